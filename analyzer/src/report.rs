@@ -1,0 +1,97 @@
+//! The results of a whole run.
+
+use crate::{Finding, Location};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScanReport {
+    /// Confirmed and undecided results, by file and line.
+    pub findings: Vec<Finding>,
+    /// The candidates that are no finding.
+    pub dismissed: Vec<Dismissed>,
+    /// What was not understood, by file and line.
+    pub gaps: Vec<Gap>,
+    pub totals: Totals,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Totals {
+    pub files: usize,
+    /// Kinds of process, told apart by where they are started.
+    pub processes: usize,
+    /// The places where a process of the scanned code sends a request.
+    pub request_sites: usize,
+    /// Those of them whose target is known.
+    pub resolved_request_sites: usize,
+    /// How often value flow gave up precision to stay within its caps.
+    pub widenings: usize,
+    /// The states that all searches visited.
+    pub states: usize,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dismissed {
+    pub location: Location,
+    pub dismissal: Dismissal,
+    /// One sentence.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dismissal {
+    /// Pruned, or a complete search found nothing.
+    Refuted,
+    /// A search with limited clients and caps found nothing. That is no proof.
+    NotFoundWithinBounds,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gap {
+    pub location: Location,
+    pub kind: GapKind,
+    /// One sentence that names the cause.
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum GapKind {
+    /// The whole file was left out.
+    UnreadableFile,
+    Syntax,
+    MissingHeader,
+    /// An undefined macro or record, or a construct that is not modelled.
+    Construct,
+    /// A request or a dynamic call whose target is not known.
+    Target,
+    /// A wait that could not be examined, for example because unscanned code may answer it.
+    Wait,
+}
+
+/// The result of exploring one closed program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// The entry function, such as `ring:main/0`.
+    pub entry: String,
+    pub location: Location,
+    pub verdict: CheckVerdict,
+    pub states: usize,
+    pub findings: Vec<Finding>,
+    /// Every value that the entry function was seen to return, sorted.
+    pub results: Vec<String>,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CheckVerdict {
+    Safe,
+    Hang,
+    /// Nothing was found, but not everything was explored. Holds the reason, which names the
+    /// option that raises the bound if there is one.
+    Incomplete(String),
+}

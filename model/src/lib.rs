@@ -1,0 +1,20 @@
+//! The language-neutral program: functions, values, patterns and synchronization operations, with
+//! one evaluator for expressions and patterns. Knows no grammar and no search.
+
+mod code;
+mod operation;
+mod primitive;
+mod program;
+mod source;
+
+pub use code::{
+    Callee, Clause, Expr, Failure, Handler, Instr, Label, Literal, Pattern, Receive, Segment,
+    SegmentKind, Switch, Timeout, TimeoutKind, Var,
+};
+pub use operation::Op;
+pub use primitive::Prim;
+pub use program::{Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Site, Traits};
+pub use source::{FileId, Gap, GapKind, SourceFile, Span};
+
+/// An interned name. It hashes and sorts by its text, so results never depend on interning order.
+pub type Name = ustr::Ustr;

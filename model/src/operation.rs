@@ -1,0 +1,110 @@
+//! The operations through which processes affect each other.
+
+/// Library models call an operation by its name in snake case. The result is `ok` unless stated.
+///
+/// A *process* operand is a process or an unknown, never a name: see [`Op::Locate`]. An unknown
+/// stands for a process outside the analysis. It is alive and answers every request with an
+/// unknown, and whatever it is sent has escaped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Op {
+    /// `()`: a fresh unknown.
+    Unknown,
+    /// `()`: the model assumes that no run gets here.
+    Impossible,
+    /// `(value)`: code outside the analysis now holds the value, and may send to the caller.
+    Escape,
+    /// `()`: a fresh reference.
+    NewReference,
+    /// `()`: a fresh reference for [`Op::Request`] or [`Op::Await`], which no receive waits for.
+    NewHandle,
+
+    /// `(closure, linked)` or `(closure, linked, key, prefix)`, which also starts to [`Op::Monitor`]
+    /// with the new process appended to `prefix`. Gives the new process.
+    Spawn,
+    /// `(reason, abnormal)`: ends the caller. An abnormal end kills linked processes that do not
+    /// trap. A process that returns ends normally with the value as its reason.
+    Exit,
+    /// `(process, reason, force)`. A process that traps gets `{tag, sender, reason}`; another ends
+    /// if `force` is `abnormal`, and ignores it if `normal`. `kill` ends even one that traps.
+    Signal,
+    /// `(tag)`: exit signals become messages with this tag, or no longer if it is `false`. Gives
+    /// the earlier tag.
+    Trap,
+    /// `(process)`: `false` if it has ended.
+    Link,
+    /// `(process)`.
+    Unlink,
+    /// `(process, key, prefix)`: when it ends, the caller gets the tuple `prefix` with the reason
+    /// appended. Gives `false`, and watches nothing, if it has ended already.
+    Monitor,
+    /// `(key)`: whether that monitor was still active.
+    Demonitor,
+    /// `(process)`: a boolean.
+    IsAlive,
+
+    /// `(name, process)`: `false` if the name, which may be any value, is taken. Names go when
+    /// their process ends.
+    Register,
+    /// `(name)`: whether it was registered.
+    Unregister,
+    /// `(target, request)`: the process that a name stands for, or `undefined`; a process stands
+    /// for itself. An unknown may be taken for a server that has a clause for `request`.
+    Locate,
+
+    /// `(process, message)`. The answer to a request is the message `{handle, value}`.
+    Send,
+    /// `(process, message, key)`: a timer, which may deliver the message at any time.
+    SendLater,
+    /// `(key)`: whether that timer was stopped before it delivered.
+    CancelTimer,
+    /// `(process, handle, message, timeout)`: sends and then waits as [`Op::Await`] does. With the
+    /// caller as its target it is a self-call, sends nothing and gives `self`.
+    Request,
+    /// `(process, handle, timeout)`: waits for the answer, from whoever holds the handle. Gives
+    /// `{reply, value}`, `{down, reason}` if the process ends first, or `timeout`. The timeout is
+    /// a deadline, except that 0 is a poll.
+    Await,
+    /// `(process, timeout)`: waits for it to end, and gives `{down, reason}` or `timeout`. With
+    /// the caller as its target it is a self-call, and gives `self`.
+    Join,
+
+    /// `(key)`: `{ok, value}` or `error`, from the caller's own dictionary.
+    LocalGet,
+    /// `(key, value)`.
+    LocalPut,
+    /// `(key)`.
+    LocalDelete,
+    /// `()`: a list of `{key, value}`.
+    LocalAll,
+
+    /// `(space)`: the shared store of that name, which may be any value, is now known to be empty.
+    StoreCreate,
+    /// `(space, key)`: `{ok, value}` or `error`; but `unknown` for a missing key if this run did
+    /// not create the store.
+    StoreGet,
+    /// `(space, key, value)`.
+    StorePut,
+    /// `(space, key)`.
+    StoreDelete,
+    /// `(space)`: a list of `{key, value}`, or an unknown if the store is not followed.
+    StoreAll,
+    /// `(space)`: the one point of an atomic function at which other processes may run first.
+    Yield,
+}
+
+impl Op {
+    /// Whether the caller can block in it.
+    pub fn waits(self) -> bool {
+        matches!(self, Self::Request | Self::Await | Self::Join)
+    }
+
+    /// Whether its first operand names a shared store.
+    pub fn uses_store(self) -> bool {
+        use Op::{StoreAll, StoreCreate, StoreDelete, StoreGet, StorePut, Yield};
+        matches!(
+            self,
+            StoreCreate | StoreGet | StorePut | StoreDelete | StoreAll | Yield
+        )
+    }
+}

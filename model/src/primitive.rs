@@ -1,0 +1,98 @@
+//! The pure primitives of expressions.
+
+/// Library models call a primitive by its name in snake case. Positions count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Prim {
+    Add,
+    Subtract,
+    Multiply,
+    /// Division with a fractional result.
+    Divide,
+    Quotient,
+    Remainder,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
+    /// Exact equality.
+    Equal,
+    /// Equality under which 1 equals 1.0.
+    Equivalent,
+    /// `(a, b)`: `a` sorts before `b` in the total order of values.
+    Less,
+    Not,
+    /// Evaluates its second operand only if the first is `true`.
+    And,
+    /// Evaluates its second operand only if the first is `false`.
+    Or,
+    IsAtom,
+    IsInteger,
+    IsFloat,
+    IsNumber,
+    IsList,
+    IsTuple,
+    IsMap,
+    IsBytes,
+    IsProcess,
+    IsReference,
+    /// `(value)` or `(value, arity)`.
+    IsFunction,
+    /// `(value, tag, size)`: a tuple of that size which starts with that tag.
+    IsRecord,
+    /// Whether nothing is known of the value's shape, so that matching it would only branch.
+    IsUnknown,
+    /// `(position, tuple)`.
+    Element,
+    /// `(position, tuple, value)`.
+    SetElement,
+    /// `(record, tag, size, position)`. An unknown is taken to be such a record.
+    Field,
+    /// `(record, tag, size, position, value, position, value...)`: a changed copy.
+    SetFields,
+    TupleSize,
+    TupleToList,
+    ListToTuple,
+    Head,
+    Tail,
+    Length,
+    /// `(list, list)`.
+    Append,
+    /// `(key, map)`.
+    MapGet,
+    /// `(key, map)`.
+    MapHas,
+    /// `(key, value, map)`.
+    MapPut,
+    /// `(key, map)`.
+    MapRemove,
+    /// `(map, map)`: the second wins.
+    MapMerge,
+    /// A list of `{key, value}`.
+    MapToList,
+    MapSize,
+    /// `(bytes...)`.
+    BytesConcat,
+    /// `(integer, bits)`, big-endian.
+    IntToBytes,
+    ByteSize,
+    /// An atom, an integer, bytes or a nested list of characters, as a flat list of characters.
+    ToText,
+    TextToAtom,
+    TextToBytes,
+    TextToInteger,
+    /// The running process.
+    Myself,
+    /// `(process)`: the name of the machine that it runs on. The model has one.
+    Host,
+    /// `(module, name)`: a function value that is looked up when it is called, by its arity.
+    FunctionNamed,
+    /// `(module, name, arity)`: whether the program exports that function.
+    IsExported,
+    /// `(name, values...)`: an unknown that is the same whenever the operands are.
+    Opaque,
+    /// `(name, lowest, highest)`: an integer that is fixed for a whole run, such as the release
+    /// of the runtime. A finding says which of its values it needs.
+    Setting,
+}

@@ -1,0 +1,160 @@
+//! A linked program.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span};
+
+/// An index into [`Program::functions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub u32);
+
+/// An index into [`Program::modules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleId(pub u32);
+
+/// One instruction of the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub function: FunctionId,
+    pub label: Label,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub files: Vec<SourceFile>,
+    pub modules: Vec<Module>,
+    pub functions: Vec<Function>,
+    /// The modules of each name, in the order in which a call by name tries them.
+    pub modules_by_name: FxHashMap<Name, Vec<ModuleId>>,
+    pub foreign: Foreign,
+    /// The exception that a primitive raises on the wrong kind of value.
+    pub fault: Expr,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug)]
+pub struct Module {
+    pub name: Name,
+    /// Modules that ship together share a number, and a call by name prefers its own package.
+    pub package: u32,
+    /// By name and arity.
+    pub exports: FxHashMap<(Name, u32), FunctionId>,
+    /// The callbacks, by name and arity, that this module asks of its implementers.
+    pub callbacks: Vec<(Name, u32)>,
+    /// The modules whose callbacks it declares that it implements.
+    pub implements: Vec<Name>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub module: ModuleId,
+    /// As users write it, without the module. A closure has the name of the function around it.
+    pub name: Name,
+    pub arity: u32,
+    pub captures: u32,
+    /// The number of variables, parameters and captures included.
+    pub vars: u32,
+    pub code: Box<[Instr]>,
+    /// One for each instruction.
+    pub spans: Box<[Span]>,
+    /// Inner handlers come before those around them.
+    pub handlers: Box<[Handler]>,
+    pub traits: Traits,
+}
+
+/// What a frontend knows about the role of a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    /// Outside clients may call it: it is exported, and neither a callback nor a process's root.
+    pub api: bool,
+    /// Anonymous, or made by the frontend for a loop.
+    pub closure: bool,
+    /// Part of a library model. What it does is blamed on the nearest caller that is not.
+    pub library: bool,
+    /// Library code that does the same whoever calls it, such as starting a system service.
+    pub detached: bool,
+    /// A library server's main loop. Its receive is idle, and below it the server is in mid-request.
+    pub server_loop: bool,
+    /// No other process runs between its operations, except at [`crate::Op::Yield`].
+    pub atomic: bool,
+}
+
+/// What a function without source may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// Its result depends only on its arguments.
+    Pure,
+    /// It may give anything, but keeps no argument and causes no message.
+    Inert,
+    /// It may keep its arguments, and send to them or to its caller.
+    Unknown,
+}
+
+/// The effects of functions without source. What is not listed is [`Effect::Unknown`].
+#[derive(Debug, Default)]
+pub struct Foreign {
+    pub modules: FxHashMap<Name, Effect>,
+    /// By module and name. These win over `modules`.
+    pub functions: FxHashMap<(Name, Name), Effect>,
+}
+
+impl Foreign {
+    pub fn effect(&self, module: Name, name: Name) -> Effect {
+        let listed = self
+            .functions
+            .get(&(module, name))
+            .or_else(|| self.modules.get(&module));
+        listed.copied().unwrap_or(Effect::Unknown)
+    }
+}
+
+impl Program {
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+
+    pub fn module(&self, id: ModuleId) -> &Module {
+        &self.modules[id.0 as usize]
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    pub fn instr(&self, site: Site) -> &Instr {
+        &self.function(site.function).code[site.label as usize]
+    }
+
+    pub fn span(&self, site: Site) -> Span {
+        self.function(site.function).spans[site.label as usize]
+    }
+
+    /// The function that `module:name/arity` means in code of `caller`. A library model wins over
+    /// scanned source of the same name, and the caller's package over another.
+    pub fn resolve(
+        &self,
+        caller: ModuleId,
+        module: Name,
+        name: Name,
+        arity: u32,
+    ) -> Option<FunctionId> {
+        let package = self.module(caller).package;
+        let exported = self.modules_by_name.get(&module)?.iter().filter_map(|&id| {
+            let module = self.module(id);
+            Some((*module.exports.get(&(name, arity))?, module.package))
+        });
+        let rank = |&(function, home): &(FunctionId, u32)| {
+            (!self.function(function).traits.library, home != package)
+        };
+        exported.min_by_key(rank).map(|(function, _)| function)
+    }
+}
+
+impl Function {
+    /// The handler that catches what the instruction at `label` raises.
+    pub fn handler_at(&self, label: Label) -> Option<&Handler> {
+        self.handlers
+            .iter()
+            .find(|handler| (handler.start..handler.end).contains(&label))
+    }
+}
