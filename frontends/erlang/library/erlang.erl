@@ -1,0 +1,399 @@
+%% The built-in functions that act on processes, or through which names and pids must survive.
+-module(erlang).
+-include("library_model.hrl").
+
+-export([spawn/1, spawn/2, spawn/3, spawn/4, spawn_link/1, spawn_link/2, spawn_link/3,
+         spawn_link/4, spawn_monitor/1, spawn_monitor/2, spawn_monitor/3, spawn_monitor/4,
+         spawn_opt/2, spawn_opt/3, spawn_opt/4, spawn_opt/5, spawn_request/1, spawn_request/2,
+         spawn_request/3, spawn_request/4, spawn_request/5, '$run'/1, hibernate/0, hibernate/3]).
+-export([send/2, send/3, send_nosuspend/2, send_nosuspend/3, register/2, unregister/1, whereis/1,
+         alias/0, alias/1, unalias/1, make_ref/0, nodes/0, nodes/1]).
+-export([link/1, unlink/1, exit/2, monitor/2, monitor/3, demonitor/1, demonitor/2,
+         process_flag/2, is_process_alive/1, process_info/1, process_info/2]).
+-export([put/2, get/0, get/1, get_keys/0, erase/0, erase/1]).
+-export([send_after/3, send_after/4, start_timer/3, start_timer/4, cancel_timer/1,
+         cancel_timer/2]).
+-export([error/2, error/3, raise/3, nif_error/1, nif_error/2, halt/0, halt/1, halt/2,
+         function_exported/3, make_fun/3, open_port/2, yield/0]).
+-export([min/2, max/2, append_element/2, make_tuple/2, append/2, subtract/2, atom_to_list/1,
+         atom_to_binary/1, atom_to_binary/2, integer_to_list/1, integer_to_binary/1,
+         binary_to_list/1, list_to_atom/1, list_to_existing_atom/1, list_to_binary/1,
+         iolist_to_binary/1, list_to_integer/1, binary_to_integer/1, binary_to_atom/1,
+         binary_to_atom/2, binary_to_existing_atom/1, binary_to_existing_atom/2]).
+
+%%% Spawning
+
+spawn(Fun) -> '$prim':spawn(fun() -> '$run'(Fun) end, false).
+spawn(Node, Fun) -> spawn_opt(Node, Fun, []).
+spawn(M, F, Args) -> spawn(fun() -> apply(M, F, Args) end).
+spawn(Node, M, F, Args) -> spawn_opt(Node, M, F, Args, []).
+
+spawn_link(Fun) -> '$prim':spawn(fun() -> '$run'(Fun) end, true).
+spawn_link(Node, Fun) when Node =:= node() -> spawn_link(Fun);
+spawn_link(_, Fun) -> spawn_remote(Fun).
+spawn_link(M, F, Args) -> spawn_link(fun() -> apply(M, F, Args) end).
+spawn_link(Node, M, F, Args) -> spawn_link(Node, fun() -> apply(M, F, Args) end).
+
+spawn_monitor(Fun) -> spawn_watched(Fun, false).
+spawn_monitor(Node, Fun) when Node =:= node() -> spawn_monitor(Fun);
+spawn_monitor(_, Fun) -> watch_remote(spawn_remote(Fun)).
+spawn_monitor(M, F, Args) -> spawn_monitor(fun() -> apply(M, F, Args) end).
+spawn_monitor(Node, M, F, Args) -> spawn_monitor(Node, fun() -> apply(M, F, Args) end).
+
+spawn_opt(Fun, Options) ->
+    Linked = '$options':value(link, Options, false),
+    case '$options':value(monitor, Options, false) of
+        false -> '$prim':spawn(fun() -> '$run'(Fun) end, Linked);
+        _ -> spawn_watched(Fun, Linked)
+    end.
+spawn_opt(Node, Fun, Options) when Node =:= node() -> spawn_opt(Fun, Options);
+spawn_opt(_, Fun, Options) ->
+    case '$options':value(monitor, Options, false) of
+        false -> spawn_remote(Fun);
+        _ -> watch_remote(spawn_remote(Fun))
+    end.
+spawn_opt(M, F, Args, Options) -> spawn_opt(fun() -> apply(M, F, Args) end, Options).
+spawn_opt(Node, M, F, Args, Options) ->
+    spawn_opt(Node, fun() -> apply(M, F, Args) end, Options).
+
+spawn_request(Fun) -> spawn_request(Fun, []).
+spawn_request(Node, Fun) when is_function(Fun) -> spawn_request(Node, Fun, []);
+spawn_request(Fun, Options) ->
+    {Pid, Ref} =
+        case spawn_opt(Fun, Options) of
+            {_, _} = Watched -> Watched;
+            Unwatched -> {Unwatched, make_ref()}
+        end,
+    Reply = '$options':value(reply, Options, yes),
+    Tag = '$options':value(reply_tag, Options, spawn_reply),
+    ?IS(Reply, no) orelse ?IS(Reply, error_only)
+        orelse '$prim':send(self(), {Tag, Ref, ok, Pid}),
+    Ref.
+spawn_request(M, F, Args) when is_atom(F) ->
+    spawn_request(fun() -> apply(M, F, Args) end, []);
+spawn_request(Node, Fun, Options) when Node =:= node() -> spawn_request(Fun, Options);
+spawn_request(_, Fun, _) ->
+    {_, Ref} = watch_remote(spawn_remote(Fun)),
+    Ref.
+spawn_request(Node, M, F, Args) when is_atom(F) -> spawn_request(Node, M, F, Args, []);
+spawn_request(M, F, Args, Options) ->
+    spawn_request(fun() -> apply(M, F, Args) end, Options).
+spawn_request(Node, M, F, Args, Options) ->
+    spawn_request(Node, fun() -> apply(M, F, Args) end, Options).
+
+spawn_watched(Fun, Linked) ->
+    Ref = '$prim':new_reference(),
+    {'$prim':spawn(fun() -> '$run'(Fun) end, Linked, Ref, {'DOWN', Ref, process}), Ref}.
+
+spawn_remote(Fun) ->
+    '$prim':escape(Fun),
+    '$prim':unknown().
+
+watch_remote(Pid) ->
+    Ref = '$prim':new_reference(),
+    '$prim':escape(Ref),
+    {Pid, Ref}.
+
+%% The root of every process.
+'$run'(Fun) ->
+    try Fun() of
+        _ -> normal
+    catch
+        exit:Reason -> '$prim':exit(Reason, not ?IS(Reason, normal));
+        error:Reason -> '$prim':exit({Reason, []}, true);
+        throw:Value -> '$prim':exit({{nocatch, Value}, []}, true)
+    end.
+
+hibernate() -> ok.
+hibernate(M, F, Args) -> apply(M, F, Args).
+
+%%% Messages and names
+
+send(To, Message) ->
+    case locate(To, Message) of
+        Pid when ?FOUND(Pid) -> '$prim':send(Pid, Message);
+        _ when not ?UNKNOWN(To), is_atom(To) -> error(badarg);
+        _ -> ok
+    end,
+    Message.
+send(To, Message, _) ->
+    send(To, Message),
+    ok.
+
+send_nosuspend(To, Message) ->
+    send(To, Message),
+    true.
+send_nosuspend(To, Message, _) -> send_nosuspend(To, Message).
+
+locate(To, Message) when ?UNKNOWN(To) -> '$prim':locate(To, Message);
+locate({Name, Node}, Message) when Node =:= node() -> '$prim':locate(Name, Message);
+locate({_, _}, _) -> '$prim':unknown();
+locate(To, Message) -> '$prim':locate(To, Message).
+
+register(Name, Pid) ->
+    case '$prim':register(Name, Pid) of
+        false -> error(badarg);
+        _ -> true
+    end.
+
+unregister(Name) ->
+    case '$prim':unregister(Name) of
+        Found when ?IS(Found, false) -> error(badarg);
+        _ -> true
+    end.
+
+whereis(Name) -> '$prim':locate(Name, undefined).
+
+%% An alias is a name of its owner.
+alias() ->
+    Ref = '$prim':new_reference(),
+    '$prim':register(Ref, self()),
+    Ref.
+alias(_) -> alias().
+
+unalias(Ref) -> '$prim':unregister(Ref).
+
+make_ref() -> '$prim':new_reference().
+
+%% An unknown list could hold this node, and calls to every peer would look like self-calls.
+nodes() ->
+    case '$prim':opaque(connected) of
+        true -> ['peer@elsewhere'];
+        _ -> []
+    end.
+nodes(Kind) when ?IS(Kind, this) -> [node()];
+nodes(Kind) when ?IS(Kind, known) -> [node() | nodes()];
+nodes(Kind) when ?UNKNOWN(Kind); is_atom(Kind) -> nodes();
+nodes(Kinds) ->
+    case '$options':value(this, Kinds, false) of
+        true -> [node() | nodes()];
+        false -> nodes()
+    end.
+
+%%% Links and monitors
+
+link(Pid) ->
+    case '$prim':link(Pid) of
+        false -> link_failed(Pid);
+        _ -> true
+    end.
+
+link_failed(Pid) ->
+    case '$prim':trap('EXIT') of
+        false ->
+            '$prim':trap(false),
+            error(noproc);
+        _ ->
+            '$prim':send(self(), {'EXIT', Pid, noproc}),
+            true
+    end.
+
+unlink(Pid) ->
+    '$prim':unlink(Pid),
+    true.
+
+exit(Pid, Reason) ->
+    if
+        ?IS(Reason, kill) -> '$prim':signal(Pid, killed, kill);
+        ?IS(Reason, normal), not ?IS(Pid, self()) -> '$prim':signal(Pid, normal, normal);
+        true -> '$prim':signal(Pid, Reason, abnormal)
+    end,
+    true.
+
+monitor(Type, Item) -> watch(Type, Item, '$prim':new_reference(), 'DOWN').
+monitor(Type, Item, Options) ->
+    Tag = '$options':value(tag, Options, 'DOWN'),
+    case '$options':value(alias, Options, false) of
+        false ->
+            watch(Type, Item, '$prim':new_reference(), Tag);
+        Lifetime ->
+            Ref = alias(),
+            ?IS(Lifetime, explicit_unalias) orelse '$prim':local_put({'$alias', Ref}, true),
+            watch(Type, Item, Ref, Tag)
+    end.
+
+watch(Type, _, Ref, _) when not ?UNKNOWN(Type), Type =/= process ->
+    '$prim':escape(Ref),
+    Ref;
+watch(_, Item, Ref, Tag) ->
+    Object =
+        if
+            not ?UNKNOWN(Item), is_atom(Item) -> {Item, node()};
+            true -> Item
+        end,
+    Pid = locate(Item, undefined),
+    case ?FOUND(Pid) andalso '$prim':monitor(Pid, Ref, {Tag, Ref, process, Object}) of
+        false -> '$prim':send(self(), {Tag, Ref, process, Object, noproc});
+        _ -> ok
+    end,
+    Ref.
+
+demonitor(Ref) ->
+    stop_watching(Ref),
+    true.
+demonitor(Ref, Options) ->
+    Active = stop_watching(Ref),
+    case ?IS(Active, false) andalso '$options':value(flush, Options, false) of
+        true -> receive {_, Ref, _, _, _} -> ok after 0 -> ok end;
+        false -> ok
+    end,
+    not '$options':value(info, Options, false) orelse Active.
+
+stop_watching(Ref) when ?UNKNOWN(Ref) -> '$prim':demonitor(Ref);
+stop_watching(Ref) ->
+    case '$prim':local_get({'$alias', Ref}) of
+        {ok, _} ->
+            '$prim':local_delete({'$alias', Ref}),
+            '$prim':unregister(Ref);
+        error ->
+            ok
+    end,
+    '$prim':demonitor(Ref).
+
+process_flag(Flag, _) when not ?IS(Flag, trap_exit) -> '$prim':unknown();
+process_flag(_, false) -> '$prim':trap(false) =/= false;
+process_flag(_, _) -> '$prim':trap('EXIT') =/= false.
+
+is_process_alive(Pid) -> '$prim':is_alive(Pid).
+
+process_info(Pid) ->
+    case '$prim':is_alive(Pid) of
+        Alive when ?IS(Alive, false) -> undefined;
+        _ -> [{status, '$prim':unknown()} | '$prim':unknown()]
+    end.
+process_info(Pid, Item) ->
+    case '$prim':is_alive(Pid) of
+        Alive when ?IS(Alive, false) -> undefined;
+        _ -> describe(Item)
+    end.
+
+describe(Item) when ?UNKNOWN(Item) -> '$prim':unknown();
+describe(registered_name) ->
+    case '$prim':unknown() of
+        [] -> [];
+        Name -> {registered_name, Name}
+    end;
+describe(Items) when is_list(Items) -> [{Item, '$prim':unknown()} || Item <- Items];
+describe(Item) -> {Item, '$prim':unknown()}.
+
+%%% The process dictionary
+
+put(Key, Value) ->
+    Old = get(Key),
+    '$prim':local_put(Key, Value),
+    Old.
+
+get() -> '$prim':local_all().
+get(Key) ->
+    case '$prim':local_get(Key) of
+        {ok, Value} -> Value;
+        error -> undefined
+    end.
+
+get_keys() -> [Key || {Key, _} <- '$prim':local_all()].
+
+erase() -> [{Key, erase(Key)} || {Key, _} <- '$prim':local_all(), not ?IS(Key, '$starter')].
+erase(Key) ->
+    Old = get(Key),
+    '$prim':local_delete(Key),
+    Old.
+
+%%% Timers
+
+send_after(_, To, Message) -> set_timer(To, Message, '$prim':new_reference()).
+send_after(Time, To, Message, _) -> send_after(Time, To, Message).
+
+start_timer(_, To, Message) ->
+    Ref = '$prim':new_reference(),
+    set_timer(To, {timeout, Ref, Message}, Ref).
+start_timer(Time, To, Message, _) -> start_timer(Time, To, Message).
+
+set_timer(To, Message, Ref) ->
+    Pid = '$prim':locate(To, Message),
+    ?FOUND(Pid) andalso '$prim':send_later(Pid, Message, Ref),
+    Ref.
+
+%% The model has no clock, so a stopped timer always had one millisecond left.
+cancel_timer(Ref) ->
+    case '$prim':cancel_timer(Ref) of
+        true -> 1;
+        false -> false
+    end.
+cancel_timer(Ref, Options) ->
+    Left = cancel_timer(Ref),
+    case {'$options':value(info, Options, true), '$options':value(async, Options, false)} of
+        {false, _} -> ok;
+        {_, false} -> Left;
+        _ -> '$prim':send(self(), {cancel_timer, Ref, Left})
+    end.
+
+%%% Exceptions and the runtime
+
+error(Reason, _) -> error(Reason).
+error(Reason, _, _) -> error(Reason).
+
+raise(Class, Reason, _) when ?IS(Class, throw) -> throw(Reason);
+raise(Class, Reason, _) when ?IS(Class, exit) -> exit(Reason);
+raise(_, Reason, _) -> error(Reason).
+
+%% Native code replaces the body that calls this, and may answer with a message.
+nif_error(_) ->
+    '$prim':escape(self()),
+    '$prim':unknown().
+nif_error(Reason, _) -> nif_error(Reason).
+
+%% Nothing waits once the node is gone.
+halt() -> '$prim':impossible().
+halt(_) -> halt().
+halt(_, _) -> halt().
+
+function_exported(M, F, Arity) -> '$prim':is_exported(M, F, Arity).
+
+make_fun(M, F, _) -> '$prim':function_named(M, F).
+
+open_port(_, _) ->
+    '$prim':escape(self()),
+    '$prim':unknown().
+
+yield() -> true.
+
+%%% Data
+
+min(A, B) when ?UNKNOWN(A); ?UNKNOWN(B) -> pick(A, B, min);
+min(A, B) when B < A -> B;
+min(A, _) -> A.
+
+max(A, B) when ?UNKNOWN(A); ?UNKNOWN(B) -> pick(A, B, max);
+max(A, B) when A < B -> B;
+max(A, _) -> A.
+
+%% Clamping to a constant is arithmetic, but the order of two keys can be a locking order.
+pick(A, B, Which) when not ?UNKNOWN(A); not ?UNKNOWN(B) -> '$prim':opaque(Which, A, B);
+pick(A, B, min) when B < A -> B;
+pick(A, B, max) when A < B -> B;
+pick(A, _, _) -> A.
+
+append_element(Tuple, Value) -> list_to_tuple(tuple_to_list(Tuple) ++ [Value]).
+
+make_tuple(Size, Value) when ?UNKNOWN(Size) -> '$prim':opaque(make_tuple, Size, Value);
+make_tuple(Size, Value) -> list_to_tuple(lists:duplicate(Size, Value)).
+
+append(A, B) -> A ++ B.
+subtract(A, B) -> A -- B.
+
+atom_to_list(Atom) -> '$prim':to_text(Atom).
+atom_to_binary(Atom) -> '$prim':text_to_bytes('$prim':to_text(Atom)).
+atom_to_binary(Atom, _) -> atom_to_binary(Atom).
+integer_to_list(Integer) -> '$prim':to_text(Integer).
+integer_to_binary(Integer) -> '$prim':text_to_bytes('$prim':to_text(Integer)).
+binary_to_list(Binary) -> '$prim':to_text(Binary).
+list_to_atom(Text) -> '$prim':text_to_atom(Text).
+list_to_existing_atom(Text) -> '$prim':text_to_atom(Text).
+list_to_binary(Data) -> '$prim':text_to_bytes('$prim':to_text(Data)).
+iolist_to_binary(Data) -> list_to_binary(Data).
+list_to_integer(Text) -> '$prim':text_to_integer(Text).
+binary_to_integer(Binary) -> '$prim':text_to_integer('$prim':to_text(Binary)).
+binary_to_atom(Binary) -> '$prim':text_to_atom('$prim':to_text(Binary)).
+binary_to_atom(Binary, _) -> binary_to_atom(Binary).
+binary_to_existing_atom(Binary) -> binary_to_atom(Binary).
+binary_to_existing_atom(Binary, _) -> binary_to_atom(Binary).
