@@ -2,15 +2,27 @@
 //! one evaluator for expressions and patterns. Knows no grammar and no search.
 
 mod code;
+mod display;
+mod eval;
+mod facts;
+mod heap;
+mod knowledge;
 mod operation;
+mod order;
 mod primitive;
 mod program;
 mod source;
+mod walk;
 
 pub use code::{
     Callee, Clause, Expr, Failure, Handler, Instr, Label, Literal, Pattern, Receive, Segment,
     SegmentKind, Switch, Timeout, TimeoutKind, Var,
 };
+pub use display::Printer;
+pub use eval::{Eval, Evaluator, HOST, Stop};
+pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
+pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
+pub use knowledge::Kinds;
 pub use operation::Op;
 pub use primitive::Prim;
 pub use program::{Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Site, Traits};

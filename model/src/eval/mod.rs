@@ -1,0 +1,108 @@
+//! Evaluates expressions and patterns over values that may be unknown.
+//!
+//! The evaluator never branches. Where the result depends on an unknown it stops with a
+//! [`Question`]; the caller assumes each answer in turn and evaluates again.
+
+mod collections;
+mod compare;
+mod patterns;
+mod primitives;
+mod text;
+
+pub use primitives::HOST;
+
+use crate::{
+    Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Ask(Question),
+    /// A primitive met the wrong kind of value.
+    Fault,
+}
+
+pub type Eval<T> = Result<T, Stop>;
+
+pub struct Evaluator<'a> {
+    pub program: &'a Program,
+    pub heap: &'a mut Heap,
+    pub facts: &'a Facts,
+    /// Its owner is the running process.
+    pub supply: Supply,
+    /// The module of the running code.
+    pub module: ModuleId,
+    /// The origin of the last unknown that decided anything.
+    pub consulted: Option<Origin>,
+}
+
+impl Evaluator<'_> {
+    pub fn eval(&mut self, expr: &Expr, vars: &[Value]) -> Eval<Value> {
+        Ok(match expr {
+            Expr::Literal(literal) => self.literal(literal),
+            Expr::Var(var) => vars[var.0 as usize],
+            Expr::Tuple(parts) => {
+                let parts = self.eval_all(parts, vars)?;
+                self.heap.tuple(&parts)
+            }
+            Expr::List(parts) => {
+                let mut items = self.eval_all(parts, vars)?;
+                let tail = items.pop().unwrap_or(Value::NIL);
+                self.heap.list(&items, tail)
+            }
+            Expr::Map(parts) => {
+                let parts = self.eval_all(parts, vars)?;
+                let mut entries = Vec::new();
+                for pair in parts.chunks(2) {
+                    self.put_entry(&mut entries, pair[0], pair[1])?;
+                }
+                self.heap.make(Term::Map(entries.into(), None))
+            }
+            Expr::Closure(function, captures) => {
+                let captures = self.eval_all(captures, vars)?;
+                self.heap
+                    .make(Term::Closure(*function, captures[..].into()))
+            }
+            Expr::Prim(prim, operands) => self.primitive(*prim, operands, vars)?,
+            Expr::Unknown => self.supply.unknown(self.heap, Origin::Blurred),
+        })
+    }
+
+    pub fn eval_all(&mut self, exprs: &[Expr], vars: &[Value]) -> Eval<Values> {
+        exprs.iter().map(|expr| self.eval(expr, vars)).collect()
+    }
+
+    fn literal(&mut self, literal: &Literal) -> Value {
+        self.heap.make(match literal {
+            Literal::Atom(name) => Term::Atom(*name),
+            Literal::Int(number) => Term::Int(*number),
+            Literal::Float(number) => Term::Float(number.to_bits()),
+            Literal::Nil => Term::Nil,
+            Literal::Bytes(bytes) => Term::Bytes(bytes[..].into()),
+            Literal::Text(text) => return self.text(text),
+        })
+    }
+
+    pub fn resolve(&mut self, value: Value) -> Value {
+        if self.heap.is_unknown(value) {
+            self.consulted = Some(self.heap.origin(value));
+            return self.facts.resolve(self.heap, value);
+        }
+        value
+    }
+
+    fn ask(&mut self, question: Question) -> Eval<bool> {
+        self.facts
+            .answer(self.heap, question)
+            .ok_or(Stop::Ask(question))
+    }
+
+    pub fn is_kind(&mut self, value: Value, kinds: crate::Kinds) -> Eval<bool> {
+        let value = self.resolve(value);
+        self.ask(Question::Kind(value, kinds))
+    }
+
+    pub fn is_true(&mut self, value: Value) -> Eval<bool> {
+        self.equal(value, Value::TRUE)
+    }
+}

@@ -1,0 +1,90 @@
+//! Text and bytes.
+
+use super::Evaluator;
+use crate::{Prim, Term, Value};
+
+/// Longer results stay unknown, so that a doubling loop cannot fill the memory.
+const MAX_BYTES: usize = 1 << 16;
+
+impl Evaluator<'_> {
+    pub(super) fn text(&mut self, text: &str) -> Value {
+        text.chars().rev().fold(Value::NIL, |tail, character| {
+            let head = self.heap.int(character as i64);
+            self.heap.make(Term::Cons(head, tail))
+        })
+    }
+
+    /// Appends the characters of a nested list. `None` if a part is unknown or no text.
+    fn flatten(&mut self, value: Value, text: &mut String, depth: u32) -> Option<()> {
+        let value = self.resolve(value);
+        match self.heap.term(value) {
+            Term::Nil => {}
+            Term::Int(code) => text.push(char::from_u32(u32::try_from(*code).ok()?)?),
+            Term::Bytes(bytes) => text.extend(bytes.iter().map(|byte| char::from(*byte))),
+            Term::Cons(..) => {
+                let (items, rest) = self.known_items(value);
+                for part in items.into_iter().chain([rest]) {
+                    self.flatten(part, text, depth.checked_sub(1)?)?;
+                }
+            }
+            _ => return None,
+        }
+        (text.len() <= MAX_BYTES).then_some(())
+    }
+
+    fn as_text(&mut self, value: Value) -> Option<String> {
+        match self.heap.term(value) {
+            Term::Atom(name) => Some(name.to_string()),
+            Term::Int(number) => Some(number.to_string()),
+            _ => {
+                let mut text = String::new();
+                self.flatten(value, &mut text, 32).map(|()| text)
+            }
+        }
+    }
+
+    /// `None` if the result is not known.
+    pub(super) fn convert(&mut self, prim: Prim, operands: &[Value]) -> Option<Value> {
+        let term = match (prim, operands) {
+            (Prim::ToText, [value]) => return self.as_text(*value).map(|text| self.text(&text)),
+            (Prim::TextToAtom, [value]) => Term::Atom(self.as_text(*value)?.as_str().into()),
+            (Prim::TextToInteger, [value]) => Term::Int(self.as_text(*value)?.parse().ok()?),
+            (Prim::TextToBytes, [value]) => {
+                let bytes: Option<Vec<u8>> = self
+                    .as_text(*value)?
+                    .chars()
+                    .map(|c| u8::try_from(c).ok())
+                    .collect();
+                Term::Bytes(bytes?.into())
+            }
+            (Prim::ByteSize, [value]) => Term::Int(self.as_bytes(*value)?.len() as i64),
+            (Prim::IntToBytes, [number, bits]) => {
+                let bits = self
+                    .heap
+                    .as_int(*bits)
+                    .filter(|bits| (0..=64).contains(bits) && bits % 8 == 0)?;
+                Term::Bytes(
+                    self.heap.as_int(*number)?.to_be_bytes()[8 - bits as usize / 8..].into(),
+                )
+            }
+            (Prim::BytesConcat, parts) => {
+                let parts: Option<Vec<&[u8]>> =
+                    parts.iter().map(|part| self.as_bytes(*part)).collect();
+                Term::Bytes(
+                    Some(parts?.concat())
+                        .filter(|bytes| bytes.len() <= MAX_BYTES)?
+                        .into(),
+                )
+            }
+            _ => return None,
+        };
+        Some(self.heap.make(term))
+    }
+
+    fn as_bytes(&self, value: Value) -> Option<&[u8]> {
+        match self.heap.term(value) {
+            Term::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,337 @@
+//! Hash-consed values, so that equal values are equal numbers.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::knowledge::Knowledge;
+use crate::{FunctionId, Name, Prim};
+
+pub type Interner<T> = IndexSet<T, FxBuildHasher>;
+pub type Values = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+
+impl Value {
+    /// Fills variables that are not in use.
+    pub const NIL: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+    pub const FALSE: Self = Self(2);
+    pub const OK: Self = Self(3);
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        if truth { Self::TRUE } else { Self::FALSE }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Atom(Name),
+    Int(i64),
+    /// The bits of an `f64`.
+    Float(u64),
+    Nil,
+    Cons(Value, Value),
+    Tuple(Rc<[Value]>),
+    /// Keys and values alternating, sorted by key, on top of an unknown map if there is one.
+    Map(Rc<[Value]>, Option<Value>),
+    Bytes(Rc<[u8]>),
+    Closure(FunctionId, Rc<[Value]>),
+    /// A module and a function name.
+    Named(Value, Value),
+    Process(u32),
+    Reference {
+        owner: u32,
+        serial: u32,
+    },
+    Unknown(Symbol),
+}
+
+/// Derived symbols are functions of their operands, so one question has one answer along a run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Fresh {
+        owner: u32,
+        serial: u32,
+        origin: Origin,
+    },
+    Applied(Prim, Rc<[Value]>),
+    /// The result of a pure function without source. The first operands name it.
+    Result(Rc<[Value]>),
+    /// An unknown integer plus a constant.
+    Offset(Value, i64),
+}
+
+/// Where an unknown came from, which decides what it may be assumed to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// Data that nobody constrains.
+    Plain,
+    /// The result of a call that is not modelled.
+    Foreign,
+    /// A client's argument. It may be one of the first `handles` processes given out to clients.
+    Client { handles: u32 },
+    /// A value that the search gave up following.
+    Blurred,
+    /// A message from a process that the search does not run. It may be anything.
+    Outside,
+}
+
+impl Origin {
+    pub(crate) fn may_be_identity(self) -> bool {
+        matches!(self, Self::Client { .. } | Self::Blurred | Self::Outside)
+    }
+}
+
+struct Info {
+    has_unknown: bool,
+    has_resource: bool,
+    origin: Origin,
+    /// The processes, references and fresh symbols inside, sorted.
+    leaves: Rc<[Value]>,
+    depth: u32,
+}
+
+pub struct Heap {
+    terms: Interner<Term>,
+    info: Vec<Info>,
+    no_leaves: Rc<[Value]>,
+    pub(crate) knowledge: Interner<Knowledge>,
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        let mut heap = Self {
+            terms: Interner::default(),
+            info: Vec::new(),
+            no_leaves: Rc::new([]),
+            knowledge: Interner::default(),
+        };
+        heap.make(Term::Nil);
+        for name in ["true", "false", "ok"] {
+            heap.atom(name);
+        }
+        heap
+    }
+}
+
+impl Term {
+    pub fn children(&self) -> Values {
+        match self {
+            Self::Cons(a, b) | Self::Named(a, b) => Values::from_slice(&[*a, *b]),
+            Self::Tuple(parts)
+            | Self::Closure(_, parts)
+            | Self::Unknown(Symbol::Applied(_, parts) | Symbol::Result(parts)) => {
+                Values::from_slice(parts)
+            }
+            Self::Map(entries, rest) => entries.iter().chain(rest).copied().collect(),
+            Self::Unknown(Symbol::Offset(base, _)) => Values::from_slice(&[*base]),
+            _ => Values::new(),
+        }
+    }
+}
+
+impl Heap {
+    pub fn term(&self, value: Value) -> &Term {
+        &self.terms[value.0 as usize]
+    }
+
+    pub fn make(&mut self, term: Term) -> Value {
+        let (index, is_new) = self.terms.insert_full(term);
+        let value = Value(index as u32);
+        if is_new {
+            let info = self.describe(value);
+            self.info.push(info);
+        }
+        value
+    }
+
+    fn describe(&self, value: Value) -> Info {
+        let term = self.term(value);
+        let children = term.children();
+        let inner = || children.iter().map(|child| self.info(*child));
+        let is_leaf = matches!(
+            term,
+            Term::Process(_) | Term::Reference { .. } | Term::Unknown(Symbol::Fresh { .. })
+        );
+        let has_unknown = inner().any(|info| info.has_unknown);
+        let origin = match term {
+            Term::Unknown(Symbol::Fresh { origin, .. }) => *origin,
+            // With known operands the real result is fixed, and the program's author has seen it.
+            Term::Unknown(Symbol::Result(_)) if has_unknown => Origin::Foreign,
+            Term::Unknown(Symbol::Applied(
+                Prim::Element
+                | Prim::MapGet
+                | Prim::Head
+                | Prim::Tail
+                | Prim::MapToList
+                | Prim::TupleSize
+                | Prim::MapHas,
+                parts,
+            )) => parts
+                .last()
+                .map_or(Origin::Plain, |whole| self.origin(*whole)),
+            _ => Origin::Plain,
+        };
+        let is_unknown = matches!(term, Term::Unknown(_));
+        Info {
+            has_unknown: has_unknown || is_unknown,
+            has_resource: !is_unknown
+                && (is_leaf
+                    || matches!(term, Term::Closure(..))
+                    || inner().any(|info| info.has_resource)),
+            origin,
+            leaves: if is_leaf {
+                Rc::new([value])
+            } else {
+                self.union_of_leaves(&children)
+            },
+            depth: 1 + inner().map(|info| info.depth).max().unwrap_or(0),
+        }
+    }
+
+    fn union_of_leaves(&self, values: &[Value]) -> Rc<[Value]> {
+        let mut sets = values
+            .iter()
+            .map(|value| &self.info(*value).leaves)
+            .filter(|set| !set.is_empty());
+        let Some(first) = sets.next() else {
+            return self.no_leaves.clone();
+        };
+        let mut all: Vec<Value> = sets.flat_map(|set| set.iter().copied()).collect();
+        if all.is_empty() {
+            return first.clone();
+        }
+        all.extend_from_slice(first);
+        all.sort_unstable();
+        all.dedup();
+        all.into()
+    }
+
+    fn info(&self, value: Value) -> &Info {
+        &self.info[value.0 as usize]
+    }
+
+    pub fn is_unknown(&self, value: Value) -> bool {
+        matches!(self.term(value), Term::Unknown(_))
+    }
+
+    pub fn has_unknown(&self, value: Value) -> bool {
+        self.info(value).has_unknown
+    }
+
+    /// Whether it holds a process, a reference or a closure.
+    pub fn has_resource(&self, value: Value) -> bool {
+        self.info(value).has_resource
+    }
+
+    pub fn origin(&self, value: Value) -> Origin {
+        self.info(value).origin
+    }
+
+    /// The processes, references and fresh symbols inside, sorted.
+    pub fn leaves(&self, value: Value) -> &[Value] {
+        &self.info(value).leaves
+    }
+
+    pub fn holds(&self, value: Value, leaf: Value) -> bool {
+        self.leaves(value).binary_search(&leaf).is_ok()
+    }
+
+    /// The length of the longest path into the value. Each cell of a list counts.
+    pub fn depth(&self, value: Value) -> u32 {
+        self.info(value).depth
+    }
+
+    pub fn atom(&mut self, name: &str) -> Value {
+        self.make(Term::Atom(Name::from(name)))
+    }
+
+    pub fn int(&mut self, number: i64) -> Value {
+        self.make(Term::Int(number))
+    }
+
+    pub fn tuple(&mut self, parts: &[Value]) -> Value {
+        self.make(Term::Tuple(parts.into()))
+    }
+
+    pub fn tagged(&mut self, tag: &str, value: Value) -> Value {
+        let tag = self.atom(tag);
+        self.tuple(&[tag, value])
+    }
+
+    pub fn list(&mut self, items: &[Value], tail: Value) -> Value {
+        items
+            .iter()
+            .rev()
+            .fold(tail, |tail, &head| self.make(Term::Cons(head, tail)))
+    }
+
+    pub fn applied(&mut self, prim: Prim, operands: &[Value]) -> Value {
+        self.make(Term::Unknown(Symbol::Applied(prim, operands.into())))
+    }
+
+    pub fn as_int(&self, value: Value) -> Option<i64> {
+        match self.term(value) {
+            Term::Int(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn as_atom(&self, value: Value) -> Option<Name> {
+        match self.term(value) {
+            Term::Atom(name) => Some(*name),
+            _ => None,
+        }
+    }
+
+    pub fn as_process(&self, value: Value) -> Option<u32> {
+        match self.term(value) {
+            Term::Process(slot) => Some(*slot),
+            _ => None,
+        }
+    }
+
+    pub fn as_tuple(&self, value: Value) -> Option<Rc<[Value]>> {
+        match self.term(value) {
+            Term::Tuple(parts) => Some(parts.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// Makes the references and symbols of one process, each different from all it made before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Supply {
+    pub owner: u32,
+    pub next: u32,
+}
+
+impl Supply {
+    fn serial(&mut self) -> u32 {
+        self.next += 1;
+        self.next - 1
+    }
+
+    pub fn unknown(&mut self, heap: &mut Heap, origin: Origin) -> Value {
+        let serial = self.serial();
+        heap.make(Term::Unknown(Symbol::Fresh {
+            owner: self.owner,
+            serial,
+            origin,
+        }))
+    }
+
+    pub fn reference(&mut self, heap: &mut Heap) -> Value {
+        let serial = self.serial();
+        heap.make(Term::Reference {
+            owner: self.owner,
+            serial,
+        })
+    }
+}

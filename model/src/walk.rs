@@ -1,0 +1,145 @@
+//! Traversals of code that several analyses need.
+
+use smallvec::SmallVec;
+
+use crate::{Callee, Clause, Expr, Function, Instr, Label, Pattern, Var};
+
+impl Expr {
+    /// Visits this expression and all inside it.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        visit(self);
+        if let Self::Tuple(parts)
+        | Self::List(parts)
+        | Self::Map(parts)
+        | Self::Closure(_, parts)
+        | Self::Prim(_, parts) = self
+        {
+            parts.iter().for_each(|part| part.walk(visit));
+        }
+    }
+}
+
+impl Pattern {
+    /// Visits the expressions that the pattern evaluates, and all inside them.
+    pub fn walk_exprs<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        match self {
+            Self::Any | Self::Bind(_) => {}
+            Self::Equal(expr) => expr.walk(visit),
+            Self::Tuple(parts) | Self::List(parts) | Self::All(parts) => {
+                parts.iter().for_each(|part| part.walk_exprs(visit))
+            }
+            Self::Map(entries) => {
+                for (key, pattern) in entries {
+                    key.walk(visit);
+                    pattern.walk_exprs(visit);
+                }
+            }
+            Self::Bytes(segments) => {
+                for segment in segments {
+                    segment.bits.iter().for_each(|bits| bits.walk(visit));
+                    segment.pattern.walk_exprs(visit);
+                }
+            }
+        }
+    }
+
+    pub fn for_each_binding(&self, visit: &mut impl FnMut(Var)) {
+        match self {
+            Self::Any | Self::Equal(_) => {}
+            Self::Bind(var) => visit(*var),
+            Self::Tuple(parts) | Self::List(parts) | Self::All(parts) => {
+                parts.iter().for_each(|part| part.for_each_binding(visit))
+            }
+            Self::Map(entries) => entries
+                .iter()
+                .for_each(|(_, pattern)| pattern.for_each_binding(visit)),
+            Self::Bytes(segments) => segments
+                .iter()
+                .for_each(|segment| segment.pattern.for_each_binding(visit)),
+        }
+    }
+}
+
+impl Clause {
+    pub fn walk_exprs<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        self.patterns
+            .iter()
+            .for_each(|pattern| pattern.walk_exprs(visit));
+        self.guards.iter().for_each(|guard| guard.walk(visit));
+    }
+}
+
+impl Instr {
+    pub fn clauses(&self) -> &[Clause] {
+        match self {
+            Self::Switch(switch) => &switch.clauses,
+            Self::Receive(receive) => &receive.clauses,
+            _ => &[],
+        }
+    }
+
+    /// Visits every expression of the instruction outside its clauses, and all inside them.
+    pub fn walk_operands<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        match self {
+            Self::Jump(_) => {}
+            Self::Assign(_, expr) | Self::Return(expr) | Self::Raise(expr) => expr.walk(visit),
+            Self::Switch(switch) => switch
+                .subjects
+                .iter()
+                .for_each(|subject| subject.walk(visit)),
+            Self::Op { args, .. } => args.iter().for_each(|arg| arg.walk(visit)),
+            Self::Receive(receive) => receive
+                .timeout
+                .iter()
+                .for_each(|timeout| timeout.after.walk(visit)),
+            Self::Call { callee, args, .. } => {
+                if let Callee::Value(function) | Callee::Spread(function) = &**callee {
+                    function.walk(visit);
+                }
+                args.iter().for_each(|arg| arg.walk(visit));
+            }
+        }
+    }
+
+    /// The variable that it sets, outside its clauses.
+    pub fn result(&self) -> Option<Var> {
+        match self {
+            Self::Assign(var, _) | Self::Op { result: var, .. } => Some(*var),
+            Self::Call { result, .. } => *result,
+            _ => None,
+        }
+    }
+}
+
+impl Function {
+    /// Where control can go from an instruction, its handler included.
+    pub fn successors(&self, label: Label) -> SmallVec<[Label; 4]> {
+        let instr = &self.code[label as usize];
+        let mut next: SmallVec<_> = instr.clauses().iter().map(|clause| clause.target).collect();
+        next.extend(match instr {
+            Instr::Jump(target) => Some(*target),
+            Instr::Switch(switch) => Some(switch.otherwise),
+            Instr::Receive(receive) => receive.timeout.as_ref().map(|timeout| timeout.target),
+            _ => instr.result().map(|_| label + 1),
+        });
+        next.extend(self.handler_at(label).map(|handler| handler.target));
+        next.retain(|label| (*label as usize) < self.code.len());
+        next
+    }
+
+    /// For each instruction, whether control can get there from one of `starts`.
+    pub fn reachable_from(&self, starts: &[Label]) -> Vec<bool> {
+        let mut reached = vec![false; self.code.len()];
+        starts
+            .iter()
+            .for_each(|start| reached[*start as usize] = true);
+        for label in 0..self.code.len() {
+            if reached[label] {
+                self.successors(label as Label)
+                    .iter()
+                    .for_each(|next| reached[*next as usize] = true);
+            }
+        }
+        reached
+    }
+}
