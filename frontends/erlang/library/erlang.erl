@@ -21,6 +21,12 @@
          iolist_to_binary/1, list_to_integer/1, binary_to_integer/1, binary_to_atom/1,
          binary_to_atom/2, binary_to_existing_atom/1, binary_to_existing_atom/2]).
 
+-compile({no_auto_import,
+          [alias/0, atom_to_binary/1, binary_to_atom/1, erase/1, get/1, halt/0, list_to_binary/1,
+           make_ref/0, nodes/0, spawn/1, spawn_link/1, spawn_link/2, spawn_monitor/1,
+           spawn_monitor/2, spawn_opt/2, spawn_opt/3, spawn_opt/5, spawn_request/2,
+           spawn_request/3, spawn_request/5]}).
+
 %%% Spawning
 
 spawn(Fun) -> '$prim':spawn(fun() -> '$run'(Fun) end, false).

@@ -56,14 +56,22 @@ multi_call(Nodes, Name, Request) -> multi_call(Nodes, Name, Request, infinity).
 multi_call(Nodes, _, _, _) when ?UNKNOWN(Nodes) -> {'$prim':unknown(), '$prim':unknown()};
 multi_call([], _, _, _) -> {[], []};
 multi_call([Node | Nodes], Name, Request, Timeout) ->
-    Outcome =
-        try {ok, call({Name, Node}, Request, Timeout)}
-        catch exit:_ -> bad
-        end,
+    Outcome = call_one_of_many({Name, Node}, Request, Timeout),
     {Replies, Bad} = multi_call(Nodes, Name, Request, Timeout),
     case Outcome of
         {ok, Reply} -> {[{Node, Reply} | Replies], Bad};
         bad -> {Replies, [Node | Bad]}
+    end.
+
+%% Release 25 gives up on the caller itself at once, where later ones wait for it.
+call_one_of_many(Server, Request, Timeout) ->
+    case gen:'$where'(Server, Request) of
+        Pid when ?IS(Pid, self()), ?IS(Timeout, infinity), ?RELEASE < 26 ->
+            bad;
+        _ ->
+            try {ok, call(Server, Request, Timeout)}
+            catch exit:_ -> bad
+            end
     end.
 
 send_request(Server, Request) -> gen:send_request(Server, '$gen_call', Request).

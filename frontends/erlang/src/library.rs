@@ -13,12 +13,14 @@ macro_rules! embed {
 
 /// The file name and text of each model.
 pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
-    erlang gen gen_server lists maps options proc_lib sys
+    application dict erlang erpc error_logger ets gb_sets gb_trees gen gen_event gen_fsm gen_server
+    gen_statem global gproc io lists logger maps match_spec mnesia options orddict ordsets
+    persistent_term proc_lib proplists queue rpc sets supervisor supervisor_bridge syn sys timer
 );
 
 /// Stand-ins for OTP's headers, and the header that the models share.
 pub(crate) const HEADERS: &[(&str, &str)] = embed!("../library/include/", ".hrl":
-    library_model
+    assert eunit file inet library_model logger ms_transform
 );
 
 /// Modules that copy a behaviour, each with its original.
@@ -100,5 +102,26 @@ pub(crate) fn foreign() -> Foreign {
     Foreign {
         modules: modules.collect(),
         functions: functions.collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn every_model_and_header_is_embedded() {
+        for (folder, table) in [("library", SOURCES), ("library/include", HEADERS)] {
+            let listing = Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join(folder)
+                .read_dir();
+            let files = listing.unwrap().map(Result::unwrap);
+            let files = files.filter(|entry| entry.path().is_file());
+            let mut names: Vec<_> = files.map(|entry| entry.file_name()).collect();
+            names.sort();
+            assert_eq!(names, Vec::from_iter(table.iter().map(|(name, _)| *name)));
+        }
     }
 }

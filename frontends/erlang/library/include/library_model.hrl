@@ -1,4 +1,5 @@
 %% Tests that the models use to keep the checker from branching on unknown data.
+%% The frontend also gives them ?RELEASE, the release of OTP that the program runs on.
 
 -define(UNKNOWN(Value), '$prim':is_unknown(Value)).
 

@@ -1,0 +1,304 @@
+%% Each table is a store from a key to the list of its rows. Tables outlive their owners.
+-module(ets).
+-include("library_model.hrl").
+
+-export([new/2, whereis/1, info/1, info/2, delete/1, delete_all_objects/1, insert/2, insert_new/2,
+         lookup/2, lookup_element/3, lookup_element/4, member/2, delete/2, delete_object/2,
+         take/2, update_counter/3, update_counter/4, update_element/3, update_element/4]).
+-export([tab2list/1, foldl/3, foldr/3, first/1, last/1, next/2, prev/2, match/2, match_object/2,
+         match_delete/2, select/2, select_reverse/2, select_count/2, select_delete/2]).
+
+-atomic([new/2, insert/2, insert_new/2, delete_object/2, take/2, update_counter/3,
+         update_counter/4, update_element/3, update_element/4]).
+
+%% Maps each table to {Type, KeyPosition}.
+-define(LAYOUTS, '$ets_layouts').
+
+%%% Tables
+
+new(Name, Options) ->
+    Table =
+        case '$options':value(named_table, Options, ?UNKNOWN(Options)) of
+            false -> '$prim':new_reference();
+            _ -> Name
+        end,
+    Layout = {type(Options), '$options':value(keypos, Options, 1)},
+    '$prim':yield(Table),
+    '$prim':store_create(Table),
+    ?UNKNOWN(Table) orelse '$prim':store_put(?LAYOUTS, Table, Layout),
+    Table.
+
+type(Options) when ?UNKNOWN(Options) -> set;
+type([Option | Options]) when ?UNKNOWN(Option) -> type(Options);
+type([Type | _]) when Type =:= bag; Type =:= duplicate_bag; Type =:= ordered_set -> Type;
+type([_ | Options]) -> type(Options);
+type([]) -> set.
+
+layout(Table) when ?UNKNOWN(Table) -> missing;
+layout(Table) ->
+    case '$prim':store_get(?LAYOUTS, Table) of
+        {ok, Layout} -> Layout;
+        _ -> missing
+    end.
+
+%% A table that this run did not make may have been made outside the analysis.
+whereis(Table) ->
+    case layout(Table) of
+        missing ->
+            case '$prim':opaque(ets_exists, Table) of
+                true -> Table;
+                _ -> undefined
+            end;
+        _ -> Table
+    end.
+
+info(Table) ->
+    case ets:whereis(Table) of
+        Found when ?FOUND(Found) -> [{name, Table} | '$prim':unknown()];
+        _ -> undefined
+    end.
+info(Table, Item) ->
+    case layout(Table) of
+        missing -> '$prim':unknown();
+        _ when ?IS(Item, size) -> length(tab2list(Table));
+        _ when ?IS(Item, name) -> Table;
+        {Type, _} when ?IS(Item, type) -> Type;
+        {_, Position} when ?IS(Item, keypos) -> Position;
+        _ -> '$prim':unknown()
+    end.
+
+delete(Table) ->
+    ?UNKNOWN(Table) orelse '$prim':store_delete(?LAYOUTS, Table),
+    delete_all_objects(Table).
+
+delete_all_objects(Table) ->
+    '$prim':store_create(Table),
+    true.
+
+%%% Rows by key
+
+insert(Table, Rows) ->
+    '$prim':yield(Table),
+    store(Table, writing_layout(Table), as_list(Rows)).
+
+insert_new(Table, Rows) ->
+    '$prim':yield(Table),
+    {_, Position} = Layout = writing_layout(Table),
+    List = as_list(Rows),
+    are_new(Table, Position, List) andalso store(Table, Layout, List).
+
+writing_layout(Table) ->
+    case layout(Table) of
+        missing -> {set, 1};
+        Layout -> Layout
+    end.
+
+as_list(Rows) when ?UNKNOWN(Rows); is_tuple(Rows) -> [Rows];
+as_list(Rows) -> Rows.
+
+are_new(_, _, Rows) when ?UNKNOWN(Rows) -> true;
+are_new(_, _, []) -> true;
+are_new(Table, Position, [Row | Rows]) ->
+    not member(Table, element(Position, Row)) andalso are_new(Table, Position, Rows).
+
+store(_, _, Rows) when ?UNKNOWN(Rows) -> true;
+store(_, _, []) -> true;
+store(Table, {Type, Position} = Layout, [Row | Rows]) ->
+    Key = element(Position, Row),
+    Stored =
+        case Type of
+            bag -> lists:delete(Row, lookup(Table, Key)) ++ [Row];
+            duplicate_bag -> lookup(Table, Key) ++ [Row];
+            _ -> [Row]
+        end,
+    '$prim':store_put(Table, Key, Stored),
+    store(Table, Layout, Rows).
+
+lookup(Table, Key) ->
+    case '$prim':store_get(Table, Key) of
+        {ok, Rows} -> Rows;
+        error -> [];
+        unknown -> '$prim':unknown()
+    end.
+
+lookup_element(Table, Key, Position) ->
+    case '$prim':store_get(Table, Key) of
+        {ok, Rows} -> column(Table, Position, Rows);
+        error -> error(badarg);
+        unknown -> '$prim':unknown()
+    end.
+lookup_element(Table, Key, Position, Default) ->
+    case '$prim':store_get(Table, Key) of
+        {ok, Rows} -> column(Table, Position, Rows);
+        error -> Default;
+        unknown -> '$prim':unknown()
+    end.
+
+column(Table, Position, Rows) ->
+    case layout(Table) of
+        {Type, _} when Type =:= bag; Type =:= duplicate_bag -> [element(Position, Row) || Row <- Rows];
+        _ -> element(Position, hd(Rows))
+    end.
+
+member(Table, Key) ->
+    case '$prim':store_get(Table, Key) of
+        {ok, _} -> true;
+        error -> false;
+        unknown -> '$prim':unknown()
+    end.
+
+delete(Table, Key) ->
+    '$prim':store_delete(Table, Key),
+    true.
+
+delete_object(Table, Row) ->
+    '$prim':yield(Table),
+    {_, Position} = writing_layout(Table),
+    Key = element(Position, Row),
+    case '$prim':store_get(Table, Key) of
+        {ok, Rows} ->
+            case [Other || Other <- Rows, Other =/= Row] of
+                [] -> '$prim':store_delete(Table, Key);
+                Left -> '$prim':store_put(Table, Key, Left)
+            end;
+        _ ->
+            ok
+    end,
+    true.
+
+take(Table, Key) ->
+    '$prim':yield(Table),
+    Rows = lookup(Table, Key),
+    '$prim':store_delete(Table, Key),
+    Rows.
+
+%%% Updates in place
+
+update_counter(Table, Key, Change) -> count(Table, Key, Change, none).
+update_counter(Table, Key, Change, Default) -> count(Table, Key, Change, {default, Default}).
+
+count(Table, Key, Change, Default) ->
+    '$prim':yield(Table),
+    {_, Position} = writing_layout(Table),
+    case row_to_update(Table, Key, Position, Default) of
+        {ok, Row} ->
+            {Result, Updated} = advance(Change, Position + 1, Row),
+            '$prim':store_put(Table, Key, [Updated]),
+            Result;
+        error -> error(badarg);
+        unknown -> '$prim':unknown()
+    end.
+
+row_to_update(Table, Key, Position, Default) ->
+    case {'$prim':store_get(Table, Key), Default} of
+        {{ok, [Row | _]}, _} -> {ok, Row};
+        {error, {default, Row}} -> {ok, setelement(Position, Row, Key)};
+        {error, none} -> error;
+        {unknown, _} -> unknown
+    end.
+
+advance(Step, Position, Row) when ?UNKNOWN(Step); is_integer(Step) ->
+    set_counter(Position, Row, element(Position, Row) + Step);
+advance({Position, Step}, _, Row) -> set_counter(Position, Row, element(Position, Row) + Step);
+advance({Position, Step, Threshold, Reset}, _, Row) ->
+    case element(Position, Row) + Step of
+        Sum when Step >= 0, Sum > Threshold; Step < 0, Sum < Threshold ->
+            set_counter(Position, Row, Reset);
+        Sum ->
+            set_counter(Position, Row, Sum)
+    end;
+advance([], _, Row) -> {[], Row};
+advance([Change | Changes], Position, Row) ->
+    {First, Next} = advance(Change, Position, Row),
+    {Rest, Last} = advance(Changes, Position, Next),
+    {[First | Rest], Last}.
+
+set_counter(Position, Row, Value) -> {Value, setelement(Position, Row, Value)}.
+
+update_element(Table, Key, Changes) -> update(Table, Key, Changes, none).
+update_element(Table, Key, Changes, Default) -> update(Table, Key, Changes, {default, Default}).
+
+update(Table, Key, Changes, Default) ->
+    '$prim':yield(Table),
+    {_, Position} = writing_layout(Table),
+    case row_to_update(Table, Key, Position, Default) of
+        {ok, Row} ->
+            '$prim':store_put(Table, Key, [assign(Changes, Row)]),
+            true;
+        error -> false;
+        unknown -> '$prim':unknown()
+    end.
+
+assign(Changes, Row) when ?UNKNOWN(Changes) -> '$prim':opaque(update_element, Changes, Row);
+assign({Position, Value}, Row) -> setelement(Position, Row, Value);
+assign([Change | Changes], Row) -> assign(Changes, assign(Change, Row));
+assign([], Row) -> Row.
+
+%%% Whole tables
+
+tab2list(Table) -> rows(entries(Table)).
+
+entries(Table) ->
+    case layout(Table) of
+        {ordered_set, _} -> lists:keysort(1, '$prim':store_all(Table));
+        _ -> '$prim':store_all(Table)
+    end.
+
+rows(Entries) when ?UNKNOWN(Entries) -> Entries;
+rows([{_, Rows} | Entries]) -> Rows ++ rows(Entries);
+rows([]) -> [].
+
+foldl(Fun, Acc, Table) -> lists:foldl(Fun, Acc, tab2list(Table)).
+foldr(Fun, Acc, Table) -> lists:foldr(Fun, Acc, tab2list(Table)).
+
+first(Table) -> head(keys(Table)).
+last(Table) -> head(keys_reversed(Table)).
+next(Table, Key) -> successor(Key, keys(Table)).
+prev(Table, Key) -> successor(Key, keys_reversed(Table)).
+
+keys(Table) ->
+    case entries(Table) of
+        Entries when ?UNKNOWN(Entries) -> Entries;
+        Entries -> [Key || {Key, _} <- Entries]
+    end.
+
+keys_reversed(Table) ->
+    case keys(Table) of
+        Keys when ?UNKNOWN(Keys) -> Keys;
+        Keys -> lists:reverse(Keys)
+    end.
+
+head(Keys) when ?UNKNOWN(Keys) -> '$prim':unknown();
+head([Key | _]) -> Key;
+head([]) -> '$end_of_table'.
+
+successor(_, Keys) when ?UNKNOWN(Keys) -> '$prim':unknown();
+successor(Key, Keys) -> successor(Key, Keys, Keys).
+
+%% A walk that deletes as it goes has lost its place, and goes on with what is left.
+successor(_, [], All) -> head(All);
+successor(Key, [Key | Keys], _) -> head(Keys);
+successor(Key, [_ | Keys], All) -> successor(Key, Keys, All).
+
+%%% Patterns
+
+match(Table, Pattern) -> select(Table, [{Pattern, [], ['$$']}]).
+
+match_object(Table, Pattern) -> '$match_spec':filter(Pattern, tab2list(Table)).
+
+match_delete(Table, Pattern) ->
+    delete_rows(Table, match_object(Table, Pattern)),
+    true.
+
+select(Table, Spec) -> '$match_spec':run(Spec, tab2list(Table)).
+select_reverse(Table, Spec) -> select(Table, Spec).
+
+select_count(Table, Spec) -> length('$match_spec':accepted(Spec, tab2list(Table))).
+
+select_delete(Table, Spec) ->
+    Rows = '$match_spec':accepted(Spec, tab2list(Table)),
+    delete_rows(Table, Rows),
+    length(Rows).
+
+delete_rows(_, Rows) when ?UNKNOWN(Rows) -> ok;
+delete_rows(Table, Rows) -> [delete_object(Table, Row) || Row <- Rows].
