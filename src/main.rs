@@ -1,1 +1,111 @@
-fn main() {}
+//! The `deadlock-scan` command: reads arguments, runs the analyzer, writes a report.
+
+mod arguments;
+mod console;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Parser;
+use deadlock_analyzer::{CheckReport, CheckVerdict, Gap};
+use deadlock_reports::{UriBase, json, printable, sarif, summary, text};
+
+use crate::arguments::{Arguments, Check, CheckFormat, Command, Scan, ScanFormat};
+use crate::console::{ProgressDisplay, Results, tell};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+enum Status {
+    NothingFound = 0,
+    Findings = 1,
+    CouldNotRun = 2,
+    Incomplete = 3,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match &arguments.command {
+        Some(Command::Check(arguments)) => check(arguments),
+        None => scan(&arguments.scan),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        tell(&format!("error: {}\n", printable(&format!("{error:#}"))));
+        Status::CouldNotRun
+    });
+    ExitCode::from(status as u8)
+}
+
+fn scan(arguments: &Scan) -> anyhow::Result<Status> {
+    let settings = arguments.settings()?;
+    let report = {
+        let display = ProgressDisplay::new();
+        deadlock_analyzer::scan(&arguments.paths, &settings, &|now| display.show(now))?
+    };
+    let results = match arguments.format {
+        ScanFormat::Text => Results::Styled(text::scan(&report)),
+        ScanFormat::Sarif => Results::Plain(sarif::scan(&report, &uri_base()?)),
+    };
+    results.write(arguments.common.output.as_deref())?;
+    if arguments.common.list_gaps {
+        tell(&summary::gaps(&report.gaps));
+    }
+    if arguments.list_dismissed {
+        tell(&summary::dismissed(&report.dismissed));
+    }
+    if arguments.stats {
+        tell(&summary::totals(&report.totals));
+    }
+    tell(&summary::line(&report));
+
+    let mut levels = report.findings.iter().map(|finding| finding.level());
+    if levels.any(|level| arguments.fail_on.includes(level)) {
+        Ok(Status::Findings)
+    } else {
+        Ok(Status::NothingFound)
+    }
+}
+
+fn check(arguments: &Check) -> anyhow::Result<Status> {
+    let (entry, settings) = (arguments.entry.as_deref(), arguments.settings()?);
+    let reports = deadlock_analyzer::check(&arguments.paths, entry, &settings)?;
+    let results = match arguments.format {
+        CheckFormat::Text => Results::Styled(text::check(&reports)),
+        CheckFormat::Json => Results::Plain(json::check(&reports)),
+        CheckFormat::Sarif => Results::Plain(sarif::check(&reports, &uri_base()?)),
+    };
+    results.write(arguments.common.output.as_deref())?;
+    let gaps = distinct_gaps(&reports);
+    if arguments.common.list_gaps {
+        tell(&summary::gaps(&gaps));
+    }
+    if let Some(counts) = summary::gap_counts(&gaps) {
+        tell(&format!("{counts}\n"));
+    }
+
+    let verdicts = || reports.iter().map(|report| &report.verdict);
+    if verdicts().any(|verdict| *verdict == CheckVerdict::Hang) {
+        Ok(Status::Findings)
+    } else if verdicts().all(|verdict| *verdict == CheckVerdict::Safe) {
+        Ok(Status::NothingFound)
+    } else {
+        Ok(Status::Incomplete)
+    }
+}
+
+/// Programs that share a file share its gaps.
+fn distinct_gaps(reports: &[CheckReport]) -> Vec<Gap> {
+    fn key(gap: &Gap) -> (&Path, usize, &str) {
+        let location = &gap.location;
+        (&location.source.path, location.bytes.start, &gap.detail)
+    }
+    let mut gaps: Vec<_> = reports.iter().flat_map(|report| &report.gaps).collect();
+    gaps.sort_by_key(|gap| key(gap));
+    gaps.dedup_by_key(|gap| key(gap));
+    gaps.into_iter().cloned().collect()
+}
+
+fn uri_base() -> anyhow::Result<UriBase> {
+    UriBase::new(Path::new(".")).context("cannot read the working directory")
+}

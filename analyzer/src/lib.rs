@@ -1,11 +1,21 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
+pub mod discovery;
+mod error;
 mod finding;
+mod pipeline;
 mod report;
+#[cfg(feature = "samples")]
+#[doc(hidden)]
+pub mod samples;
+mod settings;
 
+pub use error::Error;
 pub use finding::{
     Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, Wait,
 };
+pub use pipeline::{Progress, check, scan};
 pub use report::{
     CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, ScanReport, Totals,
 };
+pub use settings::{Declaration, Settings};

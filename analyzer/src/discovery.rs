@@ -1,0 +1,211 @@
+//! Finds the files to scan.
+
+use std::ffi::OsStr;
+use std::path::{Component, Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder};
+use rustc_hash::FxHashSet;
+
+use crate::{Error, Settings};
+
+const BUILD_FOLDER: &str = "_build";
+const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
+
+/// The modules and application files in `paths`, sorted, each once. Those below the working
+/// directory are relative to it. A path that is named is scanned even if a rule leaves it out.
+pub fn sources(paths: &[PathBuf], settings: &Settings) -> Result<Vec<PathBuf>, Error> {
+    let working_directory = Path::new(".").canonicalize().map_err(Error::reading("."))?;
+    let excludes = excludes(settings)?;
+    let mut files = Vec::new();
+    for path in paths {
+        let real_path = path.canonicalize().map_err(Error::reading(path))?;
+        let found = walk(path, real_path, &excludes, settings.with_tests);
+        files.extend(found.map(|file| shortened(&file, &working_directory)));
+    }
+    drop_duplicates(&mut files);
+    drop_built_applications(&mut files);
+    if !files.iter().any(|file| is_module(file)) {
+        return Err(Error::NoSource(paths.to_vec()));
+    }
+    Ok(files)
+}
+
+fn excludes(settings: &Settings) -> Result<Gitignore, Error> {
+    let root = &settings.exclude_root;
+    let mut builder = GitignoreBuilder::new(root.canonicalize().map_err(Error::reading(root))?);
+    let malformed = |error: ignore::Error| Error::Exclude(error.to_string());
+    for pattern in &settings.excludes {
+        builder.add_line(None, pattern).map_err(malformed)?;
+    }
+    builder.build().map_err(malformed)
+}
+
+fn walk(
+    root: &Path,
+    real_root: PathBuf,
+    excludes: &Gitignore,
+    with_tests: bool,
+) -> impl Iterator<Item = PathBuf> {
+    // Inside a checkout, this keeps a `.gitignore` above the checkout from applying.
+    let in_checkout = real_root.ancestors().any(|dir| dir.join(".git").exists());
+    let (named_root, excludes) = (root.to_owned(), excludes.clone());
+    let is_wanted = move |entry: &DirEntry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let below_root = entry.path().strip_prefix(&named_root);
+        let real_path = real_root.join(below_root.unwrap_or(entry.path()));
+        let is_left_out = is_folder && is_left_out_folder(entry.file_name(), with_tests);
+        !is_left_out && !excludes.matched(real_path, is_folder).is_ignore()
+    };
+    WalkBuilder::new(root)
+        .follow_links(true)
+        .require_git(in_checkout)
+        // One person's own ignore rules would make results differ between machines.
+        .git_global(false)
+        .git_exclude(false)
+        .ignore(false)
+        .filter_entry(is_wanted)
+        .build()
+        // The errors are symlink loops, dangling links and folders that cannot be listed.
+        .filter_map(Result::ok)
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .map(DirEntry::into_path)
+        .filter(|file| is_module(file) || is_application_source(file) || is_built_application(file))
+}
+
+fn is_left_out_folder(name: &OsStr, with_tests: bool) -> bool {
+    name == BUILD_FOLDER || (!with_tests && TEST_FOLDERS.iter().any(|folder| name == *folder))
+}
+
+fn is_module(file: &Path) -> bool {
+    file.extension() == Some("erl".as_ref())
+}
+
+fn is_application_source(file: &Path) -> bool {
+    file.as_os_str().as_encoded_bytes().ends_with(b".app.src")
+}
+
+fn is_built_application(file: &Path) -> bool {
+    file.extension() == Some("app".as_ref())
+        && file.parent().is_some_and(|folder| folder.ends_with("ebin"))
+}
+
+fn shortened(file: &Path, working_directory: &Path) -> PathBuf {
+    file.strip_prefix(working_directory)
+        .unwrap_or(file)
+        .components()
+        .filter(|component| *component != Component::CurDir)
+        .collect()
+}
+
+/// Keeps one name for each file, preferring a name that leads through no link.
+fn drop_duplicates(files: &mut Vec<PathBuf>) {
+    files.sort_by_cached_key(|file| (file.ancestors().any(Path::is_symlink), file.clone()));
+    let mut seen = FxHashSet::default();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    files.sort();
+}
+
+/// Drops each `ebin/NAME.app` that was built from a `src/NAME.app.src` beside it.
+fn drop_built_applications(files: &mut Vec<PathBuf>) {
+    let built: FxHashSet<PathBuf> = files
+        .iter()
+        .filter(|file| is_application_source(file))
+        .filter_map(|file| {
+            Some(
+                file.parent()?
+                    .with_file_name("ebin")
+                    .join(file.file_stem()?),
+            )
+        })
+        .collect();
+    files.retain(|file| !built.contains(file));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn project(files: &[&str]) -> TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for file in files {
+            let path = root.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        root
+    }
+
+    fn found(root: &TempDir, paths: &[&str], settings: &Settings) -> Vec<PathBuf> {
+        let paths: Vec<_> = paths.iter().map(|path| root.path().join(path)).collect();
+        let files = sources(&paths, settings).unwrap();
+        let relative = |file: &PathBuf| file.strip_prefix(root.path()).unwrap().to_owned();
+        files.iter().map(relative).collect()
+    }
+
+    #[test]
+    fn takes_a_built_application_only_without_its_source() {
+        let wanted = ["a/src/a.app.src", "a/src/a.erl", "b/ebin/b.app"];
+        let root = project(&[&wanted[..], &["a/ebin/a.app", "a/src/a.hrl", "c.app"]].concat());
+        let files = found(&root, &["b", "a", "."], &Settings::default());
+        assert_eq!(files, wanted.map(Path::new));
+    }
+
+    #[test]
+    fn leaves_out_builds_and_tests_unless_asked() {
+        let [build, module, test] = ["_build/b.erl", "src/a.erl", "test/t.erl"];
+        let root = project(&[build, module, test]);
+        let mut settings = Settings::default();
+        assert_eq!(found(&root, &["."], &settings), [Path::new(module)]);
+        let named = found(&root, &["_build", "test"], &settings);
+        assert_eq!(named, [build, test].map(Path::new));
+        settings.with_tests = true;
+        assert_eq!(
+            found(&root, &["."], &settings),
+            [module, test].map(Path::new)
+        );
+    }
+
+    #[test]
+    fn honours_gitignore_outside_a_checkout() {
+        let root = project(&["src/a.erl", "src/parser.erl"]);
+        fs::write(root.path().join(".gitignore"), "parser.erl\n").unwrap();
+        let files = found(&root, &["src"], &Settings::default());
+        assert_eq!(files, [Path::new("src/a.erl")]);
+    }
+
+    #[test]
+    fn excludes_are_relative_to_their_root() {
+        let root = project(&["src/old/a.erl", "src/new/old/b.erl", "src/c_pb.erl"]);
+        let settings = Settings {
+            excludes: vec!["src/old/".into(), "*_pb.erl".into()],
+            exclude_root: root.path().to_owned(),
+            ..Settings::default()
+        };
+        let files = found(&root, &["src"], &settings);
+        assert_eq!(files, [Path::new("src/new/old/b.erl")]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_neither_abort_nor_repeat() {
+        let root = project(&["src/a.erl"]);
+        for (target, link) in [("..", "src/loop"), ("src", "alias"), ("gone", "b.erl")] {
+            std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
+        }
+        let files = found(&root, &["."], &Settings::default());
+        assert_eq!(files, [Path::new("src/a.erl")]);
+    }
+
+    #[test]
+    fn a_missing_path_or_no_module_is_an_error() {
+        let root = project(&["a.app.src"]);
+        let outcome = |path| sources(&[root.path().join(path)], &Settings::default());
+        assert!(matches!(outcome("gone"), Err(Error::Read { .. })));
+        assert!(matches!(outcome("."), Err(Error::NoSource(_))));
+    }
+}

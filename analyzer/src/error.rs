@@ -1,0 +1,40 @@
+//! Why a run could not start. What goes wrong inside a source file is a gap, not an error.
+
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("cannot read {}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("no Erlang source (.erl) found in {}", listed(.0))]
+    NoSource(Vec<PathBuf>),
+    #[error("{}:{line}: {message}", path.display())]
+    Configuration {
+        path: PathBuf,
+        line: usize,
+        message: String,
+    },
+    #[error("bad exclude pattern: {0}")]
+    Exclude(String),
+    /// The entry function of a check is malformed or missing. Holds the whole message.
+    #[error("{0}")]
+    Entry(String),
+    #[error("cannot start the worker threads: {0}")]
+    Threads(String),
+}
+
+impl Error {
+    pub(crate) fn reading(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Read {
+            path: path.into(),
+            source,
+        }
+    }
+}
+
+fn listed(paths: &[PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    names.join(", ")
+}

@@ -1,0 +1,81 @@
+//! Compares a whole scan of a folder with parsing the same files and nothing else.
+//!
+//!     cargo bench --bench scan -- /usr/lib/erlang/lib
+//!
+//! Each side runs as a child process, so that the system accounts for its CPU time and memory.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::ensure;
+use clap::Parser;
+use deadlock_analyzer::{Settings, discovery};
+use wait4::Wait4;
+
+const RUNS: usize = 3;
+
+#[derive(Parser)]
+struct Arguments {
+    /// The Erlang sources to measure on, such as OTP's lib folder
+    folder: PathBuf,
+    /// Be the child process that only parses
+    #[arg(long, hide = true)]
+    parse_only: bool,
+    /// Cargo passes this to every benchmark
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
+}
+
+struct Cost {
+    cpu_seconds: f64,
+    peak_bytes: u64,
+}
+
+fn main() -> anyhow::Result<()> {
+    let Arguments {
+        folder, parse_only, ..
+    } = Arguments::parse();
+    let mut modules = discovery::sources(std::slice::from_ref(&folder), &Settings::default())?;
+    modules.retain(|file| file.extension() == Some("erl".as_ref()));
+    if parse_only {
+        deadlock_erlang::parse_only(&modules);
+        return Ok(());
+    }
+
+    let parse = measure(
+        Command::new(env::current_exe()?)
+            .arg("--parse-only")
+            .arg(&folder),
+    )?;
+    let mut scanner = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
+    scanner.args(["--no-cache", "--fail-on", "never", "--format", "sarif"]);
+    let scan = measure(scanner.arg(&folder))?;
+
+    println!("{} modules, {RUNS} runs each", modules.len());
+    for (name, cost) in [("parse only", &parse), ("whole scan", &scan)] {
+        let (seconds, megabytes) = (cost.cpu_seconds, cost.peak_bytes / 1_000_000);
+        println!("{name}: {seconds:.2} s of CPU time (median), {megabytes} MB at the peak");
+    }
+    println!("ratio: {:.2}", scan.cpu_seconds / parse.cpu_seconds);
+    Ok(())
+}
+
+fn measure(command: &mut Command) -> anyhow::Result<Cost> {
+    let (mut times, mut peak_bytes) = (Vec::new(), 0);
+    for _ in 0..RUNS {
+        let run = command.stdout(Stdio::null()).spawn()?.wait4()?;
+        ensure!(
+            run.status.success(),
+            "{command:?} ended with {}",
+            run.status
+        );
+        times.push(run.rusage.utime + run.rusage.stime);
+        peak_bytes = peak_bytes.max(run.rusage.maxrss);
+    }
+    times.sort();
+    Ok(Cost {
+        cpu_seconds: times[RUNS / 2].as_secs_f64(),
+        peak_bytes,
+    })
+}

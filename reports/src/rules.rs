@@ -1,0 +1,74 @@
+//! What each rule means, written once for every format.
+
+use deadlock_analyzer::Rule;
+
+pub(crate) struct RuleText {
+    pub summary: &'static str,
+    pub finds: &'static str,
+    pub hurts: &'static str,
+    pub repair: &'static str,
+}
+
+pub(crate) fn rule_text(rule: Rule) -> &'static RuleText {
+    match rule {
+        Rule::Deadlock => &DEADLOCK,
+        Rule::TimeoutDeadlock => &TIMEOUT_DEADLOCK,
+        Rule::SelfCall => &SELF_CALL,
+        Rule::Starvation => &STARVATION,
+        _ => unreachable!("a test checks that every rule has a text"),
+    }
+}
+
+const DEADLOCK: RuleText = RuleText {
+    summary: "Processes wait for each other forever",
+    finds: "Two or more processes wait in a circle, each for something that only the next one \
+            can do, and none of the waits has a timeout.",
+    hurts: "None of these processes runs again, and whatever calls them hangs too. Nothing \
+            crashes, so no supervisor restarts them.",
+    repair: "Break the circle at one wait: send a message without waiting for the answer, leave \
+             the waiting to a separate process, or make all processes take their turns in the \
+             same order.",
+};
+
+const TIMEOUT_DEADLOCK: RuleText = RuleText {
+    summary: "Processes wait for each other until a timeout fails one of them",
+    finds: "Two or more processes wait in a circle, each for something that only the next one \
+            can do, and at least one of the waits has a timeout, as gen_server:call/2 has.",
+    hurts: "These processes answer nobody until the timeout expires, and then the request \
+            fails. A longer timeout only makes the stall longer.",
+    repair: "Let the waits go in one direction only: make one call a cast, pass the data along \
+             with the request, or call from a separate process and reply later.",
+};
+
+const SELF_CALL: RuleText = RuleText {
+    summary: "A process waits for an answer that only it could give",
+    finds: "A process sends a request to itself, or waits for a message that only it could \
+            send. Often a server's callback uses the server's own client function.",
+    hurts: "A process cannot answer while it waits. It hangs, times out, or exits with \
+            calling_self.",
+    repair: "Call the function that does the work directly instead of going through the \
+             process, or send the request without waiting for the answer.",
+};
+
+const STARVATION: RuleText = RuleText {
+    summary: "A process waits for something that can no longer happen",
+    finds: "A process waits with no timeout, and whatever could end the wait has finished, has \
+            crashed, or sends something that the wait does not accept.",
+    hurts: "The process never continues, and neither does anything that waits for it. No error \
+            shows why.",
+    repair: "Make every path of the other side answer, with a message that the wait accepts. If \
+             the other side can die, monitor it and handle its end.",
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_has_a_text_within_the_limit_of_code_scanning() {
+        for rule in Rule::ALL {
+            let text = rule_text(*rule);
+            assert!(text.finds.len() + text.hurts.len() < 1024, "{rule:?}");
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! SARIF 2.1.0, within what GitHub code scanning reads.
+
+use std::collections::BTreeMap;
+
+use deadlock_analyzer::{
+    CheckReport, CheckVerdict, Finding, Gap, GapKind, Level, Location, Rule, ScanReport, Wait,
+};
+use serde_sarif::sarif::{
+    self, ArtifactLocation, CodeFlow, Invocation, Message, MultiformatMessageString, Notification,
+    PhysicalLocation, Region, ReportingConfiguration, ReportingDescriptor, ResultLevel, Run, Sarif,
+    ThreadFlow, ThreadFlowLocation, ToolComponent,
+};
+use sha2::{Digest, Sha256};
+
+use crate::UriBase;
+use crate::rules::rule_text;
+use crate::wording::{headline, level_name, printable, step_sentence, wait_label};
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// Not `primaryLocationLineHash`: GitHub computes that one, and warns if ours differs.
+const FINGERPRINT_KEY: &str = "deadlockScanIdentity/v1";
+
+pub fn scan(report: &ScanReport, base: &UriBase) -> String {
+    let notifications = file_gaps(&report.gaps, base).collect();
+    log(report.findings.iter().collect(), notifications, base)
+}
+
+pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
+    let mut notifications = Vec::new();
+    for report in reports {
+        // Programs that share a file share its gaps.
+        for gap in file_gaps(&report.gaps, base) {
+            if !notifications.contains(&gap) {
+                notifications.push(gap);
+            }
+        }
+        if let CheckVerdict::Incomplete(reason) = &report.verdict {
+            let text = format!("{} was not fully explored: {reason}", report.entry);
+            notifications.push(notification(&text, &report.location, base));
+        }
+    }
+    let findings = reports.iter().flat_map(|report| &report.findings);
+    log(findings.collect(), notifications, base)
+}
+
+fn log(findings: Vec<&Finding>, mut notifications: Vec<Notification>, base: &UriBase) -> String {
+    let mut occurrences = BTreeMap::<String, usize>::new();
+    let mut results = Vec::new();
+    for finding in findings {
+        let identity = identity(finding, base);
+        let occurrence = occurrences.entry(identity.clone()).or_default();
+        *occurrence += 1;
+        results.push(result(finding, format!("{identity}:{occurrence}"), base));
+        if let Some(reason) = &finding.undecided {
+            let text = format!("Undecided: {reason}");
+            notifications.push(notification(&text, finding.location(), base));
+        }
+    }
+    let driver = ToolComponent::builder()
+        .name("deadlock-scan")
+        .semantic_version(env!("CARGO_PKG_VERSION"))
+        .rules(Vec::from_iter(Rule::ALL.iter().copied().map(descriptor)))
+        .build();
+    let invocation = Invocation::builder()
+        .execution_successful(true)
+        .tool_execution_notifications(notifications)
+        .build();
+    let run = Run::builder()
+        .tool(driver)
+        .column_kind("unicodeCodePoints")
+        .invocations([invocation])
+        .results(results)
+        .build();
+    let log = Sarif::builder()
+        .schema(SCHEMA)
+        .version("2.1.0")
+        .runs([run])
+        .build();
+    serde_json::to_string_pretty(&log).expect("a SARIF log has only string keys") + "\n"
+}
+
+fn descriptor(rule: Rule) -> ReportingDescriptor {
+    let plain = |text: &str| MultiformatMessageString::builder().text(text).build();
+    let text = rule_text(rule);
+    let help = format!(
+        "What it finds: {}\n\nWhy it matters: {}\n\nThe usual repair: {}",
+        text.finds, text.hurts, text.repair
+    );
+    let configuration = ReportingConfiguration::builder()
+        .level(level_name(rule.level()))
+        .build();
+    ReportingDescriptor::builder()
+        .id(rule.name())
+        .short_description(plain(text.summary))
+        .full_description(plain(&format!("{} {}", text.finds, text.hurts)))
+        .help(plain(&help))
+        .default_configuration(configuration)
+        .build()
+}
+
+fn result(finding: &Finding, fingerprint: String, base: &UriBase) -> sarif::Result {
+    let mut text = format!("{}.", escaped(&headline(finding)));
+    let mut waits = Vec::new();
+    for ((process, wait), id) in finding.waits().zip(1..) {
+        let label = wait_label(finding, process, wait);
+        text += &format!("\n[{}]({id}).", escaped(&label));
+        waits.push(sarif::Location {
+            id: Some(id),
+            ..labelled(&wait.location, &label, base)
+        });
+    }
+    for assumption in &finding.assumptions {
+        text += &format!("\nThis assumes: {}", escaped(assumption));
+    }
+    if let Some(reason) = &finding.undecided {
+        text += &format!("\nNeither confirmed nor ruled out: {}", escaped(reason));
+    }
+    let threads = (0..finding.participants.len())
+        .map(|participant| thread_flow(finding, participant, base))
+        .filter(|thread| !thread.locations.is_empty());
+    let flow = CodeFlow::builder()
+        .thread_flows(Vec::from_iter(threads))
+        .build();
+    sarif::Result::builder()
+        .rule_id(finding.rule.name())
+        .level(match finding.level() {
+            Level::Error => ResultLevel::Error,
+            Level::Warning => ResultLevel::Warning,
+            Level::Note => ResultLevel::Note,
+        })
+        .message(Message::builder().text(text).build())
+        .locations([location(finding.location(), base)])
+        .related_locations(waits)
+        .code_flows([flow])
+        .partial_fingerprints([(FINGERPRINT_KEY.to_owned(), fingerprint)])
+        .build()
+}
+
+/// A process's steps, with the calls that lead to its wait just before the wait.
+fn thread_flow(finding: &Finding, participant: usize, base: &UriBase) -> ThreadFlow {
+    let process = &finding.participants[participant];
+    let entry = |location, text: &str| {
+        let location = labelled(location, text, base);
+        ThreadFlowLocation::builder().location(location).build()
+    };
+    let steps = || {
+        let numbered = finding.schedule.iter().zip(1..);
+        numbered.filter(|(step, _)| step.participant == participant)
+    };
+    // Viewers need a place for every step, so one in library code borrows that of its neighbour.
+    let mut nearby = steps()
+        .find_map(|(step, _)| step.location.as_ref())
+        .or(process.wait.as_ref().map(|wait| &wait.location))
+        .unwrap_or(finding.location());
+    let mut entries = Vec::new();
+    for (step, order) in steps() {
+        let mut sentence = step_sentence(finding, step);
+        match &step.location {
+            Some(location) => nearby = location,
+            None => sentence += " (in library code)",
+        }
+        entries.push(ThreadFlowLocation {
+            execution_order: Some(order),
+            ..entry(nearby, &sentence)
+        });
+    }
+    if let Some(wait) = &process.wait {
+        let label = wait_label(finding, process, wait);
+        let waiting = entries.pop();
+        let waiting = waiting.unwrap_or_else(|| entry(&wait.location, &label));
+        for (frame, depth) in wait.chain.iter().zip(0..) {
+            let text = format!("{} is in {}", process.name, frame.function);
+            entries.push(ThreadFlowLocation {
+                nesting_level: Some(depth),
+                ..entry(&frame.location, &text)
+            });
+        }
+        entries.push(waiting);
+    }
+    ThreadFlow::builder()
+        .id(printable(&process.name))
+        .message(message(&process.name))
+        .locations(entries)
+        .build()
+}
+
+/// Holds no line numbers and no order of waits, so that it survives unrelated edits.
+fn identity(finding: &Finding, base: &UriBase) -> String {
+    let site = |wait: &Wait| {
+        let uri = base.uri(&wait.location.source.path);
+        format!("{uri} {}", waiting_function(wait))
+    };
+    let mut sites: Vec<_> = finding.waits().map(|(_, wait)| site(wait)).collect();
+    sites.sort();
+    let digest = Sha256::digest(format!("{}\n{}", finding.rule.name(), sites.join("\n")));
+    let bytes = digest.iter().take(16);
+    bytes.map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn waiting_function(wait: &Wait) -> &str {
+    let Location { source, bytes, .. } = &wait.location;
+    wait.chain
+        .iter()
+        .rfind(|frame| frame.location.source.path == source.path && frame.location.bytes == *bytes)
+        .or(wait.chain.last())
+        .map_or("", |frame| &frame.function)
+}
+
+/// The gaps that can hide any part of a file. The others are too many to help here.
+fn file_gaps(gaps: &[Gap], base: &UriBase) -> impl Iterator<Item = Notification> {
+    use GapKind::{MissingHeader, Syntax, UnreadableFile};
+    gaps.iter()
+        .filter(|gap| matches!(gap.kind, UnreadableFile | Syntax | MissingHeader))
+        .map(|gap| notification(&gap.detail, &gap.location, base))
+}
+
+fn notification(text: &str, place: &Location, base: &UriBase) -> Notification {
+    Notification::builder()
+        .level("warning")
+        .message(message(text))
+        .locations([location(place, base)])
+        .build()
+}
+
+fn labelled(place: &Location, label: &str, base: &UriBase) -> sarif::Location {
+    sarif::Location {
+        message: Some(message(label)),
+        ..location(place, base)
+    }
+}
+
+fn location(place: &Location, base: &UriBase) -> sarif::Location {
+    let (start, end) = (place.start(), place.end());
+    let region = Region::builder()
+        .start_line(start.line as i64)
+        .start_column(start.column as i64)
+        .end_line(end.line as i64)
+        .end_column(end.column as i64)
+        .build();
+    let file = ArtifactLocation::builder()
+        .uri(base.uri(&place.source.path))
+        .build();
+    let physical = PhysicalLocation::builder()
+        .artifact_location(file)
+        .region(region)
+        .build();
+    sarif::Location::builder()
+        .physical_location(physical)
+        .build()
+}
+
+fn message(text: &str) -> Message {
+    Message::builder().text(escaped(text)).build()
+}
+
+/// In a message, braces would start a placeholder and brackets a link.
+fn escaped(text: &str) -> String {
+    printable(text)
+        .replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_are_neither_placeholders_nor_links() {
+        assert_eq!(escaped(r"{0} [a](1) \]"), r"{{0}} \[a\](1) \\\]");
+    }
+}

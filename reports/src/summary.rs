@@ -1,0 +1,90 @@
+//! What a run covered and what it did not, as plain text to accompany any format.
+
+use std::collections::BTreeSet;
+
+use deadlock_analyzer::{Dismissal, Dismissed, Gap, GapKind, Level, ScanReport, Totals};
+
+use crate::wording::{counted, place, printable};
+
+/// Counts only. It never calls the code clean, since a scan is bounded and may have gaps.
+pub fn line(report: &ScanReport) -> String {
+    let at_level = |level| {
+        let findings = report.findings.iter();
+        findings.filter(|finding| finding.level() == level).count()
+    };
+    let dismissed_as = |dismissal| {
+        let dismissed = report.dismissed.iter();
+        dismissed.filter(|one| one.dismissal == dismissal).count()
+    };
+    let counts = format!(
+        "{}, {}, {} undecided in {}. Other candidates: {} refuted, {} not found within bounds.",
+        counted(at_level(Level::Error), "error"),
+        counted(at_level(Level::Warning), "warning"),
+        at_level(Level::Note),
+        counted(report.totals.files, "file"),
+        dismissed_as(Dismissal::Refuted),
+        dismissed_as(Dismissal::NotFoundWithinBounds),
+    );
+    match gap_counts(&report.gaps) {
+        Some(gaps) => format!("{counts} {gaps}\n"),
+        None => counts + "\n",
+    }
+}
+
+/// A sentence that counts the gaps, if there are any.
+pub fn gap_counts(gaps: &[Gap]) -> Option<String> {
+    let of_kind = |kind| gaps.iter().filter(|gap| gap.kind == kind).count();
+    let files: BTreeSet<_> = gaps
+        .iter()
+        .filter(|gap| !matches!(gap.kind, GapKind::Wait | GapKind::Target))
+        .map(|gap| &gap.location.source.path)
+        .collect();
+    (!gaps.is_empty()).then(|| {
+        format!(
+            "Not fully understood: {}, {}, {} (see --list-gaps).",
+            counted(files.len(), "file"),
+            counted(of_kind(GapKind::Wait), "wait"),
+            counted(of_kind(GapKind::Target), "target"),
+        )
+    })
+}
+
+pub fn gaps(gaps: &[Gap]) -> String {
+    let entry = |gap: &Gap| {
+        let kind = match gap.kind {
+            GapKind::UnreadableFile => "unreadable file",
+            GapKind::Syntax => "syntax",
+            GapKind::MissingHeader => "missing header",
+            GapKind::Target => "unknown target",
+            GapKind::Wait => "unexamined wait",
+            _ => "not understood",
+        };
+        printable(&format!("{}: {kind}: {}", place(&gap.location), gap.detail)) + "\n"
+    };
+    gaps.iter().map(entry).collect()
+}
+
+pub fn dismissed(candidates: &[Dismissed]) -> String {
+    let entry = |candidate: &Dismissed| {
+        let outcome = match candidate.dismissal {
+            Dismissal::Refuted => "refuted",
+            Dismissal::NotFoundWithinBounds => "not found within bounds",
+        };
+        let place = place(&candidate.location);
+        printable(&format!("{place}: {outcome}: {}", candidate.reason)) + "\n"
+    };
+    candidates.iter().map(entry).collect()
+}
+
+pub fn totals(totals: &Totals) -> String {
+    [
+        ("files", totals.files),
+        ("kinds of process", totals.processes),
+        ("request sites", totals.request_sites),
+        ("resolved request sites", totals.resolved_request_sites),
+        ("widenings", totals.widenings),
+        ("states", totals.states),
+    ]
+    .map(|(name, count)| format!("{name}: {count}\n"))
+    .concat()
+}

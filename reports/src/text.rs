@@ -1,0 +1,148 @@
+//! Results for a person at a terminal.
+//!
+//! The text holds ANSI styles. Write it through a stream that strips them where they are
+//! unwanted, such as `anstream`'s.
+
+use anstyle::{AnsiColor, Style};
+use ariadne::Color;
+use deadlock_analyzer::{CheckReport, CheckVerdict, Finding, Level, ScanReport};
+
+use crate::excerpt;
+use crate::rules::rule_text;
+use crate::wording::{counted, headline, level_name, place, printable, step_sentence, wait_label};
+
+const BOLD: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const PROSE_WIDTH: usize = 96;
+/// The steps shown from each end of a long schedule. The last ones explain the most.
+const FIRST_STEPS: usize = 4;
+const LAST_STEPS: usize = 10;
+
+pub fn scan(report: &ScanReport) -> String {
+    report.findings.iter().map(finding).collect()
+}
+
+pub fn check(reports: &[CheckReport]) -> String {
+    reports.iter().map(program).collect()
+}
+
+fn program(report: &CheckReport) -> String {
+    let mut text: String = report.findings.iter().map(finding).collect();
+    let states = counted(report.states, "state");
+    let verdict = match &report.verdict {
+        CheckVerdict::Safe => format!("safe: no schedule hangs ({states})"),
+        CheckVerdict::Hang => format!("can hang ({states})"),
+        CheckVerdict::Incomplete(reason) => format!("incomplete after {states}: {reason}"),
+        _ => format!("violated ({states})"),
+    };
+    let entry = printable(&report.entry);
+    text += &format!("{BOLD}{entry}{BOLD:#}: {}\n", printable(&verdict));
+    for result in &report.results {
+        text += &format!("  can return {}\n", printable(result));
+    }
+    text
+}
+
+fn finding(finding: &Finding) -> String {
+    let (style, color) = match finding.level() {
+        Level::Error => (AnsiColor::Red, Color::Red),
+        Level::Warning => (AnsiColor::Yellow, Color::Yellow),
+        Level::Note => (AnsiColor::Cyan, Color::Cyan),
+    };
+    let style = style.on_default().bold();
+    let mut text = format!(
+        "{style}{}[{}]{style:#}: {BOLD}{}{BOLD:#}\n",
+        level_name(finding.level()),
+        finding.rule.name(),
+        printable(&headline(finding)),
+    );
+    for (process, wait) in finding.waits() {
+        let label = printable(&wait_label(finding, process, wait));
+        text += &excerpt::draw(&wait.location, &label, color);
+    }
+    for (process, wait) in finding.waits() {
+        let frames = wait.chain.iter();
+        let lines = frames.map(|frame| located(&frame.function, &place(&frame.location)));
+        text += &section(&format!("How {} gets there", process.name), lines);
+    }
+    text += &section("One way it happens", schedule(finding));
+    let assumptions = finding.assumptions.iter();
+    let assumptions = assumptions.flat_map(|assumption| wrapped(assumption, "- "));
+    text += &section("This assumes", assumptions);
+    if let Some(reason) = &finding.undecided {
+        text += &section("Neither confirmed nor ruled out", wrapped(reason, ""));
+    } else {
+        let rule = rule_text(finding.rule);
+        text += &section("Why it matters", wrapped(rule.hurts, ""));
+        text += &section("The usual repair", wrapped(rule.repair, ""));
+    }
+    text + "\n"
+}
+
+fn schedule(finding: &Finding) -> Vec<String> {
+    let digits = finding.schedule.len().to_string().len();
+    let steps = finding.schedule.iter().zip(1..).map(|(step, number)| {
+        let sentence = format!("{number:>digits$}. {}", step_sentence(finding, step));
+        match &step.location {
+            Some(location) => located(&sentence, &place(location)),
+            None => printable(&sentence),
+        }
+    });
+    without_middle(steps.collect())
+}
+
+fn without_middle(mut steps: Vec<String>) -> Vec<String> {
+    let hidden = steps.len().saturating_sub(FIRST_STEPS + LAST_STEPS);
+    if hidden > 1 {
+        let ellipsis = format!("… {hidden} more steps (--format sarif has them all)");
+        steps.splice(FIRST_STEPS..FIRST_STEPS + hidden, [ellipsis]);
+    }
+    steps
+}
+
+fn located(text: &str, place: &str) -> String {
+    format!("{}  {FAINT}{}{FAINT:#}", printable(text), printable(place))
+}
+
+fn wrapped(prose: &str, bullet: &str) -> Vec<String> {
+    let hanging = " ".repeat(bullet.len());
+    let options = textwrap::Options::new(PROSE_WIDTH)
+        .initial_indent(bullet)
+        .subsequent_indent(&hanging)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let prose = printable(prose);
+    let lines = textwrap::wrap(&prose, options);
+    lines.into_iter().map(String::from).collect()
+}
+
+/// Empty if there are no lines.
+fn section(title: &str, lines: impl IntoIterator<Item = String>) -> String {
+    let indented = lines.into_iter().map(|line| format!("    {line}\n"));
+    let body: String = indented.collect();
+    if body.is_empty() {
+        return body;
+    }
+    format!("  {BOLD}{}:{BOLD:#}\n{body}", printable(title))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn steps(count: usize) -> Vec<String> {
+        (1..=count).map(|number| number.to_string()).collect()
+    }
+
+    #[test]
+    fn a_long_schedule_keeps_both_ends() {
+        assert_eq!(
+            without_middle(steps(40)).join(" "),
+            "1 2 3 4 … 26 more steps (--format sarif has them all) 31 32 33 34 35 36 37 38 39 40"
+        );
+    }
+
+    #[test]
+    fn a_single_step_is_never_hidden() {
+        assert_eq!(without_middle(steps(15)), steps(15));
+    }
+}

@@ -1,0 +1,90 @@
+//! The sentences about a finding that every format shares.
+
+use deadlock_analyzer::{Finding, Level, Location, Participant, Rule, Step, Wait};
+
+pub(crate) fn level_name(level: Level) -> &'static str {
+    match level {
+        Level::Error => "error",
+        Level::Warning => "warning",
+        Level::Note => "note",
+    }
+}
+
+pub(crate) fn headline(finding: &Finding) -> String {
+    let names: Vec<_> = finding.waits().map(|(process, _)| &*process.name).collect();
+    let (first, wait) = finding.waits().next().expect("a finding has a wait");
+    let (name, awaits) = (&first.name, &wait.awaits);
+    let can = if finding.undecided.is_some() {
+        "might"
+    } else {
+        "can"
+    };
+    let circle = match names.as_slice() {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => format!("instances of {name}"),
+    };
+    match finding.rule {
+        Rule::Deadlock => format!("{circle} {can} wait for each other forever"),
+        Rule::TimeoutDeadlock => {
+            format!("{circle} {can} wait for each other until a timeout fails one of them")
+        }
+        Rule::SelfCall => format!("{name} {can} wait for itself"),
+        _ => format!("{name} {can} wait forever for {awaits}"),
+    }
+}
+
+/// Who waits for whom.
+pub(crate) fn wait_label(finding: &Finding, process: &Participant, wait: &Wait) -> String {
+    let (name, awaits) = (&process.name, &wait.awaits);
+    let timeout = if wait.deadline {
+        ", with a timeout"
+    } else {
+        ""
+    };
+    match wait.on.map(|index| &finding.participants[index].name) {
+        Some(other) if other == name => format!("{name} waits for itself ({awaits}{timeout})"),
+        Some(other) => format!("{name} waits for {other} ({awaits}{timeout})"),
+        None if finding.undecided.is_some() => format!("{name} waits for {awaits}{timeout}"),
+        None => format!("{name} waits for {awaits}{timeout}, but nothing can provide it"),
+    }
+}
+
+pub(crate) fn step_sentence(finding: &Finding, step: &Step) -> String {
+    let name = &finding.participants[step.participant].name;
+    format!("{name} {}", step.action)
+}
+
+/// `path:line`, which terminals and editors turn into a link.
+pub(crate) fn place(location: &Location) -> String {
+    let path = location.source.path.display();
+    format!("{path}:{}", location.start().line)
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
+}
+
+/// Replaces the characters with which scanned text could steer a terminal or reorder a line.
+pub fn printable(text: &str) -> String {
+    text.chars().map(printable_char).collect()
+}
+
+pub(crate) fn printable_char(character: char) -> char {
+    match character {
+        '\t' | '\n' | '\r' => ' ',
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_and_line_breaks_lose_their_effect() {
+        assert_eq!(printable("é\x1b[2J\n\u{9b}\u{202e}"), "é�[2J ��");
+    }
+}

@@ -1,0 +1,191 @@
+//! The command line, and how it overrides the configuration file.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use deadlock_analyzer::{Error, Level, Settings};
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  nothing was found at or above --fail-on
+  1  there are findings
+  2  could not run
+  3  a bound ended the search with nothing found (check only)";
+
+/// Finds deadlocks in Erlang source code, without running it.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub scan: Scan,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Explore every schedule of a whole program, from its entry function
+    #[command(after_help = EXIT_STATUS)]
+    Check(Check),
+}
+
+#[derive(Args)]
+pub struct Scan {
+    /// The files and folders to scan
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// How to write the results
+    #[arg(long, value_enum, default_value_t = ScanFormat::Text)]
+    pub format: ScanFormat,
+    /// The lowest level of result that makes the exit status 1
+    #[arg(long, value_enum, value_name = "LEVEL", default_value_t = FailOn::Warning)]
+    pub fail_on: FailOn,
+    /// List the suspected deadlocks that were dismissed, with the reasons
+    #[arg(long)]
+    pub list_dismissed: bool,
+    /// Print how much was analyzed
+    #[arg(long)]
+    pub stats: bool,
+    #[command(flatten)]
+    pub common: Common,
+    /// How many outside clients call the code at the same time
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    clients: Option<NonZeroUsize>,
+    /// How many calls each client makes
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    calls: Option<NonZeroUsize>,
+    /// Search even the suspected deadlocks that a quick test rules out
+    #[arg(long, help_heading = "Search")]
+    no_pruning: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// The files and folders that hold the program
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// The function, without arguments, that runs the program [default: every exported main/0]
+    #[arg(long, value_name = "MODULE:FUNCTION")]
+    pub entry: Option<String>,
+    /// How to write the results
+    #[arg(long, value_enum, default_value_t = CheckFormat::Text)]
+    pub format: CheckFormat,
+    #[command(flatten)]
+    pub common: Common,
+    /// Explore even the schedules that differ only in the order of independent steps
+    #[arg(long, help_heading = "Search")]
+    no_reduction: bool,
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Write the results to a file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// List the code that was not understood
+    #[arg(long)]
+    pub list_gaps: bool,
+    /// The configuration [default: the nearest deadlock-scan.toml, from here upwards]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Use no cache (this release keeps none)
+    #[arg(long = "no-cache")]
+    _no_cache: bool,
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "DIR", help_heading = "Source")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source")]
+    defines: Vec<String>,
+    /// Read test folders too, and define TEST
+    #[arg(long, help_heading = "Source")]
+    tests: bool,
+    /// Assume this release of OTP, from 25 to 29 [default: any of them]
+    #[arg(long, value_name = "N", value_parser = otp_release, help_heading = "Source")]
+    otp_release: Option<u32>,
+    /// How many states one search may visit
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    max_states: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ScanFormat {
+    Text,
+    Sarif,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+impl FailOn {
+    pub fn includes(self, level: Level) -> bool {
+        match self {
+            Self::Error => level >= Level::Error,
+            Self::Warning => level >= Level::Warning,
+            Self::Note => true,
+            Self::Never => false,
+        }
+    }
+}
+
+impl Scan {
+    pub fn settings(&self) -> Result<Settings, Error> {
+        let mut settings = self.common.settings()?;
+        settings.clients = self.clients.map(NonZeroUsize::get).or(settings.clients);
+        settings.calls = self.calls.map(NonZeroUsize::get).or(settings.calls);
+        settings.pruning = !self.no_pruning;
+        Ok(settings)
+    }
+}
+
+impl Check {
+    pub fn settings(&self) -> Result<Settings, Error> {
+        let mut settings = self.common.settings()?;
+        settings.reduction = !self.no_reduction;
+        Ok(settings)
+    }
+}
+
+impl Common {
+    fn settings(&self) -> Result<Settings, Error> {
+        let mut settings = match &self.config {
+            Some(file) => Settings::load(file)?,
+            None => Settings::discover(Path::new("."))?,
+        };
+        // The first folder that has a header wins, so the command line's come first.
+        settings.include_dirs = [&self.include_dirs[..], &settings.include_dirs].concat();
+        for definition in &self.defines {
+            settings.define(definition);
+        }
+        settings.with_tests |= self.tests;
+        settings.otp_release = self.otp_release.or(settings.otp_release);
+        let max_states = self.max_states.map(NonZeroUsize::get);
+        settings.max_states = max_states.or(settings.max_states);
+        settings.jobs = self.jobs.map(NonZeroUsize::get);
+        Ok(settings)
+    }
+}
+
+fn otp_release(text: &str) -> Result<u32, String> {
+    let (oldest, newest) = Settings::OTP_RELEASES.into_inner();
+    text.parse()
+        .ok()
+        .filter(|release| Settings::OTP_RELEASES.contains(release))
+        .ok_or_else(|| format!("expected a release from {oldest} to {newest}"))
+}
