@@ -1,0 +1,84 @@
+//! `check`: entries, verdicts and formats.
+
+use serde_json::{Value, json};
+
+use crate::programs::self_calling_cache;
+use crate::support::project::{Project, assert_contains};
+
+const ECHO: &str = "-module(echo).
+-export([main/0, mute/0]).
+main() ->
+    Me = self(),
+    Peer = spawn(fun() -> receive ping -> Me ! pong end end),
+    Peer ! ping,
+    receive pong -> {ok, pong} end.
+mute() ->
+    spawn(fun() -> ok end),
+    receive pong -> ok end.
+";
+
+fn echo() -> Project {
+    Project::new(&[("echo.erl", ECHO)])
+}
+
+#[test]
+fn a_safe_program_shows_what_it_returns() {
+    let run = echo().run(&["check", "."]);
+    assert_eq!(run.status, 0);
+    assert_contains(&run.stdout, "echo:main/0: safe");
+    assert_contains(&run.stdout, "can return {ok, pong}");
+}
+
+#[test]
+fn a_named_entry_replaces_main() {
+    let run = echo().run(&["check", ".", "--entry", "echo:mute"]);
+    assert_eq!(run.status, 1);
+    assert_contains(&run.stdout, "echo.erl:10");
+    assert_contains(&run.stdout, "echo:mute/0: can hang");
+}
+
+#[test]
+fn an_exhausted_search_is_never_safe() {
+    let run = echo().run(&[
+        "check",
+        ".",
+        "--max-states",
+        "1",
+        "--no-reduction",
+        "--format=json",
+    ]);
+    assert_eq!(run.status, 3);
+    assert_eq!(run.json()["verdict"], "incomplete");
+    assert_contains(&run.stdout, "--max-states");
+}
+
+#[test]
+fn json_has_one_line_for_each_program() {
+    let project = echo();
+    project.write(
+        "stuck.erl",
+        "-module(stuck).\n-export([main/0]).\nmain() -> echo:mute().\n",
+    );
+    let run = project.run(&["check", ".", "--format", "json"]);
+    let summary = |line| {
+        let program: Value = serde_json::from_str(line).unwrap();
+        assert!(program["states"].as_u64().unwrap() > 0);
+        json!([program["file"], program["verdict"], program["results"]])
+    };
+    let expected = [
+        json!(["echo.erl", "safe", ["{ok, pong}"]]),
+        json!(["stuck.erl", "hang", []]),
+    ];
+    assert_eq!(Vec::from_iter(run.stdout.lines().map(summary)), expected);
+    assert_eq!(run.status, 1);
+}
+
+#[test]
+fn a_missing_entry_is_refused() {
+    echo()
+        .run(&["check", ".", "--entry", "echo:gone"])
+        .assert_refused("echo:gone");
+    self_calling_cache()
+        .run(&["check", "."])
+        .assert_refused("main/0");
+}

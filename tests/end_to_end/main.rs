@@ -1,0 +1,16 @@
+//! Tests of the whole command. They need no Erlang installation.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod bad_input;
+mod check_command;
+mod command_line;
+mod configuration;
+mod corpus;
+mod encodings;
+mod layouts;
+mod message_order;
+mod programs;
+mod sarif_format;
+mod text_format;

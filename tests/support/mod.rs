@@ -1,0 +1,5 @@
+//! Runs the binary as a user would, on projects in scratch folders.
+
+pub mod corpus;
+pub mod project;
+pub mod sarif;

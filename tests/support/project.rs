@@ -1,0 +1,88 @@
+//! A scratch folder of source files, and runs of the binary in it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::sarif::{self, Reported};
+
+pub struct Project(TempDir);
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        for (path, text) in files {
+            project.write(path, text);
+        }
+        project
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
+        command.current_dir(self.path()).args(arguments);
+        command.env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        let output = self.command(arguments).output().unwrap();
+        Run {
+            status: output.status.code().expect("no signal ends the run"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    pub fn run_sarif(&self, arguments: &[&str]) -> Run {
+        self.run(&[arguments, &["--format", "sarif"]].concat())
+    }
+
+    /// Every result of a run, undecided ones included.
+    pub fn results(&self, arguments: &[&str]) -> Vec<Reported> {
+        sarif::reported(&self.run_sarif(arguments).json())
+    }
+
+    /// Every result of a run as `rule file:line`, by its main location.
+    pub fn findings(&self, arguments: &[&str]) -> Vec<String> {
+        let results = self.results(arguments);
+        results.iter().map(Reported::to_string).collect()
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+
+    #[track_caller]
+    pub fn assert_refused(&self, reason: &str) {
+        assert_eq!((self.status, &*self.stdout), (2, ""), "{self:#?}");
+        assert_contains(&self.stderr, reason);
+    }
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is missing from:\n{text}");
+}
