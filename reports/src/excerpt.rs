@@ -16,8 +16,11 @@ pub(crate) fn draw(location: &Location, label: &str, color: Color) -> String {
     let excerpt = Excerpt::new(&location.source.text, location.bytes.clone());
     let start = location.start();
     let path = printable(&location.source.path.to_string_lossy());
-    let span = (path.as_str(), excerpt.marked.clone());
-    let source = Source::from(&excerpt.line).with_display_line_offset(start.line - 1);
+    // ariadne's line offset does not reach the margin, so empty lines stand for the earlier ones.
+    let earlier = start.line - 1;
+    let source = Source::from("\n".repeat(earlier) + &excerpt.line);
+    let marked = earlier + excerpt.marked.start..earlier + excerpt.marked.end;
+    let span = (path.as_str(), marked);
     let mut drawing = Vec::new();
     Report::build(ReportKind::Advice, span.clone())
         .with_config(Config::new().with_index_type(IndexType::Byte))
