@@ -13,6 +13,7 @@
 -export([put/2, get/0, get/1, get_keys/0, erase/0, erase/1]).
 -export([send_after/3, send_after/4, start_timer/3, start_timer/4, cancel_timer/1,
          cancel_timer/2]).
+-export([apply/2, apply/3, exit/1, throw/1, error/1]).
 -export([error/2, error/3, raise/3, nif_error/1, nif_error/2, halt/0, halt/1, halt/2,
          function_exported/3, make_fun/3, open_port/2, yield/0]).
 -export([min/2, max/2, append_element/2, make_tuple/2, append/2, subtract/2, atom_to_list/1,
@@ -335,6 +336,12 @@ cancel_timer(Ref, Options) ->
 
 %%% Exceptions and the runtime
 
+%% The frontend inlines these. They are defined for calls by a computed name.
+apply(Fun, Args) -> apply(Fun, Args).
+apply(M, F, Args) -> apply(M, F, Args).
+exit(Reason) -> exit(Reason).
+throw(Value) -> throw(Value).
+error(Reason) -> error(Reason).
 error(Reason, _) -> error(Reason).
 error(Reason, _, _) -> error(Reason).
 

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::library;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub include_dirs: Vec<PathBuf>,
@@ -27,4 +29,31 @@ pub struct Declaration {
     pub arity: u32,
     /// Counted from 1.
     pub argument: u32,
+}
+
+impl Options {
+    /// The user's clones and then the well-known ones, each with its original.
+    pub(crate) fn all_clones(&self) -> impl Iterator<Item = (&str, &str)> {
+        let own = self
+            .clones
+            .iter()
+            .map(|(clone, original)| (clone.as_str(), original.as_str()));
+        let is_open = |(clone, _): &(&str, &str)| self.clones.iter().all(|(own, _)| own != clone);
+        own.chain(library::CLONES.iter().copied().filter(is_open))
+    }
+
+    /// Whether a declaration takes the place of this function's source.
+    pub(crate) fn declares(&self, module: &str, function: &str, arity: u32) -> bool {
+        let mut declarations = self.spawns.iter().chain(&self.applies);
+        declarations.any(|it| {
+            it.is_valid() && it.module == module && it.function == function && it.arity == arity
+        })
+    }
+}
+
+impl Declaration {
+    pub(crate) fn is_valid(&self) -> bool {
+        const MAX_ARITY: u32 = 255;
+        (1..=self.arity).contains(&self.argument) && self.arity <= MAX_ARITY
+    }
 }

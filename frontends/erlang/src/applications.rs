@@ -1,0 +1,99 @@
+//! Application resource files, and the modules that stand for them.
+
+use deadlock_model::{FileId, Name};
+
+use crate::outline::Outline;
+use crate::syntax::{self, Extent, Kind, Node};
+
+/// What an `.app` or `.app.src` file says.
+pub(crate) struct Resource {
+    name: Name,
+    /// The callback module, its arguments and the environment.
+    spec: [Node; 3],
+    /// Where starting and stopping are reported.
+    extent: Extent,
+}
+
+impl Resource {
+    pub fn parse(text: &str) -> Option<Self> {
+        syntax::parse_terms(text).iter().find_map(|term| {
+            let [tag, name, properties] = &term.children[..] else {
+                return None;
+            };
+            let property = |key| Node::property(&properties.children, key);
+            let extent = property("mod").unwrap_or(name).extent;
+            let nil = || Node::leaf(Kind::List, extent);
+            let environment = property("env").cloned().unwrap_or_else(nil);
+            let spec = match property("mod").map(|callback| &callback.children[..]) {
+                Some([module, arguments]) => [module.clone(), arguments.clone(), environment],
+                _ => [atom("undefined", extent), nil(), environment],
+            };
+            Some(Self {
+                name: name.atom().filter(|_| tag.is_atom("application"))?,
+                spec,
+                extent,
+            })
+        })
+    }
+
+    /// The module `application NAME`, through which a client starts and stops it.
+    pub fn outline(&self) -> Outline {
+        let extent = self.extent;
+        let mut outline = Outline::new(format!("application {}", self.name).as_str().into(), false);
+        outline.exports_all = true;
+        let name = atom(&self.name, extent);
+        let start = [name.clone()]
+            .into_iter()
+            .chain(self.spec.clone())
+            .collect();
+        for (function, target, arguments) in
+            [("start", "$start", start), ("stop", "stop", vec![name])]
+        {
+            let remote = Node::new(
+                Kind::Remote,
+                extent,
+                vec![atom("application", extent), atom(target, extent)],
+            );
+            let call = Node::new(
+                Kind::Call,
+                extent,
+                vec![remote, Node::new(Kind::Arguments, extent, arguments)],
+            );
+            outline.add(clause(function, Vec::new(), call), FileId(0));
+        }
+        outline
+    }
+}
+
+/// The library module whose `spec/1` gives `{Module, Arguments, Environment}` or `undefined`.
+pub(crate) fn catalogue<'r>(resources: impl Iterator<Item = &'r Resource>) -> Outline {
+    let nowhere = Extent::default();
+    let mut outline = Outline::new("$applications".into(), true);
+    outline.exports_all = true;
+    let known = resources.map(|resource| {
+        let spec = Node::new(Kind::Tuple, nowhere, resource.spec.to_vec());
+        (atom(&resource.name, nowhere), spec.moved_to(nowhere))
+    });
+    let other = (
+        Node::leaf(Kind::Var("_".into()), nowhere),
+        atom("undefined", nowhere),
+    );
+    for (name, spec) in known.chain([other]) {
+        outline.add(clause("spec", vec![name], spec), FileId(0));
+    }
+    outline
+}
+
+fn atom(name: &str, extent: Extent) -> Node {
+    Node::leaf(Kind::Atom(name.into()), extent)
+}
+
+fn clause(name: &str, parameters: Vec<Node>, result: Node) -> Node {
+    let extent = result.extent;
+    let parts = vec![
+        atom(name, extent),
+        Node::new(Kind::Arguments, extent, parameters),
+        Node::new(Kind::Body, extent, vec![result]),
+    ];
+    Node::new(Kind::FunctionClause, extent, parts)
+}

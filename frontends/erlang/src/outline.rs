@@ -1,0 +1,175 @@
+//! A module after preprocessing: its declarations, and its functions as syntax.
+
+use std::sync::Arc;
+
+use deadlock_model::{FileId, Gap, GapKind, Name, Traits};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::preprocess::Header;
+use crate::syntax::{Extent, Kind, Node, Signature};
+
+pub(crate) struct Outline {
+    pub name: Name,
+    pub is_library: bool,
+    /// Until linking, file 0 is the module's own and file `n` is `headers[n - 1]`.
+    pub headers: Vec<Arc<Header>>,
+    pub definitions: Vec<Definition>,
+    /// Indexes into `definitions`.
+    pub by_signature: FxHashMap<Signature, u32>,
+    /// The functions that lost a clause to a syntax error.
+    pub damaged: FxHashSet<Name>,
+    pub exports: Vec<Signature>,
+    pub exports_all: bool,
+    /// The module of each imported function.
+    pub imports: FxHashMap<Signature, Name>,
+    /// The [`Kind::Field`]s of each record.
+    pub records: FxHashMap<Name, Vec<Node>>,
+    pub callbacks: Vec<Signature>,
+    pub behaviours: Vec<Name>,
+    /// What the attributes of a library model say about its functions.
+    pub traits: FxHashMap<Signature, Traits>,
+    pub gaps: Vec<Gap>,
+}
+
+pub(crate) struct Definition {
+    pub signature: Signature,
+    pub file: FileId,
+    pub clauses: Vec<Node>,
+}
+
+impl Outline {
+    pub fn new(name: Name, is_library: bool) -> Self {
+        Self {
+            name,
+            is_library,
+            headers: Vec::new(),
+            definitions: Vec::new(),
+            by_signature: FxHashMap::default(),
+            damaged: FxHashSet::default(),
+            exports: Vec::new(),
+            exports_all: false,
+            imports: FxHashMap::default(),
+            records: FxHashMap::default(),
+            callbacks: Vec::new(),
+            behaviours: Vec::new(),
+            traits: FxHashMap::default(),
+            gaps: Vec::new(),
+        }
+    }
+
+    pub fn header_id(&mut self, header: &Arc<Header>) -> FileId {
+        let known = self
+            .headers
+            .iter()
+            .position(|other| Arc::ptr_eq(other, header));
+        let index = known.unwrap_or_else(|| {
+            self.headers.push(header.clone());
+            self.headers.len() - 1
+        });
+        FileId(index as u32 + 1)
+    }
+
+    pub fn gap(&mut self, file: FileId, extent: Extent, kind: GapKind, detail: String) {
+        self.gaps.push(Gap {
+            span: extent.in_file(file),
+            kind,
+            detail,
+        });
+    }
+
+    /// Adds a form whose macros are expanded.
+    pub fn add(&mut self, form: Node, file: FileId) {
+        match (&form.kind, &form.children[..]) {
+            (Kind::Attribute(name), _) => self.add_attribute(name.as_str(), form, file),
+            (Kind::FunctionClause, [name, arguments, ..]) => match name.atom() {
+                Some(name) => self.add_clause((name, arguments.children.len() as u32), form, file),
+                None => self.gap(
+                    file,
+                    name.extent,
+                    GapKind::Construct,
+                    "The name of the function cannot be read.".into(),
+                ),
+            },
+            (Kind::Unreadable(kind, cause), name) => {
+                self.damaged.extend(name.first().and_then(Node::atom));
+                self.gap(file, form.extent, *kind, cause.to_string());
+            }
+            _ => self.gap(
+                file,
+                form.extent,
+                GapKind::Syntax,
+                "This is neither an attribute nor a function.".into(),
+            ),
+        }
+    }
+
+    fn add_clause(&mut self, signature: Signature, clause: Node, file: FileId) {
+        let index = *self.by_signature.entry(signature).or_insert_with(|| {
+            self.definitions.push(Definition {
+                signature,
+                file,
+                clauses: Vec::new(),
+            });
+            self.definitions.len() as u32 - 1
+        });
+        // Behaviours older than -callback list their callbacks in this function.
+        if signature.0 == "behaviour_info" {
+            self.callbacks.extend(clause.signatures());
+        }
+        let definition = &mut self.definitions[index as usize];
+        if definition.file == file {
+            definition.clauses.push(clause);
+        } else {
+            let cause = format!(
+                "The function {}/{} is already defined in another file.",
+                signature.0, signature.1
+            );
+            self.gap(file, clause.extent, GapKind::Construct, cause);
+        }
+    }
+
+    fn add_attribute(&mut self, attribute: &str, mut form: Node, file: FileId) {
+        let first = form.children.first().and_then(Node::atom);
+        match (attribute, first) {
+            ("record", Some(name)) => {
+                form.children.remove(0);
+                self.records.entry(name).or_insert(form.children);
+                return;
+            }
+            ("export", _) => self.exports.extend(form.signatures()),
+            ("import", Some(module)) => self.imports.extend(
+                form.signatures()
+                    .into_iter()
+                    .map(|function| (function, module)),
+            ),
+            ("behaviour" | "behavior", _) => self.behaviours.extend(first),
+            ("optional_callbacks", _) => self.callbacks.extend(form.signatures()),
+            ("callback", _) => {
+                let name = form.children.iter().filter_map(Node::atom).next_back();
+                let arguments = form
+                    .child(&Kind::TypeSignature)
+                    .and_then(|signature| signature.children.first());
+                self.callbacks
+                    .extend(name.zip(arguments.map(|list| list.children.len() as u32)));
+                return;
+            }
+            ("compile", _) => {
+                return form.walk(&mut |option| self.exports_all |= option.is_atom("export_all"));
+            }
+            ("server_loop" | "atomic" | "detached", _) if self.is_library => {
+                for function in form.signatures() {
+                    let traits = self.traits.entry(function).or_default();
+                    traits.server_loop |= attribute == "server_loop";
+                    traits.atomic |= attribute == "atomic";
+                    traits.detached |= attribute == "detached";
+                }
+            }
+            _ => return,
+        }
+        form.walk(&mut |node| {
+            if let Kind::Unreadable(kind, cause) = node.kind {
+                self.gap(file, node.extent, kind, cause.to_string());
+            }
+        });
+    }
+}

@@ -1,0 +1,310 @@
+//! Follows includes and conditionals and expands macros, which turns a file into an [`Outline`].
+
+mod conditions;
+mod headers;
+mod macros;
+
+use std::sync::Arc;
+
+use deadlock_model::{FileId, GapKind, Name, SourceFile};
+
+use crate::Options;
+use crate::outline::Outline;
+use crate::project::Project;
+use crate::syntax::{self, Extent, Kind, Node};
+pub(crate) use headers::{Header, Headers};
+pub(crate) use macros::Macro;
+use macros::{Expander, Macros};
+
+/// What `?OTP_RELEASE` is when the user names no release.
+pub(crate) const DEFAULT_RELEASE: u32 = 27;
+const MAX_INCLUDE_DEPTH: usize = 32;
+/// Headers without guards can include each other exponentially often.
+const MAX_INCLUDES: usize = 2000;
+
+#[derive(Clone)]
+enum Form {
+    Define(Arc<Macro>),
+    Other(Node),
+}
+
+impl Form {
+    fn parse(text: &str) -> Vec<Self> {
+        let form = |node: Node| match node.kind {
+            Kind::Attribute(name) if name == "define" => {
+                Macro::define(node.children).map(Arc::new).map(Self::Define)
+            }
+            _ => Some(Self::Other(node)),
+        };
+        syntax::parse_forms(text)
+            .into_iter()
+            .filter_map(form)
+            .collect()
+    }
+}
+
+/// What all files share.
+pub(crate) struct Environment<'a> {
+    options: &'a Options,
+    project: &'a Project,
+    headers: Headers,
+    defines: Vec<Arc<Macro>>,
+}
+
+impl<'a> Environment<'a> {
+    pub fn new(options: &'a Options, project: &'a Project) -> Self {
+        let test = options.with_tests.then(|| ("TEST".to_owned(), None));
+        let define = |(name, value): &(String, Option<String>)| {
+            let forms = Form::parse(&format!(
+                "-define(VALUE, {}\n).\n",
+                value.as_deref().unwrap_or("true")
+            ));
+            let body = match &forms[..] {
+                [Form::Define(parsed)] => parsed.body.clone(),
+                _ => None,
+            };
+            let body = body
+                .filter(|body| !matches!(body.kind, Kind::Unreadable(..)))
+                .unwrap_or_else(|| {
+                    let cause = format!("The value given for the macro {name} is not Erlang.");
+                    Node::unreadable(GapKind::Syntax, &cause, Extent::default())
+                });
+            Macro::constant(name.as_str().into(), body)
+        };
+        let defines = options.defines.iter().chain(&test).map(define).collect();
+        Self {
+            options,
+            project,
+            headers: Headers::default(),
+            defines,
+        }
+    }
+
+    pub fn outline(&self, file: &SourceFile, package: u32) -> Outline {
+        let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut preprocessor = Preprocessor {
+            environment: self,
+            source: file,
+            package,
+            macros: Macros::default(),
+            outline: Outline::new(stem.as_ref().into(), file.built_in),
+            including: Vec::new(),
+            include_count: 0,
+        };
+        preprocessor.predefine();
+        preprocessor.run(Form::parse(&file.text).into_iter(), file, FileId(0));
+        preprocessor.outline
+    }
+}
+
+/// The state of one `-if`, `-ifdef` or `-ifndef`.
+#[derive(Clone, Copy, PartialEq)]
+enum Branch {
+    Active,
+    /// No branch has been taken yet.
+    Waiting,
+    Done,
+}
+
+struct Preprocessor<'a> {
+    environment: &'a Environment<'a>,
+    source: &'a SourceFile,
+    package: u32,
+    macros: Macros,
+    outline: Outline,
+    including: Vec<FileId>,
+    include_count: usize,
+}
+
+impl Preprocessor<'_> {
+    fn set(&mut self, name: &str, value: Kind) {
+        self.macros.undefine(name.into());
+        self.macros.define(Macro::constant(
+            name.into(),
+            Node::leaf(value, Extent::default()),
+        ));
+    }
+
+    fn predefine(&mut self) {
+        let environment = self.environment;
+        let release = environment.options.otp_release;
+        self.set(
+            "OTP_RELEASE",
+            Kind::Int(release.unwrap_or(DEFAULT_RELEASE).into()),
+        );
+        self.set("MACHINE", Kind::Atom("BEAM".into()));
+        self.set("BEAM", Kind::Atom("true".into()));
+        self.set(
+            "FILE",
+            Kind::Text(
+                self.source
+                    .path
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into(),
+            ),
+        );
+        self.name_module();
+        for name in ["FEATURE_AVAILABLE", "FEATURE_ENABLED"] {
+            let body = Some(Node::leaf(Kind::Atom("true".into()), Extent::default()));
+            self.macros.define(Arc::new(Macro {
+                name: name.into(),
+                parameters: Some(vec!["Feature".into()]),
+                body,
+            }));
+        }
+        if self.source.built_in {
+            self.set(
+                "RELEASE",
+                release.map_or(Kind::Release, |release| Kind::Int(release.into())),
+            );
+            return;
+        }
+        for definition in environment
+            .defines
+            .iter()
+            .chain(environment.project.macros(self.package))
+        {
+            self.macros.define(definition.clone());
+        }
+    }
+
+    fn name_module(&mut self) {
+        self.set("MODULE", Kind::Atom(self.outline.name));
+        self.set(
+            "MODULE_STRING",
+            Kind::Text(self.outline.name.as_str().into()),
+        );
+    }
+
+    fn run(&mut self, forms: impl Iterator<Item = Form>, file: &SourceFile, id: FileId) {
+        let mut branches: Vec<(Branch, Extent)> = Vec::new();
+        for form in forms {
+            let is_active = branches
+                .last()
+                .is_none_or(|(branch, _)| *branch == Branch::Active);
+            let mut node = match form {
+                Form::Define(definition) if is_active => {
+                    self.macros.define(definition);
+                    continue;
+                }
+                Form::Define(_) => continue,
+                Form::Other(node) => node,
+            };
+            let directive = match node.kind {
+                Kind::Attribute(name) => name.as_str(),
+                _ => "",
+            };
+            match (directive, branches.last_mut()) {
+                ("if" | "ifdef" | "ifndef", _) => {
+                    let branch = if is_active {
+                        self.test(directive, &mut node, file, id)
+                    } else {
+                        Branch::Done
+                    };
+                    branches.push((branch, node.extent));
+                }
+                ("elif" | "else", Some((branch @ Branch::Waiting, _))) => {
+                    *branch = self.test(directive, &mut node, file, id)
+                }
+                ("elif" | "else", Some((branch, _))) => *branch = Branch::Done,
+                ("endif", Some(_)) => drop(branches.pop()),
+                ("elif" | "else" | "endif", None) => {
+                    self.outline.gap(
+                        id,
+                        node.extent,
+                        GapKind::Syntax,
+                        format!("This -{directive} has no -if."),
+                    );
+                }
+                _ if is_active => self.form(directive, node, file, id),
+                _ => {}
+            }
+        }
+        for (_, extent) in branches {
+            self.outline.gap(
+                id,
+                extent,
+                GapKind::Syntax,
+                "This conditional has no -endif.".into(),
+            );
+        }
+    }
+
+    fn test(&mut self, directive: &str, node: &mut Node, file: &SourceFile, id: FileId) -> Branch {
+        Expander::new(&self.macros, &file.text).expand(node, 0);
+        let operand = node.children.first();
+        let is_defined = || operand?.name().map(|name| self.macros.is_defined(name));
+        let holds = match directive {
+            "else" => Some(true),
+            "ifdef" => is_defined(),
+            "ifndef" => is_defined().map(|is_defined| !is_defined),
+            _ => operand.and_then(|condition| conditions::holds(condition, &self.macros)),
+        };
+        if holds.is_none() {
+            let cause = "The condition cannot be evaluated, and is taken to be false.";
+            self.outline
+                .gap(id, node.extent, GapKind::Construct, cause.into());
+        }
+        if holds == Some(true) {
+            Branch::Active
+        } else {
+            Branch::Waiting
+        }
+    }
+
+    fn form(&mut self, directive: &str, mut node: Node, file: &SourceFile, id: FileId) {
+        Expander::new(&self.macros, &file.text).expand(&mut node, 0);
+        let name: Option<Name> = node.children.first().and_then(Node::name);
+        match (directive, name) {
+            ("undef", Some(name)) => self.macros.undefine(name),
+            ("module", Some(name)) => {
+                self.outline.name = name;
+                self.name_module();
+            }
+            ("include" | "include_lib", _) => self.include(&node, file, id),
+            _ => macros::items(node)
+                .into_iter()
+                .for_each(|form| self.outline.add(form, id)),
+        }
+    }
+
+    fn include(&mut self, node: &Node, file: &SourceFile, id: FileId) {
+        let Environment {
+            project, headers, ..
+        } = self.environment;
+        let name: String = node.children.iter().filter_map(Node::text).collect();
+        let header = if file.built_in {
+            headers.built_in(&name)
+        } else {
+            let read = |path: Option<std::path::PathBuf>| headers.read(&path?);
+            read(project.find_header(&name, &file.path, &self.source.path, self.package))
+                .or_else(|| headers.built_in(&name))
+                .or_else(|| read(project.guess_header(&name)))
+        };
+        let Some(header) = header else {
+            return self.outline.gap(
+                id,
+                node.extent,
+                GapKind::MissingHeader,
+                format!("The header {name} was not found."),
+            );
+        };
+        let header_id = self.outline.header_id(&header);
+        if self.including.contains(&header_id) {
+            return;
+        }
+        self.include_count += 1;
+        if self.including.len() >= MAX_INCLUDE_DEPTH || self.include_count > MAX_INCLUDES {
+            let cause =
+                format!("The header {name} was left out, because headers include too many others.");
+            return self
+                .outline
+                .gap(id, node.extent, GapKind::MissingHeader, cause);
+        }
+        self.including.push(header_id);
+        self.run(header.forms.iter().cloned(), &header.file, header_id);
+        self.including.pop();
+    }
+}

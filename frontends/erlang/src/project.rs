@@ -1,0 +1,245 @@
+//! The layout of a project: which application a file belongs to, and where its headers are.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use walkdir::WalkDir;
+
+use crate::Options;
+use crate::preprocess::Macro;
+use crate::rebar::BuildOptions;
+
+/// The package of the library models. Applications count from 1.
+pub(crate) const LIBRARY_PACKAGE: u32 = 0;
+/// How many folders may lie between an application and one of its files.
+const MAX_NESTING: usize = 4;
+/// Where build tools keep applications, relative to a project.
+const APPLICATION_FOLDERS: &[&str] = &[
+    "",
+    "apps",
+    "lib",
+    "deps",
+    "_checkouts",
+    "_build/default/lib",
+];
+
+pub(crate) struct Project {
+    include_dirs: Vec<PathBuf>,
+    applications: Vec<Application>,
+    /// For each input file.
+    pub packages: Vec<u32>,
+}
+
+struct Application {
+    root: PathBuf,
+    /// That of its folder, and those of its resource files.
+    names: Vec<String>,
+    build: BuildOptions,
+    /// By file name.
+    headers: OnceLock<FxHashMap<OsString, PathBuf>>,
+}
+
+impl Project {
+    pub fn discover(files: &[PathBuf], options: &Options) -> Self {
+        let mut applications: Vec<Application> = Vec::new();
+        let mut by_root = FxHashMap::default();
+        let mut by_folder = FxHashMap::default();
+        let mut package = |file: &PathBuf| {
+            let folder = folder_of(file);
+            let index = *by_folder.entry(folder).or_insert_with_key(|folder| {
+                *by_root
+                    .entry(application_root(folder))
+                    .or_insert_with_key(|root| {
+                        applications.push(Application::new(root, options));
+                        applications.len() - 1
+                    })
+            });
+            applications[index]
+                .names
+                .extend(resource_name(file).map(str::to_owned));
+            index as u32 + 1
+        };
+        let packages = files.iter().map(&mut package).collect();
+        Self {
+            include_dirs: options.include_dirs.clone(),
+            applications,
+            packages,
+        }
+    }
+
+    fn application(&self, package: u32) -> &Application {
+        &self.applications[package as usize - 1]
+    }
+
+    pub fn macros(&self, package: u32) -> &[Arc<Macro>] {
+        &self.application(package).build.macros
+    }
+
+    /// The header that `includer` names while `source` is compiled.
+    pub fn find_header(
+        &self,
+        name: &str,
+        includer: &Path,
+        source: &Path,
+        package: u32,
+    ) -> Option<PathBuf> {
+        let application = self.application(package);
+        let nearby = [folder_of(includer), folder_of(source)];
+        let usual = ["include", "src", ""].map(|folder| application.root.join(folder));
+        let folders = nearby
+            .iter()
+            .chain(&self.include_dirs)
+            .chain(&application.build.include_dirs)
+            .chain(&usual);
+        first_file(folders.map(|folder| folder.join(name)))
+            .or_else(|| self.find_in_library(name, application))
+            .or_else(|| application.headers().get(OsStr::new(name)).cloned())
+    }
+
+    /// Reads the first part of `name` as an application, as `-include_lib` does.
+    fn find_in_library(&self, name: &str, from: &Application) -> Option<PathBuf> {
+        let (library, rest) = name.split_once('/')?;
+        let is_named =
+            |application: &&Application| application.names.iter().any(|name| name == library);
+        let mut scanned: Vec<_> = self.applications.iter().filter(is_named).collect();
+        scanned.sort_by_key(|other| std::cmp::Reverse(shared_components(&other.root, &from.root)));
+        let around = from.root.ancestors().take(MAX_NESTING);
+        let unscanned = around.flat_map(|project| {
+            APPLICATION_FOLDERS
+                .iter()
+                .map(move |folder| project.join(folder).join(name))
+        });
+        first_file(
+            scanned
+                .iter()
+                .map(|application| application.root.join(rest))
+                .chain(unscanned),
+        )
+        .or_else(|| {
+            scanned
+                .first()?
+                .headers()
+                .get(Path::new(rest).file_name()?)
+                .cloned()
+        })
+    }
+
+    /// Makefiles often add another application's headers to the path. This finds one that is unique.
+    pub fn guess_header(&self, name: &str) -> Option<PathBuf> {
+        let file_name = Path::new(name).file_name()?;
+        let mut found = self
+            .applications
+            .iter()
+            .filter_map(|application| application.headers().get(file_name));
+        let first = found.next()?;
+        found.all(|other| other == first).then(|| first.clone())
+    }
+}
+
+impl Application {
+    fn new(root: &Path, options: &Options) -> Self {
+        let mut build = BuildOptions::default();
+        build.read(root, options);
+        if let Some(parent) = root.parent()
+            && is_named(parent, &["apps", "lib", "applications"])
+            && let Some(umbrella) = parent.parent()
+        {
+            build.read(umbrella, options);
+            build.include_dirs.push(umbrella.join("include"));
+        }
+        let folder = root.file_name().unwrap_or_default().to_string_lossy();
+        let without_version = folder.split('-').next().unwrap_or_default().to_owned();
+        Self {
+            root: root.to_owned(),
+            names: vec![without_version],
+            build,
+            headers: OnceLock::new(),
+        }
+    }
+
+    fn headers(&self) -> &FxHashMap<OsString, PathBuf> {
+        self.headers.get_or_init(|| {
+            let walk = |folder| {
+                WalkDir::new(self.root.join(folder))
+                    .max_depth(MAX_NESTING)
+                    .sort_by_file_name()
+            };
+            let mut headers = FxHashMap::default();
+            for entry in ["include", "src"].into_iter().flat_map(walk).flatten() {
+                if entry
+                    .path()
+                    .extension()
+                    .is_some_and(|extension| extension == "hrl")
+                {
+                    headers
+                        .entry(entry.file_name().to_owned())
+                        .or_insert_with(|| entry.into_path());
+                }
+            }
+            headers
+        })
+    }
+}
+
+/// The application that an `.app` or `.app.src` file describes.
+pub(crate) fn resource_name(file: &Path) -> Option<&str> {
+    let name = file.file_name()?.to_str()?;
+    name.strip_suffix(".app.src").or(name.strip_suffix(".app"))
+}
+
+fn application_root(folder: &Path) -> PathBuf {
+    let root = folder.ancestors().take(MAX_NESTING).find_map(|ancestor| {
+        if is_named(ancestor, &["src", "test", "ebin", "include"]) {
+            return ancestor.parent();
+        }
+        ["rebar.config", "erlang.mk"]
+            .iter()
+            .any(|marker| ancestor.join(marker).is_file())
+            .then_some(ancestor)
+    });
+    root.unwrap_or(folder).to_owned()
+}
+
+fn is_named(folder: &Path, names: &[&str]) -> bool {
+    folder
+        .file_name()
+        .is_some_and(|own| names.iter().any(|name| own == *name))
+}
+
+fn shared_components(a: &Path, b: &Path) -> usize {
+    a.components()
+        .zip(b.components())
+        .take_while(|(a, b)| a == b)
+        .count()
+}
+
+fn first_file(candidates: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    candidates
+        .map(|path| normalize(&path))
+        .find(|path| path.is_file())
+}
+
+fn folder_of(file: &Path) -> PathBuf {
+    let mut path = normalize(file);
+    path.pop();
+    path
+}
+
+/// Absolute and without `..`, so that a header has one name however it is reached.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in std::path::absolute(path)
+        .as_deref()
+        .unwrap_or(path)
+        .components()
+    {
+        if component == Component::ParentDir {
+            normal.pop();
+        } else {
+            normal.push(component);
+        }
+    }
+    normal
+}

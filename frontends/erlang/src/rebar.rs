@@ -1,0 +1,70 @@
+//! The compiler options in a `rebar.config`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use regex::Regex;
+
+use crate::preprocess::{DEFAULT_RELEASE, Macro};
+use crate::syntax::{self, Kind, Node};
+use crate::{Options, text};
+
+#[derive(Default)]
+pub(crate) struct BuildOptions {
+    pub include_dirs: Vec<PathBuf>,
+    pub macros: Vec<Arc<Macro>>,
+}
+
+impl BuildOptions {
+    /// Adds the `erl_opts` of the configuration in `folder`, if there is one.
+    pub fn read(&mut self, folder: &Path, options: &Options) {
+        let Ok(text) = text::read(&folder.join("rebar.config")) else {
+            return;
+        };
+        let terms = syntax::parse_terms(&text);
+        let test_profile = Node::property(&terms, "profiles")
+            .and_then(|profiles| Node::property(&profiles.children, "test"))
+            .filter(|_| options.with_tests);
+        let sections = test_profile
+            .map(|profile| &profile.children)
+            .into_iter()
+            .chain([&terms]);
+        let lists = sections.filter_map(|section| Node::property(section, "erl_opts"));
+        for option in lists.flat_map(|list| &list.children) {
+            match &option.children[..] {
+                [tag, path] if tag.is_atom("i") => self
+                    .include_dirs
+                    .extend(path.text().map(|path| folder.join(path))),
+                [tag, definition @ ..] if tag.is_atom("d") => self.define(definition),
+                [tag, platform, definition @ ..]
+                    if tag.is_atom("platform_define") && is_our_platform(platform, options) =>
+                {
+                    self.define(definition);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn define(&mut self, definition: &[Node]) {
+        let Some(name) = definition.first() else {
+            return;
+        };
+        let value = definition
+            .get(1)
+            .cloned()
+            .unwrap_or_else(|| Node::leaf(Kind::Atom("true".into()), name.extent));
+        self.macros
+            .extend(name.atom().map(|name| Macro::constant(name, value)));
+    }
+}
+
+/// The platform is fixed, so that results do not depend on the machine that scans.
+fn is_our_platform(pattern: &Node, options: &Options) -> bool {
+    let platform = format!(
+        "{}.0-x86_64-pc-linux-gnu-64",
+        options.otp_release.unwrap_or(DEFAULT_RELEASE)
+    );
+    let pattern = pattern.text().and_then(|pattern| Regex::new(&pattern).ok());
+    pattern.is_some_and(|pattern| pattern.is_match(&platform))
+}

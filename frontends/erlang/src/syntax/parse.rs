@@ -1,0 +1,171 @@
+//! Runs tree-sitter, and keeps a syntax error from spreading beyond its form.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use tree_sitter::{Parser, Tree};
+
+use super::convert::{Converter, Damage};
+use super::grammar::{self, Rule};
+use super::{Extent, Kind, Node};
+
+fn parse(text: &str) -> Tree {
+    thread_local! {
+        static PARSER: RefCell<Parser> = {
+            let mut parser = Parser::new();
+            parser.set_language(&grammar::language()).expect("the grammar suits the runtime");
+            RefCell::new(parser)
+        };
+    }
+    PARSER
+        .with_borrow_mut(|parser| parser.parse(text, None))
+        .expect("nothing cancels a parse")
+}
+
+pub(crate) fn parse_and_drop(text: &str) {
+    parse(text);
+}
+
+/// The terms of a file such as `rebar.config`. One with an error is [`Kind::Unreadable`].
+pub(crate) fn parse_terms(text: &str) -> Vec<Node> {
+    let tree = parse(text);
+    let mut converter = Converter {
+        text,
+        offset: 0,
+        nodes: Vec::new(),
+    };
+    let root = tree.root_node();
+    if root.is_error() {
+        return vec![Damage(converter.extent(root)).node()];
+    }
+    for term in root.named_children(&mut root.walk()) {
+        if let Err(damage) = converter.convert(&mut term.walk(), true, 0) {
+            converter.nodes.push(damage.node());
+        }
+    }
+    converter.nodes
+}
+
+/// The attributes and function clauses of a module or header.
+pub(crate) fn parse_forms(text: &str) -> Vec<Node> {
+    let tree = parse(text);
+    let root = tree.root_node();
+    let mut converter = Converter {
+        text,
+        offset: 0,
+        nodes: Vec::new(),
+    };
+    // The start of the text that no intact form has covered yet, and whether it holds an error.
+    let (mut covered, mut is_damaged) = (0, root.is_error());
+    let mut cursor = root.walk();
+    for form in root.children(&mut root.walk()).filter(|_| !root.is_error()) {
+        if form.has_error() || !(form.is_extra() || is_form(form)) {
+            is_damaged = true;
+        } else if !form.is_extra() && (!is_damaged || form.start_position().column == 0) {
+            if std::mem::take(&mut is_damaged) {
+                recover(text, covered..form.start_byte(), &mut converter.nodes);
+            }
+            cursor.reset(form);
+            if let Err(damage) = converter.convert(&mut cursor, false, 0) {
+                converter.nodes.push(damage.node());
+            }
+            covered = form.end_byte();
+        }
+    }
+    if is_damaged {
+        recover(text, covered..text.len(), &mut converter.nodes);
+    }
+    converter.nodes
+}
+
+/// The grammar also accepts a file of expressions, which an error can make a module look like.
+fn is_form(node: tree_sitter::Node) -> bool {
+    matches!(
+        grammar::rule(node.kind_id()),
+        Rule::Keep(Kind::Attribute(_)) | Rule::NamedAttribute | Rule::Skip | Rule::Unwrap
+    )
+}
+
+/// Parses each form of a damaged range alone, since tree-sitter's recovery can swallow its neighbours.
+fn recover(text: &str, range: Range<usize>, forms: &mut Vec<Node>) {
+    let (mut start, mut end) = (range.start, range.start);
+    let mut is_after_form = false;
+    for line in text[range].split_inclusive('\n') {
+        if is_after_form
+            && line.starts_with(|first: char| first.is_lowercase() || "-?'".contains(first))
+        {
+            recover_form(&text[start..end], start, forms);
+            start = end;
+        }
+        end += line.len();
+        let code = line.split('%').next().unwrap_or_default().trim_end();
+        if !code.is_empty() {
+            is_after_form = [code, line.trim_end()]
+                .iter()
+                .any(|code| code.ends_with(['.', ';']));
+        }
+    }
+    recover_form(&text[start..end], start, forms);
+}
+
+fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
+    let is_blank = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('%');
+    let skipped: usize = text
+        .split_inclusive('\n')
+        .take_while(is_blank)
+        .map(str::len)
+        .sum();
+    let (text, offset) = (text[skipped..].trim_end(), offset + skipped);
+    if text.is_empty() {
+        return;
+    }
+    let tree = parse(text);
+    let root = tree.root_node();
+    let mut converter = Converter {
+        text,
+        offset,
+        nodes: Vec::new(),
+    };
+    let mut damage = root.is_error().then(|| Damage(converter.extent(root)));
+    for form in root.named_children(&mut root.walk()) {
+        if damage.is_none() {
+            damage = if form.is_extra() || is_form(form) {
+                converter.convert(&mut form.walk(), true, 0).err()
+            } else {
+                Some(Damage(converter.extent(form)))
+            };
+        }
+    }
+    let is_empty = converter.nodes.is_empty();
+    forms.append(&mut converter.nodes);
+    match damage {
+        Some(damage) if is_empty => forms.extend(stand_in(text, &damage)),
+        Some(damage) => forms.push(damage.node()),
+        None => {}
+    }
+}
+
+/// What is left of a form that cannot be parsed.
+fn stand_in(text: &str, damage: &Damage) -> Option<Node> {
+    let is_separator = |character: char| !(character.is_alphanumeric() || "_@".contains(character));
+    let mut words = text.split(is_separator).filter(|word| !word.is_empty());
+    let node = |kind, children| Node::new(kind, damage.0, children);
+    let name = |word: &str| Node::leaf(Kind::Atom(word.into()), Extent::default());
+    match (text.starts_with('-'), words.next(), words.next()) {
+        (true, Some("doc" | "moduledoc" | "nominal" | "opaque" | "spec" | "type"), _) => None,
+        // A macro need not be a whole expression, and is a gap only where it is used.
+        (true, Some("define"), Some(macro_name)) => {
+            let cause =
+                format!("The definition of the macro {macro_name} cannot be parsed on its own.");
+            let body = Node::unreadable(deadlock_model::GapKind::Syntax, &cause, damage.0);
+            let head = node(Kind::MacroHead, vec![name(macro_name)]);
+            Some(node(Kind::Attribute("define".into()), vec![head, body]))
+        }
+        // The name tells which function lost a clause.
+        (false, Some(function), _) => Some(Node {
+            children: vec![name(function)],
+            ..damage.node()
+        }),
+        _ => Some(damage.node()),
+    }
+}
