@@ -26,7 +26,8 @@ fn main() {
     let program = load(&files, &Options::default(), &|| ());
     for gap in &program.gaps {
         let file = &program.files[gap.span.file.0 as usize];
-        let line = file.text[..gap.span.start as usize].matches('\n').count() + 1;
+        let before = &file.text.as_bytes()[..gap.span.start as usize];
+        let line = memchr::memchr_iter(b'\n', before).count() + 1;
         println!("{}:{line}: {}", file.path.display(), gap.detail);
     }
     eprintln!(

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use crate::Options;
+use crate::build_options::BuildOptions;
 use crate::preprocess::Macro;
-use crate::rebar::BuildOptions;
 
 /// The package of the library models. Applications count from 1.
 pub(crate) const LIBRARY_PACKAGE: u32 = 0;
@@ -87,7 +87,7 @@ impl Project {
     ) -> Option<PathBuf> {
         let application = self.application(package);
         let nearby = [folder_of(includer), folder_of(source)];
-        let usual = ["include", "src", ""].map(|folder| application.root.join(folder));
+        let usual = ["include", "src", "", "ebin"].map(|folder| application.root.join(folder));
         let folders = nearby
             .iter()
             .chain(&self.include_dirs)

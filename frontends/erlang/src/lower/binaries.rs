@@ -23,23 +23,43 @@ struct Format<'n> {
 
 impl<'n> Format<'n> {
     fn of(segment: &'n Node) -> Self {
-        let value = segment.children.first().unwrap_or(segment);
-        let size = segment
+        let mut value = segment.children.first().unwrap_or(segment);
+        let mut size = segment
             .child(&Kind::Size)
             .and_then(|size| size.children.first());
-        let (mut encoding, mut unit, mut default_unit) = (Encoding::Int, None, 1);
-        for specifier in segment
+        let mut specifiers: Vec<_> = segment
             .child(&Kind::Types)
             .into_iter()
             .flat_map(|types| &types.children)
-        {
+            .collect();
+        // In the body of a macro, `Value:Size/Type-Type` was read as arithmetic on a remote name.
+        let mut rest = value;
+        let mut trailing = Vec::new();
+        while let Some((left, right)) = operands(rest, &Kind::Operator("-".into())) {
+            trailing.push(right);
+            rest = left;
+        }
+        if let Some((left, first)) = operands(rest, &Kind::Operator("/".into())) {
+            specifiers.push(first);
+            specifiers.append(&mut trailing);
+            value = left;
+        }
+        if let Some((left, right)) = operands(value, &Kind::Remote) {
+            (value, size) = (left, Some(right));
+        }
+        Self::new(value, size, &specifiers)
+    }
+
+    fn new(value: &'n Node, size: Option<&'n Node>, specifiers: &[&Node]) -> Self {
+        let (mut encoding, mut unit, mut default_unit) = (Encoding::Int, None, 1);
+        for specifier in specifiers {
             match specifier.atom().as_deref() {
                 Some("binary" | "bytes") => (encoding, default_unit) = (Encoding::Bytes, 8),
                 Some("bitstring" | "bits") => encoding = Encoding::Bytes,
                 Some("utf8") => encoding = Encoding::Utf8,
                 Some("integer" | "unsigned" | "big") => {}
-                None if specifier.kind == Kind::Unit => {
-                    unit = specifier.children.first().and_then(Node::count)
+                None if matches!(specifier.kind, Kind::Unit | Kind::Remote) => {
+                    unit = specifier.children.last().and_then(Node::count);
                 }
                 _ => encoding = Encoding::Other,
             }
@@ -66,6 +86,13 @@ impl<'n> Format<'n> {
             (_, Encoding::Utf8) => Some(self.value.text()?.into()),
             _ => None,
         }
+    }
+}
+
+fn operands<'n>(node: &'n Node, operator: &Kind) -> Option<(&'n Node, &'n Node)> {
+    match &node.children[..] {
+        [left, right] if !node.parenthesized && node.kind == *operator => Some((left, right)),
+        _ => None,
     }
 }
 

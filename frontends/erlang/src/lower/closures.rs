@@ -33,6 +33,11 @@ fn collect_bound(pattern: &Node, names: &mut Vec<Name>) {
     match pattern.kind {
         Kind::Var(name) => names.push(name),
         Kind::Size => {}
+        Kind::Remote => pattern
+            .children
+            .iter()
+            .take(1)
+            .for_each(|value| collect_bound(value, names)),
         Kind::Association => pattern
             .children
             .iter()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use deadlock_model::{GapKind, Name};
 use rustc_hash::FxHashMap;
 
+use super::Form;
 use crate::syntax::{Extent, Kind, MAX_DEPTH, Node, Signature};
 
 /// The most nodes that the macros of one form may produce.
@@ -24,6 +25,21 @@ impl Macro {
             parameters: None,
             body: Some(body),
         })
+    }
+
+    /// A macro that is defined outside the source, with a value in Erlang.
+    pub fn parse(name: &str, value: &str) -> Arc<Self> {
+        let body = match &Form::parse(&format!("-define(VALUE, {value}\n).\n"))[..] {
+            [Form::Define(parsed)] => parsed.body.clone(),
+            _ => None,
+        };
+        let body = body
+            .filter(|body| !matches!(body.kind, Kind::Unreadable(..)))
+            .unwrap_or_else(|| {
+                let cause = format!("The value given for the macro {name} is not Erlang.");
+                Node::unreadable(GapKind::Syntax, &cause, Extent::default())
+            });
+        Self::constant(name.into(), body)
     }
 
     /// From the operands of `-define`.
@@ -277,8 +293,7 @@ fn splice(node: &mut Node) {
         | Kind::MaybeMatch
         | Kind::Catch
         | Kind::Association
-        | Kind::Field
-        | Kind::Cons => {
+        | Kind::Field => {
             let block = |child: Node| match is_sequence(&child) {
                 true => Node::new(Kind::Body, child.extent, items(child)),
                 false => child,

@@ -55,21 +55,7 @@ impl<'a> Environment<'a> {
     pub fn new(options: &'a Options, project: &'a Project) -> Self {
         let test = options.with_tests.then(|| ("TEST".to_owned(), None));
         let define = |(name, value): &(String, Option<String>)| {
-            let forms = Form::parse(&format!(
-                "-define(VALUE, {}\n).\n",
-                value.as_deref().unwrap_or("true")
-            ));
-            let body = match &forms[..] {
-                [Form::Define(parsed)] => parsed.body.clone(),
-                _ => None,
-            };
-            let body = body
-                .filter(|body| !matches!(body.kind, Kind::Unreadable(..)))
-                .unwrap_or_else(|| {
-                    let cause = format!("The value given for the macro {name} is not Erlang.");
-                    Node::unreadable(GapKind::Syntax, &cause, Extent::default())
-                });
-            Macro::constant(name.as_str().into(), body)
+            Macro::parse(name, value.as_deref().unwrap_or("true"))
         };
         let defines = options.defines.iter().chain(&test).map(define).collect();
         Self {

@@ -126,6 +126,7 @@ pub(crate) enum Kind {
     Tuple,
     /// The elements, of which the last may be a `Cons`.
     List,
+    /// elements..., tail
     Cons,
     /// Adjacent strings.
     Concatenation,
@@ -252,13 +253,12 @@ impl Node {
 
     /// The elements of a list, and its tail if it has one.
     pub fn list_parts(&self) -> (impl Iterator<Item = &Node>, Option<&Node>) {
-        match &self.children[..] {
-            [first @ .., cons] if cons.kind == Kind::Cons && cons.children.len() == 2 => (
-                first.iter().chain(cons.children.first()),
-                cons.children.last(),
-            ),
-            all => (all.iter().chain(None), None),
+        if let [first @ .., cons] = &self.children[..]
+            && let (Kind::Cons, [heads @ .., tail]) = (&cons.kind, &cons.children[..])
+        {
+            return (first.iter().chain(heads), Some(tail));
         }
+        (self.children.iter().chain(&[]), None)
     }
 
     /// The children of a `receive` or a `try` before its `after`, and that.

@@ -119,7 +119,7 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
     if text.is_empty() {
         return;
     }
-    let tree = parse(text);
+    let tree = parse_with_old_atoms(text);
     let root = tree.root_node();
     let mut converter = Converter {
         text,
@@ -143,6 +143,23 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
         Some(damage) => forms.push(damage.node()),
         None => {}
     }
+}
+
+/// Before release 27, `maybe` and `else` were ordinary atoms. Their disguises have the same length,
+/// so the tree still fits the text.
+fn parse_with_old_atoms(text: &str) -> Tree {
+    let tree = parse(text);
+    if !tree.root_node().has_error() {
+        return tree;
+    }
+    let disguised = text
+        .replace("maybe", "mayb_")
+        .replace("else", "els_")
+        .replace("orels_", "orelse");
+    let retried = (disguised != text).then(|| parse(&disguised));
+    retried
+        .filter(|tree| !tree.root_node().has_error())
+        .unwrap_or(tree)
 }
 
 /// What is left of a form that cannot be parsed.

@@ -1,4 +1,4 @@
-//! The compiler options in a `rebar.config`.
+//! The compiler options in a `rebar.config`, or in the `Makefile` of an erlang.mk project.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,8 +16,62 @@ pub(crate) struct BuildOptions {
 }
 
 impl BuildOptions {
-    /// Adds the `erl_opts` of the configuration in `folder`, if there is one.
+    /// Adds the options of the configurations in `folder`, if there are any.
     pub fn read(&mut self, folder: &Path, options: &Options) {
+        self.read_rebar_config(folder, options);
+        self.read_makefile(folder, options);
+    }
+
+    /// Make is not run, so what is conditional or computed is left out.
+    fn read_makefile(&mut self, folder: &Path, options: &Options) {
+        let Ok(text) = text::read(&folder.join("Makefile")) else {
+            return;
+        };
+        let mut conditionals = 0_u32;
+        for line in text.replace("\r\n", "\n").replace("\\\n", " ").lines() {
+            let line = line.split('#').next().unwrap_or_default();
+            match line.split_whitespace().next() {
+                Some("ifdef" | "ifndef" | "ifeq" | "ifneq") => conditionals += 1,
+                Some("endif") => conditionals = conditionals.saturating_sub(1),
+                _ => {}
+            }
+            let Some((variable, flags)) = line.split_once('=').filter(|_| conditionals == 0) else {
+                continue;
+            };
+            let variable = variable.trim_end_matches(['+', '?', ':']).trim();
+            if variable == "ERLC_OPTS" || (variable == "TEST_ERLC_OPTS" && options.with_tests) {
+                self.add_flags(&flags.replace("$(CURDIR)", "."), folder);
+            }
+        }
+    }
+
+    fn add_flags(&mut self, flags: &str, folder: &Path) {
+        let mut words = flags.split_whitespace();
+        while let Some(word) = words.next() {
+            let Some((flag @ ("-D" | "-I"), joined)) = word.split_at_checked(2) else {
+                continue;
+            };
+            let operand = if joined.is_empty() {
+                words.next().unwrap_or_default()
+            } else {
+                joined
+            };
+            if operand.contains('$') {
+                continue;
+            }
+            if flag == "-I" {
+                self.include_dirs.push(folder.join(operand));
+            } else {
+                let (name, value) = operand.split_once('=').unwrap_or((operand, "true"));
+                self.macros.push(Macro::parse(
+                    name,
+                    &value.trim_matches('\'').replace("\\\"", "\""),
+                ));
+            }
+        }
+    }
+
+    fn read_rebar_config(&mut self, folder: &Path, options: &Options) {
         let Ok(text) = text::read(&folder.join("rebar.config")) else {
             return;
         };

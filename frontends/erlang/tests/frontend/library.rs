@@ -1,0 +1,133 @@
+//! The models of OTP, and what users declare.
+
+use deadlock_erlang::{Declaration, Options};
+use deadlock_model::{Callee, Effect, Expr, Instr, Prim, Program};
+
+use crate::interpreter::run;
+use crate::support::{find, gaps, module, project};
+
+fn library(options: &Options) -> Program {
+    project(&[("empty.erl", "")], options)
+}
+
+/// The modules that a function calls by name, with the effect of those that have no code.
+fn callees<'p>(program: &'p Program, module: &str, name: &str) -> Vec<(&'p str, Option<Effect>)> {
+    let code = program.function(find(program, module, name)).code.iter();
+    let callee = |instr: &Instr| match instr {
+        Instr::Call { callee, .. } => match **callee {
+            Callee::Direct(id) => Some((
+                program.module(program.function(id).module).name.as_str(),
+                None,
+            )),
+            Callee::Foreign { module, effect, .. } => Some((module.as_str(), Some(effect))),
+            _ => None,
+        },
+        _ => None,
+    };
+    code.filter_map(callee).collect()
+}
+
+#[test]
+fn the_library_has_no_gaps_and_defines_all_that_it_calls() {
+    let program = library(&Options::default());
+    assert_eq!(gaps(&program), [""; 0]);
+    let undefined = program
+        .functions
+        .iter()
+        .flat_map(|function| &function.code)
+        .filter_map(|instr| match instr {
+            Instr::Call { callee, args, .. } => match **callee {
+                Callee::Foreign { module, name, .. } => {
+                    Some(format!("{module}:{name}/{}", args.len()))
+                }
+                _ => None,
+            },
+            _ => None,
+        });
+    assert_eq!(Vec::from_iter(undefined), [""; 0]);
+}
+
+#[test]
+fn attributes_of_a_model_set_traits() {
+    let program = library(&Options::default());
+    let traits = |module, name| program.function(find(&program, module, name)).traits;
+    assert!(traits("gen_server", "loop").server_loop);
+    let controller = traits("application", "controller");
+    assert!(controller.library && controller.atomic && controller.detached && !controller.api);
+}
+
+#[test]
+fn the_release_is_a_setting_unless_it_is_given() {
+    let has_setting = |otp_release| {
+        let program = library(&Options {
+            otp_release,
+            ..Options::default()
+        });
+        let mut found = false;
+        for clause in program
+            .functions
+            .iter()
+            .flat_map(|function| &function.code)
+            .flat_map(Instr::clauses)
+        {
+            clause.walk_exprs(&mut |expr| found |= matches!(expr, Expr::Prim(Prim::Setting, _)));
+        }
+        found
+    };
+    assert_eq!([None, Some(26)].map(has_setting), [true, false]);
+}
+
+#[test]
+fn calls_reach_a_model_or_carry_their_effect() {
+    let program =
+        module("f(P) -> P ! a, gen_server2:call(P, b), string:trim(P), os:cmd(P), other:g().");
+    let expected = [
+        ("erlang", None),
+        ("gen_server", None),
+        ("string", Some(Effect::Pure)),
+        ("os", Some(Effect::Inert)),
+        ("other", Some(Effect::Unknown)),
+    ];
+    assert_eq!(callees(&program, "m", "f"), expected);
+}
+
+#[test]
+fn a_model_wins_over_scanned_source() {
+    let files = [
+        (
+            "lists.erl",
+            "-module(lists).\n-export([last/1]).\nlast(_) -> scanned.\n",
+        ),
+        ("m.erl", "-module(m).\nf() -> lists:last([a, b]).\n"),
+    ];
+    assert_eq!(run(&project(&files, &Options::default()), "m", "f"), "b");
+}
+
+#[test]
+fn declarations_and_clones_of_the_user_are_honoured() {
+    let declare = |function: &str| {
+        vec![Declaration {
+            module: "pool".into(),
+            function: function.into(),
+            arity: 2,
+            argument: 2,
+        }]
+    };
+    let clones = vec![("my_server".into(), "gen_server".into())];
+    let options = Options {
+        spawns: declare("later"),
+        applies: declare("now"),
+        clones,
+        ..Options::default()
+    };
+    let text = "-module(m).\nf() -> pool:later(a, b), my_server:call(a, b).\n\
+                g() -> pool:now(a, {erlang, throw, [ran]}).\n";
+    let program = project(&[("m.erl", text)], &options);
+    assert_eq!(gaps(&program), [""; 0]);
+    assert_eq!(
+        callees(&program, "m", "f"),
+        [("pool", None), ("gen_server", None)]
+    );
+    assert_eq!(callees(&program, "pool", "later"), [("erlang", None)]);
+    assert_eq!(run(&program, "m", "g"), "raises {throw, ran}");
+}
