@@ -3,6 +3,10 @@
 use deadlock_erlang::{Options, load, parse_only};
 use walkdir::WalkDir;
 
+/// That of the scanner, so that timings carry over.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let (flags, folders): (Vec<_>, Vec<_>) = std::env::args()
         .skip(1)

@@ -41,17 +41,18 @@ impl Converter<'_> {
         suspect: bool,
         depth: u32,
     ) -> Result<(), Damage> {
-        self.apply(rule(cursor.node().kind_id()), cursor, suspect, depth)
+        let source = cursor.node();
+        self.apply(source, rule(source.kind_id()), cursor, suspect, depth)
     }
 
     fn apply(
         &mut self,
+        source: tree_sitter::Node,
         rule: &Rule,
         cursor: &mut TreeCursor,
         suspect: bool,
         depth: u32,
     ) -> Result<(), Damage> {
-        let source = cursor.node();
         let suspect = suspect && source.has_error();
         let extent = self.extent(source);
         match rule {
@@ -113,15 +114,16 @@ impl Converter<'_> {
         }
         let mut outcome = Ok(());
         loop {
-            let child = rule(cursor.node().kind_id());
+            let source = cursor.node();
+            let child = rule(source.kind_id());
             match (child, parent) {
                 (Rule::Token(token), Rule::WithToken(make)) => kind = Some(make(*token)),
                 (Rule::Token(_), _) if !suspect => {}
                 (Rule::Keyword, Rule::Keep(Kind::Try | Kind::Maybe)) => {
                     self.nodes
-                        .push(Node::leaf(Kind::Keyword, self.extent(cursor.node())));
+                        .push(Node::leaf(Kind::Keyword, self.extent(source)));
                 }
-                _ => outcome = self.apply(child, cursor, suspect, depth + 1),
+                _ => outcome = self.apply(source, child, cursor, suspect, depth + 1),
             }
             if let (Err(damage), Some(Kind::Body)) = (&outcome, &kind) {
                 self.nodes.push(damage.node());
