@@ -395,6 +395,15 @@ impl Facts {
         }
     }
 
+    /// The processes, references and symbols that unknowns have been found to be.
+    pub fn bound_leaves<'a>(&'a self, heap: &'a Heap) -> impl Iterator<Item = Value> + 'a {
+        let known = self.entries.iter().map(|e| &heap.knowledge[e.1 as usize]);
+        known
+            .filter_map(Knowledge::only_value)
+            .flat_map(|value| heap.leaves(value))
+            .copied()
+    }
+
     /// Takes over what `newer` says, and keeps the rest.
     pub fn update(&mut self, newer: &Self) {
         newer.entries.iter().for_each(|entry| self.put(*entry));

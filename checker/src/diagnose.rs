@@ -1,0 +1,316 @@
+//! Works out who waits for whom among stuck processes, and which of them are the defect.
+
+use std::collections::VecDeque;
+
+use petgraph::algo::{has_path_connecting, kosaraju_scc};
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::DefectKind;
+use crate::local::Action;
+use crate::state::State;
+use crate::transition::{Birth, Deed, Move, Wait, World};
+
+/// The steps of the search for what a process would do if its wait ended.
+const FORCED_STEPS: usize = 400;
+/// The waits in a row that such a process is helped past.
+const FORCINGS: u8 = 3;
+
+/// An edge goes from a waiter to a process that could end its wait. It is `true` where the
+/// waiter's request or join itself names that process.
+type WaitGraph = DiGraphMap<u32, bool, FxBuildHasher>;
+
+pub(crate) struct Tangle {
+    pub kind: DefectKind,
+    /// Each process of the defect, with the one that it waits for.
+    pub members: Vec<(u32, Option<u32>)>,
+    /// The processes between a victim and a starving one, the victim first.
+    pub behind: Vec<(u32, Option<u32>)>,
+}
+
+impl World<'_> {
+    /// The processes that alone can end a request or a join, if that is plain from the state.
+    fn enablers(&self, state: &State, slot: u32) -> Option<Vec<u32>> {
+        let Wait { target, handle, .. } = self.wait(state, slot)?;
+        let (target, heap) = (target?, &self.machine.heap);
+        let Some(handle) = handle.filter(|_| target != slot) else {
+            return Some(vec![target]);
+        };
+        if state.facts.has_escaped(heap, handle)
+            || state
+                .core
+                .shared
+                .stored()
+                .any(|value| heap.holds(value, handle))
+        {
+            return None;
+        }
+        let holders = state.core.processes.iter().filter(|process| {
+            process.slot != slot
+                && (self
+                    .machine
+                    .traits(process.local)
+                    .leaves
+                    .binary_search(&handle)
+                    .is_ok()
+                    || process
+                        .mailbox
+                        .values()
+                        .any(|value| heap.holds(value, handle)))
+        });
+        let holders: Vec<u32> = holders.map(|process| process.slot).collect();
+        Some(if holders.is_empty() {
+            vec![target]
+        } else {
+            holders
+        })
+    }
+
+    /// Cycles of requests and joins, which need no further search.
+    pub fn plain_tangles(&mut self, state: &State) -> Vec<Tangle> {
+        let mut waiting: Vec<(u32, Vec<u32>)> = state
+            .slots()
+            .filter_map(|slot| Some((slot, self.enablers(state, slot)?)))
+            .collect();
+        waiting.retain(|(slot, _)| !self.can_run(state, *slot));
+        loop {
+            let slots: FxHashSet<u32> = waiting.iter().map(|entry| entry.0).collect();
+            waiting.retain(|(_, enablers)| enablers.iter().all(|other| slots.contains(other)));
+            if waiting.len() == slots.len() {
+                break;
+            }
+        }
+        let edges = waiting
+            .iter()
+            .flat_map(|(slot, enablers)| enablers.iter().map(|other| (*slot, *other, true)));
+        self.cycles(state, &WaitGraph::from_edges(edges))
+    }
+
+    /// The defects among processes that nothing can free.
+    pub fn tangles(&mut self, state: &State, stuck: &[u32]) -> Vec<Tangle> {
+        let mut graph = WaitGraph::default();
+        for &slot in stuck {
+            graph.add_node(slot);
+            for other in self.enablers(state, slot).unwrap_or_default() {
+                if stuck.contains(&other) {
+                    graph.add_edge(slot, other, true);
+                }
+            }
+        }
+        let is_explained = |slot: &u32| {
+            graph
+                .neighbors(*slot)
+                .any(|other| !self.traits(state, other).idles)
+        };
+        let unexplained: Vec<u32> = stuck
+            .iter()
+            .copied()
+            .filter(|slot| !is_explained(slot))
+            .collect();
+        if !unexplained.is_empty() {
+            for &slot in stuck {
+                for (from, to) in self.freed_by(state, slot, stuck, &unexplained) {
+                    if !graph.contains_edge(from, to) {
+                        graph.add_edge(from, to, false);
+                    }
+                }
+            }
+        }
+        // Waiting for oneself is the defect only where nobody else could help.
+        for &slot in stuck {
+            if graph.neighbors(slot).count() > 1
+                || self.traits(state, slot).idles && !self.is_victim(state, slot)
+            {
+                graph.remove_edge(slot, slot);
+            }
+        }
+        let mut tangles = self.cycles(state, &graph);
+        if !state.core.misused {
+            tangles.extend(self.starving(state, &graph));
+        }
+        tangles
+    }
+
+    /// The edges to `helper` from those whose waits its remaining code could end.
+    fn freed_by(
+        &mut self,
+        start: &State,
+        helper: u32,
+        stuck: &[u32],
+        waiters: &[u32],
+    ) -> Vec<(u32, u32)> {
+        let mut edges = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut queue = VecDeque::from([(start.clone(), 0)]);
+        let earlier_bound = self.machine.bound;
+        while let Some((state, forced)) = queue.pop_front().filter(|_| seen.len() < FORCED_STEPS) {
+            let free = state
+                .slots()
+                .filter(|slot| *slot == helper || !stuck.contains(slot));
+            let free: Vec<u32> = free
+                .filter(|slot| self.action(&state, *slot) != Action::Lost)
+                .collect();
+            let is_waiting = free.contains(&helper) && self.wait(&state, helper).is_some();
+            let action = match free.iter().find(|slot| self.can_run(&state, **slot)) {
+                Some(&slot) => Move::Run(slot),
+                None if is_waiting && forced < FORCINGS && !self.traits(&state, helper).serves => {
+                    Move::Force(helper)
+                }
+                None => continue,
+            };
+            for step in self.steps(&state, action) {
+                for &waiter in waiters.iter().filter(|slot| **slot != helper) {
+                    let is_freed =
+                        step.state.process(waiter).is_some() && self.can_run(&step.state, waiter);
+                    let sees_crash = matches!(step.deed, Deed::Ended { abnormal: true, .. });
+                    if is_freed && !sees_crash && !edges.contains(&(waiter, helper)) {
+                        edges.push((waiter, helper));
+                    }
+                }
+                if let Deed::Sent { to, message } = step.deed
+                    && to == helper
+                    && waiters.contains(&helper)
+                {
+                    edges.extend(self.helps_itself(start, helper, step.slot, message));
+                }
+                let has_crashed = matches!(step.deed, Deed::Ended { abnormal: true, .. });
+                if !has_crashed && seen.insert(step.state.core.clone()) {
+                    queue.push_back((step.state, forced + u8::from(action == Move::Force(helper))));
+                }
+            }
+        }
+        self.machine.bound = earlier_bound;
+        edges
+    }
+
+    /// The edges that show a process to be the cause of the very message that it waits for.
+    fn helps_itself(
+        &mut self,
+        start: &State,
+        slot: u32,
+        sender: u32,
+        message: deadlock_model::Value,
+    ) -> Vec<(u32, u32)> {
+        let ends_wait = match self.wait(start, slot).and_then(|wait| wait.handle) {
+            Some(handle) => self.machine.heap.term(message).children().first() == Some(&handle),
+            None => {
+                matches!(self.action(start, slot), Action::Receive(_))
+                    && sender == slot
+                    && self.accepts(start, slot, start.living(slot).local, message)
+            }
+        };
+        if ends_wait && start.process(sender).is_some() {
+            vec![(slot, sender), (sender, slot)]
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn cycles(&self, state: &State, graph: &WaitGraph) -> Vec<Tangle> {
+        let mut tangles = Vec::new();
+        for component in kosaraju_scc(graph) {
+            let Some(members) = loop_within(graph, &component) else {
+                continue;
+            };
+            let slots = || members.iter().map(|member| member.0);
+            let has_client = slots().any(|slot| matches!(self.birth(slot), Birth::Client(_)));
+            let has_idler = slots().any(|slot| self.traits(state, slot).idles);
+            let has_victim = graph.nodes().any(|slot| {
+                self.is_victim(state, slot) && has_path_connecting(graph, slot, members[0].0, None)
+            });
+            if (state.core.misused && (has_client || has_idler)) || (has_idler && !has_victim) {
+                continue;
+            }
+            let kind = if members.len() == 1 {
+                DefectKind::SelfWait
+            } else {
+                DefectKind::Cycle
+            };
+            tangles.push(Tangle {
+                kind,
+                members,
+                behind: Vec::new(),
+            });
+        }
+        tangles
+    }
+
+    fn starving(&self, state: &State, graph: &WaitGraph) -> Vec<Tangle> {
+        let on_cycle: FxHashSet<u32> = kosaraju_scc(graph)
+            .iter()
+            .filter(|part| loop_within(graph, part).is_some())
+            .flatten()
+            .copied()
+            .collect();
+        let has_timeout = |slot: u32| {
+            self.wait(state, slot)
+                .is_some_and(|wait| wait.timeout.is_some())
+        };
+        let is_busy = |slot: u32| !self.traits(state, slot).idles || self.is_victim(state, slot);
+        let mut tangles = Vec::new();
+        for slot in graph.nodes().filter(|slot| is_busy(*slot)) {
+            let mut ahead = graph
+                .nodes()
+                .filter(|other| has_path_connecting(graph, slot, *other, None));
+            // Idle processes that wait for each other's work are no reason for anyone to hang.
+            let is_cause = |other: u32| {
+                has_timeout(other)
+                    || (other != slot && is_busy(other))
+                    || (on_cycle.contains(&other) && graph.neighbors(other).next().is_some())
+            };
+            if ahead.any(is_cause) {
+                continue;
+            }
+            let paths = graph.nodes().filter(|other| self.is_victim(state, *other));
+            let paths = paths.filter_map(|victim| {
+                petgraph::algo::astar(graph, victim, |node| node == slot, |_| 1, |_| 0)
+            });
+            if let Some((_, path)) = paths.min_by_key(|(length, _)| *length) {
+                let target = self.wait(state, slot).and_then(|wait| wait.target);
+                tangles.push(Tangle {
+                    kind: DefectKind::Starvation,
+                    members: vec![(slot, target.or(graph.neighbors(slot).next()))],
+                    behind: path
+                        .windows(2)
+                        .map(|pair| (pair[0], Some(pair[1])))
+                        .collect(),
+                });
+            }
+        }
+        tangles
+    }
+}
+
+/// The waits of a component: a loop of plain requests if it has one, or else all of it.
+fn loop_within(graph: &WaitGraph, component: &[u32]) -> Option<Vec<(u32, Option<u32>)>> {
+    let first = *component.iter().min()?;
+    if component.len() == 1 {
+        return graph
+            .contains_edge(first, first)
+            .then(|| vec![(first, Some(first))]);
+    }
+    let inner = graph
+        .all_edges()
+        .filter(|(from, to, _)| from != to && component.contains(from) && component.contains(to));
+    let plain = WaitGraph::from_edges(inner.clone().filter(|edge| *edge.2));
+    let (graph, part) = match kosaraju_scc(&plain).into_iter().find(|part| part.len() > 1) {
+        Some(part) => (plain, part),
+        None => (WaitGraph::from_edges(inner), component.to_vec()),
+    };
+    let mut members: Vec<(u32, Option<u32>)> = Vec::new();
+    let mut stack = vec![*part.iter().min()?];
+    while let Some(slot) = stack.pop() {
+        let is_listed = |other: &u32| members.iter().any(|member| member.0 == *other);
+        if is_listed(&slot) {
+            continue;
+        }
+        let mut next: Vec<u32> = graph
+            .neighbors(slot)
+            .filter(|other| part.contains(other))
+            .collect();
+        next.sort_by_key(|other| (!is_listed(other), *other));
+        members.push((slot, next.last().copied()));
+        stack.extend(next);
+    }
+    Some(members)
+}

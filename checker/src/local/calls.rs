@@ -1,0 +1,438 @@
+//! Calls, tail calls, and the limits on loops.
+
+use deadlock_model::{
+    Callee, Effect, Eval, Evaluator, Expr, FunctionId, Kinds, Label, Name, Origin, Site, Stop,
+    Term, Value, Values,
+};
+
+use super::activation::{Activation, End, Ending, Path, with_vars};
+use super::merge::Row;
+use super::{Env, Frame, Machine};
+use crate::Bound;
+
+/// The turns of a loop that depend on unknowns without using up a list.
+const FORKED_TURNS: u8 = 2;
+/// The same for a loop that also counts.
+const COUNTED_TURNS: u8 = 6;
+/// The instructions allowed to a function that the slice does not need.
+const ASIDE_FUEL: u32 = 400;
+const ASIDE_WIDTH: usize = 3;
+const OVERRUNS: u8 = 2;
+const MAX_DEPTH: usize = 100_000;
+/// How far up the stack a call looks for an earlier call of the same function.
+const RECURSION_WINDOW: usize = 12;
+
+pub(super) enum Resolved {
+    /// The arguments, followed by the captured values.
+    Known(FunctionId, Values),
+    Pure(Value),
+    Foreign(Effect, Values),
+}
+
+pub(super) struct TailCall {
+    label: Label,
+    callee: FunctionId,
+    args: Values,
+    env: Env,
+}
+
+/// One entry into a function, kept to see whether a loop gets anywhere.
+#[derive(Clone)]
+pub(super) struct Visit {
+    function: FunctionId,
+    args: Values,
+    dictionary: Value,
+    forks: u32,
+    turns: u8,
+}
+
+/// The callers that have made tail calls, outermost first, and last the running function.
+#[derive(Clone)]
+pub(super) struct Chain {
+    sites: Vec<Site>,
+    visits: Vec<Visit>,
+}
+
+impl Visit {
+    fn new(function: FunctionId, args: Values, env: &Env) -> Self {
+        Self {
+            function,
+            args,
+            dictionary: env.dictionary,
+            forks: env.forks,
+            turns: 0,
+        }
+    }
+}
+
+impl Chain {
+    /// The chain of a function that goes on after a pause.
+    pub fn resumed(sites: Vec<Site>, running: FunctionId) -> Self {
+        let functions = sites.iter().map(|site| site.function).chain([running]);
+        let visit = |function| Visit {
+            function,
+            args: Values::new(),
+            dictionary: Value::NIL,
+            forks: u32::MAX,
+            turns: 0,
+        };
+        Self {
+            visits: functions.map(visit).collect(),
+            sites,
+        }
+    }
+}
+
+impl Resolved {
+    pub fn of(e: &mut Evaluator, callee: &Callee, args: &[Expr], vars: &[Value]) -> Eval<Self> {
+        let args = e.eval_all(args, vars)?;
+        match callee {
+            Callee::Direct(id) => Ok(Self::Known(*id, args)),
+            Callee::Foreign {
+                module,
+                name,
+                effect,
+            } => Ok(Self::foreign(e, *module, *name, *effect, args)),
+            Callee::Value(function) => {
+                let function = e.eval(function, vars)?;
+                Self::applied(e, function, args)
+            }
+            Callee::Spread(function) => {
+                let function = e.eval(function, vars)?;
+                let (items, tail) = e.known_items(args[0]);
+                if tail == Value::NIL {
+                    return Self::applied(e, function, items.into());
+                }
+                Self::spread(e, function, items.into(), args[0])
+            }
+        }
+    }
+
+    /// Applies a function to a list of unknown length, if only one arity fits.
+    fn spread(e: &mut Evaluator, function: Value, mut items: Values, list: Value) -> Eval<Self> {
+        let function = e.resolve(function);
+        let fits = |e: &mut Evaluator, arity: usize| {
+            let probe = Values::from_elem(Value::NIL, arity);
+            matches!(Self::applied(e, function, probe), Ok(Self::Known(..)))
+        };
+        let arities: Vec<usize> = (items.len()..=8).filter(|arity| fits(e, *arity)).collect();
+        let [arity] = arities[..] else {
+            return Ok(Self::Foreign(
+                Effect::Unknown,
+                Values::from_slice(&[function, list]),
+            ));
+        };
+        while items.len() < arity {
+            items.push(e.supply.unknown(e.heap, Origin::Plain));
+        }
+        Self::applied(e, function, items)
+    }
+
+    pub fn applied(e: &mut Evaluator, function: Value, mut args: Values) -> Eval<Self> {
+        let function = e.resolve(function);
+        match e.heap.term(function).clone() {
+            Term::Closure(id, captures) if e.program.function(id).arity as usize == args.len() => {
+                args.extend_from_slice(&captures);
+                Ok(Self::Known(id, args))
+            }
+            Term::Named(module, name) => {
+                let (module, name) = (Self::name(e, module)?, Self::name(e, name)?);
+                let (Some(module), Some(name)) = (module, name) else {
+                    return Ok(Self::Foreign(Effect::Unknown, args));
+                };
+                match e.program.resolve(e.module, module, name, args.len() as u32) {
+                    Some(id) => Ok(Self::Known(id, args)),
+                    None if is_scanned(e, module) => Err(Stop::Fault),
+                    None => Ok(Self::foreign(
+                        e,
+                        module,
+                        name,
+                        e.program.foreign.effect(module, name),
+                        args,
+                    )),
+                }
+            }
+            Term::Unknown(_) => Ok(Self::Foreign(Effect::Unknown, args)),
+            _ => Err(Stop::Fault),
+        }
+    }
+
+    /// An atom, also where merging has left a choice of several.
+    fn name(e: &mut Evaluator, value: Value) -> Eval<Option<Name>> {
+        let value = e.resolve(value);
+        for choice in e.facts.choices(e.heap, value).unwrap_or_default() {
+            if e.equal(value, choice)? {
+                return Ok(e.heap.as_atom(choice));
+            }
+        }
+        if e.facts.kinds(e.heap, value).overlaps(Kinds::ATOM) {
+            Ok(None)
+        } else {
+            Err(Stop::Fault)
+        }
+    }
+
+    fn foreign(e: &mut Evaluator, module: Name, name: Name, effect: Effect, args: Values) -> Self {
+        if effect != Effect::Pure {
+            return Self::Foreign(effect, args);
+        }
+        let mut operands: Values = [module, name].map(|n| e.heap.make(Term::Atom(n)))[..].into();
+        operands.extend(args.iter().map(|arg| e.resolve(*arg)));
+        Self::Pure(e.result_of(&operands))
+    }
+}
+
+/// Whether the module's source was read, so that a function it lacks does not exist.
+fn is_scanned(e: &Evaluator, module: Name) -> bool {
+    let ids = e.program.modules_by_name.get(&module).into_iter().flatten();
+    let mut exports = ids.filter_map(|id| e.program.module(*id).exports.values().next());
+    exports
+        .next()
+        .is_some_and(|id| !e.program.function(*id).traits.library)
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn call(
+        &mut self,
+        body: &mut Activation<'a>,
+        label: Label,
+        mut path: Path,
+        call: Resolved,
+    ) {
+        let (callee, args) = match call {
+            Resolved::Known(callee, args) => (callee, args),
+            Resolved::Pure(value) => return body.deliver(label, path, value),
+            Resolved::Foreign(effect, args) => {
+                if effect == Effect::Unknown {
+                    self.hand_out(&mut path.env, &args);
+                }
+                let value = self.fresh(&mut path.env, Origin::Foreign);
+                return body.deliver(label, path, value);
+            }
+        };
+        let is_tail = body.function.code[label as usize].result().is_none();
+        let is_aside = self.is_aside(callee);
+        if is_tail && (!is_aside || self.is_aside(body.id)) {
+            let env = path.env;
+            return body.tail_calls.push(TailCall {
+                label,
+                callee,
+                args,
+                env,
+            });
+        }
+        let Path { vars, env } = path;
+        let blame = body.blame(label);
+        let endings = if is_aside {
+            self.invoke_aside(callee, args, env, blame)
+        } else {
+            self.invoke(callee, args, env, blame)
+        };
+        for (vars, ending) in with_vars(vars, endings) {
+            self.come_back(body, label, vars, ending);
+        }
+    }
+
+    pub(super) fn come_back(
+        &mut self,
+        body: &mut Activation<'a>,
+        label: Label,
+        vars: Vec<Value>,
+        ending: Ending,
+    ) {
+        let path = Path {
+            vars,
+            env: ending.env,
+        };
+        match ending.end {
+            End::Return(value) => body.deliver(label, path, value),
+            End::Raise(value) => body.raise(label, path, value),
+            End::Paused(mut pause) => {
+                pause
+                    .frames
+                    .push(self.save(body.site(label), body.liveness.across(label), &path));
+                body.endings.push(Ending {
+                    end: End::Paused(pause),
+                    env: path.env,
+                });
+            }
+        }
+    }
+
+    /// Code that is not followed may keep these values, and may send to its caller.
+    pub(super) fn hand_out(&mut self, env: &mut Env, values: &[Value]) {
+        let myself = self.pid(self.owner);
+        for value in values.iter().chain([&myself]) {
+            env.facts.escape(&mut self.heap, *value);
+        }
+    }
+
+    fn is_aside(&self, id: FunctionId) -> bool {
+        let relevant = self
+            .scenario
+            .slice
+            .as_ref()
+            .and_then(|slice| slice.relevant.as_ref());
+        relevant.is_some_and(|set| !set.contains(&id) && !self.program.function(id).traits.library)
+    }
+
+    /// Follows a function that the slice does not need only while that is cheap.
+    fn invoke_aside(
+        &mut self,
+        id: FunctionId,
+        args: Values,
+        mut env: Env,
+        blame: Option<Site>,
+    ) -> Vec<Ending> {
+        if self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
+            let allowed = ASIDE_FUEL.min(self.fuel / 2);
+            let (reserve, dropped) = (self.fuel - allowed, self.dropped);
+            self.fuel = allowed;
+            let endings = self.invoke(id, args.clone(), env.clone(), blame);
+            let overran = self.fuel == 0;
+            self.fuel += reserve;
+            self.dropped = dropped;
+            if !overran {
+                return self.merge_endings(endings, ASIDE_WIDTH);
+            }
+            *self.overruns.entry(id).or_default() += u8::from(allowed >= ASIDE_FUEL / 4);
+        }
+        self.hit(Bound::Computation);
+        let holds_resources = args.iter().any(|arg| self.heap.has_resource(*arg));
+        env.approximate |= holds_resources;
+        let origin = if holds_resources {
+            Origin::Blurred
+        } else {
+            Origin::Plain
+        };
+        let end = End::Return(self.fresh(&mut env, origin));
+        vec![Ending { end, env }]
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        id: FunctionId,
+        args: Values,
+        env: Env,
+        blame: Option<Site>,
+    ) -> Vec<Ending> {
+        let mut visit = Visit::new(id, args, &env);
+        let mut recent = self.calls.iter().rev().take(RECURSION_WINDOW);
+        let earlier = recent.find(|earlier| earlier.function == id);
+        let is_library = self.program.function(id).traits.library;
+        if (!is_library && earlier.is_some_and(|earlier| !self.may_repeat(earlier, &mut visit)))
+            || self.calls.len() > MAX_DEPTH
+        {
+            self.hit(Bound::Computation);
+            return Vec::new();
+        }
+        self.calls.push(visit.clone());
+        let endings = stacker::maybe_grow(256 << 10, 8 << 20, || {
+            let body = self.enter(id, &visit.args, env, blame);
+            let chain = Chain {
+                sites: Vec::new(),
+                visits: vec![visit],
+            };
+            self.finish(body, chain)
+        });
+        self.calls.pop();
+        endings
+    }
+
+    fn enter(
+        &mut self,
+        id: FunctionId,
+        args: &[Value],
+        env: Env,
+        blame: Option<Site>,
+    ) -> Activation<'a> {
+        let mut body = self.activation(id, blame);
+        let mut vars = args.to_vec();
+        vars.resize(body.function.vars as usize, Value::NIL);
+        body.go(0, Path { vars, env });
+        body
+    }
+
+    /// Runs a body and its tail calls, one round of calls at a time, so that the turns of a loop merge.
+    pub(super) fn finish(&mut self, body: Activation<'a>, chain: Chain) -> Vec<Ending> {
+        let mut endings = Vec::new();
+        let mut round = vec![(body, chain)];
+        while !round.is_empty() {
+            let mut calls = Vec::new();
+            for (mut body, chain) in round {
+                self.run_body(&mut body);
+                for mut ending in std::mem::take(&mut body.endings) {
+                    if let End::Paused(pause) = &mut ending.end {
+                        let callers = chain.sites.iter().rev();
+                        pause
+                            .frames
+                            .extend(callers.map(|&site| Frame { site, saved: None }));
+                    }
+                    endings.push(ending);
+                }
+                for call in std::mem::take(&mut body.tail_calls) {
+                    let Some(chain) = self.extend(&chain, body.site(call.label), &call) else {
+                        continue;
+                    };
+                    calls.push(Row {
+                        key: (call.callee, chain.sites, body.blame(call.label)),
+                        values: call.args.into_vec(),
+                        env: call.env,
+                        extra: chain.visits,
+                    });
+                }
+            }
+            let merged = self.merge(calls, self.scenario.limits.width);
+            let start = |row: Row<(FunctionId, Vec<Site>, Option<Site>), Vec<Visit>>| {
+                let (callee, sites, blame) = row.key;
+                let chain = Chain {
+                    sites,
+                    visits: row.extra,
+                };
+                (self.enter(callee, &row.values, row.env, blame), chain)
+            };
+            round = merged.into_iter().map(start).collect();
+        }
+        self.merge_endings(endings, self.scenario.limits.width)
+    }
+
+    /// The chain after a tail call, with a loop folded up, or `None` if the loop has gone on enough.
+    fn extend(&mut self, chain: &Chain, site: Site, call: &TailCall) -> Option<Chain> {
+        let mut visit = Visit::new(call.callee, call.args.clone(), &call.env);
+        let mut chain = chain.clone();
+        chain.sites.push(site);
+        if let Some(index) = chain.visits.iter().position(|v| v.function == call.callee) {
+            let earlier = &chain.visits[index];
+            if earlier.args == visit.args && earlier.dictionary == visit.dictionary {
+                // The process may spin here, so it must not look as if it could not get this far.
+                self.dropped |= earlier.forks == visit.forks;
+                return None;
+            }
+            if !self.may_repeat(earlier, &mut visit) {
+                self.hit(Bound::UnknownData);
+                return None;
+            }
+            chain.sites.truncate(index);
+            chain.visits.truncate(index);
+        }
+        chain.visits.push(visit);
+        Some(chain)
+    }
+
+    fn may_repeat(&self, earlier: &Visit, visit: &mut Visit) -> bool {
+        let changed = || {
+            earlier
+                .args
+                .iter()
+                .zip(&visit.args)
+                .filter(|(old, new)| old != new)
+        };
+        let shrinks = changed().any(|(old, new)| {
+            !self.heap.is_unknown(*new) && self.heap.depth(*new) < self.heap.depth(*old)
+        });
+        let counts = changed().any(|(_, new)| self.heap.as_int(*new).is_some());
+        let forked = visit.forks > earlier.forks;
+        visit.turns = earlier.turns + u8::from(forked && !shrinks);
+        visit.turns <= if counts { COUNTED_TURNS } else { FORKED_TURNS }
+    }
+}

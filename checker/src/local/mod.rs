@@ -1,0 +1,378 @@
+//! Runs one process from one visible operation to its next, and remembers the result.
+
+mod activation;
+mod calls;
+mod liveness;
+mod merge;
+mod operations;
+mod resume;
+
+use std::rc::Rc;
+
+use deadlock_model::{
+    Eval, Evaluator, Facts, FunctionId, Heap, Interner, ModuleId, Op, Origin, Program, Refusal,
+    Site, Stop, Supply, Term, TimeoutKind, Value, Values,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use liveness::Liveness;
+
+use crate::{Bound, Checker, Scenario};
+
+/// The low bits of a serial number count within one step, and the high bits tell steps apart.
+pub(crate) const EPOCH_SHIFT: u32 = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct LocalId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Frame {
+    pub site: Site,
+    /// A tuple of the live variables. A caller that made a tail call has none.
+    pub saved: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Action {
+    /// The operands are a function value and its arguments.
+    Start,
+    Op(Op),
+    Receive(Option<TimeoutKind>),
+    /// The operand is the value that the process's function returned or raised.
+    Finish {
+        raised: bool,
+    },
+    /// A client between calls.
+    Idle,
+    /// A bound kept the process from being followed.
+    Lost,
+}
+
+/// A process at a visible operation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Local {
+    /// Innermost first.
+    pub frames: Vec<Frame>,
+    pub dictionary: Value,
+    pub action: Action,
+    pub operands: Values,
+}
+
+/// What follows from a [`Local`], worked out once.
+pub(crate) struct Traits {
+    pub leaves: Vec<Value>,
+    /// The same for all locals with the same stack of calls.
+    pub position: u32,
+    /// The nearest place in user code.
+    pub blame: Option<Site>,
+    pub in_atomic: bool,
+    /// At the receive of a library server's main loop.
+    pub serves: bool,
+    /// At a receive that the process comes back to for more work.
+    pub idles: bool,
+    pub mid_request: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Input {
+    Begin,
+    Result(Value),
+    Message(Value),
+    Timeout,
+}
+
+pub(crate) struct Successor {
+    pub local: LocalId,
+    pub facts: Facts,
+    pub approximate: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Stepped {
+    pub successors: Vec<Successor>,
+    /// Whether some clause may take the message, and whether all may refuse it.
+    pub accepts: bool,
+    pub refuses: bool,
+}
+
+/// What a path carries besides its variables.
+#[derive(Clone)]
+pub(crate) struct Env {
+    pub dictionary: Value,
+    pub facts: Facts,
+    pub serial: u32,
+    pub forks: u32,
+    pub approximate: bool,
+}
+
+/// One way in which an evaluation can go. No `result` is a fault.
+pub(crate) struct Decision<T> {
+    pub env: Env,
+    pub result: Option<T>,
+    pub consulted: Option<Origin>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct StepKey {
+    local: LocalId,
+    input: Input,
+    supply: Supply,
+    facts: Facts,
+}
+
+pub(crate) struct Machine<'a> {
+    pub program: &'a Program,
+    pub scenario: &'a Scenario,
+    pub heap: Heap,
+    pub bound: Option<Bound>,
+    pub work: u64,
+    checker: &'a Checker<'a>,
+    locals: Interner<Local>,
+    traits: Vec<Traits>,
+    positions: Interner<Vec<Site>>,
+    steps: FxHashMap<StepKey, Rc<Stepped>>,
+    /// How often each function that need not be followed has outrun its budget.
+    overruns: FxHashMap<FunctionId, u8>,
+    calls: Vec<calls::Visit>,
+    owner: u32,
+    fuel: u32,
+    /// A bound has dropped a path of the current step.
+    dropped: bool,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(checker: &'a Checker<'a>, scenario: &'a Scenario) -> Self {
+        Self {
+            program: checker.program,
+            scenario,
+            heap: Heap::default(),
+            bound: None,
+            work: 0,
+            checker,
+            locals: Interner::default(),
+            traits: Vec::new(),
+            positions: Interner::default(),
+            steps: FxHashMap::default(),
+            overruns: FxHashMap::default(),
+            calls: Vec::new(),
+            owner: 0,
+            fuel: 0,
+            dropped: false,
+        }
+    }
+
+    pub fn local(&self, id: LocalId) -> &Local {
+        &self.locals[id.0 as usize]
+    }
+
+    pub fn traits(&self, id: LocalId) -> &Traits {
+        &self.traits[id.0 as usize]
+    }
+
+    pub fn hit(&mut self, bound: Bound) {
+        self.bound.get_or_insert(bound);
+    }
+
+    pub fn pid(&mut self, slot: u32) -> Value {
+        self.heap.make(Term::Process(slot))
+    }
+
+    pub fn empty_dictionary(&mut self) -> Value {
+        self.heap.make(Term::Map(Rc::new([]), None))
+    }
+
+    /// A process that is not inside any function.
+    pub fn outside_code(
+        &mut self,
+        action: Action,
+        operands: &[Value],
+        dictionary: Value,
+    ) -> LocalId {
+        self.intern(Local {
+            frames: Vec::new(),
+            dictionary,
+            action,
+            operands: operands.into(),
+        })
+    }
+
+    pub fn intern(&mut self, local: Local) -> LocalId {
+        let (index, is_new) = self.locals.insert_full(local);
+        if is_new {
+            let traits = self.describe(index);
+            self.traits.push(traits);
+        }
+        LocalId(index as u32)
+    }
+
+    fn describe(&mut self, index: usize) -> Traits {
+        let local = &self.locals[index];
+        let saved = local.frames.iter().filter_map(|frame| frame.saved);
+        let values = saved
+            .chain([local.dictionary])
+            .chain(local.operands.iter().copied());
+        let mut leaves: Vec<Value> = values.flat_map(|v| self.heap.leaves(v)).copied().collect();
+        leaves.sort_unstable();
+        leaves.dedup();
+        let sites: Vec<Site> = local.frames.iter().map(|frame| frame.site).collect();
+        let role = |site: &Site| self.program.function(site.function).traits;
+        let receives = matches!(local.action, Action::Receive(_));
+        let serves = receives && sites.first().is_some_and(|site| role(site).server_loop);
+        let repeats = sites.first().is_some_and(|site| {
+            matches!(self.program.instr(*site), deadlock_model::Instr::Receive(r) if r.repeats)
+        });
+        let mid_request = !serves && sites.iter().any(|site| role(site).server_loop);
+        Traits {
+            leaves,
+            blame: self.blame_of(&local.frames),
+            in_atomic: sites.iter().any(|site| role(site).atomic),
+            serves,
+            idles: serves || (repeats && !mid_request),
+            mid_request,
+            position: self.positions.insert_full(sites).0 as u32,
+        }
+    }
+
+    fn blame_of(&self, frames: &[Frame]) -> Option<Site> {
+        frames.iter().map(|frame| frame.site).find(|site| {
+            let traits = self.program.function(site.function).traits;
+            !traits.library || traits.detached
+        })
+    }
+
+    /// Every way in which the process can go on. The facts of a successor are only those that
+    /// concern the process.
+    pub fn step(
+        &mut self,
+        local: LocalId,
+        input: Input,
+        supply: Supply,
+        facts: &Facts,
+    ) -> Rc<Stepped> {
+        let pid = self.pid(supply.owner);
+        let mut leaves = Vec::new();
+        let facts = if facts.is_empty() {
+            Facts::default()
+        } else {
+            leaves.extend(&self.traits(local).leaves);
+            leaves.push(pid);
+            if let Input::Result(value) | Input::Message(value) = input {
+                leaves.extend(self.heap.leaves(value));
+            }
+            leaves.sort_unstable();
+            facts.restricted(&self.heap, &leaves)
+        };
+        let key = StepKey {
+            local,
+            input,
+            supply,
+            facts,
+        };
+        if let Some(known) = self.steps.get(&key) {
+            return known.clone();
+        }
+        self.begin(supply.owner);
+        let stepped = Rc::new(self.resume(local, input, supply.next, key.facts.clone()));
+        self.work += u64::from(self.scenario.limits.fuel - self.fuel);
+        self.steps.insert(key, stepped.clone());
+        stepped
+    }
+
+    fn begin(&mut self, owner: u32) {
+        self.owner = owner;
+        self.fuel = self.scenario.limits.fuel;
+        self.dropped = false;
+    }
+
+    fn spend(&mut self) -> bool {
+        if self.fuel == 0 {
+            self.drop_path();
+            return false;
+        }
+        self.fuel -= 1;
+        true
+    }
+
+    fn drop_path(&mut self) {
+        self.dropped = true;
+        self.hit(Bound::Computation);
+    }
+
+    fn fresh(&mut self, env: &mut Env, origin: Origin) -> Value {
+        let mut supply = Supply {
+            owner: self.owner,
+            next: env.serial,
+        };
+        env.serial += 1;
+        supply.unknown(&mut self.heap, origin)
+    }
+
+    /// Evaluates outside any step, for an operation on shared state.
+    pub fn branch<T>(
+        &mut self,
+        supply: Supply,
+        facts: &Facts,
+        compute: impl FnMut(&mut Evaluator) -> Eval<T>,
+    ) -> Vec<(Facts, T)> {
+        self.begin(supply.owner);
+        let env = Env {
+            dictionary: Value::NIL,
+            facts: facts.clone(),
+            serial: supply.next,
+            forks: 0,
+            approximate: false,
+        };
+        let decisions = self.decide(ModuleId(0), env, compute).into_iter();
+        decisions
+            .filter_map(|decision| Some((decision.env.facts, decision.result?)))
+            .collect()
+    }
+
+    /// Evaluates under each answer to each question that comes up.
+    fn decide<T>(
+        &mut self,
+        module: ModuleId,
+        env: Env,
+        mut compute: impl FnMut(&mut Evaluator) -> Eval<T>,
+    ) -> SmallVec<[Decision<T>; 1]> {
+        let mut decided = SmallVec::new();
+        let mut open: SmallVec<[Env; 1]> = smallvec::smallvec![env];
+        while let Some(mut env) = open.pop() {
+            let mut evaluator = Evaluator {
+                program: self.program,
+                heap: &mut self.heap,
+                facts: &env.facts,
+                supply: Supply {
+                    owner: self.owner,
+                    next: env.serial,
+                },
+                module,
+                consulted: None,
+            };
+            let result = compute(&mut evaluator);
+            let (serial, consulted) = (evaluator.supply.next, evaluator.consulted);
+            let Err(Stop::Ask(question)) = result else {
+                env.serial = serial;
+                decided.push(Decision {
+                    env,
+                    result: result.ok(),
+                    consulted,
+                });
+                continue;
+            };
+            if !self.spend() {
+                break;
+            }
+            env.forks += 1;
+            for (answer, mut env) in [(false, env.clone()), (true, env)] {
+                match env.facts.assume(&mut self.heap, question, answer) {
+                    Ok(()) => open.push(env),
+                    Err(Refusal::TooLong) => self.hit(Bound::UnknownData),
+                    Err(Refusal::Contradiction) => {}
+                }
+            }
+        }
+        decided
+    }
+}

@@ -1,0 +1,169 @@
+//! The operations that no other process of the search can see.
+
+use deadlock_model::{
+    Eval, Evaluator, Heap, Label, Name, Op, Origin, Prim, Site, Term, Value, Values,
+};
+
+use super::activation::{Activation, Path, paused};
+use super::{Action, Env, Machine};
+
+impl<'a> Machine<'a> {
+    pub(super) fn operate(
+        &mut self,
+        body: &mut Activation<'a>,
+        label: Label,
+        mut path: Path,
+        op: Op,
+        operands: Values,
+    ) {
+        if op == Op::Impossible {
+            return;
+        }
+        if matches!(
+            op,
+            Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll
+        ) {
+            let dictionary = path.env.dictionary;
+            let access =
+                |e: &mut Evaluator, _: &[Value]| use_dictionary(e, dictionary, op, &operands);
+            for (mut path, (dictionary, value)) in self.evaluate(body, label, path, access) {
+                path.env.dictionary = dictionary;
+                body.deliver(label, path, value);
+            }
+            return;
+        }
+        match self.answer(op, &operands, &mut path.env, body.blame(label)) {
+            Some(value) => body.deliver(label, path, value),
+            None => {
+                let frame = self.save(body.site(label), body.liveness.across(label), &path);
+                body.endings
+                    .push(paused(frame, Action::Op(op), operands, path.env));
+            }
+        }
+    }
+
+    fn answer(
+        &mut self,
+        op: Op,
+        operands: &[Value],
+        env: &mut Env,
+        blame: Option<Site>,
+    ) -> Option<Value> {
+        let is_outside = |index: usize| self.heap.as_process(operands[index]).is_none();
+        Some(match op {
+            Op::Unknown => self.fresh(env, Origin::Plain),
+            Op::Escape => {
+                self.hand_out(env, operands);
+                Value::OK
+            }
+            Op::NewReference | Op::NewHandle => {
+                env.serial += 1;
+                self.heap.make(Term::Reference {
+                    owner: self.owner,
+                    serial: env.serial - 1,
+                })
+            }
+            Op::Locate => return self.locate_locally(operands[0], blame),
+            Op::Send | Op::SendLater if is_outside(0) => {
+                env.facts.escape(&mut self.heap, operands[1]);
+                Value::OK
+            }
+            Op::Request if is_outside(0) => {
+                // The part with the handle only says where the answer goes.
+                for part in self.heap.term(operands[2]).children() {
+                    if !self.heap.holds(part, operands[1]) {
+                        env.facts.escape(&mut self.heap, part);
+                    }
+                }
+                self.outside_says("reply", env)
+            }
+            Op::Await if is_outside(0) => self.outside_says("reply", env),
+            Op::Join if is_outside(0) => self.outside_says("down", env),
+            Op::Signal | Op::Unlink if is_outside(0) => Value::OK,
+            Op::Register if is_outside(1) => Value::TRUE,
+            Op::IsAlive if is_outside(0) => {
+                let alive = self.fresh(env, Origin::Plain);
+                env.facts
+                    .limit_to(&mut self.heap, alive, &[Value::TRUE, Value::FALSE]);
+                alive
+            }
+            Op::StoreGet if self.heap.is_unknown(operands[0]) => self.heap.atom("unknown"),
+            Op::StoreAll if self.heap.is_unknown(operands[0]) => self.fresh(env, Origin::Plain),
+            _ if op.uses_store() && self.heap.is_unknown(operands[0]) => {
+                for value in &operands[1..] {
+                    env.facts.escape(&mut self.heap, *value);
+                }
+                Value::OK
+            }
+            _ => return None,
+        })
+    }
+
+    fn outside_says(&mut self, tag: &str, env: &mut Env) -> Value {
+        let value = self.fresh(env, Origin::Plain);
+        self.heap.tagged(tag, value)
+    }
+
+    fn locate_locally(&mut self, target: Value, blame: Option<Site>) -> Option<Value> {
+        let slice = self.scenario.slice.as_ref();
+        match self.heap.term(target) {
+            Term::Process(_) => Some(target),
+            Term::Unknown(_) => {
+                let slice = slice?;
+                let is_guessed = blame.is_some_and(|site| slice.targets.contains_key(&site));
+                (!is_guessed && !slice.computed_names).then_some(target)
+            }
+            _ => (!slice?.computed_names && self.is_outside_name(target))
+                .then(|| self.outside_process(target)),
+        }
+    }
+
+    /// Whether a name, if no process of the search has it, may belong to one outside.
+    pub fn is_outside_name(&self, name: Value) -> bool {
+        let is_own = |slice: &crate::Slice| {
+            last_atom(&self.heap, name).is_some_and(|atom| slice.names.contains(&atom))
+        };
+        !matches!(self.heap.term(name), Term::Reference { .. })
+            && self
+                .scenario
+                .slice
+                .as_ref()
+                .is_some_and(|slice| !is_own(slice))
+    }
+
+    pub fn outside_process(&mut self, name: Value) -> Value {
+        let label = self.heap.atom("process");
+        self.heap.applied(Prim::Opaque, &[label, name])
+    }
+}
+
+fn last_atom(heap: &Heap, name: Value) -> Option<Name> {
+    match heap.term(name) {
+        Term::Atom(atom) => Some(*atom),
+        Term::Tuple(parts) => parts.iter().rev().find_map(|part| last_atom(heap, *part)),
+        _ => None,
+    }
+}
+
+/// The dictionary afterwards, and the result.
+fn use_dictionary(
+    e: &mut Evaluator,
+    dictionary: Value,
+    op: Op,
+    operands: &[Value],
+) -> Eval<(Value, Value)> {
+    let mut entries = e.heap.term(dictionary).children().into_vec();
+    match op {
+        Op::LocalGet => {
+            let result = match e.find_entry(&entries, operands[0])? {
+                Some(index) => e.heap.tagged("ok", entries[index + 1]),
+                None => e.heap.atom("error"),
+            };
+            return Ok((dictionary, result));
+        }
+        Op::LocalAll => return Ok((dictionary, e.entry_list(&entries, Value::NIL))),
+        Op::LocalPut => e.put_entry(&mut entries, operands[0], operands[1])?,
+        _ => drop(e.remove_entry(&mut entries, operands[0])?),
+    }
+    Ok((e.heap.make(Term::Map(entries.into(), None)), Value::OK))
+}

@@ -1,0 +1,258 @@
+//! Messages on their way to one process.
+//!
+//! Each sender has a queue, as a buffer and its carrier would. A message is delivered only when a
+//! receive depends on it, and until then the mailbox keeps what is known of the order of arrival.
+
+use deadlock_model::Value;
+use smallvec::SmallVec;
+
+/// For some senders, a number of letters at the front of their queues. Sorted by sender.
+type Fronts = SmallVec<[(u32, u32); 1]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Letter {
+    pub message: Value,
+    /// The letters of other senders that arrive before this one.
+    behind: Fronts,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Queue {
+    pub sender: u32,
+    pub letters: Vec<Letter>,
+    /// How many of the letters are known to have arrived.
+    arrived: u32,
+}
+
+/// A message that may come at any time or never: a timer, or news from outside the search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Timer {
+    pub key: Value,
+    pub message: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Address {
+    pub sender: u32,
+    pub index: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Mailbox {
+    /// Sorted by sender, and never empty.
+    pub queues: Vec<Queue>,
+    pub timers: Vec<Timer>,
+}
+
+fn covers(fronts: &Fronts, letter: Address) -> bool {
+    fronts
+        .iter()
+        .any(|&(sender, count)| sender == letter.sender && count > letter.index)
+}
+
+fn raise(fronts: &mut Fronts, sender: u32, count: u32) {
+    match fronts.binary_search_by_key(&sender, |front| front.0) {
+        Ok(position) => fronts[position].1 = fronts[position].1.max(count),
+        Err(position) if count > 0 => fronts.insert(position, (sender, count)),
+        Err(_) => {}
+    }
+}
+
+impl Mailbox {
+    pub fn len(&self) -> usize {
+        self.queues.iter().map(|queue| queue.letters.len()).sum()
+    }
+
+    pub fn letters(&self) -> impl Iterator<Item = (Address, Value)> + '_ {
+        self.queues.iter().flat_map(|queue| {
+            let sender = queue.sender;
+            (0..)
+                .zip(&queue.letters)
+                .map(move |(index, letter)| (Address { sender, index }, letter.message))
+        })
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
+        let timers = self
+            .timers
+            .iter()
+            .flat_map(|timer| [timer.key, timer.message]);
+        self.letters().map(|(_, message)| message).chain(timers)
+    }
+
+    fn position(&self, sender: u32) -> Result<usize, usize> {
+        self.queues
+            .binary_search_by_key(&sender, |queue| queue.sender)
+    }
+
+    fn queue(&self, sender: u32) -> &Queue {
+        &self.queues[self.position(sender).expect("an address names a queue")]
+    }
+
+    fn arrived(&self) -> Fronts {
+        let counts = self
+            .queues
+            .iter()
+            .map(|queue| (queue.sender, queue.arrived));
+        counts.filter(|front| front.1 > 0).collect()
+    }
+
+    pub fn post(&mut self, sender: u32, message: Value) {
+        let mut behind = self.arrived();
+        behind.retain(|front| front.0 != sender);
+        let position = self.position(sender).unwrap_or_else(|position| {
+            self.queues.insert(
+                position,
+                Queue {
+                    sender,
+                    letters: Vec::new(),
+                    arrived: 0,
+                },
+            );
+            position
+        });
+        let letters = &mut self.queues[position].letters;
+        for &(other, count) in letters.last().map_or(&[][..], |last| &last.behind) {
+            raise(&mut behind, other, count);
+        }
+        letters.push(Letter { message, behind });
+    }
+
+    /// Notes that everything this sender has sent so far has arrived.
+    pub fn deliver_from(&mut self, sender: u32) {
+        if let Ok(position) = self.position(sender) {
+            let index = self.queues[position].letters.len() as u32 - 1;
+            let mut fronts = self.before(Address { sender, index });
+            raise(&mut fronts, sender, index + 1);
+            self.deliver(&fronts);
+        }
+    }
+
+    fn deliver(&mut self, fronts: &Fronts) {
+        for &(sender, count) in fronts {
+            if let Ok(position) = self.position(sender) {
+                let arrived = &mut self.queues[position].arrived;
+                *arrived = count.max(*arrived);
+            }
+        }
+    }
+
+    fn before(&self, letter: Address) -> Fronts {
+        let mut fronts = self.queue(letter.sender).letters[letter.index as usize]
+            .behind
+            .clone();
+        raise(&mut fronts, letter.sender, letter.index);
+        fronts
+    }
+
+    pub fn has_arrived(&self, letter: Address) -> bool {
+        letter.index < self.queue(letter.sender).arrived
+    }
+
+    /// Whether the letter can arrive before all of its rivals.
+    pub fn can_be_first(&self, letter: Address, rivals: &[Address]) -> bool {
+        let before = self.before(letter);
+        !rivals.iter().any(|rival| covers(&before, *rival))
+    }
+
+    /// Removes a letter that a receive has found ahead of its rivals.
+    pub fn take(&mut self, letter: Address, rivals: &[Address]) {
+        let before = self.before(letter);
+        self.deliver(&before);
+        let others: Vec<Address> = rivals
+            .iter()
+            .copied()
+            .filter(|r| r.sender != letter.sender)
+            .collect();
+        self.order(&before, &others);
+        for queue in &mut self.queues {
+            if queue.sender == letter.sender {
+                queue.letters.remove(letter.index as usize);
+                queue.arrived -= u32::from(queue.arrived > letter.index);
+            }
+            for other in &mut queue.letters {
+                other.behind.retain(|(sender, count)| {
+                    *count -= u32::from(*sender == letter.sender && *count > letter.index);
+                    *count > 0
+                });
+            }
+        }
+        self.queues.retain(|queue| !queue.letters.is_empty());
+    }
+
+    /// Notes that a receive has found none of these letters.
+    pub fn miss(&mut self, rivals: &[Address]) {
+        self.order(&self.arrived(), rivals);
+    }
+
+    /// Puts `later`, and all that is behind those letters, behind `earlier`.
+    fn order(&mut self, earlier: &Fronts, later: &[Address]) {
+        if earlier.is_empty() {
+            return;
+        }
+        for queue in &mut self.queues {
+            for (index, letter) in (0..).zip(&mut queue.letters) {
+                let follows = |first: &Address| {
+                    (first.sender == queue.sender && first.index <= index)
+                        || covers(&letter.behind, *first)
+                };
+                if later.iter().any(follows) {
+                    for &(sender, count) in earlier.iter().filter(|front| front.0 != queue.sender) {
+                        raise(&mut letter.behind, sender, count);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn set_timer(&mut self, timer: Timer) {
+        let position = self.timers.partition_point(|other| *other < timer);
+        self.timers.insert(position, timer);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const fn at(sender: u32, index: u32) -> Address {
+        Address { sender, index }
+    }
+
+    fn mailbox(senders: &[u32]) -> Mailbox {
+        let mut mailbox = Mailbox::default();
+        senders
+            .iter()
+            .for_each(|sender| mailbox.post(*sender, Value::OK));
+        mailbox
+    }
+
+    #[test]
+    fn letters_of_different_senders_arrive_in_any_order() {
+        let mailbox = mailbox(&[1, 2]);
+        assert!(mailbox.can_be_first(at(1, 0), &[at(2, 0)]));
+        assert!(mailbox.can_be_first(at(2, 0), &[at(1, 0)]));
+    }
+
+    #[test]
+    fn a_letter_never_overtakes_one_of_its_own_sender() {
+        assert!(!mailbox(&[1, 1]).can_be_first(at(1, 1), &[at(1, 0)]));
+    }
+
+    #[test]
+    fn a_skipped_letter_stays_ahead_of_those_sent_later_but_not_of_those_in_flight() {
+        let mut mailbox = mailbox(&[1, 1, 2]);
+        mailbox.take(at(1, 1), &[]);
+        mailbox.post(3, Value::OK);
+        assert!(mailbox.has_arrived(at(1, 0)));
+        assert!(mailbox.can_be_first(at(2, 0), &[at(1, 0)]));
+        assert!(!mailbox.can_be_first(at(3, 0), &[at(1, 0)]));
+    }
+
+    #[test]
+    fn a_rival_that_lost_is_behind_what_the_winner_skipped() {
+        let mut mailbox = mailbox(&[1, 1, 2]);
+        mailbox.take(at(1, 1), &[at(2, 0)]);
+        assert!(!mailbox.can_be_first(at(2, 0), &[at(1, 0)]));
+    }
+}

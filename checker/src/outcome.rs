@@ -1,0 +1,92 @@
+//! What a search found.
+
+use deadlock_model::{FunctionId, Name, Site};
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub defects: Vec<Defect>,
+    pub states: usize,
+    /// The instructions that local steps ran.
+    pub work: u64,
+    /// The first bound that kept a run from being followed.
+    pub bound: Option<Bound>,
+    /// The budget ended while the search was still reaching new code.
+    pub interrupted: bool,
+    /// What the start-up calls returned, printed and sorted.
+    pub results: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    States,
+    /// A local step ran too long, or had too many paths.
+    Computation,
+    /// An unknown list or loop count was cut short.
+    UnknownData,
+    Processes,
+    Mailbox,
+    Polls,
+    Calls,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DefectKind {
+    Cycle,
+    SelfWait,
+    Starvation,
+}
+
+#[derive(Debug)]
+pub struct Defect {
+    pub kind: DefectKind,
+    /// Those that are stuck come first.
+    pub actors: Vec<Actor>,
+    pub schedule: Vec<Event>,
+    pub guesses: Vec<Guess>,
+    /// The run went through values that the search had merged or given up on.
+    pub approximate: bool,
+}
+
+#[derive(Debug)]
+pub struct Actor {
+    pub name: String,
+    pub wait: Option<Waiting>,
+}
+
+#[derive(Debug)]
+pub struct Waiting {
+    /// The calls that led to the wait, outermost first, library code left out.
+    pub chain: Vec<Site>,
+    /// Where the process was started, for a wait with no user code on its stack.
+    pub origin: Option<Site>,
+    pub awaits: String,
+    /// An index into the actors.
+    pub on: Option<usize>,
+    pub deadline: bool,
+    /// The wait is only behind the defect, and no part of it.
+    pub behind: bool,
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub actor: usize,
+    pub action: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Site(Site),
+    Entry(FunctionId),
+}
+
+/// Something that a schedule takes for granted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Guess {
+    /// The unknown target at this place is that actor.
+    Target(Site, usize),
+    /// Code outside the analysis sends this message to that actor.
+    Message(String, usize),
+    /// A setting lies in this range.
+    Setting(Name, i64, i64),
+}

@@ -1,0 +1,135 @@
+//! Finds out whether anything can still end a wait, by searching on from a state.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use crate::reduce::{Allowance, Run};
+use crate::state::State;
+use crate::transition::{Birth, Move, World};
+use crate::{Bound, Interleaving};
+
+const PROBE_STATES: usize = 1500;
+const FURTHER_CALLS: u16 = 2;
+
+impl World<'_> {
+    /// Whether the process waits, with nothing at hand that could end the wait.
+    pub fn is_blocked(&mut self, state: &State, slot: u32) -> bool {
+        self.wait(state, slot).is_some()
+            && !self.can_run(state, slot)
+            && !self.can_tick(state, slot)
+    }
+
+    /// Whether it is a defect for the process to hang: somebody needs it to get on.
+    pub fn is_victim(&self, state: &State, slot: u32) -> bool {
+        let traits = self.traits(state, slot);
+        match self.birth(slot) {
+            Birth::Client(_) => state.living(slot).spoke && !traits.serves,
+            Birth::Boot(_) => !traits.serves,
+            Birth::Spawned { .. } => traits.mid_request,
+        }
+    }
+
+    /// The blocked processes that a defect could involve. Servers between requests are not.
+    pub fn suspects(&mut self, state: &State) -> Vec<u32> {
+        let waiting = state
+            .slots()
+            .filter(|slot| !self.traits(state, *slot).serves);
+        let mut blocked: Vec<u32> = waiting.collect();
+        blocked.retain(|slot| self.is_blocked(state, *slot));
+        if !self.could_be_defect(state, &blocked) {
+            blocked.clear();
+        }
+        blocked
+    }
+
+    fn could_be_defect(&self, state: &State, blocked: &[u32]) -> bool {
+        let is_own_fault =
+            |slot: u32| state.core.misused && matches!(self.birth(slot), Birth::Client(_));
+        let busy = blocked
+            .iter()
+            .filter(|slot| !self.traits(state, **slot).idles && !is_own_fault(**slot));
+        busy.count() > 0
+            || (!state.core.misused && blocked.iter().any(|slot| self.is_victim(state, *slot)))
+    }
+
+    /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
+    pub fn hopeless(&mut self, start: &State, mut suspects: Vec<u32>) -> Vec<u32> {
+        let allowance = Allowance {
+            calls: start.effort.calls + FURTHER_CALLS,
+            polls: u16::MAX,
+            clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
+            rescue: true,
+        };
+        let earlier_bound = self.machine.bound;
+        let mut seen = FxHashSet::from_iter([start.core.clone()]);
+        let mut queue = VecDeque::from([start.clone()]);
+        while let Some(state) = queue.pop_front() {
+            let mut moves = self.moves(&state, allowance);
+            // Calls that overlap seldom do what the same calls in turn do not.
+            if self.scenario.interleaving == Interleaving::Messages && !self.is_calm(&state) {
+                moves.retain(|action| matches!(action, Move::Run(_)));
+            }
+            for action in moves {
+                self.machine.bound = None;
+                let runs = self.runs(&state, action);
+                let is_cut = matches!(self.machine.bound, Some(Bound::Processes | Bound::Mailbox));
+                if runs.is_empty()
+                    && matches!(action, Move::Run(_))
+                    && (is_cut || self.is_lost(&state, action))
+                {
+                    suspects.clear();
+                }
+                for mut run in runs.into_iter().filter(|run| !run.state.core.degraded) {
+                    suspects.retain(|slot| self.is_still_blocked(&run, *slot));
+                    self.widen_loops(start, &mut run);
+                    if seen.insert(run.state.core.clone()) {
+                        queue.push_back(run.state);
+                    }
+                }
+                if seen.len() > PROBE_STATES || !self.could_be_defect(start, &suspects) {
+                    self.machine.bound =
+                        earlier_bound.or((seen.len() > PROBE_STATES).then_some(Bound::States));
+                    return Vec::new();
+                }
+            }
+        }
+        self.machine.bound = earlier_bound;
+        suspects
+    }
+
+    fn is_lost(&self, state: &State, action: Move) -> bool {
+        matches!(action, Move::Run(slot) if self.action(state, slot) == crate::local::Action::Lost)
+    }
+
+    fn is_still_blocked(&mut self, run: &Run, slot: u32) -> bool {
+        run.choices.iter().all(|choice| choice.slot != slot)
+            && run.state.process(slot).is_some()
+            && self.is_blocked(&run.state, slot)
+    }
+
+    /// Forgets what a process that runs on its own has counted or collected since the start.
+    fn widen_loops(&mut self, start: &State, run: &mut Run) {
+        if run.state.effort.calls > start.effort.calls
+            && run.state.effort.polls == start.effort.polls
+        {
+            return;
+        }
+        let mut moved: Vec<u32> = run.choices.iter().map(|choice| choice.slot).collect();
+        moved.sort_unstable();
+        moved.dedup();
+        for slot in moved {
+            let (Some(before), Some(now)) = (start.process(slot), run.state.process(slot)) else {
+                continue;
+            };
+            let position = |local| self.machine.traits(local).position;
+            if before.local != now.local && position(before.local) == position(now.local) {
+                let supply = self.input_supply(&run.state, slot);
+                if let Some(local) = self.machine.widen(before.local, now.local, supply) {
+                    run.state.living_mut(slot).local = local;
+                    self.tidy(&mut run.state);
+                }
+            }
+        }
+    }
+}

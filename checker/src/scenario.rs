@@ -1,0 +1,85 @@
+//! What one search runs, and how far.
+
+use deadlock_model::{Expr, FunctionId, Name, Site};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub function: FunctionId,
+    pub args: Vec<Expr>,
+    pub unknowns: u32,
+    /// It is meant for outsiders. After any other call, a hang may be the caller's own fault.
+    pub polite: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    /// Start-up. Each call has a process of its own, and begins when the one before it is done.
+    pub boot: Vec<Call>,
+    /// What clients may call once start-up is done.
+    pub operations: Vec<Call>,
+    /// What clients may call to end a wait. Without a full list, only cycles of requests count.
+    pub rescues: Option<Vec<Call>>,
+    /// A refutable match on the result of a call without source may fail.
+    pub crashes: bool,
+    pub interleaving: Interleaving,
+    pub limits: Limits,
+    /// `None` runs every process, and takes the program to be the whole world.
+    pub slice: Option<Slice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interleaving {
+    /// Every order of all steps.
+    Full,
+    /// One order of the steps that commute, which loses no behaviour.
+    Reduced,
+    /// Every order of receives and calls, and one order of the other steps.
+    Messages,
+}
+
+/// Bounds count steps and states, never time, so a result is the same on every machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub states: usize,
+    /// The search ends after this many states in a row that show nothing new.
+    pub patience: usize,
+    /// The instructions of one local step.
+    pub fuel: u32,
+    /// The instructions of the whole search.
+    pub work: u64,
+    /// The paths that one local step keeps apart at one place.
+    pub width: usize,
+    /// The processes that one process starts at one place.
+    pub children: u32,
+    /// The processes that clients start at one place.
+    pub instances: u32,
+    pub mailbox: usize,
+    /// The polls and timers that fire in one run while other processes could move.
+    pub polls: u16,
+    pub clients: u32,
+    /// The calls of all clients together.
+    pub calls: u16,
+}
+
+/// The part of the program that a search runs. The rest is outside, and answers every request.
+#[derive(Clone, Debug, Default)]
+pub struct Slice {
+    /// Where the processes of the slice are started.
+    pub spawns: FxHashSet<Site>,
+    /// The functions that must be followed to the end. `None` means all.
+    pub relevant: Option<FxHashSet<FunctionId>>,
+    /// The names of the slice's processes. A compound name counts by its last atom.
+    pub names: FxHashSet<Name>,
+    /// Some process of the slice has a name that only a run shows.
+    pub computed_names: bool,
+    /// For a place that sends, where the processes that it may reach are started.
+    pub targets: FxHashMap<Site, Vec<Site>>,
+    /// Where processes are started that scanned code outside the slice sends to.
+    pub exposed: FxHashSet<Site>,
+    /// The tags of messages that only the slice sends.
+    pub internal_tags: FxHashSet<Name>,
+    /// The waits that the search is about.
+    pub waits: FxHashSet<Site>,
+}

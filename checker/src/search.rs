@@ -1,0 +1,294 @@
+//! The best-first search over global states.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
+
+use deadlock_model::{Facts, Site};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::diagnose::Tangle;
+use crate::local::Action;
+use crate::novelty::{News, Novelty};
+use crate::reduce::{Allowance, Run};
+use crate::state::{Core, State};
+use crate::transition::{Move, World};
+use crate::{Bound, DefectKind, Interleaving, Outcome, witness};
+
+/// With unknown data, the different assumptions under which one state is searched.
+const VARIANTS: usize = 3;
+/// How often processes that wait at the same places are probed.
+const PROBES: u8 = 4;
+/// A run this long may never get calm, so its waits are probed anyway.
+const LONG_RUN: u32 = 48;
+
+struct Node {
+    parent: Option<usize>,
+    choices: Box<[(Move, u32)]>,
+    depth: u32,
+    /// Until it is expanded.
+    state: Option<State>,
+}
+
+struct Search<'a> {
+    world: World<'a>,
+    nodes: Vec<Node>,
+    seen: FxHashMap<Core, SmallVec<[Facts; 1]>>,
+    /// Least effort first, and among equals the latest, so that runs get to their end.
+    frontier: BinaryHeap<(Reverse<u16>, usize, News)>,
+    novelty: Novelty,
+    probes: FxHashMap<u64, u8>,
+    reported: FxHashSet<(DefectKind, Vec<Vec<Site>>)>,
+    covered: FxHashSet<Site>,
+    outcome: Outcome,
+}
+
+pub(crate) fn run(world: World) -> Outcome {
+    let mut search = Search {
+        world,
+        nodes: Vec::new(),
+        seen: FxHashMap::default(),
+        frontier: BinaryHeap::new(),
+        novelty: Novelty::default(),
+        probes: FxHashMap::default(),
+        reported: FxHashSet::default(),
+        covered: FxHashSet::default(),
+        outcome: Outcome::default(),
+    };
+    // A new hazard shows that some step was wrongly taken to commute.
+    loop {
+        let hazards = search.world.hazards.count();
+        search.explore();
+        let is_reduced = search.world.scenario.interleaving == Interleaving::Reduced;
+        if !is_reduced || search.world.hazards.count() == hazards || search.is_spent() {
+            break;
+        }
+        search.seen.clear();
+        search.frontier.clear();
+        search.probes.clear();
+        search.novelty = Novelty::default();
+    }
+    let Search {
+        mut world,
+        mut outcome,
+        nodes,
+        ..
+    } = search;
+    outcome.states = nodes.len();
+    outcome.work = world.machine.work;
+    outcome.bound = world.machine.bound;
+    outcome.results = witness::results(&mut world);
+    outcome
+}
+
+impl Search<'_> {
+    fn is_spent(&self) -> bool {
+        let limits = self.world.scenario.limits;
+        self.nodes.len() >= limits.states || self.world.machine.work >= limits.work
+    }
+
+    fn is_settled(&self) -> bool {
+        let waits = self.world.scenario.slice.as_ref().map(|slice| &slice.waits);
+        waits.is_some_and(|waits| !waits.is_empty() && waits.is_subset(&self.covered))
+    }
+
+    fn explore(&mut self) {
+        self.add(
+            None,
+            Run {
+                state: State::default(),
+                choices: Vec::new(),
+            },
+        );
+        let mut last_news = self.nodes.len();
+        while let Some((_, index, news)) = self.frontier.pop() {
+            if news == News::Place {
+                last_news = self.nodes.len();
+            }
+            if self.is_settled() {
+                return;
+            }
+            if self.is_spent() || self.nodes.len() - last_news > self.world.scenario.limits.patience
+            {
+                let has_news =
+                    news == News::Place || self.frontier.iter().any(|entry| entry.2 == News::Place);
+                self.outcome.interrupted = self.is_spent() && has_news;
+                self.world.machine.bound = Some(Bound::States);
+                return;
+            }
+            if let Some(state) = self.nodes[index].state.take() {
+                self.expand(index, &state);
+            }
+        }
+    }
+
+    /// Whether the state is new.
+    fn add(&mut self, parent: Option<usize>, run: Run) -> bool {
+        let Run { state, choices } = run;
+        let variants = self.seen.entry(state.core.clone()).or_default();
+        if variants.contains(&state.facts) {
+            return false;
+        }
+        if variants.len() >= VARIANTS && self.world.scenario.interleaving == Interleaving::Messages
+        {
+            self.world.machine.hit(Bound::UnknownData);
+            return false;
+        }
+        variants.push(state.facts.clone());
+        let news = self.novelty.rank(&self.world, &state);
+        let effort = state.effort.calls + state.effort.polls.min(4);
+        let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
+        let cost = match news {
+            News::Place => effort,
+            _ => 4 + 2 * news as u16 + effort + penalty,
+        };
+        let index = self.nodes.len();
+        self.nodes.push(Node {
+            parent,
+            choices: choices
+                .iter()
+                .map(|choice| (choice.action, choice.index))
+                .collect(),
+            depth: parent.map_or(0, |parent| self.nodes[parent].depth + 1),
+            state: None,
+        });
+        let tangles = self.world.plain_tangles(&state);
+        if !self.report(index, &state, tangles) {
+            self.nodes[index].state = Some(state);
+            self.frontier.push((Reverse(cost), index, news));
+        }
+        true
+    }
+
+    fn expand(&mut self, index: usize, state: &State) {
+        let limits = self.world.scenario.limits;
+        let is_exact = self.world.scenario.interleaving != Interleaving::Messages;
+        let is_calm = self.world.is_calm(state);
+        let is_long = is_exact && self.nodes[index].depth >= LONG_RUN;
+        let tangles = if is_calm || is_long {
+            self.probe(state, is_calm)
+        } else {
+            Vec::new()
+        };
+        let is_stuck = !tangles.is_empty();
+        if self.report(index, state, tangles) {
+            return;
+        }
+        let allowance = Allowance {
+            calls: limits.calls,
+            polls: limits.polls,
+            clients: limits.clients,
+            rescue: false,
+        };
+        let mut moves = self.world.moves(state, allowance);
+        if is_exact && is_calm && !is_stuck && self.is_left_to_deadlines(state) {
+            moves.extend(self.world.deadlines(state));
+        }
+        let mut comes_back = false;
+        for action in moves {
+            for run in self.world.runs(state, action) {
+                comes_back |= !self.add(Some(index), run);
+            }
+        }
+        if is_exact && comes_back && !is_calm {
+            let tangles = self.probe(state, false);
+            self.report(index, state, tangles);
+        }
+    }
+
+    /// Whether only a deadline can get the waits that have one any further.
+    fn is_left_to_deadlines(&mut self, state: &State) -> bool {
+        let timed = self
+            .world
+            .deadlines(state)
+            .into_iter()
+            .filter_map(|action| match action {
+                Move::Expire(slot) => Some(slot),
+                _ => None,
+            });
+        let timed: Vec<u32> = timed.collect();
+        !timed.is_empty()
+            && self.world.plain_tangles(state).is_empty()
+            && (!state.slots().any(|slot| self.world.can_tick(state, slot))
+                || !self.world.hopeless(state, timed).is_empty())
+    }
+
+    fn probe(&mut self, state: &State, is_calm: bool) -> Vec<Tangle> {
+        let world = &mut self.world;
+        let is_lost = state
+            .slots()
+            .any(|slot| world.action(state, slot) == Action::Lost);
+        let is_unfinished =
+            (state.core.booted as usize) < world.scenario.boot.len() && world.boot_is_done(state);
+        if state.core.degraded || is_lost || is_unfinished || world.scenario.rescues.is_none() {
+            return Vec::new();
+        }
+        let suspects = world.suspects(state);
+        if suspects.is_empty() {
+            return Vec::new();
+        }
+        let is_final = is_calm
+            && world.scenario.operations.is_empty()
+            && !state.slots().any(|slot| world.can_tick(state, slot));
+        if !is_final {
+            let places: Vec<u32> = suspects
+                .iter()
+                .map(|slot| world.traits(state, *slot).position)
+                .collect();
+            let others = is_calm.then(|| self.novelty.outline(world, state));
+            let tries = self
+                .probes
+                .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
+                .or_default();
+            if *tries >= if is_calm { PROBES } else { 1 } {
+                return Vec::new();
+            }
+            *tries += 1;
+        }
+        let stuck = world.hopeless(state, suspects);
+        if stuck.is_empty() {
+            Vec::new()
+        } else {
+            world.tangles(state, &stuck)
+        }
+    }
+
+    /// Whether the run ends here. A whole program goes on, since it may have other defects.
+    fn report(&mut self, index: usize, state: &State, tangles: Vec<Tangle>) -> bool {
+        let ends =
+            !tangles.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
+        for tangle in tangles {
+            let chain = |member: &(u32, _)| witness::user_chain(&self.world, state, member.0);
+            let mut places: Vec<Vec<Site>> = tangle.members.iter().map(chain).collect();
+            for chain in &mut places {
+                chain.drain(..chain.len().saturating_sub(2));
+            }
+            places.sort_unstable();
+            places.dedup();
+            self.covered
+                .extend(places.iter().filter_map(|chain| chain.last()));
+            if self.reported.insert((tangle.kind, places)) {
+                let path = self.path_to(index);
+                self.outcome.defects.extend(witness::replay(
+                    &mut self.world,
+                    &path,
+                    state,
+                    &tangle,
+                ));
+            }
+        }
+        ends
+    }
+
+    fn path_to(&self, index: usize) -> Vec<(Move, u32)> {
+        let nodes = std::iter::successors(Some(&self.nodes[index]), |node| {
+            Some(&self.nodes[node.parent?])
+        });
+        let mut path: Vec<(Move, u32)> = nodes
+            .flat_map(|node| node.choices.iter().rev().copied())
+            .collect();
+        path.reverse();
+        path
+    }
+}

@@ -1,0 +1,282 @@
+//! The transition function, which `scan` and `check` share.
+
+mod clients;
+mod names;
+mod processes;
+mod stores;
+mod waits;
+
+use deadlock_model::{FunctionId, Interner, Op, Site, Supply, Symbol, Term, Value};
+use rustc_hash::FxHashSet;
+
+pub(crate) use waits::Wait;
+
+use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Traits};
+use crate::state::State;
+use crate::{Checker, Scenario};
+
+/// Who a process is, by how it came to be, so that its number does not depend on the schedule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Birth {
+    Boot(u32),
+    Client(u32),
+    Spawned {
+        parent: u32,
+        site: Site,
+        ordinal: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Move {
+    /// The process's next operation.
+    Run(u32),
+    /// One of its timers fires, or its poll expires.
+    Tick(u32),
+    /// Code outside the search sends to it or answers it.
+    Outside(u32),
+    Expire(u32),
+    /// It gets whatever it waits for. This is no step of a real run.
+    Force(u32),
+    Boot,
+    Call {
+        client: u32,
+        operation: usize,
+        rescue: bool,
+    },
+}
+
+/// What a step did, as far as a reader of the schedule cares.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Deed {
+    Silent,
+    Called(FunctionId, Value),
+
+    Sent { to: u32, message: Value },
+    Requested { to: u32, message: Value },
+    Received(Value),
+    Fired(Value),
+    ReceivedFromOutside(Value),
+    SawEnd(u32),
+    TimedOut,
+    Spawned(u32),
+    Ended { reason: Value, abnormal: bool },
+    Signalled { to: u32, reason: Value },
+    Registered { name: Value, owner: u32 },
+    Guessed(u32),
+    Stored { space: Value, key: Value },
+}
+
+pub(crate) struct Step {
+    pub state: State,
+    pub slot: u32,
+    pub deed: Deed,
+}
+
+/// What the search has seen that makes otherwise harmless steps depend on their order.
+#[derive(Default)]
+pub(crate) struct Hazards {
+    pub killed: FxHashSet<u32>,
+    /// The processes of which another has asked whether they are alive.
+    pub observed: FxHashSet<u32>,
+    pub released_names: FxHashSet<Value>,
+}
+
+impl Hazards {
+    pub fn count(&self) -> usize {
+        self.killed.len() + self.observed.len() + self.released_names.len()
+    }
+}
+
+pub(crate) struct World<'a> {
+    pub machine: Machine<'a>,
+    pub scenario: &'a Scenario,
+    pub hazards: Hazards,
+    /// What start-up calls have returned.
+    pub results: Interner<Value>,
+    births: Interner<Birth>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(checker: &'a Checker<'a>, scenario: &'a Scenario) -> Self {
+        Self {
+            machine: Machine::new(checker, scenario),
+            scenario,
+            hazards: Hazards::default(),
+            results: Interner::default(),
+            births: Interner::default(),
+        }
+    }
+
+    pub fn birth(&self, slot: u32) -> Birth {
+        self.births[slot as usize]
+    }
+
+    pub fn origin(&self, slot: u32) -> Option<Site> {
+        match self.birth(slot) {
+            Birth::Spawned { site, .. } => Some(site),
+            _ => None,
+        }
+    }
+
+    fn slot(&mut self, birth: Birth) -> u32 {
+        self.births.insert_full(birth).0 as u32
+    }
+
+    pub fn action(&self, state: &State, slot: u32) -> Action {
+        self.machine.local(state.living(slot).local).action
+    }
+
+    pub fn operand(&self, state: &State, slot: u32, index: usize) -> Value {
+        self.machine.local(state.living(slot).local).operands[index]
+    }
+
+    pub fn traits(&self, state: &State, slot: u32) -> &Traits {
+        self.machine.traits(state.living(slot).local)
+    }
+
+    pub fn steps(&mut self, state: &State, action: Move) -> Vec<Step> {
+        let mut steps = match action {
+            Move::Run(slot) => self.run(state, slot),
+            Move::Tick(slot) => self.tick(state, slot),
+            Move::Outside(slot) => self.hear_from_outside(state, slot),
+            Move::Expire(slot) => self.expire(state, slot),
+            Move::Force(slot) => self.force(state, slot),
+            Move::Boot => self.boot(state),
+            Move::Call {
+                client,
+                operation,
+                rescue,
+            } => self.begin_call(state, client, operation, rescue),
+        };
+        steps.iter_mut().for_each(|step| self.tidy(&mut step.state));
+        steps
+    }
+
+    fn run(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let op = match self.action(state, slot) {
+            Action::Idle | Action::Lost => return Vec::new(),
+            Action::Start => return self.advance(state.clone(), slot, Input::Begin, Deed::Silent),
+            Action::Finish { raised } => return vec![self.finish(state.clone(), slot, raised)],
+            Action::Receive(_) => return self.receive(state, slot),
+            Action::Op(op) => op,
+        };
+        let operands = self
+            .machine
+            .local(state.living(slot).local)
+            .operands
+            .clone();
+        match op {
+            Op::Request if !state.living(slot).sent => self.request(state.clone(), slot, &operands),
+            Op::Request | Op::Await | Op::Join => self.collect(state, slot),
+            Op::Locate => self.locate(state, slot, operands[0]),
+            Op::Register | Op::Unregister => self.rename(state.clone(), slot, &operands),
+            _ if op.uses_store() => self.use_store(state, slot, op, &operands),
+            _ => self.act_on_process(state.clone(), slot, op, &operands),
+        }
+    }
+
+    /// Serial numbers that nothing in the state has, and the same ones whenever that is possible.
+    pub fn supply(&self, state: &State, slot: u32) -> Supply {
+        let epochs: Vec<u32> = (state.leaves.iter())
+            .filter_map(|leaf| match *self.machine.heap.term(*leaf) {
+                Term::Reference { owner, serial }
+                | Term::Unknown(Symbol::Fresh { owner, serial, .. }) => {
+                    (owner == slot).then_some(serial >> EPOCH_SHIFT)
+                }
+                _ => None,
+            })
+            .collect();
+        let free = (0..)
+            .find(|epoch| !epochs.contains(epoch))
+            .unwrap_or_default();
+        Supply {
+            owner: slot,
+            next: free << EPOCH_SHIFT,
+        }
+    }
+
+    /// For values that go into a step, apart from those that the step itself makes.
+    pub fn input_supply(&self, state: &State, slot: u32) -> Supply {
+        let supply = self.supply(state, slot);
+        Supply {
+            next: supply.next + (1 << (EPOCH_SHIFT - 1)),
+            ..supply
+        }
+    }
+
+    fn give(&mut self, state: State, slot: u32, result: Value, deed: Deed) -> Vec<Step> {
+        self.advance(state, slot, Input::Result(result), deed)
+    }
+
+    /// Runs the process up to its next visible operation, if it is still alive.
+    fn advance(&mut self, state: State, slot: u32, input: Input, deed: Deed) -> Vec<Step> {
+        let Some(process) = state.process(slot) else {
+            return vec![Step { state, slot, deed }];
+        };
+        let supply = self.supply(&state, slot);
+        let stepped = self
+            .machine
+            .step(process.local, input, supply, &state.facts);
+        let copies = std::iter::repeat_n(state, stepped.successors.len());
+        let steps = copies
+            .zip(&stepped.successors)
+            .map(|(mut state, successor)| {
+                let process = state.living_mut(slot);
+                (process.local, process.sent) = (successor.local, false);
+                state.facts.update(&successor.facts);
+                state.effort.approximate |= successor.approximate;
+                Step { state, slot, deed }
+            });
+        steps.collect()
+    }
+
+    fn starting(&mut self, function: Value, args: &[Value], dictionary: Option<Value>) -> LocalId {
+        let dictionary = dictionary.unwrap_or_else(|| self.machine.empty_dictionary());
+        self.machine
+            .outside_code(Action::Start, &[&[function], args].concat(), dictionary)
+    }
+
+    /// Drops what nothing can see any more, so that states which behave alike are equal.
+    pub fn tidy(&mut self, state: &mut State) {
+        let heap = &self.machine.heap;
+        let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
+        for process in &state.core.processes {
+            leaves.extend(&self.machine.traits(process.local).leaves);
+            process
+                .mailbox
+                .values()
+                .for_each(|value| leaves.extend(heap.leaves(value)));
+        }
+        state
+            .core
+            .shared
+            .values()
+            .for_each(|value| leaves.extend(heap.leaves(value)));
+        leaves.sort_unstable();
+        leaves.dedup();
+        if !state.facts.is_empty() {
+            let mut known = leaves.clone();
+            known.extend(state.slots().map(|slot| self.machine.pid(slot)));
+            known.sort_unstable();
+            state.facts = state.facts.restricted(&self.machine.heap, &known);
+            leaves.extend(state.facts.bound_leaves(&self.machine.heap));
+            leaves.sort_unstable();
+            leaves.dedup();
+        }
+        state.leaves = leaves.into();
+
+        let idle = state
+            .slots()
+            .filter(|slot| self.action(state, *slot) == Action::Idle);
+        let gone = state.core.shared.fates.iter().map(|fate| fate.0);
+        for slot in idle.chain(gone).collect::<Vec<u32>>() {
+            if !state.holds(self.machine.pid(slot)) {
+                state.remove(slot);
+                let shared = state.shared_mut();
+                shared.forget(slot);
+                shared.fates.retain(|fate| fate.0 != slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,380 @@
+//! Receives, requests and joins: when they block, and how they end.
+
+use deadlock_model::{Expr, Facts, Instr, Literal, Op, Origin, Prim, Term, TimeoutKind, Value};
+
+use super::{Birth, Deed, Step, World};
+use crate::local::{Action, Input, LocalId};
+use crate::mailbox::Address;
+use crate::state::State;
+
+/// What a process is waiting for, whether or not it has come.
+#[derive(Clone, Copy)]
+pub(crate) struct Wait {
+    /// The process that was asked, or whose end is awaited. A receive has none.
+    pub target: Option<u32>,
+    pub handle: Option<Value>,
+    pub timeout: Option<TimeoutKind>,
+}
+
+/// The letters that a receive may take, and of those each sender's first that it cannot refuse.
+#[derive(Default)]
+struct Matches {
+    possible: Vec<(Address, Value)>,
+    certain: Vec<Address>,
+}
+
+impl World<'_> {
+    pub fn wait(&self, state: &State, slot: u32) -> Option<Wait> {
+        let process = state.living(slot);
+        let local = self.machine.local(process.local);
+        let op = match local.action {
+            Action::Receive(timeout) => {
+                return Some(Wait {
+                    target: None,
+                    handle: None,
+                    timeout,
+                });
+            }
+            Action::Op(op) if op.waits() => op,
+            _ => return None,
+        };
+        let target = self.machine.heap.as_process(local.operands[0]);
+        (op != Op::Request || process.sent || target == Some(slot)).then(|| Wait {
+            target,
+            handle: (op != Op::Join).then(|| local.operands[1]),
+            timeout: self.machine.timeout(
+                local.operands[local.operands.len() - 1],
+                TimeoutKind::Deadline,
+            ),
+        })
+    }
+
+    /// Whether the process can take a step without a timer, a client or outside code.
+    pub fn can_run(&mut self, state: &State, slot: u32) -> bool {
+        match self.wait(state, slot) {
+            None => self.action(state, slot) != Action::Idle,
+            Some(Wait {
+                target: Some(target),
+                handle,
+                timeout,
+            }) => {
+                target != slot
+                    && (timeout == Some(TimeoutKind::Poll)
+                        || state.process(target).is_none()
+                        || self.reply(state, slot, handle).is_some())
+            }
+            Some(_) => self.expires_at_once(state, slot) || self.has_mail(state, slot),
+        }
+    }
+
+    pub fn has_mail(&mut self, state: &State, slot: u32) -> bool {
+        !self.matches(state, slot).possible.is_empty()
+    }
+
+    pub fn can_tick(&mut self, state: &State, slot: u32) -> bool {
+        let Action::Receive(timeout) = self.action(state, slot) else {
+            return false;
+        };
+        let process = state.living(slot);
+        (timeout == Some(TimeoutKind::Poll) && !self.expires_at_once(state, slot))
+            || process
+                .mailbox
+                .timers
+                .iter()
+                .any(|timer| self.accepts(state, slot, process.local, timer.message))
+    }
+
+    pub fn expires_at_once(&self, state: &State, slot: u32) -> bool {
+        let frames = &self.machine.local(state.living(slot).local).frames;
+        let Some(Instr::Receive(receive)) = frames
+            .first()
+            .map(|frame| self.machine.program.instr(frame.site))
+        else {
+            return false;
+        };
+        receive
+            .timeout
+            .as_ref()
+            .is_some_and(|timeout| timeout.after == Expr::Literal(Literal::Int(0)))
+    }
+
+    pub fn accepts(&mut self, state: &State, slot: u32, local: LocalId, message: Value) -> bool {
+        let supply = self.supply(state, slot);
+        self.machine
+            .step(local, Input::Message(message), supply, &state.facts)
+            .accepts
+    }
+
+    fn matches(&mut self, state: &State, slot: u32) -> Matches {
+        let process = state.living(slot);
+        let mut matches = Matches::default();
+        if process.mailbox.queues.is_empty() {
+            return matches;
+        }
+        let supply = self.supply(state, slot);
+        for (address, message) in process.mailbox.letters() {
+            if matches
+                .certain
+                .last()
+                .is_some_and(|first| first.sender == address.sender)
+            {
+                continue;
+            }
+            let stepped =
+                self.machine
+                    .step(process.local, Input::Message(message), supply, &state.facts);
+            if stepped.accepts {
+                matches.possible.push((address, message));
+                if !stepped.refuses {
+                    matches.certain.push(address);
+                }
+            }
+        }
+        matches
+    }
+
+    pub(super) fn receive(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let matches = self.matches(state, slot);
+        let mut steps = Vec::new();
+        for &(address, message) in &matches.possible {
+            if state
+                .living(slot)
+                .mailbox
+                .can_be_first(address, &matches.certain)
+            {
+                let mut state = state.clone();
+                state.mailbox_mut(slot).take(address, &matches.certain);
+                steps.extend(self.advance(
+                    state,
+                    slot,
+                    Input::Message(message),
+                    Deed::Received(message),
+                ));
+            }
+        }
+        if self.expires_at_once(state, slot)
+            && let Some(state) = without_match(state, slot, &matches)
+        {
+            steps.extend(self.advance(state, slot, Input::Timeout, Deed::Silent));
+        }
+        steps
+    }
+
+    pub(super) fn tick(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let matches = self.matches(state, slot);
+        let Some(mut state) = without_match(state, slot, &matches) else {
+            return Vec::new();
+        };
+        state.effort.polls += 1;
+        let mut steps = Vec::new();
+        for (position, timer) in state.living(slot).mailbox.timers.iter().enumerate() {
+            let mut state = state.clone();
+            state.mailbox_mut(slot).timers.remove(position);
+            steps.extend(self.advance(
+                state,
+                slot,
+                Input::Message(timer.message),
+                Deed::Fired(timer.message),
+            ));
+        }
+        if self.action(&state, slot) == Action::Receive(Some(TimeoutKind::Poll)) {
+            steps.extend(self.advance(state, slot, Input::Timeout, Deed::TimedOut));
+        }
+        steps
+    }
+
+    pub(super) fn request(&mut self, mut state: State, slot: u32, operands: &[Value]) -> Vec<Step> {
+        let (to, message) = (self.machine.heap.as_process(operands[0]), operands[2]);
+        let Some(to) = to.filter(|to| *to != slot) else {
+            return Vec::new();
+        };
+        if state.process(to).is_none() {
+            let reason = self.machine.heap.atom("noproc");
+            let result = self.machine.heap.tagged("down", reason);
+            return self.give(state, slot, result, Deed::SawEnd(to));
+        }
+        if !self.send(&mut state, slot, to, message) {
+            return Vec::new();
+        }
+        state.living_mut(slot).sent = true;
+        vec![Step {
+            state,
+            slot,
+            deed: Deed::Requested { to, message },
+        }]
+    }
+
+    pub fn reply(
+        &self,
+        state: &State,
+        slot: u32,
+        handle: Option<Value>,
+    ) -> Option<(Address, Value)> {
+        let handle = handle?;
+        state
+            .living(slot)
+            .mailbox
+            .letters()
+            .find_map(|(address, message)| match self.machine.heap.term(message) {
+                Term::Tuple(parts) if parts.len() == 2 && parts[0] == handle => {
+                    Some((address, parts[1]))
+                }
+                _ => None,
+            })
+    }
+
+    /// Ends a request or a join.
+    pub(super) fn collect(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let Some(Wait {
+            target: Some(target),
+            handle,
+            timeout,
+        }) = self.wait(state, slot)
+        else {
+            return Vec::new();
+        };
+        let mut steps = Vec::new();
+        let reply = self.reply(state, slot, handle);
+        if let Some((address, value)) = reply {
+            let mut state = state.clone();
+            state.mailbox_mut(slot).take(address, &[]);
+            let result = self.machine.heap.tagged("reply", value);
+            steps = self.give(state, slot, result, Deed::Silent);
+        } else if state.process(target).is_none() {
+            let fate = state.core.shared.fates.iter().find(|fate| fate.0 == target);
+            let reason = fate.map_or_else(|| self.machine.heap.atom("noproc"), |fate| fate.1);
+            let mut state = state.clone();
+            state.mailbox_mut(slot).deliver_from(target);
+            let result = self.machine.heap.tagged("down", reason);
+            steps = self.give(state, slot, result, Deed::SawEnd(target));
+        }
+        if timeout == Some(TimeoutKind::Poll) {
+            steps.extend(self.expire(state, slot));
+        }
+        steps
+    }
+
+    pub(super) fn expire(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let input = match self.action(state, slot) {
+            Action::Receive(_) => Input::Timeout,
+            _ => Input::Result(self.machine.heap.atom("timeout")),
+        };
+        self.advance(state.clone(), slot, input, Deed::TimedOut)
+    }
+
+    /// Whether code outside the search holds what it takes to end the process's wait.
+    pub fn is_open_to_outside(&mut self, state: &State, slot: u32) -> bool {
+        match self.wait(state, slot) {
+            Some(Wait {
+                handle: Some(handle),
+                ..
+            }) => state.facts.has_escaped(&self.machine.heap, handle),
+            Some(Wait { target: None, .. }) => {
+                let pid = self.machine.pid(slot);
+                let exposed = self.scenario.slice.as_ref().zip(self.origin(slot));
+                state.facts.has_escaped(&self.machine.heap, pid)
+                    || exposed.is_some_and(|(slice, site)| slice.exposed.contains(&site))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn hear_from_outside(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let mut state = state.clone();
+        let is_idle =
+            self.traits(&state, slot).idles && !matches!(self.birth(slot), Birth::Client(_));
+        if is_idle {
+            state.effort.calls += 1;
+        } else {
+            state.effort.polls += 1;
+        }
+        let mut steps = self.satisfy(&state, slot);
+        steps.retain(|step| match step.deed {
+            Deed::ReceivedFromOutside(message) => {
+                self.can_come_from_outside(message, &step.state.facts)
+            }
+            _ => true,
+        });
+        steps
+    }
+
+    pub(super) fn force(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let mut steps = self.satisfy(state, slot);
+        if self
+            .wait(state, slot)
+            .is_some_and(|wait| wait.timeout.is_some())
+        {
+            steps.extend(self.expire(state, slot));
+        }
+        steps
+    }
+
+    /// Ends the wait with an unknown message or answer.
+    fn satisfy(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let mut supply = self.input_supply(state, slot);
+        let tag = match self.action(state, slot) {
+            Action::Receive(_) => {
+                let message = supply.unknown(&mut self.machine.heap, Origin::Outside);
+                return self.advance(
+                    state.clone(),
+                    slot,
+                    Input::Message(message),
+                    Deed::ReceivedFromOutside(message),
+                );
+            }
+            Action::Op(Op::Join) => "down",
+            _ => "reply",
+        };
+        let value = supply.unknown(&mut self.machine.heap, Origin::Plain);
+        let result = self.machine.heap.tagged(tag, value);
+        self.give(state.clone(), slot, result, Deed::Silent)
+    }
+
+    /// The first parts of an unknown message, as far as matching has fixed them.
+    pub fn head_of(&mut self, message: Value, facts: &Facts) -> [Value; 3] {
+        let heap = &mut self.machine.heap;
+        let [first, second] = [1, 2].map(|position| {
+            let position = heap.int(position);
+            heap.applied(Prim::Element, &[position, message])
+        });
+        [message, first, second].map(|value| facts.resolve(heap, value))
+    }
+
+    fn can_come_from_outside(&mut self, message: Value, facts: &Facts) -> bool {
+        let head = self.head_of(message, facts);
+        let heap = &self.machine.heap;
+        let is_internal = |tag: &Value| {
+            let slice = self.scenario.slice.as_ref();
+            slice
+                .zip(heap.as_atom(*tag))
+                .is_some_and(|(slice, tag)| slice.internal_tags.contains(&tag))
+        };
+        let has_internal_tag = |part: &Value| {
+            facts
+                .choices(heap, *part)
+                .is_some_and(|tags| tags.iter().all(is_internal))
+        };
+        let is_private = |part: &Value| {
+            matches!(heap.term(*part), Term::Reference { .. } | Term::Process(_))
+                && !facts.has_escaped(heap, *part)
+        };
+        !head[..2].iter().any(has_internal_tag) && !head.iter().any(is_private)
+    }
+}
+
+/// The state in which the receive has found nothing, unless a letter for it has surely arrived.
+fn without_match(state: &State, slot: u32, matches: &Matches) -> Option<State> {
+    let mailbox = &state.living(slot).mailbox;
+    if matches
+        .certain
+        .iter()
+        .any(|letter| mailbox.has_arrived(*letter))
+    {
+        return None;
+    }
+    let mut state = state.clone();
+    if !matches.certain.is_empty() {
+        state.mailbox_mut(slot).miss(&matches.certain);
+    }
+    Some(state)
+}
