@@ -90,7 +90,7 @@ fn is_built_application(file: &Path) -> bool {
         && file.parent().is_some_and(|folder| folder.ends_with("ebin"))
 }
 
-fn shortened(file: &Path, working_directory: &Path) -> PathBuf {
+pub(crate) fn shortened(file: &Path, working_directory: &Path) -> PathBuf {
     file.strip_prefix(working_directory)
         .unwrap_or(file)
         .components()

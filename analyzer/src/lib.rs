@@ -1,14 +1,19 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
+mod coverage;
 pub mod discovery;
 mod error;
+mod explain;
 mod finding;
 mod pipeline;
+mod plan;
 mod report;
 #[cfg(feature = "samples")]
 #[doc(hidden)]
 pub mod samples;
 mod settings;
+mod sources;
+mod verdicts;
 
 pub use error::Error;
 pub use finding::{

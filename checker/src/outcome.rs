@@ -1,6 +1,7 @@
 //! What a search found.
 
 use deadlock_model::{FunctionId, Name, Site};
+use rustc_hash::FxHashSet;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -12,6 +13,8 @@ pub struct Outcome {
     pub bound: Option<Bound>,
     /// The budget ended while the search was still reaching new code.
     pub interrupted: bool,
+    /// The places at which some process was seen to wait.
+    pub reached: FxHashSet<Site>,
     /// What the start-up calls returned, printed and sorted.
     pub results: Vec<String>,
 }

@@ -77,6 +77,7 @@ pub(crate) fn run(world: World) -> Outcome {
     } = search;
     outcome.states = nodes.len();
     outcome.work = world.machine.work;
+    outcome.reached = world.machine.blamed().collect();
     outcome.bound = world.machine.bound;
     outcome.results = witness::results(&mut world);
     outcome

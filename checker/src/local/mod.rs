@@ -170,6 +170,11 @@ impl<'a> Machine<'a> {
         &self.traits[id.0 as usize]
     }
 
+    /// Every place in user code at which a process has paused.
+    pub fn blamed(&self) -> impl Iterator<Item = Site> {
+        self.traits.iter().filter_map(|traits| traits.blame)
+    }
+
     pub fn hit(&mut self, bound: Bound) {
         self.bound.get_or_insert(bound);
     }

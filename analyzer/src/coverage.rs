@@ -1,0 +1,68 @@
+//! What a run did not understand.
+
+use std::collections::BTreeMap;
+
+use deadlock_model::{GapKind as Unread, Span};
+use deadlock_synch_graph::{PointKind, SynchGraph};
+
+use crate::sources::Sources;
+use crate::{Gap, GapKind};
+
+pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
+    let gap = |gap: &deadlock_model::Gap| {
+        let kind = match gap.kind {
+            Unread::UnreadableFile => GapKind::UnreadableFile,
+            Unread::Syntax => GapKind::Syntax,
+            Unread::MissingHeader => GapKind::MissingHeader,
+            Unread::Construct => GapKind::Construct,
+        };
+        Some(Gap {
+            location: sources.span(gap.span)?,
+            kind,
+            detail: gap.detail.clone(),
+        })
+    };
+    sources.program.gaps.iter().filter_map(gap).collect()
+}
+
+/// Each place in user code that makes a request, and whether any process was found to serve it.
+pub(crate) fn request_sites(graph: &SynchGraph) -> BTreeMap<Span, bool> {
+    let mut sites = BTreeMap::new();
+    for (_, point) in graph
+        .points()
+        .filter(|(_, point)| matches!(point.kind, PointKind::Request { .. }))
+    {
+        if let Some(site) = point
+            .blame
+            .filter(|site| !graph.program.function(site.function).traits.library)
+        {
+            *sites.entry(graph.program.span(site)).or_default() |= !point.targets.is_empty();
+        }
+    }
+    sites
+}
+
+pub(crate) fn unknown_targets(
+    graph: &SynchGraph,
+    sources: &Sources,
+    requests: &BTreeMap<Span, bool>,
+) -> Vec<Gap> {
+    let requests = requests
+        .iter()
+        .filter(|site| !site.1)
+        .map(|(span, _)| (*span, "No scanned process was found to serve this request."));
+    let calls = graph.unknown_callees.iter().map(|site| {
+        (
+            graph.program.span(*site),
+            "The module of this call is not known.",
+        )
+    });
+    let gap = |(span, detail): (Span, &str)| {
+        Some(Gap {
+            location: sources.span(span)?,
+            kind: GapKind::Target,
+            detail: detail.into(),
+        })
+    };
+    requests.chain(calls).filter_map(gap).collect()
+}

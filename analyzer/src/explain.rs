@@ -1,0 +1,190 @@
+//! Turns the checker's defects into findings, one for each cause.
+
+use deadlock_checker::{Defect, DefectKind, Guess, Place, Waiting};
+use deadlock_model::{Program, Site, Span};
+use rustc_hash::FxHashSet;
+
+use crate::sources::{Sources, order};
+use crate::{Finding, Frame, Participant, Rule, Step, Wait};
+
+/// The call of the API wrapper that a wait is in, or else the wait itself.
+pub(crate) fn own_site(program: &Program, chain: &[Site]) -> Option<Site> {
+    let function = |site: &Site| program.function(site.function);
+    let module = function(chain.last()?).module;
+    let suffix = chain
+        .iter()
+        .rposition(|site| function(site).module != module)
+        .map_or(0, |other| other + 1);
+    let wrapper = (suffix.max(1)..chain.len()).find(|index| function(&chain[*index]).traits.api);
+    Some(chain[wrapper.map_or(chain.len() - 1, |index| index - 1)])
+}
+
+fn site_of(program: &Program, wait: &Waiting) -> Option<Site> {
+    own_site(program, &wait.chain).or(wait.origin)
+}
+
+pub(crate) fn own_waits(defect: &Defect) -> impl Iterator<Item = &Waiting> {
+    defect
+        .actors
+        .iter()
+        .filter_map(|actor| actor.wait.as_ref())
+        .filter(|wait| !wait.behind)
+}
+
+fn rule_of(defect: &Defect) -> Rule {
+    match defect.kind {
+        DefectKind::SelfWait => Rule::SelfCall,
+        DefectKind::Starvation => Rule::Starvation,
+        DefectKind::Cycle if own_waits(defect).any(|wait| wait.deadline) => Rule::TimeoutDeadlock,
+        DefectKind::Cycle => Rule::Deadlock,
+    }
+}
+
+/// Defects that share a wait have one cause, and the plainest of them stands for all.
+pub(crate) fn findings<'d>(
+    sources: &Sources,
+    defects: impl Iterator<Item = &'d Defect>,
+) -> Vec<Finding> {
+    let program = sources.program;
+    let mut defects: Vec<&Defect> = defects.collect();
+    defects.sort_by_key(|defect| {
+        let is_starvation = defect.kind == DefectKind::Starvation;
+        (
+            is_starvation,
+            defect.approximate,
+            defect.guesses.len(),
+            own_waits(defect).count(),
+            rule_of(defect),
+            defect.schedule.len(),
+        )
+    });
+    let mut taken: FxHashSet<Span> = FxHashSet::default();
+    let mut findings = Vec::new();
+    for defect in defects {
+        let own = own_waits(defect).filter_map(|wait| own_site(program, &wait.chain));
+        let inner = own_waits(defect)
+            .filter(|_| defect.kind == DefectKind::Starvation)
+            .filter_map(|wait| wait.chain.last().copied());
+        let mut places: Vec<Span> = own.chain(inner).map(|site| program.span(site)).collect();
+        if places.is_empty() {
+            places.extend(
+                own_waits(defect)
+                    .filter_map(|wait| wait.origin)
+                    .map(|site| program.span(site)),
+            );
+        }
+        let is_new = places.iter().all(|place| !taken.contains(place));
+        taken.extend(places);
+        findings.extend(is_new.then(|| finding(sources, defect)).flatten());
+    }
+    findings.sort_by_key(|finding| order(finding.location()));
+    findings
+}
+
+fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
+    let mut participants: Vec<Participant> = (defect.actors.iter())
+        .map(|actor| Participant {
+            name: actor.name.clone(),
+            wait: actor.wait.as_ref().and_then(|w| wait(sources, w)),
+        })
+        .collect();
+    let mut schedule: Vec<Step> = (defect.schedule.iter())
+        .map(|event| Step {
+            participant: event.actor,
+            action: event.action.clone(),
+            location: event.place.and_then(|place| match place {
+                Place::Site(site) => sources.site(site),
+                Place::Entry(function) => sources.entry(function),
+            }),
+        })
+        .collect();
+    for (index, actor) in defect.actors.iter().enumerate() {
+        if let Some(waiting) = &actor.wait {
+            let location = participants[index]
+                .wait
+                .as_ref()
+                .map(|wait| wait.location.clone());
+            schedule.push(Step {
+                participant: index,
+                action: format!("waits for {}", waiting.awaits),
+                location,
+            });
+        }
+    }
+    // The main location must not depend on which process happened to start first.
+    let count = own_waits(defect).count();
+    let rank = |index: &usize| {
+        let wait = participants[*index].wait.as_ref();
+        (
+            wait.is_none_or(|wait| wait.chain.is_empty()),
+            wait.map(|wait| order(&wait.location)),
+        )
+    };
+    let first = (0..count)
+        .min_by_key(rank)
+        .filter(|first| participants[*first].wait.is_some())?;
+    let moved = |index: usize| {
+        if index < count {
+            (index + count - first) % count
+        } else {
+            index
+        }
+    };
+    participants[..count].rotate_left(first);
+    for wait in participants
+        .iter_mut()
+        .filter_map(|participant| participant.wait.as_mut())
+    {
+        wait.on = wait.on.map(moved);
+    }
+    schedule
+        .iter_mut()
+        .for_each(|step| step.participant = moved(step.participant));
+    let assumptions = defect
+        .guesses
+        .iter()
+        .map(|guess| assumption(sources, defect, guess))
+        .collect();
+    Some(Finding {
+        rule: rule_of(defect),
+        undecided: None,
+        participants,
+        schedule,
+        assumptions,
+    })
+}
+
+fn wait(sources: &Sources, waiting: &Waiting) -> Option<Wait> {
+    let frame = |site: &Site| {
+        Some(Frame {
+            function: sources.function_name(site.function),
+            location: sources.site(*site)?,
+        })
+    };
+    Some(Wait {
+        location: sources.site(site_of(sources.program, waiting)?)?,
+        awaits: waiting.awaits.clone(),
+        on: waiting.on,
+        deadline: waiting.deadline,
+        chain: waiting.chain.iter().filter_map(frame).collect(),
+    })
+}
+
+fn assumption(sources: &Sources, defect: &Defect, guess: &Guess) -> String {
+    let name = |actor: &usize| &defect.actors[*actor].name;
+    match guess {
+        Guess::Target(site, actor) => {
+            format!(
+                "The process that {} addresses is {}.",
+                sources.function_name(site.function),
+                name(actor)
+            )
+        }
+        Guess::Message(message, actor) => format!(
+            "Code that was not followed sends {message} to {}.",
+            name(actor)
+        ),
+        Guess::Setting(setting, low, high) if low == high => format!("The {setting} is {low}."),
+        Guess::Setting(setting, low, high) => format!("The {setting} is from {low} to {high}."),
+    }
+}

@@ -1,0 +1,154 @@
+//! Tells the checker which part of the program a slice is.
+
+use deadlock_checker::Slice;
+use deadlock_model::{FunctionId, Name};
+use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind};
+use rustc_hash::FxHashSet;
+
+use super::Planner;
+
+/// How many of the clients' contexts above a member's API count as part of the slice.
+const CLIENT_CONTEXTS: usize = 2000;
+
+impl Planner<'_> {
+    pub(super) fn slice(&self, own: &[ClassId], waits: &[PointId], is_exact: bool) -> Slice {
+        let graph = self.graph;
+        let services = graph.class_ids().filter(|class| graph.is_shared(*class));
+        let members: Vec<ClassId> = own.iter().copied().chain(services).collect();
+        let mut slice = Slice {
+            spawns: members
+                .iter()
+                .filter_map(|class| graph.class(*class).site())
+                .collect(),
+            relevant: (!is_exact).then(|| self.relevant(own, waits)),
+            names: members
+                .iter()
+                .flat_map(|class| &graph.class(*class).names)
+                .copied()
+                .collect(),
+            computed_names: own
+                .iter()
+                .any(|class| graph.class(*class).has_computed_name),
+            waits: waits
+                .iter()
+                .filter_map(|id| graph.point(*id).blame)
+                .collect(),
+            ..Slice::default()
+        };
+        // A process that was started at one of the slice's places runs, whatever its class.
+        let is_inside = |class: ClassId| {
+            graph
+                .class(class)
+                .site()
+                .is_none_or(|site| slice.spawns.contains(&site))
+        };
+        let mut outside_tags: FxHashSet<Name> = FxHashSet::default();
+        for &class in own {
+            let site = graph.class(class).site();
+            for (_, point) in graph.points_at(class) {
+                match point.kind {
+                    PointKind::Locate if is_inside(point.class) => {
+                        if let Some((blame, site)) = point.blame.zip(site) {
+                            slice.targets.entry(blame).or_default().push(site);
+                        }
+                    }
+                    PointKind::Send | PointKind::Request { .. } if is_inside(point.class) => {
+                        slice.internal_tags.extend(&point.tags);
+                    }
+                    PointKind::Send => {
+                        slice.exposed.extend(site);
+                        outside_tags.extend(&point.tags);
+                    }
+                    _ => {}
+                }
+            }
+            let sent = graph
+                .points_of(class)
+                .filter(|(_, point)| matches!(point.kind, PointKind::Watch | PointKind::Send));
+            slice.internal_tags.extend(
+                sent.filter(|(_, point)| {
+                    point.kind == PointKind::Watch || !point.targets.is_empty()
+                })
+                .flat_map(|(_, point)| &point.tags),
+            );
+        }
+        slice
+            .internal_tags
+            .retain(|tag| !outside_tags.contains(tag));
+        slice
+    }
+
+    /// The functions that lead to a point which concerns the members, and the members' callbacks.
+    fn relevant(&self, members: &[ClassId], waits: &[PointId]) -> FxHashSet<FunctionId> {
+        let graph = self.graph;
+        let concerns = |point: &Point| {
+            matches!(
+                point.kind,
+                PointKind::Receive | PointKind::Idle | PointKind::Serve | PointKind::Poll
+            ) || point
+                .targets
+                .iter()
+                .any(|class| members.contains(class) || graph.is_shared(*class))
+        };
+        let own: Vec<&Point> = members
+            .iter()
+            .flat_map(|class| graph.points_of(*class))
+            .map(|(_, point)| point)
+            .collect();
+        let concerned = own
+            .iter()
+            .filter(|point| concerns(point))
+            .map(|point| point.context);
+        let incoming = members
+            .iter()
+            .flat_map(|class| graph.class(*class).incoming.iter())
+            .chain(waits);
+        let of_clients = incoming
+            .map(|id| graph.point(*id))
+            .filter(|point| point.class == ClassId::CLIENT);
+        let of_clients = graph
+            .callers_of(of_clients.map(|point| point.context))
+            .take(CLIENT_CONTEXTS);
+        let mut contexts: Vec<ContextId> = graph.callers_of(concerned).collect();
+
+        let is_library = |id: &ContextId| {
+            graph
+                .program
+                .function(graph.context(*id).function)
+                .traits
+                .library
+        };
+        let mut frameworks: Vec<ContextId> = contexts.iter().copied().filter(is_library).collect();
+        let mut seen: FxHashSet<ContextId> = frameworks.iter().copied().collect();
+        while let Some(id) = frameworks.pop() {
+            for callee in graph
+                .context(id)
+                .callees
+                .iter()
+                .filter(|callee| seen.insert(**callee))
+            {
+                if is_library(callee) {
+                    frameworks.push(*callee)
+                } else {
+                    contexts.push(*callee)
+                }
+            }
+        }
+        let mut relevant: FxHashSet<FunctionId> = contexts
+            .into_iter()
+            .chain(of_clients)
+            .map(|id| graph.context(id).function)
+            .collect();
+        // A callback that only computes has no context of its own class.
+        for class in members {
+            let homes = graph
+                .class(*class)
+                .homes
+                .iter()
+                .map(|home| graph.program.module(*home));
+            let exports = homes.flat_map(|module| module.exports.values());
+            relevant.extend(exports.filter(|id| !graph.program.function(**id).traits.api));
+        }
+        relevant
+    }
+}

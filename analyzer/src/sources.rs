@@ -1,0 +1,63 @@
+//! From places in the model to places in the user's files.
+
+use std::sync::{Arc, OnceLock};
+
+use deadlock_model::{FunctionId, Program, Site, Span};
+
+use crate::{Location, Source, discovery};
+
+pub(crate) struct Sources<'a> {
+    pub program: &'a Program,
+    working_directory: std::path::PathBuf,
+    /// Only the files that a report mentions are copied.
+    shown: Vec<OnceLock<Arc<Source>>>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self {
+            program,
+            working_directory: std::env::current_dir().unwrap_or_default(),
+            shown: program.files.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    /// `None` inside a library model.
+    pub fn span(&self, span: Span) -> Option<Location> {
+        let file = &self.program.files[span.file.0 as usize];
+        let source = || {
+            Arc::new(Source {
+                path: discovery::shortened(&file.path, &self.working_directory),
+                text: file.text.clone(),
+            })
+        };
+        (!file.built_in).then(|| Location {
+            source: self.shown[span.file.0 as usize].get_or_init(source).clone(),
+            bytes: span.start as usize..span.end as usize,
+        })
+    }
+
+    pub fn site(&self, site: Site) -> Option<Location> {
+        self.span(self.program.span(site))
+    }
+
+    pub fn entry(&self, function: FunctionId) -> Option<Location> {
+        self.site(Site { function, label: 0 })
+    }
+
+    /// Such as `orders:handle_call/3`.
+    pub fn function_name(&self, id: FunctionId) -> String {
+        let function = self.program.function(id);
+        let module = self.program.module(function.module).name;
+        if function.traits.closure {
+            format!("fun in {module}:{}", function.name)
+        } else {
+            format!("{module}:{}/{}", function.name, function.arity)
+        }
+    }
+}
+
+/// Sorts places by file and then by position.
+pub(crate) fn order(location: &Location) -> (std::path::PathBuf, usize) {
+    (location.source.path.clone(), location.bytes.start)
+}

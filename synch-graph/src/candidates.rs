@@ -1,0 +1,314 @@
+//! The waits that might never end: short cycles, and waits that may have no enabler.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use ena::unify::{InPlaceUnificationTable, UnifyKey};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::prune::{Reason, cannot_happen_together};
+use crate::{ClassId, PointId, PointKind, Role, SynchGraph};
+
+const LONGEST_CYCLE: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CandidateKind {
+    /// With one class, a self-call or a cycle between its instances.
+    Cycle,
+    Starvation,
+}
+
+#[derive(Debug)]
+pub struct Candidate {
+    pub kind: CandidateKind,
+    /// In the order of the cycle. For starvation, the waiter and then those that it waits for.
+    pub classes: Vec<ClassId>,
+    /// For each class that waits, its waits on the next.
+    pub waits: Vec<Vec<PointId>>,
+}
+
+#[derive(Debug)]
+pub struct Pruned {
+    pub wait: PointId,
+    pub reason: Reason,
+}
+
+#[derive(Debug, Default)]
+pub struct Candidates {
+    pub open: Vec<Candidate>,
+    pub pruned: Vec<Pruned>,
+}
+
+/// The waits of one class on another.
+type WaitGraph = DiGraphMap<ClassId, Vec<PointId>, FxBuildHasher>;
+
+impl UnifyKey for ClassId {
+    type Value = ();
+
+    fn index(&self) -> u32 {
+        self.0
+    }
+
+    fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    fn tag() -> &'static str {
+        "class"
+    }
+}
+
+impl SynchGraph<'_> {
+    pub fn candidates(&self, prunes: bool) -> Candidates {
+        let mut candidates = Candidates::default();
+        let graph = self.wait_graph();
+        let mut seen = FxHashSet::default();
+        for mut component in kosaraju_scc(&graph) {
+            component.sort_unstable();
+            for &from in &component {
+                for (_, to, waits) in graph
+                    .edges(from)
+                    .filter(|edge| component.binary_search(&edge.1).is_ok())
+                {
+                    match self.cycle_through(&graph, &component, from, to, prunes) {
+                        Ok(Some(cycle)) => {
+                            let mut classes = cycle.classes.clone();
+                            classes.sort_unstable();
+                            if seen.insert((classes, cycle.waits.iter().flatten().min().copied())) {
+                                candidates.open.push(cycle);
+                            }
+                        }
+                        Ok(None) => {}
+                        Err(reason) => candidates.pruned.push(Pruned {
+                            wait: waits[0],
+                            reason,
+                        }),
+                    }
+                }
+            }
+        }
+        candidates.open.extend(self.starvation());
+        candidates
+    }
+
+    fn wait_graph(&self) -> WaitGraph {
+        let mut graph = WaitGraph::default();
+        for (id, point) in self
+            .points()
+            .filter(|(_, point)| point.class != ClassId::CLIENT)
+        {
+            let mut awaited: Vec<ClassId> = match point.kind {
+                PointKind::Start | PointKind::Join => point.targets.clone(),
+                PointKind::Request { .. } => point
+                    .targets
+                    .iter()
+                    .flat_map(|target| self.repliers(*target))
+                    .collect(),
+                PointKind::Receive => self.enablers(id).collect(),
+                _ => continue,
+            };
+            awaited.sort_unstable();
+            awaited.dedup();
+            for other in awaited
+                .into_iter()
+                .filter(|other| *other != ClassId::CLIENT)
+            {
+                match graph.edge_weight_mut(point.class, other) {
+                    Some(waits) => waits.push(id),
+                    None => drop(graph.add_edge(point.class, other, vec![id])),
+                }
+            }
+        }
+        graph
+    }
+
+    /// A server, and those to which it hands its callers.
+    fn repliers(&self, server: ClassId) -> impl Iterator<Item = ClassId> {
+        let replies = self
+            .points_at(server)
+            .filter(|(_, point)| point.kind == PointKind::Reply);
+        replies.map(|(_, point)| point.class).chain([server])
+    }
+
+    /// The shortest cycle through an edge, or why there can be none.
+    fn cycle_through(
+        &self,
+        graph: &WaitGraph,
+        component: &[ClassId],
+        from: ClassId,
+        to: ClassId,
+        prunes: bool,
+    ) -> Result<Option<Candidate>, Reason> {
+        let mut reason = None;
+        let mut usable = |from: ClassId, to: ClassId, before: &[PointId]| -> Vec<PointId> {
+            let is_usable = |id: &PointId| {
+                let wait = self.point(*id);
+                let excluded = !before.is_empty()
+                    && before
+                        .iter()
+                        .all(|other| cannot_happen_together(self.point(*other), wait));
+                let against = self
+                    .cannot_block(wait, to)
+                    .or(excluded.then_some(Reason::CompletedBefore));
+                reason = reason.or(against);
+                !prunes || against.is_none()
+            };
+            graph[(from, to)]
+                .iter()
+                .copied()
+                .filter(is_usable)
+                .collect()
+        };
+        let first = Candidate {
+            kind: CandidateKind::Cycle,
+            classes: vec![from],
+            waits: vec![usable(from, to, &[])],
+        };
+        let mut visited = FxHashSet::default();
+        let mut queue = VecDeque::from([(first, to)]);
+        while let Some((mut path, last)) = queue.pop_front() {
+            let before = path.waits[path.waits.len() - 1].clone();
+            if before.is_empty() {
+                continue;
+            }
+            if last == from {
+                if path.classes.len() > 1 {
+                    path.waits[0] = usable(from, to, &before);
+                }
+                if !path.waits[0].is_empty() {
+                    return Ok(Some(path));
+                }
+                continue;
+            }
+            let is_starting = before
+                .iter()
+                .all(|id| self.point(*id).kind == PointKind::Start);
+            if path.classes.len() >= LONGEST_CYCLE
+                || path.classes.contains(&last)
+                || !visited.insert((last, is_starting))
+            {
+                continue;
+            }
+            for next in graph
+                .neighbors(last)
+                .filter(|next| *next != last && component.binary_search(next).is_ok())
+            {
+                let longer = Candidate {
+                    kind: CandidateKind::Cycle,
+                    classes: [&path.classes[..], &[last]].concat(),
+                    waits: [&path.waits[..], &[usable(last, next, &before)]].concat(),
+                };
+                queue.push_back((longer, next));
+            }
+        }
+        reason.filter(|_| prunes).map_or(Ok(None), Err)
+    }
+
+    /// Every wait without a timeout that somebody needs to end, grouped by who could end it.
+    fn starvation(&self) -> Vec<Candidate> {
+        let mut groups: BTreeMap<Vec<ClassId>, Vec<PointId>> = BTreeMap::new();
+        for (id, point) in self.points() {
+            let is_root = matches!(self.class(point.class).role, Role::Root(_));
+            let mut awaited: Vec<ClassId> = match point.kind {
+                PointKind::Receive | PointKind::Idle
+                    if point.class == ClassId::CLIENT && !point.is_open =>
+                {
+                    self.partners(id)
+                }
+                PointKind::Receive if !point.is_open => self.enablers(id).collect(),
+                PointKind::Idle if !point.is_open && (is_root || !point.is_early) => {
+                    self.enablers(id).collect()
+                }
+                PointKind::Request { is_timed: false } | PointKind::Start | PointKind::Join
+                    if !point.targets.is_empty() =>
+                {
+                    point.targets.clone()
+                }
+                _ => continue,
+            };
+            awaited.retain(|class| *class != point.class && !self.is_shared(*class));
+            awaited.sort_unstable();
+            awaited.dedup();
+            let receives = matches!(point.kind, PointKind::Receive | PointKind::Idle);
+            if !awaited.is_empty() || (receives && !self.is_shared(point.class)) {
+                groups
+                    .entry([vec![point.class], awaited].concat())
+                    .or_default()
+                    .push(id);
+            }
+        }
+        let candidate = |(classes, waits)| Candidate {
+            kind: CandidateKind::Starvation,
+            classes,
+            waits: vec![waits],
+        };
+        groups.into_iter().map(candidate).collect()
+    }
+
+    /// The classes that a client addresses in the nearest call that both addresses one and receives here.
+    fn partners(&self, receive: PointId) -> Vec<ClassId> {
+        let addressed = |context| -> Vec<ClassId> {
+            let points = self
+                .callees_of([context])
+                .take(40)
+                .flat_map(|id| &self.context(id).points);
+            let points = points.map(|id| self.point(*id));
+            let asking = points.filter(|point| {
+                matches!(
+                    point.kind,
+                    PointKind::Send | PointKind::Request { .. } | PointKind::Spawn
+                )
+            });
+            asking
+                .flat_map(|point| point.targets.iter().copied())
+                .filter(|class| *class != ClassId::CLIENT)
+                .collect()
+        };
+        let mut callers = self
+            .callers_of([self.point(receive).context])
+            .take(8)
+            .map(addressed);
+        callers
+            .find(|classes| !classes.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// The groups of classes that have nothing to do with each other. The library's own processes,
+    /// which every group may use, are in none.
+    pub fn groups(&self) -> Vec<Vec<ClassId>> {
+        let mut table: InPlaceUnificationTable<ClassId> = InPlaceUnificationTable::new();
+        for _ in &self.classes {
+            table.new_key(());
+        }
+        for (_, point) in self
+            .points()
+            .filter(|(_, point)| !self.is_shared(point.class))
+        {
+            for target in point
+                .targets
+                .iter()
+                .filter(|target| !self.is_shared(**target))
+            {
+                table.union(point.class, *target);
+            }
+        }
+        let mut groups: Vec<Vec<ClassId>> = Vec::new();
+        let mut numbers = FxHashMap::default();
+        for class in self.class_ids().filter(|class| !self.is_shared(*class)) {
+            let number = *numbers.entry(table.find(class)).or_insert(groups.len());
+            groups.resize(groups.len().max(number + 1), Vec::new());
+            groups[number].push(class);
+        }
+        groups
+    }
+
+    /// Whether the class is the clients, or a service of the library.
+    pub fn is_shared(&self, class: ClassId) -> bool {
+        class == ClassId::CLIENT
+            || self
+                .class(class)
+                .site()
+                .is_some_and(|site| self.program.function(site.function).traits.library)
+    }
+}

@@ -1,0 +1,404 @@
+//! Calls and closures, and which of them get a context of their own.
+
+use std::hash::{Hash, Hasher};
+
+use deadlock_model::{Callee, Effect, Expr, FunctionId, Name};
+use rustc_hash::FxHasher;
+
+use super::exprs::Operands;
+use super::influence::Influence;
+use super::shape::{Alt, ClosureId, EXACT_LIST, Shape};
+use super::{Cell, Closure, Context, Flow, Place, Scope, Setting};
+use crate::ContextId;
+
+/// How many calls deep code that cannot synchronize is followed, with resources and without.
+const DISTANCE_WITH_RESOURCES: u8 = 4;
+const DISTANCE_WITH_ATOMS: u8 = 2;
+/// A function of at most this many instructions may be a wrapper or build a name.
+const SMALL: usize = 24;
+const CLOSURE_VARIANTS: usize = 12;
+/// A behaviour with more implementers would merge processes that have nothing in common.
+const MAX_IMPLEMENTERS: usize = 12;
+const MAX_CALLEES: usize = 24;
+
+impl Flow<'_> {
+    pub(super) fn call(&mut self, callee: &Callee, args: &[Expr], scope: &mut Scope) -> Shape {
+        let args = self.eval_all(args, scope);
+        if args.contains(&Shape::NONE) {
+            return Shape::NONE;
+        }
+        match callee {
+            Callee::Direct(id) => self.call_apart(*id, &args, scope),
+            Callee::Foreign {
+                effect: Effect::Pure,
+                ..
+            } => self.shapes.blob(&args),
+            Callee::Foreign { .. } => Shape::ANY,
+            Callee::Value(function) => {
+                let function = self.eval(function, scope);
+                self.apply(function, &[args], scope)
+            }
+            Callee::Spread(function) => {
+                let function = self.eval(function, scope);
+                let lists = self.argument_lists(args[0]);
+                self.apply(function, &lists, scope)
+            }
+        }
+    }
+
+    fn argument_lists(&mut self, list: Shape) -> Vec<Operands> {
+        let mut lists = Vec::new();
+        for alt in self.shapes.owned(list).iter() {
+            match alt {
+                Alt::Nil | Alt::Exact(_) => lists.push(alt.parts().into()),
+                Alt::List(element) => {
+                    lists.extend((1..=EXACT_LIST).map(|arity| Operands::from_elem(*element, arity)))
+                }
+                Alt::Blob(inside) => {
+                    let element = self.shapes.part_of_blob(*inside);
+                    lists.extend((0..=EXACT_LIST).map(|arity| Operands::from_elem(element, arity)));
+                }
+                _ => {}
+            }
+        }
+        lists
+    }
+
+    /// Calls a function value with each list of arguments that fits it.
+    pub(super) fn apply(
+        &mut self,
+        function: Shape,
+        lists: &[Operands],
+        scope: &mut Scope,
+    ) -> Shape {
+        let function = self.shapes.surfaced(function);
+        let mut is_open = self.shapes.has_blob(function);
+        let mut result = Shape::NONE;
+        let mut callees: Vec<(FunctionId, Operands)> = Vec::new();
+        for alt in self.shapes.owned(function).iter() {
+            for args in lists {
+                match *alt {
+                    Alt::Closure(closure) => {
+                        callees.extend(self.open_closure(closure, args, scope))
+                    }
+                    Alt::Named(module, name) => {
+                        let found = self.functions_named(module, name, args.len() as u32, scope);
+                        is_open |=
+                            (found.is_empty() && lists.len() == 1) || self.shapes.has_blob(module);
+                        let is_known = !found.is_empty() || !self.shapes.has_blob(module);
+                        if let Some(site) =
+                            scope.blame.filter(|site| site.function == scope.function)
+                        {
+                            *self.dynamic_calls.entry(site).or_default() |= is_known;
+                        }
+                        callees.extend(found.into_iter().map(|id| (id, args.clone())));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        is_open |= callees.is_empty() && lists.len() > 1;
+        if callees.len() > MAX_CALLEES {
+            self.widenings += 1;
+            callees.truncate(MAX_CALLEES);
+            is_open = true;
+        }
+        for (id, args) in callees {
+            let value = self.call_known(id, &args, scope);
+            result = self.shapes.join(result, value);
+        }
+        if is_open {
+            self.shapes.join(result, Shape::ANY)
+        } else {
+            result
+        }
+    }
+
+    pub(super) fn open_closure(
+        &mut self,
+        closure: ClosureId,
+        args: &[Shape],
+        scope: &Scope,
+    ) -> Option<(FunctionId, Operands)> {
+        let id = self.closures[closure.index as usize].function;
+        let function = self.program.function(id);
+        (function.arity as usize == args.len()).then(|| {
+            let captures = (0..function.captures)
+                .map(|index| self.read(Place::Capture(closure.index, index), scope));
+            (id, args.iter().copied().chain(captures).collect())
+        })
+    }
+
+    /// By the tracked module, or else by the behaviour that the calling module declares.
+    fn functions_named(
+        &mut self,
+        module: Shape,
+        name: Shape,
+        arity: u32,
+        scope: &Scope,
+    ) -> Vec<FunctionId> {
+        let module = self.shapes.surfaced(module);
+        let caller = self.program.function(scope.function);
+        let home = scope.blame.map_or(caller.module, |site| {
+            self.program.function(site.function).module
+        });
+        let mut found = Vec::new();
+        for name in self.shapes.atoms(name).map(|atom| self.shapes.name(atom)) {
+            let resolve = |module: Name| self.program.resolve(home, module, name, arity);
+            let before = found.len();
+            found.extend(
+                self.shapes
+                    .atoms(module)
+                    .filter_map(|atom| resolve(self.shapes.name(atom))),
+            );
+            let behaviour = self.program.module(caller.module);
+            let is_callback =
+                !caller.traits.library && behaviour.callbacks.contains(&(name, arity));
+            let is_process = scope.class != Some(crate::ClassId::CLIENT);
+            if found.len() == before && self.shapes.has_blob(module) && is_callback && is_process {
+                let modules = self
+                    .implementers
+                    .get(&behaviour.name)
+                    .filter(|all| all.len() <= MAX_IMPLEMENTERS);
+                found.extend(
+                    modules
+                        .into_iter()
+                        .flatten()
+                        .filter_map(|module| resolve(*module)),
+                );
+            }
+        }
+        found
+    }
+
+    /// Library code gets tuples that start with different modules one at a time, so that a module
+    /// stays with its own function and arguments.
+    fn call_apart(&mut self, id: FunctionId, args: &[Shape], scope: &mut Scope) -> Shape {
+        let is_module = |alt: &&Alt| match alt {
+            Alt::Tuple(Some(tag), parts) if parts.len() == 3 => self
+                .program
+                .modules_by_name
+                .contains_key(&self.shapes.name(*tag)),
+            _ => false,
+        };
+        let is_mixed = |arg: &Shape| {
+            self.shapes.alts(*arg).len() > 1
+                && self.shapes.alts(*arg).iter().filter(is_module).count() > 1
+        };
+        let mixed = args
+            .iter()
+            .position(is_mixed)
+            .filter(|_| self.program.function(id).traits.library);
+        let Some(position) = mixed else {
+            return self.call_known(id, args, scope);
+        };
+        let mut own: Operands = args.into();
+        let mut result = Shape::NONE;
+        for alt in self.shapes.owned(args[position]).iter() {
+            own[position] = self.shapes.single(alt.clone());
+            let value = self.call_known(id, &own, scope);
+            result = self.shapes.join(result, value);
+        }
+        result
+    }
+
+    fn call_known(&mut self, id: FunctionId, args: &[Shape], scope: &mut Scope) -> Shape {
+        let function = self.program.function(id);
+        let any = |test: fn(super::shape::Summary) -> bool| {
+            args.iter().any(|arg| test(self.shapes.summary(*arg)))
+        };
+        let level = match self.influences.level(id) {
+            level if level < Influence::Synchronizes && any(|arg| arg.is_active) => {
+                Influence::Synchronizes
+            }
+            level => level,
+        };
+        let mut distance = 0;
+        if level < Influence::Synchronizes {
+            let is_nested =
+                function.traits.library || function.traits.closure || id == scope.function;
+            distance = self.contexts[scope.id.0 as usize].distance + u8::from(!is_nested);
+            let is_small = function.code.len() <= SMALL || is_nested;
+            let is_worth = match level {
+                _ if any(|arg| arg.has_resource) => distance <= DISTANCE_WITH_RESOURCES,
+                Influence::Local => distance <= DISTANCE_WITH_ATOMS && (is_small || distance == 1),
+                _ if args.is_empty() => distance <= DISTANCE_WITH_ATOMS,
+                _ => distance <= DISTANCE_WITH_ATOMS && is_small && any(|arg| arg.has_atom),
+            };
+            if !is_worth {
+                return self.shapes.blob(args);
+            }
+        }
+        let setting = Setting {
+            function: id,
+            class: scope.class.filter(|_| level > Influence::Pure),
+            blame: scope
+                .blame
+                .filter(|_| function.traits.library && !function.traits.detached),
+        };
+        let callee = self.enter(setting, args, distance);
+        if setting.class.is_some() {
+            scope.calls.push((scope.label, callee));
+        }
+        let cell = &mut self.contexts[callee.0 as usize].result;
+        if let Err(position) = cell.readers.binary_search(&scope.id) {
+            cell.readers.insert(position, scope.id);
+        }
+        cell.value
+    }
+
+    /// The context for these arguments. A new one is evaluated at once.
+    pub(super) fn enter(&mut self, setting: Setting, args: &[Shape], distance: u8) -> ContextId {
+        let function = self.program.function(setting.function);
+        let synchronizes = distance == 0 && setting.class.is_some();
+        let most = match (
+            synchronizes,
+            function.traits.library,
+            function.code.len() <= SMALL,
+        ) {
+            (true, true, _) => 64,
+            (true, false, true) => 32,
+            (false, _, true) => 6,
+            _ => 2,
+        };
+        let mut key = self.key_of(args);
+        let variants = self.variants.entry(setting).or_default();
+        let find = |key: u64| {
+            variants
+                .iter()
+                .find(|variant| variant.0 == key)
+                .map(|variant| variant.1)
+        };
+        if find(key).is_none() && variants.len() >= most {
+            key = 0;
+        }
+        if let Some(id) = find(key) {
+            self.widen_arguments(id, args);
+            return id;
+        }
+        let id = ContextId(self.contexts.len() as u32);
+        variants.push((key, id));
+        self.widenings += usize::from(key == 0);
+        let args = args
+            .iter()
+            .map(|arg| self.shapes.limit(*arg, super::MAX_DEPTH))
+            .collect();
+        self.contexts.push(Context {
+            setting,
+            args,
+            calls: Vec::new(),
+            effects: Vec::new(),
+            result: Cell::empty(),
+            growth: 0,
+            distance,
+            is_queued: false,
+        });
+        stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(id));
+        id
+    }
+
+    fn widen_arguments(&mut self, id: ContextId, args: &[Shape]) {
+        let mut has_grown = false;
+        for (index, arg) in args.iter().enumerate() {
+            let context = &self.contexts[id.0 as usize];
+            let old = context.args[index];
+            let new = self.grown(old, *arg, context.growth);
+            self.contexts[id.0 as usize].args[index] = new;
+            has_grown |= new != old;
+        }
+        if has_grown {
+            let context = &mut self.contexts[id.0 as usize];
+            context.growth = context.growth.saturating_add(u8::from(!context.is_queued));
+            self.enqueue(id);
+        }
+    }
+
+    /// What tells calls apart: atoms, tags, functions and processes that are known exactly.
+    fn key_of(&self, args: &[Shape]) -> u64 {
+        let mut hasher = FxHasher::default();
+        for arg in args {
+            match self.shapes.alts(*arg) {
+                [
+                    Alt::Atom(_)
+                    | Alt::Closure(_)
+                    | Alt::Named(..)
+                    | Alt::Process(_)
+                    | Alt::Table(_),
+                ] => arg.hash(&mut hasher),
+                [Alt::Tuple(tag @ Some(_), parts)] if parts.len() <= 4 => {
+                    (
+                        tag,
+                        parts.last().and_then(|last| self.shapes.as_atom(*last)),
+                    )
+                        .hash(&mut hasher);
+                }
+                _ => 1.hash(&mut hasher),
+            }
+        }
+        hasher.finish() | 1
+    }
+
+    /// Closures of one place stay apart by the modules and functions that they capture.
+    pub(super) fn make_closure(
+        &mut self,
+        id: FunctionId,
+        captures: &[Shape],
+        scope: &Scope,
+    ) -> Shape {
+        if captures.contains(&Shape::NONE) {
+            return Shape::NONE;
+        }
+        let is_library = self.program.function(id).traits.library;
+        let mut hasher = FxHasher::default();
+        let mut modules = Vec::new();
+        for capture in captures {
+            match *self.shapes.alts(*capture) {
+                [Alt::Atom(atom)] if self.shapes.is_callback_module(atom) => {
+                    modules.push(self.shapes.name(atom))
+                }
+                [Alt::Closure(inner)]
+                    if self.closures[inner.index as usize].function != id || is_library =>
+                {
+                    modules.extend(&self.closures[inner.index as usize].modules);
+                    inner.hash(&mut hasher);
+                }
+                _ => {}
+            }
+        }
+        let is_active = self.influences.level(id) >= Influence::Synchronizes
+            || captures
+                .iter()
+                .any(|capture| self.shapes.summary(*capture).is_active);
+        modules.hash(&mut hasher);
+        let mut key = hasher.finish() << 1 | u64::from(is_active);
+        let variants = self
+            .closure_variants
+            .entry((id, scope.blame.filter(|_| is_library)))
+            .or_default();
+        let find = |key: u64| {
+            variants
+                .iter()
+                .find(|variant| variant.0 == key)
+                .map(|variant| variant.1)
+        };
+        if find(key).is_none() && variants.len() >= CLOSURE_VARIANTS {
+            key = u64::from(is_active);
+        }
+        let closure = find(key).unwrap_or_else(|| {
+            let closure = ClosureId {
+                index: self.closures.len() as u32,
+                is_active,
+            };
+            variants.push((key, closure));
+            self.closures.push(Closure {
+                function: id,
+                modules,
+            });
+            closure
+        });
+        for (index, capture) in (0..).zip(captures) {
+            self.write(Place::Capture(closure.index, index), *capture);
+        }
+        self.shapes.single(Alt::Closure(closure))
+    }
+}

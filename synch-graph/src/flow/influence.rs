@@ -1,0 +1,90 @@
+//! How much each function can matter to processes, from the text of the program alone.
+
+use deadlock_model::{Callee, Expr, FunctionId, Instr, Op, Prim, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Influence {
+    /// It only computes, unless it is given a function that does more.
+    Pure,
+    /// It knows its process, or reads or writes a store.
+    Local,
+    /// It can send, wait or watch, or call code that is chosen at run time.
+    Synchronizes,
+    Spawns,
+}
+
+pub struct Influences {
+    levels: Vec<Influence>,
+    /// Whether scanned code other than the function itself names it.
+    called: Vec<bool>,
+}
+
+impl Influences {
+    pub fn of(program: &Program) -> Self {
+        let mut levels = vec![Influence::Pure; program.functions.len()];
+        let mut called = vec![false; levels.len()];
+        let mut callers: Vec<Vec<u32>> = vec![Vec::new(); levels.len()];
+        for (index, function) in (0..).zip(&program.functions) {
+            let mut level = Influence::Pure;
+            let mut uses = |callee: FunctionId| {
+                let callers = &mut callers[callee.0 as usize];
+                if callee.0 != index && callers.last() != Some(&index) {
+                    callers.push(index);
+                    called[callee.0 as usize] |= !function.traits.library;
+                }
+            };
+            for instr in &function.code {
+                level = level.max(own_influence(instr));
+                if let Instr::Call { callee, .. } = instr
+                    && let Callee::Direct(callee) = **callee
+                {
+                    uses(callee);
+                }
+                instr.walk_operands(&mut |expr| match expr {
+                    Expr::Closure(callee, _) => uses(*callee),
+                    Expr::Prim(Prim::Myself, _) => level = level.max(Influence::Local),
+                    Expr::Prim(Prim::FunctionNamed, _) => {
+                        level = level.max(Influence::Synchronizes)
+                    }
+                    _ => {}
+                });
+            }
+            levels[index as usize] = level;
+        }
+        let mut changed: Vec<u32> = (0..levels.len() as u32).collect();
+        while let Some(callee) = changed.pop() {
+            let level = levels[callee as usize];
+            for &caller in &callers[callee as usize] {
+                if levels[caller as usize] < level {
+                    levels[caller as usize] = level;
+                    changed.push(caller);
+                }
+            }
+        }
+        Self { levels, called }
+    }
+
+    pub fn level(&self, function: FunctionId) -> Influence {
+        self.levels[function.0 as usize]
+    }
+
+    pub fn is_called(&self, function: FunctionId) -> bool {
+        self.called[function.0 as usize]
+    }
+}
+
+fn own_influence(instr: &Instr) -> Influence {
+    match instr {
+        Instr::Receive(receive) if !receive.clauses.is_empty() => Influence::Synchronizes,
+        Instr::Op { op, .. } => match op {
+            Op::Unknown | Op::Impossible | Op::Escape | Op::NewReference => Influence::Pure,
+            Op::Spawn => Influence::Spawns,
+            Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive => {
+                Influence::Local
+            }
+            _ if op.uses_store() => Influence::Local,
+            _ => Influence::Synchronizes,
+        },
+        _ => Influence::Pure,
+    }
+}

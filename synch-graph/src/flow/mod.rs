@@ -1,0 +1,360 @@
+//! Value flow: abstract interpretation of every process from its root, to a fixed point.
+
+mod calls;
+mod exprs;
+pub mod influence;
+mod names;
+mod operations;
+mod patterns;
+pub mod shape;
+
+use std::collections::VecDeque;
+
+use deadlock_model::{FunctionId, Instr, Interner, Label, ModuleId, Name, Program, Site, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Class, ClassId, ContextId, PointKind, Role};
+use influence::{Influence, Influences};
+pub use names::tag_of;
+use shape::{Alt, Atom, ClosureId, Shape, Shapes};
+
+const MAX_DEPTH: u8 = 7;
+/// After this many changes, a value is cut to this depth.
+const WIDENING: [(u8, u8); 3] = [(30, 0), (14, 2), (7, 5)];
+
+/// A function under the circumstances that value flow tells apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Setting {
+    pub function: FunctionId,
+    /// `None` for code that does the same in every process.
+    pub class: Option<ClassId>,
+    /// For library code, the nearest caller in user code.
+    pub blame: Option<Site>,
+}
+
+pub struct Context {
+    pub setting: Setting,
+    pub args: Box<[Shape]>,
+    /// What the latest evaluation found.
+    pub calls: Vec<(Label, ContextId)>,
+    pub effects: Vec<Effect>,
+    result: Cell,
+    growth: u8,
+    /// How many calls that cannot synchronize lie between it and one that can.
+    distance: u8,
+    is_queued: bool,
+}
+
+pub struct Effect {
+    pub label: Label,
+    pub kind: PointKind,
+    pub target: Shape,
+    pub message: Shape,
+}
+
+/// A value that grows, with the contexts that must run again when it does.
+struct Cell {
+    value: Shape,
+    growth: u8,
+    readers: Vec<ContextId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Mailbox(ClassId),
+    Replies(ClassId),
+    Dictionary(ClassId),
+    /// A store, by the shape of its name alone.
+    Store(Shape),
+    /// The first and the last atom of a name.
+    Name(Option<Atom>, Option<Atom>),
+    /// The classes that run a module as their own.
+    Home(ModuleId),
+    Links(ClassId),
+    Capture(u32, u32),
+}
+
+struct Closure {
+    function: FunctionId,
+    /// The callback modules that it has captured.
+    modules: Vec<Name>,
+}
+
+/// One evaluation of a context.
+struct Scope {
+    id: ContextId,
+    function: FunctionId,
+    class: Option<ClassId>,
+    blame: Option<Site>,
+    label: Label,
+    vars: Vec<Shape>,
+    reached: Vec<bool>,
+    calls: Vec<(Label, ContextId)>,
+    effects: Vec<Effect>,
+}
+
+pub struct Flow<'a> {
+    program: &'a Program,
+    pub influences: Influences,
+    pub shapes: Shapes,
+    pub contexts: Vec<Context>,
+    pub classes: Vec<Class>,
+    pub widenings: usize,
+    /// Places where a call's target is chosen at run time, and whether any target was found.
+    pub dynamic_calls: FxHashMap<Site, bool>,
+    variants: FxHashMap<Setting, smallvec::SmallVec<[(u64, ContextId); 1]>>,
+    closures: Vec<Closure>,
+    closure_variants: FxHashMap<(FunctionId, Option<Site>), Vec<(u64, ClosureId)>>,
+    class_ids: FxHashMap<(Site, u32), ClassId>,
+    tables: Interner<Option<Site>>,
+    cells: FxHashMap<Place, Cell>,
+    subscriptions: FxHashSet<(ContextId, Place)>,
+    implementers: FxHashMap<Name, Vec<Name>>,
+    tags: names::Tags,
+    queue: VecDeque<ContextId>,
+}
+
+impl Cell {
+    const fn empty() -> Self {
+        Self {
+            value: Shape::NONE,
+            growth: 0,
+            readers: Vec::new(),
+        }
+    }
+}
+
+impl Scope {
+    fn set(&mut self, var: Var, value: Shape, shapes: &mut Shapes) {
+        let slot = &mut self.vars[var.0 as usize];
+        *slot = shapes.join(*slot, value);
+    }
+
+    fn site(&self) -> Site {
+        Site {
+            function: self.function,
+            label: self.label,
+        }
+    }
+}
+
+impl<'a> Flow<'a> {
+    pub fn run(program: &'a Program) -> Self {
+        let mut implementers: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
+        for module in &program.modules {
+            for behaviour in &module.implements {
+                implementers
+                    .entry(*behaviour)
+                    .or_default()
+                    .push(module.name);
+            }
+        }
+        let mut flow = Self {
+            program,
+            influences: Influences::of(program),
+            shapes: Shapes::new(implementers.values().flatten().copied().collect()),
+            contexts: Vec::new(),
+            classes: vec![Class::new(Role::Client)],
+            widenings: 0,
+            dynamic_calls: FxHashMap::default(),
+            variants: FxHashMap::default(),
+            closures: Vec::new(),
+            closure_variants: FxHashMap::default(),
+            class_ids: FxHashMap::default(),
+            tables: Interner::default(),
+            cells: FxHashMap::default(),
+            subscriptions: FxHashSet::default(),
+            implementers,
+            tags: names::Tags::new(program),
+            queue: VecDeque::new(),
+        };
+        program
+            .function_ids()
+            .for_each(|id| flow.open_to_clients(id));
+        while let Some(id) = flow.queue.pop_front() {
+            flow.evaluate(id);
+        }
+        flow
+    }
+
+    fn open_to_clients(&mut self, id: FunctionId) {
+        let function = self.program.function(id);
+        let level = self.influences.level(id);
+        if !function.traits.api || function.traits.library || level < Influence::Synchronizes {
+            return;
+        }
+        let mut class = ClassId::CLIENT;
+        if function.arity == 0 && level == Influence::Spawns && !self.influences.is_called(id) {
+            class = ClassId(self.classes.len() as u32);
+            self.classes.push(Class::new(Role::Root(id)));
+        }
+        let setting = Setting {
+            function: id,
+            class: Some(class),
+            blame: None,
+        };
+        let context = self.enter(setting, &vec![Shape::ANY; function.arity as usize], 0);
+        self.classes[class.0 as usize].entries.push(context);
+    }
+
+    fn enqueue(&mut self, id: ContextId) {
+        if !std::mem::replace(&mut self.contexts[id.0 as usize].is_queued, true) {
+            self.queue.push_back(id);
+        }
+    }
+
+    /// `old` with `more` joined in, coarser the more often it has grown.
+    fn grown(&mut self, old: Shape, more: Shape, growth: u8) -> Shape {
+        let joined = self.shapes.join(old, more);
+        if joined == old {
+            return old;
+        }
+        let stage = WIDENING.iter().find(|stage| growth >= stage.0);
+        let limited = self
+            .shapes
+            .limit(joined, stage.map_or(MAX_DEPTH, |stage| stage.1));
+        // A value too wide to keep has become a blob, which must not start to grow again.
+        let is_absorbed = self.shapes.has_blob(old)
+            && growth >= WIDENING[0].0
+            && self.shapes.resources(limited) == self.shapes.resources(old);
+        self.widenings += usize::from(limited != joined);
+        if is_absorbed { old } else { limited }
+    }
+
+    fn read(&mut self, place: Place, scope: &Scope) -> Shape {
+        let cell = self.cells.entry(place).or_insert(Cell::empty());
+        if self.subscriptions.insert((scope.id, place)) {
+            cell.readers.push(scope.id);
+        }
+        cell.value
+    }
+
+    fn write(&mut self, place: Place, more: Shape) {
+        let cell = self.cells.entry(place).or_insert(Cell::empty());
+        let (old, growth) = (cell.value, cell.growth);
+        let value = self.grown(old, more, growth);
+        if value != old {
+            // A new kind of message or entry is no sign of a value that grows without end.
+            let has_deepened = self.shapes.alts(value).len() <= self.shapes.alts(old).len();
+            let cell = self.cells.get_mut(&place).expect("the cell was just made");
+            let most = if matches!(place, Place::Capture(..)) {
+                u8::MAX
+            } else {
+                WIDENING[1].0 - 1
+            };
+            (cell.value, cell.growth) = (
+                value,
+                growth.saturating_add(u8::from(has_deepened)).min(most),
+            );
+            for reader in cell.readers.clone() {
+                self.enqueue(reader);
+            }
+        }
+    }
+
+    fn evaluate(&mut self, id: ContextId) {
+        let context = &mut self.contexts[id.0 as usize];
+        context.is_queued = false;
+        let Setting {
+            function: function_id,
+            class,
+            blame,
+        } = context.setting;
+        let function = self.program.function(function_id);
+        let mut scope = Scope {
+            id,
+            function: function_id,
+            class,
+            blame,
+            label: 0,
+            vars: context.args.to_vec(),
+            reached: vec![false; function.code.len() + 1],
+            calls: Vec::new(),
+            effects: Vec::new(),
+        };
+        scope.vars.resize(function.vars as usize, Shape::NONE);
+        scope.reached[0] = true;
+        let mut result = Shape::NONE;
+        for (label, instr) in (0..).zip(&function.code) {
+            if !scope.reached[label as usize] {
+                continue;
+            }
+            scope.label = label;
+            if !function.traits.library || function.traits.detached {
+                scope.blame = Some(scope.site());
+            }
+            self.reach_handler(&mut scope);
+            match (self.execute(instr, &mut scope), instr.result()) {
+                (Shape::NONE, _) => {}
+                (value, Some(var)) => {
+                    scope.set(var, value, &mut self.shapes);
+                    scope.reached[label as usize + 1] = true;
+                }
+                (value, None) => result = self.shapes.join(result, value),
+            }
+        }
+        let context = &mut self.contexts[id.0 as usize];
+        (context.calls, context.effects) = (scope.calls, scope.effects);
+        let (old, growth) = (context.result.value, context.result.growth);
+        let value = self.grown(old, result, growth);
+        if value != old {
+            let cell = &mut self.contexts[id.0 as usize].result;
+            (cell.value, cell.growth) = (value, growth.saturating_add(1));
+            for reader in cell.readers.clone() {
+                self.enqueue(reader);
+            }
+        }
+    }
+
+    /// Exceptions are not followed: every handler may catch anything. Library code that takes a
+    /// throw for a result is left out, since that would make every callback's result unknown.
+    fn reach_handler(&mut self, scope: &mut Scope) {
+        let function = self.program.function(scope.function);
+        let Some(handler) = function
+            .handler_at(scope.label)
+            .filter(|h| !scope.reached[h.target as usize])
+        else {
+            return;
+        };
+        scope.reached[handler.target as usize] = true;
+        let classes = &["error", "exit", "throw"][..if function.traits.library { 2 } else { 3 }];
+        for class in classes {
+            let exception = self.shapes.tagged(class, Shape::ANY);
+            scope.set(handler.exception, exception, &mut self.shapes);
+        }
+    }
+
+    /// The instruction's result, or the function's if it returns.
+    fn execute(&mut self, instr: &Instr, scope: &mut Scope) -> Shape {
+        match instr {
+            Instr::Assign(_, expr) | Instr::Return(expr) => return self.eval(expr, scope),
+            Instr::Call { callee, args, .. } => return self.call(callee, args, scope),
+            Instr::Op { op, args, .. } => {
+                let operands = self.eval_all(args, scope);
+                if !operands.contains(&Shape::NONE) {
+                    return self.operate(*op, &operands, scope);
+                }
+            }
+            Instr::Raise(_) => {}
+            Instr::Jump(target) => scope.reached[*target as usize] = true,
+            Instr::Switch(switch) => {
+                let subjects = self.eval_all(&switch.subjects, scope);
+                if self.select(&switch.clauses, subjects, scope) {
+                    scope.reached[switch.otherwise as usize] = true;
+                }
+            }
+            Instr::Receive(receive) => self.receive(receive, scope),
+        }
+        Shape::NONE
+    }
+
+    /// The classes of the processes that a value may be.
+    pub fn classes_in(&mut self, shape: Shape) -> Vec<ClassId> {
+        let shape = self.shapes.surfaced(shape);
+        let class = |alt: &Alt| match alt {
+            Alt::Process(class) => Some(*class),
+            _ => None,
+        };
+        self.shapes.alts(shape).iter().filter_map(class).collect()
+    }
+}

@@ -1,0 +1,198 @@
+//! Names of processes, and guesses for targets that value flow has lost.
+
+use deadlock_model::{Expr, Literal, ModuleId, Name, Pattern, Program};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::shape::{Alt, Atom, Shape};
+use super::{Flow, Place, Scope};
+use crate::ClassId;
+
+/// A tag that more callback modules of a package handle does not point at any of them.
+const MAX_HANDLERS: usize = 2;
+
+/// For each atom, the modules with a clause that starts with it.
+pub(super) struct Tags(FxHashMap<Name, SmallVec<[ModuleId; 2]>>);
+
+impl Tags {
+    pub fn new(program: &Program) -> Self {
+        let mut tags: FxHashMap<Name, SmallVec<[ModuleId; 2]>> = FxHashMap::default();
+        for function in &program.functions {
+            let clauses = function.code.iter().flat_map(|instr| instr.clauses());
+            for tag in clauses
+                .flat_map(|clause| &clause.patterns)
+                .filter_map(tag_of)
+            {
+                let modules = tags.entry(tag).or_default();
+                if modules.last() != Some(&function.module) {
+                    modules.push(function.module);
+                }
+            }
+        }
+        Self(tags)
+    }
+
+    fn modules(&self, tag: Name) -> &[ModuleId] {
+        self.0.get(&tag).map_or(&[], |modules| modules)
+    }
+}
+
+/// The atom that a pattern is, or the first that its tuple holds.
+pub fn tag_of(pattern: &Pattern) -> Option<Name> {
+    match pattern {
+        Pattern::Equal(Expr::Literal(Literal::Atom(name))) => Some(*name),
+        Pattern::Tuple(parts) | Pattern::All(parts) => parts.iter().find_map(tag_of),
+        _ => None,
+    }
+}
+
+impl Flow<'_> {
+    /// As [`tag_of`] for each alternative of a message, and for what a library's envelope holds.
+    pub fn tags_of(&self, message: Shape, tags: &mut Vec<Name>) {
+        for alt in self.shapes.alts(message) {
+            match alt {
+                Alt::Atom(atom) => tags.push(self.shapes.name(*atom)),
+                Alt::Tuple(tag, parts) => {
+                    let before = tags.len();
+                    for part in parts.iter() {
+                        if tags.len() == before {
+                            self.tags_of(*part, tags);
+                        }
+                    }
+                    if tag.is_some_and(|tag| self.shapes.name(tag).starts_with('$')) {
+                        self.tags_of(parts[parts.len() - 1], tags);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn last_atoms(&self, shape: Shape) -> Vec<Atom> {
+        let of = |alt: &Alt| match alt {
+            Alt::Atom(atom) => vec![*atom],
+            Alt::Tuple(_, parts) => {
+                let mut inner = parts.iter().rev().map(|part| self.last_atoms(*part));
+                inner.find(|atoms| !atoms.is_empty()).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        };
+        self.shapes.alts(shape).iter().flat_map(of).collect()
+    }
+
+    /// Where the processes of this name are kept. A name that is only a tag has none.
+    fn name_places(&mut self, name: &Alt) -> Vec<Place> {
+        let first = match name {
+            Alt::Tuple(tag, _) => *tag,
+            _ => None,
+        };
+        let shape = self.shapes.single(name.clone());
+        let lasts = self
+            .last_atoms(shape)
+            .into_iter()
+            .filter(|last| Some(*last) != first);
+        lasts.map(|last| Place::Name(first, Some(last))).collect()
+    }
+
+    pub(super) fn register(&mut self, name: Shape, process: Shape) {
+        for class in self.classes_in(process) {
+            let own = self.shapes.single(Alt::Process(class));
+            for alt in self
+                .shapes
+                .owned(name)
+                .iter()
+                .filter(|alt| !matches!(alt, Alt::Process(_)))
+            {
+                let places = self.name_places(alt);
+                let is_fixed = matches!(alt, Alt::Atom(_))
+                    || (alt.parts().iter().all(|part| !self.shapes.has_blob(*part))
+                        && !places.is_empty());
+                let described = &mut self.classes[class.0 as usize];
+                described.has_computed_name |= !is_fixed;
+                for place in &places {
+                    if let Place::Name(_, Some(last)) = place
+                        && !described.names.contains(&self.shapes.name(*last))
+                    {
+                        described.names.push(self.shapes.name(*last));
+                    }
+                }
+                places.into_iter().for_each(|place| self.write(place, own));
+            }
+        }
+    }
+
+    /// The scanned processes that a target may be, and whether it has a name that none of them has.
+    pub(super) fn locate(&mut self, target: Shape, request: Shape, scope: &Scope) -> (Shape, bool) {
+        let target = self.shapes.surfaced(target);
+        let mut found = Shape::NONE;
+        let mut is_lost = false;
+        for alt in self.shapes.owned(target).iter() {
+            let places = self.name_places(alt);
+            is_lost |= matches!(alt, Alt::Blob(_))
+                || (matches!(alt, Alt::Tuple(..))
+                    && alt.parts().iter().any(|part| self.shapes.has_blob(*part)));
+            if let Alt::Process(_) = alt {
+                let own = self.shapes.single(alt.clone());
+                found = self.shapes.join(found, own);
+            }
+            for place in places {
+                let owners = self.read(place, scope);
+                found = self.shapes.join(found, owners);
+            }
+        }
+        if is_lost && (found == Shape::NONE || scope.class == Some(ClassId::CLIENT)) {
+            let guessed = self.guess(request, scope);
+            found = self.shapes.join(found, guessed);
+        }
+        (found, is_lost)
+    }
+
+    /// The servers of the wrapper's own module, or else of its package, with a clause for the request.
+    fn guess(&mut self, request: Shape, scope: &Scope) -> Shape {
+        let Some(site) = scope.blame else {
+            return Shape::NONE;
+        };
+        let wrapper = self.program.function(site.function).module;
+        let library = self.program.function(scope.function).module;
+        let mut tags = Vec::new();
+        self.tags_of(request, &mut tags);
+        let handles = |module: ModuleId| {
+            tags.iter()
+                .any(|tag| self.tags.modules(*tag).contains(&module))
+        };
+        // A library's own request, such as a supervisor's, has no clause in user code.
+        let is_generic = self.shapes.has_blob(request)
+            || handles(library)
+            || tags.iter().any(|tag| *tag == "undefined");
+        let mut found = Shape::NONE;
+        let is_own = is_generic || handles(wrapper);
+        let is_library = |id: &ModuleId| {
+            let mut exports = self.program.module(*id).exports.values();
+            exports
+                .next()
+                .is_some_and(|function| self.program.function(*function).traits.library)
+        };
+        let is_for_library = tags
+            .iter()
+            .any(|tag| self.tags.modules(*tag).iter().any(is_library));
+        if is_own || is_for_library {
+            found = self.read(Place::Home(wrapper), scope);
+        }
+        if found != Shape::NONE {
+            return found;
+        }
+        let package = self.program.module(wrapper).package;
+        for tag in tags {
+            let modules = self.tags.modules(tag).iter().copied().filter(|id| {
+                let module = self.program.module(*id);
+                module.package == package && !module.implements.is_empty()
+            });
+            let modules: Vec<ModuleId> = modules.collect();
+            for &module in modules.iter().filter(|_| modules.len() <= MAX_HANDLERS) {
+                let servers = self.read(Place::Home(module), scope);
+                found = self.shapes.join(found, servers);
+            }
+        }
+        found
+    }
+}

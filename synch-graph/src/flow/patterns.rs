@@ -1,0 +1,233 @@
+//! Clauses over abstract values, in first-match order.
+
+use deadlock_model::{Clause, Expr, Literal, Pattern, Prim};
+
+use super::exprs::{Operands, head, pairs, tail};
+use super::shape::{Alt, Alts, Shape};
+use super::{Flow, Scope};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Never,
+    Sometimes,
+    Always,
+}
+
+impl Flow<'_> {
+    /// Binds the clauses that can match and marks their targets. Gives whether none may match.
+    pub(super) fn select(
+        &mut self,
+        clauses: &[Clause],
+        mut subjects: Operands,
+        scope: &mut Scope,
+    ) -> bool {
+        for clause in clauses {
+            let mut fits = clause
+                .patterns
+                .iter()
+                .zip(&subjects)
+                .map(|(pattern, subject)| self.fit(pattern, *subject));
+            if fits.any(|fit| fit == Fit::Never) {
+                continue;
+            }
+            for (pattern, subject) in clause.patterns.iter().zip(&subjects) {
+                self.bind(pattern, *subject, scope);
+            }
+            let verdicts = self.eval_all(&clause.guards, scope);
+            if verdicts.is_empty()
+                || verdicts
+                    .iter()
+                    .any(|verdict| self.shapes.may_equal(*verdict, Shape::TRUE))
+            {
+                scope.reached[clause.target as usize] = true;
+                let is_unguarded = verdicts.is_empty() || verdicts.contains(&Shape::TRUE);
+                if !self.leave_out(clause, is_unguarded, &mut subjects, scope) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Takes from the subjects what the clause always matches. Gives whether anything is left.
+    fn leave_out(
+        &mut self,
+        clause: &Clause,
+        is_unguarded: bool,
+        subjects: &mut Operands,
+        scope: &Scope,
+    ) -> bool {
+        let columns = clause.patterns.iter().zip(subjects.iter()).enumerate();
+        let mut doubtful =
+            columns.filter(|(_, (pattern, subject))| self.fit(pattern, **subject) != Fit::Always);
+        let (column, kept): (usize, Alts) =
+            match (doubtful.next(), doubtful.next(), &clause.guards[..]) {
+                (None, ..) if is_unguarded => return false,
+                (Some((column, (pattern, subject))), None, _) if is_unguarded => {
+                    let alts = self.shapes.alts(*subject).iter();
+                    (
+                        column,
+                        alts.filter(|alt| self.fit_alt(pattern, alt) != Fit::Always)
+                            .cloned()
+                            .collect(),
+                    )
+                }
+                (None, _, [Expr::Prim(Prim::IsUnknown, tested)]) => {
+                    let Expr::Var(var) = tested[0] else {
+                        return true;
+                    };
+                    let tested = scope.vars[var.0 as usize];
+                    let own = clause
+                        .patterns
+                        .iter()
+                        .position(|pattern| *pattern == Pattern::Bind(var));
+                    let Some(column) =
+                        own.or(subjects.iter().position(|subject| *subject == tested))
+                    else {
+                        return true;
+                    };
+                    let alts = self.shapes.alts(subjects[column]).iter();
+                    (
+                        column,
+                        alts.filter(|alt| !matches!(alt, Alt::Blob(Shape::NONE) | Alt::Outside))
+                            .cloned()
+                            .collect(),
+                    )
+                }
+                _ => return true,
+            };
+        subjects[column] = self.shapes.intern(&kept);
+        !kept.is_empty()
+    }
+
+    pub(super) fn fit(&self, pattern: &Pattern, shape: Shape) -> Fit {
+        if matches!(pattern, Pattern::Any | Pattern::Bind(_)) && shape != Shape::NONE {
+            return Fit::Always;
+        }
+        let mut fits = self
+            .shapes
+            .alts(shape)
+            .iter()
+            .map(|alt| self.fit_alt(pattern, alt));
+        let first = fits.next().unwrap_or(Fit::Never);
+        if first == Fit::Sometimes || fits.any(|fit| fit != first) {
+            Fit::Sometimes
+        } else {
+            first
+        }
+    }
+
+    pub(super) fn fit_alt(&self, pattern: &Pattern, alt: &Alt) -> Fit {
+        let sometimes = |is_possible: bool| {
+            if is_possible {
+                Fit::Sometimes
+            } else {
+                Fit::Never
+            }
+        };
+        let all = |patterns: &[Pattern], parts: &mut dyn Iterator<Item = Shape>| {
+            let mut worst = Fit::Always;
+            for (pattern, part) in patterns.iter().zip(parts) {
+                worst = worst.min(self.fit(pattern, part));
+                if worst == Fit::Never {
+                    break;
+                }
+            }
+            worst
+        };
+        match (pattern, alt) {
+            (Pattern::Any | Pattern::Bind(_), _) => Fit::Always,
+            (Pattern::All(patterns), _) => patterns
+                .iter()
+                .map(|p| self.fit_alt(p, alt))
+                .min()
+                .unwrap_or(Fit::Always),
+            (_, Alt::Blob(_)) => Fit::Sometimes,
+            (Pattern::Equal(Expr::Literal(literal)), _) => match (literal, alt) {
+                (Literal::Atom(name), Alt::Atom(atom)) if self.shapes.name(*atom) == *name => {
+                    Fit::Always
+                }
+                (Literal::Nil, Alt::Nil) => Fit::Always,
+                (Literal::Atom(_), _) => Fit::Never,
+                (Literal::Text(_), Alt::Exact(_) | Alt::List(_)) => Fit::Sometimes,
+                _ => sometimes(*alt == Alt::Data),
+            },
+            (Pattern::Equal(_), _) => Fit::Sometimes,
+            (Pattern::Tuple(patterns), Alt::Tuple(_, parts)) if patterns.len() == parts.len() => {
+                all(patterns, &mut parts.iter().copied())
+            }
+            (Pattern::List(patterns), Alt::Exact(_) | Alt::List(_)) => {
+                let (rest, first) = patterns.split_last().expect("a list pattern has a tail");
+                let is_open = matches!(rest, Pattern::Any | Pattern::Bind(_));
+                let is_closed = *rest == Pattern::Equal(Expr::Literal(Literal::Nil));
+                let length = match alt {
+                    Alt::Exact(items)
+                        if items.len() < first.len()
+                            || (is_closed && items.len() > first.len()) =>
+                    {
+                        Fit::Never
+                    }
+                    Alt::Exact(_) if is_open || is_closed => Fit::Always,
+                    _ if is_open && first.len() == 1 => Fit::Always,
+                    _ => Fit::Sometimes,
+                };
+                length.min(all(first, &mut alt.parts().iter().copied().cycle()))
+            }
+            (Pattern::List(_) | Pattern::Bytes(_), Alt::Data) | (Pattern::Map(_), Alt::Map(_)) => {
+                Fit::Sometimes
+            }
+            _ => Fit::Never,
+        }
+    }
+
+    fn bind(&mut self, pattern: &Pattern, shape: Shape, scope: &mut Scope) {
+        match pattern {
+            Pattern::Any | Pattern::Equal(_) => return,
+            Pattern::Bind(var) => return scope.set(*var, shape, &mut self.shapes),
+            Pattern::Bytes(_) => {
+                return pattern
+                    .for_each_binding(&mut |var| scope.set(var, Shape::DATA, &mut self.shapes));
+            }
+            _ => {}
+        }
+        let alts = self.shapes.owned(shape);
+        let fitting: Alts = alts
+            .iter()
+            .filter(|alt| self.fit_alt(pattern, alt) != Fit::Never)
+            .cloned()
+            .collect();
+        let shape = if fitting.len() == alts.len() {
+            shape
+        } else {
+            self.shapes.intern(&fitting)
+        };
+        match pattern {
+            Pattern::All(patterns) => patterns
+                .iter()
+                .for_each(|pattern| self.bind(pattern, shape, scope)),
+            Pattern::Map(entries) => {
+                let own = pairs(&mut self.shapes, shape);
+                for (key, pattern) in entries {
+                    let key = self.eval(key, scope);
+                    let value = self.shapes.look_up(own, key);
+                    self.bind(pattern, value, scope);
+                }
+            }
+            Pattern::Tuple(patterns) | Pattern::List(patterns) => {
+                let is_list = matches!(pattern, Pattern::List(_));
+                for (index, inner) in patterns.iter().enumerate() {
+                    if matches!(inner, Pattern::Any | Pattern::Equal(_)) {
+                        continue;
+                    }
+                    let part = self.shapes.project(shape, |shapes, alt| match alt {
+                        _ if is_list && index + 1 == patterns.len() => tail(shapes, alt, index),
+                        Alt::Tuple(_, parts) | Alt::Exact(parts) => parts[index],
+                        _ => head(alt),
+                    });
+                    self.bind(inner, part, scope);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,471 @@
+//! Abstract values: interned unions of alternatives.
+
+use std::rc::Rc;
+
+use deadlock_model::{Interner, Name};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::ClassId;
+
+/// The longest list whose elements are kept apart, as an argument list needs.
+pub const EXACT_LIST: usize = 8;
+const MAX_ALTERNATIVES: usize = 160;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape(u32);
+
+impl Shape {
+    /// No value: the code that would give one does not return, or has not been reached yet.
+    pub const NONE: Self = Self(0);
+    pub const ANY: Self = Self(1);
+    pub const DATA: Self = Self(2);
+    pub const NIL: Self = Self(3);
+    pub const TRUE: Self = Self(4);
+    pub const FALSE: Self = Self(5);
+    pub const BOOLEAN: Self = Self(6);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Atom(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClosureId {
+    pub index: u32,
+    /// Calling it can have an effect on processes.
+    pub is_active: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Alt {
+    /// Any value, which may hold these resources at any depth.
+    Blob(Shape),
+    /// A number, text or reference.
+    Data,
+    Nil,
+    Atom(Atom),
+    /// A process that is not scanned.
+    Outside,
+    Process(ClassId),
+    /// A reply handle, with the class that it was first sent to.
+    Handle(Option<ClassId>),
+    /// A store without a name, by the place that makes it.
+    Table(u32),
+    Closure(ClosureId),
+    Named(Shape, Shape),
+    /// Tuples of different sizes or tags stay apart.
+    Tuple(Option<Atom>, Rc<[Shape]>),
+    Exact(Rc<[Shape]>),
+    /// A list with at least one element.
+    List(Shape),
+    /// The map's `{key, value}` pairs.
+    Map(Shape),
+}
+
+pub type Alts = SmallVec<[Alt; 4]>;
+
+impl Alt {
+    /// Alternatives with the same rank are joined into one.
+    fn rank(&self) -> (u8, u32, u32) {
+        match self {
+            Self::Blob(_) => (0, 0, 0),
+            Self::Data => (1, 0, 0),
+            Self::Nil => (2, 0, 0),
+            Self::Atom(atom) => (3, atom.0, 0),
+            Self::Outside => (4, 0, 0),
+            Self::Process(class) => (5, class.0, 0),
+            Self::Handle(class) => (6, class.map_or(u32::MAX, |class| class.0), 0),
+            Self::Table(place) => (7, *place, 0),
+            Self::Closure(id) => (8, id.index, 0),
+            Self::Named(module, name) => (9, module.0, name.0),
+            Self::Tuple(tag, parts) => (10, tag.map_or(u32::MAX, |tag| tag.0), parts.len() as u32),
+            Self::Exact(_) | Self::List(_) => (11, 0, 0),
+            Self::Map(_) => (12, 0, 0),
+        }
+    }
+
+    pub fn parts(&self) -> &[Shape] {
+        match self {
+            Self::Tuple(_, parts) | Self::Exact(parts) => parts,
+            Self::List(inner) | Self::Map(inner) | Self::Blob(inner) => std::slice::from_ref(inner),
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Summary {
+    pub depth: u8,
+    /// It holds a process, a handle, a table, a function or the name of a callback module.
+    pub has_resource: bool,
+    pub has_atom: bool,
+    pub is_active: bool,
+}
+
+pub struct Shapes {
+    unions: Interner<Rc<[Alt]>>,
+    summaries: Vec<Summary>,
+    atoms: FxHashMap<Name, Shape>,
+    names: Vec<Name>,
+    /// For each atom, whether it names a callback module.
+    is_callback: Vec<bool>,
+    callback_modules: rustc_hash::FxHashSet<Name>,
+    joins: FxHashMap<(Shape, Shape), Shape>,
+    limits: FxHashMap<(Shape, u8), Shape>,
+    resources: FxHashMap<Shape, Shape>,
+}
+
+impl Shapes {
+    pub fn new(callback_modules: rustc_hash::FxHashSet<Name>) -> Self {
+        let mut shapes = Self {
+            unions: Interner::default(),
+            summaries: Vec::new(),
+            atoms: FxHashMap::default(),
+            names: Vec::new(),
+            is_callback: Vec::new(),
+            callback_modules,
+            joins: FxHashMap::default(),
+            limits: FxHashMap::default(),
+            resources: FxHashMap::default(),
+        };
+        shapes.intern(&[]);
+        for alt in [Alt::Blob(Shape::NONE), Alt::Data, Alt::Nil] {
+            shapes.single(alt);
+        }
+        let [yes, no] = ["true", "false"].map(|name| shapes.atom(name.into()));
+        shapes.join(yes, no);
+        shapes
+    }
+
+    pub fn alts(&self, shape: Shape) -> &[Alt] {
+        &self.unions[shape.0 as usize]
+    }
+
+    /// As [`Self::alts`], for a caller that makes new shapes meanwhile.
+    pub fn owned(&self, shape: Shape) -> Rc<[Alt]> {
+        self.unions[shape.0 as usize].clone()
+    }
+
+    pub fn summary(&self, shape: Shape) -> Summary {
+        self.summaries[shape.0 as usize]
+    }
+
+    pub fn name(&self, atom: Atom) -> Name {
+        self.names[atom.0 as usize]
+    }
+
+    pub fn is_callback_module(&self, atom: Atom) -> bool {
+        self.is_callback[atom.0 as usize]
+    }
+
+    /// The alternatives must be in order of rank.
+    pub fn intern(&mut self, alts: &[Alt]) -> Shape {
+        if let Some(index) = self.unions.get_index_of(alts) {
+            return Shape(index as u32);
+        }
+        let mut summary = Summary::default();
+        for alt in alts {
+            for inner in alt.parts().iter().map(|part| self.summary(*part)) {
+                let is_nested = !matches!(alt, Alt::Blob(_));
+                summary.depth = summary
+                    .depth
+                    .max(u8::from(is_nested) * inner.depth.saturating_add(1));
+                summary.has_resource |= inner.has_resource;
+                summary.has_atom |= inner.has_atom;
+                summary.is_active |= inner.is_active;
+            }
+            summary.has_resource |= self.is_resource(alt);
+            summary.has_atom |= matches!(alt, Alt::Atom(_));
+            summary.is_active |= matches!(
+                alt,
+                Alt::Named(..)
+                    | Alt::Closure(ClosureId {
+                        is_active: true,
+                        ..
+                    })
+            );
+        }
+        self.summaries.push(summary);
+        Shape(self.unions.insert_full(alts.into()).0 as u32)
+    }
+
+    fn is_resource(&self, alt: &Alt) -> bool {
+        match alt {
+            Alt::Atom(atom) => self.is_callback_module(*atom),
+            Alt::Process(_) | Alt::Handle(_) | Alt::Table(_) | Alt::Closure(_) | Alt::Named(..) => {
+                true
+            }
+            _ => false,
+        }
+    }
+
+    pub fn single(&mut self, alt: Alt) -> Shape {
+        self.intern(&[alt])
+    }
+
+    pub fn atom(&mut self, name: Name) -> Shape {
+        if let Some(shape) = self.atoms.get(&name) {
+            return *shape;
+        }
+        let atom = Atom(self.names.len() as u32);
+        self.names.push(name);
+        self.is_callback.push(self.callback_modules.contains(&name));
+        let shape = self.single(Alt::Atom(atom));
+        self.atoms.insert(name, shape);
+        shape
+    }
+
+    pub fn as_atom(&self, shape: Shape) -> Option<Atom> {
+        match self.alts(shape) {
+            [Alt::Atom(atom)] => Some(*atom),
+            _ => None,
+        }
+    }
+
+    pub fn atoms(&self, shape: Shape) -> impl Iterator<Item = Atom> + '_ {
+        self.alts(shape).iter().filter_map(|alt| match alt {
+            Alt::Atom(atom) => Some(*atom),
+            _ => None,
+        })
+    }
+
+    pub fn has_blob(&self, shape: Shape) -> bool {
+        matches!(self.alts(shape).first(), Some(Alt::Blob(_)))
+    }
+
+    pub fn tuple(&mut self, parts: &[Shape]) -> Shape {
+        if parts.contains(&Shape::NONE) {
+            return Shape::NONE;
+        }
+        let tag = parts.first().and_then(|first| self.as_atom(*first));
+        self.single(Alt::Tuple(tag, parts.into()))
+    }
+
+    pub fn tagged(&mut self, tag: &str, value: Shape) -> Shape {
+        let tag = self.atom(tag.into());
+        self.tuple(&[tag, value])
+    }
+
+    /// A list of any length, the empty one included.
+    pub fn list_of(&mut self, element: Shape) -> Shape {
+        match element {
+            Shape::NONE => Shape::NIL,
+            _ => self.intern(&[Alt::Nil, Alt::List(element)]),
+        }
+    }
+
+    /// Anything, with the resources of these values somewhere inside.
+    pub fn blob(&mut self, values: &[Shape]) -> Shape {
+        let mut inside = Shape::NONE;
+        for value in values {
+            let resources = self.resources(*value);
+            inside = self.join(inside, resources);
+        }
+        self.single(Alt::Blob(inside))
+    }
+
+    /// A part of a blob with these resources.
+    pub fn part_of_blob(&mut self, inside: Shape) -> Shape {
+        self.single(Alt::Blob(inside))
+    }
+
+    /// The value, with the resources of its blob brought to the surface.
+    pub fn surfaced(&mut self, shape: Shape) -> Shape {
+        match self.alts(shape).first() {
+            Some(&Alt::Blob(inside)) => self.join(shape, inside),
+            _ => shape,
+        }
+    }
+
+    pub fn resources(&mut self, shape: Shape) -> Shape {
+        if !self.summary(shape).has_resource {
+            return Shape::NONE;
+        }
+        if let Some(known) = self.resources.get(&shape) {
+            return *known;
+        }
+        let alts = self.owned(shape);
+        let own: Alts = alts
+            .iter()
+            .filter(|alt| self.is_resource(alt))
+            .cloned()
+            .collect();
+        let mut all = self.intern(&own);
+        for part in alts.iter().flat_map(Alt::parts) {
+            let inner = self.resources(*part);
+            all = self.join(all, inner);
+        }
+        self.resources.insert(shape, all);
+        all
+    }
+
+    pub fn join_all(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Shape {
+        shapes
+            .into_iter()
+            .fold(Shape::NONE, |all, shape| self.join(all, shape))
+    }
+
+    pub fn join(&mut self, a: Shape, b: Shape) -> Shape {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == b || a == Shape::NONE {
+            return b;
+        }
+        if let Some(known) = self.joins.get(&(a, b)) {
+            return *known;
+        }
+        let (left, right) = (self.owned(a), self.owned(b));
+        let (mut i, mut j) = (0, 0);
+        let mut alts = Vec::with_capacity(left.len() + right.len());
+        while let (Some(x), Some(y)) = (left.get(i), right.get(j)) {
+            let order = x.rank().cmp(&y.rank());
+            alts.push(match order {
+                std::cmp::Ordering::Less => x.clone(),
+                std::cmp::Ordering::Greater => y.clone(),
+                std::cmp::Ordering::Equal => self.join_alike(x, y),
+            });
+            i += usize::from(order.is_le());
+            j += usize::from(order.is_ge());
+        }
+        alts.extend(left[i..].iter().chain(&right[j..]).cloned());
+        let joined = self.intern(&alts);
+        self.joins.insert((a, b), joined);
+        joined
+    }
+
+    fn join_alike(&mut self, x: &Alt, y: &Alt) -> Alt {
+        if x == y {
+            return x.clone();
+        }
+        let mut pointwise = || {
+            x.parts()
+                .iter()
+                .zip(y.parts())
+                .map(|(a, b)| self.join(*a, *b))
+                .collect()
+        };
+        match (x, y) {
+            (Alt::Tuple(tag, _), _) => Alt::Tuple(*tag, pointwise()),
+            (Alt::Exact(a), Alt::Exact(b)) if a.len() == b.len() => Alt::Exact(pointwise()),
+            _ => {
+                let inner = self.join_all(x.parts().iter().chain(y.parts()).copied());
+                match x {
+                    Alt::Blob(_) => Alt::Blob(inner),
+                    Alt::Map(_) => Alt::Map(inner),
+                    _ => Alt::List(inner),
+                }
+            }
+        }
+    }
+
+    /// The value with all that lies deeper than `depth` turned into blobs.
+    pub fn limit(&mut self, shape: Shape, depth: u8) -> Shape {
+        let is_wide = self.alts(shape).len() > MAX_ALTERNATIVES;
+        if self.summary(shape).depth <= depth && !is_wide {
+            return shape;
+        }
+        if let Some(known) = self.limits.get(&(shape, depth)) {
+            return *known;
+        }
+        let alts = self.owned(shape);
+        let limited = if is_wide {
+            self.blob(&[shape])
+        } else if depth == 0 {
+            let (flat, nested): (Alts, Alts) =
+                alts.iter().cloned().partition(|alt| alt.parts().is_empty());
+            let (flat, nested) = (self.intern(&flat), self.intern(&nested));
+            let blob = self.blob(&[nested]);
+            self.join(flat, blob)
+        } else {
+            let inner = |alt: &Alt| {
+                let mut parts = alt.parts().iter().map(|part| self.limit(*part, depth - 1));
+                match alt {
+                    Alt::Tuple(tag, _) => Alt::Tuple(*tag, parts.collect()),
+                    Alt::Exact(_) => Alt::Exact(parts.collect()),
+                    Alt::List(_) => Alt::List(parts.next().unwrap_or(Shape::ANY)),
+                    Alt::Map(_) => Alt::Map(parts.next().unwrap_or(Shape::ANY)),
+                    _ => alt.clone(),
+                }
+            };
+            let alts: Alts = alts.iter().map(inner).collect();
+            self.intern(&alts)
+        };
+        self.limits.insert((shape, depth), limited);
+        limited
+    }
+
+    /// What `project` gives for each alternative. A part of a blob is a blob.
+    pub fn project(
+        &mut self,
+        shape: Shape,
+        mut project: impl FnMut(&mut Self, &Alt) -> Shape,
+    ) -> Shape {
+        let mut all = Shape::NONE;
+        for alt in self.owned(shape).iter() {
+            let part = match alt {
+                Alt::Blob(inside) => self.part_of_blob(*inside),
+                _ => project(self, alt),
+            };
+            all = self.join(all, part);
+        }
+        all
+    }
+
+    pub fn elements(&mut self, list: Shape) -> Shape {
+        self.project(list, |shapes, alt| match alt {
+            Alt::Exact(_) | Alt::List(_) => shapes.join_all(alt.parts().iter().copied()),
+            Alt::Data => Shape::DATA,
+            _ => Shape::NONE,
+        })
+    }
+
+    pub fn prepend(&mut self, items: &[Shape], tail: Shape) -> Shape {
+        if items.contains(&Shape::NONE) {
+            return Shape::NONE;
+        }
+        match self.alts(tail) {
+            _ if items.is_empty() => tail,
+            [] => Shape::NONE,
+            [alt @ (Alt::Nil | Alt::Exact(_))] if items.len() + alt.parts().len() <= EXACT_LIST => {
+                self.single(Alt::Exact([items, alt.parts()].concat().into()))
+            }
+            _ => {
+                let rest = self.elements(tail);
+                let element = self.join_all(items.iter().copied().chain([rest]));
+                self.single(Alt::List(element))
+            }
+        }
+    }
+
+    /// The values of those `{key, value}` pairs whose key may be this one.
+    pub fn look_up(&mut self, pairs: Shape, key: Shape) -> Shape {
+        self.project(pairs, |shapes, alt| match *alt.parts() {
+            [own, value] if shapes.may_equal(own, key) => value,
+            _ => Shape::NONE,
+        })
+    }
+
+    pub fn may_equal(&self, a: Shape, b: Shape) -> bool {
+        let is_open = |alt: &Alt| matches!(alt, Alt::Blob(_) | Alt::Outside);
+        let is_list =
+            |alt: &Alt| matches!(alt, Alt::Data | Alt::Exact(_) | Alt::List(_) | Alt::Nil);
+        let is_reference = |alt: &Alt| matches!(alt, Alt::Data | Alt::Handle(_));
+        let alike = |x: &Alt, y: &Alt| match (x, y) {
+            (Alt::Tuple(_, xs), Alt::Tuple(_, ys)) => {
+                xs.len() == ys.len()
+                    && xs
+                        .iter()
+                        .zip(ys.iter())
+                        .all(|(x, y)| self.may_equal(*x, *y))
+            }
+            _ => {
+                x.rank() == y.rank()
+                    || (is_list(x) && is_list(y) && (*x == Alt::Data || *y == Alt::Data))
+                    || (is_reference(x) && is_reference(y))
+            }
+        };
+        let (xs, ys) = (self.alts(a), self.alts(b));
+        a == b
+            || xs.iter().chain(ys).any(is_open)
+            || xs.iter().any(|x| ys.iter().any(|y| alike(x, y)))
+    }
+}

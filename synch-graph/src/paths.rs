@@ -1,0 +1,128 @@
+//! Walks along the control edges of the graph.
+
+use std::collections::VecDeque;
+
+use deadlock_model::{Function, Instr, Label, Name};
+use rustc_hash::FxHashSet;
+
+use crate::flow::tag_of;
+use crate::{ClassId, ContextId, PointId, PointKind, SynchGraph};
+
+impl SynchGraph<'_> {
+    /// These contexts and all that can call them, nearest first.
+    pub fn callers_of(
+        &self,
+        contexts: impl IntoIterator<Item = ContextId>,
+    ) -> impl Iterator<Item = ContextId> {
+        breadth_first(contexts, |id| {
+            self.context(id).callers.iter().map(|caller| caller.0)
+        })
+    }
+
+    /// These contexts and all that they can call, nearest first.
+    pub fn callees_of(
+        &self,
+        contexts: impl IntoIterator<Item = ContextId>,
+    ) -> impl Iterator<Item = ContextId> {
+        breadth_first(contexts, |id| self.context(id).callees.iter().copied())
+    }
+
+    /// These classes and all that they can start.
+    pub fn descendants(
+        &self,
+        classes: impl IntoIterator<Item = ClassId>,
+    ) -> impl Iterator<Item = ClassId> {
+        breadth_first(classes, |class| {
+            let spawns = self
+                .points_of(class)
+                .filter(|(_, point)| point.kind == PointKind::Spawn);
+            spawns.flat_map(|(_, point)| point.targets.iter().copied())
+        })
+    }
+
+    pub fn spawns_of(&self, class: ClassId) -> impl Iterator<Item = PointId> {
+        self.points_at(class)
+            .filter(|(_, point)| point.kind == PointKind::Spawn)
+            .map(|(id, _)| id)
+    }
+
+    /// Whether the class waits for work, so that somebody must have started it beforehand.
+    pub fn is_service(&self, class: ClassId) -> bool {
+        !self.class(class).names.is_empty()
+            || self
+                .points_of(class)
+                .any(|(_, point)| matches!(point.kind, PointKind::Serve | PointKind::Idle))
+    }
+
+    /// The tags of the clauses that a process goes through between taking work and this point.
+    pub fn triggers(&self, point: PointId) -> FxHashSet<Name> {
+        let point = self.point(point);
+        let takes_work = |id: ContextId| {
+            let mut kinds = self
+                .context(id)
+                .points
+                .iter()
+                .map(|point| self.point(*point).kind);
+            kinds.any(|kind| matches!(kind, PointKind::Serve | PointKind::Idle))
+        };
+        let callers = |(id, _): (ContextId, Label)| {
+            self.context(id)
+                .callers
+                .iter()
+                .copied()
+                .filter(move |_| !takes_work(id))
+        };
+        let mut tags = FxHashSet::default();
+        for (id, label) in breadth_first([(point.context, point.label)], callers) {
+            let function = self.program.function(self.context(id).function);
+            tags.extend(tags_before(function, label).filter(|tag| !tag.starts_with('$')));
+        }
+        tags
+    }
+
+    /// The points of other processes whose messages a receive could take.
+    pub fn enablers(&self, receive: PointId) -> impl Iterator<Item = ClassId> {
+        let receive = self.point(receive);
+        let fits = |tags: &[Name], is_open: bool| {
+            is_open
+                || tags.is_empty()
+                || receive.tags.is_empty()
+                || tags.iter().any(|tag| receive.tags.contains(tag))
+        };
+        let senders = self.points_at(receive.class).filter(move |(_, point)| {
+            point.kind == PointKind::Send && fits(&point.tags, point.is_open)
+        });
+        let watches = self
+            .points_of(receive.class)
+            .filter(move |(_, point)| point.kind == PointKind::Watch && fits(&point.tags, false));
+        senders
+            .map(|(_, point)| point.class)
+            .chain(watches.flat_map(|(_, point)| point.targets.iter().copied()))
+    }
+}
+
+/// The tags of the clauses whose code holds the label. A clause's code ends where the next begins.
+fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> {
+    function.code[..label as usize].iter().flat_map(move |instr| {
+        let clauses = instr.clauses();
+        let own = clauses.iter().filter(|clause| clause.target <= label).max_by_key(|clause| clause.target);
+        let is_past = matches!((instr, own), (Instr::Switch(switch), Some(own)) if (own.target..=label).contains(&switch.otherwise));
+        own.filter(|_| !is_past).into_iter().flat_map(|clause| &clause.patterns).filter_map(tag_of)
+    })
+}
+
+fn breadth_first<T: Copy + Eq + std::hash::Hash, I: Iterator<Item = T>>(
+    starts: impl IntoIterator<Item = T>,
+    neighbours: impl Fn(T) -> I,
+) -> impl Iterator<Item = T> {
+    let mut seen = FxHashSet::default();
+    let mut queue: VecDeque<T> = starts
+        .into_iter()
+        .filter(|start| seen.insert(*start))
+        .collect();
+    std::iter::from_fn(move || {
+        let next = queue.pop_front()?;
+        queue.extend(neighbours(next).filter(|other| seen.insert(*other)));
+        Some(next)
+    })
+}
