@@ -49,12 +49,17 @@ pub(crate) fn findings<'d>(
     let mut defects: Vec<&Defect> = defects.collect();
     defects.sort_by_key(|defect| {
         let is_starvation = defect.kind == DefectKind::Starvation;
+        let mut sites: Vec<_> = own_waits(defect)
+            .map(|wait| site_of(program, wait))
+            .collect();
+        sites.dedup();
         (
             is_starvation,
             defect.approximate,
             defect.guesses.len(),
-            own_waits(defect).count(),
+            sites.len(),
             rule_of(defect),
+            own_waits(defect).count(),
             defect.schedule.len(),
         )
     });

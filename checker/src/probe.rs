@@ -64,7 +64,16 @@ impl World<'_> {
         let earlier_bound = self.machine.bound;
         let mut seen = FxHashSet::from_iter([start.core.clone()]);
         let mut queue = VecDeque::from([start.clone()]);
+        let waiting = self.is_calm(start).then(|| self.busy_waiters(start));
         while let Some(state) = queue.pop_front() {
+            // What holds a wait up shows only once the others have got as far as they can.
+            if state.effort.calls == start.effort.calls
+                && self.is_calm(&state)
+                && Some(self.busy_waiters(&state)) > waiting
+            {
+                self.machine.bound = earlier_bound;
+                return Vec::new();
+            }
             let mut moves = self.moves(&state, allowance);
             // Calls that overlap seldom do what the same calls in turn do not.
             if self.scenario.interleaving == Interleaving::Messages && !self.is_calm(&state) {
@@ -96,6 +105,17 @@ impl World<'_> {
         }
         self.machine.bound = earlier_bound;
         suspects
+    }
+
+    fn busy_waiters(&mut self, state: &State) -> usize {
+        let blocked: Vec<u32> = state
+            .slots()
+            .filter(|slot| self.is_blocked(state, *slot))
+            .collect();
+        blocked
+            .into_iter()
+            .filter(|slot| !self.traits(state, *slot).idles)
+            .count()
     }
 
     fn is_lost(&self, state: &State, action: Move) -> bool {

@@ -267,8 +267,17 @@ impl Search<'_> {
             }
             places.sort_unstable();
             places.dedup();
-            self.covered
-                .extend(places.iter().filter_map(|chain| chain.last()));
+            // Where a process can call itself, it may also be able to wait for its twin.
+            let origin = self.world.origin(tangle.members[0].0);
+            let has_twin = state
+                .slots()
+                .filter(|slot| self.world.origin(*slot) == origin)
+                .count()
+                > 1;
+            if tangle.kind != DefectKind::SelfWait || !has_twin {
+                self.covered
+                    .extend(places.iter().filter_map(|chain| chain.last()));
+            }
             if self.reported.insert((tangle.kind, places)) {
                 let path = self.path_to(index);
                 self.outcome.defects.extend(witness::replay(

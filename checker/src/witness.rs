@@ -7,7 +7,7 @@ use crate::diagnose::Tangle;
 use crate::local::Action;
 use crate::state::State;
 use crate::transition::{Birth, Deed, Move, World};
-use crate::{Actor, Defect, Event, Guess, Place, Waiting};
+use crate::{Actor, Defect, Event, Guess, Interleaving, Place, Waiting};
 
 const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
@@ -19,6 +19,7 @@ struct Life {
     registered: Option<Value>,
     /// The outermost user code that it has been seen in.
     root: Option<Site>,
+    serves: bool,
 }
 
 struct Record {
@@ -82,6 +83,7 @@ pub(crate) fn replay(
                 slot,
                 registered: None,
                 root: None,
+                serves: false,
             });
         }
         let life = current[&step.slot];
@@ -92,10 +94,26 @@ pub(crate) fn replay(
                 .unwrap_or_default()
         };
         let (before, after) = (chain(&state), chain(&step.state));
+        let program = world.machine.program;
+        let vagueness = |site: &Site| {
+            let function = program.function(site.function);
+            (
+                function.traits.closure,
+                program.module(function.module).implements.is_empty(),
+            )
+        };
         let named = after
             .iter()
-            .find(|site| !world.machine.program.function(site.function).traits.closure);
-        lives[life].root = lives[life].root.or(named.or(after.first()).copied());
+            .find(|site| !vagueness(site).0)
+            .or(after.first());
+        lives[life].root = lives[life]
+            .root
+            .iter()
+            .chain(named)
+            .copied()
+            .min_by_key(vagueness);
+        lives[life].serves |=
+            step.state.process(step.slot).is_some() && world.traits(&step.state, step.slot).serves;
         let place = match step.deed {
             Deed::Called(function, _) => Some(Place::Entry(function)),
             Deed::Received(_) | Deed::Fired(_) | Deed::ReceivedFromOutside(_)
@@ -165,16 +183,29 @@ impl<'w, 'a> Story<'w, 'a> {
                 return self.show(name, &Facts::default(), &FxHashMap::default());
             }
             Birth::Client(_) => return "client".into(),
+            Birth::Boot(_) if self.world.scenario.interleaving == Interleaving::Messages => {
+                return "starter".into();
+            }
             Birth::Boot(index) => {
                 return qualified(self.world.scenario.boot[index as usize].function);
             }
-            Birth::Spawned { site, .. } => life.root.unwrap_or(site),
+            Birth::Spawned { site, .. } => {
+                let is_callback = |root: &Site| {
+                    !program
+                        .module(program.function(root.function).module)
+                        .implements
+                        .is_empty()
+                };
+                life.root
+                    .filter(|root| !life.serves || is_callback(root))
+                    .unwrap_or(site)
+            }
         };
         let function = program.function(site.function);
         let module = program.module(function.module);
         match (
             function.traits.closure,
-            module.implements.is_empty() && life.root.is_some(),
+            module.implements.is_empty() && life.root.is_some() && !life.serves,
         ) {
             (true, _) => format!("fun in {}", qualified(site.function)),
             (false, true) => qualified(site.function),
@@ -356,6 +387,16 @@ impl<'w, 'a> Story<'w, 'a> {
             Deed::Sent { to, message } => {
                 let heap = &self.world.machine.heap;
                 match heap.term(message).children()[..] {
+                    [_, value]
+                        if record.place.is_none()
+                            && heap.leaves(value).iter().any(|leaf| {
+                                heap.as_process(*leaf).is_some_and(|slot| {
+                                    record.lives.get(&slot) == Some(&record.life)
+                                })
+                            }) =>
+                    {
+                        "is ready".into()
+                    }
                     [handle, value] if matches!(heap.term(handle), Term::Reference { .. }) => {
                         format!("replies {} to {}", show(self, value), name(self, to))
                     }

@@ -179,7 +179,15 @@ impl Facts {
             (Question::Same(_, other) | Question::Reached(_, other), true) => {
                 return self.bind(heap, value, other);
             }
-            (Question::Same(_, other), false) => known.exclude(other),
+            (Question::Same(_, other), false) => {
+                known.exclude(other);
+                // Either of two unknowns may outlive the other.
+                if heap.is_unknown(other) {
+                    let mut theirs = self.about(heap, other);
+                    theirs.exclude(value);
+                    self.record(heap, other, theirs);
+                }
+            }
             (Question::Reached(_, other), false) => {
                 known.exclude(other);
                 known.steps += 1;

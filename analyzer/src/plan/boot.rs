@@ -105,12 +105,23 @@ impl Planner<'_> {
                 }
             }
         }
-        let is_started_on_demand = |class: ClassId| !self.graph.is_service(class);
+        let outermost = options
+            .iter()
+            .filter(|option| !self.graph.is_called(option.0));
+        let really_started = sorted(outermost.flat_map(|option| option.1.iter().copied()));
+        // A client can call a start function that the program only uses with arguments of its own.
+        let is_copy = |class: &ClassId| {
+            let role = self.graph.class(*class).role;
+            !really_started.contains(class)
+                && really_started
+                    .iter()
+                    .any(|other| self.graph.class(*other).role == role)
+        };
         let mut missing: Vec<ClassId> = subject
             .members
             .iter()
             .copied()
-            .filter(|class| !is_started_on_demand(*class))
+            .filter(|class| self.graph.is_service(*class) && !is_copy(class))
             .collect();
         let mut starters = Vec::new();
         loop {
@@ -119,11 +130,11 @@ impl Planner<'_> {
                     .iter()
                     .filter(|class| starts.contains(class))
                     .count();
-                let links = self.graph.program.function(*function).arity;
+                let arity = self.graph.program.function(*function).arity;
                 (
                     count,
                     !self.graph.is_called(*function),
-                    links,
+                    arity,
                     std::cmp::Reverse(*function),
                 )
             };
@@ -135,11 +146,13 @@ impl Planner<'_> {
                 return starters;
             };
             // Classes of one place that differ only in who started them need one starter.
-            let sites: Vec<_> = starts
-                .iter()
-                .map(|class| self.graph.class(*class).role)
-                .collect();
-            missing.retain(|class| !sites.contains(&self.graph.class(*class).role));
+            let kind = |class: &ClassId| {
+                (
+                    self.graph.class(*class).role,
+                    &self.graph.class(*class).homes,
+                )
+            };
+            missing.retain(|class| !starts.iter().any(|other| kind(other) == kind(class)));
             starters.push(Starter {
                 call: self.call(*function, &[], true),
                 starts: sorted(starts.iter().copied()),

@@ -6,7 +6,7 @@ use deadlock_model::{Callee, Effect, Expr, FunctionId, Name};
 use rustc_hash::FxHasher;
 
 use super::exprs::Operands;
-use super::influence::Influence;
+use super::influence::{HEAVY, Influence};
 use super::shape::{Alt, ClosureId, EXACT_LIST, Shape};
 use super::{Cell, Closure, Context, Flow, Place, Scope, Setting};
 use crate::ContextId;
@@ -16,6 +16,8 @@ const DISTANCE_WITH_RESOURCES: u8 = 4;
 const DISTANCE_WITH_ATOMS: u8 = 2;
 /// A function of at most this many instructions may be a wrapper or build a name.
 const SMALL: usize = 24;
+/// The most code behind a call that is followed for its atoms alone.
+const LIGHT: u32 = 80;
 const CLOSURE_VARIANTS: usize = 12;
 /// A behaviour with more implementers would merge processes that have nothing in common.
 const MAX_IMPLEMENTERS: usize = 12;
@@ -218,25 +220,29 @@ impl Flow<'_> {
             let is_nested =
                 function.traits.library || function.traits.closure || id == scope.function;
             distance = self.contexts[scope.id.0 as usize].distance + u8::from(!is_nested);
-            let is_small = function.code.len() <= SMALL || is_nested;
+            let is_callback = self.program.function(scope.function).traits.library && distance <= 1;
+            let is_near = distance <= 1
+                && scope
+                    .class
+                    .is_some_and(|class| class != crate::ClassId::CLIENT);
+            let (has_resource, has_atom) = (any(|arg| arg.has_resource), any(|arg| arg.has_atom));
+            let weight = self.influences.weight(self.program, id);
             let is_worth = match level {
-                _ if any(|arg| arg.has_resource) => distance <= DISTANCE_WITH_RESOURCES,
-                Influence::Local => distance <= DISTANCE_WITH_ATOMS && (is_small || distance == 1),
-                _ if args.is_empty() => distance <= DISTANCE_WITH_ATOMS,
-                _ => distance <= DISTANCE_WITH_ATOMS && is_small && any(|arg| arg.has_atom),
+                _ if is_callback && !function.traits.library => true,
+                _ if has_resource => {
+                    is_near || (distance <= DISTANCE_WITH_RESOURCES && weight < HEAVY)
+                }
+                Influence::Pure if !args.is_empty() && !has_atom => false,
+                _ if is_near => weight < HEAVY,
+                _ => distance <= DISTANCE_WITH_ATOMS && weight < LIGHT,
             };
             if !is_worth {
                 return self.shapes.blob(args);
             }
         }
-        let setting = Setting {
-            function: id,
-            class: scope.class.filter(|_| level > Influence::Pure),
-            blame: scope
-                .blame
-                .filter(|_| function.traits.library && !function.traits.detached),
-        };
-        let callee = self.enter(setting, args, distance);
+        let setting = self.setting(id, level, scope);
+        let callee = self.enter(setting, args, distance, Some(scope));
+        scope.consulted.push(callee);
         if setting.class.is_some() {
             scope.calls.push((scope.label, callee));
         }
@@ -247,8 +253,36 @@ impl Flow<'_> {
         cell.value
     }
 
+    /// Code that only computes is shared by all processes, but not by the places that call into
+    /// its module, or one helper would mix the values of all its users.
+    fn setting(&self, id: FunctionId, level: Influence, scope: &Scope) -> Setting {
+        let function = self.program.function(id);
+        let inherited = self.contexts[scope.id.0 as usize].setting.blame;
+        let is_next_door = function.module == self.program.function(scope.function).module;
+        let blame = match level {
+            Influence::Pure if scope.class.is_none() && inherited.is_some() => inherited,
+            _ if function.traits.library && !function.traits.detached => scope.blame,
+            Influence::Pure if !is_next_door => scope.blame,
+            _ => None,
+        };
+        let is_anonymous = function.traits.library && blame.is_none();
+        Setting {
+            function: id,
+            class: scope
+                .class
+                .filter(|_| level > Influence::Pure || is_anonymous),
+            blame,
+        }
+    }
+
     /// The context for these arguments. A new one is evaluated at once.
-    pub(super) fn enter(&mut self, setting: Setting, args: &[Shape], distance: u8) -> ContextId {
+    pub(super) fn enter(
+        &mut self,
+        setting: Setting,
+        args: &[Shape],
+        distance: u8,
+        caller: Option<&Scope>,
+    ) -> ContextId {
         let function = self.program.function(setting.function);
         let synchronizes = distance == 0 && setting.class.is_some();
         let most = match (
@@ -274,6 +308,11 @@ impl Flow<'_> {
         }
         if let Some(id) = find(key) {
             self.widen_arguments(id, args);
+            let context = &self.contexts[id.0 as usize];
+            if let Some(caller) = caller.filter(|_| context.is_queued && !context.is_running) {
+                let asker = (!caller.consulted.contains(&id)).then_some(caller.id);
+                stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(id, asker));
+            }
             return id;
         }
         let id = ContextId(self.contexts.len() as u32);
@@ -281,7 +320,7 @@ impl Flow<'_> {
         self.widenings += usize::from(key == 0);
         let args = args
             .iter()
-            .map(|arg| self.shapes.limit(*arg, super::MAX_DEPTH))
+            .map(|arg| self.shapes.trim(*arg, super::MAX_DEPTH, super::MAX_SIZE))
             .collect();
         self.contexts.push(Context {
             setting,
@@ -292,23 +331,28 @@ impl Flow<'_> {
             growth: 0,
             distance,
             is_queued: false,
+            is_running: false,
         });
-        stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(id));
+        stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(id, None));
         id
     }
 
     fn widen_arguments(&mut self, id: ContextId, args: &[Shape]) {
-        let mut has_grown = false;
+        let mut cost = None;
         for (index, arg) in args.iter().enumerate() {
             let context = &self.contexts[id.0 as usize];
             let old = context.args[index];
-            let new = self.grown(old, *arg, context.growth);
-            self.contexts[id.0 as usize].args[index] = new;
-            has_grown |= new != old;
+            if let Some((new, own)) = self.grown(old, *arg, context.growth, self.patience(id)) {
+                self.contexts[id.0 as usize].args[index] = new;
+                cost = cost.max(Some(own));
+            }
         }
-        if has_grown {
+        if let Some(cost) = cost {
             let context = &mut self.contexts[id.0 as usize];
-            context.growth = context.growth.saturating_add(u8::from(!context.is_queued));
+            context.growth =
+                context
+                    .growth
+                    .saturating_add(if context.is_queued { 1 } else { cost });
             self.enqueue(id);
         }
     }
@@ -369,8 +413,14 @@ impl Flow<'_> {
             || captures
                 .iter()
                 .any(|capture| self.shapes.summary(*capture).is_active);
+        let is_resource = is_active
+            || self.influences.level(id) > Influence::Pure
+            || captures
+                .iter()
+                .any(|capture| self.shapes.summary(*capture).has_resource);
         modules.hash(&mut hasher);
-        let mut key = hasher.finish() << 1 | u64::from(is_active);
+        let flags = u64::from(is_active) + u64::from(is_resource);
+        let mut key = hasher.finish() << 2 | flags;
         let variants = self
             .closure_variants
             .entry((id, scope.blame.filter(|_| is_library)))
@@ -382,12 +432,13 @@ impl Flow<'_> {
                 .map(|variant| variant.1)
         };
         if find(key).is_none() && variants.len() >= CLOSURE_VARIANTS {
-            key = u64::from(is_active);
+            key = flags;
         }
         let closure = find(key).unwrap_or_else(|| {
             let closure = ClosureId {
                 index: self.closures.len() as u32,
                 is_active,
+                is_resource,
             };
             variants.push((key, closure));
             self.closures.push(Closure {

@@ -98,7 +98,7 @@ fn passes(prim: Prim, alt: &Alt) -> Option<bool> {
     use Prim::{IsAtom, IsFunction, IsList, IsMap, IsProcess, IsTuple, IsUnknown};
     match (prim, alt) {
         (IsUnknown, _) => Some(matches!(alt, Alt::Blob(_) | Alt::Outside)),
-        (_, Alt::Blob(_)) | (IsFunction, Alt::Closure(_) | Alt::Named(..)) => None,
+        (_, Alt::Blob(_) | Alt::Outside) | (IsFunction, Alt::Closure(_) | Alt::Named(..)) => None,
         (IsAtom | IsTuple | IsMap | IsFunction | IsProcess, Alt::Data) => Some(false),
         (_, Alt::Data) | (Prim::IsReference, Alt::Handle(_) | Alt::Table(_) | Alt::Process(_)) => {
             None
@@ -107,7 +107,7 @@ fn passes(prim: Prim, alt: &Alt) -> Option<bool> {
         | (IsTuple, Alt::Tuple(..))
         | (IsMap, Alt::Map(_))
         | (IsList, Alt::Nil | Alt::Exact(_) | Alt::List(_))
-        | (IsProcess, Alt::Process(_) | Alt::Outside) => Some(true),
+        | (IsProcess, Alt::Process(_)) => Some(true),
         _ => Some(false),
     }
 }

@@ -8,15 +8,21 @@ pub enum Influence {
     Pure,
     /// It knows its process, or reads or writes a store.
     Local,
-    /// It can send, wait or watch, or call code that is chosen at run time.
+    /// It calls code that is chosen at run time.
+    Dispatches,
+    /// It can send, wait or watch.
     Synchronizes,
     Spawns,
 }
+
+pub const HEAVY: u32 = 400;
 
 pub struct Influences {
     levels: Vec<Influence>,
     /// Whether scanned code other than the function itself names it.
     called: Vec<bool>,
+    callees: Vec<Vec<FunctionId>>,
+    weights: Vec<Option<u32>>,
 }
 
 impl Influences {
@@ -24,12 +30,14 @@ impl Influences {
         let mut levels = vec![Influence::Pure; program.functions.len()];
         let mut called = vec![false; levels.len()];
         let mut callers: Vec<Vec<u32>> = vec![Vec::new(); levels.len()];
+        let mut callees = vec![Vec::new(); levels.len()];
         for (index, function) in (0..).zip(&program.functions) {
             let mut level = Influence::Pure;
             let mut uses = |callee: FunctionId| {
                 let callers = &mut callers[callee.0 as usize];
                 if callee.0 != index && callers.last() != Some(&index) {
                     callers.push(index);
+                    callees[index as usize].push(callee);
                     called[callee.0 as usize] |= !function.traits.library;
                 }
             };
@@ -43,9 +51,7 @@ impl Influences {
                 instr.walk_operands(&mut |expr| match expr {
                     Expr::Closure(callee, _) => uses(*callee),
                     Expr::Prim(Prim::Myself, _) => level = level.max(Influence::Local),
-                    Expr::Prim(Prim::FunctionNamed, _) => {
-                        level = level.max(Influence::Synchronizes)
-                    }
+                    Expr::Prim(Prim::FunctionNamed, _) => level = level.max(Influence::Dispatches),
                     _ => {}
                 });
             }
@@ -61,11 +67,39 @@ impl Influences {
                 }
             }
         }
-        Self { levels, called }
+        Self {
+            weights: vec![None; levels.len()],
+            levels,
+            called,
+            callees,
+        }
     }
 
     pub fn level(&self, function: FunctionId) -> Influence {
         self.levels[function.0 as usize]
+    }
+
+    /// The instructions of the user code that the function can reach, counted up to [`HEAVY`].
+    pub fn weight(&mut self, program: &Program, id: FunctionId) -> u32 {
+        *self.weights[id.0 as usize].get_or_insert_with(|| {
+            let (mut reached, mut next, mut weight) = (vec![id], 0, 0);
+            while let Some(&id) = reached.get(next).filter(|_| weight < HEAVY) {
+                next += 1;
+                let function = program.function(id);
+                if !function.traits.library {
+                    weight += function.code.len() as u32;
+                    for callee in self.callees[id.0 as usize]
+                        .iter()
+                        .filter(|_| weight < HEAVY)
+                    {
+                        if !reached.contains(callee) {
+                            reached.push(*callee);
+                        }
+                    }
+                }
+            }
+            weight
+        })
     }
 
     pub fn is_called(&self, function: FunctionId) -> bool {

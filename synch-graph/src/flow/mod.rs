@@ -8,7 +8,7 @@ mod operations;
 mod patterns;
 pub mod shape;
 
-use std::collections::VecDeque;
+use std::collections::BinaryHeap;
 
 use deadlock_model::{FunctionId, Instr, Interner, Label, ModuleId, Name, Program, Site, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,8 +19,11 @@ pub use names::tag_of;
 use shape::{Alt, Atom, ClosureId, Shape, Shapes};
 
 const MAX_DEPTH: u8 = 7;
-/// After this many changes, a value is cut to this depth.
-const WIDENING: [(u8, u8); 3] = [(30, 0), (14, 2), (7, 5)];
+/// What one change of a value counts for. A value whose count is full stays as it is.
+const GROWTH: u8 = 16;
+const MAX_SIZE: u32 = 300;
+/// From these counts on, a value is cut to these depths.
+const WIDENING: [(u8, u8); 2] = [(10 * GROWTH, 2), (6 * GROWTH, 5)];
 
 /// A function under the circumstances that value flow tells apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +46,7 @@ pub struct Context {
     /// How many calls that cannot synchronize lie between it and one that can.
     distance: u8,
     is_queued: bool,
+    is_running: bool,
 }
 
 pub struct Effect {
@@ -56,6 +60,7 @@ pub struct Effect {
 struct Cell {
     value: Shape,
     growth: u8,
+    has_changed: bool,
     readers: Vec<ContextId>,
 }
 
@@ -63,15 +68,24 @@ struct Cell {
 enum Place {
     Mailbox(ClassId),
     Replies(ClassId),
-    Dictionary(ClassId),
-    /// A store, by the shape of its name alone.
-    Store(Shape),
+    /// What a new process says when it is ready.
+    Greetings(ClassId),
+    /// A store or a process's dictionary, by the shape of its name or its owner alone.
+    Store(Shape, Section),
     /// The first and the last atom of a name.
     Name(Option<Atom>, Option<Atom>),
     /// The classes that run a module as their own.
     Home(ModuleId),
     Links(ClassId),
     Capture(u32, u32),
+}
+
+/// A store is kept in parts, so that a write reaches only those who read a key like it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Section {
+    /// The entries whose key is this atom or starts with it, or else is neither.
+    Key(Option<Atom>),
+    All,
 }
 
 struct Closure {
@@ -89,12 +103,14 @@ struct Scope {
     label: Label,
     vars: Vec<Shape>,
     reached: Vec<bool>,
+    /// The contexts whose results it has used.
+    consulted: Vec<ContextId>,
     calls: Vec<(Label, ContextId)>,
     effects: Vec<Effect>,
 }
 
 pub struct Flow<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     pub influences: Influences,
     pub shapes: Shapes,
     pub contexts: Vec<Context>,
@@ -111,7 +127,10 @@ pub struct Flow<'a> {
     subscriptions: FxHashSet<(ContextId, Place)>,
     implementers: FxHashMap<Name, Vec<Name>>,
     tags: names::Tags,
-    queue: VecDeque<ContextId>,
+    /// Contexts to evaluate again, callees before their callers.
+    queue: BinaryHeap<ContextId>,
+    /// Places that have changed. Their readers wait for the next round, to see many changes at once.
+    changed: Vec<Place>,
 }
 
 impl Cell {
@@ -119,6 +138,7 @@ impl Cell {
         Self {
             value: Shape::NONE,
             growth: 0,
+            has_changed: false,
             readers: Vec::new(),
         }
     }
@@ -166,13 +186,14 @@ impl<'a> Flow<'a> {
             subscriptions: FxHashSet::default(),
             implementers,
             tags: names::Tags::new(program),
-            queue: VecDeque::new(),
+            queue: BinaryHeap::new(),
+            changed: Vec::new(),
         };
         program
             .function_ids()
             .for_each(|id| flow.open_to_clients(id));
-        while let Some(id) = flow.queue.pop_front() {
-            flow.evaluate(id);
+        while let Some(id) = flow.next() {
+            flow.evaluate(id, None);
         }
         flow
     }
@@ -193,32 +214,70 @@ impl<'a> Flow<'a> {
             class: Some(class),
             blame: None,
         };
-        let context = self.enter(setting, &vec![Shape::ANY; function.arity as usize], 0);
+        let context = self.enter(setting, &vec![Shape::ANY; function.arity as usize], 0, None);
         self.classes[class.0 as usize].entries.push(context);
+    }
+
+    fn next(&mut self) -> Option<ContextId> {
+        loop {
+            match self.queue.pop() {
+                Some(id) if self.contexts[id.0 as usize].is_queued => return Some(id),
+                Some(_) => {}
+                None if self.changed.is_empty() => return None,
+                None => {
+                    for place in std::mem::take(&mut self.changed) {
+                        let cell = self.cells.get_mut(&place).expect("the place was written");
+                        cell.has_changed = false;
+                        cell.readers
+                            .clone()
+                            .into_iter()
+                            .for_each(|reader| self.enqueue(reader));
+                    }
+                }
+            }
+        }
     }
 
     fn enqueue(&mut self, id: ContextId) {
         if !std::mem::replace(&mut self.contexts[id.0 as usize].is_queued, true) {
-            self.queue.push_back(id);
+            self.queue.push(id);
         }
     }
 
-    /// `old` with `more` joined in, coarser the more often it has grown.
-    fn grown(&mut self, old: Shape, more: Shape, growth: u8) -> Shape {
-        let joined = self.shapes.join(old, more);
-        if joined == old {
-            return old;
+    /// `old` with `more` joined in, coarser the more it has grown, and what this growth counts for.
+    fn grown(&mut self, old: Shape, more: Shape, growth: u8, patience: u8) -> Option<(Shape, u8)> {
+        let mut joined = self.shapes.join(old, more);
+        if joined == old || growth == u8::MAX {
+            return None;
         }
-        let stage = WIDENING.iter().find(|stage| growth >= stage.0);
-        let limited = self
-            .shapes
-            .limit(joined, stage.map_or(MAX_DEPTH, |stage| stage.1));
-        // A value too wide to keep has become a blob, which must not start to grow again.
-        let is_absorbed = self.shapes.has_blob(old)
-            && growth >= WIDENING[0].0
-            && self.shapes.resources(limited) == self.shapes.resources(old);
-        self.widenings += usize::from(limited != joined);
-        if is_absorbed { old } else { limited }
+        let is_mail = self.shapes.alts(joined).contains(&Alt::Outside);
+        let has_news = self.shapes.resources(joined) != self.shapes.resources(old);
+        if !has_news && growth >= patience && !is_mail {
+            if self.shapes.has_blob(old) {
+                return None;
+            }
+            joined = self.shapes.join(old, Shape::ANY);
+        }
+        let stage = WIDENING.iter().find(|stage| growth >= stage.0 && !is_mail);
+        let trimmed = self.shapes.trim(
+            joined,
+            stage.map_or(MAX_DEPTH, |stage| stage.1),
+            if is_mail { 8 * MAX_SIZE } else { MAX_SIZE },
+        );
+        self.widenings += usize::from(trimmed != joined);
+        (trimmed != old).then_some((trimmed, if is_mail { 4 } else { GROWTH }))
+    }
+
+    /// The count from which a change that brings no new resource makes a value a blob.
+    fn patience(&self, id: ContextId) -> u8 {
+        let function = self
+            .program
+            .function(self.contexts[id.0 as usize].setting.function);
+        if function.traits.library {
+            3 * GROWTH
+        } else {
+            GROWTH
+        }
     }
 
     fn read(&mut self, place: Place, scope: &Scope) -> Shape {
@@ -232,29 +291,19 @@ impl<'a> Flow<'a> {
     fn write(&mut self, place: Place, more: Shape) {
         let cell = self.cells.entry(place).or_insert(Cell::empty());
         let (old, growth) = (cell.value, cell.growth);
-        let value = self.grown(old, more, growth);
-        if value != old {
-            // A new kind of message or entry is no sign of a value that grows without end.
-            let has_deepened = self.shapes.alts(value).len() <= self.shapes.alts(old).len();
+        if let Some((value, cost)) = self.grown(old, more, growth, 2 * GROWTH) {
             let cell = self.cells.get_mut(&place).expect("the cell was just made");
-            let most = if matches!(place, Place::Capture(..)) {
-                u8::MAX
-            } else {
-                WIDENING[1].0 - 1
-            };
-            (cell.value, cell.growth) = (
-                value,
-                growth.saturating_add(u8::from(has_deepened)).min(most),
-            );
-            for reader in cell.readers.clone() {
-                self.enqueue(reader);
+            cell.value = value;
+            if !cell.readers.is_empty() && !std::mem::replace(&mut cell.has_changed, true) {
+                cell.growth = growth.saturating_add(cost);
+                self.changed.push(place);
             }
         }
     }
 
-    fn evaluate(&mut self, id: ContextId) {
+    fn evaluate(&mut self, id: ContextId, asker: Option<ContextId>) {
         let context = &mut self.contexts[id.0 as usize];
-        context.is_queued = false;
+        (context.is_queued, context.is_running) = (false, true);
         let Setting {
             function: function_id,
             class,
@@ -269,6 +318,7 @@ impl<'a> Flow<'a> {
             label: 0,
             vars: context.args.to_vec(),
             reached: vec![false; function.code.len() + 1],
+            consulted: Vec::new(),
             calls: Vec::new(),
             effects: Vec::new(),
         };
@@ -295,12 +345,18 @@ impl<'a> Flow<'a> {
         }
         let context = &mut self.contexts[id.0 as usize];
         (context.calls, context.effects) = (scope.calls, scope.effects);
+        context.is_running = false;
         let (old, growth) = (context.result.value, context.result.growth);
-        let value = self.grown(old, result, growth);
-        if value != old {
+        if let Some((value, cost)) = self.grown(old, result, growth, self.patience(id) + GROWTH) {
             let cell = &mut self.contexts[id.0 as usize].result;
-            (cell.value, cell.growth) = (value, growth.saturating_add(1));
-            for reader in cell.readers.clone() {
+            (cell.value, cell.growth) = (value, growth.saturating_add(cost));
+            // The caller that is waiting for this result reads it next, unless it has used the old one.
+            for reader in cell
+                .readers
+                .clone()
+                .into_iter()
+                .filter(|reader| Some(*reader) != asker)
+            {
                 self.enqueue(reader);
             }
         }

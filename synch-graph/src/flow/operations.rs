@@ -3,8 +3,11 @@
 use deadlock_model::{Instr, Op, Receive, TimeoutKind};
 
 use super::shape::{Alt, Alts, ClosureId, Shape};
-use super::{Effect, Flow, Place, Scope, Setting};
+use super::{Effect, Flow, Place, Scope, Section, Setting};
 use crate::{Class, ClassId, PointKind, Role};
+
+/// How deep in a stored value a name may lie, as in a list of rows.
+const NAME_DEPTH: u8 = 2;
 
 impl Scope {
     fn note(&mut self, kind: PointKind, target: Shape, message: Shape) {
@@ -34,7 +37,8 @@ impl Flow<'_> {
             return;
         };
         let mail = self.read(Place::Mailbox(class), scope);
-        let mail = self.shapes.join(mail, Shape::ANY);
+        let outside = self.shapes.single(Alt::Outside);
+        let mail = self.shapes.join(mail, outside);
         self.select(&receive.clauses, smallvec::smallvec![mail], scope);
         let kind = match timeout {
             _ if self.program.function(scope.function).traits.server_loop => PointKind::Serve,
@@ -92,8 +96,11 @@ impl Flow<'_> {
                 scope.note(PointKind::Signal, operands[0], Shape::NONE);
             }
             Op::Trap => self.trap(operands[0], class, scope),
+            Op::LocalGet | Op::LocalPut | Op::LocalAll if class == ClassId::CLIENT => {
+                return Shape::ANY;
+            }
             Op::LocalGet | Op::LocalPut | Op::LocalAll => {
-                return self.use_store(op, &[Place::Dictionary(class)], operands, scope);
+                return self.use_store(op, &[myself], operands, scope);
             }
             Op::StoreGet | Op::StorePut | Op::StoreAll => {
                 let spaces = self.shapes.surfaced(operands[0]);
@@ -101,10 +108,8 @@ impl Flow<'_> {
                 let named = named
                     .iter()
                     .filter(|alt| matches!(alt, Alt::Atom(_) | Alt::Table(_)));
-                let places: Vec<Place> = named
-                    .map(|alt| Place::Store(self.shapes.single(alt.clone())))
-                    .collect();
-                return self.use_store(op, &places, &operands[1..], scope);
+                let spaces: Vec<Shape> = named.map(|alt| self.shapes.single(alt.clone())).collect();
+                return self.use_store(op, &spaces, &operands[1..], scope);
             }
             _ => scope.note(PointKind::Other, myself, Shape::NONE),
         }
@@ -131,27 +136,66 @@ impl Flow<'_> {
         }
     }
 
+    fn sections(&self, key: Shape) -> Vec<Section> {
+        let section = |alt: &Alt| match *alt {
+            Alt::Atom(atom) => Section::Key(Some(atom)),
+            Alt::Tuple(tag, _) => Section::Key(tag),
+            _ => Section::Key(None),
+        };
+        self.shapes.alts(key).iter().map(section).collect()
+    }
+
     fn use_store(
         &mut self,
         op: Op,
-        places: &[Place],
+        spaces: &[Shape],
         operands: &[Shape],
         scope: &mut Scope,
     ) -> Shape {
         let is_shared = op.uses_store();
-        if matches!(op, Op::LocalPut | Op::StorePut) {
-            let pair = self.shapes.tuple(operands);
-            places.iter().for_each(|place| self.write(*place, pair));
-            if self.shapes.summary(pair).has_resource {
+        let mut sections = operands
+            .first()
+            .map_or(Vec::new(), |key| self.sections(*key));
+        if let [key, value] = *operands {
+            let summary = self.shapes.summary(value);
+            let may_be_name = is_shared && summary.has_atom && summary.depth <= NAME_DEPTH;
+            let value = if summary.has_resource || may_be_name {
+                value
+            } else {
+                Shape::ANY
+            };
+            let key = self.shapes.limit(key, 1);
+            let pair = self.shapes.tuple(&[key, value]);
+            let entry = self.shapes.tuple(&[Shape::ANY, value]);
+            for space in spaces {
+                sections
+                    .iter()
+                    .for_each(|section| self.write(Place::Store(*space, *section), entry));
+                let listed = if summary.has_resource || self.shapes.summary(key).has_resource {
+                    pair
+                } else {
+                    Shape::ANY
+                };
+                self.write(Place::Store(*space, Section::All), listed);
+            }
+            if summary.has_resource {
                 scope.note(PointKind::Other, Shape::NONE, Shape::NONE);
             }
             return Shape::BOOLEAN;
         }
-        let contents: Vec<Shape> = places
+        match operands.first() {
+            Some(key) if !self.shapes.has_blob(*key) => sections.push(Section::Key(None)),
+            Some(_) if !is_shared => {}
+            _ => sections.push(Section::All),
+        }
+        let mut pairs = Shape::NONE;
+        for (space, section) in spaces
             .iter()
-            .map(|place| self.read(*place, scope))
-            .collect();
-        let pairs = self.shapes.join_all(contents);
+            .flat_map(|space| sections.iter().map(move |section| (*space, *section)))
+        {
+            let own = self.read(Place::Store(space, section), scope);
+            pairs = self.shapes.join(pairs, own);
+        }
         let Some(&key) = operands.first() else {
             let list = self.shapes.list_of(pairs);
             return if is_shared {
@@ -190,6 +234,7 @@ impl Flow<'_> {
                     },
                     &args,
                     0,
+                    None,
                 );
                 self.classes[class.0 as usize].entries = vec![entry];
                 let child = self.shapes.single(Alt::Process(class));
@@ -270,6 +315,8 @@ impl Flow<'_> {
     /// All clients share one class, so what is sent to one says nothing about another.
     fn post(&mut self, class: ClassId, message: Shape) {
         if class != ClassId::CLIENT {
+            let outside = self.shapes.single(Alt::Outside);
+            let message = self.shapes.join(message, outside);
             self.write(Place::Mailbox(class), message);
         }
     }
@@ -287,8 +334,11 @@ impl Flow<'_> {
             let mut is_reply = false;
             for handle in handles.iter() {
                 if let Alt::Handle(asked) = handle {
+                    self.write(
+                        asked.map_or(Place::Greetings(sender), Place::Replies),
+                        value,
+                    );
                     let asked = asked.unwrap_or(sender);
-                    self.write(Place::Replies(asked), value);
                     scope.note(
                         PointKind::Reply,
                         self.shapes.single(Alt::Process(asked)),
@@ -321,7 +371,12 @@ impl Flow<'_> {
                 self.post(class, message);
             }
             if op != Op::Join {
-                let own = self.read(Place::Replies(class), scope);
+                let place = if op == Op::Request {
+                    Place::Replies(class)
+                } else {
+                    Place::Greetings(class)
+                };
+                let own = self.read(place, scope);
                 replies = self.shapes.join(replies, own);
             }
         }

@@ -89,9 +89,11 @@ impl Flow<'_> {
                     let alts = self.shapes.alts(subjects[column]).iter();
                     (
                         column,
-                        alts.filter(|alt| !matches!(alt, Alt::Blob(Shape::NONE) | Alt::Outside))
-                            .cloned()
-                            .collect(),
+                        alts.filter(|alt| {
+                            !matches!(alt, Alt::Blob(Shape::NONE | Shape::DATA) | Alt::Outside)
+                        })
+                        .cloned()
+                        .collect(),
                     )
                 }
                 _ => return true,
@@ -142,7 +144,7 @@ impl Flow<'_> {
                 .map(|p| self.fit_alt(p, alt))
                 .min()
                 .unwrap_or(Fit::Always),
-            (_, Alt::Blob(_)) => Fit::Sometimes,
+            (_, Alt::Blob(_) | Alt::Outside) => Fit::Sometimes,
             (Pattern::Equal(Expr::Literal(literal)), _) => match (literal, alt) {
                 (Literal::Atom(name), Alt::Atom(atom)) if self.shapes.name(*atom) == *name => {
                     Fit::Always

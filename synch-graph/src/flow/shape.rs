@@ -11,6 +11,14 @@ use crate::ClassId;
 /// The longest list whose elements are kept apart, as an argument list needs.
 pub const EXACT_LIST: usize = 8;
 const MAX_ALTERNATIVES: usize = 160;
+/// The processes, handles, tables or functions of one value. The oldest are kept.
+const MAX_OF_A_KIND: usize = 16;
+/// A blob with more resources than this says nothing useful about any of them.
+const MAX_IN_BLOB: usize = 6;
+/// Plain data that grows past this many nodes becomes a blob.
+const MAX_PLAIN_SIZE: u32 = 32;
+/// The atoms, which may be names, that stay beside a blob.
+const ATOMS_BESIDE_BLOB: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape(u32);
@@ -34,6 +42,8 @@ pub struct ClosureId {
     pub index: u32,
     /// Calling it can have an effect on processes.
     pub is_active: bool,
+    /// It is active, or has captured a resource.
+    pub is_resource: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +54,7 @@ pub enum Alt {
     Data,
     Nil,
     Atom(Atom),
-    /// A process that is not scanned.
+    /// A process that is not scanned, or a message from one. Unlike a blob, it absorbs nothing.
     Outside,
     Process(ClassId),
     /// A reply handle, with the class that it was first sent to.
@@ -96,8 +106,12 @@ impl Alt {
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     pub depth: u8,
+    pub size: u32,
+    /// It holds a resource, or a message in a library's envelope.
+    matters: bool,
     /// It holds a process, a handle, a table, a function or the name of a callback module.
     pub has_resource: bool,
+    /// It holds an atom, or a function that could give one.
     pub has_atom: bool,
     pub is_active: bool,
 }
@@ -171,11 +185,16 @@ impl Shapes {
                     .depth
                     .max(u8::from(is_nested) * inner.depth.saturating_add(1));
                 summary.has_resource |= inner.has_resource;
+                summary.size = summary
+                    .size
+                    .saturating_add(u32::from(is_nested) * inner.size);
                 summary.has_atom |= inner.has_atom;
                 summary.is_active |= inner.is_active;
             }
+            summary.size = summary.size.saturating_add(1);
+            summary.matters |= self.matters(alt);
             summary.has_resource |= self.is_resource(alt);
-            summary.has_atom |= matches!(alt, Alt::Atom(_));
+            summary.has_atom |= matches!(alt, Alt::Atom(_) | Alt::Closure(_));
             summary.is_active |= matches!(
                 alt,
                 Alt::Named(..)
@@ -189,12 +208,19 @@ impl Shapes {
         Shape(self.unions.insert_full(alts.into()).0 as u32)
     }
 
+    fn matters(&self, alt: &Alt) -> bool {
+        matches!(alt, Alt::Tuple(Some(tag), _) if self.name(*tag).starts_with('$'))
+            || *alt == Alt::Outside
+            || self.is_resource(alt)
+            || (!matches!(alt, Alt::Blob(_))
+                && alt.parts().iter().any(|part| self.summary(*part).matters))
+    }
+
     fn is_resource(&self, alt: &Alt) -> bool {
         match alt {
             Alt::Atom(atom) => self.is_callback_module(*atom),
-            Alt::Process(_) | Alt::Handle(_) | Alt::Table(_) | Alt::Closure(_) | Alt::Named(..) => {
-                true
-            }
+            Alt::Closure(closure) => closure.is_resource,
+            Alt::Process(_) | Alt::Handle(_) | Alt::Table(_) | Alt::Named(..) => true,
             _ => false,
         }
     }
@@ -261,7 +287,18 @@ impl Shapes {
             let resources = self.resources(*value);
             inside = self.join(inside, resources);
         }
+        let inside = self.capped(inside);
         self.single(Alt::Blob(inside))
+    }
+
+    /// `DATA` stands for resources that have overflowed, and stays so whatever is added.
+    fn capped(&self, resources: Shape) -> Shape {
+        let alts = self.alts(resources);
+        if alts.len() > MAX_IN_BLOB || alts.first() == Some(&Alt::Data) {
+            Shape::DATA
+        } else {
+            resources
+        }
     }
 
     /// A part of a blob with these resources.
@@ -272,7 +309,7 @@ impl Shapes {
     /// The value, with the resources of its blob brought to the surface.
     pub fn surfaced(&mut self, shape: Shape) -> Shape {
         match self.alts(shape).first() {
-            Some(&Alt::Blob(inside)) => self.join(shape, inside),
+            Some(&Alt::Blob(inside)) if inside != Shape::DATA => self.join(shape, inside),
             _ => shape,
         }
     }
@@ -327,9 +364,54 @@ impl Shapes {
             j += usize::from(order.is_ge());
         }
         alts.extend(left[i..].iter().chain(&right[j..]).cloned());
+        let mut run = (0, 0);
+        alts.retain(|alt| {
+            let kind = alt.rank().0;
+            run = (kind, if run.0 == kind { run.1 + 1 } else { 1 });
+            run.1 <= MAX_OF_A_KIND || matches!(alt, Alt::Atom(_) | Alt::Tuple(..))
+        });
+        self.absorb_plain_data(&mut alts);
         let joined = self.intern(&alts);
         self.joins.insert((a, b), joined);
         joined
+    }
+
+    /// Leaves to a blob all that cannot matter, if there is a blob or too much of such data.
+    fn absorb_plain_data(&mut self, alts: &mut Vec<Alt>) {
+        let size = |alt: &Alt| {
+            1 + alt
+                .parts()
+                .iter()
+                .map(|part| self.summary(*part).size.min(MAX_PLAIN_SIZE))
+                .sum::<u32>()
+        };
+        let is_small = || {
+            alts.iter()
+                .filter(|alt| !self.matters(alt))
+                .map(size)
+                .sum::<u32>()
+                <= MAX_PLAIN_SIZE
+        };
+        if alts.contains(&Alt::Outside) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
+            return;
+        }
+        let (mut atoms, mut inside) = (0, Shape::NONE);
+        alts.retain(|alt| {
+            if self.matters(alt) {
+                return true;
+            }
+            for &part in alt.parts() {
+                let resources = if let Alt::Blob(_) = alt {
+                    part
+                } else {
+                    self.resources(part)
+                };
+                inside = self.join(inside, resources);
+            }
+            atoms += usize::from(matches!(alt, Alt::Atom(_)));
+            matches!(alt, Alt::Atom(_)) && atoms <= ATOMS_BESIDE_BLOB
+        });
+        alts.insert(0, Alt::Blob(self.capped(inside)));
     }
 
     fn join_alike(&mut self, x: &Alt, y: &Alt) -> Alt {
@@ -349,12 +431,21 @@ impl Shapes {
             _ => {
                 let inner = self.join_all(x.parts().iter().chain(y.parts()).copied());
                 match x {
-                    Alt::Blob(_) => Alt::Blob(inner),
+                    Alt::Blob(_) => Alt::Blob(self.capped(inner)),
                     Alt::Map(_) => Alt::Map(inner),
                     _ => Alt::List(inner),
                 }
             }
         }
+    }
+
+    /// The value cut to `depth`, and further if it is still too large.
+    pub fn trim(&mut self, shape: Shape, depth: u8, size: u32) -> Shape {
+        let mut trimmed = self.limit(shape, depth);
+        while self.summary(trimmed).size > size && self.summary(trimmed).depth > 1 {
+            trimmed = self.limit(trimmed, self.summary(trimmed).depth - 1);
+        }
+        trimmed
     }
 
     /// The value with all that lies deeper than `depth` turned into blobs.
@@ -403,6 +494,7 @@ impl Shapes {
         for alt in self.owned(shape).iter() {
             let part = match alt {
                 Alt::Blob(inside) => self.part_of_blob(*inside),
+                Alt::Outside => Shape::ANY,
                 _ => project(self, alt),
             };
             all = self.join(all, part);
