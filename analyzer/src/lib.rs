@@ -1,5 +1,6 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
+mod confirm;
 mod coverage;
 pub mod discovery;
 mod error;

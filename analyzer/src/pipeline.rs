@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use deadlock_checker::{Call, Checker, Interleaving, Outcome, Scenario};
+use deadlock_checker::{Call, Checker, Interleaving, Scenario};
 use deadlock_model::{FunctionId, Program};
 use deadlock_synch_graph::SynchGraph;
 use rayon::prelude::*;
 
-use crate::plan::Search;
+use crate::confirm::{Confirmer, Inquiry};
+use crate::plan::Planner;
 use crate::sources::{Sources, order};
 use crate::verdicts::{Judge, bound_reason};
 use crate::{CheckReport, CheckVerdict, Error, ScanReport, Settings, Totals};
@@ -54,35 +55,36 @@ pub fn scan(
         progress(Progress::Analyzing);
         let graph = SynchGraph::new(&program);
         let candidates = graph.candidates(settings.pruning);
-        let searches = plan::searches(&graph, &candidates.open, settings);
-
-        let checker = Checker::new(&program);
-        let total = searches.len();
-        counter.store(0, Ordering::Relaxed);
-        let confirm = |search: Search| {
-            let outcome = checker.run(&search.scenario);
-            progress(Progress::Confirming {
-                done: count(),
-                total,
-            });
-            (search, outcome)
+        let planner = Planner {
+            graph: &graph,
+            settings,
         };
-        let results: Vec<(Search, Outcome)> = searches
-            .into_par_iter()
-            .with_max_len(1)
-            .map(confirm)
-            .collect();
+        let topics = planner.topics(&candidates.open);
+
+        let total = topics.len();
+        counter.store(0, Ordering::Relaxed);
+        let confirmer = Confirmer {
+            planner,
+            checker: Checker::new(&program),
+            candidates: &candidates.open,
+            started: &|| {
+                progress(Progress::Confirming {
+                    done: count(),
+                    total,
+                })
+            },
+        };
+        let inquiries = confirmer.run(topics);
+        let outcomes = || inquiries.iter().flat_map(Inquiry::outcomes);
 
         let sources = Sources::new(&program);
         let verdicts = Judge {
             graph: &graph,
             sources: &sources,
         }
-        .verdicts(&candidates, &results);
-        let mut findings = explain::findings(
-            &sources,
-            results.iter().flat_map(|result| &result.1.defects),
-        );
+        .verdicts(&candidates, &inquiries);
+        let mut findings =
+            explain::findings(&sources, outcomes().flat_map(|outcome| &outcome.defects));
         findings.extend(verdicts.undecided);
         findings.sort_by_key(|finding| order(finding.location()));
         let requests = coverage::request_sites(&graph);
@@ -103,7 +105,7 @@ pub fn scan(
                 .filter(|is_resolved| **is_resolved)
                 .count(),
             widenings: graph.widenings,
-            states: results.iter().map(|result| result.1.states).sum(),
+            states: outcomes().map(|outcome| outcome.states).sum(),
         };
         Ok(ScanReport {
             findings,

@@ -7,8 +7,8 @@ use deadlock_synch_graph::{
 };
 use rustc_hash::FxHashSet;
 
+use crate::confirm::Inquiry;
 use crate::explain::own_waits;
-use crate::plan::Search;
 use crate::sources::{Sources, order};
 use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
 
@@ -17,6 +17,13 @@ pub(crate) struct Verdicts {
     pub undecided: Vec<Finding>,
     pub dismissed: Vec<Dismissed>,
     pub gaps: Vec<Gap>,
+}
+
+enum Ending {
+    /// Each of these waits was seen, but the budget ended before they were seen together.
+    Undecided(Vec<PointId>),
+    Unexamined(&'static str),
+    Dismissed(Dismissal, String),
 }
 
 pub(crate) struct Judge<'a> {
@@ -38,7 +45,7 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
 }
 
 impl Judge<'_> {
-    pub fn verdicts(&self, candidates: &Candidates, results: &[(Search, Outcome)]) -> Verdicts {
+    pub fn verdicts(&self, candidates: &Candidates, inquiries: &[Inquiry]) -> Verdicts {
         let mut verdicts = Verdicts::default();
         for pruned in &candidates.pruned {
             let reason = match pruned.reason {
@@ -47,6 +54,9 @@ impl Judge<'_> {
                 }
                 Reason::DifferentInstances => {
                     "The process that is awaited is a new one, not the waiter itself."
+                }
+                Reason::AlwaysAcknowledged => {
+                    "The new server says that it is ready as soon as its own code returns."
                 }
                 Reason::EndsAtSignal => {
                     "The awaited process does not trap exits, so it stops at once."
@@ -58,21 +68,22 @@ impl Judge<'_> {
                 reason.into(),
             );
         }
-        let defects = results.iter().flat_map(|(_, outcome)| &outcome.defects);
-        let confirmed: FxHashSet<Site> = defects
+        let defects = inquiries
+            .iter()
+            .flat_map(Inquiry::outcomes)
+            .flat_map(|outcome| &outcome.defects);
+        // Candidates that share a wait with a finding have the same cause, and so do the undecided.
+        let mut noted: FxHashSet<Site> = defects
             .flat_map(own_waits)
             .filter_map(|wait| wait.chain.last().copied().or(wait.origin))
             .collect();
-        let mut searches_of: Vec<Vec<&(Search, Outcome)>> = vec![Vec::new(); candidates.open.len()];
-        for result in results {
-            result
-                .0
-                .candidates
-                .iter()
-                .for_each(|index| searches_of[*index].push(result));
+        let mut inquiries_of: Vec<Vec<&Inquiry>> = vec![Vec::new(); candidates.open.len()];
+        for inquiry in inquiries {
+            for index in &inquiry.topic.candidates {
+                inquiries_of[*index].push(inquiry);
+            }
         }
-        let mut noted: FxHashSet<Site> = FxHashSet::default();
-        for (candidate, searches) in candidates.open.iter().zip(searches_of) {
+        for (candidate, own) in candidates.open.iter().zip(inquiries_of) {
             let sites = || {
                 candidate
                     .waits
@@ -80,56 +91,23 @@ impl Judge<'_> {
                     .flatten()
                     .filter_map(|id| self.site(*id))
             };
-            if sites().any(|site| confirmed.contains(&site)) {
+            if sites().any(|site| noted.contains(&site)) {
                 continue;
             }
             let location = self.location(candidate.waits[0][0]);
-            let is_cycle = candidate.kind == CandidateKind::Cycle;
-            let can_tell =
-                |(search, _): &&(Search, Outcome)| is_cycle || search.scenario.rescues.is_some();
-            let outcomes: Vec<&Outcome> = searches
-                .into_iter()
-                .filter(can_tell)
-                .map(|result| &result.1)
-                .collect();
-            let is_reached = |site: Site| {
-                outcomes
-                    .iter()
-                    .any(|outcome| outcome.reached.contains(&site))
-            };
-            if outcomes.is_empty() {
-                let detail =
-                    "Too many calls could end this wait, or nothing that leads to it was found."
-                        .into();
-                verdicts.gaps.extend(location.map(|location| Gap {
+            match self.ending(candidate, &own) {
+                Ending::Undecided(waits) => {
+                    noted.extend(waits.iter().filter_map(|id| self.site(*id)));
+                    verdicts.undecided.extend(self.undecided(candidate, &waits));
+                }
+                Ending::Unexamined(detail) => verdicts.gaps.extend(location.map(|location| Gap {
                     location,
                     kind: GapKind::Wait,
-                    detail,
-                }));
-            } else if is_cycle && outcomes.iter().all(|outcome| outcome.interrupted) {
-                let is_new = sites().all(|site| !noted.contains(&site));
-                noted.extend(sites());
-                verdicts
-                    .undecided
-                    .extend(is_new.then(|| self.undecided(candidate)).flatten());
-            } else if let Some(bound) = outcomes.iter().find_map(|outcome| outcome.bound) {
-                let reason = format!(
-                    "No run hangs here, but the search is not complete: {}.",
-                    bound_reason(bound)
-                );
-                verdicts.dismiss(location, Dismissal::NotFoundWithinBounds, reason);
-            } else if sites().any(is_reached) {
-                verdicts.dismiss(
-                    location,
-                    Dismissal::Refuted,
-                    "A complete search found no run that hangs here.".into(),
-                );
-            } else {
-                verdicts.dismiss(
-                    location,
-                    Dismissal::NotFoundWithinBounds,
-                    "No run of the search gets to this wait.".into(),
-                );
+                    detail: detail.into(),
+                })),
+                Ending::Dismissed(dismissal, reason) => {
+                    verdicts.dismiss(location, dismissal, reason)
+                }
             }
         }
         verdicts.dismissed.sort_by_cached_key(|dismissed| {
@@ -142,6 +120,59 @@ impl Judge<'_> {
             .dismissed
             .dedup_by_key(|dismissed| order(&dismissed.location));
         verdicts
+    }
+
+    fn ending(&self, candidate: &Candidate, inquiries: &[&Inquiry]) -> Ending {
+        const UNAFFORDABLE: &str = "The budget ended before a search got to this wait. Scan less at a time, or set --max-states.";
+        let is_cycle = candidate.kind == CandidateKind::Cycle;
+        let searches = inquiries.iter().flat_map(|inquiry| &inquiry.searches);
+        let telling = searches.filter(|search| is_cycle || search.0.rescues.is_some());
+        let outcomes: Vec<&Outcome> = telling.map(|search| &search.1).collect();
+        if inquiries.iter().any(|inquiry| !inquiry.was_started()) {
+            return Ending::Unexamined(UNAFFORDABLE);
+        }
+        if outcomes.is_empty() {
+            return Ending::Unexamined(
+                "Too many calls could end this wait, or nothing that leads to it was found.",
+            );
+        }
+        let seen = self.seen_waits(candidate, &outcomes);
+        let is_interrupted = outcomes.iter().all(|outcome| outcome.interrupted);
+        let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
+        match (seen, outcomes.iter().find_map(|outcome| outcome.bound)) {
+            (Some(waits), _) if is_interrupted && is_cycle => Ending::Undecided(waits),
+            (None, _) if is_interrupted => Ending::Unexamined(UNAFFORDABLE),
+            (_, Some(bound)) => not_found(format!(
+                "No run hangs here, but the search is not complete: {}.",
+                bound_reason(bound)
+            )),
+            (Some(_), None) => Ending::Dismissed(
+                Dismissal::Refuted,
+                "A complete search found no run that hangs here.".into(),
+            ),
+            (None, None) => not_found("No run of the search gets to this wait.".into()),
+        }
+    }
+
+    /// For each waiter a wait on the next that some run got to, if every waiter has one.
+    fn seen_waits(&self, candidate: &Candidate, outcomes: &[&Outcome]) -> Option<Vec<PointId>> {
+        let origin = |index: usize| {
+            self.graph
+                .class(candidate.classes[index % candidate.classes.len()])
+                .site()
+        };
+        let seen_of = |(index, waits): (usize, &Vec<PointId>)| {
+            waits.iter().copied().find(|id| {
+                let mut seen = outcomes.iter().flat_map(|outcome| &outcome.waits);
+                seen.any(|wait| {
+                    let is_on_next = wait.target.is_none_or(|_| wait.target == origin(index + 1));
+                    wait.place == self.graph.point(*id).blame
+                        && (candidate.kind == CandidateKind::Starvation
+                            || (wait.waiter == origin(index) && is_on_next))
+                })
+            })
+        };
+        candidate.waits.iter().enumerate().map(seen_of).collect()
     }
 
     fn site(&self, id: PointId) -> Option<Site> {
@@ -166,12 +197,12 @@ impl Judge<'_> {
         }
     }
 
-    fn undecided(&self, candidate: &Candidate) -> Option<Finding> {
+    fn undecided(&self, candidate: &Candidate, waits: &[PointId]) -> Option<Finding> {
         let count = candidate.classes.len();
         let mut participants: Vec<Participant> = Vec::new();
-        for (index, (class, waits)) in candidate.classes.iter().zip(&candidate.waits).enumerate() {
-            let kind = self.graph.point(waits[0]).kind;
-            let wait = self.location(waits[0]).map(|location| Wait {
+        for (index, (class, &own)) in candidate.classes.iter().zip(waits).enumerate() {
+            let kind = self.graph.point(own).kind;
+            let wait = self.location(own).map(|location| Wait {
                 location,
                 awaits: if kind == PointKind::Receive {
                     "a message"

@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use deadlock_model::{Heap, Term, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
-use crate::local::{Action, LocalId};
+use crate::SeenWait;
+use crate::local::LocalId;
 use crate::state::State;
 use crate::transition::{Birth, World};
 
@@ -27,6 +28,7 @@ pub(crate) enum News {
 pub(crate) struct Novelty {
     seen: FxHashSet<u64>,
     shapes: FxHashMap<LocalId, u64>,
+    pub waits: FxHashSet<SeenWait>,
 }
 
 impl Novelty {
@@ -75,9 +77,14 @@ impl Novelty {
                 combination.push(hasher.finish());
             }
             let is_client = matches!(world.birth(process.slot), Birth::Client(_));
-            if !is_client && !traits.idles && local.action != Action::Idle {
-                let target = world.wait(state, process.slot).and_then(|wait| wait.target);
-                waits.push((who.0, traits.blame, target.map(|slot| world.origin(slot))));
+            if let Some(wait) = world.wait(state, process.slot) {
+                let seen = SeenWait {
+                    waiter: who.0,
+                    place: traits.blame,
+                    target: wait.target.and_then(|slot| world.origin(slot)),
+                };
+                self.waits.insert(seen);
+                waits.extend((!is_client && !traits.idles).then_some(seen));
             }
         }
         waits.sort_unstable();

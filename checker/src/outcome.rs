@@ -7,16 +7,28 @@ use rustc_hash::FxHashSet;
 pub struct Outcome {
     pub defects: Vec<Defect>,
     pub states: usize,
-    /// The instructions that local steps ran.
+    /// Roughly, the instructions that it ran.
     pub work: u64,
     /// The first bound that kept a run from being followed.
     pub bound: Option<Bound>,
     /// The budget ended while the search was still reaching new code.
     pub interrupted: bool,
-    /// The places at which some process was seen to wait.
-    pub reached: FxHashSet<Site>,
+    /// The search ended because it had used up its states or its work.
+    pub spent: bool,
+    pub waits: FxHashSet<SeenWait>,
     /// What the start-up calls returned, printed and sorted.
     pub results: Vec<String>,
+}
+
+/// A wait in some state of the search. A process is known by where it was started, and a client
+/// or a root was started nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SeenWait {
+    pub waiter: Option<Site>,
+    /// The nearest place in user code.
+    pub place: Option<Site>,
+    /// The process that was asked.
+    pub target: Option<Site>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -96,9 +96,9 @@ impl World<'_> {
                         queue.push_back(run.state);
                     }
                 }
-                if seen.len() > PROBE_STATES || !self.could_be_defect(start, &suspects) {
-                    self.machine.bound =
-                        earlier_bound.or((seen.len() > PROBE_STATES).then_some(Bound::States));
+                let is_spent = seen.len() > PROBE_STATES || self.machine.is_overdrawn();
+                if is_spent || !self.could_be_defect(start, &suspects) {
+                    self.machine.bound = earlier_bound.or(is_spent.then_some(Bound::States));
                     return Vec::new();
                 }
             }

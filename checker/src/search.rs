@@ -41,6 +41,7 @@ struct Search<'a> {
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<(DefectKind, Vec<Vec<Site>>)>,
     covered: FxHashSet<Site>,
+
     outcome: Outcome,
 }
 
@@ -54,6 +55,7 @@ pub(crate) fn run(world: World) -> Outcome {
         probes: FxHashMap::default(),
         reported: FxHashSet::default(),
         covered: FxHashSet::default(),
+
         outcome: Outcome::default(),
     };
     // A new hazard shows that some step was wrongly taken to commute.
@@ -73,12 +75,20 @@ pub(crate) fn run(world: World) -> Outcome {
         mut world,
         mut outcome,
         nodes,
+        novelty,
         ..
     } = search;
     outcome.states = nodes.len();
     outcome.work = world.machine.work;
-    outcome.reached = world.machine.blamed().collect();
-    outcome.bound = world.machine.bound;
+    outcome.waits = novelty.waits;
+    let is_cut = world.machine.is_overdrawn();
+    outcome.bound = if is_cut {
+        Some(Bound::States)
+    } else {
+        world.machine.bound
+    };
+    outcome.interrupted |= is_cut;
+    outcome.spent |= is_cut;
     outcome.results = witness::results(&mut world);
     outcome
 }
@@ -114,6 +124,7 @@ impl Search<'_> {
             {
                 let has_news =
                     news == News::Place || self.frontier.iter().any(|entry| entry.2 == News::Place);
+                self.outcome.spent = self.is_spent();
                 self.outcome.interrupted = self.is_spent() && has_news;
                 self.world.machine.bound = Some(Bound::States);
                 return;
@@ -188,6 +199,9 @@ impl Search<'_> {
         }
         let mut comes_back = false;
         for action in moves {
+            if self.world.machine.is_overdrawn() {
+                return;
+            }
             for run in self.world.runs(state, action) {
                 comes_back |= !self.add(Some(index), run);
             }

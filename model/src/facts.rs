@@ -1,10 +1,16 @@
 //! What one run has assumed about its unknowns.
 
+use itertools::EitherOrBoth::{Both, Left, Right};
+use itertools::Itertools;
+
 use crate::knowledge::Knowledge;
 use crate::{Heap, Kinds, Name, Prim, Symbol, Term, Value, Values};
 
 /// An unknown list has at most this many elements, and a loop over an unknown number as many turns.
 pub const UNKNOWN_LENGTH: u8 = 2;
+
+/// A symbol that is derived from more unknowns stays as it is when one of them is found out.
+const FOLLOWED_DERIVATION: u8 = 8;
 
 /// Something about an unknown that evaluation must know before it can go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +40,10 @@ pub struct Facts {
 impl Facts {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     fn recorded<'h>(&self, heap: &'h Heap, value: Value) -> Option<&'h Knowledge> {
@@ -75,18 +85,22 @@ impl Facts {
         value
     }
 
+    fn has_bound_operand(&self, heap: &Heap, symbol: Value) -> bool {
+        let is_bound = |operand| self.recorded(heap, operand).and_then(Knowledge::only_value);
+        any_operand(heap, symbol, &|operand| is_bound(operand).is_some())
+    }
+
     /// A derived symbol, over what its operands have been found to be.
     fn rederive(&self, heap: &mut Heap, value: Value) -> Value {
+        if !self.has_bound_operand(heap, value) {
+            return value;
+        }
         let Term::Unknown(symbol) = heap.term(value).clone() else {
             return value;
         };
-        let operands = heap.term(value).children();
-        let resolved: Values = operands
-            .iter()
-            .map(|operand| self.resolve(heap, *operand))
-            .collect();
-        if resolved == operands {
-            return value;
+        let mut resolved = heap.term(value).children();
+        for operand in &mut resolved {
+            *operand = self.resolve(heap, *operand);
         }
         match symbol {
             Symbol::Offset(_, by) => offset(heap, resolved[0], by).unwrap_or(value),
@@ -240,14 +254,20 @@ impl Facts {
         }
         self.record(heap, unknown, bound);
         self.inherit(heap, value, &before)?;
-        for (key, id) in self.entries.clone() {
-            if key != unknown && heap.depth(key) > heap.depth(unknown) {
-                let now = self.rederive(heap, key);
-                if now != key {
-                    let now = self.resolve(heap, now);
-                    let known = heap.knowledge[id as usize].clone();
-                    self.inherit(heap, now, &known)?;
-                }
+        // A symbol is younger than its operands.
+        let younger = &self.entries[self.entries.partition_point(|entry| entry.0 <= unknown)..];
+        let is_derived = |key| any_operand(heap, key, &|operand| operand == unknown);
+        let derived: Vec<_> = younger
+            .iter()
+            .filter(|entry| is_derived(entry.0))
+            .copied()
+            .collect();
+        for (key, id) in derived {
+            let now = self.rederive(heap, key);
+            if now != key {
+                let now = self.resolve(heap, now);
+                let known = heap.knowledge[id as usize].clone();
+                self.inherit(heap, now, &known)?;
             }
         }
         Ok(())
@@ -359,21 +379,26 @@ impl Facts {
 
     /// What holds whichever of the two holds.
     pub fn join(&self, heap: &mut Heap, other: &Self) -> Self {
-        let mut joined = Self::default();
-        for &entry in self.entries.iter().chain(&other.entries) {
-            let value = entry.0;
-            if self.entries.binary_search(&entry).is_ok()
-                && other.entries.binary_search(&entry).is_ok()
-            {
-                joined.put(entry);
-                continue;
-            }
-            let known = self.about(heap, value).join(&other.about(heap, value));
-            if known != inherent(heap, value) {
-                joined.record(heap, value, known);
+        let mut entries = Vec::with_capacity(self.len().min(other.len()));
+        let pairs = self
+            .entries
+            .iter()
+            .merge_join_by(&other.entries, |a, b| a.0.cmp(&b.0));
+        for pair in pairs {
+            match pair {
+                Both(a, b) if a == b => entries.push(*a),
+                Both(a, b) => {
+                    let known = heap.knowledge[a.1 as usize].join(&heap.knowledge[b.1 as usize]);
+                    if known != inherent(heap, a.0) {
+                        entries.push((a.0, heap.knowledge.insert_full(known).0 as u32));
+                    }
+                }
+                // Of all facts, only an escape is about a value that is known.
+                Left(entry) | Right(entry) if !heap.is_unknown(entry.0) => entries.push(*entry),
+                _ => {}
             }
         }
-        joined
+        Self { entries }
     }
 
     /// Only the facts that can still matter to a holder of these sorted leaves.
@@ -414,7 +439,11 @@ impl Facts {
 
     /// Takes over what `newer` says, and keeps the rest.
     pub fn update(&mut self, newer: &Self) {
-        newer.entries.iter().for_each(|entry| self.put(*entry));
+        let pairs = self
+            .entries
+            .iter()
+            .merge_join_by(&newer.entries, |a, b| a.0.cmp(&b.0));
+        self.entries = pairs.map(|pair| *pair.reduce(|_, newer| newer)).collect();
     }
 
     /// Each setting that has been narrowed, with the range that is left.
@@ -434,6 +463,15 @@ impl Facts {
             })
             .collect()
     }
+}
+
+/// Whether one of the unknowns that the symbol is derived from passes the test.
+fn any_operand(heap: &Heap, symbol: Value, test: &impl Fn(Value) -> bool) -> bool {
+    let passes = |operand: &Value| {
+        heap.is_unknown(*operand) && (test(*operand) || any_operand(heap, *operand, test))
+    };
+    (2..=FOLLOWED_DERIVATION).contains(&heap.derivation(symbol))
+        && heap.term(symbol).operands().iter().any(passes)
 }
 
 fn is_setting(heap: &Heap, value: Value) -> bool {

@@ -95,6 +95,8 @@ struct Info {
     /// The processes, references and fresh symbols inside, sorted.
     leaves: Rc<[Value]>,
     depth: u32,
+    /// The unknowns that a symbol is derived from, counted as a tree, and itself.
+    derivation: u8,
 }
 
 pub struct Heap {
@@ -121,6 +123,15 @@ impl Default for Heap {
 }
 
 impl Term {
+    /// What a derived symbol is a function of.
+    pub(crate) fn operands(&self) -> &[Value] {
+        match self {
+            Self::Unknown(Symbol::Applied(_, parts) | Symbol::Result(parts)) => parts,
+            Self::Unknown(Symbol::Offset(base, _)) => std::slice::from_ref(base),
+            _ => &[],
+        }
+    }
+
     pub fn children(&self) -> Values {
         match self {
             Self::Cons(a, b) | Self::Named(a, b) => Values::from_slice(&[*a, *b]),
@@ -139,6 +150,10 @@ impl Term {
 impl Heap {
     pub fn term(&self, value: Value) -> &Term {
         &self.terms[value.0 as usize]
+    }
+
+    pub fn size(&self) -> usize {
+        self.info.len()
     }
 
     pub fn make(&mut self, term: Term) -> Value {
@@ -192,6 +207,8 @@ impl Heap {
                 self.union_of_leaves(&children)
             },
             depth: 1 + inner().map(|info| info.depth).max().unwrap_or(0),
+            derivation: u8::from(is_unknown)
+                * inner().fold(1, |sum: u8, info| sum.saturating_add(info.derivation)),
         }
     }
 
@@ -218,7 +235,11 @@ impl Heap {
     }
 
     pub fn is_unknown(&self, value: Value) -> bool {
-        matches!(self.term(value), Term::Unknown(_))
+        self.info(value).derivation > 0
+    }
+
+    pub(crate) fn derivation(&self, value: Value) -> u8 {
+        self.info(value).derivation
     }
 
     pub fn has_unknown(&self, value: Value) -> bool {

@@ -88,7 +88,8 @@ impl SynchGraph<'_> {
                 }
             }
         }
-        candidates.open.extend(self.starvation());
+        let starving = self.starvation(prunes.then_some(&mut candidates.pruned));
+        candidates.open.extend(starving);
         candidates
     }
 
@@ -105,7 +106,7 @@ impl SynchGraph<'_> {
                     .iter()
                     .flat_map(|target| self.repliers(*target))
                     .collect(),
-                PointKind::Receive => self.enablers(id).collect(),
+                PointKind::Receive => self.enablers(id),
                 _ => continue,
             };
             awaited.sort_unstable();
@@ -206,7 +207,7 @@ impl SynchGraph<'_> {
     }
 
     /// Every wait without a timeout that somebody needs to end, grouped by who could end it.
-    fn starvation(&self) -> Vec<Candidate> {
+    fn starvation(&self, mut pruned: Option<&mut Vec<Pruned>>) -> Vec<Candidate> {
         let mut groups: BTreeMap<Vec<ClassId>, Vec<PointId>> = BTreeMap::new();
         for (id, point) in self.points() {
             let is_root = matches!(self.class(point.class).role, Role::Root(_));
@@ -216,9 +217,9 @@ impl SynchGraph<'_> {
                 {
                     self.partners(id)
                 }
-                PointKind::Receive if !point.is_open => self.enablers(id).collect(),
+                PointKind::Receive if !point.is_open => self.enablers(id),
                 PointKind::Idle if !point.is_open && (is_root || !point.is_early) => {
-                    self.enablers(id).collect()
+                    self.enablers(id)
                 }
                 PointKind::Request { is_timed: false } | PointKind::Start | PointKind::Join
                     if !point.targets.is_empty() =>
@@ -227,6 +228,10 @@ impl SynchGraph<'_> {
                 }
                 _ => continue,
             };
+            if let Some((pruned, reason)) = pruned.as_mut().zip(self.cannot_starve(point)) {
+                pruned.push(Pruned { wait: id, reason });
+                continue;
+            }
             awaited.retain(|class| *class != point.class && !self.is_shared(*class));
             awaited.sort_unstable();
             awaited.dedup();
@@ -254,12 +259,7 @@ impl SynchGraph<'_> {
                 .take(40)
                 .flat_map(|id| &self.context(id).points);
             let points = points.map(|id| self.point(*id));
-            let asking = points.filter(|point| {
-                matches!(
-                    point.kind,
-                    PointKind::Send | PointKind::Request { .. } | PointKind::Spawn
-                )
-            });
+            let asking = points.filter(|point| point.addresses());
             asking
                 .flat_map(|point| point.targets.iter().copied())
                 .filter(|class| *class != ClassId::CLIENT)

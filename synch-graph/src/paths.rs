@@ -6,7 +6,7 @@ use deadlock_model::{Function, Instr, Label, Name};
 use rustc_hash::FxHashSet;
 
 use crate::flow::tag_of;
-use crate::{ClassId, ContextId, PointId, PointKind, SynchGraph};
+use crate::{ClassId, ContextId, Point, PointId, PointKind, SynchGraph};
 
 impl SynchGraph<'_> {
     /// These contexts and all that can call them, nearest first.
@@ -80,8 +80,65 @@ impl SynchGraph<'_> {
         tags
     }
 
-    /// The points of other processes whose messages a receive could take.
-    pub fn enablers(&self, receive: PointId) -> impl Iterator<Item = ClassId> {
+    /// The classes that a receive waits for. Where it collects the answer to a message that the
+    /// same code has just sent, these are the addressees and those that they involve.
+    pub fn enablers(&self, receive: PointId) -> Vec<ClassId> {
+        let mut senders: Vec<ClassId> = self.senders(receive).collect();
+        let point = self.point(receive);
+        if let Some(asked) = self.asked_before(point) {
+            let is_involved = |sender: &ClassId| {
+                let mut incoming = self.points_at(*sender);
+                asked.contains(sender)
+                    || (*sender != point.class
+                        && incoming
+                            .any(|(_, other)| other.addresses() && asked.contains(&other.class)))
+            };
+            senders.retain(is_involved);
+        }
+        senders.sort_unstable();
+        senders.dedup();
+        senders
+    }
+
+    /// The targets of what comes before a receive in its own function, or else in its callers.
+    /// `None` if nothing is sent or started there.
+    fn asked_before(&self, receive: &Point) -> Option<Vec<ClassId>> {
+        let in_context = |id: ContextId, label: Label| {
+            let is_library = |id: &ContextId| {
+                self.program
+                    .function(self.context(*id).function)
+                    .traits
+                    .library
+            };
+            let is_before = move |callee: &&ContextId| {
+                let mut callers = self.context(**callee).callers.iter();
+                is_library(callee) && callers.any(|caller| caller.0 == id && caller.1 < label)
+            };
+            let helpers = self.context(id).callees.iter().filter(is_before).copied();
+            let inner = breadth_first(helpers, move |id| {
+                self.context(id).callees.iter().copied().filter(is_library)
+            });
+            let points = inner.flat_map(|id| &self.context(id).points);
+            points
+                .map(|id| self.point(*id))
+                .filter(|point| point.addresses() || point.kind == PointKind::Locate)
+        };
+        let mut asking: Vec<&Point> = in_context(receive.context, receive.label).collect();
+        if asking.is_empty() {
+            for &(caller, label) in &self.context(receive.context).callers {
+                let before = asking.len();
+                asking.extend(in_context(caller, label));
+                if asking.len() == before && caller != receive.context {
+                    return None;
+                }
+            }
+        }
+        let targets = asking.iter().flat_map(|point| &point.targets).copied();
+        (!asking.is_empty() && receive.kind == PointKind::Receive).then(|| targets.collect())
+    }
+
+    /// The classes whose messages a receive could take.
+    fn senders(&self, receive: PointId) -> impl Iterator<Item = ClassId> {
         let receive = self.point(receive);
         let fits = |tags: &[Name], is_open: bool| {
             is_open

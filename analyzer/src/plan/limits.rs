@@ -1,16 +1,9 @@
-//! How far each search may go.
+//! The caps of each kind of search.
 
-use deadlock_checker::{Interleaving, Limits};
+use deadlock_checker::Limits;
 
-use super::Search;
 use crate::Settings;
 
-/// What all searches of a scan may use together, and the least and most that one of them gets.
-const SCAN_STATES: usize = 300_000;
-const FEWEST_STATES: usize = 300;
-const MOST_STATES: usize = 30_000;
-/// The instructions that a search may run for each state that it may visit.
-const WORK_PER_STATE: u64 = 200;
 const CHECK_STATES: usize = 1_000_000;
 const CLIENTS: usize = 3;
 const CALLS: usize = 2;
@@ -54,21 +47,5 @@ pub(crate) fn exhaustive(settings: &Settings) -> Limits {
         polls: u16::MAX,
         clients: 1,
         calls: 4,
-    }
-}
-
-/// The searches of a small project go deep, and those of a large one share a fixed budget.
-pub(super) fn share_budget(searches: &mut [Search], settings: &Settings) {
-    let share = (SCAN_STATES / searches.len().max(1)).clamp(FEWEST_STATES, MOST_STATES);
-    let states = settings.max_states.unwrap_or(share);
-    for search in searches {
-        let is_open = search.scenario.interleaving == Interleaving::Messages;
-        let limits = &mut search.scenario.limits;
-        limits.states = states;
-        limits.patience = if is_open { states / 4 } else { states / 2 };
-        limits.work = (states.max(FEWEST_STATES) as u64).saturating_mul(WORK_PER_STATE);
-        limits.fuel = limits
-            .fuel
-            .min(u32::try_from(limits.work / 2).unwrap_or(u32::MAX));
     }
 }

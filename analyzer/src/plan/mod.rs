@@ -4,30 +4,15 @@ mod boot;
 mod limits;
 mod operations;
 mod slice;
-
-use std::collections::BTreeMap;
+mod topics;
 
 use deadlock_checker::{Call, Interleaving, Scenario};
 use deadlock_model::{Expr, FunctionId, Var};
-use deadlock_synch_graph::{
-    Candidate, CandidateKind, ClassId, PointId, PointKind, Role, SynchGraph,
-};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use deadlock_synch_graph::{Candidate, CandidateKind, ClassId, PointId, Role, SynchGraph};
 
 use crate::Settings;
 pub(crate) use limits::exhaustive;
-
-/// A group of at most this many classes is searched as a whole, from its real start-up.
-const WHOLE_GROUP: usize = 12;
-/// The most classes that join a waiter to answer it.
-const MAX_ENABLERS: usize = 4;
-
-pub(crate) struct Search {
-    pub scenario: Scenario,
-    /// Indexes of the candidates that it is about.
-    pub candidates: Vec<usize>,
-}
+pub(crate) use topics::{Promise, Topic};
 
 /// The classes that one slice runs, and the waits that it is about.
 struct Subject {
@@ -38,72 +23,9 @@ struct Subject {
     twins: Vec<ClassId>,
 }
 
-struct Planner<'g> {
-    graph: &'g SynchGraph<'g>,
-    settings: &'g Settings,
-}
-
-pub(crate) fn searches(
-    graph: &SynchGraph,
-    candidates: &[Candidate],
-    settings: &Settings,
-) -> Vec<Search> {
-    let planner = Planner { graph, settings };
-    let groups = graph.groups();
-    let group_of: FxHashMap<ClassId, &Vec<ClassId>> = groups
-        .iter()
-        .flat_map(|group| group.iter().map(move |class| (*class, group)))
-        .collect();
-    let mut subjects: BTreeMap<(bool, Vec<ClassId>), Vec<usize>> = BTreeMap::new();
-    for (index, candidate) in candidates.iter().enumerate() {
-        let related = sorted(
-            candidate
-                .classes
-                .iter()
-                .filter_map(|class| group_of.get(class))
-                .flat_map(|group| group.iter().copied()),
-        );
-        let is_whole = related.len() <= WHOLE_GROUP;
-        let slices = if is_whole {
-            vec![related]
-        } else {
-            planner.narrow(candidate)
-        };
-        for members in slices.into_iter().filter(|members| !members.is_empty()) {
-            subjects.entry((is_whole, members)).or_default().push(index);
-        }
-    }
-    let subjects: Vec<_> = subjects.into_iter().collect();
-    let planned = subjects
-        .into_par_iter()
-        .flat_map_iter(|((is_whole, members), own)| {
-            let of_subject = || own.iter().map(|index| &candidates[*index]);
-            let loops =
-                of_subject().filter(|c| c.kind == CandidateKind::Cycle && c.classes.len() == 1);
-            let mut by_kind: Vec<&Candidate> = of_subject().collect();
-            by_kind.sort_by_key(|candidate| candidate.kind != CandidateKind::Cycle);
-            let subject = Subject {
-                members,
-                waits: by_kind
-                    .iter()
-                    .flat_map(|candidate| candidate.waits.iter().flatten())
-                    .copied()
-                    .collect(),
-                is_whole,
-                twins: loops
-                    .map(|candidate| candidate.classes[0])
-                    .filter(|class| !graph.class(*class).has_one_instance())
-                    .collect(),
-            };
-            let scenarios = planner.scenarios(subject).into_iter();
-            scenarios.map(move |scenario| Search {
-                scenario,
-                candidates: own.clone(),
-            })
-        });
-    let mut searches: Vec<Search> = planned.collect();
-    limits::share_budget(&mut searches, settings);
-    searches
+pub(crate) struct Planner<'g> {
+    pub graph: &'g SynchGraph<'g>,
+    pub settings: &'g Settings,
 }
 
 fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
@@ -114,36 +36,9 @@ fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 impl Planner<'_> {
-    /// The slices for a candidate of a group that is too large to run.
-    fn narrow(&self, candidate: &Candidate) -> Vec<Vec<ClassId>> {
-        let own = |classes: &[ClassId]| {
-            sorted(
-                classes
-                    .iter()
-                    .copied()
-                    .filter(|class| !self.graph.is_shared(*class)),
-            )
-        };
-        let receives = |id: &PointId| {
-            matches!(
-                self.graph.point(*id).kind,
-                PointKind::Receive | PointKind::Idle
-            )
-        };
-        match candidate.kind {
-            CandidateKind::Cycle => vec![own(&candidate.classes)],
-            // A client can make the same request, so one search of the server serves all its callers.
-            _ if !candidate.waits[0].iter().any(receives) => candidate.classes[1..]
-                .iter()
-                .map(|class| vec![*class])
-                .collect(),
-            _ => vec![own(
-                &candidate.classes[..candidate.classes.len().min(MAX_ENABLERS + 1)]
-            )],
-        }
-    }
-
-    fn scenarios(&self, mut subject: Subject) -> Vec<Scenario> {
+    /// The searches that settle a topic.
+    pub fn scenarios(&self, topic: &Topic, candidates: &[Candidate]) -> Vec<Scenario> {
+        let mut subject = self.subject(topic, candidates);
         let mut scenarios = Vec::new();
         for &member in &subject.members {
             if let Role::Root(function) = self.graph.class(member).role {
@@ -178,6 +73,31 @@ impl Planner<'_> {
             });
         }
         scenarios
+    }
+
+    fn subject(&self, topic: &Topic, candidates: &[Candidate]) -> Subject {
+        let mut own: Vec<&Candidate> = topic
+            .candidates
+            .iter()
+            .map(|index| &candidates[*index])
+            .collect();
+        own.sort_by_key(|candidate| candidate.kind != CandidateKind::Cycle);
+        let loops = own
+            .iter()
+            .filter(|c| c.kind == CandidateKind::Cycle && c.classes.len() == 1);
+        Subject {
+            members: topic.members.clone(),
+            waits: own
+                .iter()
+                .flat_map(|candidate| candidate.waits.iter().flatten())
+                .copied()
+                .collect(),
+            is_whole: topic.is_whole,
+            twins: loops
+                .map(|candidate| candidate.classes[0])
+                .filter(|class| !self.graph.class(*class).has_one_instance())
+                .collect(),
+        }
     }
 
     /// A root that runs once, on its real values and with no clients.

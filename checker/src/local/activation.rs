@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, body: &mut Activation<'a>, label: Label, path: Path) {
-        if !self.spend() {
+        if !self.spend(&path.env) {
             return;
         }
         let function = body.function;

@@ -90,6 +90,7 @@ impl Machine<'_> {
         row: &Row<K, X>,
         tolerance: Tolerance,
     ) -> bool {
+        self.work += 1;
         let envs = (&into.env, &row.env);
         let dictionaries = (into.env.dictionary, row.env.dictionary);
         let pairs = into.values.iter().copied().zip(row.values.iter().copied());

@@ -137,6 +137,7 @@ pub(crate) struct Machine<'a> {
     calls: Vec<calls::Visit>,
     owner: u32,
     fuel: u32,
+    paid_values: usize,
     /// A bound has dropped a path of the current step.
     dropped: bool,
 }
@@ -158,6 +159,7 @@ impl<'a> Machine<'a> {
             calls: Vec::new(),
             owner: 0,
             fuel: 0,
+            paid_values: 0,
             dropped: false,
         }
     }
@@ -168,11 +170,6 @@ impl<'a> Machine<'a> {
 
     pub fn traits(&self, id: LocalId) -> &Traits {
         &self.traits[id.0 as usize]
-    }
-
-    /// Every place in user code at which a process has paused.
-    pub fn blamed(&self) -> impl Iterator<Item = Site> {
-        self.traits.iter().filter_map(|traits| traits.blame)
     }
 
     pub fn hit(&mut self, bound: Bound) {
@@ -279,22 +276,34 @@ impl<'a> Machine<'a> {
         }
         self.begin(supply.owner);
         let stepped = Rc::new(self.resume(local, input, supply.next, key.facts.clone()));
-        self.work += u64::from(self.scenario.limits.fuel - self.fuel);
+
         self.steps.insert(key, stepped.clone());
         stepped
     }
 
+    /// A search looks at its budget between moves, and this ends a move that outruns it.
+    pub fn is_overdrawn(&self) -> bool {
+        self.work / 3 > self.scenario.limits.work / 2
+    }
+
     fn begin(&mut self, owner: u32) {
         self.owner = owner;
-        self.fuel = self.scenario.limits.fuel;
+        self.fuel = if self.is_overdrawn() {
+            0
+        } else {
+            self.scenario.limits.fuel
+        };
         self.dropped = false;
     }
 
-    fn spend(&mut self) -> bool {
+    /// Pays for one instruction, and for the values that the one before it made.
+    fn spend(&mut self, env: &Env) -> bool {
         if self.fuel == 0 {
             self.drop_path();
             return false;
         }
+        let made = self.heap.size() - std::mem::replace(&mut self.paid_values, self.heap.size());
+        self.work += (1 + made / 2 + env.facts.len() / 64) as u64;
         self.fuel -= 1;
         true
     }
@@ -366,7 +375,7 @@ impl<'a> Machine<'a> {
                 });
                 continue;
             };
-            if !self.spend() {
+            if !self.spend(&env) {
                 break;
             }
             env.forks += 1;

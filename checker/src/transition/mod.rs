@@ -149,6 +149,8 @@ impl<'a> World<'a> {
                 rescue,
             } => self.begin_call(state, client, operation, rescue),
         };
+        let cost = 2 + state.core.processes.len() / 2 + state.facts.len() / 8;
+        self.machine.work += (cost * steps.len().max(1)) as u64;
         steps.iter_mut().for_each(|step| self.tidy(&mut step.state));
         steps
     }

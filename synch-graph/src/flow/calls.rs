@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use deadlock_model::{Callee, Effect, Expr, FunctionId, Name};
 use rustc_hash::FxHasher;
 
+use super::budget::Remoteness;
 use super::exprs::Operands;
 use super::influence::{HEAVY, Influence};
 use super::shape::{Alt, ClosureId, EXACT_LIST, Shape};
@@ -219,7 +220,8 @@ impl Flow<'_> {
         if level < Influence::Synchronizes {
             let is_nested =
                 function.traits.library || function.traits.closure || id == scope.function;
-            distance = self.contexts[scope.id.0 as usize].distance + u8::from(!is_nested);
+            distance =
+                self.contexts[scope.id.0 as usize].remoteness.distance + u8::from(!is_nested);
             let is_callback = self.program.function(scope.function).traits.library && distance <= 1;
             let is_near = distance <= 1
                 && scope
@@ -241,7 +243,12 @@ impl Flow<'_> {
             }
         }
         let setting = self.setting(id, level, scope);
-        let callee = self.enter(setting, args, distance, Some(scope));
+        let depth = self.depth_of_call(id, scope);
+        if self.is_beyond_means(scope.id, depth) && !self.variants.contains_key(&setting) {
+            self.widenings += 1;
+            return self.shapes.blob(args);
+        }
+        let callee = self.enter(setting, args, Remoteness { distance, depth }, Some(scope));
         scope.consulted.push(callee);
         if setting.class.is_some() {
             scope.calls.push((scope.label, callee));
@@ -260,9 +267,11 @@ impl Flow<'_> {
         let inherited = self.contexts[scope.id.0 as usize].setting.blame;
         let is_next_door = function.module == self.program.function(scope.function).module;
         let blame = match level {
-            Influence::Pure if scope.class.is_none() && inherited.is_some() => inherited,
+            Influence::Pure | Influence::Stores if scope.class.is_none() && inherited.is_some() => {
+                inherited
+            }
             _ if function.traits.library && !function.traits.detached => scope.blame,
-            Influence::Pure if !is_next_door => scope.blame,
+            Influence::Pure | Influence::Stores if !is_next_door => scope.blame,
             _ => None,
         };
         let is_anonymous = function.traits.library && blame.is_none();
@@ -270,7 +279,7 @@ impl Flow<'_> {
             function: id,
             class: scope
                 .class
-                .filter(|_| level > Influence::Pure || is_anonymous),
+                .filter(|_| level > Influence::Stores || is_anonymous),
             blame,
         }
     }
@@ -280,11 +289,11 @@ impl Flow<'_> {
         &mut self,
         setting: Setting,
         args: &[Shape],
-        distance: u8,
+        remoteness: Remoteness,
         caller: Option<&Scope>,
     ) -> ContextId {
         let function = self.program.function(setting.function);
-        let synchronizes = distance == 0 && setting.class.is_some();
+        let synchronizes = remoteness.distance == 0 && setting.class.is_some();
         let most = match (
             synchronizes,
             function.traits.library,
@@ -307,6 +316,8 @@ impl Flow<'_> {
             key = 0;
         }
         if let Some(id) = find(key) {
+            let own = &mut self.contexts[id.0 as usize].remoteness;
+            own.depth = own.depth.min(remoteness.depth);
             self.widen_arguments(id, args);
             let context = &self.contexts[id.0 as usize];
             if let Some(caller) = caller.filter(|_| context.is_queued && !context.is_running) {
@@ -322,6 +333,7 @@ impl Flow<'_> {
             .iter()
             .map(|arg| self.shapes.trim(*arg, super::MAX_DEPTH, super::MAX_SIZE))
             .collect();
+        let account = self.account_of(setting, caller);
         self.contexts.push(Context {
             setting,
             args,
@@ -329,7 +341,8 @@ impl Flow<'_> {
             effects: Vec::new(),
             result: Cell::empty(),
             growth: 0,
-            distance,
+            remoteness,
+            account,
             is_queued: false,
             is_running: false,
         });
@@ -338,6 +351,9 @@ impl Flow<'_> {
     }
 
     fn widen_arguments(&mut self, id: ContextId, args: &[Shape]) {
+        if !self.may_run_again(id) {
+            return;
+        }
         let mut cost = None;
         for (index, arg) in args.iter().enumerate() {
             let context = &self.contexts[id.0 as usize];

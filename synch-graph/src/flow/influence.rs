@@ -6,7 +6,9 @@ use deadlock_model::{Callee, Expr, FunctionId, Instr, Op, Prim, Program};
 pub enum Influence {
     /// It only computes, unless it is given a function that does more.
     Pure,
-    /// It knows its process, or reads or writes a store.
+    /// It reads or writes a shared store, and so still does the same in every process.
+    Stores,
+    /// It knows its process.
     Local,
     /// It calls code that is chosen at run time.
     Dispatches,
@@ -54,6 +56,10 @@ impl Influences {
                     Expr::Prim(Prim::FunctionNamed, _) => level = level.max(Influence::Dispatches),
                     _ => {}
                 });
+            }
+            // Starting a service of the library is not the caller's own doing.
+            if function.traits.detached {
+                level = level.min(Influence::Synchronizes);
             }
             levels[index as usize] = level;
         }
@@ -116,7 +122,7 @@ fn own_influence(instr: &Instr) -> Influence {
             Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive => {
                 Influence::Local
             }
-            _ if op.uses_store() => Influence::Local,
+            _ if op.uses_store() => Influence::Stores,
             _ => Influence::Synchronizes,
         },
         _ => Influence::Pure,

@@ -1,5 +1,6 @@
 //! Value flow: abstract interpretation of every process from its root, to a fixed point.
 
+mod budget;
 mod calls;
 mod exprs;
 pub mod influence;
@@ -43,8 +44,8 @@ pub struct Context {
     pub effects: Vec<Effect>,
     result: Cell,
     growth: u8,
-    /// How many calls that cannot synchronize lie between it and one that can.
-    distance: u8,
+    remoteness: budget::Remoteness,
+    account: budget::Account,
     is_queued: bool,
     is_running: bool,
 }
@@ -127,6 +128,7 @@ pub struct Flow<'a> {
     subscriptions: FxHashSet<(ContextId, Place)>,
     implementers: FxHashMap<Name, Vec<Name>>,
     tags: names::Tags,
+    budget: budget::Budget,
     /// Contexts to evaluate again, callees before their callers.
     queue: BinaryHeap<ContextId>,
     /// Places that have changed. Their readers wait for the next round, to see many changes at once.
@@ -186,6 +188,7 @@ impl<'a> Flow<'a> {
             subscriptions: FxHashSet::default(),
             implementers,
             tags: names::Tags::new(program),
+            budget: budget::Budget::new(program),
             queue: BinaryHeap::new(),
             changed: Vec::new(),
         };
@@ -214,7 +217,12 @@ impl<'a> Flow<'a> {
             class: Some(class),
             blame: None,
         };
-        let context = self.enter(setting, &vec![Shape::ANY; function.arity as usize], 0, None);
+        let context = self.enter(
+            setting,
+            &vec![Shape::ANY; function.arity as usize],
+            Default::default(),
+            None,
+        );
         self.classes[class.0 as usize].entries.push(context);
     }
 
@@ -239,6 +247,9 @@ impl<'a> Flow<'a> {
     }
 
     fn enqueue(&mut self, id: ContextId) {
+        if !self.may_run_again(id) {
+            return;
+        }
         if !std::mem::replace(&mut self.contexts[id.0 as usize].is_queued, true) {
             self.queue.push(id);
         }
@@ -304,6 +315,7 @@ impl<'a> Flow<'a> {
     fn evaluate(&mut self, id: ContextId, asker: Option<ContextId>) {
         let context = &mut self.contexts[id.0 as usize];
         (context.is_queued, context.is_running) = (false, true);
+        self.budget.charge(context.account);
         let Setting {
             function: function_id,
             class,

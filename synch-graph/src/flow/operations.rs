@@ -66,6 +66,16 @@ impl Flow<'_> {
             Op::Unknown => return Shape::ANY,
             Op::NewReference => return self.new_reference(scope),
             Op::NewHandle => return self.shapes.single(Alt::Handle(None)),
+            Op::StoreGet | Op::StorePut | Op::StoreAll => {
+                let spaces = self.shapes.surfaced(operands[0]);
+                let named = self.shapes.owned(spaces);
+                let named = named
+                    .iter()
+                    .filter(|alt| matches!(alt, Alt::Atom(_) | Alt::Table(_)));
+                let spaces: Vec<Shape> = named.map(|alt| self.shapes.single(alt.clone())).collect();
+                return self.use_store(op, &spaces, &operands[1..], scope);
+            }
+            _ if op.uses_store() => return Shape::BOOLEAN,
             _ => {}
         }
         let Some(class) = scope.class else {
@@ -101,15 +111,6 @@ impl Flow<'_> {
             }
             Op::LocalGet | Op::LocalPut | Op::LocalAll => {
                 return self.use_store(op, &[myself], operands, scope);
-            }
-            Op::StoreGet | Op::StorePut | Op::StoreAll => {
-                let spaces = self.shapes.surfaced(operands[0]);
-                let named = self.shapes.owned(spaces);
-                let named = named
-                    .iter()
-                    .filter(|alt| matches!(alt, Alt::Atom(_) | Alt::Table(_)));
-                let spaces: Vec<Shape> = named.map(|alt| self.shapes.single(alt.clone())).collect();
-                return self.use_store(op, &spaces, &operands[1..], scope);
             }
             _ => scope.note(PointKind::Other, myself, Shape::NONE),
         }
@@ -178,9 +179,7 @@ impl Flow<'_> {
                 };
                 self.write(Place::Store(*space, Section::All), listed);
             }
-            if summary.has_resource {
-                scope.note(PointKind::Other, Shape::NONE, Shape::NONE);
-            }
+
             return Shape::BOOLEAN;
         }
         match operands.first() {
@@ -233,7 +232,7 @@ impl Flow<'_> {
                         blame: None,
                     },
                     &args,
-                    0,
+                    Default::default(),
                     None,
                 );
                 self.classes[class.0 as usize].entries = vec![entry];

@@ -1,0 +1,177 @@
+//! Runs the searches of a scan within one budget. Each gets a share by its promise, and what some
+//! leave over goes to those that were cut short. Work is counted in steps, never in time.
+
+use std::cmp::Reverse;
+
+use deadlock_checker::{Bound, Checker, Interleaving, Outcome, Scenario};
+use deadlock_synch_graph::Candidate;
+use rayon::prelude::*;
+
+use crate::plan::{Planner, Promise, Topic};
+
+const SCAN_WORK: u64 = 8_000_000;
+/// The least that a topic of weight one gets, which is about what it takes to start a server.
+const LEAST_WORK: u64 = 4_000;
+/// What it costs to plan a topic's searches.
+const PLANNING_WORK: u64 = 1_000;
+/// A search that runs again starts over, so it must get much further.
+const GROWTH: u64 = 4;
+const WORK_PER_STATE: u64 = 40;
+/// The same where the user has set the number of states.
+const WORK_PER_GRANTED_STATE: u64 = 400;
+
+pub(crate) struct Inquiry {
+    pub topic: Topic,
+    /// Empty if the budget did not reach to this topic.
+    pub searches: Vec<(Scenario, Outcome)>,
+    /// What each search was given in its latest run.
+    granted: u64,
+}
+
+impl Inquiry {
+    pub fn was_started(&self) -> bool {
+        self.granted > 0
+    }
+
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.searches.iter().map(|search| &search.1)
+    }
+
+    fn weight(&self) -> u64 {
+        match self.topic.promise {
+            Promise::Remote | Promise::Low => 1,
+            Promise::Fair => 2,
+            Promise::High => 6,
+        }
+    }
+
+    fn most_work(&self) -> u64 {
+        match self.topic.promise {
+            Promise::High => 2_000_000,
+            _ if self.topic.is_whole => 2_000_000,
+            Promise::Fair => 500_000,
+            Promise::Low => 200_000,
+            Promise::Remote => 50_000,
+        }
+    }
+
+    fn next_grant(&self, share: u64) -> Option<u64> {
+        let grant = (share * self.weight())
+            .max(GROWTH * self.granted)
+            .min(self.most_work());
+        let is_open = !self.was_started() || self.outcomes().any(is_cut_short);
+        (is_open && grant >= 2 * self.granted).then_some(grant)
+    }
+}
+
+fn is_cut_short(outcome: &Outcome) -> bool {
+    outcome.bound == Some(Bound::States) && outcome.spent
+}
+
+pub(crate) struct Confirmer<'a> {
+    pub planner: Planner<'a>,
+    pub checker: Checker<'a>,
+    pub candidates: &'a [Candidate],
+    /// Told each time that a topic has had its first run.
+    pub started: &'a (dyn Fn() + Sync),
+}
+
+impl Confirmer<'_> {
+    pub fn run(&self, topics: Vec<Topic>) -> Vec<Inquiry> {
+        let inquiry = |topic| Inquiry {
+            topic,
+            searches: Vec::new(),
+            granted: 0,
+        };
+        let mut inquiries: Vec<Inquiry> = topics.into_iter().map(inquiry).collect();
+        if let Some(states) = self.planner.settings.max_states {
+            let work = (states as u64)
+                .saturating_mul(WORK_PER_GRANTED_STATE)
+                .max(LEAST_WORK);
+            inquiries
+                .par_iter_mut()
+                .with_max_len(1)
+                .for_each(|inquiry| {
+                    self.advance(inquiry, work, states);
+                });
+            return inquiries;
+        }
+        let mut left = SCAN_WORK;
+        loop {
+            let round = next_round(&mut inquiries, left);
+            if round.is_empty() {
+                return inquiries;
+            }
+            let advance =
+                |(inquiry, work)| self.advance(inquiry, work, (work / WORK_PER_STATE) as usize);
+            left = left.saturating_sub(round.into_par_iter().with_max_len(1).map(advance).sum());
+        }
+    }
+
+    /// Gives the work that it took.
+    fn advance(&self, inquiry: &mut Inquiry, work: u64, states: usize) -> u64 {
+        let is_first = !inquiry.was_started();
+        if is_first {
+            let scenarios = self.planner.scenarios(&inquiry.topic, self.candidates);
+            inquiry.searches = scenarios
+                .into_iter()
+                .map(|scenario| (scenario, Outcome::default()))
+                .collect();
+        }
+        inquiry.granted = work;
+        let mut spent = PLANNING_WORK;
+        for (scenario, outcome) in inquiry
+            .searches
+            .iter_mut()
+            .filter(|search| is_first || is_cut_short(&search.1))
+        {
+            let is_open = scenario.interleaving == Interleaving::Messages;
+            let limits = &mut scenario.limits;
+            (limits.states, limits.work) = (states, work);
+            limits.patience = if is_open { states / 4 } else { states };
+            *outcome = self.checker.run(scenario);
+            crate::dbg::searched(
+                self.planner.graph,
+                self.candidates,
+                &inquiry.topic,
+                scenario,
+                outcome,
+                t1,
+            spent += outcome.work;
+        }
+        if is_first {
+            (self.started)();
+        }
+        spent
+    }
+}
+
+/// The inquiries to run next with their grants, the most promising first while the budget lasts.
+fn next_round(inquiries: &mut [Inquiry], mut left: u64) -> Vec<(&mut Inquiry, u64)> {
+    let mut open: Vec<&mut Inquiry> = inquiries
+        .iter_mut()
+        .filter(|inquiry| inquiry.next_grant(LEAST_WORK).is_some())
+        .collect();
+    let weights: u64 = open.iter().map(|inquiry| inquiry.weight()).sum();
+    let share = (left / weights.max(1)).max(LEAST_WORK);
+    open.sort_by_key(|inquiry| {
+        (
+            inquiry.granted / inquiry.weight(),
+            Reverse(inquiry.topic.promise),
+        )
+    });
+    let affordable = |inquiry| {
+        let grant = Inquiry::next_grant(inquiry, share)?;
+        left = left.checked_sub(grant)?;
+        Some(grant)
+    };
+    let grants: Vec<Option<u64>> = open
+        .iter()
+        .map(|inquiry| &**inquiry)
+        .map(affordable)
+        .collect();
+    open.into_iter()
+        .zip(grants)
+        .filter_map(|(inquiry, grant)| Some((inquiry, grant?)))
+        .collect()
+}

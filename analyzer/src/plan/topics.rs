@@ -1,0 +1,166 @@
+//! Groups the candidates by the slice that they need, and says how likely each slice is to hang.
+
+use std::collections::BTreeMap;
+
+use deadlock_synch_graph::{Candidate, CandidateKind, ClassId, PointId, PointKind};
+use rustc_hash::FxHashMap;
+
+use super::{Planner, sorted};
+
+/// A group of at most this many classes is searched as a whole, from its real start-up.
+const WHOLE_GROUP: usize = 12;
+/// The most classes that join a waiter to answer it.
+const MAX_ENABLERS: usize = 4;
+
+/// Candidates that share their searches.
+pub(crate) struct Topic {
+    pub members: Vec<ClassId>,
+    /// The members have nothing to do with any other class.
+    pub is_whole: bool,
+    pub candidates: Vec<usize>,
+    pub promise: Promise,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Promise {
+    Remote,
+    Low,
+    Fair,
+    High,
+}
+
+impl Planner<'_> {
+    pub fn topics(&self, candidates: &[Candidate]) -> Vec<Topic> {
+        let groups = self.graph.groups();
+        let group_of: FxHashMap<ClassId, &Vec<ClassId>> = groups
+            .iter()
+            .flat_map(|group| group.iter().map(move |class| (*class, group)))
+            .collect();
+        let models = self.models();
+        let mut topics: BTreeMap<(bool, Vec<ClassId>), Topic> = BTreeMap::new();
+        for (index, candidate) in candidates.iter().enumerate() {
+            let own = candidate
+                .classes
+                .iter()
+                .filter_map(|class| group_of.get(class));
+            let related = sorted(own.flat_map(|group| group.iter().copied()));
+            let is_whole = related.len() <= WHOLE_GROUP;
+            let slices = if is_whole {
+                vec![related]
+            } else {
+                self.narrow(candidate)
+            };
+            for members in slices.into_iter().filter(|members| !members.is_empty()) {
+                let model =
+                    |class: &ClassId| *models.get(class).filter(|_| !is_whole).unwrap_or(class);
+                let key = (is_whole, sorted(members.iter().map(model)));
+                let topic = topics.entry(key).or_insert(Topic {
+                    members,
+                    is_whole,
+                    candidates: Vec::new(),
+                    promise: if is_whole {
+                        Promise::Fair
+                    } else {
+                        Promise::Remote
+                    },
+                });
+                topic.candidates.push(index);
+                topic.promise = topic.promise.max(self.promise(candidate));
+            }
+        }
+        topics.into_values().collect()
+    }
+
+    /// For each server, the first that runs the same modules and waits at the same places.
+    fn models(&self) -> FxHashMap<ClassId, ClassId> {
+        let mut first = FxHashMap::default();
+        let mut models = FxHashMap::default();
+        for class in self.graph.class_ids() {
+            let points = || self.graph.points_of(class).map(|(_, point)| point);
+            if points().any(|point| point.kind == PointKind::Serve) {
+                let places = sorted(
+                    points()
+                        .filter(|point| point.waits())
+                        .map(|point| point.blame),
+                );
+                let described = self.graph.class(class);
+                let key = (&described.homes, &described.names, places);
+                models.insert(class, *first.entry(key).or_insert(class));
+            }
+        }
+        models
+    }
+
+    /// Real cycles are short, and a request names its target where a receive only suggests one.
+    fn promise(&self, candidate: &Candidate) -> Promise {
+        let graph = self.graph;
+        let is_request = |id: &PointId| matches!(graph.point(*id).kind, PointKind::Request { .. });
+        let is_receive =
+            |id: &PointId| matches!(graph.point(*id).kind, PointKind::Receive | PointKind::Idle);
+        let (waiter, awaited) = (candidate.classes[0], &candidate.classes[1..]);
+        if candidate.kind == CandidateKind::Starvation {
+            let is_helper = |class: &ClassId| {
+                !graph.is_service(*class)
+                    && graph
+                        .spawns_of(*class)
+                        .any(|id| graph.point(id).class == waiter)
+            };
+            let defers = |class: &ClassId| {
+                graph
+                    .points_of(*class)
+                    .any(|(_, point)| graph.context(point.context).keeps_handle)
+            };
+            return match &candidate.waits[0] {
+                waits
+                    if waits.iter().any(is_receive)
+                        && awaited.len() <= 2
+                        && awaited.iter().all(is_helper) =>
+                {
+                    Promise::Low
+                }
+                waits if waits.iter().any(is_request) && awaited.iter().any(defers) => Promise::Low,
+                _ => Promise::Remote,
+            };
+        }
+        let vague = candidate
+            .waits
+            .iter()
+            .filter(|waits| waits.iter().all(is_receive));
+        let has_request = candidate.waits.iter().flatten().any(is_request);
+        match candidate.classes.len().max(2) + vague.count().min(1) + usize::from(!has_request) {
+            2 => Promise::High,
+            3 => Promise::Fair,
+            4 => Promise::Low,
+            _ => Promise::Remote,
+        }
+    }
+
+    /// The slices for a candidate of a group that is too large to run.
+    fn narrow(&self, candidate: &Candidate) -> Vec<Vec<ClassId>> {
+        let own = |classes: &[ClassId]| {
+            sorted(
+                classes
+                    .iter()
+                    .copied()
+                    .filter(|class| !self.graph.is_shared(*class)),
+            )
+        };
+        let receives = |id: &PointId| {
+            matches!(
+                self.graph.point(*id).kind,
+                PointKind::Receive | PointKind::Idle
+            )
+        };
+        match candidate.kind {
+            CandidateKind::Cycle => vec![own(&candidate.classes)],
+            // A client can make the same request, so one search of the server serves all its callers.
+            _ if !candidate.waits[0].iter().any(receives) => candidate.classes[1..]
+                .iter()
+                .map(|class| vec![*class])
+                .collect(),
+            _ => vec![own(
+                &candidate.classes[..candidate.classes.len().min(MAX_ENABLERS + 1)]
+            )],
+        }
+    }
+}
