@@ -237,7 +237,12 @@ impl World<'_> {
                 run.state.process(*slot).is_some() && self.traits(&run.state, *slot).in_atomic
             };
             let next = match latest.filter(is_atomic) {
-                _ if *budget == 0 || run.choices.len() >= RUN_LENGTH => None,
+                _ if *budget == 0
+                    || self.machine.is_overdrawn()
+                    || run.choices.len() >= RUN_LENGTH =>
+                {
+                    None
+                }
                 Some(_) if self.scenario.interleaving != Interleaving::Messages => {
                     self.urgent(&run.state)
                 }

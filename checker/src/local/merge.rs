@@ -40,7 +40,7 @@ impl Machine<'_> {
         mut rows: Vec<Row<K, X>>,
         width: usize,
     ) -> Vec<Row<K, X>> {
-        if rows.len() < 2 {
+        if rows.len() < 2 || self.is_overdrawn() {
             return rows;
         }
         rows = self.merge_within(rows, Tolerance::Anonymous, 0);
@@ -90,7 +90,7 @@ impl Machine<'_> {
         row: &Row<K, X>,
         tolerance: Tolerance,
     ) -> bool {
-        self.work += 1;
+        self.work += 1 + row.values.len() as u64 / 4;
         let envs = (&into.env, &row.env);
         let dictionaries = (into.env.dictionary, row.env.dictionary);
         let pairs = into.values.iter().copied().zip(row.values.iter().copied());

@@ -288,17 +288,13 @@ impl<'a> Machine<'a> {
 
     fn begin(&mut self, owner: u32) {
         self.owner = owner;
-        self.fuel = if self.is_overdrawn() {
-            0
-        } else {
-            self.scenario.limits.fuel
-        };
+        self.fuel = self.scenario.limits.fuel;
         self.dropped = false;
     }
 
     /// Pays for one instruction, and for the values that the one before it made.
     fn spend(&mut self, env: &Env) -> bool {
-        if self.fuel == 0 {
+        if self.fuel == 0 || self.is_overdrawn() {
             self.drop_path();
             return false;
         }
