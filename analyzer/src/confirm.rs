@@ -130,13 +130,6 @@ impl Confirmer<'_> {
             (limits.states, limits.work) = (states, work);
             limits.patience = if is_open { states / 4 } else { states };
             *outcome = self.checker.run(scenario);
-            crate::dbg::searched(
-                self.planner.graph,
-                self.candidates,
-                &inquiry.topic,
-                scenario,
-                outcome,
-                t1,
             spent += outcome.work;
         }
         if is_first {

@@ -40,6 +40,24 @@ fn rule_of(defect: &Defect) -> Rule {
     }
 }
 
+/// Why a schedule does not confirm its defect.
+fn doubt(defect: &Defect) -> Option<&'static str> {
+    let is_guessed_self = defect.kind == DefectKind::SelfWait
+        && defect
+            .guesses
+            .iter()
+            .any(|guess| matches!(guess, Guess::Target(_, 0)));
+    match (is_guessed_self, defect.approximate) {
+        (true, _) => {
+            Some("The only schedule found takes an unknown process for the waiter itself.")
+        }
+        (_, true) => {
+            Some("The only schedule found goes through values that the search had merged.")
+        }
+        _ => None,
+    }
+}
+
 /// Defects that share a wait have one cause, and the plainest of them stands for all.
 pub(crate) fn findings<'d>(
     sources: &Sources,
@@ -47,15 +65,26 @@ pub(crate) fn findings<'d>(
 ) -> Vec<Finding> {
     let program = sources.program;
     let mut defects: Vec<&Defect> = defects.collect();
+    let starving = defects
+        .iter()
+        .filter(|defect| defect.kind == DefectKind::Starvation);
+    let starved: FxHashSet<Option<Site>> = starving
+        .flat_map(|defect| own_waits(defect))
+        .map(|wait| site_of(program, wait))
+        .collect();
     defects.sort_by_key(|defect| {
         let is_starvation = defect.kind == DefectKind::Starvation;
         let mut sites: Vec<_> = own_waits(defect)
             .map(|wait| site_of(program, wait))
             .collect();
         sites.dedup();
+        // Processes at one place that could each free the other are often behind one that starves there.
+        let is_echo =
+            defect.kind == DefectKind::Cycle && sites.len() == 1 && starved.contains(&sites[0]);
         (
+            doubt(defect).is_some(),
+            is_echo,
             is_starvation,
-            defect.approximate,
             defect.guesses.len(),
             sites.len(),
             rule_of(defect),
@@ -152,7 +181,7 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
         .collect();
     Some(Finding {
         rule: rule_of(defect),
-        undecided: None,
+        undecided: doubt(defect).map(String::from),
         participants,
         schedule,
         assumptions,

@@ -50,7 +50,7 @@ pub enum Level {
 #[non_exhaustive]
 pub struct Finding {
     pub rule: Rule,
-    /// Why the candidate was neither confirmed nor dismissed. Such a result has no schedule.
+    /// Why the candidate was neither confirmed nor dismissed. Such a result may have no schedule.
     pub undecided: Option<String>,
     /// Those that wait, in the order of the cycle, and then the others that the schedule needs.
     /// The first one always waits, and its wait is the finding's main location.

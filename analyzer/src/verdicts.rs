@@ -123,7 +123,7 @@ impl Judge<'_> {
     }
 
     fn ending(&self, candidate: &Candidate, inquiries: &[&Inquiry]) -> Ending {
-        const UNAFFORDABLE: &str = "The budget ended before a search got to this wait. Scan less at a time, or set --max-states.";
+        const UNAFFORDABLE: &str = "The budget ended before a search had examined this wait. Scan less at a time, or set --max-states.";
         let is_cycle = candidate.kind == CandidateKind::Cycle;
         let searches = inquiries.iter().flat_map(|inquiry| &inquiry.searches);
         let telling = searches.filter(|search| is_cycle || search.0.rescues.is_some());
@@ -138,10 +138,17 @@ impl Judge<'_> {
         }
         let seen = self.seen_waits(candidate, &outcomes);
         let is_interrupted = outcomes.iter().all(|outcome| outcome.interrupted);
+        // Only a request shows whom it waits for.
+        let is_request =
+            |id: &PointId| matches!(self.graph.point(*id).kind, PointKind::Request { .. });
         let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match (seen, outcomes.iter().find_map(|outcome| outcome.bound)) {
-            (Some(waits), _) if is_interrupted && is_cycle => Ending::Undecided(waits),
-            (None, _) if is_interrupted => Ending::Unexamined(UNAFFORDABLE),
+            (Some(waits), _) if is_interrupted && is_cycle && waits.iter().any(is_request) => {
+                Ending::Undecided(waits)
+            }
+            (seen, _) if is_interrupted && (is_cycle || seen.is_none()) => {
+                Ending::Unexamined(UNAFFORDABLE)
+            }
             (_, Some(bound)) => not_found(format!(
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)

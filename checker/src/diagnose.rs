@@ -218,7 +218,17 @@ impl World<'_> {
             let has_victim = graph.nodes().any(|slot| {
                 self.is_victim(state, slot) && has_path_connecting(graph, slot, members[0].0, None)
             });
-            if (state.core.misused && (has_client || has_idler)) || (has_idler && !has_victim) {
+            let has_stand_in = slots().any(|slot| {
+                matches!(self.birth(slot), Birth::Boot(_))
+                    && !self.is_victim(state, slot)
+                    && self
+                        .wait(state, slot)
+                        .is_some_and(|wait| wait.target.is_none())
+            });
+            if has_stand_in
+                || (state.core.misused && (has_client || has_idler))
+                || (has_idler && !has_victim)
+            {
                 continue;
             }
             let kind = if members.len() == 1 {

@@ -25,7 +25,7 @@ impl World<'_> {
         let traits = self.traits(state, slot);
         match self.birth(slot) {
             Birth::Client(_) => state.living(slot).spoke && !traits.serves,
-            Birth::Boot(_) => !traits.serves,
+            Birth::Boot(index) => self.scenario.boot[index as usize].polite && !traits.serves,
             Birth::Spawned { .. } => traits.mid_request,
         }
     }
@@ -83,14 +83,25 @@ impl World<'_> {
                 self.machine.bound = None;
                 let runs = self.runs(&state, action);
                 let is_cut = matches!(self.machine.bound, Some(Bound::Processes | Bound::Mailbox));
-                if runs.is_empty()
-                    && matches!(action, Move::Run(_))
-                    && (is_cut || self.is_lost(&state, action))
-                {
+                let is_unprompted = state.effort.calls == start.effort.calls;
+                // A process that could move but has no step was not followed to its end.
+                let is_dead_end = match action {
+                    Move::Run(_) => is_unprompted || is_cut || self.is_lost(&state, action),
+                    Move::Tick(_) => is_unprompted && self.is_calm(&state),
+                    _ => false,
+                };
+                if runs.is_empty() && is_dead_end {
                     suspects.clear();
                 }
-                for mut run in runs.into_iter().filter(|run| !run.state.core.degraded) {
-                    suspects.retain(|slot| self.is_still_blocked(&run, *slot));
+                for mut run in runs {
+                    // Stopping a service ends every wait, and is no answer to any.
+                    let is_degraded = run.state.core.degraded;
+                    if !is_degraded || run.state.effort.calls == start.effort.calls {
+                        suspects.retain(|slot| self.is_still_blocked(&run, *slot));
+                    }
+                    if is_degraded {
+                        continue;
+                    }
                     self.widen_loops(start, &mut run);
                     if seen.insert(run.state.core.clone()) {
                         queue.push_back(run.state);

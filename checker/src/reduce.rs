@@ -265,6 +265,14 @@ impl World<'_> {
 
     /// A call whose first message has to wait might as well be made later.
     fn deliver_first_letter(&mut self, before: &State, run: Run) -> Vec<Run> {
+        // What the client has stored on the way, such as a lock, can matter before its message does.
+        if run
+            .choices
+            .iter()
+            .any(|choice| matches!(choice.deed, Deed::Stored { .. }))
+        {
+            return vec![run];
+        }
         let client = run.choices[0].slot;
         let mut letters = run.choices.iter().filter_map(|choice| match choice.deed {
             Deed::Sent { to, message } | Deed::Requested { to, message } => {

@@ -39,7 +39,7 @@ struct Search<'a> {
     frontier: BinaryHeap<(Reverse<u16>, usize, News)>,
     novelty: Novelty,
     probes: FxHashMap<u64, u8>,
-    reported: FxHashSet<(DefectKind, Vec<Vec<Site>>)>,
+    reported: FxHashSet<(DefectKind, Vec<Vec<Site>>, bool)>,
     covered: FxHashSet<Site>,
 
     outcome: Outcome,
@@ -288,11 +288,12 @@ impl Search<'_> {
                 .filter(|slot| self.world.origin(*slot) == origin)
                 .count()
                 > 1;
-            if tangle.kind != DefectKind::SelfWait || !has_twin {
+            let is_approximate = state.effort.approximate;
+            if !is_approximate && (tangle.kind != DefectKind::SelfWait || !has_twin) {
                 self.covered
                     .extend(places.iter().filter_map(|chain| chain.last()));
             }
-            if self.reported.insert((tangle.kind, places)) {
+            if self.reported.insert((tangle.kind, places, is_approximate)) {
                 let path = self.path_to(index);
                 self.outcome.defects.extend(witness::replay(
                     &mut self.world,

@@ -443,6 +443,11 @@ impl<'w, 'a> Story<'w, 'a> {
 /// The records that can have had an effect on these lives.
 fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
     let mut involved: FxHashSet<usize> = cast.iter().copied().collect();
+    let child = |record: &Record| match record.deed {
+        Deed::Spawned(child) if cast.contains(&record.life) => Some(record.lives[&child]),
+        _ => None,
+    };
+    let helpers: FxHashSet<usize> = records.iter().filter_map(child).collect();
     let mut kept: Vec<Record> = Vec::new();
     for record in records.into_iter().rev() {
         let touches = match record.deed {
@@ -451,6 +456,8 @@ fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
             | Deed::Signalled { to, .. }
             | Deed::Spawned(to) => involved.contains(&record.lives[&to]),
             Deed::Stored { .. } | Deed::Ended { abnormal: true, .. } => true,
+            // That a helper has ended may be the very reason for a wait.
+            Deed::Ended { .. } => helpers.contains(&record.life),
             _ => false,
         };
         if touches || involved.contains(&record.life) {

@@ -111,6 +111,15 @@ impl SynchGraph<'_> {
             };
             awaited.sort_unstable();
             awaited.dedup();
+            // A receive is a wait on the process itself only where nobody else could end it.
+            if point.kind == PointKind::Receive
+                && awaited
+                    .iter()
+                    .any(|other| *other != point.class && *other != ClassId::CLIENT)
+                && self.class(point.class).has_one_instance()
+            {
+                awaited.retain(|other| *other != point.class);
+            }
             for other in awaited
                 .into_iter()
                 .filter(|other| *other != ClassId::CLIENT)

@@ -1,7 +1,7 @@
 //! Chooses the calls that start a slice's services.
 
 use deadlock_checker::Call;
-use deadlock_model::FunctionId;
+use deadlock_model::{Expr, FunctionId};
 use deadlock_synch_graph::{ClassId, ContextId, PointKind, Role};
 
 use super::{Planner, Subject, sorted};
@@ -44,6 +44,15 @@ impl Planner<'_> {
             boot.push(call);
         }
         boot
+    }
+
+    /// Where the program has callers of its own, made-up arguments may be none that they pass.
+    fn starting_call(&self, function: FunctionId, known: &[Expr]) -> Call {
+        let call = self.call(function, known, true);
+        Call {
+            polite: call.unknowns == 0 || !self.graph.is_called(function),
+            ..call
+        }
     }
 
     fn is_anonymous(&self, classes: &[ClassId]) -> bool {
@@ -154,7 +163,7 @@ impl Planner<'_> {
             };
             missing.retain(|class| !starts.iter().any(|other| kind(other) == kind(class)));
             starters.push(Starter {
-                call: self.call(*function, &[], true),
+                call: self.starting_call(*function, &[]),
                 starts: sorted(starts.iter().copied()),
             });
         }
@@ -215,6 +224,6 @@ impl Planner<'_> {
             .iter()
             .filter(|context| context.function == nearest);
         let context = own.min_by_key(|context| context.callers.is_empty())?;
-        Some(self.call(nearest, &context.args, true))
+        Some(self.starting_call(nearest, &context.args))
     }
 }

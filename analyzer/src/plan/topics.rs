@@ -68,6 +68,20 @@ impl Planner<'_> {
                 topic.promise = topic.promise.max(self.promise(candidate));
             }
         }
+        // A group this small is cheap to run, and a run needs no value that value flow has lost.
+        for group in groups.iter().filter(|group| group.len() <= WHOLE_GROUP) {
+            if group.iter().any(|class| self.graph.is_service(*class))
+                && !topics.keys().any(|key| key.0 && key.1.contains(&group[0]))
+            {
+                let topic = Topic {
+                    members: group.clone(),
+                    is_whole: true,
+                    candidates: Vec::new(),
+                    promise: Promise::Remote,
+                };
+                topics.insert((true, group.clone()), topic);
+            }
+        }
         topics.into_values().collect()
     }
 

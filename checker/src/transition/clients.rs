@@ -60,11 +60,11 @@ impl World<'_> {
         };
         let mut state = state.clone();
         state.effort.calls += 1;
+        state.core.misused |= !calls[operation].polite;
         self.launch(state, client, &calls[operation])
     }
 
     fn launch(&mut self, mut state: State, slot: u32, call: &Call) -> Vec<Step> {
-        state.core.misused |= !call.polite;
         let mut supply = self.input_supply(&state, slot);
         let origin = Origin::Client {
             handles: state.core.shared.published.len() as u32,

@@ -1,4 +1,4 @@
-%% System messages. A suspended process goes on serving: only the wait for its answer is modelled.
+%% System messages.
 -module(sys).
 -include("library_model.hrl").
 
@@ -45,7 +45,7 @@ remove(Name, _, Timeout) -> debug(Name, remove, set, Timeout).
 
 terminate(Name, Reason) -> terminate(Name, Reason, 5000).
 terminate(Name, Reason, Timeout) ->
-    ask(Name, terminate, suspend, Timeout),
+    ask(Name, terminate, debug, Timeout),
     gen:'$send'(Name, {terminate, Reason}, {system, nobody, {terminate, Reason}}).
 
 debug(Name, Function, Flag, Timeout) ->
@@ -71,7 +71,20 @@ ask(Name, Function, Request, Timeout) ->
             _ -> {ok, State}
         end,
     gen:reply(From, Reply),
-    Next.
+    if
+        ?IS(Request, suspend) -> suspended(Next);
+        true -> Next
+    end.
+
+%% Only system messages get through.
+suspended(State) ->
+    receive
+        {system, From, Request} when ?IS(Request, resume) -> '$answer'(Request, From, State);
+        {system, _, Request} when not ?UNKNOWN(Request), element(1, Request) =:= terminate ->
+            exit(element(2, Request));
+        {system, From, Request} when not ?UNKNOWN(Request) ->
+            suspended('$answer'(if Request =:= suspend -> debug; true -> Request end, From, State))
+    end.
 
 handle_system_msg(Request, _, Parent, Mod, Debug, Misc) when ?UNKNOWN(Request) ->
     Mod:system_continue(Parent, Debug, Misc);

@@ -425,7 +425,7 @@ impl Flow<'_> {
                 _ => {}
             }
         }
-        let is_active = self.influences.level(id) >= Influence::Synchronizes
+        let is_active = self.influences.level(id) >= Influence::Dispatches
             || captures
                 .iter()
                 .any(|capture| self.shapes.summary(*capture).is_active);

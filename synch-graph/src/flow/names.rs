@@ -11,13 +11,21 @@ use crate::ClassId;
 /// A tag that more callback modules of a package handle does not point at any of them.
 const MAX_HANDLERS: usize = 2;
 
-/// For each atom, the modules with a clause that starts with it.
-pub(super) struct Tags(FxHashMap<Name, SmallVec<[ModuleId; 2]>>);
+pub(super) struct Tags {
+    /// For each atom, the modules with a clause that starts with it.
+    handlers: FxHashMap<Name, SmallVec<[ModuleId; 2]>>,
+    /// For each library module, whether it has a server.
+    libraries: FxHashMap<ModuleId, bool>,
+}
 
 impl Tags {
     pub fn new(program: &Program) -> Self {
         let mut tags: FxHashMap<Name, SmallVec<[ModuleId; 2]>> = FxHashMap::default();
+        let mut libraries = FxHashMap::default();
         for function in &program.functions {
+            if function.traits.library {
+                *libraries.entry(function.module).or_default() |= function.traits.server_loop;
+            }
             let clauses = function.code.iter().flat_map(|instr| instr.clauses());
             for tag in clauses
                 .flat_map(|clause| &clause.patterns)
@@ -29,11 +37,14 @@ impl Tags {
                 }
             }
         }
-        Self(tags)
+        Self {
+            handlers: tags,
+            libraries,
+        }
     }
 
     fn modules(&self, tag: Name) -> &[ModuleId] {
-        self.0.get(&tag).map_or(&[], |modules| modules)
+        self.handlers.get(&tag).map_or(&[], |modules| modules)
     }
 }
 
@@ -161,20 +172,25 @@ impl Flow<'_> {
                 .any(|tag| self.tags.modules(*tag).contains(&module))
         };
         // A library's own request, such as a supervisor's, has no clause in user code.
+        let is_look_up = tags.iter().any(|tag| *tag == "undefined");
         let is_generic = self.shapes.has_blob(request)
             || handles(library)
-            || tags.iter().any(|tag| *tag == "undefined");
+            || (is_look_up && scope.class == Some(ClassId::CLIENT));
         let mut found = Shape::NONE;
         let is_own = is_generic || handles(wrapper);
-        let is_library = |id: &ModuleId| {
-            let mut exports = self.program.module(*id).exports.values();
-            exports
-                .next()
-                .is_some_and(|function| self.program.function(*function).traits.library)
+        // A server of the library answers its requests for the modules that implement it.
+        let serves_wrapper = |id: &ModuleId| {
+            let name = self.program.module(*id).name;
+            match self.tags.libraries.get(id) {
+                Some(true) => self.program.module(wrapper).implements.contains(&name),
+                Some(false) => true,
+                None => false,
+            }
         };
-        let is_for_library = tags
-            .iter()
-            .any(|tag| self.tags.modules(*tag).iter().any(is_library));
+        let is_for_library = !is_look_up
+            && tags
+                .iter()
+                .any(|tag| self.tags.modules(*tag).iter().any(serves_wrapper));
         if is_own || is_for_library {
             found = self.read(Place::Home(wrapper), scope);
         }
@@ -182,7 +198,7 @@ impl Flow<'_> {
             return found;
         }
         let package = self.program.module(wrapper).package;
-        for tag in tags {
+        for tag in tags.into_iter().filter(|_| !is_look_up) {
             let modules = self.tags.modules(tag).iter().copied().filter(|id| {
                 let module = self.program.module(*id);
                 module.package == package && !module.implements.is_empty()

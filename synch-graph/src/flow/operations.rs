@@ -85,9 +85,20 @@ impl Flow<'_> {
         match op {
             Op::Spawn => return self.spawn(operands, class, scope),
             Op::Locate => {
-                let (found, _) = self.locate(operands[0], operands[1], scope);
+                let (found, is_lost) = self.locate(operands[0], operands[1], scope);
                 scope.note(PointKind::Locate, found, operands[0]);
-                let outside = self.shapes.single(Alt::Outside);
+                // A later request may say more about the process than this look-up does.
+                let outside = if is_lost
+                    && found == Shape::NONE
+                    && self
+                        .shapes
+                        .as_atom(operands[1])
+                        .is_some_and(|atom| self.shapes.name(atom) == "undefined")
+                {
+                    Shape::ANY
+                } else {
+                    self.shapes.single(Alt::Outside)
+                };
                 let missing = self.shapes.atom("undefined".into());
                 return self.shapes.join_all([found, outside, missing]);
             }
