@@ -64,7 +64,7 @@ impl World<'_> {
         self.launch(state, client, &calls[operation])
     }
 
-    fn launch(&mut self, mut state: State, slot: u32, call: &Call) -> Vec<Step> {
+    fn launch(&mut self, state: State, slot: u32, call: &Call) -> Vec<Step> {
         let mut supply = self.input_supply(&state, slot);
         let origin = Origin::Client {
             handles: state.core.shared.published.len() as u32,

@@ -26,6 +26,9 @@ const MAX_SIZE: u32 = 300;
 /// From these counts on, a value is cut to these depths.
 const WIDENING: [(u8, u8); 2] = [(10 * GROWTH, 2), (6 * GROWTH, 5)];
 
+/// The closures of one function, each with a hash of what tells it from the others.
+type ClosureVariants = Vec<(u64, ClosureId)>;
+
 /// A function under the circumstances that value flow tells apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Setting {
@@ -121,7 +124,7 @@ pub struct Flow<'a> {
     pub dynamic_calls: FxHashMap<Site, bool>,
     variants: FxHashMap<Setting, smallvec::SmallVec<[(u64, ContextId); 1]>>,
     closures: Vec<Closure>,
-    closure_variants: FxHashMap<(FunctionId, Option<Site>), Vec<(u64, ClosureId)>>,
+    closure_variants: FxHashMap<(FunctionId, Option<Site>), ClosureVariants>,
     class_ids: FxHashMap<(Site, u32), ClassId>,
     tables: Interner<Option<Site>>,
     cells: FxHashMap<Place, Cell>,
