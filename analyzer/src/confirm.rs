@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use deadlock_checker::{Bound, Checker, Interleaving, Outcome, Scenario};
+use deadlock_checker::{Bound, Call, Checker, Interleaving, Limits, Outcome, Place, Scenario};
 use deadlock_synch_graph::Candidate;
 use rayon::prelude::*;
 
@@ -16,6 +16,8 @@ const LEAST_WORK: u64 = 4_000;
 const PLANNING_WORK: u64 = 1_000;
 /// A search that runs again starts over, so it must get much further.
 const GROWTH: u64 = 4;
+const REFINEMENTS: usize = 2;
+const REFINEMENT_WORK: u64 = 200_000;
 const WORK_PER_STATE: u64 = 40;
 /// The same where the user has set the number of states.
 const WORK_PER_GRANTED_STATE: u64 = 400;
@@ -130,11 +132,53 @@ impl Confirmer<'_> {
             (limits.states, limits.work) = (states, work);
             limits.patience = if is_open { states / 4 } else { states };
             *outcome = self.checker.run(scenario);
-            spent += outcome.work;
+            spent += outcome.work + self.refine(scenario, outcome);
         }
         if is_first {
             (self.started)();
         }
+        spent
+    }
+
+    /// Looks for a real run in place of each that went through merged values, with only the calls
+    /// that it made. Gives the work that it took.
+    fn refine(&self, scenario: &Scenario, outcome: &mut Outcome) -> u64 {
+        let mut tried: Vec<Vec<Call>> = Vec::new();
+        let (mut spent, mut found) = (0, Vec::new());
+        for defect in outcome.defects.iter().filter(|defect| defect.approximate) {
+            let was_made = |call: &&Call| {
+                defect.schedule.iter().any(|event| matches!(event.place, Some(Place::Entry(function)) if function == call.function))
+            };
+            let operations: Vec<Call> = scenario
+                .operations
+                .iter()
+                .filter(was_made)
+                .cloned()
+                .collect();
+            if tried.len() == REFINEMENTS || tried.contains(&operations) {
+                continue;
+            }
+            tried.push(operations.clone());
+            let limits = Limits {
+                is_exact: true,
+                width: 2 * scenario.limits.width,
+                work: scenario.limits.work.max(REFINEMENT_WORK),
+                states: scenario
+                    .limits
+                    .states
+                    .max((REFINEMENT_WORK / WORK_PER_STATE) as usize),
+                ..scenario.limits
+            };
+            let narrow = Scenario {
+                operations,
+                limits,
+                ..scenario.clone()
+            };
+            let refined = self.checker.run(&narrow);
+            spent += refined.work;
+            found.extend(refined.defects);
+        }
+        outcome.defects.extend(found);
         spent
     }
 }

@@ -81,6 +81,7 @@ pub fn scan(
         let verdicts = Judge {
             graph: &graph,
             sources: &sources,
+            has_own_bound: settings.max_states.is_some(),
         }
         .verdicts(&candidates, &inquiries);
         let mut findings =

@@ -29,6 +29,8 @@ enum Ending {
 pub(crate) struct Judge<'a> {
     pub graph: &'a SynchGraph<'a>,
     pub sources: &'a Sources<'a>,
+    /// The user has bounded each search, and so hears of each that the bound cut short.
+    pub has_own_bound: bool,
 }
 
 /// Completes "The search stopped because".
@@ -146,6 +148,9 @@ impl Judge<'_> {
             (Some(waits), _) if is_interrupted && is_cycle && waits.iter().any(is_request) => {
                 Ending::Undecided(waits)
             }
+            (seen, _) if is_interrupted && self.has_own_bound => Ending::Undecided(
+                seen.unwrap_or_else(|| candidate.waits.iter().map(|waits| waits[0]).collect()),
+            ),
             (seen, _) if is_interrupted && (is_cycle || seen.is_none()) => {
                 Ending::Unexamined(UNAFFORDABLE)
             }
@@ -205,7 +210,7 @@ impl Judge<'_> {
     }
 
     fn undecided(&self, candidate: &Candidate, waits: &[PointId]) -> Option<Finding> {
-        let count = candidate.classes.len();
+        let (count, is_cycle) = (waits.len(), candidate.kind == CandidateKind::Cycle);
         let mut participants: Vec<Participant> = Vec::new();
         for (index, (class, &own)) in candidate.classes.iter().zip(waits).enumerate() {
             let kind = self.graph.point(own).kind;
@@ -217,7 +222,7 @@ impl Judge<'_> {
                     "an answer"
                 }
                 .into(),
-                on: Some((index + 1) % count),
+                on: is_cycle.then_some((index + 1) % count),
                 deadline: kind == PointKind::Request { is_timed: true },
                 chain: Vec::new(),
             });
@@ -233,6 +238,7 @@ impl Judge<'_> {
             .any(|wait| wait.deadline);
         participants[0].wait.is_some().then(|| Finding {
             rule: match (count, has_deadline) {
+                _ if !is_cycle => Rule::Starvation,
                 (1, _) => Rule::SelfCall,
                 (_, true) => Rule::TimeoutDeadlock,
                 _ => Rule::Deadlock,

@@ -142,7 +142,7 @@ impl World<'_> {
         let mut edges = Vec::new();
         let mut seen = FxHashSet::default();
         let mut queue = VecDeque::from([(start.clone(), 0)]);
-        let earlier_bound = self.machine.bound;
+        let (earlier_bound, results) = (self.machine.bound, self.results.len());
         while let Some((state, forced)) = queue.pop_front().filter(|_| seen.len() < FORCED_STEPS) {
             let free = state
                 .slots()
@@ -179,7 +179,9 @@ impl World<'_> {
                 }
             }
         }
+        // These were no real runs.
         self.machine.bound = earlier_bound;
+        self.results.truncate(results);
         edges
     }
 

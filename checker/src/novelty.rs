@@ -59,7 +59,7 @@ impl Novelty {
             let local = machine.local(process.local);
             let traits = machine.traits(process.local);
             let who = (world.origin(process.slot), traits.position, process.sent);
-            place |= self.is_new((0, who));
+            place |= self.is_new((0, who, process.mailbox.len() == 0));
             let form = *self.shapes.entry(process.local).or_insert_with(|| {
                 let mut hasher = FxHasher::default();
                 for saved in local.frames.iter().filter_map(|frame| frame.saved) {

@@ -3,7 +3,10 @@
 //! A stored state is expanded in full, and each move is followed by a bounded run of eager steps.
 //! No process can be put off for ever, so the reduction needs no further cycle condition.
 
+use std::hash::BuildHasher;
+
 use deadlock_model::{Op, TimeoutKind};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::local::Action;
 use crate::state::State;
@@ -13,6 +16,8 @@ use crate::{Bound, Interleaving};
 /// The eager steps after one move, along one branch and along all together.
 const RUN_LENGTH: usize = 150;
 const RUN_STEPS: usize = 600;
+/// With unknown data, the different assumptions under which those steps go on from one state.
+const ARRIVALS: usize = 3;
 
 /// One of the steps of a move.
 #[derive(Clone, Copy)]
@@ -230,6 +235,7 @@ impl World<'_> {
 
     fn settle(&mut self, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
         let mut settled = Vec::new();
+        let mut met: FxHashMap<u64, usize> = FxHashMap::default();
         open.reverse();
         while let Some(run) = open.pop() {
             let latest = run.choices.last().map(|choice| choice.slot);
@@ -252,6 +258,17 @@ impl World<'_> {
                 settled.push(run);
                 continue;
             };
+            // Paths that have parted often meet again, and would each go all the way.
+            if !open.is_empty() && self.scenario.interleaving == Interleaving::Messages {
+                let arrivals = met
+                    .entry(FxBuildHasher.hash_one(&run.state.core))
+                    .or_default();
+                *arrivals += 1;
+                if *arrivals > ARRIVALS {
+                    self.machine.hit(Bound::UnknownData);
+                    continue;
+                }
+            }
             *budget -= 1;
             let longer = self.extend(&run, Move::Run(slot));
             // With no step, the run rests on an assumption that has failed, or has met a bound.

@@ -51,6 +51,8 @@ pub struct Limits {
     pub work: u64,
     /// The paths that one local step keeps apart at one place.
     pub width: usize,
+    /// Paths beyond that are dropped where they would be merged, so every run is a real one.
+    pub is_exact: bool,
     /// The processes that one process starts at one place.
     pub children: u32,
     /// The processes that clients start at one place.
@@ -74,8 +76,10 @@ pub struct Slice {
     pub names: FxHashSet<Name>,
     /// Some process of the slice has a name that only a run shows.
     pub computed_names: bool,
-    /// For a place that sends, where the processes that it may reach are started.
-    pub targets: FxHashMap<Site, Vec<Site>>,
+    /// For a place that sends, where each sender and the process that it may reach are started.
+    pub targets: FxHashMap<Site, Vec<(Option<Site>, Site)>>,
+    /// Receives that take any message, but are there for that of a helper.
+    pub private_receives: FxHashSet<Site>,
     /// Where processes are started that scanned code outside the slice sends to.
     pub exposed: FxHashSet<Site>,
     /// The tags of messages that only the slice sends.

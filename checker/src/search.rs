@@ -1,14 +1,14 @@
 //! The best-first search over global states.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use deadlock_model::{Facts, Site};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::diagnose::Tangle;
+use crate::frontier::{Frontier, Task};
 use crate::local::Action;
 use crate::novelty::{News, Novelty};
 use crate::reduce::{Allowance, Run};
@@ -27,16 +27,17 @@ struct Node {
     parent: Option<usize>,
     choices: Box<[(Move, u32)]>,
     depth: u32,
-    /// Until it is expanded.
-    state: Option<State>,
+    /// Until it is expanded, or for good if some of its moves were put off.
+    state: Option<Rc<State>>,
 }
 
 struct Search<'a> {
     world: World<'a>,
     nodes: Vec<Node>,
     seen: FxHashMap<Core, SmallVec<[Facts; 1]>>,
-    /// Least effort first, and among equals the latest, so that runs get to their end.
-    frontier: BinaryHeap<(Reverse<u16>, usize, News)>,
+    frontier: Frontier,
+    /// The latest node that showed a new place.
+    last_news: usize,
     novelty: Novelty,
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<(DefectKind, Vec<Vec<Site>>, bool)>,
@@ -50,7 +51,8 @@ pub(crate) fn run(world: World) -> Outcome {
         world,
         nodes: Vec::new(),
         seen: FxHashMap::default(),
-        frontier: BinaryHeap::new(),
+        frontier: Frontier::default(),
+        last_news: 0,
         novelty: Novelty::default(),
         probes: FxHashMap::default(),
         reported: FxHashSet::default(),
@@ -67,7 +69,7 @@ pub(crate) fn run(world: World) -> Outcome {
             break;
         }
         search.seen.clear();
-        search.frontier.clear();
+        search.frontier = Frontier::default();
         search.probes.clear();
         search.novelty = Novelty::default();
     }
@@ -112,26 +114,57 @@ impl Search<'_> {
                 choices: Vec::new(),
             },
         );
-        let mut last_news = self.nodes.len();
-        while let Some((_, index, news)) = self.frontier.pop() {
-            if news == News::Place {
-                last_news = self.nodes.len();
-            }
-            if self.is_settled() {
-                return;
-            }
-            if self.is_spent() || self.nodes.len() - last_news > self.world.scenario.limits.patience
-            {
-                let has_news =
-                    news == News::Place || self.frontier.iter().any(|entry| entry.2 == News::Place);
+        self.last_news = self.nodes.len();
+        while !self.frontier.is_empty() && !self.is_settled() {
+            let is_stale = self.nodes.len() - self.last_news > self.world.scenario.limits.patience;
+            if self.is_spent() || is_stale {
                 self.outcome.spent = self.is_spent();
-                self.outcome.interrupted = self.is_spent() && has_news;
+                self.outcome.interrupted = self.is_spent() && self.frontier.has_news();
                 self.world.machine.bound = Some(Bound::States);
                 return;
             }
-            if let Some(state) = self.nodes[index].state.take() {
-                self.expand(index, &state);
+            match self.frontier.pop() {
+                Some((index, Task::Expand(_), cost)) => {
+                    if let Some(state) = self.nodes[index].state.take() {
+                        self.expand(index, &state, cost);
+                    }
+                }
+                Some((index, Task::Make(action), _)) => {
+                    let before = self.last_news;
+                    if let Some(state) = self.nodes[index].state.clone() {
+                        self.make(index, &state, action);
+                    }
+                    self.frontier.record(action, self.last_news > before);
+                }
+                None => {}
             }
+        }
+    }
+
+    /// Whether the move leads back to a known state.
+    fn make(&mut self, index: usize, state: &State, action: Move) -> bool {
+        let mut comes_back = false;
+        for run in self.world.runs(state, action) {
+            comes_back |= !self.add(Some(index), run);
+        }
+        comes_back
+    }
+
+    /// What a move from outside costs here. It does most where it meets one of the slice's waits,
+    /// and least in the middle of other work.
+    fn cost_of_intrusion(&self, state: &State, is_calm: bool) -> u16 {
+        let waits = self.world.scenario.slice.as_ref().map(|slice| &slice.waits);
+        let is_at_wait = |slot: u32| {
+            let blame = self.world.traits(state, slot).blame;
+            self.world.origin(slot).is_some()
+                && waits
+                    .zip(blame)
+                    .is_some_and(|(waits, site)| waits.contains(&site))
+        };
+        if is_calm || state.slots().any(is_at_wait) {
+            1
+        } else {
+            3
         }
     }
 
@@ -156,6 +189,9 @@ impl Search<'_> {
             _ => 4 + 2 * news as u16 + effort + penalty,
         };
         let index = self.nodes.len();
+        if news == News::Place {
+            self.last_news = index;
+        }
         self.nodes.push(Node {
             parent,
             choices: choices
@@ -167,13 +203,13 @@ impl Search<'_> {
         });
         let tangles = self.world.plain_tangles(&state);
         if !self.report(index, &state, tangles) {
-            self.nodes[index].state = Some(state);
-            self.frontier.push((Reverse(cost), index, news));
+            self.nodes[index].state = Some(Rc::new(state));
+            self.frontier.push(index, 0, Task::Expand(news), cost);
         }
         true
     }
 
-    fn expand(&mut self, index: usize, state: &State) {
+    fn expand(&mut self, index: usize, state: &Rc<State>, cost: u16) {
         let limits = self.world.scenario.limits;
         let is_exact = self.world.scenario.interleaving != Interleaving::Messages;
         let is_calm = self.world.is_calm(state);
@@ -198,12 +234,16 @@ impl Search<'_> {
             moves.extend(self.world.deadlines(state));
         }
         let mut comes_back = false;
-        for action in moves {
+        for (ordinal, action) in moves.into_iter().enumerate() {
             if self.world.machine.is_overdrawn() {
                 return;
             }
-            for run in self.world.runs(state, action) {
-                comes_back |= !self.add(Some(index), run);
+            if !is_exact && matches!(action, Move::Call { .. } | Move::Outside(_)) {
+                let cost = cost + self.cost_of_intrusion(state, is_calm);
+                self.frontier.push(index, ordinal, Task::Make(action), cost);
+                self.nodes[index].state = Some(state.clone());
+            } else {
+                comes_back |= self.make(index, state, action);
             }
         }
         if is_exact && comes_back && !is_calm {

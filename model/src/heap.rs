@@ -76,6 +76,8 @@ pub enum Origin {
     Foreign,
     /// A client's argument. It may be one of the first `handles` processes given out to clients.
     Client { handles: u32 },
+    /// A process that was started outside the search.
+    Stranger,
     /// A value that the search gave up following.
     Blurred,
     /// A message from a process that the search does not run. It may be anything.

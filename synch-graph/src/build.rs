@@ -1,7 +1,7 @@
 //! Turns the fixed point of value flow into the graph, leaving out what no process reaches any more.
 
 use deadlock_model::{Expr, Instr, Literal, Program, Site};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::flow::shape::{Alt, Shape};
 use crate::flow::{Effect, Flow, tag_of};
@@ -45,39 +45,10 @@ impl<'a> SynchGraph<'a> {
         };
         builder.collect();
         let mut graph = builder.graph;
-        graph.drop_deaf_targets();
+        graph.narrow_targets(&builder.flow.tags);
         graph.link_points();
         graph.mark_early_points();
         graph
-    }
-
-    /// Of several targets, those that never take a request in a library's envelope were wrong guesses.
-    fn drop_deaf_targets(&mut self) {
-        let is_envelope = |point: &Point| point.tags.iter().any(|tag| tag.starts_with('$'));
-        let listens = |point: &&Point| match point.kind {
-            PointKind::Serve => true,
-            PointKind::Idle | PointKind::Receive | PointKind::Poll => is_envelope(point),
-            _ => false,
-        };
-        let servers: FxHashSet<ClassId> = self
-            .points
-            .iter()
-            .filter(listens)
-            .map(|point| point.class)
-            .collect();
-        let requests = self
-            .points
-            .iter()
-            .filter(|point| matches!(point.kind, PointKind::Request { .. }) && is_envelope(point));
-        let places: FxHashSet<_> = requests.map(|point| (point.class, point.blame)).collect();
-        for point in &mut self.points {
-            if matches!(point.kind, PointKind::Request { .. } | PointKind::Locate)
-                && places.contains(&(point.class, point.blame))
-                && point.targets.iter().any(|class| servers.contains(class))
-            {
-                point.targets.retain(|class| servers.contains(class));
-            }
-        }
     }
 
     fn link_points(&mut self) {

@@ -100,6 +100,20 @@ impl SynchGraph<'_> {
         senders
     }
 
+    /// Whether a receive takes any message, right after its code has started a process that sends one.
+    pub fn awaits_only_helper(&self, id: PointId) -> bool {
+        let receive = self.point(id);
+        let is_helper = |class: &ClassId| {
+            self.spawns_of(*class)
+                .any(|spawn| self.point(spawn).class == receive.class)
+        };
+        receive.tags.is_empty()
+            && self.asked_before(receive).is_some_and(|asked| {
+                asked.iter().all(is_helper)
+                    && self.senders(id).any(|sender| asked.contains(&sender))
+            })
+    }
+
     /// The targets of what comes before a receive in its own function, or else in its callers.
     /// `None` if nothing is sent or started there.
     fn asked_before(&self, receive: &Point) -> Option<Vec<ClassId>> {

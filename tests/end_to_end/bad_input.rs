@@ -46,7 +46,7 @@ fn a_syntax_error_spares_the_other_files() {
 
 #[test]
 fn a_syntax_error_spares_the_rest_of_its_file() {
-    let project = cache_project("-type broken() :: {1, ).", "count()");
+    let project = cache_project("broken() -> {1, ).", "count()");
     assert_analyzed_with_gap(&project, "src/cache.erl:4: syntax");
 }
 

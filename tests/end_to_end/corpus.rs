@@ -44,6 +44,9 @@ fn clean_programs_have_no_result() {
     assert_all(&clean, gives_expected_result);
 }
 
+/// Without reduction these have more than a million states.
+const TOO_LARGE_UNREDUCED: [&str; 1] = ["philosophers-lists-map"];
+
 type Defects = BTreeSet<(String, bool, BTreeSet<String>)>;
 
 fn defects(project: &Project, arguments: &[&str]) -> Result<Defects, String> {
@@ -63,7 +66,10 @@ fn scan_and_check_agree_on_closed_programs_with_and_without_shortcuts() {
             &["check", "src"],
             &["check", "src", "--no-reduction"],
         ];
-        for arguments in others {
+        let is_too_large = TOO_LARGE_UNREDUCED
+            .iter()
+            .any(|name| case.name.contains(name));
+        for arguments in &others[..others.len() - usize::from(is_too_large)] {
             let found = defects(&project, arguments)?;
             if found != scanned {
                 return Err(format!("a scan gives {scanned:?}, {arguments:?} {found:?}"));

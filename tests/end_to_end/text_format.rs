@@ -9,8 +9,8 @@ fn a_cycle_shows_its_waits_chains_schedule_and_repair() {
     for part in [
         "warning[timeout-deadlock]: ",
         "{settled, billing:charge()}.",
-        "orders waits for billing (a reply, with a timeout)",
-        "billing waits for orders (a reply, with a timeout)",
+        "orders waits for billing (the reply to {charge, [card]}, with a timeout)",
+        "billing waits for orders (the reply to total, with a timeout)",
         "How orders gets there:\n",
         "orders:handle_call/3  src/orders.erl:9\n",
         "orders:settle/0  src/orders.erl:14\n",

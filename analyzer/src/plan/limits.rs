@@ -41,6 +41,7 @@ pub(crate) fn exhaustive(settings: &Settings) -> Limits {
         fuel: 5_000_000,
         work: u64::MAX,
         width: 64,
+        is_exact: false,
         children: 2000,
         instances: 2,
         mailbox: 2000,

@@ -33,6 +33,11 @@ impl Planner<'_> {
                 .iter()
                 .filter_map(|id| graph.point(*id).blame)
                 .collect(),
+            private_receives: waits
+                .iter()
+                .filter(|id| graph.awaits_only_helper(**id))
+                .filter_map(|id| graph.point(*id).blame)
+                .collect(),
             ..Slice::default()
         };
         // A process that was started at one of the slice's places runs, whatever its class.
@@ -49,7 +54,8 @@ impl Planner<'_> {
                 match point.kind {
                     PointKind::Locate if is_inside(point.class) => {
                         if let Some((blame, site)) = point.blame.zip(site) {
-                            slice.targets.entry(blame).or_default().push(site);
+                            let sender = graph.class(point.class).site();
+                            slice.targets.entry(blame).or_default().push((sender, site));
                         }
                     }
                     PointKind::Send | PointKind::Request { .. } if is_inside(point.class) => {

@@ -43,7 +43,13 @@ impl Planner<'_> {
                 .classes
                 .iter()
                 .filter_map(|class| group_of.get(class));
-            let related = sorted(own.flat_map(|group| group.iter().copied()));
+            let mut related = sorted(own.flat_map(|group| group.iter().copied()));
+            related.retain(|class| {
+                !candidate
+                    .classes
+                    .iter()
+                    .any(|own| self.are_rivals(*own, *class))
+            });
             let is_whole = related.len() <= WHOLE_GROUP;
             let slices = if is_whole {
                 vec![related]
@@ -54,8 +60,9 @@ impl Planner<'_> {
                 let model =
                     |class: &ClassId| *models.get(class).filter(|_| !is_whole).unwrap_or(class);
                 let key = (is_whole, sorted(members.iter().map(model)));
+                let is_model = key.1 == members;
                 let topic = topics.entry(key).or_insert(Topic {
-                    members,
+                    members: members.clone(),
                     is_whole,
                     candidates: Vec::new(),
                     promise: if is_whole {
@@ -64,6 +71,9 @@ impl Planner<'_> {
                         Promise::Remote
                     },
                 });
+                if is_model {
+                    topic.members = members;
+                }
                 topic.candidates.push(index);
                 topic.promise = topic.promise.max(self.promise(candidate));
             }
@@ -85,11 +95,28 @@ impl Planner<'_> {
         topics.into_values().collect()
     }
 
-    /// For each server, the first that runs the same modules and waits at the same places.
+    /// Whether they start in two modules of one name, which one node cannot both load.
+    fn are_rivals(&self, a: ClassId, b: ClassId) -> bool {
+        let program = self.graph.program;
+        let home = |class| {
+            Some(
+                program
+                    .function(self.graph.class(class).site()?.function)
+                    .module,
+            )
+        };
+        home(a)
+            .zip(home(b))
+            .is_some_and(|(a, b)| a != b && program.module(a).name == program.module(b).name)
+    }
+
+    /// For each server, the busiest that runs the same modules and waits at the same places.
     fn models(&self) -> FxHashMap<ClassId, ClassId> {
         let mut first = FxHashMap::default();
         let mut models = FxHashMap::default();
-        for class in self.graph.class_ids() {
+        let mut classes: Vec<ClassId> = self.graph.class_ids().collect();
+        classes.sort_by_key(|class| std::cmp::Reverse(self.graph.class(*class).points.len()));
+        for class in classes {
             let points = || self.graph.points_of(class).map(|(_, point)| point);
             if points().any(|point| point.kind == PointKind::Serve) {
                 let places = sorted(

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::{
-    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, Origin, Receive,
-    Site, Switch, TimeoutKind, Value, Values, Var,
+    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, ModuleId, Origin,
+    Receive, Site, Switch, TimeoutKind, Value, Values, Var,
 };
 use smallvec::SmallVec;
 
@@ -242,7 +242,7 @@ impl<'a> Machine<'a> {
         mut compute: impl FnMut(&mut Evaluator, &[Value]) -> Eval<T>,
     ) -> SmallVec<[(Path, T); 1]> {
         let Path { vars, env } = path;
-        let decisions = self.decide(body.function.module, env, |e| compute(e, &vars));
+        let decisions = self.decide(self.namespace(body, label), env, |e| compute(e, &vars));
         let mut results = SmallVec::new();
         for (vars, decision) in with_vars(vars, decisions) {
             let env = decision.env;
@@ -252,6 +252,16 @@ impl<'a> Machine<'a> {
             }
         }
         results
+    }
+
+    /// The module for which names are looked up. Library code works for its user.
+    fn namespace(&self, body: &Activation<'a>, label: Label) -> ModuleId {
+        let caller = body
+            .blame(label)
+            .map(|site| self.program.function(site.function).module);
+        caller
+            .or(self.homes[self.owner as usize])
+            .unwrap_or(body.function.module)
     }
 
     /// Unknown data is assumed to be of the kind that the code expects.

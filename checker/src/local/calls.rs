@@ -285,7 +285,12 @@ impl<'a> Machine<'a> {
         blame: Option<Site>,
     ) -> Vec<Ending> {
         if self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
-            let allowed = ASIDE_FUEL.min(self.fuel / 2);
+            let most = if self.scenario.limits.is_exact {
+                10 * ASIDE_FUEL
+            } else {
+                ASIDE_FUEL
+            };
+            let allowed = most.min(self.fuel / 2);
             let (reserve, dropped) = (self.fuel - allowed, self.dropped);
             self.fuel = allowed;
             let endings = self.invoke(id, args.clone(), env.clone(), blame);

@@ -45,7 +45,9 @@ impl Machine<'_> {
         }
         rows = self.merge_within(rows, Tolerance::Anonymous, 0);
         for (tolerance, limit) in [(Tolerance::Data, width), (Tolerance::Shapes, 2 * width)] {
-            if rows.len() > limit {
+            if rows.len() > limit
+                && !(tolerance == Tolerance::Shapes && self.scenario.limits.is_exact)
+            {
                 let before = rows.len();
                 rows = self.merge_within(rows, tolerance, limit / 2);
                 if rows.len() < before {

@@ -127,6 +127,8 @@ pub(crate) struct Machine<'a> {
     pub heap: Heap,
     pub bound: Option<Bound>,
     pub work: u64,
+    /// For each process, the module that started it.
+    pub homes: Vec<Option<ModuleId>>,
     checker: &'a Checker<'a>,
     locals: Interner<Local>,
     traits: Vec<Traits>,
@@ -150,6 +152,7 @@ impl<'a> Machine<'a> {
             heap: Heap::default(),
             bound: None,
             work: 0,
+            homes: Vec::new(),
             checker,
             locals: Interner::default(),
             traits: Vec::new(),

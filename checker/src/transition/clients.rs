@@ -66,9 +66,14 @@ impl World<'_> {
 
     fn launch(&mut self, state: State, slot: u32, call: &Call) -> Vec<Step> {
         let mut supply = self.input_supply(&state, slot);
-        let origin = Origin::Client {
-            handles: state.core.shared.published.len() as u32,
+        // The program's own callers may pass a process that this search happens to start later.
+        let is_stand_in = !call.polite && matches!(self.birth(slot), Birth::Boot(_));
+        let handles = if is_stand_in {
+            u32::MAX
+        } else {
+            state.core.shared.published.len() as u32
         };
+        let origin = Origin::Client { handles };
         let unknowns: Vec<Value> = (0..call.unknowns)
             .map(|_| supply.unknown(&mut self.machine.heap, origin))
             .collect();

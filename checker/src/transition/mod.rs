@@ -27,7 +27,7 @@ pub(crate) enum Birth {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Move {
     /// The process's next operation.
     Run(u32),
@@ -120,7 +120,14 @@ impl<'a> World<'a> {
     }
 
     fn slot(&mut self, birth: Birth) -> u32 {
-        self.births.insert_full(birth).0 as u32
+        let (slot, is_new) = self.births.insert_full(birth);
+        if is_new {
+            let home = self
+                .origin(slot as u32)
+                .map(|site| self.machine.program.function(site.function).module);
+            self.machine.homes.push(home);
+        }
+        slot as u32
     }
 
     pub fn action(&self, state: &State, slot: u32) -> Action {

@@ -105,7 +105,7 @@ impl World<'_> {
         let fits = |other: &u32| {
             self.origin(*other)
                 .zip(sites)
-                .is_some_and(|(site, sites)| sites.contains(&site))
+                .is_some_and(|(site, sites)| sites.contains(&(self.origin(slot), site)))
         };
         let is_client = matches!(self.birth(slot), Birth::Client(_));
         let shared = &state.core.shared;
@@ -130,6 +130,7 @@ impl World<'_> {
         );
         let is_possible = |other: &u32| match origin {
             Origin::Client { .. } => is_client || is_given(*other),
+            Origin::Stranger => false,
             _ => !is_outside_name && self.origin(*other) != self.origin(slot),
         };
         let others = state

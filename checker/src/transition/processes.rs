@@ -146,7 +146,7 @@ impl World<'_> {
             state.facts.escape(&mut self.machine.heap, operands[0]);
             let pid = self
                 .input_supply(&state, slot)
-                .unknown(&mut self.machine.heap, Origin::Plain);
+                .unknown(&mut self.machine.heap, Origin::Stranger);
             state
                 .facts
                 .limit_kinds(&mut self.machine.heap, pid, deadlock_model::Kinds::PROCESS);

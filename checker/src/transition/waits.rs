@@ -271,9 +271,14 @@ impl World<'_> {
             }) => state.facts.has_escaped(&self.machine.heap, handle),
             Some(Wait { target: None, .. }) => {
                 let pid = self.machine.pid(slot);
-                let exposed = self.scenario.slice.as_ref().zip(self.origin(slot));
-                state.facts.has_escaped(&self.machine.heap, pid)
-                    || exposed.is_some_and(|(slice, site)| slice.exposed.contains(&site))
+                let slice = self.scenario.slice.as_ref();
+                let is_private = slice
+                    .zip(self.traits(state, slot).blame)
+                    .is_some_and(|(slice, site)| slice.private_receives.contains(&site));
+                let is_exposed = slice
+                    .zip(self.origin(slot))
+                    .is_some_and(|(slice, site)| slice.exposed.contains(&site));
+                is_exposed || (!is_private && state.facts.has_escaped(&self.machine.heap, pid))
             }
             _ => false,
         }

@@ -23,10 +23,10 @@
          binary_to_atom/2, binary_to_existing_atom/1, binary_to_existing_atom/2]).
 
 -compile({no_auto_import,
-          [alias/0, atom_to_binary/1, binary_to_atom/1, erase/1, get/1, halt/0, list_to_binary/1,
-           make_ref/0, nodes/0, spawn/1, spawn_link/1, spawn_link/2, spawn_monitor/1,
-           spawn_monitor/2, spawn_opt/2, spawn_opt/3, spawn_opt/5, spawn_request/2,
-           spawn_request/3, spawn_request/5]}).
+          [alias/0, apply/2, apply/3, atom_to_binary/1, binary_to_atom/1, erase/1, exit/1, get/1,
+           halt/0, list_to_binary/1, make_ref/0, nodes/0, spawn/1, spawn_link/1, spawn_link/2,
+           spawn_monitor/1, spawn_monitor/2, spawn_opt/2, spawn_opt/3, spawn_opt/5,
+           spawn_request/2, spawn_request/3, spawn_request/5, throw/1]}).
 
 %%% Spawning
 

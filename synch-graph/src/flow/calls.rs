@@ -142,7 +142,10 @@ impl Flow<'_> {
     ) -> Vec<FunctionId> {
         let module = self.shapes.surfaced(module);
         let caller = self.program.function(scope.function);
-        let home = scope.blame.map_or(caller.module, |site| {
+        let starter = scope
+            .class
+            .and_then(|class| self.classes[class.0 as usize].site());
+        let home = scope.blame.or(starter).map_or(caller.module, |site| {
             self.program.function(site.function).module
         });
         let mut found = Vec::new();

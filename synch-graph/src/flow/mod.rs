@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Class, ClassId, ContextId, PointKind, Role};
 use influence::{Influence, Influences};
-pub use names::tag_of;
+pub use names::{Tags, tag_of};
 use shape::{Alt, Atom, ClosureId, Shape, Shapes};
 
 const MAX_DEPTH: u8 = 7;
@@ -130,7 +130,7 @@ pub struct Flow<'a> {
     cells: FxHashMap<Place, Cell>,
     subscriptions: FxHashSet<(ContextId, Place)>,
     implementers: FxHashMap<Name, Vec<Name>>,
-    tags: names::Tags,
+    pub tags: Tags,
     budget: budget::Budget,
     /// Contexts to evaluate again, callees before their callers.
     queue: BinaryHeap<ContextId>,
@@ -190,7 +190,7 @@ impl<'a> Flow<'a> {
             cells: FxHashMap::default(),
             subscriptions: FxHashSet::default(),
             implementers,
-            tags: names::Tags::new(program),
+            tags: Tags::new(program),
             budget: budget::Budget::new(program),
             queue: BinaryHeap::new(),
             changed: Vec::new(),

@@ -1,6 +1,6 @@
 //! Names of processes, and guesses for targets that value flow has lost.
 
-use deadlock_model::{Expr, Literal, ModuleId, Name, Pattern, Program};
+use deadlock_model::{Expr, Function, Literal, ModuleId, Name, Pattern, Program};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ use crate::ClassId;
 /// A tag that more callback modules of a package handle does not point at any of them.
 const MAX_HANDLERS: usize = 2;
 
-pub(super) struct Tags {
+pub struct Tags {
     /// For each atom, the modules with a clause that starts with it.
     handlers: FxHashMap<Name, SmallVec<[ModuleId; 2]>>,
     /// For each library module, whether it has a server.
@@ -22,7 +22,19 @@ impl Tags {
     pub fn new(program: &Program) -> Self {
         let mut tags: FxHashMap<Name, SmallVec<[ModuleId; 2]>> = FxHashMap::default();
         let mut libraries = FxHashMap::default();
-        for function in &program.functions {
+        // The clauses of a library's own source never run, since a model does its work.
+        let is_replaced = |function: &&Function| {
+            function.traits.library
+                && function
+                    .spans
+                    .first()
+                    .is_some_and(|span| !program.files[span.file.0 as usize].built_in)
+        };
+        for function in program
+            .functions
+            .iter()
+            .filter(|function| !is_replaced(function))
+        {
             if function.traits.library {
                 *libraries.entry(function.module).or_default() |= function.traits.server_loop;
             }
@@ -43,7 +55,7 @@ impl Tags {
         }
     }
 
-    fn modules(&self, tag: Name) -> &[ModuleId] {
+    pub fn modules(&self, tag: Name) -> &[ModuleId] {
         self.handlers.get(&tag).map_or(&[], |modules| modules)
     }
 }

@@ -1,5 +1,6 @@
 //! Joins lowered modules into one program.
 
+mod clones;
 mod loops;
 mod references;
 mod roles;
@@ -72,9 +73,12 @@ pub(crate) fn link(loaded: Vec<Loaded>, options: &Options) -> Program {
         .extend(headers.iter().map(|header| header.file.clone()));
     drop(headers);
     for (clone, original) in options.all_clones() {
-        if let Some(modules) = program.modules_by_name.get(&Name::from(original)).cloned() {
-            program.modules_by_name.insert(clone.into(), modules);
-        }
+        clones::join(
+            &mut program,
+            clone.into(),
+            original.into(),
+            &first_functions,
+        );
     }
     program.gaps.sort();
     program.gaps.dedup();
