@@ -11,7 +11,7 @@ use crate::plan::{Planner, Promise, Topic};
 
 const SCAN_WORK: u64 = 8_000_000;
 /// The least that a topic of weight one gets, which is about what it takes to start a server.
-const LEAST_WORK: u64 = 4_000;
+const LEAST_WORK: u64 = 6_000;
 /// What it costs to plan a topic's searches.
 const PLANNING_WORK: u64 = 1_000;
 /// A search that runs again starts over, so it must get much further.
@@ -42,8 +42,8 @@ impl Inquiry {
     fn weight(&self) -> u64 {
         match self.topic.promise {
             Promise::Remote | Promise::Low => 1,
-            Promise::Fair => 2,
-            Promise::High => 6,
+            Promise::Fair => 3,
+            Promise::High => 10,
         }
     }
 

@@ -214,6 +214,11 @@ fn assumption(sources: &Sources, defect: &Defect, guess: &Guess) -> String {
                 name(actor)
             )
         }
+        Guess::Owner(site, actor) => format!(
+            "The owner that {} addresses is {}, which holds the socket or port.",
+            sources.function_name(site.function),
+            name(actor)
+        ),
         Guess::Message(message, actor) => format!(
             "Code that was not followed sends {message} to {}.",
             name(actor)

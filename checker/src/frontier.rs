@@ -14,6 +14,8 @@ use crate::transition::Move;
 /// The fruitless tries of a move that add one to its cost, and the most that they add.
 const TRIES_PER_COST: u16 = 4;
 const MOST_DELAY: u16 = 8;
+/// A move gets its head start at a wait only once.
+const SECOND_TRY: u16 = 2;
 
 /// The cheapest comes first, and among equals the latest, so that runs get to their end.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -29,14 +31,15 @@ struct Entry {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Task {
     Expand(News),
-    Make(Move),
+    /// A move, and a hash of the slice's waits that it meets, which is 0 for none.
+    Make(Move, u64),
 }
 
 #[derive(Default)]
 pub(crate) struct Frontier {
     entries: BinaryHeap<Entry>,
     /// For each kind of move that has been made, its tries since it last led to a new place.
-    tries: FxHashMap<Move, u16>,
+    tries: FxHashMap<(Move, u64), u16>,
 }
 
 /// The same for a call whichever client makes it.
@@ -80,15 +83,20 @@ impl Frontier {
     fn delay(&self, task: Task) -> u16 {
         match task {
             Task::Expand(_) => 0,
-            Task::Make(action) => {
-                let tries = self.tries.get(&kind_of(action)).copied().unwrap_or(0);
-                (tries / TRIES_PER_COST).min(MOST_DELAY)
+            Task::Make(action, waits) => {
+                let tries = self.tries.get(&(kind_of(action), waits)).copied();
+                let known = if waits != 0 && tries.is_some() {
+                    SECOND_TRY
+                } else {
+                    0
+                };
+                known + (tries.unwrap_or(0) / TRIES_PER_COST).min(MOST_DELAY)
             }
         }
     }
 
-    pub fn record(&mut self, action: Move, was_fruitful: bool) {
-        let tries = self.tries.entry(kind_of(action)).or_default();
+    pub fn record(&mut self, action: Move, waits: u64, was_fruitful: bool) {
+        let tries = self.tries.entry((kind_of(action), waits)).or_default();
         *tries = if was_fruitful {
             *tries / 2
         } else {
@@ -100,7 +108,7 @@ impl Frontier {
     pub fn has_news(&self) -> bool {
         self.entries.iter().any(|entry| match entry.task {
             Task::Expand(news) => news == News::Place,
-            Task::Make(action) => !self.tries.contains_key(&kind_of(action)),
+            Task::Make(action, waits) => !self.tries.contains_key(&(kind_of(action), waits)),
         })
     }
 

@@ -100,6 +100,8 @@ pub enum Place {
 pub enum Guess {
     /// The unknown target at this place is that actor.
     Target(Site, usize),
+    /// That actor owns the socket or port whose owner it addresses at this place.
+    Owner(Site, usize),
     /// Code outside the analysis sends this message to that actor.
     Message(String, usize),
     /// A setting lies in this range.

@@ -129,12 +129,12 @@ impl Search<'_> {
                         self.expand(index, &state, cost);
                     }
                 }
-                Some((index, Task::Make(action), _)) => {
+                Some((index, Task::Make(action, waits), _)) => {
                     let before = self.last_news;
                     if let Some(state) = self.nodes[index].state.clone() {
                         self.make(index, &state, action);
                     }
-                    self.frontier.record(action, self.last_news > before);
+                    self.frontier.record(action, waits, self.last_news > before);
                 }
                 None => {}
             }
@@ -150,22 +150,18 @@ impl Search<'_> {
         comes_back
     }
 
-    /// What a move from outside costs here. It does most where it meets one of the slice's waits,
-    /// and least in the middle of other work.
-    fn cost_of_intrusion(&self, state: &State, is_calm: bool) -> u16 {
-        let waits = self.world.scenario.slice.as_ref().map(|slice| &slice.waits);
-        let is_at_wait = |slot: u32| {
-            let blame = self.world.traits(state, slot).blame;
-            self.world.origin(slot).is_some()
-                && waits
-                    .zip(blame)
-                    .is_some_and(|(waits, site)| waits.contains(&site))
+    /// A hash of the slice's waits at which its processes are, or 0 if there are none.
+    fn open_waits(&self, state: &State) -> u64 {
+        let Some(slice) = &self.world.scenario.slice else {
+            return 0;
         };
-        if is_calm || state.slots().any(is_at_wait) {
-            1
-        } else {
-            3
-        }
+        let spawned = state.slots().filter(|slot| {
+            self.world.origin(*slot).is_some() && self.world.wait(state, *slot).is_some()
+        });
+        let places = spawned.filter_map(|slot| self.world.traits(state, slot).blame);
+        places
+            .filter(|site| slice.waits.contains(site))
+            .fold(0, |hash, site| FxBuildHasher.hash_one((hash, site)))
     }
 
     /// Whether the state is new.
@@ -185,7 +181,7 @@ impl Search<'_> {
         let effort = state.effort.calls + state.effort.polls.min(4);
         let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
         let cost = match news {
-            News::Place => effort,
+            News::Place => effort + penalty,
             _ => 4 + 2 * news as u16 + effort + penalty,
         };
         let index = self.nodes.len();
@@ -233,14 +229,20 @@ impl Search<'_> {
         if is_exact && is_calm && !is_stuck && self.is_left_to_deadlines(state) {
             moves.extend(self.world.deadlines(state));
         }
-        let mut comes_back = false;
+        let (mut comes_back, waits) = (false, self.open_waits(state));
         for (ordinal, action) in moves.into_iter().enumerate() {
             if self.world.machine.is_overdrawn() {
                 return;
             }
             if !is_exact && matches!(action, Move::Call { .. } | Move::Outside(_)) {
-                let cost = cost + self.cost_of_intrusion(state, is_calm);
-                self.frontier.push(index, ordinal, Task::Make(action), cost);
+                // It does most where it meets one of the slice's waits, and least amid other work.
+                let cost = match (waits, is_calm) {
+                    (1.., _) => cost.saturating_sub(1),
+                    (_, true) => cost + 1,
+                    _ => cost + 3,
+                };
+                self.frontier
+                    .push(index, ordinal, Task::Make(action, waits), cost);
                 self.nodes[index].state = Some(state.clone());
             } else {
                 comes_back |= self.make(index, state, action);

@@ -274,6 +274,11 @@ impl<'w, 'a> Story<'w, 'a> {
         let mut schedule = Vec::new();
         for record in causes(records, &self.cast) {
             let guess = match (record.deed, record.place) {
+                (Deed::Guessed(other), Some(Place::Site(site)))
+                    if record.lives[&other] == record.life =>
+                {
+                    Some(Guess::Owner(site, self.actor(record.life)))
+                }
                 (Deed::Guessed(other), Some(Place::Site(site))) => {
                     Some(Guess::Target(site, self.actor(record.lives[&other])))
                 }
@@ -330,7 +335,11 @@ impl<'w, 'a> Story<'w, 'a> {
                     self.show(self.content(local.operands[2]), &state.facts, lives)
                 )
             }
-            Action::Op(Op::Join) => "it to stop".into(),
+            Action::Op(Op::Join) => format!(
+                "the exit of {}",
+                self.show(local.operands[0], &state.facts, lives)
+                    .trim_matches(['<', '>'])
+            ),
             Action::Op(_) => "its answer".into(),
             _ => match self.world.machine.program.instr(local.frames[0].site) {
                 Instr::Receive(receive) if !self.world.traits(state, slot).serves => {

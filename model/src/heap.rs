@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::knowledge::Knowledge;
@@ -78,6 +78,8 @@ pub enum Origin {
     Client { handles: u32 },
     /// A process that was started outside the search.
     Stranger,
+    /// The result of [`crate::Op::UnknownOwner`].
+    Owner,
     /// A value that the search gave up following.
     Blurred,
     /// A message from a process that the search does not run. It may be anything.
@@ -106,6 +108,8 @@ pub struct Heap {
     info: Vec<Info>,
     no_leaves: Rc<[Value]>,
     pub(crate) knowledge: Interner<Knowledge>,
+    /// For each large expression by its address, its value if that is always the same.
+    pub(crate) constants: FxHashMap<usize, Option<Value>>,
 }
 
 impl Default for Heap {
@@ -115,6 +119,7 @@ impl Default for Heap {
             info: Vec::new(),
             no_leaves: Rc::new([]),
             knowledge: Interner::default(),
+            constants: FxHashMap::default(),
         };
         heap.make(Term::Nil);
         for name in ["true", "false", "ok"] {

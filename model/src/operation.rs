@@ -10,6 +10,8 @@
 pub enum Op {
     /// `()`: a fresh unknown.
     Unknown,
+    /// `()`: the unknown process that owns something which the caller holds, and so may be the caller.
+    UnknownOwner,
     /// `()`: the model assumes that no run gets here.
     Impossible,
     /// `(value)`: code outside the analysis now holds the value, and may send to the caller.

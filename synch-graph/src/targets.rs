@@ -11,6 +11,10 @@ fn is_envelope(point: &Point) -> bool {
     point.tags.iter().any(|tag| tag.starts_with('$'))
 }
 
+fn place(point: &Point) -> (ClassId, Option<Site>) {
+    (point.class, point.blame)
+}
+
 /// Keeps those that pass the test, unless none does.
 fn prefer(targets: &mut Vec<ClassId>, test: impl Fn(ClassId) -> bool) {
     if targets.iter().any(|class| test(*class)) {
@@ -23,31 +27,32 @@ impl SynchGraph<'_> {
         let servers = self.servers();
         let mut meant: FxHashMap<(ClassId, Option<Site>), FxHashSet<ClassId>> =
             FxHashMap::default();
+        let joins: FxHashSet<_> = self
+            .points
+            .iter()
+            .filter(|point| point.kind == PointKind::Join)
+            .map(place)
+            .collect();
         for index in 0..self.points.len() {
             let point = &self.points[index];
-            let is_addressed = match point.kind {
-                PointKind::Request { .. } | PointKind::Send => is_envelope(point),
-                PointKind::Join => true,
-                _ => false,
-            };
-            if is_addressed {
-                let targets = self.meant_targets(point, &servers, tags);
-                meant
-                    .entry((point.class, point.blame))
-                    .or_default()
-                    .extend(&targets);
+            let is_stop = point.kind == PointKind::Send
+                && point.blame.is_some()
+                && joins.contains(&place(point));
+            if is_stop || (point.addresses() && is_envelope(point)) {
+                let targets = self.meant_targets(point, is_stop, &servers, tags);
+                meant.entry(place(point)).or_default().extend(&targets);
                 self.points[index].targets = targets;
             }
         }
-        // One library call also looks its target up, watches it, or tells it to stop.
+        // One library call also looks its target up, watches it, or waits for its end.
         for point in &mut self.points {
             if matches!(
                 point.kind,
-                PointKind::Locate | PointKind::Send | PointKind::Watch
+                PointKind::Locate | PointKind::Join | PointKind::Watch
             ) && point.blame.is_some()
-                && let Some(meant) = meant.get(&(point.class, point.blame))
+                && let Some(meant) = meant.get(&place(point))
             {
-                prefer(&mut point.targets, |class| meant.contains(&class));
+                point.targets.retain(|class| meant.contains(class));
             }
         }
     }
@@ -79,34 +84,40 @@ impl SynchGraph<'_> {
     fn meant_targets(
         &self,
         point: &Point,
+        is_stop: bool,
         servers: &FxHashMap<ClassId, Vec<ModuleId>>,
         tags: &Tags,
     ) -> Vec<ClassId> {
         let mut targets = point.targets.clone();
-        if targets.len() < 2 {
-            return targets;
-        }
         let wrapper = point.blame.map(|site| self.program.function(site.function));
+        let wrapper = wrapper
+            .filter(|function| function.traits.api)
+            .map(|function| function.module);
         let is_home = |class: ClassId| {
-            wrapper.is_some_and(|wrapper| self.class(class).homes.contains(&wrapper.module))
+            wrapper.is_some_and(|module| self.class(class).homes.contains(&module))
         };
-        if point.kind == PointKind::Join {
-            if wrapper.is_some_and(|wrapper| wrapper.traits.api) && !is_home(point.class) {
-                prefer(&mut targets, is_home);
-            }
-            return targets;
-        }
         let has_clause = |module: &ModuleId| {
             let mut own = point.tags.iter().filter(|tag| !tag.starts_with('$'));
             own.any(|tag| tags.modules(*tag).contains(module))
         };
-        prefer(&mut targets, |class| servers.contains_key(&class));
-        prefer(&mut targets, |class| {
+        let takes = |class: ClassId| {
             servers
                 .get(&class)
                 .is_some_and(|modules| modules.iter().any(has_clause))
-        });
-        if wrapper.is_some_and(|wrapper| wrapper.traits.api && has_clause(&wrapper.module)) {
+        };
+        let listens = |class: ClassId| {
+            servers.contains_key(&class)
+                || (is_stop && self.class(class).homes.iter().any(has_clause))
+        };
+        // A client passes the kind of process that a function expects.
+        if point.class == ClassId::CLIENT && wrapper.is_some() {
+            targets.retain(|class| {
+                listens(*class) || self.class(*class).has_one_instance() && !is_home(*class)
+            });
+        }
+        prefer(&mut targets, listens);
+        prefer(&mut targets, takes);
+        if wrapper.as_ref().is_some_and(has_clause) || (is_stop && !is_home(point.class)) {
             prefer(&mut targets, is_home);
         }
         targets

@@ -321,6 +321,42 @@ impl<'a> Machine<'a> {
         env: Env,
         blame: Option<Site>,
     ) -> Vec<Ending> {
+        // Look-ups in constant tables are the same in every state, and many.
+        let is_plain =
+            |value: &Value| !self.heap.has_unknown(*value) && !self.heap.has_resource(*value);
+        if !args.iter().all(is_plain) {
+            return self.run_function(id, args, env, blame);
+        }
+        let key = (id, args, env.dictionary, self.owner);
+        if let Some(value) = self.returns.get(&key) {
+            return vec![Ending {
+                end: End::Return(*value),
+                env,
+            }];
+        }
+        let before = env.clone();
+        let endings = self.run_function(id, key.1.clone(), env, blame);
+        if let [
+            Ending {
+                end: End::Return(value),
+                env,
+            },
+        ] = &endings[..]
+            && *env == before
+            && !self.heap.has_unknown(*value)
+        {
+            self.returns.insert(key, *value);
+        }
+        endings
+    }
+
+    fn run_function(
+        &mut self,
+        id: FunctionId,
+        args: Values,
+        env: Env,
+        blame: Option<Site>,
+    ) -> Vec<Ending> {
         let mut visit = Visit::new(id, args, &env);
         let mut recent = self.calls.iter().rev().take(RECURSION_WINDOW);
         let earlier = recent.find(|earlier| earlier.function == id);

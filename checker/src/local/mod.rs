@@ -97,7 +97,7 @@ pub(crate) struct Stepped {
 }
 
 /// What a path carries besides its variables.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Env {
     pub dictionary: Value,
     pub facts: Facts,
@@ -134,6 +134,8 @@ pub(crate) struct Machine<'a> {
     traits: Vec<Traits>,
     positions: Interner<Vec<Site>>,
     steps: FxHashMap<StepKey, Rc<Stepped>>,
+    /// What calls on constants have given, by function, arguments, dictionary and process.
+    returns: FxHashMap<(FunctionId, Values, Value, u32), Value>,
     /// How often each function that need not be followed has outrun its budget.
     overruns: FxHashMap<FunctionId, u8>,
     calls: Vec<calls::Visit>,
@@ -158,6 +160,7 @@ impl<'a> Machine<'a> {
             traits: Vec::new(),
             positions: Interner::default(),
             steps: FxHashMap::default(),
+            returns: FxHashMap::default(),
             overruns: FxHashMap::default(),
             calls: Vec::new(),
             owner: 0,

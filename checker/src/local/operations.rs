@@ -52,6 +52,7 @@ impl<'a> Machine<'a> {
         let is_outside = |index: usize| self.heap.as_process(operands[index]).is_none();
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
+            Op::UnknownOwner => self.fresh(env, Origin::Owner),
             Op::Escape => {
                 self.hand_out(env, operands);
                 Value::OK

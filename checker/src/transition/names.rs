@@ -95,7 +95,8 @@ impl World<'_> {
         steps
     }
 
-    /// Takes an unknown for each process that value flow allows here, but never for the caller.
+    /// Takes an unknown for each process that value flow allows here, but for the caller only if
+    /// it is the owner of something that the caller holds.
     fn guess(&mut self, state: &State, slot: u32, target: Value) -> Vec<Step> {
         let blame = self.traits(state, slot).blame;
         let slice = self.scenario.slice.as_ref();
@@ -131,11 +132,12 @@ impl World<'_> {
         let is_possible = |other: &u32| match origin {
             Origin::Client { .. } => is_client || is_given(*other),
             Origin::Stranger => false,
+            Origin::Owner => *other == slot || self.origin(*other) != self.origin(slot),
             _ => !is_outside_name && self.origin(*other) != self.origin(slot),
         };
         let others = state
             .slots()
-            .filter(|other| *other != slot)
+            .filter(|other| *other != slot || origin == Origin::Owner)
             .filter(fits)
             .filter(is_possible);
         let others: Vec<(u32, bool)> = others.map(|other| (other, is_given(other))).collect();

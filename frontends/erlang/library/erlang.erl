@@ -15,7 +15,7 @@
          cancel_timer/2]).
 -export([apply/2, apply/3, exit/1, throw/1, error/1]).
 -export([error/2, error/3, raise/3, nif_error/1, nif_error/2, halt/0, halt/1, halt/2,
-         function_exported/3, make_fun/3, open_port/2, yield/0]).
+         function_exported/3, make_fun/3, open_port/2, port_info/2, yield/0]).
 -export([min/2, max/2, append_element/2, make_tuple/2, append/2, subtract/2, atom_to_list/1,
          atom_to_binary/1, atom_to_binary/2, integer_to_list/1, integer_to_binary/1,
          binary_to_list/1, list_to_atom/1, list_to_existing_atom/1, list_to_binary/1,
@@ -363,6 +363,13 @@ halt(_, _) -> halt().
 function_exported(M, F, Arity) -> '$prim':is_exported(M, F, Arity).
 
 make_fun(M, F, _) -> '$prim':function_named(M, F).
+
+port_info(_, Item) when ?IS(Item, connected) ->
+    case '$prim':unknown() of
+        undefined -> undefined;
+        _ -> {connected, '$prim':unknown_owner()}
+    end;
+port_info(_, _) -> '$prim':unknown().
 
 open_port(_, _) ->
     '$prim':escape(self()),

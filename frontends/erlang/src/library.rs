@@ -19,7 +19,7 @@ macro_rules! embed {
 /// The file name and text of each model.
 pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
     application dict erlang erpc error_logger ets gb_sets gb_trees gen gen_event gen_fsm gen_server
-    gen_statem global gproc io lists logger maps match_spec mnesia options orddict ordsets
+    gen_statem global gproc inet io lists logger maps match_spec mnesia options orddict ordsets
     persistent_term proc_lib proplists queue rpc sets supervisor supervisor_bridge syn sys timer
 );
 

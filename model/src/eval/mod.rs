@@ -15,6 +15,8 @@ use crate::{
     Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
 };
 
+const TABLE_PARTS: usize = 6;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Ask(Question),
@@ -37,7 +39,34 @@ pub struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
+    /// A table or a text is built once, and then known by its address, so `expr` must outlive the heap.
     pub fn eval(&mut self, expr: &Expr, vars: &[Value]) -> Eval<Value> {
+        let is_large = match expr {
+            Expr::List(parts) | Expr::Map(parts) => parts.len() >= TABLE_PARTS,
+            _ => matches!(expr, Expr::Literal(Literal::Text(_))),
+        };
+        if !is_large {
+            return self.build(expr, vars);
+        }
+        let address = std::ptr::from_ref(expr).addr();
+        match self.heap.constants.get(&address) {
+            Some(Some(value)) => Ok(*value),
+            Some(None) => self.build(expr, vars),
+            None => {
+                let value = self.build(expr, vars)?;
+                let mut is_constant = true;
+                expr.walk(&mut |part| {
+                    is_constant &= !matches!(part, Expr::Var(_) | Expr::Prim(..) | Expr::Unknown)
+                });
+                self.heap
+                    .constants
+                    .insert(address, is_constant.then_some(value));
+                Ok(value)
+            }
+        }
+    }
+
+    fn build(&mut self, expr: &Expr, vars: &[Value]) -> Eval<Value> {
         Ok(match expr {
             Expr::Literal(literal) => self.literal(literal),
             Expr::Var(var) => vars[var.0 as usize],

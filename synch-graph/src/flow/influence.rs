@@ -117,7 +117,9 @@ fn own_influence(instr: &Instr) -> Influence {
     match instr {
         Instr::Receive(receive) if !receive.clauses.is_empty() => Influence::Synchronizes,
         Instr::Op { op, .. } => match op {
-            Op::Unknown | Op::Impossible | Op::Escape | Op::NewReference => Influence::Pure,
+            Op::Unknown | Op::UnknownOwner | Op::Impossible | Op::Escape | Op::NewReference => {
+                Influence::Pure
+            }
             Op::Spawn => Influence::Spawns,
             Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive => {
                 Influence::Local
