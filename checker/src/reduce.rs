@@ -16,6 +16,8 @@ use crate::{Bound, Interleaving};
 /// The eager steps after one move, along one branch and along all together.
 const RUN_LENGTH: usize = 150;
 const RUN_STEPS: usize = 600;
+/// The same in work, so that one move cannot use up a search.
+const RUN_WORK: u64 = 20_000;
 /// With unknown data, the different assumptions under which those steps go on from one state.
 const ARRIVALS: usize = 3;
 
@@ -234,7 +236,7 @@ impl World<'_> {
     }
 
     fn settle(&mut self, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
-        let mut settled = Vec::new();
+        let (mut settled, last_work) = (Vec::new(), self.machine.work + RUN_WORK);
         let mut met: FxHashMap<u64, usize> = FxHashMap::default();
         open.reverse();
         while let Some(run) = open.pop() {
@@ -245,6 +247,8 @@ impl World<'_> {
             let next = match latest.filter(is_atomic) {
                 _ if *budget == 0
                     || self.machine.is_overdrawn()
+                    || (self.scenario.interleaving == Interleaving::Messages
+                        && self.machine.work > last_work)
                     || run.choices.len() >= RUN_LENGTH =>
                 {
                     None

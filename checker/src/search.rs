@@ -178,7 +178,8 @@ impl Search<'_> {
         }
         variants.push(state.facts.clone());
         let news = self.novelty.rank(&self.world, &state);
-        let effort = state.effort.calls + state.effort.polls.min(4);
+        let is_halfway = self.open_waits(&state) != 0;
+        let effort = state.effort.calls + state.effort.polls.min(4) + u16::from(!is_halfway);
         let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
         let cost = match news {
             News::Place => effort + penalty,
@@ -237,7 +238,7 @@ impl Search<'_> {
             if !is_exact && matches!(action, Move::Call { .. } | Move::Outside(_)) {
                 // It does most where it meets one of the slice's waits, and least amid other work.
                 let cost = match (waits, is_calm) {
-                    (1.., _) => cost.saturating_sub(1),
+                    (1.., _) => cost,
                     (_, true) => cost + 1,
                     _ => cost + 3,
                 };

@@ -110,12 +110,12 @@ impl Planner<'_> {
             .is_some_and(|(a, b)| a != b && program.module(a).name == program.module(b).name)
     }
 
-    /// For each server, the busiest that runs the same modules and waits at the same places.
+    /// For each server, the first in the source that runs the same modules and waits at the same places.
     fn models(&self) -> FxHashMap<ClassId, ClassId> {
         let mut first = FxHashMap::default();
         let mut models = FxHashMap::default();
         let mut classes: Vec<ClassId> = self.graph.class_ids().collect();
-        classes.sort_by_key(|class| std::cmp::Reverse(self.graph.class(*class).points.len()));
+        classes.sort_by_key(|class| self.graph.class(*class).site());
         for class in classes {
             let points = || self.graph.points_of(class).map(|(_, point)| point);
             if points().any(|point| point.kind == PointKind::Serve) {
