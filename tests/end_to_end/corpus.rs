@@ -45,7 +45,7 @@ fn clean_programs_have_no_result() {
 }
 
 /// Without reduction these have more than a million states.
-const TOO_LARGE_UNREDUCED: [&str; 1] = ["philosophers-lists-map"];
+const TOO_LARGE_UNREDUCED: [&str; 2] = ["philosophers-lists-map", "philosophers-lists-map-fixed"];
 
 type Defects = BTreeSet<(String, bool, BTreeSet<String>)>;
 
@@ -68,7 +68,7 @@ fn scan_and_check_agree_on_closed_programs_with_and_without_shortcuts() {
         ];
         let is_too_large = TOO_LARGE_UNREDUCED
             .iter()
-            .any(|name| case.name.contains(name));
+            .any(|name| case.folder.ends_with(name));
         for arguments in &others[..others.len() - usize::from(is_too_large)] {
             let found = defects(&project, arguments)?;
             if found != scanned {

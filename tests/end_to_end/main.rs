@@ -12,5 +12,7 @@ mod encodings;
 mod layouts;
 mod message_order;
 mod programs;
+mod pruning;
 mod sarif_format;
+mod targets;
 mod text_format;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::project::Project;
 
 pub struct Case {
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub expected: Expected,
 }
 

@@ -1,0 +1,49 @@
+//! Each condition for pruning dismisses its kind of candidate, and a search agrees with it.
+
+use crate::programs::NOTHING;
+use crate::support::project::{Project, assert_contains};
+
+const SUPERVISOR: &str = "-module(top).
+-behaviour(supervisor).
+-export([start_link/0, drop/0, init/1]).
+start_link() -> supervisor:start_link({local, top}, top, []).
+drop() -> supervisor:terminate_child(top, worker).
+init([]) -> {ok, {#{}, [#{id => worker, start => {worker, start_link, []}}]}}.
+";
+
+fn tree(init: &str) -> Project {
+    let worker = format!(
+        "-module(worker).
+-behaviour(gen_server).
+-export([start_link/0, siblings/0, init/1, handle_call/3, handle_cast/2]).
+start_link() -> gen_server:start_link({{local, worker}}, worker, [], []).
+siblings() -> gen_server:call(worker, siblings).
+init([]) -> {init}, {{ok, none}}.
+handle_call(siblings, _, State) -> {{reply, supervisor:which_children(top), State}}.
+handle_cast(_, State) -> {{noreply, State}}.
+"
+    );
+    Project::new(&[("top.erl", SUPERVISOR), ("worker.erl", &worker)])
+}
+
+#[test]
+fn a_child_that_has_started_and_does_not_trap_may_ask_its_supervisor() {
+    let project = tree("ok");
+    assert_eq!(project.findings(&[]), NOTHING);
+    assert_eq!(project.findings(&["--no-pruning"]), NOTHING);
+    assert_contains(&project.run(&["--list-dismissed"]).stderr, "refuted: The ");
+    let unpruned = project.run(&["--list-dismissed", "--no-pruning"]).stderr;
+    assert!(!unpruned.contains("refuted: The "), "{unpruned}");
+}
+
+#[test]
+fn a_question_during_the_start_is_not_pruned() {
+    let findings = tree("supervisor:count_children(top)").findings(&[]);
+    assert_eq!(findings, ["deadlock worker.erl:6"]);
+}
+
+#[test]
+fn a_child_that_traps_exits_is_not_pruned() {
+    let findings = tree("process_flag(trap_exit, true)").findings(&[]);
+    assert_eq!(findings, ["timeout-deadlock worker.erl:7"]);
+}
