@@ -66,11 +66,21 @@ fn walk(
         .ignore(false)
         .filter_entry(is_wanted)
         .build()
-        // The errors are symlink loops, dangling links and folders that cannot be listed.
-        .filter_map(Result::ok)
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(DirEntry::into_path)
-        .filter(|file| is_module(file) || is_application_source(file) || is_built_application(file))
+        .filter_map(|entry| match entry {
+            Ok(entry) => {
+                let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
+                Some(entry.into_path()).filter(|file| is_file && is_source(file))
+            }
+            // Reading it fails in turn, which counts it as a gap.
+            Err(ignore::Error::WithPath { path, .. }) if is_source(&path) || path.is_dir() => {
+                Some(path)
+            }
+            Err(_) => None,
+        })
+}
+
+fn is_source(file: &Path) -> bool {
+    is_module(file) || is_application_source(file) || is_built_application(file)
 }
 
 fn is_left_out_folder(name: &OsStr, with_tests: bool) -> bool {

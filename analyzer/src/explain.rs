@@ -33,10 +33,11 @@ pub(crate) fn own_waits(defect: &Defect) -> impl Iterator<Item = &Waiting> {
 
 fn rule_of(defect: &Defect) -> Rule {
     match defect.kind {
-        DefectKind::SelfWait => Rule::SelfCall,
         DefectKind::Starvation => Rule::Starvation,
-        DefectKind::Cycle if own_waits(defect).any(|wait| wait.deadline) => Rule::TimeoutDeadlock,
-        DefectKind::Cycle => Rule::Deadlock,
+        _ => Rule::of_cycle(
+            own_waits(defect).count(),
+            own_waits(defect).any(|wait| wait.deadline),
+        ),
     }
 }
 
@@ -51,9 +52,9 @@ fn doubt(defect: &Defect) -> Option<&'static str> {
         (true, _) => {
             Some("The only schedule found takes an unknown process for the waiter itself.")
         }
-        (_, true) => {
-            Some("The only schedule found goes through values that the search had merged.")
-        }
+        (_, true) => Some(
+            "The only schedule found goes through values that the search had merged or could not compute.",
+        ),
         _ => None,
     }
 }

@@ -14,6 +14,14 @@ pub enum Rule {
 }
 
 impl Rule {
+    pub(crate) fn of_cycle(waiters: usize, has_deadline: bool) -> Self {
+        match (waiters, has_deadline) {
+            (1, _) => Self::SelfCall,
+            (_, true) => Self::TimeoutDeadlock,
+            _ => Self::Deadlock,
+        }
+    }
+
     pub const ALL: &[Self] = &[
         Self::Deadlock,
         Self::TimeoutDeadlock,

@@ -1,5 +1,6 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
+mod check;
 mod confirm;
 mod coverage;
 pub mod discovery;
@@ -16,11 +17,12 @@ mod settings;
 mod sources;
 mod verdicts;
 
+pub use check::check;
 pub use error::Error;
 pub use finding::{
     Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, Wait,
 };
-pub use pipeline::{Progress, check, scan};
+pub use pipeline::{Progress, scan};
 pub use report::{
     CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, ScanReport, Totals,
 };

@@ -1,21 +1,17 @@
-//! Runs the stages in order.
+//! Runs the stages of a scan in order.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use deadlock_checker::{Call, Checker, Interleaving, Scenario};
-use deadlock_model::{FunctionId, Program};
+use deadlock_checker::Checker;
 use deadlock_synch_graph::SynchGraph;
-use rayon::prelude::*;
 
 use crate::confirm::{Confirmer, Inquiry};
 use crate::plan::Planner;
 use crate::sources::{Sources, order};
-use crate::verdicts::{Judge, bound_reason};
-use crate::{CheckReport, CheckVerdict, Error, ScanReport, Settings, Totals};
-use crate::{coverage, discovery, explain, plan};
-
-const DEFAULT_ENTRY: &str = "main";
+use crate::verdicts::Judge;
+use crate::{Error, ScanReport, Settings, Totals};
+use crate::{coverage, discovery, explain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -24,7 +20,7 @@ pub enum Progress {
     Confirming { done: usize, total: usize },
 }
 
-fn on_threads<T: Send>(
+pub(crate) fn on_threads<T: Send>(
     settings: &Settings,
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
@@ -114,98 +110,5 @@ pub fn scan(
             gaps,
             totals,
         })
-    })
-}
-
-/// Explores the closed program that starts at `entry`, written `module:function`, or else each that
-/// starts at an exported `main/0`.
-pub fn check(
-    paths: &[PathBuf],
-    entry: Option<&str>,
-    settings: &Settings,
-) -> Result<Vec<CheckReport>, Error> {
-    on_threads(settings, || {
-        let files = discovery::sources(paths, settings)?;
-        let program = deadlock_erlang::load(&files, &settings.erlang_options(), &|| ());
-        let (checker, sources) = (Checker::new(&program), Sources::new(&program));
-        let entries = entries(&program, entry)?.into_par_iter();
-        Ok(entries
-            .filter_map(|function| check_entry(&checker, &sources, function, settings))
-            .collect())
-    })
-}
-
-fn entries(program: &Program, entry: Option<&str>) -> Result<Vec<FunctionId>, Error> {
-    let wanted = entry.map(|entry| {
-        entry
-            .strip_suffix("/0")
-            .unwrap_or(entry)
-            .split_once(':')
-            .unwrap_or((entry, ""))
-    });
-    let modules = program
-        .modules
-        .iter()
-        .filter(|module| wanted.is_none_or(|wanted| module.name == wanted.0));
-    let name = wanted.map_or(DEFAULT_ENTRY, |wanted| wanted.1);
-    let exported = modules.filter_map(|module| module.exports.get(&(name.into(), 0)).copied());
-    let found: Vec<FunctionId> = exported
-        .filter(|id| !program.function(*id).traits.library)
-        .collect();
-    if found.is_empty() {
-        return Err(Error::Entry(match entry {
-            Some(entry) => format!(
-                "{entry} is not an exported function without arguments; write it as module:function"
-            ),
-            None => format!(
-                "no module exports {DEFAULT_ENTRY}/0; name an entry with --entry module:function"
-            ),
-        }));
-    }
-    Ok(found)
-}
-
-fn check_entry(
-    checker: &Checker,
-    sources: &Sources,
-    function: FunctionId,
-    settings: &Settings,
-) -> Option<CheckReport> {
-    let outcome = checker.run(&Scenario {
-        boot: vec![Call {
-            function,
-            args: Vec::new(),
-            unknowns: 0,
-            polite: true,
-        }],
-        operations: Vec::new(),
-        rescues: Some(Vec::new()),
-        crashes: true,
-        interleaving: if settings.reduction {
-            Interleaving::Reduced
-        } else {
-            Interleaving::Full
-        },
-        limits: plan::exhaustive(settings),
-        slice: None,
-    });
-    let findings = explain::findings(sources, outcome.defects.iter());
-    let gaps = coverage::unread(sources);
-    let verdict = match outcome.bound {
-        _ if !findings.is_empty() => CheckVerdict::Hang,
-        Some(bound) => CheckVerdict::Incomplete(bound_reason(bound).into()),
-        None if !gaps.is_empty() => {
-            CheckVerdict::Incomplete("some of the source was not understood".into())
-        }
-        None => CheckVerdict::Safe,
-    };
-    Some(CheckReport {
-        entry: sources.function_name(function),
-        location: sources.entry(function)?,
-        verdict,
-        states: outcome.states,
-        findings,
-        results: outcome.results,
-        gaps,
     })
 }

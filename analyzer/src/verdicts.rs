@@ -39,6 +39,7 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
         Bound::States => "it reached its limit on states, which --max-states raises",
         Bound::Computation => "a process computed for too long or in too many ways",
         Bound::UnknownData => "it follows unknown lists and loops for only a few turns",
+        Bound::UnknownCode => "the program calls code that has neither source nor a model",
         Bound::Processes => "it reached its limit on processes",
         Bound::Mailbox => "a mailbox kept growing",
         Bound::Polls => "it lets timers and polls fire only a few times",
@@ -57,9 +58,7 @@ impl Judge<'_> {
                 Reason::DifferentInstances => {
                     "The process that is awaited is a new one, not the waiter itself."
                 }
-                Reason::AlwaysAcknowledged => {
-                    "The new server says that it is ready as soon as its own code returns."
-                }
+
                 Reason::EndsAtSignal => {
                     "The awaited process does not trap exits, so it stops at once."
                 }
@@ -125,7 +124,8 @@ impl Judge<'_> {
     }
 
     fn ending(&self, candidate: &Candidate, inquiries: &[&Inquiry]) -> Ending {
-        const UNAFFORDABLE: &str = "The budget ended before a search had examined this wait. Scan less at a time, or set --max-states.";
+        const UNAFFORDABLE: &str =
+            "The budget ended before this wait was examined. Scan less, or set --max-states.";
         let is_cycle = candidate.kind == CandidateKind::Cycle;
         let searches = inquiries.iter().flat_map(|inquiry| &inquiry.searches);
         let telling = searches.filter(|search| is_cycle || search.0.rescues.is_some());
@@ -148,9 +148,11 @@ impl Judge<'_> {
             (Some(waits), _) if is_interrupted && is_cycle && waits.iter().any(is_request) => {
                 Ending::Undecided(waits)
             }
-            (seen, _) if is_interrupted && self.has_own_bound => Ending::Undecided(
-                seen.unwrap_or_else(|| candidate.waits.iter().map(|waits| waits[0]).collect()),
-            ),
+            (seen, _) if self.has_own_bound && outcomes.iter().any(|outcome| outcome.spent) => {
+                Ending::Undecided(
+                    seen.unwrap_or_else(|| candidate.waits.iter().map(|waits| waits[0]).collect()),
+                )
+            }
             (seen, _) if is_interrupted && (is_cycle || seen.is_none()) => {
                 Ending::Unexamined(UNAFFORDABLE)
             }
@@ -237,11 +239,10 @@ impl Judge<'_> {
             .flat_map(|p| &p.wait)
             .any(|wait| wait.deadline);
         participants[0].wait.is_some().then(|| Finding {
-            rule: match (count, has_deadline) {
-                _ if !is_cycle => Rule::Starvation,
-                (1, _) => Rule::SelfCall,
-                (_, true) => Rule::TimeoutDeadlock,
-                _ => Rule::Deadlock,
+            rule: if is_cycle {
+                Rule::of_cycle(count, has_deadline)
+            } else {
+                Rule::Starvation
             },
             undecided: Some(format!(
                 "The search stopped because {}.",

@@ -38,6 +38,8 @@ pub enum Bound {
     Computation,
     /// An unknown list or loop count was cut short.
     UnknownData,
+    /// A whole program called code that is not there.
+    UnknownCode,
     Processes,
     Mailbox,
     Polls,

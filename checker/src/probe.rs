@@ -61,7 +61,7 @@ impl World<'_> {
             clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
             rescue: true,
         };
-        let earlier_bound = self.machine.bound;
+        let mut earlier_bound = self.machine.bound;
         let mut seen = FxHashSet::from_iter([start.core.clone()]);
         let mut queue = VecDeque::from([start.clone()]);
         let waiting = self.is_calm(start).then(|| self.busy_waiters(start));
@@ -91,6 +91,7 @@ impl World<'_> {
                     _ => false,
                 };
                 if runs.is_empty() && is_dead_end {
+                    earlier_bound = earlier_bound.or(self.machine.bound);
                     suspects.clear();
                 }
                 for mut run in runs {

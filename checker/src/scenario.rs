@@ -25,6 +25,8 @@ pub struct Scenario {
     pub crashes: bool,
     pub interleaving: Interleaving,
     pub limits: Limits,
+    /// The tags of messages that only the processes of the search send.
+    pub internal_tags: FxHashSet<Name>,
     /// `None` runs every process, and takes the program to be the whole world.
     pub slice: Option<Slice>,
 }
@@ -82,8 +84,6 @@ pub struct Slice {
     pub private_receives: FxHashSet<Site>,
     /// Where processes are started that scanned code outside the slice sends to.
     pub exposed: FxHashSet<Site>,
-    /// The tags of messages that only the slice sends.
-    pub internal_tags: FxHashSet<Name>,
     /// The waits that the search is about.
     pub waits: FxHashSet<Site>,
 }

@@ -83,6 +83,9 @@ pub(crate) fn run(world: World) -> Outcome {
     outcome.states = nodes.len();
     outcome.work = world.machine.work;
     outcome.waits = novelty.waits;
+    if world.machine.heap.has_overflowed {
+        world.machine.hit(Bound::Computation);
+    }
     let is_cut = world.machine.is_overdrawn();
     outcome.bound = if is_cut {
         Some(Bound::States)
@@ -208,9 +211,9 @@ impl Search<'_> {
 
     fn expand(&mut self, index: usize, state: &Rc<State>, cost: u16) {
         let limits = self.world.scenario.limits;
-        let is_exact = self.world.scenario.interleaving != Interleaving::Messages;
+        let is_closed = self.world.scenario.interleaving != Interleaving::Messages;
         let is_calm = self.world.is_calm(state);
-        let is_long = is_exact && self.nodes[index].depth >= LONG_RUN;
+        let is_long = is_closed && self.nodes[index].depth >= LONG_RUN;
         let tangles = if is_calm || is_long {
             self.probe(state, is_calm)
         } else {
@@ -227,7 +230,7 @@ impl Search<'_> {
             rescue: false,
         };
         let mut moves = self.world.moves(state, allowance);
-        if is_exact && is_calm && !is_stuck && self.is_left_to_deadlines(state) {
+        if is_closed && is_calm && !is_stuck && self.is_left_to_deadlines(state) {
             moves.extend(self.world.deadlines(state));
         }
         let (mut comes_back, waits) = (false, self.open_waits(state));
@@ -235,7 +238,7 @@ impl Search<'_> {
             if self.world.machine.is_overdrawn() {
                 return;
             }
-            if !is_exact && matches!(action, Move::Call { .. } | Move::Outside(_)) {
+            if !is_closed && matches!(action, Move::Call { .. } | Move::Outside(_)) {
                 // It does most where it meets one of the slice's waits, and least amid other work.
                 let cost = match (waits, is_calm) {
                     (1.., _) => cost,
@@ -249,7 +252,7 @@ impl Search<'_> {
                 comes_back |= self.make(index, state, action);
             }
         }
-        if is_exact && comes_back && !is_calm {
+        if is_closed && comes_back && !is_calm {
             let tangles = self.probe(state, false);
             self.report(index, state, tangles);
         }
@@ -299,10 +302,14 @@ impl Search<'_> {
                 .probes
                 .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
                 .or_default();
-            if *tries >= if is_calm { PROBES } else { 1 } {
+            let is_owed = is_calm && world.scenario.slice.is_none();
+            if !is_owed && *tries >= if is_calm { PROBES } else { 1 } {
+                if is_calm {
+                    world.machine.hit(Bound::States);
+                }
                 return Vec::new();
             }
-            *tries += 1;
+            *tries = tries.saturating_add(1);
         }
         let stuck = world.hopeless(state, suspects);
         if stuck.is_empty() {

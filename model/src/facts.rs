@@ -23,6 +23,17 @@ pub enum Question {
     AtMost(Value, i64),
 }
 
+impl Question {
+    pub fn subject(self) -> Value {
+        match self {
+            Self::Kind(value, _)
+            | Self::Same(value, _)
+            | Self::Reached(value, _)
+            | Self::AtMost(value, _) => value,
+        }
+    }
+}
+
 /// Why an answer cannot be assumed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {

@@ -99,11 +99,15 @@ struct Info {
     /// The processes, references and fresh symbols inside, sorted.
     leaves: Rc<[Value]>,
     depth: u32,
+    /// Its parts, counted as a tree.
+    parts: u32,
     /// The unknowns that a symbol is derived from, counted as a tree, and itself.
     derivation: u8,
 }
 
 pub struct Heap {
+    /// A value grew too large to follow, and became an unknown.
+    pub has_overflowed: bool,
     terms: Interner<Term>,
     info: Vec<Info>,
     no_leaves: Rc<[Value]>,
@@ -115,6 +119,7 @@ pub struct Heap {
 impl Default for Heap {
     fn default() -> Self {
         let mut heap = Self {
+            has_overflowed: false,
             terms: Interner::default(),
             info: Vec::new(),
             no_leaves: Rc::new([]),
@@ -157,6 +162,24 @@ impl Term {
 impl Heap {
     pub fn term(&self, value: Value) -> &Term {
         &self.terms[value.0 as usize]
+    }
+
+    pub(crate) fn parts(&self, value: Value) -> u32 {
+        self.info(value).parts
+    }
+
+    /// Whether an unknown has one fixed value, which only a function without a model could tell.
+    pub fn is_uncomputed(&self, value: Value) -> bool {
+        let operands = self.term(value).operands();
+        let is_setting = matches!(
+            self.term(value),
+            Term::Unknown(Symbol::Applied(Prim::Opaque, _))
+        );
+        !operands.is_empty()
+            && !is_setting
+            && operands
+                .iter()
+                .all(|part| !self.has_unknown(*part) || self.is_uncomputed(*part))
     }
 
     pub fn size(&self) -> usize {
@@ -208,6 +231,7 @@ impl Heap {
                     || matches!(term, Term::Closure(..))
                     || inner().any(|info| info.has_resource)),
             origin,
+            parts: inner().fold(1, |sum, info| info.parts.saturating_add(sum)),
             leaves: if is_leaf {
                 Rc::new([value])
             } else {

@@ -10,8 +10,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::prune::{Reason, cannot_happen_together};
 use crate::{ClassId, PointId, PointKind, Role, SynchGraph};
 
-const LONGEST_CYCLE: usize = 6;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CandidateKind {
     /// With one class, a self-call or a cycle between its instances.
@@ -88,8 +86,7 @@ impl SynchGraph<'_> {
                 }
             }
         }
-        let starving = self.starvation(prunes.then_some(&mut candidates.pruned));
-        candidates.open.extend(starving);
+        candidates.open.extend(self.starvation());
         candidates
     }
 
@@ -194,10 +191,7 @@ impl SynchGraph<'_> {
             let is_starting = before
                 .iter()
                 .all(|id| self.point(*id).kind == PointKind::Start);
-            if path.classes.len() >= LONGEST_CYCLE
-                || path.classes.contains(&last)
-                || !visited.insert((last, is_starting))
-            {
+            if path.classes.contains(&last) || !visited.insert((last, is_starting)) {
                 continue;
             }
             for next in graph
@@ -216,7 +210,7 @@ impl SynchGraph<'_> {
     }
 
     /// Every wait without a timeout that somebody needs to end, grouped by who could end it.
-    fn starvation(&self, mut pruned: Option<&mut Vec<Pruned>>) -> Vec<Candidate> {
+    fn starvation(&self) -> Vec<Candidate> {
         let mut groups: BTreeMap<Vec<ClassId>, Vec<PointId>> = BTreeMap::new();
         for (id, point) in self.points() {
             let is_root = matches!(self.class(point.class).role, Role::Root(_));
@@ -237,8 +231,7 @@ impl SynchGraph<'_> {
                 }
                 _ => continue,
             };
-            if let Some((pruned, reason)) = pruned.as_mut().zip(self.cannot_starve(point)) {
-                pruned.push(Pruned { wait: id, reason });
+            if self.is_always_acknowledged(point) {
                 continue;
             }
             awaited.retain(|class| *class != point.class && !self.is_shared(*class));

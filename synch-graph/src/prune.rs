@@ -11,13 +11,11 @@ pub enum Reason {
     DifferentInstances,
     /// The awaited process does not trap the signal that is sent first, so it ends at once.
     EndsAtSignal,
-    /// Library code acknowledges the start, and each wait on the way there is a candidate itself.
-    AlwaysAcknowledged,
 }
 
 impl SynchGraph<'_> {
-    /// Why the wait ends unless its targets are stuck at waits of their own.
-    pub(crate) fn cannot_starve(&self, wait: &Point) -> Option<Reason> {
+    /// Whether library code ends a wait for a start. Each wait on the way there is a candidate itself.
+    pub(crate) fn is_always_acknowledged(&self, wait: &Point) -> bool {
         let acknowledges = |class: &ClassId| {
             let early = || {
                 self.points_of(*class)
@@ -27,8 +25,7 @@ impl SynchGraph<'_> {
             early().any(|point| point.kind == PointKind::Reply && point.blame.is_none())
                 && early().all(|point| point.kind != PointKind::Idle)
         };
-        (wait.kind == PointKind::Start && wait.targets.iter().all(acknowledges))
-            .then_some(Reason::AlwaysAcknowledged)
+        wait.kind == PointKind::Start && wait.targets.iter().all(acknowledges)
     }
 
     /// Why the wait cannot be held up by anything that `target` waits for.

@@ -39,7 +39,7 @@ fn a_child_that_has_started_and_does_not_trap_may_ask_its_supervisor() {
 #[test]
 fn a_question_during_the_start_is_not_pruned() {
     let findings = tree("supervisor:count_children(top)").findings(&[]);
-    assert_eq!(findings, ["deadlock worker.erl:6"]);
+    assert_eq!(findings, ["deadlock worker.erl:4"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ pub(super) fn closed(settings: &Settings) -> Limits {
 }
 
 /// For `check`, which has one search and never gives up on it early.
-pub(crate) fn exhaustive(settings: &Settings) -> Limits {
+pub(super) fn exhaustive(settings: &Settings) -> Limits {
     let states = settings.max_states.unwrap_or(CHECK_STATES);
     Limits {
         states,

@@ -11,7 +11,6 @@ use deadlock_model::{Expr, FunctionId, Var};
 use deadlock_synch_graph::{Candidate, CandidateKind, ClassId, PointId, Role, SynchGraph};
 
 use crate::Settings;
-pub(crate) use limits::exhaustive;
 pub(crate) use topics::{Promise, Topic};
 
 /// The classes that one slice runs, and the waits that it is about.
@@ -62,12 +61,14 @@ impl Planner<'_> {
             })
             || boot.len() > 1
         {
+            let slice = self.slice(&subject.members, &subject.waits, false);
             scenarios.push(Scenario {
                 rescues: self.rescues(&subject.members),
                 crashes: true,
                 interleaving: Interleaving::Messages,
                 limits: limits::open(self.settings),
-                slice: Some(self.slice(&subject.members, &subject.waits, false)),
+                internal_tags: self.internal_tags(&subject.members, Some(&slice)),
+                slice: Some(slice),
                 boot,
                 operations,
             });
@@ -102,18 +103,39 @@ impl Planner<'_> {
 
     /// A root that runs once, on its real values and with no clients.
     fn closed(&self, root: FunctionId, members: &[ClassId], subject: &Subject) -> Scenario {
+        let slice = self.slice(members, &[], subject.is_whole);
+        Scenario {
+            rescues: self.rescues(members),
+            limits: limits::closed(self.settings),
+            internal_tags: self.internal_tags(members, Some(&slice)),
+            slice: Some(slice),
+            ..self.alone(root)
+        }
+    }
+
+    /// Every process of the program that starts at `entry`, with nothing around it.
+    pub fn whole_program(&self, entry: FunctionId) -> Scenario {
+        let classes: Vec<ClassId> = self.graph.class_ids().collect();
+        Scenario {
+            internal_tags: self.internal_tags(&classes, None),
+            ..self.alone(entry)
+        }
+    }
+
+    fn alone(&self, root: FunctionId) -> Scenario {
         Scenario {
             boot: vec![self.call(root, &[], true)],
             operations: Vec::new(),
-            rescues: self.rescues(members),
+            rescues: Some(Vec::new()),
             crashes: true,
             interleaving: if self.settings.reduction {
                 Interleaving::Reduced
             } else {
                 Interleaving::Full
             },
-            limits: limits::closed(self.settings),
-            slice: Some(self.slice(members, &[], subject.is_whole)),
+            limits: limits::exhaustive(self.settings),
+            internal_tags: Default::default(),
+            slice: None,
         }
     }
 

@@ -40,48 +40,55 @@ impl Planner<'_> {
                 .collect(),
             ..Slice::default()
         };
-        // A process that was started at one of the slice's places runs, whatever its class.
-        let is_inside = |class: ClassId| {
-            graph
-                .class(class)
-                .site()
-                .is_none_or(|site| slice.spawns.contains(&site))
-        };
-        let mut outside_tags: FxHashSet<Name> = FxHashSet::default();
         for &class in own {
             let site = graph.class(class).site();
             for (_, point) in graph.points_at(class) {
-                match point.kind {
-                    PointKind::Locate if is_inside(point.class) => {
+                match (point.kind, self.is_inside(&slice, point.class)) {
+                    (PointKind::Locate, true) => {
                         if let Some((blame, site)) = point.blame.zip(site) {
                             let sender = graph.class(point.class).site();
                             slice.targets.entry(blame).or_default().push((sender, site));
                         }
                     }
-                    PointKind::Send | PointKind::Request { .. } if is_inside(point.class) => {
-                        slice.internal_tags.extend(&point.tags);
-                    }
-                    PointKind::Send => {
-                        slice.exposed.extend(site);
-                        outside_tags.extend(&point.tags);
-                    }
+                    (PointKind::Send, false) => slice.exposed.extend(site),
                     _ => {}
                 }
             }
-            let sent = graph
-                .points_of(class)
-                .filter(|(_, point)| matches!(point.kind, PointKind::Watch | PointKind::Send));
-            slice.internal_tags.extend(
-                sent.filter(|(_, point)| {
-                    point.kind == PointKind::Watch || !point.targets.is_empty()
-                })
-                .flat_map(|(_, point)| &point.tags),
-            );
         }
         slice
-            .internal_tags
-            .retain(|tag| !outside_tags.contains(tag));
-        slice
+    }
+
+    /// A process that was started at one of the slice's places runs, whatever its class.
+    fn is_inside(&self, slice: &Slice, class: ClassId) -> bool {
+        let site = self.graph.class(class).site();
+        site.is_none_or(|site| slice.spawns.contains(&site))
+    }
+
+    /// The tags that these classes send or get, and that no scanned code outside the slice sends them.
+    pub(super) fn internal_tags(&self, own: &[ClassId], slice: Option<&Slice>) -> FxHashSet<Name> {
+        let (mut internal, mut outside) =
+            (FxHashSet::<Name>::default(), FxHashSet::<Name>::default());
+        for &class in own {
+            for (_, point) in self.graph.points_at(class) {
+                match (
+                    point.kind,
+                    slice.is_none_or(|slice| self.is_inside(slice, point.class)),
+                ) {
+                    (PointKind::Send | PointKind::Request { .. }, true) => {
+                        internal.extend(&point.tags)
+                    }
+                    (PointKind::Send, false) => outside.extend(&point.tags),
+                    _ => {}
+                }
+            }
+            for (_, point) in self.graph.points_of(class) {
+                let is_sent = point.kind == PointKind::Send && !point.targets.is_empty();
+                if is_sent || point.kind == PointKind::Watch {
+                    internal.extend(&point.tags);
+                }
+            }
+        }
+        &internal - &outside
     }
 
     /// The functions that lead to a point which concerns the members, and the members' callbacks.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Planner, sorted};
 
-/// A group of at most this many classes is searched as a whole, from its real start-up.
+/// A group of at most this many spawned classes is searched as a whole, from its real start-up.
 const WHOLE_GROUP: usize = 12;
 /// The most classes that join a waiter to answer it.
 const MAX_ENABLERS: usize = 4;
@@ -50,7 +50,7 @@ impl Planner<'_> {
                     .iter()
                     .any(|own| self.are_rivals(*own, *class))
             });
-            let is_whole = related.len() <= WHOLE_GROUP;
+            let is_whole = self.is_small(&related);
             let slices = if is_whole {
                 vec![related]
             } else {
@@ -79,7 +79,7 @@ impl Planner<'_> {
             }
         }
         // A group this small is cheap to run, and a run needs no value that value flow has lost.
-        for group in groups.iter().filter(|group| group.len() <= WHOLE_GROUP) {
+        for group in groups.iter().filter(|group| self.is_small(group)) {
             if group.iter().any(|class| self.graph.is_service(*class))
                 && !topics.keys().any(|key| key.0 && key.1.contains(&group[0]))
             {
@@ -93,6 +93,14 @@ impl Planner<'_> {
             }
         }
         topics.into_values().collect()
+    }
+
+    fn is_small(&self, group: &[ClassId]) -> bool {
+        group
+            .iter()
+            .filter(|class| self.graph.class(**class).site().is_some())
+            .count()
+            <= WHOLE_GROUP
     }
 
     /// Whether they start in two modules of one name, which one node cannot both load.

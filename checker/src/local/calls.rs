@@ -261,6 +261,9 @@ impl<'a> Machine<'a> {
 
     /// Code that is not followed may keep these values, and may send to its caller.
     pub(super) fn hand_out(&mut self, env: &mut Env, values: &[Value]) {
+        if self.scenario.slice.is_none() {
+            self.hit(Bound::UnknownCode);
+        }
         let myself = self.pid(self.owner);
         for value in values.iter().chain([&myself]) {
             env.facts.escape(&mut self.heap, *value);

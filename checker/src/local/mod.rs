@@ -381,6 +381,8 @@ impl<'a> Machine<'a> {
                 break;
             }
             env.forks += 1;
+            env.approximate |=
+                self.scenario.slice.is_none() && self.heap.is_uncomputed(question.subject());
             for (answer, mut env) in [(false, env.clone()), (true, env)] {
                 match env.facts.assume(&mut self.heap, question, answer) {
                     Ok(()) => open.push(env),

@@ -5,6 +5,7 @@ use deadlock_model::{Facts, Instr, ModuleId, Origin, Site, Value};
 use super::activation::{Activation, End, Ending, Path, select, with_vars};
 use super::calls::{Chain, Resolved};
 use super::{Action, Env, Frame, Input, Local, LocalId, Machine, Stepped, Successor};
+use crate::Bound;
 
 impl<'a> Machine<'a> {
     pub(super) fn resume(
@@ -50,6 +51,7 @@ impl<'a> Machine<'a> {
             });
         }
         if stepped.successors.is_empty() && self.dropped {
+            self.hit(Bound::Computation);
             stepped.accepts = true;
             stepped.successors.push(Successor {
                 local: self.outside_code(Action::Lost, &[], env.dictionary),

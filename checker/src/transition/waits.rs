@@ -349,10 +349,8 @@ impl World<'_> {
         let head = self.head_of(message, facts);
         let heap = &self.machine.heap;
         let is_internal = |tag: &Value| {
-            let slice = self.scenario.slice.as_ref();
-            slice
-                .zip(heap.as_atom(*tag))
-                .is_some_and(|(slice, tag)| slice.internal_tags.contains(&tag))
+            heap.as_atom(*tag)
+                .is_some_and(|tag| self.scenario.internal_tags.contains(&tag))
         };
         let has_internal_tag = |part: &Value| {
             facts

@@ -13,6 +13,8 @@ use crate::{Options, text};
 pub(crate) struct BuildOptions {
     pub include_dirs: Vec<PathBuf>,
     pub macros: Vec<Arc<Macro>>,
+    /// The configurations with a syntax error, whose options may be missing.
+    pub damaged: Vec<PathBuf>,
 }
 
 impl BuildOptions {
@@ -76,6 +78,12 @@ impl BuildOptions {
             return;
         };
         let terms = syntax::parse_terms(&text);
+        if terms
+            .iter()
+            .any(|term| matches!(term.kind, Kind::Unreadable(..)))
+        {
+            self.damaged.push(folder.join("rebar.config"));
+        }
         let test_profile = Node::property(&terms, "profiles")
             .and_then(|profiles| Node::property(&profiles.children, "test"))
             .filter(|_| options.with_tests);

@@ -1,21 +1,29 @@
-//! Library models for the functions that the user declares to spawn or apply an argument.
+//! Library models for the functions of which we know only that they spawn or apply an argument.
 
 use std::collections::BTreeMap;
 
-use crate::Options;
+use crate::{Declaration, Options, library};
 
-/// Both an unknown and a fun take the first clause.
+/// A fun gets an unknown for each of its parameters.
 const RUNNER: &str = "
-'$run'(Fun) when '$prim':is_unknown(Fun); not is_tuple(Fun) -> Fun();
+'$any'() -> '$prim':unknown().
+'$run'(Fun) when '$prim':is_unknown(Fun) -> Fun();
+'$run'(Fun) when is_function(Fun, 0) -> Fun();
+'$run'(Fun) when is_function(Fun, 1) -> Fun('$any'());
+'$run'(Fun) when is_function(Fun, 2) -> Fun('$any'(), '$any'());
+'$run'(Fun) when is_function(Fun, 3) -> Fun('$any'(), '$any'(), '$any'());
+'$run'(Fun) when is_function(Fun, 4) -> Fun('$any'(), '$any'(), '$any'(), '$any'());
 '$run'({Module, Name, Arguments}) -> erlang:apply(Module, Name, Arguments).
 ";
 
 /// The file name and text of one model for each module that has a declaration.
 pub(crate) fn sources(options: &Options) -> Vec<(String, String)> {
     let spawns = options.spawns.iter().map(|declaration| (declaration, true));
+    let known = known_applies();
     let applies = options
         .applies
         .iter()
+        .chain(&known)
         .map(|declaration| (declaration, false));
     let mut modules: BTreeMap<_, BTreeMap<_, String>> = BTreeMap::new();
     for (declaration, is_spawned) in spawns
@@ -51,6 +59,20 @@ pub(crate) fn sources(options: &Options) -> Vec<(String, String)> {
         (format!("declared {module}.erl"), text + &definitions)
     };
     modules.into_iter().map(source).collect()
+}
+
+fn known_applies() -> Vec<Declaration> {
+    let declarations = library::APPLIES
+        .iter()
+        .flat_map(|&(module, argument, functions)| {
+            functions.iter().map(move |&(function, arity)| Declaration {
+                module: module.into(),
+                function: function.into(),
+                arity,
+                argument,
+            })
+        });
+    declarations.collect()
 }
 
 fn quoted(atom: &str) -> String {

@@ -40,6 +40,31 @@ pub(crate) const CLONES: &[(&str, &str)] = &[
     ("gen_fsm_compat", "gen_fsm"),
 ];
 
+/// Functions by name and arity.
+type Functions = &'static [(&'static str, u32)];
+
+/// Functions without a model that apply an argument, by module and the argument's position.
+#[rustfmt::skip]
+pub(crate) const APPLIES: &[(&str, u32, Functions)] = &[
+    ("array", 1, &[
+        ("foldl", 3), ("foldr", 3), ("map", 2), ("mapfoldl", 3), ("mapfoldr", 3),
+        ("sparse_foldl", 3), ("sparse_foldr", 3), ("sparse_map", 2),
+    ]),
+    ("dets", 1, &[("foldl", 3), ("foldr", 3)]),
+    ("dets", 2, &[("traverse", 2)]),
+    ("filelib", 4, &[("fold_files", 5)]),
+    ("gb_sets", 1, &[("filtermap", 2), ("map", 2)]),
+    ("lists", 1, &[("merge", 3), ("umerge", 3), ("uniq", 2), ("zipwith", 4), ("zipwith3", 5)]),
+    ("maps", 1, &[("intersect_with", 3)]),
+    ("ordsets", 1, &[("filtermap", 2), ("map", 2)]),
+    ("queue", 1, &[("delete_with_r", 2)]),
+    ("sets", 1, &[("filtermap", 2)]),
+];
+
+/// Parse transforms that leave a module's waits as they are written.
+pub(crate) const HARMLESS_TRANSFORMS: &[&str] =
+    &["eunit_autoexport", "lager_transform", "ms_transform"];
+
 /// Modules whose source is never entered, even when OTP itself is scanned.
 #[rustfmt::skip]
 pub(crate) const OPAQUE_MODULES: &[&str] = &[
@@ -88,7 +113,8 @@ const EXCEPTIONS: &[(Effect, &str, &str)] = &[
         Effect::Unknown,
         "erlang",
         "check_process_code garbage_collect monitor_node port_call port_close port_command \
-         port_connect port_control read_timer system_monitor system_profile trace trace_delivered",
+         port_connect port_control read_timer suspend_process system_monitor system_profile trace \
+         trace_delivered",
     ),
     (Effect::Unknown, "ets", "give_away setopts"),
     (Effect::Unknown, "inet", "monitor setopts"),

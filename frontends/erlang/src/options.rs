@@ -21,7 +21,7 @@ pub struct Options {
     pub applies: Vec<Declaration>,
 }
 
-/// An argument of a function, scanned or not, that is a fun without parameters or `{M, F, A}`.
+/// An argument of a function, scanned or not, that is a fun or `{M, F, A}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declaration {
     pub module: String,

@@ -128,6 +128,18 @@ impl Outline {
         }
     }
 
+    fn add_compiler_option(&mut self, option: &Node, file: FileId) {
+        self.exports_all |= option.is_atom("export_all");
+        if let [tag, module] = &option.children[..]
+            && tag.is_atom("parse_transform")
+            && let Some(module) = module.atom()
+            && !crate::library::HARMLESS_TRANSFORMS.contains(&module.as_str())
+        {
+            let cause = format!("The parse transform {module} is not run.");
+            self.gap(file, option.extent, GapKind::Construct, cause);
+        }
+    }
+
     fn add_attribute(&mut self, attribute: &str, mut form: Node, file: FileId) {
         let first = form.children.first().and_then(Node::atom);
         match (attribute, first) {
@@ -154,7 +166,7 @@ impl Outline {
                 return;
             }
             ("compile", _) => {
-                return form.walk(&mut |option| self.exports_all |= option.is_atom("export_all"));
+                return form.walk(&mut |option| self.add_compiler_option(option, file));
             }
             ("server_loop" | "atomic" | "detached", _) if self.is_library => {
                 for function in form.signatures() {

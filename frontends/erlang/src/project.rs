@@ -1,5 +1,6 @@
 //! The layout of a project: which application a file belongs to, and where its headers are.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -71,6 +72,13 @@ impl Project {
 
     fn application(&self, package: u32) -> &Application {
         &self.applications[package as usize - 1]
+    }
+
+    pub fn damaged_configurations(&self) -> BTreeSet<&PathBuf> {
+        self.applications
+            .iter()
+            .flat_map(|application| &application.build.damaged)
+            .collect()
     }
 
     pub fn macros(&self, package: u32) -> &[Arc<Macro>] {

@@ -9,13 +9,13 @@ mod patterns;
 mod primitives;
 mod text;
 
-pub use primitives::HOST;
-
 use crate::{
     Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
 };
 
 const TABLE_PARTS: usize = 6;
+/// A value that shares its parts can double with each step, and comparing it would take for ever.
+const MAX_PARTS: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -67,7 +67,7 @@ impl Evaluator<'_> {
     }
 
     fn build(&mut self, expr: &Expr, vars: &[Value]) -> Eval<Value> {
-        Ok(match expr {
+        let value = match expr {
             Expr::Literal(literal) => self.literal(literal),
             Expr::Var(var) => vars[var.0 as usize],
             Expr::Tuple(parts) => {
@@ -94,7 +94,12 @@ impl Evaluator<'_> {
             }
             Expr::Prim(prim, operands) => self.primitive(*prim, operands, vars)?,
             Expr::Unknown => self.supply.unknown(self.heap, Origin::Blurred),
-        })
+        };
+        if self.heap.parts(value) > MAX_PARTS {
+            self.heap.has_overflowed = true;
+            return Ok(self.supply.unknown(self.heap, Origin::Blurred));
+        }
+        Ok(value)
     }
 
     pub fn eval_all(&mut self, exprs: &[Expr], vars: &[Value]) -> Eval<Values> {

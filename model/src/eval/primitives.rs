@@ -8,7 +8,7 @@ use crate::{Expr, Kinds, Origin, Prim, Symbol, Term, Value, Values};
 const MAX_DERIVATION: u32 = 24;
 
 /// The one machine of the model.
-pub const HOST: &str = "local@host";
+const HOST: &str = "local@host";
 
 impl Evaluator<'_> {
     pub(super) fn primitive(

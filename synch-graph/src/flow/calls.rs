@@ -19,6 +19,8 @@ const DISTANCE_WITH_ATOMS: u8 = 2;
 const SMALL: usize = 24;
 /// The most code behind a call that is followed for its atoms alone.
 const LIGHT: u32 = 80;
+/// The most code of a function that is followed whatever it is given, since it may build a name.
+const CONSTRUCTOR: u32 = 3;
 const CLOSURE_VARIANTS: usize = 12;
 /// A behaviour with more implementers would merge processes that have nothing in common.
 const MAX_IMPLEMENTERS: usize = 12;
@@ -237,7 +239,9 @@ impl Flow<'_> {
                 _ if has_resource => {
                     is_near || (distance <= DISTANCE_WITH_RESOURCES && weight < HEAVY)
                 }
-                Influence::Pure if !args.is_empty() && !has_atom => false,
+                Influence::Pure if !args.is_empty() && !has_atom => {
+                    distance <= 1 && weight <= CONSTRUCTOR && !function.traits.library
+                }
                 _ if is_near => weight < HEAVY,
                 _ => distance <= DISTANCE_WITH_ATOMS && weight < LIGHT,
             };
@@ -395,7 +399,8 @@ impl Flow<'_> {
                     )
                         .hash(&mut hasher);
                 }
-                _ => 1.hash(&mut hasher),
+                // A blob would swallow the plain values that it was joined with.
+                _ => self.shapes.has_blob(*arg).hash(&mut hasher),
             }
         }
         hasher.finish() | 1

@@ -103,6 +103,12 @@ impl Flow<'_> {
         self.shapes.alts(shape).iter().flat_map(of).collect()
     }
 
+    /// Whether it stands for many names.
+    fn is_vague(&self, name: &Alt) -> bool {
+        let mut parts = name.parts().iter().flat_map(|part| self.shapes.alts(*part));
+        matches!(name, Alt::Blob(_) | Alt::Data) || parts.any(|part| self.is_vague(part))
+    }
+
     /// Where the processes of this name are kept. A name that is only a tag has none.
     fn name_places(&mut self, name: &Alt) -> Vec<Place> {
         let first = match name {
@@ -127,9 +133,8 @@ impl Flow<'_> {
                 .filter(|alt| !matches!(alt, Alt::Process(_)))
             {
                 let places = self.name_places(alt);
-                let is_fixed = matches!(alt, Alt::Atom(_))
-                    || (alt.parts().iter().all(|part| !self.shapes.has_blob(*part))
-                        && !places.is_empty());
+                let is_fixed =
+                    matches!(alt, Alt::Atom(_)) || (!self.is_vague(alt) && !places.is_empty());
                 let described = &mut self.classes[class.0 as usize];
                 described.has_computed_name |= !is_fixed;
                 for place in &places {
@@ -151,9 +156,7 @@ impl Flow<'_> {
         let mut is_lost = false;
         for alt in self.shapes.owned(target).iter() {
             let places = self.name_places(alt);
-            is_lost |= matches!(alt, Alt::Blob(_))
-                || (matches!(alt, Alt::Tuple(..))
-                    && alt.parts().iter().any(|part| self.shapes.has_blob(*part)));
+            is_lost |= matches!(alt, Alt::Blob(_) | Alt::Tuple(..)) && self.is_vague(alt);
             if let Alt::Process(_) = alt {
                 let own = self.shapes.single(alt.clone());
                 found = self.shapes.join(found, own);

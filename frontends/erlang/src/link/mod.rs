@@ -5,10 +5,12 @@ mod loops;
 mod references;
 mod roles;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use deadlock_model::{
-    Expr, FileId, FunctionId, Gap, Literal, Module, ModuleId, Name, Program, SourceFile,
+    Expr, FileId, FunctionId, Gap, GapKind, Literal, Module, ModuleId, Name, Program, SourceFile,
+    Span,
 };
 use rustc_hash::FxHashMap;
 
@@ -22,6 +24,25 @@ pub(crate) struct Loaded {
     pub unit: Option<Unit>,
     /// Why the file gave no unit, if that is a fault. The file of its span is not set.
     pub failure: Option<Gap>,
+}
+
+impl Loaded {
+    pub fn failed(path: &Path, detail: String) -> Self {
+        Self {
+            file: SourceFile {
+                path: path.to_owned(),
+                text: String::new(),
+                built_in: false,
+            },
+            package: 0,
+            unit: None,
+            failure: Some(Gap {
+                span: Span::default(),
+                kind: GapKind::UnreadableFile,
+                detail,
+            }),
+        }
+    }
 }
 
 /// Files keep their order, and the headers follow them.
