@@ -147,7 +147,8 @@ impl Confirmer<'_> {
         let (mut spent, mut found) = (0, Vec::new());
         for defect in outcome.defects.iter().filter(|defect| defect.approximate) {
             let was_made = |call: &&Call| {
-                defect.schedule.iter().any(|event| matches!(event.place, Some(Place::Entry(function)) if function == call.function))
+                let entry = Some(Place::Entry(call.function));
+                defect.schedule.iter().any(|event| event.place == entry)
             };
             let operations: Vec<Call> = scenario
                 .operations

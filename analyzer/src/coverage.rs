@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::{GapKind as Unread, Span};
-use deadlock_synch_graph::{PointKind, SynchGraph};
+use deadlock_synch_graph::SynchGraph;
 
 use crate::sources::Sources;
 use crate::{Gap, GapKind};
@@ -28,10 +28,7 @@ pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
 /// Each place in user code that makes a request, and whether any process was found to serve it.
 pub(crate) fn request_sites(graph: &SynchGraph) -> BTreeMap<Span, bool> {
     let mut sites = BTreeMap::new();
-    for (_, point) in graph
-        .points()
-        .filter(|(_, point)| matches!(point.kind, PointKind::Request { .. }))
-    {
+    for (_, point) in graph.points().filter(|(_, point)| point.kind.is_request()) {
         if let Some(site) = point
             .blame
             .filter(|site| !graph.program.function(site.function).traits.library)

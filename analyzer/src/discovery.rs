@@ -203,7 +203,7 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn links_neither_abort_nor_repeat() {
-        let root = project(&["src/a.erl"]);
+        let root = project(&["b.erl", "src/a.erl"]);
         for (target, link) in [("..", "src/loop"), ("src", "alias"), ("gone", "b.erl")] {
             std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
         }

@@ -52,9 +52,9 @@ fn doubt(defect: &Defect) -> Option<&'static str> {
         (true, _) => {
             Some("The only schedule found takes an unknown process for the waiter itself.")
         }
-        (_, true) => Some(
-            "The only schedule found goes through values that the search had merged or could not compute.",
-        ),
+        (_, true) => {
+            Some("The only schedule found rests on values that were merged or not computed.")
+        }
         _ => None,
     }
 }
@@ -79,7 +79,7 @@ pub(crate) fn findings<'d>(
             .map(|wait| site_of(program, wait))
             .collect();
         sites.dedup();
-        // Processes at one place that could each free the other are often behind one that starves there.
+        // A cycle at one place is often only behind a process that starves there.
         let is_echo =
             defect.kind == DefectKind::Cycle && sites.len() == 1 && starved.contains(&sites[0]);
         (

@@ -119,7 +119,7 @@ impl Judge<'_> {
         });
         verdicts
             .dismissed
-            .dedup_by_key(|dismissed| order(&dismissed.location));
+            .dedup_by_key(|dismissed| (order(&dismissed.location), dismissed.dismissal));
         verdicts
     }
 
@@ -141,8 +141,7 @@ impl Judge<'_> {
         let seen = self.seen_waits(candidate, &outcomes);
         let is_interrupted = outcomes.iter().all(|outcome| outcome.interrupted);
         // Only a request shows whom it waits for.
-        let is_request =
-            |id: &PointId| matches!(self.graph.point(*id).kind, PointKind::Request { .. });
+        let is_request = |id: &PointId| self.graph.point(*id).kind.is_request();
         let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match (seen, outcomes.iter().find_map(|outcome| outcome.bound)) {
             (Some(waits), _) if is_interrupted && is_cycle && waits.iter().any(is_request) => {

@@ -91,7 +91,7 @@ pub struct Event {
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Site(Site),
     Entry(FunctionId),

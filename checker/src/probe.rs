@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::reduce::{Allowance, Run};
 use crate::state::State;
-use crate::transition::{Birth, Move, World};
+use crate::transition::{Birth, Deed, Move, World};
 use crate::{Bound, Interleaving};
 
 const PROBE_STATES: usize = 1500;
@@ -97,7 +97,14 @@ impl World<'_> {
                 for mut run in runs {
                     // Stopping a service ends every wait, and is no answer to any.
                     let is_degraded = run.state.core.degraded;
-                    if !is_degraded || run.state.effort.calls == start.effort.calls {
+                    let taker = run
+                        .choices
+                        .iter()
+                        .find(|choice| matches!(choice.deed, Deed::Received(_)));
+                    let is_answer = taker.is_some_and(|taker| {
+                        suspects.contains(&taker.slot) && !self.traits(start, taker.slot).idles
+                    });
+                    if !is_degraded || is_answer || run.state.effort.calls == start.effort.calls {
                         suspects.retain(|slot| self.is_still_blocked(&run, *slot));
                     }
                     if is_degraded {

@@ -84,7 +84,7 @@ impl World<'_> {
         let is_ready = (is_calm && moves.is_empty()) || self.boot_is_done(state);
         if (state.core.booted as usize) < self.scenario.boot.len() {
             moves.extend(is_ready.then_some(Move::Boot));
-        } else if is_ready || (is_calm && self.root_serves(state)) {
+        } else if is_ready || (is_calm && (allowance.rescue || self.root_serves(state))) {
             let rescue = allowance.rescue;
             let calls = if rescue {
                 self.scenario.rescues.as_ref()
@@ -310,7 +310,9 @@ impl World<'_> {
         let receives = matches!(self.action(&run.state, to), Action::Receive(_));
         if receives && self.accepts(&run.state, to, receiver.local, message) {
             let mut taken = self.extend(&run, Move::Run(to));
-            taken.retain(|run| matches!(run.choices.last(), Some(Choice { deed: Deed::Received(got), .. }) if *got == message));
+            let takes_it =
+                |last: &Choice| matches!(last.deed, Deed::Received(got) if got == message);
+            taken.retain(|run| run.choices.last().is_some_and(takes_it));
             return taken;
         }
         if self.is_calm(before) {

@@ -16,7 +16,7 @@ const FAINT: Style = Style::new().dimmed();
 const PROSE_WIDTH: usize = 96;
 /// The steps shown from each end of a long schedule. The last ones explain the most.
 const FIRST_STEPS: usize = 4;
-const LAST_STEPS: usize = 10;
+const LAST_STEPS: usize = 18;
 
 pub fn scan(report: &ScanReport) -> String {
     report.findings.iter().map(finding).collect()
@@ -137,12 +137,13 @@ mod tests {
     fn a_long_schedule_keeps_both_ends() {
         assert_eq!(
             without_middle(steps(40)).join(" "),
-            "1 2 3 4 … 26 more steps (--format sarif has them all) 31 32 33 34 35 36 37 38 39 40"
+            "1 2 3 4 … 18 more steps (--format sarif has them all) 23 24 25 26 27 28 29 30 31 \
+             32 33 34 35 36 37 38 39 40"
         );
     }
 
     #[test]
     fn a_single_step_is_never_hidden() {
-        assert_eq!(without_middle(steps(15)), steps(15));
+        assert_eq!(without_middle(steps(23)), steps(23));
     }
 }

@@ -19,6 +19,14 @@ pub(crate) fn headline(finding: &Finding) -> String {
     } else {
         "can"
     };
+    // A process that waits inside library code has no wait of its own to show.
+    let awaited = finding
+        .waits()
+        .filter_map(|(_, wait)| Some(&finding.participants[wait.on?]));
+    let unseen = awaited
+        .filter(|process| process.wait.is_none())
+        .map(|process| process.name.as_str());
+    let names: Vec<&str> = names.iter().copied().chain(unseen).collect();
     let circle = match names.as_slice() {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => format!("instances of {name}"),

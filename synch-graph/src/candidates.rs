@@ -1,14 +1,13 @@
-//! The waits that might never end: short cycles, and waits that may have no enabler.
+//! The waits that might never end, and the shortest cycle through each.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
-use ena::unify::{InPlaceUnificationTable, UnifyKey};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::prune::{Reason, cannot_happen_together};
-use crate::{ClassId, PointId, PointKind, Role, SynchGraph};
+use crate::{ClassId, PointId, PointKind, SynchGraph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CandidateKind {
@@ -40,22 +39,6 @@ pub struct Candidates {
 
 /// The waits of one class on another.
 type WaitGraph = DiGraphMap<ClassId, Vec<PointId>, FxBuildHasher>;
-
-impl UnifyKey for ClassId {
-    type Value = ();
-
-    fn index(&self) -> u32 {
-        self.0
-    }
-
-    fn from_index(index: u32) -> Self {
-        Self(index)
-    }
-
-    fn tag() -> &'static str {
-        "class"
-    }
-}
 
 impl SynchGraph<'_> {
     pub fn candidates(&self, prunes: bool) -> Candidates {
@@ -207,110 +190,5 @@ impl SynchGraph<'_> {
             }
         }
         reason.filter(|_| prunes).map_or(Ok(None), Err)
-    }
-
-    /// Every wait without a timeout that somebody needs to end, grouped by who could end it.
-    fn starvation(&self) -> Vec<Candidate> {
-        let mut groups: BTreeMap<Vec<ClassId>, Vec<PointId>> = BTreeMap::new();
-        for (id, point) in self.points() {
-            let is_root = matches!(self.class(point.class).role, Role::Root(_));
-            let mut awaited: Vec<ClassId> = match point.kind {
-                PointKind::Receive | PointKind::Idle
-                    if point.class == ClassId::CLIENT && !point.is_open =>
-                {
-                    self.partners(id)
-                }
-                PointKind::Receive if !point.is_open => self.enablers(id),
-                PointKind::Idle if !point.is_open && (is_root || !point.is_early) => {
-                    self.enablers(id)
-                }
-                PointKind::Request { is_timed: false } | PointKind::Start | PointKind::Join
-                    if !point.targets.is_empty() =>
-                {
-                    point.targets.clone()
-                }
-                _ => continue,
-            };
-            if self.is_always_acknowledged(point) {
-                continue;
-            }
-            awaited.retain(|class| *class != point.class && !self.is_shared(*class));
-            awaited.sort_unstable();
-            awaited.dedup();
-            let receives = matches!(point.kind, PointKind::Receive | PointKind::Idle);
-            if !awaited.is_empty() || (receives && !self.is_shared(point.class)) {
-                groups
-                    .entry([vec![point.class], awaited].concat())
-                    .or_default()
-                    .push(id);
-            }
-        }
-        let candidate = |(classes, waits)| Candidate {
-            kind: CandidateKind::Starvation,
-            classes,
-            waits: vec![waits],
-        };
-        groups.into_iter().map(candidate).collect()
-    }
-
-    /// The classes that a client addresses in the nearest call that both addresses one and receives here.
-    fn partners(&self, receive: PointId) -> Vec<ClassId> {
-        let addressed = |context| -> Vec<ClassId> {
-            let points = self
-                .callees_of([context])
-                .take(40)
-                .flat_map(|id| &self.context(id).points);
-            let points = points.map(|id| self.point(*id));
-            let asking = points.filter(|point| point.addresses());
-            asking
-                .flat_map(|point| point.targets.iter().copied())
-                .filter(|class| *class != ClassId::CLIENT)
-                .collect()
-        };
-        let mut callers = self
-            .callers_of([self.point(receive).context])
-            .take(8)
-            .map(addressed);
-        callers
-            .find(|classes| !classes.is_empty())
-            .unwrap_or_default()
-    }
-
-    /// The groups of classes that have nothing to do with each other. The library's own processes,
-    /// which every group may use, are in none.
-    pub fn groups(&self) -> Vec<Vec<ClassId>> {
-        let mut table: InPlaceUnificationTable<ClassId> = InPlaceUnificationTable::new();
-        for _ in &self.classes {
-            table.new_key(());
-        }
-        for (_, point) in self
-            .points()
-            .filter(|(_, point)| !self.is_shared(point.class))
-        {
-            for target in point
-                .targets
-                .iter()
-                .filter(|target| !self.is_shared(**target))
-            {
-                table.union(point.class, *target);
-            }
-        }
-        let mut groups: Vec<Vec<ClassId>> = Vec::new();
-        let mut numbers = FxHashMap::default();
-        for class in self.class_ids().filter(|class| !self.is_shared(*class)) {
-            let number = *numbers.entry(table.find(class)).or_insert(groups.len());
-            groups.resize(groups.len().max(number + 1), Vec::new());
-            groups[number].push(class);
-        }
-        groups
-    }
-
-    /// Whether the class is the clients, or a service of the library.
-    pub fn is_shared(&self, class: ClassId) -> bool {
-        class == ClassId::CLIENT
-            || self
-                .class(class)
-                .site()
-                .is_some_and(|site| self.program.function(site.function).traits.library)
     }
 }

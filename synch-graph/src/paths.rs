@@ -174,12 +174,21 @@ impl SynchGraph<'_> {
 
 /// The tags of the clauses whose code holds the label. A clause's code ends where the next begins.
 fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> {
-    function.code[..label as usize].iter().flat_map(move |instr| {
-        let clauses = instr.clauses();
-        let own = clauses.iter().filter(|clause| clause.target <= label).max_by_key(|clause| clause.target);
-        let is_past = matches!((instr, own), (Instr::Switch(switch), Some(own)) if (own.target..=label).contains(&switch.otherwise));
-        own.filter(|_| !is_past).into_iter().flat_map(|clause| &clause.patterns).filter_map(tag_of)
-    })
+    let earlier = function.code[..label as usize].iter();
+    let clauses = earlier.filter_map(move |instr| {
+        let begun = instr
+            .clauses()
+            .iter()
+            .filter(|clause| clause.target <= label);
+        let own = begun.max_by_key(|clause| clause.target)?;
+        match instr {
+            Instr::Switch(switch) if (own.target..=label).contains(&switch.otherwise) => None,
+            _ => Some(own),
+        }
+    });
+    clauses
+        .flat_map(|clause| &clause.patterns)
+        .filter_map(tag_of)
 }
 
 fn breadth_first<T: Copy + Eq + std::hash::Hash, I: Iterator<Item = T>>(

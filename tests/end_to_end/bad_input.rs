@@ -70,3 +70,28 @@ fn an_empty_file_and_a_header_that_includes_itself_stop_nothing() {
     project.write("src/empty.erl", "");
     assert_eq!(project.findings(&[]), CACHE_SELF_CALL);
 }
+
+#[test]
+fn a_parse_transform_is_a_gap() {
+    let project = cache_project("-compile({parse_transform, rewrite}).", "count()");
+    assert_eq!(project.findings(&[]), CACHE_SELF_CALL);
+    assert_contains(
+        &project.run(&["--list-gaps"]).stderr,
+        "The parse transform rewrite is not run.",
+    );
+}
+
+#[test]
+fn a_damaged_build_file_is_a_gap() {
+    let project = cache_project("", "count()");
+    project.write("rebar.config", "{erl_opts, [{d, 'STRICT'}.\n");
+    assert_analyzed_with_gap(&project, "rebar.config:1");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_to_a_module_is_a_gap() {
+    let project = cache_project("", "count()");
+    std::os::unix::fs::symlink("nowhere", project.path().join("src/gone.erl")).unwrap();
+    assert_analyzed_with_gap(&project, "src/gone.erl");
+}

@@ -82,3 +82,37 @@ fn a_missing_entry_is_refused() {
         .run(&["check", "."])
         .assert_refused("main/0");
 }
+
+fn verdict_on(body: &str) -> Value {
+    let source = format!(
+        "-module(m).\n-export([main/0, spin/0, double/2]).\nmain() -> {body}.\nspin() -> spin().\n\
+         double(0, A) -> A;\ndouble(N, A) -> double(N - 1, {{A, A}}).\n"
+    );
+    let run = Project::new(&[("m.erl", &source)]).run(&["check", ".", "--format", "json"]);
+    run.json()["verdict"].clone()
+}
+
+#[test]
+fn what_was_not_followed_is_never_safe() {
+    assert_eq!(verdict_on("double(3, a) == double(3, b)"), "safe");
+    for body in [
+        "elsewhere:run()",
+        "spawn(fun spin/0), receive never -> ok end",
+        "double(40, 1) == double(40, 1.0)",
+    ] {
+        assert_eq!(verdict_on(body), "incomplete", "{body}");
+    }
+}
+
+#[test]
+fn a_hang_that_rests_on_an_uncomputed_value_is_not_confirmed() {
+    let body = r#"case string:uppercase("a") of "A" -> ok; _ -> receive never -> ok end end"#;
+    assert_eq!(verdict_on(body), "incomplete");
+}
+
+#[test]
+fn unscanned_code_does_not_send_the_programs_own_messages() {
+    let body = "Me = self(), Peer = spawn(fun() -> receive a -> Me ! b end end), log:note(Peer), \
+                receive b -> Peer ! a end";
+    assert_eq!(verdict_on(body), "hang");
+}

@@ -1,6 +1,6 @@
 //! Whom a wait is for, where the source does not say so plainly.
 
-use crate::programs::{NOTHING, cache, cache_project};
+use crate::programs::{CACHE_SELF_CALL, NOTHING, cache, cache_project};
 use crate::support::project::{Project, assert_contains};
 
 const SOCKETS: &str = "-module(sockets).
@@ -83,4 +83,60 @@ hurry(Server, Request) -> gen:call(Server, '$urgent_call', Request, infinity).
         cache("-export([hurry/0]).", "ok") + "hurry() -> gen_server2:hurry(cache, count).\n";
     project.write("src/cache.erl", hurried);
     assert_eq!(project.findings(&[]), NOTHING);
+}
+
+#[test]
+fn a_wait_that_an_outside_call_can_end_is_no_starvation() {
+    let source = "-module(breakpoint).
+-export([pause/0, resume/0]).
+pause() ->
+    Me = self(),
+    network:watch(spawn(fun watcher/0)),
+    register(paused, spawn_link(fun() -> receive resume -> Me ! resumed end end)),
+    receive resumed -> ok end.
+resume() -> paused ! resume.
+watcher() -> receive _ -> watcher() end.
+";
+    let findings = |source| Project::new(&[("breakpoint.erl", source)]).findings(&[]);
+    assert_eq!(findings(source), NOTHING);
+    assert_eq!(findings(&source.replace("paused ! resume", "ok")).len(), 1);
+}
+
+#[test]
+fn two_identifiers_from_unscanned_code_differ() {
+    let waits_if = |test: &str| {
+        let refresh = format!("A = network:open(), B = network:open(), {test} andalso count()");
+        cache_project("", &refresh).findings(&[])
+    };
+    assert_eq!(waits_if("A =:= B"), NOTHING);
+    assert_eq!(waits_if("A =/= B"), CACHE_SELF_CALL);
+}
+
+#[test]
+fn a_fun_runs_in_the_caller_of_a_library_function_without_a_model() {
+    for call in [
+        "lists:uniq(fun(_) -> count() end, [a])",
+        "array:foldl(fun(_, _, _) -> count() end, 0, array:new(1))",
+    ] {
+        assert_eq!(cache_project("", call).findings(&[]), CACHE_SELF_CALL);
+    }
+}
+
+#[test]
+fn a_ring_of_any_length_is_one_finding() {
+    const SERVERS: usize = 13;
+    let project = Project::new(&[]);
+    for index in 0..SERVERS {
+        let next = format!("cache{}:count()", (index + 1) % SERVERS);
+        let source = cache("", "ok").replace("cache", &format!("cache{index}"));
+        project.write(
+            format!("cache{index}.erl"),
+            source.replace("{reply, Count,", &format!("{{reply, {next},")),
+        );
+    }
+    let results = project.results(&[]);
+    assert_eq!(
+        Vec::from_iter(results.iter().map(|result| result.waits.len())),
+        [SERVERS]
+    );
 }

@@ -118,7 +118,7 @@ impl Planner<'_> {
             .is_some_and(|(a, b)| a != b && program.module(a).name == program.module(b).name)
     }
 
-    /// For each server, the first in the source that runs the same modules and waits at the same places.
+    /// For each server, the first in the source with the same modules and waits.
     fn models(&self) -> FxHashMap<ClassId, ClassId> {
         let mut first = FxHashMap::default();
         let mut models = FxHashMap::default();
@@ -143,9 +143,8 @@ impl Planner<'_> {
     /// Real cycles are short, and a request names its target where a receive only suggests one.
     fn promise(&self, candidate: &Candidate) -> Promise {
         let graph = self.graph;
-        let is_request = |id: &PointId| matches!(graph.point(*id).kind, PointKind::Request { .. });
-        let is_receive =
-            |id: &PointId| matches!(graph.point(*id).kind, PointKind::Receive | PointKind::Idle);
+        let is_request = |id: &PointId| graph.point(*id).kind.is_request();
+        let is_receive = |id: &PointId| graph.point(*id).kind.is_receive();
         let (waiter, awaited) = (candidate.classes[0], &candidate.classes[1..]);
         if candidate.kind == CandidateKind::Starvation {
             let is_helper = |class: &ClassId| {
@@ -194,12 +193,7 @@ impl Planner<'_> {
                     .filter(|class| !self.graph.is_shared(*class)),
             )
         };
-        let receives = |id: &PointId| {
-            matches!(
-                self.graph.point(*id).kind,
-                PointKind::Receive | PointKind::Idle
-            )
-        };
+        let receives = |id: &PointId| self.graph.point(*id).kind.is_receive();
         match candidate.kind {
             CandidateKind::Cycle => vec![own(&candidate.classes)],
             // A client can make the same request, so one search of the server serves all its callers.

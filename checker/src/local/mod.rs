@@ -10,8 +10,8 @@ mod resume;
 use std::rc::Rc;
 
 use deadlock_model::{
-    Eval, Evaluator, Facts, FunctionId, Heap, Interner, ModuleId, Op, Origin, Program, Refusal,
-    Site, Stop, Supply, Term, TimeoutKind, Value, Values,
+    Eval, Evaluator, Facts, FunctionId, Heap, Interner, ModuleId, Op, Origin, Program, Question,
+    Refusal, Site, Stop, Supply, Term, TimeoutKind, Value, Values,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -345,6 +345,17 @@ impl<'a> Machine<'a> {
             .collect()
     }
 
+    /// Whether it asks if two calls of unscanned code gave the same value. Such values are mostly
+    /// identifiers, and a hang that needs two alike is not to be believed.
+    fn is_coincidence(&self, question: Question) -> bool {
+        let is_foreign =
+            |value| self.heap.is_unknown(value) && self.heap.origin(value) == Origin::Foreign;
+        let Question::Same(a, b) = question else {
+            return false;
+        };
+        is_foreign(a) && is_foreign(b) && self.heap.leaves(a) != self.heap.leaves(b)
+    }
+
     /// Evaluates under each answer to each question that comes up.
     fn decide<T>(
         &mut self,
@@ -384,6 +395,10 @@ impl<'a> Machine<'a> {
             env.approximate |=
                 self.scenario.slice.is_none() && self.heap.is_uncomputed(question.subject());
             for (answer, mut env) in [(false, env.clone()), (true, env)] {
+                if answer && self.is_coincidence(question) {
+                    self.hit(Bound::UnknownData);
+                    continue;
+                }
                 match env.facts.assume(&mut self.heap, question, answer) {
                     Ok(()) => open.push(env),
                     Err(Refusal::TooLong) => self.hit(Bound::UnknownData),

@@ -1,149 +1,19 @@
-//! Replays the path to a defect, and tells it in words.
+//! Tells a replayed run in words.
 
-use deadlock_model::{Facts, Instr, Op, Printer, Site, Term, TimeoutKind, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use deadlock_model::{Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value};
+use rustc_hash::FxHashMap;
 
+use super::{Life, Record, causes, user_chain};
 use crate::diagnose::Tangle;
 use crate::local::Action;
 use crate::state::State;
-use crate::transition::{Birth, Deed, Move, World};
+use crate::transition::{Birth, Deed, World};
 use crate::{Actor, Defect, Event, Guess, Interleaving, Place, Waiting};
 
 const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
-const RESULT_SIZE: usize = 64;
 
-/// One life of a slot, which later processes may use again.
-struct Life {
-    slot: u32,
-    registered: Option<Value>,
-    /// The outermost user code that it has been seen in.
-    root: Option<Site>,
-    serves: bool,
-}
-
-struct Record {
-    deed: Deed,
-    place: Option<Place>,
-    facts: Facts,
-    /// For each slot, its life at that time.
-    lives: std::rc::Rc<FxHashMap<u32, usize>>,
-    life: usize,
-}
-
-/// The calls in user code that a process is inside, outermost first.
-pub(crate) fn user_chain(world: &World, state: &State, slot: u32) -> Vec<Site> {
-    let frames = &world.machine.local(state.living(slot).local).frames;
-    let sites = frames.iter().rev().map(|frame| frame.site);
-    sites
-        .filter(|site| !world.machine.program.function(site.function).traits.library)
-        .collect()
-}
-
-pub(crate) fn results(world: &mut World) -> Vec<String> {
-    let mut printer = Printer {
-        heap: &mut world.machine.heap,
-        facts: &Facts::default(),
-        process_name: &|_| "process".into(),
-        width: RESULT_SIZE,
-    };
-    let mut results: Vec<String> = world
-        .results
-        .iter()
-        .map(|value| printer.print(*value, RESULT_SIZE as u32))
-        .collect();
-    results.sort_unstable();
-    results.dedup();
-    results
-}
-
-/// The defect with its schedule, or `None` if the path does not lead to `goal` again.
-pub(crate) fn replay(
-    world: &mut World,
-    path: &[(Move, u32)],
-    goal: &State,
-    tangle: &Tangle,
-) -> Option<Defect> {
-    let mut state = State::default();
-    let mut lives: Vec<Life> = Vec::new();
-    let mut current = std::rc::Rc::new(FxHashMap::default());
-    let mut records = Vec::new();
-    for &(action, index) in path {
-        let step = world
-            .steps(&state, action)
-            .into_iter()
-            .nth(index as usize)?;
-        let newborn = match step.deed {
-            Deed::Spawned(child) => Some(child),
-            _ => (!current.contains_key(&step.slot)).then_some(step.slot),
-        };
-        if let Some(slot) = newborn {
-            std::rc::Rc::make_mut(&mut current).insert(slot, lives.len());
-            lives.push(Life {
-                slot,
-                registered: None,
-                root: None,
-                serves: false,
-            });
-        }
-        let life = current[&step.slot];
-        let chain = |state: &State| {
-            state
-                .process(step.slot)
-                .map(|_| user_chain(world, state, step.slot))
-                .unwrap_or_default()
-        };
-        let (before, after) = (chain(&state), chain(&step.state));
-        let program = world.machine.program;
-        let vagueness = |site: &Site| {
-            let function = program.function(site.function);
-            (
-                function.traits.closure,
-                program.module(function.module).implements.is_empty(),
-            )
-        };
-        let named = after
-            .iter()
-            .find(|site| !vagueness(site).0)
-            .or(after.first());
-        lives[life].root = lives[life]
-            .root
-            .iter()
-            .chain(named)
-            .copied()
-            .min_by_key(vagueness);
-        lives[life].serves |=
-            step.state.process(step.slot).is_some() && world.traits(&step.state, step.slot).serves;
-        let place = match step.deed {
-            Deed::Called(function, _) => Some(Place::Entry(function)),
-            Deed::Received(_) | Deed::Fired(_) | Deed::ReceivedFromOutside(_)
-                if before.is_empty() =>
-            {
-                after.first().map(|site| Place::Site(*site))
-            }
-            _ => before.last().map(|site| Place::Site(*site)),
-        };
-        if let Deed::Registered { name, owner } = step.deed
-            && !world.machine.heap.has_resource(name)
-        {
-            lives[current[&owner]].registered.get_or_insert(name);
-        }
-        let mut facts = state.facts.clone();
-        facts.update(&step.state.facts);
-        records.push(Record {
-            deed: step.deed,
-            place,
-            facts,
-            lives: current.clone(),
-            life,
-        });
-        state = step.state;
-    }
-    (state.core == goal.core)
-        .then(|| Story::new(world, &lives).tell(goal, tangle, &current, records))
-}
-
-struct Story<'w, 'a> {
+pub(super) struct Story<'w, 'a> {
     world: &'w mut World<'a>,
     names: Vec<String>,
     /// The lives that the defect lists, in order.
@@ -151,7 +21,7 @@ struct Story<'w, 'a> {
 }
 
 impl<'w, 'a> Story<'w, 'a> {
-    fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
+    pub fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
         let mut story = Self {
             world,
             names: Vec::new(),
@@ -175,13 +45,16 @@ impl<'w, 'a> Story<'w, 'a> {
             let function = program.function(id);
             format!("{}:{}", program.module(function.module).name, function.name)
         };
-        let site = match self.world.birth(life.slot) {
-            _ if let Some(name) = life
-                .registered
-                .filter(|name| !self.world.machine.heap.has_unknown(*name)) =>
-            {
-                return self.show(name, &Facts::default(), &FxHashMap::default());
-            }
+        let heap = &self.world.machine.heap;
+        if let Some(name) = life.registered.filter(|name| !heap.has_unknown(*name)) {
+            let own = self.show(self.content(name), &Facts::default(), &FxHashMap::default());
+            // A library's own name for a process, such as {'$application_master', shop}.
+            return match self.envelope(name) {
+                Some(tag) => format!("{} of {own}", tag.trim_start_matches('$')),
+                None => own,
+            };
+        }
+        let start = match self.world.birth(life.slot) {
             Birth::Client(_) => return "client".into(),
             Birth::Boot(_) if self.world.scenario.interleaving == Interleaving::Messages => {
                 return "starter".into();
@@ -189,27 +62,21 @@ impl<'w, 'a> Story<'w, 'a> {
             Birth::Boot(index) => {
                 return qualified(self.world.scenario.boot[index as usize].function);
             }
-            Birth::Spawned { site, .. } => {
-                let is_callback = |root: &Site| {
-                    !program
-                        .module(program.function(root.function).module)
-                        .implements
-                        .is_empty()
-                };
-                life.root
-                    .filter(|root| !life.serves || is_callback(root))
-                    .unwrap_or(site)
-            }
+            Birth::Spawned { site, .. } => site,
         };
+        let is_callback = |site: &Site| {
+            let function = program.function(site.function);
+            !function.traits.api && !program.module(function.module).implements.is_empty()
+        };
+        let root = life.root.filter(|root| !life.serves || is_callback(root));
+        let site = root.unwrap_or(start);
         let function = program.function(site.function);
-        let module = program.module(function.module);
-        match (
-            function.traits.closure,
-            module.implements.is_empty() && life.root.is_some() && !life.serves,
-        ) {
-            (true, _) => format!("fun in {}", qualified(site.function)),
-            (false, true) => qualified(site.function),
-            (false, false) => module.name.to_string(),
+        if function.traits.closure {
+            format!("fun in {}", qualified(site.function))
+        } else if root.is_some_and(|root| !is_callback(&root)) {
+            qualified(site.function)
+        } else {
+            program.module(function.module).name.to_string()
         }
     }
 
@@ -239,7 +106,7 @@ impl<'w, 'a> Story<'w, 'a> {
             })
     }
 
-    fn tell(
+    pub fn tell(
         mut self,
         goal: &State,
         tangle: &Tangle,
@@ -311,19 +178,18 @@ impl<'w, 'a> Story<'w, 'a> {
         }
     }
 
-    /// A message without the envelope that a library puts around it.
-    fn content(&self, message: Value) -> Value {
+    /// The tag of the envelope that a library puts around a message or a name.
+    fn envelope(&self, value: Value) -> Option<Name> {
         let heap = &self.world.machine.heap;
-        let parts = heap.as_tuple(message).unwrap_or_default();
-        let is_envelope = parts
-            .first()
-            .and_then(|tag| heap.as_atom(*tag))
-            .is_some_and(|tag| tag.starts_with('$'));
-        parts
-            .last()
-            .copied()
-            .filter(|_| is_envelope)
-            .unwrap_or(message)
+        let tag = heap.as_atom(*heap.as_tuple(value)?.first()?)?;
+        tag.starts_with('$').then_some(tag)
+    }
+
+    fn content(&self, value: Value) -> Value {
+        let parts = self.world.machine.heap.as_tuple(value).unwrap_or_default();
+        self.envelope(value)
+            .and(parts.last().copied())
+            .unwrap_or(value)
     }
 
     fn awaited(&mut self, state: &State, slot: u32, lives: &FxHashMap<u32, usize>) -> String {
@@ -447,38 +313,6 @@ impl<'w, 'a> Story<'w, 'a> {
             }
         })
     }
-}
-
-/// The records that can have had an effect on these lives.
-fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
-    let mut involved: FxHashSet<usize> = cast.iter().copied().collect();
-    let child = |record: &Record| match record.deed {
-        Deed::Spawned(child) if cast.contains(&record.life) => Some(record.lives[&child]),
-        _ => None,
-    };
-    let helpers: FxHashSet<usize> = records.iter().filter_map(child).collect();
-    let mut kept: Vec<Record> = Vec::new();
-    for record in records.into_iter().rev() {
-        let touches = match record.deed {
-            Deed::Sent { to, .. }
-            | Deed::Requested { to, .. }
-            | Deed::Signalled { to, .. }
-            | Deed::Spawned(to) => involved.contains(&record.lives[&to]),
-            Deed::Stored { .. } | Deed::Ended { abnormal: true, .. } => true,
-            // That a helper has ended may be the very reason for a wait.
-            Deed::Ended { .. } => helpers.contains(&record.life),
-            _ => false,
-        };
-        if touches || involved.contains(&record.life) {
-            involved.insert(record.life);
-            if let Deed::SawEnd(other) = record.deed {
-                involved.insert(record.lives[&other]);
-            }
-            kept.push(record);
-        }
-    }
-    kept.reverse();
-    kept
 }
 
 /// A pattern with only its atoms and its outermost tuple shown.

@@ -1,0 +1,15 @@
+-module(ls_acceptor).
+
+-export([init/1]).
+
+init(Parent) ->
+    proc_lib:init_ack(Parent, {ok, self()}),
+    Opts = receive {configure, Parent, O} -> O end,
+    loop(Parent, Opts).
+
+loop(Parent, Opts) ->
+    receive
+        {system, From, Req} -> sys:handle_system_msg(Req, From, Parent, ?MODULE, [], Opts);
+        {configure, Parent, O} -> loop(Parent, O)
+    end.
+

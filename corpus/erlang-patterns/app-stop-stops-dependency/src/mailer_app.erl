@@ -1,0 +1,21 @@
+-module(mailer_app).
+-behaviour(application).
+
+-export([shutdown/0]).
+-export([start/2, stop/1]).
+
+shutdown() ->
+    application:stop(mailer).
+
+start(_, _) ->
+    mailer_sup:start_link().
+
+stop(_) ->
+    release_deps(),
+    ok.
+
+release_deps() ->
+    lists:foreach(fun(A) ->
+        application:stop(A)
+    end, [inets, ssl]).
+

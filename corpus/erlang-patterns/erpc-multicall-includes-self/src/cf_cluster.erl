@@ -1,0 +1,11 @@
+-module(cf_cluster).
+
+-export([everywhere/3, members/0]).
+
+members() ->
+    [node() | nodes()].
+
+everywhere(M, F, A) ->
+    Rs = erpc:multicall(members(), M, F, A),
+    [V || {ok, V} <- Rs].
+

@@ -1,0 +1,29 @@
+-module(cf_store).
+-behaviour(gen_server).
+
+-export([start_link/0, commit/2, version/0]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
+
+start_link() ->
+    gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
+
+commit(K, V) ->
+    gen_server:call(?MODULE, {commit, K, V}, infinity).
+
+version() ->
+    gen_server:call(?MODULE, version, infinity).
+init([]) ->
+    {ok, {0, #{}}}.
+
+handle_call(version, _, S = {V, _}) ->
+    {reply, V, S};
+handle_call({commit, K, X}, _, {V, M}) ->
+    Top = lists:max([V | cf_cluster:everywhere(?MODULE, version, [])]),
+    {reply, ok, {Top + 1, M#{K => X}}}.
+
+handle_cast(_Msg, S) ->
+    {noreply, S}.
+
+handle_info(_Info, S) ->
+    {noreply, S}.
+

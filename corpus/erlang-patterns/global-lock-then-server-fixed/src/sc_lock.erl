@@ -1,0 +1,6 @@
+-module(sc_lock).
+
+-export([with/1]).
+
+with(F) ->
+    global:trans({schema, self()}, F, [node()]).

@@ -1,0 +1,13 @@
+-module(ix_ctx).
+
+-export([attach/1, progress/1]).
+
+attach(Owner) ->
+    put(ix_owner, Owner).
+
+progress(N) ->
+    case get(ix_owner) of
+        undefined -> ok;
+        P -> gen_server:cast(P, {progress, N})
+    end.
+
