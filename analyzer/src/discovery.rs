@@ -203,12 +203,12 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn links_neither_abort_nor_repeat() {
-        let root = project(&["b.erl", "src/a.erl"]);
+        let root = project(&["src/a.erl"]);
         for (target, link) in [("..", "src/loop"), ("src", "alias"), ("gone", "b.erl")] {
             std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
         }
         let files = found(&root, &["."], &Settings::default());
-        assert_eq!(files, [Path::new("src/a.erl")]);
+        assert_eq!(files, [Path::new("b.erl"), Path::new("src/a.erl")]);
     }
 
     #[test]
