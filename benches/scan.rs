@@ -13,7 +13,7 @@ use clap::Parser;
 use deadlock_analyzer::{Settings, discovery};
 use wait4::Wait4;
 
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 
 #[derive(Parser)]
 struct Arguments {
@@ -43,14 +43,18 @@ fn main() -> anyhow::Result<()> {
         return Ok(());
     }
 
-    let parse = measure(
-        Command::new(env::current_exe()?)
-            .arg("--parse-only")
-            .arg(&folder),
-    )?;
+    let mut parser = Command::new(env::current_exe()?);
+    parser.arg("--parse-only").arg(&folder);
     let mut scanner = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
     scanner.args(["--no-cache", "--fail-on", "never", "--format", "sarif"]);
-    let scan = measure(scanner.arg(&folder))?;
+    scanner.arg(&folder);
+    // In turns, so that a slow spell of the machine falls on both sides.
+    let (mut parses, mut scans) = (Vec::new(), Vec::new());
+    for _ in 0..RUNS {
+        parses.push(measure(&mut parser)?);
+        scans.push(measure(&mut scanner)?);
+    }
+    let (parse, scan) = (overall(parses), overall(scans));
 
     println!("{} modules, {RUNS} runs each", modules.len());
     for (name, cost) in [("parse only", &parse), ("whole scan", &scan)] {
@@ -62,20 +66,22 @@ fn main() -> anyhow::Result<()> {
 }
 
 fn measure(command: &mut Command) -> anyhow::Result<Cost> {
-    let (mut times, mut peak_bytes) = (Vec::new(), 0);
-    for _ in 0..RUNS {
-        let run = command.stdout(Stdio::null()).spawn()?.wait4()?;
-        ensure!(
-            run.status.success(),
-            "{command:?} ended with {}",
-            run.status
-        );
-        times.push(run.rusage.utime + run.rusage.stime);
-        peak_bytes = peak_bytes.max(run.rusage.maxrss);
-    }
-    times.sort();
+    let run = command.stdout(Stdio::null()).spawn()?.wait4()?;
+    ensure!(
+        run.status.success(),
+        "{command:?} ended with {}",
+        run.status
+    );
     Ok(Cost {
-        cpu_seconds: times[RUNS / 2].as_secs_f64(),
-        peak_bytes,
+        cpu_seconds: (run.rusage.utime + run.rusage.stime).as_secs_f64(),
+        peak_bytes: run.rusage.maxrss,
     })
+}
+
+fn overall(mut runs: Vec<Cost>) -> Cost {
+    runs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+    Cost {
+        cpu_seconds: runs[runs.len() / 2].cpu_seconds,
+        peak_bytes: runs.iter().map(|run| run.peak_bytes).fold(0, u64::max),
+    }
 }

@@ -9,6 +9,9 @@ use super::convert::{Converter, Damage};
 use super::grammar::{self, Rule};
 use super::{Extent, Kind, Node};
 
+/// The tree of so much text stays in the processor's cache until it is converted and freed.
+const PIECE_BYTES: usize = 2048;
+
 fn parse(text: &str) -> Tree {
     thread_local! {
         static PARSER: RefCell<Parser> = {
@@ -48,6 +51,49 @@ pub(crate) fn parse_terms(text: &str) -> Vec<Node> {
 
 /// The attributes and function clauses of a module or header.
 pub(crate) fn parse_forms(text: &str) -> Vec<Node> {
+    parse_in_pieces(text).unwrap_or_else(|| parse_with_recovery(text))
+}
+
+/// The forms of an intact text. A cut in the wrong place shows as an error, and gives `None` too.
+fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
+    let mut converter = Converter {
+        text,
+        offset: 0,
+        nodes: Vec::new(),
+    };
+    while converter.offset < text.len() {
+        converter.text = first_piece(&text[converter.offset..]);
+        let tree = parse(converter.text);
+        let root = tree.root_node();
+        if root.has_error() {
+            return None;
+        }
+        let mut cursor = root.walk();
+        for form in root.children(&mut root.walk()) {
+            if !form.is_extra() {
+                cursor.reset(is_form(form).then_some(form)?);
+                converter.convert(&mut cursor, false, 0).ok()?;
+            }
+        }
+        converter.offset += converter.text.len();
+    }
+    Some(converter.nodes)
+}
+
+fn first_piece(text: &str) -> &str {
+    let (mut end, mut is_quoted) = (0, false);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        is_quoted ^= line.contains(r#"""""#);
+        if end >= PIECE_BYTES && !is_quoted && line.trim_end().ends_with('.') && !line.contains('%')
+        {
+            break;
+        }
+    }
+    &text[..end]
+}
+
+fn parse_with_recovery(text: &str) -> Vec<Node> {
     let tree = parse(text);
     let root = tree.root_node();
     let mut converter = Converter {
@@ -184,5 +230,33 @@ fn stand_in(text: &str, damage: &Damage) -> Option<Node> {
             ..damage.node()
         }),
         _ => Some(damage.node()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_same_as_whole(text: &str) {
+        let (pieces, whole) = (parse_forms(text), parse_with_recovery(text));
+        assert_eq!(format!("{pieces:?}"), format!("{whole:?}"));
+    }
+
+    #[test]
+    fn pieces_give_the_tree_of_the_whole_text() {
+        let text = "f(1) -> one; % first.\nf(_) ->\n    {é, $.}.\r\n".repeat(200);
+        assert!(first_piece(&text).len() < text.len());
+        assert_eq!(parse_in_pieces(&text).unwrap().len(), 400);
+        assert_same_as_whole(&text);
+    }
+
+    #[test]
+    fn a_cut_inside_a_string_changes_nothing() {
+        let code = "g() -> receive never -> ok end.\n".repeat(200);
+        for quote in ["\"", "\"\"\""] {
+            let text = format!("f() -> {quote}\n{code}{quote}.\n");
+            assert_eq!(parse_forms(&text).len(), 1);
+            assert_same_as_whole(&text);
+        }
     }
 }
