@@ -70,7 +70,8 @@ pub fn scan(
                 })
             },
         };
-        let inquiries = confirmer.run(topics);
+        // New threads allocate from new pages, not from the scattered holes that reading has left.
+        let inquiries = on_threads(settings, || Ok(confirmer.run(topics)))?;
         let outcomes = || inquiries.iter().flat_map(Inquiry::outcomes);
 
         let sources = Sources::new(&program);

@@ -9,9 +9,6 @@ use super::convert::{Converter, Damage};
 use super::grammar::{self, Rule};
 use super::{Extent, Kind, Node};
 
-/// The tree of so much text stays in the processor's cache until it is converted and freed.
-const PIECE_BYTES: usize = 2048;
-
 fn parse(text: &str) -> Tree {
     thread_local! {
         static PARSER: RefCell<Parser> = {
@@ -54,7 +51,8 @@ pub(crate) fn parse_forms(text: &str) -> Vec<Node> {
     parse_in_pieces(text).unwrap_or_else(|| parse_with_recovery(text))
 }
 
-/// The forms of an intact text. A cut in the wrong place shows as an error, and gives `None` too.
+/// The forms of an intact text, about one to a parse: a small tree stays in the processor's cache,
+/// and the comments between forms need no parsing. A wrong cut shows as an error, and gives `None`.
 fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
     let mut converter = Converter {
         text,
@@ -62,6 +60,7 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
         nodes: Vec::new(),
     };
     while converter.offset < text.len() {
+        converter.offset += blank_prefix(&text[converter.offset..]);
         converter.text = first_piece(&text[converter.offset..]);
         let tree = parse(converter.text);
         let root = tree.root_node();
@@ -80,13 +79,19 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
     Some(converter.nodes)
 }
 
+/// The length of the empty lines and comment lines at the start.
+fn blank_prefix(text: &str) -> usize {
+    let is_blank = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('%');
+    let lines = text.split_inclusive('\n');
+    lines.take_while(is_blank).map(str::len).sum()
+}
+
 fn first_piece(text: &str) -> &str {
     let (mut end, mut is_quoted) = (0, false);
     for line in text.split_inclusive('\n') {
         end += line.len();
         is_quoted ^= line.contains(r#"""""#);
-        if end >= PIECE_BYTES && !is_quoted && line.trim_end().ends_with('.') && !line.contains('%')
-        {
+        if !is_quoted && line.trim_end().ends_with('.') && !line.contains('%') {
             break;
         }
     }
@@ -155,12 +160,7 @@ fn recover(text: &str, range: Range<usize>, forms: &mut Vec<Node>) {
 }
 
 fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
-    let is_blank = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('%');
-    let skipped: usize = text
-        .split_inclusive('\n')
-        .take_while(is_blank)
-        .map(str::len)
-        .sum();
+    let skipped = blank_prefix(text);
     let (text, offset) = (text[skipped..].trim_end(), offset + skipped);
     if text.is_empty() {
         return;
@@ -244,15 +244,15 @@ mod tests {
 
     #[test]
     fn pieces_give_the_tree_of_the_whole_text() {
-        let text = "f(1) -> one; % first.\nf(_) ->\n    {é, $.}.\r\n".repeat(200);
+        let text = "%% f.\n\nf(1) -> one; % first.\nf(_) ->\n    {é, $.}.\r\n".repeat(3);
         assert!(first_piece(&text).len() < text.len());
-        assert_eq!(parse_in_pieces(&text).unwrap().len(), 400);
+        assert_eq!(parse_in_pieces(&text).unwrap().len(), 6);
         assert_same_as_whole(&text);
     }
 
     #[test]
     fn a_cut_inside_a_string_changes_nothing() {
-        let code = "g() -> receive never -> ok end.\n".repeat(200);
+        let code = "g() -> receive never -> ok end.\n".repeat(3);
         for quote in ["\"", "\"\"\""] {
             let text = format!("f() -> {quote}\n{code}{quote}.\n");
             assert_eq!(parse_forms(&text).len(), 1);
