@@ -9,7 +9,9 @@ use rayon::prelude::*;
 
 use crate::plan::{Planner, Promise, Topic};
 
+/// Value flow is paid from it first, with at most half.
 const SCAN_WORK: u64 = 8_000_000;
+const WORK_PER_EVALUATION: u64 = 10;
 /// The least that a topic of weight one gets, which is about what it takes to start a server.
 const LEAST_WORK: u64 = 6_000;
 /// What it costs to plan a topic's searches.
@@ -98,7 +100,8 @@ impl Confirmer<'_> {
                 });
             return inquiries;
         }
-        let mut left = SCAN_WORK;
+        let flow_work = self.planner.graph.evaluations as u64 * WORK_PER_EVALUATION;
+        let mut left = SCAN_WORK - flow_work.min(SCAN_WORK / 2);
         loop {
             let round = next_round(&mut inquiries, left);
             if round.is_empty() {

@@ -29,6 +29,7 @@ impl<'a> SynchGraph<'a> {
             program,
             unknown_callees,
             widenings: flow.widenings,
+            evaluations: flow.evaluations(),
             classes: std::mem::take(&mut flow.classes),
             contexts: Vec::new(),
             points: Vec::new(),

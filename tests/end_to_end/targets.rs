@@ -140,3 +140,16 @@ fn a_ring_of_any_length_is_one_finding() {
         [SERVERS]
     );
 }
+
+#[test]
+fn a_send_to_undefined_fails_and_reaches_no_outside_process() {
+    let source = "-module(tool).
+-export([main/0]).
+main() ->
+    spawn(fun() -> ok end),
+    Store = case application:get_env(tool, store) of {ok, Pid} -> Pid; _ -> undefined end,
+    Store ! {self(), get},
+    receive {Store, Data} when is_pid(Store) -> Data end.
+";
+    assert_eq!(Project::new(&[("tool.erl", source)]).findings(&[]), NOTHING);
+}

@@ -133,6 +133,8 @@ send_nosuspend(To, Message) ->
 send_nosuspend(To, Message, _) -> send_nosuspend(To, Message).
 
 locate(To, Message) when ?UNKNOWN(To) -> '$prim':locate(To, Message);
+%% No process can have this name, not even one outside.
+locate(undefined, _) -> undefined;
 locate({Name, Node}, Message) when Node =:= node() -> '$prim':locate(Name, Message);
 locate({_, _}, _) -> '$prim':unknown();
 locate(To, Message) -> '$prim':locate(To, Message).

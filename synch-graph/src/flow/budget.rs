@@ -52,6 +52,10 @@ impl Budget {
 }
 
 impl Flow<'_> {
+    pub fn evaluations(&self) -> usize {
+        self.budget.spent.iter().sum()
+    }
+
     pub(super) fn account_of(&mut self, setting: Setting, caller: Option<&Scope>) -> Account {
         let payer = match (caller, setting.class) {
             (Some(caller), _) => return self.contexts[caller.id.0 as usize].account,
