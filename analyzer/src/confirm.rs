@@ -201,18 +201,11 @@ fn next_round(inquiries: &mut [Inquiry], mut left: u64) -> Vec<(&mut Inquiry, u6
             Reverse(inquiry.topic.promise),
         )
     });
-    let affordable = |inquiry| {
-        let grant = Inquiry::next_grant(inquiry, share)?;
-        left = left.checked_sub(grant)?;
-        Some(grant)
-    };
-    let grants: Vec<Option<u64>> = open
-        .iter()
-        .map(|inquiry| &**inquiry)
-        .map(affordable)
-        .collect();
     open.into_iter()
-        .zip(grants)
-        .filter_map(|(inquiry, grant)| Some((inquiry, grant?)))
+        .filter_map(|inquiry| {
+            let grant = inquiry.next_grant(share)?;
+            left = left.checked_sub(grant)?;
+            Some((inquiry, grant))
+        })
         .collect()
 }

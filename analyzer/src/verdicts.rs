@@ -58,7 +58,6 @@ impl Judge<'_> {
                 Reason::DifferentInstances => {
                     "The process that is awaited is a new one, not the waiter itself."
                 }
-
                 Reason::EndsAtSignal => {
                     "The awaited process does not trap exits, so it stops at once."
                 }

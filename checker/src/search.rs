@@ -42,7 +42,6 @@ struct Search<'a> {
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<(DefectKind, Vec<Vec<Site>>, bool)>,
     covered: FxHashSet<Site>,
-
     outcome: Outcome,
 }
 
@@ -57,7 +56,6 @@ pub(crate) fn run(world: World) -> Outcome {
         probes: FxHashMap::default(),
         reported: FxHashSet::default(),
         covered: FxHashSet::default(),
-
         outcome: Outcome::default(),
     };
     // A new hazard shows that some step was wrongly taken to commute.

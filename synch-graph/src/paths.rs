@@ -100,13 +100,15 @@ impl SynchGraph<'_> {
         senders
     }
 
+    pub fn is_spawned_by(&self, class: ClassId, parent: ClassId) -> bool {
+        self.spawns_of(class)
+            .any(|spawn| self.point(spawn).class == parent)
+    }
+
     /// Whether a receive takes any message, right after its code has started a process that sends one.
     pub fn awaits_only_helper(&self, id: PointId) -> bool {
         let receive = self.point(id);
-        let is_helper = |class: &ClassId| {
-            self.spawns_of(*class)
-                .any(|spawn| self.point(spawn).class == receive.class)
-        };
+        let is_helper = |class: &ClassId| self.is_spawned_by(*class, receive.class);
         receive.tags.is_empty()
             && self.asked_before(receive).is_some_and(|asked| {
                 asked.iter().all(is_helper)
@@ -118,12 +120,7 @@ impl SynchGraph<'_> {
     /// `None` if nothing is sent or started there.
     fn asked_before(&self, receive: &Point) -> Option<Vec<ClassId>> {
         let in_context = |id: ContextId, label: Label| {
-            let is_library = |id: &ContextId| {
-                self.program
-                    .function(self.context(*id).function)
-                    .traits
-                    .library
-            };
+            let is_library = |id: &ContextId| self.is_in_library(*id);
             let is_before = move |callee: &&ContextId| {
                 let mut callers = self.context(**callee).callers.iter();
                 is_library(callee) && callers.any(|caller| caller.0 == id && caller.1 < label)

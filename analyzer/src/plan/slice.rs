@@ -124,13 +124,7 @@ impl Planner<'_> {
             .take(CLIENT_CONTEXTS);
         let mut contexts: Vec<ContextId> = graph.callers_of(concerned).collect();
 
-        let is_library = |id: &ContextId| {
-            graph
-                .program
-                .function(graph.context(*id).function)
-                .traits
-                .library
-        };
+        let is_library = |id: &ContextId| graph.is_in_library(*id);
         let mut frameworks: Vec<ContextId> = contexts.iter().copied().filter(is_library).collect();
         let mut seen: FxHashSet<ContextId> = frameworks.iter().copied().collect();
         while let Some(id) = frameworks.pop() {

@@ -147,12 +147,8 @@ impl Planner<'_> {
         let is_receive = |id: &PointId| graph.point(*id).kind.is_receive();
         let (waiter, awaited) = (candidate.classes[0], &candidate.classes[1..]);
         if candidate.kind == CandidateKind::Starvation {
-            let is_helper = |class: &ClassId| {
-                !graph.is_service(*class)
-                    && graph
-                        .spawns_of(*class)
-                        .any(|id| graph.point(id).class == waiter)
-            };
+            let is_helper =
+                |class: &ClassId| !graph.is_service(*class) && graph.is_spawned_by(*class, waiter);
             let defers = |class: &ClassId| {
                 graph
                     .points_of(*class)

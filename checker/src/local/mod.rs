@@ -282,7 +282,6 @@ impl<'a> Machine<'a> {
         }
         self.begin(supply.owner);
         let stepped = Rc::new(self.resume(local, input, supply.next, key.facts.clone()));
-
         self.steps.insert(key, stepped.clone());
         stepped
     }

@@ -26,6 +26,11 @@ const CLOSURE_VARIANTS: usize = 12;
 const MAX_IMPLEMENTERS: usize = 12;
 const MAX_CALLEES: usize = 24;
 
+fn find_variant<T: Copy>(variants: &[(u64, T)], key: u64) -> Option<T> {
+    let found = variants.iter().find(|variant| variant.0 == key);
+    found.map(|variant| variant.1)
+}
+
 impl Flow<'_> {
     pub(super) fn call(&mut self, callee: &Callee, args: &[Expr], scope: &mut Scope) -> Shape {
         let args = self.eval_all(args, scope);
@@ -313,16 +318,10 @@ impl Flow<'_> {
         };
         let mut key = self.key_of(args);
         let variants = self.variants.entry(setting).or_default();
-        let find = |key: u64| {
-            variants
-                .iter()
-                .find(|variant| variant.0 == key)
-                .map(|variant| variant.1)
-        };
-        if find(key).is_none() && variants.len() >= most {
+        if find_variant(variants, key).is_none() && variants.len() >= most {
             key = 0;
         }
-        if let Some(id) = find(key) {
+        if let Some(id) = find_variant(variants, key) {
             let own = &mut self.contexts[id.0 as usize].remoteness;
             own.depth = own.depth.min(remoteness.depth);
             self.widen_arguments(id, args);
@@ -449,16 +448,10 @@ impl Flow<'_> {
             .closure_variants
             .entry((id, scope.blame.filter(|_| is_library)))
             .or_default();
-        let find = |key: u64| {
-            variants
-                .iter()
-                .find(|variant| variant.0 == key)
-                .map(|variant| variant.1)
-        };
-        if find(key).is_none() && variants.len() >= CLOSURE_VARIANTS {
+        if find_variant(variants, key).is_none() && variants.len() >= CLOSURE_VARIANTS {
             key = flags;
         }
-        let closure = find(key).unwrap_or_else(|| {
+        let closure = find_variant(variants, key).unwrap_or_else(|| {
             let closure = ClosureId {
                 index: self.closures.len() as u32,
                 is_active,

@@ -190,7 +190,6 @@ impl Flow<'_> {
                 };
                 self.write(Place::Store(*space, Section::All), listed);
             }
-
             return Shape::BOOLEAN;
         }
         match operands.first() {

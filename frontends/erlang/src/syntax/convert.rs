@@ -26,7 +26,15 @@ impl Damage {
     }
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    pub fn new(text: &'a str, offset: usize) -> Self {
+        Self {
+            text,
+            offset,
+            nodes: Vec::new(),
+        }
+    }
+
     pub fn extent(&self, node: tree_sitter::Node) -> Extent {
         Extent {
             start: (self.offset + node.start_byte()) as u32,

@@ -29,11 +29,7 @@ pub(crate) fn parse_and_drop(text: &str) {
 /// The terms of a file such as `rebar.config`. One with an error is [`Kind::Unreadable`].
 pub(crate) fn parse_terms(text: &str) -> Vec<Node> {
     let tree = parse(text);
-    let mut converter = Converter {
-        text,
-        offset: 0,
-        nodes: Vec::new(),
-    };
+    let mut converter = Converter::new(text, 0);
     let root = tree.root_node();
     if root.is_error() {
         return vec![Damage(converter.extent(root)).node()];
@@ -54,11 +50,7 @@ pub(crate) fn parse_forms(text: &str) -> Vec<Node> {
 /// The forms of an intact text, about one to a parse: a small tree stays in the processor's cache,
 /// and the comments between forms need no parsing. A wrong cut shows as an error, and gives `None`.
 fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
-    let mut converter = Converter {
-        text,
-        offset: 0,
-        nodes: Vec::new(),
-    };
+    let mut converter = Converter::new(text, 0);
     while converter.offset < text.len() {
         converter.offset += blank_prefix(&text[converter.offset..]);
         converter.text = first_piece(&text[converter.offset..]);
@@ -101,11 +93,7 @@ fn first_piece(text: &str) -> &str {
 fn parse_with_recovery(text: &str) -> Vec<Node> {
     let tree = parse(text);
     let root = tree.root_node();
-    let mut converter = Converter {
-        text,
-        offset: 0,
-        nodes: Vec::new(),
-    };
+    let mut converter = Converter::new(text, 0);
     // The start of the text that no intact form has covered yet, and whether it holds an error.
     let (mut covered, mut is_damaged) = (0, root.is_error());
     let mut cursor = root.walk();
@@ -167,11 +155,7 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
     }
     let tree = parse_with_old_atoms(text);
     let root = tree.root_node();
-    let mut converter = Converter {
-        text,
-        offset,
-        nodes: Vec::new(),
-    };
+    let mut converter = Converter::new(text, offset);
     let mut damage = root.is_error().then(|| Damage(converter.extent(root)));
     for form in root.named_children(&mut root.walk()) {
         if damage.is_none() {
