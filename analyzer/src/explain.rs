@@ -59,7 +59,7 @@ fn doubt(defect: &Defect) -> Option<&'static str> {
     }
 }
 
-/// Defects that share a wait have one cause, and the plainest of them stands for all.
+/// Defects that share a wait, or starve at one object, have one cause, and the plainest of them stands for all.
 pub(crate) fn findings<'d>(
     sources: &Sources,
     defects: impl Iterator<Item = &'d Defect>,
@@ -94,6 +94,7 @@ pub(crate) fn findings<'d>(
         )
     });
     let mut taken: FxHashSet<Span> = FxHashSet::default();
+    let mut barriers: FxHashSet<&String> = FxHashSet::default();
     let mut findings = Vec::new();
     for defect in defects {
         let own = own_waits(defect).filter_map(|wait| own_site(program, &wait.chain));
@@ -108,8 +109,12 @@ pub(crate) fn findings<'d>(
                     .map(|site| program.span(site)),
             );
         }
-        let is_new = places.iter().all(|place| !taken.contains(place));
+        let own_barriers = || own_waits(defect).filter_map(|wait| wait.barrier.as_ref());
+        let is_known_barrier = defect.kind == DefectKind::Starvation
+            && own_barriers().any(|barrier| barriers.contains(barrier));
+        let is_new = places.iter().all(|place| !taken.contains(place)) && !is_known_barrier;
         taken.extend(places);
+        barriers.extend(own_barriers());
         findings.extend(is_new.then(|| finding(sources, defect)).flatten());
     }
     findings.sort_by_key(|finding| order(finding.location()));

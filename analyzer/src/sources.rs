@@ -48,11 +48,11 @@ impl<'a> Sources<'a> {
     /// Such as `orders:handle_call/3`.
     pub fn function_name(&self, id: FunctionId) -> String {
         let function = self.program.function(id);
-        let module = self.program.module(function.module).name;
-        if function.traits.closure {
-            format!("fun in {module}:{}", function.name)
-        } else {
-            format!("{module}:{}/{}", function.name, function.arity)
+        let name = self.program.qualified_name(id);
+        match function.traits {
+            traits if traits.qualified => name,
+            traits if traits.closure => format!("fun in {name}"),
+            _ => format!("{name}/{}", function.arity),
         }
     }
 }

@@ -28,9 +28,27 @@ pub(crate) struct Tangle {
     pub behind: Vec<(u32, Option<u32>)>,
 }
 
+impl Tangle {
+    fn join(mut self, other: Self) -> Self {
+        self.members.extend(other.members);
+        for waiter in other.behind {
+            if self.behind.iter().all(|known| known.0 != waiter.0) {
+                self.behind.push(waiter);
+            }
+        }
+        let members = &self.members;
+        self.behind
+            .retain(|waiter| members.iter().all(|member| member.0 != waiter.0));
+        self
+    }
+}
+
 impl World<'_> {
     /// The processes that alone can end a request or a join, if that is plain from the state.
     fn enablers(&self, state: &State, slot: u32) -> Option<Vec<u32>> {
+        if let Some(op) = self.task_op(state, slot) {
+            return self.task_enablers(state, slot, op);
+        }
         let Wait { target, handle, .. } = self.wait(state, slot)?;
         let (target, heap) = (target?, &self.machine.heap);
         let Some(handle) = handle.filter(|_| target != slot) else {
@@ -68,11 +86,14 @@ impl World<'_> {
 
     /// Cycles of requests and joins, which need no further search.
     pub fn plain_tangles(&mut self, state: &State) -> Vec<Tangle> {
+        if self.scenario.tasking.is_some_and(|tasking| tasking.aborts) {
+            return Vec::new();
+        }
         let mut waiting: Vec<(u32, Vec<u32>)> = state
             .slots()
             .filter_map(|slot| Some((slot, self.enablers(state, slot)?)))
             .collect();
-        waiting.retain(|(slot, _)| !self.can_run(state, *slot));
+        waiting.retain(|(slot, _)| self.is_blocked(state, *slot));
         loop {
             let slots: FxHashSet<u32> = waiting.iter().map(|entry| entry.0).collect();
             waiting.retain(|(_, enablers)| enablers.iter().all(|other| slots.contains(other)));
@@ -126,7 +147,15 @@ impl World<'_> {
         }
         let mut tangles = self.cycles(state, &graph);
         if !state.core.misused {
-            tangles.extend(self.starving(state, &graph));
+            let starving = self.starving(state, &graph);
+            match self.scenario.tasking {
+                None => tangles.extend(starving),
+                // Shared data hides who waits for whom, and one cause is likelier than several.
+                Some(_) if tangles.is_empty() => {
+                    tangles.extend(starving.into_iter().reduce(Tangle::join))
+                }
+                Some(_) => {}
+            }
         }
         tangles
     }
@@ -160,8 +189,7 @@ impl World<'_> {
             };
             for step in self.steps(&state, action) {
                 for &waiter in waiters.iter().filter(|slot| **slot != helper) {
-                    let is_freed =
-                        step.state.process(waiter).is_some() && self.can_run(&step.state, waiter);
+                    let is_freed = self.is_helped(start, &step.state, waiter, helper);
                     let sees_crash = matches!(step.deed, Deed::Ended { abnormal: true, .. });
                     if is_freed && !sees_crash && !edges.contains(&(waiter, helper)) {
                         edges.push((waiter, helper));
@@ -183,6 +211,20 @@ impl World<'_> {
         self.machine.bound = earlier_bound;
         self.results.truncate(results);
         edges
+    }
+
+    /// Whether the helper, on its way from `start`, has done what the waiter needs.
+    fn is_helped(&mut self, start: &State, now: &State, waiter: u32, helper: u32) -> bool {
+        let queue = self.queue(start, waiter);
+        // Those in one queue need the same, and ending a process gives it nothing.
+        now.process(waiter).is_some()
+            && (queue.is_none() || queue != self.queue(start, helper))
+            && !now
+                .tasks()
+                .interrupts
+                .iter()
+                .any(|pending| pending.0 == waiter)
+            && (self.can_run(now, waiter) || self.has_stirred_barrier(start, now, waiter))
     }
 
     /// The edges that show a process to be the cause of the very message that it waits for.

@@ -77,6 +77,8 @@ pub struct Waiting {
     /// Where the process was started, for a wait with no user code on its stack.
     pub origin: Option<Site>,
     pub awaits: String,
+    /// What tells the object at whose barrier it waits from all others in the program.
+    pub barrier: Option<String>,
     /// An index into the actors.
     pub on: Option<usize>,
     pub deadline: bool,

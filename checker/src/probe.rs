@@ -46,11 +46,16 @@ impl World<'_> {
     fn could_be_defect(&self, state: &State, blocked: &[u32]) -> bool {
         let is_own_fault =
             |slot: u32| state.core.misused && matches!(self.birth(slot), Birth::Client(_));
-        let busy = blocked
-            .iter()
-            .filter(|slot| !self.traits(state, **slot).idles && !is_own_fault(**slot));
-        busy.count() > 0
-            || (!state.core.misused && blocked.iter().any(|slot| self.is_victim(state, *slot)))
+        let is_busy = |slot: &u32| {
+            let traits = self.traits(state, *slot);
+            !traits.idles
+                && !traits.in_loop
+                && !is_own_fault(*slot)
+                && !self.is_master(state, *slot)
+        };
+        let suffers =
+            |slot: &u32| self.is_victim(state, *slot) && self.is_held_up(state, *slot, blocked);
+        blocked.iter().any(is_busy) || (!state.core.misused && blocked.iter().any(suffers))
     }
 
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
@@ -78,6 +83,8 @@ impl World<'_> {
             // Calls that overlap seldom do what the same calls in turn do not.
             if self.scenario.interleaving == Interleaving::Messages && !self.is_calm(&state) {
                 moves.retain(|action| matches!(action, Move::Run(_)));
+            } else if !self.scenario.operations.is_empty() && self.has_busy_client(&state) {
+                moves.retain(|action| !matches!(action, Move::Call { .. }));
             }
             for action in moves {
                 self.machine.bound = None;
@@ -124,6 +131,11 @@ impl World<'_> {
         }
         self.machine.bound = earlier_bound;
         suspects
+    }
+
+    fn has_busy_client(&mut self, state: &State) -> bool {
+        (state.slots())
+            .any(|slot| matches!(self.birth(slot), Birth::Client(_)) && self.can_run(state, slot))
     }
 
     fn busy_waiters(&mut self, state: &State) -> usize {

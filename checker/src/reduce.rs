@@ -5,7 +5,7 @@
 
 use std::hash::BuildHasher;
 
-use deadlock_model::{Op, TimeoutKind};
+use deadlock_model::{Op, TaskOp, TimeoutKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::local::Action;
@@ -180,7 +180,12 @@ impl World<'_> {
                     || !self.others_can_run(state, slot)
             }
             (Interleaving::Messages, _) => self.can_run(state, slot),
-            (Interleaving::Reduced, _) if self.hazards.killed.contains(&slot) => false,
+            // An interrupt waits for a lock to be given up.
+            (Interleaving::Reduced, _)
+                if self.hazards.killed.contains(&slot) && !state.tasks().is_holder(slot) =>
+            {
+                false
+            }
             (Interleaving::Reduced, _) => self.commutes(state, slot, action, wait),
         }
     }
@@ -194,6 +199,9 @@ impl World<'_> {
     fn commutes(&mut self, state: &State, slot: u32, action: Action, wait: Option<Wait>) -> bool {
         match (action, wait) {
             (Action::Start | Action::Op(Op::Spawn | Op::SendLater), _) => true,
+            (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
+                self.task_commutes(state, slot, op)
+            }
             (Action::Op(Op::Send), _) => self.operand(state, slot, 0) != self.machine.pid(slot),
             // Whether the target has ended decides the reason that the caller sees, and no more.
             (Action::Op(Op::Request), None) => true,
@@ -258,7 +266,13 @@ impl World<'_> {
                 }
                 _ => self.next_eager(&run.state, latest),
             };
-            let Some(slot) = next else {
+            // A process that sleeps twice in a row may do so for ever.
+            let has_slept = |slot: &u32| {
+                let mut own = run.choices.iter().filter(|choice| choice.slot == *slot);
+                own.any(|choice| matches!(choice.deed, Deed::Slept))
+                    && self.task_op(&run.state, *slot) == Some(TaskOp::Sleep)
+            };
+            let Some(slot) = next.filter(|slot| !has_slept(slot)) else {
                 settled.push(run);
                 continue;
             };

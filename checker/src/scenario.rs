@@ -29,6 +29,14 @@ pub struct Scenario {
     pub internal_tags: FxHashSet<Name>,
     /// `None` runs every process, and takes the program to be the whole world.
     pub slice: Option<Slice>,
+    /// Set where the processes share memory.
+    pub tasking: Option<Tasking>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tasking {
+    /// Some process may abort another, so even a cycle of calls may come to an end.
+    pub aborts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,6 +23,9 @@ const PROBES: u8 = 4;
 /// A run this long may never get calm, so its waits are probed anyway.
 const LONG_RUN: u32 = 48;
 
+/// The work after which a pass that has met a new hazard may be given up.
+const LEAST_PASS: u64 = 5_000;
+
 struct Node {
     parent: Option<usize>,
     choices: Box<[(Move, u32)]>,
@@ -60,12 +63,17 @@ pub(crate) fn run(world: World) -> Outcome {
     };
     // A new hazard shows that some step was wrongly taken to commute.
     loop {
-        let hazards = search.world.hazards.count();
-        search.explore();
+        let hazards = search.world.hazard_count();
+        search.explore(hazards);
         let is_reduced = search.world.scenario.interleaving == Interleaving::Reduced;
-        if !is_reduced || search.world.hazards.count() == hazards || search.is_spent() {
+        if !is_reduced || search.world.hazard_count() == hazards {
             break;
         }
+        if search.is_spent() {
+            search.world.machine.hit(Bound::States);
+            break;
+        }
+        search.world.machine.heed_contention();
         search.seen.clear();
         search.frontier = Frontier::default();
         search.probes.clear();
@@ -107,7 +115,11 @@ impl Search<'_> {
         waits.is_some_and(|waits| !waits.is_empty() && waits.is_subset(&self.covered))
     }
 
-    fn explore(&mut self) {
+    fn explore(&mut self, hazards: usize) {
+        // Hazards are common where memory is shared, and a pass that has one must not use up the budget.
+        let is_reduced = self.world.scenario.interleaving == Interleaving::Reduced;
+        let starts_over = is_reduced && self.world.scenario.tasking.is_some();
+        let turning_point = self.world.machine.work * 3 / 2 + LEAST_PASS;
         self.add(
             None,
             Run {
@@ -122,6 +134,12 @@ impl Search<'_> {
                 self.outcome.spent = self.is_spent();
                 self.outcome.interrupted = self.is_spent() && self.frontier.has_news();
                 self.world.machine.bound = Some(Bound::States);
+                return;
+            }
+            if starts_over
+                && self.world.machine.work > turning_point
+                && self.world.hazard_count() > hazards
+            {
                 return;
             }
             match self.frontier.pop() {
@@ -236,7 +254,9 @@ impl Search<'_> {
             if self.world.machine.is_overdrawn() {
                 return;
             }
-            if !is_closed && matches!(action, Move::Call { .. } | Move::Outside(_)) {
+            if matches!(action, Move::Call { .. })
+                || (!is_closed && matches!(action, Move::Outside(_)))
+            {
                 // It does most where it meets one of the slice's waits, and least amid other work.
                 let cost = match (waits, is_calm) {
                     (1.., _) => cost,
@@ -300,7 +320,8 @@ impl Search<'_> {
                 .probes
                 .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
                 .or_default();
-            let is_owed = is_calm && world.scenario.slice.is_none();
+            let is_whole = world.scenario.slice.is_none() && world.scenario.operations.is_empty();
+            let is_owed = is_calm && is_whole;
             if !is_owed && *tries >= if is_calm { PROBES } else { 1 } {
                 if is_calm {
                     world.machine.hit(Bound::States);

@@ -6,6 +6,7 @@ use deadlock_model::{Facts, Value};
 
 use crate::local::LocalId;
 use crate::mailbox::Mailbox;
+use crate::tasking::Tasks;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Process {
@@ -50,6 +51,7 @@ pub(crate) struct Shared {
     pub fates: Vec<(u32, Value)>,
     /// The processes that clients have been given, oldest first.
     pub published: Vec<u32>,
+    pub tasks: Tasks,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,6 +59,7 @@ pub(crate) struct Core {
     /// Sorted by slot. A process that has ended is not here.
     pub processes: Vec<Process>,
     pub shared: Rc<Shared>,
+    pub memory: Value,
     /// How many start-up calls have begun.
     pub booted: u32,
     /// Start-up failed or a client stopped a service, so a wait may hang through no fault of the code.
@@ -108,6 +111,7 @@ impl Shared {
         self.monitors
             .retain(|m| m.watcher != slot && m.target != slot);
         self.traps.retain(|trap| trap.0 != slot);
+        self.tasks.forget(slot);
     }
 
     pub fn stored(&self) -> impl Iterator<Item = Value> + '_ {
@@ -124,6 +128,7 @@ impl Shared {
             .chain(spaces)
             .chain(reasons)
             .chain(self.stored())
+            .chain(self.tasks.values())
     }
 }
 

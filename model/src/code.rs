@@ -9,7 +9,8 @@ use crate::{Effect, FunctionId, Name, Op, Prim};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(pub u32);
 
-/// An index into [`crate::Function::code`]. Jumps go forward; a loop is a tail call.
+/// An index into [`crate::Function::code`]. Only an [`Instr::Jump`] can go backward, and only in
+/// a program with [`crate::Program::systems`]. Elsewhere a loop is a tail call.
 pub type Label = u32;
 
 #[derive(Clone, Debug, PartialEq)]

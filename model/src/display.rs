@@ -30,7 +30,7 @@ impl Printer<'_> {
             Term::Float(bits) => format!("{:?}", f64::from_bits(bits)),
             Term::Nil => "[]".into(),
             Term::Process(slot) => format!("<{}>", (self.process_name)(slot)),
-            Term::Reference { .. } => "<reference>".into(),
+            Term::Reference { .. } | Term::Address(..) => "<reference>".into(),
             Term::Closure(..) | Term::Named(..) => "<fun>".into(),
             Term::Unknown(_) => "_".into(),
             _ if depth == 0 => "...".into(),

@@ -12,7 +12,7 @@ use crate::{FunctionId, Name, Prim};
 pub type Interner<T> = IndexSet<T, FxBuildHasher>;
 pub type Values = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
 
 impl Value {
@@ -49,6 +49,8 @@ pub enum Term {
         owner: u32,
         serial: u32,
     },
+    /// A key within the composite at another address. With the empty list for that, a block.
+    Address(Value, Value),
     Unknown(Symbol),
 }
 
@@ -146,7 +148,9 @@ impl Term {
 
     pub fn children(&self) -> Values {
         match self {
-            Self::Cons(a, b) | Self::Named(a, b) => Values::from_slice(&[*a, *b]),
+            Self::Cons(a, b) | Self::Named(a, b) | Self::Address(a, b) => {
+                Values::from_slice(&[*a, *b])
+            }
             Self::Tuple(parts)
             | Self::Closure(_, parts)
             | Self::Unknown(Symbol::Applied(_, parts) | Symbol::Result(parts)) => {
@@ -228,7 +232,7 @@ impl Heap {
             has_unknown: has_unknown || is_unknown,
             has_resource: !is_unknown
                 && (is_leaf
-                    || matches!(term, Term::Closure(..))
+                    || matches!(term, Term::Closure(..) | Term::Address(..))
                     || inner().any(|info| info.has_resource)),
             origin,
             parts: inner().fold(1, |sum, info| info.parts.saturating_add(sum)),
@@ -277,7 +281,7 @@ impl Heap {
         self.info(value).has_unknown
     }
 
-    /// Whether it holds a process, a reference or a closure.
+    /// Whether it holds a process, a reference, a closure or an address.
     pub fn has_resource(&self, value: Value) -> bool {
         self.info(value).has_resource
     }

@@ -34,7 +34,7 @@ impl Kinds {
             Term::Bytes(_) => Self::BYTES,
             Term::Closure(..) | Term::Named(..) => Self::FUNCTION,
             Term::Process(_) => Self::PROCESS,
-            Term::Reference { .. } => Self::REFERENCE,
+            Term::Reference { .. } | Term::Address(..) => Self::REFERENCE,
             Term::Unknown(_) => Self::ALL,
         }
     }

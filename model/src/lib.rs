@@ -12,6 +12,7 @@ mod order;
 mod primitive;
 mod program;
 mod source;
+mod tasking;
 mod walk;
 
 pub use code::{
@@ -25,8 +26,11 @@ pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
 pub use operation::Op;
 pub use primitive::Prim;
-pub use program::{Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Site, Traits};
+pub use program::{
+    Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Site, System, Traits,
+};
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
+pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, array};
 
 /// An interned name. It hashes and sorts by its text, so results never depend on interning order.
 pub type Name = ustr::Ustr;

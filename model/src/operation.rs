@@ -1,5 +1,7 @@
 //! The operations through which processes affect each other.
 
+use crate::{MemoryOp, TaskOp};
+
 /// Library models call an operation by its name in snake case. The result is `ok` unless stated.
 ///
 /// A *process* operand is a process or an unknown, never a name: see [`Op::Locate`]. An unknown
@@ -93,6 +95,11 @@ pub enum Op {
     StoreAll,
     /// `(space)`: the one point of an atomic function at which other processes may run first.
     Yield,
+
+    #[strum(disabled)]
+    Memory(MemoryOp),
+    #[strum(disabled)]
+    Task(TaskOp),
 }
 
 impl Op {

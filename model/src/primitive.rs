@@ -95,4 +95,26 @@ pub enum Prim {
     /// `(name, lowest, highest)`: an integer that is fixed for a whole run, such as the release
     /// of the runtime. A finding says which of its values it needs.
     Setting,
+    /// `(condition, a, b)`: evaluates only the one that it gives.
+    Choose,
+    /// The remainder with the sign of the divisor.
+    Modulo,
+    Power,
+    /// `(value, lowest, highest)`: the value. It is a fault if it is known to lie outside.
+    Within,
+    /// `(value, lowest, highest)`: the value. An unknown is tried with the first few of the range.
+    OneOf,
+    /// `(address, key)`: the address of that component. With the empty list as the address, that
+    /// of the block with this name, which lasts for the whole run.
+    Address,
+    /// `(key, composite)`: a field or an element, which is unknown if it was never set.
+    Component,
+    /// `(key, value, composite)`: a changed copy.
+    WithComponent,
+    /// `(lowest, highest, array)`.
+    Slice,
+    /// `(lowest, part, array)`: a copy with the part's elements from that index on.
+    WithSlice,
+    /// `(array, array)`.
+    Concatenate,
 }

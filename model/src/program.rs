@@ -30,6 +30,16 @@ pub struct Program {
     /// The exception that a primitive raises on the wrong kind of value.
     pub fault: Expr,
     pub gaps: Vec<Gap>,
+    /// What can be run, where the language says so. Without any, value flow works that out.
+    pub systems: Vec<System>,
+}
+
+/// A main program, or a library with what its clients may call.
+#[derive(Debug)]
+pub struct System {
+    /// It has no parameters, and neither have the operations.
+    pub start: FunctionId,
+    pub operations: Vec<FunctionId>,
 }
 
 #[derive(Debug)]
@@ -77,6 +87,10 @@ pub struct Traits {
     pub server_loop: bool,
     /// No other process runs between its operations, except at [`crate::Op::Yield`].
     pub atomic: bool,
+    /// An interrupt waits until it has returned.
+    pub defers_interrupts: bool,
+    /// Its name is complete without its module and its arity.
+    pub qualified: bool,
 }
 
 /// What a function without source may do.
@@ -119,6 +133,15 @@ impl Program {
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// Such as `orders:handle_call`.
+    pub fn qualified_name(&self, id: FunctionId) -> String {
+        let function = self.function(id);
+        if function.traits.qualified {
+            return function.name.to_string();
+        }
+        format!("{}:{}", self.module(function.module).name, function.name)
     }
 
     pub fn instr(&self, site: Site) -> &Instr {

@@ -127,6 +127,12 @@ impl Function {
         next
     }
 
+    /// Whether a backward jump can bring control to this instruction again.
+    pub fn is_in_loop(&self, label: Label) -> bool {
+        let mut later = self.code[label as usize..].iter();
+        later.any(|instr| matches!(instr, Instr::Jump(target) if *target <= label))
+    }
+
     /// For each instruction, whether control can get there from one of `starts`.
     pub fn reachable_from(&self, starts: &[Label]) -> Vec<bool> {
         let mut reached = vec![false; self.code.len()];

@@ -17,6 +17,11 @@ struct Builder<'a> {
 
 impl<'a> SynchGraph<'a> {
     pub fn new(program: &'a Program) -> Self {
+        if !program.systems.is_empty() {
+            let mut graph = crate::systems::graph(program);
+            graph.link_points();
+            return graph;
+        }
         let mut flow = Flow::run(program);
         let mut unknown_callees: Vec<Site> = flow
             .dynamic_calls

@@ -4,6 +4,7 @@ mod boot;
 mod limits;
 mod operations;
 mod slice;
+mod systems;
 mod topics;
 
 use deadlock_checker::{Call, Interleaving, Scenario};
@@ -37,6 +38,9 @@ fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 impl Planner<'_> {
     /// The searches that settle a topic.
     pub fn scenarios(&self, topic: &Topic, candidates: &[Candidate]) -> Vec<Scenario> {
+        if let Some(system) = self.graph.class(topic.members[0]).system {
+            return vec![self.system_scenario(system)];
+        }
         let mut subject = self.subject(topic, candidates);
         let mut scenarios = Vec::new();
         for &member in &subject.members {
@@ -69,6 +73,7 @@ impl Planner<'_> {
                 limits: limits::open(self.settings),
                 internal_tags: self.internal_tags(&subject.members, Some(&slice)),
                 slice: Some(slice),
+                tasking: None,
                 boot,
                 operations,
             });
@@ -136,6 +141,7 @@ impl Planner<'_> {
             limits: limits::exhaustive(self.settings),
             internal_tags: Default::default(),
             slice: None,
+            tasking: None,
         }
     }
 

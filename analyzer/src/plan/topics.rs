@@ -31,6 +31,9 @@ pub(crate) enum Promise {
 
 impl Planner<'_> {
     pub fn topics(&self, candidates: &[Candidate]) -> Vec<Topic> {
+        if !self.graph.program.systems.is_empty() {
+            return self.system_topics(candidates);
+        }
         let groups = self.graph.groups();
         let group_of: FxHashMap<ClassId, &Vec<ClassId>> = groups
             .iter()

@@ -9,6 +9,7 @@ use deadlock_model::{
 use smallvec::SmallVec;
 
 use super::calls::{Resolved, TailCall};
+use super::loops::Laps;
 use super::merge::Row;
 use super::{Action, Decision, Env, Frame, Liveness, Machine};
 
@@ -42,7 +43,8 @@ pub(super) struct Activation<'a> {
     /// The nearest caller in user code.
     blame: Option<Site>,
     /// Paths wait here until all that can reach the same label have, so that they can merge.
-    pending: BTreeMap<Label, Vec<Path>>,
+    pub pending: BTreeMap<Label, Vec<Path>>,
+    pub loops: Vec<Laps>,
     next: Option<(Label, Path)>,
     pub endings: Vec<Ending>,
     pub tail_calls: Vec<TailCall>,
@@ -152,6 +154,7 @@ impl<'a> Machine<'a> {
             liveness: self.checker.liveness(id),
             blame,
             pending: BTreeMap::new(),
+            loops: Vec::new(),
             next: None,
             endings: Vec::new(),
             tail_calls: Vec::new(),
@@ -199,6 +202,7 @@ impl<'a> Machine<'a> {
         }
         let function = body.function;
         match &function.code[label as usize] {
+            Instr::Jump(target) if *target <= label => self.lap(body, label, *target, path),
             Instr::Jump(target) => body.go(*target, path),
             Instr::Assign(_, expr) | Instr::Return(expr) => {
                 for (path, value) in self.evaluate(body, label, path, |e, vars| e.eval(expr, vars))

@@ -337,7 +337,7 @@ impl<'a> Machine<'a> {
                 env,
             }];
         }
-        let before = env.clone();
+        let (before, accesses) = (env.clone(), self.memory.accesses);
         let endings = self.run_function(id, key.1.clone(), env, blame);
         if let [
             Ending {
@@ -346,6 +346,7 @@ impl<'a> Machine<'a> {
             },
         ] = &endings[..]
             && *env == before
+            && self.memory.accesses == accesses
             && !self.heap.has_unknown(*value)
         {
             self.returns.insert(key, *value);

@@ -1,6 +1,6 @@
 //! Which variables still matter at each instruction.
 
-use deadlock_model::{Expr, Function, Label};
+use deadlock_model::{Expr, Function, Instr, Label};
 
 pub(crate) struct Liveness {
     before: Vec<Box<[u32]>>,
@@ -8,21 +8,36 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
-    /// One pass from the end is enough, since every jump goes forward.
     pub fn of(function: &Function) -> Self {
-        let mut before: Vec<Box<[u32]>> = vec![Box::default(); function.code.len()];
-        let mut after = before.clone();
+        let before: Vec<Box<[u32]>> = vec![Box::default(); function.code.len()];
+        let mut liveness = Self {
+            after: before.clone(),
+            before,
+        };
+        // Without a backward jump, one pass from the end is enough.
+        let mut instrs = (0..).zip(&function.code);
+        let loops = instrs.any(|(label, instr)| matches!(instr, Instr::Jump(to) if *to <= label));
+        while liveness.pass(function) && loops {}
+        liveness
+    }
+
+    /// Whether anything has changed.
+    fn pass(&mut self, function: &Function) -> bool {
+        let mut has_changed = false;
         for (label, instr) in function.code.iter().enumerate().rev() {
+            let handler = function.handler_at(label as Label);
             let mut live: Vec<u32> = Vec::new();
             for next in function.successors(label as Label) {
-                live.extend(before.get(next as usize).into_iter().flatten());
+                let defined = match handler {
+                    Some(handler) if handler.target == next => Some(handler.exception),
+                    _ => instr.result(),
+                };
+                let later = self.before[next as usize].iter();
+                live.extend(later.filter(|var| defined.is_none_or(|own| own.0 != **var)));
             }
             live.sort_unstable();
             live.dedup();
-            let caught = function.handler_at(label as Label).map(|h| h.exception);
-            let defined = [instr.result(), caught];
-            live.retain(|var| !defined.iter().flatten().any(|own| own.0 == *var));
-            after[label] = live.as_slice().into();
+            self.after[label] = live.as_slice().into();
 
             let mut note = |expr: &Expr| {
                 if let Expr::Var(var) = expr {
@@ -41,9 +56,10 @@ impl Liveness {
             live.dedup();
             bound.sort_unstable();
             live.retain(|var| bound.binary_search(var).is_err());
-            before[label] = live.into();
+            has_changed |= live.len() != self.before[label].len();
+            self.before[label] = live.into();
         }
-        Self { before, after }
+        has_changed
     }
 
     pub fn before(&self, label: Label) -> &[u32] {

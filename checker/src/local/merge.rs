@@ -86,6 +86,11 @@ impl Machine<'_> {
         merged
     }
 
+    /// Makes the data of `later` unknown where `earlier` differs. Whether that was possible.
+    pub(super) fn blur(&mut self, later: &mut Row<(), ()>, earlier: &Row<(), ()>) -> bool {
+        self.absorb(later, earlier, Tolerance::Data)
+    }
+
     fn absorb<K, X>(
         &mut self,
         into: &mut Row<K, X>,
@@ -95,16 +100,19 @@ impl Machine<'_> {
         self.work += 1 + row.values.len() as u64 / 4;
         let envs = (&into.env, &row.env);
         let dictionaries = (into.env.dictionary, row.env.dictionary);
+        let memories = (into.env.memory, row.env.memory);
         let pairs = into.values.iter().copied().zip(row.values.iter().copied());
         if !pairs
             .clone()
-            .chain([dictionaries])
+            .chain([dictionaries, memories])
             .all(|pair| self.can_unite(pair, envs, tolerance, 0))
         {
             return false;
         }
         let mut env = Env {
             dictionary: Value::NIL,
+            memory: Value::NIL,
+            doubts: common_doubts(&into.env.doubts, &row.env.doubts),
             facts: into.env.facts.join(&mut self.heap, &row.env.facts),
             serial: into.env.serial.max(row.env.serial),
             forks: into.env.forks.max(row.env.forks),
@@ -117,6 +125,7 @@ impl Machine<'_> {
             .map(|pair| self.unite(pair, envs, &mut env, &mut united))
             .collect();
         env.dictionary = self.unite(dictionaries, envs, &mut env, &mut united);
+        env.memory = self.unite(memories, envs, &mut env, &mut united);
         (into.values, into.env) = (values, env);
         true
     }
@@ -235,6 +244,16 @@ impl Machine<'_> {
             return self.heap.make(term);
         }
         let origin = match (self.heap.origin(a), self.heap.origin(b)) {
+            (first, second) if self.scenario.tasking.is_some() => {
+                let are_inputs = [(a, first), (b, second)].iter().all(|(value, origin)| {
+                    self.heap.is_unknown(*value) && *origin != Origin::Blurred
+                });
+                if are_inputs {
+                    Origin::Plain
+                } else {
+                    Origin::Blurred
+                }
+            }
             (first, second) if first == second => first,
             _ => Origin::Plain,
         };
@@ -328,10 +347,8 @@ impl Machine<'_> {
             } = self.local(id).clone();
             let env = Env {
                 dictionary,
-                facts: Default::default(),
                 serial: supply.next,
-                forks: 0,
-                approximate: false,
+                ..Env::default()
             };
             self.row_of(Ending {
                 end: End::Paused(Box::new(Pause {
@@ -348,4 +365,14 @@ impl Machine<'_> {
             self.settle(ending.end, ending.env.dictionary)
         })
     }
+}
+
+/// A guess stops mattering once both of its answers have led to the same place.
+fn common_doubts(a: &[(u32, bool)], b: &[(u32, bool)]) -> Vec<(u32, bool)> {
+    let shared = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let is_settled = match (a.get(shared), b.get(shared)) {
+        (Some(x), Some(y)) => x.0 == y.0,
+        _ => true,
+    };
+    a[..if is_settled { shared } else { a.len() }].to_vec()
 }

@@ -3,21 +3,25 @@
 mod activation;
 mod calls;
 mod liveness;
+mod loops;
+mod memory;
 mod merge;
 mod operations;
 mod resume;
 
 use std::rc::Rc;
+use std::str::FromStr;
 
 use deadlock_model::{
-    Eval, Evaluator, Facts, FunctionId, Heap, Interner, ModuleId, Op, Origin, Program, Question,
-    Refusal, Site, Stop, Supply, Term, TimeoutKind, Value, Values,
+    Eval, Evaluator, Facts, FunctionId, Heap, Interner, ModuleId, Op, Origin, Patience, Program,
+    Question, Refusal, Site, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use liveness::Liveness;
 
+use crate::state::State;
 use crate::{Bound, Checker, Scenario};
 
 /// The low bits of a serial number count within one step, and the high bits tell steps apart.
@@ -72,6 +76,9 @@ pub(crate) struct Traits {
     /// At a receive that the process comes back to for more work.
     pub idles: bool,
     pub mid_request: bool,
+    /// At a select that a loop comes back to.
+    pub in_loop: bool,
+    pub defers_interrupts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,12 +87,17 @@ pub(crate) enum Input {
     Result(Value),
     Message(Value),
     Timeout,
+    Raise(Value),
+    /// It makes the load or the store that it is at.
+    Access,
 }
 
 pub(crate) struct Successor {
     pub local: LocalId,
     pub facts: Facts,
     pub approximate: bool,
+    /// `None` if the step has not used memory.
+    pub memory: Option<Value>,
 }
 
 #[derive(Default)]
@@ -97,9 +109,12 @@ pub(crate) struct Stepped {
 }
 
 /// What a path carries besides its variables.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Env {
     pub dictionary: Value,
+    pub memory: Value,
+    /// The answers that it has guessed about values which only the search does not know.
+    pub doubts: Vec<(u32, bool)>,
     pub facts: Facts,
     pub serial: u32,
     pub forks: u32,
@@ -115,6 +130,8 @@ pub(crate) struct Decision<T> {
 
 #[derive(PartialEq, Eq, Hash)]
 struct StepKey {
+    /// `None` for a step that uses no memory.
+    memory: Option<Value>,
     local: LocalId,
     input: Input,
     supply: Supply,
@@ -129,6 +146,7 @@ pub(crate) struct Machine<'a> {
     pub work: u64,
     /// For each process, the module that started it.
     pub homes: Vec<Option<ModuleId>>,
+    pub memory: memory::Usage,
     checker: &'a Checker<'a>,
     locals: Interner<Local>,
     traits: Vec<Traits>,
@@ -142,6 +160,7 @@ pub(crate) struct Machine<'a> {
     owner: u32,
     fuel: u32,
     paid_values: usize,
+    guesses: u32,
     /// A bound has dropped a path of the current step.
     dropped: bool,
 }
@@ -156,6 +175,8 @@ impl<'a> Machine<'a> {
             work: 0,
             homes: Vec::new(),
             checker,
+            memory: memory::Usage::default(),
+            guesses: 0,
             locals: Interner::default(),
             traits: Vec::new(),
             positions: Interner::default(),
@@ -236,10 +257,29 @@ impl<'a> Machine<'a> {
             blame: self.blame_of(&local.frames),
             in_atomic: sites.iter().any(|site| role(site).atomic),
             serves,
-            idles: serves || (repeats && !mid_request),
+            idles: serves || (repeats && !mid_request) || self.rests(local),
+            in_loop: matches!(local.action, Action::Op(Op::Task(TaskOp::Select)))
+                && (sites.iter())
+                    .any(|site| self.program.function(site.function).is_in_loop(site.label)),
+            defers_interrupts: sites.iter().any(|site| role(site).defers_interrupts),
             mid_request,
             position: self.positions.insert_full(sites).0 as u32,
         }
+    }
+
+    /// Whether the process is not yet activated, or offers to terminate.
+    fn rests(&self, local: &Local) -> bool {
+        match local.action {
+            Action::Op(Op::Task(TaskOp::Select)) => {
+                self.word(local.operands[3]) == Some(Patience::Terminable)
+            }
+            action => action == Action::Op(Op::Task(TaskOp::Dormant)),
+        }
+    }
+
+    /// What an operand names.
+    pub fn word<T: FromStr>(&self, operand: Value) -> Option<T> {
+        self.heap.as_atom(operand)?.parse().ok()
     }
 
     fn blame_of(&self, frames: &[Frame]) -> Option<Site> {
@@ -256,14 +296,16 @@ impl<'a> Machine<'a> {
         local: LocalId,
         input: Input,
         supply: Supply,
-        facts: &Facts,
+        state: &State,
     ) -> Rc<Stepped> {
+        let (facts, memory) = (&state.facts, state.core.memory);
         let pid = self.pid(supply.owner);
         let mut leaves = Vec::new();
         let facts = if facts.is_empty() {
             Facts::default()
         } else {
             leaves.extend(&self.traits(local).leaves);
+            leaves.extend(self.heap.leaves(memory));
             leaves.push(pid);
             if let Input::Result(value) | Input::Message(value) = input {
                 leaves.extend(self.heap.leaves(value));
@@ -271,7 +313,8 @@ impl<'a> Machine<'a> {
             leaves.sort_unstable();
             facts.restricted(&self.heap, &leaves)
         };
-        let key = StepKey {
+        let mut key = StepKey {
+            memory: None,
             local,
             input,
             supply,
@@ -280,8 +323,31 @@ impl<'a> Machine<'a> {
         if let Some(known) = self.steps.get(&key) {
             return known.clone();
         }
+        key.memory = Some(memory);
+        if let Some(known) = (self.memory.accesses > 0)
+            .then(|| self.steps.get(&key))
+            .flatten()
+        {
+            return known.clone();
+        }
         self.begin(supply.owner);
-        let stepped = Rc::new(self.resume(local, input, supply.next, key.facts.clone()));
+        let env = Env {
+            dictionary: self.local(local).dictionary,
+            memory,
+            facts: key.facts.clone(),
+            serial: supply.next,
+            ..Env::default()
+        };
+        let accesses = self.memory.accesses;
+        let mut stepped = self.resume(local, input, env);
+        if self.memory.accesses == accesses {
+            key.memory = None;
+            stepped
+                .successors
+                .iter_mut()
+                .for_each(|next| next.memory = None);
+        }
+        let stepped = Rc::new(stepped);
         self.steps.insert(key, stepped.clone());
         stepped
     }
@@ -332,11 +398,9 @@ impl<'a> Machine<'a> {
     ) -> Vec<(Facts, T)> {
         self.begin(supply.owner);
         let env = Env {
-            dictionary: Value::NIL,
             facts: facts.clone(),
             serial: supply.next,
-            forks: 0,
-            approximate: false,
+            ..Env::default()
         };
         let decisions = self.decide(ModuleId(0), env, compute).into_iter();
         decisions
@@ -353,6 +417,21 @@ impl<'a> Machine<'a> {
             return false;
         };
         is_foreign(a) && is_foreign(b) && self.heap.leaves(a) != self.heap.leaves(b)
+    }
+
+    /// Whether it is derived from a value that the search gave up following.
+    pub fn is_lost(&self, value: Value) -> bool {
+        let mut leaves = self.heap.leaves(value).iter();
+        leaves.any(|leaf| self.heap.origin(*leaf) == Origin::Blurred)
+    }
+
+    /// Whether a real run has only one answer, which the search cannot tell.
+    fn is_guess(&self, question: Question) -> bool {
+        let is_lost = |value| self.scenario.tasking.is_some() && self.is_lost(value);
+        let subject = question.subject();
+        (self.scenario.slice.is_none() && self.heap.is_uncomputed(subject))
+            || is_lost(subject)
+            || matches!(question, Question::Same(_, other) if is_lost(other))
     }
 
     /// Evaluates under each answer to each question that comes up.
@@ -391,9 +470,11 @@ impl<'a> Machine<'a> {
                 break;
             }
             env.forks += 1;
-            env.approximate |=
-                self.scenario.slice.is_none() && self.heap.is_uncomputed(question.subject());
+            let is_guess = self.is_guess(question);
+            self.guesses += u32::from(is_guess);
             for (answer, mut env) in [(false, env.clone()), (true, env)] {
+                env.doubts
+                    .extend(is_guess.then_some((self.guesses, answer)));
                 if answer && self.is_coincidence(question) {
                     self.hit(Bound::UnknownData);
                     continue;

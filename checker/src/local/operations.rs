@@ -1,11 +1,12 @@
 //! The operations that no other process of the search can see.
 
 use deadlock_model::{
-    Eval, Evaluator, Heap, Label, Name, Op, Origin, Prim, Site, Term, Value, Values,
+    Eval, Evaluator, Heap, Label, Name, Op, Origin, Prim, Site, TaskOp, Term, Value, Values,
 };
 
 use super::activation::{Activation, Path, paused};
 use super::{Action, Env, Machine};
+use crate::Bound;
 
 impl<'a> Machine<'a> {
     pub(super) fn operate(
@@ -32,6 +33,11 @@ impl<'a> Machine<'a> {
             }
             return;
         }
+        if let Op::Memory(op) = op
+            && !self.is_contended(op, operands[0])
+        {
+            return self.access(body, label, path, op, &operands);
+        }
         match self.answer(op, &operands, &mut path.env, body.blame(label)) {
             Some(value) => body.deliver(label, path, value),
             None => {
@@ -53,6 +59,11 @@ impl<'a> Machine<'a> {
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
             Op::UnknownOwner => self.fresh(env, Origin::Owner),
+            Op::Task(TaskOp::Unfollowed) => {
+                self.hit(Bound::UnknownCode);
+                env.approximate = true;
+                Value::OK
+            }
             Op::Escape => {
                 self.hand_out(env, operands);
                 Value::OK

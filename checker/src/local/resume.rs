@@ -1,6 +1,6 @@
 //! Continues a paused process, frame by frame from the innermost.
 
-use deadlock_model::{Facts, Instr, ModuleId, Origin, Site, Value};
+use deadlock_model::{Instr, ModuleId, Op, Origin, Site, Value};
 
 use super::activation::{Activation, End, Ending, Path, select, with_vars};
 use super::calls::{Chain, Resolved};
@@ -8,21 +8,8 @@ use super::{Action, Env, Frame, Input, Local, LocalId, Machine, Stepped, Success
 use crate::Bound;
 
 impl<'a> Machine<'a> {
-    pub(super) fn resume(
-        &mut self,
-        id: LocalId,
-        input: Input,
-        serial: u32,
-        facts: Facts,
-    ) -> Stepped {
+    pub(super) fn resume(&mut self, id: LocalId, input: Input, env: Env) -> Stepped {
         let local = self.local(id).clone();
-        let env = Env {
-            dictionary: local.dictionary,
-            facts,
-            serial,
-            forks: 0,
-            approximate: false,
-        };
         let mut stepped = Stepped {
             accepts: !matches!(input, Input::Message(_)),
             ..Stepped::default()
@@ -33,7 +20,7 @@ impl<'a> Machine<'a> {
             let (mut body, vars) = self.restore(&local.frames);
             self.feed(
                 &mut body,
-                local.frames[0].site,
+                &local,
                 Path {
                     vars,
                     env: env.clone(),
@@ -47,7 +34,8 @@ impl<'a> Machine<'a> {
             stepped.successors.push(Successor {
                 local: self.settle(end, env.dictionary),
                 facts: env.facts,
-                approximate: env.approximate,
+                approximate: env.approximate || !env.doubts.is_empty(),
+                memory: Some(env.memory),
             });
         }
         if stepped.successors.is_empty() && self.dropped {
@@ -57,6 +45,7 @@ impl<'a> Machine<'a> {
                 local: self.outside_code(Action::Lost, &[], env.dictionary),
                 facts: env.facts,
                 approximate: false,
+                memory: None,
             });
         }
         stepped
@@ -125,12 +114,20 @@ impl<'a> Machine<'a> {
     fn feed(
         &mut self,
         body: &mut Activation<'a>,
-        site: Site,
+        local: &Local,
         path: Path,
         input: Input,
         stepped: &mut Stepped,
     ) {
+        let site = local.frames[0].site;
         match (input, self.program.instr(site)) {
+            (Input::Raise(exception), _) => body.raise(site.label, path, exception),
+            (
+                Input::Access,
+                Instr::Op {
+                    op: Op::Memory(op), ..
+                },
+            ) => self.access(body, site.label, path, *op, &local.operands),
             (Input::Result(value), _) => body.deliver(site.label, path, value),
             (Input::Message(message), Instr::Receive(receive)) => {
                 let Path { mut vars, env } = path;

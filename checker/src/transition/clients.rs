@@ -39,6 +39,13 @@ impl World<'_> {
             .collect()
     }
 
+    /// Notes that a client has asked something of another process.
+    pub fn speak(&self, state: &mut State, slot: u32) {
+        if matches!(self.birth(slot), Birth::Client(_)) {
+            state.living_mut(slot).spoke = true;
+        }
+    }
+
     pub(super) fn boot(&mut self, state: &State) -> Vec<Step> {
         let mut state = state.clone();
         let index = state.core.booted;

@@ -6,8 +6,8 @@ mod processes;
 mod stores;
 mod waits;
 
-use deadlock_model::{FunctionId, Interner, Op, Site, Supply, Symbol, Term, Value};
-use rustc_hash::FxHashSet;
+use deadlock_model::{FunctionId, Interner, Op, Patience, Site, Supply, Symbol, Term, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use waits::Wait;
 
@@ -52,19 +52,69 @@ pub(crate) enum Deed {
     Silent,
     Called(FunctionId, Value),
 
-    Sent { to: u32, message: Value },
-    Requested { to: u32, message: Value },
+    Sent {
+        to: u32,
+        message: Value,
+    },
+    Requested {
+        to: u32,
+        message: Value,
+    },
     Received(Value),
     Fired(Value),
     ReceivedFromOutside(Value),
     SawEnd(u32),
     TimedOut,
     Spawned(u32),
-    Ended { reason: Value, abnormal: bool },
-    Signalled { to: u32, reason: Value },
-    Registered { name: Value, owner: u32 },
+    Ended {
+        reason: Value,
+        abnormal: bool,
+    },
+    Signalled {
+        to: u32,
+        reason: Value,
+    },
+    Registered {
+        name: Value,
+        owner: u32,
+    },
     Guessed(u32),
-    Stored { space: Value, key: Value },
+    Stored {
+        space: Value,
+        key: Value,
+    },
+
+    Created {
+        child: u32,
+        name: Value,
+    },
+    Queued {
+        caller: u32,
+        owner: Value,
+        entry: Value,
+    },
+    Accepted {
+        caller: u32,
+        entry: Value,
+    },
+    Answered {
+        caller: u32,
+        entry: Value,
+    },
+    Locked {
+        address: Value,
+        purpose: Value,
+    },
+    Wrote {
+        address: Value,
+        value: Value,
+    },
+    Aborted(u32),
+    /// A trigger has interrupted it.
+    Abandoned,
+    /// An exception has ended its work.
+    Failed(Value),
+    Slept,
 }
 
 pub(crate) struct Step {
@@ -82,18 +132,14 @@ pub(crate) struct Hazards {
     pub released_names: FxHashSet<Value>,
 }
 
-impl Hazards {
-    pub fn count(&self) -> usize {
-        self.killed.len() + self.observed.len() + self.released_names.len()
-    }
-}
-
 pub(crate) struct World<'a> {
     pub machine: Machine<'a>,
     pub scenario: &'a Scenario,
     pub hazards: Hazards,
     /// What start-up calls have returned.
     pub results: Interner<Value>,
+    /// By the hash of a state and a process, whether another turn of its loop would change nothing.
+    pub spinning: FxHashMap<u64, bool>,
     births: Interner<Birth>,
 }
 
@@ -104,8 +150,18 @@ impl<'a> World<'a> {
             scenario,
             hazards: Hazards::default(),
             results: Interner::default(),
+            spinning: FxHashMap::default(),
             births: Interner::default(),
         }
+    }
+
+    pub fn hazard_count(&self) -> usize {
+        let Hazards {
+            killed,
+            observed,
+            released_names,
+        } = &self.hazards;
+        killed.len() + observed.len() + released_names.len() + self.machine.memory.contended_count()
     }
 
     pub fn birth(&self, slot: u32) -> Birth {
@@ -145,6 +201,12 @@ impl<'a> World<'a> {
     pub fn steps(&mut self, state: &State, action: Move) -> Vec<Step> {
         let mut steps = match action {
             Move::Run(slot) => self.run(state, slot),
+            Move::Tick(slot) if self.task_op(state, slot).is_some() => {
+                self.lose_patience(state, slot, Patience::Poll)
+            }
+            Move::Expire(slot) if self.task_op(state, slot).is_some() => {
+                self.lose_patience(state, slot, Patience::Deadline)
+            }
             Move::Tick(slot) => self.tick(state, slot),
             Move::Outside(slot) => self.hear_from_outside(state, slot),
             Move::Expire(slot) => self.expire(state, slot),
@@ -168,6 +230,8 @@ impl<'a> World<'a> {
             Action::Start => return self.advance(state.clone(), slot, Input::Begin, Deed::Silent),
             Action::Finish { raised } => return vec![self.finish(state.clone(), slot, raised)],
             Action::Receive(_) => return self.receive(state, slot),
+            Action::Op(Op::Task(op)) => return self.run_task(state, slot, op),
+            Action::Op(Op::Memory(op)) => return self.use_memory(state, slot, op),
             Action::Op(op) => op,
         };
         let operands = self
@@ -214,25 +278,24 @@ impl<'a> World<'a> {
         }
     }
 
-    fn give(&mut self, state: State, slot: u32, result: Value, deed: Deed) -> Vec<Step> {
+    pub fn give(&mut self, state: State, slot: u32, result: Value, deed: Deed) -> Vec<Step> {
         self.advance(state, slot, Input::Result(result), deed)
     }
 
     /// Runs the process up to its next visible operation, if it is still alive.
-    fn advance(&mut self, state: State, slot: u32, input: Input, deed: Deed) -> Vec<Step> {
+    pub fn advance(&mut self, state: State, slot: u32, input: Input, deed: Deed) -> Vec<Step> {
         let Some(process) = state.process(slot) else {
             return vec![Step { state, slot, deed }];
         };
         let supply = self.supply(&state, slot);
-        let stepped = self
-            .machine
-            .step(process.local, input, supply, &state.facts);
+        let stepped = self.machine.step(process.local, input, supply, &state);
         let copies = std::iter::repeat_n(state, stepped.successors.len());
         let steps = copies
             .zip(&stepped.successors)
             .map(|(mut state, successor)| {
                 let process = state.living_mut(slot);
                 (process.local, process.sent) = (successor.local, false);
+                state.core.memory = successor.memory.unwrap_or(state.core.memory);
                 state.facts.update(&successor.facts);
                 state.effort.approximate |= successor.approximate;
                 Step { state, slot, deed }
@@ -240,7 +303,12 @@ impl<'a> World<'a> {
         steps.collect()
     }
 
-    fn starting(&mut self, function: Value, args: &[Value], dictionary: Option<Value>) -> LocalId {
+    pub fn starting(
+        &mut self,
+        function: Value,
+        args: &[Value],
+        dictionary: Option<Value>,
+    ) -> LocalId {
         let dictionary = dictionary.unwrap_or_else(|| self.machine.empty_dictionary());
         self.machine
             .outside_code(Action::Start, &[&[function], args].concat(), dictionary)
@@ -250,6 +318,7 @@ impl<'a> World<'a> {
     pub fn tidy(&mut self, state: &mut State) {
         let heap = &self.machine.heap;
         let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
+        leaves.extend(heap.leaves(state.core.memory));
         for process in &state.core.processes {
             leaves.extend(&self.machine.traits(process.local).leaves);
             process

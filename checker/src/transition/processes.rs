@@ -103,9 +103,7 @@ impl World<'_> {
 
     /// Whether there was room for the message.
     pub(super) fn send(&mut self, state: &mut State, from: u32, to: u32, message: Value) -> bool {
-        if matches!(self.birth(from), Birth::Client(_)) {
-            state.living_mut(from).spoke = true;
-        }
+        self.speak(state, from);
         if state
             .process(to)
             .is_some_and(|p| p.mailbox.len() >= self.scenario.limits.mailbox)
@@ -128,9 +126,7 @@ impl World<'_> {
                 .slice
                 .as_ref()
                 .is_none_or(|slice| slice.spawns.contains(&site));
-        if matches!(self.birth(slot), Birth::Client(_)) {
-            state.living_mut(slot).spoke = true;
-        }
+        self.speak(&mut state, slot);
         let (pid, deed) = if is_inside {
             let Some(child) = self.free_slot(&state, slot, site) else {
                 self.machine.hit(Bound::Processes);
@@ -162,7 +158,7 @@ impl World<'_> {
         self.give(state, slot, pid, deed)
     }
 
-    fn free_slot(&mut self, state: &State, parent: u32, site: Site) -> Option<u32> {
+    pub fn free_slot(&mut self, state: &State, parent: u32, site: Site) -> Option<u32> {
         let limits = self.scenario.limits;
         let siblings = state
             .slots()
@@ -300,7 +296,7 @@ impl World<'_> {
     }
 
     /// Ends a process, and those that its links take with it.
-    pub(super) fn end(&mut self, state: &mut State, first: u32, reason: Value, abnormal: bool) {
+    pub fn end(&mut self, state: &mut State, first: u32, reason: Value, abnormal: bool) {
         let is_open = !self.scenario.operations.is_empty() || self.scenario.boot.len() > 1;
         let was_stopped = !abnormal
             && state.effort.calls > 0

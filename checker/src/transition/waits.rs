@@ -1,6 +1,8 @@
 //! Receives, requests and joins: when they block, and how they end.
 
-use deadlock_model::{Expr, Facts, Instr, Literal, Op, Origin, Prim, Term, TimeoutKind, Value};
+use deadlock_model::{
+    Expr, Facts, Instr, Literal, Op, Origin, Patience, Prim, Term, TimeoutKind, Value,
+};
 
 use super::{Birth, Deed, Step, World};
 use crate::local::{Action, Input, LocalId};
@@ -35,6 +37,7 @@ impl World<'_> {
                     timeout,
                 });
             }
+            Action::Op(Op::Task(op)) => return self.task_wait(state, slot, op),
             Action::Op(op) if op.waits() => op,
             _ => return None,
         };
@@ -51,6 +54,9 @@ impl World<'_> {
 
     /// Whether the process can take a step without a timer, a client or outside code.
     pub fn can_run(&mut self, state: &State, slot: u32) -> bool {
+        if let Some(op) = self.task_op(state, slot) {
+            return self.can_run_task(state, slot, op);
+        }
         match self.wait(state, slot) {
             None => self.action(state, slot) != Action::Idle,
             Some(Wait {
@@ -72,8 +78,10 @@ impl World<'_> {
     }
 
     pub fn can_tick(&mut self, state: &State, slot: u32) -> bool {
-        let Action::Receive(timeout) = self.action(state, slot) else {
-            return false;
+        let timeout = match self.action(state, slot) {
+            Action::Receive(timeout) => timeout,
+            Action::Op(Op::Task(_)) => return self.can_lose_patience(state, slot, Patience::Poll),
+            _ => return false,
         };
         let process = state.living(slot);
         (timeout == Some(TimeoutKind::Poll) && !self.expires_at_once(state, slot))
@@ -101,7 +109,7 @@ impl World<'_> {
     pub fn accepts(&mut self, state: &State, slot: u32, local: LocalId, message: Value) -> bool {
         let supply = self.supply(state, slot);
         self.machine
-            .step(local, Input::Message(message), supply, &state.facts)
+            .step(local, Input::Message(message), supply, state)
             .accepts
     }
 
@@ -120,9 +128,9 @@ impl World<'_> {
             {
                 continue;
             }
-            let stepped =
-                self.machine
-                    .step(process.local, Input::Message(message), supply, &state.facts);
+            let stepped = self
+                .machine
+                .step(process.local, Input::Message(message), supply, state);
             if stepped.accepts {
                 matches.possible.push((address, message));
                 if !stepped.refuses {
@@ -304,6 +312,9 @@ impl World<'_> {
     }
 
     pub(super) fn force(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        if let Some(op) = self.task_op(state, slot) {
+            return self.force_task(state, slot, op);
+        }
         let mut steps = self.satisfy(state, slot);
         if self
             .wait(state, slot)

@@ -1,8 +1,9 @@
 //! Replays the path to a defect, and keeps the steps that led to it.
 
 mod story;
+mod tasks;
 
-use deadlock_model::{Facts, Printer, Site, Value};
+use deadlock_model::{Facts, Name, Printer, Site, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnose::Tangle;
@@ -17,6 +18,7 @@ const RESULT_SIZE: usize = 64;
 struct Life {
     slot: u32,
     registered: Option<Value>,
+    declared: Option<Name>,
     /// The outermost user code that it has been seen in.
     root: Option<Site>,
     serves: bool,
@@ -74,7 +76,7 @@ pub(crate) fn replay(
             .into_iter()
             .nth(index as usize)?;
         let newborn = match step.deed {
-            Deed::Spawned(child) => Some(child),
+            Deed::Spawned(child) | Deed::Created { child, .. } => Some(child),
             _ => (!current.contains_key(&step.slot)).then_some(step.slot),
         };
         if let Some(slot) = newborn {
@@ -82,6 +84,10 @@ pub(crate) fn replay(
             lives.push(Life {
                 slot,
                 registered: None,
+                declared: match step.deed {
+                    Deed::Created { name, .. } => world.machine.heap.as_atom(name),
+                    _ => None,
+                },
                 root: None,
                 serves: false,
             });
@@ -158,7 +164,19 @@ fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
             | Deed::Requested { to, .. }
             | Deed::Signalled { to, .. }
             | Deed::Spawned(to) => involved.contains(&record.lives[&to]),
-            Deed::Stored { .. } | Deed::Ended { abnormal: true, .. } => true,
+            Deed::Aborted(to)
+            | Deed::Created { child: to, .. }
+            | Deed::Accepted { caller: to, .. }
+            | Deed::Answered { caller: to, .. } => record
+                .lives
+                .get(&to)
+                .is_some_and(|life| involved.contains(life)),
+            Deed::Stored { .. }
+            | Deed::Queued { .. }
+            | Deed::Locked { .. }
+            | Deed::Wrote { .. }
+            | Deed::Failed(_)
+            | Deed::Ended { abnormal: true, .. } => true,
             // That a helper has ended may be the very reason for a wait.
             Deed::Ended { .. } => helpers.contains(&record.life),
             _ => false,

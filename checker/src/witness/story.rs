@@ -14,8 +14,8 @@ const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
 
 pub(super) struct Story<'w, 'a> {
-    world: &'w mut World<'a>,
-    names: Vec<String>,
+    pub world: &'w mut World<'a>,
+    pub names: Vec<String>,
     /// The lives that the defect lists, in order.
     cast: Vec<usize>,
 }
@@ -41,10 +41,10 @@ impl<'w, 'a> Story<'w, 'a> {
 
     fn name(&mut self, life: &Life) -> String {
         let program = self.world.machine.program;
-        let qualified = |id| {
-            let function = program.function(id);
-            format!("{}:{}", program.module(function.module).name, function.name)
-        };
+        let qualified = |id| program.qualified_name(id);
+        if let Some(name) = life.declared {
+            return name.to_string();
+        }
         let heap = &self.world.machine.heap;
         if let Some(name) = life.registered.filter(|name| !heap.has_unknown(*name)) {
             let own = self.show(self.content(name), &Facts::default(), &FxHashMap::default());
@@ -125,6 +125,7 @@ impl<'w, 'a> Story<'w, 'a> {
             waits.push(Waiting {
                 chain: user_chain(self.world, goal, slot),
                 origin: self.world.origin(slot),
+                barrier: self.barrier(goal, slot),
                 awaits: self.awaited(goal, slot, lives),
                 on: on.map(|other| self.actor(lives[&other])),
                 deadline: self
@@ -206,6 +207,7 @@ impl<'w, 'a> Story<'w, 'a> {
                 self.show(local.operands[0], &state.facts, lives)
                     .trim_matches(['<', '>'])
             ),
+            Action::Op(Op::Task(op)) => self.awaited_at(state, slot, op, lives),
             Action::Op(_) => "its answer".into(),
             _ => match self.world.machine.program.instr(local.frames[0].site) {
                 Instr::Receive(receive) if !self.world.traits(state, slot).serves => {
@@ -249,15 +251,18 @@ impl<'w, 'a> Story<'w, 'a> {
             Deed::Silent | Deed::Guessed(_) | Deed::Registered { .. } => return None,
             Deed::Called(id, args) => {
                 let program = self.world.machine.program;
-                let function = program.function(id);
+                if program.function(id).traits.qualified {
+                    let is_client = self
+                        .world
+                        .scenario
+                        .boot
+                        .iter()
+                        .all(|call| call.function != id);
+                    return is_client.then(|| format!("calls {}", program.qualified_name(id)));
+                }
                 let args = self.world.machine.heap.term(args).children().into_iter();
                 let args: Vec<String> = args.map(|arg| show(self, arg)).collect();
-                format!(
-                    "calls {}:{}({})",
-                    program.module(function.module).name,
-                    function.name,
-                    args.join(", ")
-                )
+                format!("calls {}({})", program.qualified_name(id), args.join(", "))
             }
             Deed::Sent { to, message } => {
                 let heap = &self.world.machine.heap;
@@ -295,7 +300,9 @@ impl<'w, 'a> Story<'w, 'a> {
             Deed::Ended {
                 abnormal: false, ..
             } => "ends".into(),
-            Deed::Ended { reason, .. } => format!("exits with {}", show(self, reason)),
+            Deed::Ended { reason, .. } if self.world.scenario.tasking.is_none() => {
+                format!("exits with {}", show(self, reason))
+            }
             Deed::Signalled { to, reason } => format!(
                 "sends the exit signal {} to {}",
                 show(self, reason),
@@ -311,6 +318,7 @@ impl<'w, 'a> Story<'w, 'a> {
                 record.place.filter(|_| !is_internal)?;
                 format!("stores {} in {}", show(self, key), show(self, space))
             }
+            _ => return self.describe_task(record),
         })
     }
 }

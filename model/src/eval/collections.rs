@@ -187,17 +187,17 @@ impl Evaluator<'_> {
     }
 
     pub fn put_entry(&mut self, entries: &mut Vec<Value>, key: Value, value: Value) -> Eval<()> {
-        if let Some(index) = self.find_entry(entries, key)? {
-            entries[index + 1] = value;
-        } else {
-            let before = entries
-                .iter()
-                .step_by(2)
-                .take_while(|other| self.heap.key_order(**other, key).is_lt())
-                .count();
-            entries.splice(2 * before..2 * before, [key, value]);
+        match self.find_entry(entries, key)? {
+            Some(index) => entries[index + 1] = value,
+            None => self.put_new_entry(entries, key, value),
         }
         Ok(())
+    }
+
+    pub(super) fn put_new_entry(&self, entries: &mut Vec<Value>, key: Value, value: Value) {
+        let (pairs, _) = entries.as_chunks::<2>();
+        let before = pairs.partition_point(|pair| self.heap.key_order(pair[0], key).is_lt());
+        entries.splice(2 * before..2 * before, [key, value]);
     }
 
     pub fn remove_entry(&mut self, entries: &mut Vec<Value>, key: Value) -> Eval<bool> {

@@ -5,6 +5,7 @@
 
 mod collections;
 mod compare;
+mod composites;
 mod patterns;
 mod primitives;
 mod text;

@@ -26,6 +26,15 @@ impl Evaluator<'_> {
                 Ok(first.into())
             };
         }
+        if let (Prim::Choose, [condition, first, second]) = (prim, operands) {
+            let condition = self.eval(condition, vars)?;
+            let chosen = if self.is_true(condition)? {
+                first
+            } else {
+                second
+            };
+            return self.eval(chosen, vars);
+        }
         let operands = self.eval_all(operands, vars)?;
         let operands: Values = operands
             .into_iter()
@@ -130,7 +139,8 @@ impl Evaluator<'_> {
             (Prim::Opaque, _) => self.heap.applied(prim, operands),
             (_, &[a, b]) if is_arithmetic(prim) => self.arithmetic(prim, a, b)?,
             _ => self
-                .convert(prim, operands)
+                .composite(prim, operands)?
+                .or_else(|| self.convert(prim, operands))
                 .unwrap_or_else(|| self.heap.applied(prim, operands)),
         })
     }
@@ -179,8 +189,10 @@ impl Evaluator<'_> {
         }) {
             return Err(Stop::Fault);
         }
-        if matches!(prim, Prim::Divide | Prim::Quotient | Prim::Remainder)
-            && self.heap.as_number(b) == Some(0.0)
+        if matches!(
+            prim,
+            Prim::Divide | Prim::Quotient | Prim::Remainder | Prim::Modulo
+        ) && self.heap.as_number(b) == Some(0.0)
         {
             return Err(Stop::Fault);
         }
@@ -214,8 +226,8 @@ impl Evaluator<'_> {
 
 fn is_arithmetic(prim: Prim) -> bool {
     use Prim::{
-        Add, BitAnd, BitOr, BitXor, Divide, Multiply, Quotient, Remainder, ShiftLeft, ShiftRight,
-        Subtract,
+        Add, BitAnd, BitOr, BitXor, Divide, Modulo, Multiply, Power, Quotient, Remainder,
+        ShiftLeft, ShiftRight, Subtract,
     };
     matches!(
         prim,
@@ -224,6 +236,8 @@ fn is_arithmetic(prim: Prim) -> bool {
             | Divide
             | Quotient
             | Remainder
+            | Modulo
+            | Power
             | BitAnd
             | BitOr
             | BitXor
@@ -240,6 +254,8 @@ fn integer_arithmetic(prim: Prim, a: i64, b: i64) -> Option<i64> {
         Prim::Multiply => a.checked_mul(b),
         Prim::Quotient => a.checked_div(b),
         Prim::Remainder => a.checked_rem(b),
+        Prim::Modulo => a.checked_rem(b)?.checked_add(b)?.checked_rem(b),
+        Prim::Power => a.checked_pow(u32::try_from(b).ok()?),
         Prim::BitAnd => Some(a & b),
         Prim::BitOr => Some(a | b),
         Prim::BitXor => Some(a ^ b),

@@ -61,6 +61,7 @@ pub(crate) fn link(loaded: Vec<Loaded>, options: &Options) -> Program {
         foreign: library::foreign(),
         fault: Expr::Tuple([atom("error"), atom("badarg")].into()),
         gaps: Vec::new(),
+        systems: Vec::new(),
     };
     let (first_header, mut headers, mut header_ids) =
         (loaded.len(), Vec::new(), FxHashMap::default());

@@ -1,0 +1,74 @@
+//! The limits on loops that jump backward within one step.
+
+use deadlock_model::Label;
+
+use super::Machine;
+use super::activation::{Activation, Path};
+use super::merge::Row;
+use crate::Bound;
+
+/// The laps of a loop that unknowns could have ended.
+const FORKED_LAPS: u32 = 3;
+/// After this many laps a scan forgets what the loop counts, and so lets it end.
+const EXACT_LAPS: u32 = 2000;
+
+/// How one loop has gone since it was entered.
+pub(super) struct Laps {
+    /// Its backward jump.
+    end: Label,
+    count: u32,
+    forked: u32,
+    /// The paths that had left it at the latest lap.
+    exits: usize,
+    earlier: Option<Row<(), ()>>,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn lap(
+        &mut self,
+        body: &mut Activation<'a>,
+        end: Label,
+        head: Label,
+        mut path: Path,
+    ) {
+        let beyond = body.pending.range(end + 1..).map(|(_, paths)| paths.len());
+        let exits = beyond.sum::<usize>() + body.endings.len();
+        // A loop inside this one starts afresh.
+        body.loops.retain(|laps| laps.end >= end);
+        if body.loops.last().is_none_or(|laps| laps.end != end) {
+            body.loops.push(Laps {
+                end,
+                count: 0,
+                forked: 0,
+                exits,
+                earlier: None,
+            });
+        }
+        let laps = body.loops.last_mut().expect("the loop was just added");
+        laps.count += 1;
+        laps.forked += u32::from(exits > std::mem::replace(&mut laps.exits, exits));
+        if laps.forked >= FORKED_LAPS {
+            return self.hit(Bound::UnknownData);
+        }
+        if laps.count >= EXACT_LAPS && !self.scenario.limits.is_exact {
+            let live = body.liveness.before(head);
+            let mut row = Row {
+                key: (),
+                values: live.iter().map(|var| path.vars[*var as usize]).collect(),
+                env: path.env.clone(),
+                extra: (),
+            };
+            if let Some(earlier) = &laps.earlier
+                && self.blur(&mut row, earlier)
+            {
+                self.hit(Bound::Computation);
+                for (var, value) in live.iter().zip(&row.values) {
+                    path.vars[*var as usize] = *value;
+                }
+                path.env = row.env.clone();
+            }
+            laps.earlier = Some(row);
+        }
+        body.go(head, path);
+    }
+}

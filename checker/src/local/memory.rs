@@ -1,0 +1,206 @@
+//! Shared memory, as one value that a step carries along.
+//!
+//! A plain access is part of a step until two processes have been seen to use its variable, and
+//! one of them to write it. From then on it is an operation of its own, as an atomic one always is.
+
+use deadlock_model::{
+    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Origin, Term, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Machine;
+use super::activation::{Activation, Path};
+use crate::Interleaving;
+
+/// Blocks are the leaves of a tree of tuples, so that a store copies little.
+const FAN_BITS: usize = 3;
+const LEVELS: usize = 4;
+const MAX_BLOCKS: usize = 1 << (FAN_BITS * LEVELS);
+
+/// The name of a block, and a key in it.
+type Variable = (Value, Value);
+
+#[derive(Default)]
+pub(crate) struct Usage {
+    pub accesses: u64,
+    blocks: Interner<Value>,
+    users: FxHashMap<Variable, Users>,
+    /// The variables that have been found to be contended, and those that steps treat so.
+    found: FxHashSet<Variable>,
+    contended: FxHashSet<Variable>,
+}
+
+struct Users {
+    first: u32,
+    has_others: bool,
+    is_written: bool,
+}
+
+impl Usage {
+    pub fn contended_count(&self) -> usize {
+        self.found.len()
+    }
+
+    fn note(&mut self, variable: Variable, user: u32, writes: bool) {
+        let users = self.users.entry(variable).or_insert(Users {
+            first: user,
+            has_others: false,
+            is_written: false,
+        });
+        users.has_others |= user != users.first;
+        users.is_written |= writes;
+        if users.has_others && users.is_written {
+            self.found.insert(variable);
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// Makes later steps stop at the variables that have been found to be contended.
+    pub fn heed_contention(&mut self) {
+        if self.memory.contended.len() < self.memory.found.len() {
+            self.memory.contended = self.memory.found.clone();
+            self.steps.retain(|key, _| key.memory.is_none());
+        }
+    }
+
+    pub(super) fn is_contended(&mut self, op: MemoryOp, address: Value) -> bool {
+        let (MemoryOp::Load(access) | MemoryOp::Store(access)) = op else {
+            return false;
+        };
+        let [block, key, ..] = self.heap.path_of(address)[..] else {
+            return false;
+        };
+        match access {
+            Access::Exclusive => false,
+            Access::Atomic => true,
+            Access::Plain => {
+                self.scenario.interleaving == Interleaving::Full
+                    || self.memory.contended.contains(&(block, key))
+            }
+        }
+    }
+
+    pub(super) fn access(
+        &mut self,
+        body: &mut Activation<'a>,
+        label: Label,
+        mut path: Path,
+        op: MemoryOp,
+        operands: &[Value],
+    ) {
+        self.memory.accesses += 1;
+        let (memory, address) = (path.env.memory, operands[0]);
+        if op == MemoryOp::Allocate {
+            if let Some((memory, address)) = self.allocate(memory, operands[0]) {
+                path.env.memory = memory;
+                body.deliver(label, path, address);
+            }
+            return;
+        }
+        let keys = self.heap.path_of(address);
+        let Some((block, keys)) = keys.split_first() else {
+            // What lies behind an unknown address is as unknown as the address.
+            let is_input = self.heap.is_unknown(address) && !self.is_lost(address);
+            let origin = if is_input {
+                Origin::Plain
+            } else {
+                Origin::Blurred
+            };
+            let value = self.fresh(&mut path.env, origin);
+            return body.deliver(label, path, value);
+        };
+        let Some(number) = self.number(*block) else {
+            return;
+        };
+        if let (MemoryOp::Load(Access::Plain) | MemoryOp::Store(Access::Plain), [key, ..]) =
+            (op, keys)
+        {
+            let writes = matches!(op, MemoryOp::Store(_));
+            self.memory.note((*block, *key), self.owner, writes);
+        }
+        let contents = read(&self.heap, memory, number);
+        let access = |e: &mut Evaluator, _: &[Value]| -> Eval<(Value, Value)> {
+            let contents = match op {
+                MemoryOp::Load(_) => return Ok((memory, e.part_at(keys, contents)?)),
+                MemoryOp::Store(_) => e.with_part_at(keys, operands[1], contents)?,
+                _ => Value::NIL,
+            };
+            Ok((write(e.heap, memory, number, contents, LEVELS), Value::OK))
+        };
+        for (mut path, (memory, value)) in self.evaluate(body, label, path, access) {
+            path.env.memory = memory;
+            body.deliver(label, path, value);
+        }
+    }
+
+    fn number(&mut self, block: Value) -> Option<usize> {
+        let number = self.memory.blocks.insert_full(block).0;
+        if number >= MAX_BLOCKS {
+            self.drop_path();
+        }
+        (number < MAX_BLOCKS).then_some(number)
+    }
+
+    /// A block is named by its owner and its purpose, so that its name does not depend on the schedule.
+    fn allocate(&mut self, memory: Value, name: Value) -> Option<(Value, Value)> {
+        let owner = self.heap.int(self.owner.into());
+        for ordinal in 0.. {
+            let ordinal = self.heap.int(ordinal);
+            let block = self.heap.tuple(&[name, owner, ordinal]);
+            let number = self.number(block)?;
+            self.work += 1;
+            if read(&self.heap, memory, number) == Value::NIL {
+                let empty = self.empty_dictionary();
+                let memory = write(&mut self.heap, memory, number, empty, LEVELS);
+                return Some((memory, self.heap.make(Term::Address(Value::NIL, block))));
+            }
+        }
+        None
+    }
+
+    /// What is at an address, if every key on the way is there as it is written.
+    pub fn contents_at(&self, memory: Value, address: Value) -> Option<Value> {
+        let path = self.heap.path_of(address);
+        let number = self.memory.blocks.get_index_of(path.first()?)?;
+        path[1..]
+            .iter()
+            .try_fold(read(&self.heap, memory, number), |whole, key| {
+                let entries = self.heap.term(whole).children();
+                entries
+                    .chunks(2)
+                    .find(|entry| entry[0] == *key)?
+                    .get(1)
+                    .copied()
+            })
+    }
+}
+
+fn branch(number: usize, level: usize) -> usize {
+    (number >> (FAN_BITS * level)) % (1 << FAN_BITS)
+}
+
+fn read(heap: &Heap, memory: Value, number: usize) -> Value {
+    (0..LEVELS)
+        .rev()
+        .fold(memory, |node, level| match heap.term(node) {
+            Term::Tuple(branches) => branches[branch(number, level)],
+            _ => Value::NIL,
+        })
+}
+
+fn write(heap: &mut Heap, node: Value, number: usize, contents: Value, levels: usize) -> Value {
+    let Some(level) = levels.checked_sub(1) else {
+        return contents;
+    };
+    let mut branches = [Value::NIL; 1 << FAN_BITS];
+    if let Term::Tuple(own) = heap.term(node) {
+        branches.copy_from_slice(own);
+    }
+    let index = branch(number, level);
+    branches[index] = write(heap, branches[index], number, contents, level);
+    if branches == [Value::NIL; 1 << FAN_BITS] {
+        return Value::NIL;
+    }
+    heap.tuple(&branches)
+}

@@ -1,0 +1,184 @@
+//! The transitions of [`TaskOp`]: when each can happen, and what it does.
+
+mod causes;
+mod entries;
+mod interrupts;
+mod lives;
+mod spin;
+mod state;
+
+use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
+
+use state::Stage;
+pub(crate) use state::{Progress, Tasks};
+
+use crate::local::{Action, Input};
+use crate::state::{State, insert_sorted};
+use crate::transition::{Deed, Step, Wait, World};
+
+impl World<'_> {
+    /// The tasking operation that the process is at.
+    pub fn task_op(&self, state: &State, slot: u32) -> Option<TaskOp> {
+        match self.action(state, slot) {
+            Action::Op(Op::Task(op)) => Some(op),
+            _ => None,
+        }
+    }
+
+    fn operands(&self, state: &State, slot: u32) -> Values {
+        let local = self.machine.local(state.living(slot).local);
+        local.operands.clone()
+    }
+
+    /// The patience of a select or a collect, which is its last operand.
+    fn patience(&self, state: &State, slot: u32) -> Patience {
+        let operands = &self.machine.local(state.living(slot).local).operands;
+        let word = operands.last().and_then(|last| self.machine.word(*last));
+        word.unwrap_or(Patience::Endless)
+    }
+
+    pub fn task_wait(&self, state: &State, slot: u32, op: TaskOp) -> Option<Wait> {
+        let tasks = state.tasks();
+        let (target, patience) = match op {
+            TaskOp::Collect => {
+                let call = self.own_call(state, slot);
+                let is_revocable = call.is_some_and(|call| call.is_revocable());
+                (
+                    call.and_then(|call| call.server(&self.machine.heap)),
+                    is_revocable.then(|| self.patience(state, slot)),
+                )
+            }
+            TaskOp::Select => (None, Some(self.patience(state, slot))),
+            TaskOp::Lock => (tasks.holder(self.operand(state, slot, 1)), None),
+            TaskOp::Activate if !state.living(slot).sent => return None,
+            TaskOp::Activate | TaskOp::AwaitDependents | TaskOp::Dormant | TaskOp::Spin => {
+                (None, None)
+            }
+            _ => return None,
+        };
+        let arms = self.live_arms(state, slot).map(|arm| arm.patience);
+        let limits: Vec<Patience> = arms.chain(patience).collect();
+        let timeout = if limits.contains(&Patience::Poll) {
+            Some(TimeoutKind::Poll)
+        } else {
+            (limits.contains(&Patience::Deadline)).then_some(TimeoutKind::Deadline)
+        };
+        Some(Wait {
+            target,
+            handle: None,
+            timeout,
+        })
+    }
+
+    pub fn can_run_task(&mut self, state: &State, slot: u32, op: TaskOp) -> bool {
+        let tasks = state.tasks();
+        self.interrupt(state, slot).is_some()
+            || match op {
+                TaskOp::Dormant => tasks.stage(slot) != Some(Stage::Dormant),
+                TaskOp::Activate => {
+                    !state.living(slot).sent || self.activating(state, slot).is_empty()
+                }
+                TaskOp::AwaitDependents => self.can_leave_master(state, slot),
+                TaskOp::Select => {
+                    self.patience(state, slot) == Patience::Immediate
+                        || !self.acceptable(state, slot).is_empty()
+                }
+                TaskOp::Collect => {
+                    let call = self.own_call(state, slot);
+                    call.is_none_or(|call| matches!(call.progress, Progress::Answered(_)))
+                        || (self.patience(state, slot) == Patience::Immediate
+                            && self.can_revoke(state, slot))
+                }
+                TaskOp::Lock => tasks.holder(self.operand(state, slot, 1)).is_none(),
+                TaskOp::Spin => !self.spins(state, slot),
+                _ => true,
+            }
+    }
+
+    pub fn run_task(&mut self, state: &State, slot: u32, op: TaskOp) -> Vec<Step> {
+        if let Some(cause) = self.interrupt(state, slot) {
+            return self.raise_interrupt(state.clone(), slot, cause);
+        }
+        let (mut state, operands) = (state.clone(), self.operands(state, slot));
+        let (result, deed) = match op {
+            TaskOp::Create => return self.create(state, slot, &operands),
+            TaskOp::Activate => return self.activate(state, slot, operands[0]),
+            TaskOp::AwaitDependents => return self.await_dependents(state, slot),
+            TaskOp::Select => return self.select(&state, slot),
+            TaskOp::Collect => return self.collect_answer(state, slot),
+            TaskOp::Enqueue => (Value::OK, self.enqueue(&mut state, slot, &operands)),
+            TaskOp::Reply => (Value::OK, self.answer(&mut state, slot, &operands)),
+            TaskOp::Count | TaskOp::Queued => (self.queue_of(&state, &operands), Deed::Silent),
+            TaskOp::Complete => (Value::OK, self.complete(&mut state, slot, operands[0])),
+            TaskOp::Abort => (Value::OK, self.abort(&mut state, operands[0])),
+            TaskOp::IsCallable => (self.is_callable(&state, slot, operands[0]), Deed::Silent),
+            TaskOp::Activated => {
+                let has_succeeded = operands[0] == Value::TRUE;
+                state.tasks_mut().end_activation(slot, has_succeeded);
+                (Value::OK, Deed::Silent)
+            }
+            TaskOp::Lock => {
+                let (address, purpose) = (operands[1], operands[2]);
+                if self.machine.heap.is_unknown(address) {
+                    (Value::OK, Deed::Silent)
+                } else {
+                    self.speak(&mut state, slot);
+                    insert_sorted(&mut state.tasks_mut().locks, (address, slot));
+                    (Value::OK, Deed::Locked { address, purpose })
+                }
+            }
+            TaskOp::Unlock => {
+                let locks = &mut state.tasks_mut().locks;
+                locks.retain(|lock| *lock != (operands[0], slot));
+                (Value::OK, Deed::Silent)
+            }
+            TaskOp::Arm | TaskOp::Disarm => {
+                self.set_arm(&mut state, slot, &operands);
+                (Value::OK, Deed::Silent)
+            }
+            TaskOp::Sleep | TaskOp::Spin => (Value::OK, Deed::Slept),
+            TaskOp::Dormant | TaskOp::Unfollowed => (Value::OK, Deed::Silent),
+        };
+        self.give(state, slot, result, deed)
+    }
+
+    pub fn use_memory(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
+        let deed = match (op, &self.operands(state, slot)[..]) {
+            (MemoryOp::Store(_), &[address, value]) => Deed::Wrote { address, value },
+            _ => Deed::Silent,
+        };
+        self.advance(state.clone(), slot, Input::Access, deed)
+    }
+
+    /// Whether no step of another process can come before this one and make a difference.
+    pub fn task_commutes(&mut self, state: &State, slot: u32, op: Op) -> bool {
+        let operands = self.operands(state, slot);
+        let is_guarded = |index: usize| self.holds_around(state, slot, operands[index]);
+        let Op::Task(op) = op else {
+            return is_guarded(0);
+        };
+        let is_independent = match op {
+            TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable | TaskOp::Spin => false,
+            TaskOp::Enqueue => is_guarded(1),
+            TaskOp::Count | TaskOp::Queued => is_guarded(0),
+            TaskOp::Select => is_guarded(1) || self.has_one_sure_caller(state, slot),
+            TaskOp::Collect => (self.own_call(state, slot))
+                .is_none_or(|call| matches!(call.progress, Progress::Answered(_))),
+            TaskOp::Reply => {
+                let caller = self.caller_of(operands[0]);
+                caller.is_none_or(|caller| !self.hazards.killed.contains(&caller))
+            }
+            TaskOp::Complete => !self.hazards.observed.contains(&slot),
+            TaskOp::AwaitDependents => self.dependents(state, slot).is_empty(),
+            _ => true,
+        };
+        is_independent && self.can_run_task(state, slot, op)
+    }
+
+    /// Whether the process holds the lock of the address, or of a composite around it.
+    fn holds_around(&self, state: &State, slot: u32, address: Value) -> bool {
+        let heap = &self.machine.heap;
+        let mut own = state.tasks().locks.iter().filter(|lock| lock.1 == slot);
+        own.any(|lock| heap.path_of(address).starts_with(&heap.path_of(lock.0)))
+    }
+}

@@ -1,0 +1,125 @@
+//! The operations of processes that share memory and meet at entries and locks.
+
+/// The keys that a composite value has if it is an array.
+pub mod array {
+    pub const FIRST: &str = "'first";
+    pub const LAST: &str = "'last";
+    /// The value of each element that has no key of its own.
+    pub const OTHERS: &str = "'others";
+}
+
+/// Memory is a set of blocks, each a composite value whose components are variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryOp {
+    /// `(name)`: the address of a new, empty block.
+    Allocate,
+    /// `(address)`: gives up the block that holds the address.
+    Free,
+    /// `(address)`.
+    Load(Access),
+    /// `(address, value)`.
+    Store(Access),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    /// No other process can be using the variable: it is new, constant, or behind a lock.
+    Exclusive,
+    Plain,
+    Atomic,
+}
+
+/// An *owner* of entry queues is a process, or an address that the caller has locked. An *entry*
+/// is `{name, overload, index}`, with the empty list for no index. A *call* is `{caller, ticket,
+/// manner, arguments}`, where the ticket tells apart the open calls of one caller. A *master* is
+/// `{process, id}`. A *channel* is a literal atom that is the same for all operations that can meet.
+///
+/// An *interrupt* is raised as `{interrupt, cause}` in place of an operation that
+/// [`Self::is_interruptible`], unless the process holds a lock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TaskOp {
+    /// `(channel, closure, master, group, name)`: a new process that depends on the master.
+    Create,
+    /// `()`: waits until the caller's group is activated.
+    Dormant,
+    /// `(group)`: lets its processes go on, and waits until each is [`Self::Activated`]. Gives
+    /// whether all have succeeded.
+    Activate,
+    /// `(has succeeded)`.
+    Activated,
+    /// `(exception or the empty list)`: the caller takes no more calls. They give `down`.
+    Complete,
+    /// `(master, aborts)`: waits until its dependents have ended. Once all that are left offer
+    /// to terminate, they are interrupted with `terminate`.
+    AwaitDependents,
+    /// `(process)`: interrupts it and its dependents with `abort`.
+    Abort,
+    /// `(process)`: whether it has neither completed nor been aborted.
+    IsCallable,
+
+    /// `(channel, owner, entry, call)`: puts a new or an accepted call last in the queue.
+    Enqueue,
+    /// `(channel, owner, entries, patience)`: takes the first call of any entry in the list, in
+    /// which `false` stands for a closed one. Gives `{position, entry, call}` or `timeout`.
+    Select,
+    /// `(call, answer)`.
+    Reply,
+    /// `(channel, ticket, patience)`: waits for the answer to the caller's call. Only a call that
+    /// is still queued can give `timeout`.
+    Collect,
+    /// `(owner, entry)`: the length of its queue.
+    Count,
+    /// `(owner)`: a list of the entries that have calls.
+    Queued,
+
+    /// `(channel, address, purpose)`: waits until nobody holds the address, the caller included.
+    Lock,
+    /// `(address)`.
+    Unlock,
+
+    /// `(ticket, patience)`: the caller is interrupted with the ticket when that call is answered,
+    /// or when its patience ends.
+    Arm,
+    /// `(ticket)`.
+    Disarm,
+    /// `()`: time passes.
+    Sleep,
+    /// `()`: ends a turn of a polling loop, and waits for as long as another would change nothing.
+    Spin,
+    /// `()`: the run passes something that the model cannot follow, so a later hang is in doubt.
+    Unfollowed,
+}
+
+impl TaskOp {
+    pub fn is_interruptible(self) -> bool {
+        use TaskOp::{AwaitDependents, Collect, Enqueue, Lock, Select, Sleep, Spin};
+        matches!(
+            self,
+            AwaitDependents | Collect | Enqueue | Lock | Select | Sleep | Spin
+        )
+    }
+}
+
+/// How long a wait lasts. An operand names it in snake case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Patience {
+    Endless,
+    /// It gives up unless it can go on at once.
+    Immediate,
+    Poll,
+    Deadline,
+    /// Endless, but the process offers to terminate.
+    Terminable,
+}
+
+/// How a call stands in a queue. An operand names it in snake case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Manner {
+    /// A timeout or an interrupt can take it back.
+    Revocable,
+    Firm,
+    /// Only a process that is waiting for it can see it.
+    Brief,
+}
