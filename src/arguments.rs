@@ -13,7 +13,7 @@ Exit status:
   2  could not run
   3  a bound ended the search with nothing found (check only)";
 
-/// Finds deadlocks in Erlang source code, without running it.
+/// Finds deadlocks in Erlang and Ada source code, without running it.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
 pub struct Arguments {
@@ -65,8 +65,9 @@ pub struct Check {
     /// The files and folders that hold the program
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
-    /// The function, without arguments, that runs the program [default: every exported main/0]
-    #[arg(long, value_name = "MODULE:FUNCTION")]
+    /// The function, without arguments, that runs the program: MODULE:FUNCTION or an Ada main
+    /// [default: every exported main/0, and every Ada main]
+    #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// How to write the results
     #[arg(long, value_enum, default_value_t = CheckFormat::Text)]

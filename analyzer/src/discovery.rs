@@ -3,32 +3,88 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
+use deadlock_ada::Project;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
-use crate::{Error, Settings};
+use crate::{Error, Settings, ada_sources};
 
 const BUILD_FOLDER: &str = "_build";
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 
-/// The modules and application files in `paths`, sorted, each once. Those below the working
-/// directory are relative to it. A path that is named is scanned even if a rule leaves it out.
+/// The files of a run, by language. Each list is sorted, and has each file once.
+pub(crate) struct Inputs {
+    /// Modules and application files.
+    pub erlang: Vec<PathBuf>,
+    pub ada: Vec<PathBuf>,
+    pub projects: Vec<Project>,
+}
+
+/// The source files in `paths`, sorted, each once. Those below the working directory are relative
+/// to it. A path that is named is scanned even if a rule leaves it out.
 pub fn sources(paths: &[PathBuf], settings: &Settings) -> Result<Vec<PathBuf>, Error> {
+    let Inputs { erlang, ada, .. } = inputs(paths, settings)?;
+    let mut files = [erlang, ada].concat();
+    files.sort();
+    Ok(files)
+}
+
+pub(crate) fn inputs(paths: &[PathBuf], settings: &Settings) -> Result<Inputs, Error> {
     let working_directory = Path::new(".").canonicalize().map_err(Error::reading("."))?;
     let excludes = excludes(settings)?;
-    let mut files = Vec::new();
+    let (mut files, mut projects) = (Vec::new(), Vec::new());
     for path in paths {
-        let real_path = path.canonicalize().map_err(Error::reading(path))?;
-        let found = walk(path, real_path, &excludes, settings.with_tests);
-        files.extend(found.map(|file| shortened(&file, &working_directory)));
+        let walk = |path: &Path| -> Result<Vec<PathBuf>, Error> {
+            let real_path = path.canonicalize().map_err(Error::reading(path))?;
+            Ok(walk(path, real_path, &excludes, settings.with_tests).collect())
+        };
+        let (mut found, first) = (walk(path)?, projects.len());
+        if ada_sources::is_project(path) {
+            projects.extend(ada_sources::with_imports(path)?);
+            for project in &projects[first..] {
+                for folder in ada_sources::folders(project) {
+                    let is_own = |file: &PathBuf| {
+                        project.source_dirs().is_none() || project.rank(file).is_some()
+                    };
+                    found.extend(
+                        walk(&folder)?
+                            .into_iter()
+                            .filter(|file| ada_sources::is_source(file) && is_own(file)),
+                    );
+                }
+            }
+        } else if path.is_dir() {
+            found.sort();
+            // One that cannot be read rules nothing out.
+            let readable = found.iter().filter(|file| ada_sources::is_project(file));
+            projects.extend(readable.filter_map(|file| Project::read(file).ok()));
+            found.retain(|file| {
+                !ada_sources::is_source(file) || ada_sources::is_wanted(file, &projects[first..])
+            });
+        } else if ada_sources::is_source_if_named(path) {
+            found.push(path.clone());
+        }
+        found.retain(|file| !ada_sources::is_project(file));
+        files.extend(found.iter().map(|file| shortened(file, &working_directory)));
     }
     drop_duplicates(&mut files);
     drop_built_applications(&mut files);
-    if !files.iter().any(|file| is_module(file)) {
-        return Err(Error::NoSource(paths.to_vec()));
+    let is_ada =
+        |file: &PathBuf| ada_sources::is_source(file) || ada_sources::is_source_if_named(file);
+    let (mut ada, mut erlang): (Vec<_>, Vec<_>) = files.into_iter().partition(is_ada);
+    if !erlang.iter().any(|file| is_module(file)) {
+        if ada.is_empty() {
+            return Err(Error::NoSource(paths.to_vec()));
+        }
+        // What is left of it is a gap, such as a folder that cannot be read.
+        ada.extend(erlang.drain(..).filter(|file| !is_source(file)));
     }
-    Ok(files)
+    Ok(Inputs {
+        erlang,
+        ada,
+        projects,
+    })
 }
 
 fn excludes(settings: &Settings) -> Result<Gitignore, Error> {
@@ -80,7 +136,11 @@ fn walk(
 }
 
 fn is_source(file: &Path) -> bool {
-    is_module(file) || is_application_source(file) || is_built_application(file)
+    is_module(file)
+        || is_application_source(file)
+        || is_built_application(file)
+        || ada_sources::is_source(file)
+        || ada_sources::is_project(file)
 }
 
 fn is_left_out_folder(name: &OsStr, with_tests: bool) -> bool {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("cannot read {}", path.display())]
     Read { path: PathBuf, source: io::Error },
-    #[error("no Erlang source (.erl) found in {}", listed(.0))]
+    #[error("no Erlang source (.erl) found in {}, and no Ada source (.ads, .adb, .ada)", listed(.0))]
     NoSource(Vec<PathBuf>),
     #[error("{}:{line}: {message}", path.display())]
     Configuration {

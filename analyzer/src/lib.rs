@@ -1,5 +1,6 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
+mod ada_sources;
 mod check;
 mod confirm;
 mod coverage;
@@ -9,6 +10,7 @@ mod explain;
 mod finding;
 mod pipeline;
 mod plan;
+mod programs;
 mod report;
 #[cfg(feature = "samples")]
 #[doc(hidden)]

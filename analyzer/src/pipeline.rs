@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use deadlock_ada::Purpose;
 use deadlock_checker::Checker;
+use deadlock_model::Program;
 use deadlock_synch_graph::SynchGraph;
 
 use crate::confirm::{Confirmer, Inquiry};
@@ -11,7 +13,7 @@ use crate::plan::Planner;
 use crate::sources::{Sources, order};
 use crate::verdicts::Judge;
 use crate::{Error, ScanReport, Settings, Totals};
-use crate::{coverage, discovery, explain};
+use crate::{coverage, discovery, explain, programs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -37,79 +39,94 @@ pub fn scan(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<ScanReport, Error> {
     on_threads(settings, || {
-        let files = discovery::sources(paths, settings)?;
-        let counter = AtomicUsize::new(0);
-        let count = || counter.fetch_add(1, Ordering::Relaxed) + 1;
+        let inputs = discovery::inputs(paths, settings)?;
+        let (counter, total) = (AtomicUsize::new(0), inputs.erlang.len() + inputs.ada.len());
         let file_done = || {
-            progress(Progress::Reading {
-                done: count(),
-                total: files.len(),
-            })
+            let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
+            progress(Progress::Reading { done, total })
         };
-        let program = deadlock_erlang::load(&files, &settings.erlang_options(), &file_done);
-
-        progress(Progress::Analyzing);
-        let graph = SynchGraph::new(&program);
-        let candidates = graph.candidates(settings.pruning);
-        let planner = Planner {
-            graph: &graph,
-            settings,
-        };
-        let topics = planner.topics(&candidates.open);
-
-        let total = topics.len();
-        counter.store(0, Ordering::Relaxed);
-        let confirmer = Confirmer {
-            planner,
-            checker: Checker::new(&program),
-            candidates: &candidates.open,
-            started: &|| {
-                progress(Progress::Confirming {
-                    done: count(),
-                    total,
-                })
+        let mut report = ScanReport {
+            findings: Vec::new(),
+            dismissed: Vec::new(),
+            gaps: Vec::new(),
+            totals: Totals {
+                files: total,
+                ..Totals::default()
             },
         };
-        // New threads allocate from new pages, not from the scattered holes that reading has left.
-        let inquiries = on_threads(settings, || Ok(confirmer.run(topics)))?;
-        let outcomes = || inquiries.iter().flat_map(Inquiry::outcomes);
-
-        let sources = Sources::new(&program);
-        let verdicts = Judge {
-            graph: &graph,
-            sources: &sources,
-            has_own_bound: settings.max_states.is_some(),
+        for program in programs::load(&inputs, settings, Purpose::Scan, &file_done) {
+            analyze(&program, settings, progress, &mut report)?;
         }
-        .verdicts(&candidates, &inquiries);
-        let mut findings =
-            explain::findings(&sources, outcomes().flat_map(|outcome| &outcome.defects));
-        findings.extend(verdicts.undecided);
-        findings.sort_by_key(|finding| order(finding.location()));
-        let requests = coverage::request_sites(&graph);
-        let mut gaps = [
-            coverage::unread(&sources),
-            coverage::unknown_targets(&graph, &sources, &requests),
-            verdicts.gaps,
-        ]
-        .concat();
-        gaps.sort_by_cached_key(|gap| (order(&gap.location), gap.kind));
-        gaps.dedup_by_key(|gap| (order(&gap.location), gap.kind));
-        let totals = Totals {
-            files: files.len(),
-            processes: graph.class_ids().count(),
-            request_sites: requests.len(),
-            resolved_request_sites: requests
-                .values()
-                .filter(|is_resolved| **is_resolved)
-                .count(),
-            widenings: graph.widenings,
-            states: outcomes().map(|outcome| outcome.states).sum(),
-        };
-        Ok(ScanReport {
-            findings,
-            dismissed: verdicts.dismissed,
-            gaps,
-            totals,
-        })
+        report
+            .findings
+            .sort_by_key(|finding| order(finding.location()));
+        report
+            .gaps
+            .sort_by_cached_key(|gap| (order(&gap.location), gap.kind));
+        report
+            .gaps
+            .dedup_by(|a, b| a.kind == b.kind && order(&a.location) == order(&b.location));
+        Ok(report)
     })
+}
+
+/// Adds what one program shows to the report.
+fn analyze(
+    program: &Program,
+    settings: &Settings,
+    progress: &(dyn Fn(Progress) + Sync),
+    report: &mut ScanReport,
+) -> Result<(), Error> {
+    progress(Progress::Analyzing);
+    let graph = SynchGraph::new(program);
+    let candidates = graph.candidates(settings.pruning);
+    let planner = Planner {
+        graph: &graph,
+        settings,
+    };
+    let topics = planner.topics(&candidates.open);
+
+    let (counter, total) = (AtomicUsize::new(0), topics.len());
+    let confirmer = Confirmer {
+        planner,
+        checker: Checker::new(program),
+        candidates: &candidates.open,
+        started: &|| {
+            progress(Progress::Confirming {
+                done: counter.fetch_add(1, Ordering::Relaxed) + 1,
+                total,
+            })
+        },
+    };
+    // New threads allocate from new pages, not from the scattered holes that reading has left.
+    let inquiries = on_threads(settings, || Ok(confirmer.run(topics)))?;
+    let outcomes = || inquiries.iter().flat_map(Inquiry::outcomes);
+
+    let sources = Sources::new(program);
+    let verdicts = Judge {
+        graph: &graph,
+        sources: &sources,
+        has_own_bound: settings.max_states.is_some(),
+    }
+    .verdicts(&candidates, &inquiries);
+    let defects = outcomes().flat_map(|outcome| &outcome.defects);
+    report.findings.extend(explain::findings(&sources, defects));
+    report.findings.extend(verdicts.undecided);
+    report.dismissed.extend(verdicts.dismissed);
+    let requests = coverage::request_sites(&graph);
+    report.gaps.extend(coverage::unread(&sources));
+    report
+        .gaps
+        .extend(coverage::unknown_targets(&graph, &sources, &requests));
+    report.gaps.extend(verdicts.gaps);
+    let totals = &mut report.totals;
+    totals.processes += graph.class_ids().count();
+    totals.request_sites += requests.len();
+    totals.resolved_request_sites += requests
+        .values()
+        .filter(|is_resolved| **is_resolved)
+        .count();
+    totals.widenings += graph.widenings;
+    totals.states += outcomes().map(|outcome| outcome.states).sum::<usize>();
+    Ok(())
 }

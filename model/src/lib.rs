@@ -13,6 +13,7 @@ mod primitive;
 mod program;
 mod source;
 mod tasking;
+mod text;
 mod walk;
 
 pub use code::{
@@ -31,6 +32,7 @@ pub use program::{
 };
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, array};
+pub use text::read_text;
 
 /// An interned name. It hashes and sorts by its text, so results never depend on interning order.
 pub type Name = ustr::Ustr;

@@ -115,6 +115,8 @@ pub enum Prim {
     Slice,
     /// `(lowest, part, array)`: a copy with the part's elements from that index on.
     WithSlice,
+    /// `(bytes)`: the integer that they spell between blanks. Other known bytes are a fault.
+    ParseInteger,
     /// `(array, array)`.
     Concatenate,
 }

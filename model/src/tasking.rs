@@ -87,6 +87,7 @@ pub enum TaskOp {
     /// `()`: ends a turn of a polling loop, and waits for as long as another would change nothing.
     Spin,
     /// `()`: the run passes something that the model cannot follow, so a later hang is in doubt.
+    /// With a value as its operand, only if the search has lost track of that.
     Unfollowed,
 }
 

@@ -120,6 +120,10 @@ impl Planner<'_> {
 
     /// Every process of the program that starts at `entry`, with nothing around it.
     pub fn whole_program(&self, entry: FunctionId) -> Scenario {
+        let mut systems = self.graph.program.systems.iter();
+        if let Some(system) = systems.position(|system| system.start == entry) {
+            return self.whole_system(system);
+        }
         let classes: Vec<ClassId> = self.graph.class_ids().collect();
         Scenario {
             internal_tags: self.internal_tags(&classes, None),

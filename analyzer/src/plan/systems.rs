@@ -53,10 +53,13 @@ impl Planner<'_> {
 
     pub(super) fn system_scenario(&self, index: usize) -> Scenario {
         let system = &self.graph.program.systems[index];
-        let calls = system
-            .operations
-            .iter()
-            .map(|function| self.call(*function, &[], true));
+        let calls = system.operations.iter().map(|function| {
+            self.call(
+                *function,
+                &[],
+                self.graph.program.function(*function).traits.api,
+            )
+        });
         let operations: Vec<Call> = calls.collect();
         let open = limits::open(self.settings);
         let limits = match operations[..] {
@@ -77,7 +80,7 @@ impl Planner<'_> {
         }
     }
 
-    pub fn whole_system(&self, index: usize) -> Scenario {
+    pub(super) fn whole_system(&self, index: usize) -> Scenario {
         let graph = self.graph;
         let is_own = |class: &ClassId| graph.class(*class).system == Some(index);
         let mut points = graph

@@ -59,6 +59,9 @@ impl<'a> Machine<'a> {
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
             Op::UnknownOwner => self.fresh(env, Origin::Owner),
+            Op::Task(TaskOp::Unfollowed) if operands.iter().any(|value| !self.is_lost(*value)) => {
+                Value::OK
+            }
             Op::Task(TaskOp::Unfollowed) => {
                 self.hit(Bound::UnknownCode);
                 env.approximate = true;

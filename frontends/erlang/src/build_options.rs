@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use crate::Options;
 use crate::preprocess::{DEFAULT_RELEASE, Macro};
 use crate::syntax::{self, Kind, Node};
-use crate::{Options, text};
 
 #[derive(Default)]
 pub(crate) struct BuildOptions {
@@ -26,7 +26,7 @@ impl BuildOptions {
 
     /// Make is not run, so what is conditional or computed is left out.
     fn read_makefile(&mut self, folder: &Path, options: &Options) {
-        let Ok(text) = text::read(&folder.join("Makefile")) else {
+        let Ok(text) = deadlock_model::read_text(&folder.join("Makefile")) else {
             return;
         };
         let mut conditionals = 0_u32;
@@ -74,7 +74,7 @@ impl BuildOptions {
     }
 
     fn read_rebar_config(&mut self, folder: &Path, options: &Options) {
-        let Ok(text) = text::read(&folder.join("rebar.config")) else {
+        let Ok(text) = deadlock_model::read_text(&folder.join("rebar.config")) else {
             return;
         };
         let terms = syntax::parse_terms(&text);

@@ -45,6 +45,16 @@ impl Evaluator<'_> {
                     None => self.heap.applied(prim, operands),
                 }
             }
+            (Prim::ParseInteger, &[text]) => match self.heap.term(text) {
+                Term::Bytes(bytes) => {
+                    let number = String::from_utf8_lossy(bytes)
+                        .trim()
+                        .replace('_', "")
+                        .parse();
+                    self.heap.int(number.map_err(|_| Stop::Fault)?)
+                }
+                _ => return Ok(None),
+            },
             (Prim::Within, &[value, low, high]) if self.is_outside(value, low, high) => {
                 return Err(Stop::Fault);
             }

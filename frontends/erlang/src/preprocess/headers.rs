@@ -7,7 +7,7 @@ use deadlock_model::SourceFile;
 use rustc_hash::FxHashMap;
 
 use super::Form;
-use crate::{library, text};
+use crate::library;
 
 pub(crate) struct Header {
     pub file: SourceFile,
@@ -21,7 +21,7 @@ pub(crate) struct Headers(Mutex<FxHashMap<PathBuf, Slot>>);
 
 impl Headers {
     pub(super) fn read(&self, path: &Path) -> Option<Arc<Header>> {
-        self.cached(path, false, || text::read(path).ok())
+        self.cached(path, false, || deadlock_model::read_text(path).ok())
     }
 
     /// Our own stand-in for the header that an `-include` names.

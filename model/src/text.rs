@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 /// The text of a file in UTF-8, in UTF-16 with a byte order mark, or else in Latin-1.
-pub(crate) fn read(path: &Path) -> io::Result<String> {
+pub fn read_text(path: &Path) -> io::Result<String> {
     // Spans hold 32-bit offsets, and decoding may double the size.
     const MAX_BYTES: u64 = 1 << 30;
     let metadata = fs::metadata(path)?;

@@ -1,0 +1,119 @@
+//! Lowers Ada projects to the model. Knows no graph, no search and no output format.
+
+mod library;
+mod lower;
+mod project;
+mod semantics;
+mod syntax;
+mod units;
+
+use std::path::PathBuf;
+
+use deadlock_model::{
+    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Program, SourceFile, Span, read_text,
+};
+use rayon::prelude::*;
+
+pub use project::Project;
+use syntax::{Kind, Node};
+use units::Units;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Every main program and library that synchronizes at all.
+    Scan,
+    /// Every main program.
+    Check,
+}
+
+/// Loads source files, under the rules of these projects. What cannot be read becomes a gap.
+pub fn load(
+    paths: &[PathBuf],
+    projects: &[Project],
+    purpose: Purpose,
+    file_done: &(dyn Fn() + Sync),
+) -> Program {
+    let read = |(index, path): (usize, &PathBuf)| {
+        let file = FileId(index as u32);
+        let (text, failure) = match read_text(path) {
+            Ok(text) => (text, None),
+            Err(error) => (String::new(), Some(format!("It cannot be read: {error}."))),
+        };
+        let (items, mut gaps) = syntax::parse(&text, file);
+        gaps.extend(failure.map(|detail| Gap {
+            span: Span {
+                file,
+                ..Span::default()
+            },
+            kind: GapKind::UnreadableFile,
+            detail,
+        }));
+        file_done();
+        let path = path.clone();
+        (
+            SourceFile {
+                path,
+                text,
+                built_in: false,
+            },
+            (items, gaps),
+        )
+    };
+    let inputs = paths.par_iter().enumerate().with_max_len(1);
+    let (mut files, (mut trees, gaps)): (Vec<_>, (Vec<_>, Vec<_>)) = inputs.map(read).unzip();
+    add_models(&mut files, &mut trees);
+
+    let units = Units::new(&files, &trees, projects);
+    let lowered = lower::lower(&files, &units, purpose);
+    let module = |file: &SourceFile| Module {
+        name: file.path.to_string_lossy().as_ref().into(),
+        package: 0,
+        exports: Default::default(),
+        callbacks: Vec::new(),
+        implements: Vec::new(),
+    };
+    let mut gaps = [gaps.concat(), lowered.gaps].concat();
+    gaps.sort_unstable();
+    gaps.dedup();
+    Program {
+        modules: files.iter().map(module).collect(),
+        functions: lowered.functions,
+        modules_by_name: Default::default(),
+        foreign: Foreign::default(),
+        fault: Expr::Literal(Literal::Atom(semantics::CONSTRAINT_ERROR.into())),
+        gaps,
+        systems: lowered.systems,
+        files,
+    }
+}
+
+/// Adds the models of the library units that the sources name, and of those that these name.
+fn add_models(files: &mut Vec<SourceFile>, trees: &mut Vec<Vec<Node>>) {
+    let mut tried = rustc_hash::FxHashSet::default();
+    let mut next = 0;
+    while let Some(items) = trees.get(next) {
+        next += 1;
+        let clauses = items.iter().filter(|item| item.kind == Kind::WithClause);
+        let names = clauses.flat_map(Node::parts).map(Node::dotted);
+        let names = names
+            .flat_map(|name| std::iter::successors(Some(name), |name| units::parent_name(*name)));
+        for name in names.filter(|name| tried.insert(*name)).collect::<Vec<_>>() {
+            if let Some(text) = library::model(&name) {
+                trees.push(syntax::parse(&text, FileId(files.len() as u32)).0);
+                let path = PathBuf::from("<library>").join(name.as_str());
+                files.push(SourceFile {
+                    path,
+                    text,
+                    built_in: true,
+                });
+            }
+        }
+    }
+}
+
+/// Only reads and parses, as the yardstick of benchmarks.
+#[doc(hidden)]
+pub fn parse_only(files: &[PathBuf]) {
+    let texts = files.par_iter().filter_map(|path| read_text(path).ok());
+    texts.for_each(|text| syntax::parse_and_drop(&text));
+}

@@ -1,0 +1,224 @@
+//! The predefined library: models of the units that matter to tasks, and how the rest behaves.
+
+/// Where an unknown subprogram is taken to be from if it gives what a run takes in.
+pub(crate) const ANY_INPUT: &str = "system.input";
+/// Where the operations of an object of an unknown type are taken to be from.
+pub(crate) const ANY_OBJECT: &str = "object";
+
+/// Every model of a container has these components, and is indexed through this function.
+pub(crate) const ITEMS: &str = "items";
+pub(crate) const LENGTH: &str = "used";
+pub(crate) const REFERENCE: &str = "reference";
+
+/// Of the homes that a name may have, the first in this order is assumed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Behaviour {
+    /// It is the user's, and gives values that the scan cannot know.
+    Unscanned,
+    /// It can run or hold up tasks.
+    Unmodelled,
+    /// Any of its results can happen.
+    Input,
+    Pure,
+}
+
+const ROOTS: [&str; 12] = [
+    "ada",
+    "calendar",
+    "direct_io",
+    "gnat",
+    "interfaces",
+    "io_exceptions",
+    "machine_code",
+    "sequential_io",
+    "system",
+    "text_io",
+    "unchecked_conversion",
+    "unchecked_deallocation",
+];
+
+const UNMODELLED: [&str; 9] = [
+    "ada.asynchronous_task_control",
+    "ada.execution_time.group_budgets",
+    "ada.execution_time.timers",
+    "ada.interrupts",
+    "ada.real_time.timing_events",
+    "ada.task_attributes",
+    "ada.task_termination",
+    "gnat.signals",
+    "gnat.threads",
+];
+
+const PURE: [&str; 14] = [
+    "ada.characters",
+    "ada.containers",
+    "ada.exceptions",
+    "ada.numerics.elementary_functions",
+    "ada.numerics.generic_elementary_functions",
+    "ada.strings",
+    "ada.tags",
+    "ada.task_identification",
+    "ada.unchecked_conversion",
+    "gnat.case_util",
+    "interfaces",
+    "system.address_to_access_conversions",
+    "system.storage_elements",
+    "unchecked_conversion",
+];
+
+/// The beginnings of the names of procedures that change none of their arguments.
+const READERS: [&str; 9] = [
+    "put", "new_line", "set_col", "set_exit", "write", "output", "flush", "send", "assert",
+];
+
+fn is_within(name: &str, unit: &str) -> bool {
+    name.strip_prefix(unit)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+pub(crate) fn is_standard(name: &str) -> bool {
+    ROOTS.iter().any(|root| is_within(name, root))
+}
+
+pub(crate) fn behaviour(name: &str) -> Behaviour {
+    let is_among = |units: &[&str]| units.iter().any(|unit| is_within(name, unit));
+    match () {
+        _ if !is_standard(name) => Behaviour::Unscanned,
+        _ if is_among(&UNMODELLED) => Behaviour::Unmodelled,
+        // A constant such as `System.Max_Int` has one value.
+        _ if is_among(&PURE)
+            || (name.starts_with("system.")
+                && name.matches('.').count() == 1
+                && name != ANY_INPUT) =>
+        {
+            Behaviour::Pure
+        }
+        _ => Behaviour::Input,
+    }
+}
+
+pub(crate) fn only_reads(name: &str) -> bool {
+    let simple = name.rsplit('.').next().unwrap_or(name);
+    READERS.iter().any(|start| simple.starts_with(start))
+}
+
+macro_rules! text {
+    ($file:literal) => {
+        include_str!(concat!("../library/", $file, ".ada"))
+    };
+}
+
+/// The source of the model of a unit. In one that serves several units, `Unit` is its name,
+/// `Formals;` its generic parameters and `Holder` its type.
+pub(crate) fn model(name: &str) -> Option<String> {
+    let container = name.strip_prefix("ada.containers.").unwrap_or_default();
+    let plain = ["bounded_", "unbounded_", "indefinite_"]
+        .iter()
+        .find_map(|kind| container.strip_prefix(kind));
+    let text: String = match (name, plain.unwrap_or(container)) {
+        ("ada.finalization", _) => text!("finalization").into(),
+        ("ada.exceptions", _) => text!("exceptions").into(),
+        ("ada.task_identification", _) => text!("task_identification").into(),
+        ("ada.unchecked_deallocation" | "unchecked_deallocation", _) => {
+            text!("deallocation").into()
+        }
+        ("ada.strings.unbounded", _) => text!("unbounded_strings").into(),
+        ("ada.synchronous_task_control", _) => text!("suspension_objects").into(),
+        ("ada.synchronous_barriers", _) => text!("barriers").into(),
+        ("gnat.semaphores", _) => text!("semaphores").into(),
+        ("gnat.bounded_buffers", _) => text!("bounded_buffers").into(),
+        ("gnat.task_lock" | "system.task_lock", _) => text!("task_lock").into(),
+        (_, "synchronized_queue_interfaces") => text!("queue_interfaces").into(),
+        (_, kind @ ("synchronized_queues" | "priority_queues")) => {
+            queue(kind == "priority_queues", container.starts_with("bounded"))
+        }
+        (_, "vectors") => sequence(
+            "Vector",
+            "type Index_Type is range <>; type Element_Type is private;",
+        ),
+        (_, "doubly_linked_lists") => {
+            sequence("List", "type Element_Type is private;").replace("Index_Type", "Positive")
+        }
+        (_, kind @ ("ordered_maps" | "hashed_maps" | "ordered_sets" | "hashed_sets")) => {
+            table(kind)
+        }
+        _ => return None,
+    };
+    Some(text.replace("Unit", name))
+}
+
+fn sequence(holder: &str, formals: &str) -> String {
+    text!("sequences")
+        .replace("Holder", holder)
+        .replace("Formals;", formals)
+}
+
+fn queue(has_priorities: bool, is_bounded: bool) -> String {
+    let priorities = "type Queue_Priority is private;
+        with function Get_Priority (Element : Queue_Interfaces.Element_Type) return Queue_Priority is <>;
+        with function Before (Left, Right : Queue_Priority) return Boolean is <>;";
+    let either = |condition: bool, text| if condition { text } else { "" };
+    let formals = [
+        either(has_priorities, priorities),
+        either(is_bounded, "Default_Capacity : Integer;"),
+    ];
+    let overtakes = "Before (Get_Priority (New_Item), Get_Priority (Items (Place - 1)))";
+    text!("queues")
+        .replace("Formals;", &formals.concat())
+        .replace(
+            "Limit;",
+            either(is_bounded, "Capacity : Integer := Default_Capacity;"),
+        )
+        .replace(
+            "Has_Room",
+            if is_bounded {
+                "Used < Capacity"
+            } else {
+                "True"
+            },
+        )
+        .replace(
+            "Overtakes",
+            if has_priorities { overtakes } else { "False" },
+        )
+}
+
+fn table(kind: &str) -> String {
+    let (is_map, is_ordered) = (kind.ends_with("maps"), kind.starts_with("ordered"));
+    let types = if is_map {
+        "type Key_Type is private; type Element_Type is private;"
+    } else {
+        "type Element_Type is private;"
+    };
+    let (functions, same, before) = match (is_ordered, is_map) {
+        (true, _) => (
+            "with function \"<\" (Left, Right : Key_Type) return Boolean is <>;",
+            "not (A < B) and then not (B < A)",
+            "A < B",
+        ),
+        (_, true) => (
+            "with function Hash (Key : Key_Type) return Integer; with function Equivalent_Keys (A, B : Key_Type) return Boolean;",
+            "Equivalent_Keys (A, B)",
+            "False",
+        ),
+        _ => (
+            "with function Hash (Key : Key_Type) return Integer; with function Equivalent_Elements (A, B : Key_Type) return Boolean;",
+            "Equivalent_Elements (A, B)",
+            "False",
+        ),
+    };
+    let text = text!("tables")
+        .replace("Formals;", &format!("{types} {functions}"))
+        .replace("Same_Test", same)
+        .replace("Order_Test", before);
+    if is_map {
+        return text.replace("Holder", "Map").replace("Own_Key", "Key");
+    }
+    // A set is a map from each element to itself.
+    let text = text
+        .replace("Key : Key_Type; New_Item", "New_Item")
+        .replace("(Container, Key, New_Item)", "(Container, New_Item)");
+    text.replace("Own_Key", "New_Item")
+        .replace("Holder", "Set")
+        .replace("Key_Type", "Element_Type")
+}

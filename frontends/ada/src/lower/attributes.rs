@@ -1,0 +1,193 @@
+//! Attributes.
+
+use deadlock_model::{Expr, Op, Prim, TaskOp, array};
+
+use super::code::{atom, element, int, not, prim};
+use super::dispatch::TAG;
+use super::{Job, Lowerer};
+use crate::semantics::{Entity, Meaning, Placed, Shape, Target, TypeId, Want};
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn attribute(
+        &mut self,
+        placed: Placed<'a>,
+        arguments: &[Placed<'a>],
+        wanted: TypeId,
+    ) -> Expr {
+        let (prefix, name) = (placed.part(0), placed.node.name.as_str());
+        match name {
+            _ if placed.node.takes_access() => self.access_to(prefix, wanted),
+            "first" | "last" | "length" => {
+                let (low, high) = self.extent(prefix, arguments.first().copied());
+                let ty = self.names.type_of(placed);
+                match name {
+                    "first" => self.value_at(low, ty),
+                    "last" => self.value_at(high, ty),
+                    _ => {
+                        let length = prim(Prim::Add, [prim(Prim::Subtract, [high, low]), int(1)]);
+                        self.extreme(true, length, int(0))
+                    }
+                }
+            }
+            "count" => self.count(prefix),
+            "callable" | "terminated" | "identity" => {
+                if let Meaning::Exception(name) = self.names.meaning(prefix, Want::ANY) {
+                    return atom(name);
+                }
+                let task = self.task_named(prefix);
+                self.body.observations += 1;
+                match name {
+                    "callable" => self.code.task(TaskOp::IsCallable, [task]),
+                    "terminated" => not(self.code.op(Op::IsAlive, [task])),
+                    _ => task,
+                }
+            }
+            "caller" => {
+                let accepted = self
+                    .body
+                    .accepted
+                    .iter()
+                    .rfind(|own| own.name == prefix.node.name);
+                accepted.map_or(Expr::Unknown, |own| element(0, own.call.clone()))
+            }
+            "tag" if self.names.is_range(prefix) => {
+                let ty = self.names.subtype(prefix);
+                self.tag(ty)
+            }
+            "tag" => {
+                let tag = self.prefix_place(prefix).0.part(atom(TAG)).exclusive();
+                self.read(&tag)
+            }
+            "valid" => super::code::truth(true),
+            "old" => self.value(prefix, wanted),
+            "read" | "write" | "input" | "output" => {
+                self.names.gap(
+                    placed.node,
+                    "What a stream attribute calls was not followed.",
+                );
+                self.foreign_call(
+                    format!("ada.streams.{name}").into(),
+                    placed,
+                    arguments
+                        .iter()
+                        .copied()
+                        .map(crate::semantics::Actual::Written)
+                        .collect(),
+                    matches!(name, "read" | "write" | "output"),
+                )
+            }
+            _ => {
+                let ty = self.names.type_of(prefix);
+                let values = arguments
+                    .iter()
+                    .map(|argument| self.value(*argument, ty))
+                    .collect();
+                self.attribute_function(name, ty, values)
+            }
+        }
+    }
+
+    /// An attribute of a scalar type that is a function.
+    pub(super) fn attribute_function(&mut self, name: &str, ty: TypeId, values: Vec<Expr>) -> Expr {
+        let base = self.names.base(ty);
+        let mut values = values.into_iter();
+        match (name, values.next(), values.next()) {
+            ("pos", Some(value), _) => self.position_of(value, base),
+            ("val", Some(position), _) => {
+                let position = self.within(position, base);
+                self.value_at(position, base)
+            }
+            ("succ" | "pred", Some(value), _) => {
+                let operands = vec![self.position_of(value, base), int(1)];
+                let next = self.predefined(if name == "succ" { "+" } else { "-" }, operands, base);
+                let next = self.within(next, base);
+                self.value_at(next, base)
+            }
+            ("min" | "max", Some(a), Some(b)) => self.extreme(name == "max", a, b),
+            ("mod", Some(value), _) => self.predefined("+", vec![value], base),
+            ("value", Some(text), _) if self.names.is_number(base) => {
+                prim(Prim::ParseInteger, [text])
+            }
+            (_, Some(value), _) => self.pure_result(name.into(), vec![value]),
+            _ => Expr::Unknown,
+        }
+    }
+
+    fn extreme(&mut self, is_highest: bool, a: Expr, b: Expr) -> Expr {
+        let (a, b) = (self.code.fix(a), self.code.fix(b));
+        let is_less = prim(Prim::Less, [a.clone(), b.clone()]);
+        prim(
+            Prim::Choose,
+            if is_highest {
+                [is_less, b, a]
+            } else {
+                [is_less, a, b]
+            },
+        )
+    }
+
+    /// The first and last position of a scalar subtype, or of one dimension of an array.
+    pub(super) fn extent(
+        &mut self,
+        prefix: Placed<'a>,
+        dimension: Option<Placed<'a>>,
+    ) -> (Expr, Expr) {
+        let dimension = dimension.and_then(|own| self.names.static_integer(own));
+        let dimension = dimension.map_or(0, |own| own.clamp(1, 8) as usize - 1);
+        if let Some((low, high)) = self.names.static_extent(prefix, dimension) {
+            return (int(low), int(high));
+        }
+        if let Meaning::Type(ty) = self.names.meaning(prefix, Want::ANY) {
+            let ty = match self.names.shape(ty) {
+                Shape::Array(_) => self
+                    .names
+                    .indexes(ty)
+                    .get(dimension)
+                    .copied()
+                    .unwrap_or(TypeId::UNKNOWN),
+                _ => ty,
+            };
+            return self.subtype_bounds(ty);
+        }
+        let mut whole = self.prefix_place(prefix).0.exclusive();
+        for _ in 0..dimension {
+            let first = self.read(&whole.part(atom(array::FIRST)));
+            whole = whole.part(first);
+        }
+        (
+            self.read(&whole.part(atom(array::FIRST))),
+            self.read(&whole.part(atom(array::LAST))),
+        )
+    }
+
+    fn access_to(&mut self, prefix: Placed<'a>, wanted: TypeId) -> Expr {
+        let Shape::Callback(definition) = self.names.shape(wanted) else {
+            if let Some([Entity::Sub(_), ..]) = self.names.entities(prefix).as_deref() {
+                return Expr::Unknown;
+            }
+            let place = self.place(prefix, TypeId::UNKNOWN);
+            return self.address_of(&place);
+        };
+        let profile = self.names.profile_of(definition);
+        let call = self.names.designate(prefix, &profile);
+        let call = self.names.through_renamings(call);
+        match call.target {
+            Target::Indirect(pointer) => self.value(pointer, wanted),
+            Target::Sub(sub)
+                if call.arguments.len() == profile.parameters.len()
+                    && !self.names[sub].is_entry() =>
+            {
+                let object = call.object.map(|object| self.prefix_place(object).0);
+                let links = self.links(self.names[sub].declaration.env.scope, object.as_ref());
+                let job = if self.names.owner(sub).is_some() {
+                    Job::Guarded(sub)
+                } else {
+                    Job::Sub(sub)
+                };
+                Expr::Closure(self.request(job), links.into())
+            }
+            Target::Foreign(_) => self.code.op(Op::Unknown, []),
+            _ => Expr::Unknown,
+        }
+    }
+}

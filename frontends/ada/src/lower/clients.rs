@@ -1,0 +1,340 @@
+//! Libraries without a main program. Clients call what their packages show.
+
+use deadlock_model::{Callee, Expr, Function, FunctionId, Instr, Op, Prim, System, TaskOp, Traits};
+use rustc_hash::FxHashSet;
+
+use super::calls::Supplied;
+use super::code::{NIL, atom, int, prim};
+use super::places::Place;
+use super::systems::Plan;
+use super::{Header, Job, Lowerer};
+use crate::semantics::{Entity, ObjectId, ScopeId, Shape, SubId, TypeId};
+use crate::syntax::Kind;
+use crate::units::{Part, UnitId};
+
+/// Packages that use each other are one system while they have at most this many operations.
+const MAX_JOINT_OPERATIONS: usize = 24;
+
+/// A library unit, and what clients can call in it.
+struct Library {
+    unit: UnitId,
+    /// The elaboration of the instance that stands for a generic unit.
+    instance: Vec<Job>,
+    operations: Vec<FunctionId>,
+    /// The units that it needs and that declare tasks or protected objects.
+    resources: FxHashSet<UnitId>,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn libraries(
+        &mut self,
+        plan: &mut Plan<'a>,
+        used: &FxHashSet<UnitId>,
+    ) -> Vec<System> {
+        let units = self.names.units;
+        let mut libraries = Vec::new();
+        for (unit, own) in units.all.iter().enumerate() {
+            let is_private = own
+                .context
+                .last()
+                .is_some_and(|word| word.is_word("private"));
+            let is_open = !is_private && !used.contains(&unit) && !units.is_built_in(unit);
+            if is_open && units.declaration(own.name, own.node) == Some(unit) {
+                libraries.extend(self.library(plan, unit));
+            }
+        }
+        self.finish_jobs();
+        let waits = self.functions_that_synchronize();
+        libraries.iter_mut().for_each(|own| {
+            own.operations
+                .retain(|operation| waits[operation.0 as usize])
+        });
+        libraries.retain(|own| !own.operations.is_empty() || plan.synchronizes[own.unit]);
+        let mut groups: Vec<Vec<Library>> = Vec::new();
+        for library in libraries {
+            let is_related = |other: &Library| !other.resources.is_disjoint(&library.resources);
+            let related = groups.extract_if(.., |group| group.iter().any(is_related));
+            let group = related
+                .flatten()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .chain([library])
+                .collect();
+            groups.push(group);
+        }
+        let mut systems = Vec::new();
+        for group in groups {
+            let count: usize = group.iter().map(|own| own.operations.len()).sum();
+            let size = if count <= MAX_JOINT_OPERATIONS {
+                group.len()
+            } else {
+                1
+            };
+            systems.extend(
+                group
+                    .chunks(size)
+                    .map(|members| self.library_system(plan, members)),
+            );
+        }
+        systems
+    }
+
+    fn library(&mut self, plan: &mut Plan<'a>, unit: UnitId) -> Option<Library> {
+        let order = plan.order(&[unit]);
+        let mut resources: FxHashSet<UnitId> = order.iter().map(|step| step.0).collect();
+        resources.retain(|own| plan.synchronizes[*own]);
+        if resources.is_empty() {
+            return None;
+        }
+        self.elaboration(plan, &order);
+        let (mut entity, mut instance, mut operations) = (
+            self.names.declared_unit(unit, None)?,
+            Vec::new(),
+            Vec::new(),
+        );
+        if let Entity::Generic(generic) = entity {
+            entity = self.names.any_instance(generic);
+            if let Entity::Package(package) = entity {
+                self.library_steps(package, &mut instance);
+                self.library_body_steps(package, &mut instance);
+            }
+        }
+        self.add_operations(entity, &mut operations);
+        Some(Library {
+            unit,
+            instance,
+            operations,
+            resources,
+        })
+    }
+
+    fn add_operations(&mut self, entity: Entity<'a>, operations: &mut Vec<FunctionId>) {
+        match entity {
+            Entity::Package(package) if !self.names.is_model(package) => {
+                self.names[package]
+                    .exports
+                    .clone()
+                    .into_iter()
+                    .for_each(|own| self.add_operations(own, operations));
+            }
+            Entity::Sub(sub)
+                if !self.names[sub].is_abstract() && !self.names.is_controlled_operation(sub) =>
+            {
+                operations.push(self.request(Job::Client(sub, None)));
+            }
+            Entity::Object(object) => {
+                let ty = self.names.object_type(object);
+                for sub in self.names.visible_operations(ty) {
+                    operations.push(self.request(Job::Client(sub, Some(object))));
+                }
+            }
+            Entity::Type(ty) => {
+                for sub in self.names.visible_operations(ty) {
+                    operations.push(self.request(Job::Client(sub, None)));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// For each function, whether it can get to a call of an entry or to a lock.
+    fn functions_that_synchronize(&self) -> Vec<bool> {
+        let (mut callers, mut open) = (vec![Vec::new(); self.functions.len()], Vec::new());
+        for (index, function) in self.functions.iter().enumerate() {
+            for instr in function.iter().flat_map(|own| &own.code) {
+                match instr {
+                    Instr::Op {
+                        op: Op::Task(TaskOp::Lock | TaskOp::Enqueue | TaskOp::Create | TaskOp::Spin),
+                        ..
+                    } => open.push(index),
+                    Instr::Call { callee, .. } => match **callee {
+                        Callee::Direct(callee) => callers[callee.0 as usize].push(index),
+                        _ => continue,
+                    },
+                    _ => {}
+                }
+            }
+        }
+        let mut reaches = vec![false; callers.len()];
+        while let Some(index) = open.pop() {
+            if !std::mem::replace(&mut reaches[index], true) {
+                open.extend(&callers[index]);
+            }
+        }
+        reaches
+    }
+
+    fn library_system(&mut self, plan: &mut Plan<'a>, members: &[Library]) -> System {
+        let units: Vec<UnitId> = members.iter().map(|own| own.unit).collect();
+        let order: Vec<(UnitId, Part)> = plan.order(&units);
+        let mut steps = self.elaboration(plan, &order);
+        steps.extend(members.iter().flat_map(|own| &own.instance));
+        let operations: Vec<FunctionId> = members
+            .iter()
+            .flat_map(|own| &own.operations)
+            .copied()
+            .collect();
+        let mut shared: Vec<FunctionId> = operations
+            .iter()
+            .filter_map(|own| self.shared.get(own))
+            .flatten()
+            .copied()
+            .collect();
+        shared.sort_unstable();
+        shared.dedup();
+        steps.extend(shared.iter().map(|own| self.jobs[own.0 as usize]));
+        let start = plan.add(
+            "elaboration".into(),
+            self.names.units.all[units[0]].node.declared(),
+            steps,
+            None,
+        );
+        System {
+            start: self.request(start),
+            operations,
+        }
+    }
+
+    fn shared_place(ty: TypeId, number: Expr) -> Place {
+        Place::at(NIL)
+            .part(atom(format!("shared#{}", ty.0)))
+            .part(atom("the object"))
+            .part(number)
+    }
+
+    pub(super) fn shared_object(&mut self, ty: TypeId, number: u8) -> Function {
+        let name = self
+            .names
+            .declaration_of(ty)
+            .expect("only a declared type synchronizes")
+            .node
+            .part(0);
+        let header = Header {
+            traits: Traits::default(),
+            name: self.names.text(name).into(),
+            ..Header::hidden(name, 0, None)
+        };
+        self.function(header, |this, _| {
+            let origin = this.origin(false, ScopeId::STANDARD, name);
+            this.initialize(
+                &Self::shared_place(ty, int(number)).exclusive(),
+                ty,
+                None,
+                &origin,
+            );
+            if this.names.contents(ty).tasks {
+                this.activate(origin.group);
+            }
+            NIL
+        })
+    }
+
+    /// The type of the object that clients share for a parameter, if it synchronizes.
+    fn shared_type(&mut self, ty: TypeId) -> Option<TypeId> {
+        let designated = self.names.designated_or_self(ty);
+        let base = self.names.base(designated);
+        let is_made = self.names.declaration_of(base).is_some_and(|own| {
+            own.node.kind != Kind::ArrayTypeDefinition && !own.node.has("abstract")
+        });
+        (is_made
+            && self.names.contents(base).synchronizes()
+            && !self.names.is_unconstrained_array(base))
+        .then_some(base)
+    }
+
+    pub(super) fn client_call(&mut self, sub: SubId, object: Option<ObjectId>) -> Function {
+        let (id, call) = (
+            self.request(Job::Client(sub, object)),
+            self.names.open_call(sub),
+        );
+        let owner = self
+            .names
+            .owner(sub)
+            .filter(|_| object.is_none())
+            .map(|own| own.0);
+        let mut header = Header {
+            name: self.title(sub),
+            ..Header::hidden(self.names[sub].name, 0, None)
+        };
+        // Which calls of its entries or operations make sense, only a type's users know.
+        header.traits.api = self.names.owner(sub).is_none();
+        header.traits.library = header.traits.api;
+        self.function(header, |this, _| {
+            let types: Vec<TypeId> = owner
+                .into_iter()
+                .chain(call.profile.parameters.iter().map(|own| own.ty))
+                .collect();
+            let shared: Vec<Option<TypeId>> =
+                types.iter().map(|ty| this.shared_type(*ty)).collect();
+            let first = this.code.op(Op::Unknown, []);
+            let mut arguments = Vec::new();
+            for (index, ty) in types.iter().enumerate() {
+                arguments.push(match shared[index] {
+                    Some(own) => {
+                        let count = |types: &[Option<TypeId>]| {
+                            types.iter().filter(|other| **other == Some(own)).count()
+                        };
+                        let place = this.shared_argument(
+                            id,
+                            own,
+                            count(&shared),
+                            count(&shared[..index]),
+                            first.clone(),
+                        );
+                        match this.names.shape(*ty) {
+                            Shape::Access(_) => Place::Value(this.address_of(&place)),
+                            _ => place,
+                        }
+                    }
+                    None => this.unknown_argument(*ty),
+                });
+            }
+            let supplied = Supplied {
+                object: object
+                    .map(|own| this.object_place(own))
+                    .or_else(|| owner.map(|_| arguments.remove(0))),
+                arguments,
+                is_static: true,
+            };
+            let at = this.names[sub].declaration.with(this.names[sub].name);
+            this.call(call, at, supplied);
+            NIL
+        })
+    }
+
+    /// One object serves a lone parameter. Several parameters of a type get two, in either order.
+    fn shared_argument(
+        &mut self,
+        user: FunctionId,
+        ty: TypeId,
+        count: usize,
+        earlier: usize,
+        first: Expr,
+    ) -> Place {
+        let objects: Vec<_> = (1..=count.min(2) as u8)
+            .map(|number| self.request(Job::Shared(ty, number)))
+            .collect();
+        self.shared.entry(user).or_default().extend(objects);
+        let first = prim(Prim::OneOf, [first, int(1), int(2)]);
+        let number = match (count, earlier % 2) {
+            (1, _) => int(1),
+            (_, 0) => first,
+            _ => prim(Prim::Subtract, [int(3), first]),
+        };
+        Self::shared_place(ty, self.code.fix(number))
+    }
+
+    fn unknown_argument(&mut self, ty: TypeId) -> Place {
+        let value = self.code.op(Op::Unknown, []);
+        if let (Shape::Integer(_), Some((low, high))) =
+            (self.names.shape(ty), self.names.static_range(ty))
+        {
+            let is_outside = [[value.clone(), int(low)], [int(high), value.clone()]]
+                .map(|pair| prim(Prim::Less, pair));
+            let inside = self.code.only_if(prim(Prim::Or, is_outside));
+            self.code.op(Op::Impossible, []);
+            self.code.place(inside);
+        }
+        Place::Local(self.code.new_var(value), Vec::new())
+    }
+}

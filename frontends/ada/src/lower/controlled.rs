@@ -1,0 +1,189 @@
+//! Initialize, Adjust and Finalize.
+
+use deadlock_model::{Expr, Function, Prim, array};
+
+use super::calls::Supplied;
+use super::code::{NIL, atom};
+use super::places::Place;
+use super::{Header, Job, Lowerer};
+use crate::semantics::{Meaning, Placed, Shape, SubId, TypeId, Want};
+use crate::syntax::Kind;
+
+impl<'a> Lowerer<'a> {
+    /// One of the three operations of a controlled type, as its root declares it.
+    fn root_operation(&mut self, ty: TypeId, name: &str) -> Option<SubId> {
+        let root = self.names.root(ty);
+        let subs = self
+            .names
+            .is_controlled(ty)
+            .then(|| self.names.neighbours(root, name.into()))?;
+        subs.into_iter().find(|sub| {
+            self.names
+                .controlling(*sub)
+                .is_some_and(|own| own.1 == root)
+        })
+    }
+
+    pub(super) fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
+        let Some(root) = self.root_operation(ty, name) else {
+            return;
+        };
+        let (address, base) = (self.address_of(place), self.names.base(ty));
+        if self.names.is_class_wide(ty) {
+            let dispatcher = self.request(Job::Dispatch(root, base));
+            self.code.call(dispatcher, vec![address]);
+        } else if let Some(sub) = self.names.overriding(root, base).filter(|sub| *sub != root) {
+            let supplied = Supplied {
+                arguments: vec![Place::at(address)],
+                is_static: true,
+                ..Supplied::default()
+            };
+            let (call, span) = (self.names.open_call(sub), self.code.span);
+            let start = self.code.position();
+            self.call(call, self.names[sub].declaration, supplied);
+            self.code.blame_since(start, span);
+        }
+    }
+
+    pub(super) fn finalize(&mut self, place: &Place, ty: TypeId) {
+        self.for_controlled(place, ty, Job::Finalize);
+    }
+
+    pub(super) fn adjust(&mut self, place: &Place, ty: TypeId) {
+        self.for_controlled(place, ty, Job::Adjust);
+    }
+
+    fn for_controlled(&mut self, place: &Place, ty: TypeId, job: fn(TypeId) -> Job) {
+        let base = self.names.base(ty);
+        if self.names.is_class_wide(ty) {
+            let name = if job(base) == Job::Finalize(base) {
+                "finalize"
+            } else {
+                "adjust"
+            };
+            self.call_controlled(place, ty, name);
+        } else if let Some(own) = self
+            .names
+            .declaration_of(base)
+            .filter(|_| self.names.contents(base).controlled)
+        {
+            let arguments = [
+                vec![self.address_of(place)],
+                self.links(own.env.scope, None),
+            ]
+            .concat();
+            let function = self.request(job(base));
+            self.code.call(function, arguments);
+        }
+    }
+
+    /// A value for a new object, adjusted if it is a copy of another.
+    pub(super) fn owned(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
+        let own = if ty == TypeId::UNKNOWN {
+            self.names.type_of(placed)
+        } else {
+            ty
+        };
+        let contents = self.names.contents(own);
+        if contents.tasks && placed.node.kind != Kind::Aggregate {
+            self.unmodelled(
+                placed.node,
+                "Tasks in the result of a function are not modelled.",
+            );
+        }
+        let is_copy = contents.controlled
+            && !matches!(
+                self.names.meaning(placed, Want::Value(ty)),
+                Meaning::Call(_) | Meaning::Expression
+            );
+        let value = self.checked(placed, ty);
+        if !is_copy {
+            return value;
+        }
+        let copy = self.temporary();
+        self.write(&copy, value);
+        self.adjust(&copy, own);
+        let value = self.read(&copy);
+        self.write(&copy, NIL);
+        value
+    }
+
+    pub(super) fn finalizer(&mut self, ty: TypeId) -> Function {
+        self.controlled_function(ty, |this, object| {
+            this.call_controlled(object, ty, "finalize");
+            this.for_parts(object, ty, true, Self::finalize);
+        })
+    }
+
+    pub(super) fn adjuster(&mut self, ty: TypeId) -> Function {
+        self.controlled_function(ty, |this, object| {
+            this.for_parts(object, ty, false, Self::adjust);
+            this.call_controlled(object, ty, "adjust");
+        })
+    }
+
+    fn controlled_function(
+        &mut self,
+        ty: TypeId,
+        write: impl FnOnce(&mut Self, &Place),
+    ) -> Function {
+        let own = self
+            .names
+            .declaration_of(ty)
+            .expect("a type with controlled parts is declared");
+        let mut header = Header::hidden(own.node, 1, Some(own.env.scope));
+        header.traits.defers_interrupts = true;
+        self.function(header, |this, values| {
+            write(this, &Place::at(values[0].clone()).exclusive());
+            NIL
+        })
+    }
+
+    fn for_parts(
+        &mut self,
+        object: &Place,
+        ty: TypeId,
+        is_reversed: bool,
+        visit: fn(&mut Self, &Place, TypeId),
+    ) {
+        if let Shape::Array(_) = self.names.shape(ty) {
+            let (element, dimensions) = (self.names.element(ty), self.names.indexes(ty).len());
+            return self.for_elements(object, dimensions, is_reversed, &|this, part| {
+                visit(this, part, element)
+            });
+        }
+        let mut fields = self.names.fields(ty);
+        if is_reversed {
+            fields.reverse();
+        }
+        for field in fields {
+            let (ty, key) = (self.names.object_type(field), self.key(field));
+            if self.names.contents(ty).controlled {
+                // A component of another variant is not there.
+                let whole = self.read(object);
+                let absent = self
+                    .code
+                    .only_if(super::code::prim(Prim::MapHas, [key.clone(), whole]));
+                visit(self, &object.part(key), ty);
+                self.code.place(absent);
+            }
+        }
+    }
+
+    pub(super) fn for_elements(
+        &mut self,
+        whole: &Place,
+        dimensions: usize,
+        is_reversed: bool,
+        visit: &dyn Fn(&mut Self, &Place),
+    ) {
+        if dimensions == 0 {
+            return visit(self, whole);
+        }
+        let [low, high] = [array::FIRST, array::LAST]
+            .map(|bound| self.read(&whole.part(atom(bound)).exclusive()));
+        self.count_through((low, high), is_reversed, |this, index| {
+            this.for_elements(&whole.part(index), dimensions - 1, is_reversed, visit);
+        });
+    }
+}

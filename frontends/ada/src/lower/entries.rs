@@ -1,0 +1,294 @@
+//! Entry calls, requeues, and what serving a call does.
+//!
+//! The answer to a call is `{ok, arguments}` with the arguments as they are then, `{raised,
+//! exception}`, `down` or `timeout`.
+
+use std::rc::Rc;
+
+use deadlock_model::{Expr, Manner, Name, Patience, Prim, TaskOp, Var};
+
+use super::calls::Supplied;
+use super::code::{
+    NIL, atom, element, equal, int, is_interrupt, myself, not, prim, truth, tuple, word,
+};
+use super::places::Place;
+use super::{Job, Lowerer};
+use crate::semantics::{
+    Call, Placed, Profile, ScopeId, Shape, SubId, TASKING_ERROR, Target, TypeId,
+};
+
+/// A call that the function is serving.
+#[derive(Clone)]
+pub(super) struct Accepted<'a> {
+    pub name: Name,
+    pub call: Expr,
+    profile: Rc<Profile<'a>>,
+    parameters: Vec<Place>,
+    is_requeued: Var,
+}
+
+/// A call that has been made, and whose answer is still to be collected.
+pub(super) struct Pending {
+    pub channel: Expr,
+    pub ticket: Expr,
+    results: Vec<(usize, Place)>,
+    /// The protected object whose barriers may depend on the length of the queue.
+    counted: Option<(Place, TypeId)>,
+}
+
+/// An entry of one task or protected object.
+struct Queue {
+    entry: SubId,
+    owner: TypeId,
+    object: Place,
+    index: Expr,
+    is_external: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn entry_key(&self, entry: SubId, index: Expr) -> Expr {
+        tuple([
+            atom(self.names.text(self.names[entry].name)),
+            int(entry.0),
+            index,
+        ])
+    }
+
+    pub(super) fn family_index(&mut self, entry: SubId, index: Option<Placed<'a>>) -> Expr {
+        match (self.names[entry].family(), index) {
+            (Some(range), Some(index)) => {
+                let ty = self.names.subtype(range);
+                let position = self.chosen_position(index, ty);
+                let position = self.within(position, ty);
+                self.code.fix(position)
+            }
+            (Some(_), None) => Expr::Unknown,
+            (None, _) => NIL,
+        }
+    }
+
+    fn queue(&mut self, call: &Call<'a>, object: Option<Place>) -> Option<Queue> {
+        let Target::Sub(entry) = call.target else {
+            return None;
+        };
+        let (owner, scope) = self
+            .names
+            .owner(entry)
+            .filter(|_| self.names[entry].is_entry())?;
+        let object = object.or_else(|| Some(self.prefix_place(call.object?).0));
+        Some(Queue {
+            entry,
+            owner,
+            is_external: object.is_some(),
+            object: object.unwrap_or_else(|| self.frame(scope)),
+            index: self.family_index(entry, call.index),
+        })
+    }
+
+    fn is_task(&mut self, ty: TypeId) -> bool {
+        matches!(self.names.shape(ty), Shape::Task)
+    }
+
+    /// The process or the address that has the queue.
+    fn queue_owner(&mut self, queue: &Queue) -> Expr {
+        if self.is_task(queue.owner) {
+            self.process_of(&queue.object)
+        } else {
+            self.address_of(&queue.object)
+        }
+    }
+
+    fn submit(&mut self, queue: &Queue, call: Expr, at: Placed<'a>) {
+        self.body.effects += 1;
+        let owner = self.queue_owner(queue);
+        self.code.span = at.node.span;
+        if queue.is_external && !self.is_task(queue.owner) {
+            let links = self.links(
+                self.names[queue.entry].declaration.env.scope,
+                Some(&queue.object),
+            );
+            let enter = self.request(Job::Enter(queue.entry));
+            self.code
+                .call(enter, [vec![queue.index.clone(), call], links].concat());
+        } else {
+            let (channel, entry) = (
+                self.channel(queue.owner),
+                self.entry_key(queue.entry, queue.index.clone()),
+            );
+            self.code
+                .task(TaskOp::Enqueue, [channel, owner, entry, call]);
+        }
+    }
+
+    /// `None` if the call is not that of an entry.
+    pub(super) fn begin_entry_call(
+        &mut self,
+        call: &Call<'a>,
+        at: Placed<'a>,
+        supplied: Supplied,
+        manner: Manner,
+    ) -> Option<Pending> {
+        let mut queue = self.queue(call, supplied.object)?;
+        queue.is_external = true;
+        let (passed, ticket) = (self.pass(call, supplied.arguments), int(self.serial()));
+        self.submit(
+            &queue,
+            tuple([myself(), ticket.clone(), word(manner), tuple(passed.values)]),
+            at,
+        );
+        let is_counted = !self.is_task(queue.owner) && self.counts_calls(queue.owner);
+        Some(Pending {
+            channel: self.channel(queue.owner),
+            ticket,
+            results: passed.results,
+            counted: is_counted.then_some((queue.object, queue.owner)),
+        })
+    }
+
+    pub(super) fn collect(&mut self, pending: &Pending, patience: Patience) -> Expr {
+        self.code.task(
+            TaskOp::Collect,
+            [
+                pending.channel.clone(),
+                pending.ticket.clone(),
+                word(patience),
+            ],
+        )
+    }
+
+    /// What follows a call that was taken back.
+    pub(super) fn after_cancel(&mut self, pending: &Pending) {
+        if let Some((object, ty)) = &pending.counted {
+            self.reconsider_barriers(object, *ty);
+        }
+    }
+
+    /// Raises what the entry raised, or copies its parameters back.
+    pub(super) fn end_entry_call(&mut self, pending: &Pending, answer: Expr) {
+        self.code
+            .raise_if(equal(answer.clone(), atom("down")), atom(TASKING_ERROR));
+        let content = element(1, answer.clone());
+        self.code
+            .raise_if(equal(element(0, answer), atom("raised")), content.clone());
+        for (index, place) in &pending.results {
+            self.write(place, element(*index, content.clone()));
+        }
+    }
+
+    pub(super) fn entry_call(
+        &mut self,
+        call: &Call<'a>,
+        at: Placed<'a>,
+        supplied: Supplied,
+    ) -> Expr {
+        if let Some(pending) = self.begin_entry_call(call, at, supplied, Manner::Revocable) {
+            let answer = self.collect(&pending, Patience::Endless);
+            self.end_entry_call(&pending, answer);
+        }
+        NIL
+    }
+
+    pub(super) fn count(&mut self, name: Placed<'a>) -> Expr {
+        let call = self.names.entry_named(name, &Rc::default());
+        let Some(queue) = call.and_then(|call| self.queue(&call, None)) else {
+            return self.unmodelled(name.node, "This entry was not found.");
+        };
+        self.body.observations += 1;
+        let (owner, entry) = (
+            self.queue_owner(&queue),
+            self.entry_key(queue.entry, queue.index),
+        );
+        self.code.task(TaskOp::Count, [owner, entry])
+    }
+
+    /// The arguments of an accepted call, with what has been assigned to its parameters.
+    fn current_arguments(&mut self, accepted: &Accepted<'a>) -> Expr {
+        let mut arguments = element(3, accepted.call.clone());
+        for (index, (parameter, place)) in
+            (1..).zip(accepted.profile.parameters.iter().zip(&accepted.parameters))
+        {
+            if self.is_copied_back(parameter) {
+                arguments = prim(Prim::SetElement, [int(index), arguments, self.read(place)]);
+            }
+        }
+        arguments
+    }
+
+    pub(super) fn requeue(&mut self, placed: Placed<'a>) {
+        let accepted = self.body.accepted.last().cloned();
+        let target = accepted
+            .as_ref()
+            .and_then(|own| self.names.entry_named(placed.part(0), &own.profile));
+        match accepted.zip(target.and_then(|call| self.queue(&call, None))) {
+            Some((accepted, queue)) => {
+                let part = |index| element(index, accepted.call.clone());
+                let manner = if placed.node.has("abort") {
+                    part(2)
+                } else {
+                    word(Manner::Firm)
+                };
+                let call = tuple([part(0), part(1), manner, self.current_arguments(&accepted)]);
+                self.submit(&queue, call, placed);
+                self.code.assign(accepted.is_requeued, truth(true));
+            }
+            None => drop(self.unmodelled(
+                placed.node,
+                "A requeue through an interface is not modelled.",
+            )),
+        }
+        self.leave_body();
+    }
+
+    /// Runs an accept statement's or an entry's body in its scope, and answers the call.
+    pub(super) fn serve(
+        &mut self,
+        entry: SubId,
+        call: Expr,
+        scope: ScopeId,
+        body: &'a crate::syntax::Node,
+    ) {
+        let profile = self.names.profile(entry);
+        let values = (0..profile.parameters.len())
+            .map(|index| element(index, element(3, call.clone())))
+            .collect();
+        let places = self.received(&profile, values);
+        let accepted = Accepted {
+            name: self.names[entry].name.name,
+            call: call.clone(),
+            parameters: self.bind_parameters(scope, body, places),
+            profile,
+            is_requeued: self.code.new_var(truth(false)),
+        };
+        self.code.open_region();
+        let exit = self.code.exit();
+        self.body.returns.push(exit);
+        self.body.accepted.push(accepted.clone());
+        self.region(scope, body, false);
+        self.body.accepted.pop();
+        self.body.returns.pop();
+        self.code.place(exit.label);
+        let cleanup = self.code.begin_cleanup();
+        let (exception, past) = (
+            cleanup.exception.clone(),
+            self.code.only_if(not(Expr::Var(accepted.is_requeued))),
+        );
+        let failure = prim(
+            Prim::Choose,
+            [
+                is_interrupt(exception.clone()),
+                atom("down"),
+                tuple([atom("raised"), exception.clone()]),
+            ],
+        );
+        let success = tuple([atom("ok"), self.current_arguments(&accepted)]);
+        self.code.task(
+            TaskOp::Reply,
+            [
+                call,
+                prim(Prim::Choose, [equal(exception, NIL), success, failure]),
+            ],
+        );
+        self.code.place(past);
+        self.code.end_cleanup(cleanup);
+    }
+}

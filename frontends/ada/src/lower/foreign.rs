@@ -1,0 +1,240 @@
+//! Calls of subprograms that have no body in the scan.
+
+use deadlock_model::{Callee, Effect, Expr, MemoryOp, Name, Op, TaskOp};
+
+use super::Lowerer;
+use super::calls::Supplied;
+use super::code::{NIL, atom, equal, myself, not};
+use super::places::Place;
+use super::values::null;
+use crate::library::{self, Behaviour};
+use crate::semantics::{
+    Actual, Call, Meaning, Mode, Placed, Role, Shape, SubId, SubKind, TypeId, Want,
+};
+use crate::syntax::Node;
+
+impl<'a> Lowerer<'a> {
+    /// The result of a call whose subprogram has no body. `None` if it has one, or dispatches.
+    pub(super) fn bodiless(
+        &mut self,
+        sub: SubId,
+        call: &Call<'a>,
+        at: Placed<'a>,
+        supplied: &Supplied,
+    ) -> Option<Expr> {
+        let name = match self.names.implementation(sub) {
+            SubKind::Body(_) => return None,
+            _ if self.names[sub].is_abstract() => return None,
+            SubKind::Foreign(name) => name,
+            _ if self.names.is_built_in(self.names[sub].name) => {
+                return Some(self.intrinsic(sub, call, supplied));
+            }
+            _ if self.names.is_imported(sub) => library::ANY_INPUT.into(),
+            _ => {
+                let declaration = self.names[sub].name;
+                self.names.gap(
+                    declaration,
+                    "Its body was not scanned, and is taken never to wait.",
+                );
+                declaration.name
+            }
+        };
+        Some(self.foreign_subprogram(
+            name,
+            call,
+            at,
+            supplied.arguments.clone(),
+            call.profile.result.is_some(),
+        ))
+    }
+
+    /// The subprograms of the models that Ada cannot express.
+    fn intrinsic(&mut self, sub: SubId, call: &Call<'a>, supplied: &Supplied) -> Expr {
+        let passed = self.pass(call, supplied.arguments.clone());
+        let first = passed.values.first().cloned().unwrap_or(NIL);
+        match self.names[sub].declaration.node.declared().name.as_str() {
+            "raise_exception" | "reraise_occurrence" => self
+                .code
+                .raise_if(not(equal(first.clone(), int_zero())), first),
+            "current_task" => return myself(),
+            "abort_task" => self.abort(first),
+            "is_terminated" => return not(self.code.op(Op::IsAlive, [first])),
+            "is_callable" => return self.code.task(TaskOp::IsCallable, [first]),
+            "unchecked_deallocation" => {
+                let pointer = self.code.fix(first);
+                let past = self.code.only_if(not(equal(pointer.clone(), null())));
+                let ty = call
+                    .profile
+                    .parameters
+                    .first()
+                    .map_or(TypeId::UNKNOWN, |own| own.ty);
+                let ty = self.names.designated_or_self(ty);
+                self.finalize(&Place::at(pointer.clone()), ty);
+                // A task that is still running needs its discriminants.
+                if !self.names.contents(ty).tasks {
+                    self.code.op(Op::Memory(MemoryOp::Free), [pointer]);
+                }
+                self.code.place(past);
+                passed
+                    .results
+                    .iter()
+                    .for_each(|(_, place)| self.write(place, null()));
+            }
+            _ => return Expr::Unknown,
+        }
+        NIL
+    }
+
+    pub(super) fn foreign_subprogram(
+        &mut self,
+        name: Name,
+        call: &Call<'a>,
+        at: Placed<'a>,
+        supplied: Vec<Place>,
+        is_function: bool,
+    ) -> Expr {
+        if call.profile.parameters.is_empty() && !call.arguments.is_empty()
+            || supplied.is_empty() && call.arguments.is_empty()
+        {
+            let is_statement = !is_function && call.is_statement;
+            return self.foreign_call(name, at, call.arguments.clone(), is_statement);
+        }
+        self.note_escapes(&call.arguments);
+        let (behaviour, passed) = (library::behaviour(&name), self.pass(call, supplied));
+        for (_, place) in &passed.results {
+            let value = self.unknown_from(behaviour);
+            self.write(place, value);
+        }
+        self.foreign_result(name, passed.values, !is_function)
+    }
+
+    /// A call whose parameters are not known.
+    pub(super) fn foreign_call(
+        &mut self,
+        name: Name,
+        at: Placed<'a>,
+        arguments: Vec<Actual<'a>>,
+        is_statement: bool,
+    ) -> Expr {
+        let behaviour = library::behaviour(&name);
+        if behaviour == Behaviour::Unmodelled {
+            self.unmodelled(
+                at.node,
+                "This part of the library affects tasks, and is not modelled.",
+            );
+        }
+        self.note_escapes(&arguments);
+        let mut values = Vec::new();
+        for placed in arguments.into_iter().filter_map(Actual::placed) {
+            if is_statement && !library::only_reads(&name) && self.is_changeable(placed) {
+                let (place, value) = (self.variable(placed), self.unknown_from(behaviour));
+                self.write(&place, value);
+            } else if behaviour == Behaviour::Pure && !is_statement {
+                values.push(self.value(placed, TypeId::UNKNOWN));
+            } else {
+                self.evaluate(placed);
+            }
+        }
+        self.foreign_result(name, values, is_statement)
+    }
+
+    fn foreign_result(&mut self, name: Name, values: Vec<Expr>, is_statement: bool) -> Expr {
+        let behaviour = library::behaviour(&name);
+        if behaviour == Behaviour::Input {
+            for exception in self.body.expected.clone() {
+                let raises = self.code.op(Op::Unknown, []);
+                self.code.raise_if(raises, atom(exception));
+            }
+        }
+        self.body.effects += u32::from(is_statement && !name.ends_with("yield"));
+        match behaviour {
+            _ if is_statement => NIL,
+            Behaviour::Pure => self.pure_result(name, values),
+            _ => self.unknown_from(behaviour),
+        }
+    }
+
+    pub(super) fn pure_result(&mut self, name: Name, values: Vec<Expr>) -> Expr {
+        let (module, effect) = (Name::default(), Effect::Pure);
+        self.code.invoke(
+            Callee::Foreign {
+                module,
+                name,
+                effect,
+            },
+            values,
+        )
+    }
+
+    fn unknown_from(&mut self, behaviour: Behaviour) -> Expr {
+        match behaviour {
+            Behaviour::Input => self.code.op(Op::Unknown, []),
+            _ => Expr::Unknown,
+        }
+    }
+
+    /// Whether an actual is a variable of plain data, which a procedure may have changed.
+    fn is_changeable(&mut self, placed: Placed<'a>) -> bool {
+        let ty = self.names.type_of(placed);
+        if self.names.contents(ty).identity
+            || matches!(self.names.shape(ty), Shape::Access(_) | Shape::Callback(_))
+        {
+            return false;
+        }
+        match self.names.meaning(placed, Want::ANY) {
+            Meaning::Object(object) => !matches!(
+                self.names[object].role,
+                Role::Constant | Role::Discriminant | Role::Parameter(Mode::In)
+            ),
+            Meaning::Field(_, field) if self.names[field].role == Role::Discriminant => false,
+            Meaning::Field(..) | Meaning::ForeignField(_) | Meaning::Index | Meaning::Slice => {
+                !self.is_constant(placed.part(0))
+            }
+            Meaning::Dereference(_) => true,
+            _ => false,
+        }
+    }
+
+    fn is_constant(&mut self, prefix: Placed<'a>) -> bool {
+        let ty = self.names.type_of(prefix);
+        !matches!(self.names.shape(ty), Shape::Access(_))
+            && match self.names.meaning(prefix, Want::ANY) {
+                Meaning::Object(object) => matches!(
+                    self.names[object].role,
+                    Role::Constant | Role::Parameter(Mode::In)
+                ),
+                Meaning::Field(..) | Meaning::Index => self.is_constant(prefix.part(0)),
+                meaning => matches!(meaning, Meaning::Call(_)),
+            }
+    }
+
+    /// Code that is not followed could call what it is given, and so end a wait.
+    fn note_escapes(&mut self, arguments: &[Actual<'a>]) {
+        for placed in arguments.iter().filter_map(|actual| actual.placed()) {
+            let subject = if placed.node.takes_access() {
+                placed.part(0)
+            } else {
+                placed
+            };
+            let ty = self.names.type_of(subject);
+            let designated = self.names.designated_or_self(ty);
+            let is_code = matches!(self.names.shape(ty), Shape::Callback(_))
+                || (Node::takes_access(placed.node)
+                    && matches!(
+                        self.names.meaning(subject, Want::Statement),
+                        Meaning::Call(_) | Meaning::Unknown
+                    ));
+            if is_code || self.names.contents(designated).synchronizes() {
+                self.unmodelled(
+                    placed.node,
+                    "This goes to code that was not followed, which may call it.",
+                );
+            }
+        }
+    }
+}
+
+/// `Null_Id` and `Null_Occurrence`, as the model of `Ada.Exceptions` has them.
+fn int_zero() -> Expr {
+    super::code::int(0)
+}

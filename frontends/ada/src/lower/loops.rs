@@ -1,0 +1,214 @@
+//! Loops, and which of them only wait.
+
+use deadlock_model::{Expr, Prim, TaskOp, array};
+
+use super::Lowerer;
+use super::code::{atom, int, not, prim, truth};
+use super::places::Place;
+use crate::library;
+use crate::semantics::{Env, Placed, Region, Role, Shape, TypeId};
+use crate::syntax::{Kind, Node};
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn loop_statement(&mut self, placed: Placed<'a>) {
+        let node = placed.node;
+        let (name, exit) = (
+            node.child(Kind::LoopLabel).map(|label| label.part(0)),
+            self.code.exit(),
+        );
+        let body = node.child(Kind::Statements).unwrap_or(node.last());
+        self.body
+            .loops
+            .push((name.map(|name| name.name).unwrap_or_default(), exit));
+        let env = name.map_or(placed.env, |name| {
+            self.names
+                .add_scope(Region::Block, Some(placed.env), Some(name))
+                .env()
+        });
+        let placed = Placed { env, ..placed };
+        match node.child(Kind::Iteration) {
+            Some(iteration) => self.iterate(placed.with(iteration), |this, env, _| {
+                this.statement(Placed { node: body, env })
+            }),
+            None if node.has("for") => {
+                drop(self.unmodelled(node.part(0), "This kind of loop is not modelled."))
+            }
+            None => self.open_loop(placed, body),
+        }
+        self.body.loops.pop();
+        self.code.place(exit.label);
+    }
+
+    fn open_loop(&mut self, placed: Placed<'a>, body: &'a Node) {
+        let (head, before) = (
+            self.code.label(),
+            (self.body.observations, self.body.effects),
+        );
+        let end = placed.after("while").map(|condition| {
+            let condition = self.condition(condition);
+            self.code.only_if(condition)
+        });
+        self.statement(placed.with(body));
+        let leaves = |node: &Node| {
+            matches!(
+                node.kind,
+                Kind::ExitStatement | Kind::SimpleReturnStatement | Kind::GotoStatement
+            )
+        };
+        let observes = self.body.observations > before.0
+            || !body.contains(|node| node.kind == Kind::AssignmentStatement);
+        let keyword = placed.node.word("while").or(placed.node.word("loop"));
+        self.code.span = keyword.unwrap_or(placed.node).span;
+        if end.is_none() && !body.contains(leaves) {
+            // Other tasks must get their turn, and an abort its chance.
+            self.code.task(TaskOp::Sleep, []);
+        } else if observes && self.body.effects == before.1 {
+            self.code.task(TaskOp::Spin, []);
+        }
+        self.code.jump(head);
+        end.into_iter().for_each(|end| self.code.place(end));
+    }
+
+    /// Lowers the body once, for each position from one bound to the other.
+    pub(super) fn count_through(
+        &mut self,
+        (low, high): (Expr, Expr),
+        is_reversed: bool,
+        body: impl FnOnce(&mut Self, Expr),
+    ) {
+        let (first, last, step) = if is_reversed {
+            (high, low, -1)
+        } else {
+            (low, high, 1)
+        };
+        let (position, last) = (self.code.new_var(first), self.code.fix(last));
+        let (current, head) = (Expr::Var(position), self.code.label());
+        let order = if is_reversed {
+            [current.clone(), last]
+        } else {
+            [last, current.clone()]
+        };
+        let end = self.code.only_if(not(prim(Prim::Less, order)));
+        body(self, current.clone());
+        self.code
+            .assign(position, prim(Prim::Add, [current, int(step)]));
+        self.code.jump(head);
+        self.code.place(end);
+    }
+
+    /// Lowers the body in the scope of a loop parameter, and gives it the position.
+    pub(super) fn iterate(&mut self, iteration: Placed<'a>, body: impl Fn(&mut Self, Env, Expr)) {
+        let (node, subject) = (
+            iteration.node,
+            iteration
+                .after("of")
+                .or(iteration.after("in"))
+                .unwrap_or(iteration),
+        );
+        let scope = self
+            .names
+            .add_scope(Region::Block, Some(iteration.env), None);
+        let is_reversed = node.has("reverse");
+        let turn = |this: &mut Self, place: Place, ty: TypeId, position: Expr| {
+            let role = if node.has("of") {
+                Role::Variable
+            } else {
+                Role::Constant
+            };
+            let parameter = this.names.add_implicit(scope, node.part(0), role, ty);
+            this.bind(parameter, place);
+            let filter = Placed {
+                env: scope.env(),
+                ..iteration
+            }
+            .after("when")
+            .map(|filter| {
+                let condition = this.condition(filter);
+                this.code.only_if(condition)
+            });
+            body(this, scope.env(), position);
+            filter.into_iter().for_each(|past| this.code.place(past));
+        };
+        let ty = self.names.type_of(subject);
+        if !node.has("of")
+            && (self.names.is_range(subject)
+                || !matches!(self.names.shape(ty), Shape::Record | Shape::Foreign))
+        {
+            let ty = self.names.subtype(subject);
+            let bounds = self.subtype_bounds(ty);
+            return self.count_through(bounds, is_reversed, |this, position| {
+                let value = this.value_at(position.clone(), ty);
+                turn(this, Place::Value(value), ty, position);
+            });
+        }
+        let (whole, ty) = self.prefix_place(subject);
+        let whole = match whole {
+            Place::Memory(address, access) => Place::Memory(self.code.fix(address), access),
+            Place::Value(value) => Place::Value(self.code.fix(value)),
+            local => local,
+        };
+        let (items, items_type, bounds) = self.sequence_of(whole, ty, subject);
+        let (element, dimensions) = (
+            self.names.element(items_type),
+            self.names.indexes(items_type).len(),
+        );
+        self.count_through(bounds, is_reversed, |this, position| {
+            let item = items.part(position.clone());
+            this.for_elements(&item, dimensions - 1, is_reversed, &|this, item| {
+                turn(this, item.clone(), element, position.clone())
+            });
+        });
+    }
+
+    /// The array that a loop goes through, its type, and the positions that count.
+    fn sequence_of(
+        &mut self,
+        whole: Place,
+        ty: TypeId,
+        subject: Placed<'a>,
+    ) -> (Place, TypeId, (Expr, Expr)) {
+        if let Shape::Array(_) = self.names.shape(ty) {
+            let [low, high] = [array::FIRST, array::LAST]
+                .map(|bound| self.read(&whole.part(atom(bound)).exclusive()));
+            return (whole, ty, (low, high));
+        }
+        match [library::ITEMS, library::LENGTH].map(|name| self.names.model_field(ty, name)) {
+            [Some(items), Some(length)] => {
+                let length = self.read(&whole.part(self.key(length)));
+                (
+                    whole.part(self.key(items)),
+                    self.names.object_type(items),
+                    (int(1), length),
+                )
+            }
+            _ => {
+                self.names
+                    .gap(subject.node, "What this loop goes through is not modelled.");
+                (
+                    Place::Value(Expr::Unknown),
+                    TypeId::UNKNOWN,
+                    (int(1), Expr::Unknown),
+                )
+            }
+        }
+    }
+
+    pub(super) fn quantified(&mut self, placed: Placed<'a>) -> Expr {
+        let is_universal = placed.node.has("all");
+        let (result, end) = (self.code.new_var(truth(is_universal)), self.code.label());
+        self.iterate(placed.part(0), |this, env, _| {
+            let holds = this.condition(Placed {
+                node: placed.node.last(),
+                env,
+            });
+            let next = this
+                .code
+                .only_if(if is_universal { not(holds) } else { holds });
+            this.code.assign(result, truth(!is_universal));
+            this.code.jump(end);
+            this.code.place(next);
+        });
+        self.code.place(end);
+        Expr::Var(result)
+    }
+}

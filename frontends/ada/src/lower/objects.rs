@@ -1,0 +1,331 @@
+//! Objects: where each is put, and how it gets its first value.
+
+use deadlock_model::{Expr, MemoryOp, Op, array};
+
+use super::Lowerer;
+use super::code::{atom, int, myself, tuple};
+use super::dispatch::TAG;
+use super::places::Place;
+use super::values::{null, unset};
+use crate::semantics::{ObjectId, Placed, Region, Role, Shape, TypeId};
+use crate::syntax::{Kind, Node};
+
+/// Types that hold types can double at each level, and illegal ones hold themselves.
+const MAX_NESTING: u8 = 24;
+const MAX_INSTRUCTIONS: usize = 200_000;
+
+/// Who the tasks in a new object belong to, and what they are called.
+#[derive(Clone)]
+pub(super) struct Origin<'a> {
+    pub master: Expr,
+    pub group: Expr,
+    pub name: &'a Node,
+    pub depth: u8,
+}
+
+pub(super) fn empty() -> Expr {
+    Expr::Map(Box::default())
+}
+
+impl<'a> Lowerer<'a> {
+    fn is_captured(&self, object: ObjectId) -> bool {
+        let own = &self.names[object];
+        self.names[own.env.scope].region == Region::Package
+            || self
+                .body
+                .captured
+                .as_ref()
+                .is_none_or(|names| names.contains(&own.name.name))
+    }
+
+    /// Makes an object stand for a place. Gives where it is from now on.
+    pub(super) fn bind(&mut self, object: ObjectId, mut place: Place) -> Place {
+        if self.is_captured(object) {
+            let (slot, address) = (self.slot(object), place.address());
+            self.framed.insert(object, address.is_some());
+            let content = address.clone().unwrap_or_else(|| self.read(&place));
+            self.write(&slot.clone().exclusive(), content);
+            if address.is_none() {
+                place = slot;
+            }
+        }
+        self.body.locals.insert(object, place.clone());
+        place
+    }
+
+    /// Gives its place and its type, if it must be finalized.
+    pub(super) fn elaborate_object(&mut self, object: ObjectId) -> Option<(Place, TypeId)> {
+        if self.names.constant(object).is_some() || self.names.is_external(object) {
+            return None;
+        }
+        let (ty, own) = (self.names.object_type(object), &self.names[object]);
+        let (name, initial, scope, role) = (own.name, own.initial, own.env.scope, own.role);
+        let is_aliased = own.declaration.has("aliased");
+        self.code.span = name.span;
+        if role == Role::Renaming {
+            let place = initial.map_or(Place::Value(Expr::Unknown), |renamed| {
+                self.place(renamed, ty)
+            });
+            let address = self.address_of(&place);
+            let place = match place {
+                Place::Memory(_, access) => Place::Memory(self.code.fix(address), access),
+                _ => Place::at(self.code.fix(address)),
+            };
+            self.bind(object, place);
+            return None;
+        }
+        let contents = self.names.contents(ty);
+        let place = if contents.identity
+            || is_aliased
+            || self.is_captured(object)
+            || self.names.is_atomic(object)
+        {
+            self.framed.insert(object, false);
+            self.slot(object).exclusive()
+        } else {
+            let place = Place::Local(self.code.var(), Vec::new());
+            self.body.locals.insert(object, place.clone());
+            place
+        };
+        let origin = self.origin(contents.tasks, scope, name);
+        self.initialize(&place, ty, initial, &origin);
+        contents.controlled.then_some((place, ty))
+    }
+
+    pub(super) fn origin(
+        &mut self,
+        has_tasks: bool,
+        scope: crate::semantics::ScopeId,
+        name: &'a Node,
+    ) -> Origin<'a> {
+        Origin {
+            master: if has_tasks {
+                self.master(scope)
+            } else {
+                super::regions::library_master()
+            },
+            group: self.group(scope),
+            name,
+            depth: 0,
+        }
+    }
+
+    pub(super) fn allocator(&mut self, placed: Placed<'a>, access: TypeId) -> Expr {
+        let subject = placed.with(placed.node.last());
+        let (mark, initial) = match subject.node.kind {
+            Kind::QualifiedExpression => (subject.part(0), Some(subject.part(1))),
+            _ => (subject, None),
+        };
+        let ty = self.names.subtype(mark);
+        let has_tasks = self.names.contents(ty).tasks;
+        let home = self.names.root(access);
+        let home = self
+            .names
+            .declaration_of(home)
+            .map_or(crate::semantics::ScopeId::STANDARD, |own| own.env.scope);
+        let name = if mark.node.kind == Kind::Apply {
+            mark.node.part(0)
+        } else {
+            mark.node
+        };
+        let serial = self.serial();
+        let origin = Origin {
+            group: tuple([myself(), int(-i64::from(serial))]),
+            ..self.origin(has_tasks, home, name)
+        };
+        self.code.span = placed.node.span;
+        let key = atom(format!("{}#{serial}", self.names.text(name)));
+        let place = Place::at(self.code.op(Op::Memory(MemoryOp::Allocate), [key.clone()]))
+            .part(key)
+            .exclusive();
+        self.initialize(&place, ty, initial, &origin);
+        if has_tasks {
+            self.code.span = placed.node.span;
+            self.activate(origin.group);
+        }
+        place.address().unwrap_or(Expr::Unknown)
+    }
+
+    /// Gives a new object its first value: this one, or else the default of its subtype.
+    pub(super) fn initialize(
+        &mut self,
+        place: &Place,
+        ty: TypeId,
+        initial: Option<Placed<'a>>,
+        origin: &Origin<'a>,
+    ) {
+        if origin.depth > MAX_NESTING || self.code.position() > MAX_INSTRUCTIONS {
+            let value = self.unmodelled(origin.name, "This object is too large to be followed.");
+            return self.write(place, value);
+        }
+        let origin = &Origin {
+            depth: origin.depth + 1,
+            ..origin.clone()
+        };
+        let value = match (initial, self.names.shape(ty)) {
+            (Some(initial), _) if initial.node.kind == Kind::QualifiedExpression => {
+                let ty = self.names.subtype(initial.part(0));
+                return self.initialize(place, ty, Some(initial.part(1)), origin);
+            }
+            (Some(initial), Shape::Array(_) | Shape::Record)
+                if initial.node.kind == Kind::Aggregate =>
+            {
+                return self.build(place, ty, initial, origin);
+            }
+            (Some(initial), _) => self.owned(initial, ty),
+            (None, Shape::Record | Shape::Task | Shape::Protected) => {
+                self.build_record(place, ty, None, origin);
+                return self.start(place, ty, origin);
+            }
+            (None, Shape::Array(_)) => {
+                let ranges = self.names.index_ranges(ty).unwrap_or_default();
+                let element = self.names.element(ty);
+                return self.default_array(place, &ranges, element, origin);
+            }
+            (None, Shape::Access(_) | Shape::Callback(_)) => null(),
+            (None, Shape::Foreign) => Expr::Unknown,
+            (None, _) => self
+                .names
+                .default_value(ty)
+                .map_or_else(unset, |value| self.value(value, ty)),
+        };
+        self.write(place, value);
+    }
+
+    /// What follows the components of an object that has no initial value.
+    fn start(&mut self, place: &Place, ty: TypeId, origin: &Origin<'a>) {
+        self.code.span = origin.name.span;
+        match self.names.shape(ty) {
+            Shape::Task => self.create_task(place, ty, origin),
+            Shape::Protected => self.attach_handlers(place, ty),
+            _ => self.call_controlled(place, ty, "initialize"),
+        }
+    }
+
+    pub(super) fn new_array(&mut self, place: &Place, (low, high): (Expr, Expr)) -> (Expr, Expr) {
+        let (low, high) = (self.code.fix(low), self.code.fix(high));
+        self.write(
+            place,
+            Expr::Map(
+                [
+                    atom(array::FIRST),
+                    low.clone(),
+                    atom(array::LAST),
+                    high.clone(),
+                ]
+                .into(),
+            ),
+        );
+        (low, high)
+    }
+
+    fn default_array(
+        &mut self,
+        place: &Place,
+        ranges: &[Placed<'a>],
+        element: TypeId,
+        origin: &Origin<'a>,
+    ) {
+        let Some((range, inner)) = ranges.split_first() else {
+            return self.initialize(place, element, None, origin);
+        };
+        let bounds = self.bounds(*range);
+        let bounds = self.new_array(place, bounds);
+        if self.names.contents(element).identity {
+            self.count_through(bounds, false, |this, index| {
+                this.default_array(&place.part(index), inner, element, origin)
+            });
+        } else {
+            self.default_array(&place.part(atom(array::OTHERS)), inner, element, origin);
+        }
+    }
+
+    /// Fills a record, a task or a protected object from an aggregate, and from defaults.
+    pub(super) fn build_record(
+        &mut self,
+        place: &Place,
+        ty: TypeId,
+        aggregate: Option<Placed<'a>>,
+        origin: &Origin<'a>,
+    ) {
+        let associations: Vec<&Node> = aggregate
+            .iter()
+            .flat_map(|own| own.node.all(Kind::Association))
+            .collect();
+        let ancestor =
+            aggregate.and_then(|own| Some(own.with(own.node.child(Kind::Ancestor)?.part(0))));
+        let inherited = ancestor
+            .map(|own| self.names.type_of(own))
+            .map(|ty| self.names.fields(ty))
+            .unwrap_or_default();
+        let copied = ancestor.filter(|own| !self.names.is_range(*own));
+        let start = copied.map_or_else(empty, |own| self.owned(own, TypeId::UNKNOWN));
+        self.write(place, start);
+        if self.names.is_tagged(ty)
+            || self.names.ancestors(ty).len() > 1 && self.names.contents(ty).identity
+        {
+            let tag = self.tag(ty);
+            self.write(&place.part(atom(TAG)), tag);
+        }
+        let (frames, lineage) = (self.body.frames.len(), self.names.lineage(ty));
+        let scopes = lineage.iter().filter_map(|own| self.names.components(*own));
+        self.body
+            .frames
+            .extend(scopes.map(|scope| (scope, place.clone())));
+        let mut fields = self.names.fields(ty);
+        fields.sort_by_key(|field| self.names[*field].role != Role::Discriminant);
+        let is_delta = copied.is_some() && inherited.len() == fields.len();
+        let constraints = self.names.discriminant_values(ty);
+        let mut positional = associations.iter().filter(|own| own.choices().is_empty());
+        let mut order: Vec<(ObjectId, Option<Placed>)> = Vec::new();
+        for field in fields {
+            let (name, is_inherited) = (self.names[field].name.name, inherited.contains(&field));
+            let names_it = |own: &&&Node| {
+                own.choices().iter().any(|choice| {
+                    choice.name == name || (choice.is_word("others") && !is_inherited)
+                })
+            };
+            let given = associations
+                .iter()
+                .find(|own| names_it(own) && !own.has("others"));
+            let given = given
+                .or_else(|| (!is_inherited).then(|| positional.next()).flatten())
+                .or_else(|| associations.iter().find(names_it));
+            let given = given
+                .map(|own| own.last())
+                .zip(aggregate)
+                .map(|(value, at)| at.with(value));
+            let is_kept = given.is_none() && (is_delta || (is_inherited && copied.is_some()));
+            // An aggregate lacks the components of other variants.
+            let is_absent = given.is_none() && aggregate.is_some() && !is_inherited;
+            let constraint = constraints
+                .iter()
+                .find(|own| own.0 == field)
+                .map(|own| own.1);
+            if constraint.is_some() || !(is_kept || is_absent) {
+                let given = given.filter(|given| !given.node.is_word("<>"));
+                order.push((field, given.or(constraint).or(self.names[field].initial)));
+            }
+        }
+        // The discriminants of a derived type give those of its parent their values.
+        let discriminants = order
+            .iter()
+            .take_while(|own| self.names[own.0].role == Role::Discriminant)
+            .count();
+        order[..discriminants]
+            .sort_by_key(|own| constraints.iter().position(|other| other.0 == own.0));
+        for (field, initial) in order {
+            let (part, ty) = (place.part(self.key(field)), self.names.object_type(field));
+            if initial.is_none() && self.names[field].role == Role::Discriminant {
+                let value = self.code.op(Op::Unknown, []);
+                self.write(&part, value);
+            } else if initial.is_some()
+                || !self.is_arithmetic(ty)
+                || self.names.default_value(ty).is_some()
+            {
+                self.initialize(&part, ty, initial, origin);
+            }
+        }
+        self.body.frames.truncate(frames);
+    }
+}

@@ -1,0 +1,271 @@
+//! Where objects live, and how they are read and written.
+
+use deadlock_model::{Access, Expr, MemoryOp, Name, Op, Prim, Var};
+
+use super::code::{NIL, atom, prim};
+use super::{Job, Lowerer};
+use crate::semantics::{Meaning, ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
+
+#[derive(Clone)]
+pub(super) enum Place {
+    /// A variable of the function, and the keys of a part of it.
+    Local(Var, Vec<Expr>),
+    Memory(Expr, Access),
+    /// What can only be read.
+    Value(Expr),
+}
+
+impl Place {
+    pub fn at(address: Expr) -> Self {
+        Self::Memory(address, Access::Plain)
+    }
+
+    pub fn part(&self, key: Expr) -> Self {
+        match self.clone() {
+            Self::Local(var, mut path) => {
+                path.push(key);
+                Self::Local(var, path)
+            }
+            Self::Memory(address, access) => {
+                Self::Memory(prim(Prim::Address, [address, key]), access)
+            }
+            Self::Value(whole) => Self::Value(prim(Prim::Component, [key, whole])),
+        }
+    }
+
+    pub fn with_access(self, access: Access) -> Self {
+        match self {
+            Self::Memory(address, _) => Self::Memory(address, access),
+            _ => self,
+        }
+    }
+
+    pub fn exclusive(self) -> Self {
+        self.with_access(Access::Exclusive)
+    }
+
+    pub fn address(&self) -> Option<Expr> {
+        match self {
+            Self::Memory(address, _) => Some(address.clone()),
+            _ => None,
+        }
+    }
+}
+
+fn part_of(whole: Expr, path: &[Expr]) -> Expr {
+    path.iter().fold(whole, |whole, key| {
+        prim(Prim::Component, [key.clone(), whole])
+    })
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn read(&mut self, place: &Place) -> Expr {
+        match place {
+            Place::Local(var, path) => part_of(Expr::Var(*var), path),
+            Place::Memory(address, access) => {
+                self.body.observations += u32::from(*access != Access::Exclusive);
+                self.code
+                    .op(Op::Memory(MemoryOp::Load(*access)), [address.clone()])
+            }
+            Place::Value(value) => value.clone(),
+        }
+    }
+
+    pub(super) fn write(&mut self, place: &Place, value: Expr) {
+        match place {
+            Place::Local(var, path) => {
+                let changed = (0..path.len()).rev().fold(value, |part, depth| {
+                    let whole = part_of(Expr::Var(*var), &path[..depth]);
+                    prim(Prim::WithComponent, [path[depth].clone(), part, whole])
+                });
+                self.code.assign(*var, changed);
+            }
+            Place::Memory(address, access) => {
+                self.code.op(
+                    Op::Memory(MemoryOp::Store(*access)),
+                    [address.clone(), value],
+                );
+            }
+            Place::Value(_) => {}
+        }
+    }
+
+    /// A new variable in the function's own frame.
+    pub(super) fn temporary(&mut self) -> Place {
+        self.body.uses_frame = true;
+        let frame = Place::at(self.body.own_frame.map_or(NIL, Expr::Var));
+        frame.part(atom(format!("_#{}", self.serial()))).exclusive()
+    }
+
+    /// What is not in memory is copied there.
+    pub(super) fn address_of(&mut self, place: &Place) -> Expr {
+        place.address().unwrap_or_else(|| {
+            let (value, copy) = (self.read(place), self.temporary());
+            self.write(&copy, value);
+            copy.address().unwrap_or(Expr::Unknown)
+        })
+    }
+
+    pub(super) fn frame(&mut self, scope: ScopeId) -> Place {
+        let found = self.body.frames.iter().rfind(|frame| frame.0 == scope);
+        let place = found.map_or(Place::Value(Expr::Unknown), |frame| frame.1.clone());
+        self.body.uses_frame |= place.address() == self.body.own_frame.map(Expr::Var);
+        place
+    }
+
+    /// Makes the function's own frame that of this scope.
+    pub(super) fn adopt_frame(&mut self, scope: ScopeId) {
+        let address = self.body.own_frame.map_or(NIL, Expr::Var);
+        self.body.frames.push((scope, Place::at(address)));
+    }
+
+    /// What a function captures that is declared in this scope. The last may be given.
+    pub(super) fn links(&mut self, scope: ScopeId, object: Option<&Place>) -> Vec<Expr> {
+        let mut frames = self.names.frames(scope);
+        frames.truncate(frames.len() - usize::from(object.is_some() && !frames.is_empty()));
+        let places: Vec<Place> = frames
+            .into_iter()
+            .map(|frame| self.frame(frame))
+            .chain(object.cloned())
+            .collect();
+        places
+            .iter()
+            .map(|place| place.address().unwrap_or(Expr::Unknown))
+            .collect()
+    }
+
+    /// The frame, the object or the block that holds what a scope declares.
+    pub(super) fn storage(&mut self, scope: ScopeId) -> Place {
+        match self.names.frames(scope).pop() {
+            Some(frame) => self.frame(frame),
+            None => {
+                let block = format!("{}#{}", self.names[scope].title, scope.0);
+                Place::at(NIL).part(atom(block))
+            }
+        }
+    }
+
+    pub(super) fn key(&self, object: ObjectId) -> Expr {
+        let own = &self.names[object];
+        let name = self.names.text(own.name);
+        atom(match own.role {
+            Role::Component | Role::Discriminant => Name::from(name),
+            _ => format!("{name}#{}", object.0).into(),
+        })
+    }
+
+    /// The variable in memory that holds an object, or its address.
+    pub(super) fn slot(&mut self, object: ObjectId) -> Place {
+        self.storage(self.names[object].env.scope)
+            .part(self.key(object))
+    }
+
+    pub(super) fn object_place(&mut self, object: ObjectId) -> Place {
+        if let Some(literal) = self.names.constant(object) {
+            return Place::Value(Expr::Literal(literal));
+        }
+        if self.names.is_external(object) {
+            return Place::Value(self.code.op(Op::Unknown, []));
+        }
+        let (role, scope) = (self.names[object].role, self.names[object].env.scope);
+        let home = self
+            .names
+            .frames(scope)
+            .pop()
+            .map(|frame| self.names[frame].region);
+        let place = match (
+            self.body.locals.get(&object).cloned(),
+            self.framed.get(&object).copied(),
+        ) {
+            (Some(place), _) => place,
+            (_, Some(false)) => self.slot(object),
+            (_, Some(true)) => self.referent(object),
+            _ => match home {
+                // Only an operation that holds the lock can name a component directly.
+                Some(Region::Type(ty)) if matches!(self.names.shape(ty), Shape::Protected) => {
+                    self.slot(object).exclusive()
+                }
+                Some(Region::Type(_)) => self.slot(object),
+                Some(_) => Place::Value(Expr::Unknown),
+                None => {
+                    self.request(Job::Global(object));
+                    if role == Role::Renaming {
+                        self.referent(object)
+                    } else {
+                        self.slot(object)
+                    }
+                }
+            },
+        };
+        self.as_declared(object, place)
+    }
+
+    fn referent(&mut self, object: ObjectId) -> Place {
+        let slot = self.slot(object).exclusive();
+        Place::at(self.read(&slot))
+    }
+
+    fn as_declared(&mut self, object: ObjectId, place: Place) -> Place {
+        let ty = self.names.object_type(object);
+        let role = self.names[object].role;
+        match role {
+            _ if matches!(place, Place::Local(..) | Place::Value(_)) => place,
+            Role::Constant | Role::Discriminant if !self.names.contents(ty).identity => {
+                place.exclusive()
+            }
+            _ if self.names.is_atomic(object) => place.with_access(Access::Atomic),
+            _ => place,
+        }
+    }
+
+    /// A prefix, dereferenced if it is an access value, and its type then.
+    pub(super) fn prefix_place(&mut self, prefix: Placed<'a>) -> (Place, TypeId) {
+        let ty = self.names.type_of(prefix);
+        match self.names.shape(ty) {
+            Shape::Access(_) => (
+                Place::at(self.value(prefix, ty)),
+                self.names.designated_or_self(ty),
+            ),
+            _ => (self.place(prefix, ty), ty),
+        }
+    }
+
+    /// Where a name's object is. Any other expression gives its value.
+    pub(super) fn place(&mut self, placed: Placed<'a>, ty: TypeId) -> Place {
+        match self.names.meaning(placed, Want::Value(ty)) {
+            Meaning::Object(object) => self.object_place(object),
+            Meaning::Current(scope, _) => self.frame(scope),
+            Meaning::Field(prefix, field) => {
+                let place = self.prefix_place(prefix).0.part(self.key(field));
+                self.as_declared(field, place)
+            }
+            Meaning::ForeignField(prefix) => {
+                self.prefix_place(prefix).0.part(atom(placed.node.name))
+            }
+            Meaning::Dereference(pointer) => Place::at(self.value(pointer, TypeId::UNKNOWN)),
+            Meaning::Referenced(call) => Place::at(self.call(*call, placed, Default::default())),
+            Meaning::Index => {
+                let (mut place, whole) = self.prefix_place(placed.part(0));
+                let element = self.names.element(whole);
+                let is_shared = self.names.contents(element).identity
+                    || matches!(self.names.shape(element), Shape::Access(_));
+                for (index, ty) in self.names.indexes(whole).into_iter().enumerate() {
+                    let Some(index) = placed.argument(index) else {
+                        break;
+                    };
+                    let index = if is_shared {
+                        self.chosen_position(index, ty)
+                    } else {
+                        self.position(index, ty)
+                    };
+                    place = place.part(self.code.fix(index));
+                }
+                place
+            }
+            Meaning::Conversion(to, operand) if !self.is_arithmetic(to) => {
+                self.place(operand, TypeId::UNKNOWN)
+            }
+            meaning => Place::Value(self.computed(meaning, placed, ty)),
+        }
+    }
+}

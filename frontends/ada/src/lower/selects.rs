@@ -1,0 +1,310 @@
+//! Accept statements, and the four kinds of select statement.
+
+use deadlock_model::{Expr, Failure, Manner, Patience, Prim, Span, TaskOp};
+
+use super::Lowerer;
+use super::code::{NIL, atom, element, equal, int, myself, not, prim, truth, tuple, word};
+use super::entries::Pending;
+use super::values::any;
+use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, SubId, Target, Want};
+use crate::syntax::{Kind, Node};
+
+impl<'a> Lowerer<'a> {
+    /// The entry of an accept statement, and its key.
+    fn accepted_entry(&mut self, accept: Placed<'a>) -> Option<(SubId, Expr)> {
+        let profile = self.names.profile_of(accept);
+        let Target::Sub(entry) = self.names.entry_named(accept.part(0), &profile)?.target else {
+            return None;
+        };
+        let index = accept.node.parts().nth(1).map(|index| accept.with(index));
+        let index = self.family_index(entry, index);
+        Some((entry, self.entry_key(entry, index)))
+    }
+
+    fn select(&mut self, any_entry: SubId, entries: Vec<Expr>, patience: Expr, span: Span) -> Expr {
+        self.body.effects += 1;
+        let channel = self
+            .names
+            .owner(any_entry)
+            .map_or(NIL, |(owner, _)| self.channel(owner));
+        self.code.span = span;
+        self.code.task(
+            TaskOp::Select,
+            [
+                channel,
+                myself(),
+                Expr::List([entries, vec![NIL]].concat().into()),
+                patience,
+            ],
+        )
+    }
+
+    fn rendezvous(&mut self, entry: SubId, selected: Expr, accept: Placed<'a>) {
+        let call = self.code.fix(element(2, selected));
+        let scope =
+            self.names
+                .add_scope(Region::Block, Some(accept.env), Some(accept.node.part(0)));
+        self.serve(entry, call, scope, accept.node);
+    }
+
+    pub(super) fn accept_statement(&mut self, accept: Placed<'a>) {
+        let Some((entry, key)) = self.accepted_entry(accept) else {
+            return drop(self.unmodelled(accept.node.part(0), "This entry was not found."));
+        };
+        let span = Span {
+            end: accept.node.part(0).span.end,
+            ..accept.node.span
+        };
+        let selected = self.select(entry, vec![key], word(Patience::Endless), span);
+        self.rendezvous(entry, selected, accept);
+    }
+
+    /// The statements of an alternative after its first.
+    fn rest_of(&mut self, branch: Placed<'a>) {
+        branch
+            .node
+            .all(Kind::Statements)
+            .for_each(|rest| self.statement(branch.with(rest)));
+    }
+
+    /// A timeout is a deadline if all that it does is to report a failure and raise.
+    fn patience_of(&mut self, delay: Placed<'a>) -> Patience {
+        self.evaluate(delay.part(0).part(0));
+        let statements: Vec<&Node> = delay
+            .node
+            .all(Kind::Statements)
+            .flat_map(Node::parts)
+            .collect();
+        let Some((last, others)) = statements.split_last() else {
+            return Patience::Poll;
+        };
+        let mut target = |statement: &'a Node| match self
+            .names
+            .meaning(delay.with(statement.part(0)), Want::Statement)
+        {
+            Meaning::Call(call) if statement.kind == Kind::ProcedureCallStatement => {
+                Some(call.target)
+            }
+            _ => None,
+        };
+        let only_reports = others
+            .iter()
+            .all(|own| matches!(target(own), Some(Target::Foreign(_))));
+        let raises = last.kind == Kind::Raise
+            || matches!(target(last), Some(Target::Sub(sub)) if self.names[sub].name.name == "raise_exception");
+        if only_reports && raises {
+            Patience::Deadline
+        } else {
+            Patience::Poll
+        }
+    }
+
+    pub(super) fn selective_accept(&mut self, placed: Placed<'a>) {
+        let (mut accepts, mut keys, mut delays) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut guards, mut guard, mut patience) =
+            (Vec::new(), truth(true), word(Patience::Endless));
+        let mut wait_as = |is_open: &Expr, own: Patience| {
+            let other = std::mem::replace(&mut patience, word(own));
+            if *is_open != truth(true) {
+                patience = prim(Prim::Choose, [is_open.clone(), word(own), other]);
+            }
+        };
+        for node in placed.node.parts_before("else") {
+            let alternative = placed.with(node);
+            if node.kind == Kind::Guard {
+                let condition = self.condition(alternative.part(0));
+                guard = self.code.fix(condition);
+                continue;
+            }
+            let is_open = std::mem::replace(&mut guard, truth(true));
+            match (node.kind, node.part(0).kind) {
+                (Kind::TerminateAlternative, _) => wait_as(&is_open, Patience::Terminable),
+                (_, Kind::Delay) => {
+                    wait_as(&is_open, self.patience_of(alternative));
+                    delays.push((is_open.clone(), alternative));
+                }
+                _ => {
+                    // The index of a closed alternative is not evaluated.
+                    let key = self.code.new_var(truth(false));
+                    let closed = self.code.only_if(is_open.clone());
+                    let entry = self.accepted_entry(alternative.part(0));
+                    entry
+                        .iter()
+                        .for_each(|(_, own)| self.code.assign(key, own.clone()));
+                    self.code.place(closed);
+                    let Some((entry, _)) = entry else {
+                        return drop(self.unmodelled(node.part(0), "This entry was not found."));
+                    };
+                    keys.push(Expr::Var(key));
+                    accepts.push((entry, alternative));
+                }
+            }
+            guards.push(is_open);
+        }
+        let otherwise = placed.after("else");
+        match otherwise {
+            Some(_) => patience = word(Patience::Immediate),
+            None if guards.contains(&truth(true)) => {}
+            None => self.code.raise_if(not(any(guards)), atom(PROGRAM_ERROR)),
+        }
+        let Some(&(any_entry, _)) = accepts.first() else {
+            return drop(self.unmodelled(placed.node, "This select has no accept statement."));
+        };
+        let selected = self.select(any_entry, keys, patience, placed.node.children[0].span);
+        let (timeout, end) = (self.code.label(), self.code.label());
+        let labels: Vec<_> = accepts.iter().map(|_| self.code.label()).collect();
+        let cases = (0..)
+            .zip(&labels)
+            .map(|(position, label)| (equal(element(0, selected.clone()), int(position)), *label));
+        let has_timed_out = (equal(selected.clone(), atom("timeout")), timeout);
+        self.code.branch(
+            [has_timed_out].into_iter().chain(cases),
+            end,
+            Failure::Continues,
+        );
+        for ((entry, alternative), label) in accepts.into_iter().zip(labels) {
+            self.code.place(label);
+            self.rendezvous(entry, selected.clone(), alternative.part(0));
+            self.rest_of(alternative);
+            self.code.jump(end);
+        }
+        self.code.place(timeout);
+        otherwise
+            .into_iter()
+            .for_each(|statements| self.statement(statements));
+        self.shortest_delay(delays, end);
+        self.code.place(end);
+    }
+
+    /// Of several open delays the shortest expires, which is known only if all are literals.
+    fn shortest_delay(&mut self, mut delays: Vec<(Expr, Placed<'a>)>, end: deadlock_model::Label) {
+        let mut length = |delay: Placed<'a>| match self.names.literal(delay.part(0).part(0)) {
+            Some(deadlock_model::Literal::Float(seconds)) => Some(seconds.to_bits()),
+            _ => None,
+        };
+        let are_known = delays.iter().all(|own| length(own.1).is_some());
+        delays.sort_by_cached_key(|own| length(own.1));
+        while !delays.is_empty() {
+            let (mut is_taken, delay) = delays.remove(0);
+            if !are_known && !delays.is_empty() {
+                let is_shortest = self.code.op(deadlock_model::Op::Unknown, []);
+                let is_alone = not(any(delays.iter().map(|own| own.0.clone()).collect()));
+                is_taken = prim(
+                    Prim::And,
+                    [is_taken, prim(Prim::Or, [is_alone, is_shortest])],
+                );
+            }
+            let next = self.code.only_if(is_taken);
+            self.rest_of(delay);
+            self.code.jump(end);
+            self.code.place(next);
+        }
+    }
+
+    /// Makes the call that begins an alternative. `None` if it was of a procedure, and is over.
+    fn begin_limited_call(&mut self, branch: Placed<'a>, manner: Manner) -> Option<Pending> {
+        let name = branch.part(0).part(0);
+        if let Meaning::Call(call) = self.names.meaning(name, Want::Statement) {
+            let call = self.names.through_renamings(*call);
+            if let Some(pending) = self.begin_entry_call(&call, name, Default::default(), manner) {
+                return Some(pending);
+            }
+        }
+        self.unmodelled(
+            name.node,
+            "A select on what may be an entry or a procedure is not modelled.",
+        );
+        self.procedure_call(name);
+        None
+    }
+
+    /// A timed or a conditional entry call.
+    pub(super) fn limited_call(&mut self, placed: Placed<'a>) {
+        let (call, other) = (placed.part(0), placed.part(1));
+        let is_conditional = placed.node.has("else");
+        let Some(pending) = self.begin_limited_call(
+            call,
+            if is_conditional {
+                Manner::Brief
+            } else {
+                Manner::Revocable
+            },
+        ) else {
+            return self.rest_of(call);
+        };
+        // The other task may always be late, so a conditional call can fail as a poll does.
+        let patience = if is_conditional {
+            Patience::Poll
+        } else {
+            self.patience_of(other)
+        };
+        self.code.span = call.node.part(0).part(0).span;
+        let (answer, end) = (self.collect(&pending, patience), self.code.label());
+        let timeout = self
+            .code
+            .only_if(not(equal(answer.clone(), atom("timeout"))));
+        self.end_entry_call(&pending, answer);
+        self.rest_of(call);
+        self.code.jump(end);
+        self.code.place(timeout);
+        if is_conditional {
+            self.statement(other);
+        } else {
+            self.after_cancel(&pending);
+            self.rest_of(other);
+        }
+        self.code.place(end);
+    }
+
+    pub(super) fn asynchronous_select(&mut self, placed: Placed<'a>) {
+        let (trigger, abortable) = (placed.part(0), placed.part(1));
+        self.body.effects += 1;
+        let (pending, patience) = match trigger.node.part(0).kind {
+            Kind::Delay => (None, self.patience_of(trigger)),
+            _ => match self.begin_limited_call(trigger, Manner::Revocable) {
+                None => return self.rest_of(trigger),
+                pending => (pending, Patience::Endless),
+            },
+        };
+        let ticket = pending
+            .as_ref()
+            .map_or_else(|| int(self.serial()), |own| own.ticket.clone());
+        let answer = self.code.new_var(atom("timeout"));
+        self.code.span = placed.node.children[0].span;
+        self.code
+            .task(TaskOp::Arm, [ticket.clone(), word(patience)]);
+        self.code.open_region();
+        let (start, finished) = (self.code.label(), self.code.label());
+        // The trigger can come before anything of the abortable part, or after all of it.
+        self.code.task(TaskOp::Sleep, []);
+        self.statement(abortable);
+        self.code.task(TaskOp::Sleep, []);
+        let exception = Expr::Var(self.code.catch(start, finished));
+        self.code.raise_if(
+            not(equal(
+                exception.clone(),
+                tuple([atom("interrupt"), ticket.clone()]),
+            )),
+            exception,
+        );
+        self.code.assign(answer, atom("expired"));
+        self.code.place(finished);
+        let cleanup = self.code.begin_cleanup();
+        self.code.span = trigger.node.part(0).span;
+        self.code.task(TaskOp::Disarm, [ticket]);
+        if let Some(pending) = &pending {
+            let given = self.collect(pending, Patience::Immediate);
+            self.code.assign(answer, given);
+            self.after_cancel(pending);
+        }
+        self.code.end_cleanup(cleanup);
+        let end = self
+            .code
+            .only_if(not(equal(Expr::Var(answer), atom("timeout"))));
+        pending
+            .iter()
+            .for_each(|pending| self.end_entry_call(pending, Expr::Var(answer)));
+        self.rest_of(trigger);
+        self.code.place(end);
+    }
+}

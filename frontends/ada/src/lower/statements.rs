@@ -1,0 +1,234 @@
+//! Sequential statements.
+
+use deadlock_model::{Expr, Prim, TaskOp};
+
+use super::Lowerer;
+use super::code::{atom, prim};
+use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, TypeId, Want};
+use crate::syntax::{Kind, Node};
+
+impl<'a> Lowerer<'a> {
+    /// One statement, or a sequence.
+    pub(super) fn statement(&mut self, placed: Placed<'a>) {
+        let node = placed.node;
+        self.code.span = node.span;
+        let is_compound = |part: &Node| {
+            matches!(
+                part.kind,
+                Kind::Statements
+                    | Kind::Handled
+                    | Kind::Alternative
+                    | Kind::Branch
+                    | Kind::Declarations
+            )
+        };
+        if node.kind != Kind::Statements
+            && node.is_damaged
+            && !node
+                .children
+                .iter()
+                .any(|part| part.is_damaged && is_compound(part))
+        {
+            self.unmodelled(node, "");
+            return;
+        }
+        match node.kind {
+            Kind::Statements => self.sequence(placed),
+            Kind::NullStatement | Kind::Pragma | Kind::Word => {}
+            Kind::Label => {
+                let own = self
+                    .body
+                    .labels
+                    .iter()
+                    .rfind(|label| label.0 == node.part(0).name);
+                own.iter().for_each(|own| self.code.place(own.1.label));
+            }
+            Kind::AssignmentStatement => self.assignment(placed.part(0), placed.part(1)),
+            Kind::ProcedureCallStatement => self.procedure_call(placed.part(0)),
+            Kind::IfStatement => self.if_chain(placed, Self::statement),
+            Kind::CaseStatement => self.case(placed, Self::statement),
+            Kind::LoopStatement => self.loop_statement(placed),
+            Kind::BlockStatement => {
+                let name = node.child(Kind::LoopLabel).map(|label| label.part(0));
+                let scope = self.names.add_scope(Region::Block, Some(placed.env), name);
+                self.region(scope, node, false);
+            }
+            Kind::ExitStatement => self.exit_statement(placed),
+            Kind::GotoStatement => match self
+                .body
+                .labels
+                .iter()
+                .rfind(|label| label.0 == node.part(0).name)
+            {
+                Some(&(_, label)) => self.code.leave(label),
+                None => drop(self.unmodelled(node, "Its label was not found.")),
+            },
+            Kind::SimpleReturnStatement => {
+                if let Some(((result, ty), value)) = self.body.result.zip(node.parts().next()) {
+                    let value = self.owned(placed.with(value), ty);
+                    self.code.assign(result, value);
+                }
+                self.leave_body();
+            }
+            Kind::ExtendedReturnStatement => self.extended_return(placed),
+            Kind::Raise => self.raise_statement(placed),
+            Kind::Delay => self.delay(placed),
+            Kind::AbortStatement => {
+                let tasks: Vec<Expr> = node
+                    .parts()
+                    .map(|name| self.task_named(placed.with(name)))
+                    .collect();
+                self.code.span = node.span;
+                self.abort_all(tasks);
+            }
+            Kind::RequeueStatement => self.requeue(placed),
+            Kind::AcceptStatement => self.accept_statement(placed),
+            Kind::SelectiveAccept => self.selective_accept(placed),
+            Kind::LimitedCall => self.limited_call(placed),
+            Kind::AsynchronousSelect => self.asynchronous_select(placed),
+            _ => drop(self.unmodelled(node, "This statement is not modelled.")),
+        }
+    }
+
+    fn sequence(&mut self, placed: Placed<'a>) {
+        let outer = self.body.labels.len();
+        for label in placed.node.all(Kind::Label) {
+            self.body
+                .labels
+                .push((label.part(0).name, self.code.exit()));
+        }
+        placed
+            .node
+            .children
+            .iter()
+            .for_each(|own| self.statement(placed.with(own)));
+        self.body.labels.truncate(outer);
+    }
+
+    pub(super) fn delay(&mut self, placed: Placed<'a>) {
+        self.evaluate(placed.part(0));
+        self.code.span = placed.node.span;
+        self.code.task(TaskOp::Sleep, []);
+        self.body.observations += 1;
+    }
+
+    fn assignment(&mut self, target: Placed<'a>, source: Placed<'a>) {
+        let ty = self.names.type_of(target);
+        if let (Meaning::Slice, Some(range)) =
+            (self.names.meaning(target, Want::ANY), target.argument(0))
+        {
+            let (whole, own) = (
+                self.prefix_place(target.part(0)).0,
+                self.names.subtype(target.with(range.node)),
+            );
+            let sliced = self.names.constrained_like(ty, target);
+            let (low, part) = (self.subtype_bounds(own).0, self.value(source, sliced));
+            let old = self.read(&whole);
+            return self.write(&whole, prim(Prim::WithSlice, [low, part, old]));
+        }
+        let place = self.variable(target);
+        self.body.target = Some(place.clone());
+        let mut value = self.owned(source, ty);
+        // The bounds of `(others => X)` are those of its target.
+        if source.node.kind == Kind::Aggregate && self.names.is_unconstrained_array(ty) {
+            for bound in [deadlock_model::array::FIRST, deadlock_model::array::LAST] {
+                value = prim(
+                    Prim::WithComponent,
+                    [atom(bound), self.read(&place.part(atom(bound))), value],
+                );
+            }
+        }
+        if self.names.contents(ty).controlled {
+            value = self.code.fix(value);
+            self.finalize(&place, ty);
+        }
+        self.code.span = target.node.span;
+        self.write(&place, value);
+    }
+
+    pub(super) fn procedure_call(&mut self, name: Placed<'a>) {
+        match self.names.meaning(name, Want::Statement) {
+            Meaning::Call(mut call) => {
+                call.is_statement = true;
+                self.call(*call, name, Default::default());
+            }
+            Meaning::Expression => drop(self.value(name, TypeId::UNKNOWN)),
+            _ => drop(self.unmodelled(name.node, "No declaration was found that suits this call.")),
+        }
+    }
+
+    fn exit_statement(&mut self, placed: Placed<'a>) {
+        let name = placed
+            .node
+            .parts_before("when")
+            .next()
+            .map(|name| name.name);
+        let own = self
+            .body
+            .loops
+            .iter()
+            .rfind(|own| name.is_none_or(|name| own.0 == name));
+        let Some(&(_, exit)) = own else {
+            return drop(self.unmodelled(placed.node, "Its loop was not found."));
+        };
+        let stays = placed.after("when").map(|condition| {
+            let condition = self.condition(condition);
+            self.code.only_if(condition)
+        });
+        self.code.leave(exit);
+        stays.into_iter().for_each(|stays| self.code.place(stays));
+    }
+
+    /// Returns from the innermost subprogram, entry body or accept statement.
+    pub(super) fn leave_body(&mut self) {
+        if let Some(&exit) = self.body.returns.last() {
+            self.code.leave(exit);
+        }
+    }
+
+    fn extended_return(&mut self, placed: Placed<'a>) {
+        let scope = self.names.add_scope(Region::Block, Some(placed.env), None);
+        let (Some(object), Some((result, _))) = (
+            self.names.declare_objects(scope, placed.node.part(0)).pop(),
+            self.body.result,
+        ) else {
+            return drop(self.unmodelled(placed.node, "This statement is not modelled."));
+        };
+        let ty = self.names.object_type(object);
+        if self.names.contents(ty).tasks {
+            self.unmodelled(
+                placed.node.part(0),
+                "Tasks in the result of a function are not modelled.",
+            );
+        }
+        self.elaborate_object(object);
+        let exit = self.code.exit();
+        self.body.returns.push(exit);
+        self.handled(
+            Placed {
+                env: scope.env(),
+                ..placed
+            },
+            None,
+        );
+        self.body.returns.pop();
+        self.code.place(exit.label);
+        let place = self.object_place(object);
+        let value = self.read(&place);
+        self.code.assign(result, value);
+        self.leave_body();
+    }
+
+    pub(super) fn raise_statement(&mut self, placed: Placed<'a>) {
+        placed
+            .after("with")
+            .into_iter()
+            .for_each(|message| self.evaluate(message));
+        let exception = match (placed.node.parts().next(), self.body.handled.last()) {
+            (Some(name), _) => atom(self.exception_named(placed.with(name)).0),
+            (None, Some(handled)) => Expr::Var(*handled),
+            (None, None) => atom(PROGRAM_ERROR),
+        };
+        self.code.raise(exception);
+    }
+}

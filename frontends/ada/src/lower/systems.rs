@@ -1,0 +1,340 @@
+//! The systems of a scan: each main program, and the libraries that no main program uses.
+
+use deadlock_model::{Expr, Function, FunctionId, Name, System, TaskOp, Traits};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{NIL, truth};
+use super::regions::library_master;
+use super::{Header, Job, Lowerer};
+use crate::Purpose;
+use crate::semantics::{Entity, Item, ObjectId, Region, ScopeId, Shape};
+use crate::syntax::{Kind, Node};
+use crate::units::{Part, UnitId, Units};
+
+/// A function that only calls others.
+pub(super) struct Sequence<'a> {
+    name: Name,
+    at: &'a Node,
+    /// A job that nothing has asked for is left out.
+    steps: Vec<Job>,
+    /// What runs after the steps, whether they raise or not.
+    last: Option<Job>,
+}
+
+/// What is known about the units while the systems are planned.
+pub(super) struct Plan<'a> {
+    needs: Vec<[Vec<UnitId>; 2]>,
+    /// Whether the unit or its body declares a task or a protected object.
+    pub synchronizes: Vec<bool>,
+    /// The elaboration of each declaration, and of each body.
+    elaborations: FxHashMap<(UnitId, Part), Job>,
+    sequences: Vec<Sequence<'a>>,
+}
+
+fn synchronizes(node: &Node) -> bool {
+    let mut is_found = false;
+    node.walk(&mut |node| {
+        is_found |= matches!(node.kind, Kind::Task | Kind::Protected);
+        !is_found
+            && !matches!(
+                node.kind,
+                Kind::Object
+                    | Kind::AssignmentStatement
+                    | Kind::ProcedureCallStatement
+                    | Kind::Specification
+                    | Kind::Operator
+            )
+    });
+    is_found
+}
+
+impl<'a> Plan<'a> {
+    fn new(units: &Units<'a>) -> Self {
+        let parts = |id| {
+            [id].into_iter()
+                .chain(units.bodies(id))
+                .map(|part| units.all[part].node)
+        };
+        let is_declaration = |id: UnitId| {
+            units.all[id].node.kind != Kind::PackageBody && units.all[id].part != Part::Subunit
+        };
+        let ids = 0..units.all.len();
+        Self {
+            needs: ids
+                .clone()
+                .map(|id| {
+                    if is_declaration(id) {
+                        units.needs(id)
+                    } else {
+                        Default::default()
+                    }
+                })
+                .collect(),
+            synchronizes: ids
+                .map(|id| is_declaration(id) && parts(id).any(synchronizes))
+                .collect(),
+            elaborations: FxHashMap::default(),
+            sequences: Vec::new(),
+        }
+    }
+
+    /// These units and all that they need, in an order in which they can be elaborated.
+    pub fn order(&self, roots: &[UnitId]) -> Vec<(UnitId, Part)> {
+        enum Task {
+            Whole(UnitId),
+            Declaration(UnitId),
+            Emit(UnitId, Part),
+        }
+        let mut open: Vec<Task> = roots.iter().rev().map(|root| Task::Whole(*root)).collect();
+        let (mut begun, mut declared, mut order) =
+            (FxHashSet::default(), FxHashSet::default(), Vec::new());
+        while let Some(task) = open.pop() {
+            let needs = |unit: UnitId, part: usize| self.needs[unit][part].iter().rev().copied();
+            match task {
+                Task::Whole(unit) if begun.insert(unit) => {
+                    open.push(Task::Emit(unit, Part::Body));
+                    open.extend(needs(unit, 1).map(Task::Whole));
+                    open.push(Task::Declaration(unit));
+                    open.extend(needs(unit, 0).map(Task::Whole));
+                }
+                // On a cycle, the declaration at least comes first.
+                Task::Whole(unit) | Task::Declaration(unit) if declared.insert(unit) => {
+                    open.push(Task::Emit(unit, Part::Declaration));
+                    open.extend(needs(unit, 0).map(Task::Declaration));
+                }
+                Task::Emit(unit, part) => order.push((unit, part)),
+                _ => {}
+            }
+        }
+        order
+    }
+
+    pub fn add(&mut self, name: Name, at: &'a Node, steps: Vec<Job>, last: Option<Job>) -> Job {
+        self.sequences.push(Sequence {
+            name,
+            at,
+            steps,
+            last,
+        });
+        Job::Sequence(self.sequences.len() - 1)
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn systems(&mut self, purpose: Purpose) -> Vec<System> {
+        let units = self.names.units;
+        let (mut plan, mut systems, mut used) =
+            (Plan::new(units), Vec::new(), FxHashSet::default());
+        for main in units.mains() {
+            let order = plan.order(&[main]);
+            used.extend(order.iter().map(|step| step.0));
+            if purpose == Purpose::Check || order.iter().any(|step| plan.synchronizes[step.0]) {
+                systems.extend(self.main_program(&mut plan, main, &order));
+            }
+        }
+        self.finish_jobs();
+        if purpose == Purpose::Scan {
+            systems.extend(self.libraries(&mut plan, &used));
+        }
+        self.finish_jobs();
+        for (index, sequence) in plan.sequences.into_iter().enumerate() {
+            let id = self.request(Job::Sequence(index));
+            self.functions.resize_with(self.jobs.len(), || None);
+            self.functions[id.0 as usize] = Some(self.sequence_function(sequence));
+        }
+        systems
+    }
+
+    fn main_program(
+        &mut self,
+        plan: &mut Plan<'a>,
+        main: UnitId,
+        order: &[(UnitId, Part)],
+    ) -> Option<System> {
+        let mut steps = self.elaboration(plan, order);
+        let Entity::Sub(sub) = self.names.declared_unit(main, None)? else {
+            return None;
+        };
+        steps.push(Job::Sub(sub));
+        let body = self.names.units.all[self.names.units.body(main)?].node;
+        let start = plan.add(
+            self.title(sub),
+            body.declared(),
+            steps,
+            Some(Job::Shutdown(main)),
+        );
+        let [start, ..] = [start, Job::Sub(sub), Job::Shutdown(main)].map(|job| self.request(job));
+        Some(System {
+            start,
+            operations: Vec::new(),
+        })
+    }
+
+    pub(super) fn elaboration(
+        &mut self,
+        plan: &mut Plan<'a>,
+        order: &[(UnitId, Part)],
+    ) -> Vec<Job> {
+        let job = |&(unit, part): &(UnitId, Part)| {
+            if let Some(known) = plan.elaborations.get(&(unit, part)) {
+                return *known;
+            }
+            let (mut steps, own) = (Vec::new(), &self.names.units.all[unit]);
+            match (self.names.declared_unit(unit, None), part) {
+                (Some(Entity::Package(package)), Part::Declaration) => {
+                    self.library_steps(package, &mut steps)
+                }
+                (Some(Entity::Package(package)), _) => self.library_body_steps(package, &mut steps),
+                _ => {}
+            }
+            let job = plan.add(own.name, own.node.declared(), steps, None);
+            self.request(job);
+            *plan.elaborations.entry((unit, part)).or_insert(job)
+        };
+        order.iter().map(job).collect()
+    }
+
+    pub(super) fn library_steps(&mut self, scope: ScopeId, steps: &mut Vec<Job>) {
+        for item in self.names[scope].items.clone() {
+            match item {
+                Item::Object(object) => {
+                    if self.has_effect(object) {
+                        self.request(Job::Global(object));
+                    }
+                    steps.push(Job::Global(object));
+                }
+                Item::Package(package) => {
+                    self.library_steps(package, steps);
+                    if self.names[package].generic.is_none()
+                        && self.names.package_body(package).is_none()
+                        && self.names.is_finished(scope)
+                    {
+                        self.library_body_steps(package, steps);
+                    }
+                }
+                Item::Body(package) => self.library_body_steps(package, steps),
+                Item::Unreadable(node) if !node.is_damaged => {
+                    self.names.gap(node, "This declaration is not modelled.")
+                }
+                Item::Unreadable(_) => {}
+            }
+        }
+    }
+
+    pub(super) fn library_body_steps(&mut self, package: ScopeId, steps: &mut Vec<Job>) {
+        let body = self.names.body_of(package);
+        body.into_iter()
+            .for_each(|body| self.library_steps(body, steps));
+        let has_statements = self
+            .names
+            .package_body(package)
+            .is_some_and(|body| body.node.child(Kind::Handled).is_some());
+        if has_statements
+            || body
+                .into_iter()
+                .chain([package])
+                .any(|scope| self.declares_tasks(scope))
+        {
+            self.request(Job::PackageBody(package));
+            steps.push(Job::PackageBody(package));
+        }
+    }
+
+    /// Whether elaborating an object matters even if nothing names it.
+    fn has_effect(&mut self, object: ObjectId) -> bool {
+        let (ty, initial) = (self.names.object_type(object), self.names[object].initial);
+        let (contents, shape) = (self.names.contents(ty), self.names.shape(ty));
+        match initial {
+            None => contents.tasks || contents.controlled || matches!(shape, Shape::Protected),
+            Some(initial) => {
+                contents.tasks
+                    || initial.node.contains(|node| node.kind == Kind::Allocator)
+                    || matches!(self.names.meaning(initial, crate::semantics::Want::Value(ty)), crate::semantics::Meaning::Call(call) if matches!(call.target, crate::semantics::Target::Sub(_)))
+            }
+        }
+    }
+
+    fn visible_header(&self, name: Name, at: &'a Node) -> Header<'a> {
+        Header {
+            name,
+            at,
+            arity: 0,
+            around: None,
+            traits: Traits::default(),
+        }
+    }
+
+    pub(super) fn global(&mut self, object: ObjectId) -> Function {
+        let own = &self.names[object];
+        let header = self.visible_header(self.names[own.env.scope].title, own.name);
+        self.function(header, |this, _| {
+            this.elaborate_object(object);
+            // Its other users must find it where any object of a library package is.
+            this.framed.remove(&object);
+            NIL
+        })
+    }
+
+    pub(super) fn library_package_body(&mut self, package: ScopeId) -> Function {
+        let first = self
+            .names
+            .objects_of(package)
+            .first()
+            .map(|object| self.names[*object].name);
+        let at = self
+            .names
+            .package_body(package)
+            .map(|body| body.node.declared())
+            .or(first);
+        let header = self.visible_header(
+            self.names[package].title,
+            at.expect("it has a body or a task"),
+        );
+        self.function(header, |this, _| {
+            this.package_statements(package, Region::Frame);
+            NIL
+        })
+    }
+
+    pub(super) fn shutdown(&mut self, main: UnitId) -> Function {
+        let units = self.names.units;
+        let body = units.all[units.body(main).unwrap_or(main)].node;
+        let header = self.visible_header(
+            self.names.text(body.declared()).into(),
+            body.word("end").unwrap_or(body),
+        );
+        self.function(header, |this, _| {
+            this.code
+                .task(TaskOp::AwaitDependents, [library_master(), truth(false)])
+        })
+    }
+
+    fn sequence_function(&mut self, sequence: Sequence<'a>) -> Function {
+        let id = |job: &Job| Some(FunctionId(self.jobs.get_index_of(job)? as u32));
+        let mut steps: Vec<FunctionId> = sequence.steps.iter().filter_map(id).collect();
+        steps.retain(|step| {
+            self.functions[step.0 as usize]
+                .as_ref()
+                .is_none_or(|own| own.code.len() > 2)
+        });
+        let last = sequence.last.as_ref().and_then(id);
+        let header = Header {
+            name: sequence.name,
+            ..Header::hidden(sequence.at, 0, None)
+        };
+        self.function(header, |this, _| {
+            last.iter().for_each(|_| this.code.open_region());
+            steps
+                .into_iter()
+                .for_each(|step| drop::<Expr>(this.code.call(step, Vec::new())));
+            if let Some(last) = last {
+                let cleanup = this.code.begin_cleanup();
+                this.code
+                    .task(TaskOp::Complete, [cleanup.exception.clone()]);
+                this.code.call(last, Vec::new());
+                this.code.end_cleanup(cleanup);
+            }
+            NIL
+        })
+    }
+}

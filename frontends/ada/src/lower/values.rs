@@ -1,0 +1,346 @@
+//! Expressions. A discrete value is its position, except that a Boolean is an atom.
+
+use deadlock_model::{Expr, Failure, Instr, MemoryOp, Op, Prim};
+
+use super::Lowerer;
+use super::code::{atom, equal, int, not, prim, truth};
+use super::places::Place;
+use crate::semantics::{Meaning, Placed, Region, Shape, TypeId};
+use crate::syntax::{Kind, Node};
+
+pub(super) fn null() -> Expr {
+    atom("null")
+}
+
+/// What a scalar is before it is assigned.
+pub(super) fn unset() -> Expr {
+    prim(Prim::Opaque, [atom("unset")])
+}
+
+impl<'a> Lowerer<'a> {
+    /// The value of an expression in a context that expects this type, which may be unknown.
+    pub(super) fn value(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
+        let place = self.place(placed, ty);
+        self.read(&place)
+    }
+
+    pub(super) fn condition(&mut self, placed: Placed<'a>) -> Expr {
+        self.value(placed, TypeId::BOOLEAN)
+    }
+
+    /// A value on its way into an object of this subtype.
+    pub(super) fn checked(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
+        let value = self.value(placed, ty);
+        self.within(value, ty)
+    }
+
+    pub(super) fn within(&mut self, value: Expr, ty: TypeId) -> Expr {
+        let is_integer = matches!(self.names.shape(ty), Shape::Integer(_));
+        match self
+            .names
+            .static_range(ty)
+            .filter(|_| is_integer && ty != TypeId::INTEGER)
+        {
+            Some((low, high)) => prim(Prim::Within, [value, int(low), int(high)]),
+            None => value,
+        }
+    }
+
+    pub(super) fn is_arithmetic(&mut self, ty: TypeId) -> bool {
+        matches!(
+            self.names.shape(ty),
+            Shape::Integer(_) | Shape::Modular(_) | Shape::Real
+        )
+    }
+
+    pub(super) fn position_of(&mut self, value: Expr, ty: TypeId) -> Expr {
+        match self.names.shape(ty) {
+            Shape::Boolean => prim(Prim::Choose, [value, int(1), int(0)]),
+            _ => value,
+        }
+    }
+
+    pub(super) fn value_at(&mut self, position: Expr, ty: TypeId) -> Expr {
+        match self.names.shape(ty) {
+            Shape::Boolean => equal(position, int(1)),
+            _ => position,
+        }
+    }
+
+    pub(super) fn position(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
+        let value = self.value(placed, ty);
+        self.position_of(value, ty)
+    }
+
+    /// An index that must be known, since it picks a task, a lock or a queue.
+    pub(super) fn chosen_position(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
+        match (self.position(placed, ty), self.names.static_range(ty)) {
+            (position, Some((low, high))) => prim(Prim::OneOf, [position, int(low), int(high)]),
+            (position, None) => position,
+        }
+    }
+
+    /// The value of what is no object.
+    pub(super) fn computed(
+        &mut self,
+        meaning: Meaning<'a>,
+        placed: Placed<'a>,
+        ty: TypeId,
+    ) -> Expr {
+        match meaning {
+            Meaning::Call(call) if placed.node.name == "\"/=\"" => {
+                not(self.call(*call, placed, Default::default()))
+            }
+            Meaning::Call(call) => self.call(*call, placed, Default::default()),
+            Meaning::Exception(name) => atom(name),
+            Meaning::Slice => {
+                let (whole, _) = self.prefix_place(placed.part(0));
+                let whole = self.read(&whole);
+                let (low, high) = placed
+                    .argument(0)
+                    .map_or((Expr::Unknown, Expr::Unknown), |range| self.bounds(range));
+                prim(Prim::Slice, [low, high, whole])
+            }
+            Meaning::Conversion(to, operand) => {
+                let (from, value) = (
+                    self.names.type_of(operand),
+                    self.value(operand, TypeId::UNKNOWN),
+                );
+                match (self.names.shape(from), self.names.shape(to)) {
+                    (Shape::Real, Shape::Real) => value,
+                    (Shape::Real, _) => prim(Prim::TextToInteger, [value]),
+                    (_, Shape::Real) => prim(Prim::Divide, [value, int(1)]),
+                    _ => self.within(value, to),
+                }
+            }
+            Meaning::Expression => self.expression(placed, ty),
+            _ => self.unmodelled(placed.node, "This name could not be resolved."),
+        }
+    }
+
+    fn expression(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
+        let node = placed.node;
+        match node.kind {
+            Kind::NumericLiteral | Kind::CharacterLiteral | Kind::StringLiteral => self
+                .names
+                .literal(placed)
+                .map_or(Expr::Unknown, Expr::Literal),
+            Kind::PrimaryNull => null(),
+            Kind::TargetName => self
+                .body
+                .target
+                .clone()
+                .map_or(Expr::Unknown, |target| self.read(&target)),
+            Kind::Attribute => self.attribute(placed, &[], ty),
+            Kind::Apply => {
+                let arguments: Vec<Placed> =
+                    (0..).map_while(|index| placed.argument(index)).collect();
+                self.attribute(placed.part(0), &arguments, ty)
+            }
+            Kind::Operator => self.operation(placed, ty),
+            Kind::QualifiedExpression => {
+                let ty = self.names.subtype(placed.part(0));
+                self.checked(placed.part(1), ty)
+            }
+            Kind::Aggregate => self.aggregate_value(placed, ty),
+            Kind::Allocator => self.allocator(placed, ty),
+            Kind::RelationMembership => {
+                let own = self.names.type_of(placed.part(0));
+                let subject = self.value(placed.part(0), own);
+                let is_member = self.is_among(subject, own, placed, node.parts_after("in"));
+                if node.has("not") {
+                    not(is_member)
+                } else {
+                    is_member
+                }
+            }
+            Kind::IfExpression | Kind::CaseExpression => {
+                let result = self.code.new_var(truth(true));
+                let give = |this: &mut Self, branch: Placed<'a>| {
+                    let value = this.value(branch, ty);
+                    this.code.assign(result, value);
+                };
+                match node.kind {
+                    Kind::IfExpression => self.if_chain(placed, give),
+                    _ => self.case(placed, give),
+                }
+                Expr::Var(result)
+            }
+            Kind::QuantifiedExpression => self.quantified(placed),
+            Kind::DeclareExpression => {
+                let scope = self.names.add_scope(Region::Block, Some(placed.env), None);
+                node.parts_before("begin")
+                    .for_each(|item| drop(self.names.declare(scope, item)));
+                self.names
+                    .objects_of(scope)
+                    .into_iter()
+                    .for_each(|object| drop(self.elaborate_object(object)));
+                self.value(
+                    Placed {
+                        node: node.last(),
+                        env: scope.env(),
+                    },
+                    ty,
+                )
+            }
+            Kind::Raise => {
+                self.raise_statement(placed);
+                Expr::Unknown
+            }
+            _ => self.unmodelled(node, "This expression is not modelled."),
+        }
+    }
+
+    /// The lowest and highest position of a range or a discrete subtype.
+    pub(super) fn bounds(&mut self, range: Placed<'a>) -> (Expr, Expr) {
+        let ty = self.names.subtype(range);
+        self.subtype_bounds(ty)
+    }
+
+    pub(super) fn subtype_bounds(&mut self, ty: TypeId) -> (Expr, Expr) {
+        if let Some((low, high)) = self.names.static_range(ty) {
+            return (int(low), int(high));
+        }
+        match self.names.constraint(ty) {
+            Some(range) if range.node.kind == Kind::Attribute => self.extent(
+                range.part(0),
+                range.node.parts().nth(1).map(|node| range.with(node)),
+            ),
+            Some(range) if range.node.kind != Kind::Apply => {
+                let base = self.names.base(ty);
+                let low = self.position(range.part(0), base);
+                (self.code.fix(low), self.position(range.part(1), base))
+            }
+            _ => (Expr::Unknown, Expr::Unknown),
+        }
+    }
+
+    /// Whether a value is one of the choices of a membership test or an alternative.
+    pub(super) fn is_among(
+        &mut self,
+        subject: Expr,
+        ty: TypeId,
+        at: Placed<'a>,
+        choices: impl Iterator<Item = &'a Node>,
+    ) -> Expr {
+        let subject = if matches!(subject, Expr::Var(_)) {
+            subject
+        } else {
+            self.code.fix(subject)
+        };
+        let test = |choice: &'a Node| {
+            let choice = at.with(choice);
+            if choice.node.name != "class" && !self.names.is_range(choice) {
+                return equal(subject.clone(), self.value(choice, ty));
+            }
+            let own = self.names.subtype(choice);
+            if self.names.is_tagged(own) {
+                return self.has_tag(subject.clone(), own);
+            }
+            let ((low, high), position) = (
+                self.subtype_bounds(own),
+                self.position_of(subject.clone(), ty),
+            );
+            not(prim(
+                Prim::Or,
+                [
+                    prim(Prim::Less, [position.clone(), low]),
+                    prim(Prim::Less, [high, position]),
+                ],
+            ))
+        };
+        let tests: Vec<Expr> = choices.map(test).collect();
+        any(tests)
+    }
+
+    /// An if statement or an if expression.
+    pub(super) fn if_chain(
+        &mut self,
+        placed: Placed<'a>,
+        mut lower: impl FnMut(&mut Self, Placed<'a>),
+    ) {
+        let (start, end) = (self.code.position(), self.code.label());
+        let parts: Vec<&Node> = placed.node.parts().collect();
+        for branch in parts.chunks(2) {
+            let otherwise = (branch.len() == 2).then(|| {
+                self.code.span = branch[0].span;
+                let condition = self.condition(placed.with(branch[0]));
+                (self.code.only_if(condition), self.code.position())
+            });
+            lower(self, placed.with(branch[branch.len() - 1]));
+            if let Some((otherwise, position)) = otherwise {
+                if self.code.position() > position || parts.len() > 2 {
+                    self.code.jump(end);
+                }
+                self.code.place(otherwise);
+            }
+        }
+        self.code.place(end);
+        // A test that decides nothing would only split runs.
+        if parts.len() == 2 && matches!(self.code.since(start).last(), Some(Instr::Switch(_))) {
+            self.code.truncate(self.code.position() - 1);
+            self.drop_if_idle(start);
+        }
+    }
+
+    /// A case statement or a case expression.
+    pub(super) fn case(
+        &mut self,
+        placed: Placed<'a>,
+        mut lower: impl FnMut(&mut Self, Placed<'a>),
+    ) {
+        let ty = self.names.type_of(placed.part(0));
+        let subject = self.value(placed.part(0), ty);
+        let (subject, end) = (self.code.fix(subject), self.code.label());
+        let alternatives: Vec<(&Node, _)> = placed
+            .node
+            .all(Kind::Alternative)
+            .map(|own| (own, self.code.label()))
+            .collect();
+        let condition = |&(own, label): &(&'a Node, _)| match own.has("others") {
+            true => (truth(true), label),
+            false => (
+                self.is_among(subject.clone(), ty, placed, own.parts_before("=>")),
+                label,
+            ),
+        };
+        let cases: Vec<_> = alternatives.iter().map(condition).collect();
+        self.code.branch(cases, end, Failure::Crashes);
+        for (own, label) in alternatives {
+            self.code.place(label);
+            lower(self, placed.with(own.last()));
+            self.code.jump(end);
+        }
+        self.code.place(end);
+    }
+
+    /// Takes back the code since a position if it only computes values that nobody needs.
+    pub(super) fn drop_if_idle(&mut self, start: usize) {
+        let is_idle = |instr: &Instr| match instr {
+            Instr::Op { op, .. } => matches!(op, Op::Unknown | Op::Memory(MemoryOp::Load(_))),
+            Instr::Call { callee, .. } => {
+                matches!(**callee, deadlock_model::Callee::Foreign { .. })
+            }
+            _ => matches!(instr, Instr::Assign(..)),
+        };
+        if self.code.since(start).iter().all(is_idle) {
+            self.code.truncate(start);
+        }
+    }
+
+    /// Evaluates an expression for what its calls do.
+    pub(super) fn evaluate(&mut self, placed: Placed<'a>) {
+        let start = self.code.position();
+        let _: Place = self.place(placed, TypeId::UNKNOWN);
+        self.drop_if_idle(start);
+    }
+}
+
+/// A balanced disjunction, since there may be thousands of choices.
+pub(super) fn any(mut conditions: Vec<Expr>) -> Expr {
+    if conditions.len() < 2 {
+        return conditions.pop().unwrap_or(truth(false));
+    }
+    let later = conditions.split_off(conditions.len() / 2);
+    prim(Prim::Or, [any(conditions), any(later)])
+}

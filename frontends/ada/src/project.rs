@@ -1,0 +1,202 @@
+//! What GPRbuild's project files say about sources and main programs.
+//!
+//! Every branch of a `case` counts, so a project is read for all of its scenarios at once.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use deadlock_model::read_text;
+use regex::Regex;
+use rustc_hash::FxHashMap;
+use walkdir::WalkDir;
+
+/// The values of an attribute. `None` if one of them comes from outside the file.
+type Values = Option<Vec<String>>;
+
+#[derive(Debug)]
+pub struct Project {
+    /// Canonical, like all its paths.
+    folder: PathBuf,
+    attributes: FxHashMap<String, Values>,
+    source_dirs: Option<Vec<PathBuf>>,
+    /// The project files that it imports, extends or aggregates, as far as they are found.
+    pub imports: Vec<PathBuf>,
+}
+
+impl Project {
+    pub fn read(file: &Path) -> std::io::Result<Self> {
+        let file = file.canonicalize()?;
+        let folder = file.parent().unwrap_or(&file).to_owned();
+        let text = read_text(&file)?;
+        let (mut attributes, imports) = evaluate(&tokens(&text));
+        let aggregated = attributes.get("project_files").cloned().flatten();
+        let imports = imports.into_iter().chain(aggregated.unwrap_or_default());
+        let import = |name: String| {
+            let name = name.strip_suffix(".gpr").unwrap_or(&name);
+            folder.join(format!("{name}.gpr")).canonicalize().ok()
+        };
+        let own = attributes
+            .remove("source_dirs")
+            .unwrap_or(Some(vec![".".into()]));
+        let excluded = attributes.remove("excluded_source_dirs").flatten();
+        let excluded = expand(&folder, &excluded.unwrap_or_default());
+        let mut source_dirs = own.map(|dirs| expand(&folder, &dirs));
+        if let Some(dirs) = &mut source_dirs {
+            dirs.retain(|dir| !excluded.contains(dir));
+        }
+        Ok(Self {
+            imports: imports.filter_map(import).collect(),
+            folder,
+            attributes,
+            source_dirs,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// `None` if they depend on something outside the file.
+    pub fn source_dirs(&self) -> Option<&[PathBuf]> {
+        self.source_dirs.as_deref()
+    }
+
+    fn list(&self, attribute: &str) -> Option<&[String]> {
+        self.attributes.get(attribute)?.as_deref()
+    }
+
+    /// The rank of the folder through which a file, given by its canonical path, is a source.
+    pub fn rank(&self, file: &Path) -> Option<usize> {
+        let name = file.file_name()?;
+        let lists = |attribute| {
+            Some(
+                self.list(attribute)?
+                    .iter()
+                    .any(|other| name == other.as_str()),
+            )
+        };
+        let is_left_out =
+            lists("source_files") == Some(false) || lists("excluded_source_files") == Some(true);
+        let mut dirs = self.source_dirs()?.iter();
+        dirs.position(|dir| Some(dir.as_path()) == file.parent())
+            .filter(|_| !is_left_out)
+    }
+
+    /// Whether `Main` names the file, with or without its ending. `None` if there is no `Main`.
+    pub(crate) fn is_main(&self, file: &Path) -> Option<bool> {
+        let names = |main: &String| Path::new(main).file_stem() == file.file_stem();
+        Some(self.list("main")?.iter().any(names))
+    }
+}
+
+fn expand(folder: &Path, dirs: &[String]) -> Vec<PathBuf> {
+    let with_subfolders = |dir: &String| {
+        let root = dir.strip_suffix("**");
+        let walk = WalkDir::new(folder.join(root.unwrap_or(dir).replace('\\', "/")));
+        let walk = walk.max_depth(if root.is_some() { usize::MAX } else { 0 });
+        let entries = walk.sort_by_file_name().into_iter().flatten();
+        entries
+            .filter(|entry| entry.path().is_dir())
+            .filter_map(|entry| entry.path().canonicalize().ok())
+    };
+    dirs.iter().flat_map(with_subfolders).collect()
+}
+
+/// Strings keep their opening quote and their case.
+fn tokens(text: &str) -> Vec<String> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"--.*|"[^"\n]*"|[\w.']+|:=|=>|\S"#).expect("the pattern is valid")
+    });
+    let token = |text: &str| match text.strip_suffix('"') {
+        Some(string) => string.to_owned(),
+        None => text.to_lowercase(),
+    };
+    let found = TOKEN.find_iter(text).map(|token| token.as_str());
+    found
+        .filter(|text| !text.starts_with("--"))
+        .map(token)
+        .collect()
+}
+
+/// The attributes outside any package, and the names of the imported projects.
+fn evaluate(tokens: &[String]) -> (FxHashMap<String, Values>, Vec<String>) {
+    let (mut attributes, mut variables) = (FxHashMap::default(), FxHashMap::default());
+    let (mut imports, mut package) = (Vec::new(), None);
+    for statement in tokens.split(|token| token == ";") {
+        let words: Vec<&str> = statement.iter().map(String::as_str).collect();
+        let position = |word| words.iter().position(|other| *other == word);
+        let strings = words.iter().filter_map(|word| word.strip_prefix('"'));
+        if words.starts_with(&["with"]) || words.starts_with(&["limited"]) {
+            imports.extend(strings.map(String::from));
+        } else if position("extends").is_some() {
+            imports.extend(strings.take(1).map(String::from));
+        }
+        if let Some(start) = position("package").filter(|_| position("renames").is_none()) {
+            package = words.get(start + 1).copied();
+        }
+        let (table, name, start) = match (position("use"), position(":=")) {
+            _ if package.is_some() => {
+                package = package.filter(|name| !words.ends_with(&["end", name]));
+                continue;
+            }
+            (Some(start @ 1..), _) => (true, words[start - 1], start),
+            (_, Some(start @ 1..)) => (
+                false,
+                words[position(":").unwrap_or(start).max(1) - 1],
+                start,
+            ),
+            _ => continue,
+        };
+        let values = expression(&words[start + 1..], &variables, &attributes);
+        let table = if table {
+            &mut attributes
+        } else {
+            &mut variables
+        };
+        let known: &mut Values = table.entry(name.to_owned()).or_insert(Some(Vec::new()));
+        *known = known.take().zip(values).map(|(old, new)| {
+            let mut all = [old, new].concat();
+            let mut seen = rustc_hash::FxHashSet::default();
+            all.retain(|value| seen.insert(value.clone()));
+            all
+        });
+    }
+    (attributes, imports)
+}
+
+/// The strings of a list, or those that a string may be.
+fn expression(
+    words: &[&str],
+    variables: &FxHashMap<String, Values>,
+    attributes: &FxHashMap<String, Values>,
+) -> Values {
+    const MAX_VALUES: usize = 10_000;
+    let (mut all, mut current): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
+    let is_list = words.contains(&"(");
+    let mut depth = 0;
+    for word in words {
+        let values = match (word.strip_prefix('"'), word.split_once('\'')) {
+            (Some(string), _) => vec![string.to_owned()],
+            _ if ["(", ")", ","].contains(word) => {
+                depth += i32::from(*word == "(") - i32::from(*word == ")");
+                all.append(&mut current);
+                continue;
+            }
+            _ if *word == "&" => continue,
+            (_, Some(("project", attribute))) => attributes.get(attribute)?.clone()?,
+            _ => variables.get(*word)?.clone()?,
+        };
+        if is_list && depth == 0 {
+            all.extend(values);
+        } else if current.is_empty() {
+            current = values;
+        } else {
+            let joined = current
+                .iter()
+                .flat_map(|front| values.iter().map(move |back| format!("{front}{back}")));
+            current = joined.take(MAX_VALUES).collect();
+        }
+    }
+    all.append(&mut current);
+    (all.len() < MAX_VALUES && all.iter().all(|value| value.len() < MAX_VALUES)).then_some(all)
+}

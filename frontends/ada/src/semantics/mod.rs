@@ -1,0 +1,246 @@
+//! What names mean: scopes, types, overloads and instances. Emits no code.
+//!
+//! Everything is worked out when it is first asked for, so code that no program reaches costs little.
+//! A generic unit is declared anew for each instance.
+
+mod declare;
+mod generics;
+mod library_units;
+mod meaning;
+mod overloads;
+mod queries;
+mod scopes;
+mod statics;
+mod subprograms;
+mod types;
+
+use deadlock_model::{Gap, GapKind, Name, SourceFile};
+use rustc_hash::FxHashMap;
+
+pub(crate) use meaning::{Meaning, Want};
+pub(crate) use overloads::{Actual, Call, Target};
+pub(crate) use scopes::{Entity, Env, Item, Region, Scope};
+pub(crate) use statics::boolean;
+pub(crate) use subprograms::{Mode, Parameter, Profile, Sub, SubKind};
+pub(crate) use types::{Shape, Type};
+
+use crate::syntax::Node;
+use crate::units::{UnitId, Units};
+
+pub(crate) const CONSTRAINT_ERROR: &str = "Constraint_Error";
+pub(crate) const PROGRAM_ERROR: &str = "Program_Error";
+pub(crate) const TASKING_ERROR: &str = "Tasking_Error";
+
+/// Illegal code can define a thing in terms of itself.
+const MAX_DEPTH: u32 = 400;
+
+macro_rules! ids {
+    ($($id:ident => $field:ident: $item:ty),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $id(pub u32);
+
+        impl<'a> std::ops::Index<$id> for Names<'a> {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0 as usize]
+            }
+        }
+
+        impl<'a> std::ops::IndexMut<$id> for Names<'a> {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+ids!(
+    ScopeId => scopes: Scope<'a>,
+    ObjectId => objects: Object<'a>,
+    TypeId => types: Type<'a>,
+    SubId => subs: Sub<'a>,
+    GenericId => generics: generics::Generic<'a>
+);
+
+/// A piece of syntax, and what is visible there.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'a> {
+    pub node: &'a Node,
+    pub env: Env,
+}
+
+pub(crate) struct Object<'a> {
+    /// The identifier that declares it.
+    pub name: &'a Node,
+    pub declaration: &'a Node,
+    pub env: Env,
+    pub role: Role,
+    /// What it starts as, or what it renames.
+    pub initial: Option<Placed<'a>>,
+    ty: Option<TypeId>,
+    constant: Option<Option<deadlock_model::Literal>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Variable,
+    Constant,
+    Renaming,
+    Parameter(Mode),
+    Discriminant,
+    Component,
+}
+
+pub(crate) struct Names<'a> {
+    pub files: &'a [SourceFile],
+    pub units: &'a Units<'a>,
+    pub gaps: Vec<Gap>,
+    scopes: Vec<Scope<'a>>,
+    objects: Vec<Object<'a>>,
+    types: Vec<Type<'a>>,
+    subs: Vec<Sub<'a>>,
+    generics: Vec<generics::Generic<'a>>,
+    /// By unit, and by the instance of its parent if that is generic.
+    library_units: FxHashMap<(UnitId, Option<ScopeId>), Option<Entity<'a>>>,
+    foreign_types: FxHashMap<Name, TypeId>,
+    /// By the address of a node, and its scope.
+    subtypes: FxHashMap<(usize, ScopeId), TypeId>,
+    expression_types: FxHashMap<(usize, ScopeId), TypeId>,
+    depth: u32,
+}
+
+impl<'a> Placed<'a> {
+    pub fn with(self, node: &'a Node) -> Self {
+        Self { node, ..self }
+    }
+
+    pub fn part(self, index: usize) -> Self {
+        self.with(self.node.part(index))
+    }
+
+    pub fn after(self, word: &str) -> Option<Self> {
+        self.node.after(word).map(|node| self.with(node))
+    }
+
+    /// The value of the association at this position.
+    pub fn argument(self, index: usize) -> Option<Self> {
+        Some(self.with(self.node.arguments().get(index)?.last()))
+    }
+
+    fn key(self) -> (usize, ScopeId) {
+        (std::ptr::from_ref(self.node).addr(), self.env.scope)
+    }
+}
+
+impl<'a> Names<'a> {
+    pub fn new(files: &'a [SourceFile], units: &'a Units<'a>) -> Self {
+        let mut names = Self {
+            files,
+            units,
+            gaps: Vec::new(),
+            scopes: Vec::new(),
+            objects: Vec::new(),
+            types: Vec::new(),
+            subs: Vec::new(),
+            generics: Vec::new(),
+            library_units: FxHashMap::default(),
+            foreign_types: FxHashMap::default(),
+            subtypes: FxHashMap::default(),
+            expression_types: FxHashMap::default(),
+            depth: 0,
+        };
+        names.declare_standard();
+        names
+    }
+
+    /// As the source spells it.
+    pub fn text(&self, node: &Node) -> &'a str {
+        let text = &self.files[node.span.file.0 as usize].text;
+        text.get(node.span.start as usize..node.span.end as usize)
+            .unwrap_or_default()
+    }
+
+    pub fn is_built_in(&self, node: &Node) -> bool {
+        self.files[node.span.file.0 as usize].built_in
+    }
+
+    pub fn gap(&mut self, node: &Node, detail: impl Into<String>) {
+        self.gaps.push(Gap {
+            span: node.span,
+            kind: GapKind::Construct,
+            detail: detail.into(),
+        });
+    }
+
+    /// `None` where definitions have led on for too long.
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Declares an object in a scope.
+    pub fn add_object(
+        &mut self,
+        scope: ScopeId,
+        name: &'a Node,
+        declaration: &'a Node,
+        role: Role,
+    ) -> ObjectId {
+        let (id, env) = (ObjectId(self.objects.len() as u32), self.here(scope));
+        let initial = declaration.after(if role == Role::Renaming {
+            "renames"
+        } else {
+            ":="
+        });
+        self.objects.push(Object {
+            name,
+            declaration,
+            env,
+            role,
+            initial: initial.map(|node| Placed { node, env }),
+            ty: None,
+            constant: None,
+        });
+        self.insert(scope, name.name, Entity::Object(id));
+        id
+    }
+
+    /// For an object whose type comes from its context, such as the parameter of a loop.
+    pub fn add_implicit(
+        &mut self,
+        scope: ScopeId,
+        name: &'a Node,
+        role: Role,
+        ty: TypeId,
+    ) -> ObjectId {
+        let id = self.add_object(scope, name, name, role);
+        self[id].ty = Some(ty);
+        id
+    }
+
+    pub fn object_type(&mut self, id: ObjectId) -> TypeId {
+        if let Some(ty) = self[id].ty {
+            return ty;
+        }
+        let Object {
+            declaration,
+            env,
+            initial,
+            ..
+        } = self[id];
+        self[id].ty = Some(TypeId::UNKNOWN);
+        let ty = match (declaration.subtype(), initial) {
+            (Some(node), _) => self.subtype(Placed { node, env }),
+            (None, Some(initial)) => self.type_of(initial),
+            (None, None) => TypeId::UNKNOWN,
+        };
+        self[id].ty = Some(ty);
+        ty
+    }
+}

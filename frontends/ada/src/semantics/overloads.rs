@@ -1,0 +1,652 @@
+//! Which subprogram, entry or literal a call means, and with which arguments.
+
+use std::rc::Rc;
+
+use deadlock_model::Name;
+
+use super::{Entity, Meaning, Names, Placed, Profile, Shape, SubId, SubKind, TypeId, Want};
+use crate::library;
+use crate::syntax::{Kind, Node};
+
+#[derive(Clone)]
+pub(crate) struct Call<'a> {
+    pub target: Target<'a>,
+    /// The task or protected object, unless the call is made from inside it.
+    pub object: Option<Placed<'a>>,
+    /// Within a family of entries.
+    pub index: Option<Placed<'a>>,
+    /// One for each parameter, in order.
+    pub arguments: Vec<Actual<'a>>,
+    /// Empty where the parameters are not known.
+    pub profile: Rc<Profile<'a>>,
+    pub result: TypeId,
+    /// Only the context can tell it from a call with another result.
+    pub is_ambiguous: bool,
+    pub is_statement: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target<'a> {
+    Sub(SubId),
+    Literal(i64),
+    /// The subprogram that an access value designates.
+    Indirect(Placed<'a>),
+    Operator(Name),
+    Attribute(Placed<'a>),
+    Foreign(Name),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Actual<'a> {
+    Written(Placed<'a>),
+    /// The prefix in `X.Op`, which may need a dereference or an `'Access`.
+    Prefix(Placed<'a>),
+    /// The caller supplies it.
+    Open,
+}
+
+/// What a guess costs, against one step of derivation.
+const UNSURE: u32 = 20;
+
+struct Candidates<'a> {
+    entities: Vec<Entity<'a>>,
+    object: Option<Placed<'a>>,
+    /// The first argument of each that is no operation of a task or a protected object.
+    prefix: Option<Placed<'a>>,
+}
+
+impl<'a> Actual<'a> {
+    pub fn placed(self) -> Option<Placed<'a>> {
+        match self {
+            Self::Written(placed) | Self::Prefix(placed) => Some(placed),
+            Self::Open => None,
+        }
+    }
+}
+
+impl<'a> Call<'a> {
+    fn new(target: Target<'a>, arguments: Vec<Actual<'a>>, result: TypeId) -> Self {
+        Self {
+            target,
+            object: None,
+            index: None,
+            arguments,
+            profile: Rc::default(),
+            result,
+            is_ambiguous: false,
+            is_statement: false,
+        }
+    }
+}
+
+fn written<'a>(at: Placed<'a>, associations: &'a [Node]) -> impl Iterator<Item = Actual<'a>> {
+    associations
+        .iter()
+        .map(move |own| Actual::Written(at.with(own.last())))
+}
+
+impl<'a> Names<'a> {
+    /// How badly an expression of one type suits a place of another. `None` if it cannot.
+    pub(super) fn distance(&mut self, actual: TypeId, formal: TypeId) -> Option<u32> {
+        let (own, wanted) = (self.shape(actual), self.shape(formal));
+        let base = self.base(formal);
+        if let Some(steps) = self
+            .ancestors(actual)
+            .iter()
+            .position(|ancestor| *ancestor == base)
+        {
+            return Some(if base == TypeId::UNKNOWN {
+                UNSURE
+            } else {
+                steps as u32
+            });
+        }
+        match (own, wanted) {
+            (_, Shape::Foreign) if actual.is_universal() || actual == TypeId::UNKNOWN => {
+                Some(UNSURE)
+            }
+            (Shape::Foreign, Shape::Array(_) | Shape::Record)
+                if actual == TypeId::ANY_COMPOSITE =>
+            {
+                Some(0)
+            }
+            _ if actual == TypeId::ANY_COMPOSITE => None,
+            (Shape::Foreign, _) => Some(UNSURE),
+            (_, Shape::Foreign) => {
+                let root = self.root(actual);
+                (formal == TypeId::UNKNOWN
+                    || matches!(self.shape(root), Shape::Foreign | Shape::Integer(_)))
+                .then_some(2 * UNSURE)
+            }
+            (Shape::Integer(_), Shape::Integer(_) | Shape::Modular(_))
+                if actual == TypeId::ANY_INTEGER =>
+            {
+                let root = self.root(formal);
+                let is_enumeration = root == TypeId::CHARACTER
+                    || self.declaration_of(root).is_some_and(|own| {
+                        own.node.child(Kind::EnumerationTypeDefinition).is_some()
+                    });
+                (!is_enumeration).then_some(0)
+            }
+            (Shape::Real, Shape::Real)
+            | (Shape::Array(_), Shape::Array(_))
+            | (Shape::Access(_), Shape::Access(_) | Shape::Callback(_))
+                if actual.is_universal() =>
+            {
+                Some(0)
+            }
+            (Shape::Access(_), Shape::Access(_)) => {
+                let (own, wanted) = (
+                    self.designated_or_self(actual),
+                    self.designated_or_self(formal),
+                );
+                let (wanted, ancestors) = (self.base(wanted), self.ancestors(own));
+                let steps = ancestors.iter().position(|ancestor| *ancestor == wanted);
+                steps
+                    .map(|steps| steps as u32 + 1)
+                    .or((self.root(own) == self.root(wanted)).then_some(UNSURE))
+            }
+            (Shape::Callback(_), Shape::Callback(_)) => Some(1),
+            // A literal or a result that a derived type has inherited.
+            _ => (self.root(actual) == self.root(formal) && !self.is_tagged(formal))
+                .then_some(UNSURE),
+        }
+    }
+
+    fn candidates(&mut self, name: Placed<'a>) -> Candidates<'a> {
+        if let Some(entities) = self.entities(name) {
+            return Candidates {
+                entities: entities.into_vec(),
+                object: None,
+                prefix: None,
+            };
+        }
+        let prefix = (name.node.kind == Kind::SelectedComponent).then(|| name.part(0));
+        let whole = prefix.map_or(TypeId::UNKNOWN, |prefix| self.type_of(prefix));
+        let whole = self.designated_or_self(whole);
+        let mut entities = self.members(whole, name.node.name).into_vec();
+        entities.extend(
+            self.neighbours(whole, name.node.name)
+                .into_iter()
+                .map(Entity::Sub),
+        );
+        Candidates {
+            entities,
+            object: prefix,
+            prefix,
+        }
+    }
+
+    /// The call that a name and these associations make, if any visible declaration suits them.
+    pub(super) fn call(
+        &mut self,
+        name: Placed<'a>,
+        associations: &'a [Node],
+        want: Want,
+    ) -> Option<Box<Call<'a>>> {
+        if name.node.kind == Kind::Apply {
+            let mut candidates = self.candidates(name.part(0));
+            candidates.entities.retain(
+                |entity| matches!(entity, Entity::Sub(sub) if self[*sub].family().is_some()),
+            );
+            let mut call = self.best(&candidates, name, associations, want)?.1;
+            call.index = name.argument(0);
+            return Some(call);
+        }
+        let mut candidates = self.candidates(name);
+        if let [Entity::Sub(sub)] = candidates.entities[..]
+            && self[sub].family().is_some()
+        {
+            let index = associations.first().map(|index| name.with(index.last()));
+            let mut call = self.best(&candidates, name, &[], want)?.1;
+            call.index = index;
+            return Some(call);
+        }
+        if candidates.prefix.is_none() {
+            let types: Vec<TypeId> = associations
+                .iter()
+                .map(|own| self.type_of(name.with(own.last())))
+                .collect();
+            self.add_inherited(&mut candidates, name.node.name, &types, want);
+        }
+        let best = self.best(&candidates, name, associations, want);
+        let foreign = candidates.entities.iter().find_map(|entity| match entity {
+            Entity::Foreign(home) => Some(*home),
+            Entity::Sub(sub) if self[*sub].declaration.node.kind == Kind::GenericInstantiation => {
+                match self[*sub].kind {
+                    SubKind::Foreign(home) => Some(home),
+                    _ => None,
+                }
+            }
+            _ => None,
+        });
+        let arguments = || {
+            candidates
+                .prefix
+                .map(Actual::Prefix)
+                .into_iter()
+                .chain(written(name, associations))
+                .collect()
+        };
+        match best {
+            Some((cost, call)) if cost < UNSURE || foreign.is_none() => Some(call),
+            _ if name.node.kind == Kind::StringLiteral && !associations.is_empty() => {
+                let operands: Vec<Placed> = written(name, associations)
+                    .filter_map(Actual::placed)
+                    .collect();
+                let result = self.operator_type(&name.node.name, &operands);
+                Some(Box::new(Call::new(
+                    Target::Operator(name.node.name),
+                    arguments(),
+                    result,
+                )))
+            }
+            _ if foreign.is_none()
+                && !associations.is_empty()
+                && self.best(&candidates, name, &[], Want::ANY).is_some() =>
+            {
+                None
+            }
+            _ => {
+                let home = foreign.or_else(|| self.foreign_overload(name, &candidates))?;
+                Some(Box::new(Call::new(
+                    Target::Foreign(home),
+                    arguments(),
+                    TypeId::UNKNOWN,
+                )))
+            }
+        }
+    }
+
+    /// Where a subprogram may come from that shares its name with declarations that do not suit.
+    fn foreign_overload(&mut self, name: Placed<'a>, candidates: &Candidates<'a>) -> Option<Name> {
+        let modelled = candidates.entities.iter().find_map(|entity| match entity {
+            Entity::Sub(sub) if self.is_built_in(self[*sub].name) => {
+                self[self[*sub].declaration.env.scope].unit
+            }
+            _ => None,
+        });
+        let used = match self.undeclared(name.node, name.env)[..] {
+            [Entity::Foreign(home)] if home.contains('.') && name.node.kind == Kind::Identifier => {
+                Some(home)
+            }
+            _ => None,
+        };
+        used.or(modelled.map(|unit| format!("{unit}.{}", name.node.name).into()))
+    }
+
+    /// A derived type inherits operations that no visible declaration names.
+    fn add_inherited(
+        &mut self,
+        candidates: &mut Candidates<'a>,
+        name: Name,
+        types: &[TypeId],
+        want: Want,
+    ) {
+        let result = match want {
+            Want::Value(ty) if types.is_empty() => Some(ty),
+            _ => None,
+        };
+        for ty in types.iter().copied().chain(result) {
+            let ty = self.designated_or_self(ty);
+            for sub in self.neighbours(ty, name) {
+                if !candidates
+                    .entities
+                    .iter()
+                    .any(|entity| matches!(entity, Entity::Sub(other) if *other == sub))
+                {
+                    candidates.entities.push(Entity::Sub(sub));
+                }
+            }
+        }
+    }
+
+    fn best(
+        &mut self,
+        candidates: &Candidates<'a>,
+        at: Placed<'a>,
+        associations: &'a [Node],
+        want: Want,
+    ) -> Option<(u32, Box<Call<'a>>)> {
+        let mut best: Option<(u32, Box<Call>)> = None;
+        for entity in &candidates.entities {
+            let call = match *entity {
+                Entity::Literal(ty, position) if associations.is_empty() => {
+                    Call::new(Target::Literal(position), Vec::new(), ty)
+                }
+                Entity::Sub(sub)
+                    if self[sub].declaration.node.kind != Kind::GenericInstantiation =>
+                {
+                    let (profile, is_member) = (self.profile(sub), self.owner(sub).is_some());
+                    let prefix = candidates.prefix.filter(|_| !is_member);
+                    let Some(arguments) = bind(&profile, prefix, at, associations) else {
+                        continue;
+                    };
+                    Call {
+                        object: candidates.object.filter(|_| is_member),
+                        result: profile.result.unwrap_or(TypeId::UNKNOWN),
+                        profile,
+                        ..Call::new(Target::Sub(sub), arguments, TypeId::UNKNOWN)
+                    }
+                }
+                _ => continue,
+            };
+            match (self.cost(&call, want), &mut best) {
+                (None, _) => {}
+                (Some(cost), Some((least, other))) if cost >= *least => {
+                    other.is_ambiguous |=
+                        cost == *least && self.base(other.result) != self.base(call.result);
+                }
+                (Some(cost), _) => best = Some((cost, Box::new(call))),
+            }
+        }
+        best
+    }
+
+    fn cost(&mut self, call: &Call<'a>, want: Want) -> Option<u32> {
+        let is_function =
+            call.profile.result.is_some() || matches!(call.target, Target::Literal(_));
+        let mut cost = match want {
+            Want::Statement => (!is_function).then_some(0)?,
+            Want::Value(TypeId::UNKNOWN) => is_function.then_some(0)?,
+            // The wanted type is often only a guess, so it ranks and does not exclude.
+            Want::Value(ty) => is_function.then(|| {
+                self.distance(call.result, ty)
+                    .map_or(UNSURE / 2, |steps| steps.min(5))
+            })?,
+        };
+        for (actual, parameter) in call.arguments.iter().zip(&call.profile.parameters) {
+            let Some(placed) = actual.placed() else {
+                continue;
+            };
+            let (mut own, mut wanted) = (self.type_of(placed), parameter.ty);
+            if matches!(actual, Actual::Prefix(_)) {
+                (own, wanted) = (
+                    self.designated_or_self(own),
+                    self.designated_or_self(wanted),
+                );
+            }
+            let is_default = parameter
+                .default
+                .is_some_and(|default| std::ptr::eq(default.node, placed.node));
+            cost += if is_default {
+                0
+            } else {
+                self.distance(own, wanted)?
+            };
+        }
+        Some(cost)
+    }
+
+    /// The function that an operator calls, unless it is predefined.
+    pub(super) fn operator_call(
+        &mut self,
+        placed: Placed<'a>,
+        want: Want,
+    ) -> Option<Box<Call<'a>>> {
+        let name = if placed.node.name == "\"/=\"" {
+            "\"=\"".into()
+        } else {
+            placed.node.name
+        };
+        let operands: Vec<Placed> = placed
+            .node
+            .parts()
+            .map(|operand| placed.with(operand))
+            .collect();
+        let types: Vec<TypeId> = operands
+            .iter()
+            .map(|operand| self.type_of(*operand))
+            .collect();
+        let mut candidates = Candidates {
+            entities: self.lookup(name, placed.env).into_vec(),
+            object: None,
+            prefix: None,
+        };
+        self.add_inherited(&mut candidates, name, &types, Want::ANY);
+        let is_literal = types.iter().all(|ty| ty.is_universal());
+        let ranked = candidates.entities.iter().filter_map(|entity| {
+            let Entity::Sub(sub) = *entity else { return None };
+            let profile = self.profile(sub);
+            let result = profile.result.filter(|_| profile.parameters.len() == operands.len())?;
+            let call = Call {
+                profile,
+                ..Call::new(Target::Sub(sub), operands.iter().copied().map(Actual::Written).collect(), result)
+            };
+            // Literals alone suit a predefined operator too, so only the result can speak for this one.
+            let suits = !is_literal || matches!(want, Want::Value(ty) if self.base(ty) == self.base(result) && !matches!(self.shape(ty), Shape::Boolean));
+            Some((self.cost(&call, want).filter(|cost| *cost < UNSURE && suits)?, call))
+        });
+        ranked
+            .min_by_key(|(cost, _)| *cost)
+            .map(|(_, call)| Box::new(call))
+    }
+
+    pub(super) fn indirect_call(
+        &mut self,
+        pointer: Placed<'a>,
+        associations: &'a [Node],
+    ) -> Meaning<'a> {
+        let ty = self.type_of(pointer);
+        let Shape::Callback(definition) = self.shape(ty) else {
+            return Meaning::Unknown;
+        };
+        let profile = self.profile_of(definition);
+        bind(&profile, None, pointer, associations).map_or(Meaning::Unknown, |arguments| {
+            let result = profile.result.unwrap_or(TypeId::UNKNOWN);
+            Meaning::Call(Box::new(Call {
+                profile,
+                ..Call::new(Target::Indirect(pointer), arguments, result)
+            }))
+        })
+    }
+
+    /// An operation that an object has from a type that was not scanned, or only partly modelled.
+    pub(super) fn foreign_method(
+        &mut self,
+        name: Placed<'a>,
+        associations: &'a [Node],
+    ) -> Meaning<'a> {
+        let arguments = [Actual::Prefix(name.part(0))]
+            .into_iter()
+            .chain(written(name, associations));
+        let home = format!("{}.{}", library::ANY_OBJECT, name.node.name).into();
+        Meaning::Call(Box::new(Call::new(
+            Target::Foreign(home),
+            arguments.collect(),
+            TypeId::UNKNOWN,
+        )))
+    }
+
+    /// The models of containers are indexed through a function that gives an access value.
+    pub(super) fn indexing(
+        &mut self,
+        container: Placed<'a>,
+        ty: TypeId,
+        associations: &'a [Node],
+    ) -> Option<Box<Call<'a>>> {
+        let mut subs = self.neighbours(ty, library::REFERENCE.into());
+        subs.retain(|sub| self.is_built_in(self[*sub].name));
+        let candidates = Candidates {
+            entities: subs.into_iter().map(Entity::Sub).collect(),
+            object: None,
+            prefix: Some(container),
+        };
+        Some(
+            self.best(&candidates, container, associations, Want::ANY)?
+                .1,
+        )
+    }
+
+    /// What a name denotes where a profile is expected: in a renaming, an actual or an `'Access`.
+    pub fn designate(&mut self, name: Placed<'a>, profile: &Rc<Profile<'a>>) -> Call<'a> {
+        let open = vec![Actual::Open; profile.parameters.len()];
+        let call = |target| Call {
+            profile: profile.clone(),
+            ..Call::new(
+                target,
+                open.clone(),
+                profile.result.unwrap_or(TypeId::UNKNOWN),
+            )
+        };
+        match name.node.kind {
+            Kind::Attribute => return call(Target::Attribute(name)),
+            Kind::SelectedComponent if name.node.name == "all" => {
+                return call(Target::Indirect(name.part(0)));
+            }
+            Kind::Apply => {
+                return Call {
+                    index: name.argument(0),
+                    ..self.designate(name.part(0), profile)
+                };
+            }
+            _ => {}
+        }
+        let mut candidates = self.candidates(name);
+        let types: Vec<TypeId> = profile
+            .parameters
+            .iter()
+            .map(|parameter| parameter.ty)
+            .collect();
+        if candidates.prefix.is_none() {
+            self.add_inherited(&mut candidates, name.node.name, &types, Want::ANY);
+        }
+        let is_operator = name.node.name.starts_with('"');
+        let ranked = candidates
+            .entities
+            .iter()
+            .filter_map(|entity| match *entity {
+                Entity::Literal(_, position) => Some((0, call(Target::Literal(position)))),
+                Entity::Foreign(home) if !is_operator => {
+                    Some((3 * UNSURE, call(Target::Foreign(home))))
+                }
+                Entity::Sub(sub) => {
+                    let (own, is_member) = (self.profile(sub), self.owner(sub).is_some());
+                    let prefix = candidates.prefix.filter(|_| !is_member).map(Actual::Prefix);
+                    let rest = own.parameters.get(usize::from(prefix.is_some())..)?;
+                    if rest.len() != types.len() || own.result.is_some() != profile.result.is_some()
+                    {
+                        return None;
+                    }
+                    let pairs = types
+                        .iter()
+                        .copied()
+                        .zip(rest.iter().map(|own| own.ty))
+                        .chain(profile.result.zip(own.result));
+                    let cost: u32 = pairs
+                        .map(|(own, wanted)| self.distance(own, wanted))
+                        .sum::<Option<u32>>()?;
+                    let found = Call {
+                        object: candidates.object.filter(|_| is_member),
+                        arguments: prefix.into_iter().chain(open.clone()).collect(),
+                        profile: own,
+                        ..call(Target::Sub(sub))
+                    };
+                    (!is_operator || cost < UNSURE).then_some((cost, found))
+                }
+                _ => None,
+            });
+        let fallback = if is_operator {
+            Target::Operator(name.node.name)
+        } else {
+            Target::Foreign(name.node.name)
+        };
+        ranked
+            .min_by_key(|(cost, _)| *cost)
+            .map_or_else(|| call(fallback), |(_, found)| found)
+    }
+
+    /// The same call, of what its target renames.
+    pub fn through_renamings(&mut self, mut call: Call<'a>) -> Call<'a> {
+        for _ in 0..super::MAX_DEPTH {
+            let Target::Sub(sub) = call.target else {
+                return call;
+            };
+            let SubKind::Renames(renamed) = self.implementation(sub) else {
+                return call;
+            };
+            let mut arguments = std::mem::take(&mut call.arguments).into_iter();
+            call = Call {
+                is_statement: call.is_statement,
+                ..self.designate(renamed, &call.profile)
+            };
+            for open in call
+                .arguments
+                .iter_mut()
+                .filter(|own| matches!(own, Actual::Open))
+            {
+                *open = arguments.next().unwrap_or(Actual::Open);
+            }
+        }
+        Call {
+            target: Target::Foreign(Name::default()),
+            ..call
+        }
+    }
+
+    /// A call whose arguments all come from generated code.
+    pub fn open_call(&mut self, sub: SubId) -> Call<'a> {
+        let profile = self.profile(sub);
+        let (open, result) = (vec![Actual::Open; profile.parameters.len()], profile.result);
+        Call {
+            profile,
+            ..Call::new(Target::Sub(sub), open, result.unwrap_or(TypeId::UNKNOWN))
+        }
+    }
+
+    /// The entry that a requeue, an accept statement or a `'Count` names.
+    pub fn entry_named(&mut self, name: Placed<'a>, profile: &Rc<Profile<'a>>) -> Option<Call<'a>> {
+        let is_entry = |names: &Self, call: &Call| matches!(call.target, Target::Sub(sub) if names[sub].is_entry());
+        let calls = [profile.clone(), Rc::default()].map(|profile| {
+            let call = self.designate(name, &profile);
+            self.through_renamings(call)
+        });
+        calls
+            .into_iter()
+            .find(|call| is_entry(self, call))
+            .or_else(|| {
+                let (family, index) = match name.node.kind {
+                    Kind::Apply => (name.part(0), name.argument(0)),
+                    _ => (name, None),
+                };
+                let candidates = self.candidates(family);
+                let sub = candidates.entities.iter().find_map(|entity| match entity {
+                    Entity::Sub(sub) if self[*sub].is_entry() => Some(*sub),
+                    _ => None,
+                })?;
+                Some(Call {
+                    object: candidates.object,
+                    index,
+                    ..self.open_call(sub)
+                })
+            })
+    }
+}
+
+/// An actual for each parameter, if the associations suit the profile.
+fn bind<'a>(
+    profile: &Profile<'a>,
+    prefix: Option<Placed<'a>>,
+    at: Placed<'a>,
+    associations: &'a [Node],
+) -> Option<Vec<Actual<'a>>> {
+    let positional = associations
+        .iter()
+        .take_while(|own| own.choices().is_empty())
+        .count();
+    let (positional, named) = associations.split_at(positional);
+    let mut actuals: Vec<Actual> = prefix
+        .map(Actual::Prefix)
+        .into_iter()
+        .chain(written(at, positional))
+        .collect();
+    let mut taken = 0;
+    for parameter in profile.parameters.get(actuals.len()..)? {
+        let own = named.iter().find(|own| own.name == parameter.name);
+        taken += usize::from(own.is_some());
+        actuals.push(Actual::Written(
+            own.map(|own| at.with(own.last())).or(parameter.default)?,
+        ));
+    }
+    (taken == named.len()).then_some(actuals)
+}

@@ -1,0 +1,179 @@
+//! What declarations say about an entity besides its name and its type.
+
+use deadlock_model::Name;
+
+use super::types::{Definition, Type};
+use super::{Entity, Names, ObjectId, Placed, Region, Role, ScopeId, Shape, SubId, TypeId};
+use crate::syntax::{Kind, Node};
+
+/// Each is a pragma too.
+const ATOMIC: [&str; 6] = [
+    "atomic",
+    "atomic_components",
+    "shared",
+    "volatile",
+    "volatile_components",
+    "volatile_full_access",
+];
+
+impl<'a> Names<'a> {
+    /// Whether a declaration has one of these aspects, or a pragma or a clause gives it one.
+    fn is_marked(&self, name: Name, declaration: &Node, scope: ScopeId, aspects: &[&str]) -> bool {
+        let mut marks = self[scope].marks.iter();
+        marks.any(|(subject, aspect)| *subject == name && aspects.contains(&aspect.as_str()))
+            || aspects
+                .iter()
+                .any(|aspect| declaration.aspect(aspect).is_some())
+    }
+
+    fn is_marked_object(&self, id: ObjectId, aspects: &[&str]) -> bool {
+        self.is_marked(
+            self[id].name.name,
+            self[id].declaration,
+            self[id].env.scope,
+            aspects,
+        )
+    }
+
+    fn is_marked_sub(&self, sub: SubId, aspects: &[&str]) -> bool {
+        let Placed { node, env } = self[sub].declaration;
+        self.is_marked(self[sub].name.name, node, env.scope, aspects)
+    }
+
+    pub fn is_atomic(&mut self, id: ObjectId) -> bool {
+        let ty = self.object_type(id);
+        self.is_marked_object(id, &ATOMIC)
+            || self
+                .lineage(ty)
+                .into_iter()
+                .filter_map(|own| self.declaration_of(own))
+                .any(|Placed { node, env }| {
+                    node.kind == Kind::Type
+                        && self.is_marked(node.part(0).name, node, env.scope, &ATOMIC)
+                })
+    }
+
+    /// Whether something outside the program, such as a device, gives it its value.
+    pub fn is_external(&self, id: ObjectId) -> bool {
+        self.is_marked_object(id, &["address", "import"])
+    }
+
+    pub fn is_imported(&self, sub: SubId) -> bool {
+        self.is_marked_sub(sub, &["import", "interface"])
+    }
+
+    pub fn handles_interrupts(&self, sub: SubId) -> bool {
+        self.is_marked_sub(sub, &["attach_handler", "interrupt_handler"])
+    }
+
+    /// Whether the visible part of a library package declares it.
+    pub fn is_exported(&self, sub: SubId) -> bool {
+        let scope = &self[self[sub].declaration.env.scope];
+        scope.unit.is_some()
+            && scope
+                .exports
+                .iter()
+                .any(|entity| matches!(entity, Entity::Sub(own) if *own == sub))
+    }
+
+    pub fn is_model(&self, package: ScopeId) -> bool {
+        self[package].unit.is_some_and(|unit| {
+            crate::library::is_standard(&unit) && crate::library::model(&unit).is_some()
+        })
+    }
+
+    /// Whether only the run-time system is meant to call it.
+    pub fn is_controlled_operation(&mut self, sub: SubId) -> bool {
+        ["initialize", "adjust", "finalize"].contains(&self[sub].name.name.as_str())
+            && self
+                .controlling(sub)
+                .is_some_and(|own| self.is_controlled(own.1))
+    }
+
+    /// The entries and subprograms that a task or protected type declares.
+    pub fn operations(&mut self, ty: TypeId) -> Vec<SubId> {
+        let scope = self.components(ty);
+        scope
+            .map(|scope| self[scope].subs.clone())
+            .unwrap_or_default()
+    }
+
+    pub fn visible_operations(&mut self, ty: TypeId) -> Vec<SubId> {
+        let root = self.root(ty);
+        let scope = self
+            .components(root)
+            .filter(|_| matches!(self.shape(root), Shape::Task | Shape::Protected));
+        let exports = scope.into_iter().flat_map(|scope| &self[scope].exports);
+        let sub = |entity: &Entity| match entity {
+            Entity::Sub(sub) => Some(*sub),
+            _ => None,
+        };
+        exports.filter_map(sub).collect()
+    }
+
+    /// A component of the model of a container.
+    pub fn model_field(&mut self, ty: TypeId, name: &str) -> Option<ObjectId> {
+        match self.members(ty, name.into()).first() {
+            Some(Entity::Object(field)) if self.is_built_in(self[*field].name) => Some(*field),
+            _ => None,
+        }
+    }
+
+    pub fn default_value(&mut self, ty: TypeId) -> Option<Placed<'a>> {
+        let mut declarations = self
+            .lineage(ty)
+            .into_iter()
+            .filter_map(|own| self.declaration_of(own));
+        declarations.find_map(|own| Some(own.with(own.node.aspect("default_value")?)))
+    }
+
+    pub fn is_number(&mut self, ty: TypeId) -> bool {
+        self.distance(TypeId::ANY_INTEGER, ty) == Some(0)
+    }
+
+    pub fn is_unconstrained_array(&mut self, ty: TypeId) -> bool {
+        matches!(self.shape(ty), Shape::Array(_)) && self.index_ranges(ty).is_none()
+    }
+
+    /// The subtype of an array type that a slice has.
+    pub fn constrained_like(&mut self, ty: TypeId, slice: Placed<'a>) -> TypeId {
+        self.add_type(Type::new(Definition::Subtype(ty, Some(slice))))
+    }
+
+    /// What the constraints of a subtype and of its ancestors give its discriminants, nearest first.
+    pub fn discriminant_values(&mut self, ty: TypeId) -> Vec<(ObjectId, Placed<'a>)> {
+        let (mut values, mut constraint) = (Vec::new(), None);
+        for own in self.lineage(ty) {
+            if let Definition::Subtype(_, Some(apply)) = self[own].definition {
+                constraint = constraint.or(Some(apply));
+            }
+            let mut discriminants = self
+                .components(own)
+                .map(|scope| self.objects_of(scope))
+                .unwrap_or_default();
+            discriminants.retain(|object| self[*object].role == Role::Discriminant);
+            let Some(apply) = constraint.take_if(|_| !discriminants.is_empty()) else {
+                continue;
+            };
+            for (index, object) in discriminants.into_iter().enumerate() {
+                let (name, all) = (self[object].name.name, apply.node.arguments());
+                let named = all
+                    .iter()
+                    .find(|own| own.choices().iter().any(|choice| choice.name == name));
+                values.extend(
+                    named
+                        .or(all.get(index))
+                        .map(|own| (object, apply.with(own.last()))),
+                );
+            }
+        }
+        values
+    }
+
+    /// Whether it is no package, or one whose declarations cannot be completed later.
+    pub fn is_finished(&mut self, scope: ScopeId) -> bool {
+        self[scope].region != Region::Package
+            || self[scope].completes.is_some()
+            || self.body_of(scope).is_none()
+    }
+}

@@ -1,0 +1,316 @@
+//! Scopes, and which declarations a name can see.
+
+use deadlock_model::Name;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::{GenericId, Names, ObjectId, Placed, ScopeId, SubId, TypeId};
+use crate::syntax::Node;
+
+pub(crate) type Entities<'a> = SmallVec<[Entity<'a>; 2]>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Entity<'a> {
+    Object(ObjectId),
+    Type(TypeId),
+    Sub(SubId),
+    /// An enumeration literal with its position.
+    Literal(TypeId, i64),
+    Package(ScopeId),
+    Generic(GenericId),
+    Exception(Name),
+    /// Something that was neither scanned nor modelled, by its full name as far as that is known.
+    Foreign(Name),
+    /// A library unit by its full name, which is declared when it is first used.
+    Unit(Name, &'a Node),
+    Renaming(Placed<'a>),
+}
+
+/// A scope, and how many of its declarations come before a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Env {
+    pub scope: ScopeId,
+    pub visible: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Region {
+    /// With clauses, or a package: its objects live as long as its host's.
+    Package,
+    /// A block, a loop or an accept statement.
+    Block,
+    /// What one call or one task runs. Its objects are in a frame of its own.
+    Frame,
+    /// The components of a type. An object of the type is the frame.
+    Type(TypeId),
+}
+
+/// What elaborating a scope does.
+#[derive(Clone, Copy)]
+pub(crate) enum Item<'a> {
+    Object(ObjectId),
+    Package(ScopeId),
+    /// The body of the package that has this declaration.
+    Body(ScopeId),
+    Unreadable(&'a Node),
+}
+
+pub(crate) struct Scope<'a> {
+    pub region: Region,
+    /// Where names are looked up next.
+    pub parent: Option<Env>,
+    /// The scope within which it runs. That differs from the parent in an instance.
+    pub host: Option<ScopeId>,
+    /// The declaration that it completes, whose names it sees too.
+    pub completes: Option<ScopeId>,
+    /// Its own name, for expanded names.
+    pub name: Name,
+    /// Its full name, for people.
+    pub title: Name,
+    /// The library unit whose children it has.
+    pub unit: Option<Name>,
+    /// What it is an instance of.
+    pub generic: Option<GenericId>,
+    pub items: Vec<Item<'a>>,
+    /// The subprograms, objects and packages of its visible part.
+    pub exports: Vec<Entity<'a>>,
+    pub types: Vec<TypeId>,
+    /// A package's body, and the scope of that once it has been declared.
+    pub body: Option<Placed<'a>>,
+    pub(super) body_scope: Option<ScopeId>,
+    /// The names that a pragma or a clause is about, each with the aspect that it gives.
+    pub(super) marks: Vec<(Name, Name)>,
+    pub(super) subs: Vec<SubId>,
+    pub(super) uses: Vec<Entity<'a>>,
+    names: FxHashMap<Name, SmallVec<[(u32, Entity<'a>); 1]>>,
+    count: u32,
+}
+
+impl ScopeId {
+    pub const STANDARD: Self = Self(0);
+
+    /// With all of its declarations visible.
+    pub fn env(self) -> Env {
+        Env {
+            scope: self,
+            visible: u32::MAX,
+        }
+    }
+}
+
+impl Entity<'_> {
+    pub fn is_overloadable(&self) -> bool {
+        matches!(self, Self::Sub(_) | Self::Literal(..))
+    }
+}
+
+impl<'a> Names<'a> {
+    pub fn add_scope(
+        &mut self,
+        region: Region,
+        parent: Option<Env>,
+        name: Option<&Node>,
+    ) -> ScopeId {
+        let outer = parent
+            .map(|parent| self[parent.scope].title)
+            .unwrap_or_default();
+        let title = match name.map(|name| self.text(name)) {
+            // The name of a library unit is complete.
+            Some(own) if outer.is_empty() || own.contains('.') => own.into(),
+            Some(own) => format!("{outer}.{own}").into(),
+            None => outer,
+        };
+        self.scopes.push(Scope {
+            region,
+            parent,
+            host: parent.map(|parent| parent.scope),
+            completes: None,
+            name: name.map(|name| name.name).unwrap_or_default(),
+            title,
+            unit: None,
+            generic: None,
+            items: Vec::new(),
+            exports: Vec::new(),
+            types: Vec::new(),
+            body: None,
+            body_scope: None,
+            marks: Vec::new(),
+            subs: Vec::new(),
+            uses: Vec::new(),
+            names: FxHashMap::default(),
+            count: 0,
+        });
+        ScopeId(self.scopes.len() as u32 - 1)
+    }
+
+    /// The scope of a body, which sees its declaration and runs where that does.
+    pub fn add_completion(&mut self, region: Region, declaration: ScopeId, env: Env) -> ScopeId {
+        let scope = self.add_scope(region, Some(env), None);
+        let (name, title) = (self[declaration].name, self[declaration].title);
+        let own = &mut self[scope];
+        (own.name, own.title) = (name, title);
+        (own.completes, own.host) = (Some(declaration), Some(declaration));
+        scope
+    }
+
+    pub fn here(&self, scope: ScopeId) -> Env {
+        Env {
+            scope,
+            visible: self[scope].count,
+        }
+    }
+
+    pub(super) fn insert(&mut self, scope: ScopeId, name: Name, entity: Entity<'a>) {
+        let scope = &mut self[scope];
+        scope
+            .names
+            .entry(name)
+            .or_default()
+            .push((scope.count, entity));
+        scope.count += 1;
+    }
+
+    /// The scope and those that it runs within, innermost first.
+    pub fn hosts(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |scope| self[*scope].host)
+    }
+
+    /// The scopes whose frames code in this one can reach, outermost first.
+    pub fn frames(&self, scope: ScopeId) -> Vec<ScopeId> {
+        let has_frame =
+            |scope: &ScopeId| matches!(self[*scope].region, Region::Frame | Region::Type(_));
+        let mut frames: Vec<ScopeId> = self.hosts(scope).filter(has_frame).collect();
+        frames.reverse();
+        frames
+    }
+
+    /// What is visible at a place, innermost first.
+    fn chain(&self, env: Env) -> impl Iterator<Item = Env> {
+        let envs = std::iter::successors(Some(env), |env| self[env.scope].parent);
+        envs.flat_map(|env| [Some(env), self[env.scope].completes.map(ScopeId::env)])
+            .flatten()
+    }
+
+    /// The declarations of a name in one scope, the latest first.
+    pub(super) fn declared_in(&self, env: Env, name: Name) -> impl Iterator<Item = Entity<'a>> {
+        let all = self[env.scope].names.get(&name).into_iter().flatten().rev();
+        all.filter(move |own| own.0 < env.visible).map(|own| own.1)
+    }
+
+    /// A direct name gives one entity, or several that overload it, or none.
+    pub(super) fn lookup(&mut self, name: Name, env: Env) -> Entities<'a> {
+        let mut found = Entities::new();
+        let used = self
+            .chain(env)
+            .flat_map(|env| &self[env.scope].uses)
+            .filter_map(|used| match used {
+                Entity::Package(scope) => Some(scope.env()),
+                _ => None,
+            });
+        let mut only = None;
+        for entity in self
+            .chain(env)
+            .chain(used)
+            .flat_map(|env| self.declared_in(env, name))
+        {
+            if entity.is_overloadable() {
+                found.push(entity);
+            } else if found.is_empty() {
+                only = Some(entity);
+                break;
+            }
+        }
+        only.map_or(found, |entity| self.settled(entity))
+    }
+
+    /// What a name means that no visible declaration has: a child of a used package, or else
+    /// something from a package whose contents are not known.
+    pub(super) fn undeclared(&mut self, name: &'a Node, env: Env) -> Entities<'a> {
+        let used: Vec<Entity> = self
+            .chain(env)
+            .flat_map(|env| self[env.scope].uses.clone())
+            .collect();
+        let mut homes = Vec::new();
+        for package in used {
+            let (home, is_known) = match package {
+                Entity::Package(scope) => match self[scope].unit {
+                    Some(unit) => (unit, !crate::library::is_standard(&unit)),
+                    None => continue,
+                },
+                Entity::Foreign(home) => (home, false),
+                _ => continue,
+            };
+            let full: Name = format!("{home}.{}", name.name).into();
+            if self.units.declaration(full, name).is_some() {
+                return self.member(package, name, env);
+            }
+            homes.extend((!is_known).then_some(full));
+        }
+        let likeliest = homes
+            .into_iter()
+            .min_by_key(|full| crate::library::behaviour(full));
+        smallvec![Entity::Foreign(likeliest.unwrap_or(name.name))]
+    }
+
+    /// Follows a renaming, or declares a library unit.
+    pub(super) fn settled(&mut self, entity: Entity<'a>) -> Entities<'a> {
+        match entity {
+            Entity::Unit(name, user) => {
+                let unit = self.library_unit(name, user, None);
+                self.settled(unit)
+            }
+            Entity::Renaming(renamed) => self
+                .deeper(|names| names.entities(renamed))
+                .flatten()
+                .unwrap_or_default(),
+            _ => smallvec![entity],
+        }
+    }
+
+    /// What the selector of `selected` names in a package, as seen from a place.
+    pub(super) fn member(
+        &mut self,
+        package: Entity<'a>,
+        selected: &'a Node,
+        env: Env,
+    ) -> Entities<'a> {
+        let name = selected.name;
+        let (home, scope) = match package {
+            Entity::Package(scope) => {
+                let body = self
+                    .chain(env)
+                    .find(|env| self[env.scope].completes == Some(scope));
+                let scopes = body.into_iter().chain([scope.env()]);
+                let found: Entities = scopes.flat_map(|env| self.declared_in(env, name)).collect();
+                match found.first() {
+                    Some(first) if first.is_overloadable() => return found,
+                    Some(first) => return self.settled(*first),
+                    None => (self[scope].unit.unwrap_or(self[scope].name), Some(scope)),
+                }
+            }
+            Entity::Foreign(home) => (home, None),
+            _ => return Entities::new(),
+        };
+        let child = self.library_unit(format!("{home}.{name}").into(), selected, scope);
+        self.settled(child)
+    }
+
+    /// The declarations of `selected` in the construct around the place that its prefix names.
+    pub(super) fn in_enclosing(&mut self, selected: &'a Node, env: Env) -> Entities<'a> {
+        let prefix = selected.part(0).name;
+        let named = self.chain(env).filter(|env| self[env.scope].name == prefix);
+        let found: Entities = named
+            .flat_map(|env| self.declared_in(env, selected.name))
+            .collect();
+        match found.first() {
+            Some(first) if !first.is_overloadable() => self.settled(*first),
+            _ => found,
+        }
+    }
+
+    /// The scope of the type's components, if the place is inside the type or its body.
+    pub fn instance_scope(&self, ty: TypeId, env: Env) -> Option<ScopeId> {
+        self.hosts(env.scope)
+            .find(|scope| self[*scope].region == Region::Type(ty))
+    }
+}

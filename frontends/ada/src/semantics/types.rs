@@ -1,0 +1,531 @@
+//! Types and subtypes, as far as they decide what a name means and how an object is built.
+
+use std::rc::Rc;
+
+use deadlock_model::Name;
+
+use super::scopes::Entities;
+use super::{Entity, Item, Names, ObjectId, Placed, Region, ScopeId, TypeId};
+use crate::syntax::{Kind, Node};
+
+pub(crate) struct Type<'a> {
+    pub(super) definition: Definition<'a>,
+    pub(super) body: Option<Placed<'a>>,
+    /// Some declaration of it says so.
+    pub(super) is_tagged: bool,
+    pub(super) range: Option<Option<(i64, i64)>>,
+    shape: Option<Shape<'a>>,
+    components: Option<ScopeId>,
+    ancestors: Option<Rc<[TypeId]>>,
+    contents: Option<Contents>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Definition<'a> {
+    Builtin,
+    /// A declaration of a type or a subtype, or an anonymous array or access type.
+    Declared(Placed<'a>),
+    /// With a range, or with the `Apply` that holds its constraint.
+    Subtype(TypeId, Option<Placed<'a>>),
+    ClassWide(TypeId),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shape<'a> {
+    /// An integer, character or enumeration type, with its range if it is built in.
+    Integer(Option<(i64, i64)>),
+    Modular(Placed<'a>),
+    Boolean,
+    Real,
+    /// With its definition, which `String` lacks.
+    Array(Option<Placed<'a>>),
+    Record,
+    Task,
+    Protected,
+    /// With its designated subtype, which the type of `null` lacks.
+    Access(Option<Placed<'a>>),
+    Callback(Placed<'a>),
+    Foreign,
+}
+
+/// What an object of a type can have inside it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contents {
+    pub tasks: bool,
+    pub protected: bool,
+    pub controlled: bool,
+    /// It is passed by its address.
+    pub identity: bool,
+}
+
+impl TypeId {
+    pub const UNKNOWN: Self = Self(0);
+    pub const BOOLEAN: Self = Self(1);
+    pub const INTEGER: Self = Self(2);
+    pub const CHARACTER: Self = Self(3);
+    pub const STRING: Self = Self(4);
+    pub const ANY_INTEGER: Self = Self(5);
+    pub const ANY_REAL: Self = Self(6);
+    pub const ANY_STRING: Self = Self(7);
+    pub const ANY_ACCESS: Self = Self(8);
+    pub const ANY_COMPOSITE: Self = Self(9);
+
+    pub(super) const BUILT_IN: [(Self, Shape<'static>); 10] = [
+        (Self::UNKNOWN, Shape::Foreign),
+        (Self::BOOLEAN, Shape::Boolean),
+        (
+            Self::INTEGER,
+            Shape::Integer(Some((i32::MIN as i64, i32::MAX as i64))),
+        ),
+        (Self::CHARACTER, Shape::Integer(Some((0, 255)))),
+        (Self::STRING, Shape::Array(None)),
+        (Self::ANY_INTEGER, Shape::Integer(None)),
+        (Self::ANY_REAL, Shape::Real),
+        (Self::ANY_STRING, Shape::Array(None)),
+        (Self::ANY_ACCESS, Shape::Access(None)),
+        (Self::ANY_COMPOSITE, Shape::Foreign),
+    ];
+
+    /// Whether it is the type of a literal or the like, which the context settles.
+    pub fn is_universal(self) -> bool {
+        (Self::ANY_INTEGER..=Self::ANY_COMPOSITE).contains(&self)
+    }
+}
+
+impl<'a> Type<'a> {
+    pub(super) fn new(definition: Definition<'a>) -> Self {
+        Self {
+            definition,
+            body: None,
+            is_tagged: false,
+            range: None,
+            shape: None,
+            components: None,
+            ancestors: None,
+            contents: None,
+        }
+    }
+
+    pub(super) fn of_shape(shape: Shape<'a>) -> Self {
+        Self {
+            shape: Some(shape),
+            ..Self::new(Definition::Builtin)
+        }
+    }
+}
+
+impl Contents {
+    fn or(self, other: Self) -> Self {
+        Self {
+            tasks: self.tasks || other.tasks,
+            protected: self.protected || other.protected,
+            controlled: self.controlled || other.controlled,
+            identity: self.identity || other.identity,
+        }
+    }
+
+    pub fn synchronizes(self) -> bool {
+        self.tasks || self.protected
+    }
+}
+
+/// No legal chain of subtypes and derivations is longer.
+const MAX_LINEAGE: usize = 64;
+
+impl<'a> Names<'a> {
+    pub(super) fn add_type(&mut self, ty: Type<'a>) -> TypeId {
+        self.types.push(ty);
+        TypeId(self.types.len() as u32 - 1)
+    }
+
+    pub(super) fn foreign_type(&mut self, name: Name) -> TypeId {
+        let next = TypeId(self.types.len() as u32);
+        let ty = *self.foreign_types.entry(name).or_insert(next);
+        if ty == next {
+            self.add_type(Type::of_shape(Shape::Foreign));
+        }
+        ty
+    }
+
+    /// The subtype that a subtype mark, a subtype indication or a range stands for.
+    pub fn subtype(&mut self, placed: Placed<'a>) -> TypeId {
+        if let Some(known) = self.subtypes.get(&placed.key()) {
+            return *known;
+        }
+        self.subtypes.insert(placed.key(), TypeId::UNKNOWN);
+        let ty = self
+            .deeper(|names| names.new_subtype(placed))
+            .unwrap_or(TypeId::UNKNOWN);
+        self.subtypes.insert(placed.key(), ty);
+        ty
+    }
+
+    fn new_subtype(&mut self, placed: Placed<'a>) -> TypeId {
+        let node = placed.node;
+        let definition = match node.kind {
+            Kind::ArrayTypeDefinition | Kind::AccessType => Definition::Declared(placed),
+            Kind::IndexSubtypeDefinition => return self.subtype(placed.part(0)),
+            Kind::Constrained => {
+                Definition::Subtype(self.subtype(placed.part(0)), Some(placed.part(1)))
+            }
+            Kind::Apply => Definition::Subtype(self.subtype(placed.part(0)), Some(placed)),
+            Kind::Range => {
+                let types = [0, 1].map(|index| self.type_of(placed.part(index)));
+                let known = types
+                    .into_iter()
+                    .find(|ty| *ty != TypeId::UNKNOWN && !ty.is_universal());
+                Definition::Subtype(known.unwrap_or(TypeId::INTEGER), Some(placed))
+            }
+            Kind::Attribute if node.name == "class" => {
+                Definition::ClassWide(self.subtype(placed.part(0)))
+            }
+            Kind::Attribute if node.name == "range" => {
+                Definition::Subtype(self.range_type(placed), Some(placed))
+            }
+            Kind::Attribute => {
+                let of = self.subtype(placed.part(0));
+                return self.base(of);
+            }
+            _ => {
+                return match self.entities(placed).unwrap_or_default().first() {
+                    Some(Entity::Type(ty)) => *ty,
+                    _ => self.foreign_type(node.name),
+                };
+            }
+        };
+        self.add_type(Type::new(definition))
+    }
+
+    /// The type of the index that `X'Range`, `X'First` or `X'Last` is about.
+    pub(super) fn range_type(&mut self, attribute: Placed<'a>) -> TypeId {
+        let whole = self.type_of(attribute.part(0));
+        let mut whole = self.designated_or_self(whole);
+        let dimension = attribute
+            .node
+            .parts()
+            .nth(1)
+            .and_then(|node| self.static_integer(attribute.with(node)));
+        for _ in 1..dimension.unwrap_or(1).min(8) {
+            whole = self.element(whole);
+        }
+        match self.shape(whole) {
+            Shape::Array(_) => self.indexes(whole)[0],
+            _ => whole,
+        }
+    }
+
+    pub fn declaration_of(&self, ty: TypeId) -> Option<Placed<'a>> {
+        match self[ty].definition {
+            Definition::Declared(placed) => Some(placed),
+            _ => None,
+        }
+    }
+
+    /// The subtype that it narrows or the type that it derives from, and which of the two.
+    fn parent(&mut self, ty: TypeId) -> Option<(TypeId, bool)> {
+        match self[ty].definition {
+            Definition::Subtype(of, _) | Definition::ClassWide(of) => Some((of, false)),
+            Definition::Declared(placed) => match placed.node.kind {
+                Kind::SubtypeDeclaration => Some((self.subtype(placed.part(1)), false)),
+                Kind::Type => {
+                    let mut parent = placed.after("new")?;
+                    // Its constraint can name the new type's discriminants.
+                    if placed.node.child(Kind::Parameters).is_some() {
+                        parent.env = self.components(ty)?.env();
+                    }
+                    Some((self.subtype(parent), true))
+                }
+                _ => None,
+            },
+            Definition::Builtin => None,
+        }
+    }
+
+    /// The type, and each that it narrows or derives from.
+    pub fn lineage(&mut self, ty: TypeId) -> smallvec::SmallVec<[TypeId; 8]> {
+        std::iter::successors(Some(ty), |ty| Some(self.parent(*ty)?.0))
+            .take(MAX_LINEAGE)
+            .collect()
+    }
+
+    pub fn base(&mut self, ty: TypeId) -> TypeId {
+        let narrowed = std::iter::successors(Some(ty), |ty| {
+            Some(self.parent(*ty).filter(|parent| !parent.1)?.0)
+        });
+        narrowed.take(MAX_LINEAGE).last().unwrap_or(ty)
+    }
+
+    /// The type at the start of its derivations.
+    pub fn root(&mut self, ty: TypeId) -> TypeId {
+        *self.lineage(ty).last().unwrap_or(&ty)
+    }
+
+    /// Its base type, the types that it derives from, nearest first, and then their interfaces.
+    pub fn ancestors(&mut self, ty: TypeId) -> Rc<[TypeId]> {
+        if let Some(known) = &self[ty].ancestors {
+            return known.clone();
+        }
+        let mut all = self.lineage(ty).to_vec();
+        all.retain(|own| self.parent(*own).is_none_or(|parent| parent.1));
+        self[ty].ancestors = Some(all[..].into());
+        for own in all.clone() {
+            let Some(placed) = self.declaration_of(own) else {
+                continue;
+            };
+            let listed = placed.node.parts_after(if placed.node.kind == Kind::Type {
+                "and"
+            } else {
+                "new"
+            });
+            for mark in listed
+                .filter(|part| matches!(part.kind, Kind::Identifier | Kind::SelectedComponent))
+            {
+                let interface = self.subtype(placed.with(mark));
+                all.extend(self.ancestors(interface).iter());
+            }
+        }
+        self[ty].ancestors.insert(all.into()).clone()
+    }
+
+    pub fn shape(&mut self, ty: TypeId) -> Shape<'a> {
+        if let Some(known) = self[ty].shape {
+            return known;
+        }
+        self[ty].shape = Some(Shape::Foreign);
+        let own = self.declaration_of(ty).and_then(own_shape);
+        let shape = own.or_else(|| self.parent(ty).map(|(parent, _)| self.shape(parent)));
+        // The full type may still come.
+        self[ty].shape = shape;
+        shape.unwrap_or(Shape::Foreign)
+    }
+
+    /// The nearest range or `Apply` that constrains it.
+    pub fn constraint(&mut self, ty: TypeId) -> Option<Placed<'a>> {
+        self.lineage(ty)
+            .into_iter()
+            .find_map(|own| match self[own].definition {
+                Definition::Subtype(_, constraint) => constraint,
+                Definition::Declared(placed) => {
+                    Some(placed.with(placed.node.child(Kind::SignedIntegerTypeDefinition)?))
+                }
+                _ => None,
+            })
+    }
+
+    pub fn is_class_wide(&mut self, ty: TypeId) -> bool {
+        self.lineage(ty)
+            .into_iter()
+            .any(|own| matches!(self[own].definition, Definition::ClassWide(_)))
+    }
+
+    pub fn is_tagged(&mut self, ty: TypeId) -> bool {
+        self.lineage(ty).into_iter().any(|own| {
+            let extends =
+                |node: &Node| node.has("interface") || (node.has("new") && node.has("with"));
+            self[own].is_tagged
+                || matches!(self[own].definition, Definition::ClassWide(_))
+                || self
+                    .declaration_of(own)
+                    .is_some_and(|placed| extends(placed.node))
+        })
+    }
+
+    pub fn designated_or_self(&mut self, ty: TypeId) -> TypeId {
+        match self.shape(ty) {
+            Shape::Access(Some(designated)) => self.subtype(designated),
+            _ => ty,
+        }
+    }
+
+    /// The subtype of each index of an array type, constrained where the array is.
+    pub fn indexes(&mut self, ty: TypeId) -> Vec<TypeId> {
+        let ranges = self.index_ranges(ty).or_else(|| match self.shape(ty) {
+            Shape::Array(Some(placed)) => Some(
+                placed
+                    .node
+                    .parts_before("of")
+                    .map(|node| placed.with(node))
+                    .collect(),
+            ),
+            _ => None,
+        });
+        let indexes: Vec<TypeId> = ranges
+            .into_iter()
+            .flatten()
+            .map(|range| self.subtype(range))
+            .collect();
+        if indexes.is_empty() {
+            vec![TypeId::INTEGER]
+        } else {
+            indexes
+        }
+    }
+
+    /// `None` if the array type is not constrained.
+    pub fn index_ranges(&mut self, ty: TypeId) -> Option<Vec<Placed<'a>>> {
+        match (self.constraint(ty), self.shape(ty)) {
+            (Some(placed), Shape::Array(_)) => Some(
+                placed
+                    .node
+                    .arguments()
+                    .iter()
+                    .map(|own| placed.with(own.last()))
+                    .collect(),
+            ),
+            (_, Shape::Array(Some(placed)))
+                if placed.node.child(Kind::IndexSubtypeDefinition).is_none() =>
+            {
+                Some(
+                    placed
+                        .node
+                        .parts_before("of")
+                        .map(|node| placed.with(node))
+                        .collect(),
+                )
+            }
+            _ => None,
+        }
+    }
+
+    pub fn element(&mut self, ty: TypeId) -> TypeId {
+        match self.shape(ty) {
+            Shape::Array(Some(placed)) => placed
+                .after("of")
+                .map_or(TypeId::UNKNOWN, |node| self.subtype(node)),
+            Shape::Array(None) => TypeId::CHARACTER,
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
+    /// The scope of the discriminants, components and operations that a type itself declares.
+    pub fn components(&mut self, ty: TypeId) -> Option<ScopeId> {
+        if self[ty].components.is_some() {
+            return self[ty].components;
+        }
+        let Placed { node, env } = self.declaration_of(ty)?;
+        let list = node
+            .child(Kind::RecordDefinition)
+            .or(node.child(Kind::Members));
+        list.or(node.child(Kind::Parameters))
+            .or((node.kind == Kind::Task).then_some(node))?;
+        let scope = self.add_scope(Region::Type(ty), Some(env), Some(node.part(0)));
+        self[ty].components = Some(scope);
+        let discriminants = self.declare_parameters(scope, node);
+        self[scope]
+            .items
+            .extend(discriminants.into_iter().map(Item::Object));
+        self.declare_items(scope, list.into_iter().flat_map(|list| &list.children));
+        Some(scope)
+    }
+
+    /// The discriminants and components of a type, those of its ancestors first.
+    pub fn fields(&mut self, ty: TypeId) -> Vec<ObjectId> {
+        let scopes: Vec<ScopeId> = self
+            .lineage(ty)
+            .into_iter()
+            .rev()
+            .filter_map(|own| self.components(own))
+            .collect();
+        scopes
+            .into_iter()
+            .flat_map(|scope| self.objects_of(scope))
+            .collect()
+    }
+
+    pub fn objects_of(&self, scope: ScopeId) -> Vec<ObjectId> {
+        let object = |item: &Item| match item {
+            Item::Object(object) => Some(*object),
+            _ => None,
+        };
+        self[scope].items.iter().filter_map(object).collect()
+    }
+
+    /// The component or the operations that a selector names.
+    pub fn members(&mut self, ty: TypeId, name: Name) -> Entities<'a> {
+        let mut scopes = self.lineage(ty).into_iter();
+        let found = scopes.find_map(|own| {
+            let scope = self.components(own)?;
+            let found: Entities = self.declared_in(scope.env(), name).collect();
+            (!found.is_empty()).then_some(found)
+        });
+        found.unwrap_or_default()
+    }
+
+    pub fn contents(&mut self, ty: TypeId) -> Contents {
+        if let Some(known) = self[ty].contents {
+            return known;
+        }
+        self[ty].contents = Some(Contents::default());
+        let shape = self.shape(ty);
+        let parts = match shape {
+            Shape::Array(_) => vec![self.element(ty)],
+            Shape::Record | Shape::Protected => self
+                .fields(ty)
+                .into_iter()
+                .map(|field| self.object_type(field))
+                .collect(),
+            _ => Vec::new(),
+        };
+        let declarations: Vec<&Node> = self
+            .lineage(ty)
+            .into_iter()
+            .filter_map(|own| Some(self.declaration_of(own)?.node))
+            .collect();
+        let is_limited =
+            matches!(shape, Shape::Record) && declarations.iter().any(|node| node.has("limited"));
+        let has_atomic = matches!(shape, Shape::Record)
+            && self
+                .fields(ty)
+                .into_iter()
+                .any(|field| self.is_atomic(field));
+        let own = Contents {
+            tasks: matches!(shape, Shape::Task),
+            protected: matches!(shape, Shape::Protected),
+            controlled: self.is_controlled(ty),
+            identity: matches!(shape, Shape::Task | Shape::Protected)
+                || is_limited
+                || has_atomic
+                || self.is_tagged(ty),
+        };
+        let contents = parts
+            .into_iter()
+            .fold(own, |all, part| all.or(self.contents(part)));
+        *self[ty].contents.insert(contents)
+    }
+
+    pub fn is_controlled(&mut self, ty: TypeId) -> bool {
+        let root = self.root(ty);
+        self.declaration_of(root).is_some_and(|placed| {
+            self[placed.env.scope]
+                .unit
+                .is_some_and(|unit| unit == "ada.finalization")
+        })
+    }
+}
+
+fn own_shape(placed: Placed) -> Option<Shape> {
+    let node = placed.node;
+    let definition = match node.kind {
+        Kind::Task => return Some(Shape::Task),
+        Kind::Protected => return Some(Shape::Protected),
+        Kind::Type if node.has("interface") => return Some(Shape::Record),
+        Kind::Type => node.child(Kind::RecordDefinition).or(node.after("is"))?,
+        _ => node,
+    };
+    let own = placed.with(definition);
+    Some(match definition.kind {
+        Kind::EnumerationTypeDefinition => {
+            Shape::Integer(Some((0, definition.parts().count() as i64 - 1)))
+        }
+        Kind::SignedIntegerTypeDefinition => Shape::Integer(None),
+        Kind::ModularTypeDefinition => Shape::Modular(own.part(0)),
+        Kind::RealType => Shape::Real,
+        Kind::ArrayTypeDefinition => Shape::Array(Some(own)),
+        Kind::RecordDefinition => Shape::Record,
+        Kind::AccessType if definition.has("procedure") || definition.has("function") => {
+            Shape::Callback(own)
+        }
+        Kind::AccessType => Shape::Access(Some(own.part(0))),
+        _ => return None,
+    })
+}
