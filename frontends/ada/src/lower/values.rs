@@ -170,7 +170,7 @@ impl<'a> Lowerer<'a> {
             Kind::DeclareExpression => {
                 let scope = self.names.add_scope(Region::Block, Some(placed.env), None);
                 node.parts_before("begin")
-                    .for_each(|item| drop(self.names.declare(scope, item)));
+                    .for_each(|item| _ = self.names.declare(scope, item));
                 self.names
                     .objects_of(scope)
                     .into_iter()

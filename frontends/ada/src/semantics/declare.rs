@@ -59,7 +59,7 @@ impl<'a> Names<'a> {
                 self.insert(scope, node.part(0).name, renaming);
                 return Some(renaming).filter(|_| !node.has("exception"));
             }
-            Kind::Type | Kind::SubtypeDeclaration => drop(self.declare_type(placed)),
+            Kind::Type | Kind::SubtypeDeclaration => _ = self.declare_type(placed),
             Kind::Task | Kind::Protected => return self.declare_concurrent(placed),
             Kind::EntryDeclaration
             | Kind::SubprogramDeclaration
@@ -88,7 +88,7 @@ impl<'a> Names<'a> {
                     );
                 }
                 None if node.child(Kind::Specification).is_some() => {
-                    drop(self.declare_subprogram(placed))
+                    _ = self.declare_subprogram(placed)
                 }
                 None => self.gap(node, "Its separate body was not scanned."),
             },
@@ -117,7 +117,7 @@ impl<'a> Names<'a> {
                 let variants = node
                     .all(Kind::Alternative)
                     .flat_map(|variant| variant.parts_after("=>"));
-                variants.for_each(|item| drop(self.declare(scope, item)));
+                variants.for_each(|item| _ = self.declare(scope, item));
             }
             Kind::Other => self[scope].items.push(Item::Unreadable(node)),
             _ => {}

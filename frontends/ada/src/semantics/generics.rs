@@ -196,7 +196,7 @@ impl<'a> Names<'a> {
                     .map_or(Entity::Foreign(name.name), Entity::Renaming);
                 self.insert(scope, name.name, package);
             }
-            _ => drop(self.declare(scope, formal)),
+            _ => _ = self.declare(scope, formal),
         }
     }
 }
