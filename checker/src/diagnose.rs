@@ -179,6 +179,17 @@ impl World<'_> {
             let free: Vec<u32> = free
                 .filter(|slot| self.action(&state, *slot) != Action::Lost)
                 .collect();
+            // Where memory is shared, those that run on their own are many and may do so for ever.
+            let free = match self.scenario.tasking {
+                Some(_) if free.contains(&helper) => {
+                    let server = self.wait(&state, helper).and_then(|wait| wait.target);
+                    [helper]
+                        .into_iter()
+                        .chain(server.filter(|server| free.contains(server)))
+                        .collect()
+                }
+                _ => free,
+            };
             let is_waiting = free.contains(&helper) && self.wait(&state, helper).is_some();
             let action = match free.iter().find(|slot| self.can_run(&state, **slot)) {
                 Some(&slot) => Move::Run(slot),

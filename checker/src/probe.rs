@@ -59,7 +59,14 @@ impl World<'_> {
     }
 
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
-    pub fn hopeless(&mut self, start: &State, mut suspects: Vec<u32>) -> Vec<u32> {
+    pub fn hopeless(&mut self, start: &State, suspects: Vec<u32>) -> Vec<u32> {
+        self.is_probing = true;
+        let stuck = self.never_freed(start, suspects);
+        self.is_probing = false;
+        stuck
+    }
+
+    fn never_freed(&mut self, start: &State, mut suspects: Vec<u32>) -> Vec<u32> {
         let allowance = Allowance {
             calls: start.effort.calls + FURTHER_CALLS,
             polls: u16::MAX,

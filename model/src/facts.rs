@@ -388,6 +388,15 @@ impl Facts {
         self.recorded(heap, leaf).is_some_and(|known| known.escaped)
     }
 
+    /// The unknowns of which the two say different things.
+    pub fn differences<'f>(&'f self, other: &'f Self) -> impl Iterator<Item = Value> + 'f {
+        let pairs = (self.entries.iter()).merge_join_by(&other.entries, |a, b| a.0.cmp(&b.0));
+        pairs.filter_map(|pair| match pair {
+            Both(a, b) if a == b => None,
+            Both(entry, _) | Left(entry) | Right(entry) => Some(entry.0),
+        })
+    }
+
     /// What holds whichever of the two holds.
     pub fn join(&self, heap: &mut Heap, other: &Self) -> Self {
         let mut entries = Vec::with_capacity(self.len().min(other.len()));

@@ -65,7 +65,7 @@ pub enum TaskOp {
     /// `(call, answer)`.
     Reply,
     /// `(channel, ticket, patience)`: waits for the answer to the caller's call. Only a call that
-    /// is still queued can give `timeout`.
+    /// is still queued can give `timeout`, and `gone` if its object has been freed.
     Collect,
     /// `(owner, entry)`: the length of its queue.
     Count,
@@ -82,7 +82,7 @@ pub enum TaskOp {
     Arm,
     /// `(ticket)`.
     Disarm,
-    /// `()`: time passes.
+    /// `(patience)`: time passes. An endless sleep is one turn of a loop that has no exit.
     Sleep,
     /// `()`: ends a turn of a polling loop, and waits for as long as another would change nothing.
     Spin,
@@ -109,6 +109,8 @@ pub enum Patience {
     /// It gives up unless it can go on at once.
     Immediate,
     Poll,
+    /// A poll so long that it ends only once every process waits, or sleeps as long.
+    Long,
     Deadline,
     /// Endless, but the process offers to terminate.
     Terminable,

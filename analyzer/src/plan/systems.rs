@@ -63,10 +63,7 @@ impl Planner<'_> {
         let operations: Vec<Call> = calls.collect();
         let open = limits::open(self.settings);
         let limits = match operations[..] {
-            [] => Limits {
-                polls: u16::MAX,
-                ..limits::closed(self.settings)
-            },
+            [] => limits::closed(self.settings),
             _ => Limits {
                 children: limits::closed(self.settings).children,
                 ..open

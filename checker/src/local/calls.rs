@@ -40,7 +40,7 @@ pub(super) struct TailCall {
 #[derive(Clone)]
 pub(super) struct Visit {
     function: FunctionId,
-    args: Values,
+    pub args: Values,
     dictionary: Value,
     forks: u32,
     turns: u8,

@@ -159,6 +159,14 @@ impl<'a> Machine<'a> {
         None
     }
 
+    pub fn is_freed(&self, memory: Value, address: Value) -> bool {
+        let path = self.heap.path_of(address);
+        let number = path
+            .first()
+            .and_then(|block| self.memory.blocks.get_index_of(block));
+        number.is_some_and(|number| read(&self.heap, memory, number) == Value::NIL)
+    }
+
     /// What is at an address, if every key on the way is there as it is written.
     pub fn contents_at(&self, memory: Value, address: Value) -> Option<Value> {
         let path = self.heap.path_of(address);

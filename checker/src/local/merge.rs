@@ -33,6 +33,8 @@ enum Shape {
 }
 
 const MAX_NESTING: u32 = 24;
+/// How many of the innermost calls have arguments that their callers may test again.
+const RELATED_CALLS: usize = 4;
 
 impl Machine<'_> {
     pub(super) fn merge<K: PartialEq, X>(
@@ -43,7 +45,16 @@ impl Machine<'_> {
         if rows.len() < 2 || self.is_overdrawn() {
             return rows;
         }
-        rows = self.merge_within(rows, Tolerance::Anonymous, 0);
+        // Two paths that have become one may now differ from a third in one answer only.
+        let mut before = usize::MAX;
+        while rows.len() < before {
+            before = if self.scenario.tasking.is_some() {
+                rows.len()
+            } else {
+                0
+            };
+            rows = self.merge_within(rows, Tolerance::Anonymous, 0);
+        }
         for (tolerance, limit) in [(Tolerance::Data, width), (Tolerance::Shapes, 2 * width)] {
             if rows.len() > limit
                 && !(tolerance == Tolerance::Shapes && self.scenario.limits.is_exact)
@@ -109,6 +120,10 @@ impl Machine<'_> {
         {
             return false;
         }
+        let is_lossy = self.scenario.tasking.is_some() && self.loses_relation(into, row);
+        if is_lossy && tolerance == Tolerance::Anonymous {
+            return false;
+        }
         let mut env = Env {
             dictionary: Value::NIL,
             memory: Value::NIL,
@@ -118,6 +133,7 @@ impl Machine<'_> {
             forks: into.env.forks.max(row.env.forks),
             approximate: into.env.approximate
                 || row.env.approximate
+                || is_lossy
                 || tolerance == Tolerance::Shapes,
         };
         let mut united = Vec::new();
@@ -128,6 +144,29 @@ impl Machine<'_> {
         env.memory = self.unite(memories, envs, &mut env, &mut united);
         (into.values, into.env) = (values, env);
         true
+    }
+
+    /// Whether joining the facts would forget how two unknowns that still matter go together, so
+    /// that a condition could hold at a lock and fail at its release.
+    fn loses_relation<K, X>(&self, a: &Row<K, X>, b: &Row<K, X>) -> bool {
+        let arguments = self
+            .calls
+            .iter()
+            .rev()
+            .take(RELATED_CALLS)
+            .flat_map(|visit| &visit.args);
+        let held =
+            || (a.values.iter().chain(&b.values).chain(arguments.clone())).chain([&a.env.memory]);
+        let matters = |unknown: &Value| {
+            let mut leaves = self.heap.leaves(*unknown).iter();
+            leaves.any(|leaf| held().any(|value| self.heap.holds(*value, *leaf)))
+        };
+        a.env
+            .facts
+            .differences(&b.env.facts)
+            .filter(matters)
+            .nth(1)
+            .is_some()
     }
 
     fn resolved(&mut self, (a, b): (Value, Value), envs: (&Env, &Env)) -> (Value, Value) {

@@ -191,6 +191,12 @@ impl World<'_> {
             .is_some_and(|call| call.is_revocable() && state.tasks().holder(call.owner).is_none())
     }
 
+    /// Whether the process is queued at an object that no longer exists.
+    pub(super) fn is_orphaned(&self, state: &State, slot: u32) -> bool {
+        (self.queue(state, slot))
+            .is_some_and(|(owner, _)| self.machine.is_freed(state.core.memory, owner))
+    }
+
     pub(super) fn collect_answer(&mut self, mut state: State, slot: u32) -> Vec<Step> {
         match self.own_call(&state, slot) {
             Some(OpenCall {
@@ -199,6 +205,11 @@ impl World<'_> {
                 ..
             }) => {
                 state.tasks_mut().drop_call(slot, ticket);
+                self.give(state, slot, answer, Deed::Silent)
+            }
+            Some(call) if self.is_orphaned(&state, slot) => {
+                state.tasks_mut().drop_call(slot, call.ticket);
+                let answer = self.machine.heap.atom("gone");
                 self.give(state, slot, answer, Deed::Silent)
             }
             Some(_) => self.time_out(state, slot, Deed::TimedOut),

@@ -2,7 +2,7 @@
 
 use deadlock_model::{Patience, TaskOp, Value};
 
-use super::state::{Arm, Progress, Stage};
+use super::state::{Arm, OpenCall, Progress, Stage};
 use crate::local::Input;
 use crate::state::{State, insert_sorted};
 use crate::transition::{Deed, Step, World};
@@ -11,7 +11,8 @@ impl World<'_> {
     fn is_interruptible(&self, state: &State, slot: u32) -> bool {
         let is_open = match self.task_op(state, slot) {
             Some(TaskOp::Collect) => {
-                self.can_revoke(state, slot) && self.patience(state, slot) != Patience::Immediate
+                (self.can_revoke(state, slot) || self.own_call(state, slot).is_none())
+                    && self.patience(state, slot) != Patience::Immediate
             }
             Some(TaskOp::AwaitDependents) => self.operand(state, slot, 1) != Value::TRUE,
             op => op.is_some_and(TaskOp::is_interruptible),
@@ -98,6 +99,13 @@ impl World<'_> {
             let own = state.tasks_mut().dependent_mut(slot);
             let was_aborted = own.is_some_and(|own| std::mem::replace(&mut own.is_aborted, true));
             self.refuse_calls(state, slot);
+            if state.process(slot).is_some() && self.is_interruptible(state, slot) {
+                let heap = &self.machine.heap;
+                let is_withdrawn = |call: &OpenCall| {
+                    call.caller == slot && call.is_revocable() && call.server(heap).is_some()
+                };
+                state.tasks_mut().calls.retain(|call| !is_withdrawn(call));
+            }
             match stage {
                 Some(Stage::Dormant) => self.end(state, slot, Value::OK, false),
                 _ if was_aborted || state.process(slot).is_none() => {}
@@ -121,11 +129,45 @@ impl World<'_> {
         }
     }
 
-    pub(crate) fn can_lose_patience(&self, state: &State, slot: u32, patience: Patience) -> bool {
-        self.can_give_up(state, slot, patience)
-            || self
-                .live_arms(state, slot)
-                .any(|arm| arm.patience == patience)
+    /// The kinds of patience that time alone can end here. A deadline is sure to end a loop that
+    /// has no other exit.
+    fn polls(&self, state: &State, slot: u32) -> &'static [Patience] {
+        let is_endless = self.task_op(state, slot) == Some(TaskOp::Sleep)
+            && self.patience(state, slot) == Patience::Endless;
+        &[Patience::Poll, Patience::Long, Patience::Deadline][..2 + usize::from(is_endless)]
+    }
+
+    pub(crate) fn can_poll(&self, state: &State, slot: u32) -> bool {
+        self.polls(state, slot).iter().any(|patience| {
+            self.can_give_up(state, slot, *patience)
+                || self
+                    .live_arms(state, slot)
+                    .any(|arm| arm.patience == *patience)
+        })
+    }
+
+    pub(crate) fn poll(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let running: Vec<u32> = state
+            .slots()
+            .filter(|other| self.can_run(state, *other))
+            .collect();
+        let sleeps_long = |other: &u32| {
+            self.task_op(state, *other) == Some(TaskOp::Sleep)
+                && self.patience(state, *other) != Patience::Poll
+        };
+        // What could end a wait must be taken to, however long that may take.
+        let is_late = self.is_probing || running.iter().all(sleeps_long);
+        let mut state = state.clone();
+        state.effort.polls = state
+            .effort
+            .polls
+            .saturating_add(u16::from(!running.is_empty()));
+        let due = self
+            .polls(&state, slot)
+            .iter()
+            .filter(|patience| is_late || **patience != Patience::Long);
+        due.flat_map(|patience| self.lose_patience(&state, slot, *patience))
+            .collect()
     }
 
     /// The ways in which a timer of this kind can end what the process is doing.
@@ -135,15 +177,12 @@ impl World<'_> {
         slot: u32,
         patience: Patience,
     ) -> Vec<Step> {
-        let mut state = state.clone();
-        state.effort.polls =
-            (state.effort.polls).saturating_add(u16::from(patience == Patience::Poll));
         let mut steps = Vec::new();
-        if self.can_give_up(&state, slot, patience) {
+        if self.can_give_up(state, slot, patience) {
             steps = self.time_out(state.clone(), slot, Deed::TimedOut);
         }
         for arm in self
-            .live_arms(&state, slot)
+            .live_arms(state, slot)
             .filter(|arm| arm.patience == patience)
         {
             steps.extend(self.raise_interrupt(state.clone(), slot, arm.ticket));

@@ -30,7 +30,7 @@ impl World<'_> {
         local.operands.clone()
     }
 
-    /// The patience of a select or a collect, which is its last operand.
+    /// The patience of a select, a collect or a sleep, which is its last operand.
     fn patience(&self, state: &State, slot: u32) -> Patience {
         let operands = &self.machine.local(state.living(slot).local).operands;
         let word = operands.last().and_then(|last| self.machine.word(*last));
@@ -58,7 +58,7 @@ impl World<'_> {
         };
         let arms = self.live_arms(state, slot).map(|arm| arm.patience);
         let limits: Vec<Patience> = arms.chain(patience).collect();
-        let timeout = if limits.contains(&Patience::Poll) {
+        let timeout = if limits.contains(&Patience::Poll) || limits.contains(&Patience::Long) {
             Some(TimeoutKind::Poll)
         } else {
             (limits.contains(&Patience::Deadline)).then_some(TimeoutKind::Deadline)
@@ -86,6 +86,7 @@ impl World<'_> {
                 TaskOp::Collect => {
                     let call = self.own_call(state, slot);
                     call.is_none_or(|call| matches!(call.progress, Progress::Answered(_)))
+                        || self.is_orphaned(state, slot)
                         || (self.patience(state, slot) == Patience::Immediate
                             && self.can_revoke(state, slot))
                 }
@@ -159,6 +160,7 @@ impl World<'_> {
         };
         let is_independent = match op {
             TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable | TaskOp::Spin => false,
+            TaskOp::Sleep => self.patience(state, slot) == Patience::Poll,
             TaskOp::Enqueue => is_guarded(1),
             TaskOp::Count | TaskOp::Queued => is_guarded(0),
             TaskOp::Select => is_guarded(1) || self.has_one_sure_caller(state, slot),

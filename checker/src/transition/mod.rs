@@ -140,6 +140,8 @@ pub(crate) struct World<'a> {
     pub results: Interner<Value>,
     /// By the hash of a state and a process, whether another turn of its loop would change nothing.
     pub spinning: FxHashMap<u64, bool>,
+    /// The steps are made only to see whether a wait can end.
+    pub is_probing: bool,
     births: Interner<Birth>,
 }
 
@@ -151,6 +153,7 @@ impl<'a> World<'a> {
             hazards: Hazards::default(),
             results: Interner::default(),
             spinning: FxHashMap::default(),
+            is_probing: false,
             births: Interner::default(),
         }
     }
@@ -201,9 +204,7 @@ impl<'a> World<'a> {
     pub fn steps(&mut self, state: &State, action: Move) -> Vec<Step> {
         let mut steps = match action {
             Move::Run(slot) => self.run(state, slot),
-            Move::Tick(slot) if self.task_op(state, slot).is_some() => {
-                self.lose_patience(state, slot, Patience::Poll)
-            }
+            Move::Tick(slot) if self.task_op(state, slot).is_some() => self.poll(state, slot),
             Move::Expire(slot) if self.task_op(state, slot).is_some() => {
                 self.lose_patience(state, slot, Patience::Deadline)
             }

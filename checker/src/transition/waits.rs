@@ -1,8 +1,6 @@
 //! Receives, requests and joins: when they block, and how they end.
 
-use deadlock_model::{
-    Expr, Facts, Instr, Literal, Op, Origin, Patience, Prim, Term, TimeoutKind, Value,
-};
+use deadlock_model::{Expr, Facts, Instr, Literal, Op, Origin, Prim, Term, TimeoutKind, Value};
 
 use super::{Birth, Deed, Step, World};
 use crate::local::{Action, Input, LocalId};
@@ -80,7 +78,7 @@ impl World<'_> {
     pub fn can_tick(&mut self, state: &State, slot: u32) -> bool {
         let timeout = match self.action(state, slot) {
             Action::Receive(timeout) => timeout,
-            Action::Op(Op::Task(_)) => return self.can_lose_patience(state, slot, Patience::Poll),
+            Action::Op(Op::Task(_)) => return self.can_poll(state, slot),
             _ => return false,
         };
         let process = state.living(slot);

@@ -90,17 +90,22 @@ impl<'a> Lowerer<'a> {
     /// An attribute of a scalar type that is a function.
     pub(super) fn attribute_function(&mut self, name: &str, ty: TypeId, values: Vec<Expr>) -> Expr {
         let base = self.names.base(ty);
+        let limit = if self.names.is_number(base) {
+            TypeId::INTEGER
+        } else {
+            base
+        };
         let mut values = values.into_iter();
         match (name, values.next(), values.next()) {
             ("pos", Some(value), _) => self.position_of(value, base),
             ("val", Some(position), _) => {
-                let position = self.within(position, base);
+                let position = self.within(position, limit);
                 self.value_at(position, base)
             }
             ("succ" | "pred", Some(value), _) => {
                 let operands = vec![self.position_of(value, base), int(1)];
                 let next = self.predefined(if name == "succ" { "+" } else { "-" }, operands, base);
-                let next = self.within(next, base);
+                let next = self.within(next, limit);
                 self.value_at(next, base)
             }
             ("min" | "max", Some(a), Some(b)) => self.extreme(name == "max", a, b),

@@ -1,8 +1,8 @@
 //! Builds the instructions of one function, with the regions that must be cleaned up on the way out.
 
 use deadlock_model::{
-    Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Name, Op, Pattern,
-    Prim, Span, Switch, TaskOp, Var,
+    Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Name, Op, Patience,
+    Pattern, Prim, Span, Switch, TaskOp, Var,
 };
 
 pub(super) const NIL: Expr = Expr::Literal(Literal::Nil);
@@ -173,6 +173,10 @@ impl Code {
 
     pub fn task<const N: usize>(&mut self, op: TaskOp, args: [Expr; N]) -> Expr {
         self.op(Op::Task(op), args)
+    }
+
+    pub fn sleep(&mut self, patience: Patience) {
+        self.task(TaskOp::Sleep, [word(patience)]);
     }
 
     pub fn invoke(&mut self, callee: Callee, args: Vec<Expr>) -> Expr {

@@ -1,7 +1,7 @@
 //! Entry calls, requeues, and what serving a call does.
 //!
 //! The answer to a call is `{ok, arguments}` with the arguments as they are then, `{raised,
-//! exception}`, `down` or `timeout`.
+//! exception}`, `down`, `gone` or `timeout`.
 
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ use super::code::{
 use super::places::Place;
 use super::{Job, Lowerer};
 use crate::semantics::{
-    Call, Placed, Profile, ScopeId, Shape, SubId, TASKING_ERROR, Target, TypeId,
+    Call, PROGRAM_ERROR, Placed, Profile, ScopeId, Shape, SubId, TASKING_ERROR, Target, TypeId,
 };
 
 /// A call that the function is serving.
@@ -167,6 +167,8 @@ impl<'a> Lowerer<'a> {
     pub(super) fn end_entry_call(&mut self, pending: &Pending, answer: Expr) {
         self.code
             .raise_if(equal(answer.clone(), atom("down")), atom(TASKING_ERROR));
+        self.code
+            .raise_if(equal(answer.clone(), atom("gone")), atom(PROGRAM_ERROR));
         let content = element(1, answer.clone());
         self.code
             .raise_if(equal(element(0, answer), atom("raised")), content.clone());

@@ -1,6 +1,6 @@
 //! Loops, and which of them only wait.
 
-use deadlock_model::{Expr, Prim, TaskOp, array};
+use deadlock_model::{Expr, Patience, Prim, TaskOp, array};
 
 use super::Lowerer;
 use super::code::{atom, int, not, prim, truth};
@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
         self.code.span = keyword.unwrap_or(placed.node).span;
         if end.is_none() && !body.contains(leaves) {
             // Other tasks must get their turn, and an abort its chance.
-            self.code.task(TaskOp::Sleep, []);
+            self.code.sleep(Patience::Endless);
         } else if observes && self.body.effects == before.1 {
             self.code.task(TaskOp::Spin, []);
         }

@@ -9,6 +9,9 @@ use super::values::any;
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, SubId, Target, Want};
 use crate::syntax::{Kind, Node};
 
+/// No task is taken to compute for this long.
+const LONG_SECONDS: f64 = 10.0;
+
 impl<'a> Lowerer<'a> {
     /// The entry of an accept statement, and its key.
     fn accepted_entry(&mut self, accept: Placed<'a>) -> Option<(SubId, Expr)> {
@@ -67,6 +70,13 @@ impl<'a> Lowerer<'a> {
             .for_each(|rest| self.statement(branch.with(rest)));
     }
 
+    pub(super) fn length_of(&mut self, delay: Placed<'a>) -> Patience {
+        match self.names.seconds(delay.part(0)) {
+            Some(LONG_SECONDS..) => Patience::Long,
+            _ => Patience::Poll,
+        }
+    }
+
     /// A timeout is a deadline if all that it does is to report a failure and raise.
     fn patience_of(&mut self, delay: Placed<'a>) -> Patience {
         self.evaluate(delay.part(0).part(0));
@@ -76,7 +86,7 @@ impl<'a> Lowerer<'a> {
             .flat_map(Node::parts)
             .collect();
         let Some((last, others)) = statements.split_last() else {
-            return Patience::Poll;
+            return self.length_of(delay.part(0));
         };
         let mut target = |statement: &'a Node| match self
             .names
@@ -95,7 +105,7 @@ impl<'a> Lowerer<'a> {
         if only_reports && raises {
             Patience::Deadline
         } else {
-            Patience::Poll
+            self.length_of(delay.part(0))
         }
     }
 
@@ -176,12 +186,10 @@ impl<'a> Lowerer<'a> {
         self.code.place(end);
     }
 
-    /// Of several open delays the shortest expires, which is known only if all are literals.
+    /// Of several open delays the shortest expires, which is known only if all have a static length.
     fn shortest_delay(&mut self, mut delays: Vec<(Expr, Placed<'a>)>, end: deadlock_model::Label) {
-        let mut length = |delay: Placed<'a>| match self.names.literal(delay.part(0).part(0)) {
-            Some(deadlock_model::Literal::Float(seconds)) => Some(seconds.to_bits()),
-            _ => None,
-        };
+        let mut length =
+            |delay: Placed<'a>| self.names.seconds(delay.part(0).part(0)).map(f64::to_bits);
         let are_known = delays.iter().all(|own| length(own.1).is_some());
         delays.sort_by_cached_key(|own| length(own.1));
         while !delays.is_empty() {
@@ -276,9 +284,9 @@ impl<'a> Lowerer<'a> {
         self.code.open_region();
         let (start, finished) = (self.code.label(), self.code.label());
         // The trigger can come before anything of the abortable part, or after all of it.
-        self.code.task(TaskOp::Sleep, []);
+        self.code.sleep(Patience::Poll);
         self.statement(abortable);
-        self.code.task(TaskOp::Sleep, []);
+        self.code.sleep(Patience::Poll);
         let exception = Expr::Var(self.code.catch(start, finished));
         self.code.raise_if(
             not(equal(

@@ -1,6 +1,6 @@
 //! Sequential statements.
 
-use deadlock_model::{Expr, Prim, TaskOp};
+use deadlock_model::{Expr, Prim};
 
 use super::Lowerer;
 use super::code::{atom, prim};
@@ -108,7 +108,8 @@ impl<'a> Lowerer<'a> {
     pub(super) fn delay(&mut self, placed: Placed<'a>) {
         self.evaluate(placed.part(0));
         self.code.span = placed.node.span;
-        self.code.task(TaskOp::Sleep, []);
+        let patience = self.length_of(placed);
+        self.code.sleep(patience);
         self.body.observations += 1;
     }
 

@@ -1,6 +1,6 @@
 //! Task objects and task bodies.
 
-use deadlock_model::{Expr, Function, Name, TaskOp, Traits};
+use deadlock_model::{Expr, Function, Name, Patience, TaskOp, Traits};
 
 use super::code::{NIL, atom};
 use super::objects::Origin;
@@ -65,7 +65,7 @@ impl<'a> Lowerer<'a> {
             .into_iter()
             .for_each(|task| drop(self.code.task(TaskOp::Abort, [task])));
         // It may have aborted itself.
-        self.code.task(TaskOp::Sleep, []);
+        self.code.sleep(Patience::Poll);
     }
 
     pub(super) fn task_body(&mut self, ty: TypeId) -> Function {

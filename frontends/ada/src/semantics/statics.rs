@@ -115,6 +115,32 @@ impl<'a> Names<'a> {
         value.flatten()
     }
 
+    /// The length of a delay, as far as the source shows it. What it is added to is taken for the
+    /// present time, and an unknown factor for a unit of one second.
+    pub fn seconds(&mut self, placed: Placed<'a>) -> Option<f64> {
+        let length = self.deeper(|names| match names.meaning(placed, Want::ANY) {
+            Meaning::Object(object) if names[object].role == Role::Constant => {
+                names.seconds(names[object].initial?)
+            }
+            Meaning::Conversion(_, operand) => names.seconds(operand),
+            Meaning::Expression if placed.node.kind == Kind::Operator => {
+                let (a, b) = (names.seconds(placed.part(0)), names.seconds(placed.part(1)));
+                match placed.node.name.trim_matches('"') {
+                    "*" => a.into_iter().chain(b).reduce(|a, b| a * b),
+                    "+" => a.into_iter().chain(b).reduce(|a, b| a + b),
+                    "/" => Some(a? / b?),
+                    _ => None,
+                }
+            }
+            _ => match names.literal(placed)? {
+                Literal::Float(seconds) => Some(seconds),
+                Literal::Int(seconds) => Some(seconds as f64),
+                _ => None,
+            },
+        });
+        length.flatten()
+    }
+
     fn static_operation(&mut self, placed: Placed<'a>) -> Option<i64> {
         let ty = self.type_of(placed);
         let first = self

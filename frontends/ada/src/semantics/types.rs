@@ -184,7 +184,10 @@ impl<'a> Names<'a> {
             }
             Kind::Attribute => {
                 let of = self.subtype(placed.part(0));
-                return self.base(of);
+                let mut base = Type::new(Definition::Subtype(self.base(of), None));
+                // The base range of an integer type is the compiler's choice.
+                base.range = self.is_number(of).then_some(None);
+                return self.add_type(base);
             }
             _ => {
                 return match self.entities(placed).unwrap_or_default().first() {

@@ -85,7 +85,9 @@ fn treatment(rule: &str, is_named: bool) -> Treatment {
         | "array_component_association"
         | "elsif_statement_item"
         | "elsif_expression_item"
-        | "body_stub" | "formal_subprogram_declaration" | "subprogram_default"
+        | "body_stub"
+        | "formal_subprogram_declaration"
+        | "subprogram_default"
         | "function_call" => Treatment::Splice,
         "actual_parameter_part" | "index_constraint" | "discriminant_constraint" => {
             Treatment::Arguments
