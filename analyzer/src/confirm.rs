@@ -3,7 +3,9 @@
 
 use std::cmp::Reverse;
 
-use deadlock_checker::{Bound, Call, Checker, Interleaving, Limits, Outcome, Place, Scenario};
+use deadlock_checker::{
+    Bound, Call, Checker, Defect, Interleaving, Limits, Outcome, Place, Scenario,
+};
 use deadlock_synch_graph::Candidate;
 use rayon::prelude::*;
 
@@ -14,6 +16,10 @@ const SCAN_WORK: u64 = 8_000_000;
 const WORK_PER_EVALUATION: u64 = 10;
 /// The least that a topic of weight one gets, which is about what it takes to start a server.
 const LEAST_WORK: u64 = 6_000;
+/// Declared systems have no value flow to pay for, and are parsed twice as fast.
+const SYSTEMS_WORK: u64 = 2_000_000;
+/// The same least share for a system, whose start-up is that of a whole program.
+const LEAST_SYSTEM_WORK: u64 = 20_000;
 /// What it costs to plan a topic's searches.
 const PLANNING_WORK: u64 = 1_000;
 /// A search that runs again starts over, so it must get much further.
@@ -101,9 +107,12 @@ impl Confirmer<'_> {
             return inquiries;
         }
         let flow_work = self.planner.graph.evaluations as u64 * WORK_PER_EVALUATION;
-        let mut left = SCAN_WORK - flow_work.min(SCAN_WORK / 2);
+        let (mut left, least) = match self.planner.graph.program.systems[..] {
+            [] => (SCAN_WORK - flow_work.min(SCAN_WORK / 2), LEAST_WORK),
+            _ => (SYSTEMS_WORK, LEAST_SYSTEM_WORK),
+        };
         loop {
-            let round = next_round(&mut inquiries, left);
+            let round = next_round(&mut inquiries, left, least);
             if round.is_empty() {
                 return inquiries;
             }
@@ -148,7 +157,9 @@ impl Confirmer<'_> {
     fn refine(&self, scenario: &Scenario, outcome: &mut Outcome) -> u64 {
         let mut tried: Vec<Vec<Call>> = Vec::new();
         let (mut spent, mut found) = (0, Vec::new());
-        for defect in outcome.defects.iter().filter(|defect| defect.approximate) {
+        // With shared memory the doubt comes from code that is missing, which no search can make up for.
+        let is_merged = |defect: &&Defect| defect.approximate && scenario.tasking.is_none();
+        for defect in outcome.defects.iter().filter(is_merged) {
             let was_made = |call: &&Call| {
                 let entry = Some(Place::Entry(call.function));
                 defect.schedule.iter().any(|event| event.place == entry)
@@ -188,13 +199,13 @@ impl Confirmer<'_> {
 }
 
 /// The inquiries to run next with their grants, the most promising first while the budget lasts.
-fn next_round(inquiries: &mut [Inquiry], mut left: u64) -> Vec<(&mut Inquiry, u64)> {
+fn next_round(inquiries: &mut [Inquiry], mut left: u64, least: u64) -> Vec<(&mut Inquiry, u64)> {
     let mut open: Vec<&mut Inquiry> = inquiries
         .iter_mut()
-        .filter(|inquiry| inquiry.next_grant(LEAST_WORK).is_some())
+        .filter(|inquiry| inquiry.next_grant(least).is_some())
         .collect();
     let weights: u64 = open.iter().map(|inquiry| inquiry.weight()).sum();
-    let share = (left / weights.max(1)).max(LEAST_WORK);
+    let share = (left / weights.max(1)).max(least);
     open.sort_by_key(|inquiry| {
         (
             inquiry.granted / inquiry.weight(),

@@ -141,9 +141,13 @@ impl Judge<'_> {
         let is_interrupted = outcomes.iter().all(|outcome| outcome.interrupted);
         // Only a request shows whom it waits for.
         let is_request = |id: &PointId| self.graph.point(*id).kind.is_request();
+        // Channels join all objects of a type, so such a cycle suggests little.
+        let is_by_type = self.graph.class(candidate.classes[0]).system.is_some();
         let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match (seen, outcomes.iter().find_map(|outcome| outcome.bound)) {
-            (Some(waits), _) if is_interrupted && is_cycle && waits.iter().any(is_request) => {
+            (Some(waits), _)
+                if is_interrupted && is_cycle && !is_by_type && waits.iter().any(is_request) =>
+            {
                 Ending::Undecided(waits)
             }
             (seen, _) if self.has_own_bound && outcomes.iter().any(|outcome| outcome.spent) => {

@@ -235,6 +235,7 @@ impl World<'_> {
                 .interrupts
                 .iter()
                 .any(|pending| pending.0 == waiter)
+            && !self.is_orphaned(now, waiter)
             && (self.can_run(now, waiter) || self.has_stirred_barrier(start, now, waiter))
     }
 

@@ -110,6 +110,8 @@ struct Info {
 pub struct Heap {
     /// A value grew too large to follow, and became an unknown.
     pub has_overflowed: bool,
+    /// The parts of composites that have been copied, which no count of values shows.
+    pub(crate) copied: usize,
     terms: Interner<Term>,
     info: Vec<Info>,
     no_leaves: Rc<[Value]>,
@@ -122,6 +124,7 @@ impl Default for Heap {
     fn default() -> Self {
         let mut heap = Self {
             has_overflowed: false,
+            copied: 0,
             terms: Interner::default(),
             info: Vec::new(),
             no_leaves: Rc::new([]),
@@ -186,8 +189,9 @@ impl Heap {
                 .all(|part| !self.has_unknown(*part) || self.is_uncomputed(*part))
     }
 
+    /// Grows with the time that making its values has taken.
     pub fn size(&self) -> usize {
-        self.info.len()
+        self.info.len() + self.copied / 4
     }
 
     pub fn make(&mut self, term: Term) -> Value {

@@ -192,7 +192,7 @@ impl World<'_> {
     }
 
     /// Whether the process is queued at an object that no longer exists.
-    pub(super) fn is_orphaned(&self, state: &State, slot: u32) -> bool {
+    pub(crate) fn is_orphaned(&self, state: &State, slot: u32) -> bool {
         (self.queue(state, slot))
             .is_some_and(|(owner, _)| self.machine.is_freed(state.core.memory, owner))
     }

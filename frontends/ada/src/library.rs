@@ -37,13 +37,12 @@ const ROOTS: [&str; 12] = [
     "unchecked_deallocation",
 ];
 
-const UNMODELLED: [&str; 9] = [
+const UNMODELLED: [&str; 8] = [
     "ada.asynchronous_task_control",
     "ada.execution_time.group_budgets",
     "ada.execution_time.timers",
     "ada.interrupts",
     "ada.real_time.timing_events",
-    "ada.task_attributes",
     "ada.task_termination",
     "gnat.signals",
     "gnat.threads",
@@ -117,6 +116,7 @@ pub(crate) fn model(name: &str) -> Option<String> {
         .find_map(|kind| container.strip_prefix(kind));
     let text: String = match (name, plain.unwrap_or(container)) {
         ("ada.finalization", _) => text!("finalization").into(),
+        ("ada.task_attributes", _) => text!("task_attributes").into(),
         ("ada.exceptions", _) => text!("exceptions").into(),
         ("ada.task_identification", _) => text!("task_identification").into(),
         ("ada.unchecked_deallocation" | "unchecked_deallocation", _) => {

@@ -107,7 +107,11 @@ impl Evaluator<'_> {
             return Err(Stop::Fault);
         }
         for index in (0..entries.len()).step_by(2) {
-            if self.heap.as_atom(entries[index]).is_none() && self.equal(entries[index], key)? {
+            let may_match = self.heap.has_unknown(key) || self.heap.has_unknown(entries[index]);
+            if may_match
+                && self.heap.as_atom(entries[index]).is_none()
+                && self.equal(entries[index], key)?
+            {
                 return Ok(Some(index));
             }
         }
@@ -162,6 +166,7 @@ impl Evaluator<'_> {
             },
             _ => (Vec::new(), None),
         };
+        self.heap.copied += entries.len();
         let is_full = entries.len() / 2 > MAX_ELEMENTS
             && self.heap.as_atom(key).is_none()
             && !self.heap.has_resource(whole);

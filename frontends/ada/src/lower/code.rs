@@ -89,6 +89,7 @@ pub(super) struct Code {
     handlers: Vec<Handler>,
     regions: Vec<Region>,
     vars: u32,
+    most_vars: u32,
 }
 
 pub(super) struct Assembly {
@@ -101,7 +102,17 @@ pub(super) struct Assembly {
 impl Code {
     pub fn var(&mut self) -> Var {
         self.vars += 1;
+        self.most_vars = self.most_vars.max(self.vars);
         Var(self.vars - 1)
+    }
+
+    pub fn vars_in_use(&self) -> u32 {
+        self.vars
+    }
+
+    /// Lets later code use the newer variables again. Each path of a search copies them all.
+    pub fn release_vars(&mut self, in_use: u32) {
+        self.vars = in_use;
     }
 
     pub fn position(&self) -> usize {
@@ -342,7 +353,7 @@ impl Code {
             code: self.instrs.into(),
             spans: self.spans.into(),
             handlers: self.handlers.into(),
-            vars: self.vars,
+            vars: self.most_vars,
         }
     }
 }

@@ -26,7 +26,7 @@ impl<'a> Lowerer<'a> {
             SubKind::Body(_) => return None,
             _ if self.names[sub].is_abstract() => return None,
             SubKind::Foreign(name) => name,
-            _ if self.names.is_built_in(self.names[sub].name) => {
+            _ if self.names.is_built_in(self.names[sub].declaration.node) => {
                 return Some(self.intrinsic(sub, call, supplied));
             }
             _ if self.names.is_imported(sub) => library::ANY_INPUT.into(),

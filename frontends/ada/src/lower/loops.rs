@@ -141,13 +141,39 @@ impl<'a> Lowerer<'a> {
                 turn(this, Place::Value(value), ty, position);
             });
         }
+        // `for C in X.Iterate` goes through the same positions as `for E of X`.
+        let is_by_cursor = !node.has("of") && subject.node.kind == Kind::SelectedComponent;
+        let subject = if is_by_cursor {
+            subject.part(0)
+        } else {
+            subject
+        };
         let (whole, ty) = self.prefix_place(subject);
         let whole = match whole {
             Place::Memory(address, access) => Place::Memory(self.code.fix(address), access),
             Place::Value(value) => Place::Value(self.code.fix(value)),
             local => local,
         };
-        let (items, items_type, bounds) = self.sequence_of(whole, ty, subject);
+        let (items, items_type, bounds) = self.sequence_of(whole.clone(), ty, subject);
+        if is_by_cursor {
+            let (cursor, owner) = (self.names.cursor_of(ty), self.address_of(&whole));
+            return self.count_through(bounds, is_reversed, |this, position| {
+                let fields = this
+                    .names
+                    .fields(cursor)
+                    .into_iter()
+                    .map(|field| this.key(field));
+                let parts = fields
+                    .zip([owner, position.clone()])
+                    .flat_map(<[Expr; 2]>::from);
+                turn(
+                    this,
+                    Place::Value(Expr::Map(parts.collect())),
+                    cursor,
+                    position,
+                );
+            });
+        }
         let (element, dimensions) = (
             self.names.element(items_type),
             self.names.indexes(items_type).len(),
@@ -167,7 +193,7 @@ impl<'a> Lowerer<'a> {
         ty: TypeId,
         subject: Placed<'a>,
     ) -> (Place, TypeId, (Expr, Expr)) {
-        if let Shape::Array(_) = self.names.shape(ty) {
+        if let Shape::Array(_) | Shape::Foreign = self.names.shape(ty) {
             let [low, high] = [array::FIRST, array::LAST]
                 .map(|bound| self.read(&whole.part(atom(bound)).exclusive()));
             return (whole, ty, (low, high));

@@ -88,7 +88,9 @@ impl<'a> Lowerer<'a> {
             place
         };
         let origin = self.origin(contents.tasks, scope, name);
+        let in_use = self.code.vars_in_use();
         self.initialize(&place, ty, initial, &origin);
+        self.code.release_vars(in_use);
         contents.controlled.then_some((place, ty))
     }
 

@@ -97,11 +97,11 @@ impl<'a> Lowerer<'a> {
                 .labels
                 .push((label.part(0).name, self.code.exit()));
         }
-        placed
-            .node
-            .children
-            .iter()
-            .for_each(|own| self.statement(placed.with(own)));
+        let in_use = self.code.vars_in_use();
+        for own in &placed.node.children {
+            self.statement(placed.with(own));
+            self.code.release_vars(in_use);
+        }
         self.body.labels.truncate(outer);
     }
 

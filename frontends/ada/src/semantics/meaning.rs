@@ -107,14 +107,21 @@ impl<'a> Names<'a> {
             matches!(names.shape(ty), Shape::Callback(_))
         };
         match meaning {
+            Some(Meaning::Object(_) | Meaning::Field(..))
+                if want == Want::Statement && self.is_callback(placed) =>
+            {
+                self.indirect_call(placed, &[])
+            }
             Some(Meaning::Dereference(_)) if is_indirect(self) => {
                 self.indirect_call(placed.part(0), &[])
             }
             Some(Meaning::ForeignField(_)) if want == Want::Statement => {
                 self.foreign_method(placed, &[])
             }
-            Some(meaning) => meaning,
-            None => self
+            Some(meaning) if want != Want::Statement || !matches!(meaning, Meaning::Field(..)) => {
+                meaning
+            }
+            _ => self
                 .call(placed, &[], want)
                 .map_or(Meaning::Unknown, Meaning::Call),
         }
@@ -166,7 +173,8 @@ impl<'a> Names<'a> {
             (Some(Meaning::Dereference(pointer)), _) if self.is_callback(pointer) => {
                 return self.indirect_call(pointer, arguments);
             }
-            (None, _) => {
+            // An operation can have the name of a private component.
+            (None | Some(Meaning::Field(..)), _) => {
                 if let Some(call) = self.call(prefix, arguments, want) {
                     return Meaning::Call(call);
                 }
@@ -177,8 +185,13 @@ impl<'a> Names<'a> {
         let whole = self.designated_or_self(whole);
         match (self.shape(whole), placed.argument(0)) {
             (Shape::Callback(_), _) => self.indirect_call(prefix, arguments),
-            (Shape::Array(_), Some(first)) if self.is_range(first) => Meaning::Slice,
+            (Shape::Array(_) | Shape::Foreign, Some(first)) if self.is_range(first) => {
+                Meaning::Slice
+            }
             (Shape::Array(_), _) => Meaning::Index,
+            (Shape::Foreign, _) if whole != TypeId::UNKNOWN && want != Want::Statement => {
+                Meaning::Index
+            }
             (Shape::Record, _) => self
                 .indexing(prefix, whole, arguments)
                 .map_or(Meaning::Unknown, Meaning::Referenced),

@@ -229,7 +229,11 @@ impl<'a> Names<'a> {
                 .collect()
         };
         match best {
-            Some((cost, call)) if cost < UNSURE || foreign.is_none() => Some(call),
+            Some((cost, call))
+                if cost < UNSURE || foreign.is_none() || self.has_declared_argument(&call) =>
+            {
+                Some(call)
+            }
             _ if name.node.kind == Kind::StringLiteral && !associations.is_empty() => {
                 let operands: Vec<Placed> = written(name, associations)
                     .filter_map(Actual::placed)
@@ -256,6 +260,21 @@ impl<'a> Names<'a> {
                 )))
             }
         }
+    }
+
+    /// No subprogram of unscanned code has a parameter of a type that scanned code declares.
+    fn has_declared_argument(&mut self, call: &Call<'a>) -> bool {
+        call.arguments
+            .iter()
+            .zip(&call.profile.parameters)
+            .any(|(actual, parameter)| {
+                let (own, wanted) = (
+                    actual.placed().map(|own| self.type_of(own)),
+                    self.base(parameter.ty),
+                );
+                self.declaration_of(wanted).is_some()
+                    && own.is_some_and(|own| self.ancestors(own).contains(&wanted))
+            })
     }
 
     /// Where a subprogram may come from that shares its name with declarations that do not suit.
@@ -331,16 +350,27 @@ impl<'a> Names<'a> {
                 }
                 _ => continue,
             };
-            match (self.cost(&call, want), &mut best) {
-                (None, _) => {}
-                (Some(cost), Some((least, other))) if cost >= *least => {
-                    other.is_ambiguous |=
-                        cost == *least && self.base(other.result) != self.base(call.result);
-                }
-                (Some(cost), _) => best = Some((cost, Box::new(call))),
+            if let Some(cost) = self.cost(&call, want) {
+                best = self.better(best, cost, call);
             }
         }
         best
+    }
+
+    fn better(
+        &mut self,
+        best: Option<(u32, Box<Call<'a>>)>,
+        cost: u32,
+        call: Call<'a>,
+    ) -> Option<(u32, Box<Call<'a>>)> {
+        match best {
+            Some((least, mut other)) if cost >= least => {
+                other.is_ambiguous |=
+                    cost == least && self.base(other.result) != self.base(call.result);
+                Some((least, other))
+            }
+            _ => Some((cost, Box::new(call))),
+        }
     }
 
     fn cost(&mut self, call: &Call<'a>, want: Want) -> Option<u32> {
@@ -417,9 +447,11 @@ impl<'a> Names<'a> {
             let suits = !is_literal || matches!(want, Want::Value(ty) if self.base(ty) == self.base(result) && !matches!(self.shape(ty), Shape::Boolean));
             Some((self.cost(&call, want).filter(|cost| *cost < UNSURE && suits)?, call))
         });
+        let ranked: Vec<(u32, Call)> = ranked.collect();
         ranked
-            .min_by_key(|(cost, _)| *cost)
-            .map(|(_, call)| Box::new(call))
+            .into_iter()
+            .fold(None, |best, (cost, call)| self.better(best, cost, call))
+            .map(|best| best.1)
     }
 
     pub(super) fn indirect_call(

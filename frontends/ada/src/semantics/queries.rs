@@ -119,6 +119,21 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// The cursor type of the model of a container. It holds the container and a position.
+    pub fn cursor_of(&mut self, container: TypeId) -> TypeId {
+        let root = self.root(container);
+        let home = self
+            .declaration_of(root)
+            .filter(|own| self.is_built_in(own.node));
+        match home.and_then(|own| {
+            self.declared_in(own.env.scope.env(), "cursor".into())
+                .next()
+        }) {
+            Some(Entity::Type(cursor)) => cursor,
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
     pub fn default_value(&mut self, ty: TypeId) -> Option<Placed<'a>> {
         let mut declarations = self
             .lineage(ty)

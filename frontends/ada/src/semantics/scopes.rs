@@ -207,11 +207,21 @@ impl<'a> Names<'a> {
                 Entity::Package(scope) => Some(scope.env()),
                 _ => None,
             });
+        let direct = || {
+            self.chain(env)
+                .flat_map(|env| self.declared_in(env, name).map(move |own| (env.scope, own)))
+        };
+        // A library unit is declared in its parent, and so outside all that a context clause is inside.
+        let is_late = |own: &(ScopeId, Entity)| {
+            own.0 == ScopeId::STANDARD || matches!(own.1, Entity::Unit(..))
+        };
+        let direct = direct()
+            .filter(|own| !is_late(own))
+            .chain(direct().filter(is_late));
         let mut only = None;
-        for entity in self
-            .chain(env)
-            .chain(used)
-            .flat_map(|env| self.declared_in(env, name))
+        for entity in direct
+            .map(|own| own.1)
+            .chain(used.flat_map(|env| self.declared_in(env, name)))
         {
             if entity.is_overloadable() {
                 found.push(entity);

@@ -297,6 +297,16 @@ impl<'a> Names<'a> {
         self[ty].shape = Some(Shape::Foreign);
         let own = self.declaration_of(ty).and_then(own_shape);
         let shape = own.or_else(|| self.parent(ty).map(|(parent, _)| self.shape(parent)));
+        let shape = match (shape, self[ty].definition) {
+            // Only an array takes a range in parentheses.
+            (Some(Shape::Foreign), Definition::Subtype(_, Some(apply)))
+                if apply.node.kind == Kind::Apply
+                    && apply.argument(0).is_some_and(|first| self.is_range(first)) =>
+            {
+                Some(Shape::Array(None))
+            }
+            _ => shape,
+        };
         // The full type may still come.
         self[ty].shape = shape;
         shape.unwrap_or(Shape::Foreign)
@@ -395,7 +405,9 @@ impl<'a> Names<'a> {
             Shape::Array(Some(placed)) => placed
                 .after("of")
                 .map_or(TypeId::UNKNOWN, |node| self.subtype(node)),
-            Shape::Array(None) => TypeId::CHARACTER,
+            Shape::Array(None) if [TypeId::STRING, TypeId::ANY_STRING].contains(&self.root(ty)) => {
+                TypeId::CHARACTER
+            }
             _ => TypeId::UNKNOWN,
         }
     }

@@ -1,5 +1,7 @@
 //! The best-first search over global states.
 
+mod samples;
+
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -11,7 +13,7 @@ use crate::diagnose::Tangle;
 use crate::frontier::{Frontier, Task};
 use crate::local::Action;
 use crate::novelty::{News, Novelty};
-use crate::reduce::{Allowance, Run};
+use crate::reduce::{Allowance, Choice, Run};
 use crate::state::{Core, State};
 use crate::transition::{Move, World};
 use crate::{Bound, DefectKind, Interleaving, Outcome, witness};
@@ -71,6 +73,7 @@ pub(crate) fn run(world: World) -> Outcome {
         }
         if search.is_spent() {
             search.world.machine.hit(Bound::States);
+            search.outcome.spent = true;
             break;
         }
         search.world.machine.heed_contention();
@@ -78,6 +81,9 @@ pub(crate) fn run(world: World) -> Outcome {
         search.frontier = Frontier::default();
         search.probes.clear();
         search.novelty = Novelty::default();
+    }
+    if search.world.scenario.tasking.is_some() && search.outcome.spent {
+        search.sample();
     }
     let Search {
         mut world,
@@ -204,10 +210,19 @@ impl Search<'_> {
             News::Place => effort + penalty,
             _ => 4 + 2 * news as u16 + effort + penalty,
         };
-        let index = self.nodes.len();
+        let index = self.push_node(parent, &choices);
         if news == News::Place {
             self.last_news = index;
         }
+        let tangles = self.world.plain_tangles(&state);
+        if !self.report(index, &state, tangles) {
+            self.nodes[index].state = Some(Rc::new(state));
+            self.frontier.push(index, 0, Task::Expand(news), cost);
+        }
+        true
+    }
+
+    fn push_node(&mut self, parent: Option<usize>, choices: &[Choice]) -> usize {
         self.nodes.push(Node {
             parent,
             choices: choices
@@ -217,16 +232,20 @@ impl Search<'_> {
             depth: parent.map_or(0, |parent| self.nodes[parent].depth + 1),
             state: None,
         });
-        let tangles = self.world.plain_tangles(&state);
-        if !self.report(index, &state, tangles) {
-            self.nodes[index].state = Some(Rc::new(state));
-            self.frontier.push(index, 0, Task::Expand(news), cost);
+        self.nodes.len() - 1
+    }
+
+    fn allowance(&self) -> Allowance {
+        let limits = self.world.scenario.limits;
+        Allowance {
+            calls: limits.calls,
+            polls: limits.polls,
+            clients: limits.clients,
+            rescue: false,
         }
-        true
     }
 
     fn expand(&mut self, index: usize, state: &Rc<State>, cost: u16) {
-        let limits = self.world.scenario.limits;
         let is_closed = self.world.scenario.interleaving != Interleaving::Messages;
         let is_calm = self.world.is_calm(state);
         let is_long = is_closed && self.nodes[index].depth >= LONG_RUN;
@@ -239,13 +258,7 @@ impl Search<'_> {
         if self.report(index, state, tangles) {
             return;
         }
-        let allowance = Allowance {
-            calls: limits.calls,
-            polls: limits.polls,
-            clients: limits.clients,
-            rescue: false,
-        };
-        let mut moves = self.world.moves(state, allowance);
+        let mut moves = self.world.moves(state, self.allowance());
         if is_closed && is_calm && !is_stuck && self.is_left_to_deadlines(state) {
             moves.extend(self.world.deadlines(state));
         }
