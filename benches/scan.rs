@@ -17,7 +17,7 @@ const RUNS: usize = 5;
 
 #[derive(Parser)]
 struct Arguments {
-    /// The Erlang sources to measure on, such as OTP's lib folder
+    /// The sources to measure on, such as OTP's lib folder
     folder: PathBuf,
     /// Be the child process that only parses
     #[arg(long, hide = true)]
@@ -36,10 +36,19 @@ fn main() -> anyhow::Result<()> {
     let Arguments {
         folder, parse_only, ..
     } = Arguments::parse();
-    let mut modules = discovery::sources(std::slice::from_ref(&folder), &Settings::default())?;
-    modules.retain(|file| file.extension() == Some("erl".as_ref()));
+    let files = discovery::sources(std::slice::from_ref(&folder), &Settings::default())?;
+    let with_ending = |endings: &[&str]| -> Vec<PathBuf> {
+        let has_it = |file: &&PathBuf| {
+            endings
+                .iter()
+                .any(|own| file.extension() == Some(own.as_ref()))
+        };
+        files.iter().filter(has_it).cloned().collect()
+    };
+    let (erlang, ada) = (with_ending(&["erl"]), with_ending(&["ads", "adb", "ada"]));
     if parse_only {
-        deadlock_erlang::parse_only(&modules);
+        deadlock_erlang::parse_only(&erlang);
+        deadlock_ada::parse_only(&ada);
         return Ok(());
     }
 
@@ -56,7 +65,7 @@ fn main() -> anyhow::Result<()> {
     }
     let (parse, scan) = (overall(parses), overall(scans));
 
-    println!("{} modules, {RUNS} runs each", modules.len());
+    println!("{} files, {RUNS} runs each", erlang.len() + ada.len());
     for (name, cost) in [("parse only", &parse), ("whole scan", &scan)] {
         let (seconds, megabytes) = (cost.cpu_seconds, cost.peak_bytes / 1_000_000);
         println!("{name}: {seconds:.2} s of CPU time (median), {megabytes} MB at the peak");

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use deadlock_ada::Project;
+use deadlock_ada::{Project, Projects};
+use rustc_hash::FxHashMap;
 
 use crate::Error;
 
@@ -27,7 +28,7 @@ pub(crate) fn is_project(file: &Path) -> bool {
 }
 
 /// A project and all that it imports.
-pub(crate) fn with_imports(file: &Path) -> Result<Vec<Project>, Error> {
+fn with_imports(file: &Path) -> Result<Vec<Project>, Error> {
     let (mut files, mut projects) = (
         vec![file.canonicalize().map_err(Error::reading(file))?],
         Vec::new(),
@@ -44,23 +45,56 @@ pub(crate) fn with_imports(file: &Path) -> Result<Vec<Project>, Error> {
     Ok(projects)
 }
 
-/// Where the sources of a project are. If it does not say, they may be anywhere below it.
-pub(crate) fn folders(project: &Project) -> Vec<PathBuf> {
-    project
-        .source_dirs()
-        .map_or_else(|| vec![project.folder().to_owned()], <[PathBuf]>::to_vec)
+/// The sources of a named project and of its imports. Those of one that does not say where they
+/// are may be anywhere below it.
+pub(crate) fn of_project(
+    file: &Path,
+    projects: &mut Projects,
+    walk: impl Fn(&Path) -> Result<Vec<PathBuf>, Error>,
+) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for project in with_imports(file)? {
+        let (listed, home) = (
+            project.source_dirs().map(<[PathBuf]>::to_vec),
+            project.folder().to_owned(),
+        );
+        let own = projects.all().len();
+        projects.add(project);
+        let is_own =
+            |file: &PathBuf| listed.is_none() || projects.owners(file).any(|owner| owner.0 == own);
+        for folder in listed.as_deref().unwrap_or(&[home]) {
+            files.extend(
+                walk(folder)?
+                    .into_iter()
+                    .filter(|file| is_source(file) && is_own(file)),
+            );
+        }
+    }
+    Ok(files)
 }
 
-/// Whether a project has the file, or may have it. One that no project lies above is always wanted.
-pub(crate) fn is_wanted(file: &Path, projects: &[Project]) -> bool {
-    let Ok(file) = file.canonicalize() else {
-        return true;
-    };
-    let mut above = projects
+/// Reads the projects among the files of a folder, and drops the sources below them that none has.
+pub(crate) fn apply_projects(files: &mut Vec<PathBuf>, projects: &mut Projects) {
+    files.sort();
+    // By folder, whether a project there may have any source below it.
+    let mut is_open: FxHashMap<PathBuf, bool> = FxHashMap::default();
+    // One that cannot be read rules nothing out.
+    for project in files
         .iter()
-        .filter(|project| file.starts_with(project.folder()))
-        .peekable();
-    above.peek().is_none()
-        || above.any(|project| project.source_dirs().is_none())
-        || projects.iter().any(|project| project.rank(&file).is_some())
+        .filter(|file| is_project(file))
+        .filter_map(|file| Project::read(file).ok())
+    {
+        *is_open.entry(project.folder().to_owned()).or_default() |= project.source_dirs().is_none();
+        projects.add(project);
+    }
+    let is_left_out = |file: PathBuf| {
+        let above = file
+            .ancestors()
+            .filter_map(|folder| is_open.get(folder))
+            .max();
+        above == Some(&false) && projects.owners(&file).next().is_none()
+    };
+    files.retain(|file| {
+        is_open.is_empty() || !is_source(file) || !file.canonicalize().is_ok_and(is_left_out)
+    });
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use deadlock_ada::Project;
+use deadlock_ada::Projects;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
@@ -18,7 +18,7 @@ pub(crate) struct Inputs {
     /// Modules and application files.
     pub erlang: Vec<PathBuf>,
     pub ada: Vec<PathBuf>,
-    pub projects: Vec<Project>,
+    pub projects: Projects,
 }
 
 /// The source files in `paths`, sorted, each once. Those below the working directory are relative
@@ -33,35 +33,17 @@ pub fn sources(paths: &[PathBuf], settings: &Settings) -> Result<Vec<PathBuf>, E
 pub(crate) fn inputs(paths: &[PathBuf], settings: &Settings) -> Result<Inputs, Error> {
     let working_directory = Path::new(".").canonicalize().map_err(Error::reading("."))?;
     let excludes = excludes(settings)?;
-    let (mut files, mut projects) = (Vec::new(), Vec::new());
+    let (mut files, mut projects) = (Vec::new(), Projects::default());
     for path in paths {
         let walk = |path: &Path| -> Result<Vec<PathBuf>, Error> {
             let real_path = path.canonicalize().map_err(Error::reading(path))?;
             Ok(walk(path, real_path, &excludes, settings.with_tests).collect())
         };
-        let (mut found, first) = (walk(path)?, projects.len());
-        if ada_sources::is_project(path) {
-            projects.extend(ada_sources::with_imports(path)?);
-            for project in &projects[first..] {
-                for folder in ada_sources::folders(project) {
-                    let is_own = |file: &PathBuf| {
-                        project.source_dirs().is_none() || project.rank(file).is_some()
-                    };
-                    found.extend(
-                        walk(&folder)?
-                            .into_iter()
-                            .filter(|file| ada_sources::is_source(file) && is_own(file)),
-                    );
-                }
-            }
-        } else if path.is_dir() {
-            found.sort();
-            // One that cannot be read rules nothing out.
-            let readable = found.iter().filter(|file| ada_sources::is_project(file));
-            projects.extend(readable.filter_map(|file| Project::read(file).ok()));
-            found.retain(|file| {
-                !ada_sources::is_source(file) || ada_sources::is_wanted(file, &projects[first..])
-            });
+        let mut found = walk(path)?;
+        if path.is_dir() {
+            ada_sources::apply_projects(&mut found, &mut projects);
+        } else if ada_sources::is_project(path) {
+            found = ada_sources::of_project(path, &mut projects, walk)?;
         } else if ada_sources::is_source_if_named(path) {
             found.push(path.clone());
         }

@@ -11,6 +11,8 @@ use crate::Bound;
 const FORKED_LAPS: u32 = 3;
 /// After this many laps a scan forgets what the loop counts, and so lets it end.
 const EXACT_LAPS: u32 = 2000;
+/// The same on a path that already rests on a guess.
+const GUESSED_LAPS: u32 = 16;
 
 /// How one loop has gone since it was entered.
 pub(super) struct Laps {
@@ -50,7 +52,10 @@ impl<'a> Machine<'a> {
         if laps.forked >= FORKED_LAPS {
             return self.hit(Bound::UnknownData);
         }
-        if laps.count >= EXACT_LAPS && !self.scenario.limits.is_exact {
+        let is_exact = !path.env.approximate && path.env.doubts.is_empty();
+        if laps.count >= if is_exact { EXACT_LAPS } else { GUESSED_LAPS }
+            && !self.scenario.limits.is_exact
+        {
             let live = body.liveness.before(head);
             let mut row = Row {
                 key: (),

@@ -102,6 +102,7 @@ impl<'a> Machine<'a> {
         let Some((block, keys)) = keys.split_first() else {
             // What lies behind an unknown address is as unknown as the address.
             let is_input = self.heap.is_unknown(address) && !self.is_lost(address);
+            path.env.approximate |= !is_input && matches!(op, MemoryOp::Store(_));
             let origin = if is_input {
                 Origin::Plain
             } else {

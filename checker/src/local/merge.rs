@@ -121,6 +121,7 @@ impl Machine<'_> {
             return false;
         }
         let is_lossy = self.scenario.tasking.is_some() && self.loses_relation(into, row);
+        self.work += u64::from(is_lossy) * row.env.facts.len() as u64 / 4;
         if is_lossy && tolerance == Tolerance::Anonymous {
             return false;
         }

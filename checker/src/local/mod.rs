@@ -27,6 +27,9 @@ use crate::{Bound, Checker, Scenario};
 /// The low bits of a serial number count within one step, and the high bits tell steps apart.
 pub(crate) const EPOCH_SHIFT: u32 = 20;
 
+/// A path that rests on more guesses than this is not expected to get rid of them.
+const MAX_DOUBTS: usize = 12;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct LocalId(u32);
 
@@ -419,10 +422,11 @@ impl<'a> Machine<'a> {
         is_foreign(a) && is_foreign(b) && self.heap.leaves(a) != self.heap.leaves(b)
     }
 
-    /// Whether it is derived from a value that the search gave up following.
+    /// Whether it is derived from a value that the search gave up following, or cannot compute.
     pub fn is_lost(&self, value: Value) -> bool {
         let mut leaves = self.heap.leaves(value).iter();
         leaves.any(|leaf| self.heap.origin(*leaf) == Origin::Blurred)
+            || self.heap.is_uncomputed(value)
     }
 
     /// Whether a real run has only one answer, which the search cannot tell.
@@ -470,7 +474,8 @@ impl<'a> Machine<'a> {
                 break;
             }
             env.forks += 1;
-            let is_guess = self.is_guess(question);
+            env.approximate |= env.doubts.len() >= MAX_DOUBTS;
+            let is_guess = !env.approximate && self.is_guess(question);
             self.guesses += u32::from(is_guess);
             for (answer, mut env) in [(false, env.clone()), (true, env)] {
                 env.doubts

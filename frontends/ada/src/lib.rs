@@ -14,7 +14,7 @@ use deadlock_model::{
 };
 use rayon::prelude::*;
 
-pub use project::Project;
+pub use project::{Project, Projects};
 use syntax::{Kind, Node};
 use units::Units;
 
@@ -29,7 +29,7 @@ pub enum Purpose {
 /// Loads source files, under the rules of these projects. What cannot be read becomes a gap.
 pub fn load(
     paths: &[PathBuf],
-    projects: &[Project],
+    projects: &Projects,
     purpose: Purpose,
     file_done: &(dyn Fn() + Sync),
 ) -> Program {

@@ -65,27 +65,54 @@ impl Project {
         self.attributes.get(attribute)?.as_deref()
     }
 
-    /// The rank of the folder through which a file, given by its canonical path, is a source.
-    pub fn rank(&self, file: &Path) -> Option<usize> {
-        let name = file.file_name()?;
+    /// Whether the project leaves out a file of one of its source folders.
+    fn leaves_out(&self, file: &Path) -> bool {
         let lists = |attribute| {
             Some(
                 self.list(attribute)?
                     .iter()
-                    .any(|other| name == other.as_str()),
+                    .any(|name| file.ends_with(name)),
             )
         };
-        let is_left_out =
-            lists("source_files") == Some(false) || lists("excluded_source_files") == Some(true);
-        let mut dirs = self.source_dirs()?.iter();
-        dirs.position(|dir| Some(dir.as_path()) == file.parent())
-            .filter(|_| !is_left_out)
+        lists("source_files") == Some(false) || lists("excluded_source_files") == Some(true)
     }
 
     /// Whether `Main` names the file, with or without its ending. `None` if there is no `Main`.
     pub(crate) fn is_main(&self, file: &Path) -> Option<bool> {
         let names = |main: &String| Path::new(main).file_stem() == file.file_stem();
         Some(self.list("main")?.iter().any(names))
+    }
+}
+
+/// Projects, by the folders of their sources.
+#[derive(Default)]
+pub struct Projects {
+    all: Vec<Project>,
+    /// Each project with the rank of the folder among its own.
+    by_folder: FxHashMap<PathBuf, Vec<(usize, usize)>>,
+}
+
+impl Projects {
+    pub fn add(&mut self, project: Project) {
+        for (rank, folder) in project.source_dirs.iter().flatten().enumerate() {
+            self.by_folder
+                .entry(folder.clone())
+                .or_default()
+                .push((self.all.len(), rank));
+        }
+        self.all.push(project);
+    }
+
+    pub fn all(&self) -> &[Project] {
+        &self.all
+    }
+
+    /// The position of each project that has the file, with the rank of its folder there. The
+    /// path must be canonical.
+    pub fn owners(&self, file: &Path) -> impl Iterator<Item = (usize, usize)> {
+        let owners = file.parent().and_then(|folder| self.by_folder.get(folder));
+        (owners.into_iter().flatten().copied())
+            .filter(move |owner| !self.all[owner.0].leaves_out(file))
     }
 }
 

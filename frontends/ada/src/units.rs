@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use deadlock_model::{Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Project;
+use crate::Projects;
 use crate::syntax::{Kind, Node};
 
 pub(crate) type UnitId = usize;
@@ -30,7 +30,7 @@ pub(crate) struct Units<'a> {
     by_name: FxHashMap<(Name, Part), Vec<UnitId>>,
     /// The canonical path of each file.
     paths: Vec<PathBuf>,
-    projects: &'a [Project],
+    projects: &'a Projects,
     files: &'a [SourceFile],
 }
 
@@ -52,7 +52,7 @@ pub(crate) fn parent_name(name: Name) -> Option<Name> {
 }
 
 impl<'a> Units<'a> {
-    pub fn new(files: &'a [SourceFile], trees: &'a [Vec<Node>], projects: &'a [Project]) -> Self {
+    pub fn new(files: &'a [SourceFile], trees: &'a [Vec<Node>], projects: &'a Projects) -> Self {
         let canonical = |file: &SourceFile| {
             file.path
                 .canonicalize()
@@ -117,10 +117,14 @@ impl<'a> Units<'a> {
         }
         let home = user.span.file.0 as usize;
         let from = &self.paths[home];
-        let own: Vec<&Project> = self.projects_of(from).collect();
+        let own: Vec<usize> = self.projects.owners(from).map(|owner| owner.0).collect();
         let preference = |id: &UnitId| {
             let path = &self.paths[self.file(*id)];
-            let rank = own.iter().filter_map(|project| project.rank(path)).min();
+            let owners = self
+                .projects
+                .owners(path)
+                .filter(|owner| own.contains(&owner.0));
+            let rank = owners.map(|owner| owner.1).min();
             let shared = path
                 .components()
                 .zip(from.components())
@@ -133,12 +137,6 @@ impl<'a> Units<'a> {
             )
         };
         candidates.iter().copied().min_by_key(preference)
-    }
-
-    fn projects_of(&self, path: &std::path::Path) -> impl Iterator<Item = &Project> {
-        self.projects
-            .iter()
-            .filter(move |project| project.rank(path).is_some())
     }
 
     /// A subprogram needs no declaration apart from its body.
@@ -222,8 +220,9 @@ impl<'a> Units<'a> {
                 && self.declaration(unit.name, unit.node) == Some(*id);
             let path = &self.paths[self.file(body)];
             let listed = || {
-                self.projects_of(path)
-                    .filter_map(|project| project.is_main(path))
+                self.projects
+                    .owners(path)
+                    .filter_map(|owner| self.projects.all()[owner.0].is_main(path))
                     .max()
             };
             is_plain && listed().unwrap_or(!named.contains(id))

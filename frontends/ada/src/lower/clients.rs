@@ -10,7 +10,7 @@ use super::systems::Plan;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Entity, ObjectId, ScopeId, Shape, SubId, TypeId};
 use crate::syntax::Kind;
-use crate::units::{Part, UnitId};
+use crate::units::{Part, UnitId, parent_name};
 
 /// Packages that use each other are one system while they have at most this many operations.
 const MAX_JOINT_OPERATIONS: usize = 24;
@@ -87,18 +87,8 @@ impl<'a> Lowerer<'a> {
             return None;
         }
         self.elaboration(plan, &order);
-        let (mut entity, mut instance, mut operations) = (
-            self.names.declared_unit(unit, None)?,
-            Vec::new(),
-            Vec::new(),
-        );
-        if let Entity::Generic(generic) = entity {
-            entity = self.names.any_instance(generic);
-            if let Entity::Package(package) = entity {
-                self.library_steps(package, &mut instance);
-                self.library_body_steps(package, &mut instance);
-            }
-        }
+        let (mut instance, mut operations) = (Vec::new(), Vec::new());
+        let entity = self.instance_of(unit, &mut instance)?;
         self.add_operations(entity, &mut operations);
         Some(Library {
             unit,
@@ -106,6 +96,29 @@ impl<'a> Lowerer<'a> {
             operations,
             resources,
         })
+    }
+
+    /// The unit, or if it is generic an instance that stands for any, which these steps elaborate.
+    fn instance_of(&mut self, unit: UnitId, steps: &mut Vec<Job>) -> Option<Entity<'a>> {
+        let (units, own) = (self.names.units, &self.names.units.all[unit]);
+        let parent = parent_name(own.name).and_then(|name| units.declaration(name, own.node));
+        let parent = match parent
+            .filter(|parent| units.all[*parent].node.kind == Kind::Generic)
+            .and_then(|parent| self.instance_of(parent, steps))
+        {
+            Some(Entity::Package(instance)) => Some(instance),
+            _ => None,
+        };
+        let entity = self.names.declared_unit(unit, parent)?;
+        let Entity::Generic(generic) = entity else {
+            return Some(entity);
+        };
+        let instance = self.names.any_instance(generic);
+        if let Entity::Package(package) = instance {
+            self.library_steps(package, steps);
+            self.library_body_steps(package, steps);
+        }
+        Some(instance)
     }
 
     fn add_operations(&mut self, entity: Entity<'a>, operations: &mut Vec<FunctionId>) {

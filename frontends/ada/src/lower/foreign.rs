@@ -11,7 +11,6 @@ use crate::library::{self, Behaviour};
 use crate::semantics::{
     Actual, Call, Meaning, Mode, Placed, Role, Shape, SubId, SubKind, TypeId, Want,
 };
-use crate::syntax::Node;
 
 impl<'a> Lowerer<'a> {
     /// The result of a call whose subprogram has no body. `None` if it has one, or dispatches.
@@ -219,10 +218,15 @@ impl<'a> Lowerer<'a> {
             let ty = self.names.type_of(subject);
             let designated = self.names.designated_or_self(ty);
             let is_code = matches!(self.names.shape(ty), Shape::Callback(_))
-                || (Node::takes_access(placed.node)
-                    && matches!(
-                        self.names.meaning(subject, Want::Statement),
-                        Meaning::Call(_) | Meaning::Unknown
+                || (placed.node.takes_access()
+                    && !matches!(
+                        self.names.meaning(subject, Want::ANY),
+                        Meaning::Object(_)
+                            | Meaning::Field(..)
+                            | Meaning::ForeignField(_)
+                            | Meaning::Index
+                            | Meaning::Dereference(_)
+                            | Meaning::Current(..)
                     ));
             if is_code || self.names.contents(designated).synchronizes() {
                 self.unmodelled(

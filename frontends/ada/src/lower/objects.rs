@@ -199,7 +199,7 @@ impl<'a> Lowerer<'a> {
         self.code.span = origin.name.span;
         match self.names.shape(ty) {
             Shape::Task => self.create_task(place, ty, origin),
-            Shape::Protected => self.attach_handlers(place, ty),
+            Shape::Protected => self.start_protected(place, ty),
             _ => self.call_controlled(place, ty, "initialize"),
         }
     }

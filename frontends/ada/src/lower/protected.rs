@@ -8,6 +8,9 @@ use super::{Header, Job, Lowerer};
 use crate::semantics::{Placed, Role, ScopeId, SubId, SubKind, TypeId};
 use crate::syntax::Kind;
 
+/// The component that every protected object has whose making a run has seen.
+const MADE: &str = "'made";
+
 impl<'a> Lowerer<'a> {
     fn home(&self, sub: SubId) -> (TypeId, ScopeId) {
         self.names
@@ -100,7 +103,15 @@ impl<'a> Lowerer<'a> {
         self.function(Header::hidden(name, 2, Some(home.1)), |this, values| {
             let (index, call) = (values[0].clone(), values[1].clone());
             this.action(home, atom(this.names.text(name)), true, |this| {
-                let object = this.frame(home.1).address().unwrap_or(Expr::Unknown);
+                let object = this.frame(home.1).exclusive();
+                let (address, mark) = (
+                    this.address_of(&object),
+                    this.read(&object.part(atom(MADE))),
+                );
+                let object = this.code.fix(prim(
+                    Prim::Choose,
+                    [prim(Prim::IsUnknown, [mark.clone()]), mark, address],
+                ));
                 let (is_open, end) = (this.code.new_var(truth(false)), this.code.label());
                 // Of an unknown object nothing can be told, and its queue answers at once.
                 let unknown = this
@@ -251,8 +262,10 @@ impl<'a> Lowerer<'a> {
         Expr::Var(open)
     }
 
-    /// Starts a process for each interrupt that a new object handles. No master waits for it.
-    pub(super) fn attach_handlers(&mut self, object: &Place, ty: TypeId) {
+    /// Marks a new object, and starts a process for each interrupt that it handles. No master
+    /// waits for those.
+    pub(super) fn start_protected(&mut self, object: &Place, ty: TypeId) {
+        self.write(&object.part(atom(MADE)), truth(true));
         let root = self.names.root(ty);
         for sub in self.names.operations(root) {
             if self.names.handles_interrupts(sub) {

@@ -56,6 +56,16 @@ impl<'a> Names<'a> {
             }
             Kind::SelectedComponent => match self.entities(placed.part(0))?.first() {
                 Some(package @ Entity::Package(_)) => Some(self.member(*package, node, env)),
+                // Inside a generic unit, its name is that of the instance.
+                Some(Entity::Generic(generic))
+                    if self.enclosing_instance(*generic, env).is_some() =>
+                {
+                    Some(self.member(
+                        Entity::Package(self.enclosing_instance(*generic, env)?),
+                        node,
+                        env,
+                    ))
+                }
                 // A variable may hide the name of a construct around it.
                 Some(Entity::Object(object))
                     if self[*object].declaration.kind != Kind::Identifier =>
@@ -151,7 +161,8 @@ impl<'a> Names<'a> {
             },
             Some(Entity::Exception(name)) => Meaning::Exception(*name),
             Some(Entity::Sub(_) | Entity::Literal(..) | Entity::Foreign(_)) => return None,
-            _ => Meaning::Unknown,
+            // An inherited literal may have the name of a library unit.
+            _ => return None,
         })
     }
 

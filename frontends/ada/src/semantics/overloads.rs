@@ -306,6 +306,14 @@ impl<'a> Names<'a> {
             Want::Value(ty) if types.is_empty() => Some(ty),
             _ => None,
         };
+        if let Some(root) = result.map(|ty| self.root(ty))
+            && let Some(home) = self.declaration_of(root)
+        {
+            let literals = self.declared_in(home.env.scope.env(), name);
+            candidates.entities.extend(
+                literals.filter(|own| matches!(own, Entity::Literal(ty, _) if *ty == root)),
+            );
+        }
         for ty in types.iter().copied().chain(result) {
             let ty = self.designated_or_self(ty);
             for sub in self.neighbours(ty, name) {

@@ -318,6 +318,12 @@ impl<'a> Names<'a> {
         }
     }
 
+    pub(super) fn enclosing_instance(&self, generic: GenericId, env: Env) -> Option<ScopeId> {
+        self.chain(env)
+            .map(|env| env.scope)
+            .find(|scope| self[*scope].generic == Some(generic))
+    }
+
     /// The scope of the type's components, if the place is inside the type or its body.
     pub fn instance_scope(&self, ty: TypeId, env: Env) -> Option<ScopeId> {
         self.hosts(env.scope)

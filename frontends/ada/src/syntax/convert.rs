@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use deadlock_model::{FileId, Gap, GapKind, Name, Span};
 use tree_sitter::{Language, Tree, TreeCursor};
 
+use super::compact::Compact;
 use super::{Kind, Node};
 
 /// Deeper code is refused, since every later stage recurses over it.
@@ -99,7 +100,7 @@ fn treatment(rule: &str, is_named: bool) -> Treatment {
         }
         "slice" => Treatment::Keep(Kind::Apply),
         "aspect_specification" => Treatment::Associations(Kind::AspectSpecification),
-        _ if rule.ends_with("_aggregate") => Treatment::Aggregate,
+        _ if rule.ends_with("_aggregate") || rule == "value_sequence" => Treatment::Aggregate,
         _ if rule.ends_with("_body_stub") => Treatment::Keep(Kind::Stub),
         _ => Treatment::Keep(rule.parse().unwrap_or(Kind::Other)),
     }
@@ -118,6 +119,7 @@ static TREATMENTS: LazyLock<Vec<Treatment>> = LazyLock::new(|| {
 
 pub(super) struct Converter<'t> {
     text: &'t str,
+    compact: &'t Compact,
     file: FileId,
     /// The finished children of all the nodes that are open.
     stack: Vec<Node>,
@@ -127,9 +129,10 @@ pub(super) struct Converter<'t> {
 }
 
 impl<'t> Converter<'t> {
-    pub fn new(text: &'t str, file: FileId) -> Self {
+    pub fn new(text: &'t str, compact: &'t Compact, file: FileId) -> Self {
         Self {
             text,
+            compact,
             file,
             stack: Vec::new(),
             gaps: Vec::new(),
@@ -167,8 +170,8 @@ impl<'t> Converter<'t> {
         }
         let span = Span {
             file: self.file,
-            start: own.start_byte() as u32,
-            end: own.end_byte() as u32,
+            start: self.compact.origin(own.start_byte()),
+            end: self.compact.origin(own.end_byte()),
         };
         if has_error && own.is_missing() {
             return self.refuse(

@@ -1,5 +1,6 @@
 //! A compact syntax tree, in which each name, subtype and expression is one node.
 
+mod compact;
 mod convert;
 mod parse;
 

@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 use tree_sitter::{Parser, Tree};
 
 use super::Node;
+use super::compact::Compact;
 use super::convert::Converter;
 
 fn tree(text: &str) -> Tree {
@@ -30,12 +31,12 @@ pub(crate) fn parse_and_drop(text: &str) {
 
 /// The items at the top of a file, and its syntax errors.
 pub(crate) fn parse(text: &str, file: FileId) -> (Vec<Node>, Vec<Gap>) {
-    let tree = tree(text);
-    if !tree.root_node().has_error() {
-        return Converter::new(text, file).convert(&tree);
+    let compact = Compact::new(text);
+    let mut parsed = tree(&compact.text);
+    if parsed.root_node().has_error() {
+        parsed = tree(&within_grammar(&compact.text));
     }
-    let text = within_grammar(text);
-    Converter::new(&text, file).convert(&self::tree(&text))
+    Converter::new(text, &compact, file).convert(&parsed)
 }
 
 /// The same program at the same offsets: `!` becomes `|`, a pragma before an alternative goes,

@@ -1,0 +1,43 @@
+//! Source without indentation and most comments, which are half of what tree-sitter would read.
+
+pub(super) struct Compact {
+    pub text: String,
+    /// For each byte of the text and for its end, the offset in the source.
+    origins: Vec<u32>,
+}
+
+impl Compact {
+    pub fn new(source: &str) -> Self {
+        let mut compact = Self {
+            text: String::with_capacity(source.len()),
+            origins: Vec::with_capacity(source.len() + 1),
+        };
+        let mut offset = 0;
+        for line in source.split_inclusive('\n') {
+            let rest = line.trim_ascii_start();
+            // After a quote, two hyphens may be part of a literal.
+            let code = rest
+                .split_once("--")
+                .map(|(code, _)| code)
+                .filter(|code| !code.contains('"'));
+            let (code, start) = (
+                code.unwrap_or(rest).trim_ascii_end(),
+                offset + line.len() - rest.len(),
+            );
+            if !code.is_empty() {
+                compact.text.push_str(code);
+                compact.text.push('\n');
+                compact
+                    .origins
+                    .extend(start as u32..=(start + code.len()) as u32);
+            }
+            offset += line.len();
+        }
+        compact.origins.push(source.len() as u32);
+        compact
+    }
+
+    pub fn origin(&self, offset: usize) -> u32 {
+        self.origins[offset]
+    }
+}
