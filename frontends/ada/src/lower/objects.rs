@@ -119,6 +119,9 @@ impl<'a> Lowerer<'a> {
             _ => (subject, None),
         };
         let ty = self.names.subtype(mark);
+        if self.names.has_own_pool(access) {
+            self.unmodelled(mark.node, "What its storage pool does was not followed.");
+        }
         let has_tasks = self.names.contents(ty).tasks;
         let home = self.names.root(access);
         let home = self

@@ -58,6 +58,15 @@ impl<'a> Names<'a> {
         self.is_marked_object(id, &["address", "import"])
     }
 
+    /// Whether allocating through an access type calls a storage pool of the user's.
+    pub fn has_own_pool(&mut self, access: TypeId) -> bool {
+        let root = self.root(access);
+        self.declaration_of(root)
+            .is_some_and(|Placed { node, env }| {
+                self.is_marked(node.part(0).name, node, env.scope, &["storage_pool"])
+            })
+    }
+
     pub fn is_imported(&self, sub: SubId) -> bool {
         self.is_marked_sub(sub, &["import", "interface"])
     }
