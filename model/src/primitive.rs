@@ -117,6 +117,8 @@ pub enum Prim {
     WithSlice,
     /// `(bytes)`: the integer that they spell between blanks. Other known bytes are a fault.
     ParseInteger,
+    /// `(composite, composite)`: whether their parts are equal. The bounds of arrays do not count.
+    Alike,
     /// `(array, array)`.
     Concatenate,
 }

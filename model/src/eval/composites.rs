@@ -39,6 +39,7 @@ impl Evaluator<'_> {
                     None => self.without_elements(whole)?,
                 }
             }
+            (Prim::Alike, &[a, b]) => self.are_alike(a, b)?.into(),
             (Prim::Concatenate, &[front, back]) => {
                 match self.elements(front)?.zip(self.elements(back)?) {
                     Some((front, back)) => self.array(1, &[front, back].concat()),
@@ -62,6 +63,37 @@ impl Evaluator<'_> {
             (Prim::OneOf, &[value, low, high]) => self.one_of(value, low, high)?,
             _ => return Ok(None),
         }))
+    }
+
+    fn are_alike(&mut self, a: Value, b: Value) -> Eval<bool> {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        let pairs: Vec<(Value, Value)> =
+            match (self.heap.term(a).clone(), self.heap.term(b).clone()) {
+                _ if a == b => return Ok(true),
+                (Term::Map(x, None), Term::Map(y, None))
+                    if self.field(&x, array::FIRST).is_none() =>
+                {
+                    let (pairs, _) = x.as_chunks::<2>();
+                    pairs
+                        .iter()
+                        .filter_map(|[key, own]| Some((*own, y[entry(&y, *key)? + 1])))
+                        .collect()
+                }
+                (Term::Map(..) | Term::Bytes(_), Term::Map(..) | Term::Bytes(_)) => {
+                    match self.elements(a)?.zip(self.elements(b)?) {
+                        Some((x, y)) if x.len() == y.len() => x.into_iter().zip(y).collect(),
+                        Some(_) => return Ok(false),
+                        None => vec![(self.lost(), Value::TRUE)],
+                    }
+                }
+                _ => return self.equal(a, b),
+            };
+        for (x, y) in pairs {
+            if !self.are_alike(x, y)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn is_outside(&self, value: Value, low: Value, high: Value) -> bool {

@@ -99,7 +99,16 @@ impl<'a> Lowerer<'a> {
                 }
             });
             if self.is_copied_back(parameter) {
-                results.push((index, place));
+                // Another parameter may be the pointer that leads there.
+                results.push((
+                    index,
+                    match place {
+                        Place::Memory(address, access) => {
+                            Place::Memory(self.code.fix(address), access)
+                        }
+                        _ => place,
+                    },
+                ));
             }
         }
         Passed { values, results }

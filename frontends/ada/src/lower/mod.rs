@@ -18,6 +18,7 @@ mod objects;
 mod operators;
 mod places;
 mod protected;
+mod records;
 mod regions;
 mod selects;
 mod statements;

@@ -4,7 +4,6 @@ use deadlock_model::{Expr, MemoryOp, Op, array};
 
 use super::Lowerer;
 use super::code::{atom, int, myself, tuple};
-use super::dispatch::TAG;
 use super::places::Place;
 use super::values::{null, unset};
 use crate::semantics::{ObjectId, Placed, Region, Role, Shape, TypeId};
@@ -243,94 +242,5 @@ impl<'a> Lowerer<'a> {
         } else {
             self.default_array(&place.part(atom(array::OTHERS)), inner, element, origin);
         }
-    }
-
-    /// Fills a record, a task or a protected object from an aggregate, and from defaults.
-    pub(super) fn build_record(
-        &mut self,
-        place: &Place,
-        ty: TypeId,
-        aggregate: Option<Placed<'a>>,
-        origin: &Origin<'a>,
-    ) {
-        let associations: Vec<&Node> = aggregate
-            .iter()
-            .flat_map(|own| own.node.all(Kind::Association))
-            .collect();
-        let ancestor =
-            aggregate.and_then(|own| Some(own.with(own.node.child(Kind::Ancestor)?.part(0))));
-        let inherited = ancestor
-            .map(|own| self.names.type_of(own))
-            .map(|ty| self.names.fields(ty))
-            .unwrap_or_default();
-        let copied = ancestor.filter(|own| !self.names.is_range(*own));
-        let start = copied.map_or_else(empty, |own| self.owned(own, TypeId::UNKNOWN));
-        self.write(place, start);
-        if self.names.is_tagged(ty)
-            || self.names.ancestors(ty).len() > 1 && self.names.contents(ty).identity
-        {
-            let tag = self.tag(ty);
-            self.write(&place.part(atom(TAG)), tag);
-        }
-        let (frames, lineage) = (self.body.frames.len(), self.names.lineage(ty));
-        let scopes = lineage.iter().filter_map(|own| self.names.components(*own));
-        self.body
-            .frames
-            .extend(scopes.map(|scope| (scope, place.clone())));
-        let mut fields = self.names.fields(ty);
-        fields.sort_by_key(|field| self.names[*field].role != Role::Discriminant);
-        let is_delta = copied.is_some() && inherited.len() == fields.len();
-        let constraints = self.names.discriminant_values(ty);
-        let mut positional = associations.iter().filter(|own| own.choices().is_empty());
-        let mut order: Vec<(ObjectId, Option<Placed>)> = Vec::new();
-        for field in fields {
-            let (name, is_inherited) = (self.names[field].name.name, inherited.contains(&field));
-            let names_it = |own: &&&Node| {
-                own.choices().iter().any(|choice| {
-                    choice.name == name || (choice.is_word("others") && !is_inherited)
-                })
-            };
-            let given = associations
-                .iter()
-                .find(|own| names_it(own) && !own.has("others"));
-            let given = given
-                .or_else(|| (!is_inherited).then(|| positional.next()).flatten())
-                .or_else(|| associations.iter().find(names_it));
-            let given = given
-                .map(|own| own.last())
-                .zip(aggregate)
-                .map(|(value, at)| at.with(value));
-            let is_kept = given.is_none() && (is_delta || (is_inherited && copied.is_some()));
-            // An aggregate lacks the components of other variants.
-            let is_absent = given.is_none() && aggregate.is_some() && !is_inherited;
-            let constraint = constraints
-                .iter()
-                .find(|own| own.0 == field)
-                .map(|own| own.1);
-            if constraint.is_some() || !(is_kept || is_absent) {
-                let given = given.filter(|given| !given.node.is_word("<>"));
-                order.push((field, given.or(constraint).or(self.names[field].initial)));
-            }
-        }
-        // The discriminants of a derived type give those of its parent their values.
-        let discriminants = order
-            .iter()
-            .take_while(|own| self.names[own.0].role == Role::Discriminant)
-            .count();
-        order[..discriminants]
-            .sort_by_key(|own| constraints.iter().position(|other| other.0 == own.0));
-        for (field, initial) in order {
-            let (part, ty) = (place.part(self.key(field)), self.names.object_type(field));
-            if initial.is_none() && self.names[field].role == Role::Discriminant {
-                let value = self.code.op(Op::Unknown, []);
-                self.write(&part, value);
-            } else if initial.is_some()
-                || !self.is_arithmetic(ty)
-                || self.names.default_value(ty).is_some()
-            {
-                self.initialize(&part, ty, initial, origin);
-            }
-        }
-        self.body.frames.truncate(frames);
     }
 }

@@ -73,6 +73,12 @@ impl<'a> Lowerer<'a> {
         let mut operands = operands.into_iter();
         let (a, b) = (operands.next().unwrap_or(Expr::Unknown), operands.next());
         let is_logical = matches!(shape, Shape::Boolean | Shape::Foreign);
+        let is_composite = matches!(shape, Shape::Array(_) | Shape::Record);
+        let same = if is_composite {
+            Prim::Alike
+        } else {
+            Prim::Equal
+        };
         let result = match (operator, b) {
             ("+", None) => a,
             ("-", None) => prim(Prim::Subtract, [int(0), a]),
@@ -89,8 +95,8 @@ impl<'a> Lowerer<'a> {
                     [prim(Prim::Less, [a.clone(), int(0)]), negated, a],
                 )
             }
-            ("=", Some(b)) => return equal(a, b),
-            ("/=", Some(b)) => return not(equal(a, b)),
+            ("=", Some(b)) => return prim(same, [a, b]),
+            ("/=", Some(b)) => return not(prim(same, [a, b])),
             ("xor", Some(b)) if is_logical => return not(equal(a, b)),
             ("<", Some(b)) => return prim(Prim::Less, [a, b]),
             (">", Some(b)) => return prim(Prim::Less, [b, a]),

@@ -230,12 +230,22 @@ impl<'a> Lowerer<'a> {
         };
         let test = |choice: &'a Node| {
             let choice = at.with(choice);
-            if choice.node.name != "class" && !self.names.is_range(choice) {
+            if !self.names.is_range(choice) {
                 return equal(subject.clone(), self.value(choice, ty));
             }
             let own = self.names.subtype(choice);
             if self.names.is_tagged(own) {
                 return self.has_tag(subject.clone(), own);
+            }
+            let is_bounded = match self.names.shape(own) {
+                Shape::Real => self.names.constraint(own).is_some(),
+                shape => matches!(
+                    shape,
+                    Shape::Integer(_) | Shape::Modular(_) | Shape::Boolean | Shape::Foreign
+                ),
+            };
+            if !is_bounded {
+                return truth(true);
             }
             let ((low, high), position) = (
                 self.subtype_bounds(own),

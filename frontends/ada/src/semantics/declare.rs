@@ -114,10 +114,15 @@ impl<'a> Names<'a> {
                     .push((node.part(0).part(0).name, node.part(0).name));
             }
             Kind::VariantPart => {
-                let variants = node
-                    .all(Kind::Alternative)
-                    .flat_map(|variant| variant.parts_after("=>"));
-                variants.for_each(|item| _ = self.declare(scope, item));
+                for variant in node.all(Kind::Alternative) {
+                    let first = self.objects.len();
+                    variant
+                        .parts_after("=>")
+                        .for_each(|item| _ = self.declare(scope, item));
+                    self.objects[first..]
+                        .iter_mut()
+                        .for_each(|own| own.variants.push((node, variant)));
+                }
             }
             Kind::Other => self[scope].items.push(Item::Unreadable(node)),
             _ => {}

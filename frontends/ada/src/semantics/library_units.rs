@@ -11,6 +11,8 @@ use crate::library;
 use crate::syntax::{Kind, Node};
 use crate::units::{Part, UnitId, parent_name};
 
+const CONTROL_CHARACTERS: &str = "nul soh stx etx eot enq ack bel bs ht lf vt ff cr so si dle dc1 dc2 dc3 dc4 nak syn etb can em sub esc fs gs rs us";
+
 impl<'a> Names<'a> {
     pub(super) fn declare_standard(&mut self) {
         let standard = self.add_scope(Region::Package, None, None);
@@ -62,7 +64,19 @@ impl<'a> Names<'a> {
                 Entity::Exception(name.into()),
             );
         }
+        let ascii = self.add_scope(Region::Package, None, None);
+        for (position, name) in (0..)
+            .zip(CONTROL_CHARACTERS.split(' '))
+            .chain([(127, "del")])
+        {
+            self.insert(
+                ascii,
+                name.into(),
+                Entity::Literal(TypeId::CHARACTER, position),
+            );
+        }
         for (name, entity) in [
+            ("ascii", Entity::Package(ascii)),
             ("false", Entity::Literal(TypeId::BOOLEAN, 0)),
             ("true", Entity::Literal(TypeId::BOOLEAN, 1)),
             ("numeric_error", Entity::Exception(CONSTRAINT_ERROR.into())),

@@ -101,9 +101,14 @@ impl<'a> Names<'a> {
             Kind::Attribute if ["class", "base"].contains(&node.name.as_str()) => {
                 Meaning::Type(names.subtype(placed))
             }
-            Kind::CharacterLiteral if !names.lookup(node.name, placed.env).is_empty() => names
-                .call(placed, &[], want)
-                .map_or(Meaning::Expression, Meaning::Call),
+            Kind::CharacterLiteral => match (want, names.call(placed, &[], want)) {
+                (Want::Value(ty), Some(call))
+                    if names.root(ty) == names.root(call.result) && ty != TypeId::UNKNOWN =>
+                {
+                    Meaning::Call(call)
+                }
+                _ => Meaning::Expression,
+            },
             _ if is_name => names.simple_name(placed, want),
             _ => Meaning::Expression,
         });
@@ -221,7 +226,7 @@ impl<'a> Names<'a> {
     pub fn is_range(&mut self, placed: Placed<'a>) -> bool {
         match placed.node.kind {
             Kind::Range | Kind::Constrained => true,
-            Kind::Attribute => placed.node.name == "range",
+            Kind::Attribute => ["range", "base", "class"].contains(&placed.node.name.as_str()),
             Kind::Identifier | Kind::SelectedComponent => {
                 matches!(
                     self.entities(placed).unwrap_or_default().first(),

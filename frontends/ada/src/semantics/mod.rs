@@ -78,6 +78,8 @@ pub(crate) struct Object<'a> {
     pub role: Role,
     /// What it starts as, or what it renames.
     pub initial: Option<Placed<'a>>,
+    /// For a component, the variant parts around it, each with its own variant.
+    pub variants: Vec<(&'a Node, &'a Node)>,
     ty: Option<TypeId>,
     constant: Option<Option<deadlock_model::Literal>>,
 }
@@ -204,6 +206,7 @@ impl<'a> Names<'a> {
             env,
             role,
             initial: initial.map(|node| Placed { node, env }),
+            variants: Vec::new(),
             ty: None,
             constant: None,
         });

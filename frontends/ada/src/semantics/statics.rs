@@ -3,7 +3,7 @@
 use deadlock_model::Literal;
 
 use super::{Meaning, Names, ObjectId, Placed, Role, Shape, Target, TypeId, Want};
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Node};
 
 /// A longer string is not kept, since no protocol depends on its characters.
 const MAX_TEXT: usize = 256;
@@ -113,6 +113,26 @@ impl<'a> Names<'a> {
             _ => None,
         });
         value.flatten()
+    }
+
+    /// The alternative of a variant part that a position selects.
+    pub fn alternative_for(
+        &mut self,
+        part: Placed<'a>,
+        ty: TypeId,
+        position: i64,
+    ) -> Option<&'a Node> {
+        let mut covers = |choice: &'a Node| {
+            let choice = part.with(choice);
+            if !self.is_range(choice) {
+                return self.static_position(choice, ty) == Some(position);
+            }
+            let range = self.subtype(choice);
+            self.static_range(range)
+                .is_some_and(|(low, high)| (low..=high).contains(&position))
+        };
+        let mut alternatives = part.node.all(Kind::Alternative);
+        alternatives.find(|own| own.has("others") || own.parts_before("=>").any(&mut covers))
     }
 
     /// The length of a delay, as far as the source shows it. What it is added to is taken for the

@@ -1,0 +1,155 @@
+//! Fills a record, a task or a protected object from an aggregate, and from defaults.
+
+use deadlock_model::{Expr, Op, Prim};
+
+use super::Lowerer;
+use super::code::{atom, not, prim, truth};
+use super::dispatch::TAG;
+use super::objects::{Origin, empty};
+use super::places::Place;
+use crate::semantics::{ObjectId, Placed, Role, TypeId};
+use crate::syntax::{Kind, Node};
+
+/// The components to initialize, each with its value unless its subtype gives that.
+type Initials<'a> = Vec<(ObjectId, Option<Placed<'a>>)>;
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn build_record(
+        &mut self,
+        place: &Place,
+        ty: TypeId,
+        aggregate: Option<Placed<'a>>,
+        origin: &Origin<'a>,
+    ) {
+        let ancestor =
+            aggregate.and_then(|own| Some(own.with(own.node.child(Kind::Ancestor)?.part(0))));
+        let copied = ancestor.filter(|own| !self.names.is_range(*own));
+        let start = copied.map_or_else(empty, |own| self.owned(own, TypeId::UNKNOWN));
+        self.write(place, start);
+        let has_interface = self.names.ancestors(ty).len() > 1 && self.names.contents(ty).identity;
+        if has_interface || self.names.is_tagged(ty) {
+            let tag = self.tag(ty);
+            self.write(&place.part(atom(TAG)), tag);
+        }
+        let (frames, lineage) = (self.body.frames.len(), self.names.lineage(ty));
+        let scopes = lineage.iter().filter_map(|own| self.names.components(*own));
+        self.body
+            .frames
+            .extend(scopes.map(|scope| (scope, place.clone())));
+        for (field, initial) in self.initials(ty, aggregate, ancestor) {
+            let (part, ty) = (place.part(self.key(field)), self.names.object_type(field));
+            let is_present = self.is_present(field);
+            let absent = (is_present != truth(true)).then(|| self.code.only_if(is_present));
+            if initial.is_none() && self.names[field].role == Role::Discriminant {
+                let value = self.code.op(Op::Unknown, []);
+                self.write(&part, value);
+            } else if initial.is_some()
+                || !self.is_arithmetic(ty)
+                || self.names.default_value(ty).is_some()
+            {
+                self.initialize(&part, ty, initial, origin);
+            }
+            absent
+                .into_iter()
+                .for_each(|absent| self.code.place(absent));
+        }
+        self.body.frames.truncate(frames);
+    }
+
+    /// The discriminants come first.
+    fn initials(
+        &mut self,
+        ty: TypeId,
+        aggregate: Option<Placed<'a>>,
+        ancestor: Option<Placed<'a>>,
+    ) -> Initials<'a> {
+        let associations: Vec<&Node> = aggregate
+            .iter()
+            .flat_map(|own| own.node.all(Kind::Association))
+            .collect();
+        let inherited = ancestor
+            .map(|own| self.names.type_of(own))
+            .map(|ty| self.names.fields(ty))
+            .unwrap_or_default();
+        let is_copy = ancestor.is_some_and(|own| !self.names.is_range(own));
+        let (mut fields, constraints) = (self.names.fields(ty), self.names.discriminant_values(ty));
+        fields.sort_by_key(|field| self.names[*field].role != Role::Discriminant);
+        let mut positional = associations.iter().filter(|own| own.choices().is_empty());
+        let mut initials = Initials::new();
+        for field in fields {
+            if aggregate.is_some() && self.is_ruled_out(field, &initials) {
+                continue;
+            }
+            let name = self.names[field].name.name;
+            let named = associations
+                .iter()
+                .find(|own| own.choices().iter().any(|choice| choice.name == name));
+            let is_inherited = inherited.contains(&field);
+            let unnamed = || {
+                positional
+                    .next()
+                    .or(associations.iter().find(|own| own.has("others")))
+            };
+            let given = named.or_else(|| (!is_inherited).then(unnamed).flatten());
+            let given = given.zip(aggregate).map(|(own, at)| at.with(own.last()));
+            let constraint = constraints
+                .iter()
+                .find(|own| own.0 == field)
+                .map(|own| own.1);
+            if given.is_some() || !(is_inherited && is_copy) {
+                let given = given.filter(|given| !given.node.is_word("<>"));
+                initials.push((field, given.or(constraint).or(self.names[field].initial)));
+            }
+        }
+        // The discriminants of a derived type give those of its parent their values.
+        let count = initials.partition_point(|own| self.names[own.0].role == Role::Discriminant);
+        initials[..count].sort_by_key(|own| constraints.iter().position(|other| other.0 == own.0));
+        initials
+    }
+
+    /// Whether the static discriminants of an aggregate select another variant than the component's.
+    fn is_ruled_out(&mut self, field: ObjectId, initials: &Initials<'a>) -> bool {
+        let env = self.names[field].env;
+        self.names[field]
+            .variants
+            .clone()
+            .into_iter()
+            .any(|(part, variant)| {
+                let discriminant = initials
+                    .iter()
+                    .find(|own| self.names[own.0].name.name == part.part(0).name);
+                let Some(&(discriminant, Some(value))) = discriminant else {
+                    return false;
+                };
+                let ty = self.names.object_type(discriminant);
+                let position = self.names.static_position(value, ty);
+                let selected = position.and_then(|position| {
+                    self.names
+                        .alternative_for(Placed { node: part, env }, ty, position)
+                });
+                selected.is_some_and(|selected| !std::ptr::eq(selected, variant))
+            })
+    }
+
+    /// Whether the discriminants of the object that is being built select the component.
+    fn is_present(&mut self, field: ObjectId) -> Expr {
+        let (env, variants) = (self.names[field].env, self.names[field].variants.clone());
+        let test = |(part, variant): (&'a Node, &'a Node)| {
+            let at = Placed { node: part, env };
+            let ty = self.names.type_of(at.part(0));
+            let value = self.value(at.part(0), ty);
+            if !variant.has("others") {
+                return self.is_among(value, ty, at, variant.parts_before("=>"));
+            }
+            let choices = part
+                .all(Kind::Alternative)
+                .flat_map(|own| own.parts_before("=>"));
+            not(self.is_among(value, ty, at, choices))
+        };
+        let tests: Vec<Expr> = variants.into_iter().map(test).collect();
+        tests
+            .into_iter()
+            .reduce(|a, b| prim(Prim::And, [a, b]))
+            .unwrap_or(truth(true))
+    }
+}
