@@ -162,6 +162,9 @@ impl Judge<'_> {
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)
             )),
+            (Some(_), None) if is_by_type && !self.graph.program.gaps.is_empty() => {
+                not_found("No run hangs here, but some of the source was not understood.".into())
+            }
             (Some(_), None) => Ending::Dismissed(
                 Dismissal::Refuted,
                 "A complete search found no run that hangs here.".into(),

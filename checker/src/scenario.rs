@@ -33,10 +33,19 @@ pub struct Scenario {
     pub tasking: Option<Tasking>,
 }
 
+impl Scenario {
+    /// Whether every process runs, and nothing comes from outside.
+    pub(crate) fn is_whole_program(&self) -> bool {
+        self.slice.is_none() && self.operations.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Tasking {
     /// Some process may abort another, so even a cycle of calls may come to an end.
     pub aborts: bool,
+    /// A long timeout does not expire while a process can still run.
+    pub spares_long_timeouts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! The operations of processes that share memory and meet at entries and locks.
 
+use crate::Literal;
+
 /// The keys that a composite value has if it is an array.
 pub mod array {
     pub const FIRST: &str = "'first";
@@ -31,11 +33,11 @@ pub enum Access {
 
 /// An *owner* of entry queues is a process, or an address that the caller has locked. An *entry*
 /// is `{name, overload, index}`, with the empty list for no index. A *call* is `{caller, ticket,
-/// manner, arguments}`, where the ticket tells apart the open calls of one caller. A *master* is
+/// manner, arguments...}`, where the ticket tells apart the open calls of one caller. A *master* is
 /// `{process, id}`. A *channel* is a literal atom that is the same for all operations that can meet.
 ///
 /// An *interrupt* is raised as `{interrupt, cause}` in place of an operation that
-/// [`Self::is_interruptible`], unless the process holds a lock.
+/// [`Self::is_interruptible`] or of an atomic store, unless the process holds a lock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TaskOp {
     /// `(channel, closure, master, group, name)`: a new process that depends on the master.
@@ -45,9 +47,10 @@ pub enum TaskOp {
     /// `(group)`: lets its processes go on, and waits until each is [`Self::Activated`]. Gives
     /// whether all have succeeded.
     Activate,
-    /// `(has succeeded)`.
+    /// `()`.
     Activated,
-    /// `(exception or the empty list)`: the caller takes no more calls. They give `down`.
+    /// `(exception or the empty list)`: the caller takes no more calls. They give `down`. An
+    /// exception that is an atom fails an activation that is still under way.
     Complete,
     /// `(master, aborts)`: waits until its dependents have ended. Once all that are left offer
     /// to terminate, they are interrupted with `terminate`.
@@ -67,6 +70,8 @@ pub enum TaskOp {
     /// `(channel, ticket, patience)`: waits for the answer to the caller's call. Only a call that
     /// is still queued can give `timeout`, and `gone` if its object has been freed.
     Collect,
+    /// `(owner)`: every call in its queues gives `gone`.
+    Flush,
     /// `(owner, entry)`: the length of its queue.
     Count,
     /// `(owner)`: a list of the entries that have calls.
@@ -101,7 +106,7 @@ impl TaskOp {
     }
 }
 
-/// How long a wait lasts. An operand names it in snake case.
+/// How long a wait lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Patience {
@@ -109,11 +114,25 @@ pub enum Patience {
     /// It gives up unless it can go on at once.
     Immediate,
     Poll,
-    /// A poll so long that it ends only once every process waits, or sleeps as long.
-    Long,
+    /// A poll of so many seconds that no process is taken to compute for as long.
+    Long(i64),
     Deadline,
     /// Endless, but the process offers to terminate.
     Terminable,
+}
+
+impl Patience {
+    /// As an operand: the seconds of a long one, and else its name in snake case.
+    pub fn literal(self) -> Literal {
+        match self {
+            Self::Long(seconds) => Literal::Int(seconds),
+            _ => Literal::Atom(<&str>::from(self).into()),
+        }
+    }
+
+    pub fn is_poll(self) -> bool {
+        matches!(self, Self::Poll | Self::Long(_))
+    }
 }
 
 /// How a call stands in a queue. An operand names it in snake case.

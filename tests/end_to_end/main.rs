@@ -1,8 +1,9 @@
-//! Tests of the whole command. They need no Erlang installation.
+//! Tests of the whole command. They need no Erlang or Ada installation.
 
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod ada;
 mod bad_input;
 mod check_command;
 mod command_line;

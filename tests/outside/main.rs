@@ -1,9 +1,10 @@
-//! Checks against programs that are not ours: `erl`, `erlc`, `escript` and `jsonschema`.
+//! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `gnatmake` and `jsonschema`.
 //! A missing program fails the tests that need it.
 
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod gnat;
 mod models;
 mod runtime;
 mod schema;

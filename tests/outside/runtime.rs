@@ -1,4 +1,4 @@
-//! The corpus is real Erlang, and its closed programs do on the runtime what their labels say.
+//! The Erlang corpus is legal, and its closed programs do on the runtime what their labels say.
 
 use std::process::Command;
 
@@ -47,13 +47,15 @@ fn outcome(project: &Project, entry: &str) -> Result<String, String> {
 
 #[test]
 fn every_program_compiles() {
-    assert_all(&cases(), |case| compiled(case).map(drop));
+    let mut cases = cases();
+    cases.retain(|case| !case.is_ada());
+    assert_all(&cases, |case| compiled(case).map(drop));
 }
 
 #[test]
 fn closed_programs_hang_or_finish_as_labelled() {
     let mut cases = closed_cases();
-    cases.retain(|case| case.expected.run.is_some());
+    cases.retain(|case| case.expected.run.is_some() && !case.is_ada());
     let runs_as_labelled = |case: &Case| {
         let (entry, expected) = (&case.expected.entry, &case.expected.run);
         let observed = Some(outcome(&compiled(case)?, entry.as_ref().unwrap())?);

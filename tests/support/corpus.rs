@@ -38,6 +38,11 @@ impl Case {
         Self { folder, expected }
     }
 
+    pub fn is_ada(&self) -> bool {
+        let mut sources = self.sources().into_iter();
+        sources.any(|file| file.extension() == Some("adb".as_ref()))
+    }
+
     pub fn sources(&self) -> Vec<PathBuf> {
         entries(&self.folder.join("src"))
     }

@@ -6,6 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Planner, Promise, Topic, limits};
 
+/// The tasks that one task creates at one place. Each makes every later step dearer.
+const MAX_TASKS: u32 = 256;
+
 impl Planner<'_> {
     /// The smallest first, since a budget that cannot pay for all gets most from those.
     pub(super) fn system_topics(&self, candidates: &[Candidate]) -> Vec<Topic> {
@@ -61,19 +64,23 @@ impl Planner<'_> {
             )
         });
         let operations: Vec<Call> = calls.collect();
-        let open = limits::open(self.settings);
         let limits = match operations[..] {
             [] => limits::closed(self.settings),
-            _ => Limits {
-                children: limits::closed(self.settings).children,
-                ..open
-            },
+            _ => limits::open(self.settings),
         };
+        let whole = self.whole_system(index);
         Scenario {
             rescues: Some(operations.clone()),
             operations,
-            limits,
-            ..self.whole_system(index)
+            limits: Limits {
+                children: whole.limits.children,
+                ..limits
+            },
+            tasking: whole.tasking.map(|own| Tasking {
+                spares_long_timeouts: true,
+                ..own
+            }),
+            ..whole
         }
     }
 
@@ -86,7 +93,14 @@ impl Planner<'_> {
             .flat_map(|class| graph.points_of(class));
         let aborts = points.any(|(_, point)| point.kind == PointKind::Signal);
         Scenario {
-            tasking: Some(Tasking { aborts }),
+            tasking: Some(Tasking {
+                aborts,
+                spares_long_timeouts: false,
+            }),
+            limits: Limits {
+                children: MAX_TASKS,
+                ..limits::exhaustive(self.settings)
+            },
             ..self.alone(graph.program.systems[index].start)
         }
     }

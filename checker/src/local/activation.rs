@@ -276,7 +276,10 @@ impl<'a> Machine<'a> {
         path: Path,
         consulted: Option<Origin>,
     ) {
-        if consulted.is_some() {
+        if let Some(origin) = consulted {
+            if origin == Origin::Blurred && self.scenario.is_whole_program() {
+                self.hit(crate::Bound::UnknownData);
+            }
             return;
         }
         let fault = &self.program.fault;

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Machine;
 use super::activation::{Activation, Path};
-use crate::Interleaving;
+use crate::{Bound, Interleaving};
 
 /// Blocks are the leaves of a tree of tuples, so that a store copies little.
 const FAN_BITS: usize = 3;
@@ -102,7 +102,10 @@ impl<'a> Machine<'a> {
         let Some((block, keys)) = keys.split_first() else {
             // What lies behind an unknown address is as unknown as the address.
             let is_input = self.heap.is_unknown(address) && !self.is_lost(address);
-            path.env.approximate |= !is_input && matches!(op, MemoryOp::Store(_));
+            if !is_input && matches!(op, MemoryOp::Store(_)) {
+                self.hit(Bound::UnknownData);
+                path.env.approximate = true;
+            }
             let origin = if is_input {
                 Origin::Plain
             } else {

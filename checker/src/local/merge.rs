@@ -46,14 +46,12 @@ impl Machine<'_> {
             return rows;
         }
         // Two paths that have become one may now differ from a third in one answer only.
-        let mut before = usize::MAX;
-        while rows.len() < before {
-            before = if self.scenario.tasking.is_some() {
-                rows.len()
-            } else {
-                0
-            };
+        loop {
+            let before = rows.len();
             rows = self.merge_within(rows, Tolerance::Anonymous, 0);
+            if rows.len() == before || self.scenario.tasking.is_none() {
+                break;
+            }
         }
         for (tolerance, limit) in [(Tolerance::Data, width), (Tolerance::Shapes, 2 * width)] {
             if rows.len() > limit

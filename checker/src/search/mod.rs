@@ -1,5 +1,6 @@
 //! The best-first search over global states.
 
+mod endless;
 mod samples;
 
 use std::hash::BuildHasher;
@@ -39,7 +40,10 @@ struct Node {
 struct Search<'a> {
     world: World<'a>,
     nodes: Vec<Node>,
-    seen: FxHashMap<Core, SmallVec<[Facts; 1]>>,
+    /// With the node of each variant.
+    seen: FxHashMap<Core, SmallVec<[(Facts, u32); 1]>>,
+    /// The moves of this pass through a whole program, from node to node.
+    edges: Vec<(u32, u32)>,
     frontier: Frontier,
     /// The latest node that showed a new place.
     last_news: usize,
@@ -55,6 +59,7 @@ pub(crate) fn run(world: World) -> Outcome {
         world,
         nodes: Vec::new(),
         seen: FxHashMap::default(),
+        edges: Vec::new(),
         frontier: Frontier::default(),
         last_news: 0,
         novelty: Novelty::default(),
@@ -78,10 +83,12 @@ pub(crate) fn run(world: World) -> Outcome {
         }
         search.world.machine.heed_contention();
         search.seen.clear();
+        search.edges.clear();
         search.frontier = Frontier::default();
         search.probes.clear();
         search.novelty = Novelty::default();
     }
+    search.probe_endless_parts();
     if search.world.scenario.tasking.is_some() && search.outcome.spent {
         search.sample();
     }
@@ -193,7 +200,13 @@ impl Search<'_> {
     fn add(&mut self, parent: Option<usize>, run: Run) -> bool {
         let Run { state, choices } = run;
         let variants = self.seen.entry(state.core.clone()).or_default();
-        if variants.contains(&state.facts) {
+        let known = variants.iter().find(|variant| variant.0 == state.facts);
+        let node = known.map_or(self.nodes.len() as u32, |variant| variant.1);
+        if self.world.scenario.is_whole_program() {
+            self.edges
+                .extend(parent.map(|parent| (parent as u32, node)));
+        }
+        if known.is_some() {
             return false;
         }
         if variants.len() >= VARIANTS && self.world.scenario.interleaving == Interleaving::Messages
@@ -201,7 +214,7 @@ impl Search<'_> {
             self.world.machine.hit(Bound::UnknownData);
             return false;
         }
-        variants.push(state.facts.clone());
+        variants.push((state.facts.clone(), node));
         let news = self.novelty.rank(&self.world, &state);
         let is_halfway = self.open_waits(&state) != 0;
         let effort = state.effort.calls + state.effort.polls.min(4) + u16::from(!is_halfway);
@@ -284,6 +297,7 @@ impl Search<'_> {
             }
         }
         if is_closed && comes_back && !is_calm {
+            self.outlast_loop(index, state);
             let tangles = self.probe(state, false);
             self.report(index, state, tangles);
         }
@@ -333,8 +347,7 @@ impl Search<'_> {
                 .probes
                 .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
                 .or_default();
-            let is_whole = world.scenario.slice.is_none() && world.scenario.operations.is_empty();
-            let is_owed = is_calm && is_whole;
+            let is_owed = is_calm && world.scenario.is_whole_program();
             if !is_owed && *tries >= if is_calm { PROBES } else { 1 } {
                 if is_calm {
                     world.machine.hit(Bound::States);
@@ -343,11 +356,18 @@ impl Search<'_> {
             }
             *tries = tries.saturating_add(1);
         }
-        let stuck = world.hopeless(state, suspects);
+        self.hopeless_tangles(state, suspects)
+    }
+
+    fn hopeless_tangles(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Tangle> {
+        if suspects.is_empty() {
+            return Vec::new();
+        }
+        let stuck = self.world.hopeless(state, suspects);
         if stuck.is_empty() {
             Vec::new()
         } else {
-            world.tangles(state, &stuck)
+            self.world.tangles(state, &stuck)
         }
     }
 

@@ -14,24 +14,21 @@ impl World<'_> {
         state.tasks().call(slot, ticket).copied()
     }
 
-    pub(super) fn caller_of(&self, call: Value) -> Option<u32> {
+    /// The process of a call or a master.
+    pub(super) fn process_in(&self, value: Value) -> Option<u32> {
         let heap = &self.machine.heap;
-        heap.as_process(*heap.as_tuple(call)?.first()?)
+        heap.as_process(*heap.as_tuple(value)?.first()?)
     }
 
     pub(super) fn enqueue(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> Deed {
         let (owner, entry, call) = (operands[1], operands[2], operands[3]);
-        let Some(caller) = self.caller_of(call) else {
+        let Some(caller) = self.process_in(call) else {
             return Deed::Silent;
         };
         let parts = self.machine.heap.term(call).children();
         let manner = self.machine.word(parts[2]).unwrap_or(Manner::Revocable);
         let progress = match *self.machine.heap.term(owner) {
             Term::Process(server) => {
-                // Giving up and finding the server gone are different ends of the call.
-                self.hazards
-                    .observed
-                    .extend((manner == Manner::Brief).then_some(server));
                 if self.takes_calls(state, server) {
                     Progress::Queued { call, manner }
                 } else {
@@ -80,7 +77,7 @@ impl World<'_> {
     }
 
     pub(super) fn answer(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> Deed {
-        let Some(caller) = self.caller_of(operands[0]) else {
+        let Some(caller) = self.process_in(operands[0]) else {
             return Deed::Silent;
         };
         let ticket = self.machine.heap.term(operands[0]).children()[1];
@@ -202,8 +199,17 @@ impl World<'_> {
             Some(OpenCall {
                 progress: Progress::Answered(answer),
                 ticket,
+                owner,
                 ..
             }) => {
+                // Giving up and finding the server gone are different ends of the call.
+                if self.patience(&state, slot) != Patience::Endless
+                    || self.hazards.killed.contains(&slot)
+                {
+                    self.hazards
+                        .observed
+                        .extend(self.machine.heap.as_process(owner));
+                }
                 state.tasks_mut().drop_call(slot, ticket);
                 self.give(state, slot, answer, Deed::Silent)
             }

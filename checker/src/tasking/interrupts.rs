@@ -1,9 +1,10 @@
 //! What ends a wait from outside: an abort, a trigger, or the end of its patience.
 
-use deadlock_model::{Patience, TaskOp, Value};
+use deadlock_model::{Access, Manner, MemoryOp, Op, Patience, TaskOp, Value};
 
 use super::state::{Arm, OpenCall, Progress, Stage};
-use crate::local::Input;
+use crate::Bound;
+use crate::local::{Action, Input};
 use crate::state::{State, insert_sorted};
 use crate::transition::{Deed, Step, World};
 
@@ -15,7 +16,10 @@ impl World<'_> {
                     && self.patience(state, slot) != Patience::Immediate
             }
             Some(TaskOp::AwaitDependents) => self.operand(state, slot, 1) != Value::TRUE,
-            op => op.is_some_and(TaskOp::is_interruptible),
+            Some(op) => op.is_interruptible(),
+            None => {
+                self.action(state, slot) == Action::Op(Op::Memory(MemoryOp::Store(Access::Atomic)))
+            }
         };
         is_open && !self.traits(state, slot).defers_interrupts && !state.tasks().is_holder(slot)
     }
@@ -71,7 +75,7 @@ impl World<'_> {
     pub(super) fn set_arm(&mut self, state: &mut State, slot: u32, operands: &[Value]) {
         let (ticket, arms) = (operands[0], &mut state.tasks_mut().arms);
         arms.retain(|arm| (arm.slot, arm.ticket) != (slot, ticket));
-        if let Some(patience) = operands.get(1).and_then(|word| self.machine.word(*word)) {
+        if let Some(patience) = operands.get(1).map(|operand| self.patience_in(*operand)) {
             self.hazards.killed.insert(slot);
             let position = arms.partition_point(|arm| arm.slot <= slot);
             arms.insert(
@@ -87,6 +91,7 @@ impl World<'_> {
 
     pub(super) fn abort(&mut self, state: &mut State, process: Value) -> Deed {
         let Some(first) = self.machine.heap.as_process(process) else {
+            self.machine.hit(Bound::UnknownData);
             state.effort.approximate = true;
             return Deed::Silent;
         };
@@ -115,35 +120,38 @@ impl World<'_> {
         Deed::Aborted(first)
     }
 
-    /// Whether the operation itself can give up with this patience.
-    fn can_give_up(&self, state: &State, slot: u32, patience: Patience) -> bool {
-        let has_patience = || self.patience(state, slot) == patience;
-        match self.task_op(state, slot) {
-            Some(TaskOp::Collect) => has_patience() && self.can_revoke(state, slot),
-            Some(TaskOp::Select) => {
+    /// The patience with which the operation itself can give up.
+    fn own_timer(&self, state: &State, slot: u32) -> Option<Patience> {
+        let can_give_up = match self.task_op(state, slot)? {
+            TaskOp::Collect => self.can_revoke(state, slot),
+            TaskOp::Select => {
                 let mut calls = self.acceptable(state, slot).into_iter();
-                has_patience()
-                    && calls.all(|call| call.1.manner() == Some(deadlock_model::Manner::Brief))
+                calls.all(|call| call.1.manner() == Some(Manner::Brief))
             }
             _ => false,
-        }
+        };
+        can_give_up.then(|| self.patience(state, slot))
     }
 
-    /// The kinds of patience that time alone can end here. A deadline is sure to end a loop that
-    /// has no other exit.
-    fn polls(&self, state: &State, slot: u32) -> &'static [Patience] {
-        let is_endless = self.task_op(state, slot) == Some(TaskOp::Sleep)
-            && self.patience(state, slot) == Patience::Endless;
-        &[Patience::Poll, Patience::Long, Patience::Deadline][..2 + usize::from(is_endless)]
+    pub(crate) fn timers(&self, state: &State, slot: u32) -> impl Iterator<Item = Patience> {
+        let arms = self.live_arms(state, slot).map(|arm| arm.patience);
+        self.own_timer(state, slot).into_iter().chain(arms)
+    }
+
+    /// How long the process sleeps, if it does.
+    fn sleep(&self, state: &State, slot: u32) -> Option<Patience> {
+        (self.task_op(state, slot) == Some(TaskOp::Sleep)).then(|| self.patience(state, slot))
+    }
+
+    /// Whether time alone can end it. A deadline is sure to end a loop that has no other exit.
+    fn is_poll(&self, state: &State, slot: u32, timer: Patience) -> bool {
+        timer.is_poll()
+            || (timer == Patience::Deadline && self.sleep(state, slot) == Some(Patience::Endless))
     }
 
     pub(crate) fn can_poll(&self, state: &State, slot: u32) -> bool {
-        self.polls(state, slot).iter().any(|patience| {
-            self.can_give_up(state, slot, *patience)
-                || self
-                    .live_arms(state, slot)
-                    .any(|arm| arm.patience == *patience)
-        })
+        self.timers(state, slot)
+            .any(|timer| self.is_poll(state, slot, timer))
     }
 
     pub(crate) fn poll(&mut self, state: &State, slot: u32) -> Vec<Step> {
@@ -151,39 +159,51 @@ impl World<'_> {
             .slots()
             .filter(|other| self.can_run(state, *other))
             .collect();
-        let sleeps_long = |other: &u32| {
-            self.task_op(state, *other) == Some(TaskOp::Sleep)
-                && self.patience(state, *other) != Patience::Poll
-        };
         // What could end a wait must be taken to, however long that may take.
-        let is_late = self.is_probing || running.iter().all(sleeps_long);
+        let is_spared = !self.is_probing
+            && self
+                .scenario
+                .tasking
+                .is_some_and(|own| own.spares_long_timeouts);
+        let outlasts = |other: &u32, limit| match self.sleep(state, *other) {
+            Some(Patience::Long(seconds)) => seconds >= limit,
+            sleep => sleep == Some(Patience::Endless),
+        };
+        let is_due = |timer: &Patience| match *timer {
+            Patience::Long(limit) if is_spared => {
+                running.iter().all(|other| outlasts(other, limit))
+            }
+            _ => true,
+        };
+        let polls = self
+            .timers(state, slot)
+            .filter(|timer| self.is_poll(state, slot, *timer));
+        let (due, spared): (Vec<_>, Vec<_>) = polls.partition(is_due);
+        if !spared.is_empty() {
+            self.machine.hit(Bound::Polls);
+        }
         let mut state = state.clone();
         state.effort.polls = state
             .effort
             .polls
             .saturating_add(u16::from(!running.is_empty()));
-        let due = self
-            .polls(&state, slot)
-            .iter()
-            .filter(|patience| is_late || **patience != Patience::Long);
-        due.flat_map(|patience| self.lose_patience(&state, slot, *patience))
-            .collect()
+        self.lose_patience(&state, slot, |timer| due.contains(&timer))
     }
 
-    /// The ways in which a timer of this kind can end what the process is doing.
+    /// The ways in which the timers that expire can end what the process is doing.
     pub(crate) fn lose_patience(
         &mut self,
         state: &State,
         slot: u32,
-        patience: Patience,
+        expires: impl Fn(Patience) -> bool,
     ) -> Vec<Step> {
         let mut steps = Vec::new();
-        if self.can_give_up(state, slot, patience) {
+        if self.own_timer(state, slot).is_some_and(&expires) {
             steps = self.time_out(state.clone(), slot, Deed::TimedOut);
         }
         for arm in self
             .live_arms(state, slot)
-            .filter(|arm| arm.patience == patience)
+            .filter(|arm| expires(arm.patience))
         {
             steps.extend(self.raise_interrupt(state.clone(), slot, arm.ticket));
         }

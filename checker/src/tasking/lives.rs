@@ -21,7 +21,7 @@ impl World<'_> {
         let dependent = Dependent {
             slot: child,
             master,
-            parent: self.caller_of(master),
+            parent: self.process_in(master),
             group,
             stage: Stage::Dormant,
             is_aborted: false,
@@ -56,23 +56,30 @@ impl World<'_> {
     }
 
     pub(super) fn complete(&mut self, state: &mut State, slot: u32, exception: Value) -> Deed {
-        state.tasks_mut().end_activation(slot, true);
+        let has_failed = self.machine.heap.as_atom(exception).is_some()
+            && state.tasks().stage(slot) != Some(Stage::Completed);
+        state.tasks_mut().end_activation(slot, !has_failed);
         if let Some(own) = state.tasks_mut().dependent_mut(slot) {
             own.stage = Stage::Completed;
         }
         self.refuse_calls(state, slot);
-        match self.machine.heap.as_atom(exception) {
-            Some(_) => Deed::Failed(exception),
-            None => Deed::Silent,
+        if has_failed {
+            Deed::Failed(exception)
+        } else {
+            Deed::Silent
         }
     }
 
     pub(super) fn refuse_calls(&mut self, state: &mut State, slot: u32) {
-        let (pid, down) = (self.machine.pid(slot), self.machine.heap.atom("down"));
-        let mut refused = state.tasks().calls.clone();
-        refused.retain(|call| call.owner == pid && call.manner().is_some());
-        for call in refused {
-            let progress = Progress::Answered(down);
+        let pid = self.machine.pid(slot);
+        self.answer_all(state, pid, "down");
+    }
+
+    pub(super) fn answer_all(&mut self, state: &mut State, owner: Value, answer: &str) {
+        let progress = Progress::Answered(self.machine.heap.atom(answer));
+        let mut queued = state.tasks().calls.clone();
+        queued.retain(|call| call.owner == owner && call.manner().is_some());
+        for call in queued {
             state.tasks_mut().put_call(OpenCall { progress, ..call });
         }
     }

@@ -12,6 +12,7 @@ use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values}
 use state::Stage;
 pub(crate) use state::{Progress, Tasks};
 
+use crate::Bound;
 use crate::local::{Action, Input};
 use crate::state::{State, insert_sorted};
 use crate::transition::{Deed, Step, Wait, World};
@@ -33,8 +34,15 @@ impl World<'_> {
     /// The patience of a select, a collect or a sleep, which is its last operand.
     fn patience(&self, state: &State, slot: u32) -> Patience {
         let operands = &self.machine.local(state.living(slot).local).operands;
-        let word = operands.last().and_then(|last| self.machine.word(*last));
-        word.unwrap_or(Patience::Endless)
+        operands
+            .last()
+            .map_or(Patience::Endless, |last| self.patience_in(*last))
+    }
+
+    fn patience_in(&self, operand: Value) -> Patience {
+        let long = self.machine.heap.as_int(operand).map(Patience::Long);
+        long.or(self.machine.word(operand))
+            .unwrap_or(Patience::Endless)
     }
 
     pub fn task_wait(&self, state: &State, slot: u32, op: TaskOp) -> Option<Wait> {
@@ -58,7 +66,7 @@ impl World<'_> {
         };
         let arms = self.live_arms(state, slot).map(|arm| arm.patience);
         let limits: Vec<Patience> = arms.chain(patience).collect();
-        let timeout = if limits.contains(&Patience::Poll) || limits.contains(&Patience::Long) {
+        let timeout = if limits.iter().any(|limit| limit.is_poll()) {
             Some(TimeoutKind::Poll)
         } else {
             (limits.contains(&Patience::Deadline)).then_some(TimeoutKind::Deadline)
@@ -114,19 +122,23 @@ impl World<'_> {
             TaskOp::Abort => (Value::OK, self.abort(&mut state, operands[0])),
             TaskOp::IsCallable => (self.is_callable(&state, slot, operands[0]), Deed::Silent),
             TaskOp::Activated => {
-                let has_succeeded = operands[0] == Value::TRUE;
-                state.tasks_mut().end_activation(slot, has_succeeded);
+                state.tasks_mut().end_activation(slot, true);
                 (Value::OK, Deed::Silent)
             }
             TaskOp::Lock => {
                 let (address, purpose) = (operands[1], operands[2]);
                 if self.machine.heap.is_unknown(address) {
+                    self.machine.hit(Bound::UnknownData);
                     (Value::OK, Deed::Silent)
                 } else {
                     self.speak(&mut state, slot);
                     insert_sorted(&mut state.tasks_mut().locks, (address, slot));
                     (Value::OK, Deed::Locked { address, purpose })
                 }
+            }
+            TaskOp::Flush => {
+                self.answer_all(&mut state, operands[0], "gone");
+                (Value::OK, Deed::Silent)
             }
             TaskOp::Unlock => {
                 let locks = &mut state.tasks_mut().locks;
@@ -144,6 +156,9 @@ impl World<'_> {
     }
 
     pub fn use_memory(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
+        if let Some(cause) = self.interrupt(state, slot) {
+            return self.raise_interrupt(state.clone(), slot, cause);
+        }
         let deed = match (op, &self.operands(state, slot)[..]) {
             (MemoryOp::Store(_), &[address, value]) => Deed::Wrote { address, value },
             _ => Deed::Silent,
@@ -167,7 +182,7 @@ impl World<'_> {
             TaskOp::Collect => (self.own_call(state, slot))
                 .is_none_or(|call| matches!(call.progress, Progress::Answered(_))),
             TaskOp::Reply => {
-                let caller = self.caller_of(operands[0]);
+                let caller = self.process_in(operands[0]);
                 caller.is_none_or(|caller| !self.hazards.killed.contains(&caller))
             }
             TaskOp::Complete => !self.hazards.observed.contains(&slot),

@@ -52,12 +52,28 @@ impl World<'_> {
                         )
                 )
             );
-            if !only_looks || !self.can_run(&state, slot) {
+            if !only_looks || self.shows_change(start, &state, slot) || !self.can_run(&state, slot)
+            {
                 return false;
             }
             open.extend(self.steps(&state, Move::Run(slot)));
         }
         false
+    }
+
+    /// Whether the process is about to let others see something new, if only for a moment.
+    fn shows_change(&self, start: &State, now: &State, slot: u32) -> bool {
+        let at = |state: &State| {
+            self.machine
+                .contents_at(state.core.memory, self.operand(now, slot, 0))
+        };
+        match self.action(now, slot) {
+            Action::Op(Op::Memory(MemoryOp::Store(_))) => {
+                at(now) != Some(self.operand(now, slot, 1))
+            }
+            Action::Op(Op::Task(TaskOp::Unlock)) => at(now) != at(start),
+            _ => false,
+        }
     }
 
     /// Lets the next turn read anything from the first variable that it looks at.

@@ -206,7 +206,9 @@ impl<'a> World<'a> {
             Move::Run(slot) => self.run(state, slot),
             Move::Tick(slot) if self.task_op(state, slot).is_some() => self.poll(state, slot),
             Move::Expire(slot) if self.task_op(state, slot).is_some() => {
-                self.lose_patience(state, slot, Patience::Deadline)
+                self.lose_patience(state, slot, |timer| {
+                    matches!(timer, Patience::Deadline | Patience::Long(_))
+                })
             }
             Move::Tick(slot) => self.tick(state, slot),
             Move::Outside(slot) => self.hear_from_outside(state, slot),

@@ -42,7 +42,15 @@ impl Evaluator<'_> {
             (Prim::Alike, &[a, b]) => self.are_alike(a, b)?.into(),
             (Prim::Concatenate, &[front, back]) => {
                 match self.elements(front)?.zip(self.elements(back)?) {
-                    Some((front, back)) => self.array(1, &[front, back].concat()),
+                    Some((first, second)) => {
+                        let key = self.heap.atom(array::FIRST);
+                        let low =
+                            self.component(key, if first.is_empty() { back } else { front })?;
+                        self.array(
+                            self.heap.as_int(low).unwrap_or(1),
+                            &[first, second].concat(),
+                        )
+                    }
                     None => self.heap.applied(prim, operands),
                 }
             }

@@ -192,7 +192,8 @@ impl<'a> Lowerer<'a> {
 
     fn plain_job(&mut self, sub: SubId, is_external: bool, is_function: bool) -> Job {
         self.body.observations += u32::from(is_external);
-        self.body.effects += u32::from(!is_external && !is_function);
+        self.body.effects +=
+            u32::from(!is_external && !is_function && !self.names.only_pauses(sub));
         if is_external {
             Job::Guarded(sub)
         } else {

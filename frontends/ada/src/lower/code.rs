@@ -1,8 +1,8 @@
 //! Builds the instructions of one function, with the regions that must be cleaned up on the way out.
 
 use deadlock_model::{
-    Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Name, Op, Patience,
-    Pattern, Prim, Span, Switch, TaskOp, Var,
+    Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Manner, Name, Op,
+    Patience, Pattern, Prim, Span, Switch, TaskOp, Var,
 };
 
 pub(super) const NIL: Expr = Expr::Literal(Literal::Nil);
@@ -11,9 +11,12 @@ pub(super) fn atom(name: impl Into<Name>) -> Expr {
     Expr::Literal(Literal::Atom(name.into()))
 }
 
-/// The operand that stands for a patience or a manner.
-pub(super) fn word(value: impl Into<&'static str>) -> Expr {
-    atom(value.into())
+pub(super) fn lasting(patience: Patience) -> Expr {
+    Expr::Literal(patience.literal())
+}
+
+pub(super) fn word(manner: Manner) -> Expr {
+    atom(<&str>::from(manner))
 }
 
 pub(super) fn int(number: impl Into<i64>) -> Expr {
@@ -187,7 +190,7 @@ impl Code {
     }
 
     pub fn sleep(&mut self, patience: Patience) {
-        self.task(TaskOp::Sleep, [word(patience)]);
+        self.task(TaskOp::Sleep, [lasting(patience)]);
     }
 
     pub fn invoke(&mut self, callee: Callee, args: Vec<Expr>) -> Expr {

@@ -1,6 +1,6 @@
 //! Entry calls, requeues, and what serving a call does.
 //!
-//! The answer to a call is `{ok, arguments}` with the arguments as they are then, `{raised,
+//! After its arguments, a call holds the manner in which it was first made. The answer to it is `{ok, arguments}` with the arguments as they are then, `{raised,
 //! exception}`, `down`, `gone` or `timeout`.
 
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use deadlock_model::{Expr, Manner, Name, Patience, Prim, TaskOp, Var};
 
 use super::calls::Supplied;
 use super::code::{
-    NIL, atom, element, equal, int, is_interrupt, myself, not, prim, truth, tuple, word,
+    NIL, atom, element, equal, int, is_interrupt, lasting, myself, not, prim, truth, tuple, word,
 };
 use super::places::Place;
 use super::{Job, Lowerer};
@@ -133,7 +133,13 @@ impl<'a> Lowerer<'a> {
         let (passed, ticket) = (self.pass(call, supplied.arguments), int(self.serial()));
         self.submit(
             &queue,
-            tuple([myself(), ticket.clone(), word(manner), tuple(passed.values)]),
+            tuple([
+                myself(),
+                ticket.clone(),
+                word(manner),
+                tuple(passed.values),
+                word(manner),
+            ]),
             at,
         );
         let is_counted = !self.is_task(queue.owner) && self.counts_calls(queue.owner);
@@ -146,21 +152,25 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn collect(&mut self, pending: &Pending, patience: Patience) -> Expr {
-        self.code.task(
-            TaskOp::Collect,
-            [
-                pending.channel.clone(),
-                pending.ticket.clone(),
-                word(patience),
-            ],
-        )
-    }
-
-    /// What follows a call that was taken back.
-    pub(super) fn after_cancel(&mut self, pending: &Pending) {
-        if let Some((object, ty)) = &pending.counted {
-            self.reconsider_barriers(object, *ty);
-        }
+        let operands = [
+            pending.channel.clone(),
+            pending.ticket.clone(),
+            lasting(patience),
+        ];
+        let Some((object, ty)) = &pending.counted else {
+            return self.code.task(TaskOp::Collect, operands);
+        };
+        // A call that is taken back leaves a shorter queue, which may open a barrier.
+        let answer = self.code.new_var(atom("timeout"));
+        self.code.open_region();
+        let given = self.code.task(TaskOp::Collect, operands);
+        self.code.assign(answer, given);
+        let cleanup = self.code.begin_cleanup();
+        let past = self.code.only_if(equal(Expr::Var(answer), atom("timeout")));
+        self.reconsider_barriers(object, *ty);
+        self.code.place(past);
+        self.code.end_cleanup(cleanup);
+        Expr::Var(answer)
     }
 
     /// Raises what the entry raised, or copies its parameters back.
@@ -225,11 +235,17 @@ impl<'a> Lowerer<'a> {
             Some((accepted, queue)) => {
                 let part = |index| element(index, accepted.call.clone());
                 let manner = if placed.node.has("abort") {
-                    part(2)
+                    part(4)
                 } else {
                     word(Manner::Firm)
                 };
-                let call = tuple([part(0), part(1), manner, self.current_arguments(&accepted)]);
+                let call = tuple([
+                    part(0),
+                    part(1),
+                    manner,
+                    self.current_arguments(&accepted),
+                    part(4),
+                ]);
                 self.submit(&queue, call, placed);
                 self.code.assign(accepted.is_requeued, truth(true));
             }

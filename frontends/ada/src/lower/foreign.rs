@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a> {
                 .code
                 .raise_if(not(equal(first.clone(), int_zero())), first),
             "current_task" => return myself(),
-            "abort_task" => self.abort(first),
+            "abort_task" => self.abort(vec![first]),
             "is_terminated" => return not(self.code.op(Op::IsAlive, [first])),
             "is_callable" => return self.code.task(TaskOp::IsCallable, [first]),
             "unchecked_deallocation" => {

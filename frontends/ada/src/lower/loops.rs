@@ -52,18 +52,24 @@ impl<'a> Lowerer<'a> {
         let leaves = |node: &Node| {
             matches!(
                 node.kind,
-                Kind::ExitStatement | Kind::SimpleReturnStatement | Kind::GotoStatement
+                Kind::ExitStatement
+                    | Kind::SimpleReturnStatement
+                    | Kind::ExtendedReturnStatement
+                    | Kind::GotoStatement
+                    | Kind::RequeueStatement
             )
         };
         let observes = self.body.observations > before.0
             || !body.contains(|node| node.kind == Kind::AssignmentStatement);
         let keyword = placed.node.word("while").or(placed.node.word("loop"));
         self.code.span = keyword.unwrap_or(placed.node).span;
-        if end.is_none() && !body.contains(leaves) {
+        let is_endless = end.is_none() && !body.contains(leaves);
+        let may_end = !is_endless || body.contains(|node| node.kind == Kind::Raise);
+        if may_end && observes && self.body.effects == before.1 {
+            self.code.task(TaskOp::Spin, []);
+        } else if is_endless {
             // Other tasks must get their turn, and an abort its chance.
             self.code.sleep(Patience::Endless);
-        } else if observes && self.body.effects == before.1 {
-            self.code.task(TaskOp::Spin, []);
         }
         self.code.jump(head);
         end.into_iter().for_each(|end| self.code.place(end));

@@ -75,6 +75,8 @@ enum Job {
     Shared(TypeId, u8),
     /// A client's call, of an operation of this object if it has one.
     Client(SubId, Option<ObjectId>),
+    /// Puts every later hang in doubt.
+    Doubt,
     /// Calls other functions in order. It is written last.
     Sequence(usize),
 }
@@ -92,7 +94,7 @@ struct Body<'a> {
     result: Option<(Var, TypeId)>,
     returns: Vec<Exit>,
     loops: Vec<(Name, Exit)>,
-    labels: Vec<(Name, Exit)>,
+    labels: Vec<statements::Label>,
     /// The exceptions that are being handled.
     handled: Vec<Var>,
     /// The exceptions of unscanned code that the handlers around this place name.
@@ -204,6 +206,7 @@ impl<'a> Lowerer<'a> {
                 Job::Adjust(ty) => self.adjuster(ty),
                 Job::Global(object) => self.global(object),
                 Job::PackageBody(package) => self.library_package_body(package),
+                Job::Doubt => self.doubt(),
                 Job::Shutdown(main) => self.shutdown(main),
                 Job::Shared(ty, number) => self.shared_object(ty, number),
                 Job::Client(sub, object) => self.client_call(sub, object),

@@ -9,9 +9,8 @@ use super::values::{null, unset};
 use crate::semantics::{ObjectId, Placed, Region, Role, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
-/// Types that hold types can double at each level, and illegal ones hold themselves.
-const MAX_NESTING: u8 = 24;
-const MAX_INSTRUCTIONS: usize = 200_000;
+/// Types that hold types can double at each level.
+const MAX_INSTRUCTIONS: usize = 20_000;
 
 /// Who the tasks in a new object belong to, and what they are called.
 #[derive(Clone)]
@@ -19,7 +18,9 @@ pub(super) struct Origin<'a> {
     pub master: Expr,
     pub group: Expr,
     pub name: &'a Node,
-    pub depth: u8,
+    /// The types that are being initialized around this part, and where their code began.
+    around: Vec<TypeId>,
+    start: usize,
 }
 
 pub(super) fn empty() -> Expr {
@@ -54,6 +55,12 @@ impl<'a> Lowerer<'a> {
 
     /// Gives its place and its type, if it must be finalized.
     pub(super) fn elaborate_object(&mut self, object: ObjectId) -> Option<(Place, TypeId)> {
+        if self.names.is_overlay(object) {
+            self.unmodelled(
+                self.names[object].name,
+                "That it lies over another object is not modelled.",
+            );
+        }
         if self.names.constant(object).is_some() || self.names.is_external(object) {
             return None;
         }
@@ -107,7 +114,8 @@ impl<'a> Lowerer<'a> {
             },
             group: self.group(scope),
             name,
-            depth: 0,
+            around: Vec::new(),
+            start: self.code.position(),
         }
     }
 
@@ -158,12 +166,13 @@ impl<'a> Lowerer<'a> {
         initial: Option<Placed<'a>>,
         origin: &Origin<'a>,
     ) {
-        if origin.depth > MAX_NESTING || self.code.position() > MAX_INSTRUCTIONS {
+        let holds_itself = initial.is_none() && origin.around.contains(&ty);
+        if holds_itself || self.code.position() > origin.start + MAX_INSTRUCTIONS {
             let value = self.unmodelled(origin.name, "This object is too large to be followed.");
             return self.write(place, value);
         }
         let origin = &Origin {
-            depth: origin.depth + 1,
+            around: [&origin.around[..], &[ty][..usize::from(initial.is_none())]].concat(),
             ..origin.clone()
         };
         let value = match (initial, self.names.shape(ty)) {

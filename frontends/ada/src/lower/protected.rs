@@ -2,7 +2,7 @@
 
 use deadlock_model::{Expr, Function, Patience, Prim, TaskOp};
 
-use super::code::{NIL, atom, element, equal, int, myself, not, prim, truth, tuple, word};
+use super::code::{NIL, atom, element, equal, int, lasting, myself, not, prim, truth, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Placed, Role, ScopeId, SubId, SubKind, TypeId};
@@ -176,7 +176,19 @@ impl<'a> Lowerer<'a> {
                 }
                 .after("when")
             });
-            condition.map_or(truth(true), |condition| this.condition(condition))
+            let (is_open, start, end) = (this.code.var(), this.code.label(), this.code.label());
+            let value = condition.map_or(truth(true), |condition| this.condition(condition));
+            this.code.assign(is_open, value);
+            // An exception in a barrier fails every call of the object.
+            this.code.catch(start, end);
+            let object = this
+                .frame(this.home(entry).1)
+                .address()
+                .unwrap_or(Expr::Unknown);
+            this.code.task(TaskOp::Flush, [object]);
+            this.code.assign(is_open, truth(false));
+            this.code.place(end);
+            Expr::Var(is_open)
         })
     }
 
@@ -216,8 +228,11 @@ impl<'a> Lowerer<'a> {
                 let channel = this.channel(ty);
                 let selected = this.code.task(
                     TaskOp::Select,
-                    [channel, object, open, word(Patience::Immediate)],
+                    [channel, object, open, lasting(Patience::Immediate)],
                 );
+                let flushed = this
+                    .code
+                    .only_if(not(equal(selected.clone(), atom("timeout"))));
                 let key = element(1, selected.clone());
                 for entry in entries {
                     let other = this
@@ -232,6 +247,7 @@ impl<'a> Lowerer<'a> {
                 }
                 this.code.jump(again);
                 this.code.place(done);
+                this.code.place(flushed);
                 NIL
             },
         )
@@ -294,7 +310,7 @@ impl<'a> Lowerer<'a> {
             Header::hidden(self.names[handler].name, 0, Some(scope)),
             |this, _| {
                 this.code.task(TaskOp::Dormant, []);
-                this.code.task(TaskOp::Activated, [truth(true)]);
+                this.code.task(TaskOp::Activated, []);
                 let again = this.code.label();
                 this.call_inside(Job::Guarded(handler), scope, Vec::new());
                 this.code.jump(again);

@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Failure, TaskOp};
 
 use super::Lowerer;
-use super::code::{NIL, atom, equal, int, is_interrupt, myself, not, truth, tuple};
+use super::code::{NIL, atom, equal, int, is_interrupt, myself, not, tuple};
 use super::places::Place;
 use super::values::any;
 use crate::semantics::{
@@ -17,8 +17,6 @@ enum Duty {
     Finalize(Place, TypeId),
     /// A task stops taking calls.
     Complete,
-    /// A task tells its activator that its declarations have failed.
-    FailActivation,
 }
 
 pub(super) fn library_master() -> Expr {
@@ -31,19 +29,19 @@ impl<'a> Lowerer<'a> {
         self.names.declare_part(scope, owner);
         let mut duties = Vec::new();
         let is_master = self.is_master(scope);
-        if is_task {
-            self.take_on(&mut duties, Duty::FailActivation);
-        }
         if is_master {
             let slot = self.master_slot(scope);
             self.write(&slot, tuple([myself(), slot.address().unwrap_or(NIL)]));
             self.masters.insert(scope);
             self.take_on(&mut duties, Duty::AwaitTasks);
         }
+        if is_task {
+            self.take_on(&mut duties, Duty::Complete);
+        }
         let has_tasks = self.elaborate(scope, &mut duties);
         self.code.span = owner.word("begin").unwrap_or(owner).span;
         if is_task {
-            self.code.task(TaskOp::Activated, [truth(true)]);
+            self.code.task(TaskOp::Activated, []);
         }
         if is_master {
             self.take_on(&mut duties, Duty::AwaitTasks);
@@ -70,12 +68,6 @@ impl<'a> Lowerer<'a> {
                 }
                 Duty::Finalize(place, ty) => self.finalize(&place, ty),
                 Duty::Complete => drop(self.code.task(TaskOp::Complete, [exception])),
-                Duty::FailActivation => {
-                    let past = self.code.only_if(not(equal(exception.clone(), NIL)));
-                    self.code.task(TaskOp::Activated, [is_interrupt(exception)]);
-                    self.code.task(TaskOp::Complete, [NIL]);
-                    self.code.place(past);
-                }
             }
             self.code.end_cleanup(cleanup);
         }

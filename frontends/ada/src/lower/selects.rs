@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Failure, Manner, Patience, Prim, Span, TaskOp};
 
 use super::Lowerer;
-use super::code::{NIL, atom, element, equal, int, myself, not, prim, truth, tuple, word};
+use super::code::{NIL, atom, element, equal, int, lasting, myself, not, prim, truth, tuple};
 use super::entries::Pending;
 use super::values::any;
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, SubId, Target, Want};
@@ -58,7 +58,7 @@ impl<'a> Lowerer<'a> {
             end: accept.node.part(0).span.end,
             ..accept.node.span
         };
-        let selected = self.select(entry, vec![key], word(Patience::Endless), span);
+        let selected = self.select(entry, vec![key], lasting(Patience::Endless), span);
         self.rendezvous(entry, selected, accept);
     }
 
@@ -72,7 +72,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn length_of(&mut self, delay: Placed<'a>) -> Patience {
         match self.names.seconds(delay.part(0)) {
-            Some(LONG_SECONDS..) => Patience::Long,
+            Some(seconds @ LONG_SECONDS..) => Patience::Long(seconds as i64),
             _ => Patience::Poll,
         }
     }
@@ -111,14 +111,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn selective_accept(&mut self, placed: Placed<'a>) {
         let (mut accepts, mut keys, mut delays) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut guards, mut guard, mut patience) =
-            (Vec::new(), truth(true), word(Patience::Endless));
-        let mut wait_as = |is_open: &Expr, own: Patience| {
-            let other = std::mem::replace(&mut patience, word(own));
-            if *is_open != truth(true) {
-                patience = prim(Prim::Choose, [is_open.clone(), word(own), other]);
-            }
-        };
+        let (mut guards, mut guard) = (Vec::new(), truth(true));
+        let mut limits = Vec::new();
         for node in placed.node.parts_before("else") {
             let alternative = placed.with(node);
             if node.kind == Kind::Guard {
@@ -128,9 +122,11 @@ impl<'a> Lowerer<'a> {
             }
             let is_open = std::mem::replace(&mut guard, truth(true));
             match (node.kind, node.part(0).kind) {
-                (Kind::TerminateAlternative, _) => wait_as(&is_open, Patience::Terminable),
+                (Kind::TerminateAlternative, _) => {
+                    limits.push((Patience::Terminable, is_open.clone()))
+                }
                 (_, Kind::Delay) => {
-                    wait_as(&is_open, self.patience_of(alternative));
+                    limits.push((self.patience_of(alternative), is_open.clone()));
                     delays.push((is_open.clone(), alternative));
                 }
                 _ => {
@@ -151,9 +147,9 @@ impl<'a> Lowerer<'a> {
             }
             guards.push(is_open);
         }
-        let otherwise = placed.after("else");
+        let (otherwise, mut patience) = (placed.after("else"), shortest_patience(limits));
         match otherwise {
-            Some(_) => patience = word(Patience::Immediate),
+            Some(_) => patience = lasting(Patience::Immediate),
             None if guards.contains(&truth(true)) => {}
             None => self.code.raise_if(not(any(guards)), atom(PROGRAM_ERROR)),
         }
@@ -258,7 +254,6 @@ impl<'a> Lowerer<'a> {
         if is_conditional {
             self.statement(other);
         } else {
-            self.after_cancel(&pending);
             self.rest_of(other);
         }
         self.code.place(end);
@@ -280,7 +275,7 @@ impl<'a> Lowerer<'a> {
         let answer = self.code.new_var(atom("timeout"));
         self.code.span = placed.node.children[0].span;
         self.code
-            .task(TaskOp::Arm, [ticket.clone(), word(patience)]);
+            .task(TaskOp::Arm, [ticket.clone(), lasting(patience)]);
         self.code.open_region();
         let (start, finished) = (self.code.label(), self.code.label());
         // The trigger can come before anything of the abortable part, or after all of it.
@@ -303,7 +298,6 @@ impl<'a> Lowerer<'a> {
         if let Some(pending) = &pending {
             let given = self.collect(pending, Patience::Immediate);
             self.code.assign(answer, given);
-            self.after_cancel(pending);
         }
         self.code.end_cleanup(cleanup);
         let end = self
@@ -315,4 +309,22 @@ impl<'a> Lowerer<'a> {
         self.rest_of(trigger);
         self.code.place(end);
     }
+}
+
+/// Of the kinds of patience whose guards are open, the one that can end soonest.
+fn shortest_patience(mut limits: Vec<(Patience, Expr)>) -> Expr {
+    limits.sort_by_key(|limit| match limit.0 {
+        Patience::Poll => 0,
+        Patience::Long(seconds) => -seconds,
+        _ => i64::MIN,
+    });
+    limits
+        .into_iter()
+        .fold(lasting(Patience::Endless), |longer, (own, is_open)| {
+            if is_open == truth(true) {
+                lasting(own)
+            } else {
+                prim(Prim::Choose, [is_open, lasting(own), longer])
+            }
+        })
 }

@@ -1,11 +1,19 @@
 //! Sequential statements.
 
-use deadlock_model::{Expr, Prim};
+use deadlock_model::{Expr, Name, Prim, TaskOp};
 
 use super::Lowerer;
-use super::code::{atom, prim};
+use super::code::{Exit, atom, prim};
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, TypeId, Want};
 use crate::syntax::{Kind, Node};
+
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    name: Name,
+    exit: Exit,
+    /// The count of effects where it stands, once that place has been passed.
+    effects: Option<u32>,
+}
 
 impl<'a> Lowerer<'a> {
     /// One statement, or a sequence.
@@ -36,12 +44,15 @@ impl<'a> Lowerer<'a> {
             Kind::Statements => self.sequence(placed),
             Kind::NullStatement | Kind::Pragma | Kind::Word => {}
             Kind::Label => {
-                let own = self
+                if let Some(own) = self
                     .body
                     .labels
-                    .iter()
-                    .rfind(|label| label.0 == node.part(0).name);
-                own.iter().for_each(|own| self.code.place(own.1.label));
+                    .iter_mut()
+                    .rfind(|own| own.name == node.part(0).name)
+                {
+                    own.effects = Some(self.body.effects);
+                    self.code.place(own.exit.label);
+                }
             }
             Kind::AssignmentStatement => self.assignment(placed.part(0), placed.part(1)),
             Kind::ProcedureCallStatement => self.procedure_call(placed.part(0)),
@@ -54,15 +65,7 @@ impl<'a> Lowerer<'a> {
                 self.region(scope, node, false);
             }
             Kind::ExitStatement => self.exit_statement(placed),
-            Kind::GotoStatement => match self
-                .body
-                .labels
-                .iter()
-                .rfind(|label| label.0 == node.part(0).name)
-            {
-                Some(&(_, label)) => self.code.leave(label),
-                None => drop(self.unmodelled(node, "Its label was not found.")),
-            },
+            Kind::GotoStatement => self.goto(node),
             Kind::SimpleReturnStatement => {
                 if let Some(((result, ty), value)) = self.body.result.zip(node.parts().next()) {
                     let value = self.owned(placed.with(value), ty);
@@ -79,7 +82,7 @@ impl<'a> Lowerer<'a> {
                     .map(|name| self.task_named(placed.with(name)))
                     .collect();
                 self.code.span = node.span;
-                self.abort_all(tasks);
+                self.abort(tasks);
             }
             Kind::RequeueStatement => self.requeue(placed),
             Kind::AcceptStatement => self.accept_statement(placed),
@@ -93,9 +96,11 @@ impl<'a> Lowerer<'a> {
     fn sequence(&mut self, placed: Placed<'a>) {
         let outer = self.body.labels.len();
         for label in placed.node.all(Kind::Label) {
-            self.body
-                .labels
-                .push((label.part(0).name, self.code.exit()));
+            self.body.labels.push(Label {
+                name: label.part(0).name,
+                exit: self.code.exit(),
+                effects: None,
+            });
         }
         let in_use = self.code.vars_in_use();
         for own in &placed.node.children {
@@ -103,6 +108,22 @@ impl<'a> Lowerer<'a> {
             self.code.release_vars(in_use);
         }
         self.body.labels.truncate(outer);
+    }
+
+    fn goto(&mut self, node: &Node) {
+        let Some(&label) = self
+            .body
+            .labels
+            .iter()
+            .rfind(|own| own.name == node.part(0).name)
+        else {
+            return drop(self.unmodelled(node, "Its label was not found."));
+        };
+        // A jump back over code that only looks is a turn of a polling loop.
+        if label.effects == Some(self.body.effects) {
+            self.code.task(TaskOp::Spin, []);
+        }
+        self.code.leave(label.exit);
     }
 
     pub(super) fn delay(&mut self, placed: Placed<'a>) {

@@ -31,6 +31,12 @@ pub(super) struct Plan<'a> {
     sequences: Vec<Sequence<'a>>,
 }
 
+/// Whether it is a configuration pragma that changes the order in which tasks get on.
+fn changes_tasking(item: &Node) -> bool {
+    item.kind == Kind::Pragma
+        && ["priority_queuing", "sequential"].contains(&item.last().name.as_str())
+}
+
 fn synchronizes(node: &Node) -> bool {
     let mut is_found = false;
     node.walk(&mut |node| {
@@ -187,6 +193,11 @@ impl<'a> Lowerer<'a> {
                 (Some(Entity::Package(package)), _) => self.library_body_steps(package, &mut steps),
                 _ => {}
             }
+            if let Some(pragma) = own.context.iter().find(|item| changes_tasking(item)) {
+                self.names.gap(pragma, "This policy is not modelled.");
+                self.request(Job::Doubt);
+                steps.push(Job::Doubt);
+            }
             let job = plan.add(own.name, own.node.declared(), steps, None);
             self.request(job);
             *plan.elaborations.entry((unit, part)).or_insert(job)
@@ -294,6 +305,11 @@ impl<'a> Lowerer<'a> {
             this.package_statements(package, Region::Frame);
             NIL
         })
+    }
+
+    pub(super) fn doubt(&mut self) -> Function {
+        let header = Header::hidden(self.names.units.all[0].node, 0, None);
+        self.function(header, |this, _| this.code.task(TaskOp::Unfollowed, []))
     }
 
     pub(super) fn shutdown(&mut self, main: UnitId) -> Function {

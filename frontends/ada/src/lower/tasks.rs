@@ -55,11 +55,7 @@ impl<'a> Lowerer<'a> {
         self.process_of(&task)
     }
 
-    pub(super) fn abort(&mut self, task: Expr) {
-        self.abort_all(vec![task]);
-    }
-
-    pub(super) fn abort_all(&mut self, tasks: Vec<Expr>) {
+    pub(super) fn abort(&mut self, tasks: Vec<Expr>) {
         self.body.effects += 1;
         tasks
             .into_iter()

@@ -109,9 +109,12 @@ impl<'a> Names<'a> {
                 self[scope].marks.extend(subjects);
             }
             Kind::Representation if node.part(0).kind == Kind::Attribute => {
+                let subject = node.part(0).part(0).name;
+                self[scope].marks.push((subject, node.part(0).name));
+                let is_overlay = node.last().names_address();
                 self[scope]
                     .marks
-                    .push((node.part(0).part(0).name, node.part(0).name));
+                    .extend(is_overlay.then(|| (subject, super::queries::OVERLAY.into())));
             }
             Kind::VariantPart => {
                 for variant in node.all(Kind::Alternative) {

@@ -307,7 +307,7 @@ impl<'a> Names<'a> {
             .iter()
             .map(|operand| self.type_of(*operand))
             .collect();
-        let rank = |ty: &TypeId| (ty.is_universal(), *ty == TypeId::UNKNOWN);
+        let rank = |ty: &TypeId| (*ty == TypeId::UNKNOWN, ty.is_universal());
         types
             .into_iter()
             .min_by_key(rank)
@@ -341,6 +341,10 @@ pub(crate) fn is_access_attribute(name: &str) -> bool {
 }
 
 impl Node {
+    pub(super) fn names_address(&self) -> bool {
+        self.contains(|node| node.kind == Kind::Attribute && node.name == "address")
+    }
+
     pub(crate) fn takes_access(&self) -> bool {
         self.kind == Kind::Attribute && is_access_attribute(&self.name)
     }

@@ -387,6 +387,9 @@ impl<'a> Names<'a> {
         let mut cost = match want {
             Want::Statement => (!is_function).then_some(0)?,
             Want::Value(TypeId::UNKNOWN) => is_function.then_some(0)?,
+            Want::Value(ty) if ty.is_universal() => {
+                is_function.then(|| self.distance(ty, call.result).map_or(UNSURE / 2, |_| 0))?
+            }
             // The wanted type is often only a guess, so it ranks and does not exclude.
             Want::Value(ty) => is_function.then(|| {
                 self.distance(call.result, ty)

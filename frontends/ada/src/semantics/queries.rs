@@ -3,8 +3,13 @@
 use deadlock_model::Name;
 
 use super::types::{Definition, Type};
-use super::{Entity, Names, ObjectId, Placed, Region, Role, ScopeId, Shape, SubId, TypeId};
+use super::{
+    Entity, Names, ObjectId, Placed, Region, Role, ScopeId, Shape, SubId, SubKind, TypeId,
+};
 use crate::syntax::{Kind, Node};
+
+/// The mark of an object that an address clause puts over another.
+pub(super) const OVERLAY: &str = "'overlay";
 
 /// Each is a pragma too.
 const ATOMIC: [&str; 6] = [
@@ -58,6 +63,11 @@ impl<'a> Names<'a> {
         self.is_marked_object(id, &["address", "import"])
     }
 
+    pub fn is_overlay(&self, id: ObjectId) -> bool {
+        let aspect = self[id].declaration.aspect("address");
+        aspect.is_some_and(Node::names_address) || self.is_marked_object(id, &[OVERLAY])
+    }
+
     /// Whether allocating through an access type calls a storage pool of the user's.
     pub fn has_own_pool(&mut self, access: TypeId) -> bool {
         let root = self.root(access);
@@ -65,6 +75,13 @@ impl<'a> Names<'a> {
             .is_some_and(|Placed { node, env }| {
                 self.is_marked(node.part(0).name, node, env.scope, &["storage_pool"])
             })
+    }
+
+    /// Whether its body calls no procedure but `Yield`, so that all it does shows in a run.
+    pub fn only_pauses(&mut self, sub: SubId) -> bool {
+        let acts =
+            |node: &Node| node.kind == Kind::ProcedureCallStatement && node.part(0).name != "yield";
+        matches!(self.implementation(sub), SubKind::Body(body) if !body.node.contains(acts))
     }
 
     pub fn is_imported(&self, sub: SubId) -> bool {

@@ -1,0 +1,8 @@
+with Boiler;
+
+package body Alarms is
+   procedure Trip is
+   begin
+      Tripped_At := Boiler.Sensor.Latest;
+   end Trip;
+end Alarms;

@@ -1,0 +1,4 @@
+package Alarms is
+   procedure Trip;
+   Tripped_At : Integer := 0;
+end Alarms;

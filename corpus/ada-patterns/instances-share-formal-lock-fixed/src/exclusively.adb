@@ -1,0 +1,6 @@
+procedure Exclusively is
+begin
+   Monitor.Enter;
+   Action;
+   Monitor.Leave;
+end Exclusively;

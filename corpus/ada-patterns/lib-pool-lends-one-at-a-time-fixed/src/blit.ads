@@ -1,0 +1,3 @@
+package Blit is
+   procedure Copy;
+end Blit;

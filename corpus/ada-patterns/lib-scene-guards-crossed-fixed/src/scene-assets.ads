@@ -1,0 +1,4 @@
+package Scene.Assets is
+   procedure Draw;
+   procedure Reload;
+end Scene.Assets;

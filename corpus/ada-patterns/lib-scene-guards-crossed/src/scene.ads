@@ -1,0 +1,3 @@
+package Scene is
+   pragma Pure;
+end Scene;

@@ -1,0 +1,4 @@
+package Modem is
+   procedure Dial;
+   procedure Await_Carrier (Baud : out Natural);
+end Modem;

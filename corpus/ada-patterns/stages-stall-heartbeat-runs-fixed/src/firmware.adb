@@ -1,0 +1,6 @@
+with DSP;
+
+procedure Firmware is
+begin
+   null;
+end Firmware;

@@ -1,0 +1,4 @@
+package DSP is
+   pragma Elaborate_Body;
+   Beat : Boolean := False with Atomic;
+end DSP;

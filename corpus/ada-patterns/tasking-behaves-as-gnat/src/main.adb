@@ -1,0 +1,171 @@
+with Ada.Finalization;
+with Ada.Task_Identification; use Ada.Task_Identification;
+
+procedure Main is
+   protected Judge is
+      entry Refuse;
+   end Judge;
+
+   protected body Judge is
+      entry Refuse when False is
+      begin
+         null;
+      end Refuse;
+   end Judge;
+
+   procedure Expect (Holds : Boolean) is
+   begin
+      if not Holds then
+         Judge.Refuse;
+      end if;
+   end Expect;
+
+   procedure Queues_Are_In_Order is
+      task Server is
+         entry Ask (Who : Integer);
+      end Server;
+      task type Client (Who : Integer) is
+         entry Go;
+      end Client;
+      First  : Client (1);
+      Second : Client (2);
+
+      task body Client is
+      begin
+         accept Go;
+         Server.Ask (Who);
+      end Client;
+
+      task body Server is
+      begin
+         First.Go;
+         while Ask'Count < 1 loop
+            delay 0.001;
+         end loop;
+         Second.Go;
+         while Ask'Count < 2 loop
+            delay 0.001;
+         end loop;
+         for Expected in 1 .. 2 loop
+            accept Ask (Who : Integer) do
+               Expect (Who = Expected and (Ask'Caller = First'Identity) = (Who = 1));
+            end Ask;
+         end loop;
+      end Server;
+   begin
+      null;
+   end Queues_Are_In_Order;
+
+   procedure Exceptions_Reach_Both_Sides is
+      Broken : exception;
+      Seen   : Boolean := False;
+   begin
+      declare
+         task Server is
+            entry Ask;
+         end Server;
+         task body Server is
+         begin
+            accept Ask do
+               raise Broken;
+            end Ask;
+         exception
+            when Broken => Seen := True;
+         end Server;
+      begin
+         Server.Ask;
+         Expect (False);
+      exception
+         when Broken => null;
+      end;
+      Expect (Seen);
+   end Exceptions_Reach_Both_Sides;
+
+   procedure Failed_Activation_Raises is
+      function Fails return Integer is (raise Program_Error);
+      task Worker;
+      task body Worker is
+         Size : constant Integer := Fails;
+      begin
+         Expect (Size = 0 and Size = 1);
+      end Worker;
+   begin
+      Expect (False);
+   exception
+      when Tasking_Error => Expect (not Worker'Callable);
+   end Failed_Activation_Raises;
+
+   procedure Abort_Finalizes is
+      Released : Boolean := False;
+      package Holding is
+         type Guard is new Ada.Finalization.Limited_Controlled with null record;
+         overriding procedure Finalize (G : in out Guard);
+      end Holding;
+      package body Holding is
+         overriding procedure Finalize (G : in out Guard) is
+         begin
+            Released := True;
+         end Finalize;
+      end Holding;
+   begin
+      declare
+         task Sleeper is
+            entry Never;
+         end Sleeper;
+         task body Sleeper is
+            Held : Holding.Guard;
+         begin
+            accept Never;
+         exception
+            when others => Expect (False);
+         end Sleeper;
+      begin
+         abort Sleeper;
+      end;
+      Expect (Released);
+   end Abort_Finalizes;
+
+   procedure Requeue_Keeps_Parameters is
+      protected Desk is
+         entry Submit (N : in out Integer);
+         entry Closed;
+      private
+         entry Stage (Boolean) (N : in out Integer);
+      end Desk;
+      protected body Desk is
+         entry Submit (N : in out Integer) when True is
+         begin
+            N := N + 1;
+            requeue Stage (N > 1);
+         end Submit;
+         entry Stage (for Is_Large in Boolean) (N : in out Integer) when Is_Large is
+         begin
+            N := N * 10;
+         end Stage;
+         entry Closed when False is
+         begin
+            null;
+         end Closed;
+      end Desk;
+      N : Integer := 1;
+   begin
+      select
+         Desk.Submit (N);
+      else
+         Expect (False);
+      end select;
+      select
+         Desk.Closed;
+         Expect (False);
+      then abort
+         N := N + 1;
+      end select;
+      Expect (N = 21);
+   end Requeue_Keeps_Parameters;
+begin
+   Queues_Are_In_Order;
+   Exceptions_Reach_Both_Sides;
+   Failed_Activation_Raises;
+   Abort_Finalizes;
+   Requeue_Keeps_Parameters;
+end Main;

@@ -1,0 +1,4 @@
+package Railway is
+   type Section is (Station, Bridge, Yard);
+   procedure Move (From, To : Section);
+end Railway;

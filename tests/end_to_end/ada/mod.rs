@@ -1,0 +1,29 @@
+//! Ada, beyond what the corpus shows.
+
+mod damaged;
+mod gaps;
+mod projects;
+mod semantics;
+mod timing;
+
+use crate::support::project::Project;
+
+/// A main subprogram whose declarations are on line 2, and whose statements on line 4.
+fn main_with(declarations: &str, statements: &str) -> String {
+    format!("procedure Main is\n{declarations}\nbegin\n{statements}\nend Main;\n")
+}
+
+fn project_with(context: &str, declarations: &str, statements: &str) -> Project {
+    let source = format!("{context} {}", main_with(declarations, statements));
+    Project::new(&[("main.adb", &source)])
+}
+
+/// A protected object whose entry `Wait` stays closed until `Open` is called.
+const GATE: &str = "protected Gate is entry Wait; procedure Open; private Is_Open : Boolean := False; end; \
+    protected body Gate is entry Wait when Is_Open is begin null; end; \
+    procedure Open is begin Is_Open := True; end; end;";
+
+fn verdict(project: &Project) -> String {
+    let report = project.run(&["check", ".", "--format", "json"]).json();
+    report["verdict"].as_str().unwrap().to_owned()
+}

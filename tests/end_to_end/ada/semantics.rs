@@ -1,0 +1,83 @@
+//! The checker computes what GNAT does. The outside tests run the same programs there.
+
+use std::fs;
+
+use super::{GATE, project_with, verdict};
+use crate::programs::NOTHING;
+use crate::support::corpus::Case;
+use crate::support::project::{Project, assert_contains};
+
+#[test]
+fn every_expectation_is_reached_and_holds() {
+    for name in ["language-computes-as-gnat", "tasking-behaves-as-gnat"] {
+        let case = Case::named(&format!("ada-patterns/{name}"));
+        assert_eq!(verdict(&case.project()), "safe", "{name}");
+        let source = fs::read_to_string(&case.sources()[0]).unwrap();
+        let (front, back) = source.rsplit_once("Expect (").unwrap();
+        let broken = format!("{front}Expect (False); Expect ({back}");
+        assert_eq!(verdict(&Project::new(&[("main.adb", &broken)])), "hang");
+    }
+}
+
+#[test]
+fn a_race_on_a_plain_variable_is_explored() {
+    let declarations = format!(
+        "{GATE} Step : Integer := 0; task T; \
+         task body T is begin Step := 1; Step := 2; end;"
+    );
+    let project = project_with("", &declarations, "if Step = 1 then Gate.Wait; end if;");
+    assert_eq!(project.findings(&[]), ["starvation main.adb:4"]);
+}
+
+#[test]
+fn a_busy_wait_hangs_only_if_nothing_sets_its_flag() {
+    let scan = |value| {
+        let declarations = format!(
+            "Ready : Boolean := False with Atomic; task T; \
+             task body T is begin Ready := {value}; end;"
+        );
+        project_with("", &declarations, "while not Ready loop null; end loop;").findings(&[])
+    };
+    assert_eq!(scan("True"), NOTHING);
+    assert_eq!(scan("False"), ["starvation main.adb:4"]);
+}
+
+#[test]
+fn a_condition_on_input_is_the_same_at_a_lock_and_at_its_release() {
+    let declarations = "S : Binary_Semaphore (True, 0); \
+        A : constant Integer := Argument_Count; B : constant Boolean := End_Of_File; \
+        function Is_Shared (N : Integer; F : Boolean) return Boolean is (N > 2 xor F);";
+    let statements = "if Is_Shared (A, B) then S.Seize; end if; \
+        if Is_Shared (A, B) then S.Release; end if; S.Seize;";
+    let context = "with Ada.Command_Line, Ada.Text_IO, GNAT.Semaphores; \
+        use Ada.Command_Line, Ada.Text_IO, GNAT.Semaphores;";
+    assert_eq!(
+        verdict(&project_with(context, declarations, statements)),
+        "safe"
+    );
+}
+
+#[test]
+fn an_interrupt_may_open_a_barrier() {
+    let handled = GATE.replace(
+        "procedure Open;",
+        "procedure Open with Attach_Handler => 2;",
+    );
+    assert_eq!(
+        project_with("", &handled, "Gate.Wait;").findings(&[]),
+        NOTHING
+    );
+    assert_eq!(
+        project_with("", GATE, "Gate.Wait;").findings(&[]),
+        ["starvation main.adb:4"]
+    );
+}
+
+#[test]
+fn the_schedule_names_tasks_entries_and_exceptions() {
+    let report = Case::named("ada/worker-dies-before-latch")
+        .project()
+        .run(&[]);
+    assert_contains(&report.stdout, "South ends with the exception Empty_Shard");
+    assert_contains(&report.stdout, "Main waits for the barrier of Latch.Wait");
+}
