@@ -108,7 +108,7 @@ struct Info {
 }
 
 pub struct Heap {
-    /// A value grew too large to follow, and became an unknown.
+    /// A value grew too large to follow, or had more choices than were tried.
     pub has_overflowed: bool,
     /// The parts of composites that have been copied, which no count of values shows.
     pub(crate) copied: usize,

@@ -100,7 +100,8 @@ pub enum Prim {
     /// The remainder with the sign of the divisor.
     Modulo,
     Power,
-    /// `(value, lowest, highest)`: the value. It is a fault if it is known to lie outside.
+    /// `(value, lowest, highest)`: the value. It is a fault if it is known to lie outside, and an
+    /// input is taken to lie inside.
     Within,
     /// `(value, lowest, highest)`: the value. An unknown is tried with the first few of the range.
     OneOf,

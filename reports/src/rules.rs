@@ -24,10 +24,9 @@ const DEADLOCK: RuleText = RuleText {
     finds: "Two or more processes wait in a circle, each for something that only the next one \
             can do, and none of the waits has a timeout.",
     hurts: "None of these processes runs again, and whatever calls them hangs too. Nothing \
-            crashes, so no supervisor restarts them.",
-    repair: "Break the circle at one wait: send a message without waiting for the answer, leave \
-             the waiting to a separate process, or make all processes take their turns in the \
-             same order.",
+            crashes, so nothing reports or restarts them.",
+    repair: "Break the circle at one wait: hand over the work without waiting for the answer, leave \
+             the waiting to a separate process or task, or take all locks and turns in the same order.",
 };
 
 const TIMEOUT_DEADLOCK: RuleText = RuleText {
@@ -36,8 +35,8 @@ const TIMEOUT_DEADLOCK: RuleText = RuleText {
             can do, and at least one of the waits has a timeout, as gen_server:call/2 has.",
     hurts: "These processes answer nobody until the timeout expires, and then the request \
             fails. A longer timeout only makes the stall longer.",
-    repair: "Let the waits go in one direction only: make one call a cast, pass the data along \
-             with the request, or call from a separate process and reply later.",
+    repair: "Let the waits go in one direction only: make one call without waiting (a cast, or a \
+             buffer), pass the data along with the request, or answer later.",
 };
 
 const SELF_CALL: RuleText = RuleText {
@@ -56,8 +55,8 @@ const STARVATION: RuleText = RuleText {
             crashed, or sends something that the wait does not accept.",
     hurts: "The process never continues, and neither does anything that waits for it. No error \
             shows why.",
-    repair: "Make every path of the other side answer, with a message that the wait accepts. If \
-             the other side can die, monitor it and handle its end.",
+    repair: "Make every path of the other side answer or release, also after an error or an early \
+             return. If the other side can end, let the wait notice that.",
 };
 
 #[cfg(test)]

@@ -74,6 +74,7 @@ impl Planner<'_> {
             operations,
             limits: Limits {
                 children: whole.limits.children,
+                width: limits::closed(self.settings).width,
                 ..limits
             },
             tasking: whole.tasking.map(|own| Tasking {

@@ -83,10 +83,15 @@ impl Machine<'_> {
         spared: usize,
     ) -> Vec<Row<K, X>> {
         let mut merged: Vec<Row<K, X>> = Vec::new();
+        // Small numbers pick locks and tasks, so a real run is dropped sooner than it is blurred.
+        let keeps_data = tolerance != Tolerance::Anonymous && self.scenario.tasking.is_some();
+        let may_merge = |env: &Env| !keeps_data || env.approximate || !env.doubts.is_empty();
         for row in rows {
             let mut peers = merged
                 .iter_mut()
-                .filter(|other| other.key == row.key)
+                .filter(|other| {
+                    other.key == row.key && may_merge(&other.env) && may_merge(&row.env)
+                })
                 .skip(spared);
             if !peers.any(|peer| self.absorb(peer, &row, tolerance)) {
                 merged.push(row);

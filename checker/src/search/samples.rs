@@ -10,20 +10,18 @@ use crate::reduce::Run;
 use crate::state::State;
 use crate::transition::Move;
 
-/// The share of the search's work that its samples may add, and how many at least share that.
-const SHARE: u64 = 4;
-const LEAST_SAMPLES: u64 = 4;
+/// The share of the search's work that its samples may add.
+const SHARE: u64 = 3;
 
 impl Search<'_> {
     pub(super) fn sample(&mut self) {
-        let allowed = self.world.machine.work / SHARE;
-        let end = self.world.machine.work + allowed;
+        let end = self.world.machine.work + self.world.machine.work / SHARE;
         for seed in 0.. {
             let work = self.world.machine.work;
             if work >= end || !self.outcome.defects.is_empty() {
                 return;
             }
-            self.follow_one_run(seed, end.min(work + allowed / LEAST_SAMPLES));
+            self.follow_one_run(seed, end - (end - work) / 4);
         }
     }
 

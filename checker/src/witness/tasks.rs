@@ -88,7 +88,7 @@ impl Story<'_, '_> {
             TaskOp::Activate => "the activation of its tasks".into(),
             TaskOp::AwaitDependents => "the end of its tasks".into(),
             TaskOp::Dormant => "its activation".into(),
-            _ => "a change of what it polls".into(),
+            _ => "its loop's exit condition".into(),
         }
     }
 

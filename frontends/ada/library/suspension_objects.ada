@@ -3,9 +3,9 @@ package Ada.Synchronous_Task_Control is
       procedure Set_True;
       procedure Set_False;
       function Current_State return Boolean;
-      entry Suspend_Until_True;
-   private
       entry Suspend;
+   private
+      entry Suspend_Until_True;
       State : Boolean := False;
    end Suspension_Object;
 
@@ -29,18 +29,18 @@ package body Ada.Synchronous_Task_Control is
 
       function Current_State return Boolean is (State);
 
-      entry Suspend_Until_True when True is
+      entry Suspend when True is
       begin
-         if Suspend'Count > 0 then
+         if Suspend_Until_True'Count > 0 then
             raise Program_Error;
          end if;
-         requeue Suspend with abort;
-      end Suspend_Until_True;
+         requeue Suspend_Until_True with abort;
+      end Suspend;
 
-      entry Suspend when State is
+      entry Suspend_Until_True when State is
       begin
          State := False;
-      end Suspend;
+      end Suspend_Until_True;
    end Suspension_Object;
 
    procedure Set_True (S : in out Suspension_Object) is
@@ -55,6 +55,6 @@ package body Ada.Synchronous_Task_Control is
 
    procedure Suspend_Until_True (S : in out Suspension_Object) is
    begin
-      S.Suspend_Until_True;
+      S.Suspend;
    end Suspend_Until_True;
 end Ada.Synchronous_Task_Control;

@@ -36,6 +36,8 @@ pub fn load(
     let read = |(index, path): (usize, &PathBuf)| {
         let file = FileId(index as u32);
         let (text, failure) = match read_text(path) {
+            // A carriage return alone ends a line too.
+            Ok(text) if !text.contains('\n') => (text.replace('\r', "\n"), None),
             Ok(text) => (text, None),
             Err(error) => (String::new(), Some(format!("It cannot be read: {error}."))),
         };

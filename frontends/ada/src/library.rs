@@ -2,6 +2,8 @@
 
 /// Where an unknown subprogram is taken to be from if it gives what a run takes in.
 pub(crate) const ANY_INPUT: &str = "system.input";
+/// What an imported procedure that does not return is taken for.
+pub(crate) const EXIT: &str = "system.os_lib.os_exit";
 /// Where the operations of an object of an unknown type are taken to be from.
 pub(crate) const ANY_OBJECT: &str = "object";
 
@@ -37,12 +39,11 @@ const ROOTS: [&str; 12] = [
     "unchecked_deallocation",
 ];
 
-const UNMODELLED: [&str; 8] = [
+const UNMODELLED: [&str; 7] = [
     "ada.asynchronous_task_control",
     "ada.execution_time.group_budgets",
     "ada.execution_time.timers",
     "ada.interrupts",
-    "ada.real_time.timing_events",
     "ada.task_termination",
     "gnat.signals",
     "gnat.threads",
@@ -96,6 +97,10 @@ pub(crate) fn behaviour(name: &str) -> Behaviour {
     }
 }
 
+pub(crate) fn ends_program(name: &str) -> bool {
+    is_standard(name) && (name.ends_with(".os_exit") || name.ends_with(".os_abort"))
+}
+
 pub(crate) fn only_reads(name: &str) -> bool {
     let simple = name.rsplit('.').next().unwrap_or(name);
     READERS.iter().any(|start| simple.starts_with(start))
@@ -117,6 +122,8 @@ pub(crate) fn model(name: &str) -> Option<String> {
     let text: String = match (name, plain.unwrap_or(container)) {
         ("ada.finalization", _) => text!("finalization").into(),
         ("ada.task_attributes", _) => text!("task_attributes").into(),
+        ("ada.real_time.timing_events", _) => text!("timing_events").into(),
+        ("interfaces", _) => text!("interfaces").into(),
         ("ada.exceptions", _) => text!("exceptions").into(),
         ("ada.task_identification", _) => text!("task_identification").into(),
         ("ada.unchecked_deallocation" | "unchecked_deallocation", _) => {

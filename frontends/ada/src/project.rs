@@ -77,10 +77,17 @@ impl Project {
         lists("source_files") == Some(false) || lists("excluded_source_files") == Some(true)
     }
 
-    /// Whether `Main` names the file, with or without its ending. `None` if there is no `Main`.
+    /// Whether `Main` names the file, with or without its ending. `None` if it names no source.
     pub(crate) fn is_main(&self, file: &Path) -> Option<bool> {
-        let names = |main: &String| Path::new(main).file_stem() == file.file_stem();
-        Some(self.list("main")?.iter().any(names))
+        let (mains, dirs) = (self.list("main")?, self.source_dirs()?);
+        let exists = |main: &String| {
+            dirs.iter()
+                .any(|dir| dir.join(main).exists() || dir.join(main).with_extension("adb").exists())
+        };
+        let is_named = mains
+            .iter()
+            .any(|main| Path::new(main).file_stem() == file.file_stem());
+        (is_named || mains.iter().any(exists)).then_some(is_named)
     }
 }
 

@@ -3,7 +3,7 @@
 //! A composite is a map from field names or indexes. Bytes stand for an array that starts at 1.
 
 use super::{Eval, Evaluator, Stop};
-use crate::{Origin, Prim, Term, Value, Values, array};
+use crate::{Origin, Prim, Symbol, Term, Value, Values, array};
 
 /// The most elements of plain data that an array keeps apart.
 const MAX_ELEMENTS: usize = 256;
@@ -67,7 +67,7 @@ impl Evaluator<'_> {
             (Prim::Within, &[value, low, high]) if self.is_outside(value, low, high) => {
                 return Err(Stop::Fault);
             }
-            (Prim::Within, &[value, ..]) => value,
+            (Prim::Within, &[value, low, high]) => self.narrowed(value, low, high)?,
             (Prim::OneOf, &[value, low, high]) => self.one_of(value, low, high)?,
             _ => return Ok(None),
         }))
@@ -111,11 +111,31 @@ impl Evaluator<'_> {
         })
     }
 
+    /// An input is taken to lie in the range, and a short range settles it.
+    fn narrowed(&mut self, value: Value, low: Value, high: Value) -> Eval<Value> {
+        let range = self.heap.as_int(low).zip(self.heap.as_int(high));
+        let is_input = matches!(
+            self.heap.term(value),
+            Term::Unknown(Symbol::Fresh {
+                origin: Origin::Plain,
+                ..
+            })
+        );
+        match range.filter(|_| is_input) {
+            Some((first, last)) if last.saturating_sub(first) < MAX_CHOICES as i64 => {
+                self.one_of(value, low, high)
+            }
+            Some(_) if self.less(value, low)? || self.less(high, value)? => Err(Stop::Fault),
+            _ => Ok(value),
+        }
+    }
+
     fn one_of(&mut self, value: Value, low: Value, high: Value) -> Eval<Value> {
         let range = self.heap.as_int(low).zip(self.heap.as_int(high));
         let Some((low, high)) = range.filter(|_| self.heap.is_unknown(value)) else {
             return Ok(value);
         };
+        self.heap.has_overflowed |= high.saturating_sub(low) >= MAX_CHOICES as i64;
         for choice in (low..=high).take(MAX_CHOICES) {
             let choice = self.heap.int(choice);
             if self.equal(value, choice)? {
@@ -123,6 +143,28 @@ impl Evaluator<'_> {
             }
         }
         Err(Stop::Fault)
+    }
+
+    /// The dividend of a small modulus. An input is tried with a few values, since facts cannot
+    /// tell how two of its remainders go together.
+    pub(super) fn dividend(&mut self, value: Value, modulus: Value) -> Eval<Value> {
+        let is_small = self
+            .heap
+            .as_int(modulus)
+            .is_some_and(|own| (1..=MAX_CHOICES as i64).contains(&own));
+        if !is_small
+            || !matches!(
+                self.heap.term(value),
+                Term::Unknown(Symbol::Fresh {
+                    origin: Origin::Plain,
+                    ..
+                })
+            )
+        {
+            return Ok(value);
+        }
+        let (low, high) = (self.heap.int(0), self.heap.int(i64::MAX));
+        self.one_of(value, low, high)
     }
 
     fn lost(&mut self) -> Value {

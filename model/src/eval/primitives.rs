@@ -137,6 +137,10 @@ impl Evaluator<'_> {
                 .is_exported(module, name, arity)
                 .map_or_else(|| self.heap.applied(prim, operands), Value::from),
             (Prim::Opaque, _) => self.heap.applied(prim, operands),
+            (Prim::Modulo, &[a, b]) => {
+                let a = self.dividend(a, b)?;
+                self.arithmetic(prim, a, b)?
+            }
             (_, &[a, b]) if is_arithmetic(prim) => self.arithmetic(prim, a, b)?,
             _ => self
                 .composite(prim, operands)?

@@ -25,14 +25,9 @@ fn a_unit_that_was_not_scanned() {
 
 #[test]
 fn a_handler_that_the_run_time_system_calls() {
-    let context = "with Ada.Real_Time.Timing_Events; use Ada.Real_Time.Timing_Events;";
-    let statements = "Set_Handler (Alarm, Later, Gate.Open'Access); Gate.Wait;";
-    assert_gap(
-        context,
-        "Alarm : Timing_Event;",
-        statements,
-        "main.adb:4: not understood",
-    );
+    let context = "with Ada.Task_Termination; use Ada.Task_Termination;";
+    let statements = "Set_Dependents_Fallback_Handler (Gate.Open'Access); Gate.Wait;";
+    assert_gap(context, "", statements, "main.adb:4: not understood");
 }
 
 #[test]

@@ -141,9 +141,16 @@ impl<'a> Lowerer<'a> {
                     operations.push(self.request(Job::Client(sub, Some(object))));
                 }
             }
+            // A lone protected object can make its users wait, but only their code can be at fault.
             Entity::Type(ty) => {
                 for sub in self.names.visible_operations(ty) {
-                    operations.push(self.request(Job::Client(sub, None)));
+                    let profile = self.names.profile(sub);
+                    let mut types = profile.parameters.iter().map(|own| own.ty);
+                    if self.names.contents(ty).tasks
+                        || types.any(|own| self.shared_type(own).is_some())
+                    {
+                        operations.push(self.request(Job::Client(sub, None)));
+                    }
                 }
             }
             _ => {}
@@ -208,10 +215,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn shared_place(ty: TypeId, number: Expr) -> Place {
+    fn shared_place(&self, ty: TypeId, number: Expr) -> Place {
+        let name = self
+            .names
+            .declaration_of(ty)
+            .map_or("", |own| self.names.text(own.node.part(0)));
         Place::at(NIL)
             .part(atom(format!("shared#{}", ty.0)))
-            .part(atom("the object"))
+            .part(atom(name))
             .part(number)
     }
 
@@ -228,13 +239,10 @@ impl<'a> Lowerer<'a> {
             ..Header::hidden(name, 0, None)
         };
         self.function(header, |this, _| {
-            let origin = this.origin(false, ScopeId::STANDARD, name);
-            this.initialize(
-                &Self::shared_place(ty, int(number)).exclusive(),
-                ty,
-                None,
-                &origin,
-            );
+            let mut origin = this.origin(false, ScopeId::STANDARD, name);
+            origin.is_from_clients = true;
+            let place = this.shared_place(ty, int(number)).exclusive();
+            this.initialize(&place, ty, None, &origin);
             if this.names.contents(ty).tasks {
                 this.activate(origin.group);
             }
@@ -334,20 +342,13 @@ impl<'a> Lowerer<'a> {
             (_, 0) => first,
             _ => prim(Prim::Subtract, [int(3), first]),
         };
-        Self::shared_place(ty, self.code.fix(number))
+        let number = self.code.fix(number);
+        self.shared_place(ty, number)
     }
 
     fn unknown_argument(&mut self, ty: TypeId) -> Place {
         let value = self.code.op(Op::Unknown, []);
-        if let (Shape::Integer(_), Some((low, high))) =
-            (self.names.shape(ty), self.names.static_range(ty))
-        {
-            let is_outside = [[value.clone(), int(low)], [int(high), value.clone()]]
-                .map(|pair| prim(Prim::Less, pair));
-            let inside = self.code.only_if(prim(Prim::Or, is_outside));
-            self.code.op(Op::Impossible, []);
-            self.code.place(inside);
-        }
+        let value = self.within(value, ty);
         Place::Local(self.code.new_var(value), Vec::new())
     }
 }

@@ -1,6 +1,6 @@
 //! Calls of subprograms that have no body in the scan.
 
-use deadlock_model::{Callee, Effect, Expr, MemoryOp, Name, Op, TaskOp};
+use deadlock_model::{Callee, Effect, Expr, MemoryOp, Name, Op, Patience, TaskOp};
 
 use super::Lowerer;
 use super::calls::Supplied;
@@ -27,6 +27,9 @@ impl<'a> Lowerer<'a> {
             SubKind::Foreign(name) => name,
             _ if self.names.is_built_in(self.names[sub].declaration.node) => {
                 return Some(self.intrinsic(sub, call, supplied));
+            }
+            _ if self.names.is_imported(sub) && self.names.never_returns(sub) => {
+                library::EXIT.into()
             }
             _ if self.names.is_imported(sub) => library::ANY_INPUT.into(),
             _ => {
@@ -139,6 +142,11 @@ impl<'a> Lowerer<'a> {
 
     fn foreign_result(&mut self, name: Name, values: Vec<Expr>, is_statement: bool) -> Expr {
         let behaviour = library::behaviour(&name);
+        if library::ends_program(&name) {
+            // Others can still get on until it happens, and no run goes further.
+            self.code.sleep(Patience::Endless);
+            self.code.op(Op::Impossible, []);
+        }
         if behaviour == Behaviour::Input {
             for exception in self.body.expected.clone() {
                 let raises = self.code.op(Op::Unknown, []);

@@ -18,6 +18,8 @@ pub(super) struct Origin<'a> {
     pub master: Expr,
     pub group: Expr,
     pub name: &'a Node,
+    /// Clients have made it, and may have put anything where it has no default.
+    pub is_from_clients: bool,
     /// The types that are being initialized around this part, and where their code began.
     around: Vec<TypeId>,
     start: usize,
@@ -114,6 +116,7 @@ impl<'a> Lowerer<'a> {
             },
             group: self.group(scope),
             name,
+            is_from_clients: false,
             around: Vec::new(),
             start: self.code.position(),
         }
@@ -196,6 +199,9 @@ impl<'a> Lowerer<'a> {
                 return self.default_array(place, &ranges, element, origin);
             }
             (None, Shape::Access(_) | Shape::Callback(_)) => null(),
+            (None, _) if origin.is_from_clients && self.names.default_value(ty).is_none() => {
+                self.code.op(Op::Unknown, [])
+            }
             (None, Shape::Foreign) => Expr::Unknown,
             (None, _) => self
                 .names

@@ -44,6 +44,7 @@ impl<'a> Lowerer<'a> {
                 let value = self.code.op(Op::Unknown, []);
                 self.write(&part, value);
             } else if initial.is_some()
+                || origin.is_from_clients
                 || !self.is_arithmetic(ty)
                 || self.names.default_value(ty).is_some()
             {

@@ -88,6 +88,10 @@ impl<'a> Names<'a> {
         self.is_marked_sub(sub, &["import", "interface"])
     }
 
+    pub fn never_returns(&self, sub: SubId) -> bool {
+        self.is_marked_sub(sub, &["no_return"])
+    }
+
     pub fn handles_interrupts(&self, sub: SubId) -> bool {
         self.is_marked_sub(sub, &["attach_handler", "interrupt_handler"])
     }

@@ -150,12 +150,16 @@ impl<'t> Converter<'t> {
         self.stack.push(node(kind, span, name, children));
     }
 
-    fn refuse(&mut self, span: Span, detail: &str) {
+    fn note(&mut self, span: Span, detail: &str) {
         self.gaps.push(Gap {
             span,
             kind: GapKind::Syntax,
             detail: detail.into(),
         });
+    }
+
+    fn refuse(&mut self, span: Span, detail: &str) {
+        self.note(span, detail);
         if let Some(last) = self.stack.last_mut() {
             last.is_damaged = true;
         }
@@ -173,7 +177,9 @@ impl<'t> Converter<'t> {
             start: self.compact.origin(own.start_byte()),
             end: self.compact.origin(own.end_byte()),
         };
-        if has_error && own.is_missing() {
+        if has_error && own.is_missing() && own.kind() == ";" {
+            return self.note(span, "A semicolon is missing here.");
+        } else if has_error && own.is_missing() {
             return self.refuse(
                 span,
                 "Something is missing here, so the code around it was not followed.",

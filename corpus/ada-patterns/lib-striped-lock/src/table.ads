@@ -1,0 +1,1 @@
+package Table is procedure Put (Key : Natural); end Table;
