@@ -236,7 +236,9 @@ impl World<'_> {
                 .iter()
                 .any(|pending| pending.0 == waiter)
             && !self.is_orphaned(now, waiter)
-            && (self.can_run(now, waiter) || self.has_stirred_barrier(start, now, waiter))
+            && (self.can_run(now, waiter)
+                || (!self.traits(start, helper).idles
+                    && self.has_stirred_barrier(start, now, waiter)))
     }
 
     /// The edges that show a process to be the cause of the very message that it waits for.

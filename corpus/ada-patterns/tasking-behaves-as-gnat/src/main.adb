@@ -162,10 +162,54 @@ procedure Main is
       end select;
       Expect (N = 21);
    end Requeue_Keeps_Parameters;
+
+   procedure Interfaces_Lead_To_Entries is
+      package Sources is
+         type Source is synchronized interface;
+         procedure Take (From : in out Source; N : in out Integer) is abstract
+           with Synchronization => By_Entry;
+         protected type Store (Is_Open : Boolean) is new Source with
+            overriding entry Take (N : in out Integer);
+         end Store;
+      end Sources;
+      package body Sources is
+         protected body Store is
+            entry Take (N : in out Integer) when Is_Open is
+            begin
+               N := N + 1;
+            end Take;
+         end Store;
+      end Sources;
+      Full  : aliased Sources.Store (True);
+      Empty : aliased Sources.Store (False);
+      Any   : access Sources.Source'Class := Empty'Access;
+
+      task Agent is
+         entry Take (N : in out Integer);
+      end Agent;
+      task body Agent is
+      begin
+         accept Take (N : in out Integer) do
+            requeue Any.Take;
+         end Take;
+      end Agent;
+      N : Integer := 0;
+   begin
+      select
+         Any.Take (N);
+         Expect (False);
+      or
+         delay 0.001;
+      end select;
+      Any := Full'Access;
+      Agent.Take (N);
+      Expect (N = 1);
+   end Interfaces_Lead_To_Entries;
 begin
    Queues_Are_In_Order;
    Exceptions_Reach_Both_Sides;
    Failed_Activation_Raises;
    Abort_Finalizes;
    Requeue_Keeps_Parameters;
+   Interfaces_Lead_To_Entries;
 end Main;

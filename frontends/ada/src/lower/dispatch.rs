@@ -5,7 +5,6 @@ use deadlock_model::{Expr, Failure, Function, Prim};
 use super::calls::Supplied;
 use super::code::{atom, element, equal, int, prim, tuple};
 use super::places::Place;
-use super::values::any;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Call, SubId, TypeId};
 
@@ -39,10 +38,10 @@ impl<'a> Lowerer<'a> {
             prim(Prim::Component, [atom(TAG), object]),
             self.names.base(ty),
         );
-        any(vec![match self.names.is_class_wide(ty) {
+        match self.names.is_class_wide(ty) {
             true => prim(Prim::MapHas, [int(base.0), element(1, tag)]),
             false => equal(element(0, tag), int(base.0)),
-        }])
+        }
     }
 
     /// The job that makes a call, if the call dispatches.
@@ -66,12 +65,16 @@ impl<'a> Lowerer<'a> {
         loop {
             self.drain();
             for index in 0..self.functions.len() {
-                let Job::Dispatch(sub, root) = self.jobs[index] else {
+                let job @ (Job::Dispatch(sub, root) | Job::Submit(sub, root)) = self.jobs[index]
+                else {
                     continue;
                 };
                 let known = considered.insert(index, self.tags.len());
                 if known.is_none_or(|known| !self.descendants(root, known).is_empty()) {
-                    self.functions[index] = Some(self.dispatcher(sub, root));
+                    self.functions[index] = Some(match job {
+                        Job::Dispatch(..) => self.dispatcher(sub, root),
+                        _ => self.submitter(sub, root),
+                    });
                 }
             }
             if self.functions.len() == self.jobs.len() {
@@ -87,58 +90,81 @@ impl<'a> Lowerer<'a> {
             .collect()
     }
 
+    /// Lowers a case for each type that overrides the operation, and one for an unknown tag.
+    pub(super) fn switch_on_tag(
+        &mut self,
+        object: &Place,
+        (root, ty): (SubId, TypeId),
+        mut case: impl FnMut(&mut Self, SubId),
+        unknown: impl FnOnce(&mut Self, Expr),
+    ) {
+        let tag = self.read(&object.part(atom(TAG)).exclusive());
+        let (other, end) = (self.code.label(), self.code.label());
+        let cases = self.descendants(ty, 0).into_iter();
+        let cases: Vec<_> = cases
+            .filter_map(|own| Some((own, self.names.overriding(root, own)?, self.code.label())))
+            .collect();
+        let tests = cases
+            .iter()
+            .map(|(own, _, label)| (equal(element(0, tag.clone()), int(own.0)), *label));
+        let is_unknown = (prim(Prim::IsUnknown, [tag.clone()]), other);
+        self.code.branch(
+            [is_unknown].into_iter().chain(tests),
+            other,
+            Failure::Continues,
+        );
+        for (own, sub, label) in cases {
+            self.code.place(label);
+            let frames = self
+                .names
+                .declaration_of(own)
+                .map(|own| self.names.frames(own.env.scope));
+            let frames = frames.into_iter().flatten().enumerate();
+            self.body.frames = frames
+                .map(|(index, scope)| (scope, Place::at(element(index + 2, tag.clone()))))
+                .collect();
+            case(self, sub);
+            self.code.jump(end);
+        }
+        self.code.place(other);
+        let given = self.unknown_code(tag);
+        unknown(self, given);
+        self.code.place(end);
+    }
+
+    /// Calls an overriding with the arguments of its root, the first of which may be its object.
+    pub(super) fn call_overriding(&mut self, sub: SubId, places: &[Place]) -> Expr {
+        let is_member = self.names.owner(sub).is_some();
+        let supplied = Supplied {
+            object: places.first().cloned().filter(|_| is_member),
+            arguments: places[usize::from(is_member)..].to_vec(),
+            is_static: true,
+        };
+        let call = self.names.open_call(sub);
+        self.call(call, self.names[sub].declaration, supplied)
+    }
+
     fn dispatcher(&mut self, root: SubId, ty: TypeId) -> Function {
-        let (profile, at) = (self.names.profile(root), self.names[root].declaration);
+        let profile = self.names.profile(root);
         let position = self.names.controlling(root).map_or(0, |own| own.0);
         let header = Header::hidden(self.names[root].name, profile.parameters.len(), None);
         self.function(header, |this, values| {
-            let object = Place::at(values[position].clone());
+            let (object, result) = (Place::at(values[position].clone()), this.code.var());
             let places = this.received(&profile, values);
-            let tag = this.read(&object.part(atom(TAG)).exclusive());
-            let (result, unknown, end) = (this.code.var(), this.code.label(), this.code.label());
-            let cases = this.descendants(ty, 0).into_iter();
-            let cases: Vec<_> = cases
-                .filter_map(|own| Some((own, this.names.overriding(root, own)?, this.code.label())))
-                .collect();
-            let tests = cases
-                .iter()
-                .map(|(own, _, label)| (equal(element(0, tag.clone()), int(own.0)), *label));
-            let is_unknown = (prim(Prim::IsUnknown, [tag.clone()]), unknown);
-            this.code.branch(
-                [is_unknown].into_iter().chain(tests),
-                unknown,
-                Failure::Continues,
-            );
-            for (own, sub, label) in cases {
-                this.code.place(label);
-                let frames = this
-                    .names
-                    .declaration_of(own)
-                    .map(|own| this.names.frames(own.env.scope));
-                let frames = frames.into_iter().flatten().enumerate();
-                this.body.frames = frames
-                    .map(|(index, scope)| (scope, Place::at(element(index + 2, tag.clone()))))
-                    .collect();
-                let is_member = this.names.owner(sub).is_some();
-                let supplied = Supplied {
-                    object: is_member.then(|| object.clone()),
-                    arguments: places[usize::from(is_member)..].to_vec(),
-                    is_static: true,
-                };
-                let call = this.names.open_call(sub);
-                let given = this.call(call, at, supplied);
+            let case = |this: &mut Self, sub| {
+                let given = this.call_overriding(sub, &places);
                 this.code.assign(result, given);
-                this.code.jump(end);
-            }
-            this.code.place(unknown);
-            let given = this.unknown_code(tag);
-            this.code.assign(result, given.clone());
-            for (index, (parameter, place)) in profile.parameters.iter().zip(&places).enumerate() {
-                if this.is_copied_back(parameter) {
-                    this.write(place, element(index, given.clone()));
+            };
+            this.switch_on_tag(&object, (root, ty), case, |this, given| {
+                this.code.assign(result, given.clone());
+                for (index, (parameter, place)) in
+                    profile.parameters.iter().zip(&places).enumerate()
+                {
+                    if this.is_copied_back(parameter) {
+                        this.write(place, element(index, given.clone()));
+                    }
                 }
-            }
-            this.code.place(end);
+            });
             this.outcome(&profile, Expr::Var(result), &places)
         })
     }

@@ -14,7 +14,8 @@ use super::code::{
 use super::places::Place;
 use super::{Job, Lowerer};
 use crate::semantics::{
-    Call, PROGRAM_ERROR, Placed, Profile, ScopeId, Shape, SubId, TASKING_ERROR, Target, TypeId,
+    Call, PROGRAM_ERROR, Parameter, Placed, Profile, ScopeId, Shape, SubId, TASKING_ERROR, Target,
+    TypeId,
 };
 
 /// A call that the function is serving.
@@ -31,9 +32,9 @@ pub(super) struct Accepted<'a> {
 pub(super) struct Pending {
     pub channel: Expr,
     pub ticket: Expr,
-    results: Vec<(usize, Place)>,
+    pub results: Vec<(usize, Place)>,
     /// The protected object whose barriers may depend on the length of the queue.
-    counted: Option<(Place, TypeId)>,
+    pub counted: Option<(Place, TypeId)>,
 }
 
 /// An entry of one task or protected object.
@@ -43,6 +44,16 @@ struct Queue {
     object: Place,
     index: Expr,
     is_external: bool,
+}
+
+pub(super) fn new_call(ticket: Expr, manner: Manner, arguments: Vec<Expr>) -> Expr {
+    tuple([
+        myself(),
+        ticket,
+        word(manner),
+        tuple(arguments),
+        word(manner),
+    ])
 }
 
 impl<'a> Lowerer<'a> {
@@ -98,6 +109,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    pub(super) fn submit_to(&mut self, entry: SubId, object: Place, call: Expr) {
+        let named = self.names.open_call(entry);
+        if let Some(queue) = self.queue(&named, Some(object)) {
+            self.submit(&queue, call, self.names[entry].declaration);
+        }
+    }
+
     fn submit(&mut self, queue: &Queue, call: Expr, at: Placed<'a>) {
         self.body.effects += 1;
         let owner = self.queue_owner(queue);
@@ -128,20 +146,12 @@ impl<'a> Lowerer<'a> {
         supplied: Supplied,
         manner: Manner,
     ) -> Option<Pending> {
-        let mut queue = self.queue(call, supplied.object)?;
+        let Some(mut queue) = self.queue(call, supplied.object) else {
+            return self.begin_interface_call(call, at, manner);
+        };
         queue.is_external = true;
         let (passed, ticket) = (self.pass(call, supplied.arguments), int(self.serial()));
-        self.submit(
-            &queue,
-            tuple([
-                myself(),
-                ticket.clone(),
-                word(manner),
-                tuple(passed.values),
-                word(manner),
-            ]),
-            at,
-        );
+        self.submit(&queue, new_call(ticket.clone(), manner, passed.values), at);
         let is_counted = !self.is_task(queue.owner) && self.counts_calls(queue.owner);
         Some(Pending {
             channel: self.channel(queue.owner),
@@ -213,12 +223,15 @@ impl<'a> Lowerer<'a> {
         self.code.task(TaskOp::Count, [owner, entry])
     }
 
-    /// The arguments of an accepted call, with what has been assigned to its parameters.
-    fn current_arguments(&mut self, accepted: &Accepted<'a>) -> Expr {
-        let mut arguments = element(3, accepted.call.clone());
-        for (index, (parameter, place)) in
-            (1..).zip(accepted.profile.parameters.iter().zip(&accepted.parameters))
-        {
+    /// The arguments of a call, with what has been assigned to the places of its parameters.
+    pub(super) fn current_arguments(
+        &mut self,
+        call: Expr,
+        parameters: &[Parameter<'a>],
+        places: &[Place],
+    ) -> Expr {
+        let mut arguments = element(3, call);
+        for (index, (parameter, place)) in (1..).zip(parameters.iter().zip(places)) {
             if self.is_copied_back(parameter) {
                 arguments = prim(Prim::SetElement, [int(index), arguments, self.read(place)]);
             }
@@ -227,33 +240,35 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn requeue(&mut self, placed: Placed<'a>) {
-        let accepted = self.body.accepted.last().cloned();
-        let target = accepted
-            .as_ref()
-            .and_then(|own| self.names.entry_named(placed.part(0), &own.profile));
-        match accepted.zip(target.and_then(|call| self.queue(&call, None))) {
-            Some((accepted, queue)) => {
-                let part = |index| element(index, accepted.call.clone());
-                let manner = if placed.node.has("abort") {
-                    part(4)
-                } else {
-                    word(Manner::Firm)
-                };
-                let call = tuple([
-                    part(0),
-                    part(1),
-                    manner,
-                    self.current_arguments(&accepted),
-                    part(4),
-                ]);
-                self.submit(&queue, call, placed);
-                self.code.assign(accepted.is_requeued, truth(true));
+        let Some(accepted) = self.body.accepted.last().cloned() else {
+            return drop(self.unmodelled(placed.node, "This is outside any entry."));
+        };
+        let part = |index| element(index, accepted.call.clone());
+        let manner = if placed.node.has("abort") {
+            part(4)
+        } else {
+            word(Manner::Firm)
+        };
+        let arguments = self.current_arguments(
+            accepted.call.clone(),
+            &accepted.profile.parameters,
+            &accepted.parameters,
+        );
+        let call = tuple([part(0), part(1), manner, arguments, part(4)]);
+        let target = self.names.entry_named(placed.part(0), &accepted.profile);
+        if let Some(queue) = target.and_then(|target| self.queue(&target, None)) {
+            self.submit(&queue, call, placed);
+        } else {
+            let target = self.names.designate(placed.part(0), &accepted.profile);
+            if self
+                .submit_through_interface(&target, placed, call)
+                .is_none()
+            {
+                self.unmodelled(placed.node, "Its entry was not found.");
+                return self.leave_body();
             }
-            None => drop(self.unmodelled(
-                placed.node,
-                "A requeue through an interface is not modelled.",
-            )),
         }
+        self.code.assign(accepted.is_requeued, truth(true));
         self.leave_body();
     }
 
@@ -298,7 +313,14 @@ impl<'a> Lowerer<'a> {
                 tuple([atom("raised"), exception.clone()]),
             ],
         );
-        let success = tuple([atom("ok"), self.current_arguments(&accepted)]);
+        let success = tuple([
+            atom("ok"),
+            self.current_arguments(
+                call.clone(),
+                &accepted.profile.parameters,
+                &accepted.parameters,
+            ),
+        ]);
         self.code.task(
             TaskOp::Reply,
             [

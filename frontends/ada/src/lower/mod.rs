@@ -13,6 +13,7 @@ mod controlled;
 mod dispatch;
 mod entries;
 mod foreign;
+mod interfaces;
 mod loops;
 mod objects;
 mod operators;
@@ -65,6 +66,8 @@ enum Job {
     Adjust(TypeId),
     /// For the descendants of this type.
     Dispatch(SubId, TypeId),
+    /// Hands a call to an operation of an interface, which may be an entry.
+    Submit(SubId, TypeId),
     /// Elaborates an object of a library package.
     Global(ObjectId),
     /// Activates the tasks of a library package, and runs its statements.
@@ -210,7 +213,7 @@ impl<'a> Lowerer<'a> {
                 Job::Shutdown(main) => self.shutdown(main),
                 Job::Shared(ty, number) => self.shared_object(ty, number),
                 Job::Client(sub, object) => self.client_call(sub, object),
-                Job::Dispatch(..) | Job::Sequence(_) => {
+                Job::Dispatch(..) | Job::Submit(..) | Job::Sequence(_) => {
                     self.functions.push(None);
                     continue;
                 }

@@ -214,10 +214,6 @@ impl<'a> Lowerer<'a> {
                 return Some(pending);
             }
         }
-        self.unmodelled(
-            name.node,
-            "A select on what may be an entry or a procedure is not modelled.",
-        );
         self.procedure_call(name);
         None
     }
