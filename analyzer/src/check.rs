@@ -112,7 +112,12 @@ fn check_entry(
         verdict,
         states: outcome.states,
         findings,
-        results: outcome.results,
+        // A declared system starts in a procedure.
+        results: if sources.program.systems.is_empty() {
+            outcome.results
+        } else {
+            Vec::new()
+        },
         gaps,
     })
 }

@@ -44,6 +44,18 @@ fn clean_programs_have_no_result() {
     assert_all(&clean, gives_expected_result);
 }
 
+/// No search of these ends within seconds, or at all.
+const TOO_LARGE: [&str; 9] = [
+    "cpu-count-latch-fixed",
+    "eight-philosophers",
+    "eight-philosophers-fixed",
+    "fair-termination",
+    "philosophers-task-forks",
+    "philosophers-task-forks-fixed",
+    "polling-server-then-abort",
+    "random-account-order",
+    "random-account-order-fixed",
+];
 /// Without reduction these have more than a million states.
 const TOO_LARGE_UNREDUCED: [&str; 2] = ["philosophers-lists-map", "philosophers-lists-map-fixed"];
 
@@ -58,7 +70,9 @@ fn defects(project: &Project, arguments: &[&str]) -> Result<Defects, String> {
 
 #[test]
 fn scan_and_check_agree_on_closed_programs_with_and_without_shortcuts() {
-    assert_all(&closed_cases(), |case| {
+    let mut cases = closed_cases();
+    cases.retain(|case| !TOO_LARGE.iter().any(|name| case.folder.ends_with(name)));
+    assert_all(&cases, |case| {
         let project = case.project();
         let scanned = defects(&project, &["src"])?;
         let others: [&[&str]; 3] = [

@@ -131,7 +131,7 @@ impl Machine<'_> {
         let mut env = Env {
             dictionary: Value::NIL,
             memory: Value::NIL,
-            doubts: common_doubts(&into.env.doubts, &row.env.doubts),
+            doubts: into.env.doubts.union(&row.env.doubts),
             facts: into.env.facts.join(&mut self.heap, &row.env.facts),
             serial: into.env.serial.max(row.env.serial),
             forks: into.env.forks.max(row.env.forks),
@@ -408,14 +408,4 @@ impl Machine<'_> {
             self.settle(ending.end, ending.env.dictionary)
         })
     }
-}
-
-/// A guess stops mattering once both of its answers have led to the same place.
-fn common_doubts(a: &[(u32, bool)], b: &[(u32, bool)]) -> Vec<(u32, bool)> {
-    let shared = a.iter().zip(b).take_while(|(x, y)| x == y).count();
-    let is_settled = match (a.get(shared), b.get(shared)) {
-        (Some(x), Some(y)) => x.0 == y.0,
-        _ => true,
-    };
-    a[..if is_settled { shared } else { a.len() }].to_vec()
 }

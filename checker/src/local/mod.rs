@@ -2,6 +2,7 @@
 
 mod activation;
 mod calls;
+mod doubts;
 mod liveness;
 mod loops;
 mod memory;
@@ -26,9 +27,6 @@ use crate::{Bound, Checker, Scenario};
 
 /// The low bits of a serial number count within one step, and the high bits tell steps apart.
 pub(crate) const EPOCH_SHIFT: u32 = 20;
-
-/// A path that rests on more guesses than this is not expected to get rid of them.
-const MAX_DOUBTS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct LocalId(u32);
@@ -116,8 +114,7 @@ pub(crate) struct Stepped {
 pub(crate) struct Env {
     pub dictionary: Value,
     pub memory: Value,
-    /// The answers that it has guessed about values which only the search does not know.
-    pub doubts: Vec<(u32, bool)>,
+    pub doubts: doubts::Doubts,
     pub facts: Facts,
     pub serial: u32,
     pub forks: u32,
@@ -474,12 +471,13 @@ impl<'a> Machine<'a> {
                 break;
             }
             env.forks += 1;
-            env.approximate |= env.doubts.len() >= MAX_DOUBTS;
+            env.approximate |= env.doubts.is_hopeless();
             let is_guess = !env.approximate && self.is_guess(question);
             self.guesses += u32::from(is_guess);
             for (answer, mut env) in [(false, env.clone()), (true, env)] {
-                env.doubts
-                    .extend(is_guess.then_some((self.guesses, answer)));
+                if is_guess {
+                    env.doubts.add((self.guesses, answer));
+                }
                 if answer && self.is_coincidence(question) {
                     self.hit(Bound::UnknownData);
                     continue;

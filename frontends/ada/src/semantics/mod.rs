@@ -4,6 +4,7 @@
 //! A generic unit is declared anew for each instance.
 
 mod declare;
+mod designators;
 mod generics;
 mod library_units;
 mod meaning;

@@ -46,13 +46,13 @@ pub(crate) enum Actual<'a> {
 }
 
 /// What a guess costs, against one step of derivation.
-const UNSURE: u32 = 20;
+pub(super) const UNSURE: u32 = 20;
 
-struct Candidates<'a> {
-    entities: Vec<Entity<'a>>,
-    object: Option<Placed<'a>>,
+pub(super) struct Candidates<'a> {
+    pub(super) entities: Vec<Entity<'a>>,
+    pub(super) object: Option<Placed<'a>>,
     /// The first argument of each that is no operation of a task or a protected object.
-    prefix: Option<Placed<'a>>,
+    pub(super) prefix: Option<Placed<'a>>,
 }
 
 impl<'a> Actual<'a> {
@@ -65,7 +65,7 @@ impl<'a> Actual<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn new(target: Target<'a>, arguments: Vec<Actual<'a>>, result: TypeId) -> Self {
+    pub(super) fn new(target: Target<'a>, arguments: Vec<Actual<'a>>, result: TypeId) -> Self {
         Self {
             target,
             object: None,
@@ -153,7 +153,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn candidates(&mut self, name: Placed<'a>) -> Candidates<'a> {
+    pub(super) fn candidates(&mut self, name: Placed<'a>) -> Candidates<'a> {
         if let Some(entities) = self.entities(name) {
             return Candidates {
                 entities: entities.into_vec(),
@@ -295,7 +295,7 @@ impl<'a> Names<'a> {
     }
 
     /// A derived type inherits operations that no visible declaration names.
-    fn add_inherited(
+    pub(super) fn add_inherited(
         &mut self,
         candidates: &mut Candidates<'a>,
         name: Name,
@@ -519,150 +519,6 @@ impl<'a> Names<'a> {
             self.best(&candidates, container, associations, Want::ANY)?
                 .1,
         )
-    }
-
-    /// What a name denotes where a profile is expected: in a renaming, an actual or an `'Access`.
-    pub fn designate(&mut self, name: Placed<'a>, profile: &Rc<Profile<'a>>) -> Call<'a> {
-        let open = vec![Actual::Open; profile.parameters.len()];
-        let call = |target| Call {
-            profile: profile.clone(),
-            ..Call::new(
-                target,
-                open.clone(),
-                profile.result.unwrap_or(TypeId::UNKNOWN),
-            )
-        };
-        match name.node.kind {
-            Kind::Attribute => return call(Target::Attribute(name)),
-            Kind::SelectedComponent if name.node.name == "all" => {
-                return call(Target::Indirect(name.part(0)));
-            }
-            Kind::Apply => {
-                return Call {
-                    index: name.argument(0),
-                    ..self.designate(name.part(0), profile)
-                };
-            }
-            _ => {}
-        }
-        let mut candidates = self.candidates(name);
-        let types: Vec<TypeId> = profile
-            .parameters
-            .iter()
-            .map(|parameter| parameter.ty)
-            .collect();
-        if candidates.prefix.is_none() {
-            self.add_inherited(&mut candidates, name.node.name, &types, Want::ANY);
-        }
-        let is_operator = name.node.name.starts_with('"');
-        let ranked = candidates
-            .entities
-            .iter()
-            .filter_map(|entity| match *entity {
-                Entity::Literal(_, position) => Some((0, call(Target::Literal(position)))),
-                Entity::Foreign(home) if !is_operator => {
-                    Some((3 * UNSURE, call(Target::Foreign(home))))
-                }
-                Entity::Sub(sub) => {
-                    let (own, is_member) = (self.profile(sub), self.owner(sub).is_some());
-                    let prefix = candidates.prefix.filter(|_| !is_member).map(Actual::Prefix);
-                    let rest = own.parameters.get(usize::from(prefix.is_some())..)?;
-                    if rest.len() != types.len() || own.result.is_some() != profile.result.is_some()
-                    {
-                        return None;
-                    }
-                    let pairs = types
-                        .iter()
-                        .copied()
-                        .zip(rest.iter().map(|own| own.ty))
-                        .chain(profile.result.zip(own.result));
-                    let cost: u32 = pairs
-                        .map(|(own, wanted)| self.distance(own, wanted))
-                        .sum::<Option<u32>>()?;
-                    let found = Call {
-                        object: candidates.object.filter(|_| is_member),
-                        arguments: prefix.into_iter().chain(open.clone()).collect(),
-                        profile: own,
-                        ..call(Target::Sub(sub))
-                    };
-                    (!is_operator || cost < UNSURE).then_some((cost, found))
-                }
-                _ => None,
-            });
-        let fallback = if is_operator {
-            Target::Operator(name.node.name)
-        } else {
-            Target::Foreign(name.node.name)
-        };
-        ranked
-            .min_by_key(|(cost, _)| *cost)
-            .map_or_else(|| call(fallback), |(_, found)| found)
-    }
-
-    /// The same call, of what its target renames.
-    pub fn through_renamings(&mut self, mut call: Call<'a>) -> Call<'a> {
-        for _ in 0..super::MAX_DEPTH {
-            let Target::Sub(sub) = call.target else {
-                return call;
-            };
-            let SubKind::Renames(renamed) = self.implementation(sub) else {
-                return call;
-            };
-            let mut arguments = std::mem::take(&mut call.arguments).into_iter();
-            call = Call {
-                is_statement: call.is_statement,
-                ..self.designate(renamed, &call.profile)
-            };
-            for open in call
-                .arguments
-                .iter_mut()
-                .filter(|own| matches!(own, Actual::Open))
-            {
-                *open = arguments.next().unwrap_or(Actual::Open);
-            }
-        }
-        Call {
-            target: Target::Foreign(Name::default()),
-            ..call
-        }
-    }
-
-    /// A call whose arguments all come from generated code.
-    pub fn open_call(&mut self, sub: SubId) -> Call<'a> {
-        let profile = self.profile(sub);
-        let (open, result) = (vec![Actual::Open; profile.parameters.len()], profile.result);
-        Call {
-            profile,
-            ..Call::new(Target::Sub(sub), open, result.unwrap_or(TypeId::UNKNOWN))
-        }
-    }
-
-    /// The entry that a requeue, an accept statement or a `'Count` names.
-    pub fn entry_named(&mut self, name: Placed<'a>, profile: &Rc<Profile<'a>>) -> Option<Call<'a>> {
-        let is_entry = |names: &Self, call: &Call| matches!(call.target, Target::Sub(sub) if names[sub].is_entry());
-        let calls = [profile.clone(), Rc::default()].map(|profile| {
-            let call = self.designate(name, &profile);
-            self.through_renamings(call)
-        });
-        calls
-            .into_iter()
-            .find(|call| is_entry(self, call))
-            .or_else(|| {
-                let (family, index) = match name.node.kind {
-                    Kind::Apply => (name.part(0), name.argument(0)),
-                    _ => (name, None),
-                };
-                let candidates = self.candidates(family);
-                let sub = candidates.entities.iter().find_map(|entity| match entity {
-                    Entity::Sub(sub) if self[*sub].is_entry() => Some(*sub),
-                    _ => None,
-                })?;
-                Some(Call {
-                    object: candidates.object,
-                    index,
-                    ..self.open_call(sub)
-                })
-            })
     }
 }
 
