@@ -207,12 +207,20 @@ impl Heap {
     fn describe(&self, value: Value) -> Info {
         let term = self.term(value);
         let children = term.children();
-        let inner = || children.iter().map(|child| self.info(*child));
+        let (mut has_unknown, mut has_resource, mut has_leaves) = (false, false, false);
+        let (mut parts, mut depth, mut derivation) = (1, 0, 1);
+        for info in children.iter().map(|child| self.info(*child)) {
+            has_unknown |= info.has_unknown;
+            has_resource |= info.has_resource;
+            has_leaves |= !info.leaves.is_empty();
+            parts = info.parts.saturating_add(parts);
+            depth = info.depth.max(depth);
+            derivation = info.derivation.saturating_add(derivation);
+        }
         let is_leaf = matches!(
             term,
             Term::Process(_) | Term::Reference { .. } | Term::Unknown(Symbol::Fresh { .. })
         );
-        let has_unknown = inner().any(|info| info.has_unknown);
         let origin = match term {
             Term::Unknown(Symbol::Fresh { origin, .. }) => *origin,
             // With known operands the real result is fixed, and the program's author has seen it.
@@ -237,17 +245,16 @@ impl Heap {
             has_resource: !is_unknown
                 && (is_leaf
                     || matches!(term, Term::Closure(..) | Term::Address(..))
-                    || inner().any(|info| info.has_resource)),
+                    || has_resource),
             origin,
-            parts: inner().fold(1, |sum, info| info.parts.saturating_add(sum)),
+            parts,
             leaves: if is_leaf {
                 Rc::new([value])
             } else {
-                self.union_of_leaves(&children)
+                self.union_of_leaves(if has_leaves { &children } else { &[] })
             },
-            depth: 1 + inner().map(|info| info.depth).max().unwrap_or(0),
-            derivation: u8::from(is_unknown)
-                * inner().fold(1, |sum: u8, info| sum.saturating_add(info.derivation)),
+            depth: 1 + depth,
+            derivation: u8::from(is_unknown) * derivation,
         }
     }
 

@@ -75,6 +75,9 @@ impl SynchGraph<'_> {
 
     fn wait_graph(&self) -> WaitGraph {
         let mut graph = WaitGraph::default();
+        let repliers: Vec<Vec<ClassId>> = (0..self.classes.len() as u32)
+            .map(|class| self.repliers(ClassId(class)).collect())
+            .collect();
         for (id, point) in self
             .points()
             .filter(|(_, point)| point.class != ClassId::CLIENT)
@@ -84,7 +87,8 @@ impl SynchGraph<'_> {
                 PointKind::Request { .. } => point
                     .targets
                     .iter()
-                    .flat_map(|target| self.repliers(*target))
+                    .flat_map(|target| &repliers[target.0 as usize])
+                    .copied()
                     .collect(),
                 PointKind::Receive => self.enablers(id),
                 _ => continue,

@@ -33,7 +33,10 @@ fn scans() {
 
 #[test]
 fn checks() {
-    let check = |case: &Case| case.project().run_sarif(&["check", "src", "--max-states", "2000"]);
+    let check = |case: &Case| {
+        case.project()
+            .run_sarif(&["check", "src", "--max-states", "2000"])
+    };
     assert_valid(closed_cases().iter().map(check));
 }
 

@@ -205,17 +205,21 @@ impl<'t> Converter<'t> {
                 let name = self.name_of(kind, span);
                 return self.push(kind, span, name, Vec::new());
             }
+            // Most expressions are one name, and moving the cursor is what costs here.
+            Treatment::Operators if !has_error && self.is_identifier(span) => {
+                let name = self.name_of(Kind::Identifier, span);
+                return self.push(Kind::Identifier, span, name, Vec::new());
+            }
             _ => {}
         }
         if cursor.goto_first_child() {
-            let mut siblings = 0;
-            loop {
-                // A chain of operators becomes as deep as it is long.
-                siblings += usize::from(matches!(treatment, Treatment::Operators));
-                self.visit(cursor, depth + 1 + siblings / 8, has_error);
-                if !cursor.goto_next_sibling() {
-                    break;
+            for index in 0..own.child_count() as usize {
+                if index > 0 {
+                    cursor.goto_next_sibling();
                 }
+                // A chain of operators becomes as deep as it is long.
+                let chain = index * usize::from(matches!(treatment, Treatment::Operators));
+                self.visit(cursor, depth + 1 + chain / 8, has_error);
             }
             cursor.goto_parent();
         }
@@ -224,6 +228,15 @@ impl<'t> Converter<'t> {
             let children = self.stack.split_off(base.min(self.stack.len()));
             self.finish(treatment, span, children);
         }
+    }
+
+    fn is_identifier(&self, span: Span) -> bool {
+        let text = &self.text.as_bytes()[span.start as usize..span.end as usize];
+        text.first().is_some_and(u8::is_ascii_alphabetic)
+            && text
+                .iter()
+                .all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+            && !text.eq_ignore_ascii_case(b"null")
     }
 
     fn name_of(&mut self, kind: Kind, span: Span) -> Name {
