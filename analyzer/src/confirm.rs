@@ -16,7 +16,7 @@ const SCAN_WORK: u64 = 8_000_000;
 const WORK_PER_EVALUATION: u64 = 10;
 /// The least that a topic of weight one gets, which is about what it takes to start a server.
 const LEAST_WORK: u64 = 6_000;
-/// Declared systems have no value flow to pay for, and are parsed twice as fast.
+/// Declared systems are parsed twice as fast. Their graph is paid first, with at most two thirds.
 const SYSTEMS_WORK: u64 = 2_000_000;
 /// The same least share for a system, whose start-up is that of a whole program.
 const LEAST_SYSTEM_WORK: u64 = 20_000;
@@ -109,7 +109,10 @@ impl Confirmer<'_> {
         let flow_work = self.planner.graph.evaluations as u64 * WORK_PER_EVALUATION;
         let (mut left, least) = match self.planner.graph.program.systems[..] {
             [] => (SCAN_WORK - flow_work.min(SCAN_WORK / 2), LEAST_WORK),
-            _ => (SYSTEMS_WORK, LEAST_SYSTEM_WORK),
+            _ => (
+                SYSTEMS_WORK - flow_work.min(SYSTEMS_WORK * 2 / 3),
+                LEAST_SYSTEM_WORK,
+            ),
         };
         loop {
             let round = next_round(&mut inquiries, left, least);

@@ -16,7 +16,8 @@ struct Builder<'a> {
     outlines: Outlines,
     /// The rest is about the current system.
     system: usize,
-    closures: Vec<FunctionId>,
+    /// By arity.
+    closures: FxHashMap<u32, Vec<FunctionId>>,
     created: FxHashMap<(Site, FunctionId), (ClassId, Name)>,
     unvisited: Vec<(ClassId, Vec<FunctionId>)>,
     /// The operation of each point.
@@ -37,7 +38,7 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         },
         outlines: Outlines::of(program),
         system: 0,
-        closures: Vec::new(),
+        closures: FxHashMap::default(),
         created: FxHashMap::default(),
         unvisited: Vec::new(),
         ops: Vec::new(),
@@ -46,8 +47,13 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         let first_point = builder.graph.points.len();
         builder.system = index;
         builder.created.clear();
-        builder.closures =
-            (builder.outlines).closures([&[system.start], &system.operations[..]].concat());
+        builder.closures.clear();
+        for closure in
+            (builder.outlines).closures([&[system.start], &system.operations[..]].concat())
+        {
+            let arity = program.function(closure).arity;
+            builder.closures.entry(arity).or_default().push(closure);
+        }
         builder.add_class(Role::Root(system.start), vec![system.start]);
         if !system.operations.is_empty() {
             builder.add_class(Role::Client, system.operations.clone());
@@ -84,7 +90,6 @@ impl Builder<'_> {
 
     /// Adds the points of a class, first those that it can reach during its activation.
     fn visit(&mut self, class: ClassId, entries: &[FunctionId]) {
-        let program = self.graph.program;
         let own = entries.iter().flat_map(|function| {
             let items = self.outlines.items(*function).iter();
             items.map(|(label, item)| {
@@ -104,13 +109,18 @@ impl Builder<'_> {
             .position(|entry| matches!(entry.1, Item::Op(TaskOp::Activated, ..)));
         let late = early.split_off(activated.unwrap_or(early.len()));
         let (mut entered, mut noted) = (FxHashSet::default(), FxHashSet::default());
+        let mut applied = FxHashSet::default();
         for (mut open, is_early) in [(early, true), (late, false)] {
             while let Some((site, item, caller)) = open.pop() {
-                let is_library = program.function(site.function).traits.library;
+                self.graph.evaluations += 1;
+                let is_library = self.outlines.is_library(site.function);
                 let blame = if is_library { caller } else { Some(site) };
                 let callees = match item {
                     Item::Call(ref callee) => std::slice::from_ref(callee),
-                    Item::Apply(_) => &self.closures[..],
+                    Item::Apply(arity) if applied.insert((arity, blame)) => {
+                        self.closures.get(&arity).map_or(&[][..], Vec::as_slice)
+                    }
+                    Item::Apply(_) => continue,
                     _ => {
                         let point =
                             self.point(class, site.label, blame.unwrap_or(site), item, is_early);
@@ -126,10 +136,8 @@ impl Builder<'_> {
                     }
                 };
                 for &function in callees {
-                    let callee = program.function(function);
-                    let blame = blame.filter(|_| callee.traits.library);
-                    let fits = !matches!(item, Item::Apply(arity) if arity != callee.arity);
-                    if fits && entered.insert((function, blame)) {
+                    let blame = blame.filter(|_| self.outlines.is_library(function));
+                    if entered.insert((function, blame)) {
                         let items = self.outlines.items(function).iter();
                         open.extend(
                             items.map(|&(label, item)| (Site { function, label }, item, blame)),

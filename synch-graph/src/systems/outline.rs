@@ -17,6 +17,8 @@ pub(super) enum Item {
 
 pub(super) struct Outlines {
     items: Vec<Vec<(Label, Item)>>,
+    /// Kept apart from the functions, which are too large to stay in the cache.
+    library: Vec<bool>,
     /// The channels whose locks can be held during another wait.
     pub nested_locks: FxHashSet<Name>,
 }
@@ -124,8 +126,17 @@ impl Outlines {
         }
         Self {
             items,
+            library: program
+                .functions
+                .iter()
+                .map(|own| own.traits.library)
+                .collect(),
             nested_locks,
         }
+    }
+
+    pub fn is_library(&self, function: FunctionId) -> bool {
+        self.library[function.0 as usize]
     }
 
     pub fn items(&self, function: FunctionId) -> &[(Label, Item)] {
