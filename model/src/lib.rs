@@ -28,10 +28,10 @@ pub use knowledge::Kinds;
 pub use operation::Op;
 pub use primitive::Prim;
 pub use program::{
-    Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Site, System, Traits,
+    Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Race, Site, System, Traits,
 };
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
-pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, array};
+pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, Update, array};
 pub use text::read_text;
 
 /// An interned name. It hashes and sorts by its text, so results never depend on interning order.

@@ -122,4 +122,11 @@ pub enum Prim {
     Alike,
     /// `(array, array)`.
     Concatenate,
+    /// `(value, bits, signed)`: an integer cut to that width, where 64 bits are always signed. Any
+    /// other value stays as it is.
+    Wrap,
+    /// `(address, count)`: the address of the element that many further on in the same array.
+    Advance,
+    /// `(address, address)`: how many elements the first lies after the second, in one array.
+    Distance,
 }

@@ -42,6 +42,18 @@ pub struct System {
     pub operations: Vec<FunctionId>,
 }
 
+/// Processes that start together and share only these variables, as in a litmus test.
+#[derive(Debug)]
+pub struct Race {
+    /// Each has no parameters, makes only atomic accesses, and returns a tuple.
+    pub threads: Vec<FunctionId>,
+    /// The address of each variable and its first value, both constant.
+    pub variables: Vec<(Expr, Expr)>,
+    /// Indexes into the variables. An outcome is what the threads return, in one row, and then the
+    /// last values of these.
+    pub observed: Vec<usize>,
+}
+
 #[derive(Debug)]
 pub struct Module {
     pub name: Name,
@@ -91,6 +103,8 @@ pub struct Traits {
     pub defers_interrupts: bool,
     /// Its name is complete without its module and its arity.
     pub qualified: bool,
+    /// A fault in it raises nothing, and is a [`crate::TaskOp::Fail`].
+    pub fails_on_fault: bool,
 }
 
 /// What a function without source may do.

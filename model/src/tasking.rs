@@ -1,6 +1,6 @@
 //! The operations of processes that share memory and meet at entries and locks.
 
-use crate::Literal;
+use crate::{Literal, Prim};
 
 /// The keys that a composite value has if it is an array.
 pub mod array {
@@ -21,6 +21,19 @@ pub enum MemoryOp {
     Load(Access),
     /// `(address, value)`.
     Store(Access),
+    /// An atomic read-modify-write, which gives the value that it read.
+    Update(Update),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    /// `(address, value)`.
+    Exchange,
+    /// `(address, value, expected)`: only a load, unless it reads the expected value.
+    CompareExchange,
+    /// `(address, operand, bits, signed)`: writes what this primitive makes of the old value and the
+    /// operand, after [`Prim::Wrap`].
+    Apply(Prim),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +45,9 @@ pub enum Access {
 }
 
 /// An *owner* of entry queues is a process, or an address that the caller has locked. An *entry*
-/// is `{name, overload, index}`, with the empty list for no index. A *call* is `{caller, ticket,
+/// is `{name, overload, index}`, with the empty list for no index, or else the process that waits
+/// on a condition variable.
+/// A *call* is `{caller, ticket,
 /// manner, arguments...}`, where the ticket tells apart the open calls of one caller. A *master* is
 /// `{process, id}`. A *channel* is a literal atom that is the same for all operations that can meet.
 ///
@@ -72,13 +87,21 @@ pub enum TaskOp {
     Collect,
     /// `(owner)`: every call in its queues gives `gone`.
     Flush,
+    /// `(owner)`: as `Flush`, for any one of the calls.
+    FlushOne,
     /// `(owner, entry)`: the length of its queue.
     Count,
     /// `(owner)`: a list of the entries that have calls.
     Queued,
 
     /// `(channel, address, purpose)`: waits until nobody holds the address, the caller included.
+    /// The purpose names the operation that the lock is around, or is `true` if the code itself
+    /// says when to unlock.
     Lock,
+    /// `(channel, address, purpose)`: locks the address if it is free, and gives whether it was.
+    TryLock,
+    /// `(address)`: whether the caller has locked it.
+    Holds,
     /// `(address)`.
     Unlock,
 
@@ -89,11 +112,22 @@ pub enum TaskOp {
     Disarm,
     /// `(patience)`: time passes. An endless sleep is one turn of a loop that has no exit.
     Sleep,
-    /// `()`: ends a turn of a polling loop, and waits for as long as another would change nothing.
+    /// `()`: lies between two turns of a polling loop, and waits for as long as another would change nothing.
     Spin,
     /// `()`: the run passes something that the model cannot follow, so a later hang is in doubt.
     /// With a value as its operand, only if the search has lost track of that.
     Unfollowed,
+
+    /// `()`: a sequentially consistent fence.
+    Fence,
+    /// `(count)`: any integer from 0 to below the count.
+    Choose,
+    /// `(words)`: the program fails here. The atom follows the name of the process in a sentence.
+    Fail,
+    /// `()`: the process goes no further, and no hang is believed afterwards.
+    Halt,
+    /// `(closure)`: any number of new processes that run it. Gives a process that stands for them.
+    SpawnCrowd,
 }
 
 impl TaskOp {

@@ -150,7 +150,7 @@ impl World<'_> {
                 (Value::OK, Deed::Silent)
             }
             TaskOp::Sleep | TaskOp::Spin => (Value::OK, Deed::Slept),
-            TaskOp::Dormant | TaskOp::Unfollowed => (Value::OK, Deed::Silent),
+            _ => (Value::OK, Deed::Silent),
         };
         self.give(state, slot, result, deed)
     }

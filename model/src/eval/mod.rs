@@ -6,6 +6,7 @@
 mod collections;
 mod compare;
 mod composites;
+mod machine_words;
 mod patterns;
 mod primitives;
 mod text;

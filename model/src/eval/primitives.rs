@@ -60,7 +60,7 @@ impl Evaluator<'_> {
         value
     }
 
-    fn apply(&mut self, prim: Prim, operands: &[Value]) -> Eval<Value> {
+    pub(super) fn apply(&mut self, prim: Prim, operands: &[Value]) -> Eval<Value> {
         if let (Some(kinds), [value, ..]) = (Kinds::tested_by(prim), operands) {
             return Ok((self.is_kind(*value, kinds)? && self.has_arity(operands)).into());
         }
@@ -137,6 +137,9 @@ impl Evaluator<'_> {
                 .is_exported(module, name, arity)
                 .map_or_else(|| self.heap.applied(prim, operands), Value::from),
             (Prim::Opaque, _) => self.heap.applied(prim, operands),
+            (Prim::Wrap, &[value, bits, signed]) => self.wrap(value, bits, signed),
+            (Prim::Advance, &[address, count]) => self.advance(address, count)?,
+            (Prim::Distance, &[a, b]) => self.distance(a, b)?,
             (Prim::Modulo, &[a, b]) => {
                 let a = self.dividend(a, b)?;
                 self.arithmetic(prim, a, b)?

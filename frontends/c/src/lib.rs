@@ -1,0 +1,86 @@
+//! Lowers a C11 program or a C litmus test to the model. Knows no graph, search or output format.
+
+use std::path::{Path, PathBuf};
+
+use deadlock_model::{Program, Race, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub include_dirs: Vec<PathBuf>,
+    /// Macros by name. No value means 1.
+    pub defines: Vec<(String, Option<String>)>,
+    /// The function that runs the program, if it is not `main`.
+    pub entry: Option<String>,
+    /// A thread function, and how many threads each of its creations stands for.
+    pub crowd: Option<(String, Copies)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copies {
+    Any,
+    Exactly(u32),
+}
+
+/// One file, which is one program with one system.
+#[derive(Debug)]
+pub struct Unit {
+    pub program: Program,
+    /// The first use of each kind of memory order that Release-Acquire does not capture.
+    pub cautions: Vec<(Span, String)>,
+    pub litmus: Option<Litmus>,
+}
+
+/// The program's start returns an outcome of the race, as one tuple.
+#[derive(Debug)]
+pub struct Litmus {
+    pub name: String,
+    pub race: Race,
+    /// What each value of an outcome is, such as `0:r0` or `[x]`, in herd's order.
+    pub columns: Vec<String>,
+    pub quantifier: Quantifier,
+    /// What is inside the quantifier, as herd prints it.
+    pub formula: String,
+}
+
+impl Litmus {
+    /// Whether the formula holds. A value is a decimal integer, or the name of a variable for its address.
+    pub fn holds(&self, _outcome: &[String]) -> bool {
+        unimplemented!()
+    }
+
+    /// Whether the test's filter, if it has one, lets the outcome count. If so, the values of its columns.
+    pub fn shown<'a>(&self, outcome: &'a [String]) -> Option<&'a [String]> {
+        Some(outcome)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Exists,
+    NotExists,
+    ForAll,
+}
+
+/// Why a file cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}:{line}: {message}", path.display())]
+pub struct Refusal {
+    pub path: PathBuf,
+    pub line: usize,
+    pub message: String,
+}
+
+/// A file that ends in `.litmus` is a litmus test, and any other is C.
+pub fn load(path: &Path, _options: &Options) -> Result<Unit, Refusal> {
+    Err(Refusal {
+        path: path.into(),
+        line: 1,
+        message: "C is not read yet".into(),
+    })
+}
+
+/// A C program whose runs under sequential consistency are those of this one under Release-Acquire
+/// with at most `view_bound` view switches.
+pub fn translate(path: &Path, options: &Options, _view_bound: u32) -> Result<String, Refusal> {
+    load(path, options).map(|_| String::new())
+}
