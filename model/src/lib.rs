@@ -26,7 +26,7 @@ pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
 pub use operation::Op;
-pub use primitive::Prim;
+pub use primitive::{Prim, WordOp};
 pub use program::{
     Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Race, Site, System, Traits,
 };

@@ -129,4 +129,36 @@ pub enum Prim {
     Advance,
     /// `(address, address)`: how many elements the first lies after the second, in one array.
     Distance,
+    /// `(a, b)`: arithmetic on 64 bits.
+    #[strum(disabled)]
+    Word(WordOp),
+}
+
+/// An operation that never overflows. An unsigned word is the integer with the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WordOp {
+    Add,
+    Subtract,
+    Multiply,
+    ShiftLeft,
+    UnsignedShiftRight,
+    UnsignedQuotient,
+    UnsignedRemainder,
+}
+
+impl WordOp {
+    /// `None` for a division by zero, or a shift by more than the word holds.
+    pub fn apply(self, a: i64, b: i64) -> Option<i64> {
+        let (a, b) = (a.cast_unsigned(), b.cast_unsigned());
+        let result = match self {
+            Self::Add => a.wrapping_add(b),
+            Self::Subtract => a.wrapping_sub(b),
+            Self::Multiply => a.wrapping_mul(b),
+            Self::ShiftLeft => a.checked_shl(b.try_into().ok()?)?,
+            Self::UnsignedShiftRight => a.checked_shr(b.try_into().ok()?)?,
+            Self::UnsignedQuotient => a.checked_div(b)?,
+            Self::UnsignedRemainder => a.checked_rem(b)?,
+        };
+        Some(result.cast_signed())
+    }
 }

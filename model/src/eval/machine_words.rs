@@ -1,7 +1,7 @@
 //! Integers of a fixed width, arithmetic on addresses, and read-modify-writes.
 
 use super::{Eval, Evaluator, Stop};
-use crate::{Prim, Term, Update, Value};
+use crate::{Prim, Term, Update, Value, WordOp};
 
 impl Evaluator<'_> {
     pub(super) fn wrap(&mut self, value: Value, bits: Value, signed: Value) -> Value {
@@ -15,6 +15,16 @@ impl Evaluator<'_> {
         } else {
             (raised.cast_unsigned() >> spare).cast_signed()
         })
+    }
+
+    pub(super) fn word(&mut self, op: WordOp, a: Value, b: Value) -> Eval<Value> {
+        match (self.heap.term(a), self.heap.term(b)) {
+            (&Term::Int(a), &Term::Int(b)) => Ok(self.heap.int(op.apply(a, b).ok_or(Stop::Fault)?)),
+            (Term::Unknown(_), _) | (_, Term::Unknown(_)) => {
+                Ok(self.heap.applied(Prim::Word(op), &[a, b]))
+            }
+            _ => Err(Stop::Fault),
+        }
     }
 
     pub(super) fn advance(&mut self, address: Value, count: Value) -> Eval<Value> {

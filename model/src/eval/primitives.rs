@@ -138,6 +138,7 @@ impl Evaluator<'_> {
                 .map_or_else(|| self.heap.applied(prim, operands), Value::from),
             (Prim::Opaque, _) => self.heap.applied(prim, operands),
             (Prim::Wrap, &[value, bits, signed]) => self.wrap(value, bits, signed),
+            (Prim::Word(op), &[a, b]) => self.word(op, a, b)?,
             (Prim::Advance, &[address, count]) => self.advance(address, count)?,
             (Prim::Distance, &[a, b]) => self.distance(a, b)?,
             (Prim::Modulo, &[a, b]) => {
