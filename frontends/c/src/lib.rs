@@ -1,8 +1,20 @@
 //! Lowers a C11 program or a C litmus test to the model. Knows no graph, search or output format.
 
+mod library;
+mod literals;
+mod litmus;
+mod lower;
+mod operator;
+mod preprocess;
+mod sources;
+mod syntax;
+mod types;
+
 use std::path::{Path, PathBuf};
 
 use deadlock_model::{Program, Race, Span};
+
+use sources::{Outcome, Sources};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -40,17 +52,20 @@ pub struct Litmus {
     pub quantifier: Quantifier,
     /// What is inside the quantifier, as herd prints it.
     pub formula: String,
+    questions: litmus::Questions,
 }
 
 impl Litmus {
     /// Whether the formula holds. A value is a decimal integer, or the name of a variable for its address.
-    pub fn holds(&self, _outcome: &[String]) -> bool {
-        unimplemented!()
+    pub fn holds(&self, outcome: &[String]) -> bool {
+        self.questions.holds(outcome)
     }
 
     /// Whether the test's filter, if it has one, lets the outcome count. If so, the values of its columns.
     pub fn shown<'a>(&self, outcome: &'a [String]) -> Option<&'a [String]> {
-        Some(outcome)
+        outcome
+            .get(..self.columns.len())
+            .filter(|_| self.questions.admits(outcome))
     }
 }
 
@@ -71,12 +86,29 @@ pub struct Refusal {
 }
 
 /// A file that ends in `.litmus` is a litmus test, and any other is C.
-pub fn load(path: &Path, _options: &Options) -> Result<Unit, Refusal> {
-    Err(Refusal {
-        path: path.into(),
-        line: 1,
-        message: "C is not read yet".into(),
+pub fn load(path: &Path, options: &Options) -> Result<Unit, Refusal> {
+    let mut sources = Sources::open(path)?;
+    let loaded = if is_litmus(path) {
+        litmus::load(&sources).map(|(lowered, litmus)| (lowered, Some(litmus)))
+    } else {
+        load_c(&mut sources, options).map(|lowered| (lowered, None))
+    };
+    let (mut lowered, litmus) = loaded.map_err(|problem| sources.refusal(&problem))?;
+    Ok(Unit {
+        cautions: std::mem::take(&mut lowered.cautions),
+        program: lowered.into_program(sources),
+        litmus,
     })
+}
+
+fn is_litmus(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension == "litmus")
+}
+
+fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
+    let input = preprocess::preprocess(sources, options)?;
+    lower::lower_program(sources, &input, &syntax::parse(&input.tokens)?, options)
 }
 
 /// A C program whose runs under sequential consistency are those of this one under Release-Acquire

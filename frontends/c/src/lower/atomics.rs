@@ -1,0 +1,210 @@
+//! Atomic accesses and fences.
+
+use deadlock_model::{Access, Expr, MemoryOp, Prim, TaskOp, Update};
+
+use super::code::{as_int, equal, int, not, number, truth};
+use super::operators::negated;
+use super::places::Place;
+use super::{Lowerer, Value};
+use crate::library::{self, Atomic, Gives, Ordering};
+use crate::operator::Operator;
+use crate::sources::Outcome;
+use crate::syntax::{Expression, Extent};
+use crate::types::{Integer, Kind};
+
+impl<'a> Lowerer<'a> {
+    /// An order that is not constant may be of either kind.
+    pub(super) fn note_order(&mut self, order: Option<i64>) {
+        if !self.is_evaluated {
+            return;
+        }
+        let here = self.code.span;
+        let note = |first: &mut Option<_>| *first = Some(first.map_or(here, |own| here.min(own)));
+        if matches!(order, None | Some(library::SEQ_CST)) {
+            note(&mut self.first_stronger_order);
+        }
+        if matches!(order, None | Some(library::RELAXED | library::CONSUME)) {
+            note(&mut self.first_weaker_order);
+        }
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        atomic: Atomic,
+        ordering: Ordering,
+        arguments: &'a [Expression],
+        at: Extent,
+    ) -> Outcome<Value> {
+        let (operands, rest) = arguments.split_at(atomic.operands());
+        let mut orders = Vec::new();
+        for (index, argument) in rest.iter().enumerate() {
+            let order = self.value_as(argument, &Integer::INT.into())?;
+            let is_weakness = rest.len() == 3 && index == 0;
+            orders.extend((!is_weakness).then_some(order));
+        }
+        orders.extend(
+            (ordering == Ordering::SequentiallyConsistent).then_some(int(library::SEQ_CST)),
+        );
+        self.locate(at);
+        let Some((pointer, operands)) = operands.split_first() else {
+            for order in orders
+                .into_iter()
+                .filter(|own| as_int(own).is_none_or(|own| own == library::SEQ_CST))
+            {
+                self.code.when(equal(order, int(library::SEQ_CST)), |code| {
+                    code.task(TaskOp::Fence, [])
+                });
+            }
+            return Ok(Value::void());
+        };
+        orders
+            .iter()
+            .for_each(|order| self.note_order(as_int(order)));
+        let place = self.pointee(pointer)?;
+        match (&place.ty.kind, atomic, ordering) {
+            (Kind::Unsupported(reason), ..) => self.refuse(*reason),
+            (Kind::Pointer(_), Atomic::Fetch(..), Ordering::Gnu) => {
+                self.refuse("arithmetic on the bytes of a pointer is not supported")
+            }
+            _ if !place.ty.is_scalar() => {
+                self.refuse("an atomic operation needs an integer or a pointer")
+            }
+            _ => self.atomic_access(atomic, place, operands, at),
+        }
+    }
+
+    fn atomic_access(
+        &mut self,
+        atomic: Atomic,
+        place: Place,
+        operands: &'a [Expression],
+        at: Extent,
+    ) -> Outcome<Value> {
+        let ty = place.ty.unqualified();
+        if let Atomic::Fetch(operator, gives) = atomic {
+            let operand = self.value(&operands[0])?;
+            self.locate(at);
+            return self.fetch(place, operator, operand, gives);
+        }
+        let address = self.address_of(place)?.expr;
+        let value = match operands.last() {
+            Some(last) => self.value_as(last, &ty)?,
+            None => int((atomic == Atomic::TestAndSet).into()),
+        };
+        self.locate(at);
+        let access = if atomic == Atomic::Init && !self.is_litmus {
+            Access::Exclusive
+        } else {
+            Access::Atomic
+        };
+        let expr = match atomic {
+            Atomic::Load => self.code.memory(MemoryOp::Load(access), [address]),
+            Atomic::Exchange | Atomic::TestAndSet => self
+                .code
+                .memory(MemoryOp::Update(Update::Exchange), [address, value]),
+            Atomic::CompareExchange => {
+                let slot = self.pointee(&operands[0])?;
+                if !slot.ty.is_like(&ty) {
+                    return self
+                        .refuse("the expected value must have the type of the atomic object");
+                }
+                let slot = self.shared(slot);
+                let expected = self.read(slot.clone())?;
+                let (slot_type, expected) = (expected.ty.clone(), self.convert(expected, &ty)?);
+                self.locate(at);
+                let (old, success) = self.compare_exchange(address, value, expected);
+                let (success, past) = (self.code.copy(success), self.code.label());
+                self.code.unless(not(success.clone()), past);
+                let old = self.convert(Value::new(old, ty), &slot_type)?;
+                self.store(slot, old)?;
+                self.code.place(past);
+                return Ok(Value::new(number(success), Integer::BOOL));
+            }
+            Atomic::CompareAndSwap(gives) => {
+                let expected = self.value_as(&operands[0], &ty)?;
+                self.locate(at);
+                let (old, success) = self.compare_exchange(address, value, expected);
+                if gives == Gives::Success {
+                    return Ok(Value::new(number(self.code.copy(success)), Integer::BOOL));
+                }
+                old
+            }
+            _ => {
+                self.code.memory(MemoryOp::Store(access), [address, value]);
+                return Ok(Value::void());
+            }
+        };
+        Ok(Value { expr, ty })
+    }
+
+    /// Gives the value that was read, and whether it was the expected one.
+    fn compare_exchange(&mut self, address: Expr, value: Expr, expected: Expr) -> (Expr, Expr) {
+        let expected = self.code.share(expected);
+        let old = self.code.memory(
+            MemoryOp::Update(Update::CompareExchange),
+            [address, value, expected.clone()],
+        );
+        (old.clone(), equal(old, expected))
+    }
+
+    pub(super) fn fetch(
+        &mut self,
+        place: Place,
+        operator: Operator,
+        mut operand: Value,
+        gives: Gives,
+    ) -> Outcome<Value> {
+        let (ty, given) = (place.ty.unqualified(), self.integer_type(&operand)?);
+        operand.expr = self.code.share(operand.expr);
+        let is_bitwise = matches!(operator, Operator::And | Operator::Or | Operator::Xor);
+        let (primitive, by, width) = match (&ty.kind, operator) {
+            (Kind::Pointer(_), Operator::Add | Operator::Subtract) => {
+                self.require_elements(&ty)?;
+                let count = operand.expr.clone();
+                (
+                    Prim::Advance,
+                    if operator == Operator::Add {
+                        count
+                    } else {
+                        negated(count)
+                    },
+                    Integer::LONG,
+                )
+            }
+            (&Kind::Integer(own), _) if own != Integer::BOOL || is_bitwise => {
+                let common = if operator.is_shift() {
+                    own.promoted()
+                } else {
+                    own.common(given)
+                };
+                (
+                    operator.primitive(common),
+                    self.convert(operand.clone(), &common.into())?,
+                    own,
+                )
+            }
+            _ => {
+                return self.refuse(format!(
+                    "an atomic `{}` does not apply to this object",
+                    operator.spelling()
+                ));
+            }
+        };
+        let address = self.address_of(place)?.expr;
+        let operands = [address, by, int(width.bits.into()), truth(width.signed)];
+        let old = Value::new(
+            self.code
+                .memory(MemoryOp::Update(Update::Apply(primitive)), operands),
+            ty.clone(),
+        );
+        if gives == Gives::Old {
+            return Ok(old);
+        }
+        let new = self.binary(operator, old, operand)?;
+        let expr = match ty.integer() {
+            Some(own) => super::conversions::wrap(new.expr, own),
+            None => new.expr,
+        };
+        Ok(Value { expr, ty })
+    }
+}

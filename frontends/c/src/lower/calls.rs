@@ -1,0 +1,236 @@
+//! Calls of the program's functions and of the library's.
+
+use deadlock_model::{Callee, Expr, Op, Span, TaskOp};
+
+use super::code::{atom, choose, int, is_nonzero, not};
+use super::{Binding, Lowerer, Value};
+use crate::library::{self, Builtin};
+use crate::operator::Operator;
+use crate::preprocess::lexer::spell;
+use crate::sources::Outcome;
+use crate::syntax::{Expression, ExpressionKind, Extent, Unary};
+use crate::types::{Integer, Kind, Signature, Type};
+
+impl<'a> Lowerer<'a> {
+    /// `wanted` is the type that the result will be converted to.
+    pub(super) fn call(
+        &mut self,
+        callee: &'a Expression,
+        arguments: &'a [Expression],
+        at: Extent,
+        wanted: Option<&Type>,
+    ) -> Outcome<Value> {
+        self.locate(at);
+        if let ExpressionKind::Name(name) = &*callee.kind {
+            let is_own = match self.lookup(*name) {
+                Some(Binding::Function(index)) => self.routines[*index].definition.is_some(),
+                binding => binding.is_some(),
+            };
+            match library::function(name).filter(|_| !is_own) {
+                Some(builtin) if builtin.arity().contains(&arguments.len()) => {
+                    return self.builtin(builtin, name, arguments, at, wanted);
+                }
+                Some(builtin) => {
+                    return self.wrong_count(name, *builtin.arity().start(), arguments.len());
+                }
+                None if self.lookup(*name).is_none() => {
+                    return self.refuse(format!(
+                        "`{name}` is neither defined in this file nor a supported library function"
+                    ));
+                }
+                None => {}
+            }
+        }
+        if let Some(index) = self.routine_named(callee) {
+            let (name, signature) = (
+                self.routines[index].name,
+                self.routines[index].signature.clone(),
+            );
+            let id = self.need_routine(index)?;
+            let arguments = self.arguments(&name, &signature, arguments, at)?;
+            if name.starts_with(library::ATOMIC_PREFIX) && !self.body.traits.atomic {
+                self.code.op(Op::Yield, [atom("atomic")]);
+            }
+            return Ok(Value::new(
+                self.code.call(id, arguments),
+                signature.result.clone(),
+            ));
+        }
+        let function = self.value(callee)?;
+        let Some(Kind::Function(signature)) = function.ty.pointee().map(|ty| &ty.kind) else {
+            return self.refuse("this is not a function");
+        };
+        let arguments = self.arguments(&self.source_text(callee.at), signature, arguments, at)?;
+        Ok(Value::new(
+            self.code.invoke(Callee::Value(function.expr), arguments),
+            signature.result.clone(),
+        ))
+    }
+
+    /// The function that an expression names, maybe under `&` and casts.
+    pub(super) fn routine_named(&self, expression: &Expression) -> Option<usize> {
+        match &*expression.kind {
+            ExpressionKind::Name(name) => match self.lookup(*name)? {
+                Binding::Function(index) => Some(*index),
+                _ => None,
+            },
+            ExpressionKind::Unary(Unary::AddressOf, inner) | ExpressionKind::Cast(_, inner) => {
+                self.routine_named(inner)
+            }
+            _ => None,
+        }
+    }
+
+    fn wrong_count<T>(&self, name: &str, wanted: usize, given: usize) -> Outcome<T> {
+        self.refuse(format!("`{name}` takes {wanted} arguments, not {given}"))
+    }
+
+    /// A variadic function cannot get at its further arguments, so they are only evaluated.
+    fn arguments(
+        &mut self,
+        name: &str,
+        signature: &Signature,
+        arguments: &'a [Expression],
+        at: Extent,
+    ) -> Outcome<Vec<Expr>> {
+        let (wanted, given) = (signature.parameters.len(), arguments.len());
+        if given < wanted || (given > wanted && !signature.is_variadic) {
+            return self.wrong_count(name, wanted, given);
+        }
+        let pairs = arguments.iter().zip(&signature.parameters);
+        let values = pairs
+            .map(|(argument, ty)| self.value_as(argument, ty))
+            .collect::<Outcome<_>>()?;
+        self.discard_all(&arguments[wanted..], at)?;
+        Ok(values)
+    }
+
+    pub(super) fn discard_all(&mut self, arguments: &'a [Expression], call: Extent) -> Outcome<()> {
+        for argument in arguments {
+            match &*argument.kind {
+                ExpressionKind::Unary(Unary::AddressOf, target) => self.place(target).map(drop)?,
+                _ => self.discard(argument)?,
+            }
+        }
+        self.locate(call);
+        Ok(())
+    }
+
+    fn builtin(
+        &mut self,
+        builtin: Builtin,
+        name: &str,
+        arguments: &'a [Expression],
+        at: Extent,
+        wanted: Option<&Type>,
+    ) -> Outcome<Value> {
+        match builtin {
+            Builtin::Atomic(atomic, ordering) => {
+                return self.atomic(atomic, ordering, arguments, at);
+            }
+            Builtin::Thread(thread) => return self.thread(thread, arguments, at),
+            Builtin::Malloc | Builtin::Calloc => return self.allocate(arguments, at, wanted),
+            Builtin::AlignedAlloc => {
+                self.discard(&arguments[0])?;
+                return self.allocate(&arguments[1..], at, wanted);
+            }
+            Builtin::Memset | Builtin::Memcpy => return self.fill(builtin, arguments, at),
+            Builtin::Free => self.free(&arguments[0], at)?,
+            Builtin::Assert if self.input.ignores_assertions && name == "assert" => {}
+            Builtin::Assert => {
+                let holds = self.condition(&arguments[0])?;
+                self.locate(at);
+                let inside = Extent {
+                    first: at.first + 2,
+                    last: at.last - 1,
+                };
+                self.code.fail_unless(
+                    holds,
+                    &format!("fails assert({})", self.source_text(inside)),
+                );
+            }
+            Builtin::StaticAssert => {
+                if self.constant(&arguments[0])? == 0 {
+                    return self.refuse("this static assertion fails");
+                }
+            }
+            Builtin::Abort => {
+                self.discard_all(arguments, at)?;
+                self.code
+                    .task(TaskOp::Fail, [atom(format!("calls {name}()"))]);
+            }
+            Builtin::Exit => {
+                self.discard_all(arguments, at)?;
+                self.code.task(TaskOp::Halt, []);
+            }
+            Builtin::Assume => {
+                let holds = self.condition(&arguments[0])?;
+                self.locate(at);
+                self.code
+                    .when(not(holds), |code| code.task(TaskOp::Halt, []));
+            }
+            Builtin::NondeterministicBool => {
+                return Ok(Value::new(
+                    self.code.task(TaskOp::Choose, [int(2)]),
+                    Integer::BOOL,
+                ));
+            }
+            Builtin::Absolute => return self.absolute(&arguments[0]),
+            Builtin::Identity => {
+                let value = self.value(&arguments[0])?;
+                return self.discard_all(&arguments[1..], at).map(|()| value);
+            }
+            Builtin::Inert(result) => {
+                return self.discard_all(arguments, at).map(|()| Value::int(result));
+            }
+            Builtin::Refused(reason) => return self.refuse(reason),
+        }
+        Ok(Value::void())
+    }
+
+    fn absolute(&mut self, argument: &'a Expression) -> Outcome<Value> {
+        let value = self.value(argument)?;
+        let ty = Integer {
+            signed: true,
+            ..self.integer_type(&value)?.promoted()
+        };
+        let value = self.convert(value, &ty.into())?;
+        let value = Value::new(self.code.share(value), ty);
+        let is_negative = self.binary(Operator::Less, value.clone(), Value::int(0))?;
+        let opposite = self.unary(Unary::Minus, value.clone())?;
+        Ok(Value::new(
+            choose(is_nonzero(is_negative.expr), opposite.expr, value.expr),
+            ty,
+        ))
+    }
+
+    /// As it is written if its parentheses are too, and else as macros have made it.
+    fn source_text(&self, at: Extent) -> String {
+        let tokens = &self.input.tokens;
+        let around = at
+            .first
+            .checked_sub(1)
+            .map(|open| tokens[open].span)
+            .zip(tokens.get(at.last + 1).map(|close| close.span));
+        match around {
+            Some((open, close))
+                if open.file == close.file
+                    && open.end < close.start
+                    && self.sources.text(open) == "("
+                    && self.sources.text(close) == ")" =>
+            {
+                let written = self.sources.text(Span {
+                    start: open.end,
+                    end: close.start,
+                    ..open
+                });
+                written
+                    .split_whitespace()
+                    .filter(|word| *word != "\\")
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            }
+            _ => spell(&tokens[at.first..=at.last]),
+        }
+    }
+}

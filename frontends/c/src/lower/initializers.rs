@@ -1,0 +1,287 @@
+//! The first values of objects.
+
+use std::collections::BTreeMap;
+
+use deadlock_model::{Expr, array};
+
+use super::code::{atom, int};
+use super::{Lowerer, Value};
+use crate::library;
+use crate::sources::Outcome;
+use crate::syntax::{Designator, Expression, ExpressionKind, Initializer};
+use crate::types::{Integer, Kind, Type};
+
+/// An array with at most so many scalars lists them all, so that equal contents are equal values.
+const MAX_LISTED: u64 = 64;
+/// The most parts that one first value may have.
+const MAX_PARTS: usize = 1 << 16;
+
+/// What an initializer has said about an object so far.
+#[derive(Default)]
+struct Contents {
+    whole: Option<Expr>,
+    /// By the position of the field or element.
+    parts: BTreeMap<usize, Contents>,
+}
+
+impl<'a> Lowerer<'a> {
+    /// The result's type has a length where the initializer decides it.
+    pub(super) fn initial_value(
+        &mut self,
+        ty: &Type,
+        initializer: &'a Initializer,
+    ) -> Outcome<Value> {
+        let contents = self.contents(ty, initializer)?;
+        self.completed(ty, contents)
+    }
+
+    pub(super) fn static_value(
+        &mut self,
+        ty: &Type,
+        initializer: &'a Initializer,
+    ) -> Outcome<Value> {
+        fn is_closed(expr: &Expr) -> bool {
+            match expr {
+                Expr::Var(_) => false,
+                Expr::Map(parts) | Expr::Prim(_, parts) => parts.iter().all(is_closed),
+                _ => true,
+            }
+        }
+        let mark = self.code.mark();
+        let value = self.initial_value(ty, initializer)?;
+        if self.code.mark() != mark || !is_closed(&value.expr) {
+            return self.refuse("the initializer of a static variable must be constant");
+        }
+        Ok(value)
+    }
+
+    pub(super) fn text_value(&mut self, ty: &Type, bytes: &[u8]) -> Outcome<Value> {
+        self.completed(ty, text(Integer::CHAR, bytes))
+    }
+
+    fn completed(&self, ty: &Type, contents: Contents) -> Outcome<Value> {
+        let mut ty = ty.clone();
+        if let Kind::Array(_, length @ None) = &mut ty.kind {
+            *length = Some(
+                contents
+                    .parts
+                    .keys()
+                    .next_back()
+                    .map_or(0, |last| *last as u32 + 1),
+            );
+        }
+        let expr = self.assemble(&ty, contents, &mut { MAX_PARTS })?;
+        Ok(Value { expr, ty })
+    }
+
+    pub(super) fn zero(&self, ty: &Type) -> Outcome<Expr> {
+        self.assemble(ty, Contents::default(), &mut { MAX_PARTS })
+    }
+
+    pub(super) fn zero_array(&self, element: &Type, last: Expr) -> Outcome<Expr> {
+        Ok(Expr::Map(Box::new([
+            atom(array::FIRST),
+            int(0),
+            atom(array::LAST),
+            last,
+            atom(array::OTHERS),
+            self.zero(element)?,
+        ])))
+    }
+
+    fn assemble(&self, ty: &Type, mut contents: Contents, room: &mut usize) -> Outcome<Expr> {
+        let (Some(layout), Some(left)) = (self.structs.layout(ty), room.checked_sub(1)) else {
+            return self.refuse("this object has no size, or too many parts");
+        };
+        *room = left;
+        if let Some(whole) = contents.whole {
+            return Ok(whole);
+        }
+        let mut entries = Vec::new();
+        match &ty.kind {
+            Kind::Struct(id) => {
+                for (index, field) in self.structs.fields(*id).iter().enumerate() {
+                    let part = contents.parts.remove(&index).unwrap_or_default();
+                    entries.extend([atom(field.name), self.assemble(&field.ty, part, room)?]);
+                }
+            }
+            Kind::Array(element, length) => {
+                let count = length.map_or(usize::MAX, |length| length as usize);
+                let is_listed = length.is_some() && layout.scalars <= MAX_LISTED;
+                for index in (0..count).take_while(|_| is_listed) {
+                    contents.parts.entry(index).or_default();
+                }
+                for (index, part) in contents.parts.into_iter().take_while(|part| part.0 < count) {
+                    entries.extend([int(index as i64), self.assemble(element, part, room)?]);
+                }
+                let last = length.map_or(i64::MAX, |length| i64::from(length) - 1);
+                let others = self.assemble(element, Contents::default(), room)?;
+                entries.extend([
+                    atom(array::FIRST),
+                    int(0),
+                    atom(array::LAST),
+                    int(last),
+                    atom(array::OTHERS),
+                    others,
+                ]);
+            }
+            _ => return Ok(int(0)),
+        }
+        Ok(Expr::Map(entries.into()))
+    }
+
+    fn contents(&mut self, ty: &Type, initializer: &'a Initializer) -> Outcome<Contents> {
+        let (items, at) = match initializer {
+            Initializer::List(items, at) => (items, *at),
+            Initializer::Single(value) => {
+                return match self.special_contents(ty, value) {
+                    Some(contents) => Ok(contents),
+                    None => Ok(Contents {
+                        whole: Some(self.value_as(value, ty)?),
+                        ..Contents::default()
+                    }),
+                };
+            }
+        };
+        self.locate(at);
+        match &items[..] {
+            [] => return Ok(Contents::default()),
+            [(designators, only)] if designators.is_empty() => {
+                let is_text = matches!(only, Initializer::Single(own) if is_text_for(ty, own));
+                if is_text || !ty.is_aggregate() {
+                    return self.contents(ty, only);
+                }
+            }
+            _ => {}
+        }
+        let (mut contents, mut path) = (Contents::default(), vec![0]);
+        for (designators, item) in items {
+            if !designators.is_empty() {
+                path = self.designated(ty, designators)?;
+            }
+            let part = self.item_contents(ty, &mut path, item)?;
+            let mut slot = &mut contents;
+            for index in &path {
+                if slot.whole.is_some() {
+                    return self.refuse(
+                        "initializing a part of what is already initialized is not supported",
+                    );
+                }
+                slot = slot.parts.entry(*index).or_default();
+            }
+            *slot = part;
+            while let Some(last) = path.pop() {
+                path.push(last + 1);
+                if path.len() == 1 || self.type_at(ty, &path).is_some() {
+                    break;
+                }
+                path.pop();
+            }
+        }
+        Ok(contents)
+    }
+
+    /// Where braces were left out, lengthens the path to the part that the item is for.
+    fn item_contents(
+        &mut self,
+        whole: &Type,
+        path: &mut Vec<usize>,
+        item: &'a Initializer,
+    ) -> Outcome<Contents> {
+        let mut lowered: Option<Value> = None;
+        loop {
+            let Some(ty) = self.type_at(whole, path) else {
+                return self.refuse("this initializer has more values than the object has parts");
+            };
+            let Initializer::Single(expression) = item else {
+                return self.contents(&ty, item);
+            };
+            if let Some(contents) = self.special_contents(&ty, expression) {
+                return Ok(contents);
+            }
+            if lowered.is_none() && !ty.is_aggregate() {
+                return self.contents(&ty, item);
+            }
+            let is_plain = matches!(
+                *expression.kind,
+                ExpressionKind::Text(_) | ExpressionKind::Number(_)
+            );
+            if lowered.is_none() && !is_plain && matches!(ty.kind, Kind::Struct(_)) {
+                lowered = Some(self.value(expression)?);
+            }
+            if let Some(value) =
+                lowered.take_if(|value| !ty.is_aggregate() || value.ty.is_like(&ty))
+            {
+                return Ok(Contents {
+                    whole: Some(self.convert(value, &ty)?),
+                    ..Contents::default()
+                });
+            }
+            path.push(0);
+        }
+    }
+
+    /// For what is no ordinary expression: a string for an array, and the zeros of a library object.
+    fn special_contents(&self, ty: &Type, value: &Expression) -> Option<Contents> {
+        match (&*value.kind, &ty.kind) {
+            (ExpressionKind::Name(name), _) if library::is_zero_initializer(name) => {
+                Some(Contents::default())
+            }
+            (ExpressionKind::Number(zero), Kind::Opaque(_) | Kind::Unsupported(_))
+                if *zero == "0" =>
+            {
+                Some(Contents::default())
+            }
+            (ExpressionKind::Text(bytes), Kind::Array(element, _)) => {
+                Some(text(element.integer()?, bytes))
+            }
+            _ => None,
+        }
+    }
+
+    fn type_at(&self, whole: &Type, path: &[usize]) -> Option<Type> {
+        path.iter()
+            .try_fold(whole.clone(), |ty, index| match &ty.kind {
+                Kind::Struct(id) => Some(self.structs.fields(*id).get(*index)?.ty.clone()),
+                Kind::Array(element, length) if *index < length.unwrap_or(u32::MAX) as usize => {
+                    Some(Type::clone(element))
+                }
+                _ => None,
+            })
+    }
+
+    fn designated(&mut self, whole: &Type, designators: &'a [Designator]) -> Outcome<Vec<usize>> {
+        let mut path = Vec::new();
+        for designator in designators {
+            match (designator, self.type_at(whole, &path).map(|ty| ty.kind)) {
+                (Designator::Index(index), Some(Kind::Array(..))) => {
+                    path.push(self.constant(index)?.try_into().unwrap_or(usize::MAX));
+                }
+                (Designator::Field(name), Some(kind)) => {
+                    path.extend(
+                        self.fields_to(&kind.into(), *name)?
+                            .iter()
+                            .map(|step| step.0),
+                    );
+                }
+                _ => return self.refuse("this designator names no part of the object"),
+            }
+        }
+        Ok(path)
+    }
+}
+
+fn is_text_for(ty: &Type, value: &Expression) -> bool {
+    matches!((&ty.kind, &*value.kind), (Kind::Array(element, _), ExpressionKind::Text(_)) if element.integer().is_some())
+}
+
+fn text(element: Integer, bytes: &[u8]) -> Contents {
+    let part = |byte: &u8| Contents {
+        whole: Some(int(element.wrap((*byte).into()))),
+        ..Contents::default()
+    };
+    Contents {
+        whole: None,
+        parts: bytes.iter().chain(&[0]).map(part).enumerate().collect(),
+    }
+}

@@ -1,0 +1,210 @@
+//! What needs all functions at once: which loops may be polling, and what a crowd may do.
+
+use deadlock_model::{
+    Callee, Foreign, Function, FunctionId, Instr, MemoryOp, Module, ModuleId, Op, Program, Span,
+    System, TaskOp,
+};
+
+use super::code::{Code, atom};
+use super::{Draft, Lowerer};
+use crate::sources::{Outcome, Sources, refuse};
+
+pub(crate) struct Lowered {
+    functions: Vec<Function>,
+    start: FunctionId,
+    pub cautions: Vec<(Span, String)>,
+}
+
+impl Lowered {
+    pub fn into_program(self, sources: Sources) -> Program {
+        let stem = sources
+            .file(Sources::MAIN)
+            .path
+            .file_stem()
+            .unwrap_or_default();
+        let module = Module {
+            name: stem.to_string_lossy().as_ref().into(),
+            package: 0,
+            exports: Default::default(),
+            callbacks: Vec::new(),
+            implements: Vec::new(),
+        };
+        Program {
+            files: sources.files,
+            modules: vec![module],
+            functions: self.functions,
+            modules_by_name: Default::default(),
+            foreign: Foreign::default(),
+            fault: atom("fault"),
+            gaps: Vec::new(),
+            systems: vec![System {
+                start: self.start,
+                operations: Vec::new(),
+            }],
+        }
+    }
+}
+
+/// Whether what the instruction does may depend on other threads. `observers` says so of functions.
+fn observes(instr: &Instr, observers: &[bool]) -> bool {
+    match instr {
+        Instr::Op { op, .. } => matches!(
+            op,
+            Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_))
+                | Op::Task(TaskOp::Lock | TaskOp::TryLock)
+        ),
+        Instr::Call { callee, .. } => match **callee {
+            Callee::Direct(id) => observers[id.0 as usize],
+            _ => true,
+        },
+        _ => false,
+    }
+}
+
+/// All instructions but each `Spin` that heads no loop, or one that only computes.
+fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
+    let mut last_jumps = vec![0; code.instrs.len() + 1];
+    for (position, instr) in code.instrs.iter().enumerate() {
+        if let Instr::Jump(label) = instr {
+            last_jumps[code.position_of(*label)] = position;
+        }
+    }
+    let is_kept = |(position, instr): (usize, &Instr)| {
+        if !matches!(
+            instr,
+            Instr::Op {
+                op: Op::Task(TaskOp::Spin),
+                ..
+            }
+        ) {
+            return true;
+        }
+        let turn = code
+            .instrs
+            .get(position + 1..=last_jumps[position])
+            .unwrap_or_default();
+        // A loop that does nothing at all, such as `for (;;);`, waits for ever.
+        let is_idle = turn
+            .iter()
+            .all(|own| matches!(own, Instr::Jump(_) | Instr::Switch(_)));
+        !turn.is_empty() && (is_idle || turn.iter().any(|own| observes(own, observers)))
+    };
+    code.instrs.iter().enumerate().map(is_kept).collect()
+}
+
+impl Lowerer<'_> {
+    pub(super) fn link(self, start: FunctionId) -> Lowered {
+        let mut observers = vec![false; self.drafts.len()];
+        let mut is_growing = true;
+        while std::mem::take(&mut is_growing) {
+            // Callees mostly come after their callers.
+            for (index, draft) in self.drafts.iter().enumerate().rev() {
+                if !observers[index]
+                    && draft
+                        .code
+                        .instrs
+                        .iter()
+                        .any(|own| observes(own, &observers))
+                {
+                    (observers[index], is_growing) = (true, true);
+                }
+            }
+        }
+        let finish = |Draft {
+                          name,
+                          arity,
+                          captures,
+                          traits,
+                          code,
+                      }| {
+            let (vars, kept) = (code.most_vars, kept(&code, &observers));
+            let (code, spans) = code.finish(&kept);
+            Function {
+                module: ModuleId(0),
+                name,
+                arity,
+                captures,
+                vars,
+                code,
+                spans,
+                handlers: Box::default(),
+                traits,
+            }
+        };
+        let cautions = [
+            (
+                self.first_stronger_order,
+                "a seq_cst access is treated as release or acquire, so a failure may be a false alarm",
+            ),
+            (
+                self.first_weaker_order,
+                "a relaxed or consume access is treated as release or acquire, so a failure may be missed",
+            ),
+        ];
+        let mut cautions: Vec<_> = cautions
+            .into_iter()
+            .filter_map(|(span, text)| Some((span?, text.into())))
+            .collect();
+        cautions.sort();
+        Lowered {
+            functions: self.drafts.into_iter().map(finish).collect(),
+            start,
+            cautions,
+        }
+    }
+
+    /// Refuses what any number of threads that run this routine cannot do.
+    pub(super) fn check_crowd(&self, routine: usize) -> Outcome<()> {
+        let name = self.routines[routine].name;
+        let pointed_to = self
+            .routines
+            .iter()
+            .filter(|own| own.pointed_to.is_some())
+            .filter_map(|own| own.id);
+        let mut is_seen = vec![false; self.drafts.len()];
+        let mut open: Vec<_> = self.routines[routine]
+            .id
+            .map(|id| (id, Span::default()))
+            .into_iter()
+            .collect();
+        while let Some((id, caller)) = open.pop() {
+            if std::mem::replace(&mut is_seen[id.0 as usize], true) {
+                continue;
+            }
+            let Draft { code, traits, .. } = &self.drafts[id.0 as usize];
+            for (instr, span) in code.instrs.iter().zip(&code.spans) {
+                let span = if traits.library { caller } else { *span };
+                match instr {
+                    Instr::Call { callee, .. } => match **callee {
+                        Callee::Direct(callee) => open.push((callee, span)),
+                        _ => open.extend(pointed_to.clone().map(|callee| (callee, span))),
+                    },
+                    Instr::Op { op, .. } if let Some(what) = read_modify_write(*op) => {
+                        return refuse(
+                            span,
+                            format!(
+                                "any number of threads run `{name}`, so it cannot use {what}: with read-modify-writes \
+                             in an unbounded number of threads, reachability under Release-Acquire is undecidable"
+                            ),
+                        );
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What users call the operation, if it has the power of a read-modify-write.
+fn read_modify_write(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Memory(MemoryOp::Update(_)) => "a read-modify-write",
+        Op::Task(TaskOp::Fence) => "a seq_cst fence, which is a read-modify-write",
+        Op::Task(TaskOp::Lock | TaskOp::TryLock | TaskOp::Unlock | TaskOp::Holds) => "a mutex",
+        Op::Task(TaskOp::Flush | TaskOp::FlushOne) => "a condition variable",
+        Op::Spawn | Op::Join | Op::Task(TaskOp::SpawnCrowd) => "a thread operation",
+        Op::Yield => "an atomic function",
+        _ => return None,
+    })
+}

@@ -1,0 +1,185 @@
+//! A whole C program: what it needs, and the function that starts it.
+
+use std::rc::Rc;
+
+use deadlock_model::{Access, Expr, Instr, MemoryOp, Span};
+
+use super::code::{Code, int};
+use super::functions::traits;
+use super::objects::Initial;
+use super::{Binding, Draft, Lowered, Lowerer};
+use crate::preprocess::Preprocessed;
+use crate::sources::{Outcome, Sources, refuse};
+use crate::syntax::Item;
+use crate::types::{Integer, Kind, Type};
+use crate::{Copies, Options};
+
+/// How much of what is needed has been lowered.
+#[derive(Default)]
+struct Progress {
+    routines: usize,
+    /// The first value of each needed global.
+    values: Vec<Expr>,
+}
+
+pub(crate) fn lower_program(
+    sources: &Sources,
+    input: &Preprocessed,
+    items: &[Item],
+    options: &Options,
+) -> Outcome<Lowered> {
+    let mut lowerer = Lowerer::new(sources, input, options);
+    lowerer.declare_items(items)?;
+    lowerer.program()
+}
+
+impl Lowerer<'_> {
+    fn defined_routine(&mut self, name: &str) -> Outcome<usize> {
+        match self.lookup(name.into()) {
+            Some(Binding::Broken(problem)) => return Err(problem.clone()),
+            Some(&Binding::Function(index)) => {
+                if let Some((declaration, _)) = self.routines[index].definition {
+                    self.locate(
+                        declaration
+                            .declarators
+                            .first()
+                            .map_or(declaration.at, |own| own.at),
+                    );
+                    return Ok(index);
+                }
+            }
+            _ => {}
+        }
+        refuse(
+            Span::default(),
+            format!("the program defines no function `{name}`"),
+        )
+    }
+
+    fn program(mut self) -> Outcome<Lowered> {
+        let start = self.reserve_function();
+        let has_thread_locals = (self.input.tokens.iter())
+            .any(|own| matches!(&*own.text, "_Thread_local" | "thread_local" | "__thread"));
+        self.thread_setup = has_thread_locals.then(|| self.reserve_function());
+        let entry = self.defined_routine(self.options.entry.as_deref().unwrap_or("main"))?;
+        let (span, entry_id) = (self.code.span, self.need_routine(entry)?);
+        let crowd = self
+            .options
+            .crowd
+            .as_ref()
+            .map(|crowd| self.defined_routine(&crowd.0))
+            .transpose()?;
+        let mut progress = Progress::default();
+        self.lower_needed(&mut progress, entry)?;
+        let uncreated = crowd.filter(|index| self.routines[*index].launcher.is_none());
+        if let Some(index) = uncreated {
+            self.need_routine(index)?;
+            self.lower_needed(&mut progress, entry)?;
+        }
+        if let Some((span, _)) = crowd
+            .and_then(|index| self.routines[index].pointed_to)
+            .zip(self.indirect_creation)
+        {
+            return refuse(
+                span,
+                "a function that runs in many threads must be named in `pthread_create` itself",
+            );
+        }
+
+        let name = self.routines[entry].name;
+        if let Some(setup) = self.thread_setup {
+            let mut code = self.initialization(&progress.values, true, span);
+            code.emit(Instr::Return(int(0)));
+            self.drafts[setup.0 as usize] = Draft {
+                name,
+                traits: traits(true),
+                code,
+                ..Draft::default()
+            };
+        }
+        self.code = self.initialization(&progress.values, false, span);
+        if let Some(setup) = self.thread_setup {
+            self.code.call(setup, Vec::new());
+        }
+        if let Some(index) = uncreated {
+            self.spawn(index, int(0))?;
+        }
+        let arguments = self.entry_arguments(entry)?;
+        self.code.call(entry_id, arguments);
+        self.code.emit(Instr::Return(int(0)));
+        let code = std::mem::take(&mut self.code);
+        self.drafts[start.0 as usize] = Draft {
+            name,
+            traits: traits(true),
+            code,
+            ..Draft::default()
+        };
+        if let (Some(index), Some((_, Copies::Any))) = (crowd, &self.options.crowd) {
+            self.check_crowd(index)?;
+        }
+        Ok(self.link(start))
+    }
+
+    /// A function may need more globals, and the first value of a global more functions.
+    fn lower_needed(&mut self, progress: &mut Progress, entry: usize) -> Outcome<()> {
+        loop {
+            if let Some(&index) = self.needed_routines.get(progress.routines) {
+                self.lower_routine(index, index == entry)?;
+                progress.routines += 1;
+            } else if let Some(&index) = self.needed_globals.get(progress.values.len()) {
+                let global = &self.globals[index];
+                let ty = global.ty.clone();
+                self.code.span = global.span;
+                progress.values.push(match global.initial.clone() {
+                    Initial::Lowered(value) => value,
+                    Initial::Written(Some(initializer)) => {
+                        self.static_value(&ty, initializer)?.expr
+                    }
+                    _ if matches!(ty.kind, Kind::Array(_, None)) => {
+                        return self.refuse("this array needs a constant length");
+                    }
+                    Initial::Written(None) => self.zero(&ty)?,
+                });
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn initialization(&self, values: &[Expr], thread_locals: bool, span: Span) -> Code {
+        let mut code = Code::default();
+        for (index, value) in self.needed_globals.iter().zip(values) {
+            let global = &self.globals[*index];
+            if global.is_thread_local == thread_locals {
+                (code.span, code.vars) = (global.span, 0);
+                code.memory(
+                    MemoryOp::Store(Access::Exclusive),
+                    [global.address(), value.clone()],
+                );
+            }
+        }
+        code.span = span;
+        code
+    }
+
+    /// `main` is run as if with no arguments after its name, which is null. Other parameters are zero.
+    fn entry_arguments(&mut self, entry: usize) -> Outcome<Vec<Expr>> {
+        let signature = self.routines[entry].signature.clone();
+        match &signature.parameters[..] {
+            [count, vector]
+                if count.integer() == Some(Integer::INT)
+                    && vector.pointee().is_some_and(|own| own.pointee().is_some()) =>
+            {
+                let address = super::objects::global_address("argv#".into(), "argv".into());
+                let contents =
+                    self.zero(&Kind::Array(Rc::new(Type::void_pointer()), Some(2)).into())?;
+                self.code.memory(
+                    MemoryOp::Store(Access::Exclusive),
+                    [address.clone(), contents],
+                );
+                Ok(vec![int(1), super::code::address(address, int(0))])
+            }
+            parameters => parameters.iter().map(|ty| self.zero(ty)).collect(),
+        }
+    }
+}
