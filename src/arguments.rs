@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use deadlock_analyzer::{Error, Level, Settings};
+use deadlock_analyzer::{Error, Level, MemoryModel, Settings};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -13,7 +13,7 @@ Exit status:
   2  could not run
   3  a bound ended the search with nothing found (check only)";
 
-/// Finds deadlocks in Erlang and Ada source code, without running it.
+/// Finds deadlocks in Erlang, Ada and C source code, without running it.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
 pub struct Arguments {
@@ -28,6 +28,27 @@ pub enum Command {
     /// Explore every schedule of a whole program, from its entry function
     #[command(after_help = EXIT_STATUS)]
     Check(Check),
+    /// Turn a C program under Release-Acquire into one for any checker of sequential consistency
+    Translate(Translate),
+}
+
+#[derive(Args)]
+pub struct Translate {
+    /// The C program
+    #[arg(value_name = "FILE")]
+    pub path: PathBuf,
+    /// How many reads in one run may change a thread's view
+    #[arg(long, value_name = "K", default_value_t = 2)]
+    pub view_bound: u16,
+    /// Write the program to a file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
 }
 
 #[derive(Args)]
@@ -65,8 +86,8 @@ pub struct Check {
     /// The files and folders that hold the program
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
-    /// The function, without arguments, that runs the program: MODULE:FUNCTION or an Ada main
-    /// [default: every exported main/0, and every Ada main]
+    /// The function, without arguments, that runs the program: MODULE:FUNCTION, an Ada main or a
+    /// C function [default: every exported main/0, every Ada main, and each C file's main]
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// How to write the results
@@ -77,6 +98,15 @@ pub struct Check {
     /// Explore even the schedules that differ only in the order of independent steps
     #[arg(long, help_heading = "Search")]
     no_reduction: bool,
+    /// Under Release-Acquire, let only K reads in one run change a thread's view
+    #[arg(long, value_name = "K", help_heading = "Search")]
+    view_bound: Option<u16>,
+    /// Under sequential consistency, let one run switch between processes only K times
+    #[arg(long, value_name = "K", help_heading = "Search")]
+    context_bound: Option<u16>,
+    /// Check the assertions of a C program for any number of threads that run this function
+    #[arg(long, value_name = "FUNCTION", help_heading = "Search")]
+    unbounded: Option<String>,
 }
 
 #[derive(Args)]
@@ -105,12 +135,26 @@ pub struct Common {
     /// Read test folders too, and define TEST
     #[arg(long, help_heading = "Source")]
     tests: bool,
+    /// Read the C files in folders too, each as a program of its own
+    #[arg(long, help_heading = "Source")]
+    include_c: bool,
+    /// How shared variables behave [default: ra for C and litmus files, otherwise sc]
+    #[arg(long, value_enum, value_name = "MODEL", help_heading = "Search")]
+    memory_model: Option<Model>,
     /// Assume this release of OTP, from 25 to 29 [default: any of them]
     #[arg(long, value_name = "N", value_parser = otp_release, help_heading = "Source")]
     otp_release: Option<u32>,
     /// How many states one search may visit [default: a share of one budget; for check 1000000]
     #[arg(long, value_name = "N", help_heading = "Search")]
     max_states: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Model {
+    /// Sequential consistency
+    Sc,
+    /// Release-Acquire
+    Ra,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -159,7 +203,26 @@ impl Check {
     pub fn settings(&self) -> Result<Settings, Error> {
         let mut settings = self.common.settings()?;
         settings.reduction = !self.no_reduction;
+        settings.view_bound = self.view_bound;
+        settings.context_bound = self.context_bound;
+        settings.unbounded = self.unbounded.clone();
         Ok(settings)
+    }
+}
+
+impl Translate {
+    pub fn settings(&self) -> Result<Settings, Error> {
+        let mut settings = Settings::discover(Path::new("."))?;
+        add_preprocessing(&mut settings, &self.include_dirs, &self.defines);
+        Ok(settings)
+    }
+}
+
+fn add_preprocessing(settings: &mut Settings, include_dirs: &[PathBuf], defines: &[String]) {
+    // The first folder that has a header wins, so the command line's come first.
+    settings.include_dirs = [include_dirs, &settings.include_dirs].concat();
+    for definition in defines {
+        settings.define(definition);
     }
 }
 
@@ -169,11 +232,12 @@ impl Common {
             Some(file) => Settings::load(file)?,
             None => Settings::discover(Path::new("."))?,
         };
-        // The first folder that has a header wins, so the command line's come first.
-        settings.include_dirs = [&self.include_dirs[..], &settings.include_dirs].concat();
-        for definition in &self.defines {
-            settings.define(definition);
-        }
+        add_preprocessing(&mut settings, &self.include_dirs, &self.defines);
+        settings.with_c |= self.include_c;
+        settings.memory_model = self.memory_model.map(|model| match model {
+            Model::Sc => MemoryModel::SequentialConsistency,
+            Model::Ra => MemoryModel::ReleaseAcquire,
+        });
         settings.with_tests |= self.tests;
         settings.otp_release = self.otp_release.or(settings.otp_release);
         let max_states = self.max_states.map(NonZeroUsize::get);

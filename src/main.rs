@@ -8,10 +8,10 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use deadlock_analyzer::{CheckReport, CheckVerdict, Gap};
+use deadlock_analyzer::{CheckReport, CheckVerdict, Gap, GapKind};
 use deadlock_reports::{UriBase, json, printable, sarif, summary, text};
 
-use crate::arguments::{Arguments, Check, CheckFormat, Command, Scan, ScanFormat};
+use crate::arguments::{Arguments, Check, CheckFormat, Command, Scan, ScanFormat, Translate};
 use crate::console::{ProgressDisplay, Results, tell};
 
 #[global_allocator]
@@ -28,6 +28,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match &arguments.command {
         Some(Command::Check(arguments)) => check(arguments),
+        Some(Command::Translate(arguments)) => translate(arguments),
         None => scan(&arguments.scan),
     };
     let status = outcome.unwrap_or_else(|error| {
@@ -57,11 +58,15 @@ fn scan(arguments: &Scan) -> anyhow::Result<Status> {
     if arguments.stats {
         tell(&summary::totals(&report.totals));
     }
+    tell(&summary::cautions(&report.cautions));
+    tell(&summary::refusals(&report.gaps));
     tell(&summary::line(&report));
 
     let mut levels = report.findings.iter().map(|finding| finding.level());
     if levels.any(|level| arguments.fail_on.includes(level)) {
         Ok(Status::Findings)
+    } else if has_refusal(&report.gaps) {
+        Ok(Status::CouldNotRun)
     } else {
         Ok(Status::NothingFound)
     }
@@ -80,18 +85,35 @@ fn check(arguments: &Check) -> anyhow::Result<Status> {
     if arguments.common.list_gaps {
         tell(&summary::gaps(&gaps));
     }
+    tell(&summary::cautions(
+        reports.iter().flat_map(|report| &report.cautions),
+    ));
+    tell(&summary::refusals(&gaps));
     if let Some(counts) = summary::gap_counts(&gaps) {
         tell(&format!("{counts}\n"));
     }
 
     let verdicts = || reports.iter().map(|report| &report.verdict);
-    if verdicts().any(|verdict| *verdict == CheckVerdict::Hang) {
+    if verdicts().any(|verdict| matches!(verdict, CheckVerdict::Hang | CheckVerdict::Assertion)) {
         Ok(Status::Findings)
+    } else if has_refusal(&gaps) {
+        Ok(Status::CouldNotRun)
     } else if verdicts().all(|verdict| *verdict == CheckVerdict::Safe) {
         Ok(Status::NothingFound)
     } else {
         Ok(Status::Incomplete)
     }
+}
+
+fn translate(arguments: &Translate) -> anyhow::Result<Status> {
+    let settings = arguments.settings()?;
+    let program = deadlock_analyzer::translate(&arguments.path, arguments.view_bound, &settings)?;
+    Results::Plain(program).write(arguments.output.as_deref())?;
+    Ok(Status::NothingFound)
+}
+
+fn has_refusal(gaps: &[Gap]) -> bool {
+    gaps.iter().any(|gap| gap.kind == GapKind::Refused)
 }
 
 /// Programs that share a file share its gaps.

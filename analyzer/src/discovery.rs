@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use deadlock_ada::Projects;
+use deadlock_ada::{Projects, Purpose};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
@@ -19,18 +19,30 @@ pub(crate) struct Inputs {
     pub erlang: Vec<PathBuf>,
     pub ada: Vec<PathBuf>,
     pub projects: Projects,
+    /// C files and litmus tests.
+    pub c: Vec<PathBuf>,
+}
+
+impl Inputs {
+    pub fn count(&self) -> usize {
+        self.erlang.len() + self.ada.len() + self.c.len()
+    }
 }
 
 /// The source files in `paths`, sorted, each once. Those below the working directory are relative
 /// to it. A path that is named is scanned even if a rule leaves it out.
 pub fn sources(paths: &[PathBuf], settings: &Settings) -> Result<Vec<PathBuf>, Error> {
-    let Inputs { erlang, ada, .. } = inputs(paths, settings)?;
-    let mut files = [erlang, ada].concat();
+    let Inputs { erlang, ada, c, .. } = inputs(paths, settings, Purpose::Scan)?;
+    let mut files = [erlang, ada, c].concat();
     files.sort();
     Ok(files)
 }
 
-pub(crate) fn inputs(paths: &[PathBuf], settings: &Settings) -> Result<Inputs, Error> {
+pub(crate) fn inputs(
+    paths: &[PathBuf],
+    settings: &Settings,
+    purpose: Purpose,
+) -> Result<Inputs, Error> {
     let working_directory = Path::new(".").canonicalize().map_err(Error::reading("."))?;
     let excludes = excludes(settings)?;
     let (mut files, mut projects) = (Vec::new(), Projects::default());
@@ -41,9 +53,15 @@ pub(crate) fn inputs(paths: &[PathBuf], settings: &Settings) -> Result<Inputs, E
         };
         let mut found = walk(path)?;
         if path.is_dir() {
+            // C beside Erlang or Ada is a part of that program, and no program of its own.
+            let is_check = matches!(purpose, Purpose::Check);
+            let is_alone = found.iter().all(|file| is_c(file));
+            let takes_c = settings.with_c || (is_check && is_alone);
+            found.retain(|file| !is_c(file) || if is_litmus(file) { is_check } else { takes_c });
             ada_sources::apply_projects(&mut found, &mut projects);
         } else if ada_sources::is_project(path) {
             found = ada_sources::of_project(path, &mut projects, walk)?;
+            found.retain(|file| !is_c(file));
         } else if ada_sources::is_source_if_named(path) {
             found.push(path.clone());
         }
@@ -54,9 +72,10 @@ pub(crate) fn inputs(paths: &[PathBuf], settings: &Settings) -> Result<Inputs, E
     drop_built_applications(&mut files);
     let is_ada =
         |file: &PathBuf| ada_sources::is_source(file) || ada_sources::is_source_if_named(file);
+    let c: Vec<PathBuf> = files.extract_if(.., |file| is_c(file)).collect();
     let (mut ada, mut erlang): (Vec<_>, Vec<_>) = files.into_iter().partition(is_ada);
     if !erlang.iter().any(|file| is_module(file)) {
-        if ada.is_empty() {
+        if ada.is_empty() && c.is_empty() {
             return Err(Error::NoSource(paths.to_vec()));
         }
         // What is left of it is a gap, such as a folder that cannot be read.
@@ -66,6 +85,7 @@ pub(crate) fn inputs(paths: &[PathBuf], settings: &Settings) -> Result<Inputs, E
         erlang,
         ada,
         projects,
+        c,
     })
 }
 
@@ -123,6 +143,15 @@ fn is_source(file: &Path) -> bool {
         || is_built_application(file)
         || ada_sources::is_source(file)
         || ada_sources::is_project(file)
+        || is_c(file)
+}
+
+fn is_c(file: &Path) -> bool {
+    file.extension() == Some("c".as_ref()) || is_litmus(file)
+}
+
+fn is_litmus(file: &Path) -> bool {
+    file.extension() == Some("litmus".as_ref())
 }
 
 fn is_left_out_folder(name: &OsStr, with_tests: bool) -> bool {

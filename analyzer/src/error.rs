@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("cannot read {}", path.display())]
     Read { path: PathBuf, source: io::Error },
-    #[error("no Erlang source (.erl) found in {}, and no Ada source (.ads, .adb, .ada)", listed(.0))]
+    #[error("no Erlang source (.erl) found in {}, and no Ada source (.ads, .adb, .ada); a C file must be named, or asked for with --include-c", listed(.0))]
     NoSource(Vec<PathBuf>),
     #[error("{}:{line}: {message}", path.display())]
     Configuration {
@@ -21,6 +21,12 @@ pub enum Error {
     /// The entry function of a check is malformed or missing. Holds the whole message.
     #[error("{0}")]
     Entry(String),
+    /// Settings that do not go together, or not with these files. Holds the whole message.
+    #[error("{0}")]
+    Options(String),
+    /// A file that cannot be translated. Holds the whole message, which starts with its line.
+    #[error("{0}")]
+    Refused(String),
     #[error("cannot start the worker threads: {0}")]
     Threads(String),
 }

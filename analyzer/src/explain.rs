@@ -34,6 +34,7 @@ pub(crate) fn own_waits(defect: &Defect) -> impl Iterator<Item = &Waiting> {
 fn rule_of(defect: &Defect) -> Rule {
     match defect.kind {
         DefectKind::Starvation => Rule::Starvation,
+        DefectKind::Failure => Rule::Assertion,
         _ => Rule::of_cycle(
             own_waits(defect).count(),
             own_waits(defect).any(|wait| wait.deadline),
@@ -146,7 +147,10 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
                 .map(|wait| wait.location.clone());
             schedule.push(Step {
                 participant: index,
-                action: format!("waits for {}", waiting.awaits),
+                action: match defect.kind {
+                    DefectKind::Failure => waiting.awaits.clone(),
+                    _ => format!("waits for {}", waiting.awaits),
+                },
                 location,
             });
         }
@@ -191,6 +195,7 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
         participants,
         schedule,
         assumptions,
+        under_sc: None,
     })
 }
 

@@ -11,6 +11,8 @@ pub enum Rule {
     TimeoutDeadlock,
     SelfCall,
     Starvation,
+    /// Only a check looks for it.
+    Assertion,
 }
 
 impl Rule {
@@ -27,6 +29,7 @@ impl Rule {
         Self::TimeoutDeadlock,
         Self::SelfCall,
         Self::Starvation,
+        Self::Assertion,
     ];
 
     pub fn name(self) -> &'static str {
@@ -35,13 +38,14 @@ impl Rule {
             Self::TimeoutDeadlock => "timeout-deadlock",
             Self::SelfCall => "self-call",
             Self::Starvation => "starvation",
+            Self::Assertion => "assertion",
         }
     }
 
     /// The level of a confirmed finding.
     pub fn level(self) -> Level {
         match self {
-            Self::Deadlock | Self::SelfCall => Level::Error,
+            Self::Deadlock | Self::SelfCall | Self::Assertion => Level::Error,
             Self::TimeoutDeadlock | Self::Starvation => Level::Warning,
         }
     }
@@ -67,6 +71,17 @@ pub struct Finding {
     pub schedule: Vec<Step>,
     /// The guesses that the schedule rests on, a sentence each.
     pub assumptions: Vec<String>,
+    /// Set if the schedule is one under Release-Acquire.
+    pub under_sc: Option<UnderSc>,
+}
+
+/// Whether sequential consistency allows the same defect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnderSc {
+    Possible,
+    Impossible,
+    /// A bound ended the search for it.
+    Unknown,
 }
 
 impl Finding {
@@ -105,6 +120,7 @@ pub struct Wait {
     /// The line in the process's own code: the call of an API wrapper, not the wrapper's inside.
     pub location: Location,
     /// Completes "waits for", such as `a reply`, `a message` or `the end of a process`.
+    /// Under [`Rule::Assertion`] it follows the name of the process, as `fails assert(n == 1)` does.
     pub awaits: String,
     /// The participant that could end the wait, if any could.
     pub on: Option<usize>,

@@ -8,6 +8,7 @@ pub mod discovery;
 mod error;
 mod explain;
 mod finding;
+mod memory_model;
 mod pipeline;
 mod plan;
 mod programs;
@@ -17,15 +18,19 @@ mod report;
 pub mod samples;
 mod settings;
 mod sources;
+mod translate;
 mod verdicts;
 
 pub use check::check;
 pub use error::Error;
 pub use finding::{
-    Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, Wait,
+    Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, UnderSc, Wait,
 };
+pub use memory_model::MemoryModel;
 pub use pipeline::{Progress, scan};
 pub use report::{
-    CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, ScanReport, Totals,
+    Caution, CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, LitmusResult,
+    Quantifier, ScanReport, Totals,
 };
 pub use settings::{Declaration, Settings};
+pub use translate::translate;

@@ -9,10 +9,11 @@ use deadlock_model::Program;
 use deadlock_synch_graph::SynchGraph;
 
 use crate::confirm::{Confirmer, Inquiry};
+use crate::memory_model::compare_with_sc;
 use crate::plan::Planner;
 use crate::sources::{Sources, order};
 use crate::verdicts::Judge;
-use crate::{Error, ScanReport, Settings, Totals};
+use crate::{Error, MemoryModel, ScanReport, Settings, Totals};
 use crate::{coverage, discovery, explain, programs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +40,9 @@ pub fn scan(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<ScanReport, Error> {
     on_threads(settings, || {
-        let inputs = discovery::inputs(paths, settings)?;
-        let (counter, total) = (AtomicUsize::new(0), inputs.erlang.len() + inputs.ada.len());
+        settings.check_memory_options()?;
+        let inputs = discovery::inputs(paths, settings, Purpose::Scan)?;
+        let (counter, total) = (AtomicUsize::new(0), inputs.count());
         let file_done = || {
             let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
             progress(Progress::Reading { done, total })
@@ -49,13 +51,26 @@ pub fn scan(
             findings: Vec::new(),
             dismissed: Vec::new(),
             gaps: Vec::new(),
+            cautions: Vec::new(),
             totals: Totals {
                 files: total,
                 ..Totals::default()
             },
         };
         for program in programs::load(&inputs, settings, Purpose::Scan, &file_done) {
-            analyze(&program, settings, progress, &mut report)?;
+            let model = settings.memory_model_or(MemoryModel::SequentialConsistency);
+            analyze(&program, settings, model, progress, &mut report)?;
+        }
+        for path in &inputs.c {
+            let model = settings.memory_model_or(MemoryModel::ReleaseAcquire);
+            match programs::load_c(path, &programs::c_options(settings, None, None)) {
+                Ok(unit) => {
+                    let sources = Sources::new(&unit.program);
+                    (report.cautions).extend(programs::cautions(&unit, &sources, model));
+                    analyze(&unit.program, settings, model, progress, &mut report)?;
+                }
+                Err(gap) => report.gaps.push(gap),
+            }
         }
         report
             .findings
@@ -74,6 +89,7 @@ pub fn scan(
 fn analyze(
     program: &Program,
     settings: &Settings,
+    model: MemoryModel,
     progress: &(dyn Fn(Progress) + Sync),
     report: &mut ScanReport,
 ) -> Result<(), Error> {
@@ -83,6 +99,7 @@ fn analyze(
     let planner = Planner {
         graph: &graph,
         settings,
+        model,
     };
     let topics = planner.topics(&candidates.open);
 
@@ -110,7 +127,16 @@ fn analyze(
     }
     .verdicts(&candidates, &inquiries);
     let defects = outcomes().flat_map(|outcome| &outcome.defects);
-    report.findings.extend(explain::findings(&sources, defects));
+    let mut findings = explain::findings(&sources, defects);
+    for (scenario, outcome) in inquiries.iter().flat_map(|inquiry| &inquiry.searches) {
+        compare_with_sc(
+            &confirmer.checker,
+            &sources,
+            (scenario, outcome),
+            &mut findings,
+        );
+    }
+    report.findings.extend(findings);
     report.findings.extend(verdicts.undecided);
     report.dismissed.extend(verdicts.dismissed);
     let requests = coverage::request_sites(&graph);

@@ -1,12 +1,18 @@
 //! Hands the files of each language to its frontend. Languages do not call each other, so each
-//! is a program of its own.
+//! is a program of its own, and so is each C file.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use deadlock_ada::Purpose;
+use deadlock_c::{Copies, Options, Refusal, Unit};
 use deadlock_model::Program;
 
-use crate::Settings;
-use crate::discovery::Inputs;
+use crate::discovery::{self, Inputs};
+use crate::sources::Sources;
+use crate::{Caution, Gap, GapKind, Location, MemoryModel, Settings, Source};
 
+/// The Erlang program and the Ada program.
 pub(crate) fn load(
     inputs: &Inputs,
     settings: &Settings,
@@ -17,9 +23,62 @@ pub(crate) fn load(
         erlang,
         ada,
         projects,
+        ..
     } = inputs;
     let erlang = (!erlang.is_empty())
         .then(|| deadlock_erlang::load(erlang, &settings.erlang_options(), file_done));
     let ada = (!ada.is_empty()).then(|| deadlock_ada::load(ada, projects, purpose, file_done));
     erlang.into_iter().chain(ada).collect()
+}
+
+pub(crate) fn c_options(
+    settings: &Settings,
+    entry: Option<&str>,
+    copies: Option<Copies>,
+) -> Options {
+    Options {
+        include_dirs: settings.include_dirs.clone(),
+        defines: settings.defines.clone(),
+        entry: entry.map(String::from),
+        crowd: settings.unbounded.clone().zip(copies),
+    }
+}
+
+pub(crate) fn load_c(path: &Path, options: &Options) -> Result<Unit, Gap> {
+    deadlock_c::load(path, options).map_err(refused)
+}
+
+fn refused(refusal: Refusal) -> Gap {
+    let bytes = std::fs::read(&refusal.path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    let mut lines = text.split_inclusive('\n');
+    let start: usize = lines
+        .by_ref()
+        .take(refusal.line.saturating_sub(1))
+        .map(str::len)
+        .sum();
+    let end = start + lines.next().map_or(0, |line| line.trim_end().len());
+    let path = discovery::shortened(&refusal.path, &std::env::current_dir().unwrap_or_default());
+    Gap {
+        location: Location {
+            source: Arc::new(Source { path, text }),
+            bytes: start..end,
+        },
+        kind: GapKind::Refused,
+        detail: refusal.message,
+    }
+}
+
+/// Sequential consistency is stronger than every memory order, and the user has asked for it.
+pub(crate) fn cautions(unit: &Unit, sources: &Sources, model: MemoryModel) -> Vec<Caution> {
+    let cautions = unit.cautions.iter();
+    let cautions = cautions.filter(|_| model == MemoryModel::ReleaseAcquire);
+    cautions
+        .filter_map(|(span, text)| {
+            Some(Caution {
+                location: sources.span(*span)?,
+                text: text.clone(),
+            })
+        })
+        .collect()
 }

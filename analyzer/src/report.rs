@@ -1,6 +1,8 @@
 //! The results of a whole run.
 
-use crate::{Finding, Location};
+use std::time::Duration;
+
+use crate::{Finding, Location, MemoryModel};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -11,7 +13,16 @@ pub struct ScanReport {
     pub dismissed: Vec<Dismissed>,
     /// What was not understood, by file and line.
     pub gaps: Vec<Gap>,
+    pub cautions: Vec<Caution>,
     pub totals: Totals,
+}
+
+/// A memory order that the memory model does not capture.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Caution {
+    pub location: Location,
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,6 +80,8 @@ pub enum GapKind {
     Target,
     /// A wait that could not be examined, for example because unscanned code may answer it.
     Wait,
+    /// A C file with a construct that is not supported. Nothing in it was examined.
+    Refused,
 }
 
 /// The result of exploring one closed program.
@@ -84,6 +97,59 @@ pub struct CheckReport {
     /// Every value that the entry function was seen to return, sorted.
     pub results: Vec<String>,
     pub gaps: Vec<Gap>,
+    pub cautions: Vec<Caution>,
+    /// Set where processes share memory.
+    pub memory_model: Option<MemoryModel>,
+    /// Whether the program can fail an assertion at all.
+    pub has_assertions: bool,
+    /// The verdict is about any number of threads, and says nothing of hangs.
+    pub is_unbounded: bool,
+    /// The number of those threads with which the finding was confirmed.
+    pub threads: Option<u32>,
+    pub litmus: Option<LitmusResult>,
+}
+
+impl CheckReport {
+    pub(crate) fn new(entry: String, location: Location, verdict: CheckVerdict) -> Self {
+        Self {
+            entry,
+            location,
+            verdict,
+            states: 0,
+            findings: Vec::new(),
+            results: Vec::new(),
+            gaps: Vec::new(),
+            cautions: Vec::new(),
+            memory_model: None,
+            has_assertions: false,
+            is_unbounded: false,
+            threads: None,
+            litmus: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LitmusResult {
+    pub name: String,
+    /// What each value of a state is, such as `0:r0` or `[x]`.
+    pub columns: Vec<String>,
+    /// The final states, sorted.
+    pub states: Vec<Vec<String>>,
+    pub quantifier: Quantifier,
+    pub formula: String,
+    /// The executions in which the formula holds, and those in which it does not.
+    pub positive: u64,
+    pub negative: u64,
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Exists,
+    NotExists,
+    ForAll,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +157,8 @@ pub struct CheckReport {
 pub enum CheckVerdict {
     Safe,
     Hang,
+    /// An assertion can fail, or an operation is invalid. The search ends at the first.
+    Assertion,
     /// Nothing was found, but not everything was explored. Holds the reason, which names the
     /// option that raises the bound if there is one.
     Incomplete(String),

@@ -64,6 +64,7 @@ pub fn call_cycle() -> Finding {
             step(1, "calls orders with total", Some(&total)),
         ],
         assumptions: vec!["Both servers run on one node.".into()],
+        under_sc: None,
     }
 }
 
@@ -98,6 +99,7 @@ pub fn scan(findings: Vec<Finding>, gaps: &[GapKind]) -> ScanReport {
             reason: "The waits cannot happen together.".into(),
         }],
         gaps: gaps.iter().map(gap).collect(),
+        cautions: Vec::new(),
         totals: Totals {
             files: 2,
             ..Totals::default()
@@ -109,12 +111,13 @@ pub fn scan(findings: Vec<Finding>, gaps: &[GapKind]) -> ScanReport {
 pub fn check(verdict: CheckVerdict) -> CheckReport {
     let hangs = verdict == CheckVerdict::Hang;
     CheckReport {
-        entry: "orders:main/0".into(),
-        location: location(ORDERS, "handle_call"),
-        verdict,
         states: 12,
         findings: hangs.then(call_cycle).into_iter().collect(),
         results: vec!["ok".into()],
-        gaps: Vec::new(),
+        ..CheckReport::new(
+            "orders:main/0".into(),
+            location(ORDERS, "handle_call"),
+            verdict,
+        )
     }
 }

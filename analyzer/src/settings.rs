@@ -9,7 +9,7 @@ pub use deadlock_erlang::Declaration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::Error;
+use crate::{Error, MemoryModel};
 
 const FILE_NAME: &str = "deadlock-scan.toml";
 const FILE_VERSION: u32 = 1;
@@ -25,10 +25,12 @@ const BEHAVIOURS: [&str; 5] = [
 #[non_exhaustive]
 pub struct Settings {
     pub include_dirs: Vec<PathBuf>,
-    /// Macros by name. A value is Erlang source, and none means `true`.
+    /// Macros by name. A value is source text, and none means `true` in Erlang and 1 in C.
     pub defines: Vec<(String, Option<String>)>,
     /// Scans test folders too, and defines `TEST`.
     pub with_tests: bool,
+    /// Takes the C files in folders too. A C file that is named is always taken.
+    pub with_c: bool,
     /// The release whose semantics apply. None leaves every supported release possible.
     pub otp_release: Option<u32>,
     /// What not to scan, written like the lines of a `.gitignore` in `exclude_root`.
@@ -50,6 +52,14 @@ pub struct Settings {
     pub pruning: bool,
     /// Whether a search skips schedules that differ only in the order of independent steps.
     pub reduction: bool,
+    /// None means Release-Acquire for C, and sequential consistency for Ada.
+    pub memory_model: Option<MemoryModel>,
+    /// The reads in one run that may change a thread's view.
+    pub view_bound: Option<u16>,
+    /// The context switches of one run.
+    pub context_bound: Option<u16>,
+    /// A C function that a check lets any number of threads run.
+    pub unbounded: Option<String>,
     /// The number of threads. None means one for each core.
     pub jobs: Option<usize>,
 }
@@ -60,6 +70,7 @@ impl Default for Settings {
             include_dirs: Vec::new(),
             defines: Vec::new(),
             with_tests: false,
+            with_c: false,
             otp_release: None,
             excludes: Vec::new(),
             exclude_root: PathBuf::from("."),
@@ -71,6 +82,10 @@ impl Default for Settings {
             calls: None,
             pruning: true,
             reduction: true,
+            memory_model: None,
+            view_bound: None,
+            context_bound: None,
+            unbounded: None,
             jobs: None,
         }
     }

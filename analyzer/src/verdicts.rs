@@ -44,6 +44,15 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
         Bound::Mailbox => "a mailbox kept growing",
         Bound::Polls => "it lets timers and polls fire only a few times",
         Bound::Calls => "it makes only a few calls from outside, which --clients and --calls raise",
+        Bound::ViewSwitches => "it reached its limit on view switches, which --view-bound raises",
+        Bound::ContextSwitches => {
+            "it reached its limit on context switches, which --context-bound raises"
+        }
+        Bound::Messages => "a variable kept getting writes that another thread might still read",
+        Bound::MixedAccess => "a shared variable is used both whole and by its parts",
+        Bound::Crowd => {
+            "the unbounded threads make too many values, or share memory that they allocate"
+        }
     }
 }
 
@@ -256,6 +265,7 @@ impl Judge<'_> {
             participants,
             schedule: Vec::new(),
             assumptions: Vec::new(),
+            under_sc: None,
         })
     }
 }

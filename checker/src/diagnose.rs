@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 
+use deadlock_model::TaskOp;
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::DefectKind;
 use crate::local::Action;
 use crate::state::State;
 use crate::transition::{Birth, Deed, Move, Wait, World};
+use crate::{DefectKind, Failures};
 
 /// The steps of the search for what a process would do if its wait ended.
 const FORCED_STEPS: usize = 400;
@@ -84,9 +85,24 @@ impl World<'_> {
         })
     }
 
-    /// Cycles of requests and joins, which need no further search.
+    /// A failure, or else the cycles of requests and joins. They need no further search.
     pub fn plain_tangles(&mut self, state: &State) -> Vec<Tangle> {
-        if self.scenario.tasking.is_some_and(|tasking| tasking.aborts) {
+        let has_failed = |slot: &u32| {
+            self.task_op(state, *slot) == Some(TaskOp::Fail)
+                && match self.scenario.tasking.unwrap_or_default().failures {
+                    Failures::Ignored => false,
+                    Failures::All => true,
+                    Failures::At(site) => self.traits(state, *slot).blame == Some(site),
+                }
+        };
+        if let Some(slot) = state.slots().find(has_failed) {
+            return vec![Tangle {
+                kind: DefectKind::Failure,
+                members: vec![(slot, None)],
+                behind: Vec::new(),
+            }];
+        }
+        if (self.scenario.tasking).is_some_and(|tasking| tasking.aborts || tasking.has_crowd) {
             return Vec::new();
         }
         let mut waiting: Vec<(u32, Vec<u32>)> = state
@@ -130,7 +146,9 @@ impl World<'_> {
             .collect();
         if !unexplained.is_empty() {
             for &slot in stuck {
-                for (from, to) in self.freed_by(state, slot, stuck, &unexplained) {
+                for (from, to) in
+                    self.supposing(|world| world.freed_by(state, slot, stuck, &unexplained))
+                {
                     if !graph.contains_edge(from, to) {
                         graph.add_edge(from, to, false);
                     }

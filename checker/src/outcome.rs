@@ -18,6 +18,19 @@ pub struct Outcome {
     pub waits: FxHashSet<SeenWait>,
     /// What the start-up calls returned, printed and sorted.
     pub results: Vec<String>,
+    /// The same as [`Executions::outcomes`] has them, where memory is shared.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// How a race can end.
+#[derive(Debug)]
+pub struct Executions {
+    /// Each value is a decimal integer, or the name of the variable that it points to. With each
+    /// outcome comes the number of its executions, or 1 where only states were searched.
+    pub outcomes: Vec<(Vec<String>, u64)>,
+    pub states: usize,
+    pub bound: Option<Bound>,
+    pub defects: Vec<Defect>,
 }
 
 /// A wait in some state of the search. A process is known by where it was started, and a client
@@ -44,6 +57,14 @@ pub enum Bound {
     Mailbox,
     Polls,
     Calls,
+    ViewSwitches,
+    ContextSwitches,
+    /// A variable had too many writes that some process might still read.
+    Messages,
+    /// A composite was used whole while its parts had such writes.
+    MixedAccess,
+    /// A crowd did too many different things, or something that its semantics has no room for.
+    Crowd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +72,8 @@ pub enum DefectKind {
     Cycle,
     SelfWait,
     Starvation,
+    /// A process is at a [`deadlock_model::TaskOp::Fail`].
+    Failure,
 }
 
 #[derive(Debug)]
@@ -76,6 +99,7 @@ pub struct Waiting {
     pub chain: Vec<Site>,
     /// Where the process was started, for a wait with no user code on its stack.
     pub origin: Option<Site>,
+    /// Completes "waits for". For a failure, it follows the name of the process.
     pub awaits: String,
     /// What tells the object at whose barrier it waits from all others in the program.
     pub barrier: Option<String>,

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use deadlock_model::TaskOp;
 use rustc_hash::FxHashSet;
 
 use crate::reduce::{Allowance, Run};
@@ -26,7 +27,12 @@ impl World<'_> {
         match self.birth(slot) {
             Birth::Client(_) => state.living(slot).spoke && !traits.serves,
             Birth::Boot(index) => self.scenario.boot[index as usize].polite && !traits.serves,
-            Birth::Spawned { .. } => traits.mid_request,
+            // Nobody need await a thread, which is never idle in a spin loop or at a lock.
+            Birth::Spawned { .. } => {
+                traits.mid_request
+                    || (matches!(self.task_op(state, slot), Some(TaskOp::Spin | TaskOp::Lock))
+                        && state.tasks().dependent(slot).is_none())
+            }
         }
     }
 
@@ -37,7 +43,10 @@ impl World<'_> {
             .filter(|slot| !self.traits(state, *slot).serves);
         let mut blocked: Vec<u32> = waiting.collect();
         blocked.retain(|slot| self.is_blocked(state, *slot));
-        if !self.could_be_defect(state, &blocked) {
+        if !self.could_be_defect(state, &blocked)
+            || self.has_stopped(state)
+            || self.scenario.has_crowd()
+        {
             blocked.clear();
         }
         blocked
@@ -60,10 +69,7 @@ impl World<'_> {
 
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
     pub fn hopeless(&mut self, start: &State, suspects: Vec<u32>) -> Vec<u32> {
-        self.is_probing = true;
-        let stuck = self.never_freed(start, suspects);
-        self.is_probing = false;
-        stuck
+        self.supposing(|world| world.never_freed(start, suspects))
     }
 
     fn never_freed(&mut self, start: &State, mut suspects: Vec<u32>) -> Vec<u32> {
@@ -96,7 +102,10 @@ impl World<'_> {
             for action in moves {
                 self.machine.bound = None;
                 let runs = self.runs(&state, action);
-                let is_cut = matches!(self.machine.bound, Some(Bound::Processes | Bound::Mailbox));
+                let is_cut = matches!(
+                    self.machine.bound,
+                    Some(Bound::Processes | Bound::Mailbox | Bound::Messages)
+                );
                 let is_unprompted = state.effort.calls == start.effort.calls;
                 // A process that could move but has no step was not followed to its end.
                 let is_dead_end = match action {
@@ -120,6 +129,9 @@ impl World<'_> {
                     });
                     if !is_degraded || is_answer || run.state.effort.calls == start.effort.calls {
                         suspects.retain(|slot| self.is_still_blocked(&run, *slot));
+                    }
+                    if self.has_stopped(&run.state) {
+                        suspects.clear();
                     }
                     if is_degraded {
                         continue;

@@ -168,7 +168,9 @@ impl World<'_> {
         let action = self.action(state, slot);
         let wait = self.wait(state, slot);
         match (self.scenario.interleaving, action) {
-            (Interleaving::Full, _) | (_, Action::Idle | Action::Lost) => false,
+            (Interleaving::Full, _) | (_, Action::Idle | Action::Crowd | Action::Lost) => false,
+            // It would cost a context switch.
+            _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
             (Interleaving::Messages, Action::Receive(_)) => {
                 self.expires_at_once(state, slot) && !self.has_mail(state, slot)
             }
@@ -202,6 +204,9 @@ impl World<'_> {
             (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
                 self.task_commutes(state, slot, op)
             }
+            (Action::Op(Op::Join), Some(wait)) if self.scenario.tasking.is_some() => {
+                wait.target.is_some_and(|own| state.process(own).is_none())
+            }
             (Action::Op(Op::Send), _) => self.operand(state, slot, 0) != self.machine.pid(slot),
             // Whether the target has ended decides the reason that the caller sees, and no more.
             (Action::Op(Op::Request), None) => true,
@@ -232,7 +237,10 @@ impl World<'_> {
             && self.scenario.interleaving == Interleaving::Messages;
         let mut budget = RUN_STEPS;
         loop {
-            let settled = self.settle(open, &mut budget);
+            let mut settled = self.settle(state, open, &mut budget);
+            if let (Move::Run(slot), Interleaving::Reduced) = (action, self.scenario.interleaving) {
+                settled.retain(|run| !self.is_idle_turn(state, slot, run));
+            }
             if !std::mem::take(&mut is_focused) {
                 return settled;
             }
@@ -243,7 +251,7 @@ impl World<'_> {
         }
     }
 
-    fn settle(&mut self, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
+    fn settle(&mut self, state: &State, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
         let (mut settled, last_work) = (Vec::new(), self.machine.work + RUN_WORK);
         let mut met: FxHashMap<u64, usize> = FxHashMap::default();
         open.reverse();
@@ -264,6 +272,7 @@ impl World<'_> {
                 Some(_) if self.scenario.interleaving != Interleaving::Messages => {
                     self.urgent(&run.state)
                 }
+                _ if self.goes_on(state, &run) => latest,
                 _ => self.next_eager(&run.state, latest),
             };
             // A process that sleeps twice in a row may do so for ever.
@@ -296,6 +305,27 @@ impl World<'_> {
             open.extend(longer.into_iter().rev());
         }
         settled
+    }
+
+    /// Whether all steps of the run could as well be put off until the next one of their process, as
+    /// the start of a turn and a weak load can (Lipton's right movers).
+    fn goes_on(&mut self, start: &State, run: &Run) -> bool {
+        let slot = run.choices[0].slot;
+        let can_wait = |(index, choice): (usize, &Choice)| {
+            choice.action == Move::Run(slot)
+                && match choice.deed {
+                    Deed::Read(seen) => seen.written.is_none() && self.scenario.is_weak(),
+                    _ => index == 0 && self.task_op(start, slot) == Some(TaskOp::Spin),
+                }
+        };
+        self.scenario.interleaving == Interleaving::Reduced
+            && run.choices.iter().enumerate().all(can_wait)
+            && !self.hazards.killed.contains(&slot)
+            && run.state.process(slot).is_some()
+            && matches!(
+                self.action(&run.state, slot),
+                Action::Op(Op::Memory(_) | Op::Task(TaskOp::Fence))
+            )
     }
 
     /// A call whose first message has to wait might as well be made later.

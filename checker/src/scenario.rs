@@ -38,14 +38,38 @@ impl Scenario {
     pub(crate) fn is_whole_program(&self) -> bool {
         self.slice.is_none() && self.operations.is_empty()
     }
+
+    /// Whether memory is Release-Acquire.
+    pub fn is_weak(&self) -> bool {
+        self.tasking.is_some_and(|tasking| tasking.is_weak)
+    }
+
+    pub fn has_crowd(&self) -> bool {
+        self.tasking.is_some_and(|tasking| tasking.has_crowd)
+    }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Tasking {
     /// Some process may abort another, so even a cycle of calls may come to an end.
     pub aborts: bool,
     /// A long timeout does not expire while a process can still run.
     pub spares_long_timeouts: bool,
+    /// Memory is Release-Acquire, and not sequentially consistent.
+    pub is_weak: bool,
+    /// The program spawns a crowd. That needs weak memory, and no hang is looked for.
+    pub has_crowd: bool,
+    pub failures: Failures,
+}
+
+/// Which failures are defects. The first of those ends the search, and any other only its run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Failures {
+    #[default]
+    Ignored,
+    All,
+    /// Those whose nearest place in user code is this.
+    At(Site),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +106,10 @@ pub struct Limits {
     pub clients: u32,
     /// The calls of all clients together.
     pub calls: u16,
+    /// The reads in one run that change the reader's view.
+    pub view_switches: Option<u16>,
+    /// How often in one run another process moves than the one that moved last.
+    pub context_switches: Option<u16>,
 }
 
 /// The part of the program that a search runs. The rest is outside, and answers every request.

@@ -7,6 +7,7 @@ use deadlock_model::{Facts, Value};
 use crate::local::LocalId;
 use crate::mailbox::Mailbox;
 use crate::tasking::Tasks;
+use crate::weak::Pool;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Process {
@@ -60,12 +61,26 @@ pub(crate) struct Core {
     pub processes: Vec<Process>,
     pub shared: Rc<Shared>,
     pub memory: Value,
+    pub pool: Rc<Pool>,
+    /// The view switches or the context switches so far, if there is a bound on them.
+    pub switches: u16,
+    /// The process that moved last, if there is a bound on context switches.
+    pub current: Option<u32>,
     /// How many start-up calls have begun.
     pub booted: u32,
     /// Start-up failed or a client stopped a service, so a wait may hang through no fault of the code.
     pub degraded: bool,
     /// A client has called something that is not meant for outsiders.
     pub misused: bool,
+}
+
+impl Core {
+    /// Whether they differ only in what processes know of earlier writes, and in what bounds count.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.processes == other.processes
+            && self.memory == other.memory
+            && self.shared == other.shared
+    }
 }
 
 /// What it took to reach a state. This is no part of the state's identity.

@@ -15,6 +15,7 @@ pub(crate) fn rule_text(rule: Rule) -> &'static RuleText {
         Rule::TimeoutDeadlock => &TIMEOUT_DEADLOCK,
         Rule::SelfCall => &SELF_CALL,
         Rule::Starvation => &STARVATION,
+        Rule::Assertion => &ASSERTION,
         _ => unreachable!("a test checks that every rule has a text"),
     }
 }
@@ -57,6 +58,16 @@ const STARVATION: RuleText = RuleText {
             shows why.",
     repair: "Make every path of the other side answer or release, also after an error or an early \
              return. If the other side can end, let the wait notice that.",
+};
+
+const ASSERTION: RuleText = RuleText {
+    summary: "An assertion can fail",
+    finds: "Some schedule of a C program makes an assertion false, or leads to an invalid operation, \
+            such as the use of a null pointer or of freed memory.",
+    hurts: "The program aborts or goes on with wrong data, and perhaps only rarely, or only on \
+            some processors.",
+    repair: "Protect the shared data with a lock or a read-modify-write. If only weak memory allows \
+             the schedule, put a seq_cst fence between each store and the later load that must not pass it.",
 };
 
 #[cfg(test)]

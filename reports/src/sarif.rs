@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use deadlock_analyzer::{
-    CheckReport, CheckVerdict, Finding, Gap, GapKind, Level, Location, Rule, ScanReport, Wait,
+    Caution, CheckReport, CheckVerdict, Finding, Gap, GapKind, Level, Location, Rule, ScanReport,
+    Wait,
 };
 use serde_sarif::sarif::{
     self, ArtifactLocation, CodeFlow, Invocation, Message, MultiformatMessageString, Notification,
@@ -14,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use crate::UriBase;
 use crate::rules::rule_text;
-use crate::wording::{headline, level_name, printable, step_sentence, wait_label};
+use crate::wording::{headline, level_name, model_sentence, printable, step_sentence, wait_label};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -22,7 +23,10 @@ const SCHEMA: &str =
 const FINGERPRINT_KEY: &str = "deadlockScanIdentity/v1";
 
 pub fn scan(report: &ScanReport, base: &UriBase) -> String {
-    let notifications = file_gaps(&report.gaps, base).collect();
+    let notifications = file_gaps(&report.gaps, base);
+    let notifications = notifications
+        .chain(cautions(&report.cautions, base))
+        .collect();
     log(report.findings.iter().collect(), notifications, base)
 }
 
@@ -35,6 +39,7 @@ pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
                 notifications.push(gap);
             }
         }
+        notifications.extend(cautions(&report.cautions, base));
         if let CheckVerdict::Incomplete(reason) = &report.verdict {
             let text = format!("{} was not fully explored: {reason}", report.entry);
             notifications.push(notification(&text, &report.location, base));
@@ -42,6 +47,10 @@ pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
     }
     let findings = reports.iter().flat_map(|report| &report.findings);
     log(findings.collect(), notifications, base)
+}
+
+fn cautions(cautions: &[Caution], base: &UriBase) -> impl Iterator<Item = Notification> {
+    (cautions.iter()).map(|caution| notification(&caution.text, &caution.location, base))
 }
 
 fn log(findings: Vec<&Finding>, mut notifications: Vec<Notification>, base: &UriBase) -> String {
@@ -112,6 +121,9 @@ fn result(finding: &Finding, fingerprint: String, base: &UriBase) -> sarif::Resu
     }
     for assumption in &finding.assumptions {
         text += &format!("\nThis assumes: {}", escaped(assumption));
+    }
+    if let Some(sentence) = model_sentence(finding) {
+        text += &format!("\n{}", escaped(sentence));
     }
     if let Some(reason) = &finding.undecided {
         text += &format!("\nNeither confirmed nor ruled out: {}", escaped(reason));
@@ -209,9 +221,9 @@ fn waiting_function(wait: &Wait) -> &str {
 
 /// The gaps that can hide any part of a file. The others are too many to help here.
 fn file_gaps(gaps: &[Gap], base: &UriBase) -> impl Iterator<Item = Notification> {
-    use GapKind::{MissingHeader, Syntax, UnreadableFile};
+    use GapKind::{MissingHeader, Refused, Syntax, UnreadableFile};
     gaps.iter()
-        .filter(|gap| matches!(gap.kind, UnreadableFile | Syntax | MissingHeader))
+        .filter(|gap| matches!(gap.kind, UnreadableFile | Syntax | MissingHeader | Refused))
         .map(|gap| notification(&gap.detail, &gap.location, base))
 }
 

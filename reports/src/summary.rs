@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use deadlock_analyzer::{Dismissal, Dismissed, Gap, GapKind, Level, ScanReport, Totals};
+use deadlock_analyzer::{Caution, Dismissal, Dismissed, Gap, GapKind, Level, ScanReport, Totals};
 
 use crate::wording::{counted, place, printable};
 
@@ -62,6 +62,31 @@ pub fn gaps(gaps: &[Gap]) -> String {
         printable(&format!("{}: {kind}: {}", place(&gap.location), gap.detail)) + "\n"
     };
     gaps.iter().map(entry).collect()
+}
+
+/// An error for each file that was refused.
+pub fn refusals(gaps: &[Gap]) -> String {
+    let refused = gaps.iter().filter(|gap| gap.kind == GapKind::Refused);
+    let entry =
+        |gap: &Gap| printable(&format!("error: {}: {}", place(&gap.location), gap.detail)) + "\n";
+    refused.map(entry).collect()
+}
+
+pub fn cautions<'a>(cautions: impl IntoIterator<Item = &'a Caution>) -> String {
+    const SHOWN: usize = 20;
+    let mut cautions = cautions.into_iter();
+    let entry = |caution: &Caution| {
+        printable(&format!(
+            "warning: {}: {}",
+            place(&caution.location),
+            caution.text
+        )) + "\n"
+    };
+    let text: String = cautions.by_ref().take(SHOWN).map(entry).collect();
+    match cautions.count() {
+        0 => text,
+        rest => format!("{text}warning: and {rest} more of these\n"),
+    }
 }
 
 pub fn dismissed(candidates: &[Dismissed]) -> String {

@@ -5,11 +5,15 @@
 
 use anstyle::{AnsiColor, Style};
 use ariadne::Color;
-use deadlock_analyzer::{CheckReport, CheckVerdict, Finding, Level, ScanReport};
+use deadlock_analyzer::{
+    CheckReport, CheckVerdict, Finding, GapKind, Level, MemoryModel, ScanReport,
+};
 
-use crate::excerpt;
 use crate::rules::rule_text;
-use crate::wording::{counted, headline, level_name, place, printable, step_sentence, wait_label};
+use crate::wording::{
+    counted, headline, level_name, model_sentence, place, printable, step_sentence, wait_label,
+};
+use crate::{excerpt, herd};
 
 const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
@@ -27,15 +31,47 @@ pub fn check(reports: &[CheckReport]) -> String {
 }
 
 fn program(report: &CheckReport) -> String {
+    if report.gaps.iter().any(|gap| gap.kind == GapKind::Refused) {
+        return String::new();
+    }
     let mut text: String = report.findings.iter().map(finding).collect();
-    let states = counted(report.states, "state");
+    if let Some(result) = &report.litmus {
+        text += &herd::block(result);
+        if let CheckVerdict::Incomplete(reason) = &report.verdict {
+            text += &format!("Warning: incomplete, since {}\n", printable(reason));
+        }
+        return text + "\n";
+    }
+    let mut states = counted(report.states, "state");
+    if report.memory_model == Some(MemoryModel::ReleaseAcquire) {
+        states += " under Release-Acquire";
+    }
     let verdict = match &report.verdict {
+        CheckVerdict::Safe if report.is_unbounded => {
+            format!(
+                "safe: no assertion fails with any number of threads ({states}; hangs are not looked for)"
+            )
+        }
+        CheckVerdict::Safe if report.has_assertions => {
+            format!("safe: no schedule hangs or fails an assertion ({states})")
+        }
         CheckVerdict::Safe => format!("safe: no schedule hangs ({states})"),
         CheckVerdict::Hang => format!("can hang ({states})"),
+        CheckVerdict::Assertion => match report.threads {
+            Some(count) => {
+                let copies = counted(count as usize, "thread");
+                format!("an assertion can fail with {copies} in the unbounded function ({states})")
+            }
+            None => format!("an assertion can fail ({states})"),
+        },
         CheckVerdict::Incomplete(reason) => format!("incomplete after {states}: {reason}"),
         _ => format!("violated ({states})"),
     };
-    let entry = printable(&report.entry);
+    // The entry of nearly every C program has the same name.
+    let entry = match report.has_assertions {
+        true => printable(&report.location.source.path.to_string_lossy()),
+        false => printable(&report.entry),
+    };
     text += &format!("{BOLD}{entry}{BOLD:#}: {}\n", printable(&verdict));
     for result in &report.results {
         text += &format!("  can return {}\n", printable(result));
@@ -66,6 +102,9 @@ fn finding(finding: &Finding) -> String {
         text += &section(&format!("How {} gets there", process.name), lines);
     }
     text += &section("One way it happens", schedule(finding));
+    if let Some(sentence) = model_sentence(finding) {
+        text += &section("The memory model", wrapped(sentence, ""));
+    }
     let assumptions = finding.assumptions.iter();
     let assumptions = assumptions.flat_map(|assumption| wrapped(assumption, "- "));
     text += &section("This assumes", assumptions);

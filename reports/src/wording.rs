@@ -1,6 +1,6 @@
 //! The sentences about a finding that every format shares.
 
-use deadlock_analyzer::{Finding, Level, Location, Participant, Rule, Step, Wait};
+use deadlock_analyzer::{Finding, Level, Location, Participant, Rule, Step, UnderSc, Wait};
 
 pub(crate) fn level_name(level: Level) -> &'static str {
     match level {
@@ -37,6 +37,7 @@ pub(crate) fn headline(finding: &Finding) -> String {
             format!("{circle} {can} wait for each other until a timeout fails one of them")
         }
         Rule::SelfCall => format!("{name} {can} wait for itself"),
+        Rule::Assertion => format!("in some schedule, {name} {awaits}"),
         _ => format!("{name} {can} wait forever for {awaits}"),
     }
 }
@@ -50,11 +51,27 @@ pub(crate) fn wait_label(finding: &Finding, process: &Participant, wait: &Wait) 
         ""
     };
     match wait.on.map(|index| &finding.participants[index].name) {
+        _ if finding.rule == Rule::Assertion => format!("{name} {awaits}"),
         Some(other) if other == name => format!("{name} waits for itself ({awaits}{timeout})"),
         Some(other) => format!("{name} waits for {other} ({awaits}{timeout})"),
         None if finding.undecided.is_some() => format!("{name} waits for {awaits}{timeout}"),
         None => format!("{name} waits for {awaits}{timeout}, but nothing can provide it"),
     }
+}
+
+/// What the memory model has to do with the finding.
+pub(crate) fn model_sentence(finding: &Finding) -> Option<&'static str> {
+    Some(match finding.under_sc? {
+        UnderSc::Possible => {
+            "This schedule is one under Release-Acquire (RA). The same failure is also possible under sequential consistency (SC)."
+        }
+        UnderSc::Impossible => {
+            "This needs Release-Acquire (RA). The same failure is not possible under sequential consistency (SC)."
+        }
+        UnderSc::Unknown => {
+            "This schedule is one under Release-Acquire (RA). A search for the same failure under sequential consistency (SC) found none, but was not complete."
+        }
+    })
 }
 
 pub(crate) fn step_sentence(finding: &Finding, step: &Step) -> String {

@@ -48,5 +48,7 @@ pub(super) fn exhaustive(settings: &Settings) -> Limits {
         polls: u16::MAX,
         clients: 1,
         calls: 4,
+        view_switches: settings.view_bound,
+        context_switches: settings.context_bound,
     }
 }

@@ -11,7 +11,8 @@ use deadlock_checker::{Call, Interleaving, Scenario};
 use deadlock_model::{Expr, FunctionId, Var};
 use deadlock_synch_graph::{Candidate, CandidateKind, ClassId, PointId, Role, SynchGraph};
 
-use crate::Settings;
+use crate::{MemoryModel, Settings};
+pub(crate) use systems::closed_system;
 pub(crate) use topics::{Promise, Topic};
 
 /// The classes that one slice runs, and the waits that it is about.
@@ -26,6 +27,7 @@ struct Subject {
 pub(crate) struct Planner<'g> {
     pub graph: &'g SynchGraph<'g>,
     pub settings: &'g Settings,
+    pub model: MemoryModel,
 }
 
 fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
@@ -33,6 +35,30 @@ fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items.sort_unstable();
     items.dedup();
     items
+}
+
+/// A function without parameters, and all that it starts.
+fn alone(root: FunctionId, settings: &Settings) -> Scenario {
+    Scenario {
+        boot: vec![Call {
+            function: root,
+            args: Vec::new(),
+            unknowns: 0,
+            polite: true,
+        }],
+        operations: Vec::new(),
+        rescues: Some(Vec::new()),
+        crashes: true,
+        interleaving: if settings.reduction {
+            Interleaving::Reduced
+        } else {
+            Interleaving::Full
+        },
+        limits: limits::exhaustive(settings),
+        internal_tags: Default::default(),
+        slice: None,
+        tasking: None,
+    }
 }
 
 impl Planner<'_> {
@@ -114,7 +140,7 @@ impl Planner<'_> {
             limits: limits::closed(self.settings),
             internal_tags: self.internal_tags(members, Some(&slice)),
             slice: Some(slice),
-            ..self.alone(root)
+            ..alone(root, self.settings)
         }
     }
 
@@ -127,25 +153,7 @@ impl Planner<'_> {
         let classes: Vec<ClassId> = self.graph.class_ids().collect();
         Scenario {
             internal_tags: self.internal_tags(&classes, None),
-            ..self.alone(entry)
-        }
-    }
-
-    fn alone(&self, root: FunctionId) -> Scenario {
-        Scenario {
-            boot: vec![self.call(root, &[], true)],
-            operations: Vec::new(),
-            rescues: Some(Vec::new()),
-            crashes: true,
-            interleaving: if self.settings.reduction {
-                Interleaving::Reduced
-            } else {
-                Interleaving::Full
-            },
-            limits: limits::exhaustive(self.settings),
-            internal_tags: Default::default(),
-            slice: None,
-            tasking: None,
+            ..alone(entry, self.settings)
         }
     }
 

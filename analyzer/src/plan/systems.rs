@@ -1,10 +1,12 @@
 //! The searches of a program that declares its systems. Each system is run whole.
 
-use deadlock_checker::{Call, Limits, Scenario, Tasking};
+use deadlock_checker::{Call, Failures, Limits, Scenario, Tasking};
+use deadlock_model::Program;
 use deadlock_synch_graph::{Candidate, ClassId, PointKind};
 use rustc_hash::FxHashSet;
 
-use super::{Planner, Promise, Topic, limits};
+use super::{Planner, Promise, Topic, alone, limits};
+use crate::{MemoryModel, Settings};
 
 /// The tasks that one task creates at one place. Each makes every later step dearer.
 const MAX_TASKS: u32 = 256;
@@ -79,6 +81,7 @@ impl Planner<'_> {
             },
             tasking: whole.tasking.map(|own| Tasking {
                 spares_long_timeouts: true,
+                failures: Failures::Ignored,
                 ..own
             }),
             ..whole
@@ -93,16 +96,29 @@ impl Planner<'_> {
             .filter(is_own)
             .flat_map(|class| graph.points_of(class));
         let aborts = points.any(|(_, point)| point.kind == PointKind::Signal);
-        Scenario {
-            tasking: Some(Tasking {
-                aborts,
-                spares_long_timeouts: false,
-            }),
-            limits: Limits {
-                children: MAX_TASKS,
-                ..limits::exhaustive(self.settings)
-            },
-            ..self.alone(graph.program.systems[index].start)
-        }
+        let mut scenario = closed_system(graph.program, index, self.settings, self.model);
+        scenario.tasking = scenario.tasking.map(|own| Tasking { aborts, ..own });
+        scenario
+    }
+}
+
+/// The check of a system in which no process aborts another.
+pub(crate) fn closed_system(
+    program: &Program,
+    index: usize,
+    settings: &Settings,
+    model: MemoryModel,
+) -> Scenario {
+    Scenario {
+        tasking: Some(Tasking {
+            is_weak: model == MemoryModel::ReleaseAcquire,
+            failures: Failures::All,
+            ..Tasking::default()
+        }),
+        limits: Limits {
+            children: MAX_TASKS,
+            ..limits::exhaustive(settings)
+        },
+        ..alone(program.systems[index].start, settings)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::{
-    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, ModuleId, Origin,
-    Receive, Site, Switch, TimeoutKind, Value, Values, Var,
+    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, ModuleId, Op,
+    Origin, Receive, Site, Switch, TaskOp, TimeoutKind, Value, Values, Var,
 };
 use smallvec::SmallVec;
 
@@ -282,6 +282,11 @@ impl<'a> Machine<'a> {
             }
             return;
         }
+        if body.function.traits.fails_on_fault {
+            let words =
+                "makes an invalid operation, such as a division by zero or an access out of bounds";
+            return self.fail(body, label, path, words);
+        }
         let fault = &self.program.fault;
         let Path { vars, env } = path;
         let raised = self.decide(body.function.module, env, |e| e.eval(fault, &[]));
@@ -293,6 +298,19 @@ impl<'a> Machine<'a> {
         {
             body.raise(label, Path { vars, env }, exception);
         }
+    }
+
+    pub(super) fn fail(
+        &mut self,
+        body: &mut Activation<'a>,
+        label: Label,
+        path: Path,
+        words: &str,
+    ) {
+        let frame = self.save(body.site(label), &[], &path);
+        let operands = Values::from_slice(&[self.heap.atom(words)]);
+        let action = Action::Op(Op::Task(TaskOp::Fail));
+        body.endings.push(paused(frame, action, operands, path.env));
     }
 
     fn switch(&mut self, body: &mut Activation<'a>, label: Label, path: Path, switch: &Switch) {

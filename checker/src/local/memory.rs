@@ -4,12 +4,12 @@
 //! one of them to write it. From then on it is an operation of its own, as an atomic one always is.
 
 use deadlock_model::{
-    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Origin, Term, Value,
+    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Op, Origin, Term, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Machine;
 use super::activation::{Activation, Path};
+use super::{Action, LocalId, Machine};
 use crate::{Bound, Interleaving};
 
 /// Blocks are the leaves of a tree of tuples, so that a store copies little.
@@ -25,9 +25,13 @@ pub(crate) struct Usage {
     pub accesses: u64,
     blocks: Interner<Value>,
     users: FxHashMap<Variable, Users>,
+    atomic: FxHashSet<Variable>,
     /// The variables that have been found to be contended, and those that steps treat so.
     found: FxHashSet<Variable>,
     contended: FxHashSet<Variable>,
+    /// What a memory has at an address, and what it becomes with a value there.
+    cells: FxHashMap<(Value, Value), Option<Value>>,
+    changes: FxHashMap<(Value, Value, Value), Option<Value>>,
 }
 
 struct Users {
@@ -41,6 +45,17 @@ impl Usage {
         self.found.len()
     }
 
+    /// Whether steps still take a variable for private that is not.
+    pub fn is_behind(&self) -> bool {
+        self.contended.len() < self.found.len()
+    }
+
+    fn note_atomic(&mut self, variable: Variable) {
+        if self.atomic.insert(variable) && self.users.contains_key(&variable) {
+            self.found.insert(variable);
+        }
+    }
+
     fn note(&mut self, variable: Variable, user: u32, writes: bool) {
         let users = self.users.entry(variable).or_insert(Users {
             first: user,
@@ -49,7 +64,7 @@ impl Usage {
         });
         users.has_others |= user != users.first;
         users.is_written |= writes;
-        if users.has_others && users.is_written {
+        if (users.has_others && users.is_written) || self.atomic.contains(&variable) {
             self.found.insert(variable);
         }
     }
@@ -58,27 +73,82 @@ impl Usage {
 impl<'a> Machine<'a> {
     /// Makes later steps stop at the variables that have been found to be contended.
     pub fn heed_contention(&mut self) {
-        if self.memory.contended.len() < self.memory.found.len() {
+        if self.memory.is_behind() {
             self.memory.contended = self.memory.found.clone();
             self.steps.retain(|key, _| key.memory.is_none());
         }
     }
 
-    pub(super) fn is_contended(&mut self, op: MemoryOp, address: Value) -> bool {
-        let (MemoryOp::Load(access) | MemoryOp::Store(access)) = op else {
-            return false;
-        };
-        let [block, key, ..] = self.heap.path_of(address)[..] else {
-            return false;
+    /// Whether the access is an operation of its own.
+    pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, is_atomic: bool) -> bool {
+        let (is_weak, path) = (self.scenario.is_weak(), self.heap.path_of(address));
+        let (access, block, key) = match (op, &path[..]) {
+            (MemoryOp::Free, [_, ..]) => return is_weak,
+            (MemoryOp::Update(_), [_, _, ..]) => (Access::Atomic, path[0], path[1]),
+            (MemoryOp::Load(access) | MemoryOp::Store(access), &[block, key, ..])
+                if is_weak || !is_atomic =>
+            {
+                (access, block, key)
+            }
+            _ => return false,
         };
         match access {
             Access::Exclusive => false,
-            Access::Atomic => true,
+            Access::Atomic => {
+                // Its plain accesses must take their turn with this one.
+                self.memory.note_atomic((block, key));
+                true
+            }
             Access::Plain => {
                 self.scenario.interleaving == Interleaving::Full
+                    || self.scenario.has_crowd()
                     || self.memory.contended.contains(&(block, key))
             }
         }
+    }
+
+    /// The value at an address, unless to read it is a fault or gives a new unknown.
+    pub fn cell(&mut self, memory: Value, address: Value) -> Option<Value> {
+        if let Some(known) = self.memory.cells.get(&(memory, address)) {
+            return *known;
+        }
+        let path = self.heap.path_of(address);
+        let (block, keys) = path.split_first()?;
+        let contents = read(&self.heap, memory, self.memory.blocks.get_index_of(block)?);
+        let value = self.compute(|e| e.part_at(keys, contents));
+        self.memory.cells.insert((memory, address), value);
+        value
+    }
+
+    pub fn with_cell(&mut self, memory: Value, address: Value, value: Value) -> Option<Value> {
+        if let Some(known) = self.memory.changes.get(&(memory, address, value)) {
+            return *known;
+        }
+        let path = self.heap.path_of(address);
+        let (block, keys) = path.split_first()?;
+        let number = self.number(*block)?;
+        let contents = read(&self.heap, memory, number);
+        let changed = (self.compute(|e| e.with_part_at(keys, value, contents)))
+            .filter(|_| !self.is_dangling(*block, contents))
+            .map(|contents| write(&mut self.heap, memory, number, contents, LEVELS));
+        self.memory
+            .changes
+            .insert((memory, address, value), changed);
+        changed
+    }
+
+    /// What a load or an update writes if it reads this value. `None` if that cannot be computed.
+    pub fn written(&mut self, access: LocalId, old: Value) -> Option<Option<Value>> {
+        let Action::Op(Op::Memory(MemoryOp::Update(update))) = self.local(access).action else {
+            return Some(None);
+        };
+        let operands = self.local(access).operands.clone();
+        self.compute(|e| e.updated(update, old, &operands))
+    }
+
+    /// Only an allocated block has a tuple for its name.
+    fn is_dangling(&self, block: Value, contents: Value) -> bool {
+        contents == Value::NIL && matches!(self.heap.term(block), Term::Tuple(_))
     }
 
     pub(super) fn access(
@@ -99,7 +169,11 @@ impl<'a> Machine<'a> {
             return;
         }
         let keys = self.heap.path_of(address);
+        let is_strict = body.function.traits.fails_on_fault;
         let Some((block, keys)) = keys.split_first() else {
+            if is_strict && !self.heap.is_unknown(address) {
+                return self.fail(body, label, path, "uses a pointer that points to nothing");
+            }
             // What lies behind an unknown address is as unknown as the address.
             let is_input = self.heap.is_unknown(address) && !self.is_lost(address);
             if !is_input && matches!(op, MemoryOp::Store(_)) {
@@ -124,9 +198,18 @@ impl<'a> Machine<'a> {
             self.memory.note((*block, *key), self.owner, writes);
         }
         let contents = read(&self.heap, memory, number);
+        if is_strict && self.is_dangling(*block, contents) {
+            return self.fail(body, label, path, "uses memory that has been freed");
+        }
+        // An update gets here only if it is a fault, or its variable has no value yet.
+        if matches!(op, MemoryOp::Update(_)) {
+            self.hit(Bound::UnknownData);
+        }
         let access = |e: &mut Evaluator, _: &[Value]| -> Eval<(Value, Value)> {
             let contents = match op {
-                MemoryOp::Load(_) => return Ok((memory, e.part_at(keys, contents)?)),
+                MemoryOp::Load(_) | MemoryOp::Update(_) => {
+                    return Ok((memory, e.part_at(keys, contents)?));
+                }
                 MemoryOp::Store(_) => e.with_part_at(keys, operands[1], contents)?,
                 _ => Value::NIL,
             };

@@ -50,6 +50,8 @@ pub(crate) enum Action {
     },
     /// A client between calls.
     Idle,
+    /// It stands for any number of processes, which run the function value that is its operand.
+    Crowd,
     /// A bound kept the process from being followed.
     Lost,
 }
@@ -406,6 +408,20 @@ impl<'a> Machine<'a> {
         decisions
             .filter_map(|decision| Some((decision.env.facts, decision.result?)))
             .collect()
+    }
+
+    /// Evaluates outside any step. `None` on a fault, or if an unknown decides or results.
+    pub fn compute<T>(&mut self, compute: impl FnOnce(&mut Evaluator) -> Eval<T>) -> Option<T> {
+        let mut evaluator = Evaluator {
+            program: self.program,
+            heap: &mut self.heap,
+            facts: &Facts::default(),
+            supply: Supply { owner: 0, next: 0 },
+            module: ModuleId(0),
+            consulted: None,
+        };
+        let result = compute(&mut evaluator).ok();
+        result.filter(|_| evaluator.supply.next == 0)
     }
 
     /// Whether it asks if two calls of unscanned code gave the same value. Such values are mostly

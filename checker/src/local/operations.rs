@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
             return;
         }
         if let Op::Memory(op) = op
-            && !self.is_contended(op, operands[0])
+            && !self.is_visible(op, operands[0], body.function.traits.atomic)
         {
             return self.access(body, label, path, op, &operands);
         }
@@ -67,6 +67,7 @@ impl<'a> Machine<'a> {
                 env.approximate = true;
                 Value::OK
             }
+            Op::Task(TaskOp::Fence) if !self.scenario.is_weak() => Value::OK,
             Op::Escape => {
                 self.hand_out(env, operands);
                 Value::OK

@@ -16,6 +16,7 @@ use crate::local::Action;
 use crate::novelty::{News, Novelty};
 use crate::reduce::{Allowance, Choice, Run};
 use crate::state::{Core, State};
+use crate::tasking::Turns;
 use crate::transition::{Move, World};
 use crate::{Bound, DefectKind, Interleaving, Outcome, witness};
 
@@ -51,6 +52,7 @@ struct Search<'a> {
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<(DefectKind, Vec<Vec<Site>>, bool)>,
     covered: FxHashSet<Site>,
+    has_failed: bool,
     outcome: Outcome,
 }
 
@@ -66,6 +68,7 @@ pub(crate) fn run(world: World) -> Outcome {
         probes: FxHashMap::default(),
         reported: FxHashSet::default(),
         covered: FxHashSet::default(),
+        has_failed: false,
         outcome: Outcome::default(),
     };
     // A new hazard shows that some step was wrongly taken to commute.
@@ -73,7 +76,7 @@ pub(crate) fn run(world: World) -> Outcome {
         let hazards = search.world.hazard_count();
         search.explore(hazards);
         let is_reduced = search.world.scenario.interleaving == Interleaving::Reduced;
-        if !is_reduced || search.world.hazard_count() == hazards {
+        if !is_reduced || search.world.hazard_count() == hazards || search.has_failed {
             break;
         }
         if search.is_spent() {
@@ -82,13 +85,19 @@ pub(crate) fn run(world: World) -> Outcome {
             break;
         }
         search.world.machine.heed_contention();
+        if search.world.scenario.is_weak() {
+            search.world.results.clear();
+        }
+        search.world.turns = Turns::default();
         search.seen.clear();
         search.edges.clear();
         search.frontier = Frontier::default();
         search.probes.clear();
         search.novelty = Novelty::default();
     }
-    search.probe_endless_parts();
+    if !search.has_failed {
+        search.probe_endless_parts();
+    }
     if search.world.scenario.tasking.is_some() && search.outcome.spent {
         search.sample();
     }
@@ -114,6 +123,9 @@ pub(crate) fn run(world: World) -> Outcome {
     outcome.interrupted |= is_cut;
     outcome.spent |= is_cut;
     outcome.results = witness::results(&mut world);
+    if world.scenario.tasking.is_some() {
+        outcome.rows = witness::rows(&world);
+    }
     outcome
 }
 
@@ -125,7 +137,8 @@ impl Search<'_> {
 
     fn is_settled(&self) -> bool {
         let waits = self.world.scenario.slice.as_ref().map(|slice| &slice.waits);
-        waits.is_some_and(|waits| !waits.is_empty() && waits.is_subset(&self.covered))
+        self.has_failed
+            || waits.is_some_and(|waits| !waits.is_empty() && waits.is_subset(&self.covered))
     }
 
     fn explore(&mut self, hazards: usize) {
@@ -373,6 +386,10 @@ impl Search<'_> {
 
     /// Whether the run ends here. A whole program goes on, since it may have other defects.
     fn report(&mut self, index: usize, state: &State, tangles: Vec<Tangle>) -> bool {
+        // A plain access that is taken for private passes no view, so the run may be no real one.
+        if self.world.scenario.is_weak() && self.world.misses_contention() {
+            return false;
+        }
         let ends =
             !tangles.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
         for tangle in tangles {
@@ -395,6 +412,7 @@ impl Search<'_> {
                 self.covered
                     .extend(places.iter().filter_map(|chain| chain.last()));
             }
+            self.has_failed |= tangle.kind == DefectKind::Failure && !is_approximate;
             if self.reported.insert((tangle.kind, places, is_approximate)) {
                 let path = self.path_to(index);
                 self.outcome.defects.extend(witness::replay(

@@ -49,6 +49,9 @@ impl World<'_> {
             }
         };
         state.effort.approximate |= self.machine.heap.has_unknown(entry);
+        if self.machine.heap.as_process(entry).is_some() {
+            self.hazards.tried.insert(owner);
+        }
         self.speak(state, slot);
         state.tasks_mut().put_call(OpenCall {
             caller,
@@ -62,6 +65,22 @@ impl World<'_> {
             owner,
             entry,
         }
+    }
+
+    pub(super) fn flush_one(&mut self, state: &State, slot: u32, owner: Value) -> Vec<Step> {
+        let progress = Progress::Answered(self.machine.heap.atom("gone"));
+        let calls = state.tasks().calls.iter();
+        let mut states: Vec<State> = Vec::new();
+        for call in calls.filter(|call| call.owner == owner && call.manner().is_some()) {
+            let mut state = state.clone();
+            state.tasks_mut().put_call(OpenCall { progress, ..*call });
+            states.push(state);
+        }
+        if states.is_empty() {
+            states.push(state.clone());
+        }
+        let give = |state| self.give(state, slot, Value::OK, Deed::Woke(owner));
+        states.into_iter().flat_map(give).collect()
     }
 
     fn some_answer(&mut self, state: &State, slot: u32) -> Value {

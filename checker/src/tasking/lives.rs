@@ -32,7 +32,7 @@ impl World<'_> {
     }
 
     /// The processes whose activation this one awaits.
-    pub(super) fn activating(&self, state: &State, slot: u32) -> Vec<u32> {
+    pub(crate) fn activating(&self, state: &State, slot: u32) -> Vec<u32> {
         let group = self.operand(state, slot, 0);
         let members = state.tasks().dependents.iter();
         let members =

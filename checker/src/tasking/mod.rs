@@ -4,16 +4,18 @@ mod causes;
 mod entries;
 mod interrupts;
 mod lives;
+mod memory;
 mod spin;
 mod state;
 
 use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
 
+pub(crate) use spin::Turns;
 use state::Stage;
 pub(crate) use state::{Progress, Tasks};
 
 use crate::Bound;
-use crate::local::{Action, Input};
+use crate::local::Action;
 use crate::state::{State, insert_sorted};
 use crate::transition::{Deed, Step, Wait, World};
 
@@ -100,6 +102,7 @@ impl World<'_> {
                 }
                 TaskOp::Lock => tasks.holder(self.operand(state, slot, 1)).is_none(),
                 TaskOp::Spin => !self.spins(state, slot),
+                TaskOp::Fail | TaskOp::Halt => false,
                 _ => true,
             }
     }
@@ -125,56 +128,85 @@ impl World<'_> {
                 state.tasks_mut().end_activation(slot, true);
                 (Value::OK, Deed::Silent)
             }
-            TaskOp::Lock => {
-                let (address, purpose) = (operands[1], operands[2]);
-                if self.machine.heap.is_unknown(address) {
-                    self.machine.hit(Bound::UnknownData);
-                    (Value::OK, Deed::Silent)
-                } else {
-                    self.speak(&mut state, slot);
-                    insert_sorted(&mut state.tasks_mut().locks, (address, slot));
-                    (Value::OK, Deed::Locked { address, purpose })
-                }
+            TaskOp::Lock => self.lock(&mut state, slot, &operands),
+            TaskOp::TryLock => {
+                self.hazards.tried.insert(operands[1]);
+                self.lock(&mut state, slot, &operands)
+            }
+            TaskOp::Holds => {
+                let holder = state.tasks().holder(operands[0]);
+                ((holder == Some(slot)).into(), Deed::Silent)
             }
             TaskOp::Flush => {
                 self.answer_all(&mut state, operands[0], "gone");
-                (Value::OK, Deed::Silent)
+                (Value::OK, Deed::Woke(operands[0]))
             }
+            TaskOp::FlushOne => return self.flush_one(&state, slot, operands[0]),
             TaskOp::Unlock => {
                 let locks = &mut state.tasks_mut().locks;
                 locks.retain(|lock| *lock != (operands[0], slot));
-                (Value::OK, Deed::Silent)
+                (Value::OK, Deed::Unlocked(operands[0]))
             }
+            TaskOp::Choose => {
+                let choices = self.choices(operands[0]).into_iter();
+                let give = |choice| self.give(state.clone(), slot, choice, Deed::Silent);
+                return choices.flat_map(give).collect();
+            }
+            TaskOp::SpawnCrowd => return self.spawn_crowd(state, slot, operands[0]),
+            TaskOp::Fail | TaskOp::Halt => return Vec::new(),
+            TaskOp::Fence => (Value::OK, Deed::Fenced),
             TaskOp::Arm | TaskOp::Disarm => {
                 self.set_arm(&mut state, slot, &operands);
                 (Value::OK, Deed::Silent)
             }
             TaskOp::Sleep | TaskOp::Spin => (Value::OK, Deed::Slept),
-            _ => (Value::OK, Deed::Silent),
+            TaskOp::Dormant | TaskOp::Unfollowed => (Value::OK, Deed::Silent),
         };
         self.give(state, slot, result, deed)
     }
 
-    pub fn use_memory(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
-        if let Some(cause) = self.interrupt(state, slot) {
-            return self.raise_interrupt(state.clone(), slot, cause);
+    /// Whether it got the lock, and what it did.
+    fn lock(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> (Value, Deed) {
+        let (address, purpose) = (operands[1], operands[2]);
+        if self.machine.heap.is_unknown(address) {
+            self.machine.hit(Bound::UnknownData);
+            return (Value::TRUE, Deed::Silent);
         }
-        let deed = match (op, &self.operands(state, slot)[..]) {
-            (MemoryOp::Store(_), &[address, value]) => Deed::Wrote { address, value },
-            _ => Deed::Silent,
-        };
-        self.advance(state.clone(), slot, Input::Access, deed)
+        if state.tasks().holder(address).is_some() {
+            return (Value::FALSE, Deed::Silent);
+        }
+        self.speak(state, slot);
+        insert_sorted(&mut state.tasks_mut().locks, (address, slot));
+        (Value::TRUE, Deed::Locked { address, purpose })
+    }
+
+    pub(crate) fn choices(&mut self, count: Value) -> Vec<Value> {
+        let count = self.machine.heap.as_int(count).unwrap_or_default();
+        (0..count).map(|own| self.machine.heap.int(own)).collect()
+    }
+
+    /// Whether some process has failed or halted, after which no wait is a hang.
+    pub fn has_stopped(&self, state: &State) -> bool {
+        (state.slots())
+            .any(|slot| matches!(self.task_op(state, slot), Some(TaskOp::Fail | TaskOp::Halt)))
     }
 
     /// Whether no step of another process can come before this one and make a difference.
     pub fn task_commutes(&mut self, state: &State, slot: u32, op: Op) -> bool {
         let operands = self.operands(state, slot);
         let is_guarded = |index: usize| self.holds_around(state, slot, operands[index]);
-        let Op::Task(op) = op else {
-            return is_guarded(0);
+        let op = match op {
+            Op::Task(op) => op,
+            // A weak store can be put anywhere among the writes that are still to come.
+            Op::Memory(MemoryOp::Store(_) | MemoryOp::Free) if self.scenario.is_weak() => {
+                return true;
+            }
+            _ => return is_guarded(0),
         };
         let is_independent = match op {
             TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable | TaskOp::Spin => false,
+            TaskOp::TryLock | TaskOp::Fence | TaskOp::FlushOne => false,
+            TaskOp::Flush | TaskOp::Unlock => !self.hazards.tried.contains(&operands[0]),
             TaskOp::Sleep => self.patience(state, slot) == Patience::Poll,
             TaskOp::Enqueue => is_guarded(1),
             TaskOp::Count | TaskOp::Queued => is_guarded(0),

@@ -1,39 +1,121 @@
-//! Polling loops. A process waits at the end of a turn for as long as the next would change nothing.
+//! Polling loops. A process waits between two turns for as long as the next would change nothing.
 //!
 //! That loses no state: a turn that fails has no effect, so the one that succeeds could have been
-//! the first, which is never held back.
+//! the first. With weak memory the process goes on if any turn could succeed, and hangs only once it
+//! has read the latest messages in vain.
 
 use std::hash::BuildHasher;
 
-use deadlock_model::{MemoryOp, Op, Origin, TaskOp};
-use rustc_hash::FxBuildHasher;
+use deadlock_model::{MemoryOp, Op, Origin, TaskOp, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::local::{Action, Input};
+use crate::local::{Action, Input, LocalId};
+use crate::reduce::Run;
 use crate::state::State;
 use crate::transition::{Deed, Move, Step, World};
 
 /// The most operations in one turn that still counts as polling.
 const TURN_STEPS: usize = 48;
 
+/// What is known about the turns of loops.
+#[derive(Default)]
+pub(crate) struct Turns {
+    /// By the hash of a state and a process, whether another turn would change nothing.
+    verdicts: FxHashMap<u64, bool>,
+    /// For the head of a loop and a process, the load or update with which a turn starts.
+    polls: FxHashMap<(LocalId, u32), Option<LocalId>>,
+    /// Whether that leads straight back to the head when it reads this value.
+    futile: FxHashMap<(LocalId, u32, Value), bool>,
+}
+
 impl World<'_> {
     pub(super) fn spins(&mut self, state: &State, slot: u32) -> bool {
+        if let Some(poll) = self.poll_at(state, slot) {
+            let (head, address) = (
+                state.living(slot).local,
+                self.machine.local(poll).operands[0],
+            );
+            let values = self.visible_values(state, slot, address);
+            let mut is_futile = |value: &Value| self.is_futile(state, slot, head, poll, *value);
+            if !values.is_empty() && values.iter().all(&mut is_futile) {
+                return true;
+            }
+        }
         let key = FxBuildHasher.hash_one((&state.core, &state.facts, slot));
-        if let Some(known) = self.spinning.get(&key) {
+        if let Some(known) = self.turns.verdicts.get(&key) {
             return *known;
         }
-        let spins = self.turn_changes_nothing(state, slot);
-        self.spinning.insert(key, spins);
+        let spins = self.supposing(|world| world.turn_changes_nothing(state, slot));
+        self.turns.verdicts.insert(key, spins);
         spins
+    }
+
+    /// The load or update with which the process, at the head of a loop, starts every turn.
+    pub(crate) fn poll_at(&mut self, state: &State, slot: u32) -> Option<LocalId> {
+        let head = state.living(slot).local;
+        if let Some(known) = self.turns.polls.get(&(head, slot)) {
+            return *known;
+        }
+        let poll = self.only_successor(state, slot, head, Value::OK);
+        let poll = poll.filter(|poll| {
+            matches!(
+                self.machine.local(*poll).action,
+                Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_)))
+            )
+        });
+        self.turns.polls.insert((head, slot), poll);
+        poll
+    }
+
+    pub(crate) fn is_futile(
+        &mut self,
+        state: &State,
+        slot: u32,
+        head: LocalId,
+        poll: LocalId,
+        value: Value,
+    ) -> bool {
+        if let Some(known) = self.turns.futile.get(&(head, slot, value)) {
+            return *known;
+        }
+        let written = self.machine.written(poll, value);
+        let is_futile = written.is_some_and(|written| written.is_none_or(|new| new == value))
+            && self.only_successor(state, slot, poll, value) == Some(head);
+        self.turns.futile.insert((head, slot, value), is_futile);
+        is_futile
+    }
+
+    /// Where an operation with this result leads, if that depends on nothing else.
+    fn only_successor(
+        &mut self,
+        state: &State,
+        slot: u32,
+        local: LocalId,
+        result: Value,
+    ) -> Option<LocalId> {
+        let (heap, supply) = (&self.machine.heap, self.supply(state, slot));
+        let mut leaves = self.machine.traits(local).leaves.iter();
+        if heap.has_unknown(result) || leaves.any(|leaf| heap.is_unknown(*leaf)) {
+            return None;
+        }
+        let stepped = (self.machine).step(local, Input::Result(result), supply, state);
+        match &stepped.successors[..] {
+            [only] if only.memory.is_none() && !only.approximate => Some(only.local),
+            _ => None,
+        }
     }
 
     fn turn_changes_nothing(&mut self, start: &State, slot: u32) -> bool {
         let mut open = self.steps(start, Move::Run(slot));
         let mut has_come_back = false;
         for _ in 0..TURN_STEPS {
-            let Some(Step { state, .. }) = open.pop() else {
+            let Some(Step { state, deed, .. }) = open.pop() else {
                 return has_come_back;
             };
-            if state.core == start.core {
+            if matches!(deed, Deed::Read(seen) if seen.changes()) {
+                return false;
+            }
+            if state.core.is_like(&start.core) {
                 has_come_back = true;
                 continue;
             }
@@ -44,11 +126,15 @@ impl World<'_> {
                         | Op::IsAlive
                         | Op::Task(
                             TaskOp::Lock
+                                | TaskOp::TryLock
+                                | TaskOp::Holds
                                 | TaskOp::Unlock
                                 | TaskOp::Count
                                 | TaskOp::Queued
                                 | TaskOp::IsCallable
                                 | TaskOp::Sleep
+                                | TaskOp::Fence
+                                | TaskOp::Choose
                         )
                 )
             );
@@ -62,18 +148,33 @@ impl World<'_> {
     }
 
     /// Whether the process is about to let others see something new, if only for a moment.
-    fn shows_change(&self, start: &State, now: &State, slot: u32) -> bool {
-        let at = |state: &State| {
-            self.machine
-                .contents_at(state.core.memory, self.operand(now, slot, 0))
-        };
+    fn shows_change(&mut self, start: &State, now: &State, slot: u32) -> bool {
         match self.action(now, slot) {
             Action::Op(Op::Memory(MemoryOp::Store(_))) => {
-                at(now) != Some(self.operand(now, slot, 1))
+                let values = self.visible_values(now, slot, self.operand(now, slot, 0));
+                values.is_empty() || values.iter().any(|old| *old != self.operand(now, slot, 1))
             }
-            Action::Op(Op::Task(TaskOp::Unlock)) => at(now) != at(start),
+            Action::Op(Op::Task(TaskOp::Unlock)) => {
+                let lock = self.operand(now, slot, 0);
+                let at = |state: &State| self.machine.contents_at(state.core.memory, lock);
+                at(now) != at(start) || start.tasks().holder(lock) == Some(slot)
+            }
             _ => false,
         }
+    }
+
+    /// Whether the run is a turn that has only read old messages in vain. Not to have made it leaves
+    /// the process able to do all the same, except that it could have covered later view switches.
+    pub(crate) fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
+        let deeds = || run.choices.iter().map(|choice| choice.deed);
+        self.task_op(start, slot) == Some(TaskOp::Spin)
+            && self.scenario.limits.view_switches.is_none()
+            && deeds().any(|deed| matches!(deed, Deed::Read(seen) if seen.newer > 0))
+            && deeds().all(|deed| match deed {
+                Deed::Read(seen) => !seen.changes(),
+                _ => matches!(deed, Deed::Slept),
+            })
+            && run.state.core.is_like(&start.core)
     }
 
     /// Lets the next turn read anything from the first variable that it looks at.
@@ -85,13 +186,15 @@ impl World<'_> {
             };
             match self.action(&state, slot) {
                 Action::Op(
-                    Op::Memory(MemoryOp::Load(_)) | Op::IsAlive | Op::Task(TaskOp::IsCallable),
+                    Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_))
+                    | Op::IsAlive
+                    | Op::Task(TaskOp::IsCallable | TaskOp::TryLock),
                 ) => {
                     let mut supply = self.input_supply(&state, slot);
                     let value = supply.unknown(&mut self.machine.heap, Origin::Plain);
                     forced.extend(self.advance(state, slot, Input::Result(value), Deed::Silent));
                 }
-                Action::Op(Op::Task(TaskOp::Sleep)) => {
+                Action::Op(Op::Task(TaskOp::Sleep | TaskOp::Fence)) => {
                     open.extend(self.steps(&state, Move::Run(slot)))
                 }
                 _ => {}

@@ -7,13 +7,15 @@ mod stores;
 mod waits;
 
 use deadlock_model::{FunctionId, Interner, Op, Patience, Site, Supply, Symbol, Term, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub(crate) use waits::Wait;
 
 use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Traits};
 use crate::state::State;
-use crate::{Checker, Scenario};
+use crate::tasking::Turns;
+use crate::weak::Locations;
+use crate::{Bound, Checker, Interleaving, Scenario};
 
 /// Who a process is, by how it came to be, so that its number does not depend on the schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,13 +110,49 @@ pub(crate) enum Deed {
     Wrote {
         address: Value,
         value: Value,
+        /// How many writes come after it in modification order.
+        newer: u8,
     },
+    Read(Seen),
+    Unlocked(Value),
+    Woke(Value),
+    Fenced,
     Aborted(u32),
     /// A trigger has interrupted it.
     Abandoned,
     /// An exception has ended its work.
     Failed(Value),
     Slept,
+}
+
+impl Deed {
+    fn feeds_crowds(self) -> bool {
+        matches!(
+            self,
+            Self::Spawned(_)
+                | Self::Wrote { .. }
+                | Self::Read(Seen {
+                    written: Some(_),
+                    ..
+                })
+        )
+    }
+}
+
+/// What a load or an update has read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seen {
+    pub address: Value,
+    pub value: Value,
+    pub written: Option<Value>,
+    /// How many writes came after the one that it read, in modification order.
+    pub newer: u8,
+}
+
+impl Seen {
+    pub fn changes(&self) -> bool {
+        self.written.is_some_and(|new| new != self.value)
+    }
 }
 
 pub(crate) struct Step {
@@ -130,6 +168,8 @@ pub(crate) struct Hazards {
     /// The processes of which another has asked whether they are alive.
     pub observed: FxHashSet<u32>,
     pub released_names: FxHashSet<Value>,
+    /// The locks that some process only tries to take, and the condition variables.
+    pub tried: FxHashSet<Value>,
 }
 
 pub(crate) struct World<'a> {
@@ -138,9 +178,9 @@ pub(crate) struct World<'a> {
     pub hazards: Hazards,
     /// What start-up calls have returned.
     pub results: Interner<Value>,
-    /// By the hash of a state and a process, whether another turn of its loop would change nothing.
-    pub spinning: FxHashMap<u64, bool>,
-    /// The steps are made only to see whether a wait can end.
+    pub turns: Turns,
+    pub locations: Locations,
+    /// The steps are made only to see whether a wait can end, so no switch is counted.
     pub is_probing: bool,
     births: Interner<Birth>,
 }
@@ -152,7 +192,8 @@ impl<'a> World<'a> {
             scenario,
             hazards: Hazards::default(),
             results: Interner::default(),
-            spinning: FxHashMap::default(),
+            turns: Turns::default(),
+            locations: Locations::default(),
             is_probing: false,
             births: Interner::default(),
         }
@@ -163,8 +204,24 @@ impl<'a> World<'a> {
             killed,
             observed,
             released_names,
+            tried,
         } = &self.hazards;
-        killed.len() + observed.len() + released_names.len() + self.machine.memory.contended_count()
+        let contended = self.machine.memory.contended_count();
+        killed.len() + observed.len() + released_names.len() + tried.len() + contended
+    }
+
+    pub fn misses_contention(&self) -> bool {
+        self.scenario.interleaving == Interleaving::Reduced
+            && !self.scenario.has_crowd()
+            && self.machine.memory.is_behind()
+    }
+
+    /// Makes steps that are no part of a run.
+    pub fn supposing<T>(&mut self, steps: impl FnOnce(&mut Self) -> T) -> T {
+        let was_probing = std::mem::replace(&mut self.is_probing, true);
+        let result = steps(self);
+        self.is_probing = was_probing;
+        result
     }
 
     pub fn birth(&self, slot: u32) -> Birth {
@@ -223,13 +280,42 @@ impl<'a> World<'a> {
         };
         let cost = 2 + state.core.processes.len() / 2 + state.facts.len() / 8;
         self.machine.work += (cost * steps.len().max(1)) as u64;
-        steps.iter_mut().for_each(|step| self.tidy(&mut step.state));
+        steps.retain_mut(|step| {
+            let is_allowed = self.switch_context(step)
+                && (!self.scenario.is_weak() || self.synchronize(state, step));
+            if is_allowed && self.scenario.has_crowd() && step.deed.feeds_crowds() {
+                self.saturate(&mut step.state);
+            }
+            self.tidy(&mut step.state);
+            is_allowed
+        });
         steps
+    }
+
+    /// Counts a context switch if the step is one. Gives whether the bound allows it.
+    fn switch_context(&mut self, step: &mut Step) -> bool {
+        let bound = self.scenario.limits.context_switches;
+        let Some(bound) = bound.filter(|_| !self.is_probing) else {
+            return true;
+        };
+        let core = &mut step.state.core;
+        if core
+            .current
+            .replace(step.slot)
+            .is_some_and(|last| last != step.slot)
+        {
+            if core.switches >= bound {
+                self.machine.hit(Bound::ContextSwitches);
+                return false;
+            }
+            core.switches += 1;
+        }
+        true
     }
 
     fn run(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let op = match self.action(state, slot) {
-            Action::Idle | Action::Lost => return Vec::new(),
+            Action::Idle | Action::Crowd | Action::Lost => return Vec::new(),
             Action::Start => return self.advance(state.clone(), slot, Input::Begin, Deed::Silent),
             Action::Finish { raised } => return vec![self.finish(state.clone(), slot, raised)],
             Action::Receive(_) => return self.receive(state, slot),
@@ -322,6 +408,9 @@ impl<'a> World<'a> {
         let heap = &self.machine.heap;
         let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
         leaves.extend(heap.leaves(state.core.memory));
+        for message in state.core.pool.messages() {
+            leaves.extend(heap.leaves(message.value));
+        }
         for process in &state.core.processes {
             leaves.extend(&self.machine.traits(process.local).leaves);
             process
@@ -358,6 +447,9 @@ impl<'a> World<'a> {
                 shared.forget(slot);
                 shared.fates.retain(|fate| fate.0 != slot);
             }
+        }
+        if self.scenario.is_weak() {
+            self.forget_dead_messages(state);
         }
     }
 }

@@ -158,6 +158,26 @@ impl World<'_> {
         self.give(state, slot, pid, deed)
     }
 
+    pub fn spawn_crowd(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
+        let site = self.machine.local(state.living(slot).local).frames[0].site;
+        let Some(crowd) = self.free_slot(&state, slot, site) else {
+            self.machine.hit(Bound::Processes);
+            return Vec::new();
+        };
+        let dictionary = self.machine.empty_dictionary();
+        let local = (self.machine).outside_code(Action::Crowd, &[closure], dictionary);
+        state.add(crowd, local);
+        let pid = self.machine.pid(crowd);
+        self.give(state, slot, pid, Deed::Spawned(crowd))
+    }
+
+    /// Whether the slot stands for a crowd.
+    pub fn is_crowd(&self, state: &State, slot: u32) -> bool {
+        self.scenario.has_crowd()
+            && state.process(slot).is_some()
+            && self.action(state, slot) == Action::Crowd
+    }
+
     pub fn free_slot(&mut self, state: &State, parent: u32, site: Site) -> Option<u32> {
         let limits = self.scenario.limits;
         let siblings = state
@@ -177,6 +197,7 @@ impl World<'_> {
             });
             let is_used = state.process(slot).is_some()
                 || state.holds(self.machine.pid(slot))
+                || state.tasks().is_holder(slot)
                 || state.core.shared.published.contains(&slot);
             (!is_used).then_some(slot)
         })

@@ -56,7 +56,11 @@ impl World<'_> {
             return self.can_run_task(state, slot, op);
         }
         match self.wait(state, slot) {
-            None => self.action(state, slot) != Action::Idle,
+            None => !matches!(self.action(state, slot), Action::Idle | Action::Crowd),
+            Some(Wait {
+                target: Some(crowd),
+                ..
+            }) if self.is_crowd(state, crowd) => !self.endings(state, crowd).is_empty(),
             Some(Wait {
                 target: Some(target),
                 handle,
@@ -239,6 +243,9 @@ impl World<'_> {
         else {
             return Vec::new();
         };
+        if self.is_crowd(state, target) {
+            return self.join_crowd(state, slot, target);
+        }
         let mut steps = Vec::new();
         let reply = self.reply(state, slot, handle);
         if let Some((address, value)) = reply {

@@ -1,5 +1,6 @@
 //! Replays the path to a defect, and keeps the steps that led to it.
 
+mod memory;
 mod story;
 mod tasks;
 
@@ -8,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnose::Tangle;
 use crate::state::State;
-use crate::transition::{Deed, Move, World};
+use crate::transition::{Deed, Move, Seen, World};
 use crate::{Defect, Place};
+pub(crate) use memory::plain_word;
 use story::Story;
 
 const RESULT_SIZE: usize = 64;
@@ -31,6 +33,8 @@ struct Record {
     /// For each slot, its life at that time.
     lives: std::rc::Rc<FxHashMap<u32, usize>>,
     life: usize,
+    /// For a read, the life and the place of the write that it saw, unless that is the first value.
+    source: Option<(usize, Option<Place>)>,
 }
 
 /// The calls in user code that a process is inside, outermost first.
@@ -59,6 +63,15 @@ pub(crate) fn results(world: &mut World) -> Vec<String> {
     results
 }
 
+pub(crate) fn rows(world: &World) -> Vec<Vec<String>> {
+    let heap = &world.machine.heap;
+    let row = |result: &Value| {
+        let parts = heap.term(*result).children().into_iter();
+        parts.map(|part| plain_word(heap, part)).collect()
+    };
+    world.results.iter().map(row).collect()
+}
+
 /// The defect with its schedule, or `None` if the path does not lead to `goal` again.
 pub(crate) fn replay(
     world: &mut World,
@@ -70,11 +83,13 @@ pub(crate) fn replay(
     let mut lives: Vec<Life> = Vec::new();
     let mut current = std::rc::Rc::new(FxHashMap::default());
     let mut records = Vec::new();
+    let mut writes = memory::Writes::default();
     for &(action, index) in path {
-        let step = world
+        let mut step = world
             .steps(&state, action)
             .into_iter()
             .nth(index as usize)?;
+        step.deed = memory::worth_telling(world, &state, &step, tangle.kind);
         let newborn = match step.deed {
             Deed::Spawned(child) | Deed::Created { child, .. } => Some(child),
             _ => (!current.contains_key(&step.slot)).then_some(step.slot),
@@ -142,6 +157,7 @@ pub(crate) fn replay(
             facts,
             lives: current.clone(),
             life,
+            source: writes.note(step.deed, life, place),
         });
         state = step.state;
     }
@@ -175,6 +191,10 @@ fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
             | Deed::Queued { .. }
             | Deed::Locked { .. }
             | Deed::Wrote { .. }
+            | Deed::Read(Seen {
+                written: Some(_), ..
+            })
+            | Deed::Woke(_)
             | Deed::Failed(_)
             | Deed::Ended { abnormal: true, .. } => true,
             // That a helper has ended may be the very reason for a wait.

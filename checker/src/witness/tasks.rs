@@ -1,9 +1,10 @@
 //! The words for what happens at entries, locks and shared variables.
 
-use deadlock_model::{TaskOp, Term, Value};
+use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashMap;
 
 use super::Record;
+use super::memory::{plain_word, variable};
 use super::story::Story;
 use crate::state::State;
 use crate::tasking::Progress;
@@ -12,30 +13,23 @@ use crate::transition::Deed;
 type Lives = FxHashMap<u32, usize>;
 
 impl Story<'_, '_> {
-    /// A frontend tells equal names apart by what follows a `#`.
-    fn word(&self, value: Value) -> String {
-        match self.world.machine.heap.term(value) {
-            Term::Atom(name) => name.split('#').next().unwrap_or_default().into(),
-            Term::Int(number) => number.to_string(),
-            _ => "_".into(),
+    pub(super) fn word(&self, value: Value) -> String {
+        plain_word(&self.world.machine.heap, value)
+    }
+
+    pub(super) fn object(&self, owner: Value, lives: &Lives) -> String {
+        let heap = &self.world.machine.heap;
+        match heap.as_process(owner).and_then(|slot| lives.get(&slot)) {
+            Some(life) => self.names[*life].clone(),
+            None if self.speaks_of_threads() => variable(heap, owner, ["[", "]"]),
+            None => variable(heap, owner, [" (", ")"]),
         }
     }
 
-    /// Such as `Accounts (2).Lock`.
-    fn object(&self, owner: Value, lives: &Lives) -> String {
-        let heap = &self.world.machine.heap;
-        if let Some(life) = heap.as_process(owner).and_then(|slot| lives.get(&slot)) {
-            return self.names[*life].clone();
-        }
-        let mut text = String::new();
-        for key in heap.path_of(owner).into_iter().skip(1) {
-            text += &match (heap.as_atom(key), text.is_empty()) {
-                (Some(_), true) => self.word(key),
-                (Some(_), false) => format!(".{}", self.word(key)),
-                (None, _) => format!(" ({})", self.word(key)),
-            };
-        }
-        if text.is_empty() { "_".into() } else { text }
+    /// Whether the program is one of threads and mutexes, and not of tasks and entries.
+    pub(super) fn speaks_of_threads(&self) -> bool {
+        let start = self.world.scenario.boot[0].function;
+        (self.world.machine.program.function(start).traits).fails_on_fault
     }
 
     fn entry(&self, entry: Value) -> String {
@@ -62,6 +56,9 @@ impl Story<'_, '_> {
         let world = &self.world;
         match op {
             TaskOp::Collect => match world.own_call(state, slot) {
+                Some(call) if self.speaks_of_threads() => {
+                    format!("a signal on {}", self.object(call.owner, lives))
+                }
                 Some(call) => {
                     let (owner, entry) = (self.object(call.owner, lives), self.entry(call.entry));
                     match (call.progress, world.machine.heap.as_process(call.owner)) {
@@ -88,6 +85,10 @@ impl Story<'_, '_> {
             TaskOp::Activate => "the activation of its tasks".into(),
             TaskOp::AwaitDependents => "the end of its tasks".into(),
             TaskOp::Dormant => "its activation".into(),
+            TaskOp::Fail => {
+                let words = world.machine.heap.as_atom(world.operand(state, slot, 0));
+                words.map_or("fails".into(), |words| words.to_string())
+            }
             _ => "its loop's exit condition".into(),
         }
     }
@@ -97,6 +98,19 @@ impl Story<'_, '_> {
         let name = |slot: u32| lives.get(&slot).map(|life| &self.names[*life]);
         Some(match record.deed {
             Deed::Created { child, .. } => format!("creates {}", name(child)?),
+            Deed::Queued { owner, .. } if self.speaks_of_threads() => {
+                format!("starts to wait on {}", self.object(owner, lives))
+            }
+            Deed::Woke(owner) if self.speaks_of_threads() => {
+                format!("signals {}", self.object(owner, lives))
+            }
+            Deed::Unlocked(address) if self.speaks_of_threads() => {
+                format!("unlocks {}", self.object(address, lives))
+            }
+            Deed::Locked {
+                address,
+                purpose: Value::TRUE,
+            } => format!("locks {}", self.object(address, lives)),
             Deed::Queued {
                 caller,
                 owner,
@@ -128,13 +142,6 @@ impl Story<'_, '_> {
                     self.word(purpose)
                 )
             }
-            Deed::Wrote { address, value } => {
-                format!(
-                    "sets {} to {}",
-                    self.object(address, lives),
-                    self.word(value)
-                )
-            }
             Deed::Aborted(other) => format!("aborts {}", name(other)?),
             Deed::Abandoned => "abandons its abortable part".into(),
             Deed::Failed(exception)
@@ -143,7 +150,7 @@ impl Story<'_, '_> {
             } => {
                 format!("ends with the exception {}", self.word(exception))
             }
-            _ => return None,
+            _ => return self.describe_access(record),
         })
     }
 }

@@ -5,6 +5,9 @@ use deadlock_model::{
 };
 use rustc_hash::FxHashSet;
 
+/// The channel of the processes that depend on no master. Any process may join any of them.
+const THREADS: &str = "'threads";
+
 #[derive(Clone, Copy)]
 pub(super) enum Item {
     Call(FunctionId),
@@ -54,6 +57,25 @@ fn items_of(function: &Function) -> Vec<(Label, Item)> {
                 if *op == TaskOp::Create {
                     continue;
                 }
+            }
+            Instr::Op {
+                op: Op::Spawn,
+                args,
+                ..
+            } => match args[0] {
+                Expr::Closure(body, _) => {
+                    items.push((label, Item::Create(THREADS.into(), body)));
+                    continue;
+                }
+                _ => items.push((label, Item::Apply(0))),
+            },
+            Instr::Op { op: Op::Join, .. } => {
+                let join = Item::Op(
+                    TaskOp::AwaitDependents,
+                    Some(THREADS.into()),
+                    Patience::Endless,
+                );
+                items.push((label, join));
             }
             Instr::Call { callee, args, .. } => items.extend(match **callee {
                 Callee::Direct(callee) => Some((label, Item::Call(callee))),
@@ -111,7 +133,16 @@ impl Outlines {
             _ => matches!(item, Item::Create(..) | Item::Apply(_)),
         });
         let mut nested_locks = FxHashSet::default();
-        for own in &mut items {
+        for (own, function) in items.iter_mut().zip(&program.functions) {
+            // Where the code itself says when to unlock, anything may come before that.
+            nested_locks.extend(own.iter().filter_map(|(label, item)| {
+                match (item, &function.code[*label as usize]) {
+                    (Item::Op(TaskOp::Lock, channel, _), Instr::Op { args, .. }) => {
+                        channel.filter(|_| word(args.get(2)).is_some_and(|own| own == "true"))
+                    }
+                    _ => None,
+                }
+            }));
             let calls_blocking = |item: &(Label, Item)| matches!(item.1, Item::Call(callee) if blocks[callee.0 as usize]);
             if own.iter().any(calls_blocking) {
                 nested_locks.extend(own.iter().filter_map(|item| match item.1 {

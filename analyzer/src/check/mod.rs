@@ -1,0 +1,171 @@
+//! Explores whole programs.
+
+mod c;
+mod litmus;
+
+use std::path::PathBuf;
+
+use deadlock_ada::Purpose;
+use deadlock_checker::{Checker, Outcome, Scenario};
+use deadlock_model::{FunctionId, Program};
+use deadlock_synch_graph::SynchGraph;
+use rayon::prelude::*;
+
+use crate::memory_model::compare_with_sc;
+use crate::pipeline::on_threads;
+use crate::plan::Planner;
+use crate::sources::Sources;
+use crate::verdicts::bound_reason;
+use crate::{
+    CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, coverage, discovery, explain,
+    programs,
+};
+
+const DEFAULT_ENTRY: &str = "main";
+
+/// Explores the closed program that starts at `entry`, written `module:function` or as the name of
+/// an Ada main subprogram or a C function. Without one, each exported `main/0`, each main subprogram,
+/// each C file and each litmus test is one.
+pub fn check(
+    paths: &[PathBuf],
+    entry: Option<&str>,
+    settings: &Settings,
+) -> Result<Vec<CheckReport>, Error> {
+    on_threads(settings, || {
+        settings.check_memory_options()?;
+        let inputs = discovery::inputs(paths, settings, Purpose::Check)?;
+        if settings.unbounded.is_some() && inputs.c.len() < inputs.count() {
+            return Err(Error::Options("--unbounded is for C files only".into()));
+        }
+        let mut reports = Vec::new();
+        for program in programs::load(&inputs, settings, Purpose::Check, &|| ()) {
+            let (subject, graph) = (Subject::new(&program), SynchGraph::new(&program));
+            let planner = Planner {
+                graph: &graph,
+                settings,
+                model: settings.memory_model_or(MemoryModel::SequentialConsistency),
+            };
+            let entries = entries(&program, entry).into_par_iter();
+            reports
+                .par_extend(entries.filter_map(|own| subject.check(&planner.whole_program(own))));
+        }
+        reports
+            .par_extend((inputs.c.par_iter()).filter_map(|path| c::check(path, entry, settings)));
+        if reports.is_empty() {
+            return Err(Error::Entry(no_entry(entry, inputs.erlang.is_empty())));
+        }
+        Ok(reports)
+    })
+}
+
+fn entries(program: &Program, entry: Option<&str>) -> Vec<FunctionId> {
+    let wanted = entry.map(|entry| {
+        entry
+            .strip_suffix("/0")
+            .unwrap_or(entry)
+            .split_once(':')
+            .unwrap_or((entry, ""))
+    });
+    let modules = program
+        .modules
+        .iter()
+        .filter(|module| wanted.is_none_or(|wanted| module.name == wanted.0));
+    let name = wanted.map_or(DEFAULT_ENTRY, |wanted| wanted.1);
+    let exported = modules.filter_map(|module| module.exports.get(&(name.into(), 0)).copied());
+    let is_named = |id: &FunctionId| {
+        entry.is_none_or(|entry| program.function(*id).name.eq_ignore_ascii_case(entry))
+    };
+    let mains = program
+        .systems
+        .iter()
+        .map(|system| system.start)
+        .filter(is_named);
+    exported
+        .filter(|id| !program.function(*id).traits.library)
+        .chain(mains)
+        .collect()
+}
+
+fn no_entry(entry: Option<&str>, is_ada: bool) -> String {
+    match (entry, is_ada) {
+        (Some(entry), true) => format!("{entry} is not a main subprogram"),
+        (None, true) => "there is no main subprogram; a scan examines a library without one".into(),
+        (Some(entry), false) => format!(
+            "{entry} is not an exported function without arguments; write it as module:function"
+        ),
+        (None, false) => format!(
+            "no module exports {DEFAULT_ENTRY}/0; name an entry with --entry module:function"
+        ),
+    }
+}
+
+/// One program, with what its searches share.
+struct Subject<'a> {
+    checker: Checker<'a>,
+    sources: Sources<'a>,
+}
+
+impl<'a> Subject<'a> {
+    fn new(program: &'a Program) -> Self {
+        Self {
+            checker: Checker::new(program),
+            sources: Sources::new(program),
+        }
+    }
+
+    fn check(&self, scenario: &Scenario) -> Option<CheckReport> {
+        self.report(scenario, self.checker.run(scenario))
+    }
+
+    fn report(&self, scenario: &Scenario, outcome: Outcome) -> Option<CheckReport> {
+        let (sources, function) = (&self.sources, scenario.boot[0].function);
+        let mut findings = explain::findings(sources, outcome.defects.iter());
+        if !scenario.has_crowd() {
+            compare_with_sc(&self.checker, sources, (scenario, &outcome), &mut findings);
+        }
+        let gaps = coverage::unread(sources);
+        let confirmed = || {
+            findings
+                .iter()
+                .filter(|finding| finding.undecided.is_none())
+        };
+        let verdict = match outcome.bound {
+            _ if confirmed().any(|finding| finding.rule == Rule::Assertion) => {
+                CheckVerdict::Assertion
+            }
+            _ if confirmed().next().is_some() => CheckVerdict::Hang,
+            _ if !findings.is_empty() => CheckVerdict::Incomplete(
+                "a finding rests on values that it could not compute".into(),
+            ),
+            Some(bound) => CheckVerdict::Incomplete(bound_reason(bound).into()),
+            None if !outcome.defects.is_empty() => {
+                CheckVerdict::Incomplete("a defect has no place in the source".into())
+            }
+            None if !gaps.is_empty() => {
+                CheckVerdict::Incomplete("some of the source was not understood".into())
+            }
+            None => CheckVerdict::Safe,
+        };
+        Some(CheckReport {
+            states: outcome.states,
+            findings,
+            // A declared system starts in a procedure.
+            results: if scenario.tasking.is_none() {
+                outcome.results
+            } else {
+                Vec::new()
+            },
+            gaps,
+            memory_model: scenario.tasking.map(|tasking| match tasking.is_weak {
+                true => MemoryModel::ReleaseAcquire,
+                false => MemoryModel::SequentialConsistency,
+            }),
+            has_assertions: sources.program.function(function).traits.fails_on_fault,
+            ..CheckReport::new(
+                sources.function_name(function),
+                sources.entry(function)?,
+                verdict,
+            )
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The words for loads and stores, and which write each read saw.
+
+use deadlock_model::{Heap, MemoryOp, Op, Term, Value};
+use rustc_hash::FxHashMap;
+
+use super::Record;
+use super::story::Story;
+use crate::local::Action;
+use crate::state::State;
+use crate::transition::{Deed, Step, World};
+use crate::{DefectKind, Place};
+
+/// A frontend tells equal names apart by what follows a `#`.
+pub(crate) fn plain_word(heap: &Heap, value: Value) -> String {
+    match heap.term(value) {
+        Term::Atom(name) => name.split('#').next().unwrap_or_default().into(),
+        Term::Int(number) => number.to_string(),
+        Term::Address(..) => variable(heap, value, ["[", "]"]),
+        _ => "_".into(),
+    }
+}
+
+/// Such as `Accounts (2).Lock`, with these brackets around an index.
+pub(super) fn variable(heap: &Heap, address: Value, [open, close]: [&str; 2]) -> String {
+    let mut text = String::new();
+    for key in heap.path_of(address).into_iter().skip(1) {
+        let word = plain_word(heap, key);
+        text += &match (heap.as_atom(key), text.is_empty()) {
+            (Some(_), true) => word,
+            (Some(_), false) => format!(".{word}"),
+            (None, _) => format!("{open}{word}{close}"),
+        };
+    }
+    if text.is_empty() { "_".into() } else { text }
+}
+
+/// The deed of a step, or its load where the order of loads is what explains the defect.
+pub(super) fn worth_telling(
+    world: &mut World,
+    before: &State,
+    step: &Step,
+    kind: DefectKind,
+) -> Deed {
+    let is_told = kind == DefectKind::Failure
+        && matches!(step.deed, Deed::Silent)
+        && before.process(step.slot).is_some();
+    if is_told
+        && let Action::Op(Op::Memory(op @ MemoryOp::Load(_))) = world.action(before, step.slot)
+        && let Some(value) =
+            (world.machine).cell(before.core.memory, world.operand(before, step.slot, 0))
+        && let Some(seen) = world.sees(before, step.slot, op, value)
+    {
+        return Deed::Read(seen);
+    }
+    step.deed
+}
+
+struct Write {
+    value: Value,
+    life: usize,
+    place: Option<Place>,
+}
+
+/// For each address its writes in modification order, also those that the search has dropped.
+#[derive(Default)]
+pub(super) struct Writes(FxHashMap<Value, Vec<Write>>);
+
+impl Writes {
+    /// Gives the writer and the place of what the deed has read.
+    pub fn note(
+        &mut self,
+        deed: Deed,
+        life: usize,
+        place: Option<Place>,
+    ) -> Option<(usize, Option<Place>)> {
+        let (address, read, written, newer) = match deed {
+            Deed::Wrote {
+                address,
+                value,
+                newer,
+            } => (address, None, Some(value), newer),
+            Deed::Read(seen) => (seen.address, Some(seen.value), seen.written, seen.newer),
+            _ => return None,
+        };
+        let writes = self.0.entry(address).or_default();
+        let older = writes.len().saturating_sub(newer.into());
+        let source = writes[..older]
+            .last()
+            .filter(|write| Some(write.value) == read);
+        let source = source.map(|write| (write.life, write.place));
+        if let Some(value) = written {
+            writes.insert(older, Write { value, life, place });
+        }
+        source
+    }
+}
+
+impl Story<'_, '_> {
+    fn shown(&self, value: Value, record: &Record) -> String {
+        match self.world.machine.heap.term(value) {
+            Term::Address(..) if self.speaks_of_threads() => format!("&{}", self.word(value)),
+            Term::Process(_) => self.object(value, &record.lives),
+            _ => self.word(value),
+        }
+    }
+
+    fn provenance(&self, record: &Record, newer: u8) -> String {
+        let source = match record.source {
+            Some((life, place)) => {
+                let writer = if life == record.life {
+                    "itself"
+                } else {
+                    &self.names[life]
+                };
+                let line = place.and_then(|place| self.line_of(place));
+                let line = line.map_or(String::new(), |line| format!(" at line {line}"));
+                format!("written by {writer}{line}")
+            }
+            None => "its initial value".into(),
+        };
+        match newer {
+            0 => format!(" ({source})"),
+            _ => format!(" ({source}, though there is a newer write)"),
+        }
+    }
+
+    fn line_of(&self, place: Place) -> Option<usize> {
+        let Place::Site(site) = place else {
+            return None;
+        };
+        let program = self.world.machine.program;
+        let span = program.span(site);
+        let before = program.files[span.file.0 as usize]
+            .text
+            .get(..span.start as usize)?;
+        Some(before.matches('\n').count() + 1)
+    }
+
+    pub(super) fn describe_access(&self, record: &Record) -> Option<String> {
+        let object = |address| self.object(address, &record.lives);
+        Some(match record.deed {
+            Deed::Wrote {
+                address,
+                value,
+                newer,
+            } => {
+                let order = if newer > 0 {
+                    " (ordered before a write that was made earlier)"
+                } else {
+                    ""
+                };
+                format!(
+                    "sets {} to {}{order}",
+                    object(address),
+                    self.shown(value, record)
+                )
+            }
+            Deed::Read(seen) => {
+                let (object, value) = (object(seen.address), self.shown(seen.value, record));
+                let provenance = if self.world.scenario.is_weak() {
+                    self.provenance(record, seen.newer)
+                } else {
+                    String::new()
+                };
+                match seen.written.map(|new| self.shown(new, record)) {
+                    Some(new) => format!("updates {object} from {value}{provenance} to {new}"),
+                    None => format!("reads {value} from {object}{provenance}"),
+                }
+            }
+            Deed::Fenced => "passes a fence".into(),
+            _ => return None,
+        })
+    }
+}
