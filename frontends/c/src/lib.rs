@@ -8,13 +8,14 @@ mod operator;
 mod preprocess;
 mod sources;
 mod syntax;
+mod translate;
 mod types;
 
 use std::path::{Path, PathBuf};
 
 use deadlock_model::{Program, Race, Span};
 
-use sources::{Outcome, Sources};
+use sources::{Outcome, Sources, refuse};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -113,6 +114,20 @@ fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
 
 /// A C program whose runs under sequential consistency are those of this one under Release-Acquire
 /// with at most `view_bound` view switches.
-pub fn translate(path: &Path, options: &Options, _view_bound: u32) -> Result<String, Refusal> {
-    load(path, options).map(|_| String::new())
+pub fn translate(path: &Path, options: &Options, view_bound: u32) -> Result<String, Refusal> {
+    let mut sources = Sources::open(path)?;
+    let translated = if is_litmus(path) {
+        refuse(
+            Span::default(),
+            "only a C program can be translated, not a litmus test",
+        )
+    } else if options.crowd.is_some() {
+        refuse(
+            Span::default(),
+            "only the threads that a program creates itself can be translated",
+        )
+    } else {
+        translate::translate(&mut sources, options, view_bound)
+    };
+    translated.map_err(|problem| sources.refusal(&problem))
 }

@@ -66,6 +66,7 @@ pub(crate) enum Ordering {
 pub(crate) enum Thread {
     Create,
     Join,
+    Detach,
     Exit,
     Myself,
     Equal,
@@ -88,6 +89,7 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
     Some(match name {
         "pthread_create" => Builtin::Thread(Thread::Create),
         "pthread_join" => Builtin::Thread(Thread::Join),
+        "pthread_detach" => Builtin::Thread(Thread::Detach),
         "pthread_exit" => Builtin::Thread(Thread::Exit),
         "pthread_self" => Builtin::Thread(Thread::Myself),
         "pthread_equal" => Builtin::Thread(Thread::Equal),
@@ -138,7 +140,6 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         | "__builtin_prefetch"
         | "atomic_signal_fence"
         | "__atomic_signal_fence"
-        | "pthread_detach"
         | "pthread_attr_init"
         | "pthread_attr_destroy"
         | "pthread_mutex_init"

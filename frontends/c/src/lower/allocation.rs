@@ -80,6 +80,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => self.zero_array(&element, prim(Prim::Subtract, [count, int(1)]))?,
         };
+        self.note_pointer(None);
         let name = format!("heap@{}", self.sources.line(self.code.span));
         let block = self
             .code
@@ -121,6 +122,11 @@ impl<'a> Lowerer<'a> {
         let size = self.size(&arguments[2..])?;
         self.locate(at);
         let element = self.dereference(target.clone())?.ty;
+        for pointer in [&target, &source] {
+            if pointer.ty.pointee().is_some() && !self.is_private(&pointer.expr) {
+                self.untranslatable("`memset` or `memcpy` on memory that may be shared")?;
+            }
+        }
         let each = self.element_size(&element)?;
         let scalars = self
             .structs

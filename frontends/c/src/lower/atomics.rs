@@ -5,7 +5,7 @@ use deadlock_model::{Access, Expr, MemoryOp, Prim, TaskOp, Update};
 use super::code::{as_int, equal, int, not, number, truth};
 use super::operators::negated;
 use super::places::Place;
-use super::{Lowerer, Value};
+use super::{Lowerer, Target, Use, Value};
 use crate::library::{self, Atomic, Gives, Ordering};
 use crate::operator::Operator;
 use crate::sources::Outcome;
@@ -47,6 +47,11 @@ impl<'a> Lowerer<'a> {
         );
         self.locate(at);
         let Some((pointer, operands)) = operands.split_first() else {
+            self.note(at, || match as_int(&orders[0]) {
+                Some(library::SEQ_CST) => Use::Fence(None),
+                Some(_) => Use::Nothing,
+                None => Use::Fence(rest.first().map(|order| order.at)),
+            });
             for order in orders
                 .into_iter()
                 .filter(|own| as_int(own).is_none_or(|own| own == library::SEQ_CST))
@@ -69,7 +74,18 @@ impl<'a> Lowerer<'a> {
             _ if !place.ty.is_scalar() => {
                 self.refuse("an atomic operation needs an integer or a pointer")
             }
-            _ => self.atomic_access(atomic, place, operands, at),
+            _ => {
+                self.note_atomic(
+                    atomic,
+                    Target {
+                        is_local: false,
+                        ..Target::new(pointer, true, &place)
+                    },
+                    operands,
+                    at,
+                )?;
+                self.atomic_access(atomic, place, operands, at)
+            }
         }
     }
 

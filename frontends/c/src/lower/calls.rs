@@ -3,7 +3,7 @@
 use deadlock_model::{Callee, Expr, Op, Span, TaskOp};
 
 use super::code::{atom, choose, int, is_nonzero, not};
-use super::{Binding, Lowerer, Value};
+use super::{Binding, Lowerer, Use, Value};
 use crate::library::{self, Builtin};
 use crate::operator::Operator;
 use crate::preprocess::lexer::spell;
@@ -48,7 +48,11 @@ impl<'a> Lowerer<'a> {
             );
             let id = self.need_routine(index)?;
             let arguments = self.arguments(&name, &signature, arguments, at)?;
+            if self.is_model(index) {
+                self.untranslatable(&format!("`{name}`"))?;
+            }
             if name.starts_with(library::ATOMIC_PREFIX) && !self.body.traits.atomic {
+                self.untranslatable("an atomic function")?;
                 self.code.op(Op::Yield, [atom("atomic")]);
             }
             return Ok(Value::new(
@@ -81,6 +85,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    fn is_model(&self, routine: usize) -> bool {
+        let definition = self.routines[routine].definition;
+        definition.is_some_and(|(_, block)| self.sources.file(self.span(block.at).file).built_in)
+    }
+
     fn wrong_count<T>(&self, name: &str, wanted: usize, given: usize) -> Outcome<T> {
         self.refuse(format!("`{name}` takes {wanted} arguments, not {given}"))
     }
@@ -109,7 +118,8 @@ impl<'a> Lowerer<'a> {
         for argument in arguments {
             match &*argument.kind {
                 ExpressionKind::Unary(Unary::AddressOf, target) => self.place(target).map(drop)?,
-                _ => self.discard(argument)?,
+                ExpressionKind::Text(_) => {}
+                _ => self.value(argument).map(drop)?,
             }
         }
         self.locate(call);
@@ -136,7 +146,9 @@ impl<'a> Lowerer<'a> {
             }
             Builtin::Memset | Builtin::Memcpy => return self.fill(builtin, arguments, at),
             Builtin::Free => self.free(&arguments[0], at)?,
-            Builtin::Assert if self.input.ignores_assertions && name == "assert" => {}
+            Builtin::Assert if self.input.ignores_assertions && name == "assert" => {
+                self.note(at, || Use::Nothing)
+            }
             Builtin::Assert => {
                 let holds = self.condition(&arguments[0])?;
                 self.locate(at);

@@ -62,7 +62,13 @@ impl<'a> Lowerer<'a> {
             (_, Kind::Void) => Ok(int(0)),
             (_, Kind::Unsupported(reason)) => self.refuse(*reason),
             (Kind::Integer(from), Kind::Integer(to)) => Ok(resize(value.expr, *from, *to)),
-            (Kind::Pointer(_), Kind::Integer(to)) => Ok(resize(value.expr, Integer::SIZE, *to)),
+            (Kind::Pointer(pointee), Kind::Integer(to)) => {
+                // As an integer it can go anywhere. A `void *` is taken to carry a number.
+                if *to != Integer::BOOL && (!pointee.is_void() || self.is_private(&value.expr)) {
+                    self.note_unknown_passed(self.code.span);
+                }
+                Ok(resize(value.expr, Integer::SIZE, *to))
+            }
             (Kind::Integer(_), Kind::Pointer(_)) => Ok(value.expr),
             (Kind::Pointer(from), Kind::Pointer(to)) => self.repoint(value.expr, from, to),
             (Kind::Struct(from), Kind::Struct(to)) if from == to => Ok(value.expr),

@@ -141,18 +141,44 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers an expression for its effects.
     pub(super) fn discard(&mut self, expression: &'a Expression) -> Outcome<()> {
+        if let Some(sharing) = self.sharing() {
+            sharing.discarded.insert(expression.at);
+        }
         match &*expression.kind {
             ExpressionKind::Comma(first, second) => {
                 self.discard(first).and_then(|()| self.discard(second))
             }
-            ExpressionKind::Text(_) => Ok(()),
+
             ExpressionKind::Step {
                 operator, target, ..
             } => self.count(expression, *operator, target, None),
             ExpressionKind::Assign(Some(operator), target, source) => {
                 self.count(expression, *operator, target, Some(source))
             }
+            ExpressionKind::Assign(None, target, source)
+                if matches!(*source.kind, ExpressionKind::Number(_)) =>
+            {
+                let unread = self
+                    .counter_named(target)
+                    .filter(|key| !self.body.findings.read.contains(key));
+                self.assign(expression, target, source)?;
+                if let Some(key) = unread {
+                    self.body.findings.read.remove(&key);
+                }
+                Ok(())
+            }
             _ => self.value(expression).map(drop),
+        }
+    }
+
+    /// The key of the local that it names, if only this function can read that.
+    fn counter_named(&self, target: &Expression) -> Option<usize> {
+        match &*target.kind {
+            ExpressionKind::Name(name) if !self.is_litmus => match self.lookup(*name) {
+                Some(Binding::Local(local)) if !local.is_in_memory => Some(local.key),
+                _ => None,
+            },
+            _ => None,
         }
     }
 
@@ -165,13 +191,7 @@ impl<'a> Lowerer<'a> {
         target: &'a Expression,
         source: Option<&'a Expression>,
     ) -> Outcome<()> {
-        let counter = match &*target.kind {
-            ExpressionKind::Name(name) if !self.is_litmus => match self.lookup(*name) {
-                Some(Binding::Local(local)) if !local.is_in_memory => Some(local.key),
-                _ => None,
-            },
-            _ => None,
-        };
+        let counter = self.counter_named(target);
         if counter.is_some_and(|key| self.body.unread.contains(&key)) {
             return source.map_or(Ok(()), |source| self.discard(source));
         }

@@ -32,8 +32,8 @@ pub(super) struct Body {
     pub result: Option<Type>,
     /// For each local in memory, the variable with the address of its block.
     pub blocks: BTreeMap<usize, Var>,
-    /// Threads may go on using its locals after it has returned.
-    pub keeps_blocks: bool,
+    /// It runs the program, so threads may go on using its locals after it has returned.
+    pub is_entry: bool,
     pub unread: FxHashSet<usize>,
     pub findings: Findings,
     /// In a litmus test, all locals of one name are one register.
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'a> {
             self.body = Body {
                 traits,
                 result,
-                keeps_blocks: is_entry,
+                is_entry,
                 unread,
                 ..Body::default()
             };
@@ -200,12 +200,7 @@ impl<'a> Lowerer<'a> {
         if let Some(end) = self.body.end {
             return self.code.jump(end);
         }
-        for block in self
-            .body
-            .blocks
-            .values()
-            .filter(|_| !self.body.keeps_blocks)
-        {
+        for block in self.body.blocks.values().filter(|_| !self.body.is_entry) {
             self.code.memory(MemoryOp::Free, [Expr::Var(*block)]);
         }
         self.code.emit(Instr::Return(value));

@@ -16,6 +16,7 @@ mod objects;
 mod operators;
 mod places;
 mod race;
+mod sharing;
 mod start;
 mod statements;
 mod threads;
@@ -35,7 +36,8 @@ use functions::Body;
 pub(crate) use link::Lowered;
 use objects::{Global, Local};
 pub(crate) use race::{Datum, Setting, lower_race};
-pub(crate) use start::lower_program;
+pub(crate) use sharing::{Sharing, Target, Use};
+pub(crate) use start::{lower_program, note_sharing};
 
 #[derive(Clone)]
 struct Value {
@@ -128,6 +130,8 @@ struct Lowerer<'a> {
     is_litmus: bool,
     /// False while only the type or the constant value of an expression is wanted.
     is_evaluated: bool,
+    /// Only for a translation.
+    sharing: Option<Sharing>,
     code: Code,
     body: Body,
 }
@@ -153,6 +157,7 @@ impl<'a> Lowerer<'a> {
             first_weaker_order: None,
             is_litmus: false,
             is_evaluated: true,
+            sharing: None,
             code: Code::default(),
             body: Body::default(),
         }

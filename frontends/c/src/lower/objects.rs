@@ -18,6 +18,7 @@ pub(super) struct Global<'a> {
     pub ty: Type,
     pub span: Span,
     pub is_thread_local: bool,
+    pub is_string: bool,
     is_defined: bool,
     is_needed: bool,
     pub initial: Initial<'a>,
@@ -40,11 +41,16 @@ impl<'a> Global<'a> {
             ty,
             span,
             is_thread_local: false,
+            is_string: false,
             is_defined: true,
             is_needed: false,
             initial,
             known: None,
         }
+    }
+
+    pub fn is_at_file_scope(&self) -> bool {
+        self.block == self.name
     }
 
     pub fn address(&self) -> Expr {
@@ -166,6 +172,7 @@ impl<'a> Lowerer<'a> {
             Initial::Lowered(value.expr),
         );
         let index = self.unique_global(key, global);
+        self.globals[index].is_string = true;
         self.global_place(index)
     }
 

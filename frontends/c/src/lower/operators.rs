@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Prim};
 use super::code::{as_int, equal, int, not, number, prim};
 use super::conversions::{resize, wrap};
 use super::places::{Location, Place};
-use super::{Lowerer, Value};
+use super::{Lowerer, Target, Use, Value};
 use crate::library::{self, Gives};
 use crate::operator::Operator;
 use crate::sources::Outcome;
@@ -159,6 +159,12 @@ impl<'a> Lowerer<'a> {
         }
         let value = self.value_as(source, &ty)?;
         self.locate(whole.at);
+        if self.is_rewritten(&place)? {
+            self.note(whole.at, || {
+                Use::Write(Target::new(target, false, &place), source.at)
+            });
+            self.note_passed(source)?;
+        }
         let expr = self.store_and_keep(place, value)?;
         Ok(Value { expr, ty })
     }
@@ -168,7 +174,7 @@ impl<'a> Lowerer<'a> {
         match &place.location {
             Location::Local(local, keys) if keys.is_empty() => {
                 self.code.assign(local.var, value);
-                // Whether the result is used is not known here.
+                // The result may be used. If it is not, `discard` takes this back.
                 self.body.findings.read.insert(local.key);
                 Ok(Expr::Var(local.var))
             }
@@ -191,6 +197,20 @@ impl<'a> Lowerer<'a> {
         let place = self.place(target)?;
         let operand = source.map_or(Ok(Value::int(1)), |source| self.value(source))?;
         self.locate(whole.at);
+        if self.is_rewritten(&place)? {
+            let operand = source.map(|own| own.at).zip(operand.ty.integer());
+            let (target, is_atomic) = (
+                Target::new(target, false, &place),
+                place.ty.qualifiers.is_atomic,
+            );
+            self.note(whole.at, || Use::Modify {
+                target,
+                operator,
+                operand,
+                gives,
+                is_atomic,
+            });
+        }
         let place = self.shared(place);
         if place.ty.qualifiers.is_atomic && matches!(place.location, Location::Memory(_)) {
             self.note_order(Some(library::SEQ_CST));

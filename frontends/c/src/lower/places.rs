@@ -4,7 +4,7 @@ use deadlock_model::{Access, Expr, MemoryOp, Name, Prim, array};
 
 use super::code::{address, as_int, atom, int, prim};
 use super::objects::Local;
-use super::{Binding, Lowerer, Value};
+use super::{Binding, Lowerer, Target, Use, Value};
 use crate::library;
 use crate::operator::Operator;
 use crate::sources::Outcome;
@@ -187,7 +187,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn address_of(&mut self, place: Place) -> Outcome<Value> {
         let expr = match place.location {
-            Location::Memory(address) => address,
+            Location::Memory(address) => {
+                self.note_pointer(Some(&address));
+                address
+            }
             Location::Local(..) if self.is_litmus => {
                 return self.refuse("a register of a litmus test has no address");
             }
@@ -216,11 +219,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The value of an expression whose place is known.
-    pub(super) fn read_operand(
-        &mut self,
-        place: Place,
-        _expression: &Expression,
-    ) -> Outcome<Value> {
+    pub(super) fn read_operand(&mut self, place: Place, expression: &Expression) -> Outcome<Value> {
+        if self.is_rewritten(&place)? {
+            self.note(expression.at, || {
+                Use::Read(Target::new(expression, false, &place))
+            });
+        }
         self.read(place)
     }
 

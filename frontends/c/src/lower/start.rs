@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use deadlock_model::{Access, Expr, Instr, MemoryOp, Span};
+use deadlock_model::{Access, Expr, FunctionId, Instr, MemoryOp, Span};
 
 use super::code::{Code, int};
 use super::functions::traits;
 use super::objects::Initial;
-use super::{Binding, Draft, Lowered, Lowerer};
+use super::{Binding, Draft, Lowered, Lowerer, Sharing};
 use crate::preprocess::Preprocessed;
 use crate::sources::{Outcome, Sources, refuse};
 use crate::syntax::Item;
@@ -30,7 +30,22 @@ pub(crate) fn lower_program(
 ) -> Outcome<Lowered> {
     let mut lowerer = Lowerer::new(sources, input, options);
     lowerer.declare_items(items)?;
-    lowerer.program()
+    let (start, _) = lowerer.program()?;
+    Ok(lowerer.link(start))
+}
+
+/// Lowers the program only to learn where it uses shared memory.
+pub(crate) fn note_sharing(
+    sources: &Sources,
+    input: &Preprocessed,
+    items: &[Item],
+    options: &Options,
+) -> Outcome<Sharing> {
+    let mut lowerer = Lowerer::new(sources, input, options);
+    lowerer.sharing = Some(Sharing::default());
+    lowerer.declare_items(items)?;
+    let (_, entry) = lowerer.program()?;
+    lowerer.finish_sharing(entry)
 }
 
 impl Lowerer<'_> {
@@ -56,7 +71,8 @@ impl Lowerer<'_> {
         )
     }
 
-    fn program(mut self) -> Outcome<Lowered> {
+    /// Gives the start, and the routine that it calls.
+    fn program(&mut self) -> Outcome<(FunctionId, usize)> {
         let start = self.reserve_function();
         let has_thread_locals = (self.input.tokens.iter())
             .any(|own| matches!(&*own.text, "_Thread_local" | "thread_local" | "__thread"));
@@ -117,7 +133,7 @@ impl Lowerer<'_> {
         if let (Some(index), Some((_, Copies::Any))) = (crowd, &self.options.crowd) {
             self.check_crowd(index)?;
         }
-        Ok(self.link(start))
+        Ok((start, entry))
     }
 
     /// A function may need more globals, and the first value of a global more functions.

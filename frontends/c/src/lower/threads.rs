@@ -42,6 +42,7 @@ impl<'a> Lowerer<'a> {
         if self.is_litmus {
             return self.refuse("a litmus test cannot use the thread library");
         }
+        self.note_thread(thread, arguments, at)?;
         let handle = Type::from(Integer::SIZE);
         match thread {
             Thread::Create => self.create(arguments, at)?,
@@ -52,6 +53,7 @@ impl<'a> Lowerer<'a> {
                 self.code.op(Op::Exit, [result, truth(false)]);
                 return Ok(Value::void());
             }
+            Thread::Detach => self.discard_all(arguments, at)?,
             Thread::Myself => return Ok(Value::new(myself(), handle)),
             Thread::Equal => {
                 let (a, b) = (
