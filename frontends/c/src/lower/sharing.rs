@@ -58,8 +58,8 @@ pub(crate) struct Sharing {
     pub uses: BTreeMap<Extent, Use>,
     /// The expressions whose values are not used.
     pub discarded: FxHashSet<Extent>,
-    /// Each shared scalar as C names it, and whether it is a mutex.
-    pub locations: Vec<(String, bool)>,
+    /// Each shared scalar or mutex, as C names it.
+    pub locations: Vec<(String, Kind)>,
     /// The token that opens the body of the entry function.
     pub entry_brace: usize,
     /// A `pthread_create` may run more than once.
@@ -309,11 +309,11 @@ impl<'a> Lowerer<'a> {
         &self,
         name: String,
         ty: &Type,
-        locations: &mut Vec<(String, bool)>,
+        locations: &mut Vec<(String, Kind)>,
     ) -> Option<()> {
         match &ty.kind {
             Kind::Integer(_) | Kind::Pointer(_) | Kind::Opaque(Opaque::Mutex) => {
-                locations.push((name, !ty.is_scalar()))
+                locations.push((name, ty.kind.clone()))
             }
             Kind::Array(element, Some(length)) if *length as usize <= MAX_LOCATIONS => {
                 (0..*length).try_for_each(|index| {

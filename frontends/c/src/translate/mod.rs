@@ -16,6 +16,7 @@ use crate::lower::{Sharing, Use, note_sharing};
 use crate::preprocess::preprocess;
 use crate::sources::{Outcome, Sources};
 use crate::syntax::parse;
+use crate::types::{Integer, Kind};
 use splice::Splicer;
 
 const RUNTIME: &str = include_str!("runtime.c");
@@ -67,11 +68,12 @@ pub(crate) fn translate(
         );
     }
     text.push_str("\nvoid __ra_start(void)\n{\n");
-    for (index, (name, is_mutex)) in sharing.locations.iter().enumerate() {
-        let value = if *is_mutex {
-            "0".into()
-        } else {
-            format!("(long){name}")
+    for (index, (name, kind)) in sharing.locations.iter().enumerate() {
+        let value = match kind {
+            Kind::Opaque(_) => "0".into(),
+            // To a compiler, an `atomic_flag` is a struct.
+            Kind::Integer(Integer::BOOL) => format!("*(const volatile _Bool *)&{name}"),
+            _ => format!("(long){name}"),
         };
         let _ = writeln!(text, "\t__ra_share({}, &{name}, {value});", index + 1);
     }
