@@ -1,5 +1,5 @@
-//! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `gnatmake` and `jsonschema`.
-//! A missing program fails the tests that need it.
+//! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `gnatmake`, `jsonschema`
+//! and Spot. A missing program fails the tests that need it.
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -8,6 +8,7 @@ mod gnat;
 mod models;
 mod runtime;
 mod schema;
+mod spot;
 
 use std::process::Command;
 
