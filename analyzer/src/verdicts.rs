@@ -37,6 +37,8 @@ pub(crate) struct Judge<'a> {
 pub(crate) fn bound_reason(bound: Bound) -> &'static str {
     match bound {
         Bound::States => "it reached its limit on states, which --max-states raises",
+        Bound::Memory => "it reached its limit on memory, which --max-memory raises",
+        Bound::NoValue => "an atom has no value that it can compute",
         Bound::Computation => "a process computed for too long or in too many ways",
         Bound::UnknownData => "it follows unknown lists and loops for only a few turns",
         Bound::UnknownCode => "the program calls code that has neither source nor a model",

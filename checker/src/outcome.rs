@@ -3,6 +3,8 @@
 use deadlock_model::{FunctionId, Name, Site};
 use rustc_hash::FxHashSet;
 
+use crate::Premise;
+
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub defects: Vec<Defect>,
@@ -20,6 +22,32 @@ pub struct Outcome {
     pub results: Vec<String>,
     /// The same as [`Executions::outcomes`] has them, where memory is shared.
     pub rows: Vec<Vec<String>>,
+    pub counterexample: Option<Counterexample>,
+    /// The premise of a proof rule that the counterexample refutes.
+    pub premise: Option<Premise>,
+}
+
+/// A run that refutes a claim.
+#[derive(Debug)]
+pub struct Counterexample {
+    pub actors: Vec<Actor>,
+    pub schedule: Vec<Event>,
+    pub ending: Ending,
+    /// The run went through values that the search had merged or given up on.
+    pub approximate: bool,
+}
+
+/// What the end of a run shows. A number is a position among its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The steps from here on repeat for ever. If there are none, the last state does.
+    Loop(usize),
+    /// The claim is false however the run goes on.
+    Prefix,
+    /// The last state is at fault.
+    State,
+    /// The transition made of the steps from here on is at fault.
+    Step(usize),
 }
 
 /// How a race can end.
@@ -47,6 +75,7 @@ pub struct SeenWait {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
     States,
+    Memory,
     /// A local step ran too long, or had too many paths.
     Computation,
     /// An unknown list or loop count was cut short.
@@ -65,6 +94,8 @@ pub enum Bound {
     MixedAccess,
     /// A crowd did too many different things, or something that its semantics has no room for.
     Crowd,
+    /// An atom of a claim had no value that the search could compute.
+    NoValue,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,6 +3,8 @@
 use deadlock_model::{Expr, FunctionId, Name, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Watch;
+
 /// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
@@ -31,6 +33,21 @@ pub struct Scenario {
     pub slice: Option<Slice>,
     /// Set where the processes share memory.
     pub tasking: Option<Tasking>,
+    pub queues: Queues,
+    /// Every state is visited, where a scan heads for what is new. It needs a whole program.
+    pub is_exhaustive: bool,
+    /// Such a search leaves out processes that can as well move later.
+    pub uses_ample_sets: bool,
+    /// What the atoms of a claim read.
+    pub watch: Option<Watch>,
+}
+
+/// Which of the calls that wait at an entry can be accepted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Queues {
+    #[default]
+    Fifo,
+    Any,
 }
 
 impl Scenario {
@@ -86,6 +103,8 @@ pub enum Interleaving {
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub states: usize,
+    /// Roughly, the memory of an exhaustive search.
+    pub bytes: usize,
     /// The search ends after this many states in a row that show nothing new.
     pub patience: usize,
     /// The instructions of one local step.

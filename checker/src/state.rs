@@ -62,6 +62,8 @@ pub(crate) struct Core {
     pub shared: Rc<Shared>,
     pub memory: Value,
     pub pool: Rc<Pool>,
+    /// What a watch has seen. Empty until it has seen anything.
+    pub readings: Rc<[Value]>,
     /// The view switches or the context switches so far, if there is a bound on them.
     pub switches: u16,
     /// The process that moved last, if there is a bound on context switches.

@@ -5,6 +5,7 @@ use deadlock_checker::Limits;
 use crate::Settings;
 
 const CHECK_STATES: usize = 1_000_000;
+const CHECK_MEGABYTES: usize = 2048;
 const CLIENTS: usize = 3;
 const CALLS: usize = 2;
 
@@ -37,6 +38,7 @@ pub(super) fn exhaustive(settings: &Settings) -> Limits {
     let states = settings.max_states.unwrap_or(CHECK_STATES);
     Limits {
         states,
+        bytes: CHECK_MEGABYTES << 20,
         patience: states,
         fuel: 5_000_000,
         work: u64::MAX,

@@ -7,7 +7,7 @@ mod slice;
 mod systems;
 mod topics;
 
-use deadlock_checker::{Call, Interleaving, Scenario};
+use deadlock_checker::{Call, Interleaving, Queues, Scenario};
 use deadlock_model::{Expr, FunctionId, Var};
 use deadlock_synch_graph::{Candidate, CandidateKind, ClassId, PointId, Role, SynchGraph};
 
@@ -58,6 +58,10 @@ fn alone(root: FunctionId, settings: &Settings) -> Scenario {
         internal_tags: Default::default(),
         slice: None,
         tasking: None,
+        queues: Queues::Fifo,
+        is_exhaustive: false,
+        uses_ample_sets: settings.reduction,
+        watch: None,
     }
 }
 
@@ -100,6 +104,10 @@ impl Planner<'_> {
                 internal_tags: self.internal_tags(&subject.members, Some(&slice)),
                 slice: Some(slice),
                 tasking: None,
+                queues: Queues::Fifo,
+                is_exhaustive: false,
+                uses_ample_sets: false,
+                watch: None,
                 boot,
                 operations,
             });
