@@ -65,6 +65,8 @@ pub fn root() -> PathBuf {
 pub fn cases() -> Vec<Case> {
     let groups = entries(&root()).into_iter().filter(|path| path.is_dir());
     let folders = groups.flat_map(|group| entries(&group));
+    // A C program is one file, with its verdicts inside.
+    let folders = folders.filter(|path| path.is_dir());
     folders.map(Case::read).collect()
 }
 
