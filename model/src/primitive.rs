@@ -128,6 +128,7 @@ pub enum Prim {
     /// `(address, count)`: the address of the element that many further on in the same array.
     Advance,
     /// `(address, address)`: how many elements the first lies after the second, in one array.
+    /// Otherwise it has only the sign of their order.
     Distance,
     /// `(a, b)`: arithmetic on 64 bits.
     #[strum(disabled)]
@@ -144,6 +145,8 @@ pub enum WordOp {
     UnsignedShiftRight,
     UnsignedQuotient,
     UnsignedRemainder,
+    /// -1, 0 or 1.
+    UnsignedCompare,
 }
 
 impl WordOp {
@@ -158,6 +161,7 @@ impl WordOp {
             Self::UnsignedShiftRight => a.checked_shr(b.try_into().ok()?)?,
             Self::UnsignedQuotient => a.checked_div(b)?,
             Self::UnsignedRemainder => a.checked_rem(b)?,
+            Self::UnsignedCompare => return Some(a.cmp(&b) as i64),
         };
         Some(result.cast_signed())
     }

@@ -23,7 +23,7 @@ impl Evaluator<'_> {
             (Term::Unknown(_), _) | (_, Term::Unknown(_)) => {
                 Ok(self.heap.applied(Prim::Word(op), &[a, b]))
             }
-            _ => Err(Stop::Fault),
+            _ => self.address_arithmetic(Prim::Word(op), a, b),
         }
     }
 
@@ -48,7 +48,8 @@ impl Evaluator<'_> {
             (Term::Unknown(_), _) | (_, Term::Unknown(_)) => {
                 Ok(self.heap.applied(Prim::Distance, &[a, b]))
             }
-            _ => Err(Stop::Fault),
+            // Between separate arrays only the sign means anything.
+            _ => Ok(self.sign(self.address_order(a, b))),
         }
     }
 

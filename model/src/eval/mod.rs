@@ -3,6 +3,7 @@
 //! The evaluator never branches. Where the result depends on an unknown it stops with a
 //! [`Question`]; the caller assumes each answer in turn and evaluates again.
 
+mod address_bits;
 mod collections;
 mod compare;
 mod composites;

@@ -195,7 +195,7 @@ impl Evaluator<'_> {
                 .kinds(self.heap, *operand)
                 .overlaps(Kinds::NUMBER)
         }) {
-            return Err(Stop::Fault);
+            return self.address_arithmetic(prim, a, b);
         }
         if matches!(
             prim,

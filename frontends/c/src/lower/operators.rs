@@ -1,6 +1,6 @@
 //! Arithmetic, comparisons and assignments.
 
-use deadlock_model::{Expr, Prim};
+use deadlock_model::{Expr, Prim, WordOp};
 
 use super::code::{as_int, equal, int, not, number, prim};
 use super::conversions::{resize, wrap};
@@ -40,16 +40,11 @@ fn arithmetic(operator: Operator, a: Expr, b: Expr, ty: Integer) -> Value {
         );
     }
     if operator.is_comparison() {
-        // With the top bit flipped, unsigned words sort as signed ones.
-        let flips = ty == Integer::SIZE && operator.primitive(ty) == Prim::Less;
-        let flip = |own| {
-            if flips {
-                arithmetic(Operator::Xor, own, int(i64::MIN), ty).expr
-            } else {
-                own
-            }
-        };
-        return compare(operator, flip(a), flip(b));
+        if ty == Integer::SIZE && operator.primitive(ty) == Prim::Less {
+            let sign = prim(Prim::Word(WordOp::UnsignedCompare), [a, b]);
+            return compare(operator, sign, int(0));
+        }
+        return compare(operator, a, b);
     }
     let exact = prim(operator.primitive(ty), [a, b]);
     // Signed overflow is undefined, so the commonest operators go without a cut.
