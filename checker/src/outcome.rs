@@ -92,6 +92,8 @@ pub enum Bound {
     Messages,
     /// A composite was used whole while its parts had such writes.
     MixedAccess,
+    /// An object was used through a pointer to another type.
+    Reinterpretation,
     /// A crowd did too many different things, or something that its semantics has no room for.
     Crowd,
     /// An atom of a claim had no value that the search could compute.

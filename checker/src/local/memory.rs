@@ -147,8 +147,27 @@ impl<'a> Machine<'a> {
     }
 
     /// Only an allocated block has a tuple for its name.
+    fn is_allocated(&self, block: Value) -> bool {
+        matches!(self.heap.term(block), Term::Tuple(_))
+    }
+
     fn is_dangling(&self, block: Value, contents: Value) -> bool {
-        contents == Value::NIL && matches!(self.heap.term(block), Term::Tuple(_))
+        contents == Value::NIL && self.is_allocated(block)
+    }
+
+    /// Whether an access to a scalar meets a composite, or a field that the object does not have.
+    fn is_misfit(&mut self, op: MemoryOp, memory: Value, address: Value) -> bool {
+        let (MemoryOp::Load(Access::Plain) | MemoryOp::Store(Access::Plain)) = op else {
+            return false;
+        };
+        match self.cell(memory, address) {
+            Some(value) => matches!(self.heap.term(value), Term::Map(..)),
+            None => {
+                self.heap.path_of(address).len() > 2
+                    && !self.heap.has_unknown(address)
+                    && self.with_cell(memory, address, Value::OK).is_some()
+            }
+        }
     }
 
     pub(super) fn access(
@@ -200,6 +219,20 @@ impl<'a> Machine<'a> {
         let contents = read(&self.heap, memory, number);
         if is_strict && self.is_dangling(*block, contents) {
             return self.fail(body, label, path, "uses memory that has been freed");
+        }
+        if is_strict && op == MemoryOp::Free {
+            let is_start = |key: &Value| self.heap.as_int(*key).is_none_or(|index| index == 0);
+            if !self.is_allocated(*block) || !keys.iter().all(is_start) {
+                return self.fail(body, label, path, "frees memory that it has not allocated");
+            }
+            // It races with every other use of the block, as a write does.
+            for entry in self.heap.term(contents).children().chunks(2) {
+                self.memory.note((*block, entry[0]), self.owner, true);
+            }
+        }
+        if is_strict && self.is_misfit(op, memory, address) {
+            self.dropped = true;
+            return self.hit(Bound::Reinterpretation);
         }
         // An update gets here only if it is a fault, or its variable has no value yet.
         if matches!(op, MemoryOp::Update(_)) {

@@ -108,11 +108,7 @@ impl<'a> Lowerer<'a> {
             None => int((atomic == Atomic::TestAndSet).into()),
         };
         self.locate(at);
-        let access = if atomic == Atomic::Init && !self.is_litmus {
-            Access::Exclusive
-        } else {
-            Access::Atomic
-        };
+        let access = Access::Atomic;
         let expr = match atomic {
             Atomic::Load => self.code.memory(MemoryOp::Load(access), [address]),
             Atomic::Exchange | Atomic::TestAndSet => self

@@ -57,7 +57,8 @@ impl<'a> Global<'a> {
         if !self.is_thread_local {
             return global_address(self.block, self.name);
         }
-        let block = Expr::Tuple(Box::new([atom(self.block), prim(Prim::Myself, [])]));
+        // A tuple would name a block that has to be allocated first.
+        let block = Expr::List(Box::new([atom(self.block), prim(Prim::Myself, []), NIL]));
         address(address(NIL, block), atom(self.name))
     }
 }

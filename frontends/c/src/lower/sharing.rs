@@ -110,7 +110,7 @@ impl<'a> Lowerer<'a> {
     fn owner(&self, address: &Expr) -> Owner {
         match address {
             Expr::Prim(Prim::Address | Prim::Advance, parts) => match &parts[..] {
-                [Expr::Literal(Literal::Nil), Expr::Tuple(_)] => Owner::Thread,
+                [Expr::Literal(Literal::Nil), Expr::List(_)] => Owner::Thread,
                 [Expr::Literal(Literal::Nil), _] => Owner::Program,
                 _ => self.owner(&parts[0]),
             },

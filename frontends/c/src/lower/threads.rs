@@ -1,8 +1,10 @@
 //! POSIX threads, mutexes and condition variables.
 
-use deadlock_model::{Callee, Expr, FunctionId, Instr, Manner, Name, Op, Patience, Prim, TaskOp};
+use deadlock_model::{
+    Access, Callee, Expr, FunctionId, Instr, Manner, MemoryOp, Name, Op, Patience, Prim, TaskOp,
+};
 
-use super::code::{Code, atom, choose, equal, int, is_nonzero, not, number, prim, truth};
+use super::code::{Code, as_int, atom, choose, equal, int, is_nonzero, not, number, prim, truth};
 use super::conversions::resize;
 use super::functions::traits;
 use super::places::Location;
@@ -15,6 +17,14 @@ use crate::types::{Integer, Kind, Opaque, Type};
 
 fn myself() -> Expr {
     prim(Prim::Myself, [])
+}
+
+/// Whether it is the address of a global variable, or of a field of one.
+fn is_fixed(address: &Expr) -> bool {
+    match address {
+        Expr::Prim(Prim::Address, parts) => parts.iter().all(is_fixed),
+        _ => matches!(address, Expr::Literal(_)) && as_int(address).is_none(),
+    }
 }
 
 fn lock(code: &mut Code, mutex: Expr) {
@@ -103,7 +113,12 @@ impl<'a> Lowerer<'a> {
     fn object(&mut self, pointer: &'a Expression, kind: Opaque, call: Extent) -> Outcome<Expr> {
         let address = self.value_as(pointer, &Type::from(Kind::Opaque(kind)).pointer())?;
         self.locate(call);
-        Ok(self.code.share(address))
+        let address = self.code.share(address);
+        // The load is a fault if the object is not there.
+        if !is_fixed(&address) {
+            (self.code).memory(MemoryOp::Load(Access::Plain), [address.clone()]);
+        }
+        Ok(address)
     }
 
     fn wait(&mut self, arguments: &'a [Expression], at: Extent) -> Outcome<Value> {
@@ -259,6 +274,8 @@ impl<'a> Lowerer<'a> {
         let slot = is_wanted.then(|| self.pointee(&arguments[1])).transpose()?;
         self.locate(at);
         let (thread, result) = (self.code.share(thread), self.code.var());
+        let words = "joins a thread that has not been created";
+        self.code.fail_unless(is_nonzero(thread.clone()), words);
         let mut is_single = truth(true);
         if let Some((_, Copies::Exactly(count))) = self.options.crowd {
             is_single = not(prim(Prim::IsTuple, [thread.clone()]));
