@@ -254,6 +254,7 @@ impl World<'_> {
                 .iter()
                 .any(|pending| pending.0 == waiter)
             && !self.is_orphaned(now, waiter)
+            && !self.polls_freed_memory(now, waiter)
             && (self.can_run(now, waiter)
                 || (!self.traits(start, helper).idles
                     && self.has_stirred_barrier(start, now, waiter)))

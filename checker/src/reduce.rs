@@ -146,7 +146,8 @@ impl World<'_> {
         let is_mid_atomic = |slot: &u32| {
             self.traits(state, *slot).in_atomic
                 && self.action(state, *slot) != Action::Op(Op::Yield)
-                && self.wait(state, *slot).is_none()
+                && (self.wait(state, *slot).is_none()
+                    || (self.task_op(state, *slot).is_some() && self.can_run(state, *slot)))
         };
         let atomic = state.slots().find(is_mid_atomic);
         match self.scenario.interleaving {
@@ -277,9 +278,14 @@ impl World<'_> {
             };
             // A process that sleeps twice in a row may do so for ever.
             let has_slept = |slot: &u32| {
-                let mut own = run.choices.iter().filter(|choice| choice.slot == *slot);
-                own.any(|choice| matches!(choice.deed, Deed::Slept))
-                    && self.task_op(&run.state, *slot) == Some(TaskOp::Sleep)
+                let own = run.choices.iter().filter(|choice| choice.slot == *slot);
+                let mut sleeps = own.filter(|choice| matches!(choice.deed, Deed::Slept));
+                match self.task_op(&run.state, *slot) {
+                    Some(TaskOp::Sleep) => sleeps.next().is_some(),
+                    // Leaving one loop and entering two more is no sign of that.
+                    Some(TaskOp::Spin) => sleeps.nth(2).is_some(),
+                    _ => false,
+                }
             };
             let Some(slot) = next.filter(|slot| !has_slept(slot)) else {
                 settled.push(run);

@@ -204,7 +204,9 @@ impl World<'_> {
             _ => return is_guarded(0),
         };
         let is_independent = match op {
-            TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable | TaskOp::Spin => false,
+            TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable => false,
+            // To rest here would keep every message alive that the process has not seen.
+            TaskOp::Spin => self.scenario.is_weak() && self.starts_without_polling(state, slot),
             TaskOp::TryLock | TaskOp::Fence | TaskOp::FlushOne => false,
             TaskOp::Flush | TaskOp::Unlock => !self.hazards.tried.contains(&operands[0]),
             TaskOp::Sleep => self.patience(state, slot) == Patience::Poll,

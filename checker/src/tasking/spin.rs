@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::local::{Action, Input, LocalId};
 use crate::reduce::Run;
 use crate::state::State;
-use crate::transition::{Deed, Move, Step, World};
+use crate::transition::{Deed, Move, Seen, Step, World};
 
 /// The most operations in one turn that still counts as polling.
 const TURN_STEPS: usize = 48;
@@ -22,8 +22,8 @@ const TURN_STEPS: usize = 48;
 pub(crate) struct Turns {
     /// By the hash of a state and a process, whether another turn would change nothing.
     verdicts: FxHashMap<u64, bool>,
-    /// For the head of a loop and a process, the load or update with which a turn starts.
-    polls: FxHashMap<(LocalId, u32), Option<LocalId>>,
+    /// For the head of a loop and a process, the operation with which a turn starts.
+    firsts: FxHashMap<(LocalId, u32), Option<LocalId>>,
     /// Whether that leads straight back to the head when it reads this value.
     futile: FxHashMap<(LocalId, u32, Value), bool>,
 }
@@ -50,21 +50,44 @@ impl World<'_> {
         spins
     }
 
-    /// The load or update with which the process, at the head of a loop, starts every turn.
-    pub(crate) fn poll_at(&mut self, state: &State, slot: u32) -> Option<LocalId> {
+    /// The operation with which the process, at the head of a loop, starts every turn.
+    pub(crate) fn first_of_turn(&mut self, state: &State, slot: u32) -> Option<LocalId> {
         let head = state.living(slot).local;
-        if let Some(known) = self.turns.polls.get(&(head, slot)) {
+        if let Some(known) = self.turns.firsts.get(&(head, slot)) {
             return *known;
         }
-        let poll = self.only_successor(state, slot, head, Value::OK);
-        let poll = poll.filter(|poll| {
+        let first = self.only_successor(state, slot, head, Value::OK);
+        self.turns.firsts.insert((head, slot), first);
+        first
+    }
+
+    /// The same, if it is a load or an update.
+    pub(crate) fn poll_at(&mut self, state: &State, slot: u32) -> Option<LocalId> {
+        self.first_of_turn(state, slot).filter(|poll| {
             matches!(
                 self.machine.local(*poll).action,
                 Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_)))
             )
-        });
-        self.turns.polls.insert((head, slot), poll);
-        poll
+        })
+    }
+
+    /// Whether the process, at the head of a loop, starts every turn with a store or an inner loop.
+    pub(super) fn starts_without_polling(&mut self, state: &State, slot: u32) -> bool {
+        self.first_of_turn(state, slot).is_some_and(|first| {
+            matches!(
+                self.machine.local(first).action,
+                Action::Op(Op::Memory(MemoryOp::Store(_)) | Op::Task(TaskOp::Spin))
+            )
+        })
+    }
+
+    /// A master frees its variables once its tasks have ended, which is no way to end their loops.
+    pub(crate) fn polls_freed_memory(&mut self, state: &State, slot: u32) -> bool {
+        self.task_op(state, slot) == Some(TaskOp::Spin)
+            && self.poll_at(state, slot).is_some_and(|poll| {
+                let address = self.machine.local(poll).operands[0];
+                self.machine.is_freed(state.core.memory, address)
+            })
     }
 
     pub(crate) fn is_futile(
@@ -167,9 +190,11 @@ impl World<'_> {
     /// the process able to do all the same, except that it could have covered later view switches.
     pub(crate) fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
         let deeds = || run.choices.iter().map(|choice| choice.deed);
+        // Only a hang needs the latest message to be read, and beside a crowd none is looked for.
+        let is_spare = |seen: Seen| seen.newer > 0 || self.scenario.has_crowd();
         self.task_op(start, slot) == Some(TaskOp::Spin)
             && self.scenario.limits.view_switches.is_none()
-            && deeds().any(|deed| matches!(deed, Deed::Read(seen) if seen.newer > 0))
+            && deeds().any(|deed| matches!(deed, Deed::Read(seen) if is_spare(seen)))
             && deeds().all(|deed| match deed {
                 Deed::Read(seen) => !seen.changes(),
                 _ => matches!(deed, Deed::Slept),

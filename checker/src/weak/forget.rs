@@ -62,7 +62,22 @@ impl World<'_> {
             Action::Op(Op::Task(TaskOp::Fence)) => Holder::Baton(FENCES),
             Action::Op(Op::Task(TaskOp::Spin)) => match self.poll_at(state, slot) {
                 Some(poll) => return self.least_view_after(state, slot, poll, Some(local)),
-                None => return Some(view),
+                None => match self
+                    .first_of_turn(state, slot)
+                    .map(|own| self.machine.local(own))
+                {
+                    Some(first) if first.action == Action::Op(Op::Task(TaskOp::Lock)) => {
+                        let lock = first.operands[1];
+                        match state.tasks().holder(lock) {
+                            Some(_) => return None,
+                            None => Holder::Baton(lock),
+                        }
+                    }
+                    Some(first) if first.action == Action::Op(Op::Task(TaskOp::Fence)) => {
+                        Holder::Baton(FENCES)
+                    }
+                    _ => return Some(view),
+                },
             },
             Action::Op(Op::Memory(MemoryOp::Update(_))) => {
                 return self.least_view_after(state, slot, local, None);
