@@ -93,7 +93,38 @@ fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn link(self, start: FunctionId) -> Lowered {
+    /// Makes atomic what only atomic functions call, so that its accesses are no steps of their own.
+    fn spread_atomicity(&mut self) {
+        let routines = || self.routines.iter();
+        let pointed_to = routines().filter(|own| own.pointed_to.is_some());
+        let mut open: Vec<_> = pointed_to.filter_map(|own| own.id).collect();
+        // No routine is behind the start, the launchers of threads and their setup.
+        let mut is_outside = vec![true; self.drafts.len()];
+        for id in routines().filter_map(|own| own.id) {
+            is_outside[id.0 as usize] = false;
+        }
+        let ids = (0..).map(FunctionId).zip(&mut is_outside);
+        open.extend(ids.filter_map(|(id, own)| std::mem::take(own).then_some(id)));
+        while let Some(id) = open.pop() {
+            let Draft { code, traits, .. } = &self.drafts[id.0 as usize];
+            if traits.atomic || std::mem::replace(&mut is_outside[id.0 as usize], true) {
+                continue;
+            }
+            for instr in &code.instrs {
+                if let Instr::Call { callee, .. } = instr
+                    && let Callee::Direct(callee) = **callee
+                {
+                    open.push(callee);
+                }
+            }
+        }
+        for (draft, is_outside) in self.drafts.iter_mut().zip(is_outside) {
+            draft.traits.atomic = !is_outside;
+        }
+    }
+
+    pub(super) fn link(mut self, start: FunctionId) -> Lowered {
+        self.spread_atomicity();
         let mut observers = vec![false; self.drafts.len()];
         let mut is_growing = true;
         while std::mem::take(&mut is_growing) {
@@ -117,7 +148,10 @@ impl Lowerer<'_> {
                           traits,
                           code,
                       }| {
-            let (vars, kept) = (code.most_vars, kept(&code, &observers));
+            let (vars, mut kept) = (code.most_vars, kept(&code, &observers));
+            for (is_kept, instr) in kept.iter_mut().zip(&code.instrs) {
+                *is_kept &= !(traits.atomic && matches!(instr, Instr::Op { op: Op::Yield, .. }));
+            }
             let (code, spans) = code.finish(&kept);
             Function {
                 module: ModuleId(0),

@@ -179,15 +179,9 @@ void __ra_maybe_publish(int x)
 	}
 }
 
-long __VERIFIER_atomic_ra_read(int x)
+int __VERIFIER_atomic_ra_location(const volatile void *address)
 {
-	return __ra_read(x);
-}
-
-void __VERIFIER_atomic_ra_write(int x, long value, _Bool is_update)
-{
-	__ra_write(x, value, is_update);
-	__ra_maybe_publish(x);
+	return __ra_location(address);
 }
 
 void __VERIFIER_atomic_ra_fence(void)
@@ -242,12 +236,12 @@ void __VERIFIER_atomic_ra_inherit(int thread)
 	}
 }
 
-long __ra_load(const volatile void *address, enum __ra_type type)
+long __VERIFIER_atomic_ra_load(const volatile void *address, enum __ra_type type)
 {
 	int x = __ra_location(address);
 
 	if (x >= 0)
-		return __VERIFIER_atomic_ra_read(x);
+		return __ra_read(x);
 	switch (type) {
 	case __RA_BOOL: return *(_Bool *)address;
 	case __RA_I8: return *(signed char *)address;
@@ -261,7 +255,7 @@ long __ra_load(const volatile void *address, enum __ra_type type)
 	}
 }
 
-long __ra_put(const volatile void *address, enum __ra_type type, long value, _Bool is_update)
+long __VERIFIER_atomic_ra_put(const volatile void *address, enum __ra_type type, long value, _Bool is_update)
 {
 	int x = __ra_location(address);
 
@@ -277,37 +271,44 @@ long __ra_put(const volatile void *address, enum __ra_type type, long value, _Bo
 	case __RA_WORD: __RA_PUT(long);
 	default: __RA_PUT(void *);
 	}
-	if (x >= 0)
-		__VERIFIER_atomic_ra_write(x, value, is_update);
+	if (x >= 0) {
+		__ra_write(x, value, is_update);
+		__ra_maybe_publish(x);
+	}
 	return value;
+}
+
+long __ra_load(const volatile void *address, enum __ra_type type)
+{
+	return __VERIFIER_atomic_ra_load(address, type);
 }
 
 long __ra_store(const volatile void *address, enum __ra_type type, long value)
 {
-	return __ra_put(address, type, value, 0);
+	return __VERIFIER_atomic_ra_put(address, type, value, 0);
 }
 
 /* Follows a load of the same address, and forms one read-modify-write with it. */
 long __ra_update(const volatile void *address, enum __ra_type type, long value)
 {
-	return __ra_put(address, type, value, 1);
+	return __VERIFIER_atomic_ra_put(address, type, value, 1);
 }
 
 int __ra_lock(pthread_mutex_t *mutex)
 {
-	int x = __ra_location(mutex);
+	int x = __VERIFIER_atomic_ra_location(mutex);
 	return x < 0 ? pthread_mutex_lock(mutex) : !__VERIFIER_atomic_ra_lock(x, 1);
 }
 
 int __ra_trylock(pthread_mutex_t *mutex)
 {
-	int x = __ra_location(mutex);
+	int x = __VERIFIER_atomic_ra_location(mutex);
 	return x < 0 ? pthread_mutex_trylock(mutex) : __VERIFIER_atomic_ra_lock(x, 0) ? 0 : EBUSY;
 }
 
 int __ra_unlock(pthread_mutex_t *mutex)
 {
-	int x = __ra_location(mutex);
+	int x = __VERIFIER_atomic_ra_location(mutex);
 
 	if (x < 0)
 		return pthread_mutex_unlock(mutex);
