@@ -1,0 +1,24 @@
+//! Release-Acquire allows all that sequential consistency does.
+
+use crate::cases::{for_all, require};
+use crate::checks::{Model, Options};
+use crate::generator::{self, Shape};
+
+#[test]
+fn every_outcome_under_sc_is_one_under_ra() {
+    // No brute force is needed here, so the programs can be longer.
+    let shape = Shape {
+        accesses: 9,
+        ..Shape::LITMUS
+    };
+    for_all(300, &[("more", 25), ("the same", 10)], |case| {
+        let program = generator::program(&mut case.rng, shape);
+        let [strong, weak] =
+            [Model::Sc, Model::Ra].map(|model| Options::new(model).litmus(&program).outcomes);
+        case.note("more", weak.len() > strong.len());
+        case.note("the same", weak == strong);
+        require(!strong.is_empty() && strong.is_subset(&weak), || {
+            format!("RA lacks {:?}\n{}", &strong - &weak, program.litmus())
+        })
+    });
+}

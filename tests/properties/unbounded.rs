@@ -1,0 +1,110 @@
+//! Any number of threads fail if a few do, and only if some number does.
+
+use deadlock_analyzer::CheckVerdict;
+use fastrand::Rng;
+
+use crate::cases::{for_all, require};
+use crate::checks::{Model, Options};
+use crate::generator::{self, Shape};
+use crate::program::{Access, Operand, Program, Read, Statement, Test, VALUES, Variable};
+use crate::source::Claim;
+
+/// For a search with explicit copies that is expected to find nothing.
+const STATES: usize = 2_000;
+
+/// The last thread is the one with copies. One thread ends in an assertion about what it has read.
+fn program(rng: &mut Rng) -> Program {
+    let variable = |_| Variable {
+        initial: 0,
+        is_plain: rng.u8(..8) == 0,
+    };
+    let variables: Vec<_> = (0..2).map(variable).collect();
+    let count = rng.usize(2..=3);
+    let thread = |number| {
+        let is_crowd = number + 1 == count;
+        let shape = Shape {
+            accesses: rng
+                .usize(2..=if count == 2 { 4 } else { 2 })
+                .min(if is_crowd { 3 } else { 4 }),
+            updates: !is_crowd,
+            loops: rng.u8(..4) == 0,
+            mutex: !is_crowd,
+        };
+        generator::thread(rng, &variables, shape, number)
+    };
+    let mut threads: Vec<_> = (0..count).map(thread).collect();
+    // Counting is what makes the number of copies matter.
+    if rng.bool() {
+        let (crowd, variable) = (&mut threads[count - 1], rng.usize(..2));
+        let read = Read {
+            register: crowd.registers,
+            variable,
+            access: Access::Load,
+        };
+        let store = Statement::Store(variable, Operand::Successor(read.register));
+        crowd.code.truncate(1);
+        crowd.code.extend([Statement::Read(read), store]);
+        crowd.registers += 1;
+    }
+    let mut readers: Vec<_> = threads.iter_mut().filter(|own| own.registers > 0).collect();
+    rng.shuffle(&mut readers);
+    if let Some(judge) = readers.pop() {
+        let test = |register| Test {
+            register,
+            value: rng.u8(..VALUES),
+            is_equal: true,
+        };
+        let tests = (0..judge.registers).map(test).collect();
+        judge.code.push(Statement::Forbid(tests));
+    }
+    Program {
+        variables,
+        threads,
+        main_takes_part: rng.u8(..4) == 0,
+    }
+}
+
+#[test]
+fn a_crowd_fails_exactly_where_explicit_copies_do() {
+    let wanted = [
+        ("safe", 20),
+        ("one copy fails", 15),
+        ("only more copies fail", 5),
+        ("four copies searched in full", 5),
+    ];
+    for_all(100, &wanted, |case| {
+        let program = program(&mut case.rng);
+        let source = |copies| program.c_with_copies(Claim::Nothing, copies);
+        let crowd = Options {
+            max_states: Some(10 * STATES),
+            unbounded: Some(format!("thread{}", program.threads.len() - 1)),
+            ..Options::new(Model::Ra)
+        };
+        let report = crowd.check(&source(1));
+        if let Some(copies) = report.threads {
+            case.note("one copy fails", copies == 1);
+            case.note("only more copies fail", copies > 1);
+            let replay = Options::new(Model::Ra);
+            return replay.expect(&source(copies as usize), CheckVerdict::Assertion);
+        }
+        case.note("safe", true);
+        require(report.verdict == CheckVerdict::Safe, || {
+            format!("{:?} with {crowd:?}\n{}", report.verdict, source(1))
+        })?;
+        let explicit = Options {
+            max_states: Some(STATES),
+            ..Options::new(Model::Ra)
+        };
+        for copies in 1..=4 {
+            let report = explicit.check(&source(copies));
+            require(report.verdict != CheckVerdict::Assertion, || {
+                format!("a crowd is safe, but this fails\n{}", source(copies))
+            })?;
+            case.note(
+                "four copies searched in full",
+                copies == 4 && report.states < STATES,
+            );
+        }
+        Ok(())
+    });
+}
