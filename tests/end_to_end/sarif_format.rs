@@ -19,7 +19,13 @@ fn every_rule_is_described() {
     let names: Vec<_> = items(rules).map(|rule| &rule["id"]).collect();
     assert_eq!(
         names,
-        ["deadlock", "timeout-deadlock", "self-call", "starvation"]
+        [
+            "deadlock",
+            "timeout-deadlock",
+            "self-call",
+            "starvation",
+            "assertion"
+        ]
     );
     for rule in items(rules) {
         for key in ["shortDescription", "fullDescription", "help"] {
