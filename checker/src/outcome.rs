@@ -33,6 +33,8 @@ pub struct Counterexample {
     pub actors: Vec<Actor>,
     pub schedule: Vec<Event>,
     pub ending: Ending,
+    /// The atoms that keep their truth throughout the loop, or else all as the last state has them.
+    pub truths: Vec<(String, bool)>,
     /// The run went through values that the search had merged or given up on.
     pub approximate: bool,
 }

@@ -31,7 +31,7 @@ pub use program::{
     Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Race, Site, System, Traits,
 };
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
-pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, Update, array};
+pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};
 pub use text::read_text;
 
 /// An interned name. It hashes and sorts by its text, so results never depend on interning order.

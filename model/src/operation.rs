@@ -95,6 +95,9 @@ pub enum Op {
     StoreAll,
     /// `(space)`: the one point of an atomic function at which other processes may run first.
     Yield,
+    /// `(name)`: does nothing, as a step of its own, so that a claim can see the caller here.
+    #[strum(disabled)]
+    Pause,
 
     #[strum(disabled)]
     Memory(MemoryOp),

@@ -10,6 +10,9 @@ pub mod array {
     pub const OTHERS: &str = "'others";
 }
 
+/// The name of the [`Prim::Opaque`] that a variable holds before it is given a value.
+pub const UNSET: &str = "unset";
+
 /// Memory is a set of blocks, each a composite value whose components are variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryOp {

@@ -40,7 +40,12 @@ pub(crate) enum Binary {
 impl Formula {
     /// `predicates` are the names whose applications are [`Atom::Call`]s rather than indexed paths.
     pub fn parse(text: &str, predicates: &[&str]) -> Result<Self, SyntaxError> {
-        syntax::parse(text, predicates)
+        syntax::parse(text, predicates, &[])
+    }
+
+    /// Another formula, whose atoms are those of this one and then its own new ones.
+    pub fn parse_beside(&self, text: &str, predicates: &[&str]) -> Result<Self, SyntaxError> {
+        syntax::parse(text, predicates, &self.atoms)
     }
 
     /// The distinct atoms, each as it first occurs. Bit `i` of a valuation is the truth of atom `i`.

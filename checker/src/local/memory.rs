@@ -82,6 +82,18 @@ impl<'a> Machine<'a> {
     /// Whether the access is an operation of its own.
     pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, is_atomic: bool) -> bool {
         let (is_weak, path) = (self.scenario.is_weak(), self.heap.path_of(address));
+        if matches!(op, MemoryOp::Store(_))
+            && (self.scenario.watch.as_ref()).is_some_and(|own| own.sees_store(&self.heap, &path))
+        {
+            match op {
+                MemoryOp::Store(Access::Plain) => {
+                    self.memory.note((path[0], path[1]), self.owner, true)
+                }
+                MemoryOp::Store(Access::Atomic) => self.memory.note_atomic((path[0], path[1])),
+                _ => {}
+            }
+            return true;
+        }
         let (access, block, key) = match (op, &path[..]) {
             (MemoryOp::Free, [_, ..]) => return is_weak,
             (MemoryOp::Update(_), [_, _, ..]) => (Access::Atomic, path[0], path[1]),

@@ -1,6 +1,6 @@
 //! The accesses to shared memory that are operations of their own.
 
-use deadlock_model::{MemoryOp, Value};
+use deadlock_model::{Access, MemoryOp, Value};
 
 use crate::Bound;
 use crate::local::Input;
@@ -11,7 +11,9 @@ impl World<'_> {
     pub fn use_memory(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
         match self.interrupt(state, slot) {
             Some(cause) => self.raise_interrupt(state.clone(), slot, cause),
-            None if self.scenario.is_weak() => self.use_weak_memory(state, slot, op),
+            None if self.scenario.is_weak() && op != MemoryOp::Store(Access::Exclusive) => {
+                self.use_weak_memory(state, slot, op)
+            }
             None => self.use_latest(state, slot, op),
         }
     }

@@ -286,6 +286,7 @@ impl<'a> World<'a> {
             if is_allowed && self.scenario.has_crowd() && step.deed.feeds_crowds() {
                 self.saturate(&mut step.state);
             }
+            self.observe(state, step);
             self.tidy(&mut step.state);
             is_allowed
         });

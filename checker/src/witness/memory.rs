@@ -7,7 +7,7 @@ use super::Record;
 use super::story::Story;
 use crate::local::Action;
 use crate::state::State;
-use crate::transition::{Deed, Step, World};
+use crate::transition::{Deed, Seen, Step, World};
 use crate::{DefectKind, Place};
 
 /// A frontend tells equal names apart by what follows a `#`.
@@ -136,7 +136,15 @@ impl Story<'_, '_> {
         Some(before.matches('\n').count() + 1)
     }
 
-    pub(super) fn describe_access(&self, record: &Record) -> Option<String> {
+    pub(super) fn describe_access(&mut self, record: &Record) -> Option<String> {
+        let literal = match record.deed {
+            Deed::Wrote { address, value, .. } | Deed::Read(Seen { address, value, .. }) => {
+                self.world.literal_for(address, value)
+            }
+            _ => None,
+        };
+        let shown =
+            |value| literal.map_or_else(|| self.shown(value, record), |own| own.to_string());
         let object = |address| self.object(address, &record.lives);
         Some(match record.deed {
             Deed::Wrote {
@@ -149,14 +157,10 @@ impl Story<'_, '_> {
                 } else {
                     ""
                 };
-                format!(
-                    "sets {} to {}{order}",
-                    object(address),
-                    self.shown(value, record)
-                )
+                format!("sets {} to {}{order}", object(address), shown(value))
             }
             Deed::Read(seen) => {
-                let (object, value) = (object(seen.address), self.shown(seen.value, record));
+                let (object, value) = (object(seen.address), shown(seen.value));
                 let provenance = if self.world.scenario.is_weak() {
                     self.provenance(record, seen.newer)
                 } else {

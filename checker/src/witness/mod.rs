@@ -1,5 +1,6 @@
 //! Replays the path to a defect, and keeps the steps that led to it.
 
+mod lasso;
 mod memory;
 mod story;
 mod tasks;
@@ -9,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnose::Tangle;
 use crate::state::State;
-use crate::transition::{Deed, Move, Seen, World};
-use crate::{Defect, Place};
+use crate::transition::{Deed, Move, Seen, Step, World};
+use crate::{Defect, DefectKind, Place};
+pub(crate) use lasso::counterexample;
 pub(crate) use memory::plain_word;
 use story::Story;
 
@@ -35,6 +37,16 @@ struct Record {
     life: usize,
     /// For a read, the life and the place of the write that it saw, unless that is the first value.
     source: Option<(usize, Option<Place>)>,
+}
+
+/// A path, taken again.
+struct Trace {
+    lives: Vec<Life>,
+    /// For each slot, its latest life.
+    current: std::rc::Rc<FxHashMap<u32, usize>>,
+    /// One for each step.
+    records: Vec<Record>,
+    last: State,
 }
 
 /// The calls in user code that a process is inside, outermost first.
@@ -79,6 +91,18 @@ pub(crate) fn replay(
     goal: &State,
     tangle: &Tangle,
 ) -> Option<Defect> {
+    let trace = retrace(world, path, tangle.kind, |_, _, _| ())?;
+    (trace.last.core == goal.core)
+        .then(|| Story::new(world, &trace.lives).tell(goal, tangle, &trace.current, trace.records))
+}
+
+/// Follows the path from the start, and shows each step to `visit` with the state before it.
+fn retrace(
+    world: &mut World,
+    path: &[(Move, u32)],
+    kind: DefectKind,
+    mut visit: impl FnMut(&mut World, &State, &Step),
+) -> Option<Trace> {
     let mut state = State::default();
     let mut lives: Vec<Life> = Vec::new();
     let mut current = std::rc::Rc::new(FxHashMap::default());
@@ -89,7 +113,8 @@ pub(crate) fn replay(
             .steps(&state, action)
             .into_iter()
             .nth(index as usize)?;
-        step.deed = memory::worth_telling(world, &state, &step, tangle.kind);
+        visit(world, &state, &step);
+        step.deed = memory::worth_telling(world, &state, &step, kind);
         let newborn = match step.deed {
             Deed::Spawned(child) | Deed::Created { child, .. } => Some(child),
             _ => (!current.contains_key(&step.slot)).then_some(step.slot),
@@ -161,8 +186,12 @@ pub(crate) fn replay(
         });
         state = step.state;
     }
-    (state.core == goal.core)
-        .then(|| Story::new(world, &lives).tell(goal, tangle, &current, records))
+    Some(Trace {
+        lives,
+        current,
+        records,
+        last: state,
+    })
 }
 
 /// The records that can have had an effect on these lives.

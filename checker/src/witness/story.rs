@@ -193,7 +193,7 @@ impl<'w, 'a> Story<'w, 'a> {
             .unwrap_or(value)
     }
 
-    fn awaited(&mut self, state: &State, slot: u32, lives: &FxHashMap<u32, usize>) -> String {
+    pub fn awaited(&mut self, state: &State, slot: u32, lives: &FxHashMap<u32, usize>) -> String {
         let local = self.world.machine.local(state.living(slot).local).clone();
         match local.action {
             Action::Op(Op::Request) => {
@@ -242,7 +242,7 @@ impl<'w, 'a> Story<'w, 'a> {
         }
     }
 
-    fn describe(&mut self, record: &Record) -> Option<String> {
+    pub fn describe(&mut self, record: &Record) -> Option<String> {
         let show = |story: &mut Self, value| {
             story.show(story.content(value), &record.facts, &record.lives)
         };

@@ -93,7 +93,7 @@ impl Story<'_, '_> {
         }
     }
 
-    pub(super) fn describe_task(&self, record: &Record) -> Option<String> {
+    pub(super) fn describe_task(&mut self, record: &Record) -> Option<String> {
         let lives = &record.lives;
         let name = |slot: u32| lives.get(&slot).map(|life| &self.names[*life]);
         Some(match record.deed {

@@ -29,14 +29,14 @@ fn error<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
     Err(SyntaxError { span, message })
 }
 
-pub(crate) fn parse(text: &str, predicates: &[&str]) -> Parsed<Formula> {
+pub(crate) fn parse(text: &str, predicates: &[&str], known: &[Atom]) -> Parsed<Formula> {
     let mut parser = Parser {
         tokens: Tokens::new(lexer::tokenize(text)?),
         predicates,
         position: 0,
         depth: 0,
         in_call: false,
-        atoms: IndexMap::new(),
+        atoms: (known.iter().map(|own| (own.to_string(), own.clone()))).collect(),
     };
     let root = parser.formula(0)?;
     if parser.peek().kind != TokenKind::End {

@@ -14,7 +14,7 @@ pub(super) fn null() -> Expr {
 
 /// What a scalar is before it is assigned.
 pub(super) fn unset() -> Expr {
-    prim(Prim::Opaque, [atom("unset")])
+    prim(Prim::Opaque, [atom(deadlock_model::UNSET)])
 }
 
 impl<'a> Lowerer<'a> {
