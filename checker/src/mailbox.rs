@@ -63,6 +63,16 @@ impl Mailbox {
         self.queues.iter().map(|queue| queue.letters.len()).sum()
     }
 
+    pub fn len_of(&self, sender: u32) -> usize {
+        (self.position(sender)).map_or(0, |position| self.queues[position].letters.len())
+    }
+
+    pub fn is_all_in_transit(&self) -> bool {
+        self.queues.iter().all(|queue| {
+            queue.arrived == 0 && queue.letters.iter().all(|letter| letter.behind.is_empty())
+        })
+    }
+
     pub fn letters(&self) -> impl Iterator<Item = (Address, Value)> + '_ {
         self.queues.iter().flat_map(|queue| {
             let sender = queue.sender;

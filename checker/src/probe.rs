@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use deadlock_model::TaskOp;
 use rustc_hash::FxHashSet;
 
+use crate::diagnose::Tangle;
+use crate::local::Action;
 use crate::reduce::{Allowance, Run};
 use crate::state::State;
 use crate::transition::{Birth, Deed, Move, World};
@@ -52,7 +54,44 @@ impl World<'_> {
         blocked
     }
 
-    fn could_be_defect(&self, state: &State, blocked: &[u32]) -> bool {
+    /// The same, but none where a hang would be no fault of the code, or cannot be told.
+    pub fn fair_suspects(&mut self, state: &State) -> Vec<u32> {
+        let is_lost = (state.slots()).any(|slot| self.action(state, slot) == Action::Lost);
+        let is_unfinished =
+            (state.core.booted as usize) < self.scenario.boot.len() && self.boot_is_done(state);
+        if state.core.degraded || is_lost || is_unfinished || self.scenario.rescues.is_none() {
+            return Vec::new();
+        }
+        self.suspects(state)
+    }
+
+    pub fn hopeless_tangles(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Tangle> {
+        if suspects.is_empty() {
+            return Vec::new();
+        }
+        let stuck = self.hopeless(state, suspects);
+        if stuck.is_empty() {
+            Vec::new()
+        } else {
+            self.tangles(state, &stuck)
+        }
+    }
+
+    /// Whether only a deadline can get the waits that have one any further.
+    pub fn is_left_to_deadlines(&mut self, state: &State) -> bool {
+        !self.timed_waiters(state).is_empty()
+            && self.plain_tangles(state).is_empty()
+            && self.needs_deadlines(state)
+    }
+
+    /// The same for a state in which no process can run, even if its waits are a defect.
+    pub fn needs_deadlines(&mut self, state: &State) -> bool {
+        let timed = self.timed_waiters(state);
+        !state.slots().any(|slot| self.can_tick(state, slot))
+            || !self.hopeless(state, timed).is_empty()
+    }
+
+    pub fn could_be_defect(&self, state: &State, blocked: &[u32]) -> bool {
         let is_own_fault =
             |slot: u32| state.core.misused && matches!(self.birth(slot), Birth::Client(_));
         let is_busy = |slot: &u32| {
@@ -169,7 +208,7 @@ impl World<'_> {
     }
 
     fn is_lost(&self, state: &State, action: Move) -> bool {
-        matches!(action, Move::Run(slot) if self.action(state, slot) == crate::local::Action::Lost)
+        matches!(action, Move::Run(slot) if self.action(state, slot) == Action::Lost)
     }
 
     fn is_still_blocked(&mut self, run: &Run, slot: u32) -> bool {

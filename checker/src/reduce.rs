@@ -129,30 +129,40 @@ impl World<'_> {
         }
     }
 
-    pub fn deadlines(&self, state: &State) -> Vec<Move> {
+    /// Those that wait with a deadline.
+    pub fn timed_waiters(&self, state: &State) -> Vec<u32> {
         let has_deadline = |slot: &u32| {
             self.wait(state, *slot)
                 .is_some_and(|w| w.timeout == Some(TimeoutKind::Deadline))
         };
-        state
-            .slots()
-            .filter(has_deadline)
-            .map(Move::Expire)
-            .collect()
+        state.slots().filter(has_deadline).collect()
     }
 
     /// A process that must move before any other does.
     fn urgent(&mut self, state: &State) -> Option<u32> {
-        let is_mid_atomic = |slot: &u32| {
-            self.traits(state, *slot).in_atomic
-                && self.action(state, *slot) != Action::Op(Op::Yield)
-                && (self.wait(state, *slot).is_none()
-                    || (self.task_op(state, *slot).is_some() && self.can_run(state, *slot)))
-        };
-        let atomic = state.slots().find(is_mid_atomic);
+        let atomic = state.slots().find(|slot| self.is_mid_atomic(state, *slot));
         match self.scenario.interleaving {
             Interleaving::Messages => atomic.or_else(|| self.next_eager(state, None)),
             _ => atomic,
+        }
+    }
+
+    pub fn is_mid_atomic(&mut self, state: &State, slot: u32) -> bool {
+        self.traits(state, slot).in_atomic
+            && self.action(state, slot) != Action::Op(Op::Yield)
+            && (self.wait(state, slot).is_none()
+                || (self.task_op(state, slot).is_some() && self.can_run(state, slot)))
+    }
+
+    /// A process that sleeps twice in a row may do so for ever.
+    pub fn may_sleep_on(&self, run: &Run, slot: u32) -> bool {
+        let own = run.choices.iter().filter(|choice| choice.slot == slot);
+        let mut sleeps = own.filter(|choice| matches!(choice.deed, Deed::Slept));
+        match self.task_op(&run.state, slot) {
+            Some(TaskOp::Sleep) => sleeps.next().is_some(),
+            // Leaving one loop and entering two more is no sign of that.
+            Some(TaskOp::Spin) => sleeps.nth(2).is_some(),
+            _ => false,
         }
     }
 
@@ -165,7 +175,7 @@ impl World<'_> {
     }
 
     /// Whether the process's next step can go first without hiding anything that is looked for.
-    fn is_eager(&mut self, state: &State, slot: u32) -> bool {
+    pub fn is_eager(&mut self, state: &State, slot: u32) -> bool {
         let action = self.action(state, slot);
         let wait = self.wait(state, slot);
         match (self.scenario.interleaving, action) {
@@ -276,18 +286,7 @@ impl World<'_> {
                 _ if self.goes_on(state, &run) => latest,
                 _ => self.next_eager(&run.state, latest),
             };
-            // A process that sleeps twice in a row may do so for ever.
-            let has_slept = |slot: &u32| {
-                let own = run.choices.iter().filter(|choice| choice.slot == *slot);
-                let mut sleeps = own.filter(|choice| matches!(choice.deed, Deed::Slept));
-                match self.task_op(&run.state, *slot) {
-                    Some(TaskOp::Sleep) => sleeps.next().is_some(),
-                    // Leaving one loop and entering two more is no sign of that.
-                    Some(TaskOp::Spin) => sleeps.nth(2).is_some(),
-                    _ => false,
-                }
-            };
-            let Some(slot) = next.filter(|slot| !has_slept(slot)) else {
+            let Some(slot) = next.filter(|slot| !self.may_sleep_on(&run, *slot)) else {
                 settled.push(run);
                 continue;
             };
@@ -315,7 +314,7 @@ impl World<'_> {
 
     /// Whether all steps of the run could as well be put off until the next one of their process, as
     /// the start of a turn and a weak load can (Lipton's right movers).
-    fn goes_on(&mut self, start: &State, run: &Run) -> bool {
+    pub fn goes_on(&mut self, start: &State, run: &Run) -> bool {
         let slot = run.choices[0].slot;
         let can_wait = |(index, choice): (usize, &Choice)| {
             choice.action == Move::Run(slot)
@@ -372,7 +371,7 @@ impl World<'_> {
         }
     }
 
-    fn extend(&mut self, run: &Run, action: Move) -> Vec<Run> {
+    pub fn extend(&mut self, run: &Run, action: Move) -> Vec<Run> {
         let steps = (0..).zip(self.steps(&run.state, action));
         let longer = steps.map(|(index, step)| {
             let choice = Choice {

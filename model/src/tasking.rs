@@ -127,7 +127,8 @@ pub enum TaskOp {
     Choose,
     /// `(words)`: the program fails here. The atom follows the name of the process in a sentence.
     Fail,
-    /// `()`: the process goes no further, and no hang is believed afterwards.
+    /// `(is_exit)`: the process goes no further, and no hang is believed afterwards. Either it ends
+    /// the program, or an assumption has failed and the run is no real one.
     Halt,
     /// `(closure)`: any number of new processes that run it. Gives a process that stands for them.
     SpawnCrowd,

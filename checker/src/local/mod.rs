@@ -201,6 +201,11 @@ impl<'a> Machine<'a> {
         &self.traits[id.0 as usize]
     }
 
+    /// Roughly, what its terms, locals and remembered steps take.
+    pub fn size_in_bytes(&self) -> usize {
+        40 * self.heap.size() + 400 * self.locals.len() + 250 * self.steps.len()
+    }
+
     pub fn hit(&mut self, bound: Bound) {
         self.bound.get_or_insert(bound);
     }

@@ -36,7 +36,7 @@ impl Search<'_> {
                 && let Some(state) = self.state_of(index)
             {
                 let suspects = self.world.suspects(&state);
-                let tangles = self.hopeless_tangles(&state, suspects);
+                let tangles = self.world.hopeless_tangles(&state, suspects);
                 self.report(index, &state, tangles);
             }
         }

@@ -10,9 +10,9 @@ use deadlock_model::{Facts, Site};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::conclusion::Signature;
 use crate::diagnose::Tangle;
 use crate::frontier::{Frontier, Task};
-use crate::local::Action;
 use crate::novelty::{News, Novelty};
 use crate::reduce::{Allowance, Choice, Run};
 use crate::state::{Core, State};
@@ -50,7 +50,7 @@ struct Search<'a> {
     last_news: usize,
     novelty: Novelty,
     probes: FxHashMap<u64, u8>,
-    reported: FxHashSet<(DefectKind, Vec<Vec<Site>>, bool)>,
+    reported: FxHashSet<Signature>,
     covered: FxHashSet<Site>,
     has_failed: bool,
     outcome: Outcome,
@@ -109,24 +109,8 @@ pub(crate) fn run(world: World) -> Outcome {
         ..
     } = search;
     outcome.states = nodes.len();
-    outcome.work = world.machine.work;
     outcome.waits = novelty.waits;
-    if world.machine.heap.has_overflowed {
-        world.machine.hit(Bound::Computation);
-    }
-    let is_cut = world.machine.is_overdrawn();
-    outcome.bound = if is_cut {
-        Some(Bound::States)
-    } else {
-        world.machine.bound
-    };
-    outcome.interrupted |= is_cut;
-    outcome.spent |= is_cut;
-    outcome.results = witness::results(&mut world);
-    if world.scenario.tasking.is_some() {
-        outcome.rows = witness::rows(&world);
-    }
-    outcome
+    world.conclude(outcome)
 }
 
 impl Search<'_> {
@@ -285,8 +269,13 @@ impl Search<'_> {
             return;
         }
         let mut moves = self.world.moves(state, self.allowance());
-        if is_closed && is_calm && !is_stuck && self.is_left_to_deadlines(state) {
-            moves.extend(self.world.deadlines(state));
+        if is_closed && is_calm && !is_stuck && self.world.is_left_to_deadlines(state) {
+            moves.extend(
+                self.world
+                    .timed_waiters(state)
+                    .into_iter()
+                    .map(Move::Expire),
+            );
         }
         let (mut comes_back, waits) = (false, self.open_waits(state));
         for (ordinal, action) in moves.into_iter().enumerate() {
@@ -316,34 +305,9 @@ impl Search<'_> {
         }
     }
 
-    /// Whether only a deadline can get the waits that have one any further.
-    fn is_left_to_deadlines(&mut self, state: &State) -> bool {
-        let timed = self
-            .world
-            .deadlines(state)
-            .into_iter()
-            .filter_map(|action| match action {
-                Move::Expire(slot) => Some(slot),
-                _ => None,
-            });
-        let timed: Vec<u32> = timed.collect();
-        !timed.is_empty()
-            && self.world.plain_tangles(state).is_empty()
-            && (!state.slots().any(|slot| self.world.can_tick(state, slot))
-                || !self.world.hopeless(state, timed).is_empty())
-    }
-
     fn probe(&mut self, state: &State, is_calm: bool) -> Vec<Tangle> {
         let world = &mut self.world;
-        let is_lost = state
-            .slots()
-            .any(|slot| world.action(state, slot) == Action::Lost);
-        let is_unfinished =
-            (state.core.booted as usize) < world.scenario.boot.len() && world.boot_is_done(state);
-        if state.core.degraded || is_lost || is_unfinished || world.scenario.rescues.is_none() {
-            return Vec::new();
-        }
-        let suspects = world.suspects(state);
+        let suspects = world.fair_suspects(state);
         if suspects.is_empty() {
             return Vec::new();
         }
@@ -369,19 +333,7 @@ impl Search<'_> {
             }
             *tries = tries.saturating_add(1);
         }
-        self.hopeless_tangles(state, suspects)
-    }
-
-    fn hopeless_tangles(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Tangle> {
-        if suspects.is_empty() {
-            return Vec::new();
-        }
-        let stuck = self.world.hopeless(state, suspects);
-        if stuck.is_empty() {
-            Vec::new()
-        } else {
-            self.world.tangles(state, &stuck)
-        }
+        world.hopeless_tangles(state, suspects)
     }
 
     /// Whether the run ends here. A whole program goes on, since it may have other defects.
@@ -393,13 +345,7 @@ impl Search<'_> {
         let ends =
             !tangles.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
         for tangle in tangles {
-            let chain = |member: &(u32, _)| witness::user_chain(&self.world, state, member.0);
-            let mut places: Vec<Vec<Site>> = tangle.members.iter().map(chain).collect();
-            for chain in &mut places {
-                chain.drain(..chain.len().saturating_sub(2));
-            }
-            places.sort_unstable();
-            places.dedup();
+            let signature = self.world.signature(state, &tangle);
             // Where a process can call itself, it may also be able to wait for its twin.
             let origin = self.world.origin(tangle.members[0].0);
             let has_twin = state
@@ -410,10 +356,10 @@ impl Search<'_> {
             let is_approximate = state.effort.approximate;
             if !is_approximate && (tangle.kind != DefectKind::SelfWait || !has_twin) {
                 self.covered
-                    .extend(places.iter().filter_map(|chain| chain.last()));
+                    .extend(signature.places.iter().filter_map(|chain| chain.last()));
             }
             self.has_failed |= tangle.kind == DefectKind::Failure && !is_approximate;
-            if self.reported.insert((tangle.kind, places, is_approximate)) {
+            if self.reported.insert(signature) {
                 let path = self.path_to(index);
                 self.outcome.defects.extend(witness::replay(
                     &mut self.world,

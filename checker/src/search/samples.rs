@@ -15,8 +15,13 @@ const SHARE: u64 = 3;
 
 impl Search<'_> {
     pub(super) fn sample(&mut self) {
-        let end = self.world.machine.work + self.world.machine.work / SHARE;
+        let (nodes, end) = (
+            self.nodes.len(),
+            self.world.machine.work + self.world.machine.work / SHARE,
+        );
         for seed in 0.. {
+            // A run that has shown nothing needs no way back to it.
+            self.nodes.truncate(nodes);
             let work = self.world.machine.work;
             if work >= end || !self.outcome.defects.is_empty() {
                 return;

@@ -3,9 +3,9 @@
 use deadlock_model::{Manner, Origin, Patience, TaskOp, Term, Value};
 
 use super::state::{OpenCall, Progress, Stage};
-use crate::Bound;
 use crate::state::State;
 use crate::transition::{Deed, Step, World};
+use crate::{Bound, Queues};
 
 impl World<'_> {
     /// The call whose answer the process is collecting.
@@ -15,7 +15,7 @@ impl World<'_> {
     }
 
     /// The process of a call or a master.
-    pub(super) fn process_in(&self, value: Value) -> Option<u32> {
+    pub(crate) fn process_in(&self, value: Value) -> Option<u32> {
         let heap = &self.machine.heap;
         heap.as_process(*heap.as_tuple(value)?.first()?)
     }
@@ -60,6 +60,9 @@ impl World<'_> {
             entry,
             progress,
         });
+        if self.scenario.queues == Queues::Any {
+            state.tasks_mut().sort_queues();
+        }
         Deed::Queued {
             caller,
             owner,
@@ -137,23 +140,27 @@ impl World<'_> {
         entries.filter(|entry| entry.1 != Value::FALSE).collect()
     }
 
-    /// For each open entry of a select, its position and its first call.
-    pub(super) fn acceptable(&self, state: &State, slot: u32) -> Vec<(i64, OpenCall)> {
+    /// The calls that a select can take, each with the position of its entry.
+    pub(crate) fn acceptable(&self, state: &State, slot: u32) -> Vec<(i64, OpenCall)> {
         let owner = self.operand(state, slot, 1);
+        if state.tasks().calls.iter().all(|call| call.owner != owner) {
+            return Vec::new();
+        }
         let is_waiting = self.patience(state, slot) != Patience::Immediate;
-        let first = |(position, entry)| {
-            let call = state.tasks().calls.iter().find(|call| {
+        let most = match self.scenario.queues {
+            Queues::Fifo => 1,
+            Queues::Any => usize::MAX,
+        };
+        let queue = |(position, entry)| {
+            let calls = state.tasks().calls.iter().filter(move |call| {
                 call.owner == owner
                     && (call.manner()).is_some_and(|manner| is_waiting || manner != Manner::Brief)
                     && self.is_same_entry(call.entry, entry)
             });
-            Some((position, *call?))
+            calls.take(most).map(move |call| (position, *call))
         };
-        if state.tasks().calls.iter().all(|call| call.owner != owner) {
-            return Vec::new();
-        }
         let entries = self.open_entries(state, slot).into_iter();
-        entries.filter_map(first).collect()
+        entries.flat_map(queue).collect()
     }
 
     /// Whether a select can only take one call, which nothing can take back.
@@ -164,6 +171,7 @@ impl World<'_> {
                 && !self.hazards.killed.contains(&caller)
         };
         matches!(self.acceptable(state, slot)[..], [(_, call)] if stays(call.caller))
+            && self.scenario.queues == Queues::Fifo
             && self.open_entries(state, slot).len() == 1
             && matches!(
                 self.patience(state, slot),

@@ -94,14 +94,14 @@ impl World<'_> {
     }
 
     /// Those that depend directly on the master that the process is leaving.
-    pub(super) fn dependents(&self, state: &State, slot: u32) -> Vec<u32> {
+    pub(crate) fn dependents(&self, state: &State, slot: u32) -> Vec<u32> {
         let master = self.operand(state, slot, 0);
         let own = (state.tasks().dependents.iter()).filter(|other| other.master == master);
         own.map(|other| other.slot).collect()
     }
 
     /// These processes, and all that depend on them.
-    pub(super) fn with_descendants(&self, state: &State, mut slots: Vec<u32>) -> Vec<u32> {
+    pub(crate) fn with_descendants(&self, state: &State, mut slots: Vec<u32>) -> Vec<u32> {
         let mut next = 0;
         while let Some(&parent) = slots.get(next) {
             let children = state.tasks().dependents.iter();

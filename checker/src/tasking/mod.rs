@@ -12,7 +12,7 @@ use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values}
 
 pub(crate) use spin::Turns;
 use state::Stage;
-pub(crate) use state::{Progress, Tasks};
+pub(crate) use state::{OpenCall, Progress, Tasks};
 
 use crate::Bound;
 use crate::local::Action;
@@ -34,7 +34,7 @@ impl World<'_> {
     }
 
     /// The patience of a select, a collect or a sleep, which is its last operand.
-    fn patience(&self, state: &State, slot: u32) -> Patience {
+    pub(crate) fn patience(&self, state: &State, slot: u32) -> Patience {
         let operands = &self.machine.local(state.living(slot).local).operands;
         operands
             .last()

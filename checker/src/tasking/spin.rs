@@ -38,8 +38,13 @@ impl World<'_> {
             let values = self.visible_values(state, slot, address);
             let mut is_futile = |value: &Value| self.is_futile(state, slot, head, poll, *value);
             if !values.is_empty() && values.iter().all(&mut is_futile) {
+                self.note_poll(address);
                 return true;
             }
+        }
+        // What the verdict depends on shows only as the turn is made.
+        if self.footprint.is_some() {
+            return self.supposing(|world| world.turn_changes_nothing(state, slot));
         }
         let key = FxBuildHasher.hash_one((&state.core, &state.facts, slot));
         if let Some(known) = self.turns.verdicts.get(&key) {
@@ -135,13 +140,16 @@ impl World<'_> {
             let Some(Step { state, deed, .. }) = open.pop() else {
                 return has_come_back;
             };
-            if matches!(deed, Deed::Read(seen) if seen.changes()) {
+            if matches!(deed, Deed::Read(seen) if seen.changes())
+                || state.core.readings != start.core.readings
+            {
                 return false;
             }
             if state.core.is_like(&start.core) {
                 has_come_back = true;
                 continue;
             }
+            self.note(&state, slot);
             let only_looks = matches!(
                 self.action(&state, slot),
                 Action::Op(

@@ -82,6 +82,14 @@ impl OpenCall {
         }
     }
 
+    pub fn values(&self) -> [Value; 3] {
+        let content = match self.progress {
+            Progress::Queued { call: value, .. } | Progress::Answered(value) => value,
+            Progress::Taken { .. } => Value::NIL,
+        };
+        [self.owner, self.entry, content]
+    }
+
     /// Only the order within one queue says anything.
     fn rank(&self) -> (bool, Value, Value, Option<(u32, Value)>) {
         let is_queued = self.manner().is_some();
@@ -128,6 +136,11 @@ impl Tasks {
         self.calls.insert(position, call);
     }
 
+    /// Forgets the order in which the calls of each queue have come.
+    pub fn sort_queues(&mut self) {
+        (self.calls).sort_unstable_by_key(|call| (call.rank(), call.caller, call.ticket));
+    }
+
     pub fn end_activation(&mut self, slot: u32, has_succeeded: bool) {
         if let Some(own) = self.dependent_mut(slot)
             && own.stage == Stage::Activating
@@ -148,13 +161,7 @@ impl Tasks {
     }
 
     pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
-        self.calls.iter().flat_map(|call| {
-            let content = match call.progress {
-                Progress::Queued { call: value, .. } | Progress::Answered(value) => value,
-                Progress::Taken { .. } => Value::NIL,
-            };
-            [call.owner, call.entry, content]
-        })
+        self.calls.iter().flat_map(OpenCall::values)
     }
 }
 

@@ -11,7 +11,8 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use waits::Wait;
 
-use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Traits};
+use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Traits};
+use crate::space::{Cell, Footprint};
 use crate::state::State;
 use crate::tasking::Turns;
 use crate::weak::Locations;
@@ -162,7 +163,7 @@ pub(crate) struct Step {
 }
 
 /// What the search has seen that makes otherwise harmless steps depend on their order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hazards {
     pub killed: FxHashSet<u32>,
     /// The processes of which another has asked whether they are alive.
@@ -182,6 +183,8 @@ pub(crate) struct World<'a> {
     pub locations: Locations,
     /// The steps are made only to see whether a wait can end, so no switch is counted.
     pub is_probing: bool,
+    /// What the steps depend on, while that is being recorded.
+    pub footprint: Option<Footprint>,
     births: Interner<Birth>,
 }
 
@@ -195,6 +198,7 @@ impl<'a> World<'a> {
             turns: Turns::default(),
             locations: Locations::default(),
             is_probing: false,
+            footprint: None,
             births: Interner::default(),
         }
     }
@@ -286,7 +290,9 @@ impl<'a> World<'a> {
             if is_allowed && self.scenario.has_crowd() && step.deed.feeds_crowds() {
                 self.saturate(&mut step.state);
             }
-            self.observe(state, step);
+            if self.observe(state, step) {
+                self.record(|footprint| footprint.read([Cell::Readings, Cell::Memory]));
+            }
             self.tidy(&mut step.state);
             is_allowed
         });
@@ -379,6 +385,10 @@ impl<'a> World<'a> {
         };
         let supply = self.supply(&state, slot);
         let stepped = self.machine.step(process.local, input, supply, &state);
+        let is_private = |next: &Successor| next.memory.is_none();
+        if stepped.successors.is_empty() || !stepped.successors.iter().all(is_private) {
+            self.record(|footprint| footprint.read([Cell::Memory]));
+        }
         let copies = std::iter::repeat_n(state, stepped.successors.len());
         let steps = copies
             .zip(&stepped.successors)
@@ -404,8 +414,8 @@ impl<'a> World<'a> {
             .outside_code(Action::Start, &[&[function], args].concat(), dictionary)
     }
 
-    /// Drops what nothing can see any more, so that states which behave alike are equal.
-    pub fn tidy(&mut self, state: &mut State) {
+    /// Works out what the state holds, and drops the facts about anything else.
+    pub fn gather_leaves(&mut self, state: &mut State) {
         let heap = &self.machine.heap;
         let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
         leaves.extend(heap.leaves(state.core.memory));
@@ -436,13 +446,20 @@ impl<'a> World<'a> {
             leaves.dedup();
         }
         state.leaves = leaves.into();
+    }
 
-        let idle = state
-            .slots()
-            .filter(|slot| self.action(state, *slot) == Action::Idle);
-        let gone = state.core.shared.fates.iter().map(|fate| fate.0);
-        for slot in idle.chain(gone).collect::<Vec<u32>>() {
-            if !state.holds(self.machine.pid(slot)) {
+    /// Drops what nothing can see any more, so that states which behave alike are equal.
+    pub fn tidy(&mut self, state: &mut State) {
+        loop {
+            self.gather_leaves(state);
+            let idle = (state.slots()).filter(|slot| self.action(state, *slot) == Action::Idle);
+            let gone = state.core.shared.fates.iter().map(|fate| fate.0);
+            let mut unseen: Vec<u32> = idle.chain(gone).collect();
+            unseen.retain(|slot| !state.holds(self.machine.pid(*slot)));
+            if unseen.is_empty() {
+                break;
+            }
+            for slot in unseen {
                 state.remove(slot);
                 let shared = state.shared_mut();
                 shared.forget(slot);

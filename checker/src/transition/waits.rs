@@ -143,6 +143,25 @@ impl World<'_> {
         matches
     }
 
+    /// The senders of the letters that the process's receive may take.
+    pub fn senders_with_match(&mut self, state: &State, slot: u32) -> Vec<u32> {
+        let possible = self.matches(state, slot).possible.into_iter();
+        let mut senders: Vec<u32> = possible.map(|letter| letter.0.sender).collect();
+        senders.dedup();
+        senders
+    }
+
+    /// The senders whose further letters can make no difference to the process's receive.
+    pub fn settled_senders(&mut self, state: &State, slot: u32) -> Vec<u32> {
+        let Matches { possible, certain } = self.matches(state, slot);
+        // To skip a letter shows that it has arrived, which puts it ahead of all that is sent later.
+        let skips = possible.iter().any(|letter| letter.0.index > 0);
+        if skips || !state.living(slot).mailbox.is_all_in_transit() {
+            return Vec::new();
+        }
+        certain.iter().map(|letter| letter.sender).collect()
+    }
+
     pub(super) fn receive(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let matches = self.matches(state, slot);
         let mut steps = Vec::new();

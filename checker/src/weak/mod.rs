@@ -15,6 +15,7 @@ use std::rc::Rc;
 use deadlock_model::{Interner, Value};
 
 pub(crate) use pool::{Holder, Pool};
+pub(crate) use synchronize::FENCES;
 pub(crate) use view::{Location, MAX_MESSAGES, View, stamp_of};
 
 use crate::Bound;

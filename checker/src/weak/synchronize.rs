@@ -9,7 +9,7 @@ use crate::tasking::Progress;
 use crate::transition::{Deed, Step, World};
 
 /// Stands for the one hidden variable that every fence updates.
-pub(super) const FENCES: Value = Value::OK;
+pub(crate) const FENCES: Value = Value::OK;
 
 impl World<'_> {
     /// Passes on the views that a step from `before` passes. Gives whether the view bound allows it.

@@ -2,7 +2,7 @@
 
 use deadlock_model::{Callee, Expr, Op, Span, TaskOp};
 
-use super::code::{atom, choose, int, is_nonzero, not};
+use super::code::{atom, choose, int, is_nonzero, not, truth};
 use super::{Binding, Lowerer, Use, Value};
 use crate::library::{self, Builtin};
 use crate::operator::Operator;
@@ -173,13 +173,13 @@ impl<'a> Lowerer<'a> {
             }
             Builtin::Exit => {
                 self.discard_all(arguments, at)?;
-                self.code.task(TaskOp::Halt, []);
+                self.code.task(TaskOp::Halt, [truth(true)]);
             }
             Builtin::Assume => {
                 let holds = self.condition(&arguments[0])?;
                 self.locate(at);
                 self.code
-                    .when(not(holds), |code| code.task(TaskOp::Halt, []));
+                    .when(not(holds), |code| code.task(TaskOp::Halt, [truth(false)]));
             }
             Builtin::NondeterministicBool => {
                 return Ok(Value::new(

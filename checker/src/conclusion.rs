@@ -1,0 +1,51 @@
+//! What every search does with its findings, and at its end.
+
+use deadlock_model::Site;
+
+use crate::diagnose::Tangle;
+use crate::state::State;
+use crate::transition::World;
+use crate::{Bound, DefectKind, Outcome, witness};
+
+/// Defects with the same signature are reported once.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Signature {
+    kind: DefectKind,
+    /// For each process, its innermost calls in user code.
+    pub places: Vec<Vec<Site>>,
+    is_approximate: bool,
+}
+
+impl World<'_> {
+    pub fn signature(&self, state: &State, tangle: &Tangle) -> Signature {
+        let chain = |member: &(u32, _)| witness::user_chain(self, state, member.0);
+        let mut places: Vec<Vec<Site>> = tangle.members.iter().map(chain).collect();
+        for chain in &mut places {
+            chain.drain(..chain.len().saturating_sub(2));
+        }
+        places.sort_unstable();
+        places.dedup();
+        Signature {
+            kind: tangle.kind,
+            places,
+            is_approximate: state.effort.approximate,
+        }
+    }
+
+    /// Adds to the outcome what the steps themselves have shown.
+    pub fn conclude(&mut self, mut outcome: Outcome) -> Outcome {
+        outcome.work = self.machine.work;
+        if self.machine.heap.has_overflowed {
+            self.machine.hit(Bound::Computation);
+        }
+        let is_cut = self.machine.is_overdrawn();
+        outcome.bound = is_cut.then_some(Bound::States).or(self.machine.bound);
+        outcome.interrupted |= is_cut;
+        outcome.spent |= is_cut;
+        outcome.results = witness::results(self);
+        if self.scenario.tasking.is_some() {
+            outcome.rows = witness::rows(self);
+        }
+        outcome
+    }
+}

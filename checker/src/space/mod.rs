@@ -1,0 +1,312 @@
+//! The state space of a closed program, for the searches that visit all of it.
+//!
+//! The transition function is slow, since it works on whole states. It is asked once for what a
+//! process can do given the few cells that this depends on. After that a transition only copies codes
+//! into a row, which allocates nothing and needs nothing that threads cannot share.
+
+mod ample;
+mod cache;
+mod cells;
+mod duty;
+mod footprint;
+mod futures;
+mod offer;
+mod paths;
+mod reader;
+mod store;
+mod stride;
+mod touch;
+
+use std::rc::Rc;
+
+use deadlock_model::{TaskOp, Value};
+use smallvec::SmallVec;
+
+pub(crate) use cells::Cell;
+pub(crate) use duty::{Demand, Duty, DutyId, NO_DUTY};
+pub(crate) use footprint::Footprint;
+pub(crate) use reader::{Batch, Reader, Target};
+pub(crate) use store::StateId;
+
+use crate::state::State;
+use crate::tasking::Turns;
+use crate::transition::{Move, World};
+use crate::{Bound, Interleaving};
+use cache::Cache;
+use cells::{Cells, Code, READINGS, code_at};
+use duty::Duties;
+use futures::Futures;
+use offer::{Halt, Offer};
+use reader::{Rows, choose, goes_alone};
+use store::Store;
+
+/// The states after which a pass whose reduction has proved wrong is given up, at first.
+const LEAST_PASS: usize = 500;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Breadth {
+    Ample,
+    Full,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub target: StateId,
+    pub duty: DutyId,
+}
+
+/// The successors of a state. All but the edges is known only if no ample set has cut it short.
+#[derive(Default)]
+pub(crate) struct Expansion {
+    pub edges: Vec<Edge>,
+    /// No stride was left out.
+    pub is_full: bool,
+    pub needs_review: bool,
+    /// No process can run, and one waits with a deadline.
+    pub may_expire: bool,
+    /// Those that can move by themselves, and those of them that are about to take a lock.
+    pub enabled: Vec<u32>,
+    pub at_lock: Vec<u32>,
+    /// Those that a real run would go on with, though the model has no step for them.
+    pub halted: Vec<u32>,
+    /// One of those is about to end the whole program.
+    pub can_stop: bool,
+    /// Some process polls in vain.
+    pub has_spinner: bool,
+}
+
+pub(crate) struct Space<'a> {
+    pub world: World<'a>,
+    cells: Cells,
+    cache: Cache,
+    futures: Futures,
+    duties: Duties,
+    store: Store,
+    rows: Rows,
+    /// The hazards that the cached strides took into account.
+    hazards: usize,
+    pass_length: usize,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(world: World<'a>) -> Self {
+        Self {
+            world,
+            cells: Cells::new(),
+            cache: Cache::default(),
+            futures: Futures::default(),
+            duties: Duties::new(),
+            store: Store::default(),
+            rows: Rows::default(),
+            hazards: 0,
+            pass_length: LEAST_PASS / 2,
+        }
+    }
+
+    /// Forgets all states but keeps what has been learned, and gives the number of initial states.
+    pub fn begin_pass(&mut self) -> usize {
+        if self.has_new_hazard() {
+            self.hazards = self.world.hazard_count();
+            self.world.machine.heed_contention();
+            if self.world.scenario.is_weak() {
+                self.world.results.clear();
+            }
+            self.world.turns = Turns::default();
+            self.cache = Cache::default();
+        }
+        self.futures.has_grown = false;
+        self.pass_length = self.pass_length.max(self.len() * 3 / 2);
+        self.store = Store::default();
+        let nothing = State::default();
+        for step in self.world.steps(&nothing, Move::Boot) {
+            let writes = self.cells.changes(&self.world, &nothing, &step.state);
+            self.rows.row.clear();
+            let packed = self.rows.packed_with(&writes);
+            self.store.insert(packed, store::hash(packed));
+        }
+        self.len()
+    }
+
+    /// Whether some step was wrongly taken to be eager.
+    pub fn has_new_hazard(&self) -> bool {
+        self.world.scenario.interleaving == Interleaving::Reduced
+            && self.world.hazard_count() != self.hazards
+    }
+
+    /// Whether this pass may have left out runs that matter, so that it proves nothing.
+    pub fn is_stale(&self) -> bool {
+        self.has_new_hazard() || (self.reduces() && self.futures.has_grown)
+    }
+
+    /// A stale pass goes on for a while, since the next one gains by all that it learns.
+    pub fn is_pass_over(&self) -> bool {
+        self.is_stale() && self.len() >= self.pass_length
+    }
+
+    fn reduces(&self) -> bool {
+        let scenario = self.world.scenario;
+        scenario.uses_ample_sets && scenario.interleaving == Interleaving::Reduced
+    }
+
+    pub fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    /// The bound that the search has reached, if it has so many states and takes so many bytes itself.
+    pub fn bound(&self, states: usize, bytes: usize) -> Option<Bound> {
+        let limits = self.world.scenario.limits;
+        let tables = self.cache.size_in_bytes() + self.futures.size_in_bytes() + self.cells.bytes;
+        let all = bytes + tables + self.store.size_in_bytes() + self.world.machine.size_in_bytes();
+        (states >= limits.states)
+            .then_some(Bound::States)
+            .or((all >= limits.bytes).then_some(Bound::Memory))
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader {
+            legend: &self.cells.legend,
+            cache: &self.cache,
+            threats: self.reduces().then_some(&self.futures.threats),
+            store: &self.store,
+        }
+    }
+
+    pub fn insert(&mut self, packed: &[u8], hash: u64) -> StateId {
+        self.store.insert(packed, hash)
+    }
+
+    pub fn duty(&self, id: DutyId) -> &Duty {
+        self.duties.get(id)
+    }
+
+    pub fn state(&mut self, id: StateId) -> State {
+        self.store.unpack(id, &mut self.rows.row);
+        self.cells.state(&mut self.world, &self.rows.row)
+    }
+
+    /// A number that is the same for states with the same readings.
+    pub fn readings_code(&mut self, id: StateId) -> Code {
+        self.store.unpack(id, &mut self.rows.row);
+        code_at(&self.rows.row, READINGS)
+    }
+
+    pub fn readings(&self, code: Code) -> Rc<[Value]> {
+        self.cells.readings(code)
+    }
+
+    /// Adds the successors of a state to the store.
+    pub fn expand(&mut self, id: StateId, breadth: Breadth, expansion: &mut Expansion) {
+        let mut rows = std::mem::take(&mut self.rows);
+        self.store.unpack(id, &mut rows.row);
+        let reduces = breadth == Breadth::Ample && self.reduces();
+        // Justice asks who is enabled in every state.
+        let needs_all = !reduces || self.world.scenario.watch.is_some();
+        let (count, passing) = self.prepare(&rows.row, needs_all);
+        let legend = &self.cells.legend;
+        let offer = |slot: &u32| {
+            let own = passing.iter().find(|offer| offer.slot == *slot);
+            own.or_else(|| self.cache.find(*slot, &rows.row, legend))
+        };
+        let slots = legend.living(&rows.row)[..count].iter();
+        let offers: SmallVec<[&Offer; 32]> = slots.filter_map(offer).collect();
+        let chosen = choose(&offers, reduces.then_some(&self.futures.threats));
+        expansion.describe(&offers);
+        expansion.is_full = chosen.is_everything();
+        for effect in chosen.effects(&offers) {
+            let packed = rows.packed_with(&effect.writes);
+            expansion.edges.push(Edge {
+                target: self.store.insert(packed, store::hash(packed)),
+                duty: effect.duty,
+            });
+        }
+        drop(offers);
+        self.rows = rows;
+    }
+
+    /// Works out the offers that the cache lacks, up to the first that can go alone unless all are
+    /// needed. Gives how many processes that covers, and the offers that cannot be cached.
+    fn prepare(&mut self, row: &[Code], needs_all: bool) -> (usize, Vec<Offer>) {
+        let (mut state, mut passing, mut count) = (None, Vec::new(), 0);
+        while let Some(&slot) = self.cells.legend.living(row).get(count) {
+            count += 1;
+            if cfg!(debug_assertions) {
+                self.audit(row, slot, &mut state);
+            }
+            let known = self.cache.find(slot, row, &self.cells.legend);
+            let is_alone = known.map(goes_alone).unwrap_or_else(|| {
+                let state = state.get_or_insert_with(|| self.cells.state(&mut self.world, row));
+                let (offer, questions) = self.survey((row, state), slot, None);
+                let is_alone = goes_alone(&offer);
+                match questions {
+                    Some(own) => self.cache.insert(row, &self.cells.legend, own, offer),
+                    None => passing.push(offer),
+                }
+                is_alone
+            });
+            if is_alone && !needs_all {
+                break;
+            }
+        }
+        (count, passing)
+    }
+
+    /// So every test of a whole program also tests the table of footprints.
+    fn audit(&mut self, row: &[Code], slot: u32, state: &mut Option<State>) {
+        let Some(known) = self.cache.find(slot, row, &self.cells.legend).cloned() else {
+            return;
+        };
+        let state = state.get_or_insert_with(|| self.cells.state(&mut self.world, row));
+        let (fresh, _) = self.survey((row, state), slot, None);
+        let essence = |offer: &Offer| (offer.effects.clone(), offer.can_run, offer.can_tick);
+        assert!(
+            self.has_new_hazard() || essence(&known) == essence(&fresh),
+            "a footprint is too small: {known:?} is not {fresh:?}"
+        );
+    }
+
+    /// Lets the waits with a deadline give up, and gives the processes that do.
+    pub fn expire(&mut self, id: StateId, edges: &mut Vec<Edge>) -> Vec<u32> {
+        let state = self.state(id);
+        let mut rows = std::mem::take(&mut self.rows);
+        let timed = self.world.timed_waiters(&state);
+        for &slot in &timed {
+            let (offer, _) = self.survey((&rows.row, &state), slot, Some(Move::Expire(slot)));
+            for effect in &offer.effects {
+                let packed = rows.packed_with(&effect.writes);
+                edges.push(Edge {
+                    target: self.store.insert(packed, store::hash(packed)),
+                    duty: effect.duty,
+                });
+            }
+        }
+        self.rows = rows;
+        timed
+    }
+
+    /// Looks at a state in ways that make steps of no real run, and forgets the hazards of those.
+    pub fn examine<T>(&mut self, look: impl FnOnce(&mut World<'a>) -> T) -> T {
+        let hazards = self.world.hazards.clone();
+        let result = look(&mut self.world);
+        self.world.hazards = hazards;
+        result
+    }
+}
+
+impl Expansion {
+    fn describe(&mut self, offers: &[&Offer]) {
+        let enabled = || offers.iter().filter(|own| own.can_run || own.can_tick);
+        let at_lock = enabled().filter(|offer| offer.op == Some(TaskOp::Lock));
+        self.edges.clear();
+        self.enabled.clear();
+        self.enabled.extend(enabled().map(|offer| offer.slot));
+        self.at_lock.clear();
+        self.at_lock.extend(at_lock.map(|offer| offer.slot));
+        self.halted.clear();
+        let halted = offers.iter().filter(|offer| offer.halt.is_some());
+        self.halted.extend(halted.map(|offer| offer.slot));
+        self.can_stop = offers.iter().any(|offer| offer.halt == Some(Halt::Program));
+        self.needs_review = offers.iter().any(|offer| offer.needs_review);
+        self.may_expire = reader::may_expire(offers);
+        self.has_spinner = (offers.iter()).any(|own| own.op == Some(TaskOp::Spin) && !own.can_run);
+    }
+}

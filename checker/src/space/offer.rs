@@ -1,0 +1,192 @@
+//! What one process can do in one state, in terms of cells, so that a search needs nothing else.
+
+use deadlock_model::{TaskOp, TimeoutKind, Value};
+
+use super::Space;
+use super::cache::Question;
+use super::cells::{Cell, Code, READINGS, REGISTRY, Token, Writes, code_at};
+use super::duty::DutyId;
+use super::footprint::Footprint;
+use super::futures::{ConcernsId, Place, PlaceId};
+use super::touch::{Concern, Touch};
+use crate::Failures;
+use crate::local::Action;
+use crate::reduce::Run;
+use crate::state::State;
+use crate::transition::Move;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Effect {
+    pub writes: Writes,
+    pub duty: DutyId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Independence {
+    /// Its strides can always go first.
+    Full,
+    /// As far as its concerns and its blockers allow.
+    Partial,
+    None,
+}
+
+/// What ends where a process has no further step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Halt {
+    Program,
+    /// An assumption has failed, or the code could not be followed.
+    Knowledge,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Offer {
+    pub slot: u32,
+    /// One for each stride.
+    pub effects: Box<[Effect]>,
+    pub place: PlaceId,
+    pub independence: Independence,
+    pub concerns: ConcernsId,
+    pub blockers: Box<[u32]>,
+    /// A stride changes what a formula reads.
+    pub is_visible: bool,
+    /// It is idle, and so may be offering to terminate.
+    pub rests: bool,
+    pub can_run: bool,
+    pub can_tick: bool,
+    pub has_deadline: bool,
+    pub op: Option<TaskOp>,
+    pub halt: Option<Halt>,
+    /// It has failed, or may end processes that are caught in a cycle of waits.
+    pub needs_review: bool,
+}
+
+impl Space<'_> {
+    /// Works out the offer, and gives the questions that it depends on unless it depends on more.
+    pub(super) fn survey(
+        &mut self,
+        (row, state): (&[Code], &State),
+        slot: u32,
+        forced: Option<Move>,
+    ) -> (Offer, Option<Vec<Question>>) {
+        let world = &mut self.world;
+        world.footprint = Some(Footprint::default());
+        world.note(state, slot);
+        let moves = forced.map_or_else(|| world.own_moves(state, slot), |action| vec![action]);
+        let strides = moves.iter().map(|own| world.strides(state, slot, *own));
+        let strides: Vec<Run> = strides.flatten().collect();
+        let mut footprint = world.footprint.take().unwrap_or_default();
+
+        let blockers = world.blockers(state, slot);
+        if !blockers.is_empty() {
+            footprint.concerns.clear();
+        }
+        let (can_run, can_tick) = (
+            moves.contains(&Move::Run(slot)),
+            moves.contains(&Move::Tick(slot)),
+        );
+        let is_cut = can_run && strides.is_empty();
+        let independence = match footprint.concerns[..] {
+            _ if is_cut || can_tick || footprint.concerns.contains(&Concern::Anything) => {
+                Independence::None
+            }
+            [] if can_run => Independence::Full,
+            _ => Independence::Partial,
+        };
+        let (op, tasking) = (world.task_op(state, slot), world.scenario.tasking);
+        let needs_review = match tasking {
+            Some(own) => op == Some(TaskOp::Fail) && own.failures != Failures::Ignored,
+            None => footprint.touches.contains(&Touch::Anything),
+        };
+        let halt = match op {
+            Some(TaskOp::Halt) if world.operand(state, slot, 0) == Value::FALSE => {
+                Some(Halt::Knowledge)
+            }
+            Some(TaskOp::Halt | TaskOp::Fail) => Some(Halt::Program),
+            _ => (world.action(state, slot) == Action::Lost).then_some(Halt::Knowledge),
+        };
+        let wait = world.wait(state, slot);
+        let rests = world.traits(state, slot).idles;
+
+        let effects = strides.iter().map(|stride| Effect {
+            writes: self.cells.changes(&self.world, state, &stride.state),
+            duty: self.duties.of(&mut self.world, state, stride),
+        });
+        let effects: Box<[Effect]> = effects.collect();
+        let questions = self.questions(row, (state, slot), &footprint, (&strides, &effects));
+        let place = self.learn(state, slot, footprint.touches, &strides);
+        let writes_readings = |own: &Effect| own.writes.iter().any(|write| write.0 == READINGS);
+        let offer = Offer {
+            slot,
+            place,
+            independence,
+            concerns: self.futures.concerns(footprint.concerns),
+            blockers: blockers.into(),
+            is_visible: effects.iter().any(writes_readings),
+            rests,
+            can_run,
+            can_tick,
+            has_deadline: wait.is_some_and(|wait| wait.timeout == Some(TimeoutKind::Deadline)),
+            op,
+            halt,
+            needs_review,
+            effects,
+        };
+        (offer, questions)
+    }
+
+    fn place(&mut self, state: &State, slot: u32) -> PlaceId {
+        self.futures.place(Place {
+            slot,
+            position: self.world.traits(state, slot).position,
+            action: self.world.action(state, slot),
+            sent: state.living(slot).sent,
+        })
+    }
+
+    fn learn(&mut self, state: &State, slot: u32, touches: Vec<Touch>, strides: &[Run]) -> PlaceId {
+        let mut next = Vec::new();
+        for Run { state: after, .. } in strides {
+            let is_heir = |other: &u32| *other == slot || state.process(*other).is_none();
+            for heir in after.slots().filter(is_heir) {
+                next.push(self.place(after, heir));
+            }
+        }
+        let place = self.place(state, slot);
+        self.futures.learn(place, touches, &next);
+        place
+    }
+
+    fn questions(
+        &mut self,
+        row: &[Code],
+        (state, slot): (&State, u32),
+        footprint: &Footprint,
+        (strides, effects): (&[Run], &[Effect]),
+    ) -> Option<Vec<Question>> {
+        if footprint.is_global {
+            return None;
+        }
+        let mut columns = vec![self.cells.column(Cell::Own(slot)), REGISTRY];
+        columns.extend(footprint.cells.iter().map(|cell| self.cells.column(*cell)));
+        let written = || effects.iter().flat_map(|own| &own.writes).map(|own| own.0);
+        if written().any(|column| !columns.contains(&column)) {
+            return None;
+        }
+        // A process that has ended is remembered for as long as any cell holds it.
+        let idle = (state.slots()).filter(|own| self.world.action(state, *own) == Action::Idle);
+        let gone = state.core.shared.fates.iter().map(|fate| fate.0);
+        let gone = gone.chain(idle).map(Token::Process).filter(|token| {
+            written().any(|own| (self.cells.legend).holds(own, code_at(row, own), *token))
+        });
+        let has_ended = |Run { state: after, .. }: &Run| {
+            after.process(slot).is_none() || self.world.action(after, slot) == Action::Idle
+        };
+        let own = strides
+            .iter()
+            .any(has_ended)
+            .then_some(Token::Process(slot));
+        let tokens = footprint.tokens.iter().copied().chain(gone).chain(own);
+        let cells = columns.iter().copied().map(Question::Cell);
+        Some(cells.chain(tokens.map(Question::Holders)).collect())
+    }
+}

@@ -1,0 +1,157 @@
+//! A stride is one move of a process, with those of its next steps that no other process can come
+//! before to any effect.
+
+use deadlock_model::Value;
+
+use super::cells::{Cell, Token, changed_cells};
+use super::touch::{Concern, Touch};
+use crate::local::Action;
+use crate::reduce::Run;
+use crate::state::State;
+use crate::transition::{Deed, Move, World};
+use crate::{Bound, Interleaving};
+
+/// The eager steps of a stride, along one branch and along all together.
+const LENGTH: usize = 150;
+const STEPS: usize = 600;
+
+impl World<'_> {
+    /// The moves of one process, apart from giving up at a deadline.
+    pub(super) fn own_moves(&mut self, state: &State, slot: u32) -> Vec<Move> {
+        let mut moves = Vec::new();
+        moves.extend(self.can_run(state, slot).then_some(Move::Run(slot)));
+        moves.extend(self.can_tick(state, slot).then_some(Move::Tick(slot)));
+        if self.is_open_to_outside(state, slot) {
+            self.record(|footprint| footprint.mind([Concern::Anything]));
+            if self.traits(state, slot).idles && state.effort.calls >= self.scenario.limits.calls {
+                self.machine.hit(Bound::Calls);
+            } else {
+                moves.push(Move::Outside(slot));
+            }
+        }
+        moves
+    }
+
+    pub(super) fn strides(&mut self, state: &State, slot: u32, action: Move) -> Vec<Run> {
+        let start = Run {
+            state: state.clone(),
+            choices: Vec::new(),
+        };
+        let (mut open, mut strides) = (self.lengthen(&start, slot, action), Vec::new());
+        let mut budget = STEPS;
+        open.reverse();
+        while let Some(run) = open.pop() {
+            if !self.goes_further(state, &run, slot, &mut budget) {
+                strides.push(run);
+                continue;
+            }
+            self.note(&run.state, slot);
+            let longer = self.lengthen(&run, slot, Move::Run(slot));
+            // With no step, the run rests on an assumption that has failed, or has met a bound.
+            if longer.is_empty() {
+                strides.push(run);
+            }
+            open.extend(longer.into_iter().rev());
+        }
+        if self.scenario.interleaving == Interleaving::Reduced && self.scenario.watch.is_none() {
+            strides.retain(|run| !self.is_idle_turn(state, slot, run));
+        }
+        strides
+    }
+
+    fn goes_further(&mut self, start: &State, run: &Run, slot: u32, budget: &mut usize) -> bool {
+        let state = &run.state;
+        if state.process(slot).is_none() {
+            return false;
+        }
+        let is_atomic = self.traits(state, slot).in_atomic;
+        if is_atomic && self.is_mid_atomic(state, slot) {
+            // Nobody else may move here, so the stride cannot be cut short.
+            let is_endless = run.choices.len() >= self.scenario.limits.mailbox.max(LENGTH);
+            if is_endless {
+                self.machine.hit(Bound::Computation);
+            }
+            return !is_endless;
+        }
+        if is_atomic || self.may_sleep_on(run, slot) || *budget == 0 || run.choices.len() >= LENGTH
+        {
+            return false;
+        }
+        *budget -= 1;
+        // A formula could tell the states between the steps, and justice who is enabled in them.
+        if self.scenario.watch.is_some() && !self.is_in_protected_action(start, run, slot) {
+            return false;
+        }
+        self.note_glance(state, slot);
+        self.goes_on(start, run) || self.is_eager(state, slot)
+    }
+
+    /// Whether the stride began by locking an object for one operation, and is still at that.
+    fn is_in_protected_action(&self, start: &State, run: &Run, slot: u32) -> bool {
+        let Deed::Locked { address, purpose } = run.choices[0].deed else {
+            return false;
+        };
+        purpose != Value::TRUE
+            && start.tasks().holder(address).is_none()
+            && run.state.tasks().holder(address) == Some(slot)
+    }
+
+    fn lengthen(&mut self, run: &Run, slot: u32, action: Move) -> Vec<Run> {
+        let longer = self.extend(run, action);
+        if self.footprint.is_some() {
+            for after in &longer {
+                self.note_changes(&run.state, &after.state, slot);
+            }
+        }
+        longer
+    }
+
+    fn note_changes(&mut self, before: &State, after: &State, slot: u32) {
+        let (mut touches, mut tokens) = (Vec::new(), Vec::new());
+        for cell in changed_cells(self, before, after) {
+            match cell {
+                Cell::Calls(caller) if caller != slot => touches.push(Touch::Answer(caller)),
+                Cell::Mailbox(to) if to != slot => touches.push(Touch::Mail { to, from: slot }),
+                Cell::Registry => self.touched_lives(before, after, slot, &mut touches),
+                _ => {}
+            }
+        }
+        // What a step makes is numbered after all that the state still holds of its maker's.
+        for leaf in after.leaves.iter().filter(|leaf| !before.holds(**leaf)) {
+            if let Some(Token::Epoch { owner, epoch }) = Token::of(&self.machine.heap, *leaf) {
+                tokens.extend((0..=epoch).map(|epoch| Token::Epoch { owner, epoch }));
+            }
+        }
+        let has_facts = !after.facts.is_empty();
+        self.record(|footprint| {
+            footprint.touch(touches);
+            footprint.count(tokens);
+            footprint.is_global |= has_facts;
+        });
+    }
+
+    fn touched_lives(&self, before: &State, after: &State, slot: u32, touches: &mut Vec<Touch>) {
+        let standing = |state: &State, other: u32| {
+            let tasks = state.tasks();
+            let interrupts = tasks.interrupts.iter().filter(|own| own.0 == other);
+            (
+                state.process(other).is_some(),
+                tasks.stage(other),
+                interrupts.count(),
+            )
+        };
+        for other in before.slots() {
+            if standing(before, other) != standing(after, other) {
+                touches.push(Touch::Life(other));
+            }
+            let is_gone = other != slot && after.process(other).is_none();
+            if is_gone && self.action(before, other) != Action::Idle {
+                touches.push(Touch::Anything);
+            }
+        }
+        // Code outside may now hold a process, and send to it.
+        if self.scenario.tasking.is_none() && before.facts != after.facts {
+            touches.push(Touch::Anything);
+        }
+    }
+}

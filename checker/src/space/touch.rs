@@ -1,0 +1,61 @@
+//! Independence: what a step does that others could notice, and what others could do to it.
+
+use deadlock_model::{Value, Values};
+
+/// Something that a process does, or would do if it could go on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Touch {
+    /// It may matter to any step at all.
+    Anything,
+    /// The keys of an address, outermost first.
+    Read(Values),
+    Write(Values),
+    Lock(Value),
+    /// A call joins the queue of this owner and entry.
+    Join(Value, Value),
+    /// A call leaves a queue of this owner without being accepted.
+    Leave(Value),
+    /// It depends on which calls this owner has not got.
+    Look(Value),
+    /// A call of this process is accepted or answered.
+    Answer(u32),
+    Mail {
+        to: u32,
+        from: u32,
+    },
+    /// The process is activated, completed or interrupted, or ends.
+    Life(u32),
+    Get(Value),
+    Put(Value),
+}
+
+/// The touches of others that can enable a step, disable it, or change what it does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Concern {
+    Anything,
+    Exactly(Touch),
+    /// An access to this address, to a part of it or to a composite around it.
+    Writes(Values),
+    Reads(Values),
+    /// Mail from any but these senders.
+    Mail {
+        to: u32,
+        except: Vec<u32>,
+    },
+}
+
+impl Concern {
+    pub fn is_raised_by(&self, touch: &Touch) -> bool {
+        match (self, touch) {
+            (Self::Anything, _) | (_, Touch::Anything) => true,
+            (Self::Exactly(own), _) => own == touch,
+            (Self::Writes(own), Touch::Write(other)) | (Self::Reads(own), Touch::Read(other)) => {
+                own.starts_with(other) || other.starts_with(own)
+            }
+            (Self::Mail { to: own, except }, Touch::Mail { to, from }) => {
+                own == to && !except.contains(from)
+            }
+            _ => false,
+        }
+    }
+}
