@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Context;
 use deadlock_analyzer::Progress;
@@ -69,6 +70,26 @@ impl ProgressDisplay {
         if self.0.message() != stage {
             self.0.set_message(stage);
             self.0.force_draw();
+        }
+    }
+}
+
+/// The same for a search of unknown length, which is drawn only once it has taken a while.
+pub struct SearchDisplay(ProgressBar);
+
+impl SearchDisplay {
+    const PATIENCE: Duration = Duration::from_millis(500);
+
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("Searching: {human_pos} states in {elapsed}")
+            .expect("the template is well-formed");
+        let bar = ProgressBar::no_length().with_style(style);
+        Self(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, states: usize) {
+        if self.0.elapsed() >= Self::PATIENCE {
+            self.0.set_position(states as u64);
         }
     }
 }

@@ -8,11 +8,11 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use deadlock_analyzer::{CheckReport, CheckVerdict, Gap, GapKind};
+use deadlock_analyzer::{CheckReport, CheckVerdict, Error, Gap, GapKind};
 use deadlock_reports::{UriBase, json, printable, sarif, summary, text};
 
 use crate::arguments::{Arguments, Check, CheckFormat, Command, Scan, ScanFormat, Translate};
-use crate::console::{ProgressDisplay, Results, tell};
+use crate::console::{ProgressDisplay, Results, SearchDisplay, tell};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -33,6 +33,9 @@ fn main() -> ExitCode {
     };
     let status = outcome.unwrap_or_else(|error| {
         tell(&format!("error: {}\n", printable(&format!("{error:#}"))));
+        if let Some(Error::Claim(mistake)) = error.downcast_ref() {
+            tell(&text::mistake(mistake));
+        }
         Status::CouldNotRun
     });
     ExitCode::from(status as u8)
@@ -74,7 +77,11 @@ fn scan(arguments: &Scan) -> anyhow::Result<Status> {
 
 fn check(arguments: &Check) -> anyhow::Result<Status> {
     let (entry, settings) = (arguments.entry.as_deref(), arguments.settings()?);
-    let reports = deadlock_analyzer::check(&arguments.paths, entry, &settings)?;
+    let reports = {
+        let display = SearchDisplay::new();
+        let progress = |states| display.show(states);
+        deadlock_analyzer::check_with_progress(&arguments.paths, entry, &settings, &progress)?
+    };
     let results = match arguments.format {
         CheckFormat::Text => Results::Styled(text::check(&reports)),
         CheckFormat::Json => Results::Plain(json::check(&reports)),
@@ -94,7 +101,12 @@ fn check(arguments: &Check) -> anyhow::Result<Status> {
     }
 
     let verdicts = || reports.iter().map(|report| &report.verdict);
-    if verdicts().any(|verdict| matches!(verdict, CheckVerdict::Hang | CheckVerdict::Assertion)) {
+    if verdicts().any(|verdict| {
+        matches!(
+            verdict,
+            CheckVerdict::Hang | CheckVerdict::Assertion | CheckVerdict::Violated
+        )
+    }) {
         Ok(Status::Findings)
     } else if has_refusal(&gaps) {
         Ok(Status::CouldNotRun)

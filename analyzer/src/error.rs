@@ -24,6 +24,8 @@ pub enum Error {
     /// Settings that do not go together, or not with these files. Holds the whole message.
     #[error("{0}")]
     Options(String),
+    #[error(transparent)]
+    Claim(#[from] crate::ClaimError),
     /// A file that cannot be translated. Holds the whole message, which starts with its line.
     #[error("{0}")]
     Refused(String),

@@ -1,6 +1,6 @@
 //! Turns the checker's defects into findings, one for each cause.
 
-use deadlock_checker::{Defect, DefectKind, Guess, Place, Waiting};
+use deadlock_checker::{Actor, Defect, DefectKind, Event, Guess, Place, Waiting};
 use deadlock_model::{Program, Site, Span};
 use rustc_hash::FxHashSet;
 
@@ -122,23 +122,29 @@ pub(crate) fn findings<'d>(
     findings
 }
 
+pub(crate) fn participants(sources: &Sources, actors: &[Actor]) -> Vec<Participant> {
+    let participant = |actor: &Actor| Participant {
+        name: actor.name.clone(),
+        wait: actor.wait.as_ref().and_then(|own| wait(sources, own)),
+    };
+    actors.iter().map(participant).collect()
+}
+
+pub(crate) fn steps(sources: &Sources, events: &[Event]) -> Vec<Step> {
+    let step = |event: &Event| Step {
+        participant: event.actor,
+        action: event.action.clone(),
+        location: event.place.and_then(|place| match place {
+            Place::Site(site) => sources.site(site),
+            Place::Entry(function) => sources.entry(function),
+        }),
+    };
+    events.iter().map(step).collect()
+}
+
 fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
-    let mut participants: Vec<Participant> = (defect.actors.iter())
-        .map(|actor| Participant {
-            name: actor.name.clone(),
-            wait: actor.wait.as_ref().and_then(|w| wait(sources, w)),
-        })
-        .collect();
-    let mut schedule: Vec<Step> = (defect.schedule.iter())
-        .map(|event| Step {
-            participant: event.actor,
-            action: event.action.clone(),
-            location: event.place.and_then(|place| match place {
-                Place::Site(site) => sources.site(site),
-                Place::Entry(function) => sources.entry(function),
-            }),
-        })
-        .collect();
+    let mut participants = participants(sources, &defect.actors);
+    let mut schedule = steps(sources, &defect.schedule);
     for (index, actor) in defect.actors.iter().enumerate() {
         if let Some(waiting) = &actor.wait {
             let location = participants[index]

@@ -2,7 +2,9 @@
 
 mod ada_sources;
 mod check;
+mod claim;
 mod confirm;
+mod counterexample;
 mod coverage;
 pub mod discovery;
 mod error;
@@ -21,7 +23,9 @@ mod sources;
 mod translate;
 mod verdicts;
 
-pub use check::check;
+pub use check::{check, check_with_progress};
+pub use claim::{Claim, ClaimError, Fairness, ProofRule, Queues};
+pub use counterexample::{ClaimResult, Counterexample, Ending, Premise};
 pub use error::Error;
 pub use finding::{
     Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, UnderSc, Wait,

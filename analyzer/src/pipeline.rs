@@ -57,7 +57,7 @@ pub fn scan(
                 ..Totals::default()
             },
         };
-        for program in programs::load(&inputs, settings, Purpose::Scan, &file_done) {
+        for program in programs::load(&inputs, settings, Purpose::Scan, &[], &file_done) {
             let model = settings.memory_model_or(MemoryModel::SequentialConsistency);
             analyze(&program, settings, model, progress, &mut report)?;
         }

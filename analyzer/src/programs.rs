@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use deadlock_ada::Purpose;
 use deadlock_c::{Copies, Options, Refusal, Unit};
-use deadlock_model::Program;
+use deadlock_model::{Name, Program};
 
 use crate::discovery::{self, Inputs};
 use crate::sources::Sources;
@@ -17,6 +17,7 @@ pub(crate) fn load(
     inputs: &Inputs,
     settings: &Settings,
     purpose: Purpose,
+    watched: &[Name],
     file_done: &(dyn Fn() + Sync),
 ) -> Vec<Program> {
     let Inputs {
@@ -27,7 +28,8 @@ pub(crate) fn load(
     } = inputs;
     let erlang = (!erlang.is_empty())
         .then(|| deadlock_erlang::load(erlang, &settings.erlang_options(), file_done));
-    let ada = (!ada.is_empty()).then(|| deadlock_ada::load(ada, projects, purpose, file_done));
+    let ada =
+        (!ada.is_empty()).then(|| deadlock_ada::load(ada, projects, purpose, watched, file_done));
     erlang.into_iter().chain(ada).collect()
 }
 
@@ -41,6 +43,7 @@ pub(crate) fn c_options(
         defines: settings.defines.clone(),
         entry: entry.map(String::from),
         crowd: settings.unbounded.clone().zip(copies),
+        watched: Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Finding, Location, MemoryModel};
+use crate::{ClaimResult, Finding, Location, MemoryModel};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -107,6 +107,8 @@ pub struct CheckReport {
     /// The number of those threads with which the finding was confirmed.
     pub threads: Option<u32>,
     pub litmus: Option<LitmusResult>,
+    /// Set if the verdict is about a claim, and says nothing of hangs or assertions.
+    pub claim: Option<ClaimResult>,
 }
 
 impl CheckReport {
@@ -125,6 +127,7 @@ impl CheckReport {
             is_unbounded: false,
             threads: None,
             litmus: None,
+            claim: None,
         }
     }
 }
@@ -159,6 +162,8 @@ pub enum CheckVerdict {
     Hang,
     /// An assertion can fail, or an operation is invalid. The search ends at the first.
     Assertion,
+    /// A run refutes the claim.
+    Violated,
     /// Nothing was found, but not everything was explored. Holds the reason, which names the
     /// option that raises the bound if there is one.
     Incomplete(String),

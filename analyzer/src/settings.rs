@@ -9,7 +9,7 @@ pub use deadlock_erlang::Declaration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Error, MemoryModel};
+use crate::{Claim, Error, MemoryModel, Queues};
 
 const FILE_NAME: &str = "deadlock-scan.toml";
 const FILE_VERSION: u32 = 1;
@@ -44,6 +44,8 @@ pub struct Settings {
     pub applies: Vec<Declaration>,
     /// The states that one search may visit.
     pub max_states: Option<usize>,
+    /// Roughly, the megabytes that the states of one check may take.
+    pub max_memory: Option<usize>,
     /// The outside clients that call the scanned code at the same time.
     pub clients: Option<usize>,
     /// The calls that each client makes.
@@ -60,6 +62,10 @@ pub struct Settings {
     pub context_bound: Option<u16>,
     /// A C function that a check lets any number of threads run.
     pub unbounded: Option<String>,
+    /// What a check tests in place of the absence of hangs.
+    pub claim: Option<Claim>,
+    /// Only for a claim. None means any caller under justice, and else the first.
+    pub queues: Option<Queues>,
     /// The number of threads. None means one for each core.
     pub jobs: Option<usize>,
 }
@@ -78,6 +84,7 @@ impl Default for Settings {
             spawns: Vec::new(),
             applies: Vec::new(),
             max_states: None,
+            max_memory: None,
             clients: None,
             calls: None,
             pruning: true,
@@ -86,6 +93,8 @@ impl Default for Settings {
             view_bound: None,
             context_bound: None,
             unbounded: None,
+            claim: None,
+            queues: None,
             jobs: None,
         }
     }

@@ -9,9 +9,11 @@ mod heap;
 mod knowledge;
 mod operation;
 mod order;
+mod pauses;
 mod primitive;
 mod program;
 mod source;
+mod symbols;
 mod tasking;
 mod text;
 mod walk;
@@ -31,6 +33,7 @@ pub use program::{
     Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Race, Site, System, Traits,
 };
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
+pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};
 pub use text::read_text;
 

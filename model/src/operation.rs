@@ -95,7 +95,8 @@ pub enum Op {
     StoreAll,
     /// `(space)`: the one point of an atomic function at which other processes may run first.
     Yield,
-    /// `(name)`: does nothing, as a step of its own, so that a claim can see the caller here.
+    /// `()`: does nothing, as a step of its own, so that a claim can see the caller here. `(label)`
+    /// comes before a labelled statement, and `(label, the empty list)` after it.
     #[strum(disabled)]
     Pause,
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span};
+use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span, Symbols};
 
 /// An index into [`Program::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +32,7 @@ pub struct Program {
     pub gaps: Vec<Gap>,
     /// What can be run, where the language says so. Without any, value flow works that out.
     pub systems: Vec<System>,
+    pub symbols: Symbols,
 }
 
 /// A main program, or a library with what its clients may call.

@@ -70,6 +70,16 @@ const ASSERTION: RuleText = RuleText {
              the schedule, put a seq_cst fence between each store and the later load that must not pass it.",
 };
 
+pub(crate) const VIOLATED: RuleText = RuleText {
+    summary: "A run refutes a claim",
+    finds: "A run of the program on which the formula given with --ltl is false, or a state or \
+            transition at which a premise of the rule given with --proof-rule fails.",
+    hurts: "The program can do what the claim rules out, or never do what it promises. A premise \
+            that fails only leaves the conclusion of its rule unproved.",
+    repair: "Follow the steps to the loop, and see which process is passed over or never gets what \
+             it waits for. If no real scheduler could do that, assume more with --fairness.",
+};
+
 #[cfg(test)]
 mod tests {
     use super::*;

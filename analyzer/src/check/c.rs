@@ -10,9 +10,14 @@ use crate::{CheckReport, CheckVerdict, Gap, MemoryModel, Rule, Settings, program
 /// The numbers of threads with which a failure of any number is tried.
 const COPIES: [u32; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
 
-pub(super) fn check(path: &Path, entry: Option<&str>, settings: &Settings) -> Option<CheckReport> {
+pub(super) fn check(
+    path: &Path,
+    entry: Option<&str>,
+    settings: &Settings,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Option<CheckReport> {
     let run = |copies| match programs::load_c(path, &programs::c_options(settings, entry, copies)) {
-        Ok(unit) => explore(&unit, settings, copies),
+        Ok(unit) => explore(&unit, settings, copies, progress),
         Err(gap) => Some(refused(gap)),
     };
     let mut report = run(settings.unbounded.as_ref().map(|_| Copies::Any))?;
@@ -46,9 +51,14 @@ pub(super) fn check(path: &Path, entry: Option<&str>, settings: &Settings) -> Op
     Some(report)
 }
 
-fn explore(unit: &Unit, settings: &Settings, copies: Option<Copies>) -> Option<CheckReport> {
+fn explore(
+    unit: &Unit,
+    settings: &Settings,
+    copies: Option<Copies>,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Option<CheckReport> {
     let model = settings.memory_model_or(MemoryModel::ReleaseAcquire);
-    let subject = Subject::new(&unit.program);
+    let subject = Subject::new(&unit.program, progress);
     let mut scenario = crate::plan::closed_system(&unit.program, 0, settings, model);
     if let Some(tasking) = &mut scenario.tasking {
         tasking.has_crowd = copies == Some(Copies::Any);
@@ -62,7 +72,7 @@ fn explore(unit: &Unit, settings: &Settings, copies: Option<Copies>) -> Option<C
     Some(report)
 }
 
-fn refused(gap: Gap) -> CheckReport {
+pub(super) fn refused(gap: Gap) -> CheckReport {
     let reason = format!("line {}: {}", gap.location.start().line, gap.detail);
     let entry = gap.location.source.path.to_string_lossy().into_owned();
     CheckReport {

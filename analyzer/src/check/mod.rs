@@ -1,7 +1,9 @@
 //! Explores whole programs.
 
 mod c;
+mod claim;
 mod litmus;
+mod tally;
 
 use std::path::PathBuf;
 
@@ -20,8 +22,11 @@ use crate::{
     CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, coverage, discovery, explain,
     programs,
 };
+use claim::Trial;
+use tally::Tally;
 
 const DEFAULT_ENTRY: &str = "main";
+const NOT_UNDERSTOOD: &str = "some of the source was not understood";
 
 /// Explores the closed program that starts at `entry`, written `module:function` or as the name of
 /// an Ada main subprogram or a C function. Without one, each exported `main/0`, each main subprogram,
@@ -31,26 +36,51 @@ pub fn check(
     entry: Option<&str>,
     settings: &Settings,
 ) -> Result<Vec<CheckReport>, Error> {
+    check_with_progress(paths, entry, settings, &|_| ())
+}
+
+/// As [`check`]. Long searches tell `progress` now and then how many states all have visited.
+pub fn check_with_progress(
+    paths: &[PathBuf],
+    entry: Option<&str>,
+    settings: &Settings,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Vec<CheckReport>, Error> {
     on_threads(settings, || {
+        let tally = &Tally::new(progress);
+        let trial = settings.claim.as_ref();
+        let trial = (trial.map(|claim| Trial::new(claim, settings, tally))).transpose()?;
         settings.check_memory_options()?;
         let inputs = discovery::inputs(paths, settings, Purpose::Check)?;
         if settings.unbounded.is_some() && inputs.c.len() < inputs.count() {
             return Err(Error::Options("--unbounded is for C files only".into()));
         }
+        let words = trial.as_ref().map(Trial::words).unwrap_or_default();
         let mut reports = Vec::new();
-        for program in programs::load(&inputs, settings, Purpose::Check, &|| ()) {
-            let (subject, graph) = (Subject::new(&program), SynchGraph::new(&program));
+        for program in programs::load(&inputs, settings, Purpose::Check, &words, &|| ()) {
+            let entries = entries(&program, entry);
+            if let Some(trial) = &trial {
+                reports.extend(trial.check(program, &entries)?);
+                continue;
+            }
+            let counter = tally.counter();
+            let (subject, graph) = (Subject::new(&program, &counter), SynchGraph::new(&program));
             let planner = Planner {
                 graph: &graph,
                 settings,
                 model: settings.memory_model_or(MemoryModel::SequentialConsistency),
             };
-            let entries = entries(&program, entry).into_par_iter();
+            let entries = entries.into_par_iter();
             reports
                 .par_extend(entries.filter_map(|own| subject.check(&planner.whole_program(own))));
         }
-        reports
-            .par_extend((inputs.c.par_iter()).filter_map(|path| c::check(path, entry, settings)));
+        let of_c = inputs.c.par_iter().map(|path| match &trial {
+            Some(trial) => trial.check_c(path, entry),
+            None => Ok(c::check(path, entry, settings, &tally.counter())),
+        });
+        for report in of_c.collect::<Vec<_>>() {
+            reports.extend(report?);
+        }
         if reports.is_empty() {
             return Err(Error::Entry(no_entry(entry, inputs.erlang.is_empty())));
         }
@@ -106,9 +136,9 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn new(program: &'a Program) -> Self {
+    fn new(program: &'a Program, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
         Self {
-            checker: Checker::new(program),
+            checker: Checker::new(program).with_progress(progress),
             sources: Sources::new(program),
         }
     }
@@ -141,9 +171,7 @@ impl<'a> Subject<'a> {
             None if !outcome.defects.is_empty() => {
                 CheckVerdict::Incomplete("a defect has no place in the source".into())
             }
-            None if !gaps.is_empty() => {
-                CheckVerdict::Incomplete("some of the source was not understood".into())
-            }
+            None if !gaps.is_empty() => CheckVerdict::Incomplete(NOT_UNDERSTOOD.into()),
             None => CheckVerdict::Safe,
         };
         Some(CheckReport {

@@ -38,7 +38,7 @@ pub(super) fn exhaustive(settings: &Settings) -> Limits {
     let states = settings.max_states.unwrap_or(CHECK_STATES);
     Limits {
         states,
-        bytes: CHECK_MEGABYTES << 20,
+        bytes: (settings.max_memory.unwrap_or(CHECK_MEGABYTES)).saturating_mul(1 << 20),
         patience: states,
         fuel: 5_000_000,
         work: u64::MAX,

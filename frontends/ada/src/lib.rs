@@ -10,7 +10,8 @@ mod units;
 use std::path::PathBuf;
 
 use deadlock_model::{
-    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Program, SourceFile, Span, read_text,
+    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Name, Program, SourceFile, Span,
+    read_text,
 };
 use rayon::prelude::*;
 
@@ -27,10 +28,13 @@ pub enum Purpose {
 }
 
 /// Loads source files, under the rules of these projects. What cannot be read becomes a gap.
+///
+/// `watched` has the words of a claim, for [`deadlock_model::Symbols`].
 pub fn load(
     paths: &[PathBuf],
     projects: &Projects,
     purpose: Purpose,
+    watched: &[Name],
     file_done: &(dyn Fn() + Sync),
 ) -> Program {
     let read = |(index, path): (usize, &PathBuf)| {
@@ -66,7 +70,7 @@ pub fn load(
     add_models(&mut files, &mut trees);
 
     let units = Units::new(&files, &trees, projects);
-    let lowered = lower::lower(&files, &units, purpose);
+    let lowered = lower::lower(&files, &units, purpose, watched);
     let module = |file: &SourceFile| Module {
         name: file.path.to_string_lossy().as_ref().into(),
         package: 0,
@@ -85,6 +89,7 @@ pub fn load(
         fault: Expr::Literal(Literal::Atom(semantics::CONSTRAINT_ERROR.into())),
         gaps,
         systems: lowered.systems,
+        symbols: lowered.symbols,
         files,
     }
 }

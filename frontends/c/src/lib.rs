@@ -13,7 +13,7 @@ mod types;
 
 use std::path::{Path, PathBuf};
 
-use deadlock_model::{Program, Race, Span};
+use deadlock_model::{Name, Program, Race, Span};
 
 use sources::{Outcome, Sources, refuse};
 
@@ -26,6 +26,8 @@ pub struct Options {
     pub entry: Option<String>,
     /// A thread function, and how many threads each of its creations stands for.
     pub crowd: Option<(String, Copies)>,
+    /// The words of a claim, for [`deadlock_model::Symbols`].
+    pub watched: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

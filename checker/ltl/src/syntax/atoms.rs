@@ -54,7 +54,7 @@ impl Parser<'_> {
         }
     }
 
-    fn term(&mut self, loosest: u8) -> Parsed<Term> {
+    pub(super) fn term(&mut self, loosest: u8) -> Parsed<Term> {
         let first = self.position;
         let mut left = self.factor()?;
         while let Some((operator, precedence)) = operators::arithmetic(self.peek().text)

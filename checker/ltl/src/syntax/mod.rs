@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use crate::formula::Tree;
 use crate::limits::{MAX_ATOMS, MAX_DEPTH};
-use crate::{Atom, Formula, Span};
+use crate::{Atom, Formula, Span, Term};
 pub(crate) use lexer::is_plain_name;
 use lexer::{Token, TokenKind};
 use operators::Tokens;
@@ -30,20 +30,27 @@ fn error<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
 }
 
 pub(crate) fn parse(text: &str, predicates: &[&str], known: &[Atom]) -> Parsed<Formula> {
-    let mut parser = Parser {
-        tokens: Tokens::new(lexer::tokenize(text)?),
-        predicates,
-        position: 0,
-        depth: 0,
-        in_call: false,
-        atoms: (known.iter().map(|own| (own.to_string(), own.clone()))).collect(),
-    };
+    let mut parser = Parser::new(text, predicates)?;
+    parser.atoms = (known.iter().map(|own| (own.to_string(), own.clone()))).collect();
     let root = parser.formula(0)?;
     if parser.peek().kind != TokenKind::End {
         return parser.expected("an operator");
     }
     let atoms = parser.atoms.into_values().collect();
     Ok(Formula { root, atoms })
+}
+
+impl Term {
+    /// Reads one term, as the argument of a predicate is read.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let mut parser = Parser::new(text, &[])?;
+        parser.in_call = true;
+        let term = parser.term(0)?;
+        if parser.peek().kind != TokenKind::End {
+            return parser.expected("no more");
+        }
+        Ok(term)
+    }
 }
 
 struct Parser<'a> {
@@ -58,6 +65,17 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, predicates: &'a [&'a str]) -> Parsed<Self> {
+        Ok(Self {
+            tokens: Tokens::new(lexer::tokenize(text)?),
+            predicates,
+            position: 0,
+            depth: 0,
+            in_call: false,
+            atoms: IndexMap::new(),
+        })
+    }
+
     fn formula(&mut self, loosest: u8) -> Parsed<Tree> {
         let mut left = self.operand()?;
         while let Some(operator) = operators::binary(self.peek().text) {

@@ -24,13 +24,14 @@ mod regions;
 mod selects;
 mod statements;
 mod subprograms;
+mod symbols;
 mod systems;
 mod tasks;
 mod values;
 
 use deadlock_model::{
     Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, SourceFile,
-    System, TaskOp, Traits, Var,
+    Symbols, System, TaskOp, Traits, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,6 +46,7 @@ pub(crate) struct Lowered {
     pub functions: Vec<Function>,
     pub systems: Vec<System>,
     pub gaps: Vec<Gap>,
+    pub symbols: Symbols,
 }
 
 /// What one function of the model does. Its position among the jobs is its id.
@@ -124,6 +126,10 @@ struct Lowerer<'a> {
     /// For each client's call, the shared objects that it needs.
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
     serial: u32,
+    /// The words of a claim, in lower case, and the objects and labels that it could have named.
+    watched: FxHashSet<Name>,
+    declared: Interner<ObjectId>,
+    labels: Interner<Name>,
 }
 
 /// What a job tells about its function before it writes the code.
@@ -156,6 +162,7 @@ pub(crate) fn lower<'a>(
     files: &'a [SourceFile],
     units: &'a Units<'a>,
     purpose: Purpose,
+    watched: &[Name],
 ) -> Lowered {
     let mut lowerer = Lowerer {
         names: Names::new(files, units),
@@ -168,8 +175,18 @@ pub(crate) fn lower<'a>(
         tags: Interner::default(),
         shared: FxHashMap::default(),
         serial: 0,
+        watched: watched
+            .iter()
+            .map(|own| own.to_lowercase().into())
+            .collect(),
+        declared: Interner::default(),
+        labels: Interner::default(),
     };
     let systems = lowerer.systems(purpose);
+    let symbols = match watched {
+        [] => Symbols::default(),
+        _ => lowerer.symbols(),
+    };
     let mut gaps = lowerer.names.gaps;
     gaps.retain(|gap| !files[gap.span.file.0 as usize].built_in);
     let functions = lowerer.functions.into_iter();
@@ -179,6 +196,7 @@ pub(crate) fn lower<'a>(
             .collect(),
         systems,
         gaps,
+        symbols,
     }
 }
 

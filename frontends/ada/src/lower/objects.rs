@@ -33,6 +33,7 @@ impl<'a> Lowerer<'a> {
     fn is_captured(&self, object: ObjectId) -> bool {
         let own = &self.names[object];
         self.names[own.env.scope].region == Region::Package
+            || self.is_watched(own.name)
             || self
                 .body
                 .captured
@@ -42,6 +43,7 @@ impl<'a> Lowerer<'a> {
 
     /// Makes an object stand for a place. Gives where it is from now on.
     pub(super) fn bind(&mut self, object: ObjectId, mut place: Place) -> Place {
+        self.declared.insert(object);
         if self.is_captured(object) {
             let (slot, address) = (self.slot(object), place.address());
             self.framed.insert(object, address.is_some());
@@ -57,6 +59,7 @@ impl<'a> Lowerer<'a> {
 
     /// Gives its place and its type, if it must be finalized.
     pub(super) fn elaborate_object(&mut self, object: ObjectId) -> Option<(Place, TypeId)> {
+        self.declared.insert(object);
         if self.names.is_overlay(object) {
             self.unmodelled(
                 self.names[object].name,
@@ -97,7 +100,15 @@ impl<'a> Lowerer<'a> {
         };
         let origin = self.origin(contents.tasks, scope, name);
         let in_use = self.code.vars_in_use();
-        self.initialize(&place, ty, initial, &origin);
+        if self.is_watched(name) && !contents.identity {
+            // A claim must not see it half built.
+            let draft = Place::Local(self.code.var(), Vec::new());
+            self.initialize(&draft, ty, initial, &origin);
+            let value = self.read(&draft);
+            self.write(&place, value);
+        } else {
+            self.initialize(&place, ty, initial, &origin);
+        }
         self.code.release_vars(in_use);
         contents.controlled.then_some((place, ty))
     }

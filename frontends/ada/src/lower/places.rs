@@ -146,12 +146,16 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn key(&self, object: ObjectId) -> Expr {
+        atom(self.key_name(object))
+    }
+
+    pub(super) fn key_name(&self, object: ObjectId) -> Name {
         let own = &self.names[object];
         let name = self.names.text(own.name);
-        atom(match own.role {
+        match own.role {
             Role::Component | Role::Discriminant => Name::from(name),
             _ => format!("{name}#{}", object.0).into(),
-        })
+        }
     }
 
     /// The variable in memory that holds an object, or its address.

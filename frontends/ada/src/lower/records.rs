@@ -58,7 +58,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The discriminants come first.
-    fn initials(
+    pub(super) fn initials(
         &mut self,
         ty: TypeId,
         aggregate: Option<Placed<'a>>,

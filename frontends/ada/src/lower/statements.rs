@@ -103,10 +103,20 @@ impl<'a> Lowerer<'a> {
             });
         }
         let in_use = self.code.vars_in_use();
+        let mut labels = Vec::new();
         for own in &placed.node.children {
-            self.statement(placed.with(own));
+            if own.kind == Kind::Label {
+                self.statement(placed.with(own));
+                labels.push(own.part(0));
+                continue;
+            }
+            labels.extend(own.child(Kind::LoopLabel).map(|name| name.part(0)));
+            self.labelled(&std::mem::take(&mut labels), |this| {
+                this.statement(placed.with(own))
+            });
             self.code.release_vars(in_use);
         }
+        self.labelled(&labels, |_| {});
         self.body.labels.truncate(outer);
     }
 

@@ -209,7 +209,8 @@ impl<'a> Lowerer<'a> {
         for item in self.names[scope].items.clone() {
             match item {
                 Item::Object(object) => {
-                    if self.has_effect(object) {
+                    self.declared.insert(object);
+                    if self.has_effect(object) || self.is_watched(self.names[object].name) {
                         self.request(Job::Global(object));
                     }
                     steps.push(Job::Global(object));

@@ -27,6 +27,7 @@ pub(super) struct Findings {
 /// The function that is being lowered.
 #[derive(Default)]
 pub(super) struct Body {
+    pub name: Name,
     pub traits: Traits,
     /// None outside a function.
     pub result: Option<Type>,
@@ -101,6 +102,7 @@ impl<'a> Lowerer<'a> {
         loop {
             let result = Some(signature.result.clone());
             self.body = Body {
+                name,
                 traits,
                 result,
                 is_entry,
@@ -174,6 +176,7 @@ impl<'a> Lowerer<'a> {
             is_in_memory: block.is_some(),
         };
         self.locate(declarator.at);
+        self.note_local(&local, None);
         self.initialize(&local, Expr::Var(argument));
         self.bind(name, Binding::Local(local));
     }

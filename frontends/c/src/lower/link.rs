@@ -2,7 +2,7 @@
 
 use deadlock_model::{
     Callee, Foreign, Function, FunctionId, Instr, MemoryOp, Module, ModuleId, Op, Program, Span,
-    System, TaskOp,
+    Symbols, System, TaskOp,
 };
 
 use super::code::{Code, atom};
@@ -12,6 +12,7 @@ use crate::sources::{Outcome, Sources, refuse};
 pub(crate) struct Lowered {
     functions: Vec<Function>,
     start: FunctionId,
+    symbols: Symbols,
     pub cautions: Vec<(Span, String)>,
 }
 
@@ -41,6 +42,7 @@ impl Lowered {
                 start: self.start,
                 operations: Vec::new(),
             }],
+            symbols: self.symbols,
         }
     }
 }
@@ -150,7 +152,14 @@ impl Lowerer<'_> {
                       }| {
             let (vars, mut kept) = (code.most_vars, kept(&code, &observers));
             for (is_kept, instr) in kept.iter_mut().zip(&code.instrs) {
-                *is_kept &= !(traits.atomic && matches!(instr, Instr::Op { op: Op::Yield, .. }));
+                *is_kept &= !(traits.atomic
+                    && matches!(
+                        instr,
+                        Instr::Op {
+                            op: Op::Yield | Op::Pause,
+                            ..
+                        }
+                    ));
             }
             let (code, spans) = code.finish(&kept);
             Function {
@@ -183,6 +192,7 @@ impl Lowerer<'_> {
         Lowered {
             functions: self.drafts.into_iter().map(finish).collect(),
             start,
+            symbols: self.symbols,
             cautions,
         }
     }

@@ -19,11 +19,12 @@ mod race;
 mod sharing;
 mod start;
 mod statements;
+mod symbols;
 mod threads;
 
 use std::rc::Rc;
 
-use deadlock_model::{Expr, FunctionId, Name, Span, Traits};
+use deadlock_model::{Expr, FunctionId, Name, Span, Symbols, Traits};
 use rustc_hash::FxHashMap;
 
 use crate::Options;
@@ -132,6 +133,7 @@ struct Lowerer<'a> {
     is_evaluated: bool,
     /// Only for a translation.
     sharing: Option<Sharing>,
+    symbols: Symbols,
     code: Code,
     body: Body,
 }
@@ -158,6 +160,7 @@ impl<'a> Lowerer<'a> {
             is_litmus: false,
             is_evaluated: true,
             sharing: None,
+            symbols: Symbols::default(),
             code: Code::default(),
             body: Body::default(),
         }

@@ -151,6 +151,16 @@ impl<'a> Lowerer<'a> {
             (self.globals[index].ty, self.globals[index].initial) =
                 (value.ty, Initial::Lowered(value.expr));
         }
+        let global = &self.globals[index];
+        let initial = match &global.initial {
+            Initial::Lowered(value) => Some(value.clone()),
+            Initial::Written(_) => self.zero(&ty).ok(),
+        };
+        let ty = match global.is_thread_local {
+            true => Kind::Void.into(),
+            false => global.ty.clone(),
+        };
+        self.note_variable(name, global.block, false, &ty, initial.as_ref());
         Ok(())
     }
 
@@ -234,6 +244,7 @@ impl<'a> Lowerer<'a> {
             (None, ..) => self.zero(&ty)?,
         };
         self.locate(declarator.at);
+        self.note_local(&local, declarator.initializer.as_ref().map(|_| &value));
         self.initialize(&local, value);
         self.code.vars = vars;
         Ok(())

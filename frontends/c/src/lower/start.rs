@@ -86,6 +86,7 @@ impl Lowerer<'_> {
             .map(|crowd| self.defined_routine(&crowd.0))
             .transpose()?;
         let mut progress = Progress::default();
+        self.need_watched_globals()?;
         self.lower_needed(&mut progress, entry)?;
         let uncreated = crowd.filter(|index| self.routines[*index].launcher.is_none());
         if let Some(index) = uncreated {
@@ -102,6 +103,7 @@ impl Lowerer<'_> {
             );
         }
 
+        self.note_file_scope(&progress.values);
         let name = self.routines[entry].name;
         if let Some(setup) = self.thread_setup {
             let mut code = self.initialization(&progress.values, true, span);

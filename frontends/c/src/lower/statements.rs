@@ -88,7 +88,7 @@ impl<'a> Lowerer<'a> {
         }
         self.code.place(label);
         self.code.task(TaskOp::Spin, []);
-        self.statement(inner)
+        self.observed(name, |this| this.statement(inner))
     }
 
     fn if_chain(

@@ -62,6 +62,7 @@ pub(crate) fn link(loaded: Vec<Loaded>, options: &Options) -> Program {
         fault: Expr::Tuple([atom("error"), atom("badarg")].into()),
         gaps: Vec::new(),
         systems: Vec::new(),
+        symbols: Default::default(),
     };
     let (first_header, mut headers, mut header_ids) =
         (loaded.len(), Vec::new(), FxHashMap::default());

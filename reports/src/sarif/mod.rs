@@ -1,5 +1,7 @@
 //! SARIF 2.1.0, within what GitHub code scanning reads.
 
+mod claim;
+
 use std::collections::BTreeMap;
 
 use deadlock_analyzer::{
@@ -14,7 +16,7 @@ use serde_sarif::sarif::{
 use sha2::{Digest, Sha256};
 
 use crate::UriBase;
-use crate::rules::rule_text;
+use crate::rules::{RuleText, rule_text};
 use crate::wording::{headline, level_name, model_sentence, printable, step_sentence, wait_label};
 
 const SCHEMA: &str =
@@ -27,7 +29,7 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
     let notifications = notifications
         .chain(cautions(&report.cautions, base))
         .collect();
-    log(report.findings.iter().collect(), notifications, base)
+    log(report.findings.iter().collect(), &[], notifications, base)
 }
 
 pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
@@ -46,14 +48,19 @@ pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
         }
     }
     let findings = reports.iter().flat_map(|report| &report.findings);
-    log(findings.collect(), notifications, base)
+    log(findings.collect(), reports, notifications, base)
 }
 
 fn cautions(cautions: &[Caution], base: &UriBase) -> impl Iterator<Item = Notification> {
     (cautions.iter()).map(|caution| notification(&caution.text, &caution.location, base))
 }
 
-fn log(findings: Vec<&Finding>, mut notifications: Vec<Notification>, base: &UriBase) -> String {
+fn log(
+    findings: Vec<&Finding>,
+    checks: &[CheckReport],
+    mut notifications: Vec<Notification>,
+    base: &UriBase,
+) -> String {
     let mut occurrences = BTreeMap::<String, usize>::new();
     let mut results = Vec::new();
     for finding in findings {
@@ -66,10 +73,21 @@ fn log(findings: Vec<&Finding>, mut notifications: Vec<Notification>, base: &Uri
             notifications.push(notification(&text, finding.location(), base));
         }
     }
+    results.extend(
+        checks
+            .iter()
+            .filter_map(|report| claim::result(report, base)),
+    );
+    let rules = Rule::ALL
+        .iter()
+        .map(|rule| described(rule.name(), rule_text(*rule), rule.level()));
+    let has_claim = checks.iter().any(|report| report.claim.is_some());
     let driver = ToolComponent::builder()
         .name("deadlock-scan")
         .semantic_version(env!("CARGO_PKG_VERSION"))
-        .rules(Vec::from_iter(Rule::ALL.iter().copied().map(descriptor)))
+        .rules(Vec::from_iter(
+            rules.chain(has_claim.then(claim::descriptor)),
+        ))
         .build();
     let invocation = Invocation::builder()
         .execution_successful(true)
@@ -89,18 +107,17 @@ fn log(findings: Vec<&Finding>, mut notifications: Vec<Notification>, base: &Uri
     serde_json::to_string_pretty(&log).expect("a SARIF log has only string keys") + "\n"
 }
 
-fn descriptor(rule: Rule) -> ReportingDescriptor {
+fn described(name: &str, text: &RuleText, level: Level) -> ReportingDescriptor {
     let plain = |text: &str| MultiformatMessageString::builder().text(text).build();
-    let text = rule_text(rule);
     let help = format!(
         "What it finds: {}\n\nWhy it matters: {}\n\nThe usual repair: {}",
         text.finds, text.hurts, text.repair
     );
     let configuration = ReportingConfiguration::builder()
-        .level(level_name(rule.level()))
+        .level(level_name(level))
         .build();
     ReportingDescriptor::builder()
-        .id(rule.name())
+        .id(name)
         .short_description(plain(text.summary))
         .full_description(plain(&format!("{} {}", text.finds, text.hurts)))
         .help(plain(&help))
@@ -205,7 +222,11 @@ fn identity(finding: &Finding, base: &UriBase) -> String {
     };
     let mut sites: Vec<_> = finding.waits().map(|(_, wait)| site(wait)).collect();
     sites.sort();
-    let digest = Sha256::digest(format!("{}\n{}", finding.rule.name(), sites.join("\n")));
+    digest(&format!("{}\n{}", finding.rule.name(), sites.join("\n")))
+}
+
+fn digest(text: &str) -> String {
+    let digest = Sha256::digest(text);
     let bytes = digest.iter().take(16);
     bytes.map(|byte| format!("{byte:02x}")).collect()
 }

@@ -3,6 +3,8 @@
 //! The text holds ANSI styles. Write it through a stream that strips them where they are
 //! unwanted, such as `anstream`'s.
 
+mod claim;
+
 use anstyle::{AnsiColor, Style};
 use ariadne::Color;
 use deadlock_analyzer::{
@@ -13,7 +15,8 @@ use crate::rules::rule_text;
 use crate::wording::{
     counted, headline, level_name, model_sentence, place, printable, step_sentence, wait_label,
 };
-use crate::{excerpt, herd};
+use crate::{claims, excerpt, herd};
+pub use claim::mistake;
 
 const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
@@ -46,7 +49,13 @@ fn program(report: &CheckReport) -> String {
     if report.memory_model == Some(MemoryModel::ReleaseAcquire) {
         states += " under Release-Acquire";
     }
+    if let Some(result) = &report.claim {
+        text.extend((result.counterexample.iter()).map(|run| claim::counterexample(result, run)));
+    }
     let verdict = match &report.verdict {
+        CheckVerdict::Safe if let Some(result) = &report.claim => {
+            format!("safe: {} ({states})", claims::conclusion(&result.claim))
+        }
         CheckVerdict::Safe if report.is_unbounded => {
             format!(
                 "safe: no assertion fails with any number of threads ({states}; hangs are not looked for)"

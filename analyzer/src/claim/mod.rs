@@ -1,0 +1,42 @@
+//! What a user claims about all runs of a program, and what its names mean there.
+
+mod error;
+mod parse;
+mod places;
+mod processes;
+mod resolve;
+mod terms;
+mod variables;
+
+pub use deadlock_checker::{Fairness, ProofRule, Queues};
+
+pub use error::ClaimError;
+pub(crate) use parse::Parsed;
+pub(crate) use resolve::{Context, Resolved, resolve};
+
+/// A statement that a check tests in place of the absence of hangs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// A formula of linear temporal logic holds on every run that is fair enough.
+    Ltl { formula: String, fairness: Fairness },
+    /// The premises of a proof rule hold. Only invariance has no `psi` and no `helpful` process.
+    Proof {
+        rule: ProofRule,
+        phi: String,
+        psi: Option<String>,
+        helpful: Option<String>,
+    },
+}
+
+impl Claim {
+    /// Justice leaves open which caller is accepted, and a queue would settle that.
+    pub(crate) fn usual_queues(&self) -> Queues {
+        match self {
+            Self::Ltl {
+                fairness: Fairness::Justice,
+                ..
+            } => Queues::Any,
+            _ => Queues::Fifo,
+        }
+    }
+}
