@@ -5,6 +5,7 @@ pub mod support;
 
 mod ada;
 mod bad_input;
+mod c;
 mod check_command;
 mod command_line;
 mod configuration;

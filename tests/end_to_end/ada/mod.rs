@@ -2,6 +2,7 @@
 
 mod damaged;
 mod gaps;
+mod memory_models;
 mod projects;
 mod semantics;
 mod timing;
