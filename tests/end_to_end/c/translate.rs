@@ -24,7 +24,7 @@ fn a_failure_beyond_the_bound_is_left_out() {
 
 #[test]
 fn a_safe_program_stays_safe() {
-    assert_translated("message-passing.c", "2", "safe");
+    assert_translated("mutex-order-fixed.c", "2", "safe");
 }
 
 #[test]
