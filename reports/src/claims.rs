@@ -89,7 +89,7 @@ pub(crate) fn conclusion(claim: &Claim) -> String {
 pub(crate) fn headline(result: &ClaimResult, run: &Counterexample) -> String {
     match (&result.claim, run.premise) {
         (Claim::Ltl { formula, fairness }, _) => {
-            format!("{formula} is false on a {}", runs(*fairness))
+            format!("{formula} is false on some {}", runs(*fairness))
         }
         (claim @ Claim::Proof { rule, .. }, Some(premise)) => format!(
             "premise {} of the rule of {} fails: {}",

@@ -119,7 +119,7 @@ impl<'a> Trial<'a> {
         };
         let progress = self.tally.counter();
         let subject = Subject::new(program, &progress);
-        let mut outcome = subject.checker.refute(&scenario, &self.parsed.claim);
+        let (mut outcome, holds_under_sc) = self.search(&subject, &scenario);
         let (run, premise) = (outcome.counterexample.take(), outcome.premise);
         // A claim about a process that never exists is true or false for no good reason.
         let sweep = absentee(&watch).map(|_| visit_all(&subject, &scenario));
@@ -140,7 +140,12 @@ impl<'a> Trial<'a> {
             verdict: match (&counterexample, doubt) {
                 (Some(_), _) => CheckVerdict::Violated,
                 (_, Some(reason)) => CheckVerdict::Incomplete(reason.into()),
-                _ => report.verdict,
+                _ => match report.verdict {
+                    CheckVerdict::Incomplete(reason) if holds_under_sc => CheckVerdict::Incomplete(
+                        format!("{reason}; with --memory-model sc there is no counterexample"),
+                    ),
+                    verdict => verdict,
+                },
             },
             // The search follows only the runs that might refute the claim.
             results: Vec::new(),
@@ -151,6 +156,22 @@ impl<'a> Trial<'a> {
             }),
             ..report
         }))
+    }
+
+    /// A run under sequential consistency is one under weak memory too, and is found among far fewer
+    /// states. Also gives whether that first search was complete, and in vain.
+    fn search(&self, subject: &Subject, scenario: &Scenario) -> (Outcome, bool) {
+        let refute = |scenario| subject.checker.refute(scenario, &self.parsed.claim);
+        if !scenario.is_weak() {
+            return (refute(scenario), false);
+        }
+        let mut strong = scenario.clone();
+        (strong.tasking.iter_mut()).for_each(|tasking| tasking.is_weak = false);
+        let first = refute(&strong);
+        if first.counterexample.is_some() || first.spent {
+            return (first, false);
+        }
+        (refute(scenario), first.bound.is_none())
     }
 }
 

@@ -119,7 +119,10 @@ impl Resolver<'_> {
                 .roots
                 .iter()
                 .filter(|id| self.is_written(**id));
-            let paths: Vec<Name> = roots.map(|id| program.function(*id).name).collect();
+            let holders = program.symbols.variables.iter();
+            let holders = holders.filter(|own| holds_processes(&own.layout));
+            let roots = roots.map(|id| program.function(*id).name);
+            let paths: Vec<Name> = roots.chain(holders.map(|own| own.path)).collect();
             let paths = paths.iter().filter(|path| self.is_in_sight(path));
             names.extend(paths.map(|path| self.shortened(path).to_owned()));
         } else {

@@ -185,6 +185,8 @@ impl World<'_> {
                 let values = self.visible_values(now, slot, self.operand(now, slot, 0));
                 values.is_empty() || values.iter().any(|old| *old != self.operand(now, slot, 1))
             }
+            // For a claim it matters that others can find the lock taken each time they try.
+            Action::Op(Op::Task(TaskOp::Unlock)) if self.scenario.watch.is_some() => true,
             Action::Op(Op::Task(TaskOp::Unlock)) => {
                 let lock = self.operand(now, slot, 0);
                 let at = |state: &State| self.machine.contents_at(state.core.memory, lock);

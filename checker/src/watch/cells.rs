@@ -6,7 +6,7 @@ use super::groups::Roll;
 use super::{Cell, Truth, Watch};
 use crate::local::Action;
 use crate::state::State;
-use crate::transition::World;
+use crate::transition::{Deed, Seen, Step, World};
 
 /// Stands for a value, or a truth, that could not be computed.
 const UNKNOWN: &str = "'unknown";
@@ -38,6 +38,25 @@ impl World<'_> {
             return None;
         };
         Some(self.machine.heap.path_of(local.operands[0]))
+    }
+
+    /// The rest of the step may free the variable, so the write is made again by itself.
+    pub(super) fn memory_after_write(&mut self, before: &State, step: &Step) -> Value {
+        let memory = match step.deed {
+            Deed::Wrote {
+                address,
+                value,
+                newer: 0,
+            }
+            | Deed::Read(Seen {
+                address,
+                written: Some(value),
+                newer: 0,
+                ..
+            }) => self.machine.with_cell(before.core.memory, address, value),
+            _ => None,
+        };
+        memory.unwrap_or(step.state.core.memory)
     }
 
     /// The keys of the cell's parts, if a store to this path can change it.

@@ -47,7 +47,7 @@ impl World<'_> {
                 Question::Done(_) => None,
                 Question::Test { condition, cells } => {
                     self.written_path(before, step.slot).and_then(|path| {
-                        let store = (&path[..], step.state.core.memory);
+                        let store = (&path[..], self.memory_after_write(before, step));
                         self.read_cells((condition, cells), own, store, &turnover.rolls)
                     })
                 }

@@ -65,7 +65,7 @@ impl<'a> Lowerer<'a> {
     fn symbol(&mut self, object: ObjectId, path: Name) -> Variable {
         let (ty, own) = (self.names.object_type(object), &self.names[object]);
         let (name, role, initial, scope) = (own.name, own.role, own.initial, own.env.scope);
-        let is_readable = self.is_watched(name)
+        let is_readable = (self.is_watched(name) || self.names.contents(ty).tasks)
             && role != Role::Renaming
             && self.framed.get(&object) != Some(&true)
             && !self.names.is_external(object);

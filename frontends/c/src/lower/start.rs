@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use deadlock_model::{Access, Expr, FunctionId, Instr, MemoryOp, Span};
+use deadlock_model::{Access, Expr, FunctionId, Instr, MemoryOp, Span, TaskOp};
 
-use super::code::{Code, int};
+use super::code::{Code, int, truth};
 use super::functions::traits;
 use super::objects::Initial;
 use super::{Binding, Draft, Lowered, Lowerer, Sharing};
@@ -124,6 +124,10 @@ impl Lowerer<'_> {
         }
         let arguments = self.entry_arguments(entry)?;
         self.code.call(entry_id, arguments);
+        if !self.options.watched.is_empty() {
+            // A claim must not count on what other threads would do after this.
+            self.code.task(TaskOp::Halt, [truth(true)]);
+        }
         self.code.emit(Instr::Return(int(0)));
         let code = std::mem::take(&mut self.code);
         self.drafts[start.0 as usize] = Draft {
