@@ -12,6 +12,7 @@ mod configuration;
 mod corpus;
 mod encodings;
 mod layouts;
+mod liveness;
 mod message_order;
 mod programs;
 mod pruning;

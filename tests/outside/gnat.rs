@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use crate::output_of;
-use crate::support::corpus::{Case, assert_all, cases};
+use crate::support::corpus::{Case, assert_all, cases, liveness_programs};
+use crate::support::project::Project;
 
 /// In seconds. A program that should finish gets long enough on a busy machine.
 const PATIENCE_FOR_A_HANG: &str = "2";
@@ -51,4 +52,15 @@ fn programs_compile_and_hang_or_finish_as_labelled() {
     let mut cases = cases();
     cases.retain(Case::is_ada);
     assert_all(&cases, behaves_as_labelled);
+}
+
+#[test]
+fn programs_with_claims_are_legal() {
+    let (scratch, mut bodies) = (Project::new(&[]), liveness_programs());
+    bodies.retain(|file| file.extension() == Some("adb".as_ref()));
+    let mut gnatmake = Command::new("gnatmake");
+    gnatmake
+        .current_dir(scratch.path())
+        .args(["-q", "-c", "-gnatc"]);
+    output_of(gnatmake.args(bodies)).unwrap_or_else(|errors| panic!("{errors}"));
 }

@@ -41,6 +41,18 @@ fn checks() {
 }
 
 #[test]
+fn counterexamples() {
+    let project = Case::named("ada/fair-termination").project();
+    let claims: [&[&str]; 4] = [
+        &["--ltl", "<> done(T0)", "--fairness", "justice"],
+        &["--ltl", "[] T0.N > 0"],
+        &["--ltl", "T0.N = 0"],
+        &["--proof-rule", "invariance", "--phi", "T0.N < 2"],
+    ];
+    assert_valid(claims.map(|claim| project.run_sarif(&[&["check", "src"], claim].concat())));
+}
+
+#[test]
 fn gaps_and_exhausted_searches() {
     let project = Case::named("erlang/philosophers-lists-map").project();
     project.write(

@@ -70,6 +70,11 @@ pub fn cases() -> Vec<Case> {
     folders.map(Case::read).collect()
 }
 
+/// Each is one file, with its claims and their verdicts inside.
+pub fn liveness_programs() -> Vec<PathBuf> {
+    entries(&root().join("liveness"))
+}
+
 pub fn closed_cases() -> Vec<Case> {
     let mut cases = cases();
     cases.retain(|case| case.expected.entry.is_some());
