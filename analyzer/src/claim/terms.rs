@@ -131,6 +131,10 @@ impl Resolver<'_> {
                 let message = "this is a constant and a variable; write more of its name";
                 return Err(Mistake::new(&term.span, message));
             }
+            // It may be a misspelt predicate.
+            Err(mistake) if words.len() == 1 && !is_plain && mistake.span == path[0].span => {
+                return Err(mistake.offering(["at", "done"]));
+            }
             Err(mistake) if constants.is_empty() => return Err(mistake.offering(literals)),
             Err(_) => {
                 let value = unique(constants, &term.span)?;

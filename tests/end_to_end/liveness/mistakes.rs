@@ -20,6 +20,7 @@ fn assert_marks(file: &str, formula: &str, marked: &str, message: &str) {
 fn a_typo_gets_the_nearest_name_first() {
     for (file, formula, marked, nearest) in [
         ("ticket_office.adb", "<> done(Clrk)", "Clrk", "Clerk"),
+        ("ticket_office.adb", "<> dne(Clerk)", "dne", "done"),
         ("ticket_office.adb", "[] Clerk.Opn", "Opn", "Open"),
         ("ticket_office.adb", "[] Servd > 0", "Servd", "Clerk.Served"),
         (

@@ -29,7 +29,7 @@ impl<'a> Lowerer<'a> {
             self.code.op(Op::Pause, [atom(*name)]);
         }
         statement(self);
-        for (name, span) in &pauses {
+        for (name, span) in pauses.iter().rev() {
             self.code.span = *span;
             self.code.op(Op::Pause, [atom(*name), NIL]);
         }
