@@ -218,6 +218,7 @@ impl World<'_> {
             (Action::Op(Op::Join), Some(wait)) if self.scenario.tasking.is_some() => {
                 wait.target.is_some_and(|own| state.process(own).is_none())
             }
+            (Action::Op(Op::Exit), _) => self.scenario.tasking.is_some(),
             (Action::Op(Op::Send), _) => self.operand(state, slot, 0) != self.machine.pid(slot),
             // Whether the target has ended decides the reason that the caller sees, and no more.
             (Action::Op(Op::Request), None) => true,

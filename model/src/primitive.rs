@@ -130,6 +130,8 @@ pub enum Prim {
     /// `(address, address)`: how many elements the first lies after the second, in one array.
     /// Otherwise it has only the sign of their order.
     Distance,
+    /// `(value)`: whether it is the atom [`crate::UNSET`], which an unknown never is.
+    IsUnset,
     /// `(a, b)`: arithmetic on 64 bits.
     #[strum(disabled)]
     Word(WordOp),

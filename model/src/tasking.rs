@@ -10,7 +10,8 @@ pub mod array {
     pub const OTHERS: &str = "'others";
 }
 
-/// The name of the [`Prim::Opaque`] that a variable holds before it is given a value.
+/// The name of the [`Prim::Opaque`] that a variable holds before it is given a value. Where to
+/// read such a variable is a failure, it holds this atom instead.
 pub const UNSET: &str = "unset";
 
 /// Memory is a set of blocks, each a composite value whose components are variables.

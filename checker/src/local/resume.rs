@@ -7,6 +7,9 @@ use super::calls::{Chain, Resolved};
 use super::{Action, Env, Frame, Input, Local, LocalId, Machine, Stepped, Successor};
 use crate::Bound;
 
+/// Each state has its own stack, so a recursion that polls would fill the memory.
+const MAX_FRAMES: usize = 500;
+
 impl<'a> Machine<'a> {
     pub(super) fn resume(&mut self, id: LocalId, input: Input, env: Env) -> Stepped {
         let local = self.local(id).clone();
@@ -31,6 +34,12 @@ impl<'a> Machine<'a> {
             self.unwind(body, &local.frames)
         };
         for Ending { end, env } in self.merge_endings(endings, self.scenario.limits.width) {
+            if self.scenario.tasking.is_some()
+                && matches!(&end, End::Paused(pause) if pause.frames.len() > MAX_FRAMES)
+            {
+                self.drop_path();
+                continue;
+            }
             stepped.successors.push(Successor {
                 local: self.settle(end, env.dictionary),
                 facts: env.facts,

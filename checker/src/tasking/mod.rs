@@ -201,7 +201,8 @@ impl World<'_> {
             Op::Memory(MemoryOp::Store(_) | MemoryOp::Free) if self.scenario.is_weak() => {
                 return true;
             }
-            _ => return is_guarded(0),
+            // To load a mutex shows whether it has been freed, which holding it does not prevent.
+            _ => return is_guarded(0) && state.tasks().holder(operands[0]).is_none(),
         };
         let is_independent = match op {
             TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable => false,

@@ -64,6 +64,8 @@ impl Evaluator<'_> {
         Ok(match update {
             Update::Exchange => Some(operand),
             Update::CompareExchange => self.equal(old, operands[2])?.then_some(operand),
+            // The object has no value yet, which is for the caller to report.
+            Update::Apply(_) if self.heap.as_atom(old).is_some() => None,
             Update::Apply(prim) => {
                 let exact = self.apply(prim, &[old, operand])?;
                 Some(self.wrap(exact, operands[2], operands[3]))

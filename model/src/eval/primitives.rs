@@ -141,6 +141,11 @@ impl Evaluator<'_> {
             (Prim::Word(op), &[a, b]) => self.word(op, a, b)?,
             (Prim::Advance, &[address, count]) => self.advance(address, count)?,
             (Prim::Distance, &[a, b]) => self.distance(a, b)?,
+            (Prim::IsUnset, &[value]) => (self
+                .heap
+                .as_atom(value)
+                .is_some_and(|name| name == crate::UNSET))
+            .into(),
             (Prim::Modulo, &[a, b]) => {
                 let a = self.dividend(a, b)?;
                 self.arithmetic(prim, a, b)?

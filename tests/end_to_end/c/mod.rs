@@ -6,6 +6,7 @@ mod files;
 mod litmus;
 mod refusals;
 mod schedules;
+mod semantics;
 mod translate;
 mod unbounded;
 

@@ -28,6 +28,14 @@ fn a_safe_program_stays_safe() {
 }
 
 #[test]
+fn a_weak_compare_exchange_can_still_fail_for_no_reason() {
+    let code = "atomic_int x; int main(void) { int old = 0; assert(atomic_compare_exchange_weak(&x, &old, 1)); }";
+    let run = program(code).run(&["translate", "main.c"]);
+    let translated = Project::new(&[("main.c", &run.stdout)]);
+    assert_verdict(&translated, &["--memory-model=sc"], "assertion");
+}
+
+#[test]
 fn the_result_can_go_to_a_file() {
     let project = example("store-buffering.c");
     let run = project.run(&["translate", "main.c", "-o", "out.c"]);

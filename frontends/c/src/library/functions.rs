@@ -21,6 +21,9 @@ pub(crate) enum Builtin {
     Memset,
     Memcpy,
     Absolute,
+    /// It evaluates its arguments and gives an unknown integer.
+    Print,
+    Clock,
     /// It gives its first argument.
     Identity,
     /// It evaluates its arguments and gives this integer.
@@ -38,7 +41,10 @@ pub(crate) enum Atomic {
     TestAndSet,
     Fetch(Operator, Gives),
     /// The expected value is behind a pointer, where a failure leaves the value that it read.
-    CompareExchange,
+    /// A weak one may also fail for no reason.
+    CompareExchange {
+        is_weak: bool,
+    },
     /// The expected value is an argument.
     CompareAndSwap(Gives),
     Fence,
@@ -122,19 +128,15 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         "atomic_is_lock_free" | "__atomic_always_lock_free" | "__atomic_is_lock_free" => {
             Builtin::Inert(1)
         }
-        "printf"
-        | "fprintf"
-        | "puts"
-        | "fputs"
-        | "putchar"
-        | "fflush"
+        "printf" | "fprintf" | "puts" | "fputs" | "putchar" => Builtin::Print,
+        "clock_gettime" => Builtin::Clock,
+        "fflush"
         | "perror"
         | "sched_yield"
         | "pthread_yield"
         | "sleep"
         | "usleep"
         | "nanosleep"
-        | "clock_gettime"
         | "_mm_pause"
         | "__builtin_ia32_pause"
         | "__builtin_prefetch"
@@ -200,7 +202,8 @@ fn standard_atomic(name: &str) -> Option<(Atomic, Ordering)> {
         "load" => Atomic::Load,
         "store" => Atomic::Store,
         "exchange" => Atomic::Exchange,
-        "compare_exchange_strong" | "compare_exchange_weak" => Atomic::CompareExchange,
+        "compare_exchange_strong" => Atomic::CompareExchange { is_weak: false },
+        "compare_exchange_weak" => Atomic::CompareExchange { is_weak: true },
         "flag_test_and_set" => Atomic::TestAndSet,
         "flag_clear" => Atomic::Clear,
         _ => Atomic::Fetch(operator(name.strip_prefix("fetch_")?)?, Gives::Old),
@@ -214,7 +217,7 @@ fn gnu_atomic(name: &str) -> Option<(Atomic, Ordering)> {
         "load_n" => Atomic::Load,
         "store_n" => Atomic::Store,
         "exchange_n" => Atomic::Exchange,
-        "compare_exchange_n" => Atomic::CompareExchange,
+        "compare_exchange_n" => Atomic::CompareExchange { is_weak: false },
         "test_and_set" => Atomic::TestAndSet,
         "clear" => Atomic::Clear,
         name => fetch(name, "fetch_", "_fetch")?,
@@ -241,7 +244,7 @@ impl Atomic {
             Self::Fence => 0,
             Self::Load | Self::Clear | Self::TestAndSet => 1,
             Self::Init | Self::Store | Self::Exchange | Self::Fetch(..) => 2,
-            Self::CompareExchange | Self::CompareAndSwap(_) => 3,
+            Self::CompareExchange { .. } | Self::CompareAndSwap(_) => 3,
         }
     }
 }
@@ -249,14 +252,15 @@ impl Atomic {
 impl Builtin {
     pub fn arity(self) -> RangeInclusive<usize> {
         let exact = match self {
-            Self::Inert(_) | Self::Abort | Self::Refused(_) => return 0..=usize::MAX,
+            Self::Inert(_) | Self::Print | Self::Abort | Self::Refused(_) => return 0..=usize::MAX,
             Self::Identity | Self::StaticAssert => return 1..=2,
-            Self::Atomic(Atomic::CompareExchange, Ordering::Explicit) => 5,
-            Self::Atomic(Atomic::CompareExchange, Ordering::Gnu) => 6,
+            Self::Atomic(Atomic::CompareExchange { .. }, Ordering::Explicit) => 5,
+            Self::Atomic(Atomic::CompareExchange { .. }, Ordering::Gnu) => 6,
             Self::Atomic(atomic, Ordering::Explicit | Ordering::Gnu) => atomic.operands() + 1,
             Self::Atomic(atomic, _) => atomic.operands(),
             Self::NondeterministicBool | Self::Thread(Thread::Myself) => 0,
             Self::Calloc
+            | Self::Clock
             | Self::AlignedAlloc
             | Self::Thread(Thread::Join | Thread::Equal | Thread::Wait) => 2,
             Self::Memset | Self::Memcpy | Self::Thread(Thread::TimedWait) => 3,

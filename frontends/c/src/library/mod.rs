@@ -7,7 +7,7 @@ use crate::types::{Integer, Kind, Opaque, Qualifiers, Type};
 pub(crate) use functions::{Atomic, Builtin, Gives, Ordering, Thread, function};
 
 /// These are never looked for in the include directories.
-pub(crate) const HEADERS: [&str; 16] = [
+pub(crate) const HEADERS: [&str; 17] = [
     "assert.h",
     "errno.h",
     "genmc.h",
@@ -23,8 +23,14 @@ pub(crate) const HEADERS: [&str; 16] = [
     "stdio.h",
     "stdlib.h",
     "string.h",
+    "threads.h",
     "unistd.h",
 ];
+
+/// A built-in header that only gives other names to parts of the library.
+pub(crate) fn header_text(name: &str) -> Option<&'static str> {
+    (name == "threads.h").then_some(include_str!("threads.h"))
+}
 
 /// Part of the library, written in C. It is read if a program includes the header and names the type.
 pub(crate) struct Model {
@@ -128,9 +134,11 @@ fn integer_named(name: &str) -> Option<Integer> {
     })
 }
 
+pub(crate) const TIME_FIELDS: [&str; 2] = ["tv_sec", "tv_nsec"];
+
 /// The fields of a struct of the library, which are all `long`.
 pub(crate) fn struct_named(tag: &str) -> Option<[&'static str; 2]> {
-    (tag == "timespec").then_some(["tv_sec", "tv_nsec"])
+    (tag == "timespec").then_some(TIME_FIELDS)
 }
 
 pub(crate) fn constant(name: &str) -> Option<(i64, Integer)> {

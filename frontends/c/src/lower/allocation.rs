@@ -4,6 +4,7 @@ use deadlock_model::{Access, Expr, MemoryOp, Prim};
 
 use super::code::{address, as_int, atom, int, is_nonzero, prim};
 use super::places::{MAX_COPIED, Place};
+use super::unset::Filling;
 use super::{Lowerer, Value};
 use crate::library::Builtin;
 use crate::operator::Operator;
@@ -47,6 +48,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn allocate(
         &mut self,
         factors: &'a [Expression],
+        filling: Filling,
         at: Extent,
         wanted: Option<&Type>,
     ) -> Outcome<Value> {
@@ -74,17 +76,18 @@ impl<'a> Lowerer<'a> {
             Some(Ok(0)) if size_is_typed(factors) => {
                 return self.refuse("this allocates less than one object of its type");
             }
-            _ if is_single => self.zero(&element)?,
-            Some(Ok(length)) => {
-                self.zero(&Kind::Array(element.clone().into(), Some(length)).into())?
-            }
-            _ => self.zero_array(&element, prim(Prim::Subtract, [count, int(1)]))?,
+            _ if is_single => self.filled(&element, filling)?,
+            Some(Ok(length)) => self.filled(
+                &Kind::Array(element.clone().into(), Some(length)).into(),
+                filling,
+            )?,
+            _ => self.filled_array(&element, prim(Prim::Subtract, [count, int(1)]), filling)?,
         };
         self.note_pointer(None);
         let name = format!("heap@{}", self.sources.line(self.code.span));
-        let block = self
-            .code
-            .memory(MemoryOp::Allocate, [atom(format!("heap#{}", at.first))]);
+        // Its name is a block that is never freed, or a later allocation would revive old pointers.
+        let serial = (self.code).memory(MemoryOp::Allocate, [atom(format!("heap#{}", at.first))]);
+        let block = self.code.memory(MemoryOp::Allocate, [serial]);
         let whole = address(block, atom(name));
         self.code.memory(
             MemoryOp::Store(Access::Exclusive),

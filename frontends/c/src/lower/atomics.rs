@@ -30,7 +30,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn atomic(
         &mut self,
-        atomic: Atomic,
+        mut atomic: Atomic,
         ordering: Ordering,
         arguments: &'a [Expression],
         at: Extent,
@@ -39,8 +39,15 @@ impl<'a> Lowerer<'a> {
         let mut orders = Vec::new();
         for (index, argument) in rest.iter().enumerate() {
             let order = self.value_as(argument, &Integer::INT.into())?;
-            let is_weakness = rest.len() == 3 && index == 0;
-            orders.extend((!is_weakness).then_some(order));
+            match &mut atomic {
+                Atomic::CompareExchange { is_weak } if ordering == Ordering::Gnu && index == 0 => {
+                    *is_weak = as_int(&order) != Some(0);
+                }
+                _ => orders.push(order),
+            }
+        }
+        if let Atomic::CompareExchange { is_weak } = &mut atomic {
+            *is_weak &= !self.body.retries && !self.is_litmus;
         }
         orders.extend(
             (ordering == Ordering::SequentiallyConsistent).then_some(int(library::SEQ_CST)),
@@ -114,7 +121,7 @@ impl<'a> Lowerer<'a> {
             Atomic::Exchange | Atomic::TestAndSet => self
                 .code
                 .memory(MemoryOp::Update(Update::Exchange), [address, value]),
-            Atomic::CompareExchange => {
+            Atomic::CompareExchange { is_weak } => {
                 let slot = self.pointee(&operands[0])?;
                 if !slot.ty.is_like(&ty) {
                     return self
@@ -124,7 +131,10 @@ impl<'a> Lowerer<'a> {
                 let expected = self.read(slot.clone())?;
                 let (slot_type, expected) = (expected.ty.clone(), self.convert(expected, &ty)?);
                 self.locate(at);
-                let (old, success) = self.compare_exchange(address, value, expected);
+                let (old, success) = match is_weak {
+                    true => self.weak_compare_exchange(address, value, expected),
+                    false => self.compare_exchange(address, value, expected),
+                };
                 let (success, past) = (self.code.copy(success), self.code.label());
                 self.code.unless(not(success.clone()), past);
                 let old = self.convert(Value::new(old, ty), &slot_type)?;
@@ -146,7 +156,31 @@ impl<'a> Lowerer<'a> {
                 return Ok(Value::void());
             }
         };
-        Ok(Value { expr, ty })
+        Ok(Value::new(self.require_set(expr), ty))
+    }
+
+    /// Where it fails for no reason, it is a load.
+    fn weak_compare_exchange(
+        &mut self,
+        address: Expr,
+        value: Expr,
+        expected: Expr,
+    ) -> (Expr, Expr) {
+        let address = self.code.share(address);
+        let (old, success) = (self.code.var(), self.code.var());
+        let (fails, past) = (self.code.label(), self.code.label());
+        let choice = self.code.task(TaskOp::Choose, [int(2)]);
+        self.code.unless(equal(choice, int(0)), fails);
+        let (read, is_expected) = self.compare_exchange(address.clone(), value, expected);
+        self.code.assign(old, read);
+        self.code.assign(success, is_expected);
+        self.code.jump(past);
+        self.code.place(fails);
+        let read = self.code.memory(MemoryOp::Load(Access::Atomic), [address]);
+        self.code.assign(old, read);
+        self.code.assign(success, truth(false));
+        self.code.place(past);
+        (Expr::Var(old), Expr::Var(success))
     }
 
     /// Gives the value that was read, and whether it was the expected one.
@@ -156,6 +190,7 @@ impl<'a> Lowerer<'a> {
             MemoryOp::Update(Update::CompareExchange),
             [address, value, expected.clone()],
         );
+        let old = self.require_set(old);
         (old.clone(), equal(old, expected))
     }
 
@@ -204,11 +239,8 @@ impl<'a> Lowerer<'a> {
         };
         let address = self.address_of(place)?.expr;
         let operands = [address, by, int(width.bits.into()), truth(width.signed)];
-        let old = Value::new(
-            self.code
-                .memory(MemoryOp::Update(Update::Apply(primitive)), operands),
-            ty.clone(),
-        );
+        let old = (self.code).memory(MemoryOp::Update(Update::Apply(primitive)), operands);
+        let old = Value::new(self.require_set(old), ty.clone());
         if gives == Gives::Old {
             return Ok(old);
         }

@@ -3,6 +3,7 @@
 use deadlock_model::{Callee, Expr, Op, Span, TaskOp};
 
 use super::code::{atom, choose, int, is_nonzero, not, truth};
+use super::unset::Filling;
 use super::{Binding, Lowerer, Use, Value};
 use crate::library::{self, Builtin};
 use crate::operator::Operator;
@@ -139,10 +140,11 @@ impl<'a> Lowerer<'a> {
                 return self.atomic(atomic, ordering, arguments, at);
             }
             Builtin::Thread(thread) => return self.thread(thread, arguments, at),
-            Builtin::Malloc | Builtin::Calloc => return self.allocate(arguments, at, wanted),
+            Builtin::Malloc => return self.allocate(arguments, Filling::Unset, at, wanted),
+            Builtin::Calloc => return self.allocate(arguments, Filling::Zero, at, wanted),
             Builtin::AlignedAlloc => {
                 self.discard(&arguments[0])?;
-                return self.allocate(&arguments[1..], at, wanted);
+                return self.allocate(&arguments[1..], Filling::Unset, at, wanted);
             }
             Builtin::Memset | Builtin::Memcpy => return self.fill(builtin, arguments, at),
             Builtin::Free => self.free(&arguments[0], at)?,
@@ -195,9 +197,31 @@ impl<'a> Lowerer<'a> {
             Builtin::Inert(result) => {
                 return self.discard_all(arguments, at).map(|()| Value::int(result));
             }
+            Builtin::Print => {
+                self.discard_all(arguments, at)?;
+                return Ok(Value::new(Expr::Unknown, Integer::INT));
+            }
+            Builtin::Clock => {
+                self.discard(&arguments[0])?;
+                return self.read_clock(&arguments[1], at);
+            }
             Builtin::Refused(reason) => return self.refuse(reason),
         }
         Ok(Value::void())
+    }
+
+    /// The time may be any, whatever it was before.
+    fn read_clock(&mut self, pointer: &'a Expression, at: Extent) -> Outcome<Value> {
+        let time = self.pointee(pointer)?;
+        self.locate(at);
+        self.untranslatable("a clock")?;
+        let time = self.shared(time);
+        for name in library::TIME_FIELDS {
+            let value = self.code.op(Op::Unknown, []);
+            self.fields_to(&time.ty, name.into())?;
+            self.store(time.clone().part(atom(name), &Integer::LONG.into()), value)?;
+        }
+        Ok(Value::int(0))
     }
 
     fn absolute(&mut self, argument: &'a Expression) -> Outcome<Value> {

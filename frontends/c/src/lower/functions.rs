@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use deadlock_model::{Expr, FunctionId, Instr, Label, MemoryOp, Name, Traits, Var};
+use deadlock_model::{Expr, FunctionId, Instr, Label, MemoryOp, Name, TaskOp, Traits, Var};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Code, atom, int};
 use super::objects::Local;
+use super::recursion::loop_tail_calls;
 use super::statements::{Cases, Target};
 use super::{Binding, Draft, Lowerer};
 use crate::library;
@@ -47,6 +48,8 @@ pub(super) struct Body {
     pub targets: IndexMap<Name, Target>,
     /// The size of an allocation is being lowered, which need only agree with itself.
     pub is_sizing: bool,
+    /// A loop would only try again if a weak compare-exchange here failed for no reason.
+    pub retries: bool,
 }
 
 pub(super) fn traits(library: bool) -> Traits {
@@ -116,6 +119,11 @@ impl<'a> Lowerer<'a> {
                 .iter()
                 .map(|_| self.code.var())
                 .collect();
+            if let Some(declarator) = declaration.declarators.first() {
+                self.locate(declarator.at);
+            }
+            let head = self.code.label();
+            self.code.task(TaskOp::Spin, []);
             for (key, local) in &addressed {
                 self.code.span = self.input.tokens[*key].span;
                 let block = self
@@ -135,6 +143,9 @@ impl<'a> Lowerer<'a> {
                 this.lower_block(block)
             })?;
             self.return_with(int(0));
+            if addressed.is_empty() {
+                loop_tail_calls(&mut self.code, id, head, signature.result.is_void());
+            }
             let Body {
                 findings,
                 unread: known,
@@ -174,6 +185,7 @@ impl<'a> Lowerer<'a> {
             ty: ty.clone(),
             var: block.unwrap_or(argument),
             is_in_memory: block.is_some(),
+            starts_unset: false,
         };
         self.locate(declarator.at);
         self.note_local(&local, None);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use deadlock_model::{Expr, array};
 
 use super::code::{atom, int};
+use super::unset::Filling;
 use super::{Lowerer, Value};
 use crate::library;
 use crate::sources::Outcome;
@@ -70,26 +71,41 @@ impl<'a> Lowerer<'a> {
                     .map_or(0, |last| *last as u32 + 1),
             );
         }
-        let expr = self.assemble(&ty, contents, &mut { MAX_PARTS })?;
+        let expr = self.assemble(&ty, contents, Filling::Zero, &mut { MAX_PARTS })?;
         Ok(Value { expr, ty })
     }
 
     pub(super) fn zero(&self, ty: &Type) -> Outcome<Expr> {
-        self.assemble(ty, Contents::default(), &mut { MAX_PARTS })
+        self.filled(ty, Filling::Zero)
     }
 
-    pub(super) fn zero_array(&self, element: &Type, last: Expr) -> Outcome<Expr> {
+    pub(super) fn filled(&self, ty: &Type, filling: Filling) -> Outcome<Expr> {
+        self.assemble(ty, Contents::default(), filling, &mut { MAX_PARTS })
+    }
+
+    pub(super) fn filled_array(
+        &self,
+        element: &Type,
+        last: Expr,
+        filling: Filling,
+    ) -> Outcome<Expr> {
         Ok(Expr::Map(Box::new([
             atom(array::FIRST),
             int(0),
             atom(array::LAST),
             last,
             atom(array::OTHERS),
-            self.zero(element)?,
+            self.filled(element, filling)?,
         ])))
     }
 
-    fn assemble(&self, ty: &Type, mut contents: Contents, room: &mut usize) -> Outcome<Expr> {
+    fn assemble(
+        &self,
+        ty: &Type,
+        mut contents: Contents,
+        filling: Filling,
+        room: &mut usize,
+    ) -> Outcome<Expr> {
         let (Some(layout), Some(left)) = (self.structs.layout(ty), room.checked_sub(1)) else {
             return self.refuse("this object has no size, or too many parts");
         };
@@ -102,7 +118,10 @@ impl<'a> Lowerer<'a> {
             Kind::Struct(id) => {
                 for (index, field) in self.structs.fields(*id).iter().enumerate() {
                     let part = contents.parts.remove(&index).unwrap_or_default();
-                    entries.extend([atom(field.name), self.assemble(&field.ty, part, room)?]);
+                    entries.extend([
+                        atom(field.name),
+                        self.assemble(&field.ty, part, filling, room)?,
+                    ]);
                 }
             }
             Kind::Array(element, length) => {
@@ -112,10 +131,13 @@ impl<'a> Lowerer<'a> {
                     contents.parts.entry(index).or_default();
                 }
                 for (index, part) in contents.parts.into_iter().take_while(|part| part.0 < count) {
-                    entries.extend([int(index as i64), self.assemble(element, part, room)?]);
+                    entries.extend([
+                        int(index as i64),
+                        self.assemble(element, part, filling, room)?,
+                    ]);
                 }
                 let last = length.map_or(i64::MAX, |length| i64::from(length) - 1);
-                let others = self.assemble(element, Contents::default(), room)?;
+                let others = self.assemble(element, Contents::default(), filling, room)?;
                 entries.extend([
                     atom(array::FIRST),
                     int(0),
@@ -125,6 +147,7 @@ impl<'a> Lowerer<'a> {
                     others,
                 ]);
             }
+            _ if ty.is_scalar() => return Ok(filling.value()),
             _ => return Ok(int(0)),
         }
         Ok(Expr::Map(entries.into()))

@@ -86,9 +86,17 @@ fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
             .get(position + 1..=last_jumps[position])
             .unwrap_or_default();
         // A loop that does nothing at all, such as `for (;;);`, waits for ever.
-        let is_idle = turn
-            .iter()
-            .all(|own| matches!(own, Instr::Jump(_) | Instr::Switch(_)));
+        let is_idle = turn.iter().all(|own| {
+            matches!(
+                own,
+                Instr::Jump(_)
+                    | Instr::Switch(_)
+                    | Instr::Op {
+                        op: Op::Task(TaskOp::Fail),
+                        ..
+                    }
+            )
+        });
         !turn.is_empty() && (is_idle || turn.iter().any(|own| observes(own, observers)))
     };
     code.instrs.iter().enumerate().map(is_kept).collect()

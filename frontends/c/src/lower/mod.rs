@@ -16,11 +16,13 @@ mod objects;
 mod operators;
 mod places;
 mod race;
+mod recursion;
 mod sharing;
 mod start;
 mod statements;
 mod symbols;
 mod threads;
+mod unset;
 
 use std::rc::Rc;
 

@@ -6,6 +6,7 @@ use deadlock_model::{Access, Expr, MemoryOp, Name, Prim, Span, Var};
 
 use super::code::{NIL, address, as_int, atom, int, prim};
 use super::places::{Location, Place};
+use super::unset::Filling;
 use super::{Binding, Lowerer};
 use crate::sources::Outcome;
 use crate::syntax::{Declaration, Declarator, Derivation, Initializer, Storage};
@@ -76,6 +77,7 @@ pub(super) struct Local {
     /// It holds the value, or else the address of the block.
     pub var: Var,
     pub is_in_memory: bool,
+    pub starts_unset: bool,
 }
 
 impl Local {
@@ -213,6 +215,7 @@ impl<'a> Lowerer<'a> {
             ty,
             var,
             is_in_memory: block.is_some(),
+            starts_unset: false,
         }
     }
 
@@ -223,6 +226,13 @@ impl<'a> Lowerer<'a> {
         declarator: &'a Declarator,
     ) -> Outcome<()> {
         let mut local = self.new_local(name, declarator.at.first, ty.clone());
+        local.starts_unset = declarator.initializer.is_none();
+        // A register of a litmus test starts as 0.
+        let filling = if self.is_litmus {
+            Filling::Zero
+        } else {
+            Filling::Unset
+        };
         let vars = self.code.vars;
         self.bind(name, Binding::Local(local.clone()));
         let value = match (
@@ -238,10 +248,10 @@ impl<'a> Lowerer<'a> {
             }
             (None, Kind::Array(element, None), Some(Derivation::Array(Some(length)))) => {
                 let length = self.value_as(length, &Integer::LONG.into())?;
-                self.zero_array(element, prim(Prim::Subtract, [length, int(1)]))?
+                self.filled_array(element, prim(Prim::Subtract, [length, int(1)]), filling)?
             }
             (None, Kind::Array(_, None), _) => return self.refuse("this array needs a length"),
-            (None, ..) => self.zero(&ty)?,
+            (None, ..) => self.filled(&ty, filling)?,
         };
         self.locate(declarator.at);
         self.note_local(&local, declarator.initializer.as_ref().map(|_| &value));

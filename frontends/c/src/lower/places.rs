@@ -235,6 +235,10 @@ impl<'a> Lowerer<'a> {
             Kind::Function(_) => self.address_of(place),
             Kind::Unsupported(reason) => self.refuse(reason),
             Kind::Opaque(_) => self.refuse("an object of the thread library cannot be copied"),
+            kind if self.may_be_unset(&place) => {
+                let value = self.load(place)?;
+                Ok(Value::new(self.require_set(value), kind))
+            }
             kind => Ok(Value::new(self.load(place)?, kind)),
         }
     }

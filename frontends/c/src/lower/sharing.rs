@@ -194,7 +194,7 @@ impl<'a> Lowerer<'a> {
                 });
                 return Ok(());
             }
-            Atomic::CompareExchange => {
+            Atomic::CompareExchange { .. } => {
                 let (slot, _) = self.unevaluated(|this| this.pointee(&operands[0]))?;
                 expected = Some(Target::new(&operands[0], true, &slot));
             }

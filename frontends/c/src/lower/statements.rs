@@ -22,6 +22,21 @@ pub(super) struct Target {
     pub missing: Option<Span>,
 }
 
+/// As in `do { ... } while (0)`.
+fn is_single(repeated: &Loop) -> bool {
+    let is_zero =
+        |own: &Expression| matches!(&*own.kind, ExpressionKind::Number(text) if *text == "0");
+    !repeated.tests_first && repeated.condition.as_ref().is_some_and(is_zero)
+}
+
+fn is_always_true(condition: &Expression) -> bool {
+    match &*condition.kind {
+        ExpressionKind::Number(text) => *text == "1",
+        ExpressionKind::Name(name) => *name == "true",
+        _ => false,
+    }
+}
+
 impl<'a> Lowerer<'a> {
     pub(super) fn statement(&mut self, statement: &'a Statement) -> Outcome<()> {
         self.locate(statement.at);
@@ -137,6 +152,7 @@ impl<'a> Lowerer<'a> {
         let spin = self.code.mark();
         self.code.task(TaskOp::Spin, []);
         let turn = self.code.label();
+        let retried = std::mem::replace(&mut self.body.retries, repeated.step.is_none());
         if let Some(condition) = condition.filter(|_| repeated.tests_first) {
             self.test(condition, past)?;
         }
@@ -144,7 +160,9 @@ impl<'a> Lowerer<'a> {
             self.body.break_to.replace(past),
             self.body.continue_to.replace(next),
         );
+        self.body.retries &= condition.is_none_or(is_always_true);
         self.statement(&repeated.body)?;
+        self.body.retries = repeated.step.is_none();
         (self.body.break_to, self.body.continue_to) = outer;
         let assigns = |var| {
             (self.code.since(spin).iter())
@@ -156,13 +174,12 @@ impl<'a> Lowerer<'a> {
             .step
             .as_ref()
             .map_or(Ok(()), |step| self.discard(step))?;
-        let mut is_single = false;
         if let Some(condition) = condition.filter(|_| !repeated.tests_first) {
-            is_single = matches!(&*condition.kind, ExpressionKind::Number(zero) if *zero == "0");
             self.test(condition, past)?;
         }
         self.locate(condition.map_or(whole.at, |own| own.at));
-        if !is_single {
+        self.body.retries = retried;
+        if !is_single(repeated) {
             self.code.jump(if is_counting { turn } else { head });
         }
         self.code.place(past);

@@ -219,6 +219,12 @@ impl Preprocessor<'_> {
             if local.is_some() && !is_built_in {
                 return refuse(span, format!("cannot find the header \"{name}\""));
             }
+            if let Some(text) = library::header_text(name) {
+                let file = self.sources.add(Path::new(name), text.into(), true);
+                let tokens = tokens_of(self.sources, file)?;
+                self.macros.spend(tokens.len(), span)?;
+                return self.run(&tokens, depth + 1);
+            }
             if name == "assert.h" {
                 self.result.ignores_assertions = self.macros.is_defined("NDEBUG".into());
             }

@@ -208,7 +208,12 @@ impl Splicer<'_> {
         };
         let (ty, new) = (self.type_name(target), format!("long __new = {value};"));
         let update = format!("__ra_update(__at, {}, __new);", type_code(target));
-        let test = format!("_Bool __same = ({ty})__old == ({ty})__expected; if (__same) {update}");
+        let luck = match atomic {
+            Atomic::CompareExchange { is_weak: true } => " && __VERIFIER_nondet_bool()",
+            _ => "",
+        };
+        let test =
+            format!("_Bool __same = ({ty})__old == ({ty})__expected{luck}; if (__same) {update}");
         match (atomic, expected) {
             (Atomic::Load, _) => self.load(target),
             (Atomic::Exchange | Atomic::TestAndSet, _) => {
