@@ -109,6 +109,8 @@ pub(crate) struct Stepped {
     /// Whether some clause may take the message, and whether all may refuse it.
     pub accepts: bool,
     pub refuses: bool,
+    /// A probe forgets the bounds that it meets, so each use of the step must meet this anew.
+    bound: Option<Bound>,
 }
 
 /// What a path carries besides its variables.
@@ -328,14 +330,14 @@ impl<'a> Machine<'a> {
             facts,
         };
         if let Some(known) = self.steps.get(&key) {
-            return known.clone();
+            return self.repeat(known.clone());
         }
         key.memory = Some(memory);
         if let Some(known) = (self.memory.accesses > 0)
             .then(|| self.steps.get(&key))
             .flatten()
         {
-            return known.clone();
+            return self.repeat(known.clone());
         }
         self.begin(supply.owner);
         let env = Env {
@@ -346,7 +348,10 @@ impl<'a> Machine<'a> {
             ..Env::default()
         };
         let accesses = self.memory.accesses;
+        let earlier = self.bound.take();
         let mut stepped = self.resume(local, input, env);
+        stepped.bound = self.bound;
+        self.bound = earlier.or(stepped.bound);
         if self.memory.accesses == accesses {
             key.memory = None;
             stepped
@@ -356,6 +361,13 @@ impl<'a> Machine<'a> {
         }
         let stepped = Rc::new(stepped);
         self.steps.insert(key, stepped.clone());
+        stepped
+    }
+
+    fn repeat(&mut self, stepped: Rc<Stepped>) -> Rc<Stepped> {
+        if let Some(bound) = stepped.bound.filter(|_| self.scenario.is_whole_program()) {
+            self.hit(bound);
+        }
         stepped
     }
 

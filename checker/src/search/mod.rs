@@ -333,7 +333,14 @@ impl Search<'_> {
             }
             *tries = tries.saturating_add(1);
         }
-        world.hopeless_tangles(state, suspects)
+        // Here a probe only finds sooner what that of a calm state or an endless part would.
+        let is_spare = !is_calm && world.scenario.is_whole_program();
+        let bound = world.machine.bound;
+        let tangles = world.hopeless_tangles(state, suspects);
+        if is_spare && world.scenario.tasking.is_some() {
+            world.machine.bound = bound;
+        }
+        tangles
     }
 
     /// Whether the run ends here. A whole program goes on, since it may have other defects.

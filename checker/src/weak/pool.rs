@@ -174,7 +174,7 @@ impl Pool {
         let histories = self.histories.iter_mut().map(|own| &mut own.1);
         let in_messages = histories
             .filter(|history| history.iter().any(|message| is_affected(&message.view)))
-            .flat_map(|history| Rc::make_mut(history))
+            .flat_map(Rc::make_mut)
             .map(|message| &mut message.view);
         let in_offers = self.offers.iter_mut().map(|offer| &mut offer.view);
         let held = self.views.iter_mut().map(|own| &mut own.1);

@@ -239,7 +239,10 @@ impl Builder<'_> {
         for (point, op) in points.iter_mut().zip(ops) {
             let on_channel = |classes: &ByChannel| classes.get(point.tags.first()?).cloned();
             let targets = match point.kind {
-                PointKind::Join if !point.tags.is_empty() => on_channel(&servers),
+                // With no other thread, it can only be joining itself.
+                PointKind::Join if !point.tags.is_empty() => {
+                    on_channel(&servers).or_else(|| Some(vec![point.class]))
+                }
                 PointKind::Start | PointKind::Join => children.get(&point.class).cloned(),
                 PointKind::Send => on_channel(&waiters),
                 PointKind::Request { .. } if *op == TaskOp::Lock => on_channel(&lockers),

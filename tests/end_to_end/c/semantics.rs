@@ -48,6 +48,33 @@ fn a_struct_may_be_copied_before_all_of_it_is_set() {
 }
 
 #[test]
+fn a_cast_to_void_reads_nothing() {
+    assert_is("safe", "int main(void) { int unused; (void)unused; }");
+}
+
+#[test]
+fn a_lone_thread_can_join_itself() {
+    let code = "int main(void) { pthread_join(pthread_self(), NULL); }";
+    assert_is("hang", code);
+}
+
+#[test]
+fn a_bound_that_a_probe_meets_first_still_counts() {
+    assert_is(
+        "incomplete",
+        "atomic_int go, count; struct pair { int a, b; } pair; struct other { int c, d; };
+        void *await(void *arg) { while (!LOAD(go)); return NULL; }
+        void *work(void *arg) {
+            for (int i = 0; i < 60; i++) atomic_fetch_add(&count, 1);
+            struct other *other = (void *)&pair;
+            STORE(go, other->d + 1);
+            return NULL;
+        }
+        int main(void) { BOTH(await, work); }",
+    );
+}
+
+#[test]
 fn an_object_that_is_published_too_early_is_a_failure() {
     assert_fails(
         "never set",

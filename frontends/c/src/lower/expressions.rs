@@ -57,6 +57,13 @@ impl<'a> Lowerer<'a> {
             }
             ExpressionKind::Cast(ty, operand) => {
                 let ty = self.type_of(ty)?.unqualified();
+                // `(void)name` only silences a warning, and the variable may have no value.
+                if let ExpressionKind::Name(name) = &*operand.kind
+                    && ty.is_void()
+                    && matches!(self.lookup(*name), Some(Binding::Local(_)))
+                {
+                    return Ok(Value::void());
+                }
                 Ok(Value {
                     expr: self.value_as(operand, &ty)?,
                     ty,
