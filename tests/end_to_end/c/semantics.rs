@@ -65,7 +65,7 @@ fn a_bound_that_a_probe_meets_first_still_counts() {
         "atomic_int go, count; struct pair { int a, b; } pair; struct other { int c, d; };
         void *await(void *arg) { while (!LOAD(go)); return NULL; }
         void *work(void *arg) {
-            for (int i = 0; i < 60; i++) atomic_fetch_add(&count, 1);
+            while (atomic_fetch_add(&count, 1) < 60);
             struct other *other = (void *)&pair;
             STORE(go, other->d + 1);
             return NULL;
