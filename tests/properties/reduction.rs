@@ -1,0 +1,103 @@
+//! Reduction changes no verdict.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use serde_json::Value;
+
+use crate::cases::{for_all, require};
+use crate::systems::{self, System, Tasking, verdict};
+
+/// The rule and the line of each finding.
+fn findings(report: &Value) -> BTreeSet<String> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|own| format!("{} {}", own["rule"], own["line"])).collect()
+}
+
+fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> System + Sync) {
+    let wanted = [("safe", 10), ("hang", 10), ("fewer states", 50)];
+    for_all(cases, &wanted, |case| {
+        let system = generate(&mut case.rng);
+        let full = system.check(&[options, &["--no-reduction"]].concat());
+        let Some(truth) = verdict(&full).filter(|_| full["complete"] != false) else {
+            return Ok(());
+        };
+        let reduced = system.check(options);
+        case.note("safe", truth == "safe");
+        case.note("hang", truth == "hang");
+        case.note("fewer states", reduced["states"].as_u64() < full["states"].as_u64());
+        // The first failed assertion ends a search.
+        let is_same = verdict(&reduced) == Some(truth)
+            && (truth == "assertion"
+                || (findings(&reduced), &reduced["results"]) == (findings(&full), &full["results"]));
+        require(is_same, || format!("{reduced}\nis not\n{full}\n{}", system.source))
+    });
+}
+
+fn keeps_claims(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> System + Sync) {
+    let wanted = [
+        ("holds", 10),
+        ("violated", 20),
+        ("needs fairness", 2),
+        ("fewer states", 10),
+    ];
+    for_all(cases, &wanted, |case| {
+        let system = generate(&mut case.rng);
+        let (formula, mut verdicts) = (system.formula(&mut case.rng), Vec::new());
+        for fairness in ["none", "justice", "full"] {
+            let claim = ["--ltl", &formula, "--fairness", fairness, "--queues", "fifo"];
+            let full = system.check(&[options, &claim, &["--no-reduction"]].concat());
+            let Some(truth) = verdict(&full) else {
+                break;
+            };
+            let reduced = system.check(&[options, &claim].concat());
+            require(verdict(&reduced) == Some(truth), || {
+                format!("{claim:?}: {reduced}\nis not\n{full}\n{}", system.source)
+            })?;
+            let holds = truth == "safe";
+            case.note("holds", holds);
+            case.note("violated", !holds);
+            case.note("fewer states", holds && reduced["states"].as_u64() < full["states"].as_u64());
+            verdicts.push(holds);
+        }
+        case.note("needs fairness", verdicts.first() != verdicts.last());
+        require(verdicts.is_sorted(), || {
+            format!("more fairness breaks {formula}: {verdicts:?}\n{}", system.source)
+        })
+    });
+}
+
+#[test]
+fn ada_keeps_its_hangs() {
+    keeps_hangs(100, &[], |rng| systems::ada(rng, Tasking::All));
+}
+
+#[test]
+fn erlang_keeps_its_hangs() {
+    keeps_hangs(100, &[], systems::erlang);
+}
+
+#[test]
+fn c_keeps_its_hangs() {
+    keeps_hangs(100, &["--memory-model", "sc"], systems::c);
+}
+
+#[test]
+fn c_keeps_its_hangs_under_release_acquire() {
+    keeps_hangs(60, &["--memory-model", "ra"], systems::c);
+}
+
+#[test]
+fn ada_keeps_its_claims() {
+    keeps_claims(60, &[], |rng| systems::ada(rng, Tasking::All));
+}
+
+#[test]
+fn erlang_keeps_its_claims() {
+    keeps_claims(60, &[], systems::erlang);
+}
+
+#[test]
+fn c_keeps_its_claims() {
+    keeps_claims(60, &["--memory-model", "sc"], systems::c);
+}
