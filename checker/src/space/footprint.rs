@@ -4,7 +4,7 @@
 use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value};
 
 use super::cells::{Cell, Token};
-use super::touch::{Concern, Touch};
+use super::touch::{Concern, Server, Touch};
 use crate::Queues;
 use crate::local::Action;
 use crate::state::State;
@@ -309,7 +309,9 @@ impl World<'_> {
                     Touch::Look(owner),
                     Touch::Leave(owner),
                 ];
-                touches.extend(self.process_operand(state, slot, 1).map(Touch::Life));
+                if let Some(server) = self.process_operand(state, slot, 1) {
+                    touches.extend([Touch::Life(server), Touch::After(server)]);
+                }
                 touches
             }
             TaskOp::Select
@@ -340,6 +342,22 @@ impl World<'_> {
         })
     }
 
+    /// The task that the process is about to call.
+    pub(super) fn server_to_call(&self, state: &State, slot: u32) -> Option<u32> {
+        let calls = self.task_op(state, slot) == Some(TaskOp::Enqueue);
+        calls.then(|| self.process_operand(state, slot, 1)).flatten()
+    }
+
+    /// The task at whose entry a stride has left the process queued for good.
+    pub(super) fn server_called(&mut self, before: &State, after: &State, slot: u32) -> Option<Server> {
+        let server = self.server_to_call(before, slot)?;
+        let (pid, _) = self.queue(after, slot)?;
+        let is_held = self.machine.heap.as_process(pid) == Some(server)
+            && self.patience(after, slot) == Patience::Endless
+            && !self.hazards.killed.contains(&slot);
+        is_held.then_some(Server { slot: server, pid })
+    }
+
     /// For a blocked process, those of which each must move before it can. All but the first may
     /// have come to offer to terminate in a state that shares this footprint.
     pub(super) fn blockers(&mut self, state: &State, slot: u32) -> Vec<u32> {
@@ -355,6 +373,10 @@ impl World<'_> {
                 };
                 all.swap(0, first);
                 all
+            }
+            Some(TaskOp::Collect) if is_patient(self.patience(state, slot)) => {
+                let call = self.own_call(state, slot);
+                Vec::from_iter(call.and_then(|call| call.server(&self.machine.heap)))
             }
             Some(op @ (TaskOp::Activate | TaskOp::Lock)) => {
                 self.task_enablers(state, slot, op).unwrap_or_default()

@@ -6,7 +6,7 @@
 use deadlock_model::Interner;
 use fixedbitset::FixedBitSet;
 
-use super::touch::{Concern, Touch};
+use super::touch::{Concern, Server, Touch};
 use crate::local::Action;
 
 /// A process at a stack of calls.
@@ -25,8 +25,9 @@ pub(super) type ConcernsId = u32;
 #[derive(Default)]
 struct Future {
     touches: FixedBitSet,
-    /// The places that lead here, by a stride or by starting this process.
-    earlier: Vec<PlaceId>,
+    /// The places that lead here, by a stride or by starting this process, each with the server that
+    /// the stride has called.
+    earlier: Vec<(PlaceId, Option<Server>)>,
     /// A choice of moves has relied on it.
     is_used: bool,
 }
@@ -88,21 +89,33 @@ impl Futures {
         id as ConcernsId
     }
 
-    pub fn learn(&mut self, place: PlaceId, touches: Vec<Touch>, next: &[PlaceId]) {
+    fn number(&mut self, touch: Touch) -> usize {
+        let (number, is_new) = self.touches.insert_full(touch);
+        if is_new {
+            let lists = (0..).zip(&self.concerns);
+            let raised = lists.filter(|(_, list)| raises(&self.touches[number], list));
+            self.raised.push(raised.map(|list| list.0).collect());
+        }
+        number
+    }
+
+    /// A touch as it looks from before a stride that has called this server.
+    fn seen_across(&mut self, touch: usize, server: Option<Server>) -> usize {
+        let server = server.filter(|own| self.touches[touch].goes_to(*own));
+        server.map_or(touch, |own| self.number(Touch::After(own.slot)))
+    }
+
+    pub fn learn(&mut self, place: PlaceId, touches: Vec<Touch>, next: &[(PlaceId, Option<Server>)]) {
         for touch in touches {
-            let (number, is_new) = self.touches.insert_full(touch);
-            if is_new {
-                let lists = (0..).zip(&self.concerns);
-                let raised = lists.filter(|(_, list)| raises(&self.touches[number], list));
-                self.raised.push(raised.map(|list| list.0).collect());
-            }
+            let number = self.number(touch);
             self.foresee(place, number);
         }
-        for &later in next {
+        for &(later, server) in next {
             let future = &mut self.futures[later as usize];
-            if !future.earlier.contains(&place) {
-                future.earlier.push(place);
+            if !future.earlier.contains(&(place, server)) {
+                future.earlier.push((place, server));
                 for touch in future.touches.clone().ones() {
+                    let touch = self.seen_across(touch, server);
                     self.foresee(place, touch);
                 }
             }
@@ -114,8 +127,8 @@ impl Futures {
         if self.futures[place as usize].touches.contains(touch) {
             return;
         }
-        let mut open = vec![place];
-        while let Some(place) = open.pop() {
+        let mut open = vec![(place, touch)];
+        while let Some((place, touch)) = open.pop() {
             let future = &mut self.futures[place as usize];
             if future.touches.contains(touch) {
                 continue;
@@ -126,7 +139,9 @@ impl Futures {
                 self.has_grown |= future.is_used && !threats.contains(place as usize);
                 threats.grow_and_insert(place as usize);
             }
-            open.extend(&future.earlier);
+            for (earlier, server) in future.earlier.clone() {
+                open.push((earlier, self.seen_across(touch, server)));
+            }
         }
     }
 }

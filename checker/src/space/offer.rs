@@ -46,6 +46,7 @@ pub(super) struct Offer {
     pub place: PlaceId,
     pub independence: Independence,
     pub concerns: ConcernsId,
+    /// One of these must be in any ample set that has it.
     pub blockers: Box<[u32]>,
     /// A stride changes what a formula reads.
     pub is_visible: bool,
@@ -76,9 +77,14 @@ impl Space<'_> {
         let strides: Vec<Run> = strides.flatten().collect();
         let mut footprint = world.footprint.take().unwrap_or_default();
 
-        let blockers = world.blockers(state, slot);
+        let mut blockers = world.blockers(state, slot);
         if !blockers.is_empty() {
             footprint.concerns.clear();
+        } else if let Some(server) = world.server_to_call(state, slot) {
+            // While the server stands still, no call comes that needs an answer first.
+            let later = Concern::Exactly(Touch::After(server));
+            footprint.concerns.retain(|concern| *concern != later);
+            blockers.push(server);
         }
         let (can_run, can_tick) = (
             moves.contains(&Move::Run(slot)),
@@ -148,7 +154,8 @@ impl Space<'_> {
         for Run { state: after, .. } in strides {
             let is_heir = |other: &u32| *other == slot || state.process(*other).is_none();
             for heir in after.slots().filter(is_heir) {
-                next.push(self.place(after, heir));
+                let server = (heir == slot).then(|| self.world.server_called(state, after, slot));
+                next.push((self.place(after, heir), server.flatten()));
             }
         }
         let place = self.place(state, slot);

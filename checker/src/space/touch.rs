@@ -13,6 +13,9 @@ pub(crate) enum Touch {
     Lock(Value),
     /// A call joins the queue of this owner and entry.
     Join(Value, Value),
+    /// A call goes to this task, but only after it has served an earlier one. That
+    /// cannot come before its next step.
+    After(u32),
     /// A call leaves a queue of this owner without being accepted.
     Leave(Value),
     /// It depends on which calls this owner has not got.
@@ -27,6 +30,19 @@ pub(crate) enum Touch {
     Life(u32),
     Get(Value),
     Put(Value),
+}
+
+/// A process that another has called, and that must move before the caller can.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Server {
+    pub slot: u32,
+    pub pid: Value,
+}
+
+impl Touch {
+    pub fn goes_to(&self, server: Server) -> bool {
+        matches!(*self, Self::Join(owner, _) if owner == server.pid)
+    }
 }
 
 /// The touches of others that can enable a step, disable it, or change what it does.
