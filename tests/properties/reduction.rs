@@ -6,12 +6,17 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::cases::{for_all, require};
-use crate::systems::{self, System, Tasking, verdict};
+use crate::systems::{self, MAX_STATES, System, Tasking, verdict};
 
-/// The rule and the line of each finding.
-fn findings(report: &Value) -> BTreeSet<String> {
+/// The rule of each finding, with the earliest line at which it has a wait.
+fn findings(report: &Value) -> BTreeSet<(Option<&str>, Option<u64>)> {
     let findings = report["findings"].as_array().unwrap().iter();
-    findings.map(|own| format!("{} {}", own["rule"], own["line"])).collect()
+    let summaries = findings.map(|finding| {
+        let waits = finding["waits"].as_array().unwrap().iter();
+        let line = waits.filter_map(|wait| wait["line"].as_u64()).min();
+        (finding["rule"].as_str(), line)
+    });
+    summaries.collect()
 }
 
 fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> System + Sync) {
@@ -19,7 +24,7 @@ fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Syst
     for_all(cases, &wanted, |case| {
         let system = generate(&mut case.rng);
         let full = system.check(&[options, &["--no-reduction"]].concat());
-        let Some(truth) = verdict(&full).filter(|_| full["complete"] != false) else {
+        let Some(truth) = verdict(&full).filter(|_| full["states"].as_u64() < Some(MAX_STATES)) else {
             return Ok(());
         };
         let reduced = system.check(options);

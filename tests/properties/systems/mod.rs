@@ -14,7 +14,7 @@ pub use c::c;
 pub use erlang::erlang;
 
 /// Beyond this a program is too large to be checked without reduction, and is left out.
-const MAX_STATES: &str = "6000";
+pub const MAX_STATES: u64 = 6000;
 
 pub struct System {
     pub file: &'static str,
@@ -34,7 +34,7 @@ impl System {
         std::fs::write(folder.path().join(self.file), &self.source).unwrap();
         let output = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"))
             .args(["check", self.file, "--format", "json", "--jobs", "1"])
-            .args(["--max-states", MAX_STATES])
+            .args(["--max-states", &MAX_STATES.to_string()])
             .args(options)
             .current_dir(&folder)
             .output()

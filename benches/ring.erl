@@ -1,0 +1,38 @@
+%% Eight nodes pass four tokens round a ring for ever. Token 0 is the privilege, which at most one
+%% node may hold.
+-module(ring).
+-export([main/0]).
+
+-define(NODES, 8).
+-define(TOKENS, 4).
+
+main() ->
+    [First | Rest] = Nodes = [spawn(fun join/0) || _ <- lists:seq(1, ?NODES)],
+    ets:new(privilege, [named_table, public]),
+    ets:insert(privilege, {holders, 0}),
+    [lists:nth(Token + 1, Nodes) ! {first, Token} || Token <- lists:seq(0, ?TOKENS - 1)],
+    [Node ! {right, Right} || {Node, Right} <- lists:zip(Nodes, Rest ++ [First])],
+    %% The table lives as long as its owner.
+    timer:sleep(infinity).
+
+join() ->
+    receive {right, Right} -> ok end,
+    receive {first, Token} -> pass(Token, Right) after 0 -> await(Right) end.
+
+await(Right) ->
+    receive {token, Token} -> pass(Token, Right) end.
+
+pass(Token, Right) ->
+    hold(Token),
+    Right ! {token, Token},
+    await(Right).
+
+hold(0) ->
+    assert(ets:update_counter(privilege, holders, 1) =:= 1),
+    ets:update_counter(privilege, holders, -1);
+hold(_) ->
+    ok.
+
+%% A crash is no finding, and a call to oneself is one.
+assert(true) -> ok;
+assert(false) -> gen_server:call(self(), two_holders).
