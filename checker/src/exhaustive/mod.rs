@@ -175,6 +175,7 @@ impl Search<'_> {
                 work,
                 ..scenario.limits
             },
+            is_exhaustive: false,
             ..scenario.clone()
         };
         let found = search::run(World::new(self.checker, &scenario));

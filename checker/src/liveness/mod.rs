@@ -31,6 +31,7 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario, claim: &Claim) -> Outc
         Claim::Proof { .. } => (None, Fairness::Justice, false),
     };
     let scenario = &Scenario {
+        is_exhaustive: true,
         uses_ample_sets: scenario.uses_ample_sets && may_reduce,
         ..scenario.clone()
     };

@@ -210,7 +210,10 @@ impl World<'_> {
             TaskOp::Spin => self.scenario.is_weak() && self.starts_without_polling(state, slot),
             TaskOp::TryLock | TaskOp::Fence | TaskOp::FlushOne => false,
             TaskOp::Flush | TaskOp::Unlock => !self.hazards.tried.contains(&operands[0]),
-            TaskOp::Sleep => self.patience(state, slot) == Patience::Poll,
+            // A guided search has no cycle proviso, and spares long timeouts by who is asleep.
+            TaskOp::Sleep => {
+                self.scenario.is_exhaustive || self.patience(state, slot) == Patience::Poll
+            }
             TaskOp::Enqueue => is_guarded(1),
             TaskOp::Count | TaskOp::Queued => is_guarded(0),
             TaskOp::Select => is_guarded(1) || self.has_one_sure_caller(state, slot),
