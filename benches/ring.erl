@@ -10,22 +10,18 @@ main() ->
     [First | Rest] = Nodes = [spawn(fun join/0) || _ <- lists:seq(1, ?NODES)],
     ets:new(privilege, [named_table, public]),
     ets:insert(privilege, {holders, 0}),
-    [lists:nth(Token + 1, Nodes) ! {first, Token} || Token <- lists:seq(0, ?TOKENS - 1)],
+    [lists:nth(Token + 1, Nodes) ! {token, Token} || Token <- lists:seq(0, ?TOKENS - 1)],
     [Node ! {right, Right} || {Node, Right} <- lists:zip(Nodes, Rest ++ [First])],
     %% The table lives as long as its owner.
     timer:sleep(infinity).
 
 join() ->
-    receive {right, Right} -> ok end,
-    receive {first, Token} -> pass(Token, Right) after 0 -> await(Right) end.
+    receive {right, Right} -> pass(Right) end.
 
-await(Right) ->
-    receive {token, Token} -> pass(Token, Right) end.
-
-pass(Token, Right) ->
-    hold(Token),
+pass(Right) ->
+    receive {token, Token} -> hold(Token) end,
     Right ! {token, Token},
-    await(Right).
+    pass(Right).
 
 hold(0) ->
     assert(ets:update_counter(privilege, holders, 1) =:= 1),
