@@ -59,7 +59,7 @@ fn alone(root: FunctionId, settings: &Settings) -> Scenario {
         slice: None,
         tasking: None,
         queues: Queues::Fifo,
-        is_exhaustive: false,
+        is_exhaustive: true,
         uses_ample_sets: settings.reduction,
         watch: None,
     }
@@ -148,6 +148,7 @@ impl Planner<'_> {
             limits: limits::closed(self.settings),
             internal_tags: self.internal_tags(members, Some(&slice)),
             slice: Some(slice),
+            is_exhaustive: false,
             ..alone(root, self.settings)
         }
     }

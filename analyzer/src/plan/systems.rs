@@ -84,6 +84,7 @@ impl Planner<'_> {
                 failures: Failures::Ignored,
                 ..own
             }),
+            is_exhaustive: false,
             ..whole
         }
     }

@@ -19,7 +19,7 @@ const BATCHES: usize = 16;
 
 /// A guided search finds deep defects long before this one gets to them. A short one is made once
 /// there are this many states, and a longer one if a bound leaves nothing found.
-const SCOUT_AFTER: usize = 50_000;
+const SCOUT_AFTER: usize = 250_000;
 const SHORT_SCOUTING: u64 = 1_000_000;
 const LONG_SCOUTING: u64 = 30_000_000;
 

@@ -288,15 +288,11 @@ impl World<'_> {
         }
         let except = match wait.target {
             None => self.settled_senders(state, slot),
-            Some(_) => Vec::new(),
+            Some(_) => Some(Vec::new()),
         };
+        let mail = except.map(|except| Concern::Mail { to: slot, except });
         let end = wait.target.map(|own| Concern::Exactly(Touch::Life(own)));
-        Some(
-            [Concern::Mail { to: slot, except }]
-                .into_iter()
-                .chain(end)
-                .collect(),
-        )
+        Some(mail.into_iter().chain(end).collect())
     }
 
     fn rival_touches(&mut self, state: &State, slot: u32, op: TaskOp) -> Option<Vec<Touch>> {

@@ -151,15 +151,20 @@ impl World<'_> {
         senders
     }
 
-    /// The senders whose further letters can make no difference to the process's receive.
-    pub fn settled_senders(&mut self, state: &State, slot: u32) -> Vec<u32> {
+    /// The senders whose further letters can make no difference to the process's receive. `None`
+    /// means all, since what it can take has arrived.
+    pub fn settled_senders(&mut self, state: &State, slot: u32) -> Option<Vec<u32>> {
         let Matches { possible, certain } = self.matches(state, slot);
+        let mailbox = &state.living(slot).mailbox;
+        if !certain.is_empty() && possible.iter().all(|letter| mailbox.has_arrived(letter.0)) {
+            return None;
+        }
         // To skip a letter shows that it has arrived, which puts it ahead of all that is sent later.
         let skips = possible.iter().any(|letter| letter.0.index > 0);
-        if skips || !state.living(slot).mailbox.is_all_in_transit() {
-            return Vec::new();
+        if skips || !mailbox.is_all_in_transit() {
+            return Some(Vec::new());
         }
-        certain.iter().map(|letter| letter.sender).collect()
+        Some(certain.iter().map(|letter| letter.sender).collect())
     }
 
     pub(super) fn receive(&mut self, state: &State, slot: u32) -> Vec<Step> {
