@@ -10,18 +10,24 @@ main() ->
     [First | Rest] = Nodes = [spawn(fun join/0) || _ <- lists:seq(1, ?NODES)],
     ets:new(privilege, [named_table, public]),
     ets:insert(privilege, {holders, 0}),
-    [lists:nth(Token + 1, Nodes) ! {token, Token} || Token <- lists:seq(0, ?TOKENS - 1)],
-    [Node ! {right, Right} || {Node, Right} <- lists:zip(Nodes, Rest ++ [First])],
+    Links = lists:zip(Nodes, Rest ++ [First]),
+    [Node ! {start, Seat, Right} || {Seat, {Node, Right}} <- lists:zip(lists:seq(0, ?NODES - 1), Links)],
     %% The table lives as long as its owner.
     timer:sleep(infinity).
 
 join() ->
-    receive {right, Right} -> pass(Right) end.
+    receive
+        {start, Seat, Right} when Seat < ?TOKENS -> pass(Seat, Right);
+        {start, _, Right} -> await(Right)
+    end.
 
-pass(Right) ->
-    receive {token, Token} -> hold(Token) end,
+await(Right) ->
+    receive {token, Token} -> pass(Token, Right) end.
+
+pass(Token, Right) ->
+    hold(Token),
     Right ! {token, Token},
-    pass(Right).
+    await(Right).
 
 hold(0) ->
     assert(ets:update_counter(privilege, holders, 1) =:= 1),
