@@ -28,7 +28,10 @@ pub fn compare<const N: usize>(mut commands: [&mut Command; N]) -> anyhow::Resul
 impl fmt::Display for Cost {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (seconds, megabytes) = (self.cpu_seconds, self.peak_bytes / 1_000_000);
-        write!(out, "{seconds:.2} s of CPU time (median), {megabytes} MB at the peak")
+        write!(
+            out,
+            "{seconds:.2} s of CPU time (median), {megabytes} MB at the peak"
+        )
     }
 }
 

@@ -10,7 +10,14 @@ fn fair_entries_and_fifo_queues_give_the_same_verdicts() {
         let system = systems::ada(&mut case.rng, Tasking::Patient);
         let formula = system.formula(&mut case.rng);
         let check = |fairness, queues| {
-            system.check(&["--ltl", &formula, "--fairness", fairness, "--queues", queues])
+            system.check(&[
+                "--ltl",
+                &formula,
+                "--fairness",
+                fairness,
+                "--queues",
+                queues,
+            ])
         };
         let (queued, fair) = (check("full", "fifo"), check("full", "any"));
         let (Some(queued), Some(fair)) = (verdict(&queued), verdict(&fair)) else {
@@ -21,7 +28,10 @@ fn fair_entries_and_fifo_queues_give_the_same_verdicts() {
         let needs_more = || verdict(&check("justice", "any")) == Some("violated");
         case.note("needs fair entries", fair == "safe" && needs_more());
         require(queued == fair, || {
-            format!("{formula} is {queued} with queues, and {fair} without\n{}", system.source)
+            format!(
+                "{formula} is {queued} with queues, and {fair} without\n{}",
+                system.source
+            )
         })
     });
 }

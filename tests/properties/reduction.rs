@@ -24,18 +24,25 @@ fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Syst
     for_all(cases, &wanted, |case| {
         let system = generate(&mut case.rng);
         let full = system.check(&[options, &["--no-reduction"]].concat());
-        let Some(truth) = verdict(&full).filter(|_| full["states"].as_u64() < Some(MAX_STATES)) else {
+        let Some(truth) = verdict(&full).filter(|_| full["states"].as_u64() < Some(MAX_STATES))
+        else {
             return Ok(());
         };
         let reduced = system.check(options);
         case.note("safe", truth == "safe");
         case.note("hang", truth == "hang");
-        case.note("fewer states", reduced["states"].as_u64() < full["states"].as_u64());
+        case.note(
+            "fewer states",
+            reduced["states"].as_u64() < full["states"].as_u64(),
+        );
         // The first failed assertion ends a search.
         let is_same = verdict(&reduced) == Some(truth)
             && (truth == "assertion"
-                || (findings(&reduced), &reduced["results"]) == (findings(&full), &full["results"]));
-        require(is_same, || format!("{reduced}\nis not\n{full}\n{}", system.source))
+                || (findings(&reduced), &reduced["results"])
+                    == (findings(&full), &full["results"]));
+        require(is_same, || {
+            format!("{reduced}\nis not\n{full}\n{}", system.source)
+        })
     });
 }
 
@@ -50,7 +57,14 @@ fn keeps_claims(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Sys
         let system = generate(&mut case.rng);
         let (formula, mut verdicts) = (system.formula(&mut case.rng), Vec::new());
         for fairness in ["none", "justice", "full"] {
-            let claim = ["--ltl", &formula, "--fairness", fairness, "--queues", "fifo"];
+            let claim = [
+                "--ltl",
+                &formula,
+                "--fairness",
+                fairness,
+                "--queues",
+                "fifo",
+            ];
             let full = system.check(&[options, &claim, &["--no-reduction"]].concat());
             let Some(truth) = verdict(&full) else {
                 break;
@@ -62,12 +76,18 @@ fn keeps_claims(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Sys
             let holds = truth == "safe";
             case.note("holds", holds);
             case.note("violated", !holds);
-            case.note("fewer states", holds && reduced["states"].as_u64() < full["states"].as_u64());
+            case.note(
+                "fewer states",
+                holds && reduced["states"].as_u64() < full["states"].as_u64(),
+            );
             verdicts.push(holds);
         }
         case.note("needs fairness", verdicts.first() != verdicts.last());
         require(verdicts.is_sorted(), || {
-            format!("more fairness breaks {formula}: {verdicts:?}\n{}", system.source)
+            format!(
+                "more fairness breaks {formula}: {verdicts:?}\n{}",
+                system.source
+            )
         })
     });
 }
@@ -105,4 +125,9 @@ fn erlang_keeps_its_claims() {
 #[test]
 fn c_keeps_its_claims() {
     keeps_claims(60, &["--memory-model", "sc"], systems::c);
+}
+
+#[test]
+fn c_keeps_its_claims_under_release_acquire() {
+    keeps_claims(40, &["--memory-model", "ra"], systems::c);
 }

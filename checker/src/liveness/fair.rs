@@ -103,9 +103,15 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
         let system = &self.product.system;
         let insistent = system.readiness(readiness).insistent.iter();
         let passed = system.space.duty(duty).raised.iter();
+        // That a write is seen in the end is a law of the memory, and no choice of a scheduler.
+        let counts = |demand: &Demand| match self.fairness {
+            Fairness::None => false,
+            Fairness::Justice => matches!(demand, Demand::News(..)),
+            Fairness::Full => true,
+        };
         (insistent.filter(|_| self.fairness != Fairness::None))
             .map(|slot| Demand::Turn(*slot))
-            .chain(passed.copied().filter(|_| self.fairness == Fairness::Full))
+            .chain(passed.copied().filter(counts))
     }
 
     /// The edges from the node that stay in the part, which must be in focus.

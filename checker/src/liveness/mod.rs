@@ -26,7 +26,11 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario, claim: &Claim) -> Outc
             violations,
             has_next,
             fairness,
-        } => (Some(violations), *fairness, !has_next),
+        } => {
+            // A weak store that goes first takes away the turns in which a loop waits for it.
+            let hides_spinning = *fairness == Fairness::None && scenario.is_weak();
+            (Some(violations), *fairness, !has_next && !hides_spinning)
+        }
         // A premise speaks of every transition.
         Claim::Proof { .. } => (None, Fairness::Justice, false),
     };

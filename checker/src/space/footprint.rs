@@ -214,6 +214,11 @@ impl World<'_> {
             Op::Memory(_) => Touch::Write(path()),
             Op::StoreGet | Op::StoreAll | Op::Yield => Touch::Get(operand(0)),
             _ if op.uses_store() => Touch::Put(operand(0)),
+            // It counts even if the addressee has ended, since it could have come before that.
+            Op::Send | Op::Request => {
+                let to = self.process_operand(state, slot, 0);
+                return Vec::from_iter(to.map(|to| Touch::Mail { to, from: slot }));
+            }
             Op::SendLater if self.process_operand(state, slot, 0) == Some(slot) => {
                 return Vec::new();
             }
@@ -291,8 +296,13 @@ impl World<'_> {
             Some(_) => Some(Vec::new()),
         };
         let mail = except.map(|except| Concern::Mail { to: slot, except });
-        let end = wait.target.map(|own| Concern::Exactly(Touch::Life(own)));
-        Some(mail.into_iter().chain(end).collect())
+        let shared = &state.core.shared;
+        let monitors = shared.monitors.iter().filter(|own| own.watcher == slot);
+        let links = shared.links.iter().filter(|link| link.0 == slot);
+        let watched = (monitors.map(|own| own.target)).chain(links.map(|link| link.1));
+        let ends = watched.filter(|_| mail.is_some()).chain(wait.target);
+        let ends: Vec<Concern> = ends.map(|own| Concern::Exactly(Touch::Life(own))).collect();
+        Some(mail.into_iter().chain(ends).collect())
     }
 
     fn rival_touches(&mut self, state: &State, slot: u32, op: TaskOp) -> Option<Vec<Touch>> {
@@ -341,11 +351,18 @@ impl World<'_> {
     /// The task that the process is about to call.
     pub(super) fn server_to_call(&self, state: &State, slot: u32) -> Option<u32> {
         let calls = self.task_op(state, slot) == Some(TaskOp::Enqueue);
-        calls.then(|| self.process_operand(state, slot, 1)).flatten()
+        calls
+            .then(|| self.process_operand(state, slot, 1))
+            .flatten()
     }
 
     /// The task at whose entry a stride has left the process queued for good.
-    pub(super) fn server_called(&mut self, before: &State, after: &State, slot: u32) -> Option<Server> {
+    pub(super) fn server_called(
+        &mut self,
+        before: &State,
+        after: &State,
+        slot: u32,
+    ) -> Option<Server> {
         let server = self.server_to_call(before, slot)?;
         let (pid, _) = self.queue(after, slot)?;
         let is_held = self.machine.heap.as_process(pid) == Some(server)

@@ -105,7 +105,12 @@ impl Futures {
         server.map_or(touch, |own| self.number(Touch::After(own.slot)))
     }
 
-    pub fn learn(&mut self, place: PlaceId, touches: Vec<Touch>, next: &[(PlaceId, Option<Server>)]) {
+    pub fn learn(
+        &mut self,
+        place: PlaceId,
+        touches: Vec<Touch>,
+        next: &[(PlaceId, Option<Server>)],
+    ) {
         for touch in touches {
             let number = self.number(touch);
             self.foresee(place, number);

@@ -112,6 +112,7 @@ impl World<'_> {
             match cell {
                 Cell::Calls(caller) if caller != slot => touches.push(Touch::Answer(caller)),
                 Cell::Mailbox(to) if to != slot => touches.push(Touch::Mail { to, from: slot }),
+                Cell::Stores if after.process(slot).is_none() => touches.push(Touch::Anything),
                 Cell::Registry => self.touched_lives(before, after, slot, &mut touches),
                 _ => {}
             }

@@ -66,7 +66,9 @@ pub fn ada(rng: &mut Rng, tasking: Tasking) -> System {
     System {
         file: "main.adb",
         source,
-        atoms: ends.chain(["X == 0", "X == 1", "Y == 1"].map(Into::into)).collect(),
+        atoms: ends
+            .chain(["X == 0", "X == 1", "Y == 1"].map(Into::into))
+            .collect(),
     }
 }
 
@@ -150,7 +152,10 @@ impl Writer<'_> {
                     _ => self.call(),
                 };
                 let limit = pick(self.rng, &["else", "or\ndelay 0.1;", "then abort"]);
-                format!("select\n{call}\n{limit}\n{}\nend select;", self.assignment())
+                format!(
+                    "select\n{call}\n{limit}\n{}\nend select;",
+                    self.assignment()
+                )
             }
             13 if is_free => format!("abort C{};", self.rng.usize(..self.clients)),
             _ => self.call(),

@@ -37,7 +37,9 @@ pub fn c(rng: &mut Rng) -> System {
     System {
         file: "main.c",
         source,
-        atoms: ends.chain(["x == 0", "x == 1", "y == 1"].map(Into::into)).collect(),
+        atoms: ends
+            .chain(["x == 0", "x == 1", "y == 1"].map(Into::into))
+            .collect(),
     }
 }
 
@@ -49,12 +51,16 @@ fn test(rng: &mut Rng) -> String {
 fn statement(rng: &mut Rng, free: &[&str]) -> String {
     let variable = pick(rng, &["x", "y"]);
     let holds_none = free.len() == 2;
-    let locked = |code: &str| format!("pthread_mutex_lock(&m);\n{code}\npthread_mutex_unlock(&m);\n");
+    let locked =
+        |code: &str| format!("pthread_mutex_lock(&m);\n{code}\npthread_mutex_unlock(&m);\n");
     match rng.u8(..20) {
         kind @ 0..7 if !free.is_empty() => {
             let mutex = pick(rng, free);
             let others: Vec<&str> = free.iter().copied().filter(|own| *own != mutex).collect();
-            let code = format!("{}pthread_mutex_unlock(&{mutex});\n", statement(rng, &others));
+            let code = format!(
+                "{}pthread_mutex_unlock(&{mutex});\n",
+                statement(rng, &others)
+            );
             match kind {
                 0 => format!("if (pthread_mutex_trylock(&{mutex}) == 0) {{\n{code}}}\n"),
                 _ => format!("pthread_mutex_lock(&{mutex});\n{code}"),

@@ -107,7 +107,9 @@ impl Writer<'_> {
             7 => format!("receive {tag} -> {peer} ! {tag} after 0 -> ok end"),
             8 => {
                 let own = self.fresh();
-                format!("{own} = monitor(process, {peer}),\n    receive {{'DOWN', {own}, _, _, _}} -> ok end")
+                format!(
+                    "{own} = monitor(process, {peer}),\n    receive {{'DOWN', {own}, _, _, _}} -> ok end"
+                )
             }
             9 => format!("exit({peer}, {})", pick(self.rng, &["kill", "stop"])),
             10 => format!("catch link({peer})"),

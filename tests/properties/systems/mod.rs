@@ -68,5 +68,7 @@ impl System {
 
 /// `None` where a bound has ended the search.
 pub fn verdict(report: &Value) -> Option<&str> {
-    report["verdict"].as_str().filter(|own| *own != "incomplete")
+    report["verdict"]
+        .as_str()
+        .filter(|own| *own != "incomplete")
 }
