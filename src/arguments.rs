@@ -28,6 +28,9 @@ pub enum Command {
     /// Explore every schedule of a whole program, from its entry function
     #[command(after_help = EXIT_STATUS)]
     Check(Box<Check>),
+    /// Verify some code by itself, and write a summary that other scans can take with --with
+    #[command(after_help = EXIT_STATUS)]
+    Summarize(Box<Summarize>),
     /// Turn a C program under Release-Acquire into one for any checker of sequential consistency
     Translate(Translate),
 }
@@ -53,9 +56,13 @@ pub struct Translate {
 
 #[derive(Args)]
 pub struct Scan {
-    /// The files and folders to scan
-    #[arg(value_name = "PATH", default_value = ".")]
-    pub paths: Vec<PathBuf>,
+    /// The files and folders to scan [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take the code of this summary too, and report what touches the paths. With no path, report
+    /// all that the summaries have together
+    #[arg(long = "with", value_name = "SUMMARY")]
+    summaries: Vec<PathBuf>,
     /// How to write the results
     #[arg(long, value_enum, default_value_t = ScanFormat::Text)]
     pub format: ScanFormat,
@@ -65,6 +72,9 @@ pub struct Scan {
     /// List the suspected deadlocks that were dismissed, with the reasons
     #[arg(long)]
     pub list_dismissed: bool,
+    /// List the verdict on each module, and what was reused for it
+    #[arg(long)]
+    pub list_modules: bool,
     /// Print how much was analyzed
     #[arg(long)]
     pub stats: bool,
@@ -79,6 +89,13 @@ pub struct Scan {
     /// Search even the suspected deadlocks that a quick test rules out
     #[arg(long, help_heading = "Search")]
     no_pruning: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("output", |own| own.required(true).help("Write the summary to this file")))]
+pub struct Summarize {
+    #[command(flatten)]
+    pub scan: Scan,
 }
 
 #[derive(Args)]
@@ -185,9 +202,12 @@ pub struct Common {
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Use no cache (this release keeps none)
-    #[arg(long = "no-cache")]
-    _no_cache: bool,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    no_cache: bool,
+    /// Where scans keep their results [default: deadlock-scan in the user's cache folder]
+    #[arg(long, value_name = "DIR", env = "DEADLOCK_SCAN_CACHE_DIR")]
+    cache_dir: Option<PathBuf>,
     /// Look for headers in this folder too
     #[arg(short = 'I', value_name = "DIR", help_heading = "Source")]
     include_dirs: Vec<PathBuf>,
@@ -252,10 +272,19 @@ impl FailOn {
 }
 
 impl Scan {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        match self.paths.is_empty() && self.summaries.is_empty() {
+            true => vec![".".into()],
+            false => self.paths.clone(),
+        }
+    }
+
     pub fn settings(&self) -> Result<Settings, Error> {
         let mut settings = self.common.settings()?;
         settings.clients = self.clients.map(NonZeroUsize::get).or(settings.clients);
         settings.calls = self.calls.map(NonZeroUsize::get).or(settings.calls);
+        settings.summaries = self.summaries.clone();
+        settings.lists_modules = self.list_modules;
         settings.pruning = !self.no_pruning;
         Ok(settings)
     }
@@ -336,6 +365,8 @@ impl Common {
         settings.otp_release = self.otp_release.or(settings.otp_release);
         let max_states = self.max_states.map(NonZeroUsize::get);
         settings.max_states = max_states.or(settings.max_states);
+        let usual = || Some(dirs::cache_dir()?.join(env!("CARGO_PKG_NAME")));
+        settings.cache_dir = (self.cache_dir.clone().or_else(usual)).filter(|_| !self.no_cache);
         settings.jobs = self.jobs.map(NonZeroUsize::get);
         Ok(settings)
     }

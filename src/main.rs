@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use deadlock_analyzer::{CheckReport, CheckVerdict, Error, Gap, GapKind};
-use deadlock_reports::{UriBase, json, printable, sarif, summary, text};
+use deadlock_analyzer::{CheckReport, CheckVerdict, Error, Gap, GapKind, ScanReport};
+use deadlock_reports::{UriBase, json, modules, printable, sarif, summary, text};
 
 use crate::arguments::{Arguments, Check, CheckFormat, Command, Scan, ScanFormat, Translate};
 use crate::console::{ProgressDisplay, Results, SearchDisplay, tell};
@@ -28,6 +28,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match &arguments.command {
         Some(Command::Check(arguments)) => check(arguments),
+        Some(Command::Summarize(arguments)) => summarize(&arguments.scan),
         Some(Command::Translate(arguments)) => translate(arguments),
         None => scan(&arguments.scan),
     };
@@ -45,13 +46,35 @@ fn scan(arguments: &Scan) -> anyhow::Result<Status> {
     let settings = arguments.settings()?;
     let report = {
         let display = ProgressDisplay::new();
-        deadlock_analyzer::scan(&arguments.paths, &settings, &|now| display.show(now))?
+        deadlock_analyzer::scan(&arguments.paths(), &settings, &|now| display.show(now))?
     };
+    report_scan(arguments, &report, arguments.common.output.as_deref())
+}
+
+fn summarize(arguments: &Scan) -> anyhow::Result<Status> {
+    let settings = arguments.settings()?;
+    let (report, summary) = {
+        let display = ProgressDisplay::new();
+        deadlock_analyzer::summarize(&arguments.paths(), &settings, &|now| display.show(now))?
+    };
+    let path = (arguments.common.output.as_ref()).context("-o must name the summary")?;
+    std::fs::write(path, summary).with_context(|| format!("cannot write {}", path.display()))?;
+    report_scan(arguments, &report, None)
+}
+
+fn report_scan(
+    arguments: &Scan,
+    report: &ScanReport,
+    output: Option<&Path>,
+) -> anyhow::Result<Status> {
     let results = match arguments.format {
-        ScanFormat::Text => Results::Styled(text::scan(&report)),
-        ScanFormat::Sarif => Results::Plain(sarif::scan(&report, &uri_base()?)),
+        ScanFormat::Text => Results::Styled(text::scan(report)),
+        ScanFormat::Sarif => Results::Plain(sarif::scan(report, &uri_base()?)),
     };
-    results.write(arguments.common.output.as_deref())?;
+    results.write(output)?;
+    if arguments.list_modules {
+        tell(&modules::table(&report.modules));
+    }
     if arguments.common.list_gaps {
         tell(&summary::gaps(&report.gaps));
     }
@@ -63,7 +86,7 @@ fn scan(arguments: &Scan) -> anyhow::Result<Status> {
     }
     tell(&summary::cautions(&report.cautions));
     tell(&summary::refusals(&report.gaps));
-    tell(&summary::line(&report));
+    tell(&summary::line(report));
 
     let mut levels = report.findings.iter().map(|finding| finding.level());
     if levels.any(|level| arguments.fail_on.includes(level)) {

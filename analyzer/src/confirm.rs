@@ -2,6 +2,7 @@
 //! leave over goes to those that were cut short. Work is counted in steps, never in time.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use deadlock_checker::{
     Bound, Call, Checker, Defect, Interleaving, Limits, Outcome, Place, Scenario,
@@ -29,6 +30,19 @@ const REFINEMENT_WORK: u64 = 200_000;
 const WORK_PER_STATE: u64 = 40;
 /// The same where the user has set the number of states.
 const WORK_PER_GRANTED_STATE: u64 = 400;
+
+/// What a share of a large program gets besides, for each topic of high promise.
+const WORK_PER_PROMISE: u64 = 40_000;
+const GLANCE_WORK: u64 = 150_000;
+
+#[derive(Clone, Copy, Hash)]
+pub(crate) enum Budget {
+    Whole,
+    /// So much of so much.
+    Share(u64, u64),
+    /// For an answer while the user types.
+    Glance,
+}
 
 pub(crate) struct Inquiry {
     pub topic: Topic,
@@ -84,17 +98,20 @@ pub(crate) struct Confirmer<'a> {
     pub candidates: &'a [Candidate],
     /// Told each time that a topic has had its first run.
     pub started: &'a (dyn Fn() + Sync),
+    /// Once it is set, the searches that are left are not made.
+    pub stop: &'a AtomicBool,
 }
 
 impl Confirmer<'_> {
-    pub fn run(&self, topics: Vec<Topic>) -> Vec<Inquiry> {
+    pub fn run(&self, topics: Vec<Topic>, budget: Budget) -> Vec<Inquiry> {
         let inquiry = |topic| Inquiry {
             topic,
             searches: Vec::new(),
             granted: 0,
         };
         let mut inquiries: Vec<Inquiry> = topics.into_iter().map(inquiry).collect();
-        if let Some(states) = self.planner.settings.max_states {
+        let max_states = self.planner.settings.max_states;
+        if let Some(states) = max_states.filter(|_| !matches!(budget, Budget::Glance)) {
             let work = (states as u64)
                 .saturating_mul(WORK_PER_GRANTED_STATE)
                 .max(LEAST_WORK);
@@ -114,9 +131,20 @@ impl Confirmer<'_> {
                 LEAST_SYSTEM_WORK,
             ),
         };
+        let promising = inquiries
+            .iter()
+            .filter(|own| own.topic.promise == Promise::High);
+        match budget {
+            Budget::Whole => {}
+            Budget::Share(part, whole) => {
+                let extra = promising.count() as u64 * WORK_PER_PROMISE;
+                left = (SCAN_WORK / 2 * part / whole + extra).min(left);
+            }
+            Budget::Glance => left = GLANCE_WORK,
+        }
         loop {
             let round = next_round(&mut inquiries, left, least);
-            if round.is_empty() {
+            if round.is_empty() || self.stop.load(Ordering::Relaxed) {
                 return inquiries;
             }
             let advance =
@@ -127,6 +155,9 @@ impl Confirmer<'_> {
 
     /// Gives the work that it took.
     fn advance(&self, inquiry: &mut Inquiry, work: u64, states: usize) -> u64 {
+        if self.stop.load(Ordering::Relaxed) {
+            return 0;
+        }
         let is_first = !inquiry.was_started();
         if is_first {
             let scenarios = self.planner.scenarios(&inquiry.topic, self.candidates);

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use deadlock_model::{GapKind as Unread, Span};
+use deadlock_model::{FileId, GapKind as Unread, Span};
 use deadlock_synch_graph::SynchGraph;
 
 use crate::sources::Sources;
 use crate::{Gap, GapKind};
 
-pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
+pub(crate) fn unread(sources: &Sources, is_wanted: impl Fn(FileId) -> bool) -> Vec<Gap> {
     let gap = |gap: &deadlock_model::Gap| {
         let kind = match gap.kind {
             Unread::UnreadableFile => GapKind::UnreadableFile,
@@ -22,12 +22,18 @@ pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
             detail: gap.detail.clone(),
         })
     };
-    sources.program.gaps.iter().filter_map(gap).collect()
+    let gaps = sources.program.gaps.iter();
+    gaps.filter(|gap| is_wanted(gap.span.file))
+        .filter_map(gap)
+        .collect()
 }
 
 /// Each place in user code that makes a request, and whether any process was found to serve it.
-pub(crate) fn request_sites(graph: &SynchGraph) -> BTreeMap<Span, bool> {
-    let mut sites = BTreeMap::new();
+pub(crate) fn request_sites(
+    graph: &SynchGraph,
+    is_wanted: impl Fn(FileId) -> bool,
+) -> BTreeMap<Span, bool> {
+    let mut sites: BTreeMap<Span, bool> = BTreeMap::new();
     for (_, point) in graph.points().filter(|(_, point)| point.kind.is_request()) {
         if let Some(site) = point
             .blame
@@ -36,6 +42,7 @@ pub(crate) fn request_sites(graph: &SynchGraph) -> BTreeMap<Span, bool> {
             *sites.entry(graph.program.span(site)).or_default() |= !point.targets.is_empty();
         }
     }
+    sites.retain(|span, _| is_wanted(span.file));
     sites
 }
 
@@ -43,6 +50,7 @@ pub(crate) fn unknown_targets(
     graph: &SynchGraph,
     sources: &Sources,
     requests: &BTreeMap<Span, bool>,
+    is_wanted: impl Fn(FileId) -> bool,
 ) -> Vec<Gap> {
     let requests = requests
         .iter()
@@ -61,5 +69,6 @@ pub(crate) fn unknown_targets(
             detail: detail.into(),
         })
     };
+    let calls = calls.filter(|call| is_wanted(call.0.file));
     requests.chain(calls).filter_map(gap).collect()
 }

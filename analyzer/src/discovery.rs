@@ -14,6 +14,7 @@ const BUILD_FOLDER: &str = "_build";
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 
 /// The files of a run, by language. Each list is sorted, and has each file once.
+#[derive(Default)]
 pub(crate) struct Inputs {
     /// Modules and application files.
     pub erlang: Vec<PathBuf>,

@@ -29,6 +29,8 @@ pub enum Error {
     /// A file that cannot be translated. Holds the whole message, which starts with its line.
     #[error("{0}")]
     Refused(String),
+    #[error("{}: {message}", path.display())]
+    Summary { path: PathBuf, message: String },
     #[error("cannot start the worker threads: {0}")]
     Threads(String),
 }

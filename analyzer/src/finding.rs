@@ -100,6 +100,14 @@ impl Finding {
             .filter_map(|process| Some((process, process.wait.as_ref()?)))
     }
 
+    /// Its waits, their call chains and the steps of its schedule.
+    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+        let waits = self.waits().flat_map(|(_, wait)| {
+            std::iter::once(&wait.location).chain(wait.chain.iter().map(|own| &own.location))
+        });
+        waits.chain(self.schedule.iter().flat_map(|step| &step.location))
+    }
+
     pub fn location(&self) -> &Location {
         let (_, wait) = self.waits().next().expect("a finding has a wait");
         &wait.location

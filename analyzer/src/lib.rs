@@ -1,16 +1,20 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
 mod ada_sources;
+mod cache;
 mod check;
 mod claim;
 mod confirm;
 mod counterexample;
 mod coverage;
 pub mod discovery;
+mod erlang;
 mod error;
+mod examine;
 mod explain;
 mod finding;
 mod memory_model;
+mod modules;
 mod pipeline;
 mod plan;
 mod programs;
@@ -20,8 +24,10 @@ mod report;
 pub mod samples;
 mod settings;
 mod sources;
+mod summary;
 mod translate;
 mod verdicts;
+mod workspace;
 
 pub use check::{check, check_with_progress};
 pub use claim::{Claim, ClaimError, Fairness, ProofRule, Queues};
@@ -31,10 +37,13 @@ pub use finding::{
     Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, UnderSc, Wait,
 };
 pub use memory_model::MemoryModel;
+pub use modules::{ModuleStatus, ModuleVerdict, Reuse};
 pub use pipeline::{Progress, scan};
 pub use report::{
     Caution, CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, LitmusResult,
     Quantifier, ScanReport, Totals,
 };
 pub use settings::{Declaration, Settings};
+pub use summary::summarize;
 pub use translate::translate;
+pub use workspace::{Activity, Buffers, Workspace};

@@ -7,7 +7,7 @@ use crate::explain::own_waits;
 use crate::sources::{Sources, order};
 use crate::{Error, Finding, Settings, UnderSc};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MemoryModel {
     SequentialConsistency,

@@ -1,25 +1,19 @@
 //! Hands the files of each language to its frontend. Languages do not call each other, so each
 //! is a program of its own, and so is each C file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deadlock_ada::Purpose;
+use deadlock_ada::{Input, Purpose};
 use deadlock_c::{Copies, Options, Refusal, Unit};
-use deadlock_model::{Name, Program};
+use deadlock_model::{Name, Program, Texts};
 
 use crate::discovery::{self, Inputs};
 use crate::sources::Sources;
 use crate::{Caution, Gap, GapKind, Location, MemoryModel, Settings, Source};
 
-/// The Erlang program and the Ada program.
-pub(crate) fn load(
-    inputs: &Inputs,
-    settings: &Settings,
-    purpose: Purpose,
-    watched: &[Name],
-    file_done: &(dyn Fn() + Sync),
-) -> Vec<Program> {
+/// The Erlang program and the Ada program of a check.
+pub(crate) fn load(inputs: &Inputs, settings: &Settings, watched: &[Name]) -> Vec<Program> {
     let Inputs {
         erlang,
         ada,
@@ -27,9 +21,10 @@ pub(crate) fn load(
         ..
     } = inputs;
     let erlang = (!erlang.is_empty())
-        .then(|| deadlock_erlang::load(erlang, &settings.erlang_options(), file_done));
-    let ada =
-        (!ada.is_empty()).then(|| deadlock_ada::load(ada, projects, purpose, watched, file_done));
+        .then(|| deadlock_erlang::load(erlang, &settings.erlang_options(), &|| ()));
+    let read = |path: &PathBuf| Input::read(path, &Texts::default(), projects);
+    let ada: Vec<Input> = ada.iter().map(read).collect();
+    let ada = (!ada.is_empty()).then(|| deadlock_ada::load(&ada, Purpose::Check, watched, &|| ()));
     erlang.into_iter().chain(ada).collect()
 }
 
@@ -44,6 +39,7 @@ pub(crate) fn c_options(
         entry: entry.map(String::from),
         crowd: settings.unbounded.clone().zip(copies),
         watched: Vec::new(),
+        texts: Texts::default(),
     }
 }
 

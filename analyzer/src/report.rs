@@ -1,8 +1,10 @@
 //! The results of a whole run.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{ClaimResult, Finding, Location, MemoryModel};
+use crate::{ClaimResult, Finding, Location, MemoryModel, ModuleVerdict};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -15,6 +17,16 @@ pub struct ScanReport {
     pub gaps: Vec<Gap>,
     pub cautions: Vec<Caution>,
     pub totals: Totals,
+    /// By file. Empty unless the settings ask for it.
+    pub modules: Vec<ModuleVerdict>,
+}
+
+impl ScanReport {
+    pub(crate) fn keep_touching(&mut self, paths: &BTreeSet<PathBuf>) {
+        let is_in = |location: &Location| paths.contains(&location.source.path);
+        self.findings.retain(|own| own.locations().any(is_in));
+        self.gaps.retain(|own| is_in(&own.location));
+    }
 }
 
 /// A memory order that the memory model does not capture.
@@ -82,6 +94,18 @@ pub enum GapKind {
     Wait,
     /// A C file with a construct that is not supported. Nothing in it was examined.
     Refused,
+}
+
+impl GapKind {
+    pub(crate) const ALL: &[Self] = &[
+        Self::UnreadableFile,
+        Self::Syntax,
+        Self::MissingHeader,
+        Self::Construct,
+        Self::Target,
+        Self::Wait,
+        Self::Refused,
+    ];
 }
 
 /// The result of exploring one closed program.

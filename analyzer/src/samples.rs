@@ -92,6 +92,7 @@ pub fn scan(findings: Vec<Finding>, gaps: &[GapKind]) -> ScanReport {
         detail: "Something is amiss.".into(),
     };
     ScanReport {
+        modules: Vec::new(),
         findings,
         dismissed: vec![Dismissed {
             location: location(ORDERS, "settle()"),

@@ -66,6 +66,12 @@ pub struct Settings {
     pub claim: Option<Claim>,
     /// Only for a claim. None means any caller under justice, and else the first.
     pub queues: Option<Queues>,
+    /// The summaries that a scan composes with its sources.
+    pub summaries: Vec<PathBuf>,
+    /// Where a scan keeps results for the next. None means nowhere.
+    pub cache_dir: Option<PathBuf>,
+    /// A scan gives a verdict for each module.
+    pub lists_modules: bool,
     /// The number of threads. None means one for each core.
     pub jobs: Option<usize>,
 }
@@ -95,6 +101,9 @@ impl Default for Settings {
             unbounded: None,
             claim: None,
             queues: None,
+            summaries: Vec::new(),
+            cache_dir: None,
+            lists_modules: false,
             jobs: None,
         }
     }
@@ -129,6 +138,28 @@ impl Settings {
         };
         self.defines.retain(|(earlier, _)| earlier != name);
         self.defines.push((name.to_owned(), value));
+    }
+
+    /// What the verdicts on some code depend on.
+    pub(crate) fn for_verdicts(&self) -> String {
+        let models = (self.otp_release, &self.clones, &self.spawns, &self.applies);
+        let bounds = (
+            self.max_states,
+            self.clients,
+            self.calls,
+            self.view_bound,
+            self.context_bound,
+        );
+        format!(
+            "{:?}",
+            (
+                models,
+                bounds,
+                self.pruning,
+                self.reduction,
+                self.memory_model
+            )
+        )
     }
 
     pub(crate) fn erlang_options(&self) -> deadlock_erlang::Options {

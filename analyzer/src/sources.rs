@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use deadlock_model::{FunctionId, Program, Site, Span};
+use deadlock_model::{FileId, FunctionId, Program, Site, Span};
+use deadlock_synch_graph::{Class, Role};
 
 use crate::{Location, Source, discovery};
 
@@ -22,13 +23,19 @@ impl<'a> Sources<'a> {
         }
     }
 
+    /// `None` for a library model.
+    pub fn path(&self, file: FileId) -> Option<std::path::PathBuf> {
+        let file = &self.program.files[file.0 as usize];
+        (!file.built_in).then(|| discovery::shortened(&file.path, &self.working_directory))
+    }
+
     /// `None` inside a library model.
     pub fn span(&self, span: Span) -> Option<Location> {
         let file = &self.program.files[span.file.0 as usize];
         let source = || {
             Arc::new(Source {
                 path: discovery::shortened(&file.path, &self.working_directory),
-                text: file.text.clone(),
+                text: file.text.to_string(),
             })
         };
         (!file.built_in).then(|| Location {
@@ -43,6 +50,17 @@ impl<'a> Sources<'a> {
 
     pub fn entry(&self, function: FunctionId) -> Option<Location> {
         self.site(Site { function, label: 0 })
+    }
+
+    pub fn process_name(&self, class: &Class) -> String {
+        match (class.role, class.names.first()) {
+            (_, Some(name)) => name.to_string(),
+            (Role::Root(function), _) => self.function_name(function),
+            (Role::Spawned(site), _) => {
+                format!("the process of {}", self.function_name(site.function))
+            }
+            (Role::Client, _) => "client".into(),
+        }
     }
 
     /// Such as `orders:handle_call/3`.

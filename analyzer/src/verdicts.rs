@@ -3,13 +3,13 @@
 use deadlock_checker::{Bound, Outcome};
 use deadlock_model::Site;
 use deadlock_synch_graph::{
-    Candidate, CandidateKind, Candidates, ClassId, PointId, PointKind, Reason, Role, SynchGraph,
+    Candidate, CandidateKind, Candidates, PointId, PointKind, Reason, SynchGraph,
 };
 use rustc_hash::FxHashSet;
 
 use crate::confirm::Inquiry;
 use crate::explain::own_waits;
-use crate::sources::{Sources, order};
+use crate::sources::Sources;
 use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
 
 #[derive(Default)]
@@ -17,6 +17,9 @@ pub(crate) struct Verdicts {
     pub undecided: Vec<Finding>,
     pub dismissed: Vec<Dismissed>,
     pub gaps: Vec<Gap>,
+    /// The waits of the candidates that were not found within bounds, and of those not examined.
+    pub bounded: Vec<PointId>,
+    pub unexamined: Vec<PointId>,
 }
 
 enum Ending {
@@ -104,10 +107,20 @@ impl Judge<'_> {
                     .filter_map(|id| self.site(*id))
             };
             if sites().any(|site| noted.contains(&site)) {
+                verdicts.bounded.extend(candidate.waits.iter().flatten());
                 continue;
             }
             let location = self.location(candidate.waits[0][0]);
-            match self.ending(candidate, &own) {
+            let (ending, waits) = (
+                self.ending(candidate, &own),
+                candidate.waits.iter().flatten(),
+            );
+            match ending {
+                Ending::Dismissed(Dismissal::Refuted, _) => {}
+                Ending::Dismissed(..) => verdicts.bounded.extend(waits),
+                _ => verdicts.unexamined.extend(waits),
+            }
+            match ending {
                 Ending::Undecided(waits) => {
                     noted.extend(waits.iter().filter_map(|id| self.site(*id)));
                     verdicts.undecided.extend(self.undecided(candidate, &waits));
@@ -122,15 +135,6 @@ impl Judge<'_> {
                 }
             }
         }
-        verdicts.dismissed.sort_by_cached_key(|dismissed| {
-            (
-                order(&dismissed.location),
-                dismissed.dismissal == Dismissal::Refuted,
-            )
-        });
-        verdicts
-            .dismissed
-            .dedup_by_key(|dismissed| (order(&dismissed.location), dismissed.dismissal));
         verdicts
     }
 
@@ -215,19 +219,6 @@ impl Judge<'_> {
         self.sources.site(self.site(id)?)
     }
 
-    fn name(&self, class: ClassId) -> String {
-        let described = self.graph.class(class);
-        match (described.role, described.names.first()) {
-            (_, Some(name)) => name.to_string(),
-            (Role::Root(function), _) => self.sources.function_name(function),
-            (Role::Spawned(site), _) => format!(
-                "the process of {}",
-                self.sources.function_name(site.function)
-            ),
-            (Role::Client, _) => "client".into(),
-        }
-    }
-
     fn undecided(&self, candidate: &Candidate, waits: &[PointId]) -> Option<Finding> {
         let (count, is_cycle) = (waits.len(), candidate.kind == CandidateKind::Cycle);
         let mut participants: Vec<Participant> = Vec::new();
@@ -245,7 +236,7 @@ impl Judge<'_> {
                 deadline: kind == PointKind::Request { is_timed: true },
                 chain: Vec::new(),
             });
-            let mut name = self.name(*class);
+            let mut name = self.sources.process_name(self.graph.class(*class));
             if participants.iter().any(|other| other.name == name) {
                 name = format!("{name} #{}", index + 1);
             }

@@ -1,19 +1,21 @@
 //! Function bodies: a flat control-flow graph of instructions over pure expression trees.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Effect, FunctionId, Name, Op, Prim};
 
 /// A variable of one function. Parameters come first, then captured variables, then the rest.
 ///
 /// Value flow keeps one value for each variable, so it is most precise when every binding in the
 /// source gets a variable of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Var(pub u32);
 
 /// An index into [`crate::Function::code`]. Only an [`Instr::Jump`] can go backward, and only in
 /// a program with [`crate::Program::systems`]. Elsewhere a loop is a tail call.
 pub type Label = u32;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Literal {
     /// Booleans are the atoms `true` and `false`.
     Atom(Name),
@@ -28,7 +30,7 @@ pub enum Literal {
 
 /// A computation with no effect. A primitive on the wrong kind of value raises
 /// [`crate::Program::fault`]; in a guard it makes the guard false.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expr {
     Literal(Literal),
     Var(Var),
@@ -46,7 +48,7 @@ pub enum Expr {
 }
 
 /// Parts match from left to right, so an expression may use what an earlier part bound.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Pattern {
     Any,
     Bind(Var),
@@ -62,7 +64,7 @@ pub enum Pattern {
     All(Box<[Pattern]>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
     pub kind: SegmentKind,
     /// The size in bits. `None` takes the rest.
@@ -70,7 +72,7 @@ pub struct Segment {
     pub pattern: Pattern,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SegmentKind {
     /// Unsigned and big-endian.
     Int,
@@ -79,7 +81,7 @@ pub enum SegmentKind {
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clause {
     /// One pattern for each subject. A receive has one subject, the message.
     pub patterns: Box<[Pattern]>,
@@ -89,7 +91,7 @@ pub struct Clause {
 }
 
 /// Goes to the first clause that matches.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Switch {
     pub subjects: Box<[Expr]>,
     pub clauses: Box<[Clause]>,
@@ -98,7 +100,7 @@ pub struct Switch {
 }
 
 /// What it means when no clause of a switch matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Failure {
     /// Ordinary control flow.
     Continues,
@@ -109,7 +111,7 @@ pub enum Failure {
 }
 
 /// Takes the first message that matches a clause.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Receive {
     pub clauses: Box<[Clause]>,
     pub timeout: Option<Timeout>,
@@ -117,7 +119,7 @@ pub struct Receive {
     pub repeats: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timeout {
     /// A number. An atom means no timeout, here and in the operations that wait.
     pub after: Expr,
@@ -125,7 +127,7 @@ pub struct Timeout {
     pub target: Label,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TimeoutKind {
     /// Expiry is a failure: the branch only raises or returns an error.
     Deadline,
@@ -133,7 +135,7 @@ pub enum TimeoutKind {
     Poll,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Callee {
     Direct(FunctionId),
     /// A function that is neither scanned nor modelled.
@@ -148,7 +150,7 @@ pub enum Callee {
     Spread(Expr),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Instr {
     Assign(Var, Expr),
     Jump(Label),
@@ -170,7 +172,7 @@ pub enum Instr {
 }
 
 /// Catches what the instructions in `start..end` raise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Handler {
     pub start: Label,
     pub end: Label,

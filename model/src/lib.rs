@@ -17,6 +17,7 @@ mod symbols;
 mod tasking;
 mod text;
 mod walk;
+mod well_formed;
 
 pub use code::{
     Callee, Clause, Expr, Failure, Handler, Instr, Label, Literal, Pattern, Receive, Segment,
@@ -35,7 +36,7 @@ pub use program::{
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};
-pub use text::read_text;
+pub use text::{Texts, read_text};
 
 /// An interned name. It hashes and sorts by its text, so results never depend on interning order.
 pub type Name = ustr::Ustr;

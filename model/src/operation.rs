@@ -1,5 +1,7 @@
 //! The operations through which processes affect each other.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{MemoryOp, TaskOp};
 
 /// Library models call an operation by its name in snake case. The result is `ok` unless stated.
@@ -7,7 +9,7 @@ use crate::{MemoryOp, TaskOp};
 /// A *process* operand is a process or an unknown, never a name: see [`Op::Locate`]. An unknown
 /// stands for a process outside the analysis. It is alive and answers every request with an
 /// unknown, and whatever it is sent has escaped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Op {
     /// `()`: a fresh unknown.
@@ -101,8 +103,10 @@ pub enum Op {
     Pause,
 
     #[strum(disabled)]
+    #[serde(skip)]
     Memory(MemoryOp),
     #[strum(disabled)]
+    #[serde(skip)]
     Task(TaskOp),
 }
 

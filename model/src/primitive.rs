@@ -1,7 +1,9 @@
 //! The pure primitives of expressions.
 
+use serde::{Deserialize, Serialize};
+
 /// Library models call a primitive by its name in snake case. Positions count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Prim {
     Add,
@@ -138,7 +140,7 @@ pub enum Prim {
 }
 
 /// An operation that never overflows. An unsigned word is the integer with the same bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum WordOp {
     Add,
     Subtract,

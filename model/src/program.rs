@@ -1,15 +1,16 @@
 //! A linked program.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span, Symbols};
 
 /// An index into [`Program::functions`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FunctionId(pub u32);
 
 /// An index into [`Program::modules`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ModuleId(pub u32);
 
 /// One instruction of the program.
@@ -68,7 +69,7 @@ pub struct Module {
     pub implements: Vec<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     pub module: ModuleId,
     /// As users write it, without the module. A closure has the name of the function around it.
@@ -86,10 +87,13 @@ pub struct Function {
 }
 
 /// What a frontend knows about the role of a function.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Traits {
     /// Outside clients may call it: it is exported, and neither a callback nor a process's root.
     pub api: bool,
+    /// Scanned code that is no part of this program calls it.
+    pub called_elsewhere: bool,
     /// Anonymous, or made by the frontend for a loop.
     pub closure: bool,
     /// Part of a library model. What it does is blamed on the nearest caller that is not.
@@ -109,7 +113,7 @@ pub struct Traits {
 }
 
 /// What a function without source may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Effect {
     /// Its result depends only on its arguments.
     Pure,

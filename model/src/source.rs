@@ -1,22 +1,29 @@
 //! Where a piece of the model came from, and what could not be read.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 /// An index into [`crate::Program::files`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct FileId(pub u32);
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     pub path: PathBuf,
     /// The decoded text, without a byte order mark. Empty if the file could not be read.
-    pub text: String,
+    pub text: Arc<str>,
     /// One of our own models of a library, which users never see.
     pub built_in: bool,
 }
 
 /// A range of bytes in [`SourceFile::text`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,
@@ -24,7 +31,7 @@ pub struct Span {
 }
 
 /// Something that the frontend replaced by an unknown.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Gap {
     pub span: Span,
     pub kind: GapKind,
@@ -32,7 +39,7 @@ pub struct Gap {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum GapKind {
     /// The whole file was left out.
     UnreadableFile,

@@ -1,7 +1,47 @@
 //! Reads source files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
+
+use rustc_hash::FxHashMap;
+
+use crate::SourceFile;
+
+/// The files on disk, but for those whose text an editor holds.
+#[derive(Clone, Debug, Default)]
+pub struct Texts(FxHashMap<PathBuf, Arc<str>>);
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+impl Texts {
+    pub fn set(&mut self, path: &Path, text: Arc<str>) {
+        self.0.insert(identity(path), text);
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Arc<str>> {
+        let held = (!self.0.is_empty()).then(|| self.0.get(&identity(path)));
+        match held.flatten() {
+            Some(text) => Ok(text.clone()),
+            None => read_text(path).map(Arc::from),
+        }
+    }
+
+    /// A file that cannot be read is empty, and comes with a sentence that says why.
+    pub fn source(&self, path: &Path) -> (SourceFile, Option<String>) {
+        let text = self.read(path);
+        let failure = text.as_ref().err();
+        let failure = failure.map(|error| format!("It cannot be read: {error}."));
+        let file = SourceFile {
+            path: path.to_owned(),
+            text: text.unwrap_or_default(),
+            built_in: false,
+        };
+        (file, failure)
+    }
+}
 
 /// The text of a file in UTF-8, in UTF-16 with a byte order mark, or else in Latin-1.
 pub fn read_text(path: &Path) -> io::Result<String> {

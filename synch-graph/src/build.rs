@@ -17,12 +17,21 @@ struct Builder<'a> {
 
 impl<'a> SynchGraph<'a> {
     pub fn new(program: &'a Program) -> Self {
+        Self::build(program, program.functions.len())
+    }
+
+    /// For a part of a large project, whose processes are followed as far as in the largest program.
+    pub fn of_part(program: &'a Program) -> Self {
+        Self::build(program, usize::MAX)
+    }
+
+    fn build(program: &'a Program, functions: usize) -> Self {
         if !program.systems.is_empty() {
             let mut graph = crate::systems::graph(program);
             graph.link_points();
             return graph;
         }
-        let mut flow = Flow::run(program);
+        let mut flow = Flow::run(program, functions);
         let mut unknown_callees: Vec<Site> = flow
             .dynamic_calls
             .iter()

@@ -9,7 +9,8 @@ use tempfile::TempDir;
 
 use super::sarif::{self, Reported};
 
-pub struct Project(TempDir);
+/// Its files, and the cache of its runs.
+pub struct Project(TempDir, TempDir);
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Run {
@@ -20,7 +21,7 @@ pub struct Run {
 
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self(tempfile::tempdir().unwrap());
+        let project = Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         for (path, text) in files {
             project.write(path, text);
         }
@@ -29,6 +30,10 @@ impl Project {
 
     pub fn path(&self) -> &Path {
         self.0.path()
+    }
+
+    pub fn cache(&self) -> &Path {
+        self.1.path()
     }
 
     pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
@@ -41,6 +46,7 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
         command.current_dir(self.path()).args(arguments);
         command.env_remove("CLICOLOR_FORCE");
+        command.env("DEADLOCK_SCAN_CACHE_DIR", self.cache());
         command
     }
 

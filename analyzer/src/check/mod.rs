@@ -57,7 +57,7 @@ pub fn check_with_progress(
         }
         let words = trial.as_ref().map(Trial::words).unwrap_or_default();
         let mut reports = Vec::new();
-        for program in programs::load(&inputs, settings, Purpose::Check, &words, &|| ()) {
+        for program in programs::load(&inputs, settings, &words) {
             let entries = entries(&program, entry);
             if let Some(trial) = &trial {
                 reports.extend(trial.check(program, &entries)?);
@@ -153,7 +153,7 @@ impl<'a> Subject<'a> {
         if !scenario.has_crowd() {
             compare_with_sc(&self.checker, sources, (scenario, &outcome), &mut findings);
         }
-        let gaps = coverage::unread(sources);
+        let gaps = coverage::unread(sources, |_| true);
         let confirmed = || {
             findings
                 .iter()

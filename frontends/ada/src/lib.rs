@@ -7,15 +7,16 @@ mod semantics;
 mod syntax;
 mod units;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use deadlock_model::{
-    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Name, Program, SourceFile, Span,
+    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Name, Program, SourceFile, Span, Texts,
     read_text,
 };
 use rayon::prelude::*;
 
-pub use project::{Project, Projects};
+pub use project::{Membership, Project, Projects};
+pub use syntax::comment_in;
 use syntax::{Kind, Node};
 use units::Units;
 
@@ -27,26 +28,43 @@ pub enum Purpose {
     Check,
 }
 
-/// Loads source files, under the rules of these projects. What cannot be read becomes a gap.
+/// A source file, with all that is known about it from outside.
+#[derive(Clone)]
+pub struct Input {
+    pub file: SourceFile,
+    /// Why it could not be read.
+    pub failure: Option<String>,
+    pub membership: Membership,
+}
+
+impl Input {
+    pub fn read(path: &Path, texts: &Texts, projects: &Projects) -> Self {
+        let (mut file, failure) = texts.source(path);
+        // A carriage return alone ends a line too.
+        if !file.text.contains('\n') {
+            file.text = file.text.replace('\r', "\n").into();
+        }
+        Self {
+            file,
+            failure,
+            membership: projects.membership(path),
+        }
+    }
+}
+
+/// What cannot be read becomes a gap. [`Program::files`] starts with the inputs, in their order.
 ///
 /// `watched` has the words of a claim, for [`deadlock_model::Symbols`].
 pub fn load(
-    paths: &[PathBuf],
-    projects: &Projects,
+    inputs: &[Input],
     purpose: Purpose,
     watched: &[Name],
     file_done: &(dyn Fn() + Sync),
 ) -> Program {
-    let read = |(index, path): (usize, &PathBuf)| {
+    let parse = |(index, input): (usize, &Input)| {
         let file = FileId(index as u32);
-        let (text, failure) = match read_text(path) {
-            // A carriage return alone ends a line too.
-            Ok(text) if !text.contains('\n') => (text.replace('\r', "\n"), None),
-            Ok(text) => (text, None),
-            Err(error) => (String::new(), Some(format!("It cannot be read: {error}."))),
-        };
-        let (items, mut gaps) = syntax::parse(&text, file);
-        gaps.extend(failure.map(|detail| Gap {
+        let (items, mut gaps) = syntax::parse(&input.file.text, file);
+        gaps.extend(input.failure.clone().map(|detail| Gap {
             span: Span {
                 file,
                 ..Span::default()
@@ -55,21 +73,14 @@ pub fn load(
             detail,
         }));
         file_done();
-        let path = path.clone();
-        (
-            SourceFile {
-                path,
-                text,
-                built_in: false,
-            },
-            (items, gaps),
-        )
+        (items, gaps)
     };
-    let inputs = paths.par_iter().enumerate().with_max_len(1);
-    let (mut files, (mut trees, gaps)): (Vec<_>, (Vec<_>, Vec<_>)) = inputs.map(read).unzip();
+    let numbered = inputs.par_iter().enumerate().with_max_len(1);
+    let (mut trees, gaps): (Vec<_>, Vec<_>) = numbered.map(parse).unzip();
+    let mut files: Vec<SourceFile> = inputs.iter().map(|input| input.file.clone()).collect();
     add_models(&mut files, &mut trees);
 
-    let units = Units::new(&files, &trees, projects);
+    let units = Units::new(&files, &trees, inputs);
     let lowered = lower::lower(&files, &units, purpose, watched);
     let module = |file: &SourceFile| Module {
         name: file.path.to_string_lossy().as_ref().into(),
@@ -110,7 +121,7 @@ fn add_models(files: &mut Vec<SourceFile>, trees: &mut Vec<Vec<Node>>) {
                 let path = PathBuf::from("<library>").join(name.as_str());
                 files.push(SourceFile {
                     path,
-                    text,
+                    text: text.into(),
                     built_in: true,
                 });
             }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use deadlock_model::read_text;
 use regex::Regex;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 /// The values of an attribute. `None` if one of them comes from outside the file.
@@ -16,6 +17,7 @@ type Values = Option<Vec<String>>;
 #[derive(Debug)]
 pub struct Project {
     /// Canonical, like all its paths.
+    file: PathBuf,
     folder: PathBuf,
     attributes: FxHashMap<String, Values>,
     source_dirs: Option<Vec<PathBuf>>,
@@ -46,6 +48,7 @@ impl Project {
         }
         Ok(Self {
             imports: imports.filter_map(import).collect(),
+            file,
             folder,
             attributes,
             source_dirs,
@@ -78,7 +81,7 @@ impl Project {
     }
 
     /// Whether `Main` names the file, with or without its ending. `None` if it names no source.
-    pub(crate) fn is_main(&self, file: &Path) -> Option<bool> {
+    fn is_main(&self, file: &Path) -> Option<bool> {
         let (mains, dirs) = (self.list("main")?, self.source_dirs()?);
         let exists = |main: &String| {
             dirs.iter()
@@ -89,6 +92,15 @@ impl Project {
             .any(|main| Path::new(main).file_stem() == file.file_stem());
         (is_named || mains.iter().any(exists)).then_some(is_named)
     }
+}
+
+/// What the projects say about one source file.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct Membership {
+    /// The file of each project that has it, with the rank of its folder there.
+    pub projects: Vec<(PathBuf, usize)>,
+    /// `None` if none of them names its main programs.
+    pub is_main: Option<bool>,
 }
 
 /// Projects, by the folders of their sources.
@@ -112,6 +124,20 @@ impl Projects {
 
     pub fn all(&self) -> &[Project] {
         &self.all
+    }
+
+    pub(crate) fn membership(&self, file: &Path) -> Membership {
+        let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let owners = || {
+            self.owners(file)
+                .map(|(index, rank)| (&self.all[index], rank))
+        };
+        Membership {
+            projects: owners()
+                .map(|(own, rank)| (own.file.clone(), rank))
+                .collect(),
+            is_main: owners().filter_map(|(own, _)| own.is_main(file)).max(),
+        }
     }
 
     /// The position of each project that has the file, with the rank of its folder there. The

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use deadlock_model::{Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Projects;
+use crate::Input;
 use crate::syntax::{Kind, Node};
 
 pub(crate) type UnitId = usize;
@@ -30,7 +30,7 @@ pub(crate) struct Units<'a> {
     by_name: FxHashMap<(Name, Part), Vec<UnitId>>,
     /// The canonical path of each file.
     paths: Vec<PathBuf>,
-    projects: &'a Projects,
+    inputs: &'a [Input],
     files: &'a [SourceFile],
 }
 
@@ -52,17 +52,19 @@ pub(crate) fn parent_name(name: Name) -> Option<Name> {
 }
 
 impl<'a> Units<'a> {
-    pub fn new(files: &'a [SourceFile], trees: &'a [Vec<Node>], projects: &'a Projects) -> Self {
+    pub fn new(files: &'a [SourceFile], trees: &'a [Vec<Node>], inputs: &'a [Input]) -> Self {
         let canonical = |file: &SourceFile| {
-            file.path
+            let path = file
+                .path
                 .canonicalize()
-                .unwrap_or_else(|_| file.path.clone())
+                .or_else(|_| std::path::absolute(&file.path));
+            path.unwrap_or_else(|_| file.path.clone())
         };
         let mut units = Self {
             all: Vec::new(),
             by_name: FxHashMap::default(),
             paths: files.iter().map(canonical).collect(),
-            projects,
+            inputs,
             files,
         };
         for items in trees {
@@ -117,13 +119,13 @@ impl<'a> Units<'a> {
         }
         let home = user.span.file.0 as usize;
         let from = &self.paths[home];
-        let own: Vec<usize> = self.projects.owners(from).map(|owner| owner.0).collect();
+        let projects = |file: usize| {
+            (self.inputs.get(file).into_iter()).flat_map(|input| &input.membership.projects)
+        };
         let preference = |id: &UnitId| {
             let path = &self.paths[self.file(*id)];
-            let owners = self
-                .projects
-                .owners(path)
-                .filter(|owner| own.contains(&owner.0));
+            let is_shared = |owner: &&(PathBuf, usize)| projects(home).any(|own| own.0 == owner.0);
+            let owners = projects(self.file(*id)).filter(is_shared);
             let rank = owners.map(|owner| owner.1).min();
             let shared = path
                 .components()
@@ -218,14 +220,8 @@ impl<'a> Units<'a> {
                 Kind::SubprogramBody | Kind::SubprogramDeclaration
             ) && unit.node.part(0).child(Kind::Parameters).is_none()
                 && self.declaration(unit.name, unit.node) == Some(*id);
-            let path = &self.paths[self.file(body)];
-            let listed = || {
-                self.projects
-                    .owners(path)
-                    .filter_map(|owner| self.projects.all()[owner.0].is_main(path))
-                    .max()
-            };
-            is_plain && listed().unwrap_or(!named.contains(id))
+            let listed = (self.inputs.get(self.file(body))).and_then(|own| own.membership.is_main);
+            is_plain && listed.unwrap_or(!named.contains(id))
         };
         (0..self.all.len()).filter(is_main).collect()
     }

@@ -28,6 +28,7 @@ pub struct Options {
     pub crowd: Option<(String, Copies)>,
     /// The words of a claim, for [`deadlock_model::Symbols`].
     pub watched: Vec<Name>,
+    pub texts: deadlock_model::Texts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +91,7 @@ pub struct Refusal {
 
 /// A file that ends in `.litmus` is a litmus test, and any other is C.
 pub fn load(path: &Path, options: &Options) -> Result<Unit, Refusal> {
-    let mut sources = Sources::open(path)?;
+    let mut sources = Sources::open(path, &options.texts)?;
     let loaded = if is_litmus(path) {
         litmus::load(&sources).map(|(lowered, litmus)| (lowered, Some(litmus)))
     } else {
@@ -117,7 +118,7 @@ fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
 /// A C program whose runs under sequential consistency are those of this one under Release-Acquire
 /// with at most `view_bound` view switches.
 pub fn translate(path: &Path, options: &Options, view_bound: u32) -> Result<String, Refusal> {
-    let mut sources = Sources::open(path)?;
+    let mut sources = Sources::open(path, &options.texts)?;
     let translated = if is_litmus(path) {
         refuse(
             Span::default(),

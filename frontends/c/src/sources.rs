@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use deadlock_model::{FileId, SourceFile, Span, read_text};
+use deadlock_model::{FileId, SourceFile, Span, Texts};
 
 use crate::Refusal;
 
@@ -26,23 +26,27 @@ pub(crate) fn refuse<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
 /// The file that the user named comes first.
 pub(crate) struct Sources {
     pub files: Vec<SourceFile>,
+    pub texts: Texts,
 }
 
 impl Sources {
     pub const MAIN: FileId = FileId(0);
 
-    pub fn open(path: &Path) -> Result<Self, Refusal> {
-        let text = read_text(path).map_err(|error| Refusal {
+    pub fn open(path: &Path, texts: &Texts) -> Result<Self, Refusal> {
+        let text = texts.read(path).map_err(|error| Refusal {
             path: path.into(),
             line: 1,
             message: format!("cannot read the file: {error}"),
         })?;
-        let mut sources = Self { files: Vec::new() };
+        let mut sources = Self {
+            files: Vec::new(),
+            texts: texts.clone(),
+        };
         sources.add(path, text, false);
         Ok(sources)
     }
 
-    pub fn add(&mut self, path: &Path, text: String, built_in: bool) -> FileId {
+    pub fn add(&mut self, path: &Path, text: std::sync::Arc<str>, built_in: bool) -> FileId {
         self.files.push(SourceFile {
             path: path.into(),
             text,

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use deadlock_model::{FileId, Gap, GapKind, Name, Traits};
+use deadlock_model::{FileId, Gap, GapKind, Name, SourceFile, Traits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Include;
 use crate::preprocess::Header;
 use crate::syntax::{Extent, Kind, Node, Signature};
 
@@ -13,6 +14,7 @@ pub(crate) struct Outline {
     pub is_library: bool,
     /// Until linking, file 0 is the module's own and file `n` is `headers[n - 1]`.
     pub headers: Vec<Arc<Header>>,
+    pub includes: Vec<Include>,
     pub definitions: Vec<Definition>,
     /// Indexes into `definitions`.
     pub by_signature: FxHashMap<Signature, u32>,
@@ -43,6 +45,7 @@ impl Outline {
             name,
             is_library,
             headers: Vec::new(),
+            includes: Vec::new(),
             definitions: Vec::new(),
             by_signature: FxHashMap::default(),
             damaged: FxHashSet::default(),
@@ -55,6 +58,10 @@ impl Outline {
             traits: FxHashMap::default(),
             gaps: Vec::new(),
         }
+    }
+
+    pub fn header_files(&self) -> Vec<SourceFile> {
+        self.headers.iter().map(|own| own.file.clone()).collect()
     }
 
     pub fn header_id(&mut self, header: &Arc<Header>) -> FileId {

@@ -74,6 +74,10 @@ impl Project {
         &self.applications[package as usize - 1]
     }
 
+    pub fn root(&self, package: u32) -> &Path {
+        &self.application(package).root
+    }
+
     pub fn damaged_configurations(&self) -> BTreeSet<&PathBuf> {
         self.applications
             .iter()

@@ -1,7 +1,7 @@
 //! Keeps the cost of a large program in bounds. A process that runs a great deal of code, such as
 //! a compiler, is followed only a few calls deep once it has had its share.
 
-use deadlock_model::{FunctionId, Program};
+use deadlock_model::FunctionId;
 use rustc_hash::FxHashMap;
 
 use super::{Flow, Scope, Setting};
@@ -38,9 +38,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(functions: usize) -> Self {
         Self {
-            share: (SHARES / program.functions.len().max(1)).max(LEAST_SHARE),
+            share: (SHARES / functions.max(1)).max(LEAST_SHARE),
             accounts: FxHashMap::default(),
             spent: Vec::new(),
         }

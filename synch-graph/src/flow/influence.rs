@@ -30,7 +30,8 @@ pub struct Influences {
 impl Influences {
     pub fn of(program: &Program) -> Self {
         let mut levels = vec![Influence::Pure; program.functions.len()];
-        let mut called = vec![false; levels.len()];
+        let functions = program.functions.iter();
+        let mut called: Vec<bool> = functions.map(|own| own.traits.called_elsewhere).collect();
         let mut callers: Vec<Vec<u32>> = vec![Vec::new(); levels.len()];
         let mut callees = vec![Vec::new(); levels.len()];
         for (index, function) in (0..).zip(&program.functions) {

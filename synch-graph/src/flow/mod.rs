@@ -164,7 +164,8 @@ impl Scope {
 }
 
 impl<'a> Flow<'a> {
-    pub fn run(program: &'a Program) -> Self {
+    /// The more functions the project has, the less work each process gets.
+    pub fn run(program: &'a Program, functions: usize) -> Self {
         let mut implementers: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for module in &program.modules {
             for behaviour in &module.implements {
@@ -191,7 +192,7 @@ impl<'a> Flow<'a> {
             subscriptions: FxHashSet::default(),
             implementers,
             tags: Tags::new(program),
-            budget: budget::Budget::new(program),
+            budget: budget::Budget::new(functions),
             queue: BinaryHeap::new(),
             changed: Vec::new(),
         };

@@ -6,6 +6,23 @@ pub(super) struct Compact {
     origins: Vec<u32>,
 }
 
+/// Where the comment of a line starts.
+pub fn comment_in(line: &str) -> Option<usize> {
+    let (bytes, mut is_in_string, mut at) = (line.as_bytes(), false, 0);
+    while at < bytes.len() {
+        let follows_name =
+            || at > 0 && (bytes[at - 1].is_ascii_alphanumeric() || bytes[at - 1] == b')');
+        match bytes[at..] {
+            [b'"', ..] => is_in_string = !is_in_string,
+            [b'-', b'-', ..] if !is_in_string => return Some(at),
+            [b'\'', _, b'\'', ..] if !is_in_string && !follows_name() => at += 2,
+            _ => {}
+        }
+        at += 1;
+    }
+    None
+}
+
 impl Compact {
     pub fn new(source: &str) -> Self {
         let mut compact = Self {

@@ -6,6 +6,7 @@ mod parse;
 
 use deadlock_model::{Name, Span};
 
+pub use compact::comment_in;
 pub(crate) use parse::{parse, parse_and_drop};
 
 /// Most kinds are the grammar's rules, under the names that follow `serialize`.

@@ -7,7 +7,7 @@ mod macros;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use deadlock_model::{FileId, Name, Span, read_text};
+use deadlock_model::{FileId, Name, Span};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,8 +40,8 @@ pub(crate) fn preprocess(sources: &mut Sources, options: &Options) -> Outcome<Pr
         let line = |(name, value): &(String, Option<String>)| {
             format!("#define {name} {}\n", value.as_deref().unwrap_or("1"))
         };
-        let text = options.defines.iter().map(line).collect();
-        let file = (preprocessor.sources).add(Path::new("<command line>"), text, true);
+        let text: String = options.defines.iter().map(line).collect();
+        let file = (preprocessor.sources).add(Path::new("<command line>"), text.into(), true);
         preprocessor.run(&tokens_of(preprocessor.sources, file)?, 0)?;
     }
     preprocessor.run(&tokens_of(preprocessor.sources, Sources::MAIN)?, 0)?;
@@ -247,7 +247,7 @@ impl Preprocessor<'_> {
         if let Some(known) = self.read.get(&identity) {
             return Ok(known.clone());
         }
-        let text = read_text(path)
+        let text = (self.sources.texts.read(path))
             .or_else(|error| refuse(span, format!("cannot read {}: {error}", path.display())))?;
         let file = self.sources.add(path, text, false);
         let header = (file, Rc::from(tokens_of(self.sources, file)?));

@@ -15,27 +15,24 @@ mod frame;
 mod patterns;
 mod records;
 
-use std::sync::Arc;
-
 use deadlock_model::{
     Expr, FileId, Function, FunctionId, Gap, GapKind, Instr, ModuleId, Name, Span, Traits, Var,
 };
-use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::Options;
 use crate::outline::{Definition, Outline};
-use crate::preprocess::Header;
 use crate::syntax::{Kind, Node, Signature};
 use frame::Frame;
 
 /// A module before linking. It numbers its functions and files from 0, every call by name is
 /// [`deadlock_model::Callee::Foreign`], and `fun M:F/A` keeps its arity as a third operand.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Unit {
     pub name: Name,
     pub is_library: bool,
-    pub headers: Vec<Arc<Header>>,
     pub functions: Vec<Function>,
-    pub exports: FxHashMap<Signature, FunctionId>,
+    pub exports: Vec<(Signature, FunctionId)>,
     pub callbacks: Vec<Signature>,
     pub behaviours: Vec<Name>,
     pub gaps: Vec<Gap>,
@@ -118,7 +115,6 @@ pub(crate) fn lower(mut outline: Outline, options: &Options) -> Unit {
         name: outline.name,
         is_library: outline.is_library,
         exports: outline.exports.iter().filter_map(export).collect(),
-        headers: outline.headers,
         functions,
         callbacks: outline.callbacks,
         behaviours: outline.behaviours,

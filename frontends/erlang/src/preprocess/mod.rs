@@ -6,12 +6,12 @@ mod macros;
 
 use std::sync::Arc;
 
-use deadlock_model::{FileId, GapKind, Name, SourceFile};
+use deadlock_model::{FileId, GapKind, Name, SourceFile, Texts};
 
-use crate::Options;
 use crate::outline::Outline;
 use crate::project::Project;
 use crate::syntax::{self, Extent, Kind, Node};
+use crate::{Include, Options};
 pub(crate) use headers::{Header, Headers};
 pub(crate) use macros::Macro;
 use macros::{Expander, Macros};
@@ -46,13 +46,13 @@ impl Form {
 /// What all files share.
 pub(crate) struct Environment<'a> {
     options: &'a Options,
-    project: &'a Project,
+    pub project: Project,
     headers: Headers,
     defines: Vec<Arc<Macro>>,
 }
 
 impl<'a> Environment<'a> {
-    pub fn new(options: &'a Options, project: &'a Project) -> Self {
+    pub fn new(options: &'a Options, project: Project, texts: Texts) -> Self {
         let test = options.with_tests.then(|| ("TEST".to_owned(), None));
         let define = |(name, value): &(String, Option<String>)| {
             Macro::parse(name, value.as_deref().unwrap_or("true"))
@@ -61,9 +61,30 @@ impl<'a> Environment<'a> {
         Self {
             options,
             project,
-            headers: Headers::default(),
+            headers: Headers::new(texts),
             defines,
         }
+    }
+
+    /// The header that `includer` names while `source` is compiled.
+    pub fn header(
+        &self,
+        name: &str,
+        includer: &SourceFile,
+        source: &SourceFile,
+        package: u32,
+    ) -> Option<Arc<Header>> {
+        let (project, headers) = (&self.project, &self.headers);
+        if includer.built_in {
+            return headers.built_in(name);
+        }
+        let folders = [includer, source].map(|own| own.path.with_file_name(""));
+        headers.answer((name.to_owned(), folders), || {
+            let read = |path: Option<std::path::PathBuf>| headers.read(&path?);
+            read(project.find_header(name, &includer.path, &source.path, package))
+                .or_else(|| headers.built_in(name))
+                .or_else(|| read(project.guess_header(name)))
+        })
     }
 
     pub fn outline(&self, file: &SourceFile, package: u32) -> Outline {
@@ -257,18 +278,12 @@ impl Preprocessor<'_> {
     }
 
     fn include(&mut self, node: &Node, file: &SourceFile, id: FileId) {
-        let Environment {
-            project, headers, ..
-        } = self.environment;
         let name: String = node.children.iter().filter_map(Node::text).collect();
-        let header = if file.built_in {
-            headers.built_in(&name)
-        } else {
-            let read = |path: Option<std::path::PathBuf>| headers.read(&path?);
-            read(project.find_header(&name, &file.path, &self.source.path, self.package))
-                .or_else(|| headers.built_in(&name))
-                .or_else(|| read(project.guess_header(&name)))
-        };
+        let header = (self.environment).header(&name, file, self.source, self.package);
+        self.outline.includes.push(Include {
+            name: name.clone(),
+            includer: id.0,
+        });
         let Some(header) = header else {
             return self.outline.gap(
                 id,
@@ -290,7 +305,7 @@ impl Preprocessor<'_> {
                 .gap(id, node.extent, GapKind::MissingHeader, cause);
         }
         self.including.push(header_id);
-        self.run(header.forms.iter().cloned(), &header.file, header_id);
+        self.run(header.forms().iter().cloned(), &header.file, header_id);
         self.including.pop();
     }
 }
