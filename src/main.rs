@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use deadlock_analyzer::{CheckReport, CheckVerdict, Error, Gap, GapKind, ScanReport};
+use deadlock_analyzer::{CheckReport, CheckVerdict, Error, Gap, GapKind, Level, ScanReport};
 use deadlock_reports::{UriBase, json, modules, printable, sarif, summary, text};
 
 use crate::arguments::{Arguments, Check, CheckFormat, Command, Scan, ScanFormat, Translate};
@@ -85,11 +85,16 @@ fn report_scan(
         tell(&summary::totals(&report.totals));
     }
     tell(&summary::cautions(&report.cautions));
+    tell(&summary::faulty_suppressions(report));
     tell(&summary::refusals(&report.gaps));
     tell(&summary::line(report));
 
-    let mut levels = report.findings.iter().map(|finding| finding.level());
-    if levels.any(|level| arguments.fail_on.includes(level)) {
+    let levels = report.findings.iter().map(|finding| finding.level());
+    let notes = report.faulty_suppressions.iter().map(|_| Level::Note);
+    if levels
+        .chain(notes)
+        .any(|level| arguments.fail_on.includes(level))
+    {
         Ok(Status::Findings)
     } else if has_refusal(&report.gaps) {
         Ok(Status::CouldNotRun)

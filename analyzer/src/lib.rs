@@ -25,6 +25,7 @@ pub mod samples;
 mod settings;
 mod sources;
 mod summary;
+mod suppression;
 mod translate;
 mod verdicts;
 mod workspace;
@@ -41,7 +42,7 @@ pub use modules::{ModuleStatus, ModuleVerdict, Reuse};
 pub use pipeline::{Progress, scan};
 pub use report::{
     Caution, CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, LitmusResult,
-    Quantifier, ScanReport, Totals,
+    Quantifier, ScanReport, Suppressed, Totals,
 };
 pub use settings::{Declaration, Settings};
 pub use summary::summarize;

@@ -18,6 +18,7 @@ use crate::examine::{Brief, Examination, Observer, Role, Suspects, examine};
 use crate::modules::Table;
 use crate::sources::Sources;
 use crate::summary::Summaries;
+use crate::suppression::{Extent, Language, Suppressions};
 use crate::{Caution, Error, MemoryModel, ScanReport, Settings, Totals, programs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,6 +189,7 @@ impl<'a> Run<'a> {
     fn examine_here(&self, material: Material, loader: &Loader) -> Option<Scanned> {
         let wants_all = self.summaries.are_reexamined || self.summaries.is_empty();
         let sources = (!wants_all).then(|| material.sources());
+        let mut suppressions = Suppressions::of(&material);
         let (atlas, mut table) = (Atlas::new(&material.erlang), Table::default());
         let files = material.erlang.len() + material.ada.len() + self.inputs.c.len();
         let mut scopes = atlas.scopes();
@@ -229,7 +231,7 @@ impl<'a> Run<'a> {
         parts.extend(self.examine_ada(material.ada, &mut table)?);
         for path in &self.inputs.c {
             table.add(path, None);
-            parts.push(self.examine_c(path, &mut cautions)?);
+            parts.push(self.examine_c(path, &mut cautions, &mut suppressions)?);
         }
 
         let all = Examination::merged(parts);
@@ -247,7 +249,9 @@ impl<'a> Run<'a> {
                 true => table.verdicts(&self.summaries),
                 false => Vec::new(),
             },
+            ..ScanReport::default()
         };
+        suppressions.apply(&mut report, Extent::Whole);
         if let Some(mut sources) = sources {
             sources.extend(self.inputs.c.iter().cloned());
             report.keep_touching(&sources);
@@ -306,12 +310,18 @@ impl<'a> Run<'a> {
         Some(Some(examination))
     }
 
-    fn examine_c(&self, path: &Path, cautions: &mut Vec<Caution>) -> Option<Examination> {
+    fn examine_c(
+        &self,
+        path: &Path,
+        cautions: &mut Vec<Caution>,
+        suppressions: &mut Suppressions,
+    ) -> Option<Examination> {
         let brief = self.whole(MemoryModel::ReleaseAcquire, Vec::new());
         let mut options = programs::c_options(self.settings, None, None);
         options.texts = self.texts.clone();
         match programs::load_c(path, &options) {
             Ok(unit) => {
+                suppressions.read(unit.program.files.iter(), Language::C);
                 let sources = Sources::new(&unit.program);
                 cautions.extend(programs::cautions(&unit, &sources, brief.model));
                 examine(&unit.program, self.settings, &brief, self.observer)

@@ -6,11 +6,15 @@ use std::time::Duration;
 
 use crate::{ClaimResult, Finding, Location, MemoryModel, ModuleVerdict};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ScanReport {
     /// Confirmed and undecided results, by file and line.
     pub findings: Vec<Finding>,
+    /// The findings that a comment accepts. They are not among `findings`.
+    pub suppressed: Vec<Suppressed>,
+    /// The suppression comments that are unused, malformed or without a reason.
+    pub faulty_suppressions: Vec<Caution>,
     /// The candidates that are no finding.
     pub dismissed: Vec<Dismissed>,
     /// What was not understood, by file and line.
@@ -25,11 +29,22 @@ impl ScanReport {
     pub(crate) fn keep_touching(&mut self, paths: &BTreeSet<PathBuf>) {
         let is_in = |location: &Location| paths.contains(&location.source.path);
         self.findings.retain(|own| own.locations().any(is_in));
+        (self.suppressed).retain(|own| own.finding.locations().any(is_in));
+        self.faulty_suppressions.retain(|own| is_in(&own.location));
         self.gaps.retain(|own| is_in(&own.location));
     }
 }
 
-/// A memory order that the memory model does not capture.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Suppressed {
+    pub finding: Finding,
+    pub comment: Location,
+    /// Empty if the comment gives none.
+    pub reason: String,
+}
+
+/// A warning that is no finding, such as of a memory order that the memory model does not capture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Caution {

@@ -92,7 +92,6 @@ pub fn scan(findings: Vec<Finding>, gaps: &[GapKind]) -> ScanReport {
         detail: "Something is amiss.".into(),
     };
     ScanReport {
-        modules: Vec::new(),
         findings,
         dismissed: vec![Dismissed {
             location: location(ORDERS, "settle()"),
@@ -100,11 +99,11 @@ pub fn scan(findings: Vec<Finding>, gaps: &[GapKind]) -> ScanReport {
             reason: "The waits cannot happen together.".into(),
         }],
         gaps: gaps.iter().map(gap).collect(),
-        cautions: Vec::new(),
         totals: Totals {
             files: 2,
             ..Totals::default()
         },
+        ..ScanReport::default()
     }
 }
 

@@ -16,8 +16,12 @@ pub fn line(report: &ScanReport) -> String {
         let dismissed = report.dismissed.iter();
         dismissed.filter(|one| one.dismissal == dismissal).count()
     };
+    let accepted = match report.suppressed.len() {
+        0 => String::new(),
+        count => format!(" {count} suppressed."),
+    };
     let counts = format!(
-        "{}, {}, {} undecided in {}. Other candidates: {} refuted, {} not found within bounds.",
+        "{}, {}, {} undecided in {}.{accepted} Other candidates: {} refuted, {} not found within bounds.",
         counted(at_level(Level::Error), "error"),
         counted(at_level(Level::Warning), "warning"),
         at_level(Level::Note),
@@ -87,6 +91,12 @@ pub fn cautions<'a>(cautions: impl IntoIterator<Item = &'a Caution>) -> String {
         0 => text,
         rest => format!("{text}warning: and {rest} more of these\n"),
     }
+}
+
+/// Every one of them, since each needs an edit.
+pub fn faulty_suppressions(report: &ScanReport) -> String {
+    let entry = |own| cautions([own]);
+    report.faulty_suppressions.iter().map(entry).collect()
 }
 
 pub fn dismissed(candidates: &[Dismissed]) -> String {

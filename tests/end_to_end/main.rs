@@ -17,5 +17,6 @@ mod message_order;
 mod programs;
 mod pruning;
 mod sarif_format;
+mod suppression;
 mod targets;
 mod text_format;

@@ -62,7 +62,13 @@ pub fn summarize(
         for (path, entry) in &mut summary.files {
             entry.standing = table.standing(path);
         }
-        for (_, wait) in report.findings.iter().flat_map(|own| own.waits()) {
+        let suppressed = report.suppressed.iter().map(|own| &own.finding);
+        for (_, wait) in report
+            .findings
+            .iter()
+            .chain(suppressed)
+            .flat_map(|own| own.waits())
+        {
             let places = wait
                 .chain
                 .iter()

@@ -32,9 +32,11 @@ fn by_line(text: &str, write: impl Fn(&str, &mut String)) -> Arc<str> {
     outline.into()
 }
 
-/// The code is in the model, so only the layout is left.
+/// The code is in the model, so only the layout and the suppression comments are left.
 pub(super) fn of_erlang(text: &str) -> Arc<str> {
-    by_line(text, |line, outline| outline.extend(blank(line)))
+    let mut outline = blank(text).collect();
+    crate::suppression::restore_directives(text, &mut outline);
+    outline.into()
 }
 
 /// What a generic or a dispatching call does depends on its users, so all but the comments is left.

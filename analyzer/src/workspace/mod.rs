@@ -14,6 +14,7 @@ use deadlock_model::{Program, Texts};
 use crate::erlang::{Atlas, Examiner, File, Job};
 use crate::examine::{Brief, Examination, Observer, examine};
 use crate::pipeline::{Run, on_threads};
+use crate::suppression::{Extent, Language, Suppressions};
 use crate::{Error, ScanReport, Settings, discovery, programs};
 pub use activity::Activity;
 
@@ -86,7 +87,9 @@ impl Workspace {
         stop: &AtomicBool,
     ) -> Result<Option<ScanReport>, Error> {
         self.run(buffers, stop, |run| {
+            let mut suppressions = Suppressions::default();
             let examination = self.around(run, file, buffers, |program, brief, index| {
+                suppressions.read(program.files.iter(), Language::Erlang);
                 let examination = examine(program, run.settings, brief, run.observer)?;
                 Some((
                     Examination::merged([examination]),
@@ -98,10 +101,10 @@ impl Workspace {
                     findings: examination.findings,
                     dismissed: examination.dismissed,
                     gaps: examination.gaps,
-                    cautions: Vec::new(),
                     totals: examination.totals,
-                    modules: Vec::new(),
+                    ..ScanReport::default()
                 };
+                suppressions.apply(&mut report, Extent::Partial);
                 report.keep_touching(&BTreeSet::from([path]));
                 report
             }))

@@ -5,7 +5,8 @@ use serde_sarif::sarif::{
     self, CodeFlow, Message, ReportingDescriptor, ResultLevel, ThreadFlow, ThreadFlowLocation,
 };
 
-use super::{FINGERPRINT_KEY, described, digest, escaped, labelled, location};
+use super::{FINGERPRINT_KEY, described, escaped, labelled, location};
+use crate::fingerprint::digest;
 use crate::rules::VIOLATED;
 use crate::{UriBase, claims};
 

@@ -2,20 +2,17 @@
 
 mod claim;
 
-use std::collections::BTreeMap;
-
 use deadlock_analyzer::{
     Caution, CheckReport, CheckVerdict, Finding, Gap, GapKind, Level, Location, Rule, ScanReport,
-    Wait,
 };
 use serde_sarif::sarif::{
     self, ArtifactLocation, CodeFlow, Invocation, Message, MultiformatMessageString, Notification,
     PhysicalLocation, Region, ReportingConfiguration, ReportingDescriptor, ResultLevel, Run, Sarif,
     ThreadFlow, ThreadFlowLocation, ToolComponent,
 };
-use sha2::{Digest, Sha256};
 
 use crate::UriBase;
+use crate::fingerprint::fingerprinted;
 use crate::rules::{RuleText, rule_text};
 use crate::wording::{headline, level_name, model_sentence, printable, step_sentence, wait_label};
 
@@ -28,8 +25,12 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
     let notifications = file_gaps(&report.gaps, base);
     let notifications = notifications
         .chain(cautions(&report.cautions, base))
+        .chain(cautions(&report.faulty_suppressions, base))
         .collect();
-    log(report.findings.iter().collect(), &[], notifications, base)
+    // GitHub would show a suppressed result as an open alert, so those are left out.
+    let hidden = report.suppressed.iter().map(|own| &own.finding);
+    let findings = fingerprinted(&report.findings, hidden, base);
+    log(findings, &[], notifications, base)
 }
 
 pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
@@ -48,7 +49,12 @@ pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
         }
     }
     let findings = reports.iter().flat_map(|report| &report.findings);
-    log(findings.collect(), reports, notifications, base)
+    log(
+        fingerprinted(findings, [], base),
+        reports,
+        notifications,
+        base,
+    )
 }
 
 fn cautions(cautions: &[Caution], base: &UriBase) -> impl Iterator<Item = Notification> {
@@ -56,18 +62,14 @@ fn cautions(cautions: &[Caution], base: &UriBase) -> impl Iterator<Item = Notifi
 }
 
 fn log(
-    findings: Vec<&Finding>,
+    findings: Vec<(&Finding, String)>,
     checks: &[CheckReport],
     mut notifications: Vec<Notification>,
     base: &UriBase,
 ) -> String {
-    let mut occurrences = BTreeMap::<String, usize>::new();
     let mut results = Vec::new();
-    for finding in findings {
-        let identity = identity(finding, base);
-        let occurrence = occurrences.entry(identity.clone()).or_default();
-        *occurrence += 1;
-        results.push(result(finding, format!("{identity}:{occurrence}"), base));
+    for (finding, fingerprint) in findings {
+        results.push(result(finding, fingerprint, base));
         if let Some(reason) = &finding.undecided {
             let text = format!("Undecided: {reason}");
             notifications.push(notification(&text, finding.location(), base));
@@ -212,32 +214,6 @@ fn thread_flow(finding: &Finding, participant: usize, base: &UriBase) -> ThreadF
         .message(message(&process.name))
         .locations(entries)
         .build()
-}
-
-/// Holds no line numbers and no order of waits, so that it survives unrelated edits.
-fn identity(finding: &Finding, base: &UriBase) -> String {
-    let site = |wait: &Wait| {
-        let uri = base.uri(&wait.location.source.path);
-        format!("{uri} {}", waiting_function(wait))
-    };
-    let mut sites: Vec<_> = finding.waits().map(|(_, wait)| site(wait)).collect();
-    sites.sort();
-    digest(&format!("{}\n{}", finding.rule.name(), sites.join("\n")))
-}
-
-fn digest(text: &str) -> String {
-    let digest = Sha256::digest(text);
-    let bytes = digest.iter().take(16);
-    bytes.map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn waiting_function(wait: &Wait) -> &str {
-    let Location { source, bytes, .. } = &wait.location;
-    wait.chain
-        .iter()
-        .rfind(|frame| frame.location.source.path == source.path && frame.location.bytes == *bytes)
-        .or(wait.chain.last())
-        .map_or("", |frame| &frame.function)
 }
 
 /// The gaps that can hide any part of a file. The others are too many to help here.

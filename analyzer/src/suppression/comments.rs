@@ -1,0 +1,155 @@
+//! Tells comments from strings. It needs no parse, so it also reads damaged files and outlines.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Language {
+    Erlang,
+    Ada,
+    C,
+}
+
+/// The comments in order, each with its markers and without its line break.
+pub(super) fn comments(text: &str, language: Language) -> Vec<Range<usize>> {
+    let token = match language {
+        Language::Erlang => erlang_token,
+        Language::Ada => ada_token,
+        Language::C => c_token,
+    };
+    let (mut found, mut at) = (Vec::new(), 0);
+    while at < text.len() {
+        match token(&text[at..]) {
+            Token::Comment(length) => {
+                found.push(at..at + text[at..at + length].trim_end().len());
+                at += length;
+            }
+            Token::Code(length) => at = text.ceil_char_boundary(at + length),
+        }
+    }
+    found
+}
+
+/// With its length in bytes.
+enum Token {
+    Comment(usize),
+    Code(usize),
+}
+
+fn line_length(text: &str) -> usize {
+    text.find('\n').unwrap_or(text.len())
+}
+
+/// The length of a literal that opens with one byte.
+fn literal(text: &str, close: u8, has_escapes: bool) -> usize {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    while at < bytes.len() && bytes[at] != close {
+        at += 1 + usize::from(has_escapes && bytes[at] == b'\\');
+    }
+    at + 1
+}
+
+fn erlang_token(text: &str) -> Token {
+    Token::Code(match text.as_bytes() {
+        [b'%', ..] => return Token::Comment(line_length(text)),
+        [b'$', b'\\', b'^', ..] => 4,
+        [b'$', b'\\', ..] => 3,
+        [b'$', ..] => 2,
+        [b'"', b'"', b'"', ..] => triple_quoted(text),
+        [quote @ (b'"' | b'\''), ..] => literal(text, *quote, true),
+        [b'~', ..] => sigil(text),
+        _ => 1,
+    })
+}
+
+/// It ends at the first line that starts with as many quotes.
+fn triple_quoted(text: &str) -> usize {
+    let quotes = &text[..text.len() - text.trim_start_matches('"').len()];
+    let mut lines = text.match_indices('\n');
+    let rest = lines.find_map(|(at, _)| text[at..].trim_start().strip_prefix(quotes));
+    text.len() - rest.map_or(0, str::len)
+}
+
+fn sigil(text: &str) -> usize {
+    let body = text[1..].trim_start_matches(|own: char| own.is_ascii_alphabetic());
+    let prefix = &text[..text.len() - body.len()];
+    let close = match body.as_bytes() {
+        [b'"', b'"', b'"', ..] => return prefix.len(),
+        [b'(', ..] => b')',
+        [b'[', ..] => b']',
+        [b'{', ..] => b'}',
+        [b'<', ..] => b'>',
+        [own @ (b'/' | b'|' | b'\'' | b'"' | b'`' | b'#'), ..] => *own,
+        _ => return prefix.len(),
+    };
+    prefix.len() + literal(body, close, !matches!(prefix, "~S" | "~B"))
+}
+
+fn ada_token(text: &str) -> Token {
+    let line = &text[..line_length(text)];
+    match deadlock_ada::comment_in(line) {
+        Some(0) => Token::Comment(line.len()),
+        Some(start) => Token::Code(start),
+        None => Token::Code(line.len() + 1),
+    }
+}
+
+fn c_token(text: &str) -> Token {
+    match text.as_bytes() {
+        [b'/', b'/', ..] => Token::Comment(line_length(text)),
+        [b'/', b'*', ..] => Token::Comment(text[2..].find("*/").map_or(text.len(), |at| at + 4)),
+        [quote @ (b'"' | b'\''), ..] => {
+            // A quote may stay open in a group that the preprocessor skips.
+            let mut breaks = text.match_indices('\n').map(|(at, _)| at);
+            let end = breaks.find(|at| !text[..*at].trim_end_matches('\r').ends_with('\\'));
+            Token::Code(literal(&text[..end.unwrap_or(text.len())], *quote, true))
+        }
+        _ => Token::Code(1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(text: &str, language: Language) -> Vec<&str> {
+        let ranges = comments(text, language).into_iter();
+        ranges.map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn erlang_literals_hide_no_comment_and_hold_none() {
+        for code in [
+            r#""a\"% no""#,
+            "\"a\n% no\n\"",
+            "'% no'",
+            r#"$%, $", $\", $\^", $é"#,
+            "\"\"\"\n \" % no\n \"\"\"",
+            "~S\"\"\"\"\n\"\"\"\n% no\n\"\"\"\"",
+            r#"~S"\", ~b[" % no], ~/\/ % no/"#,
+        ] {
+            let text = format!("{code} % yes\r\n");
+            assert_eq!(found(&text, Language::Erlang), ["% yes"], "{code}");
+        }
+    }
+
+    #[test]
+    fn nor_do_those_of_ada_and_c() {
+        assert_eq!(
+            found("P ('\"', \"-- no\"); -- a\n", Language::Ada),
+            ["-- a"]
+        );
+        let text = "f('\"', \"// no\\\n// no\"); /* a\n*/\n#error don't\n// b";
+        assert_eq!(found(text, Language::C), ["/* a\n*/", "// b"]);
+    }
+
+    #[test]
+    fn a_file_may_end_anywhere() {
+        let text = "$\\^é ~s{é\\} \"\"\"\né\"\"\" 'é\\'' /*/ é */ -- é\n% é";
+        for language in [Language::Erlang, Language::Ada, Language::C] {
+            for (end, _) in text.char_indices() {
+                let cut = found(&text[..end], language);
+                assert!(cut.iter().all(|own| own.starts_with(['%', '-', '/'])));
+            }
+        }
+    }
+}
