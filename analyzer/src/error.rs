@@ -16,6 +16,12 @@ pub enum Error {
         line: usize,
         message: String,
     },
+    #[error("{}:{line}: not a usable baseline: {message}", path.display())]
+    Baseline {
+        path: PathBuf,
+        line: usize,
+        message: String,
+    },
     #[error("bad exclude pattern: {0}")]
     Exclude(String),
     /// The entry function of a check is malformed or missing. Holds the whole message.

@@ -4,6 +4,7 @@ use deadlock_checker::{Actor, Defect, DefectKind, Event, Guess, Place, Waiting};
 use deadlock_model::{Program, Site, Span};
 use rustc_hash::FxHashSet;
 
+use crate::baseline::Landmark;
 use crate::sources::{Sources, order};
 use crate::{Finding, Frame, Participant, Rule, Step, Wait};
 
@@ -212,8 +213,10 @@ fn wait(sources: &Sources, waiting: &Waiting) -> Option<Wait> {
             location: sources.site(*site)?,
         })
     };
+    let site = site_of(sources.program, waiting)?;
     Some(Wait {
-        location: sources.site(site_of(sources.program, waiting)?)?,
+        location: sources.site(site)?,
+        landmark: Landmark::of(sources, site),
         awaits: waiting.awaits.clone(),
         on: waiting.on,
         deadline: waiting.deadline,

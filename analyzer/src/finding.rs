@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::baseline::Landmark;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Rule {
@@ -136,6 +138,7 @@ pub struct Wait {
     pub deadline: bool,
     /// How the process got here, outermost call first.
     pub chain: Vec<Frame>,
+    pub(crate) landmark: Landmark,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Drives the pipeline from paths to findings. Knows no output format.
 
 mod ada_sources;
+mod baseline;
 mod cache;
 mod check;
 mod claim;
@@ -30,6 +31,7 @@ mod translate;
 mod verdicts;
 mod workspace;
 
+pub use baseline::Baseline;
 pub use check::{check, check_with_progress};
 pub use claim::{Claim, ClaimError, Fairness, ProofRule, Queues};
 pub use counterexample::{ClaimResult, Counterexample, Ending, Premise};

@@ -13,6 +13,8 @@ pub struct ScanReport {
     pub findings: Vec<Finding>,
     /// The findings that a comment accepts. They are not among `findings`.
     pub suppressed: Vec<Suppressed>,
+    /// The findings that [`crate::Baseline::apply`] has taken out of `findings`.
+    pub baselined: Vec<Finding>,
     /// The suppression comments that are unused, malformed or without a reason.
     pub faulty_suppressions: Vec<Caution>,
     /// The candidates that are no finding.
@@ -73,7 +75,7 @@ pub struct Totals {
 pub struct Dismissed {
     pub location: Location,
     pub dismissal: Dismissal,
-    /// One sentence.
+    /// Why it is no finding, and what was suspected.
     pub reason: String,
 }
 

@@ -79,6 +79,7 @@ fn caller(name: &str, on: usize, chain: &[(&str, &Location)]) -> Participant {
         on: Some(on),
         deadline: true,
         chain: chain.iter().map(frame).collect(),
+        landmark: Default::default(),
     });
     let name = name.into();
     Participant { name, wait }

@@ -7,6 +7,7 @@ use deadlock_synch_graph::{
 };
 use rustc_hash::FxHashSet;
 
+use crate::baseline::Landmark;
 use crate::confirm::Inquiry;
 use crate::explain::own_waits;
 use crate::sources::Sources;
@@ -80,7 +81,7 @@ impl Judge<'_> {
             verdicts.dismiss(
                 self.location(pruned.wait),
                 Dismissal::Refuted,
-                reason.into(),
+                format!("{reason} Suspected: {}.", self.waiter(pruned.wait)),
             );
         }
         let defects = inquiries
@@ -131,6 +132,7 @@ impl Judge<'_> {
                     detail: detail.into(),
                 })),
                 Ending::Dismissed(dismissal, reason) => {
+                    let reason = format!("{reason} Suspected: {}.", self.suspicion(candidate));
                     verdicts.dismiss(location, dismissal, reason)
                 }
             }
@@ -210,6 +212,27 @@ impl Judge<'_> {
         candidate.waits.iter().enumerate().map(seen_of).collect()
     }
 
+    fn suspicion(&self, candidate: &Candidate) -> String {
+        let waiters = Vec::from_iter(candidate.waits.iter().map(|own| self.waiter(own[0])));
+        let ending = match (candidate.kind == CandidateKind::Cycle, waiters.len()) {
+            (false, _) => " forever",
+            (true, 1) => " for itself or another instance",
+            (true, _) => ", each for the next",
+        };
+        waiters.join(" and ") + ending
+    }
+
+    fn waiter(&self, id: PointId) -> String {
+        let name = (self.sources).process_name(self.graph.class(self.graph.point(id).class));
+        match self.site(id) {
+            Some(site) => format!(
+                "{name} waits in {}",
+                self.sources.function_name(site.function)
+            ),
+            None => format!("{name} waits"),
+        }
+    }
+
     fn site(&self, id: PointId) -> Option<Site> {
         let point = self.graph.point(id);
         point.blame.or(self.graph.class(point.class).site())
@@ -224,18 +247,22 @@ impl Judge<'_> {
         let mut participants: Vec<Participant> = Vec::new();
         for (index, (class, &own)) in candidate.classes.iter().zip(waits).enumerate() {
             let kind = self.graph.point(own).kind;
-            let wait = self.location(own).map(|location| Wait {
-                location,
-                awaits: if kind == PointKind::Receive {
-                    "a message"
-                } else {
-                    "an answer"
-                }
-                .into(),
-                on: is_cycle.then_some((index + 1) % count),
-                deadline: kind == PointKind::Request { is_timed: true },
-                chain: Vec::new(),
-            });
+            let wait = self
+                .location(own)
+                .zip(self.site(own))
+                .map(|(location, site)| Wait {
+                    location,
+                    landmark: Landmark::of(self.sources, site),
+                    awaits: if kind == PointKind::Receive {
+                        "a message"
+                    } else {
+                        "an answer"
+                    }
+                    .into(),
+                    on: is_cycle.then_some((index + 1) % count),
+                    deadline: kind == PointKind::Request { is_timed: true },
+                    chain: Vec::new(),
+                });
             let mut name = self.sources.process_name(self.graph.class(*class));
             if participants.iter().any(|other| other.name == name) {
                 name = format!("{name} #{}", index + 1);

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use deadlock_analyzer::{Finding, Location, Wait};
+use deadlock_analyzer::{Finding, Location, ScanReport, Wait};
 use sha2::{Digest, Sha256};
 
 use crate::UriBase;
+
+pub(crate) fn of_scan<'a>(report: &'a ScanReport, base: &UriBase) -> Vec<(&'a Finding, String)> {
+    let suppressed = report.suppressed.iter().map(|own| &own.finding);
+    fingerprinted(&report.findings, suppressed.chain(&report.baselined), base)
+}
 
 /// Equal findings are numbered. The hidden ones count too, so that hiding one renames no other.
 pub(crate) fn fingerprinted<'a>(

@@ -7,6 +7,26 @@ pub(crate) struct RuleText {
     pub finds: &'static str,
     pub hurts: &'static str,
     pub repair: &'static str,
+    pub example: Example,
+}
+
+pub(crate) struct Example {
+    pub language: &'static str,
+    /// Those with which the command reports it.
+    pub arguments: &'static str,
+    pub faulty: &'static str,
+    pub repaired: &'static str,
+}
+
+macro_rules! example {
+    ($language:literal, $before:literal, $file:literal, $after:literal) => {
+        Example {
+            language: $language,
+            arguments: concat!($before, $file, $after),
+            faulty: include_str!(concat!("../rules/faulty/", $file)),
+            repaired: include_str!(concat!("../rules/repaired/", $file)),
+        }
+    };
 }
 
 pub(crate) fn rule_text(rule: Rule) -> &'static RuleText {
@@ -28,6 +48,7 @@ const DEADLOCK: RuleText = RuleText {
             crashes, so nothing reports or restarts them.",
     repair: "Break the circle at one wait: hand over the work without waiting for the answer, leave \
              the waiting to a separate process or task, or take all locks and turns in the same order.",
+    example: example!("erlang", "", "pair.erl", ""),
 };
 
 const TIMEOUT_DEADLOCK: RuleText = RuleText {
@@ -38,6 +59,7 @@ const TIMEOUT_DEADLOCK: RuleText = RuleText {
             fails. A longer timeout only makes the stall longer.",
     repair: "Let the waits go in one direction only: make one call without waiting (a cast, or a \
              buffer), pass the data along with the request, or answer later.",
+    example: example!("erlang", "", "shop.erl", ""),
 };
 
 const SELF_CALL: RuleText = RuleText {
@@ -48,6 +70,7 @@ const SELF_CALL: RuleText = RuleText {
             calling_self.",
     repair: "Call the function that does the work directly instead of going through the \
              process, or send the request without waiting for the answer.",
+    example: example!("erlang", "", "counter.erl", ""),
 };
 
 const STARVATION: RuleText = RuleText {
@@ -58,6 +81,7 @@ const STARVATION: RuleText = RuleText {
             shows why.",
     repair: "Make every path of the other side answer or release, also after an error or an early \
              return. If the other side can end, let the wait notice that.",
+    example: example!("erlang", "", "job.erl", ""),
 };
 
 const ASSERTION: RuleText = RuleText {
@@ -68,6 +92,7 @@ const ASSERTION: RuleText = RuleText {
             some processors.",
     repair: "Protect the shared data with a lock or a read-modify-write. If only weak memory allows \
              the schedule, put a seq_cst fence between each store and the later load that must not pass it.",
+    example: example!("c", "check ", "tally.c", ""),
 };
 
 pub(crate) const VIOLATED: RuleText = RuleText {
@@ -78,6 +103,7 @@ pub(crate) const VIOLATED: RuleText = RuleText {
             that fails only leaves the conclusion of its rule unproved.",
     repair: "Follow the steps to the loop, and see which process is passed over or never gets what \
              it waits for. If no real scheduler could do that, assume more with --fairness.",
+    example: example!("ada", "check ", "relay.adb", " --ltl '<> done(Worker)'"),
 };
 
 #[cfg(test)]

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use deadlock_analyzer::{Caution, Dismissal, Dismissed, Gap, GapKind, Level, ScanReport, Totals};
+use deadlock_analyzer::{
+    Caution, Dismissal, Dismissed, Finding, Gap, GapKind, Level, ScanReport, Totals,
+};
 
-use crate::wording::{counted, place, printable};
+use crate::wording::{counted, headline, place, printable};
 
 /// Counts only. It never calls the code clean, since a scan is bounded and may have gaps.
 pub fn line(report: &ScanReport) -> String {
@@ -16,10 +18,12 @@ pub fn line(report: &ScanReport) -> String {
         let dismissed = report.dismissed.iter();
         dismissed.filter(|one| one.dismissal == dismissal).count()
     };
-    let accepted = match report.suppressed.len() {
-        0 => String::new(),
-        count => format!(" {count} suppressed."),
-    };
+    let accepted = [
+        (report.suppressed.len(), "suppressed"),
+        (report.baselined.len(), "in the baseline"),
+    ];
+    let accepted = accepted.iter().filter(|(count, _)| *count > 0);
+    let accepted = String::from_iter(accepted.map(|(count, how)| format!(" {count} {how}.")));
     let counts = format!(
         "{}, {}, {} undecided in {}.{accepted} Other candidates: {} refuted, {} not found within bounds.",
         counted(at_level(Level::Error), "error"),
@@ -110,6 +114,42 @@ pub fn dismissed(candidates: &[Dismissed]) -> String {
     };
     candidates.iter().map(entry).collect()
 }
+
+/// Every suspicion that is no finding, by file and line, with what has become of it.
+pub fn unreported(report: &ScanReport) -> String {
+    let named = |finding: &Finding| format!("{}: {}.", finding.rule.name(), headline(finding));
+    let entry = |location, text: String| {
+        let line = printable(&format!("{}: {text}", place(location)));
+        (location, line.trim_end().to_owned() + "\n")
+    };
+    let mut lines = Vec::new();
+    for own in &report.dismissed {
+        lines.push((&own.location, dismissed(std::slice::from_ref(own))));
+    }
+    for gap in report.gaps.iter().filter(|gap| gap.kind == GapKind::Wait) {
+        lines.push(entry(
+            &gap.location,
+            format!("not examined: {}", gap.detail),
+        ));
+    }
+    for own in &report.suppressed {
+        let (comment, finding) = (place(&own.comment), named(&own.finding));
+        let text = format!("suppressed by {comment}: {finding} {}", own.reason);
+        lines.push(entry(own.finding.location(), text));
+    }
+    for own in &report.baselined {
+        lines.push(entry(
+            own.location(),
+            format!("in the baseline: {}", named(own)),
+        ));
+    }
+    lines.sort_by_key(|&(location, _)| (&location.source.path, location.bytes.start));
+    String::from_iter(lines.into_iter().map(|own| own.1)) + UNLISTED
+}
+
+const UNLISTED: &str = "Any other wait is part of a suspicion above, has the cause of a finding, or \
+    was not suspected: no values lead to it, or it is on no cycle and is idle or has a timeout. \
+    Code that was not understood can hide a cycle (see --list-gaps).\n";
 
 pub fn totals(totals: &Totals) -> String {
     [

@@ -35,12 +35,23 @@ impl UriBase {
 
     /// A file outside the root gets an absolute URI.
     pub(crate) fn uri(&self, path: &Path) -> String {
-        let path = self.working_directory.join(path);
-        let path = path.canonicalize().unwrap_or(path);
+        let path = self.resolved(path);
         match path.strip_prefix(&self.root) {
             Ok(relative) => encoded(relative),
             Err(_) => format!("file:///{}", encoded(&path)),
         }
+    }
+
+    /// The same place without encoding.
+    pub(crate) fn path(&self, path: &Path) -> String {
+        let path = self.resolved(path);
+        let path = path.strip_prefix(&self.root).unwrap_or(&path);
+        (path.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn resolved(&self, path: &Path) -> PathBuf {
+        let path = self.working_directory.join(path);
+        path.canonicalize().unwrap_or(path)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use deadlock_analyzer::{Finding, Level, Location, Participant, Rule, Step, UnderSc, Wait};
 
+use crate::UriBase;
+
 pub(crate) fn level_name(level: Level) -> &'static str {
     match level {
         Level::Error => "error",
@@ -57,6 +59,24 @@ pub(crate) fn wait_label(finding: &Finding, process: &Participant, wait: &Wait) 
         None if finding.undecided.is_some() => format!("{name} waits for {awaits}{timeout}"),
         None => format!("{name} waits for {awaits}{timeout}, but nothing can provide it"),
     }
+}
+
+/// The sentences for a format that has one message and one location for a finding.
+pub(crate) fn description(finding: &Finding, base: &UriBase) -> Vec<String> {
+    let mut sentences = vec![format!("{}.", headline(finding))];
+    sentences.extend(finding.waits().map(|(process, wait)| {
+        let (path, start) = (base.path(&wait.location.source.path), wait.location.start());
+        format!(
+            "{path}:{}: {}.",
+            start.line,
+            wait_label(finding, process, wait)
+        )
+    }));
+    let (assumptions, doubt) = (finding.assumptions.iter(), finding.undecided.iter());
+    sentences.extend(assumptions.map(|own| format!("This assumes: {own}")));
+    sentences.extend(model_sentence(finding).map(String::from));
+    sentences.extend(doubt.map(|own| format!("Neither confirmed nor ruled out: {own}")));
+    sentences.iter().map(|own| printable(own)).collect()
 }
 
 /// What the memory model has to do with the finding.

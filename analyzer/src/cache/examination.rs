@@ -45,6 +45,7 @@ struct StoredWait {
     on: Option<usize>,
     deadline: bool,
     chain: Vec<(String, Place)>,
+    landmark: crate::baseline::Landmark,
 }
 
 const UNDER_SC: [UnderSc; 3] = [UnderSc::Possible, UnderSc::Impossible, UnderSc::Unknown];
@@ -74,6 +75,7 @@ impl Packer {
                 .collect(),
             place: self.place(&wait.location),
             awaits: wait.awaits.clone(),
+            landmark: wait.landmark.clone(),
             on: wait.on,
             deadline: wait.deadline,
         }
@@ -118,6 +120,7 @@ impl Unpacker {
         Wait {
             location: self.location(wait.place),
             awaits: wait.awaits,
+            landmark: wait.landmark,
             on: wait.on,
             deadline: wait.deadline,
             chain: wait.chain.into_iter().map(frame).collect(),

@@ -11,10 +11,10 @@ use serde_sarif::sarif::{
     ThreadFlow, ThreadFlowLocation, ToolComponent,
 };
 
-use crate::UriBase;
-use crate::fingerprint::fingerprinted;
+use crate::fingerprint::{fingerprinted, of_scan};
 use crate::rules::{RuleText, rule_text};
 use crate::wording::{headline, level_name, model_sentence, printable, step_sentence, wait_label};
+use crate::{UriBase, explain};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -27,10 +27,8 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
         .chain(cautions(&report.cautions, base))
         .chain(cautions(&report.faulty_suppressions, base))
         .collect();
-    // GitHub would show a suppressed result as an open alert, so those are left out.
-    let hidden = report.suppressed.iter().map(|own| &own.finding);
-    let findings = fingerprinted(&report.findings, hidden, base);
-    log(findings, &[], notifications, base)
+    // GitHub would show a suppressed or baselined result as an open alert, so those are left out.
+    log(of_scan(report, base), &[], notifications, base)
 }
 
 pub fn check(reports: &[CheckReport], base: &UriBase) -> String {
@@ -111,10 +109,7 @@ fn log(
 
 fn described(name: &str, text: &RuleText, level: Level) -> ReportingDescriptor {
     let plain = |text: &str| MultiformatMessageString::builder().text(text).build();
-    let help = format!(
-        "What it finds: {}\n\nWhy it matters: {}\n\nThe usual repair: {}",
-        text.finds, text.hurts, text.repair
-    );
+    let help = explain::help(text, str::to_owned);
     let configuration = ReportingConfiguration::builder()
         .level(level_name(level))
         .build();
@@ -122,7 +117,10 @@ fn described(name: &str, text: &RuleText, level: Level) -> ReportingDescriptor {
         .id(name)
         .short_description(plain(text.summary))
         .full_description(plain(&format!("{} {}", text.finds, text.hurts)))
-        .help(plain(&help))
+        .help(MultiformatMessageString {
+            markdown: Some(help.clone()),
+            ..plain(&help)
+        })
         .default_configuration(configuration)
         .build()
 }

@@ -1,5 +1,7 @@
 //! The results of `check` as JSON Lines: one object for each program.
 
+mod scan;
+
 use deadlock_analyzer::{
     CheckReport, CheckVerdict, Claim, ClaimResult, Counterexample, Ending, Finding, MemoryModel,
     Step, UnderSc,
@@ -8,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::wording::{headline, level_name, step_sentence, wait_label};
 use crate::{claims, herd};
+pub use scan::scan;
 
 pub fn check(reports: &[CheckReport]) -> String {
     let line = |report| format!("{}\n", program(report));

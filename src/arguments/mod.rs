@@ -1,10 +1,15 @@
 //! The command line, and how it overrides the configuration file.
 
+mod check;
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use deadlock_analyzer::{Claim, Error, Fairness, Level, MemoryModel, ProofRule, Queues, Settings};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use deadlock_analyzer::{Error, Level, MemoryModel, Settings};
+
+use crate::help::{Completions, Explain};
+pub use check::{Check, CheckFormat};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -28,6 +33,10 @@ pub enum Command {
     /// Explore every schedule of a whole program, from its entry function
     #[command(after_help = EXIT_STATUS)]
     Check(Box<Check>),
+    /// Write the script that completes this command in a shell
+    Completions(Completions),
+    /// Say what a rule finds and why that hurts, with an example and its repair
+    Explain(Explain),
     /// Verify some code by itself, and write a summary that other scans can take with --with
     #[command(after_help = EXIT_STATUS)]
     Summarize(Box<Summarize>),
@@ -69,7 +78,13 @@ pub struct Scan {
     /// The lowest level of result that makes the exit status 1
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t = FailOn::Warning)]
     pub fail_on: FailOn,
-    /// List the suspected deadlocks that were dismissed, with the reasons
+    /// Report only the findings that this file does not have
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Accept all findings, and write them to this file for --baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    pub write_baseline: Option<PathBuf>,
+    /// List the suspected deadlocks that were not reported, with the reasons
     #[arg(long)]
     pub list_dismissed: bool,
     /// List the verdict on each module, and what was reused for it
@@ -96,96 +111,6 @@ pub struct Scan {
 pub struct Summarize {
     #[command(flatten)]
     pub scan: Scan,
-}
-
-#[derive(Args)]
-pub struct Check {
-    /// The files and folders that hold the program
-    #[arg(value_name = "PATH", required = true)]
-    pub paths: Vec<PathBuf>,
-    /// The function, without arguments, that runs the program: MODULE:FUNCTION, an Ada main or a
-    /// C function [default: every exported main/0, every Ada main, and each C file's main]
-    #[arg(long, value_name = "NAME")]
-    pub entry: Option<String>,
-    /// How to write the results
-    #[arg(long, value_enum, default_value_t = CheckFormat::Text)]
-    pub format: CheckFormat,
-    #[command(flatten)]
-    pub common: Common,
-    /// Explore even the schedules that differ only in the order of independent steps
-    #[arg(long, help_heading = "Search")]
-    no_reduction: bool,
-    /// Under Release-Acquire, let only K reads in one run change a thread's view
-    #[arg(long, value_name = "K", help_heading = "Search")]
-    view_bound: Option<u16>,
-    /// Under sequential consistency, let one run switch between processes only K times
-    #[arg(long, value_name = "K", help_heading = "Search")]
-    context_bound: Option<u16>,
-    /// Check the assertions of a C program for any number of threads that run this function
-    #[arg(long, value_name = "FUNCTION", help_heading = "Search")]
-    unbounded: Option<String>,
-    /// Roughly how many megabytes the states of one search may take [default: 2048]
-    #[arg(long, value_name = "MB", help_heading = "Search")]
-    max_memory: Option<NonZeroUsize>,
-    #[command(flatten)]
-    claims: Claims,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Claims", group = ArgGroup::new("claim").args(["ltl", "proof_rule"]))]
-struct Claims {
-    /// Test a formula of linear temporal logic, such as '[] (T0.N > 0 -> <> done(T0))', in place
-    /// of hangs. Its atoms are comparisons, done(P), at(P, PLACE), sent(P, TAG) and received(P, TAG)
-    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
-    ltl: Option<String>,
-    /// Which endless runs count against the formula [default: full]
-    #[arg(long, value_enum, requires = "ltl", conflicts_with = "proof_rule")]
-    fairness: Option<FairnessName>,
-    /// Which waiting caller an entry accepts [default: any under --fairness justice, else fifo]
-    #[arg(long, value_enum, requires = "claim")]
-    queues: Option<QueuesName>,
-    /// Test the premises of a proof rule of Pnueli and de Roever
-    #[arg(long, value_enum, value_name = "RULE", requires = "phi")]
-    proof_rule: Option<RuleName>,
-    /// The assertion that always holds, or that holds until --psi does
-    #[arg(long, value_name = "ASSERTION", allow_hyphen_values = true)]
-    #[arg(requires = "proof_rule", conflicts_with = "ltl")]
-    phi: Option<String>,
-    /// The assertion that comes to hold
-    #[arg(long, value_name = "ASSERTION", allow_hyphen_values = true)]
-    #[arg(requires = "proof_rule", conflicts_with = "ltl")]
-    psi: Option<String>,
-    /// The process whose transitions lead from --phi to --psi
-    #[arg(
-        long,
-        value_name = "PROCESS",
-        requires = "proof_rule",
-        conflicts_with = "ltl"
-    )]
-    helpful: Option<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum FairnessName {
-    /// All of them
-    None,
-    /// Those on which each process that stays enabled moves
-    Justice,
-    /// The just ones on which no caller, lock waiter or message is passed over for ever
-    Full,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum QueuesName {
-    Fifo,
-    Any,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum RuleName {
-    Invariance,
-    Justice,
-    Fairness,
 }
 
 #[derive(Args)]
@@ -243,13 +168,9 @@ enum Model {
 pub enum ScanFormat {
     Text,
     Sarif,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum CheckFormat {
-    Text,
     Json,
-    Sarif,
+    Github,
+    Gitlab,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -287,49 +208,6 @@ impl Scan {
         settings.lists_modules = self.list_modules;
         settings.pruning = !self.no_pruning;
         Ok(settings)
-    }
-}
-
-impl Check {
-    pub fn settings(&self) -> Result<Settings, Error> {
-        let mut settings = self.common.settings()?;
-        settings.reduction = !self.no_reduction;
-        settings.view_bound = self.view_bound;
-        settings.context_bound = self.context_bound;
-        settings.unbounded = self.unbounded.clone();
-        settings.max_memory = self.max_memory.map(NonZeroUsize::get);
-        settings.claim = self.claims.formula().or_else(|| self.claims.proof());
-        settings.queues = self.claims.queues.map(|queues| match queues {
-            QueuesName::Fifo => Queues::Fifo,
-            QueuesName::Any => Queues::Any,
-        });
-        Ok(settings)
-    }
-}
-
-impl Claims {
-    fn formula(&self) -> Option<Claim> {
-        Some(Claim::Ltl {
-            formula: self.ltl.clone()?,
-            fairness: match self.fairness {
-                Some(FairnessName::None) => Fairness::None,
-                Some(FairnessName::Justice) => Fairness::Justice,
-                Some(FairnessName::Full) | None => Fairness::Full,
-            },
-        })
-    }
-
-    fn proof(&self) -> Option<Claim> {
-        Some(Claim::Proof {
-            rule: match self.proof_rule? {
-                RuleName::Invariance => ProofRule::Invariance,
-                RuleName::Justice => ProofRule::Justice,
-                RuleName::Fairness => ProofRule::Fairness,
-            },
-            phi: self.phi.clone()?,
-            psi: self.psi.clone(),
-            helpful: self.helpful.clone(),
-        })
     }
 }
 

@@ -1,0 +1,84 @@
+//! The findings that a project has accepted for now, so that only new ones fail.
+
+mod format;
+mod landmark;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use crate::{Error, Finding, Rule, ScanReport, Wait};
+use format::{Entry, Place};
+pub(crate) use landmark::Landmark;
+
+/// It displays as the text of its file.
+#[derive(Clone, Debug)]
+pub struct Baseline(Vec<Entry>);
+
+impl Baseline {
+    /// Of the findings that no comment suppresses.
+    pub fn of(report: &ScanReport) -> Self {
+        let findings = report.findings.iter().chain(&report.baselined);
+        let mut entries = Vec::from_iter(findings.map(entry));
+        entries.sort();
+        Self(entries)
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let bytes = std::fs::read(path).map_err(Error::reading(path))?;
+        let entries = format::decode(&bytes).map_err(|(line, message)| Error::Baseline {
+            path: path.to_owned(),
+            line,
+            message,
+        });
+        entries.map(Self)
+    }
+
+    /// Moves the findings that it has to [`ScanReport::baselined`], one for each entry. Gives the
+    /// number of entries that are left over.
+    pub fn apply(&self, report: &mut ScanReport) -> usize {
+        let mut left = BTreeMap::<&Entry, usize>::new();
+        (self.0.iter()).for_each(|own| *left.entry(own).or_default() += 1);
+        let is_known = |finding: &mut Finding| {
+            let count = left.get_mut(&entry(finding)).filter(|count| **count > 0);
+            count.map(|count| *count -= 1).is_some()
+        };
+        (report.baselined).extend(report.findings.extract_if(.., is_known));
+        left.into_values().sum()
+    }
+}
+
+impl fmt::Display for Baseline {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&format::encode(self.0.clone()))
+    }
+}
+
+fn entry(finding: &Finding) -> Entry {
+    // Who else is stuck behind the defect depends on the schedule that happened to be found.
+    let count = match finding.rule {
+        Rule::Starvation => 1,
+        _ => finding.participants.len(),
+    };
+    let wait_of = |index: usize| finding.participants[index].wait.as_ref();
+    let cycle = std::iter::successors(wait_of(0), |wait| wait_of(wait.on?));
+    let mut waits = Vec::from_iter(cycle.take(count).map(place));
+    waits.sort();
+    waits.dedup();
+    Entry {
+        rule: finding.rule.name().into(),
+        undecided: finding.undecided.is_some(),
+        waits,
+    }
+}
+
+fn place(wait: &Wait) -> Place {
+    let file = wait.location.source.path.file_name().unwrap_or_default();
+    let landmark = wait.landmark.clone();
+    Place {
+        file: file.to_string_lossy().into_owned(),
+        function: landmark.function,
+        clause: landmark.clause,
+        operation: landmark.operation,
+    }
+}

@@ -1,0 +1,18 @@
+#include <assert.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+atomic_int tally;
+
+void *count(void *unused) {
+    atomic_store(&tally, atomic_load(&tally) + 1);
+    return unused;
+}
+
+int main(void) {
+    pthread_t other;
+    pthread_create(&other, NULL, count, NULL);
+    count(NULL);
+    pthread_join(other, NULL);
+    assert(atomic_load(&tally) == 2);
+}

@@ -1,0 +1,104 @@
+//! The results of a scan as one JSON object.
+
+use deadlock_analyzer::{
+    Caution, Dismissal, Finding, Frame, GapKind, Location, ScanReport, Step, Suppressed,
+};
+use serde_json::{Value, json};
+
+use crate::UriBase;
+use crate::fingerprint::of_scan;
+use crate::wording::wait_label;
+
+/// It rises only when a key goes away or changes its meaning.
+const VERSION: u32 = 1;
+
+pub fn scan(report: &ScanReport, base: &UriBase) -> String {
+    let findings = of_scan(report, base).into_iter().map(|(own, fingerprint)| {
+        let mut object = finding(own);
+        object["fingerprint"] = json!(fingerprint);
+        object
+    });
+    let suppressed = |own: &Suppressed| {
+        let mut object = finding(&own.finding);
+        object["suppression"] = located(&own.comment, json!({"reason": own.reason}));
+        object
+    };
+    let caution = |own: &Caution| located(&own.location, json!({"message": own.text}));
+    let dismissed = report.dismissed.iter().map(|own| {
+        let outcome = match own.dismissal {
+            Dismissal::Refuted => "refuted",
+            Dismissal::NotFoundWithinBounds => "not-found-within-bounds",
+        };
+        located(
+            &own.location,
+            json!({"outcome": outcome, "message": own.reason}),
+        )
+    });
+    let gaps = report.gaps.iter().map(|own| {
+        let kind = gap_name(own.kind);
+        located(&own.location, json!({"kind": kind, "message": own.detail}))
+    });
+    let object = json!({
+        "version": VERSION,
+        "files": report.totals.files,
+        "findings": Value::from_iter(findings),
+        "suppressed": Value::from_iter(report.suppressed.iter().map(suppressed)),
+        "baselined": Value::from_iter(report.baselined.iter().map(finding)),
+        "faulty_suppressions": Value::from_iter(report.faulty_suppressions.iter().map(caution)),
+        "cautions": Value::from_iter(report.cautions.iter().map(caution)),
+        "dismissed": Value::from_iter(dismissed),
+        "gaps": Value::from_iter(gaps),
+    });
+    format!("{object:#}\n")
+}
+
+/// The keys of a check's finding, and more.
+fn finding(finding: &Finding) -> Value {
+    let frame = |own: &Frame| located(&own.location, json!({"function": own.function}));
+    let waits = finding.waits().map(|(process, wait)| {
+        let object = json!({
+            "process": process.name,
+            "on": wait.on.map(|index| &finding.participants[index].name),
+            "timeout": wait.deadline,
+            "message": wait_label(finding, process, wait),
+            "calls": Value::from_iter(wait.chain.iter().map(frame)),
+        });
+        located(&wait.location, object)
+    });
+    let step = |own: &Step| {
+        let process = &finding.participants[own.participant].name;
+        let object = json!({"process": process, "action": own.action});
+        match &own.location {
+            Some(location) => located(location, object),
+            None => object,
+        }
+    };
+    let mut object = located(finding.location(), super::finding(finding));
+    object["waits"] = waits.collect();
+    object["steps"] = finding.schedule.iter().map(step).collect();
+    object["assumptions"] = json!(finding.assumptions);
+    object["undecided"] = json!(finding.undecided);
+    object
+}
+
+fn located(location: &Location, mut object: Value) -> Value {
+    let (start, end) = (location.start(), location.end());
+    object["file"] = json!(location.source.path.to_string_lossy());
+    object["line"] = json!(start.line);
+    object["column"] = json!(start.column);
+    object["end_line"] = json!(end.line);
+    object["end_column"] = json!(end.column);
+    object
+}
+
+fn gap_name(kind: GapKind) -> &'static str {
+    match kind {
+        GapKind::UnreadableFile => "unreadable-file",
+        GapKind::Syntax => "syntax",
+        GapKind::MissingHeader => "missing-header",
+        GapKind::Target => "target",
+        GapKind::Wait => "wait",
+        GapKind::Refused => "refused",
+        _ => "construct",
+    }
+}

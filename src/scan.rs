@@ -1,0 +1,103 @@
+//! A scan, and `summarize`, which is one too.
+
+use std::path::Path;
+
+use anyhow::Context;
+use deadlock_analyzer::{Baseline, Level, ScanReport};
+use deadlock_reports::{github, gitlab, json, modules, printable, sarif, summary, text};
+
+use crate::arguments::{Scan, ScanFormat};
+use crate::console::{ProgressDisplay, Results, tell};
+use crate::{Status, has_refusal, uri_base};
+
+pub fn run(arguments: &Scan) -> anyhow::Result<Status> {
+    let (settings, baseline) = (arguments.settings()?, read_baseline(arguments)?);
+    let mut report = {
+        let display = ProgressDisplay::new();
+        deadlock_analyzer::scan(&arguments.paths(), &settings, &|now| display.show(now))?
+    };
+    accept(arguments, baseline, &mut report)?;
+    report_scan(arguments, &report, arguments.common.output.as_deref())
+}
+
+pub fn summarize(arguments: &Scan) -> anyhow::Result<Status> {
+    let (settings, baseline) = (arguments.settings()?, read_baseline(arguments)?);
+    let (mut report, summary) = {
+        let display = ProgressDisplay::new();
+        deadlock_analyzer::summarize(&arguments.paths(), &settings, &|now| display.show(now))?
+    };
+    let path = (arguments.common.output.as_ref()).context("-o must name the summary")?;
+    std::fs::write(path, summary).with_context(|| format!("cannot write {}", path.display()))?;
+    accept(arguments, baseline, &mut report)?;
+    report_scan(arguments, &report, None)
+}
+
+/// It comes before the scan, so that a damaged one costs no time.
+fn read_baseline(arguments: &Scan) -> anyhow::Result<Option<Baseline>> {
+    Ok((arguments.baseline.as_deref().map(Baseline::read)).transpose()?)
+}
+
+fn accept(
+    arguments: &Scan,
+    baseline: Option<Baseline>,
+    report: &mut ScanReport,
+) -> anyhow::Result<()> {
+    if let Some(path) = &arguments.write_baseline {
+        let baseline = Baseline::of(report);
+        Results::Plain(baseline.to_string()).write(Some(path))?;
+        baseline.apply(report);
+    }
+    if let Some((path, baseline)) = arguments.baseline.as_ref().zip(baseline)
+        && let stale @ 1.. = baseline.apply(report)
+    {
+        let path = printable(&path.to_string_lossy());
+        tell(&format!(
+            "note: {path}: this scan does not find {stale} of its entries; --write-baseline drops those\n"
+        ));
+    }
+    Ok(())
+}
+
+fn report_scan(
+    arguments: &Scan,
+    report: &ScanReport,
+    output: Option<&Path>,
+) -> anyhow::Result<Status> {
+    let results = match arguments.format {
+        ScanFormat::Text => Results::Styled(text::scan(report)),
+        ScanFormat::Sarif => Results::Plain(sarif::scan(report, &uri_base()?)),
+        ScanFormat::Json => Results::Plain(json::scan(report, &uri_base()?)),
+        ScanFormat::Github => Results::Plain(github::scan(report, &uri_base()?)),
+        ScanFormat::Gitlab => Results::Plain(gitlab::scan(report, &uri_base()?)),
+    };
+    results.write(output)?;
+    if arguments.list_modules {
+        tell(&modules::table(&report.modules));
+    }
+    if arguments.common.list_gaps {
+        tell(&summary::gaps(&report.gaps));
+    }
+    if arguments.list_dismissed {
+        tell(&summary::unreported(report));
+    }
+    if arguments.stats {
+        tell(&summary::totals(&report.totals));
+    }
+    tell(&summary::cautions(&report.cautions));
+    tell(&summary::faulty_suppressions(report));
+    tell(&summary::refusals(&report.gaps));
+    tell(&summary::line(report));
+
+    let levels = report.findings.iter().map(|finding| finding.level());
+    let notes = report.faulty_suppressions.iter().map(|_| Level::Note);
+    if levels
+        .chain(notes)
+        .any(|level| arguments.fail_on.includes(level))
+    {
+        Ok(Status::Findings)
+    } else if has_refusal(&report.gaps) {
+        Ok(Status::CouldNotRun)
+    } else {
+        Ok(Status::NothingFound)
+    }
+}
