@@ -135,6 +135,8 @@ pub(crate) fn steps(sources: &Sources, events: &[Event]) -> Vec<Step> {
     let step = |event: &Event| Step {
         participant: event.actor,
         action: event.action.clone(),
+        addressee: event.addressee,
+        is_stuck: false,
         location: event.place.and_then(|place| match place {
             Place::Site(site) => sources.site(site),
             Place::Entry(function) => sources.entry(function),
@@ -158,6 +160,8 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
                     DefectKind::Failure => waiting.awaits.clone(),
                     _ => format!("waits for {}", waiting.awaits),
                 },
+                addressee: waiting.on,
+                is_stuck: true,
                 location,
             });
         }
@@ -188,9 +192,10 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
     {
         wait.on = wait.on.map(moved);
     }
-    schedule
-        .iter_mut()
-        .for_each(|step| step.participant = moved(step.participant));
+    for step in &mut schedule {
+        step.participant = moved(step.participant);
+        step.addressee = step.addressee.map(moved);
+    }
     let assumptions = defect
         .guesses
         .iter()

@@ -156,6 +156,10 @@ pub struct Step {
     pub participant: usize,
     /// Follows the participant's name, such as `calls billing with {charge, _}`.
     pub action: String,
+    /// The participant that it sends to, calls, answers, starts, stops or waits for.
+    pub addressee: Option<usize>,
+    /// It is one of the last steps, at which a process stays.
+    pub is_stuck: bool,
     /// `None` for a step inside library code.
     pub location: Option<Location>,
 }

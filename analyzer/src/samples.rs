@@ -37,9 +37,11 @@ pub fn location((path, text): (&str, &str), code: &str) -> Location {
 pub fn call_cycle() -> Finding {
     let charge = location(ORDERS, "billing:charge()");
     let total = location(BILLING, "orders:total()");
-    let step = |participant, action: &str, location: Option<&Location>| Step {
+    let step = |participant, to, action: &str, location: Option<&Location>| Step {
         participant,
         action: action.into(),
+        addressee: Some(to),
+        is_stuck: false,
         location: location.cloned(),
     };
     let orders_chain = [
@@ -59,9 +61,9 @@ pub fn call_cycle() -> Finding {
             client,
         ],
         schedule: vec![
-            step(2, "calls orders with place", None),
-            step(0, "calls billing with {charge, [card]}", Some(&charge)),
-            step(1, "calls orders with total", Some(&total)),
+            step(2, 0, "calls orders with place", None),
+            step(0, 1, "calls billing with {charge, [card]}", Some(&charge)),
+            step(1, 0, "calls orders with total", Some(&total)),
         ],
         assumptions: vec!["Both servers run on one node.".into()],
         under_sc: None,

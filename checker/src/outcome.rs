@@ -149,6 +149,8 @@ pub struct Waiting {
 pub struct Event {
     pub actor: usize,
     pub action: String,
+    /// The actor that it sends to, calls, answers, starts or stops.
+    pub addressee: Option<usize>,
     pub place: Option<Place>,
 }
 

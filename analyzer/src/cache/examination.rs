@@ -33,9 +33,18 @@ struct StoredFinding {
     rule: usize,
     undecided: Option<String>,
     participants: Vec<(String, Option<StoredWait>)>,
-    schedule: Vec<(usize, String, Option<Place>)>,
+    schedule: Vec<StoredStep>,
     assumptions: Vec<String>,
     under_sc: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStep {
+    participant: usize,
+    action: String,
+    addressee: Option<usize>,
+    is_stuck: bool,
+    place: Option<Place>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,9 +98,12 @@ impl Packer {
             )
         };
         let participants = finding.participants.iter().map(participant).collect();
-        let step = |own: &Step| {
-            let place = own.location.as_ref().map(|location| self.place(location));
-            (own.participant, own.action.clone(), place)
+        let step = |own: &Step| StoredStep {
+            participant: own.participant,
+            action: own.action.clone(),
+            addressee: own.addressee,
+            is_stuck: own.is_stuck,
+            place: own.location.as_ref().map(|location| self.place(location)),
         };
         StoredFinding {
             rule: number(Rule::ALL, finding.rule),
@@ -132,10 +144,12 @@ impl Unpacker {
             name,
             wait: wait.map(|own| self.wait(own)),
         };
-        let step = |(participant, action, place): (_, _, Option<_>)| Step {
-            participant,
-            action,
-            location: place.map(|own| self.location(own)),
+        let step = |step: StoredStep| Step {
+            participant: step.participant,
+            action: step.action,
+            addressee: step.addressee,
+            is_stuck: step.is_stuck,
+            location: step.place.map(|own| self.location(own)),
         };
         Finding {
             rule: Rule::ALL[finding.rule],

@@ -150,10 +150,12 @@ impl Story<'_, '_> {
         let (mut schedule, mut positions) = (Vec::new(), Vec::new());
         for (step, ((record, aside), told)) in records.iter().zip(asides).zip(told).enumerate() {
             positions.push(schedule.len());
+            let mut addressee = told.as_ref().and_then(|_| self.addressee(record));
             let mut event = |action: String, place: Option<Place>| {
                 schedule.push(Event {
                     actor: record.life,
                     action,
+                    addressee: addressee.take(),
                     place,
                 })
             };

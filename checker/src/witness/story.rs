@@ -161,9 +161,15 @@ impl<'w, 'a> Story<'w, 'a> {
                 schedule.push(Event {
                     actor: self.actor(record.life),
                     action,
+                    addressee: self.addressee(&record),
                     place: record.place,
                 });
             }
+        }
+        // Only now is the cast complete. A process that is merely addressed does not join it.
+        for event in &mut schedule {
+            let life = event.addressee;
+            event.addressee = self.cast.iter().position(|own| Some(*own) == life);
         }
         let mut waits = waits.into_iter();
         let actors = self.cast.iter().map(|life| Actor {
@@ -177,6 +183,22 @@ impl<'w, 'a> Story<'w, 'a> {
             guesses,
             approximate: goal.effort.approximate,
         }
+    }
+
+    /// The life that a step is directed at.
+    pub fn addressee(&self, record: &Record) -> Option<usize> {
+        let slot = match record.deed {
+            Deed::Sent { to, .. }
+            | Deed::Requested { to, .. }
+            | Deed::Signalled { to, .. }
+            | Deed::Spawned(to)
+            | Deed::Created { child: to, .. }
+            | Deed::Answered { caller: to, .. }
+            | Deed::Aborted(to) => to,
+            Deed::Queued { owner, .. } => self.world.machine.heap.as_process(owner)?,
+            _ => return None,
+        };
+        record.lives.get(&slot).copied()
     }
 
     /// The tag of the envelope that a library puts around a message or a name.
