@@ -15,6 +15,7 @@ mod encodings;
 mod explain;
 mod layouts;
 mod liveness;
+mod manual;
 mod message_order;
 mod programs;
 mod pruning;

@@ -1,5 +1,6 @@
 //! Runs the binary as a user would, on projects in scratch folders.
 
 pub mod corpus;
+pub mod manual;
 pub mod project;
 pub mod sarif;
