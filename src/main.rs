@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod console;
 mod help;
+mod lsp;
 mod scan;
 
 use std::path::Path;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Completions(arguments)) => arguments.run(),
         Some(Command::Explain(arguments)) => arguments.run(),
+        Some(Command::Lsp(arguments)) => serve(arguments),
         Some(Command::Summarize(arguments)) => scan::summarize(&arguments.scan),
         Some(Command::Translate(arguments)) => translate(arguments),
         None => scan::run(&arguments.scan),
@@ -52,6 +54,14 @@ fn translate(arguments: &Translate) -> anyhow::Result<Status> {
     let program = deadlock_analyzer::translate(&arguments.path, arguments.view_bound, &settings)?;
     Results::Plain(program).write(arguments.output.as_deref())?;
     Ok(Status::NothingFound)
+}
+
+fn serve(arguments: &arguments::Lsp) -> anyhow::Result<Status> {
+    // The protocol asks for status 1 after an exit without a shutdown.
+    Ok(match lsp::serve(arguments.options())? {
+        true => Status::NothingFound,
+        false => Status::Findings,
+    })
 }
 
 fn has_refusal(gaps: &[Gap]) -> bool {

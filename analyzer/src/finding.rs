@@ -103,7 +103,7 @@ impl Finding {
     }
 
     /// Its waits, their call chains and the steps of its schedule.
-    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
         let waits = self.waits().flat_map(|(_, wait)| {
             std::iter::once(&wait.location).chain(wait.chain.iter().map(|own| &own.location))
         });

@@ -35,6 +35,7 @@ pub use baseline::Baseline;
 pub use check::{check, check_with_progress};
 pub use claim::{Claim, ClaimError, Fairness, ProofRule, Queues};
 pub use counterexample::{ClaimResult, Counterexample, Ending, Premise};
+pub use deadlock_model::read_text;
 pub use error::Error;
 pub use finding::{
     Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, UnderSc, Wait,
@@ -49,4 +50,4 @@ pub use report::{
 pub use settings::{Declaration, Settings};
 pub use summary::summarize;
 pub use translate::translate;
-pub use workspace::{Activity, Buffers, Workspace};
+pub use workspace::{Activity, Buffers, Glance, Workspace};

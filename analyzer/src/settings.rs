@@ -110,6 +110,7 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub const FILE_NAME: &str = FILE_NAME;
     pub const OTP_RELEASES: RangeInclusive<u32> = 25..=29;
 
     /// Reads the nearest `deadlock-scan.toml` in or above `directory`, if there is one.

@@ -35,7 +35,7 @@ impl fmt::Display for Cost {
     }
 }
 
-fn measure(command: &mut Command) -> anyhow::Result<Cost> {
+pub fn measure(command: &mut Command) -> anyhow::Result<Cost> {
     let run = command.stdout(Stdio::null()).spawn()?.wait4()?;
     ensure!(
         run.status.success(),

@@ -12,7 +12,7 @@ pub(crate) fn level_name(level: Level) -> &'static str {
     }
 }
 
-pub(crate) fn headline(finding: &Finding) -> String {
+pub fn headline(finding: &Finding) -> String {
     let names: Vec<_> = finding.waits().map(|(process, _)| &*process.name).collect();
     let (first, wait) = finding.waits().next().expect("a finding has a wait");
     let (name, awaits) = (&first.name, &wait.awaits);
@@ -45,7 +45,7 @@ pub(crate) fn headline(finding: &Finding) -> String {
 }
 
 /// Who waits for whom.
-pub(crate) fn wait_label(finding: &Finding, process: &Participant, wait: &Wait) -> String {
+pub fn wait_label(finding: &Finding, process: &Participant, wait: &Wait) -> String {
     let (name, awaits) = (&process.name, &wait.awaits);
     let timeout = if wait.deadline {
         ", with a timeout"

@@ -42,6 +42,38 @@ pub enum Command {
     Summarize(Box<Summarize>),
     /// Turn a C program under Release-Acquire into one for any checker of sequential consistency
     Translate(Translate),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Lsp(Lsp),
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Changes nothing; some editors always pass it
+    #[arg(long)]
+    stdio: bool,
+    /// The configuration [default: the nearest deadlock-scan.toml, from the workspace upwards]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Keep results only in a temporary folder
+    #[arg(long)]
+    no_cache: bool,
+    /// Where scans keep their results [default: deadlock-scan in the user's cache folder]
+    #[arg(long, value_name = "DIR", env = "DEADLOCK_SCAN_CACHE_DIR")]
+    cache_dir: Option<PathBuf>,
+    /// How long typing must pause before the whole workspace is scanned
+    #[arg(long, value_name = "MILLISECONDS", default_value_t = 300)]
+    scan_delay: u64,
+}
+
+impl Lsp {
+    pub fn options(&self) -> crate::lsp::Options {
+        let usual = || Some(dirs::cache_dir()?.join(env!("CARGO_PKG_NAME")));
+        crate::lsp::Options {
+            config: self.config.clone(),
+            cache_dir: (self.cache_dir.clone().or_else(usual)).filter(|_| !self.no_cache),
+            scan_delay: std::time::Duration::from_millis(self.scan_delay),
+        }
+    }
 }
 
 #[derive(Args)]

@@ -15,6 +15,7 @@ mod encodings;
 mod explain;
 mod layouts;
 mod liveness;
+mod lsp;
 mod manual;
 mod message_order;
 mod programs;

@@ -1,5 +1,5 @@
 //! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `gnatmake`, `jsonschema`,
-//! `rebar3`, `pre-commit`, `script` and Spot. A missing program fails the tests that need it.
+//! `nvim`, `rebar3`, `pre-commit`, `script` and Spot. A missing program fails the tests that need it.
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -7,6 +7,7 @@ pub mod support;
 mod gnat;
 mod integrations;
 mod models;
+mod neovim;
 mod runtime;
 mod schema;
 mod spot;

@@ -1,6 +1,7 @@
 //! Runs the binary as a user would, on projects in scratch folders.
 
 pub mod corpus;
+pub mod editor;
 pub mod manual;
 pub mod project;
 pub mod sarif;

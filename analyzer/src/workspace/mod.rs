@@ -9,17 +9,30 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use deadlock_ada::Purpose;
 use deadlock_erlang::Library;
-use deadlock_model::{Program, Texts};
+use deadlock_model::{FileId, Program, Texts};
 
 use crate::erlang::{Atlas, Examiner, File, Job};
 use crate::examine::{Brief, Examination, Observer, examine};
 use crate::pipeline::{Run, on_threads};
+use crate::sources::Sources;
 use crate::suppression::{Extent, Language, Suppressions};
-use crate::{Error, ScanReport, Settings, discovery, programs};
+use crate::{Error, Finding, Gap, ScanReport, Settings, Suppressed, discovery, programs};
 pub use activity::Activity;
 
 /// The text of the files that are open, which counts in place of what is on disk.
 pub type Buffers = BTreeMap<PathBuf, Arc<str>>;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Glance {
+    /// Those that touch the module.
+    pub findings: Vec<Finding>,
+    pub suppressed: Vec<Suppressed>,
+    /// Those of the module and the headers, and the waits anywhere that could not be examined.
+    pub gaps: Vec<Gap>,
+    /// All that it has looked at.
+    pub files: BTreeSet<PathBuf>,
+}
 
 /// Its methods can run at the same time. They are quick only with a cache in the settings.
 pub struct Workspace {
@@ -78,36 +91,37 @@ impl Workspace {
         })
     }
 
-    /// A quick look at an Erlang module and its neighbours: the findings that touch it, and its
-    /// gaps. It may miss what a scan finds. `None` if the latest scan did not read such a module.
+    /// A quick look at an Erlang module and its neighbours. It may miss what a scan finds. `None`
+    /// if the latest scan did not read such a module, or soon after `stop` is set.
     pub fn glance(
         &self,
         file: &Path,
         buffers: &Buffers,
         stop: &AtomicBool,
-    ) -> Result<Option<ScanReport>, Error> {
+    ) -> Result<Option<Glance>, Error> {
         self.run(buffers, stop, |run| {
-            let mut suppressions = Suppressions::default();
-            let examination = self.around(run, file, buffers, |program, brief, index| {
-                suppressions.read(program.files.iter(), Language::Erlang);
+            let glance = self.around(run, file, buffers, |program, brief, index| {
                 let examination = examine(program, run.settings, brief, run.observer)?;
-                Some((
-                    Examination::merged([examination]),
-                    program.files[index].path.clone(),
-                ))
-            });
-            Ok(examination.flatten().map(|(examination, path)| {
+                let Examination { findings, gaps, .. } = Examination::merged([examination]);
                 let mut report = ScanReport {
-                    findings: examination.findings,
-                    dismissed: examination.dismissed,
-                    gaps: examination.gaps,
-                    totals: examination.totals,
+                    findings,
                     ..ScanReport::default()
                 };
+                report.keep_touching(&BTreeSet::from([program.files[index].path.clone()]));
+                let mut suppressions = Suppressions::default();
+                suppressions.read(program.files.iter(), Language::Erlang);
                 suppressions.apply(&mut report, Extent::Partial);
-                report.keep_touching(&BTreeSet::from([path]));
-                report
-            }))
+                let sources = Sources::new(program);
+                let ids = (0..program.files.len() as u32).map(FileId);
+                let files = ids.filter_map(|id| sources.path(id)).collect();
+                Some(Glance {
+                    findings: report.findings,
+                    suppressed: report.suppressed,
+                    gaps,
+                    files,
+                })
+            });
+            Ok(glance.flatten())
         })
     }
 

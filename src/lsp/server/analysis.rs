@@ -1,0 +1,113 @@
+//! Starts glances and scans, and publishes what they find.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use deadlock_analyzer::{Error, Glance, ScanReport};
+
+use super::Server;
+use crate::lsp::diagnostics::Diagnostics;
+use crate::lsp::findings::Findings;
+use crate::lsp::paths;
+use crate::lsp::watch::Interests;
+
+impl Server {
+    /// Some text has changed, so whatever runs is stale.
+    pub(super) fn start_over(&mut self) {
+        self.scanner.stop();
+        self.next_scan = Instant::now().checked_add(self.scan_delay);
+        self.client.set_busy(true);
+        let (workspace, buffers) = (self.project.workspace.clone(), self.documents.buffers());
+        let edited = self.edited.clone();
+        self.glancer.start(move |stop| {
+            let mut glances = Vec::new();
+            for path in edited {
+                let report = workspace.glance(&path, &buffers, stop)?;
+                glances.extend(report.map(|own| (path, own)));
+            }
+            Ok(glances)
+        });
+    }
+
+    pub(super) fn scan(&mut self) {
+        self.next_scan = None;
+        self.client.set_busy(true);
+        let has_paths = self.load_project();
+        let (workspace, buffers) = (self.project.workspace.clone(), self.documents.buffers());
+        self.scanner.start(
+            move |stop| match has_paths.then(|| workspace.scan(&buffers, stop)) {
+                None | Some(Err(Error::NoSource(_))) => Ok(None),
+                Some(report) => Ok(report?),
+            },
+        );
+    }
+
+    /// Whether there is anything to scan.
+    fn load_project(&mut self) -> bool {
+        let mut folders: Vec<_> = self.folders.iter().filter_map(paths::of_uri).collect();
+        // The working directory of an editor with no folder may be a whole home directory.
+        let mut paths = match folders.is_empty() {
+            true => self.documents.open.keys().cloned().collect(),
+            false => folders.clone(),
+        };
+        paths.retain(|own| own.exists());
+        let has_paths = !paths.is_empty();
+        // Until the watch stands, a change to the configuration would go unseen.
+        if self.watch.is_new() {
+            self.follow(folders.clone());
+        }
+        if let Err(error) = self.project.load(paths) {
+            (self.client).complain(format!("{:#}", anyhow::Error::from(error)));
+        }
+        let headers = self.project.settings.include_dirs.iter();
+        let outside = (headers.map(|own| paths::real(own)))
+            .filter(|own| !folders.iter().any(|folder| own.starts_with(folder)));
+        folders.extend(Vec::from_iter(outside));
+        self.follow(folders);
+        has_paths
+    }
+
+    fn follow(&mut self, folders: Vec<PathBuf>) {
+        let interests = Interests {
+            folders,
+            configurations: self.project.configurations(),
+            cache_dir: self.project.settings.cache_dir.clone(),
+        };
+        if let Err(error) = self.watch.follow(interests) {
+            (self.client).complain(format!("cannot follow changes on disk: {error}"));
+        }
+    }
+
+    pub(super) fn on_scan(&mut self, outcome: anyhow::Result<Option<ScanReport>>) {
+        self.glancer.stop();
+        self.edited.clear();
+        match outcome {
+            Ok(Some(report)) => self.findings.take_scan(report, &self.documents),
+            Ok(None) => self.findings = Findings::default(),
+            Err(error) => self.client.complain(format!("{error:#}")),
+        }
+        self.publish();
+        self.client.forget_solved();
+        self.client.set_busy(false);
+    }
+
+    /// A failure is left for the scan to report.
+    pub(super) fn on_glances(&mut self, outcome: anyhow::Result<Vec<(PathBuf, Glance)>>) {
+        self.edited.clear();
+        if let Some(glances) = outcome.ok().filter(|own| !own.is_empty()) {
+            self.findings.take_glances(glances, &self.documents);
+            self.publish();
+        }
+    }
+
+    pub(super) fn publish(&mut self) {
+        self.client.publish(self.diagnostics().by_file);
+    }
+
+    pub(super) fn diagnostics(&self) -> Diagnostics<'_> {
+        let mut diagnostics = Diagnostics::new(&self.documents, &self.folders);
+        (self.findings.iter()).for_each(|own| diagnostics.add_finding(own));
+        (self.project.mistake.iter()).for_each(|own| diagnostics.add_mistake(own));
+        diagnostics
+    }
+}

@@ -1,0 +1,143 @@
+//! Notices changes on disk. It does not ask the editor to, since not every editor can.
+
+use std::path::{Path, PathBuf};
+
+use crossbeam_channel::{Receiver, never, unbounded};
+use notify::event::{CreateKind, ModifyKind, RemoveKind};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+/// Of sources, headers, and the build files that say how to read them.
+const ENDINGS: &[&str] = &[
+    ".erl",
+    ".hrl",
+    ".app",
+    ".app.src",
+    "rebar.config",
+    "Makefile",
+    ".mk",
+    ".ads",
+    ".adb",
+    ".ada",
+    ".gpr",
+    ".c",
+    ".h",
+    ".gitignore",
+];
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Interests {
+    pub folders: Vec<PathBuf>,
+    pub configurations: Vec<PathBuf>,
+    /// Scans write there, so to follow it would never end.
+    pub cache_dir: Option<PathBuf>,
+}
+
+pub enum Change {
+    /// The contents of a file that was there before.
+    Written(PathBuf),
+    /// Something was made, removed or replaced, or events were lost.
+    Other,
+}
+
+pub struct Watch {
+    pub changes: Receiver<Change>,
+    /// Whether it sees every folder. The system limits how many can be watched.
+    pub is_complete: bool,
+    interests: Interests,
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl Watch {
+    pub fn new() -> Self {
+        Self {
+            changes: never(),
+            is_complete: false,
+            interests: Interests::default(),
+            watcher: None,
+        }
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.interests == Interests::default()
+    }
+
+    pub fn follow(&mut self, interests: Interests) -> notify::Result<()> {
+        if interests == self.interests {
+            return Ok(());
+        }
+        (self.interests, self.is_complete) = (interests.clone(), false);
+        let (sender, changes) = unbounded();
+        let handler = move |event: notify::Result<Event>| {
+            for change in event.iter().flat_map(|event| interests.changes(event)) {
+                _ = sender.send(change);
+            }
+        };
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher = self
+            .watcher
+            .insert(RecommendedWatcher::new(handler, config)?);
+        self.changes = changes;
+        let Interests {
+            folders,
+            configurations,
+            ..
+        } = &self.interests;
+        for folder in configurations.iter().filter_map(|own| own.parent()) {
+            if !folders.iter().any(|own| folder.starts_with(own)) {
+                // The folders above a project need not be readable.
+                _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
+        }
+        let watch = |folder: &PathBuf| watcher.watch(folder, RecursiveMode::Recursive);
+        let outcomes = folders.iter().filter(|own| own.is_dir()).map(watch);
+        let outcome: notify::Result<()> = Vec::from_iter(outcomes).into_iter().collect();
+        self.is_complete = outcome.is_ok();
+        outcome
+    }
+}
+
+impl Interests {
+    fn changes(&self, event: &Event) -> Vec<Change> {
+        if event.need_rescan() {
+            return vec![Change::Other];
+        }
+        let change = |path: &PathBuf| match event.kind {
+            EventKind::Access(_) => None,
+            _ if !self.covers(path, event.kind) => None,
+            EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)) => {
+                Some(Change::Written(path.clone()))
+            }
+            _ => Some(Change::Other),
+        };
+        event.paths.iter().filter_map(change).collect()
+    }
+
+    fn covers(&self, path: &Path, kind: EventKind) -> bool {
+        if self.configurations.iter().any(|own| own == path) {
+            return true;
+        }
+        let below = (self.folders.iter()).filter_map(|own| path.strip_prefix(own).ok());
+        let Some(below) = below.min_by_key(|own| own.as_os_str().len()) else {
+            return false;
+        };
+        let is_folder = match kind {
+            EventKind::Create(CreateKind::File) | EventKind::Remove(RemoveKind::File) => false,
+            EventKind::Remove(RemoveKind::Folder) => true,
+            // What has gone can only be told by its name.
+            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) if !path.exists() => {
+                path.extension().is_none()
+            }
+            EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)) => false,
+            _ => path.is_dir(),
+        };
+        let name = below.to_string_lossy().to_lowercase();
+        let is_hidden = below
+            .iter()
+            .any(|own| own.as_encoded_bytes().starts_with(b".") && own != ".gitignore");
+        let is_cache = (self.cache_dir.iter()).any(|own| path.starts_with(own));
+        let is_source = ENDINGS
+            .iter()
+            .any(|own| name.ends_with(&own.to_lowercase()));
+        !is_hidden && (is_source || (is_folder && !is_cache))
+    }
+}
