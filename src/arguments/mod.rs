@@ -1,6 +1,7 @@
 //! The command line, and how it overrides the configuration file.
 
 mod check;
+mod lsp;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use deadlock_analyzer::{Error, Level, MemoryModel, Settings};
 
 use crate::help::{Completions, Explain};
 pub use check::{Check, CheckFormat};
+pub use lsp::Lsp;
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -37,43 +39,13 @@ pub enum Command {
     Completions(Completions),
     /// Say what a rule finds and why that hurts, with an example and its repair
     Explain(Explain),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Lsp(Lsp),
     /// Verify some code by itself, and write a summary that other scans can take with --with
     #[command(after_help = EXIT_STATUS)]
     Summarize(Box<Summarize>),
     /// Turn a C program under Release-Acquire into one for any checker of sequential consistency
     Translate(Translate),
-    /// Serve an editor over the Language Server Protocol, on standard input and output
-    Lsp(Lsp),
-}
-
-#[derive(Args)]
-pub struct Lsp {
-    /// Changes nothing; some editors always pass it
-    #[arg(long)]
-    stdio: bool,
-    /// The configuration [default: the nearest deadlock-scan.toml, from the workspace upwards]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Keep results only in a temporary folder
-    #[arg(long)]
-    no_cache: bool,
-    /// Where scans keep their results [default: deadlock-scan in the user's cache folder]
-    #[arg(long, value_name = "DIR", env = "DEADLOCK_SCAN_CACHE_DIR")]
-    cache_dir: Option<PathBuf>,
-    /// How long typing must pause before the whole workspace is scanned
-    #[arg(long, value_name = "MILLISECONDS", default_value_t = 300)]
-    scan_delay: u64,
-}
-
-impl Lsp {
-    pub fn options(&self) -> crate::lsp::Options {
-        let usual = || Some(dirs::cache_dir()?.join(env!("CARGO_PKG_NAME")));
-        crate::lsp::Options {
-            config: self.config.clone(),
-            cache_dir: (self.cache_dir.clone().or_else(usual)).filter(|_| !self.no_cache),
-            scan_delay: std::time::Duration::from_millis(self.scan_delay),
-        }
-    }
 }
 
 #[derive(Args)]
@@ -275,11 +247,14 @@ impl Common {
         settings.otp_release = self.otp_release.or(settings.otp_release);
         let max_states = self.max_states.map(NonZeroUsize::get);
         settings.max_states = max_states.or(settings.max_states);
-        let usual = || Some(dirs::cache_dir()?.join(env!("CARGO_PKG_NAME")));
-        settings.cache_dir = (self.cache_dir.clone().or_else(usual)).filter(|_| !self.no_cache);
+        settings.cache_dir = cache_dir(self.cache_dir.clone()).filter(|_| !self.no_cache);
         settings.jobs = self.jobs.map(NonZeroUsize::get);
         Ok(settings)
     }
+}
+
+fn cache_dir(named: Option<PathBuf>) -> Option<PathBuf> {
+    named.or_else(|| Some(dirs::cache_dir()?.join(env!("CARGO_PKG_NAME"))))
 }
 
 fn otp_release(text: &str) -> Result<u32, String> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use deadlock_analyzer::{Finding, Level, Location};
+use deadlock_analyzer::{Caution, Finding, Level, Location};
 use deadlock_reports::{headline, printable, wait_label};
 use gen_lsp_types::{
     self as lsp, Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Message,
@@ -67,6 +67,18 @@ impl<'a> Diagnostics<'a> {
             let (location, code) = (wait.location.clone(), finding.rule.name());
             self.add(location, severity, code, lines.join("\n"))
                 .related_information = Some(others);
+        }
+    }
+
+    pub fn add_faulty_suppression(&mut self, fault: &Caution) {
+        if let Some(location) = self.place(&fault.location) {
+            let message = printable(&fault.text);
+            self.add(
+                location,
+                DiagnosticSeverity::Information,
+                "suppression",
+                message,
+            );
         }
     }
 

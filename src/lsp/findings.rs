@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use deadlock_analyzer::{Finding, Gap, GapKind, Glance, Location, ScanReport};
+use deadlock_analyzer::{Caution, Finding, Gap, GapKind, Glance, Location, ScanReport, Suppressed};
 
 use super::documents::Documents;
 use super::paths;
@@ -13,6 +13,8 @@ use super::shift::Shift;
 pub struct Findings {
     /// Each holds the texts that it was found in, which may be older than the editor's.
     shown: Vec<Shown>,
+    /// From the latest scan, since a glance cannot tell that a comment is unused.
+    faulty_suppressions: Vec<Caution>,
     /// The syntax gaps of each file when it was last good. `None` before the first scan.
     usual_gaps: Option<BTreeMap<PathBuf, usize>>,
     /// The files that have more than those, because someone is typing.
@@ -27,6 +29,11 @@ struct Shown {
 impl Findings {
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
         self.shown.iter().map(|own| &own.finding)
+    }
+
+    /// An edit to a comment may have put it right, so only the unchanged ones.
+    pub fn faulty_suppressions(&self, documents: &Documents) -> impl Iterator<Item = &Caution> {
+        (self.faulty_suppressions.iter()).filter(|own| still_stands(&own.location, documents))
     }
 
     pub fn is_half_typed(&self, path: &Path) -> bool {
@@ -46,7 +53,12 @@ impl Findings {
         }
         self.usual_gaps = Some(gaps);
         (self.shown).retain(|own| own.is_held(&self.half_typed, documents));
+        self.hide(&report.suppressed);
         self.add(report.findings);
+        // Half-typed code may hide the finding that a comment is for.
+        if self.half_typed.is_empty() {
+            self.faulty_suppressions = report.faulty_suppressions;
+        }
     }
 
     pub fn take_glances(&mut self, glances: Vec<(PathBuf, Glance)>, documents: &Documents) {
@@ -78,7 +90,16 @@ impl Findings {
                     || own.is_held(&self.half_typed, documents)
                     || (is_in_doubt() && !is_found_again())
             });
+            self.hide(&glance.suppressed);
             self.add(confirmed);
+        }
+    }
+
+    /// A comment also removes a finding that is only kept from an earlier result.
+    fn hide(&mut self, suppressed: &[Suppressed]) {
+        for Suppressed { finding, .. } in suppressed {
+            (self.shown)
+                .retain(|own| own.finding.rule != finding.rule || !own.waits_at(places(finding)));
         }
     }
 

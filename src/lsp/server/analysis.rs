@@ -107,6 +107,8 @@ impl Server {
     pub(super) fn diagnostics(&self) -> Diagnostics<'_> {
         let mut diagnostics = Diagnostics::new(&self.documents, &self.folders);
         (self.findings.iter()).for_each(|own| diagnostics.add_finding(own));
+        (self.findings.faulty_suppressions(&self.documents))
+            .for_each(|own| diagnostics.add_faulty_suppression(own));
         (self.project.mistake.iter()).for_each(|own| diagnostics.add_mistake(own));
         diagnostics
     }
