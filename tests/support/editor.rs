@@ -82,11 +82,22 @@ impl Editor {
     }
 
     pub fn request(&mut self, method: &str, parameters: Value) -> Result<Value, ResponseError> {
+        let id = self.ask(method, parameters);
+        self.answer(id)
+    }
+
+    /// Gives the request's id without waiting.
+    pub fn ask(&mut self, method: &str, parameters: Value) -> i32 {
         self.counter += 1;
         self.send(Request::new(self.counter.into(), method.into(), parameters));
+        self.counter
+    }
+
+    /// The next response, which must be to this request.
+    pub fn answer(&mut self, id: i32) -> Result<Value, ResponseError> {
         loop {
             if let Some(response) = self.receive() {
-                assert_eq!(response.id, self.counter.into());
+                assert_eq!(response.id, id.into());
                 return response.response_result;
             }
         }

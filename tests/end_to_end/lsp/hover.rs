@@ -1,10 +1,17 @@
+use lsp_server::ErrorCode;
+
 use super::*;
 use crate::support::project::assert_contains;
 
-fn hover(editor: &mut Editor, file: &str, line: u32) -> Value {
+fn ask(editor: &mut Editor, file: &str, line: u32) -> i32 {
     let position = json!({"line": line, "character": 8});
     let parameters = json!({"textDocument": editor.document(file), "position": position});
-    editor.request("textDocument/hover", parameters).unwrap()["contents"].take()
+    editor.ask("textDocument/hover", parameters)
+}
+
+fn hover(editor: &mut Editor, file: &str, line: u32) -> Value {
+    let id = ask(editor, file, line);
+    editor.answer(id).unwrap()["contents"].take()
 }
 
 #[test]
@@ -37,4 +44,33 @@ fn a_name_that_looks_like_markup_stays_text() {
     let contents = hover(&mut start(&project), "billing.erl", 9);
     assert_eq!(contents["kind"], "plaintext");
     assert_contains(&contents["value"].to_string(), "[a](b) <i>");
+}
+
+/// The analysis may win the race, so either kind of answer is right. A second answer to one request
+/// would fail the wait for the next.
+#[test]
+fn a_request_that_is_cancelled_or_overtaken_gets_one_answer() {
+    let project = shop();
+    let mut editor = start(&project);
+    editor.open("billing.erl", BILLING);
+    let expect = |editor: &mut Editor, id, code: ErrorCode| match editor.answer(id) {
+        Ok(hover) => assert_contains(&hover.to_string(), "waits here for orders"),
+        Err(error) => assert_eq!(error.code, code as i32),
+    };
+    let id = ask(&mut editor, "billing.erl", 12);
+    editor.notify("$/cancelRequest", json!({"id": id}));
+    expect(&mut editor, id, ErrorCode::RequestCanceled);
+
+    let id = ask(&mut editor, "billing.erl", 12);
+    editor.replace("billing.erl", &format!("\n{BILLING}"));
+    expect(&mut editor, id, ErrorCode::ContentModified);
+
+    let [first, second] = [13, 14].map(|line| ask(&mut editor, "billing.erl", line));
+    expect(&mut editor, first, ErrorCode::RequestCanceled);
+    let answer = editor.answer(second).unwrap();
+    assert_eq!(answer["contents"]["value"], "billing runs this line.");
+    assert_eq!(
+        editor.settle(),
+        ["timeout-deadlock billing.erl:14", CYCLE[1]]
+    );
 }
