@@ -144,10 +144,10 @@ fn a_workspace_reads_the_comments_of_its_buffers() {
     let workspace = Workspace::new(vec![project.path().into()], Settings::default());
     let text = cache("", &format!("count() {IGNORE}\n"));
     let buffers = Buffers::from([(file.clone(), text.into())]);
-    let scan = workspace.scan(&buffers, &stop);
-    for report in [scan, workspace.glance(&file, &buffers, &stop)] {
-        let report = report.unwrap().unwrap();
-        assert!(report.findings.is_empty());
-        assert_eq!(report.suppressed[0].reason, "known");
+    let scan = workspace.scan(&buffers, &stop).unwrap().unwrap();
+    let glance = workspace.glance(&file, &buffers, &stop).unwrap().unwrap();
+    assert!(scan.findings.is_empty() && glance.findings.is_empty());
+    for suppressed in [scan.suppressed, glance.suppressed] {
+        assert_eq!(suppressed[0].reason, "known");
     }
 }
