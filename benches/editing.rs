@@ -22,7 +22,6 @@ use wait4::Wait4;
 use editor::Editor;
 
 const SERVERS: usize = 9;
-const EDITS: usize = 1000;
 /// After so many edits the typist pauses, and a whole scan runs to its end.
 const BURST: usize = 50;
 
@@ -32,6 +31,9 @@ struct Arguments {
     folder: PathBuf,
     /// The gen_server to edit, relative to the folder [default: several, spread over the tree]
     file: Option<PathBuf>,
+    /// How many edits come before the server's memory is read
+    #[arg(long, default_value_t = 1000)]
+    edits: usize,
     /// Cargo passes this to every benchmark
     #[arg(long = "bench", hide = true)]
     _bench: bool,
@@ -81,7 +83,12 @@ struct Bench {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { folder, file, .. } = Arguments::parse();
+    let Arguments {
+        folder,
+        file,
+        edits,
+        ..
+    } = Arguments::parse();
     let scratch = tempfile::tempdir()?;
     let root = scratch.path().join("sources");
     copy(&folder, &root).with_context(|| format!("cannot copy {}", folder.display()))?;
@@ -116,10 +123,10 @@ fn main() -> anyhow::Result<()> {
         bench.delays(&mut editor),
         cold_seconds,
     );
-    bench.type_on(&mut editor);
+    bench.type_on(&mut editor, edits);
     editor.notify("exit", json!(null));
     let megabytes = editor.server.wait4()?.rusage.maxrss / 1_000_000;
-    println!("language server: {megabytes} MB at the peak, after {EDITS} more edits");
+    println!("language server: {megabytes} MB at the peak, after {edits} more edits");
     Ok(())
 }
 
@@ -186,8 +193,8 @@ impl Bench {
     }
 
     /// Each edit waits for its first result, so that none is merely cancelled.
-    fn type_on(&mut self, editor: &mut Editor) {
-        for round in 0..EDITS {
+    fn type_on(&mut self, editor: &mut Editor, edits: usize) {
+        for round in 0..edits {
             let (file, text, _) = self.edit(round / BURST % self.servers.len(), round % 2 == 0);
             let version = editor.replace(&file, &text);
             editor.wait_for_version(version);

@@ -30,7 +30,54 @@ fn names_the_process_and_whom_it_waits_for() {
     assert_eq!(text("billing.erl", 999), Value::Null);
     assert_eq!(
         text("main.adb", 13),
-        "Local runs this line, and waits here for Remote."
+        "Main.Local runs this line, and waits here for Main.Remote."
+    );
+}
+
+#[test]
+fn code_that_only_computes_is_run_by_its_callers() {
+    let project = shop();
+    let billing = BILLING.replace("Price - orders", "net(Price) - orders");
+    project.write(
+        "billing.erl",
+        billing + "net(P) -> P - 1.\nunused() -> 3.\n",
+    );
+    let mut editor = start(&project);
+    let mut text = |line| hover(&mut editor, "billing.erl", line)["value"].take();
+    assert_eq!(text(9), "billing runs this line.");
+    assert_eq!(text(17), "billing runs this line.");
+    assert_eq!(text(18), Value::Null);
+}
+
+#[test]
+fn follows_ada_tasks_into_the_subprograms_that_they_call() {
+    let main = "\
+procedure Main is
+   task Server is entry Ask; end Server;
+   task Worker;
+   procedure Consult is begin
+      Server.Ask;
+   end Consult;
+   task body Server is begin
+      accept Ask;
+      accept Ask;
+   end Server;
+   task body Worker is begin
+      Consult;
+   end Worker;
+begin
+   Consult;
+end Main;
+";
+    let project = Project::new(&[("main.adb", main)]);
+    let mut editor = start(&project);
+    let mut text = |line| hover(&mut editor, "main.adb", line)["value"].take();
+    let asks = |name| format!("{name} runs this line, and waits here for Main.Server.");
+    assert_eq!(text(4), [asks("Main"), asks("Main.Worker")].join("\n"));
+    assert_eq!(text(11), asks("Main.Worker"));
+    assert_eq!(
+        text(7),
+        "Main.Server runs this line, and waits here for Main or Main.Worker."
     );
 }
 
