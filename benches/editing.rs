@@ -124,8 +124,7 @@ fn main() -> anyhow::Result<()> {
         cold_seconds,
     );
     bench.type_on(&mut editor, edits);
-    editor.notify("exit", json!(null));
-    let megabytes = editor.server.wait4()?.rusage.maxrss / 1_000_000;
+    let megabytes = editor.exit().wait4()?.rusage.maxrss / 1_000_000;
     println!("language server: {megabytes} MB at the peak, after {edits} more edits");
     Ok(())
 }

@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 const PATIENCE: Duration = Duration::from_secs(300);
 
 pub struct Editor {
-    pub server: Child,
+    /// `None` once [`Self::exit`] has handed it over.
+    server: Option<Child>,
     pub capabilities: Value,
     /// By file, relative to the root where possible.
     pub diagnostics: BTreeMap<String, Vec<Value>>,
@@ -47,7 +48,7 @@ impl Editor {
             }
         });
         let mut editor = Self {
-            server,
+            server: Some(server),
             capabilities: Value::Null,
             diagnostics: BTreeMap::new(),
             history: Vec::new(),
@@ -73,7 +74,7 @@ impl Editor {
     }
 
     fn send(&mut self, message: impl Into<Message>) {
-        let input = self.server.stdin.as_mut().unwrap();
+        let input = self.server.as_mut().unwrap().stdin.as_mut().unwrap();
         message.into().write(input).unwrap();
     }
 
@@ -151,6 +152,12 @@ impl Editor {
         self.notify("textDocument/didClose", parameters);
     }
 
+    /// Tells the server to end, and gives its process to wait for.
+    pub fn exit(mut self) -> Child {
+        self.notify("exit", Value::Null);
+        self.server.take().unwrap()
+    }
+
     pub fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
         while !holds(self) {
             self.receive();
@@ -197,8 +204,7 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        // The end of its input ends the server.
-        drop(self.server.stdin.take());
-        _ = self.server.wait();
+        // Waiting closes its input, which ends the server.
+        _ = self.server.as_mut().map(Child::wait);
     }
 }

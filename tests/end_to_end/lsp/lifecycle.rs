@@ -9,9 +9,8 @@ fn refusal(editor: &mut Editor, method: &str) -> i32 {
         .code
 }
 
-fn exit(mut editor: Editor) -> Option<i32> {
-    editor.notify("exit", Value::Null);
-    editor.server.wait().unwrap().code()
+fn exit(editor: Editor) -> Option<i32> {
+    editor.exit().wait().unwrap().code()
 }
 
 #[test]
