@@ -18,7 +18,10 @@ fn every_command_runs() {
             let gpr = "project App is for Source_Dirs use (\"src\"); end App;\n";
             project.write("app.gpr", gpr);
         }
-        lines.iter().map(|line| run(&project, line)).count()
+        for line in &lines {
+            run(&project, line);
+        }
+        lines.len()
     });
     assert!(counts.sum::<usize>() > 20);
 }
