@@ -36,6 +36,11 @@ impl Findings {
         (self.faulty_suppressions.iter()).filter(|own| still_stands(&own.location, documents))
     }
 
+    pub fn has_file_in(&self, folder: &Path) -> bool {
+        let mut files = self.shown.iter().flat_map(|own| &own.files);
+        files.any(|own| own.starts_with(folder))
+    }
+
     pub fn is_half_typed(&self, path: &Path) -> bool {
         self.half_typed.contains(path)
     }

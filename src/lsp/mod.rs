@@ -46,7 +46,8 @@ pub fn serve(options: Options) -> anyhow::Result<bool> {
     });
 
     let (connection, threads) = Connection::stdio();
-    let (id, parameters) = connection.initialize_start()?;
+    let (id, parameters) = (connection.initialize_start())
+        .context("expected an editor's `initialize` request on standard input")?;
     let handshake = Handshake::read(&parameters);
     connection.initialize_finish(id, handshake.answer())?;
     let project = project::Project::new(config, cache_dir);

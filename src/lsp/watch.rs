@@ -35,6 +35,8 @@ pub struct Interests {
 pub enum Change {
     /// The contents of a file that was there before.
     Written(PathBuf),
+    /// By its name neither a source nor a folder, but it may have been one, such as `shop-1.2`.
+    MovedAway(PathBuf),
     /// Something was made, removed or replaced, or events were lost.
     Other,
 }
@@ -103,6 +105,9 @@ impl Interests {
         }
         let change = |path: &PathBuf| match event.kind {
             EventKind::Access(_) => None,
+            EventKind::Modify(ModifyKind::Name(_)) if !self.covers(path, event.kind) => {
+                (!path.exists()).then(|| Change::MovedAway(path.clone()))
+            }
             _ if !self.covers(path, event.kind) => None,
             EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)) => {
                 Some(Change::Written(path.clone()))

@@ -103,7 +103,12 @@ impl Server {
         let is_hidden_by_buffer = |path: &PathBuf| {
             self.documents.open.contains_key(path) && !self.project.configurations().contains(path)
         };
-        let is_news = !matches!(&change, Change::Written(path) if is_hidden_by_buffer(path));
+        let is_news = match &change {
+            Change::Written(path) => !is_hidden_by_buffer(path),
+            // Compilers rename every file that they write, which is no reason to scan.
+            Change::MovedAway(path) => self.findings.has_file_in(path),
+            Change::Other => true,
+        };
         if is_news && !self.is_shut_down {
             self.start_over();
         }

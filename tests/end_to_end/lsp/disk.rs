@@ -24,6 +24,21 @@ fn follows_files_that_are_written_made_and_removed() {
 }
 
 #[test]
+fn sees_a_folder_with_a_version_move_out_and_back() {
+    let project = Project::new(&[("orders.erl", ORDERS), ("b-1.2/billing.erl", BILLING)]);
+    let elsewhere = Project::new(&[]);
+    let [inside, outside] = [&project, &elsewhere].map(|own| own.path().join("b-1.2"));
+    let mut editor = start(&project);
+    fs::rename(&inside, &outside).unwrap();
+    wait_for(&mut editor, &NOTHING);
+    fs::rename(&outside, &inside).unwrap();
+    wait_for(
+        &mut editor,
+        &["timeout-deadlock b-1.2/billing.erl:13", CYCLE[1]],
+    );
+}
+
+#[test]
 fn follows_the_configuration_and_points_at_its_mistakes() {
     let project = shop();
     let mut editor = start(&project);

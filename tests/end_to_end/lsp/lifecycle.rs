@@ -1,6 +1,7 @@
 use lsp_server::ErrorCode;
 
 use super::*;
+use crate::support::project::assert_contains;
 
 fn refusal(editor: &mut Editor, method: &str) -> i32 {
     editor
@@ -25,6 +26,16 @@ fn the_exit_status_tells_whether_a_shutdown_came_first() {
     let code = refusal(&mut editor, "textDocument/hover");
     assert_eq!(code, ErrorCode::InvalidRequest as i32);
     assert_eq!(exit(editor), Some(0));
+}
+
+#[test]
+fn without_an_editor_it_says_what_it_expected() {
+    let output = shop().command(&["lsp"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_contains(
+        &String::from_utf8_lossy(&output.stderr),
+        "`initialize` request",
+    );
 }
 
 #[test]
