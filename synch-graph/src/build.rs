@@ -243,6 +243,13 @@ impl Builder<'_> {
             tags,
             is_open,
             is_early: false,
+            is_timed: match effect.kind {
+                PointKind::Request { is_timed } => is_timed,
+                PointKind::Start | PointKind::Join => effect.message != Shape::NONE,
+                PointKind::Receive | PointKind::Idle | PointKind::Poll => is_open,
+                _ => false,
+            },
+            has_other_targets: self.flow.shapes.has_blob(effect.target),
         }
     }
 }

@@ -75,35 +75,12 @@ impl SynchGraph<'_> {
 
     fn wait_graph(&self) -> WaitGraph {
         let mut graph = WaitGraph::default();
-        let repliers: Vec<Vec<ClassId>> = (0..self.classes.len() as u32)
-            .map(|class| self.repliers(ClassId(class)).collect())
-            .collect();
+        let repliers = self.all_repliers();
         for (id, point) in self
             .points()
             .filter(|(_, point)| point.class != ClassId::CLIENT)
         {
-            let mut awaited: Vec<ClassId> = match point.kind {
-                PointKind::Start | PointKind::Join => point.targets.clone(),
-                PointKind::Request { .. } => point
-                    .targets
-                    .iter()
-                    .flat_map(|target| &repliers[target.0 as usize])
-                    .copied()
-                    .collect(),
-                PointKind::Receive => self.enablers(id),
-                _ => continue,
-            };
-            awaited.sort_unstable();
-            awaited.dedup();
-            // A receive is a wait on the process itself only where nobody else could end it.
-            if point.kind == PointKind::Receive
-                && awaited
-                    .iter()
-                    .any(|other| *other != point.class && *other != ClassId::CLIENT)
-                && self.class(point.class).has_one_instance()
-            {
-                awaited.retain(|other| *other != point.class);
-            }
+            let awaited = self.awaited(id, &repliers);
             for other in awaited
                 .into_iter()
                 .filter(|other| *other != ClassId::CLIENT)
@@ -115,6 +92,40 @@ impl SynchGraph<'_> {
             }
         }
         graph
+    }
+
+    /// The classes that could end a wait.
+    pub(crate) fn awaited(&self, id: PointId, repliers: &[Vec<ClassId>]) -> Vec<ClassId> {
+        let point = self.point(id);
+        let mut awaited: Vec<ClassId> = match point.kind {
+            PointKind::Start | PointKind::Join => point.targets.clone(),
+            PointKind::Request { .. } => point
+                .targets
+                .iter()
+                .flat_map(|target| &repliers[target.0 as usize])
+                .copied()
+                .collect(),
+            PointKind::Receive => self.enablers(id),
+            _ => Vec::new(),
+        };
+        awaited.sort_unstable();
+        awaited.dedup();
+        // A receive is a wait on the process itself only where nobody else could end it.
+        if point.kind == PointKind::Receive
+            && awaited
+                .iter()
+                .any(|other| *other != point.class && *other != ClassId::CLIENT)
+            && self.class(point.class).has_one_instance()
+        {
+            awaited.retain(|other| *other != point.class);
+        }
+        awaited
+    }
+
+    pub(crate) fn all_repliers(&self) -> Vec<Vec<ClassId>> {
+        (0..self.classes.len() as u32)
+            .map(|class| self.repliers(ClassId(class)).collect())
+            .collect()
     }
 
     /// A server, and those to which it hands its callers.

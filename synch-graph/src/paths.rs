@@ -119,6 +119,13 @@ impl SynchGraph<'_> {
     /// The targets of what comes before a receive in its own function, or else in its callers.
     /// `None` if nothing is sent or started there.
     fn asked_before(&self, receive: &Point) -> Option<Vec<ClassId>> {
+        let asking =
+            (receive.kind == PointKind::Receive).then(|| self.asking_before(receive))??;
+        let targets = asking.iter().flat_map(|point| &point.targets);
+        Some(targets.copied().collect())
+    }
+
+    pub(crate) fn asking_before(&self, receive: &Point) -> Option<Vec<&Point>> {
         let in_context = |id: ContextId, label: Label| {
             let is_library = |id: &ContextId| self.is_in_library(*id);
             let is_before = move |callee: &&ContextId| {
@@ -144,12 +151,11 @@ impl SynchGraph<'_> {
                 }
             }
         }
-        let targets = asking.iter().flat_map(|point| &point.targets).copied();
-        (!asking.is_empty() && receive.kind == PointKind::Receive).then(|| targets.collect())
+        (!asking.is_empty()).then_some(asking)
     }
 
     /// The classes whose messages a receive could take.
-    fn senders(&self, receive: PointId) -> impl Iterator<Item = ClassId> {
+    pub(crate) fn senders(&self, receive: PointId) -> impl Iterator<Item = ClassId> {
         let receive = self.point(receive);
         let fits = |tags: &[Name], is_open: bool| {
             is_open

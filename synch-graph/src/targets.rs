@@ -41,7 +41,9 @@ impl SynchGraph<'_> {
             if is_stop || (point.addresses() && is_envelope(point)) {
                 let targets = self.meant_targets(point, is_stop, &servers, tags);
                 meant.entry(place(point)).or_default().extend(&targets);
-                self.points[index].targets = targets;
+                let point = &mut self.points[index];
+                point.has_other_targets |= point.targets != targets;
+                point.targets = targets;
             }
         }
         // One library call also looks its target up, watches it, or waits for its end.

@@ -83,6 +83,7 @@ impl Flow<'_> {
     ) -> Shape {
         let function = self.shapes.surfaced(function);
         let mut is_open = self.shapes.has_blob(function);
+        self.lose_track(is_open, scope);
         let mut result = Shape::NONE;
         let mut callees: Vec<(FunctionId, Operands)> = Vec::new();
         for alt in self.shapes.owned(function).iter() {
@@ -95,6 +96,7 @@ impl Flow<'_> {
                         let found = self.functions_named(module, name, args.len() as u32, scope);
                         is_open |=
                             (found.is_empty() && lists.len() == 1) || self.shapes.has_blob(module);
+                        self.lose_track(self.may_lack_source(module, name), scope);
                         let is_known = !found.is_empty() || !self.shapes.has_blob(module);
                         if let Some(site) =
                             scope.blame.filter(|site| site.function == scope.function)
@@ -111,6 +113,7 @@ impl Flow<'_> {
         if callees.len() > MAX_CALLEES {
             self.widenings += 1;
             callees.truncate(MAX_CALLEES);
+            self.lose_track(true, scope);
             is_open = true;
         }
         for (id, args) in callees {
@@ -122,6 +125,19 @@ impl Flow<'_> {
         } else {
             result
         }
+    }
+
+    fn lose_track(&mut self, is_lost: bool, scope: &Scope) {
+        if let Some(class) = scope.class.filter(|_| is_lost) {
+            self.classes[class.0 as usize].runs_unknown_code = true;
+        }
+    }
+
+    fn may_lack_source(&self, module: Shape, name: Shape) -> bool {
+        let mut modules = self.shapes.atoms(module).map(|own| self.shapes.name(own));
+        self.shapes.has_blob(module)
+            || self.shapes.has_blob(name)
+            || modules.any(|own| !self.program.modules_by_name.contains_key(&own))
     }
 
     pub(super) fn open_closure(
@@ -251,12 +267,15 @@ impl Flow<'_> {
                 _ => distance <= DISTANCE_WITH_ATOMS && weight < LIGHT,
             };
             if !is_worth {
+                self.lose_track(level == Influence::Dispatches, scope);
                 return self.shapes.blob(args);
             }
         }
         let setting = self.setting(id, level, scope);
         let depth = self.depth_of_call(id, scope);
-        if self.is_beyond_means(scope.id, depth) && !self.variants.contains_key(&setting) {
+        let is_beyond_means = self.is_beyond_means(scope.id, depth);
+        self.lose_track(is_beyond_means, scope);
+        if is_beyond_means && !self.variants.contains_key(&setting) {
             self.widenings += 1;
             return self.shapes.blob(args);
         }

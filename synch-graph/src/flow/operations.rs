@@ -412,7 +412,7 @@ impl Flow<'_> {
             if op == Op::Request {
                 operands[2]
             } else {
-                Shape::NONE
+                self.limit_of(is_timed)
             },
         );
         let reply = if op == Op::Join {

@@ -197,6 +197,8 @@ impl Builder<'_> {
             tags: channel.into_iter().collect(),
             is_open: is_timed,
             is_early,
+            is_timed,
+            has_other_targets: false,
         };
         kinds.iter().map(|kind| (op, point(kind))).collect()
     }
