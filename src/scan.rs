@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use deadlock_analyzer::{Baseline, Level, ScanReport};
-use deadlock_reports::{github, gitlab, json, modules, printable, sarif, summary, text};
+use deadlock_reports::{github, gitlab, html, json, modules, printable, sarif, summary, text};
 
 use crate::arguments::{Scan, ScanFormat};
 use crate::console::{ProgressDisplay, Results, tell};
@@ -69,6 +69,7 @@ fn report_scan(
         ScanFormat::Json => Results::Plain(json::scan(report, &uri_base()?)),
         ScanFormat::Github => Results::Plain(github::scan(report, &uri_base()?)),
         ScanFormat::Gitlab => Results::Plain(gitlab::scan(report, &uri_base()?)),
+        ScanFormat::Html => Results::Plain(html::scan(report)),
     };
     results.write(output)?;
     if arguments.list_modules {

@@ -119,6 +119,8 @@ pub(crate) fn printable_char(character: char) -> char {
     match character {
         '\t' | '\n' | '\r' => ' ',
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        // XML has no way to write these two.
+        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
         _ if character.is_control() => char::REPLACEMENT_CHARACTER,
         _ => character,
     }

@@ -175,6 +175,7 @@ pub enum ScanFormat {
     Json,
     Github,
     Gitlab,
+    Html,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

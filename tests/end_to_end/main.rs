@@ -13,6 +13,7 @@ mod configuration;
 mod corpus;
 mod encodings;
 mod explain;
+mod html_format;
 mod layouts;
 mod liveness;
 mod lsp;

@@ -31,6 +31,17 @@ pub fn self_calling_cache() -> Project {
     cache_project("", "count()")
 }
 
+pub const ODD_FILE: &str = "a\"<script>%0A,b:\n::error::c/cache.erl";
+
+/// Its file and its registered name hold what could end a string, a tag or a line of some format.
+pub fn oddly_named_cache() -> Project {
+    let atom = r#"'<script>"%0A\n::error::\e[2J\\N&amp;\\'"#;
+    let text = cache("", "count()")
+        .replace("{local, cache}", &format!("{{local, {atom}}}"))
+        .replace("(cache,", &format!("({atom},"));
+    Project::new(&[(ODD_FILE, &text)])
+}
+
 pub const CACHE_SELF_CALL: [&str; 1] = ["self-call src/cache.erl:8"];
 
 /// Makes `?REFRESH` a call of the server to itself if `STRICT` is defined.

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::programs::{cache, cache_project, shop};
-use crate::support::project::{Project, assert_contains};
+use crate::programs::{ODD_FILE, cache, cache_project, oddly_named_cache, shop};
+use crate::support::project::assert_contains;
 
 const FORMATS: [&str; 5] = ["text", "sarif", "json", "github", "gitlab"];
 
@@ -97,12 +97,7 @@ fn a_faulty_suppression_reaches_the_review() {
 #[cfg(unix)]
 #[test]
 fn odd_names_stay_text() {
-    let file = "a\"<script>%0A,b:\n::error::c/cache.erl";
-    let atom = r#"'<script>"%0A\n::error::\e[2J'"#;
-    let text = cache("", "count()")
-        .replace("{local, cache}", &format!("{{local, {atom}}}"))
-        .replace("(cache,", &format!("({atom},"));
-    let project = Project::new(&[(file, &text)]);
+    let (project, file) = (oddly_named_cache(), ODD_FILE);
     let [text, sarif, json, github, gitlab] = FORMATS.map(|own| project.run(&["--format", own]));
     for run in [&text, &sarif, &json, &github, &gitlab] {
         assert_eq!(run.status, 1, "{run:#?}");
@@ -142,7 +137,11 @@ fn colour_is_only_for_text_and_yields_to_no_color() {
 fn a_closed_pipe_is_no_error_for_any_output() {
     let project = shop();
     let scans = FORMATS.map(|format| (["--format", format], 1));
-    let others = [(["explain", "deadlock"], 0), (["completions", "bash"], 0)];
+    let others = [
+        (["--format", "html"], 1),
+        (["explain", "deadlock"], 0),
+        (["completions", "bash"], 0),
+    ];
     for (arguments, status) in scans.into_iter().chain(others) {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);

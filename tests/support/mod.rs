@@ -3,5 +3,6 @@
 pub mod corpus;
 pub mod editor;
 pub mod manual;
+pub mod markup;
 pub mod project;
 pub mod sarif;
