@@ -6,6 +6,7 @@ mod console;
 mod help;
 mod lsp;
 mod scan;
+mod survey;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -35,7 +36,9 @@ fn main() -> ExitCode {
         Some(Command::Completions(arguments)) => arguments.run(),
         Some(Command::Explain(arguments)) => arguments.run(),
         Some(Command::Lsp(arguments)) => serve(arguments),
+        Some(Command::Graph(arguments)) => survey::graph(arguments),
         Some(Command::Summarize(arguments)) => scan::summarize(&arguments.scan),
+        Some(Command::Timeouts(arguments)) => survey::timeouts(arguments),
         Some(Command::Translate(arguments)) => translate(arguments),
         None => scan::run(&arguments.scan),
     };

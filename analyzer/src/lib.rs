@@ -27,6 +27,7 @@ mod settings;
 mod sources;
 mod summary;
 mod suppression;
+mod survey;
 mod translate;
 mod verdicts;
 mod workspace;
@@ -49,5 +50,10 @@ pub use report::{
 };
 pub use settings::{Declaration, Settings};
 pub use summary::summarize;
+pub use survey::{
+    Cut, CutWait, Cycle, Dependency, Edge, EdgeKind, FindingGraph, Guard, Process, Selector,
+    SynchKind, SynchPoint, TimedWait, TimeoutAdvice, WaitGraph, finding_graph, timeouts,
+    wait_graph,
+};
 pub use translate::translate;
 pub use workspace::{Activity, Buffers, Glance, Workspace};

@@ -12,8 +12,13 @@ use crate::discovery::{self, Inputs};
 use crate::sources::Sources;
 use crate::{Caution, Gap, GapKind, Location, MemoryModel, Settings, Source};
 
-/// The Erlang program and the Ada program of a check.
-pub(crate) fn load(inputs: &Inputs, settings: &Settings, watched: &[Name]) -> Vec<Program> {
+/// The Erlang program and the Ada program, each whole.
+pub(crate) fn load(
+    inputs: &Inputs,
+    settings: &Settings,
+    purpose: Purpose,
+    watched: &[Name],
+) -> Vec<Program> {
     let Inputs {
         erlang,
         ada,
@@ -24,7 +29,7 @@ pub(crate) fn load(inputs: &Inputs, settings: &Settings, watched: &[Name]) -> Ve
         .then(|| deadlock_erlang::load(erlang, &settings.erlang_options(), &|| ()));
     let read = |path: &PathBuf| Input::read(path, &Texts::default(), projects);
     let ada: Vec<Input> = ada.iter().map(read).collect();
-    let ada = (!ada.is_empty()).then(|| deadlock_ada::load(&ada, Purpose::Check, watched, &|| ()));
+    let ada = (!ada.is_empty()).then(|| deadlock_ada::load(&ada, purpose, watched, &|| ()));
     erlang.into_iter().chain(ada).collect()
 }
 

@@ -3,6 +3,7 @@
 use deadlock_analyzer::{Finding, Level, Location, Participant, Rule, Step, UnderSc, Wait};
 
 use crate::UriBase;
+use crate::markup::clipped;
 
 pub(crate) fn level_name(level: Level) -> &'static str {
     match level {
@@ -103,6 +104,31 @@ pub(crate) fn step_sentence(finding: &Finding, step: &Step) -> String {
 pub(crate) fn place(location: &Location) -> String {
     let path = location.source.path.display();
     format!("{path}:{}", location.start().line)
+}
+
+/// The same without the folders.
+pub(crate) fn short_place(location: &Location) -> String {
+    let file = location.source.path.file_name().unwrap_or_default();
+    format!("{}:{}", file.display(), location.start().line)
+}
+
+/// The line on which a span starts, printable.
+pub(crate) fn source_line(location: &Location) -> String {
+    const LENGTH: usize = 120;
+    let text = &location.source.text;
+    let start = text[..location.bytes.start].rfind('\n');
+    let line = text[start.map_or(0, |own| own + 1)..].lines().next();
+    clipped(line.unwrap_or_default().trim(), LENGTH)
+}
+
+/// Such as `findings 1, 3`.
+pub(crate) fn finding_numbers(numbers: &[usize]) -> Option<String> {
+    let listed = Vec::from_iter(numbers.iter().map(usize::to_string)).join(", ");
+    match numbers.len() {
+        0 => None,
+        1 => Some(format!("finding {listed}")),
+        _ => Some(format!("findings {listed}")),
+    }
 }
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {

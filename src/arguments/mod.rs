@@ -2,6 +2,7 @@
 
 mod check;
 mod lsp;
+mod survey;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use deadlock_analyzer::{Error, Level, MemoryModel, Settings};
 use crate::help::{Completions, Explain};
 pub use check::{Check, CheckFormat};
 pub use lsp::Lsp;
+pub use survey::{Graph, Subject, Timeouts, TimeoutsFormat};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -41,9 +43,13 @@ pub enum Command {
     Explain(Explain),
     /// Serve an editor over the Language Server Protocol, on standard input and output
     Lsp(Lsp),
+    /// Draw who waits on whom with the cycles marked, or the synch graph of one finding
+    Graph(Box<Graph>),
     /// Verify some code by itself, and write a summary that other scans can take with --with
     #[command(after_help = EXIT_STATUS)]
     Summarize(Box<Summarize>),
+    /// Say which timeouts guard no cycle, and the fewest waits that need one
+    Timeouts(Box<Timeouts>),
     /// Turn a C program under Release-Acquire into one for any checker of sequential consistency
     Translate(Translate),
 }

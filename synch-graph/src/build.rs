@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::flow::shape::{Alt, Shape};
 use crate::flow::{Effect, Flow, tag_of};
-use crate::{ClassId, Context, ContextId, Point, PointId, PointKind, Role, SynchGraph};
+use crate::{ClassId, Context, ContextId, Limit, Point, PointId, PointKind, Role, SynchGraph};
 
 struct Builder<'a> {
     flow: Flow<'a>,
@@ -243,11 +243,15 @@ impl Builder<'_> {
             tags,
             is_open,
             is_early: false,
-            is_timed: match effect.kind {
-                PointKind::Request { is_timed } => is_timed,
-                PointKind::Start | PointKind::Join => effect.message != Shape::NONE,
-                PointKind::Receive | PointKind::Idle | PointKind::Poll => is_open,
-                _ => false,
+            limit: match effect.kind {
+                PointKind::Poll => Limit::Poll,
+                PointKind::Request { is_timed: true } => Limit::Deadline,
+                PointKind::Start | PointKind::Join | PointKind::Receive | PointKind::Idle
+                    if effect.message != Shape::NONE =>
+                {
+                    Limit::Deadline
+                }
+                _ => Limit::Absent,
             },
             has_other_targets: self.flow.shapes.has_blob(effect.target),
         }

@@ -154,25 +154,42 @@ impl SynchGraph<'_> {
         (!asking.is_empty()).then_some(asking)
     }
 
+    /// Whether a synch edge leads from one point to the other.
+    pub fn enables(&self, point: &Point, wait: &Point) -> bool {
+        let is_sent = point.targets.contains(&wait.class)
+            && (point.kind == PointKind::Send || point.kind.is_request());
+        match wait.kind {
+            PointKind::Serve => is_sent,
+            PointKind::Receive | PointKind::Idle | PointKind::Poll => {
+                is_sent && ((point.kind == PointKind::Send && point.is_open) || fits(point, wait))
+            }
+            PointKind::Request { .. } | PointKind::Start => {
+                point.kind == PointKind::Reply
+                    && point.targets.iter().any(|own| wait.targets.contains(own))
+            }
+            _ => false,
+        }
+    }
+
     /// The classes whose messages a receive could take.
     pub(crate) fn senders(&self, receive: PointId) -> impl Iterator<Item = ClassId> {
         let receive = self.point(receive);
-        let fits = |tags: &[Name], is_open: bool| {
-            is_open
-                || tags.is_empty()
-                || receive.tags.is_empty()
-                || tags.iter().any(|tag| receive.tags.contains(tag))
-        };
         let senders = self.points_at(receive.class).filter(move |(_, point)| {
-            point.kind == PointKind::Send && fits(&point.tags, point.is_open)
+            point.kind == PointKind::Send && (point.is_open || fits(point, receive))
         });
         let watches = self
             .points_of(receive.class)
-            .filter(move |(_, point)| point.kind == PointKind::Watch && fits(&point.tags, false));
+            .filter(move |(_, point)| point.kind == PointKind::Watch && fits(point, receive));
         senders
             .map(|(_, point)| point.class)
             .chain(watches.flat_map(|(_, point)| point.targets.iter().copied()))
     }
+}
+
+fn fits(message: &Point, receive: &Point) -> bool {
+    message.tags.is_empty()
+        || receive.tags.is_empty()
+        || message.tags.iter().any(|tag| receive.tags.contains(tag))
 }
 
 /// The tags of the clauses whose code holds the label. A clause's code ends where the next begins.

@@ -23,6 +23,24 @@ count() -> gen_server:call(cache, count).
     )
 }
 
+/// A `gen_server` whose `ask/0` calls it on line 6, and makes it do `work` on line 8.
+pub fn server(name: &str, work: &str) -> String {
+    format!(
+        "-module({name}).
+-behaviour(gen_server).
+-export([start_link/0, ask/0, init/1, handle_call/3, handle_cast/2]).
+
+start_link() -> gen_server:start_link({{local, {name}}}, {name}, [], []).
+ask() -> gen_server:call({name}, ask).
+handle_call(ask, _From, State) ->
+    {work},
+    {{reply, ok, State}}.
+handle_cast(_, State) -> {{noreply, State}}.
+init([]) -> {{ok, 0}}.
+"
+    )
+}
+
 pub fn cache_project(attribute: &str, refresh: &str) -> Project {
     Project::new(&[("src/cache.erl", &cache(attribute, refresh))])
 }

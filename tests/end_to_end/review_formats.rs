@@ -141,6 +141,8 @@ fn a_closed_pipe_is_no_error_for_any_output() {
         (["--format", "html"], 1),
         (["explain", "deadlock"], 0),
         (["completions", "bash"], 0),
+        (["graph", "."], 0),
+        (["timeouts", "."], 0),
     ];
     for (arguments, status) in scans.into_iter().chain(others) {
         let (reader, writer) = std::io::pipe().unwrap();

@@ -81,6 +81,18 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
 
+    /// Every key of its indented JSON is named in this manual.
+    #[track_caller]
+    pub fn assert_keys_in(&self, manual: &str) {
+        let lines = self.stdout.lines();
+        let keys = lines.filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": "));
+        let keys = Vec::from_iter(keys.map(|own| own.0));
+        assert!(keys.contains(&"version"), "{self:#?}");
+        for key in keys {
+            assert_contains(manual, &format!("`{key}`"));
+        }
+    }
+
     #[track_caller]
     pub fn assert_refused(&self, reason: &str) {
         assert_eq!((self.status, &*self.stdout), (2, ""), "{self:#?}");

@@ -57,7 +57,7 @@ pub fn check_with_progress(
         }
         let words = trial.as_ref().map(Trial::words).unwrap_or_default();
         let mut reports = Vec::new();
-        for program in programs::load(&inputs, settings, &words) {
+        for program in programs::load(&inputs, settings, Purpose::Check, &words) {
             let entries = entries(&program, entry);
             if let Some(trial) = &trial {
                 reports.extend(trial.check(program, &entries)?);

@@ -32,11 +32,3 @@ pub(super) fn around(location: &Location, context: usize) -> Markup {
         }
     }
 }
-
-/// The first line of a span, whole.
-pub(super) fn line(location: &Location) -> String {
-    let text = &location.source.text;
-    let start = text[..location.bytes.start].rfind('\n');
-    let line = text[start.map_or(0, |own| own + 1)..].lines().next();
-    clipped(line.unwrap_or_default().trim(), WIDTH)
-}

@@ -3,9 +3,8 @@
 use deadlock_analyzer::{Finding, Step};
 use maud::{Markup, html};
 
-use super::listing;
 use crate::markup::{arrowhead, clipped, width};
-use crate::wording::{place, printable, step_sentence};
+use crate::wording::{place, printable, short_place, source_line, step_sentence};
 
 /// The steps that stay in view of a long schedule. The last ones explain the most.
 const LAST_STEPS: usize = 20;
@@ -97,10 +96,10 @@ impl<'a> Diagram<'a> {
         } else {
             10.0
         };
-        let short = step.location.as_ref().map(|own| {
-            let file = own.source.path.file_name().unwrap_or_default();
-            format!(" {}:{}", file.display(), own.start().line)
-        });
+        let short = step
+            .location
+            .as_ref()
+            .map(|own| format!(" {}", short_place(own)));
         (
             self.x(from).min(self.x(to)) + indent,
             clipped(&step.action, ACTION_LENGTH),
@@ -143,14 +142,14 @@ impl<'a> Diagram<'a> {
             true => format!("M{from} {y}h24v-14h-22"),
             false => format!("M{from} {y}H{}", self.x(other)),
         });
-        let baseline = if path.is_some() { y - 6.0 } else { y + 4.0 };
+        let baseline = if path.is_some() { y - 8.0 } else { y + 4.0 };
         let (x, action, short) = self.label(step);
         html! {
             g.step.stuck[step.is_stuck] {
                 title {
                     (printable(&step_sentence(self.finding, step)))
                     @if let Some(own) = &step.location {
-                        "\n" (printable(&place(own))) "\n" (listing::line(own))
+                        "\n" (printable(&place(own))) "\n" (source_line(own))
                     }
                 }
                 text.number x="28" y=(y + 4.0) { (number) }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::wording::{headline, level_name, step_sentence, wait_label};
 use crate::{claims, herd};
+pub(crate) use scan::located;
 pub use scan::scan;
 
 pub fn check(reports: &[CheckReport]) -> String {

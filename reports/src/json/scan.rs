@@ -81,7 +81,7 @@ fn finding(finding: &Finding) -> Value {
     object
 }
 
-fn located(location: &Location, mut object: Value) -> Value {
+pub(crate) fn located(location: &Location, mut object: Value) -> Value {
     let (start, end) = (location.start(), location.end());
     object["file"] = json!(location.source.path.to_string_lossy());
     object["line"] = json!(start.line);

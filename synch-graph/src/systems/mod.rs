@@ -5,11 +5,11 @@ mod outline;
 
 use std::ops::Range;
 
-use deadlock_model::{FunctionId, Label, Name, Patience, Program, Site, TaskOp};
+use deadlock_model::{FunctionId, Name, Patience, Program, Site, TaskOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Class, ClassId, Context, ContextId, Point, PointKind, Role, SynchGraph};
-use outline::{Item, Outlines};
+use crate::{Class, ClassId, Context, ContextId, Limit, Point, PointKind, Role, SynchGraph};
+use outline::{Item, Outlines, is_long_poll};
 
 struct Builder<'a> {
     graph: SynchGraph<'a>,
@@ -122,8 +122,7 @@ impl Builder<'_> {
                     }
                     Item::Apply(_) => continue,
                     _ => {
-                        let point =
-                            self.point(class, site.label, blame.unwrap_or(site), item, is_early);
+                        let point = self.point(class, site, blame.unwrap_or(site), item, is_early);
                         for (op, point) in point {
                             let place = point.blame.filter(|_| point.kind != PointKind::Send);
                             if noted.insert((op, place, point.tags.clone(), point.targets.clone()))
@@ -152,7 +151,7 @@ impl Builder<'_> {
     fn point(
         &mut self,
         class: ClassId,
-        label: Label,
+        site: Site,
         blame: Site,
         item: Item,
         is_early: bool,
@@ -169,6 +168,17 @@ impl Builder<'_> {
             _ => return Vec::new(),
         };
         let is_timed = matches!(patience, Patience::Deadline | Patience::Poll);
+        let limit = match (op, patience) {
+            (TaskOp::Collect | TaskOp::Select, Patience::Deadline) => Limit::Deadline,
+            (TaskOp::Collect | TaskOp::Select, Patience::Endless) => {
+                match is_long_poll(self.graph.program.instr(site)) {
+                    true => Limit::Poll,
+                    false => Limit::Absent,
+                }
+            }
+            (TaskOp::Collect, _) => Limit::Poll,
+            _ => Limit::Impossible,
+        };
         let is_nested =
             channel.is_some_and(|channel| self.outlines.nested_locks.contains(&channel));
         let kinds: &[PointKind] = match (op, patience) {
@@ -190,14 +200,14 @@ impl Builder<'_> {
         let point = |kind: &PointKind| Point {
             class,
             context: self.graph.class(class).entries[0],
-            label,
+            label: site.label,
             blame: Some(blame),
             kind: *kind,
             targets: targets.clone(),
             tags: channel.into_iter().collect(),
             is_open: is_timed,
             is_early,
-            is_timed,
+            limit,
             has_other_targets: false,
         };
         kinds.iter().map(|kind| (op, point(kind))).collect()

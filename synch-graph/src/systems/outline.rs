@@ -33,6 +33,11 @@ fn word(expr: Option<&Expr>) -> Option<Name> {
     }
 }
 
+/// Its item is endless, since no process computes for that long.
+pub(super) fn is_long_poll(instr: &Instr) -> bool {
+    matches!(instr, Instr::Op { args, .. } if matches!(args.last(), Some(Expr::Literal(Literal::Int(_)))))
+}
+
 fn items_of(function: &Function) -> Vec<(Label, Item)> {
     let mut items = Vec::new();
     for (label, instr) in (0..).zip(&function.code) {

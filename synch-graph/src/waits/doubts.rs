@@ -3,11 +3,10 @@
 
 use std::collections::VecDeque;
 
-use deadlock_model::{
-    Callee, Effect, Expr, FileId, FunctionId, Instr, Label, Name, Pattern, Site, Span,
-};
+use deadlock_model::{Expr, Instr, Label, Name, Pattern, Site, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blind_spots::BlindSpots;
 use crate::flow::tag_of;
 use crate::{ClassId, ContextId, Point, PointId, PointKind, SynchGraph};
 
@@ -17,6 +16,8 @@ pub enum Doubt {
     Target(PointId),
     /// The class runs code without source, or code that was not read or not followed.
     Code(ClassId, Option<Span>),
+    /// The class may sleep here, or wait on behalf of a message that value flow has not seen.
+    Wait(ClassId, Span),
     /// The class may go back to waiting for others before it has answered.
     Delay(ClassId),
     /// The wait leads back to its own class, by senders that the graph thought unlikely.
@@ -27,18 +28,17 @@ pub enum Doubt {
 pub struct Doubts<'g> {
     graph: &'g SynchGraph<'g>,
     repliers: Vec<Vec<ClassId>>,
-    gaps: FxHashMap<FileId, Span>,
+    blind_spots: BlindSpots<'g>,
     of_code: FxHashMap<ClassId, Option<Doubt>>,
     of_waits: FxHashMap<PointId, Result<Vec<ClassId>, Doubt>>,
 }
 
 impl<'g> Doubts<'g> {
     pub fn new(graph: &'g SynchGraph<'g>) -> Self {
-        let gaps = graph.program.gaps.iter().rev();
         Self {
             graph,
             repliers: graph.all_repliers(),
-            gaps: gaps.map(|gap| (gap.span.file, gap.span)).collect(),
+            blind_spots: BlindSpots::new(graph),
             of_code: FxHashMap::default(),
             of_waits: FxHashMap::default(),
         }
@@ -63,7 +63,7 @@ impl<'g> Doubts<'g> {
                     continue;
                 }
                 if !self.of_code.contains_key(&class) {
-                    self.of_code.insert(class, self.unknown_code(class));
+                    self.of_code.insert(class, self.blind_spots.first(class));
                 }
                 if let Some(doubt) = self.of_code[&class] {
                     return Some(doubt);
@@ -75,8 +75,7 @@ impl<'g> Doubts<'g> {
                     if next == wait {
                         return Some(Doubt::Return(own.class));
                     }
-                    let is_poll = point.kind == PointKind::Poll && !graph.rests_at(point);
-                    queue.extend((point.waits() || is_poll).then_some(next));
+                    queue.extend((point.waits() || graph.holds_up(point)).then_some(next));
                 }
             }
         }
@@ -216,63 +215,6 @@ impl<'g> Doubts<'g> {
             }
         }
         true
-    }
-
-    fn unknown_code(&self, id: ClassId) -> Option<Doubt> {
-        let (graph, program) = (self.graph, self.graph.program);
-        let class = graph.class(id);
-        let is_own = |id: &FunctionId| !program.function(*id).traits.library;
-        let contexts = graph.callees_of(class.entries.iter().copied());
-        let entered: FxHashSet<FunctionId> = (contexts
-            .map(|own| graph.context(own).function)
-            .filter(is_own))
-        .collect();
-        // Code that neither sends nor waits has no context, so the text must show what it calls.
-        let homes = class.homes.iter().map(|home| program.module(*home));
-        let exports = homes
-            .filter(|own| !own.implements.is_empty())
-            .flat_map(|own| own.exports.values());
-        let callbacks = exports
-            .copied()
-            .filter(|own| !program.function(*own).traits.api);
-        let starter = class
-            .site()
-            .filter(|_| entered.is_empty())
-            .map(|own| own.function);
-        let mut open: Vec<FunctionId> =
-            (entered.iter().copied().chain(callbacks).chain(starter)).collect();
-        open.sort_unstable();
-        let mut seen = FxHashSet::default();
-        while let Some(own) = open.pop() {
-            if !is_own(&own) || !seen.insert(own) {
-                continue;
-            }
-            let function = program.function(own);
-            for (instr, span) in function.code.iter().zip(&function.spans) {
-                if let Some(gap) = self.gaps.get(&span.file) {
-                    return Some(Doubt::Code(id, Some(*gap)));
-                }
-                if let Instr::Call { callee, .. } = instr {
-                    let is_unknown = match **callee {
-                        Callee::Direct(callee) => {
-                            open.push(callee);
-                            false
-                        }
-                        Callee::Foreign { effect, .. } => effect == Effect::Unknown,
-                        Callee::Value(_) | Callee::Spread(_) => !entered.contains(&own),
-                    };
-                    if is_unknown {
-                        return Some(Doubt::Code(id, Some(*span)));
-                    }
-                }
-                instr.walk_operands(&mut |expr| {
-                    if let Expr::Closure(closure, _) = expr {
-                        open.push(*closure);
-                    }
-                });
-            }
-        }
-        class.runs_unknown_code.then_some(Doubt::Code(id, None))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Who waits on whom, wait by wait, for those who need every cycle and not only the shortest.
 
+mod blind_spots;
 mod cover;
 mod doubts;
 mod hitting_set;
@@ -9,7 +10,7 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{ClassId, Point, PointId, PointKind, SynchGraph};
-use deadlock_model::{Instr, Site};
+use deadlock_model::{Expr, Instr, Literal, Site, Timeout};
 
 pub use cover::{Cover, Link, cover};
 pub use doubts::{Doubt, Doubts};
@@ -24,12 +25,12 @@ pub struct WaitEdge {
 }
 
 impl SynchGraph<'_> {
-    /// The waits that can block. With `polls`, also those whose expiry is part of normal work.
-    pub fn wait_edges(&self, polls: bool) -> Vec<WaitEdge> {
+    /// The waits that can block, by point. Some polls count.
+    pub fn wait_edges(&self) -> Vec<WaitEdge> {
         let (repliers, mut edges) = (self.all_repliers(), Vec::new());
         for (id, point) in self.points() {
             let awaited = match point.kind {
-                PointKind::Poll if polls && !self.rests_at(point) => self.enablers(id),
+                PointKind::Poll if self.holds_up(point) => self.enablers(id),
                 _ => self.awaited(id, &repliers),
             };
             let blocks =
@@ -58,6 +59,13 @@ impl SynchGraph<'_> {
         let early = point.is_early.then(|| node(point.class, true));
         let from = early.into_iter().chain([node(point.class, false)]);
         from.map(move |from| (from, to))
+    }
+
+    /// Whether it is a poll that takes time, in the middle of the process's work.
+    fn holds_up(&self, point: &Point) -> bool {
+        let takes_time = |own: &Timeout| own.after != Expr::Literal(Literal::Int(0));
+        point.kind == PointKind::Poll
+            && matches!(self.instr_of(point), Instr::Receive(own) if !own.repeats && own.timeout.as_ref().is_some_and(takes_time))
     }
 
     /// Whether it is a receive at which the process waits for more work.
