@@ -142,6 +142,17 @@ fn a_supervisor_is_on_no_cycle_with_its_starter() {
 }
 
 #[test]
+fn an_undecided_finding_is_drawn_but_not_confirmed() {
+    assert_eq!(
+        waits(&shop(), &["--max-states", "1", "--show", "findings"]),
+        [
+            "billing > orders: suspected [1]",
+            "orders > billing: suspected [1]"
+        ]
+    );
+}
+
+#[test]
 fn a_suppressed_finding_is_still_a_cycle() {
     let project = cache_project("", "count() % deadlock-scan:ignore self-call -- known\n");
     assert_eq!(

@@ -40,6 +40,12 @@ impl Part<'_> {
             let may_be_client = !is_awaited || self.is_named(ClassId::CLIENT, own);
             let points = points
                 .filter(|id| may_be_client || self.graph.point(**id).class != ClassId::CLIENT);
+            // A result without a schedule has its names from a graph, so they must agree.
+            let points = points.filter(|id| {
+                let class = self.graph.class(self.graph.point(**id).class);
+                !finding.schedule.is_empty()
+                    || own.name.split(" #").next() == Some(&self.sources.process_name(class))
+            });
             let best =
                 points.min_by_key(|id| Reverse(self.likeness(finding, &actors, index, **id)));
             actors[index] = best.map(|id| Actor {
