@@ -105,10 +105,8 @@ fn main() -> anyhow::Result<()> {
         edits: 0,
     };
 
-    let start = Instant::now();
     let [cold] = cost::compare([bench.scan().arg("--no-cache")])?;
-    let cold_seconds = start.elapsed().as_secs_f64() / cost::RUNS as f64;
-    println!("cold scan: {cold}, {cold_seconds:.2} s on the clock (mean)");
+    println!("cold scan: {cold}");
     let filling = cost::measure(&mut bench.scan())?.cpu_seconds;
     println!("scan that fills the cache: {filling:.2} s of CPU time");
     summarize("rescan, CPU time", bench.rescans()?, cold.cpu_seconds);
@@ -121,7 +119,7 @@ fn main() -> anyhow::Result<()> {
     summarize(
         "edit to diagnostics",
         bench.delays(&mut editor),
-        cold_seconds,
+        cold.wall_seconds,
     );
     bench.type_on(&mut editor, edits);
     let megabytes = editor.exit().wait4()?.rusage.maxrss / 1_000_000;

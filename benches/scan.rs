@@ -19,6 +19,9 @@ use cost::RUNS;
 struct Arguments {
     /// The sources to measure on, such as OTP's lib folder
     folder: PathBuf,
+    /// Time one run of Dialyzer on the compiled modules under the folder too
+    #[arg(long)]
+    dialyzer: bool,
     /// Be the child process that only parses
     #[arg(long, hide = true)]
     parse_only: bool,
@@ -29,7 +32,10 @@ struct Arguments {
 
 fn main() -> anyhow::Result<()> {
     let Arguments {
-        folder, parse_only, ..
+        folder,
+        dialyzer,
+        parse_only,
+        ..
     } = Arguments::parse();
     let files = discovery::sources(std::slice::from_ref(&folder), &Settings::default())?;
     let with_ending = |endings: &[&str]| -> Vec<PathBuf> {
@@ -57,5 +63,16 @@ fn main() -> anyhow::Result<()> {
     println!("{} files, {RUNS} runs each", erlang.len() + ada.len());
     println!("parse only: {parse}\nwhole scan: {scan}");
     println!("ratio: {:.2}", scan.cpu_seconds / parse.cpu_seconds);
+    if dialyzer {
+        let scratch = tempfile::tempdir()?;
+        let mut command = Command::new("sh");
+        // Status 2 only says that it has warnings.
+        command.args([
+            "-c",
+            r#"dialyzer --build_plt --output_plt "$0" -r "$1" || [ $? = 2 ]"#,
+        ]);
+        command.arg(scratch.path().join("plt")).arg(&folder);
+        println!("Dialyzer: {}", cost::measure(&mut command)?);
+    }
     Ok(())
 }

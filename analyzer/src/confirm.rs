@@ -138,7 +138,8 @@ impl Confirmer<'_> {
             Budget::Whole => {}
             Budget::Share(part, whole) => {
                 let extra = promising.count() as u64 * WORK_PER_PROMISE;
-                left = (SCAN_WORK / 2 * part / whole + extra).min(left);
+                let wanted = inquiries.iter().map(|own| own.weight() * 2 * least).sum();
+                left = (SCAN_WORK / 4 * part / whole + extra).min(left).min(wanted);
             }
             Budget::Glance => left = GLANCE_WORK,
         }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::ensure;
 use wait4::Wait4;
@@ -10,6 +11,7 @@ pub const RUNS: usize = 5;
 
 pub struct Cost {
     pub cpu_seconds: f64,
+    pub wall_seconds: f64,
     pub peak_bytes: u64,
 }
 
@@ -27,15 +29,18 @@ pub fn compare<const N: usize>(mut commands: [&mut Command; N]) -> anyhow::Resul
 
 impl fmt::Display for Cost {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (seconds, megabytes) = (self.cpu_seconds, self.peak_bytes / 1_000_000);
         write!(
             out,
-            "{seconds:.2} s of CPU time (median), {megabytes} MB at the peak"
+            "{:.3} s of CPU time, {:.3} s on the clock, {} MB at the peak",
+            self.cpu_seconds,
+            self.wall_seconds,
+            self.peak_bytes / 1_000_000
         )
     }
 }
 
 pub fn measure(command: &mut Command) -> anyhow::Result<Cost> {
+    let start = Instant::now();
     let run = command.stdout(Stdio::null()).spawn()?.wait4()?;
     ensure!(
         run.status.success(),
@@ -44,14 +49,20 @@ pub fn measure(command: &mut Command) -> anyhow::Result<Cost> {
     );
     Ok(Cost {
         cpu_seconds: (run.rusage.utime + run.rusage.stime).as_secs_f64(),
+        wall_seconds: start.elapsed().as_secs_f64(),
         peak_bytes: run.rusage.maxrss,
     })
 }
 
-fn overall(mut runs: Vec<Cost>) -> Cost {
-    runs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+fn overall(runs: Vec<Cost>) -> Cost {
+    let median = |seconds: fn(&Cost) -> f64| {
+        let mut all = Vec::from_iter(runs.iter().map(seconds));
+        all.sort_by(f64::total_cmp);
+        all[all.len() / 2]
+    };
     Cost {
-        cpu_seconds: runs[runs.len() / 2].cpu_seconds,
+        cpu_seconds: median(|run| run.cpu_seconds),
+        wall_seconds: median(|run| run.wall_seconds),
         peak_bytes: runs.iter().map(|run| run.peak_bytes).fold(0, u64::max),
     }
 }

@@ -12,6 +12,50 @@ use crate::SourceFile;
 #[derive(Clone, Debug, Default)]
 pub struct Texts(FxHashMap<PathBuf, Arc<str>>);
 
+/// The largest files that tools generate have a few megabytes.
+const MAX_BYTES: u64 = 16 << 20;
+/// Brackets are counted in comments and strings too, where they need not match.
+const MAX_NESTING: usize = 10_000;
+
+fn too_large() -> io::Error {
+    io::Error::other(format!(
+        "it is larger than the limit of {} MB",
+        MAX_BYTES >> 20
+    ))
+}
+
+/// Refuses what would cost a parser much time or memory, and cannot be meant as source.
+fn admit(text: Arc<str>) -> io::Result<Arc<str>> {
+    if text.len() as u64 > 2 * MAX_BYTES {
+        return Err(too_large());
+    }
+    if text.contains('\0') {
+        return Err(io::Error::other(
+            "it is binary data, or UTF-16 without a byte order mark",
+        ));
+    }
+    if nests_too_deeply(&text) {
+        let cause = format!("its brackets nest deeper than the limit of {MAX_NESTING}");
+        return Err(io::Error::other(cause));
+    }
+    Ok(text)
+}
+
+/// It goes by stretches, whose counts the compiler vectorizes, and so may miss the limit by one stretch.
+fn nests_too_deeply(text: &str) -> bool {
+    let mut depth = 0_usize;
+    text.as_bytes().chunks(128).any(|stretch| {
+        let count = |[a, b, c]: [u8; 3]| {
+            let hits = stretch
+                .iter()
+                .map(|own| u8::from((*own == a) | (*own == b) | (*own == c)));
+            usize::from(hits.sum::<u8>())
+        };
+        depth = (depth + count(*b"([{")).saturating_sub(count(*b")]}"));
+        depth > MAX_NESTING
+    })
+}
+
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
@@ -24,8 +68,8 @@ impl Texts {
     pub fn read(&self, path: &Path) -> io::Result<Arc<str>> {
         let held = (!self.0.is_empty()).then(|| self.0.get(&identity(path)));
         match held.flatten() {
-            Some(text) => Ok(text.clone()),
-            None => read_text(path).map(Arc::from),
+            Some(text) => admit(text.clone()),
+            None => admit(read_text(path)?.into()),
         }
     }
 
@@ -45,14 +89,12 @@ impl Texts {
 
 /// The text of a file in UTF-8, in UTF-16 with a byte order mark, or else in Latin-1.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    // Spans hold 32-bit offsets, and decoding may double the size.
-    const MAX_BYTES: u64 = 1 << 30;
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
     if metadata.len() > MAX_BYTES {
-        return Err(io::ErrorKind::FileTooLarge.into());
+        return Err(too_large());
     }
     let bytes = fs::read(path)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);

@@ -72,12 +72,23 @@ pub fn gaps(gaps: &[Gap]) -> String {
     gaps.iter().map(entry).collect()
 }
 
-/// An error for each file that was refused.
+/// A line for each file that was left out.
 pub fn refusals(gaps: &[Gap]) -> String {
-    let refused = gaps.iter().filter(|gap| gap.kind == GapKind::Refused);
-    let entry =
-        |gap: &Gap| printable(&format!("error: {}: {}", place(&gap.location), gap.detail)) + "\n";
-    refused.map(entry).collect()
+    let entry = |gap: &Gap| {
+        let level = match gap.kind {
+            GapKind::Refused => "error",
+            GapKind::UnreadableFile => "warning",
+            _ => return None,
+        };
+        Some(
+            printable(&format!(
+                "{level}: {}: {}",
+                place(&gap.location),
+                gap.detail
+            )) + "\n",
+        )
+    };
+    gaps.iter().filter_map(entry).collect()
 }
 
 pub fn cautions<'a>(cautions: impl IntoIterator<Item = &'a Caution>) -> String {

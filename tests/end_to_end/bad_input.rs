@@ -9,7 +9,6 @@ fn assert_analyzed_with_gap(project: &Project, gap: &str) {
     assert_eq!(project.findings(&[]), CACHE_SELF_CALL);
     let summary = project.run(&[]).stderr;
     assert_contains(&summary, "Not fully understood: 1 file,");
-    assert!(!summary.contains(gap), "{summary}");
     assert_contains(&project.run(&["--list-gaps"]).stderr, gap);
 
     let log = project.run_sarif(&[]).json();

@@ -1,7 +1,7 @@
 //! The report for people explains a finding by itself.
 
 use crate::programs::{cache_project, shop};
-use crate::support::project::assert_contains;
+use crate::support::project::{Project, assert_contains};
 
 #[test]
 fn a_cycle_shows_its_waits_chains_schedule_and_repair() {
@@ -35,4 +35,31 @@ fn scanned_text_cannot_steer_the_terminal() {
     assert_contains(&stdout, "\x1b[1m");
     assert_contains(&stdout, "\u{fffd}");
     assert!(!stdout.contains("\x1b[2J"), "{stdout:?}");
+}
+
+#[test]
+fn many_cycles_among_the_same_servers_are_folded() {
+    let project = Project::new(&[]);
+    for own in 0..6 {
+        let others = (0..6).filter(|other| *other != own);
+        let clause = |other| {
+            format!("handle_cast({other}, State) -> s{other}:ping(), {{noreply, State}};\n")
+        };
+        let text = crate::modular::server(&format!("s{own}"), &[])
+            .replace(
+                "handle_cast(poke",
+                &(others.map(clause).collect::<String>() + "handle_cast(poke"),
+            )
+            .replace("poke/0", "poke/1")
+            .replace(
+                "poke() -> gen_server:cast(?MODULE, poke)",
+                "poke(N) -> gen_server:cast(?MODULE, N)",
+            );
+        project.write(format!("s{own}.erl"), text);
+    }
+    assert_eq!(project.findings(&[]).len(), 15);
+    let text = project.run(&[]).stdout;
+    assert_eq!(text.matches("error[deadlock]").count(), 3);
+    assert_contains(&text, "15 findings among 6 processes form one knot.");
+    assert_contains(&text, "    s2.erl:11, 12, 13 [deadlock]\n");
 }

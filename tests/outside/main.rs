@@ -4,9 +4,11 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod generated;
 mod gnat;
 mod graphviz;
 mod integrations;
+mod make;
 mod models;
 mod neovim;
 mod runtime;

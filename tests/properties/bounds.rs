@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use deadlock_analyzer::CheckVerdict;
 
 use crate::axioms::allowed;
-use crate::cases::{for_all, require};
 use crate::checks::{Model, Options, finds_nothing};
 use crate::generator::{self, Shape};
 use crate::source::Claim;
+use crate::support::seeds::{for_all, require};
 
 /// More switches than any run of these programs can make.
 const AMPLE: u16 = 64;

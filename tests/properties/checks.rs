@@ -5,8 +5,8 @@ use std::path::Path;
 
 use deadlock_analyzer::{CheckReport, CheckVerdict, MemoryModel, Settings};
 
-use crate::cases::{Finding, require};
 use crate::program::{Outcome, Program};
+use crate::support::seeds::{Finding, require};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Model {

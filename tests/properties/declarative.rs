@@ -3,11 +3,11 @@
 use deadlock_analyzer::{CheckVerdict, UnderSc};
 
 use crate::axioms::allowed;
-use crate::cases::{Case, Finding, for_all, require};
 use crate::checks::{Model, Options};
 use crate::generator::{self, Shape};
 use crate::program::Program;
 use crate::source::Claim;
+use crate::support::seeds::{Case, Finding, for_all, require};
 
 #[test]
 fn both_searches_give_a_litmus_test_the_outcomes_of_the_axioms() {

@@ -1,8 +1,8 @@
 //! Release-Acquire allows all that sequential consistency does.
 
-use crate::cases::{for_all, require};
 use crate::checks::{Model, Options};
 use crate::generator::{self, Shape};
+use crate::support::seeds::{for_all, require};
 
 #[test]
 fn every_outcome_under_sc_is_one_under_ra() {

@@ -1,20 +1,24 @@
-//! Properties of the checker, on random small programs.
+//! Properties of the analysis, on random small programs and random edits.
 //!
 //! The seeds are fixed. `PROPERTY_CASES` sets the number of programs for each property, and
 //! `PROPERTY_SEED` the seed of the first.
 
+#[path = "../support/mod.rs"]
+pub mod support;
+
 mod axioms;
-mod cases;
 mod checks;
 mod generator;
 mod program;
 mod source;
-mod systems;
 
 mod bounds;
 mod declarative;
 mod inclusion;
+mod modular;
+mod pruning;
 mod queues;
 mod reduction;
+mod rewriting;
 mod translation;
 mod unbounded;

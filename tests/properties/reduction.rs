@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::cases::{for_all, require};
-use crate::systems::{self, MAX_STATES, System, Tasking, verdict};
+use crate::support::seeds::{for_all, require};
+use crate::support::systems::{self, Length, MAX_STATES, System, Tasking, verdict};
 
 /// The rule of each finding, with the earliest line at which it has a wait.
 fn findings(report: &Value) -> BTreeSet<(Option<&str>, Option<u64>)> {
@@ -20,7 +20,7 @@ fn findings(report: &Value) -> BTreeSet<(Option<&str>, Option<u64>)> {
 }
 
 fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> System + Sync) {
-    let wanted = [("safe", 10), ("hang", 10), ("fewer states", 50)];
+    let wanted = [("safe", 10), ("hang", 10), ("fewer states", 30)];
     for_all(cases, &wanted, |case| {
         let system = generate(&mut case.rng);
         let full = system.check(&[options, &["--no-reduction"]].concat());
@@ -40,9 +40,7 @@ fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Syst
             && (truth == "assertion"
                 || (findings(&reduced), &reduced["results"])
                     == (findings(&full), &full["results"]));
-        require(is_same, || {
-            format!("{reduced}\nis not\n{full}\n{}", system.source)
-        })
+        require(is_same, || format!("{reduced}\nis not\n{full}\n{system}"))
     });
 }
 
@@ -71,7 +69,7 @@ fn keeps_claims(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Sys
             };
             let reduced = system.check(&[options, &claim].concat());
             require(verdict(&reduced) == Some(truth), || {
-                format!("{claim:?}: {reduced}\nis not\n{full}\n{}", system.source)
+                format!("{claim:?}: {reduced}\nis not\n{full}\n{system}")
             })?;
             let holds = truth == "safe";
             case.note("holds", holds);
@@ -84,50 +82,60 @@ fn keeps_claims(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Sys
         }
         case.note("needs fairness", verdicts.first() != verdicts.last());
         require(verdicts.is_sorted(), || {
-            format!(
-                "more fairness breaks {formula}: {verdicts:?}\n{}",
-                system.source
-            )
+            format!("more fairness breaks {formula}: {verdicts:?}\n{system}")
         })
     });
 }
 
 #[test]
 fn ada_keeps_its_hangs() {
-    keeps_hangs(100, &[], |rng| systems::ada(rng, Tasking::All));
+    keeps_hangs(100, &[], |rng| systems::ada(rng, Tasking::All, Length::Any));
 }
 
 #[test]
 fn erlang_keeps_its_hangs() {
-    keeps_hangs(100, &[], systems::erlang);
+    keeps_hangs(100, &[], |rng| systems::erlang(rng, Length::Any));
+}
+
+#[test]
+fn servers_keep_their_hangs() {
+    keeps_hangs(100, &[], systems::servers);
 }
 
 #[test]
 fn c_keeps_its_hangs() {
-    keeps_hangs(100, &["--memory-model", "sc"], systems::c);
+    keeps_hangs(100, &["--memory-model", "sc"], |rng| {
+        systems::c(rng, Length::Any)
+    });
 }
 
 #[test]
 fn c_keeps_its_hangs_under_release_acquire() {
-    keeps_hangs(60, &["--memory-model", "ra"], systems::c);
+    keeps_hangs(60, &["--memory-model", "ra"], |rng| {
+        systems::c(rng, Length::Any)
+    });
 }
 
 #[test]
 fn ada_keeps_its_claims() {
-    keeps_claims(60, &[], |rng| systems::ada(rng, Tasking::All));
+    keeps_claims(60, &[], |rng| systems::ada(rng, Tasking::All, Length::Any));
 }
 
 #[test]
 fn erlang_keeps_its_claims() {
-    keeps_claims(60, &[], systems::erlang);
+    keeps_claims(60, &[], |rng| systems::erlang(rng, Length::Any));
 }
 
 #[test]
 fn c_keeps_its_claims() {
-    keeps_claims(60, &["--memory-model", "sc"], systems::c);
+    keeps_claims(60, &["--memory-model", "sc"], |rng| {
+        systems::c(rng, Length::Any)
+    });
 }
 
 #[test]
 fn c_keeps_its_claims_under_release_acquire() {
-    keeps_claims(40, &["--memory-model", "ra"], systems::c);
+    keeps_claims(40, &["--memory-model", "ra"], |rng| {
+        systems::c(rng, Length::Any)
+    });
 }

@@ -3,10 +3,10 @@
 use deadlock_analyzer::CheckVerdict;
 
 use crate::axioms::allowed;
-use crate::cases::{for_all, require};
 use crate::checks::{Model, Options, translate};
 use crate::generator::{self, Shape};
 use crate::source::Claim;
+use crate::support::seeds::{for_all, require};
 
 #[test]
 fn the_translation_has_the_outcomes_within_the_view_bound() {

@@ -3,11 +3,11 @@
 use deadlock_analyzer::CheckVerdict;
 use fastrand::Rng;
 
-use crate::cases::{for_all, require};
 use crate::checks::{Model, Options};
 use crate::generator::{self, Shape};
 use crate::program::{Access, Operand, Program, Read, Statement, Test, VALUES, Variable};
 use crate::source::Claim;
+use crate::support::seeds::{for_all, require};
 
 /// For a search with explicit copies that is expected to find nothing.
 const STATES: usize = 2_000;

@@ -6,3 +6,5 @@ pub mod manual;
 pub mod markup;
 pub mod project;
 pub mod sarif;
+pub mod seeds;
+pub mod systems;

@@ -41,7 +41,7 @@ impl Job {
 pub(crate) struct Examiner<'a> {
     pub run: &'a Run<'a>,
     pub loader: &'a Loader<'a>,
-    pub library: &'a Library<'a>,
+    pub library: &'a Library,
     pub atlas: &'a Atlas,
 }
 

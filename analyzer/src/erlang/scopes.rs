@@ -13,8 +13,9 @@ use crate::confirm::Budget;
 
 /// All sizes are in instructions, of which a line of Erlang has about one.
 const WHOLE_PROJECT: usize = 250_000;
-/// The most that an application borrows, and that a glance at one file does.
-const LOAN: usize = 20_000;
+/// An application borrows as much as it has code that matters, within these limits.
+const LEAST_LOAN: usize = 5_000;
+const MOST_LOAN: usize = 12_000;
 const GLANCE_LOAN: usize = 12_000;
 /// Such a module is borrowed by its users whatever it does, since it may build a name or a message.
 const SMALL: usize = 400;
@@ -144,9 +145,14 @@ impl Atlas {
         }
         // It is rounded, so that an edit in one application does not change the share of the others.
         let whole = self.busy_size(all).next_power_of_two() as u64;
-        let scope = |own: Vec<usize>| Scope {
-            budget: Budget::Share(self.busy_size(own.iter().copied()) as u64, whole),
-            members: self.with_loan(own, LOAN, |index| self.references[index].clone()),
+        let scope = |own: Vec<usize>| {
+            let busy = self.busy_size(own.iter().copied());
+            // Rounded, so that a small edit seldom changes the members.
+            let loan = (busy / 1000 * 1000).clamp(LEAST_LOAN, MOST_LOAN);
+            Scope {
+                budget: Budget::Share(busy as u64, whole),
+                members: self.with_loan(own, loan, |index| self.references[index].clone()),
+            }
         };
         applications.into_values().map(scope).collect()
     }

@@ -5,7 +5,7 @@ mod activity;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use deadlock_ada::Purpose;
 use deadlock_erlang::Library;
@@ -40,6 +40,7 @@ pub struct Workspace {
     settings: Settings,
     /// The Erlang files as the latest scan has read them, without their code.
     known: Mutex<Vec<File>>,
+    library: OnceLock<Library>,
 }
 
 impl Workspace {
@@ -48,6 +49,7 @@ impl Workspace {
             paths,
             settings,
             known: Mutex::default(),
+            library: OnceLock::new(),
         }
     }
 
@@ -177,7 +179,8 @@ impl Workspace {
         };
         (buffers.keys().filter(|own| *own != file)).for_each(|own| _ = refresh(own));
         let own = refresh(file)?;
-        let (atlas, library) = (&Atlas::new(&files), &Library::new(&run.options));
+        let atlas = &Atlas::new(&files);
+        let library = self.library.get_or_init(|| Library::new(&run.options));
         let examiner = Examiner {
             run,
             loader,

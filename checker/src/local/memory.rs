@@ -4,7 +4,7 @@
 //! one of them to write it. From then on it is an operation of its own, as an atomic one always is.
 
 use deadlock_model::{
-    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Op, Origin, Term, Value,
+    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Op, Origin, Term, Traits, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether the access is an operation of its own.
-    pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, is_atomic: bool) -> bool {
+    pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, traits: Traits) -> bool {
         let (is_weak, path) = (self.scenario.is_weak(), self.heap.path_of(address));
         if matches!(op, MemoryOp::Store(_))
             && (self.scenario.watch.as_ref()).is_some_and(|own| own.sees_store(&self.heap, &path))
@@ -95,10 +95,13 @@ impl<'a> Machine<'a> {
             return true;
         }
         let (access, block, key) = match (op, &path[..]) {
-            (MemoryOp::Free, [_, ..]) => return is_weak,
+            (MemoryOp::Free, [block, ..]) => {
+                let is_shared = || self.memory.contended.iter().any(|own| own.0 == *block);
+                return is_weak || (traits.fails_on_fault && is_shared());
+            }
             (MemoryOp::Update(_), [_, _, ..]) => (Access::Atomic, path[0], path[1]),
             (MemoryOp::Load(access) | MemoryOp::Store(access), &[block, key, ..])
-                if is_weak || !is_atomic =>
+                if is_weak || !traits.atomic =>
             {
                 (access, block, key)
             }

@@ -1,7 +1,7 @@
 //! What each operation reads, touches and is concerned with. The cache and the reduction are only as
 //! right as this table, so an operation that it does not list depends on everything.
 
-use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value};
+use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
 
 use super::cells::{Cell, Token};
 use super::touch::{Concern, Server, Touch};
@@ -198,10 +198,19 @@ impl World<'_> {
         })
     }
 
+    /// The path of the memory that the next operation uses. To free it uses the whole block.
+    fn accessed(&self, state: &State, slot: u32) -> Values {
+        let mut path = self.machine.heap.path_of(self.operand(state, slot, 0));
+        if self.action(state, slot) == Action::Op(Op::Memory(MemoryOp::Free)) {
+            path.truncate(1);
+        }
+        path
+    }
+
     /// Besides what the changes to the state show.
     fn touches(&mut self, state: &State, slot: u32) -> Vec<Touch> {
         let operand = |index| self.operand(state, slot, index);
-        let path = || self.machine.heap.path_of(operand(0));
+        let path = || self.accessed(state, slot);
         let Action::Op(op) = self.action(state, slot) else {
             return Vec::new();
         };
@@ -264,7 +273,7 @@ impl World<'_> {
             return None;
         }
         let operand = |index| self.operand(state, slot, index);
-        let path = || self.machine.heap.path_of(operand(0));
+        let path = || self.accessed(state, slot);
         let touches = match self.action(state, slot) {
             Action::Op(Op::Memory(op)) => {
                 let mut concerns = vec![Concern::Writes(path())];

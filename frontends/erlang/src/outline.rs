@@ -31,6 +31,8 @@ pub(crate) struct Outline {
     /// What the attributes of a library model say about its functions.
     pub traits: FxHashMap<Signature, Traits>,
     pub gaps: Vec<Gap>,
+    /// The limit that the file has passed, so that none of it counts.
+    pub refusal: Option<String>,
 }
 
 pub(crate) struct Definition {
@@ -57,6 +59,7 @@ impl Outline {
             behaviours: Vec::new(),
             traits: FxHashMap::default(),
             gaps: Vec::new(),
+            refusal: None,
         }
     }
 

@@ -62,7 +62,10 @@ impl<'a> Reader<'a> {
             outline.header_files(),
             std::mem::take(&mut outline.includes),
         );
-        code.unit = Some(lower::lower(outline, self.options));
+        match outline.refusal.take() {
+            Some(cause) => code.failure = Some(cause),
+            None => code.unit = Some(lower::lower(outline, self.options)),
+        }
         (code, headers, includes)
     }
 

@@ -4,6 +4,7 @@
 //! unwanted, such as `anstream`'s.
 
 mod claim;
+mod knots;
 
 use anstyle::{AnsiColor, Style};
 use ariadne::Color;
@@ -26,7 +27,8 @@ const FIRST_STEPS: usize = 4;
 const LAST_STEPS: usize = 18;
 
 pub fn scan(report: &ScanReport) -> String {
-    report.findings.iter().map(finding).collect()
+    let (shown, knots) = knots::fold(&report.findings);
+    shown.into_iter().map(finding).chain([knots]).collect()
 }
 
 pub fn check(reports: &[CheckReport]) -> String {

@@ -95,6 +95,17 @@ fn a_later_allocation_does_not_revive_a_dangling_pointer() {
 }
 
 #[test]
+fn to_free_an_array_races_with_each_of_its_elements() {
+    assert_fails(
+        "has been freed",
+        "atomic_int *cells, started;
+        void *work(void *arg) { STORE(started, 1); STORE(cells[1], 1); return NULL; }
+        void *reap(void *arg) { while (!LOAD(started)); free(cells); return NULL; }
+        int main(void) { cells = calloc(2, sizeof *cells); BOTH(work, reap); }",
+    );
+}
+
+#[test]
 fn a_mutex_can_be_freed_while_it_is_held() {
     assert_fails(
         "has been freed",

@@ -75,7 +75,10 @@ impl Macros {
     pub fn spend(&mut self, tokens: usize, span: Span) -> Outcome<()> {
         self.produced += tokens + 1;
         if self.produced > MAX_TOKENS {
-            return refuse(span, format!("the program grows past {MAX_TOKENS} tokens"));
+            return refuse(
+                span,
+                format!("its macros expand to more than the limit of {MAX_TOKENS} tokens"),
+            );
         }
         Ok(())
     }

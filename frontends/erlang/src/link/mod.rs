@@ -30,8 +30,8 @@ pub struct Part {
 }
 
 /// The models of OTP and of what the user has declared, which every program has.
-pub struct Library<'a> {
-    options: &'a Options,
+pub struct Library {
+    options: Options,
     models: Vec<Part>,
     exports: FxHashSet<Call>,
     foreign: Foreign,
@@ -57,8 +57,8 @@ fn model(file: SourceFile, outline: Outline, options: &Options) -> Part {
     }
 }
 
-impl<'a> Library<'a> {
-    pub fn new(options: &'a Options) -> Self {
+impl Library {
+    pub fn new(options: &Options) -> Self {
         let project = Project::discover(&[], options);
         let environment = Environment::new(options, project, Texts::default());
         let declared = declarations::sources(options);
@@ -77,7 +77,7 @@ impl<'a> Library<'a> {
                 .map(|(own, _)| (unit.name, own.0, own.1))
         });
         Self {
-            options,
+            options: options.clone(),
             exports: exports.collect(),
             foreign: library::foreign(),
             models,
@@ -100,8 +100,12 @@ impl<'a> Library<'a> {
         let resources: Vec<Resource> = texts.filter_map(|text| Resource::parse(text)).collect();
         let catalogue = applications::catalogue(resources.iter());
         parts.extend(self.models.iter().cloned());
-        parts.push(model(built_in("applications", ""), catalogue, self.options));
-        link(parts, self.options)
+        parts.push(model(
+            built_in("applications", ""),
+            catalogue,
+            &self.options,
+        ));
+        link(parts, &self.options)
     }
 }
 

@@ -4,12 +4,28 @@ use std::sync::Arc;
 
 use deadlock_model::{GapKind, Name};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Form;
 use crate::syntax::{Extent, Kind, MAX_DEPTH, Node, Signature};
 
-/// The most nodes that the macros of one form may produce.
-const MAX_EXPANSION: usize = 500_000;
+/// The most nodes that the macros of one file may produce.
+const MAX_EXPANSION: usize = 3_000_000;
+
+/// What the macros of a file may still produce, and why they cannot be expanded at all.
+pub(super) struct Allowance {
+    nodes: usize,
+    pub refusal: Option<String>,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self {
+            nodes: MAX_EXPANSION,
+            refusal: None,
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Macro {
@@ -61,7 +77,7 @@ impl Macro {
 }
 
 #[derive(Default)]
-pub(super) struct Macros(FxHashMap<Name, Vec<Arc<Macro>>>);
+pub(super) struct Macros(FxHashMap<Name, SmallVec<[Arc<Macro>; 2]>>);
 
 impl Macros {
     /// The first definition stays, so that the user's own macros win over those of the source.
@@ -99,17 +115,17 @@ pub(super) struct Expander<'a> {
     text: &'a str,
     function: Option<Signature>,
     active: Vec<(Name, Option<usize>)>,
-    budget: usize,
+    allowance: &'a mut Allowance,
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(macros: &'a Macros, text: &'a str) -> Self {
+    pub fn new(macros: &'a Macros, text: &'a str, allowance: &'a mut Allowance) -> Self {
         Self {
             macros,
             text,
             function: None,
             active: Vec::new(),
-            budget: MAX_EXPANSION,
+            allowance,
         }
     }
 
@@ -166,7 +182,10 @@ impl<'a> Expander<'a> {
         };
         let key = (name, definition.arity());
         if self.active.contains(&key) {
-            return failure(format!("The macro {name} is defined in terms of itself."));
+            return self.refuse(
+                format!("Its macro {name} is defined in terms of itself."),
+                extent,
+            );
         }
         let Some(body) = &definition.body else {
             return Node::leaf(Kind::Clauses, extent);
@@ -180,8 +199,10 @@ impl<'a> Expander<'a> {
             .zip(taken.iter().flat_map(|list| &list.children))
             .collect();
         let mut result = self.substitute(body, &bindings, extent);
-        if self.budget == 0 {
-            return failure("The macros here expand to too much code.".into());
+        if self.allowance.nodes == 0 {
+            let cause =
+                format!("Its macros expand to more than the limit of {MAX_EXPANSION} terms.");
+            return self.refuse(cause, extent);
         }
         if result.kind == Kind::Macro && result.children.len() == 1 {
             result.children.extend(arguments.take());
@@ -192,6 +213,12 @@ impl<'a> Expander<'a> {
         applied(result, arguments)
     }
 
+    fn refuse(&mut self, cause: String, extent: Extent) -> Node {
+        self.allowance.nodes = 0;
+        self.allowance.refusal.get_or_insert(cause);
+        Node::leaf(Kind::Oversized, extent)
+    }
+
     /// Arguments keep their own place, and the rest of the body takes that of the macro's use.
     fn substitute(&mut self, body: &Node, bindings: &[(Name, &Node)], extent: Extent) -> Node {
         let argument = |node: &Node| {
@@ -200,12 +227,12 @@ impl<'a> Expander<'a> {
                 .find(|(name, _)| node.kind == Kind::Var(*name))
                 .map(|(_, argument)| *argument)
         };
-        if self.budget == 0 {
+        if self.allowance.nodes == 0 {
             return Node::leaf(Kind::Oversized, extent);
         }
-        self.budget -= 1;
+        self.allowance.nodes -= 1;
         if let Some(argument) = argument(body) {
-            argument.walk(&mut |_| self.budget = self.budget.saturating_sub(1));
+            argument.walk(&mut |_| self.allowance.nodes = self.allowance.nodes.saturating_sub(1));
             return Node {
                 parenthesized: argument.parenthesized || body.parenthesized,
                 ..argument.clone()

@@ -14,7 +14,7 @@ use crate::syntax::{self, Extent, Kind, Node};
 use crate::{Include, Options};
 pub(crate) use headers::{Header, Headers};
 pub(crate) use macros::Macro;
-use macros::{Expander, Macros};
+use macros::{Allowance, Expander, Macros};
 
 /// What `?OTP_RELEASE` is when the user names no release.
 pub(crate) const DEFAULT_RELEASE: u32 = 27;
@@ -94,12 +94,14 @@ impl<'a> Environment<'a> {
             source: file,
             package,
             macros: Macros::default(),
+            allowance: Allowance::default(),
             outline: Outline::new(stem.as_ref().into(), file.built_in),
             including: Vec::new(),
             include_count: 0,
         };
         preprocessor.predefine();
         preprocessor.run(Form::parse(&file.text).into_iter(), file, FileId(0));
+        preprocessor.outline.refusal = preprocessor.allowance.refusal;
         preprocessor.outline
     }
 }
@@ -118,6 +120,7 @@ struct Preprocessor<'a> {
     source: &'a SourceFile,
     package: u32,
     macros: Macros,
+    allowance: Allowance,
     outline: Outline,
     including: Vec<FileId>,
     include_count: usize,
@@ -188,6 +191,9 @@ impl Preprocessor<'_> {
     fn run(&mut self, forms: impl Iterator<Item = Form>, file: &SourceFile, id: FileId) {
         let mut branches: Vec<(Branch, Extent)> = Vec::new();
         for form in forms {
+            if self.allowance.refusal.is_some() {
+                return;
+            }
             let is_active = branches
                 .last()
                 .is_none_or(|(branch, _)| *branch == Branch::Active);
@@ -240,7 +246,7 @@ impl Preprocessor<'_> {
     }
 
     fn test(&mut self, directive: &str, node: &mut Node, file: &SourceFile, id: FileId) -> Branch {
-        Expander::new(&self.macros, &file.text).expand(node, 0);
+        Expander::new(&self.macros, &file.text, &mut self.allowance).expand(node, 0);
         let operand = node.children.first();
         let is_defined = || operand?.name().map(|name| self.macros.is_defined(name));
         let holds = match directive {
@@ -262,7 +268,7 @@ impl Preprocessor<'_> {
     }
 
     fn form(&mut self, directive: &str, mut node: Node, file: &SourceFile, id: FileId) {
-        Expander::new(&self.macros, &file.text).expand(&mut node, 0);
+        Expander::new(&self.macros, &file.text, &mut self.allowance).expand(&mut node, 0);
         let name: Option<Name> = node.children.first().and_then(Node::name);
         match (directive, name) {
             ("undef", Some(name)) => self.macros.undefine(name),
@@ -294,15 +300,19 @@ impl Preprocessor<'_> {
         };
         let header_id = self.outline.header_id(&header);
         if self.including.contains(&header_id) {
+            let is_conditional = |form: &Form| matches!(form, Form::Other(Node { kind: Kind::Attribute(name), .. }) if name.starts_with("if"));
+            if !header.forms().iter().any(is_conditional) {
+                let cause = format!("The header {name} includes itself, and was read only once.");
+                (self.outline).gap(id, node.extent, GapKind::UnreadableFile, cause);
+            }
             return;
         }
         self.include_count += 1;
         if self.including.len() >= MAX_INCLUDE_DEPTH || self.include_count > MAX_INCLUDES {
-            let cause =
-                format!("The header {name} was left out, because headers include too many others.");
-            return self
-                .outline
-                .gap(id, node.extent, GapKind::MissingHeader, cause);
+            self.allowance.refusal = Some(format!(
+                "Its includes pass the limit of {MAX_INCLUDE_DEPTH} in depth or of {MAX_INCLUDES} in all."
+            ));
+            return;
         }
         self.including.push(header_id);
         self.run(header.forms().iter().cloned(), &header.file, header_id);

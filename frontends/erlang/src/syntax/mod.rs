@@ -191,7 +191,7 @@ impl Node {
     }
 
     pub fn too_deep(extent: Extent) -> Self {
-        Self::unreadable(GapKind::Construct, "The code is nested too deeply.", extent)
+        Self::unreadable(GapKind::Syntax, "The code is nested too deeply.", extent)
     }
 
     pub fn atom(&self) -> Option<Name> {

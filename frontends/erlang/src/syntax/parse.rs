@@ -54,6 +54,10 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
     while converter.offset < text.len() {
         converter.offset += blank_prefix(&text[converter.offset..]);
         converter.text = first_piece(&text[converter.offset..]);
+        if is_only_a_type(converter.text) {
+            converter.offset += converter.text.len();
+            continue;
+        }
         let tree = parse(converter.text);
         let root = tree.root_node();
         if root.has_error() {
@@ -69,6 +73,24 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
         converter.offset += converter.text.len();
     }
     Some(converter.nodes)
+}
+
+/// Whether the piece is one specification or type, which nothing reads, so that it needs no parsing.
+fn is_only_a_type(piece: &str) -> bool {
+    let is_type = ["-spec ", "-type ", "-opaque "]
+        .iter()
+        .any(|own| piece.starts_with(own));
+    let Some(body) = piece.trim_end().strip_suffix('.').filter(|_| is_type) else {
+        return false;
+    };
+    // Another form would follow a full stop, or start a line if that is missing.
+    let is_end = |(at, _): (usize, &str)| {
+        body[at + 1..].starts_with(|next: char| next.is_whitespace() || next == '%')
+    };
+    let is_indented = |line: &str| line.is_empty() || line.starts_with([' ', '\t', '%']);
+    !body.contains('"')
+        && !body.match_indices('.').any(is_end)
+        && body.lines().skip(1).all(is_indented)
 }
 
 /// The length of the empty lines and comment lines at the start.

@@ -15,7 +15,6 @@ fn each_fault_is_a_gap_that_spares_its_neighbours() {
         ("g() -> #absent{}.", GapKind::Construct),
         ("g() -> absent().", GapKind::Construct),
         ("g() -> Absent.", GapKind::Construct),
-        ("-define(A, ?A).\ng() -> ?A.", GapKind::Construct),
         (
             "-record(r, {a = #r{}, b = #r{}}).\ng() -> #r{}.",
             GapKind::Construct,

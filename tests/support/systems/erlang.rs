@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{System, pick};
+use super::{Length, System, pick};
 
 const HEAD: &str = "-module(main).
 -export([main/0]).
@@ -15,16 +15,18 @@ const TAGS: [&str; 2] = ["a", "b"];
 
 struct Writer<'r> {
     rng: &'r mut Rng,
+    length: Length,
     workers: usize,
     own: usize,
     variables: usize,
     atoms: Vec<String>,
 }
 
-pub fn erlang(rng: &mut Rng) -> System {
+pub fn erlang(rng: &mut Rng, length: Length) -> System {
     let workers = rng.usize(2..=3);
     let mut writer = Writer {
         rng,
+        length,
         workers,
         own: 0,
         variables: 0,
@@ -48,8 +50,7 @@ pub fn erlang(rng: &mut Rng) -> System {
         writer.atoms.push(format!("done(w{own})"));
     }
     System {
-        file: "main.erl",
-        source,
+        files: vec![("main.erl".into(), source)],
         atoms: writer.atoms,
     }
 }
@@ -77,7 +78,9 @@ impl Writer<'_> {
                 self.mention("received", "ask");
                 let (from, tag) = (self.fresh(), pick(self.rng, &TAGS));
                 let poll = match self.rng.u8(..4) {
-                    0 => format!("\n    after 10 -> {}", pick(self.rng, &[&again, &report])),
+                    0 if self.length == Length::Any => {
+                        format!("\n    after 10 -> {}", pick(self.rng, &[&again, &report]))
+                    }
                     _ => String::new(),
                 };
                 let work = match self.rng.u8(..4) {
@@ -89,7 +92,7 @@ impl Writer<'_> {
         {tag} -> {report}{poll}\n    end"
                 )
             }
-            3 | 4 => format!("ask({}),\n    {again}", self.peer()),
+            3 | 4 if self.length == Length::Any => format!("ask({}),\n    {again}", self.peer()),
             _ => {
                 let count = self.rng.usize(1..=3);
                 let code: Vec<String> = (0..count).map(|_| self.statement()).collect();

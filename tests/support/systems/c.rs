@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{System, pick};
+use super::{Length, System, pick};
 
 const HEAD: &str = "#include <assert.h>
 #include <pthread.h>
@@ -13,12 +13,13 @@ pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER, n = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
 ";
 
-pub fn c(rng: &mut Rng) -> System {
+pub fn c(rng: &mut Rng, length: Length) -> System {
     let (threads, mut source) = (rng.usize(2..=3), String::from(HEAD));
     for thread in 0..threads {
         let count = rng.usize(1..=5 - threads);
         let code: String = (0..count).map(|_| statement(rng, &["m", "n"])).collect();
         let code = match rng.u8(..6) {
+            _ if length == Length::Finite => code,
             0 => format!("for (;;) {{\n{code}}}\n"),
             1 => format!("while ({}) {{\n{code}}}\n", test(rng)),
             _ => code,
@@ -35,8 +36,7 @@ pub fn c(rng: &mut Rng) -> System {
     source += "return 0;\n}\n";
     let ends = (0..threads).map(|thread| format!("done(t{thread})"));
     System {
-        file: "main.c",
-        source,
+        files: vec![("main.c".into(), source)],
         atoms: ends
             .chain(["x == 0", "x == 1", "y == 1"].map(Into::into))
             .collect(),

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{System, pick};
+use super::{Length, System, pick};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tasking {
@@ -14,6 +14,7 @@ pub enum Tasking {
 struct Writer<'r> {
     rng: &'r mut Rng,
     tasking: Tasking,
+    length: Length,
     servers: usize,
     clients: usize,
 }
@@ -36,17 +37,19 @@ const SEMAPHORE: &str = "   protected Gate is
    end Gate;
 ";
 
-pub fn ada(rng: &mut Rng, tasking: Tasking) -> System {
+pub fn ada(rng: &mut Rng, tasking: Tasking, length: Length) -> System {
     let (servers, clients) = (rng.usize(1..=2), rng.usize(2..=3));
     let mut writer = Writer {
         rng,
         tasking,
+        length,
         servers: servers.min(4 - clients),
         clients,
     };
-    let mut source = String::from("procedure Main is\n");
+    let mut source = String::from("with Ada.Text_IO;\nprocedure Main is\n");
     source += "   X : Integer := 0 with Atomic;\n   Y : Integer := 0 with Atomic;\n";
     source += SEMAPHORE;
+    source += "begin\ndeclare\n";
     let servers: Vec<String> = (0..writer.servers).map(|own| format!("S{own}")).collect();
     let clients: Vec<String> = (0..clients).map(|own| format!("C{own}")).collect();
     for name in &servers {
@@ -61,11 +64,10 @@ pub fn ada(rng: &mut Rng, tasking: Tasking) -> System {
     for name in &clients {
         source += &task_body(name, &writer.client());
     }
-    source += "begin\n   null;\nend Main;\n";
+    source += "begin\n   null;\nend;\nAda.Text_IO.Put_Line (X'Image & Y'Image);\nend Main;\n";
     let ends = clients.iter().map(|name| format!("done({name})"));
     System {
-        file: "main.adb",
-        source,
+        files: vec![("main.adb".into(), source)],
         atoms: ends
             .chain(["X == 0", "X == 1", "Y == 1"].map(Into::into))
             .collect(),
@@ -118,6 +120,7 @@ impl Writer<'_> {
             _ => String::new(),
         };
         let last = match self.rng.u8(..10) {
+            0..3 if self.length == Length::Finite => "or\nterminate;".into(),
             0 => return format!("loop\n{first}\n{second}\nend loop;"),
             1 if is_free => format!("or\ndelay 0.1;\n{}", self.assignment()),
             2 if is_free => format!("else\n{}", self.assignment()),
@@ -132,6 +135,7 @@ impl Writer<'_> {
         let statements: Vec<String> = (0..count).map(|_| self.statement(1)).collect();
         let code = statements.join("\n");
         match self.rng.u8(..6) {
+            _ if self.length == Length::Finite => code,
             0 | 1 => format!("loop\n{code}\nend loop;"),
             2 => format!("while {} loop\n{code}\nend loop;", self.test()),
             _ => code,

@@ -36,10 +36,14 @@ fn number(variable: &str) -> Option<u64> {
     Some(text.parse().expect("the variable holds a number"))
 }
 
+pub fn seed() -> u64 {
+    number("PROPERTY_SEED").unwrap_or(0)
+}
+
 /// `wanted` has kinds of case, each with the least percentage of the cases that must be of it.
 pub fn for_all(usual: u64, wanted: &[(&str, u64)], property: impl Fn(&mut Case) -> Finding + Sync) {
     let count = number("PROPERTY_CASES").unwrap_or(usual);
-    let first = number("PROPERTY_SEED").unwrap_or(0);
+    let first = seed();
     let run = |seed| {
         let mut case = Case {
             rng: Rng::with_seed(seed),

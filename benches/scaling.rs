@@ -1,0 +1,73 @@
+//! How the cost of a scan grows with generated projects.
+//!
+//!     cargo bench --bench scaling
+
+mod cost;
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A server that calls the given ones, each for a request of its own.
+fn server(own: usize, others: impl Iterator<Item = usize>) -> String {
+    let clause = |other| {
+        format!("handle_call({{ask, {other}}}, _, State) -> {{reply, s{other}:get(), State}};\n")
+    };
+    let clauses: String = others.map(clause).collect();
+    format!(
+        "-module(s{own}).
+-behaviour(gen_server).
+-export([start_link/0, get/0, put/1, ask/1, init/1, handle_call/3, handle_cast/2]).
+start_link() -> gen_server:start_link({{local, ?MODULE}}, ?MODULE, [], []).
+get() -> gen_server:call(?MODULE, get).
+put(Value) -> gen_server:cast(?MODULE, {{put, Value}}).
+ask(Whom) -> gen_server:call(?MODULE, {{ask, Whom}}).
+init([]) -> {{ok, none}}.
+{clauses}handle_call(get, _, State) -> {{reply, State, State}}.
+handle_cast({{put, Value}}, _) -> {{noreply, Value}}.
+"
+    )
+}
+
+fn project(servers: usize, text: impl Fn(usize) -> String) -> anyhow::Result<(TempDir, Command)> {
+    let folder = tempfile::tempdir()?;
+    for own in 0..servers {
+        fs::write(folder.path().join(format!("s{own}.erl")), text(own))?;
+    }
+    let mut scan = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
+    scan.args(["--no-cache", "--fail-on", "never"])
+        .current_dir(&folder);
+    Ok((folder, scan))
+}
+
+/// Each server calls two earlier ones, and one in a hundred is called back.
+fn layered(own: usize) -> String {
+    let earlier = [1, 7]
+        .into_iter()
+        .filter_map(|distance| own.checked_sub(distance));
+    server(own, earlier.chain((own % 100 == 50).then_some(own + 1)))
+}
+
+fn main() -> anyhow::Result<()> {
+    let (mut small, mut large) = (project(1_000, layered)?, project(10_000, layered)?);
+    let mut clique = project(30, |own| server(own, (0..30).filter(|other| *other != own)))?;
+    let costs = cost::compare([&mut small.1, &mut large.1, &mut clique.1])?;
+    let projects = [
+        ("1,000 servers, 10 cycles", small),
+        ("10,000 servers, 100 cycles", large),
+        ("30 servers that all call each other", clique),
+    ];
+    for ((name, (_folder, mut scan)), cost) in projects.into_iter().zip(&costs) {
+        let output = scan.output()?;
+        let lines = output.stdout.iter().filter(|byte| **byte == b'\n').count();
+        println!("{name}: {cost}, {lines} lines of report");
+        print!("    {}", String::from_utf8(output.stderr)?);
+    }
+    println!(
+        "ten times the input: {:.1} times the time, {:.1} times the memory",
+        costs[1].cpu_seconds / costs[0].cpu_seconds,
+        costs[1].peak_bytes as f64 / costs[0].peak_bytes as f64
+    );
+    Ok(())
+}

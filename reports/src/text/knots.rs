@@ -1,0 +1,63 @@
+//! Many findings among the same processes have one cause in the design, and are shown as one knot.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use deadlock_analyzer::Finding;
+use petgraph::unionfind::UnionFind;
+
+use crate::wording::{counted, printable};
+
+/// The findings of a knot that are shown in full, and the fewest that make one.
+const SHOWN: usize = 3;
+const LEAST: usize = 10;
+
+/// The findings to show in full, and a paragraph for the rest of each knot.
+pub(super) fn fold(findings: &[Finding]) -> (Vec<&Finding>, String) {
+    let (mut sets, mut firsts) = (UnionFind::new(findings.len()), BTreeMap::new());
+    for (index, finding) in findings.iter().enumerate() {
+        let waiters = finding.waits().filter(|(_, wait)| wait.on.is_some());
+        for (process, wait) in waiters {
+            let home = wait
+                .chain
+                .first()
+                .map_or(&wait.location, |own| &own.location);
+            sets.union(
+                *firsts
+                    .entry((&process.name, &home.source.path))
+                    .or_insert(index),
+                index,
+            );
+        }
+    }
+    let mut knots: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    (0..findings.len()).for_each(|index| knots.entry(sets.find(index)).or_default().push(index));
+    let (mut folded, mut text) = (BTreeSet::<usize>::new(), String::new());
+    for knot in knots.values().filter(|knot| knot.len() >= LEAST) {
+        folded.extend(&knot[SHOWN..]);
+        text += &paragraph(&Vec::from_iter(knot.iter().map(|own| &findings[*own])));
+    }
+    let shown = (findings.iter().enumerate()).filter(|(index, _)| !folded.contains(index));
+    (shown.map(|own| own.1).collect(), text)
+}
+
+fn paragraph(knot: &[&Finding]) -> String {
+    let waiters = knot.iter().flat_map(|own| own.waits());
+    let processes: BTreeSet<_> = waiters.map(|(process, _)| &process.name).collect();
+    let mut text = format!(
+        "{} among {} processes form one knot. The first {SHOWN} are above, and the other formats have all in full.
+  Put the processes in layers, and let each wait only for lower ones. The others start at:\n",
+        counted(knot.len(), "finding"),
+        processes.len(),
+    );
+    let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for finding in &knot[SHOWN..] {
+        let (location, rule) = (finding.location(), finding.rule.name());
+        let own = lines.entry((&location.source.path, rule)).or_default();
+        own.push(location.start().line.to_string());
+    }
+    for ((path, rule), lines) in lines {
+        let line = format!("{}:{} [{rule}]", path.display(), lines.join(", "));
+        text += &format!("    {}\n", printable(&line));
+    }
+    text + "\n"
+}

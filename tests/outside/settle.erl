@@ -1,0 +1,57 @@
+%% Runs main:main() again and again, each time until no process can move, and prints what became of
+%% it: `hang`, `crash`, or `result` and the value.
+-module(settle).
+-export([run/0]).
+
+-spec run() -> no_return().
+run() ->
+    ok = logger:set_primary_config(level, none),
+    lists:foreach(fun(_) -> io:format("~s~n", [once()]) end, lists:seq(1, 20)),
+    halt().
+
+-spec once() -> iodata().
+once() ->
+    {Before, Self} = {processes(), self()},
+    Main = spawn(fun() -> Self ! {result, main:main()} end),
+    Left = settled(Before, []),
+    IsStuck = lists:any(fun(Pid) -> Pid =:= Main orelse is_in_call(Pid) end, Left),
+    lists:foreach(fun kill/1, Left),
+    receive
+        {result, _} when IsStuck -> "hang";
+        {result, Value} -> io_lib:format("result ~w", [Value])
+    after 0 ->
+        case IsStuck of
+            true -> "hang";
+            false -> "crash"
+        end
+    end.
+
+%% No process has a timer, so all are at rest once none has done anything between two looks.
+-spec settled([pid()], [term()]) -> [pid()].
+settled(Before, Last) ->
+    timer:sleep(1),
+    Now = [{Pid, process_info(Pid, [status, reductions])} || Pid <- processes() -- Before],
+    IsWaiting = fun({_, Info}) -> is_list(Info) andalso lists:member({status, waiting}, Info) end,
+    Loading = fun({Pid, _}) -> is_in(Pid, [code_server]) end,
+    case Now =:= Last andalso lists:all(IsWaiting, Now) andalso not lists:any(Loading, Now) of
+        true -> [Pid || {Pid, _} <- Now];
+        false -> settled(Before, Now)
+    end.
+
+-spec is_in_call(pid()) -> boolean().
+is_in_call(Pid) -> is_in(Pid, [gen, proc_lib]).
+
+-spec is_in(pid(), [module()]) -> boolean().
+is_in(Pid, Modules) ->
+    case process_info(Pid, current_function) of
+        {current_function, {Module, _, _}} -> lists:member(Module, Modules);
+        _ -> false
+    end.
+
+-spec kill(pid()) -> ok.
+kill(Pid) ->
+    Monitor = monitor(process, Pid),
+    exit(Pid, kill),
+    receive
+        {'DOWN', Monitor, _, _, _} -> ok
+    end.

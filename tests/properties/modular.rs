@@ -1,0 +1,178 @@
+//! Neither summaries nor the cache change a result.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use fastrand::Rng;
+
+use crate::support::corpus::{Case, assert_all, cases};
+use crate::support::project::Project;
+use crate::support::sarif::Reported;
+use crate::support::seeds::{for_all, require, seed};
+use crate::support::systems::pick;
+
+fn files(case: &Case) -> Vec<String> {
+    let relative = |file: &PathBuf| {
+        file.strip_prefix(&case.folder)
+            .unwrap()
+            .display()
+            .to_string()
+    };
+    let all = case.sources().iter().map(relative).collect::<Vec<_>>();
+    all.into_iter()
+        .filter(|file| !file.ends_with(".hrl"))
+        .collect()
+}
+
+fn essence<'r>(results: impl IntoIterator<Item = &'r Reported>) -> BTreeSet<String> {
+    let results = results.into_iter();
+    results
+        .map(|own| format!("{own} {:?}", own.waits))
+        .collect()
+}
+
+fn summarize(project: &Project, paths: &[&str], with: &[&str], output: &str) -> Result<(), String> {
+    let run = project.run(&[&["summarize", "-o", output], paths, with].concat());
+    require(run.status < 2, || format!("{paths:?}: {}", run.stderr))
+}
+
+#[test]
+fn composed_summaries_give_the_findings_of_the_whole_program() {
+    let mut cases = cases();
+    cases.retain(|case| !files(case).is_empty());
+    assert!(cases.iter().filter(|case| files(case).len() > 1).count() > 100);
+    assert_all(&cases, |case| {
+        let name = case.folder.file_name().unwrap().as_encoded_bytes();
+        let mut rng = Rng::with_seed(
+            name.iter()
+                .fold(seed(), |sum, own| sum.wrapping_mul(31) ^ u64::from(*own)),
+        );
+        let (project, mut files) = (case.project(), files(case));
+        let whole = project.results(&["src"]);
+        rng.shuffle(&mut files);
+        // An application's description is no source by itself.
+        let descriptions: Vec<String> =
+            files.extract_if(.., |file| file.contains(".app")).collect();
+        let cut = rng.usize(1..files.len().max(2));
+        files.extend(descriptions);
+        let files: Vec<&str> = files.iter().map(String::as_str).collect();
+        let (first, second) = match files[cut..].iter().all(|file| file.contains(".app")) {
+            true => (&[][..], &files[..]),
+            false => files.split_at(cut),
+        };
+
+        summarize(&project, second, &[], "second")?;
+        let mut composed = vec!["--with", "second"];
+        if !first.is_empty() {
+            let touches = |own: &&Reported| {
+                let files = own.places.iter().filter_map(|place| place.rsplit_once(':'));
+                files.into_iter().any(|(file, _)| first.contains(&file))
+            };
+            let (wanted, found) = (
+                essence(whole.iter().filter(touches)),
+                project.results(&[first, &composed].concat()),
+            );
+            require(essence(&found) == wanted, || {
+                format!("{first:?} has {found:?}, not {wanted:?}")
+            })?;
+            let is_nested = rng.bool();
+            summarize(
+                &project,
+                first,
+                if is_nested { &composed } else { &[] },
+                "first",
+            )?;
+            composed.drain(..if is_nested { 2 } else { 0 });
+            composed.extend(["--with", "first"]);
+        }
+        fs::remove_dir_all(project.path().join("src")).unwrap();
+        let found = project.results(&composed);
+        require(essence(&found) == essence(&whole), || {
+            format!("{first:?} and {second:?} have {found:?}, not {whole:?}")
+        })
+    });
+}
+
+/// Gives the new text of a file, or `None` to remove it. `twin` is its text in the other version.
+fn edit(rng: &mut Rng, text: &str, twin: Option<String>) -> Option<String> {
+    let mut lines: Vec<&str> = text.lines().collect();
+    let (line, other) = (
+        rng.usize(..lines.len().max(1)),
+        rng.usize(..lines.len().max(1)),
+    );
+    match rng.u8(..8) {
+        _ if lines.is_empty() => return twin,
+        0 => lines.insert(line, ""),
+        1 => drop(lines.remove(line)),
+        2 => lines.swap(line, other),
+        3 => lines.truncate(line),
+        4 => return None,
+        _ => return twin,
+    }
+    Some(lines.join("\n"))
+}
+
+#[test]
+fn after_random_edits_a_cached_scan_equals_a_cold_one() {
+    let mut programs = cases();
+    programs.retain(|case| {
+        case.folder
+            .with_extension("")
+            .to_string_lossy()
+            .ends_with("-fixed")
+    });
+    let wanted = [
+        ("findings change", 30),
+        ("code is reused", 25),
+        ("verdicts are reused", 90),
+    ];
+    for_all(40, &wanted, |case| {
+        let fixed = &programs[case.rng.usize(..programs.len())];
+        let faulty = PathBuf::from(fixed.folder.to_string_lossy().trim_end_matches("-fixed"));
+        let (project, mut before) = (fixed.project(), Vec::new());
+        let original = fixed.sources();
+        project.run(&[]);
+        for _ in 0..3 {
+            let file = pick(&mut case.rng, &original);
+            let file = file.strip_prefix(&fixed.folder).unwrap();
+            let path = project.path().join(file);
+            let text = fs::read_to_string(&path).unwrap_or_default();
+            match edit(
+                &mut case.rng,
+                &text,
+                fs::read_to_string(faulty.join(file)).ok(),
+            ) {
+                Some(text) => project.write(file, text),
+                None => drop(fs::remove_file(path)),
+            }
+            let options = [
+                "--format",
+                "sarif",
+                "--stats",
+                "--list-gaps",
+                "--list-dismissed",
+            ];
+            let cold = project.run(&[&options[..], &["--no-cache"]].concat());
+            let table = project.run(&["--list-modules"]).stderr;
+            case.note("code is reused", table.contains("code from the cache"));
+            let again = project.run(&["--list-modules"]).stderr;
+            case.note(
+                "verdicts are reused",
+                again.contains("verdict from the cache"),
+            );
+            let cached = project.run(&options);
+            require(cached == cold, || {
+                format!("{}: {cached:#?}\nis not\n{cold:#?}", file.display())
+            })?;
+            if cold.status < 2 {
+                let now = project.findings(&[]);
+                case.note(
+                    "findings change",
+                    std::mem::replace(&mut before, now.clone()) != now,
+                );
+            }
+        }
+        Ok(())
+    });
+}
