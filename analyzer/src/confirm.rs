@@ -31,8 +31,6 @@ const WORK_PER_STATE: u64 = 40;
 /// The same where the user has set the number of states.
 const WORK_PER_GRANTED_STATE: u64 = 400;
 
-/// What a share of a large program gets besides, for each topic of high promise.
-const WORK_PER_PROMISE: u64 = 40_000;
 const GLANCE_WORK: u64 = 150_000;
 
 #[derive(Clone, Copy, Hash)]
@@ -137,7 +135,9 @@ impl Confirmer<'_> {
         match budget {
             Budget::Whole => {}
             Budget::Share(part, whole) => {
-                let extra = promising.count() as u64 * WORK_PER_PROMISE;
+                // However small the share, each topic of high promise gets a first run.
+                let first_run = |own: &Inquiry| own.weight() * least + PLANNING_WORK;
+                let extra: u64 = promising.map(first_run).sum();
                 let wanted = inquiries.iter().map(|own| own.weight() * 2 * least).sum();
                 left = (SCAN_WORK / 4 * part / whole + extra).min(left).min(wanted);
             }

@@ -12,7 +12,7 @@ use crate::{Bound, DefectKind, Outcome, witness};
 pub(crate) struct Signature {
     kind: DefectKind,
     /// For each process, its innermost calls in user code.
-    pub places: Vec<Vec<Site>>,
+    places: Vec<Vec<Site>>,
     is_approximate: bool,
 }
 

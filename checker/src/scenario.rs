@@ -150,4 +150,6 @@ pub struct Slice {
     pub exposed: FxHashSet<Site>,
     /// The waits that the search is about.
     pub waits: FxHashSet<Site>,
+    /// The same, each after the place where its process starts. The search ends once all are in defects.
+    pub waiters: FxHashSet<(Option<Site>, Site)>,
 }

@@ -105,10 +105,12 @@ impl SynchGraph<'_> {
             .any(|spawn| self.point(spawn).class == parent)
     }
 
-    /// Whether a receive takes any message, right after its code has started a process that sends one.
-    pub fn awaits_only_helper(&self, id: PointId) -> bool {
+    /// Whether a receive takes any message, right after its code has started a process that sends
+    /// one. The helper must be among the `present` classes, or its message could never come.
+    pub fn awaits_only_helper(&self, id: PointId, present: &[ClassId]) -> bool {
         let receive = self.point(id);
-        let is_helper = |class: &ClassId| self.is_spawned_by(*class, receive.class);
+        let is_helper =
+            |class: &ClassId| present.contains(class) && self.is_spawned_by(*class, receive.class);
         receive.tags.is_empty()
             && self.asked_before(receive).is_some_and(|asked| {
                 asked.iter().all(is_helper)

@@ -30,21 +30,20 @@ once() ->
 -spec settled([pid()], [term()]) -> [pid()].
 settled(Before, Last) ->
     timer:sleep(1),
-    Now = [{Pid, process_info(Pid, [status, reductions])} || Pid <- processes() -- Before],
-    IsWaiting = fun({_, Info}) -> is_list(Info) andalso lists:member({status, waiting}, Info) end,
-    Loading = fun({Pid, _}) -> is_in(Pid, [code_server]) end,
-    case Now =:= Last andalso lists:all(IsWaiting, Now) andalso not lists:any(Loading, Now) of
+    Now = [{Pid, process_info(Pid, [status, current_function, reductions])} || Pid <- processes() -- Before],
+    case Now =:= Last andalso lists:all(fun({_, Info}) -> is_at_rest(Info) end, Now) of
         true -> [Pid || {Pid, _} <- Now];
         false -> settled(Before, Now)
     end.
 
--spec is_in_call(pid()) -> boolean().
-is_in_call(Pid) -> is_in(Pid, [gen, proc_lib]).
+-spec is_at_rest([{atom(), term()}] | undefined) -> boolean().
+is_at_rest([{status, waiting}, {current_function, {Module, _, _}}, _]) -> Module =/= code_server;
+is_at_rest(_) -> false.
 
--spec is_in(pid(), [module()]) -> boolean().
-is_in(Pid, Modules) ->
+-spec is_in_call(pid()) -> boolean().
+is_in_call(Pid) ->
     case process_info(Pid, current_function) of
-        {current_function, {Module, _, _}} -> lists:member(Module, Modules);
+        {current_function, {Module, _, _}} -> lists:member(Module, [gen, proc_lib]);
         _ -> false
     end.
 

@@ -33,9 +33,12 @@ impl Planner<'_> {
                 .iter()
                 .filter_map(|id| graph.point(*id).blame)
                 .collect(),
+            waiters: (waits.iter().map(|id| graph.point(*id)))
+                .filter_map(|point| Some((graph.class(point.class).site(), point.blame?)))
+                .collect(),
             private_receives: waits
                 .iter()
-                .filter(|id| graph.awaits_only_helper(**id))
+                .filter(|id| graph.awaits_only_helper(**id, &members))
                 .filter_map(|id| graph.point(*id).blame)
                 .collect(),
             ..Slice::default()

@@ -4,7 +4,7 @@
 //! one of them to write it. From then on it is an operation of its own, as an atomic one always is.
 
 use deadlock_model::{
-    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Op, Origin, Term, Traits, Value,
+    Access, Eval, Evaluator, Heap, Interner, Label, MemoryOp, Op, Origin, Term, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,6 +19,7 @@ const MAX_BLOCKS: usize = 1 << (FAN_BITS * LEVELS);
 
 /// The name of a block, and a key in it.
 type Variable = (Value, Value);
+const WHOLE_BLOCK: Value = Value::NIL;
 
 #[derive(Default)]
 pub(crate) struct Usage {
@@ -48,6 +49,20 @@ impl Usage {
     /// Whether steps still take a variable for private that is not.
     pub fn is_behind(&self) -> bool {
         self.contended.len() < self.found.len()
+    }
+
+    pub fn is_freed_while_shared(&self, block: Value) -> bool {
+        self.contended.contains(&(block, WHOLE_BLOCK))
+    }
+
+    /// It races with every other use of the block, as a write does.
+    fn note_free(&mut self, block: Value, keys: impl Iterator<Item = Value>, user: u32) {
+        for key in keys {
+            self.note((block, key), user, true);
+            if self.found.contains(&(block, key)) {
+                self.found.insert((block, WHOLE_BLOCK));
+            }
+        }
     }
 
     fn note_atomic(&mut self, variable: Variable) {
@@ -80,7 +95,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether the access is an operation of its own.
-    pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, traits: Traits) -> bool {
+    pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, is_atomic: bool) -> bool {
         let (is_weak, path) = (self.scenario.is_weak(), self.heap.path_of(address));
         if matches!(op, MemoryOp::Store(_))
             && (self.scenario.watch.as_ref()).is_some_and(|own| own.sees_store(&self.heap, &path))
@@ -96,12 +111,11 @@ impl<'a> Machine<'a> {
         }
         let (access, block, key) = match (op, &path[..]) {
             (MemoryOp::Free, [block, ..]) => {
-                let is_shared = || self.memory.contended.iter().any(|own| own.0 == *block);
-                return is_weak || (traits.fails_on_fault && is_shared());
+                return is_weak || self.memory.is_freed_while_shared(*block);
             }
             (MemoryOp::Update(_), [_, _, ..]) => (Access::Atomic, path[0], path[1]),
             (MemoryOp::Load(access) | MemoryOp::Store(access), &[block, key, ..])
-                if is_weak || !traits.atomic =>
+                if is_weak || !is_atomic =>
             {
                 (access, block, key)
             }
@@ -240,10 +254,9 @@ impl<'a> Machine<'a> {
             if !self.is_allocated(*block) || !keys.iter().all(is_start) {
                 return self.fail(body, label, path, "frees memory that it has not allocated");
             }
-            // It races with every other use of the block, as a write does.
-            for entry in self.heap.term(contents).children().chunks(2) {
-                self.memory.note((*block, entry[0]), self.owner, true);
-            }
+            let entries = self.heap.term(contents).children();
+            let keys = entries.chunks(2).map(|entry| entry[0]);
+            self.memory.note_free(*block, keys, self.owner);
         }
         if is_strict && self.is_misfit(op, memory, address) {
             self.dropped = true;

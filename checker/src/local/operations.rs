@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
             return;
         }
         if let Op::Memory(op) = op
-            && !self.is_visible(op, operands[0], body.function.traits)
+            && !self.is_visible(op, operands[0], body.function.traits.atomic)
         {
             return self.access(body, label, path, op, &operands);
         }

@@ -51,7 +51,7 @@ struct Search<'a> {
     novelty: Novelty,
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<Signature>,
-    covered: FxHashSet<Site>,
+    covered: FxHashSet<(Option<Site>, Site)>,
     has_failed: bool,
     outcome: Outcome,
 }
@@ -120,7 +120,12 @@ impl Search<'_> {
     }
 
     fn is_settled(&self) -> bool {
-        let waits = self.world.scenario.slice.as_ref().map(|slice| &slice.waits);
+        let waits = self
+            .world
+            .scenario
+            .slice
+            .as_ref()
+            .map(|slice| &slice.waiters);
         self.has_failed
             || waits.is_some_and(|waits| !waits.is_empty() && waits.is_subset(&self.covered))
     }
@@ -362,8 +367,10 @@ impl Search<'_> {
                 > 1;
             let is_approximate = state.effort.approximate;
             if !is_approximate && (tangle.kind != DefectKind::SelfWait || !has_twin) {
-                self.covered
-                    .extend(signature.places.iter().filter_map(|chain| chain.last()));
+                for (slot, _) in &tangle.members {
+                    let place = witness::user_chain(&self.world, state, *slot).pop();
+                    (self.covered).extend(place.map(|own| (self.world.origin(*slot), own)));
+                }
             }
             self.has_failed |= tangle.kind == DefectKind::Failure && !is_approximate;
             if self.reported.insert(signature) {

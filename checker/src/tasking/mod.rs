@@ -197,9 +197,11 @@ impl World<'_> {
         let is_guarded = |index: usize| self.holds_around(state, slot, operands[index]);
         let op = match op {
             Op::Task(op) => op,
+            Op::Memory(MemoryOp::Free) if self.scenario.is_weak() => return true,
             // A weak store can be put anywhere among the writes that are still to come.
-            Op::Memory(MemoryOp::Store(_) | MemoryOp::Free) if self.scenario.is_weak() => {
-                return true;
+            Op::Memory(MemoryOp::Store(_)) if self.scenario.is_weak() => {
+                let block = self.machine.heap.path_of(operands[0]).first().copied();
+                return !block.is_some_and(|own| self.machine.memory.is_freed_while_shared(own));
             }
             // To load a mutex shows whether it has been freed, which holding it does not prevent.
             _ => return is_guarded(0) && state.tasks().holder(operands[0]).is_none(),

@@ -29,6 +29,11 @@ fn a_cycle_that_no_search_finds_leaves_both_sides_verified_within_bounds() {
         "handle_cast(poke, State) -> (put(count, 1) =:= 2) andalso left:ping(), ",
     );
     project.write("b/right.erl", guarded);
+    // With a timeout, not even its clients are suspected.
+    project.write(
+        "c/aside.erl",
+        server("aside", &[]).replace(", infinity", ""),
+    );
     let table = project.run(&["--list-modules", "--no-cache"]).stderr;
     assert_eq!(row(&table, "a/left.erl"), "verified within bounds nothing");
     assert_eq!(row(&table, "b/right.erl"), "verified within bounds nothing");
