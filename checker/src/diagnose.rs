@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use deadlock_model::TaskOp;
+use deadlock_model::{TaskOp, Value};
+use petgraph::Direction::Incoming;
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -64,25 +65,34 @@ impl World<'_> {
         {
             return None;
         }
-        let holders = state.core.processes.iter().filter(|process| {
-            process.slot != slot
-                && (self
-                    .machine
-                    .traits(process.local)
-                    .leaves
-                    .binary_search(&handle)
-                    .is_ok()
-                    || process
-                        .mailbox
-                        .values()
-                        .any(|value| heap.holds(value, handle)))
-        });
-        let holders: Vec<u32> = holders.map(|process| process.slot).collect();
+        let holders = self.holders(state, slot, handle);
         Some(if holders.is_empty() {
             vec![target]
         } else {
             holders
         })
+    }
+
+    /// The processes that could answer the request of `slot`.
+    fn holders(&self, state: &State, slot: u32, handle: Value) -> Vec<u32> {
+        let holders = state.core.processes.iter().filter(|process| {
+            let leaves = &self.machine.traits(process.local).leaves;
+            let is_in = |value| self.machine.heap.holds(value, handle);
+            process.slot != slot
+                && (leaves.binary_search(&handle).is_ok() || process.mailbox.values().any(is_in))
+        });
+        holders.map(|process| process.slot).collect()
+    }
+
+    /// Whether it is a server that has dropped the requests of all who wait for it. No next
+    /// message would help them, so it is on no cycle.
+    fn has_dropped_requests(&self, state: &State, graph: &WaitGraph, server: u32) -> bool {
+        let is_dropped = |slot: u32| {
+            let handle = self.wait(state, slot).and_then(|wait| wait.handle);
+            handle.is_some_and(|own| self.holders(state, slot, own).is_empty())
+        };
+        let mut waiters = graph.neighbors_directed(server, Incoming).peekable();
+        self.traits(state, server).serves && waiters.peek().is_some() && waiters.all(is_dropped)
     }
 
     /// A failure, or else the cycles of requests and joins. They need no further search.
@@ -142,7 +152,7 @@ impl World<'_> {
         let unexplained: Vec<u32> = stuck
             .iter()
             .copied()
-            .filter(|slot| !is_explained(slot))
+            .filter(|slot| !is_explained(slot) && !self.has_dropped_requests(state, &graph, *slot))
             .collect();
         if !unexplained.is_empty() {
             for &slot in stuck {
@@ -266,7 +276,7 @@ impl World<'_> {
         start: &State,
         slot: u32,
         sender: u32,
-        message: deadlock_model::Value,
+        message: Value,
     ) -> Vec<(u32, u32)> {
         let ends_wait = match self.wait(start, slot).and_then(|wait| wait.handle) {
             Some(handle) => self.machine.heap.term(message).children().first() == Some(&handle),

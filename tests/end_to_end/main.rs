@@ -18,6 +18,7 @@ mod html_format;
 mod layouts;
 mod limits;
 mod liveness;
+mod lost_reply;
 mod lsp;
 mod manual;
 mod message_order;

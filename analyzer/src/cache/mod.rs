@@ -6,14 +6,14 @@ mod examination;
 
 use std::fs::{self, File};
 use std::hash::Hash;
-use std::io::{Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128_with_seed};
 
 const ENDING: &str = ".deadlock-scan";
 const UNFINISHED: &str = "unfinished-deadlock-scan-";
@@ -38,7 +38,14 @@ pub(crate) struct Cache {
 /// A version number would let two builds from different commits share their entries.
 fn build() -> Option<u128> {
     static BUILD: OnceLock<Option<u128>> = OnceLock::new();
-    *BUILD.get_or_init(|| Some(xxh3_128(&fs::read(std::env::current_exe().ok()?).ok()?)))
+    *BUILD.get_or_init(|| {
+        let (file, mut hasher) = (
+            File::open(std::env::current_exe().ok()?).ok()?,
+            Xxh3Default::new(),
+        );
+        io::copy(&mut BufReader::with_capacity(1 << 17, file), &mut hasher).ok()?;
+        Some(hasher.digest128())
+    })
 }
 
 /// It covers the key too, so an entry under another name is a miss.

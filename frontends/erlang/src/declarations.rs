@@ -16,7 +16,7 @@ const RUNNER: &str = "
 '$run'({Module, Name, Arguments}) -> erlang:apply(Module, Name, Arguments).
 ";
 
-/// The file name and text of one model for each module that has a declaration.
+/// Each module that has a declaration, with the text of its model.
 pub(crate) fn sources(options: &Options) -> Vec<(String, String)> {
     let spawns = options.spawns.iter().map(|declaration| (declaration, true));
     let known = known_applies();
@@ -56,7 +56,7 @@ pub(crate) fn sources(options: &Options) -> Vec<(String, String)> {
                 parameters.join(", ")
             );
         }
-        (format!("declared {module}.erl"), text + &definitions)
+        (module.clone(), text + &definitions)
     };
     modules.into_iter().map(source).collect()
 }

@@ -2,22 +2,19 @@
 
 mod clones;
 mod loops;
+mod models;
 mod references;
 mod roles;
 
 use deadlock_model::{
-    Effect, Expr, FileId, Foreign, FunctionId, Gap, GapKind, Literal, Module, ModuleId, Name,
-    Program, SourceFile, Span, Texts,
+    Expr, FileId, FunctionId, Gap, GapKind, Literal, Module, ModuleId, Name, Program, SourceFile,
+    Span,
 };
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::applications::{self, Resource};
-use crate::lower::{Unit, lower};
-use crate::outline::Outline;
-use crate::preprocess::Environment;
-use crate::project::{LIBRARY_PACKAGE, Project};
-use crate::{Call, Lowered, Options, declarations, library};
+use crate::lower::Unit;
+use crate::{Lowered, Options, library};
+pub use models::Library;
 
 /// One file of a program.
 #[derive(Clone)]
@@ -27,86 +24,6 @@ pub struct Part {
     /// Counted from 1. The files of one application share it.
     pub package: u32,
     pub code: Lowered,
-}
-
-/// The models of OTP and of what the user has declared, which every program has.
-pub struct Library {
-    options: Options,
-    models: Vec<Part>,
-    exports: FxHashSet<Call>,
-    foreign: Foreign,
-}
-
-fn built_in(name: &str, text: &str) -> SourceFile {
-    SourceFile {
-        path: crate::built_in_path(name),
-        text: text.into(),
-        built_in: true,
-    }
-}
-
-fn model(file: SourceFile, outline: Outline, options: &Options) -> Part {
-    Part {
-        file,
-        headers: outline.header_files(),
-        package: LIBRARY_PACKAGE,
-        code: Lowered {
-            unit: Some(lower(outline, options)),
-            ..Lowered::default()
-        },
-    }
-}
-
-impl Library {
-    pub fn new(options: &Options) -> Self {
-        let project = Project::discover(&[], options);
-        let environment = Environment::new(options, project, Texts::default());
-        let declared = declarations::sources(options);
-        let declared = declared.iter().map(|(name, text)| (&**name, &**text));
-        let sources: Vec<_> = library::SOURCES.iter().copied().chain(declared).collect();
-        let lower_one = |(name, text)| {
-            let file = built_in(name, text);
-            let outline = environment.outline(&file, LIBRARY_PACKAGE);
-            model(file, outline, options)
-        };
-        let models: Vec<Part> = sources.into_par_iter().map(lower_one).collect();
-        let units = models.iter().flat_map(|part| &part.code.unit);
-        let exports = units.flat_map(|unit| {
-            unit.exports
-                .iter()
-                .map(|(own, _)| (unit.name, own.0, own.1))
-        });
-        Self {
-            options: options.clone(),
-            exports: exports.collect(),
-            foreign: library::foreign(),
-            models,
-        }
-    }
-
-    /// Whether a call of a module that is not scanned does nothing that the analysis is blind to.
-    pub fn knows(&self, (module, name, arity): Call) -> bool {
-        let mut clones = self.options.all_clones();
-        let original = clones
-            .find(|own| module == own.0)
-            .map_or(module, |own| own.1.into());
-        self.exports.contains(&(original, name, arity))
-            || self.foreign.effect(module, name) != Effect::Unknown
-    }
-
-    /// The files keep their order, and the models and the headers follow them.
-    pub fn link(&self, mut parts: Vec<Part>) -> Program {
-        let texts = parts.iter().flat_map(|part| &part.code.resource);
-        let resources: Vec<Resource> = texts.filter_map(|text| Resource::parse(text)).collect();
-        let catalogue = applications::catalogue(resources.iter());
-        parts.extend(self.models.iter().cloned());
-        parts.push(model(
-            built_in("applications", ""),
-            catalogue,
-            &self.options,
-        ));
-        link(parts, &self.options)
-    }
 }
 
 fn link(loaded: Vec<Part>, options: &Options) -> Program {

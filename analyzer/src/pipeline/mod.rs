@@ -1,25 +1,25 @@
 //! Runs the stages of a scan in order.
 
-use std::collections::BTreeSet;
+mod material;
+mod whole;
+
 use std::hash::Hash;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
 use deadlock_ada::Purpose;
 use deadlock_erlang::{Library, Options};
 use deadlock_model::Texts;
-use rayon::prelude::*;
 
 use crate::cache::{Cache, Key};
-use crate::confirm::Budget;
 use crate::discovery::{self, Inputs};
-use crate::erlang::{self, Atlas, Examiner, Job, Loader};
-use crate::examine::{Brief, Examination, Observer, Role, Suspects, examine};
+use crate::erlang::{Atlas, Examiner, Job, Loader};
+use crate::examine::{Examination, Observer, Suspects};
 use crate::modules::Table;
-use crate::sources::Sources;
 use crate::summary::Summaries;
-use crate::suppression::{Extent, Language, Suppressions};
-use crate::{Caution, Error, MemoryModel, ScanReport, Settings, Totals, programs};
+use crate::suppression::{Extent, Suppressions};
+use crate::{Error, ScanReport, Settings, Totals};
+pub(crate) use material::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -77,32 +77,9 @@ pub(crate) struct Run<'a> {
     pub suspects: Suspects,
 }
 
-/// The files of the sources and of the summaries together, sorted by path.
-#[derive(Clone)]
-pub(crate) struct Material {
-    pub erlang: Vec<erlang::File>,
-    /// Each with the summary that it comes from.
-    pub ada: Vec<(deadlock_ada::Input, Option<usize>)>,
-}
-
 pub(crate) struct Scanned {
     pub report: ScanReport,
     pub table: Table,
-}
-
-impl Material {
-    pub fn sources(&self) -> BTreeSet<PathBuf> {
-        let erlang = self.erlang.iter().map(|own| &own.description);
-        let erlang = erlang
-            .filter(|own| own.summary.is_none())
-            .flat_map(|own| own.texts());
-        let ada = self.ada.iter().filter(|own| own.1.is_none());
-        let here = std::env::current_dir().unwrap_or_default();
-        let files = erlang.chain(ada.map(|own| &own.0.file));
-        files
-            .map(|own| discovery::shortened(&own.path, &here))
-            .collect()
-    }
 }
 
 impl<'a> Run<'a> {
@@ -143,41 +120,6 @@ impl<'a> Run<'a> {
     /// The key of a result that depends on these parts and on the settings.
     pub fn key(&self, parts: impl Hash) -> Key {
         Key::of((self.settings.for_verdicts(), parts))
-    }
-
-    pub fn read(&self, loader: &Loader) -> Material {
-        let (counter, total) = (AtomicUsize::new(0), self.inputs.count());
-        let load = |index| {
-            let file = (!self.observer.has_left()).then(|| loader.load(index));
-            let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
-            (self.observer.progress)(Progress::Reading { done, total });
-            file
-        };
-        let indexes = (0..self.inputs.erlang.len())
-            .into_par_iter()
-            .with_max_len(1);
-        let mut erlang: Vec<_> = indexes.filter_map(load).collect();
-        erlang.extend(self.summaries.erlang());
-        erlang.sort_by(|a, b| a.description.source.path.cmp(&b.description.source.path));
-        erlang.extend(loader.damaged_configurations());
-        let ada = self.read_ada();
-        Material { erlang, ada }
-    }
-
-    pub fn read_ada(&self) -> Vec<(deadlock_ada::Input, Option<usize>)> {
-        let here = std::env::current_dir().unwrap_or_default();
-        let read = |path: &PathBuf| {
-            let mut input = deadlock_ada::Input::read(path, &self.texts, &self.inputs.projects);
-            // A summary from another checkout names the same project alike.
-            for (project, _) in &mut input.membership.projects {
-                *project = discovery::shortened(project, &here);
-            }
-            input
-        };
-        let mut ada: Vec<_> = (self.inputs.ada.par_iter().map(|path| (read(path), None))).collect();
-        ada.extend(self.summaries.ada());
-        ada.sort_by(|a, b| a.0.file.path.cmp(&b.0.file.path));
-        ada
     }
 
     /// `None` if the observer has left.
@@ -257,79 +199,5 @@ impl<'a> Run<'a> {
             report.keep_touching(&sources);
         }
         Some(Scanned { report, table })
-    }
-
-    fn whole(&self, model: MemoryModel, roles: Vec<Role>) -> Brief<'_> {
-        Brief {
-            model: self.settings.memory_model_or(model),
-            budget: Budget::Whole,
-            roles,
-            suspects: &self.suspects,
-        }
-    }
-
-    /// Ada is lowered from its main programs down, so all its files are one entry of the cache.
-    fn examine_ada(
-        &self,
-        files: Vec<(deadlock_ada::Input, Option<usize>)>,
-        table: &mut Table,
-    ) -> Option<Option<Examination>> {
-        if files.is_empty() {
-            return Some(None);
-        }
-        let (inputs, summaries): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-        for (input, summary) in inputs.iter().zip(&summaries) {
-            table.add(&input.file.path, *summary);
-        }
-        let role = |summary| Role {
-            is_borrowed: false,
-            summary: self.summaries.vouching(summary),
-        };
-        let roles = summaries.into_iter().map(role).collect();
-        let brief = self.whole(MemoryModel::SequentialConsistency, roles);
-        let facts = (inputs.iter()).map(|own| {
-            (
-                &own.file.path,
-                &own.file.text,
-                &own.failure,
-                &own.membership,
-            )
-        });
-        let key = self.key((&brief, Vec::from_iter(facts)));
-        if let Some(known) = (self.cache).examination(key, inputs.iter().map(|own| &own.file)) {
-            table.reuse_verdicts(inputs.iter().map(|own| &*own.file.path));
-            return Some(Some(known));
-        }
-        let (counter, total) = (AtomicUsize::new(0), inputs.len());
-        let program = deadlock_ada::load(&inputs, Purpose::Scan, &[], &|| {
-            let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
-            (self.observer.progress)(Progress::Reading { done, total })
-        });
-        let examination = examine(&program, self.settings, &brief, self.observer)?;
-        self.cache.put_examination(key, &examination);
-        Some(Some(examination))
-    }
-
-    fn examine_c(
-        &self,
-        path: &Path,
-        cautions: &mut Vec<Caution>,
-        suppressions: &mut Suppressions,
-    ) -> Option<Examination> {
-        let brief = self.whole(MemoryModel::ReleaseAcquire, Vec::new());
-        let mut options = programs::c_options(self.settings, None, None);
-        options.texts = self.texts.clone();
-        match programs::load_c(path, &options) {
-            Ok(unit) => {
-                suppressions.read(unit.program.files.iter(), Language::C);
-                let sources = Sources::new(&unit.program);
-                cautions.extend(programs::cautions(&unit, &sources, brief.model));
-                examine(&unit.program, self.settings, &brief, self.observer)
-            }
-            Err(gap) => Some(Examination {
-                gaps: vec![gap],
-                ..Examination::default()
-            }),
-        }
     }
 }
