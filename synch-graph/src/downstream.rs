@@ -1,7 +1,9 @@
 //! The part of the graph on which some of the code has a bearing.
 
-use deadlock_model::FunctionId;
+use deadlock_model::{Callee, Expr, FunctionId, Instr};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::paths::breadth_first;
 use crate::{Candidate, ClassId, ContextId, PointId, PointKind, SynchGraph};
 
 /// How the code's bearing passes from one process to another.
@@ -20,6 +22,35 @@ pub struct Downstream<'g> {
 impl SynchGraph<'_> {
     pub fn context_ids(&self) -> impl Iterator<Item = ContextId> + use<> {
         (0..self.contexts.len() as u32).map(ContextId)
+    }
+
+    /// These functions and all that can call them, whose results may depend on them. Value flow does
+    /// not follow every call that only computes, so the code is asked too.
+    pub fn dependents(&self, is_source: impl Fn(FunctionId) -> bool) -> FxHashSet<FunctionId> {
+        let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
+        for id in self.program.function_ids() {
+            let mut uses = |used: FunctionId| callers.entry(used).or_default().push(id);
+            for instr in &self.program.function(id).code {
+                if let Instr::Call { callee, .. } = instr
+                    && let Callee::Direct(used) = **callee
+                {
+                    uses(used);
+                }
+                instr.walk_operands(&mut |expr| {
+                    if let Expr::Closure(used, _) = expr {
+                        uses(*used);
+                    }
+                });
+            }
+        }
+        // A library function serves all code alike, so only its contexts tell who depends on what.
+        let is_scanned = |id: &FunctionId| !self.program.function(*id).traits.library;
+        let function = |id: ContextId| self.context(id).function;
+        let entered = self.context_ids().filter(|id| is_source(function(*id)));
+        let sources = self.program.function_ids().filter(|id| is_source(*id));
+        let sources = sources.chain(self.callers_of(entered).map(function));
+        let callers_of = |id| callers.get(&id).into_iter().flatten().copied();
+        breadth_first(sources.filter(is_scanned), callers_of).collect()
     }
 
     /// The processes that run these functions, and those that they reach.

@@ -213,7 +213,7 @@ fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> 
         .filter_map(tag_of)
 }
 
-fn breadth_first<T: Copy + Eq + std::hash::Hash, I: Iterator<Item = T>>(
+pub(crate) fn breadth_first<T: Copy + Eq + std::hash::Hash, I: Iterator<Item = T>>(
     starts: impl IntoIterator<Item = T>,
     neighbours: impl Fn(T) -> I,
 ) -> impl Iterator<Item = T> {

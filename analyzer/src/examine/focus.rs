@@ -49,9 +49,10 @@ impl<'a> Focus<'a> {
         }
         let side = |summary: Option<usize>| {
             let is_in = |function| role(function).is_some_and(|role| role.summary == summary);
+            let dependents = graph.dependents(is_in);
             (
                 summary.is_some(),
-                graph.downstream(is_in, Bearing::StartsAndMessages),
+                graph.downstream(|own| dependents.contains(&own), Bearing::StartsAndMessages),
             )
         };
         Self {
@@ -138,7 +139,9 @@ impl<'a> Focus<'a> {
                     .iter()
                     .any(|own| self.has_suspect(&candidates[*own])),
             };
+            // A finding that no candidate has led to may have no point in the graph either.
             let is_wanted = is_suspect
+                || (!self.brief.suspects.is_empty() && self.own.as_ref().is_none_or(bears))
                 || !topic.candidates.is_empty()
                 || (self.own.as_ref().is_none_or(bears) && !self.is_summarized(bears));
             if is_suspect {

@@ -7,18 +7,18 @@ use deadlock_ada::Purpose;
 
 use super::{Progress, Run};
 use crate::confirm::Budget;
-use crate::examine::{Brief, Examination, Role, examine};
+use crate::examine::{Brief, Examination, examine};
 use crate::modules::Table;
 use crate::sources::Sources;
 use crate::suppression::{Language, Suppressions};
 use crate::{Caution, MemoryModel, programs};
 
 impl Run<'_> {
-    fn whole(&self, model: MemoryModel, roles: Vec<Role>) -> Brief<'_> {
+    fn whole(&self, model: MemoryModel) -> Brief<'_> {
         Brief {
             model: self.settings.memory_model_or(model),
             budget: Budget::Whole,
-            roles,
+            roles: Vec::new(),
             suspects: &self.suspects,
         }
     }
@@ -36,12 +36,8 @@ impl Run<'_> {
         for (input, summary) in inputs.iter().zip(&summaries) {
             table.add(&input.file.path, *summary);
         }
-        let role = |summary| Role {
-            is_borrowed: false,
-            summary: self.summaries.vouching(summary),
-        };
-        let roles = summaries.into_iter().map(role).collect();
-        let brief = self.whole(MemoryModel::SequentialConsistency, roles);
+        // No verdict of a summary is reused: a unit can change the code of one that names it.
+        let brief = self.whole(MemoryModel::SequentialConsistency);
         let facts = (inputs.iter()).map(|own| {
             (
                 &own.file.path,
@@ -71,7 +67,7 @@ impl Run<'_> {
         cautions: &mut Vec<Caution>,
         suppressions: &mut Suppressions,
     ) -> Option<Examination> {
-        let brief = self.whole(MemoryModel::ReleaseAcquire, Vec::new());
+        let brief = self.whole(MemoryModel::ReleaseAcquire);
         let mut options = programs::c_options(self.settings, None, None);
         options.texts = self.texts.clone();
         match programs::load_c(path, &options) {

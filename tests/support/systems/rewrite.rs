@@ -162,7 +162,11 @@ fn c(name: &str, text: &str, rewriting: Rewriting) -> Vec<(String, String)> {
     let helpers = "static void take(pthread_mutex_t *own) { pthread_mutex_lock(own); }
 static void await(pthread_t own, void **result) { pthread_join(own, result); }\n";
     let text = match rewriting {
-        Rewriting::Rename => replaced(text, r"([ &(!\n])(t\d|[mnxy]|ready|wake)\b", "${1}other_$2"),
+        Rewriting::Rename => replaced(
+            text,
+            r"([ &*(!\n])(t\d|[mnxy]|ready|wake)\b",
+            "${1}other_$2",
+        ),
         Rewriting::Reorder => reversed(text, r"(?ms)^void \*t.*?^return 0;\n}\n"),
         Rewriting::Helper => format!("{head}{helpers}{code_with_helpers}"),
         Rewriting::Macro => format!(

@@ -39,6 +39,12 @@ fn built_in(name: &str, text: &str) -> SourceFile {
     }
 }
 
+/// Some models have a name that no scanned module can have, and that their file does not.
+fn module_in(text: &str) -> &str {
+    let (_, rest) = text.split_once("-module(").expect("a model names itself");
+    rest.split(')').next().unwrap_or(rest).trim_matches('\'')
+}
+
 fn part(file: SourceFile, outline: Outline, options: &Options) -> Part {
     Part {
         file,
@@ -59,7 +65,7 @@ impl Library {
             part: OnceLock::new(),
         };
         let own = library::SOURCES.iter();
-        let own = own.map(|(name, text)| model(name.trim_end_matches(".erl"), name, text));
+        let own = own.map(|(name, text)| model(module_in(text), name, text));
         let declared = declarations::sources(options).into_iter();
         let declared =
             declared.map(|(name, text)| model(&name, &format!("declared {name}.erl"), &text));
