@@ -279,7 +279,11 @@ impl World<'_> {
         message: Value,
     ) -> Vec<(u32, u32)> {
         let ends_wait = match self.wait(start, slot).and_then(|wait| wait.handle) {
-            Some(handle) => self.machine.heap.term(message).children().first() == Some(&handle),
+            // A later request can have the same handle as one that was dropped.
+            Some(handle) => {
+                self.machine.heap.term(message).children().first() == Some(&handle)
+                    && !self.holders(start, slot, handle).is_empty()
+            }
             None => {
                 matches!(self.action(start, slot), Action::Receive(_))
                     && sender == slot

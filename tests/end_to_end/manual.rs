@@ -11,6 +11,14 @@ use crate::support::project::assert_contains;
 fn every_command_runs() {
     let counts = pages().into_par_iter().map(|page| {
         let (project, lines) = (project(), commands(&page, "deadlock-scan"));
+        if page.ends_with("modular.md") {
+            for file in ["apps/prices/src/prices.erl", "apps/stock/src/stock.erl"] {
+                project.write(
+                    file,
+                    fs::read(root().join("examples/modular").join(file)).unwrap(),
+                );
+            }
+        }
         if page.ends_with("ada.md") {
             let main = "procedure Main is begin null; end Main;\n";
             project.write("src/main.adb", main);

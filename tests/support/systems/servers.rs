@@ -15,14 +15,19 @@ pub fn servers(rng: &mut Rng) -> System {
         .collect();
     let roots = (0..count).filter(|own| parents[*own].is_none());
     let mut code: String = roots.map(|own| format!("    s{own}:start(),\n")).collect();
-    if rng.bool() {
+    if rng.u8(..3) == 0 {
         code += &"    spawn(fun() -> ok end),\n".repeat(CROWD);
     }
-    let request = |_| {
-        let function = pick(rng, &["work", "work", "poke", "ping", "stop"]);
-        format!("tried(catch s{}:{function}())", rng.usize(..count))
-    };
-    let requests: Vec<String> = (0..2).map(request).collect();
+    // A cast and then a call of another server set two of them to work at once.
+    let first = rng.usize(..count);
+    let requests = [
+        (first, ["poke", "poke", "poke", "work", "stop"]),
+        (
+            first + rng.usize(1..count),
+            ["work", "work", "poke", "ping", "stop"],
+        ),
+    ]
+    .map(|(own, functions)| format!("tried(catch s{}:{}())", own % count, pick(rng, &functions)));
     let main = format!(
         "-module(main).
 -export([main/0]).
@@ -52,9 +57,13 @@ fn server(rng: &mut Rng, own: usize, parents: &[Option<usize>]) -> String {
             _ => format!("catch s{other}:ping(), "),
         }
     };
-    let [mut init, mut work, poke, terminate] = [20, 60, 50, 25].map(&mut action);
+    let [mut init, mut work, poke, terminate] = [20, 90, 90, 40].map(&mut action);
     for child in (0..parents.len()).filter(|child| parents[*child] == Some(own)) {
-        let callback = if rng.bool() { &mut init } else { &mut work };
+        let callback = if rng.u8(..4) > 0 {
+            &mut init
+        } else {
+            &mut work
+        };
         callback.insert_str(0, &format!("s{child}:start(), "));
     }
     format!(

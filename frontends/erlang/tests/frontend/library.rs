@@ -6,8 +6,15 @@ use deadlock_model::{Callee, Effect, Expr, Instr, Prim, Program};
 use crate::interpreter::run;
 use crate::support::{find, gaps, module, project};
 
+/// A program has only the models that it names.
 fn library(options: &Options) -> Program {
-    project(&[("empty.erl", "")], options)
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("library");
+    let paths = folder.read_dir().unwrap().map(|own| own.unwrap().path());
+    let names: Vec<_> = paths
+        .map(|own| own.file_stem().unwrap().display().to_string())
+        .collect();
+    let text = format!("-module(all).\nf() -> [{}].\n", names.join(", "));
+    project(&[("all.erl", &text)], options)
 }
 
 /// The modules that a function calls by name, with the effect of those that have no code.
