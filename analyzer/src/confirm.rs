@@ -129,19 +129,19 @@ impl Confirmer<'_> {
                 LEAST_SYSTEM_WORK,
             ),
         };
-        let promising = inquiries
-            .iter()
-            .filter(|own| own.topic.promise == Promise::High);
+        let first_runs = |promise| -> u64 {
+            let promising = inquiries.iter().filter(|own| own.topic.promise >= promise);
+            (promising.map(|own| own.weight() * least + PLANNING_WORK)).sum()
+        };
         match budget {
             Budget::Whole => {}
+            // However small the share, each topic of high promise gets a first run.
             Budget::Share(part, whole) => {
-                // However small the share, each topic of high promise gets a first run.
-                let first_run = |own: &Inquiry| own.weight() * least + PLANNING_WORK;
-                let extra: u64 = promising.map(first_run).sum();
+                let share = SCAN_WORK / 4 * part / whole + first_runs(Promise::High);
                 let wanted = inquiries.iter().map(|own| own.weight() * 2 * least).sum();
-                left = (SCAN_WORK / 4 * part / whole + extra).min(left).min(wanted);
+                left = share.min(left).min(wanted);
             }
-            Budget::Glance => left = GLANCE_WORK,
+            Budget::Glance => left = first_runs(Promise::Fair).clamp(2 * least, GLANCE_WORK),
         }
         loop {
             let round = next_round(&mut inquiries, left, least);

@@ -16,7 +16,7 @@ const WHOLE_PROJECT: usize = 250_000;
 /// An application borrows as much as it has code that matters, within these limits.
 const LEAST_LOAN: usize = 5_000;
 const MOST_LOAN: usize = 12_000;
-const GLANCE_LOAN: usize = 12_000;
+const GLANCE_LOAN: usize = 4_000;
 /// Such a module is borrowed by its users whatever it does, since it may build a name or a message.
 const SMALL: usize = 400;
 /// A behaviour with more implementers is resolved by none.
