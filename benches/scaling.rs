@@ -5,7 +5,7 @@
 mod cost;
 
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -59,7 +59,7 @@ fn main() -> anyhow::Result<()> {
         ("30 servers that all call each other", clique),
     ];
     for ((name, (_folder, mut scan)), cost) in projects.into_iter().zip(&costs) {
-        let output = scan.output()?;
+        let output = scan.stdout(Stdio::piped()).output()?;
         let lines = output.stdout.iter().filter(|byte| **byte == b'\n').count();
         println!("{name}: {cost}, {lines} lines of report");
         print!("    {}", String::from_utf8(output.stderr)?);

@@ -13,7 +13,7 @@ run() ->
 once() ->
     {Before, Self} = {processes(), self()},
     Main = spawn(fun() -> Self ! {result, main:main()} end),
-    Left = settled(Before, []),
+    Left = settled(Before, [], 0),
     IsStuck = lists:any(fun(Pid) -> Pid =:= Main orelse is_in_call(Pid) end, Left),
     lists:foreach(fun kill/1, Left),
     receive
@@ -26,14 +26,17 @@ once() ->
         end
     end.
 
-%% No process has a timer, so all are at rest once none has done anything between two looks.
--spec settled([pid()], [term()]) -> [pid()].
-settled(Before, Last) ->
+%% No process has a timer, so all are at rest once several looks in a row show the same waits.
+%% Reductions cannot tell, since a look costs its object some.
+-spec settled([pid()], [term()], non_neg_integer()) -> [pid()].
+settled(_, Last, 3) ->
+    [Pid || {Pid, _} <- Last];
+settled(Before, Last, Looks) ->
     timer:sleep(1),
-    Now = [{Pid, process_info(Pid, [status, current_function, reductions])} || Pid <- processes() -- Before],
+    Now = [{Pid, process_info(Pid, [status, current_function, message_queue_len])} || Pid <- processes() -- Before],
     case Now =:= Last andalso lists:all(fun({_, Info}) -> is_at_rest(Info) end, Now) of
-        true -> [Pid || {Pid, _} <- Now];
-        false -> settled(Before, Now)
+        true -> settled(Before, Now, Looks + 1);
+        false -> settled(Before, Now, 0)
     end.
 
 -spec is_at_rest([{atom(), term()}] | undefined) -> boolean().
