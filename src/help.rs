@@ -44,7 +44,9 @@ impl Completions {
             env!("CARGO_BIN_NAME"),
             &mut script,
         );
-        Results::Plain(String::from_utf8(script)?).write(None)?;
+        // For bash, the generator spells the hyphen of our name in two ways, and no subcommand matches.
+        let script = String::from_utf8(script)?.replace("deadlock__subcmd__scan", "deadlock__scan");
+        Results::Plain(script).write(None)?;
         Ok(Status::NothingFound)
     }
 }

@@ -20,7 +20,7 @@ init(State) ->
     ]),
     {ok, rebar_state:add_provider(State, Provider)}.
 
--spec do(state()) -> {ok, state()} | {error, {?MODULE, reason()}}.
+-spec do(state()) -> {ok, state()}.
 do(State) ->
     Options = rebar_state:get(State, deadlock_scan, []),
     Outcome =
@@ -30,7 +30,8 @@ do(State) ->
         end,
     case Outcome of
         ok -> {ok, State};
-        {error, Reason} -> {error, {?MODULE, Reason}}
+        %% As a hook, an error that is returned would be shown as a task that was not found.
+        {error, Reason} -> throw({error, {?MODULE, Reason}})
     end.
 
 -spec format_error(reason()) -> unicode:chardata().
