@@ -4,7 +4,7 @@ use deadlock_checker as checker;
 pub use deadlock_checker::{Ending, Premise};
 
 use crate::sources::Sources;
-use crate::{Claim, Participant, Queues, Step, explain};
+use crate::{Claim, Participant, Queues, Step, defects};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -35,8 +35,8 @@ impl Counterexample {
         premise: Option<Premise>,
     ) -> Self {
         Self {
-            participants: explain::participants(sources, &run.actors),
-            schedule: explain::steps(sources, &run.schedule),
+            participants: defects::participants(sources, &run.actors),
+            schedule: defects::steps(sources, &run.schedule),
             ending: run.ending,
             truths: run.truths,
             premise,

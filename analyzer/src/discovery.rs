@@ -172,6 +172,11 @@ fn is_built_application(file: &Path) -> bool {
         && file.parent().is_some_and(|folder| folder.ends_with("ebin"))
 }
 
+/// The name that reports give a file.
+pub(crate) fn shown(file: &Path) -> PathBuf {
+    shortened(file, &std::env::current_dir().unwrap_or_default())
+}
+
 pub(crate) fn shortened(file: &Path, working_directory: &Path) -> PathBuf {
     file.strip_prefix(working_directory)
         .unwrap_or(file)

@@ -3,7 +3,7 @@
 use deadlock_checker::{Checker, Defect, DefectKind, Failures, Outcome, Scenario, Tasking};
 use deadlock_model::Site;
 
-use crate::explain::own_waits;
+use crate::defects::own_waits;
 use crate::sources::{Sources, order};
 use crate::{Error, Finding, Settings, UnderSc};
 

@@ -62,7 +62,7 @@ fn refused(refusal: Refusal) -> Gap {
         .map(str::len)
         .sum();
     let end = start + lines.next().map_or(0, |line| line.trim_end().len());
-    let path = discovery::shortened(&refusal.path, &std::env::current_dir().unwrap_or_default());
+    let path = discovery::shown(&refusal.path);
     Gap {
         location: Location {
             source: Arc::new(Source { path, text }),

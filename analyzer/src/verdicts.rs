@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::baseline::Landmark;
 use crate::confirm::Inquiry;
-use crate::explain::own_waits;
+use crate::defects::own_waits;
 use crate::sources::Sources;
 use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
 

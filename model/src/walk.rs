@@ -78,6 +78,24 @@ impl Instr {
         }
     }
 
+    /// Visits each label that it can jump to.
+    pub fn for_each_target(&mut self, mut visit: impl FnMut(&mut Label)) {
+        let (clauses, last) = match self {
+            Self::Jump(target) => return visit(target),
+            Self::Switch(switch) => (&mut switch.clauses, Some(&mut switch.otherwise)),
+            Self::Receive(receive) => (
+                &mut receive.clauses,
+                receive.timeout.as_mut().map(|timeout| &mut timeout.target),
+            ),
+            _ => return,
+        };
+        clauses
+            .iter_mut()
+            .map(|clause| &mut clause.target)
+            .chain(last)
+            .for_each(visit);
+    }
+
     /// Visits every expression of the instruction outside its clauses, and all inside them.
     pub fn walk_operands<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         match self {

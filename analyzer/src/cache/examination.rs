@@ -200,11 +200,10 @@ impl Cache {
         files: impl Iterator<Item = &'f SourceFile>,
     ) -> Option<Examination> {
         let entry: Entry = self.get(key)?;
-        let here = std::env::current_dir().unwrap_or_default();
         let files: BTreeMap<_, _> = files.map(|own| (own.path.as_os_str(), own)).collect();
         let mut texts = BTreeMap::new();
         for file in files.values() {
-            texts.insert(discovery::shortened(&file.path, &here), &file.text);
+            texts.insert(discovery::shown(&file.path), &file.text);
         }
         let source = |path: PathBuf| {
             let text = texts.get(&path)?.to_string();

@@ -19,7 +19,7 @@ use crate::plan::Planner;
 use crate::sources::Sources;
 use crate::verdicts::bound_reason;
 use crate::{
-    CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, coverage, discovery, explain,
+    CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, coverage, defects, discovery,
     programs,
 };
 use claim::Trial;
@@ -149,7 +149,7 @@ impl<'a> Subject<'a> {
 
     fn report(&self, scenario: &Scenario, outcome: Outcome) -> Option<CheckReport> {
         let (sources, function) = (&self.sources, scenario.boot[0].function);
-        let mut findings = explain::findings(sources, outcome.defects.iter());
+        let mut findings = defects::findings(sources, outcome.defects.iter());
         if !scenario.has_crowd() {
             compare_with_sc(&self.checker, sources, (scenario, &outcome), &mut findings);
         }

@@ -51,7 +51,6 @@ pub(crate) struct Loader<'a> {
     cache: &'a Cache,
     reader: Reader<'a>,
     options: Key,
-    working_directory: PathBuf,
 }
 
 impl<'a> Loader<'a> {
@@ -67,7 +66,6 @@ impl<'a> Loader<'a> {
             cache,
             reader: Reader::new(paths, options, texts),
             options: Key::of(options_for_code(options)),
-            working_directory: std::env::current_dir().unwrap_or_default(),
         }
     }
 
@@ -79,7 +77,7 @@ impl<'a> Loader<'a> {
                 key: Key::of(&part.file.path),
                 source: part.file,
                 headers: Vec::new(),
-                root: discovery::shortened(&root, &self.working_directory),
+                root: discovery::shown(&root),
                 profile: Profile::default(),
                 summary: None,
                 is_cached: false,
@@ -128,7 +126,7 @@ impl<'a> Loader<'a> {
         let description = Description {
             source,
             headers,
-            root: discovery::shortened(self.reader.root(index), &self.working_directory),
+            root: discovery::shown(self.reader.root(index)),
             profile: entry.profile,
             key: entry.key,
             summary: None,

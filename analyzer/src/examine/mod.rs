@@ -17,7 +17,7 @@ use crate::plan::Planner;
 use crate::sources::{Sources, order};
 use crate::verdicts::Judge;
 use crate::{Dismissal, Dismissed, Finding, Gap, MemoryModel, Progress, Settings, Totals};
-use crate::{coverage, explain};
+use crate::{coverage, defects};
 use focus::Focus;
 pub(crate) use focus::{Role, Suspects};
 
@@ -109,7 +109,7 @@ pub(crate) fn examine(
         has_own_bound: settings.max_states.is_some(),
     }
     .verdicts(&candidates, &inquiries);
-    let mut findings = explain::findings(&sources, outcomes().flat_map(|own| &own.defects));
+    let mut findings = defects::findings(&sources, outcomes().flat_map(|own| &own.defects));
     for (scenario, outcome) in inquiries.iter().flat_map(|inquiry| &inquiry.searches) {
         compare_with_sc(
             &confirmer.checker,

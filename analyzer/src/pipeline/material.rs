@@ -25,11 +25,8 @@ impl Material {
             .filter(|own| own.summary.is_none())
             .flat_map(|own| own.texts());
         let ada = self.ada.iter().filter(|own| own.1.is_none());
-        let here = std::env::current_dir().unwrap_or_default();
         let files = erlang.chain(ada.map(|own| &own.0.file));
-        files
-            .map(|own| discovery::shortened(&own.path, &here))
-            .collect()
+        files.map(|own| discovery::shown(&own.path)).collect()
     }
 }
 
@@ -54,12 +51,11 @@ impl Run<'_> {
     }
 
     pub fn read_ada(&self) -> Vec<(deadlock_ada::Input, Option<usize>)> {
-        let here = std::env::current_dir().unwrap_or_default();
         let read = |path: &PathBuf| {
             let mut input = deadlock_ada::Input::read(path, &self.texts, &self.inputs.projects);
             // A summary from another checkout names the same project alike.
             for (project, _) in &mut input.membership.projects {
-                *project = discovery::shortened(project, &here);
+                *project = discovery::shown(project);
             }
             input
         };

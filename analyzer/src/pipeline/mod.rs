@@ -47,14 +47,8 @@ pub fn scan(
     settings: &Settings,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<ScanReport, Error> {
-    let stop = &AtomicBool::new(false);
     on_threads(settings, || {
-        let mut run = Run::new(
-            paths,
-            settings,
-            Texts::default(),
-            Observer { progress, stop },
-        )?;
+        let mut run = Run::unstoppable(paths, settings, progress)?;
         if paths.is_empty() {
             run.want_all();
         }
@@ -105,6 +99,22 @@ impl<'a> Run<'a> {
             texts,
             cache: Cache::open(settings.cache_dir.as_deref()),
         })
+    }
+
+    /// Of the files on disk.
+    pub fn unstoppable(
+        paths: &[PathBuf],
+        settings: &'a Settings,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Result<Self, Error> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        let stop = &NEVER;
+        Self::new(
+            paths,
+            settings,
+            Texts::default(),
+            Observer { progress, stop },
+        )
     }
 
     /// Asks for the findings that lie wholly in summaries too.

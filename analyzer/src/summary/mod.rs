@@ -4,13 +4,11 @@ mod compose;
 mod format;
 mod outline;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use deadlock_model::{SourceFile, Texts};
+use deadlock_model::SourceFile;
 
-use crate::examine::Observer;
 use crate::pipeline::{Material, Run, Scanned, on_threads};
 use crate::{Error, Progress, ScanReport, Settings, discovery};
 pub(crate) use compose::Summaries;
@@ -31,14 +29,8 @@ pub fn summarize(
     settings: &Settings,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<(ScanReport, Vec<u8>), Error> {
-    let stop = &AtomicBool::new(false);
     on_threads(settings, || {
-        let mut run = Run::new(
-            paths,
-            settings,
-            Texts::default(),
-            Observer { progress, stop },
-        )?;
+        let mut run = Run::unstoppable(paths, settings, progress)?;
         if let Some(path) = run.inputs.c.first() {
             return Err(Error::Summary {
                 path: path.clone(),
@@ -87,8 +79,6 @@ pub fn summarize(
 }
 
 fn add_sources(summary: &mut Summary, material: &Material) {
-    let here = std::env::current_dir().unwrap_or_default();
-    let short = |path: &Path| discovery::shortened(path, &here);
     let mut add = |file: &SourceFile, outline, content| {
         let entry = Entry {
             digest: outline::digest(&file.text),
@@ -96,7 +86,7 @@ fn add_sources(summary: &mut Summary, material: &Material) {
             content,
             standing: Default::default(),
         };
-        summary.files.insert(short(&file.path), entry);
+        summary.files.insert(discovery::shown(&file.path), entry);
     };
     for file in &material.erlang {
         let (described, Some(code), None) =
@@ -105,7 +95,10 @@ fn add_sources(summary: &mut Summary, material: &Material) {
             continue;
         };
         let header = |header: &SourceFile| {
-            let key = (short(&header.path), outline::digest(&header.text));
+            let key = (
+                discovery::shown(&header.path),
+                outline::digest(&header.text),
+            );
             summary
                 .headers
                 .entry(key.clone())

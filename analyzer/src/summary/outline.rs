@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-/// A comment with this in it changes what is reported, and so is kept.
-const DIRECTIVE: &str = "deadlock-scan:";
+use crate::suppression::{MARK, restore_directives};
 
 pub(super) fn digest(text: &str) -> String {
     format!("{:032x}", xxh3_128(text.as_bytes()))
@@ -24,7 +23,7 @@ fn blank(text: &str) -> impl Iterator<Item = char> {
 fn by_line(text: &str, write: impl Fn(&str, &mut String)) -> Arc<str> {
     let mut outline = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
-        match line.contains(DIRECTIVE) {
+        match line.contains(MARK) {
             true => outline.push_str(line),
             false => write(line, &mut outline),
         }
@@ -35,7 +34,7 @@ fn by_line(text: &str, write: impl Fn(&str, &mut String)) -> Arc<str> {
 /// The code is in the model, so only the layout and the suppression comments are left.
 pub(super) fn of_erlang(text: &str) -> Arc<str> {
     let mut outline = blank(text).collect();
-    crate::suppression::restore_directives(text, &mut outline);
+    restore_directives(text, &mut outline);
     outline.into()
 }
 

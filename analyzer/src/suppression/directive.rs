@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::comments::{Language, comments};
 use crate::Rule;
 
-pub(super) const MARK: &str = "deadlock-scan:";
+pub(crate) const MARK: &str = "deadlock-scan:";
 pub(super) const FORM: &str = "deadlock-scan:ignore RULE -- reason";
 
 pub(super) struct Directive {

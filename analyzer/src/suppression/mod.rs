@@ -13,8 +13,8 @@ use rustc_hash::FxHashSet;
 use crate::pipeline::Material;
 use crate::{Caution, Finding, Location, ScanReport, Source, Suppressed, discovery};
 pub(crate) use comments::Language;
-pub(crate) use directive::restore_directives;
-use directive::{Directive, FORM, MARK, Request, directives};
+use directive::{Directive, FORM, Request, directives};
+pub(crate) use directive::{MARK, restore_directives};
 
 /// The files that have a directive, by the path that reports show.
 #[derive(Default)]
@@ -38,11 +38,10 @@ impl Suppressions {
     }
 
     pub fn read<'a>(&mut self, files: impl Iterator<Item = &'a SourceFile>, language: Language) {
-        let here = std::env::current_dir().unwrap_or_default();
         let mut seen = FxHashSet::default();
         for file in files.filter(|own| !own.built_in && seen.insert(own.path.as_os_str())) {
             if file.text.contains(MARK) {
-                let path = discovery::shortened(&file.path, &here);
+                let path = discovery::shown(&file.path);
                 let source = Arc::new(Source {
                     path: path.clone(),
                     text: file.text.to_string(),

@@ -196,7 +196,7 @@ impl Workspace {
 
 /// An editor may know a file by another name than the scan does.
 fn position(paths: &[PathBuf], file: &Path) -> Option<usize> {
-    let short = discovery::shortened(file, &std::env::current_dir().unwrap_or_default());
+    let short = discovery::shown(file);
     let real = file.canonicalize().ok();
     paths.iter().position(|own| {
         own.file_name() == file.file_name() && (*own == short || own.canonicalize().ok() == real)

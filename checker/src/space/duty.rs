@@ -23,8 +23,6 @@ pub(crate) enum Demand {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Duty {
-    /// `None` where the state only repeats.
-    pub mover: Option<u32>,
     pub raised: Vec<Demand>,
     pub granted: Vec<Demand>,
     /// The owner and the entry of each call that it accepts.
@@ -53,7 +51,6 @@ impl Duties {
         }
         let slot = stride.choices[0].slot;
         let mut duty = Duty {
-            mover: Some(slot),
             granted: vec![Demand::Turn(slot)],
             ..Duty::default()
         };

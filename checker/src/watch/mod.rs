@@ -107,12 +107,6 @@ impl Sighting {
 }
 
 impl Watch {
-    /// Whether readings hold the slots of processes, as integers. Those are then not interchangeable.
-    pub fn tells_processes_apart(&self) -> bool {
-        let mut groups = self.groups.iter();
-        groups.any(|group| !matches!(group.admission, Admission::Main))
-    }
-
     fn cells(&self) -> impl Iterator<Item = &Cell> {
         let tested = self.atoms.iter().flat_map(|atom| match &atom.question {
             Question::Test { cells, .. } => &cells[..],

@@ -334,17 +334,7 @@ impl Code {
     pub fn finish(mut self) -> Assembly {
         let resolve = |label: &mut Label| *label = self.places[*label as usize];
         for instr in &mut self.instrs {
-            match instr {
-                Instr::Jump(target) => resolve(target),
-                Instr::Switch(switch) => {
-                    switch
-                        .clauses
-                        .iter_mut()
-                        .for_each(|clause| resolve(&mut clause.target));
-                    resolve(&mut switch.otherwise);
-                }
-                _ => {}
-            }
+            instr.for_each_target(resolve);
         }
         for Handler {
             start, end, target, ..

@@ -234,17 +234,7 @@ impl Code {
         for ((mut instr, span), _) in
             (self.instrs.into_iter().zip(self.spans).zip(kept)).filter(|own| *own.1)
         {
-            match &mut instr {
-                Instr::Jump(label) => resolve(label),
-                Instr::Switch(switch) => {
-                    resolve(&mut switch.otherwise);
-                    switch
-                        .clauses
-                        .iter_mut()
-                        .for_each(|clause| resolve(&mut clause.target));
-                }
-                _ => {}
-            }
+            instr.for_each_target(resolve);
             instrs.push(instr);
             spans.push(span);
         }

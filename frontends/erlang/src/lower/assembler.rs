@@ -85,7 +85,7 @@ impl Assembler {
                 code.push(Instr::Assign(copy.to, Expr::Var(copy.from)));
             }
             if kept[position] {
-                for_each_target(&mut instr, resolve);
+                instr.for_each_target(resolve);
                 code.push(instr);
             }
             spans.resize(code.len(), span);
@@ -121,26 +121,9 @@ impl Assembler {
             }
             if reached[position] {
                 reached[position + 1] |= instr.result().is_some();
-                for_each_target(instr, |target| reached[place(*target)] = true);
+                instr.for_each_target(|target| reached[place(*target)] = true);
             }
         }
         reached
     }
-}
-
-fn for_each_target(instr: &mut Instr, mut visit: impl FnMut(&mut Label)) {
-    let (clauses, last) = match instr {
-        Instr::Jump(target) => return visit(target),
-        Instr::Switch(switch) => (&mut switch.clauses, Some(&mut switch.otherwise)),
-        Instr::Receive(receive) => (
-            &mut receive.clauses,
-            receive.timeout.as_mut().map(|timeout| &mut timeout.target),
-        ),
-        _ => return,
-    };
-    clauses
-        .iter_mut()
-        .map(|clause| &mut clause.target)
-        .chain(last)
-        .for_each(visit);
 }
