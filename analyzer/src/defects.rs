@@ -208,6 +208,7 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
         schedule,
         assumptions,
         under_sc: None,
+        culprits: count,
     })
 }
 

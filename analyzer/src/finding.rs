@@ -75,6 +75,8 @@ pub struct Finding {
     pub assumptions: Vec<String>,
     /// Set if the schedule is one under Release-Acquire.
     pub under_sc: Option<UnderSc>,
+    /// How many of the first participants make up the defect. Others may be stuck behind it.
+    pub(crate) culprits: usize,
 }
 
 /// Whether sequential consistency allows the same defect.

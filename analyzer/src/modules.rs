@@ -57,6 +57,15 @@ pub(crate) struct Standing {
     has_unread_code: bool,
 }
 
+impl Standing {
+    pub fn unexamined(self) -> Self {
+        Self {
+            is_unexamined: true,
+            ..self
+        }
+    }
+}
+
 #[derive(Default)]
 struct Row {
     standing: Standing,

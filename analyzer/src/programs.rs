@@ -49,12 +49,11 @@ pub(crate) fn c_options(
 }
 
 pub(crate) fn load_c(path: &Path, options: &Options) -> Result<Unit, Gap> {
-    deadlock_c::load(path, options).map_err(refused)
+    deadlock_c::load(path, options).map_err(|refusal| refused(refusal, &options.texts))
 }
 
-fn refused(refusal: Refusal) -> Gap {
-    let bytes = std::fs::read(&refusal.path).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes).into_owned();
+fn refused(refusal: Refusal, texts: &Texts) -> Gap {
+    let text = texts.read(&refusal.path).unwrap_or_default().to_string();
     let mut lines = text.split_inclusive('\n');
     let start: usize = lines
         .by_ref()

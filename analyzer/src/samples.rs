@@ -67,6 +67,7 @@ pub fn call_cycle() -> Finding {
         ],
         assumptions: vec!["Both servers run on one node.".into()],
         under_sc: None,
+        culprits: 2,
     }
 }
 

@@ -287,6 +287,7 @@ impl Judge<'_> {
             schedule: Vec::new(),
             assumptions: Vec::new(),
             under_sc: None,
+            culprits: count,
         })
     }
 }

@@ -143,6 +143,27 @@ impl Interests {
         let is_source = ENDINGS
             .iter()
             .any(|own| name.ends_with(&own.to_lowercase()));
-        !is_hidden && (is_source || (is_folder && !is_cache))
+        // A build writes much there, of which scans read only the headers of dependencies.
+        let is_built = below.iter().any(|own| own == "_build") && !name.ends_with(".hrl");
+        !is_hidden && !is_built && (is_source || (is_folder && !is_cache))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_a_build_only_the_headers_matter() {
+        let interests = Interests {
+            folders: vec!["/project".into()],
+            ..Interests::default()
+        };
+        let covers = |path: &str| {
+            let path = Path::new("/project").join(path);
+            interests.covers(&path, EventKind::Create(CreateKind::File))
+        };
+        assert!(covers("ebin/shop.app") && covers("_build/lib/shop/include/shop.hrl"));
+        assert!(!covers("_build/lib/shop/ebin/shop.app"));
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use rayon::prelude::*;
 
-use crate::programs::{NOTHING, cache, cache_project, self_calling_cache, shop};
+use crate::programs::{NOTHING, cache, cache_project, self_calling_cache, server, shop};
 use crate::support::corpus::cases;
 use crate::support::project::{Project, assert_contains};
 
@@ -128,4 +128,24 @@ fn a_damaged_or_newer_file_is_refused_with_its_line() {
         run.assert_refused(&format!("known.json:{line}: not a usable baseline"));
         run.assert_refused(reason);
     }
+}
+
+#[test]
+fn an_entry_has_the_waits_on_both_sides_of_a_library_process() {
+    let top = "-module(top).
+-behaviour(supervisor).
+-export([start_link/0, init/1]).
+start_link() -> supervisor:start_link({local, top}, top, []).
+init([]) -> {ok, {#{}, []}}.
+";
+    let start = "supervisor:start_child(top, #{id => w, start => {worker, start_link, []}})";
+    let worker = server("worker", "ok").replace("init([]) ->", "init([]) -> boss:ask(),");
+    let project = Project::new(&[
+        ("top.erl", top),
+        ("boss.erl", &server("boss", start)),
+        ("worker.erl", &worker),
+    ]);
+    let baseline = write_baseline(&project);
+    assert_contains(&baseline, "boss.erl");
+    assert_contains(&baseline, "worker.erl");
 }

@@ -1,6 +1,9 @@
 //! However an editor saved a file, its finding stays at the same place.
 
+use std::fs;
+
 use crate::programs::{CACHE_SELF_CALL, cache};
+use crate::support::corpus::{Case, assert_all, cases};
 use crate::support::project::{Project, assert_contains};
 
 #[track_caller]
@@ -43,4 +46,52 @@ fn latin_1() {
     let source = cache("", r#"_ = "éü", count()"#).replacen('\n', " % coding: latin-1\n", 1);
     let bytes = source.chars().map(|letter| u8::try_from(letter).unwrap());
     assert_found_at_column(Vec::from_iter(bytes), 15);
+}
+
+/// Each gets the text and the sign that starts a comment.
+const WAYS_TO_SAVE: [fn(&str, &str) -> Vec<u8>; 2] = [
+    |text, _| {
+        let text = text.trim_end().replace("  ", "\t").replace('\n', "\r\n");
+        format!("\u{feff}{text}").into_bytes()
+    },
+    |text, sign| {
+        let comment = [b" ", sign.as_bytes(), b" d\xe9j\xe0 vu"].concat();
+        let lines = Vec::from_iter(
+            text.lines()
+                .map(|line| [line.as_bytes(), &comment].concat()),
+        );
+        lines.join(&b'\n')
+    },
+];
+
+/// The rule and the lines of each result, with `folder` as it is written in a URI.
+fn waits(project: &Project, folder: &str) -> Vec<(String, Vec<String>)> {
+    let results = project.results(&[]).into_iter();
+    let short = |place: &String| place.replace(folder, "");
+    (results.map(|own| (own.rule, own.waits.iter().map(short).collect()))).collect()
+}
+
+#[test]
+fn the_corpus_keeps_its_lines_in_any_encoding_and_folder() {
+    let mut defects = cases();
+    defects.retain(|case| case.expected.rule.is_some());
+    let sample: Vec<Case> = defects.into_iter().step_by(4).collect();
+    assert_all(&sample, |case| {
+        let expected = waits(&case.project(), "src/");
+        assert_eq!(expected.len(), 1);
+        for save in WAYS_TO_SAVE {
+            let project = Project::new(&[]);
+            for file in case.sources() {
+                let name = file.file_name().unwrap().display();
+                let sign = if case.is_ada() { "--" } else { "%" };
+                let bytes = save(&fs::read_to_string(&file).unwrap(), sign);
+                project.write(format!("mon été/src/{name}"), bytes);
+            }
+            let found = waits(&project, "mon%20%C3%A9t%C3%A9/src/");
+            if found != expected {
+                return Err(format!("{found:?} is not {expected:?}"));
+            }
+        }
+        Ok(())
+    });
 }

@@ -58,11 +58,10 @@ fn entry(finding: &Finding) -> Entry {
     // Who else is stuck behind the defect depends on the schedule that happened to be found.
     let count = match finding.rule {
         Rule::Starvation => 1,
-        _ => finding.participants.len(),
+        _ => finding.culprits,
     };
-    let wait_of = |index: usize| finding.participants[index].wait.as_ref();
-    let cycle = std::iter::successors(wait_of(0), |wait| wait_of(wait.on?));
-    let mut waits = Vec::from_iter(cycle.take(count).map(place));
+    let culprits = finding.participants.iter().take(count);
+    let mut waits = Vec::from_iter(culprits.flat_map(|own| &own.wait).map(place));
     waits.sort();
     waits.dedup();
     Entry {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use deadlock_model::{Interner, SourceFile};
+use deadlock_model::SourceFile;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Key};
@@ -19,7 +20,8 @@ type Place = (usize, Range<usize>);
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    paths: Vec<PathBuf>,
+    /// With the key of the text, since summaries can bring two versions of one header.
+    files: Vec<(PathBuf, Key)>,
     findings: Vec<StoredFinding>,
     /// With whether it is refuted.
     dismissed: Vec<(Place, bool, String)>,
@@ -36,6 +38,7 @@ struct StoredFinding {
     schedule: Vec<StoredStep>,
     assumptions: Vec<String>,
     under_sc: Option<usize>,
+    culprits: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,14 +69,22 @@ fn number<T: PartialEq>(all: &[T], own: T) -> usize {
 }
 
 #[derive(Default)]
-struct Packer(Interner<PathBuf>);
+struct Packer {
+    files: Vec<(PathBuf, Key)>,
+    positions: FxHashMap<*const Source, usize>,
+}
 
 impl Packer {
-    fn place(&mut self, location: &Location) -> Place {
-        let path = &location.source.path;
-        let known = self.0.get_index_of(path);
-        let index = known.unwrap_or_else(|| self.0.insert_full(path.clone()).0);
-        (index, location.bytes.clone())
+    fn place(&mut self, Location { source, bytes }: &Location) -> Place {
+        let index = self
+            .positions
+            .entry(Arc::as_ptr(source))
+            .or_insert_with(|| {
+                self.files
+                    .push((source.path.clone(), Key::of(&source.text)));
+                self.files.len() - 1
+            });
+        (*index, bytes.clone())
     }
 
     fn wait(&mut self, wait: &Wait) -> StoredWait {
@@ -112,6 +123,7 @@ impl Packer {
             schedule: finding.schedule.iter().map(step).collect(),
             assumptions: finding.assumptions.clone(),
             under_sc: finding.under_sc.map(|own| number(&UNDER_SC, own)),
+            culprits: finding.culprits,
         }
     }
 }
@@ -158,6 +170,7 @@ impl Unpacker {
             schedule: finding.schedule.into_iter().map(step).collect(),
             assumptions: finding.assumptions,
             under_sc: finding.under_sc.map(|own| UNDER_SC[own]),
+            culprits: finding.culprits,
         }
     }
 }
@@ -188,7 +201,7 @@ impl Cache {
                 totals.states,
             ],
             standings: examination.standings.clone(),
-            paths: packer.0.into_iter().collect(),
+            files: packer.files,
         };
         self.put(key, &entry);
     }
@@ -200,16 +213,20 @@ impl Cache {
         files: impl Iterator<Item = &'f SourceFile>,
     ) -> Option<Examination> {
         let entry: Entry = self.get(key)?;
-        let files: BTreeMap<_, _> = files.map(|own| (own.path.as_os_str(), own)).collect();
-        let mut texts = BTreeMap::new();
+        let files: BTreeMap<_, _> = files
+            .map(|own| ((own.path.as_os_str(), own.text.as_ptr()), own))
+            .collect();
+        let mut texts: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for file in files.values() {
-            texts.insert(discovery::shown(&file.path), &file.text);
+            let versions = texts.entry(discovery::shown(&file.path)).or_default();
+            versions.push(&file.text);
         }
-        let source = |path: PathBuf| {
-            let text = texts.get(&path)?.to_string();
+        let source = |(path, key): (PathBuf, Key)| {
+            let text = texts.get(&path)?.iter().find(|own| Key::of(own) == key)?;
+            let text = text.to_string();
             Some(Arc::new(Source { path, text }))
         };
-        let unpacker = Unpacker(entry.paths.into_iter().map(source).collect::<Option<_>>()?);
+        let unpacker = Unpacker(entry.files.into_iter().map(source).collect::<Option<_>>()?);
         let dismissed = |(place, is_refuted, reason)| Dismissed {
             location: unpacker.location(place),
             dismissal: match is_refuted {

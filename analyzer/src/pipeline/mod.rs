@@ -18,7 +18,7 @@ use crate::examine::{Examination, Observer, Suspects};
 use crate::modules::Table;
 use crate::summary::Summaries;
 use crate::suppression::{Extent, Suppressions};
-use crate::{Error, ScanReport, Settings, Totals};
+use crate::{Error, Finding, ScanReport, Settings, Totals};
 pub(crate) use material::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl<'a> Run<'a> {
             true => Inputs::default(),
             false => discovery::inputs(paths, settings, Purpose::Scan)?,
         };
-        let summaries = Summaries::read(settings, &inputs, &texts)?;
+        let summaries = Summaries::read(settings, &inputs)?;
         Ok(Self {
             suspects: Suspects::new(),
             summaries,
@@ -140,7 +140,7 @@ impl<'a> Run<'a> {
 
     fn examine_here(&self, material: Material, loader: &Loader) -> Option<Scanned> {
         let wants_all = self.summaries.are_reexamined || self.summaries.is_empty();
-        let sources = (!wants_all).then(|| material.sources());
+        let mut sources = (!wants_all).then(|| material.sources());
         let mut suppressions = Suppressions::of(&material);
         let (atlas, mut table) = (Atlas::new(&material.erlang), Table::default());
         let files = material.erlang.len() + material.ada.len() + self.inputs.c.len();
@@ -183,7 +183,15 @@ impl<'a> Run<'a> {
         parts.extend(self.examine_ada(material.ada, &mut table)?);
         for path in &self.inputs.c {
             table.add(path, None);
-            parts.push(self.examine_c(path, &mut cautions, &mut suppressions)?);
+            let part = self.examine_c(path, &mut cautions, &mut suppressions)?;
+            // No summary has C, so all of it is wanted, even what lies wholly in a header.
+            if let Some(sources) = &mut sources {
+                let findings = part.findings.iter().map(Finding::location);
+                let places = findings.chain(part.gaps.iter().map(|own| &own.location));
+                sources.extend(places.map(|own| own.source.path.clone()));
+                sources.insert(path.clone());
+            }
+            parts.push(part);
         }
 
         let all = Examination::merged(parts);
@@ -204,8 +212,7 @@ impl<'a> Run<'a> {
             ..ScanReport::default()
         };
         suppressions.apply(&mut report, Extent::Whole);
-        if let Some(mut sources) = sources {
-            sources.extend(self.inputs.c.iter().cloned());
+        if let Some(sources) = sources {
             report.keep_touching(&sources);
         }
         Some(Scanned { report, table })

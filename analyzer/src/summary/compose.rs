@@ -23,8 +23,10 @@ struct Opened {
     /// Of its bytes.
     key: Key,
     summary: Summary,
-    /// Its verdicts were made for the same code with the same settings.
-    is_current: bool,
+    has_same_settings: bool,
+    /// A source takes the place of one of its modules. Even the same text may be other code by now,
+    /// through a header or a macro.
+    is_overridden: bool,
 }
 
 #[derive(Default)]
@@ -49,7 +51,8 @@ fn open(path: &PathBuf, settings: &Settings) -> Result<Opened, Error> {
     Ok(Opened {
         path: path.clone(),
         key: Key::of(&bytes),
-        is_current: summary.made_with == made_with(settings),
+        has_same_settings: summary.made_with == made_with(settings),
+        is_overridden: false,
         summary,
     })
 }
@@ -90,7 +93,7 @@ fn file(path: &Path, digest: &str, stored: &Arc<str>, outline: fn(&str) -> Arc<s
 }
 
 impl Summaries {
-    pub fn read(settings: &Settings, inputs: &Inputs, texts: &Texts) -> Result<Self, Error> {
+    pub fn read(settings: &Settings, inputs: &Inputs) -> Result<Self, Error> {
         let opened = settings
             .summaries
             .par_iter()
@@ -100,17 +103,12 @@ impl Summaries {
             .into_iter()
             .collect::<Result<Vec<_>, _>>()?;
         opened.sort_by_key(|own| (std::cmp::Reverse(own.summary.files.len()), own.path.clone()));
-        let is_source = |path: &PathBuf| {
-            [&inputs.erlang, &inputs.ada]
-                .iter()
-                .any(|own| own.binary_search(path).is_ok())
-        };
-        let (mut homes, mut outdated) = (BTreeMap::new(), Vec::new());
+        let (mut homes, mut overridden) = (BTreeMap::new(), Vec::new());
         for (index, own) in opened.iter().enumerate() {
             for (path, entry) in &own.summary.files {
-                if is_source(path) {
-                    let text = texts.read(path).unwrap_or_default();
-                    outdated.extend((outline::digest(&text) != entry.digest).then_some(index));
+                let is_module = inputs.erlang.binary_search(path).is_ok();
+                overridden.extend(is_module.then_some(index));
+                if is_module || inputs.ada.binary_search(path).is_ok() {
                     continue;
                 }
                 let home: &Opened = &opened[*homes.entry(path.clone()).or_insert(index)];
@@ -126,7 +124,7 @@ impl Summaries {
                 }
             }
         }
-        (outdated.into_iter()).for_each(|index| opened[index].is_current = false);
+        (overridden.into_iter()).for_each(|index| opened[index].is_overridden = true);
         Ok(Self {
             opened,
             homes,
@@ -144,12 +142,17 @@ impl Summaries {
 
     /// The summary of a file, if its verdicts still hold.
     pub fn vouching(&self, index: Option<usize>) -> Option<usize> {
-        index.filter(|own| self.opened[*own].is_current)
+        index.filter(|own| self.opened[*own].has_same_settings && !self.opened[*own].is_overridden)
     }
 
     pub fn standing(&self, index: usize, path: &Path) -> Standing {
-        let entry = self.opened[index].summary.files.get(path);
-        entry.map(|own| own.standing).unwrap_or_default()
+        let opened = &self.opened[index];
+        let entry = opened.summary.files.get(path);
+        let stored = entry.map(|own| own.standing).unwrap_or_default();
+        match opened.has_same_settings {
+            true => stored,
+            false => stored.unexamined(),
+        }
     }
 
     pub fn suspects(&self) -> Suspects {

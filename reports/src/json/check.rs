@@ -113,7 +113,7 @@ fn counterexample(result: &ClaimResult, run: &Counterexample) -> Value {
     object
 }
 
-fn finding(finding: &Finding) -> Value {
+pub(super) fn finding(finding: &Finding) -> Value {
     let waits = finding.waits().map(|(process, wait)| {
         json!({
             "file": wait.location.source.path.to_string_lossy(),

@@ -73,7 +73,7 @@ fn finding(finding: &Finding) -> Value {
             None => object,
         }
     };
-    let mut object = located(finding.location(), super::finding(finding));
+    let mut object = located(finding.location(), super::check::finding(finding));
     object["waits"] = waits.collect();
     object["steps"] = finding.schedule.iter().map(step).collect();
     object["assumptions"] = json!(finding.assumptions);

@@ -20,6 +20,8 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// Not `primaryLocationLineHash`: GitHub computes that one, and warns if ours differs.
 const FINGERPRINT_KEY: &str = "deadlockScanIdentity/v1";
+/// The level of a notification that makes the run fail.
+const ERROR: &str = "error";
 
 pub fn scan(report: &ScanReport, base: &UriBase) -> String {
     let notifications = file_gaps(&report.gaps, base);
@@ -89,8 +91,9 @@ fn log(
             rules.chain(has_claim.then(claim::descriptor)),
         ))
         .build();
+    let is_error = |own: &Notification| own.level == Some(ERROR.into());
     let invocation = Invocation::builder()
-        .execution_successful(true)
+        .execution_successful(!notifications.iter().any(is_error))
         .tool_execution_notifications(notifications)
         .build();
     let run = Run::builder()
@@ -219,7 +222,13 @@ fn file_gaps(gaps: &[Gap], base: &UriBase) -> impl Iterator<Item = Notification>
     use GapKind::{MissingHeader, Refused, Syntax, UnreadableFile};
     gaps.iter()
         .filter(|gap| matches!(gap.kind, UnreadableFile | Syntax | MissingHeader | Refused))
-        .map(|gap| notification(&gap.detail, &gap.location, base))
+        .map(|gap| {
+            let mut own = notification(&gap.detail, &gap.location, base);
+            if gap.kind == Refused {
+                own.level = Some(ERROR.into());
+            }
+            own
+        })
 }
 
 fn notification(text: &str, place: &Location, base: &UriBase) -> Notification {

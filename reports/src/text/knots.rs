@@ -1,5 +1,6 @@
 //! Many findings among the same processes have one cause in the design, and are shown as one knot.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use deadlock_analyzer::Finding;
@@ -32,7 +33,8 @@ pub(super) fn fold(findings: &[Finding]) -> (Vec<&Finding>, String) {
     let mut knots: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     (0..findings.len()).for_each(|index| knots.entry(sets.find(index)).or_default().push(index));
     let (mut folded, mut text) = (BTreeSet::<usize>::new(), String::new());
-    for knot in knots.values().filter(|knot| knot.len() >= LEAST) {
+    for knot in knots.values_mut().filter(|knot| knot.len() >= LEAST) {
+        knot.sort_by_key(|own| Reverse(findings[*own].level()));
         folded.extend(&knot[SHOWN..]);
         text += &paragraph(&Vec::from_iter(knot.iter().map(|own| &findings[*own])));
     }
@@ -44,7 +46,7 @@ fn paragraph(knot: &[&Finding]) -> String {
     let waiters = knot.iter().flat_map(|own| own.waits());
     let processes: BTreeSet<_> = waiters.map(|(process, _)| &process.name).collect();
     let mut text = format!(
-        "{} among {} processes form one knot. The first {SHOWN} are above, and the other formats have all in full.
+        "{} among {} processes form one knot. The {SHOWN} gravest are above, and the other formats have all in full.
   Put the processes in layers, and let each wait only for lower ones. The others start at:\n",
         counted(knot.len(), "finding"),
         processes.len(),
@@ -52,11 +54,14 @@ fn paragraph(knot: &[&Finding]) -> String {
     let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for finding in &knot[SHOWN..] {
         let (location, rule) = (finding.location(), finding.rule.name());
-        let own = lines.entry((&location.source.path, rule)).or_default();
+        let own = lines
+            .entry((&location.source.path, finding.undecided.is_some(), rule))
+            .or_default();
         own.push(location.start().line.to_string());
     }
-    for ((path, rule), lines) in lines {
-        let line = format!("{}:{} [{rule}]", path.display(), lines.join(", "));
+    for ((path, is_undecided, rule), lines) in lines {
+        let doubt = if is_undecided { ", undecided" } else { "" };
+        let line = format!("{}:{} [{rule}{doubt}]", path.display(), lines.join(", "));
         text += &format!("    {}\n", printable(&line));
     }
     text + "\n"

@@ -163,3 +163,64 @@ fn summaries_of_every_released_version_open() {
         ]
     );
 }
+
+#[test]
+fn a_source_with_other_macros_voids_the_verdicts_of_its_summary() {
+    let waiter = "-module(waiter).\n-export([main/0]).
+main() -> spawn(fun run/0).
+run() -> Me = self(), spawn(fun() -> waker:wake(Me) end), receive go -> ok end.\n";
+    let waker = "-module(waker).\n-export([wake/1]).\n-include(\"word.hrl\").
+wake(Pid) -> Pid ! ?WORD.\n";
+    let project = Project::new(&[
+        ("a/waiter.erl", waiter),
+        ("b/waker.erl", waker),
+        ("b/word.hrl", "-define(WORD, go).\n"),
+    ]);
+    assert!(project.findings(&["a", "b"]).is_empty());
+    summarize(&project, &["a", "b"], "old.summary");
+    project.write("b/word.hrl", "-define(WORD, stop).\n");
+    assert_eq!(
+        project.findings(&["b", "--with", "old.summary"]),
+        ["starvation a/waiter.erl:4"]
+    );
+}
+
+#[test]
+fn the_cache_keeps_two_versions_of_a_header_apart() {
+    let header = |blank: usize| format!("{}ask() -> ping().\n", "% é\n".repeat(blank));
+    let module = |name| {
+        let text = server(name, &[]).replace("-> {noreply", "-> ask(), {noreply");
+        text + "-include(\"../ask.hrl\").\n"
+    };
+    let project = Project::new(&[
+        ("a/left.erl", &module("left")),
+        ("b/right.erl", &module("right")),
+        ("ask.hrl", &header(40)),
+    ]);
+    summarize(&project, &["b"], "b.summary");
+    project.write("ask.hrl", header(0));
+    let scan = || project.run(&["a", "--with", "b.summary"]);
+    let first = scan();
+    assert_contains(&first.stdout, "ask.hrl:1:");
+    assert_eq!(scan(), first);
+}
+
+#[test]
+fn a_refusal_in_a_c_header_fails_a_scan_with_summaries() {
+    let project = three_servers();
+    summarize(&project, &["c"], "c.summary");
+    project.write(
+        "main.c",
+        "#include \"own.h\"\nint main(void) { return 0; }\n",
+    );
+    project.write("own.h", "#error no such machine\n");
+    let run = project.run_sarif(&["main.c", "--with", "c.summary"]);
+    assert_eq!(run.status, 2);
+    assert_contains(&run.stderr, "own.h:1");
+    let invocation = &run.json()["runs"][0]["invocations"][0];
+    assert_eq!(invocation["executionSuccessful"], false);
+    assert_eq!(
+        invocation["toolExecutionNotifications"][0]["level"],
+        "error"
+    );
+}
