@@ -63,6 +63,11 @@ fn servers() {
 }
 
 #[test]
+fn supervision_trees() {
+    agrees_with_erl(systems::tree);
+}
+
+#[test]
 fn plain_erlang() {
     agrees_with_erl(|rng| systems::erlang(rng, Length::Finite));
 }

@@ -31,6 +31,11 @@ fn in_servers() {
 }
 
 #[test]
+fn in_supervision_trees() {
+    scan_agrees(false, systems::tree);
+}
+
+#[test]
 fn in_plain_erlang() {
     scan_agrees(true, |rng| systems::erlang(rng, Length::Any));
 }

@@ -103,6 +103,11 @@ fn servers_keep_their_hangs() {
 }
 
 #[test]
+fn supervision_trees_keep_their_hangs() {
+    keeps_hangs(60, &[], systems::tree);
+}
+
+#[test]
 fn c_keeps_its_hangs() {
     keeps_hangs(100, &["--memory-model", "sc"], |rng| {
         systems::c(rng, Length::Any)

@@ -5,6 +5,7 @@ mod c;
 mod erlang;
 mod rewrite;
 mod servers;
+mod tree;
 
 use fastrand::Rng;
 use serde_json::Value;
@@ -14,11 +15,15 @@ pub use c::c;
 pub use erlang::erlang;
 pub use rewrite::Rewriting;
 pub use servers::servers;
+pub use tree::tree;
 
 use super::project::Project;
 
 /// Beyond this a program is too large to be checked without reduction, and is left out.
 pub const MAX_STATES: u64 = 6000;
+
+/// With so many processes of other kinds, a scan runs slices of the program and not all of it.
+const CROWD: usize = 13;
 
 #[derive(Clone)]
 pub struct System {

@@ -2,10 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{System, pick};
-
-/// With so many processes of other kinds, a scan runs slices of the program and not all of it.
-const CROWD: usize = 13;
+use super::{CROWD, System, pick};
 
 pub fn servers(rng: &mut Rng) -> System {
     let count = rng.usize(2..=3);
