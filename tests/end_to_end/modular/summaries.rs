@@ -167,7 +167,7 @@ fn summaries_of_every_released_version_open() {
 #[test]
 fn a_source_with_other_macros_voids_the_verdicts_of_its_summary() {
     let waiter = "-module(waiter).\n-export([main/0]).
-main() -> spawn(fun run/0).
+main() -> run().
 run() -> Me = self(), spawn(fun() -> waker:wake(Me) end), receive go -> ok end.\n";
     let waker = "-module(waker).\n-export([wake/1]).\n-include(\"word.hrl\").
 wake(Pid) -> Pid ! ?WORD.\n";
