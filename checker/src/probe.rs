@@ -150,6 +150,11 @@ impl World<'_> {
                 let is_dead_end = match action {
                     Move::Run(_) => is_unprompted || is_cut || self.is_lost(&state, action),
                     Move::Tick(_) => is_unprompted && self.is_calm(&state),
+                    Move::Outside(slot) => {
+                        runs.is_empty()
+                            && (!self.traits(&state, slot).idles || self.is_victim(&state, slot))
+                            && self.hears_without_a_step(&state, slot)
+                    }
                     _ => false,
                 };
                 if runs.is_empty() && is_dead_end {

@@ -1,6 +1,6 @@
 //! Continues a paused process, frame by frame from the innermost.
 
-use deadlock_model::{Instr, ModuleId, Op, Origin, Site, Value};
+use deadlock_model::{Facts, Instr, ModuleId, Op, Origin, Site, Supply, Value};
 
 use super::activation::{Activation, End, Ending, Path, select, with_vars};
 use super::calls::{Chain, Resolved};
@@ -104,6 +104,27 @@ impl<'a> Machine<'a> {
             Instr::Receive(_) => liveness.before(site.label),
             _ => liveness.across(site.label),
         }
+    }
+
+    /// The facts under which a clause of the receive takes the message, before its body runs.
+    pub fn ways_to_take(
+        &mut self,
+        local: LocalId,
+        message: Value,
+        supply: Supply,
+        facts: &Facts,
+    ) -> Vec<Facts> {
+        let frames = self.local(local).frames.clone();
+        let Some(Instr::Receive(receive)) = frames.first().map(|own| self.program.instr(own.site))
+        else {
+            return Vec::new();
+        };
+        let (_, mut vars) = self.restore(&frames);
+        let ways = self.branch(supply, facts, |e| {
+            select(e, &receive.clauses, &[message], &mut vars)
+        });
+        let taken = ways.into_iter().filter(|way| way.1.is_some());
+        taken.map(|way| way.0).collect()
     }
 
     /// The first of these frames, ready to run.

@@ -2,6 +2,7 @@
 
 mod clients;
 mod names;
+mod outside;
 mod processes;
 mod stores;
 mod waits;

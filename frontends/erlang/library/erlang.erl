@@ -15,7 +15,7 @@
          cancel_timer/2]).
 -export([apply/2, apply/3, exit/1, throw/1, error/1]).
 -export([error/2, error/3, raise/3, nif_error/1, nif_error/2, halt/0, halt/1, halt/2,
-         function_exported/3, make_fun/3, open_port/2, port_info/2, yield/0]).
+         function_exported/3, make_fun/3, open_port/2, port_info/2, system_info/1, yield/0]).
 -export([min/2, max/2, append_element/2, make_tuple/2, append/2, subtract/2, atom_to_list/1,
          atom_to_binary/1, atom_to_binary/2, integer_to_list/1, integer_to_binary/1,
          binary_to_list/1, list_to_atom/1, list_to_existing_atom/1, list_to_binary/1,
@@ -361,6 +361,14 @@ nif_error(Reason, _) -> nif_error(Reason).
 halt() -> '$prim':impossible().
 halt(_) -> halt().
 halt(_, _) -> halt().
+
+%% Code sizes its pools by these, and none is ever below 1.
+system_info(Item) when ?IS(Item, schedulers); ?IS(Item, schedulers_online) ->
+    case '$prim':opaque(Item) of
+        Count when is_integer(Count), Count >= 1 -> Count;
+        _ -> '$prim':impossible()
+    end;
+system_info(_) -> '$prim':unknown().
 
 function_exported(M, F, Arity) -> '$prim':is_exported(M, F, Arity).
 
