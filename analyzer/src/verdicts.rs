@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::baseline::Landmark;
 use crate::confirm::Inquiry;
 use crate::defects::own_waits;
+use crate::plan::Topic;
 use crate::sources::Sources;
 use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
 
@@ -183,12 +184,33 @@ impl Judge<'_> {
             (Some(_), None) if is_by_type && !self.graph.program.gaps.is_empty() => {
                 not_found("No run hangs here, but some of the source was not understood.".into())
             }
+            (Some(_), None)
+                if inquiries
+                    .iter()
+                    .any(|own| self.leaves_out_users(&own.topic)) =>
+            {
+                not_found(
+                    "No run hangs here, but the search leaves out other processes that use these."
+                        .into(),
+                )
+            }
             (Some(_), None) => Ending::Dismissed(
                 Dismissal::Refuted,
                 "A complete search found no run that hangs here.".into(),
             ),
             (None, None) => not_found("No run of the search gets to this wait.".into()),
         }
+    }
+
+    /// Clients stand in for such a process only as far as it goes through their API.
+    fn leaves_out_users(&self, topic: &Topic) -> bool {
+        let mut incoming = (topic.members.iter()).flat_map(|class| self.graph.points_at(*class));
+        !topic.is_whole
+            && incoming.any(|(_, point)| {
+                let asks = point.kind.is_request()
+                    || matches!(point.kind, PointKind::Send | PointKind::Signal);
+                asks && !self.graph.is_shared(point.class) && !topic.members.contains(&point.class)
+            })
     }
 
     /// For each waiter a wait on the next that some run got to, if every waiter has one.

@@ -47,3 +47,30 @@ fn a_child_that_traps_exits_is_not_pruned() {
     let findings = tree("process_flag(trap_exit, true)").findings(&[]);
     assert_eq!(findings, ["timeout-deadlock worker.erl:7"]);
 }
+
+/// A tree whose child traps exits, among so many processes that only slices of it are run.
+fn crowded_tree(request: &str) -> Project {
+    let project = tree("process_flag(trap_exit, true)");
+    let drop = "drop() -> supervisor:terminate_child(top, worker).";
+    project.write("top.erl", SUPERVISOR.replace(drop, "drop() -> ok."));
+    let crowd = "spawn(fun() -> ok end),\n".repeat(13);
+    let main = format!(
+        "-module(main).\n-export([main/0]).
+main() -> {crowd} top:start_link(), spawn(fun worker:siblings/0), supervisor:{request}.\n"
+    );
+    project.write("main.erl", main);
+    project
+}
+
+#[test]
+fn a_slice_takes_in_the_process_that_makes_a_supervisor_stop_its_child() {
+    let findings = crowded_tree("terminate_child(top, worker)").findings(&[]);
+    assert_eq!(findings, ["timeout-deadlock worker.erl:7"]);
+}
+
+#[test]
+fn a_slice_that_leaves_out_a_user_of_its_servers_refutes_nothing() {
+    let run = crowded_tree("count_children(top)").run(&["--list-dismissed"]);
+    assert_eq!(run.status, 0);
+    assert_contains(&run.stderr, "leaves out other processes");
+}

@@ -54,17 +54,13 @@ impl Planner<'_> {
         let most = subject.members.len() + ADDED_CLASSES;
         for &wait in subject.waits.iter().take(MAX_CAUSES) {
             let point = self.graph.point(wait);
-            if point.is_early
-                || !subject.members.contains(&point.class)
-                || subject.members.len() == most
-            {
+            if !subject.members.contains(&point.class) || subject.members.len() == most {
                 continue;
             }
-            let senders = sorted(
-                self.causes(wait)
-                    .into_iter()
-                    .map(|id| self.graph.point(id).class),
-            );
+            // A wait of the start-up may also be one that a later message leads to.
+            let causes = self.causes(wait).into_iter().map(|id| self.graph.point(id));
+            let messages = causes.filter(|cause| cause.kind != PointKind::Spawn);
+            let senders = sorted(messages.map(|cause| cause.class));
             if !senders
                 .iter()
                 .any(|class| self.graph.is_shared(*class) || subject.members.contains(class))
