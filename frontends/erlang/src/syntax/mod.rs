@@ -6,6 +6,7 @@ mod convert;
 mod grammar;
 mod literals;
 mod parse;
+mod pieces;
 
 use deadlock_model::{FileId, GapKind, Name, Span};
 

@@ -7,6 +7,7 @@ use tree_sitter::{Parser, Tree};
 
 use super::convert::{Converter, Damage};
 use super::grammar::{self, Rule};
+use super::pieces::{Repeats, blank_prefix, first_piece, is_unread};
 use super::{Extent, Kind, Node};
 
 fn parse(text: &str) -> Tree {
@@ -50,15 +51,16 @@ pub(crate) fn parse_forms(text: &str) -> Vec<Node> {
 /// The forms of an intact text, about one to a parse: a small tree stays in the processor's cache,
 /// and the comments between forms need no parsing. A wrong cut shows as an error, and gives `None`.
 fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
+    thread_local!(static REPEATS: RefCell<Repeats> = RefCell::default());
     let mut converter = Converter::new(text, 0);
     while converter.offset < text.len() {
         converter.offset += blank_prefix(&text[converter.offset..]);
         converter.text = first_piece(&text[converter.offset..]);
-        if is_only_a_type(converter.text) {
+        if is_unread(converter.text) {
             converter.offset += converter.text.len();
             continue;
         }
-        let tree = parse(converter.text);
+        let tree = REPEATS.with_borrow_mut(|repeats| repeats.tree(converter.text, parse));
         let root = tree.root_node();
         if root.has_error() {
             return None;
@@ -73,43 +75,6 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
         converter.offset += converter.text.len();
     }
     Some(converter.nodes)
-}
-
-/// Whether the piece is one specification or type, which nothing reads, so that it needs no parsing.
-fn is_only_a_type(piece: &str) -> bool {
-    let is_type = ["-spec ", "-type ", "-opaque "]
-        .iter()
-        .any(|own| piece.starts_with(own));
-    let Some(body) = piece.trim_end().strip_suffix('.').filter(|_| is_type) else {
-        return false;
-    };
-    // Another form would follow a full stop, or start a line if that is missing.
-    let is_end = |(at, _): (usize, &str)| {
-        body[at + 1..].starts_with(|next: char| next.is_whitespace() || next == '%')
-    };
-    let is_indented = |line: &str| line.is_empty() || line.starts_with([' ', '\t', '%']);
-    !body.contains('"')
-        && !body.match_indices('.').any(is_end)
-        && body.lines().skip(1).all(is_indented)
-}
-
-/// The length of the empty lines and comment lines at the start.
-fn blank_prefix(text: &str) -> usize {
-    let is_blank = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('%');
-    let lines = text.split_inclusive('\n');
-    lines.take_while(is_blank).map(str::len).sum()
-}
-
-fn first_piece(text: &str) -> &str {
-    let (mut end, mut is_quoted) = (0, false);
-    for line in text.split_inclusive('\n') {
-        end += line.len();
-        is_quoted ^= line.contains(r#"""""#);
-        if !is_quoted && line.trim_end().ends_with('.') && !line.contains('%') {
-            break;
-        }
-    }
-    &text[..end]
 }
 
 fn parse_with_recovery(text: &str) -> Vec<Node> {
@@ -254,6 +219,30 @@ mod tests {
         assert!(first_piece(&text).len() < text.len());
         assert_eq!(parse_in_pieces(&text).unwrap().len(), 6);
         assert_same_as_whole(&text);
+    }
+
+    #[test]
+    fn clauses_that_differ_in_their_digits_keep_their_own_values() {
+        let clause = |n: usize| {
+            format!(
+                "f({n}, V{n}) -> {{a{n}, \"{n}\", ${}, 0.{n}, V{n}}};\n",
+                n % 10
+            )
+        };
+        let text = String::from_iter((0..30).map(clause)) + "f(_, _) -> [$\\10, $\\17].\n";
+        assert_eq!(first_piece(&text), clause(0));
+        assert_eq!(parse_in_pieces(&text).unwrap().len(), 31);
+        assert_same_as_whole(&text);
+    }
+
+    #[test]
+    fn only_the_compiler_options_that_matter_are_parsed() {
+        let count = |text| parse_forms(text).len();
+        assert_eq!(count("-compile({inline, f/1}).\n"), 0);
+        assert_eq!(count("-compile([inline,\n  export_all]).\n"), 1);
+        assert_eq!(count("-compile({parse_transform, own}).\n"), 1);
+        assert_eq!(count("-compile(?OPTIONS).\n"), 1);
+        assert_eq!(count("-compile(inline). f() -> ok.\n"), 2);
     }
 
     #[test]

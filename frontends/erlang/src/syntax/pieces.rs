@@ -1,0 +1,101 @@
+//! Cuts a text into small pieces, and spares the parser those that are not read or that it has seen.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use tree_sitter::Tree;
+
+/// A tree takes about 50 times the bytes of its text.
+const MAX_KEPT_BYTES: usize = 400_000;
+const MAX_SEEN: usize = 200_000;
+
+/// The length of the empty lines and comment lines at the start.
+pub(super) fn blank_prefix(text: &str) -> usize {
+    let is_blank = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('%');
+    let lines = text.split_inclusive('\n');
+    lines.take_while(is_blank).map(str::len).sum()
+}
+
+/// Up to the end of a form, or of a clause of a function.
+pub(super) fn first_piece(text: &str) -> &str {
+    let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let name = words.next().filter(|own| !own.is_empty());
+    let starts_clause = |rest: &str| {
+        let after = name.and_then(|own| rest.strip_prefix(own));
+        after.is_some_and(|own| own.starts_with('('))
+    };
+    let (mut end, mut is_quoted) = (0, false);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        is_quoted ^= line.contains(r#"""""#);
+        let code = line.trim_end();
+        let is_last = code.ends_with('.') || (code.ends_with(';') && starts_clause(&text[end..]));
+        if !is_quoted && is_last && !line.contains('%') {
+            break;
+        }
+    }
+    &text[..end]
+}
+
+/// Whether the piece is one attribute that nothing reads.
+pub(super) fn is_unread(piece: &str) -> bool {
+    let is_one_of = |starts: &[&str]| starts.iter().any(|own| piece.starts_with(own));
+    let has_option = || {
+        ["export_all", "parse_transform", "?"]
+            .iter()
+            .any(|own| piece.contains(own))
+    };
+    let is_attribute = is_one_of(&[
+        "-spec ",
+        "-type ",
+        "-opaque ",
+        "-dialyzer(",
+        "-export_type(",
+    ]) || (is_one_of(&["-compile("]) && !has_option());
+    let Some(body) = piece.trim_end().strip_suffix('.').filter(|_| is_attribute) else {
+        return false;
+    };
+    // Another form would follow a full stop, or start a line if that is missing.
+    let is_end = |(at, _): (usize, &str)| {
+        body[at + 1..].starts_with(|next: char| next.is_whitespace() || next == '%')
+    };
+    let is_indented = |line: &str| line.is_empty() || line.starts_with([' ', '\t', '%']);
+    !body.contains('"')
+        && !body.match_indices('.').any(is_end)
+        && body.lines().skip(1).all(is_indented)
+}
+
+/// The trees of the pieces that have come twice. Generated code repeats itself with other numbers,
+/// and since a tree holds no text, it fits every piece that differs only in its digits.
+#[derive(Default)]
+pub(super) struct Repeats {
+    seen: FxHashSet<u64>,
+    trees: FxHashMap<Vec<u8>, Tree>,
+    kept_bytes: usize,
+}
+
+impl Repeats {
+    pub fn tree(&mut self, piece: &str, parse: fn(&str) -> Tree) -> Tree {
+        // Only in an escape does the grammar tell one digit from another.
+        let has_escape = piece.contains('\\');
+        let blur = |byte: u8| match byte.is_ascii_digit() && !has_escape {
+            true => b'0',
+            false => byte,
+        };
+        let shape = Vec::from_iter(piece.bytes().map(blur));
+        if self.seen.insert(FxBuildHasher.hash_one(&shape)) {
+            if self.seen.len() > MAX_SEEN {
+                *self = Self::default();
+            }
+            return parse(piece);
+        }
+        if self.kept_bytes > MAX_KEPT_BYTES {
+            (self.trees, self.kept_bytes) = Default::default();
+        }
+        let tree = self.trees.entry(shape).or_insert_with(|| {
+            self.kept_bytes += piece.len();
+            parse(piece)
+        });
+        tree.clone()
+    }
+}
