@@ -47,7 +47,7 @@ fn named_rule(name: &str) -> Rule {
     use super::literals;
     match name {
         "atom" => Rule::Leaf(literals::atom),
-        "var" => Rule::Leaf(|text| Kind::Var(text.into())),
+        "var" => Rule::Leaf(literals::variable),
         "integer" => Rule::Leaf(literals::integer),
         "float" => Rule::Leaf(literals::float),
         "char" => Rule::Leaf(literals::character),

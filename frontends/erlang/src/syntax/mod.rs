@@ -7,6 +7,7 @@ mod grammar;
 mod literals;
 mod parse;
 mod pieces;
+mod repeats;
 
 use deadlock_model::{FileId, GapKind, Name, Span};
 

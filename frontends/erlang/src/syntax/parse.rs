@@ -7,7 +7,8 @@ use tree_sitter::{Parser, Tree};
 
 use super::convert::{Converter, Damage};
 use super::grammar::{self, Rule};
-use super::pieces::{Repeats, blank_prefix, first_piece, is_unread};
+use super::pieces::{blank_prefix, first_piece, is_unread};
+use super::repeats::{Piece, Repeats};
 use super::{Extent, Kind, Node};
 
 fn parse(text: &str) -> Tree {
@@ -52,29 +53,37 @@ pub(crate) fn parse_forms(text: &str) -> Vec<Node> {
 /// and the comments between forms need no parsing. A wrong cut shows as an error, and gives `None`.
 fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
     thread_local!(static REPEATS: RefCell<Repeats> = RefCell::default());
-    let mut converter = Converter::new(text, 0);
-    while converter.offset < text.len() {
-        converter.offset += blank_prefix(&text[converter.offset..]);
-        converter.text = first_piece(&text[converter.offset..]);
-        if is_unread(converter.text) {
-            converter.offset += converter.text.len();
-            continue;
+    let (mut nodes, mut offset) = (Vec::new(), 0);
+    while offset < text.len() {
+        offset += blank_prefix(&text[offset..]);
+        let (text, start) = (first_piece(&text[offset..]), offset as u32);
+        offset += text.len();
+        if !is_unread(text) {
+            let piece = Piece { text, start };
+            let parse = |nodes: &mut Vec<Node>| parse_piece(piece, nodes);
+            REPEATS.with_borrow_mut(|repeats| repeats.add(piece, &mut nodes, parse))?;
         }
-        let tree = REPEATS.with_borrow_mut(|repeats| repeats.tree(converter.text, parse));
-        let root = tree.root_node();
-        if root.has_error() {
-            return None;
-        }
-        let mut cursor = root.walk();
-        for form in root.children(&mut root.walk()) {
-            if !form.is_extra() {
-                cursor.reset(is_form(form).then_some(form)?);
-                converter.convert(&mut cursor, false, 0).ok()?;
-            }
-        }
-        converter.offset += converter.text.len();
     }
-    Some(converter.nodes)
+    Some(nodes)
+}
+
+fn parse_piece(piece: Piece, nodes: &mut Vec<Node>) -> Option<()> {
+    let tree = parse(piece.text);
+    let root = tree.root_node();
+    if root.has_error() {
+        return None;
+    }
+    let mut converter = Converter::new(piece.text, piece.start as usize);
+    converter.nodes = std::mem::take(nodes);
+    let mut cursor = root.walk();
+    for form in root.children(&mut root.walk()) {
+        if !form.is_extra() {
+            cursor.reset(is_form(form).then_some(form)?);
+            converter.convert(&mut cursor, false, 0).ok()?;
+        }
+    }
+    *nodes = converter.nodes;
+    Some(())
 }
 
 fn parse_with_recovery(text: &str) -> Vec<Node> {

@@ -1,13 +1,4 @@
-//! Cuts a text into small pieces, and spares the parser those that are not read or that it has seen.
-
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use tree_sitter::Tree;
-
-/// A tree takes about 50 times the bytes of its text.
-const MAX_KEPT_BYTES: usize = 400_000;
-const MAX_SEEN: usize = 200_000;
+//! Cuts a text into small pieces, and tells which of them need no parsing.
 
 /// The length of the empty lines and comment lines at the start.
 pub(super) fn blank_prefix(text: &str) -> usize {
@@ -63,39 +54,4 @@ pub(super) fn is_unread(piece: &str) -> bool {
     !body.contains('"')
         && !body.match_indices('.').any(is_end)
         && body.lines().skip(1).all(is_indented)
-}
-
-/// The trees of the pieces that have come twice. Generated code repeats itself with other numbers,
-/// and since a tree holds no text, it fits every piece that differs only in its digits.
-#[derive(Default)]
-pub(super) struct Repeats {
-    seen: FxHashSet<u64>,
-    trees: FxHashMap<Vec<u8>, Tree>,
-    kept_bytes: usize,
-}
-
-impl Repeats {
-    pub fn tree(&mut self, piece: &str, parse: fn(&str) -> Tree) -> Tree {
-        // Only in an escape does the grammar tell one digit from another.
-        let has_escape = piece.contains('\\');
-        let blur = |byte: u8| match byte.is_ascii_digit() && !has_escape {
-            true => b'0',
-            false => byte,
-        };
-        let shape = Vec::from_iter(piece.bytes().map(blur));
-        if self.seen.insert(FxBuildHasher.hash_one(&shape)) {
-            if self.seen.len() > MAX_SEEN {
-                *self = Self::default();
-            }
-            return parse(piece);
-        }
-        if self.kept_bytes > MAX_KEPT_BYTES {
-            (self.trees, self.kept_bytes) = Default::default();
-        }
-        let tree = self.trees.entry(shape).or_insert_with(|| {
-            self.kept_bytes += piece.len();
-            parse(piece)
-        });
-        tree.clone()
-    }
 }
