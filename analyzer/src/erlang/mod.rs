@@ -60,15 +60,18 @@ impl Examiner<'_> {
         let mut jobs: Vec<_> = jobs.into_iter().enumerate().collect();
         jobs.sort_by_key(|(_, job)| std::cmp::Reverse(self.atlas.weight(&job.scope)));
         let examine = |(index, job)| {
-            let examined = self.examine(job, observer)?;
+            let (examined, program) = self.examine(job, observer)?;
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             (outer.progress)(Progress::Confirming { done, total });
-            Some((index, examined))
+            Some((index, (examined, program)))
         };
         let mut all: Vec<_> =
             (jobs.into_iter().par_bridge().map(examine)).collect::<Option<_>>()?;
         all.sort_by_key(|own| own.0);
-        Some(all.into_iter().map(|own| own.1).collect())
+        let (examined, programs): (_, Vec<_>) = all.into_iter().map(|own| own.1).unzip();
+        // Freed earlier, code leaves holes that slow the searches down. A command ends before this does.
+        std::thread::spawn(|| drop(programs));
+        Some(examined)
     }
 
     pub fn brief(&self, scope: &Scope) -> Brief<'_> {
@@ -84,7 +87,8 @@ impl Examiner<'_> {
         }
     }
 
-    fn examine(&self, job: Job, observer: Observer) -> Option<Examined> {
+    /// Gives the program too, unless the cache had the verdicts.
+    fn examine(&self, job: Job, observer: Observer) -> Option<(Examined, Option<Program>)> {
         let (run, atlas, brief) = (self.run, self.atlas, self.brief(&job.scope));
         let members = || job.scope.members.iter().map(|own| own.0);
         let facts = |index: usize| {
@@ -106,21 +110,28 @@ impl Examiner<'_> {
         if let Some(examination) = run.cache.examination(key, texts) {
             let own = job.scope.members.iter().filter(|own| !own.1);
             let reused = own.map(|own| own.0).collect();
-            return Some(Examined {
-                examination,
-                reused,
-            });
+            return Some((
+                Examined {
+                    examination,
+                    reused,
+                },
+                None,
+            ));
         }
         if observer.has_left() {
             return None;
         }
-        let examination = examine(&self.link(job), run.settings, &brief, observer)?;
+        let program = self.link(job);
+        let examination = examine(&program, run.settings, &brief, observer)?;
         run.cache.put_examination(key, &examination);
         let reused = Vec::new();
-        Some(Examined {
-            examination,
-            reused,
-        })
+        Some((
+            Examined {
+                examination,
+                reused,
+            },
+            Some(program),
+        ))
     }
 
     pub fn link(&self, job: Job) -> Program {

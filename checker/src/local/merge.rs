@@ -1,6 +1,7 @@
 //! Joins paths that have come to the same place, so that their number stays small.
 
 use deadlock_model::{Origin, Site, Supply, Term, Value, Values};
+use smallvec::SmallVec;
 
 use super::activation::{End, Ending, Pause};
 use super::{Action, Env, Frame, Local, LocalId, Machine};
@@ -116,9 +117,11 @@ impl Machine<'_> {
         let dictionaries = (into.env.dictionary, row.env.dictionary);
         let memories = (into.env.memory, row.env.memory);
         let pairs = into.values.iter().copied().zip(row.values.iter().copied());
-        if !pairs
-            .clone()
-            .chain([dictionaries, memories])
+        // Most attempts fail, and on a pair that differs, so those come first.
+        let all = || pairs.clone().chain([dictionaries, memories]);
+        let (different, same) = (all().filter(|(a, b)| a != b), all().filter(|(a, b)| a == b));
+        if !different
+            .chain(same)
             .all(|pair| self.can_unite(pair, envs, tolerance, 0))
         {
             return false;
@@ -181,7 +184,7 @@ impl Machine<'_> {
     }
 
     /// The parts of two values that are built alike, in pairs.
-    fn aligned(&self, a: Value, b: Value) -> Option<Vec<(Value, Value)>> {
+    fn aligned(&self, a: Value, b: Value) -> Option<SmallVec<[(Value, Value); 8]>> {
         let (first, second) = (self.heap.term(a), self.heap.term(b));
         let alike = match (first, second) {
             (Term::Cons(..), Term::Cons(..)) => {

@@ -373,7 +373,7 @@ impl<'a> Machine<'a> {
 
     /// A search looks at its budget between moves, and this ends a move that outruns it.
     pub fn is_overdrawn(&self) -> bool {
-        self.work / 3 > self.scenario.limits.work / 2
+        self.work / 9 > self.scenario.limits.work / 8
     }
 
     fn begin(&mut self, owner: u32) {
