@@ -8,6 +8,7 @@ mod literals;
 mod parse;
 mod pieces;
 mod repeats;
+mod shape;
 
 use deadlock_model::{FileId, GapKind, Name, Span};
 

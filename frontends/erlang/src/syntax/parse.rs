@@ -231,7 +231,7 @@ mod tests {
     }
 
     #[test]
-    fn clauses_that_differ_in_their_digits_keep_their_own_values() {
+    fn clauses_of_one_shape_keep_their_own_values_and_places() {
         let clause = |n: usize| {
             format!(
                 "f({n}, V{n}) -> {{a{n}, \"{n}\", ${}, 0.{n}, V{n}}};\n",
@@ -242,6 +242,21 @@ mod tests {
         assert_eq!(first_piece(&text), clause(0));
         assert_eq!(parse_in_pieces(&text).unwrap().len(), 31);
         assert_same_as_whole(&text);
+    }
+
+    #[test]
+    fn a_keyword_or_a_broken_number_is_not_taken_for_its_lookalike() {
+        let known = "f(X) -> [X, bar, 16#ff, $a, ~b\"x\"];\n".repeat(3);
+        for (part, other) in [
+            ("bar", "end"),
+            ("16#ff", "16#_f"),
+            ("$a", "$ab"),
+            ("~b", "~s"),
+        ] {
+            assert_eq!(parse_forms(&known).len(), 3);
+            let text = known.replace(part, other);
+            assert_same_as_whole(&text);
+        }
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub(super) fn first_piece(text: &str) -> &str {
     let (mut end, mut is_quoted) = (0, false);
     for line in text.split_inclusive('\n') {
         end += line.len();
-        is_quoted ^= line.contains(r#"""""#);
+        is_quoted ^= line.contains('"') && line.contains(r#"""""#);
         let code = line.trim_end();
         let is_last = code.ends_with('.') || (code.ends_with(';') && starts_clause(&text[end..]));
         if !is_quoted && is_last && !line.contains('%') {

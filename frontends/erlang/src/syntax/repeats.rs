@@ -1,14 +1,15 @@
-//! Generated code repeats its clauses with other numbers. Pieces that differ only in their digits
-//! have one shape, so the nodes of one serve for all.
+//! Wrappers, tables and generated code repeat their clauses with other names and numbers. The nodes
+//! of one such piece serve for all of its shape.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::shape::Shape;
 use super::{Extent, Kind, Node, literals};
 
-/// Nodes take about 15 times the bytes of their text.
-const MAX_KEPT_BYTES: usize = 1 << 20;
+/// Nodes take about 40 times the bytes of their shape.
+const MAX_KEPT_BYTES: usize = 1 << 19;
 const MAX_SEEN: usize = 200_000;
 
 /// A piece of text, and where it starts in its file.
@@ -18,16 +19,13 @@ pub(super) struct Piece<'a> {
     pub start: u32,
 }
 
-struct Template {
-    start: u32,
-    nodes: Vec<Node>,
-}
-
 #[derive(Default)]
 pub(super) struct Repeats {
+    shape: Shape,
     /// A shape is kept only once it comes again, as most never do.
     seen: FxHashSet<u64>,
-    templates: FxHashMap<Vec<u8>, Template>,
+    /// The extents of these nodes count in bytes of the shape.
+    templates: FxHashMap<Vec<u8>, Vec<Node>>,
     kept_bytes: usize,
 }
 
@@ -39,63 +37,70 @@ impl Repeats {
         nodes: &mut Vec<Node>,
         parse: impl FnOnce(&mut Vec<Node>) -> Option<()>,
     ) -> Option<()> {
-        // Only in an escape does the grammar tell one digit from another.
-        if piece.text.contains('\\') {
+        if piece.text.starts_with('-') || !Shape::fits(piece.text) {
             return parse(nodes);
         }
-        let blur = |byte: u8| if byte.is_ascii_digit() { b'0' } else { byte };
-        let shape = Vec::from_iter(piece.text.bytes().map(blur));
         if self.seen.len() > MAX_SEEN || self.kept_bytes > MAX_KEPT_BYTES {
             *self = Self::default();
         }
-        if self.seen.insert(FxBuildHasher.hash_one(&shape)) {
+        self.shape.read(piece.text);
+        let Shape { bytes, starts } = &self.shape;
+        if self.seen.insert(FxBuildHasher.hash_one(bytes)) {
             return parse(nodes);
         }
-        if let Some(template) = self.templates.get(&shape) {
-            let copy = |node| refitted(node, template.start, piece);
-            nodes.extend(template.nodes.iter().map(copy));
+        if let Some(templates) = self.templates.get(bytes) {
+            nodes.extend(templates.iter().map(|own| filled(own, starts, piece)));
             return Some(());
         }
         let first = nodes.len();
         parse(nodes)?;
-        if nodes[first..].iter().all(can_be_refitted) {
-            self.kept_bytes += shape.len();
-            let (start, nodes) = (piece.start, nodes[first..].to_vec());
-            self.templates.insert(shape, Template { start, nodes });
+        if let Some(templates) = templates(&nodes[first..], starts, piece) {
+            self.kept_bytes += bytes.len();
+            self.templates.insert(bytes.clone(), templates);
         }
         Some(())
     }
 }
 
-fn can_be_refitted(node: &Node) -> bool {
-    !matches!(node.kind, Kind::Oversized | Kind::Attribute(_))
-        && node.children.iter().all(can_be_refitted)
+/// `None` if a node depends on the text in a way that [`filled`] cannot repeat.
+fn templates(nodes: &[Node], starts: &[u32], piece: Piece) -> Option<Vec<Node>> {
+    let position = |offset: u32| Some(starts.binary_search(&(offset - piece.start)).ok()? as u32);
+    let template = |node: &Node| match node.kind {
+        Kind::Oversized | Kind::Attribute(_) => None,
+        _ => Some(Node {
+            kind: node.kind.clone(),
+            extent: Extent {
+                start: position(node.extent.start)?,
+                end: position(node.extent.end)?,
+            },
+            parenthesized: node.parenthesized,
+            children: templates(&node.children, starts, piece)?,
+        }),
+    };
+    nodes.iter().map(template).collect()
 }
 
-/// A copy of a node of the piece that starts at `from`, with the places and literals of another.
-fn refitted(node: &Node, from: u32, piece: Piece) -> Node {
-    let (start, end) = (node.extent.start - from, node.extent.end - from);
+/// A template with the places and literals of a piece.
+fn filled(template: &Node, starts: &[u32], piece: Piece) -> Node {
+    let [start, end] = [template.extent.start, template.extent.end].map(|own| starts[own as usize]);
     let token = &piece.text[start as usize..end as usize];
-    let kind = match node.kind {
-        _ if !node.children.is_empty() || !token.bytes().any(|own| own.is_ascii_digit()) => {
-            node.kind.clone()
-        }
+    let kind = match template.kind {
         Kind::Atom(_) => literals::atom(token),
         Kind::Var(_) => literals::variable(token),
         Kind::Int(_) if token.starts_with('$') => literals::character(token),
         Kind::Int(_) => literals::integer(token),
         Kind::Float(_) => literals::float(token),
         Kind::Text(_) | Kind::BinaryText(_) => literals::string(token),
-        _ => node.kind.clone(),
+        _ => template.kind.clone(),
     };
-    let children = node.children.iter().map(|own| refitted(own, from, piece));
+    let children = template.children.iter();
     Node {
         kind,
         extent: Extent {
             start: piece.start + start,
             end: piece.start + end,
         },
-        parenthesized: node.parenthesized,
-        children: children.collect(),
+        parenthesized: template.parenthesized,
+        children: children.map(|own| filled(own, starts, piece)).collect(),
     }
 }
