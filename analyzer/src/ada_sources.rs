@@ -23,6 +23,10 @@ pub(crate) fn is_source_if_named(file: &Path) -> bool {
     has_ending(file, &["a"])
 }
 
+pub(crate) fn is_configuration(file: &Path) -> bool {
+    has_ending(file, &["adc"])
+}
+
 pub(crate) fn is_project(file: &Path) -> bool {
     has_ending(file, &["gpr"])
 }
@@ -58,6 +62,8 @@ pub(crate) fn of_project(
             project.source_dirs().map(<[PathBuf]>::to_vec),
             project.folder().to_owned(),
         );
+        let configurations = project.configurations.iter().cloned();
+        files.extend(configurations.filter(|file| is_configuration(file)));
         let own = projects.all().len();
         projects.add(project);
         let is_own =

@@ -71,10 +71,17 @@ pub(crate) fn inputs(
     }
     drop_duplicates(&mut files);
     drop_built_applications(&mut files);
+    let configurations: Vec<PathBuf> = files
+        .extract_if(.., |file| ada_sources::is_configuration(file))
+        .collect();
     let is_ada =
         |file: &PathBuf| ada_sources::is_source(file) || ada_sources::is_source_if_named(file);
     let c: Vec<PathBuf> = files.extract_if(.., |file| is_c(file)).collect();
     let (mut ada, mut erlang): (Vec<_>, Vec<_>) = files.into_iter().partition(is_ada);
+    if !ada.is_empty() {
+        ada.extend(configurations);
+        ada.sort();
+    }
     if !erlang.iter().any(|file| is_module(file)) {
         if ada.is_empty() && c.is_empty() {
             return Err(Error::NoSource(paths.to_vec()));
@@ -143,6 +150,7 @@ fn is_source(file: &Path) -> bool {
         || is_application_source(file)
         || is_built_application(file)
         || ada_sources::is_source(file)
+        || ada_sources::is_configuration(file)
         || ada_sources::is_project(file)
         || is_c(file)
 }

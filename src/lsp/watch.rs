@@ -18,6 +18,7 @@ const ENDINGS: &[&str] = &[
     ".ads",
     ".adb",
     ".ada",
+    ".adc",
     ".gpr",
     ".c",
     ".h",

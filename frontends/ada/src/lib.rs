@@ -2,6 +2,7 @@
 
 mod library;
 mod lower;
+mod policies;
 mod project;
 mod semantics;
 mod syntax;

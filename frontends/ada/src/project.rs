@@ -23,6 +23,8 @@ pub struct Project {
     source_dirs: Option<Vec<PathBuf>>,
     /// The project files that it imports, extends or aggregates, as far as they are found.
     pub imports: Vec<PathBuf>,
+    /// The files of configuration pragmas that it names, and a `gnat.adc` beside it.
+    pub configurations: Vec<PathBuf>,
 }
 
 impl Project {
@@ -30,7 +32,14 @@ impl Project {
         let file = file.canonicalize()?;
         let folder = file.parent().unwrap_or(&file).to_owned();
         let text = read_text(&file)?;
-        let (mut attributes, imports) = evaluate(&tokens(&text));
+        let tokens = tokens(&text);
+        let (mut attributes, imports) = evaluate(&tokens);
+        let configurations = (tokens.windows(3))
+            .filter(|words| words[0].ends_with("_configuration_pragmas"))
+            .filter_map(|words| words[2].strip_prefix('"'))
+            .chain(["gnat.adc"])
+            .filter_map(|name| folder.join(name).canonicalize().ok())
+            .collect();
         let aggregated = attributes.get("project_files").cloned().flatten();
         let imports = imports.into_iter().chain(aggregated.unwrap_or_default());
         let import = |name: String| {
@@ -48,6 +57,7 @@ impl Project {
         }
         Ok(Self {
             imports: imports.filter_map(import).collect(),
+            configurations,
             file,
             folder,
             attributes,

@@ -6,6 +6,7 @@ use deadlock_model::{Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Input;
+use crate::policies::Policy;
 use crate::syntax::{Kind, Node};
 
 pub(crate) type UnitId = usize;
@@ -28,6 +29,8 @@ pub(crate) struct Unit<'a> {
 pub(crate) struct Units<'a> {
     pub all: Vec<Unit<'a>>,
     by_name: FxHashMap<(Name, Part), Vec<UnitId>>,
+    /// What stands in files without a unit, such as `gnat.adc`, and chooses a policy.
+    policies: Vec<&'a Node>,
     /// The canonical path of each file.
     paths: Vec<PathBuf>,
     inputs: &'a [Input],
@@ -63,6 +66,7 @@ impl<'a> Units<'a> {
         let mut units = Self {
             all: Vec::new(),
             by_name: FxHashMap::default(),
+            policies: Vec::new(),
             paths: files.iter().map(canonical).collect(),
             inputs,
             files,
@@ -98,6 +102,8 @@ impl<'a> Units<'a> {
                     context,
                 });
             }
+            let is_policy = |item: &&Node| start == 0 && Policy::of(item).is_some();
+            units.policies.extend(items.iter().filter(is_policy));
         }
         units
     }
@@ -189,6 +195,13 @@ impl<'a> Units<'a> {
             bodies.extend(stubs.filter_map(|stub| self.subunit(stub)));
         }
         bodies
+    }
+
+    /// The items among which are the configuration pragmas of a unit and of its bodies.
+    pub fn configuration(&self, id: UnitId) -> Vec<&'a Node> {
+        let parts = [id].into_iter().chain(self.bodies(id));
+        let own = parts.flat_map(|part| self.all[part].context);
+        own.chain(self.policies.iter().copied()).collect()
     }
 
     /// The declarations that a unit's declaration needs first, and then those that its body needs.

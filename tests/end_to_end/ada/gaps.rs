@@ -1,7 +1,7 @@
 //! What is not modelled is counted at its line, and never passes for clean.
 
-use super::{GATE, project_with, verdict};
-use crate::support::project::assert_contains;
+use super::{GATE, main_with, project_with, verdict};
+use crate::support::project::{Project, assert_contains};
 
 #[track_caller]
 fn assert_gap(context: &str, declarations: &str, statements: &str, gap: &str) {
@@ -55,4 +55,67 @@ fn a_statement_that_is_not_modelled() {
 #[test]
 fn a_syntax_error() {
     assert_gap("", "", "Gate.Open (;\nGate.Wait;", "main.adb:4: syntax");
+}
+
+#[test]
+fn a_policy_that_changes_what_runs() {
+    let policies = [
+        "pragma Queuing_Policy (Priority_Queuing);",
+        "pragma Task_Dispatching_Policy (FIFO_Within_Priorities);",
+        "PRAGMA LOCKING_POLICY (CEILING_LOCKING);",
+        "pragma Profile (Ravenscar);",
+        "pragma Detect_Blocking;",
+        "pragma Assertion_Policy (Pre => Ignore, Assert => Check);",
+        "pragma Debug_Policy (On);",
+    ];
+    for policy in policies {
+        assert_gap(policy, "", "Gate.Open;", "main.adb:1: not understood");
+    }
+    let local = "pragma Assertion_Policy (Check);";
+    assert_gap("", local, "Gate.Open;", "main.adb:2: not understood");
+}
+
+#[test]
+fn a_policy_that_the_model_follows_is_no_gap() {
+    let policies = "pragma Queuing_Policy (FIFO_Queuing); pragma Assertion_Policy (Ignore);";
+    let project = project_with(policies, GATE, "pragma Debug (Gate.Wait); Gate.Open;");
+    assert_eq!(verdict(&project), "safe");
+}
+
+#[test]
+fn a_scheduling_policy_hides_no_hang() {
+    let project = project_with("pragma Profile (Jorvik);", GATE, "Gate.Wait;");
+    assert_eq!(verdict(&project), "hang");
+}
+
+#[test]
+fn a_policy_before_the_body_of_a_package() {
+    let body = "pragma Detect_Blocking;\npackage body P is procedure Run is null; end P;";
+    let main = format!("with P; {}", main_with(GATE, "P.Run;"));
+    let project = Project::new(&[
+        ("p.ads", "package P is procedure Run; end P;"),
+        ("p.adb", body),
+        ("main.adb", &main),
+    ]);
+    let scan = project.run(&["--list-gaps"]);
+    assert_contains(&scan.stderr, "p.adb:1: not understood");
+}
+
+#[test]
+fn a_policy_in_a_configuration_file() {
+    let builder = r#"package Builder is
+        for Global_Configuration_Pragmas use "config/target.adc"; end Builder;"#;
+    for (file, package) in [("gnat.adc", ""), ("config/target.adc", builder)] {
+        let gpr = format!(r#"project App is for Source_Dirs use ("src"); {package} end App;"#);
+        let project = Project::new(&[
+            ("app.gpr", &gpr),
+            (file, "\npragma Queuing_Policy (Priority_Queuing);\n"),
+            ("src/main.adb", &main_with(GATE, "Gate.Wait;")),
+        ]);
+        for path in [".", "app.gpr"] {
+            let scan = project.run(&[path, "--list-gaps"]);
+            assert_contains(&scan.stderr, &format!("{file}:2: not understood"));
+        }
+        assert_eq!(verdict(&project), "incomplete");
+    }
 }

@@ -1,6 +1,7 @@
 //! Ada, beyond what the corpus shows.
 
 mod damaged;
+mod finalization;
 mod gaps;
 mod memory_models;
 mod projects;

@@ -207,7 +207,7 @@ impl<'a> Lowerer<'a> {
             "elaboration".into(),
             self.names.units.all[units[0]].node.declared(),
             steps,
-            None,
+            Vec::new(),
         );
         System {
             start: self.request(start),

@@ -72,6 +72,8 @@ enum Job {
     Submit(SubId, TypeId),
     /// Elaborates an object of a library package.
     Global(ObjectId),
+    /// Finalizes such an object when the program ends.
+    Finalization(ObjectId),
     /// Activates the tasks of a library package, and runs its statements.
     PackageBody(ScopeId),
     /// The wait for library tasks after this main program.
@@ -226,6 +228,7 @@ impl<'a> Lowerer<'a> {
                 Job::Finalize(ty) => self.finalizer(ty),
                 Job::Adjust(ty) => self.adjuster(ty),
                 Job::Global(object) => self.global(object),
+                Job::Finalization(object) => self.finalization(object),
                 Job::PackageBody(package) => self.library_package_body(package),
                 Job::Doubt => self.doubt(),
                 Job::Shutdown(main) => self.shutdown(main),

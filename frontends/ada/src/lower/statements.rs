@@ -42,7 +42,8 @@ impl<'a> Lowerer<'a> {
         }
         match node.kind {
             Kind::Statements => self.sequence(placed),
-            Kind::NullStatement | Kind::Pragma | Kind::Word => {}
+            Kind::NullStatement | Kind::Word => {}
+            Kind::Pragma => _ = self.names.count_policy(node),
             Kind::Label => {
                 if let Some(own) = self
                     .body

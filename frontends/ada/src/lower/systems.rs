@@ -7,7 +7,8 @@ use super::code::{NIL, truth};
 use super::regions::library_master;
 use super::{Header, Job, Lowerer};
 use crate::Purpose;
-use crate::semantics::{Entity, Item, ObjectId, Region, ScopeId, Shape};
+use crate::policies::Policy;
+use crate::semantics::{Entity, Item, ObjectId, Region, Role, ScopeId, Shape};
 use crate::syntax::{Kind, Node};
 use crate::units::{Part, UnitId, Units};
 
@@ -17,8 +18,8 @@ pub(super) struct Sequence<'a> {
     at: &'a Node,
     /// A job that nothing has asked for is left out.
     steps: Vec<Job>,
-    /// What runs after the steps, whether they raise or not.
-    last: Option<Job>,
+    /// Each of these runs after the steps, whatever has raised before it.
+    last: Vec<Job>,
 }
 
 /// What is known about the units while the systems are planned.
@@ -29,12 +30,6 @@ pub(super) struct Plan<'a> {
     /// The elaboration of each declaration, and of each body.
     elaborations: FxHashMap<(UnitId, Part), Job>,
     sequences: Vec<Sequence<'a>>,
-}
-
-/// Whether it is a configuration pragma that changes the order in which tasks get on.
-fn changes_tasking(item: &Node) -> bool {
-    item.kind == Kind::Pragma
-        && ["priority_queuing", "sequential"].contains(&item.last().name.as_str())
 }
 
 fn synchronizes(node: &Node) -> bool {
@@ -115,7 +110,7 @@ impl<'a> Plan<'a> {
         order
     }
 
-    pub fn add(&mut self, name: Name, at: &'a Node, steps: Vec<Job>, last: Option<Job>) -> Job {
+    pub fn add(&mut self, name: Name, at: &'a Node, steps: Vec<Job>, last: Vec<Job>) -> Job {
         self.sequences.push(Sequence {
             name,
             at,
@@ -161,19 +156,47 @@ impl<'a> Lowerer<'a> {
         let Entity::Sub(sub) = self.names.declared_unit(main, None)? else {
             return None;
         };
-        steps.push(Job::Sub(sub));
         let body = self.names.units.all[self.names.units.body(main)?].node;
-        let start = plan.add(
-            self.title(sub),
-            body.declared(),
-            steps,
-            Some(Job::Shutdown(main)),
-        );
+        let (name, at) = (self.title(sub), body.declared());
+        let mut run = Job::Sub(sub);
+        let finalizations = self.finalizations(plan, &steps);
+        if !finalizations.is_empty() {
+            let last = [vec![Job::Shutdown(main)], finalizations].concat();
+            run = plan.add(name, at, vec![run], last);
+            self.request(run);
+        }
+        steps.push(run);
+        let start = plan.add(name, at, steps, vec![Job::Shutdown(main)]);
         let [start, ..] = [start, Job::Sub(sub), Job::Shutdown(main)].map(|job| self.request(job));
         Some(System {
             start,
             operations: Vec::new(),
         })
+    }
+
+    /// Of the objects that these sequences elaborate, in reverse order.
+    fn finalizations(&mut self, plan: &Plan<'a>, elaboration: &[Job]) -> Vec<Job> {
+        let steps = elaboration.iter().flat_map(|job| match job {
+            Job::Sequence(index) => &plan.sequences[*index].steps[..],
+            _ => &[],
+        });
+        let mut jobs = Vec::new();
+        for step in steps.rev() {
+            if let Job::Global(object) = *step
+                && self.is_finalized(object)
+            {
+                self.request(Job::Finalization(object));
+                jobs.push(Job::Finalization(object));
+            }
+        }
+        jobs
+    }
+
+    fn is_finalized(&mut self, object: ObjectId) -> bool {
+        let ty = self.names.object_type(object);
+        self.names.contents(ty).controlled
+            && self.names[object].role != Role::Renaming
+            && !self.names.is_external(object)
     }
 
     pub(super) fn elaboration(
@@ -193,12 +216,13 @@ impl<'a> Lowerer<'a> {
                 (Some(Entity::Package(package)), _) => self.library_body_steps(package, &mut steps),
                 _ => {}
             }
-            if let Some(pragma) = own.context.iter().find(|item| changes_tasking(item)) {
-                self.names.gap(pragma, "This policy is not modelled.");
-                self.request(Job::Doubt);
-                steps.push(Job::Doubt);
+            for item in self.names.units.configuration(unit) {
+                if self.names.count_policy(item) == Some(Policy::Ordering) {
+                    self.request(Job::Doubt);
+                    steps.insert(0, Job::Doubt);
+                }
             }
-            let job = plan.add(own.name, own.node.declared(), steps, None);
+            let job = plan.add(own.name, own.node.declared(), steps, Vec::new());
             self.request(job);
             *plan.elaborations.entry((unit, part)).or_insert(job)
         };
@@ -287,6 +311,16 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    pub(super) fn finalization(&mut self, object: ObjectId) -> Function {
+        let own = &self.names[object];
+        let header = self.visible_header(self.names[own.env.scope].title, own.name);
+        self.function(header, |this, _| {
+            let (place, ty) = (this.object_place(object), this.names.object_type(object));
+            this.finalize(&place, ty);
+            NIL
+        })
+    }
+
     pub(super) fn library_package_body(&mut self, package: ScopeId) -> Function {
         let first = self
             .names
@@ -334,7 +368,7 @@ impl<'a> Lowerer<'a> {
                 .as_ref()
                 .is_none_or(|own| own.code.len() > 2)
         });
-        let last = sequence.last.as_ref().and_then(id);
+        let last: Vec<FunctionId> = sequence.last.iter().filter_map(id).collect();
         let header = Header {
             name: sequence.name,
             ..Header::hidden(sequence.at, 0, None)
@@ -344,10 +378,12 @@ impl<'a> Lowerer<'a> {
             steps
                 .into_iter()
                 .for_each(|step| drop::<Expr>(this.code.call(step, Vec::new())));
-            if let Some(last) = last {
+            for (index, last) in last.into_iter().enumerate() {
                 let cleanup = this.code.begin_cleanup();
-                this.code
-                    .task(TaskOp::Complete, [cleanup.exception.clone()]);
+                if index == 0 {
+                    this.code
+                        .task(TaskOp::Complete, [cleanup.exception.clone()]);
+                }
                 this.code.call(last, Vec::new());
                 this.code.end_cleanup(cleanup);
             }

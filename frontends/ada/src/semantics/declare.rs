@@ -102,6 +102,7 @@ impl<'a> Names<'a> {
                 }
             }
             Kind::Pragma => {
+                self.count_policy(node);
                 let subjects = node
                     .parts()
                     .skip(1)

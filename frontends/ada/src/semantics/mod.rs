@@ -25,6 +25,7 @@ pub(crate) use statics::boolean;
 pub(crate) use subprograms::{Mode, Parameter, Profile, Sub, SubKind};
 pub(crate) use types::{Shape, Type};
 
+use crate::policies::Policy;
 use crate::syntax::Node;
 use crate::units::{UnitId, Units};
 
@@ -174,6 +175,11 @@ impl<'a> Names<'a> {
             kind: GapKind::Construct,
             detail: detail.into(),
         });
+    }
+
+    /// Counts the item as a gap if it chooses a policy.
+    pub fn count_policy(&mut self, item: &Node) -> Option<Policy> {
+        Policy::of(item).inspect(|policy| self.gap(item, policy.gap()))
     }
 
     /// `None` where definitions have led on for too long.

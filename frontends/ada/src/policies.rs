@@ -1,0 +1,45 @@
+//! The pragmas that make a program run otherwise than the model does.
+
+use crate::syntax::{Kind, Node};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Policy {
+    /// It changes which call is served, or when a task starts, so a hang of the model is in doubt.
+    Ordering,
+    /// A busy task can keep another from running, and a call can raise `Program_Error`.
+    Scheduling,
+    /// Code runs that is otherwise left out.
+    Assertions,
+}
+
+impl Policy {
+    pub fn of(item: &Node) -> Option<Self> {
+        if item.kind != Kind::Pragma {
+            return None;
+        }
+        let chooses = |choices: &[&str]| item.contains(|own| choices.contains(&own.name.as_str()));
+        Some(match item.part(0).name.as_str() {
+            "queuing_policy" if chooses(&["priority_queuing"]) => Self::Ordering,
+            "partition_elaboration_policy" if chooses(&["sequential"]) => Self::Ordering,
+            "profile" if !chooses(&["no_implementation_extensions", "rational"]) => {
+                Self::Scheduling
+            }
+            "task_dispatching_policy"
+            | "priority_specific_dispatching"
+            | "locking_policy"
+            | "detect_blocking" => Self::Scheduling,
+            "assertion_policy" | "debug_policy" | "check_policy" if chooses(&["check", "on"]) => {
+                Self::Assertions
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn gap(self) -> &'static str {
+        match self {
+            Self::Ordering => "This policy is not modelled.",
+            Self::Scheduling => "Priorities and the checks of this policy are not modelled.",
+            Self::Assertions => "The assertions that this turns on are not followed.",
+        }
+    }
+}
