@@ -54,9 +54,9 @@ fn doubt(defect: &Defect) -> Option<&'static str> {
         (true, _) => {
             Some("The only schedule found takes an unknown process for the waiter itself.")
         }
-        (_, true) => {
-            Some("The only schedule found rests on values that were merged or not computed.")
-        }
+        (_, true) => Some(
+            "The only schedule found rests on values that were merged or not computed, or passes a gap that --list-gaps names.",
+        ),
         _ => None,
     }
 }

@@ -46,7 +46,9 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
         Bound::NoValue => "an atom has no value that it can compute",
         Bound::Computation => "a process computed for too long or in too many ways",
         Bound::UnknownData => "it follows unknown lists and loops for only a few turns",
-        Bound::UnknownCode => "the program calls code that has neither source nor a model",
+        Bound::UnknownCode => {
+            "the program calls code that has neither source nor a model, or passes another gap that --list-gaps names"
+        }
         Bound::Processes => "it reached its limit on processes",
         Bound::Mailbox => "a mailbox kept growing",
         Bound::Polls => "it lets timers and polls fire only a few times",

@@ -9,6 +9,8 @@ use crate::support::corpus::cases;
 use crate::support::project::{Project, assert_contains};
 
 const VERSION_1: &str = include_str!("../fixtures/baseline-version-1.json");
+const VERSION_1_ADA: &str = include_str!("../fixtures/baseline-version-1-ada.json");
+const VERSION_1_C: &str = include_str!("../fixtures/baseline-version-1-c.json");
 const KNOWN: [&str; 2] = ["--baseline", "known.json"];
 
 fn write_baseline(project: &Project) -> String {
@@ -62,6 +64,44 @@ fn findings_survive_reformatting_and_another_checkout() {
     assert_eq!(other.findings(&[]).len(), 1);
     let absolute = other.path().to_str().unwrap();
     assert_eq!(other.findings(&[KNOWN[0], KNOWN[1], absolute]), NOTHING);
+}
+
+#[test]
+fn an_ada_finding_is_known_by_its_words() {
+    let gate = "protected Gate is entry Pass (N : Integer); entry Leave; end; protected body Gate is \
+        entry Pass (N : Integer) when False is begin null; end; \
+        entry Leave when False is begin null; end; end;";
+    let source = |extra: &str, wait: &str| {
+        format!("procedure Main is {extra} {gate} begin {wait} end Main;")
+    };
+    let project = Project::new(&[("main.adb", &source("", "Gate.Pass (1);"))]);
+    assert_eq!(write_baseline(&project), VERSION_1_ADA);
+    let edited = source(
+        "protected Other is end; protected body Other is end;",
+        "Gate . Pass -- why\n\t(1);",
+    );
+    project.write("main.adb", edited.to_uppercase());
+    assert_eq!(project.findings(&[]).len(), 1);
+    assert_eq!(project.findings(&KNOWN), NOTHING);
+    project.write("main.adb", source("", "Gate.Leave;"));
+    assert_eq!(project.findings(&KNOWN).len(), 1);
+}
+
+#[test]
+fn a_c_finding_is_known_by_its_words() {
+    let source = |mutex: &str| {
+        let lock = format!("pthread_mutex_lock({mutex});");
+        format!("#include <pthread.h>\npthread_mutex_t a, b;\nint main(void) {{ {lock} {lock} }}")
+    };
+    let project = Project::new(&[("main.c", &source("&a"))]);
+    project.run(&["main.c", "--write-baseline", "known.json"]);
+    let written = fs::read_to_string(project.path().join("known.json")).unwrap();
+    assert_eq!(written, VERSION_1_C);
+    let status = |mutex| {
+        project.write("main.c", source(mutex));
+        project.run(&["main.c", KNOWN[0], KNOWN[1]]).status
+    };
+    assert_eq!((status("\n& /* first */ a "), status("&b")), (0, 1));
 }
 
 #[test]

@@ -1,11 +1,13 @@
-//! Names a wait by what the model knows of it, with no line and no source text.
+//! Names a wait in a way that neither its line nor its layout changes.
 
 use deadlock_model::{Callee, Clause, Expr, Function, Instr, Label, Literal, Pattern, Site};
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::DiGraph;
 use serde::{Deserialize, Serialize};
 
+use crate::ada_sources;
 use crate::sources::Sources;
+use crate::suppression::{Language, comments};
 
 /// It is part of the baseline's format: a change to what it holds needs a new version of that.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +21,35 @@ pub(crate) struct Landmark {
 
 impl Landmark {
     pub fn of(sources: &Sources, site: Site) -> Self {
+        match sources.program.function(site.function).traits.qualified {
+            true => Self::of_text(sources, site),
+            false => Self::of_tags(sources, site),
+        }
+    }
+
+    /// In Ada and C, the model names objects and entries by numbers that any declaration can shift.
+    fn of_text(sources: &Sources, site: Site) -> Self {
+        let span = sources.program.span(site);
+        let file = &sources.program.files[span.file.0 as usize];
+        let text = (file.text.get(span.start as usize..span.end as usize)).unwrap_or_default();
+        let function = sources.function_name(site.function);
+        let is_ada =
+            ada_sources::is_source(&file.path) || ada_sources::is_source_if_named(&file.path);
+        let (function, operation) = match is_ada {
+            true => (
+                function.to_lowercase(),
+                tokens(text, Language::Ada).to_lowercase(),
+            ),
+            false => (function, tokens(text, Language::C)),
+        };
+        Self {
+            function,
+            clause: String::new(),
+            operation,
+        }
+    }
+
+    fn of_tags(sources: &Sources, site: Site) -> Self {
         let program = sources.program;
         let tags = |args: &[Expr]| joined(args.iter().filter_map(expr_tag));
         let operation = match program.instr(site) {
@@ -44,6 +75,23 @@ impl Landmark {
             operation,
         }
     }
+}
+
+/// The code without comments, and with a blank only between two words.
+fn tokens(text: &str, language: Language) -> String {
+    let mut code = text.to_owned();
+    for comment in comments(text, language).into_iter().rev() {
+        code.replace_range(comment, " ");
+    }
+    let is_in_word = |own: char| own.is_alphanumeric() || own == '_';
+    let mut tokens = String::new();
+    for piece in code.split_whitespace() {
+        if tokens.ends_with(is_in_word) && piece.starts_with(is_in_word) {
+            tokens.push(' ');
+        }
+        tokens.push_str(piece);
+    }
+    tokens
 }
 
 fn joined(tags: impl IntoIterator<Item = String>) -> String {

@@ -10,7 +10,7 @@ pub(crate) enum Language {
 }
 
 /// The comments in order, each with its markers and without its line break.
-pub(super) fn comments(text: &str, language: Language) -> Vec<Range<usize>> {
+pub(crate) fn comments(text: &str, language: Language) -> Vec<Range<usize>> {
     let token = match language {
         Language::Erlang => erlang_token,
         Language::Ada => ada_token,

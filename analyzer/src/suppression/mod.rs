@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use crate::pipeline::Material;
 use crate::{Caution, Finding, Location, ScanReport, Source, Suppressed, discovery};
-pub(crate) use comments::Language;
+pub(crate) use comments::{Language, comments};
 use directive::{Directive, FORM, Request, directives};
 pub(crate) use directive::{MARK, restore_directives};
 

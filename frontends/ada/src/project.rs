@@ -37,8 +37,8 @@ impl Project {
         let configurations = (tokens.windows(3))
             .filter(|words| words[0].ends_with("_configuration_pragmas"))
             .filter_map(|words| words[2].strip_prefix('"'))
-            .chain(["gnat.adc"])
-            .filter_map(|name| folder.join(name).canonicalize().ok())
+            .map(|name| folder.join(name))
+            .chain(Some(folder.join("gnat.adc")).filter(|file| file.exists()))
             .collect();
         let aggregated = attributes.get("project_files").cloned().flatten();
         let imports = imports.into_iter().chain(aggregated.unwrap_or_default());

@@ -1,7 +1,7 @@
 //! Library objects are finalized in reverse order, after the library tasks have ended.
 
 use super::{GATE, main_with, verdict};
-use crate::support::project::Project;
+use crate::support::project::{Project, assert_contains};
 
 fn program(objects: &str, bodies: &str, statements: &str) -> Project {
     let (gate, gate_body) = GATE.split_at(GATE.find("protected body").unwrap());
@@ -46,4 +46,12 @@ fn the_last_object_goes_first() {
 fn it_comes_too_late_for_a_library_task() {
     let task = "task T; task body T is begin Gate.Wait; end;";
     assert_eq!(verdict(&program("O : Opener;", task, "null;")), "hang");
+}
+
+#[test]
+fn an_allocated_object_that_may_wait_is_a_gap() {
+    let project = program("W : access Waiter := new Waiter;", "", "null;");
+    assert_eq!(verdict(&project), "incomplete");
+    let gap = "main.ada:13: not understood: Its finalization synchronizes";
+    assert_contains(&project.run(&["--list-gaps"]).stderr, gap);
 }

@@ -119,3 +119,11 @@ fn a_policy_in_a_configuration_file() {
         assert_eq!(verdict(&project), "incomplete");
     }
 }
+
+#[test]
+fn a_configuration_file_that_is_missing() {
+    let gpr = r#"project App is package Compiler is
+        for Local_Configuration_Pragmas use "gone.adc"; end Compiler; end App;"#;
+    let project = Project::new(&[("app.gpr", gpr), ("main.adb", &main_with(GATE, "null;"))]);
+    assert_contains(&project.run(&["app.gpr", "--list-gaps"]).stderr, "gone.adc");
+}

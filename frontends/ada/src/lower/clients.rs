@@ -158,7 +158,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// For each function, whether it can get to a call of an entry or to a lock.
-    fn functions_that_synchronize(&self) -> Vec<bool> {
+    pub(super) fn functions_that_synchronize(&self) -> Vec<bool> {
         let (mut callers, mut open) = (vec![Vec::new(); self.functions.len()], Vec::new());
         for (index, function) in self.functions.iter().enumerate() {
             for instr in function.iter().flat_map(|own| &own.code) {

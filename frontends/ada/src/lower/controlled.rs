@@ -7,7 +7,7 @@ use super::code::{NIL, atom};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Meaning, Placed, Shape, SubId, TypeId, Want};
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Node};
 
 impl<'a> Lowerer<'a> {
     /// One of the three operations of a controlled type, as its root declares it.
@@ -47,6 +47,31 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn finalize(&mut self, place: &Place, ty: TypeId) {
         self.for_controlled(place, ty, Job::Finalize);
+    }
+
+    pub(super) fn note_allocation(&mut self, at: &'a Node, ty: TypeId) {
+        let base = self.names.base(ty);
+        let job = if self.names.is_class_wide(ty) {
+            let root = self.root_operation(ty, "finalize");
+            root.map(|root| Job::Dispatch(root, base))
+        } else {
+            let is_controlled = self.names.contents(base).controlled;
+            let declaration = self.names.declaration_of(base).filter(|_| is_controlled);
+            declaration.map(|_| Job::Finalize(base))
+        };
+        let allocation = job.map(|job| (at, self.request(job)));
+        self.allocations.extend(allocation);
+    }
+
+    /// An object that is not freed is finalized with its access type, which the model leaves out.
+    pub(super) fn count_late_finalizations(&mut self) {
+        let synchronizes = self.functions_that_synchronize();
+        for (at, finalizer) in std::mem::take(&mut self.allocations) {
+            if synchronizes[finalizer.0 as usize] {
+                let detail = "Its finalization synchronizes, and is followed only if it is freed.";
+                self.names.gap(at, detail);
+            }
+        }
     }
 
     pub(super) fn adjust(&mut self, place: &Place, ty: TypeId) {

@@ -127,6 +127,8 @@ struct Lowerer<'a> {
     tags: Interner<TypeId>,
     /// For each client's call, the shared objects that it needs.
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
+    /// Each allocator of a controlled type, with the function that finalizes its object.
+    allocations: Vec<(&'a Node, FunctionId)>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
     watched: FxHashSet<Name>,
@@ -176,6 +178,7 @@ pub(crate) fn lower<'a>(
         masters: FxHashSet::default(),
         tags: Interner::default(),
         shared: FxHashMap::default(),
+        allocations: Vec::new(),
         serial: 0,
         watched: watched
             .iter()
@@ -185,6 +188,7 @@ pub(crate) fn lower<'a>(
         labels: Interner::default(),
     };
     let systems = lowerer.systems(purpose);
+    lowerer.count_late_finalizations();
     let symbols = match watched {
         [] => Symbols::default(),
         _ => lowerer.symbols(),

@@ -143,6 +143,7 @@ impl<'a> Lowerer<'a> {
         if self.names.has_own_pool(access) {
             self.unmodelled(mark.node, "What its storage pool does was not followed.");
         }
+        self.note_allocation(mark.node, ty);
         let has_tasks = self.names.contents(ty).tasks;
         let home = self.names.root(access);
         let home = self
