@@ -1,4 +1,4 @@
-//! The pragmas that make a program run otherwise than the model does.
+//! The pragmas and aspects that make a program run otherwise than the model does.
 
 use crate::syntax::{Kind, Node};
 
@@ -38,8 +38,39 @@ impl Policy {
     pub fn gap(self) -> &'static str {
         match self {
             Self::Ordering => "This policy is not modelled.",
-            Self::Scheduling => "Priorities and the checks of this policy are not modelled.",
+            Self::Scheduling => "Priorities, and the checks that come with them, are not modelled.",
             Self::Assertions => "The assertions that this turns on are not followed.",
         }
+    }
+}
+
+/// The gap that a pragma or an aspect of this name is, where a switch turns assertions on or not.
+pub(crate) fn gap_of_mark(name: &str, has_assertions: bool) -> Option<&'static str> {
+    match name {
+        "priority" | "interrupt_priority" => Some(Policy::Scheduling.gap()),
+        "assert"
+        | "assert_and_cut"
+        | "assume"
+        | "check"
+        | "contract_cases"
+        | "debug"
+        | "default_initial_condition"
+        | "dynamic_predicate"
+        | "initial_condition"
+        | "invariant"
+        | "loop_invariant"
+        | "loop_variant"
+        | "post"
+        | "postcondition"
+        | "pre"
+        | "precondition"
+        | "predicate"
+        | "static_predicate"
+        | "type_invariant"
+            if has_assertions =>
+        {
+            Some("The project's -gnata turns this on, and it is not followed.")
+        }
+        _ => None,
     }
 }

@@ -25,6 +25,8 @@ pub struct Project {
     pub imports: Vec<PathBuf>,
     /// The files of configuration pragmas that it names, and a `gnat.adc` beside it.
     pub configurations: Vec<PathBuf>,
+    /// Some scenario of it passes `-gnata`.
+    has_assertions: bool,
 }
 
 impl Project {
@@ -58,6 +60,7 @@ impl Project {
         Ok(Self {
             imports: imports.filter_map(import).collect(),
             configurations,
+            has_assertions: tokens.iter().any(|token| turns_assertions_on(token)),
             file,
             folder,
             attributes,
@@ -111,6 +114,8 @@ pub struct Membership {
     pub projects: Vec<(PathBuf, usize)>,
     /// `None` if none of them names its main programs.
     pub is_main: Option<bool>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_assertions: bool,
 }
 
 /// Projects, by the folders of their sources.
@@ -147,7 +152,17 @@ impl Projects {
                 .map(|(own, rank)| (own.file.clone(), rank))
                 .collect(),
             is_main: owners().filter_map(|(own, _)| own.is_main(file)).max(),
+            has_assertions: owners().any(|(own, _)| self.has_assertions(own)),
         }
+    }
+
+    /// Switches are often kept in an imported project.
+    fn has_assertions(&self, project: &Project) -> bool {
+        let shared = self
+            .all
+            .iter()
+            .filter(|own| project.imports.contains(&own.file));
+        shared.chain([project]).any(|own| own.has_assertions)
     }
 
     /// The position of each project that has the file, with the rank of its folder there. The
@@ -170,6 +185,14 @@ fn expand(folder: &Path, dirs: &[String]) -> Vec<PathBuf> {
             .filter_map(|entry| entry.path().canonicalize().ok())
     };
     dirs.iter().flat_map(with_subfolders).collect()
+}
+
+/// Switches without a parameter can be joined, as in `-gnatoa`.
+fn turns_assertions_on(token: &str) -> bool {
+    let letters = token.strip_prefix("\"-gnat").unwrap_or_default();
+    letters
+        .trim_start_matches(['E', 'f', 'n', 'o', 'p', 'q', 'U', 'v'])
+        .starts_with('a')
 }
 
 /// Strings keep their opening quote and their case.

@@ -197,6 +197,12 @@ impl<'a> Units<'a> {
         bodies
     }
 
+    /// Whether the file of this node is compiled with its assertions.
+    pub fn has_assertions(&self, node: &Node) -> bool {
+        let input = self.inputs.get(node.span.file.0 as usize);
+        input.is_some_and(|own| own.membership.has_assertions)
+    }
+
     /// The items among which are the configuration pragmas of a unit and of its bodies.
     pub fn configuration(&self, id: UnitId) -> Vec<&'a Node> {
         let parts = [id].into_iter().chain(self.bodies(id));

@@ -55,3 +55,14 @@ fn an_allocated_object_that_may_wait_is_a_gap() {
     let gap = "main.ada:13: not understood: Its finalization synchronizes";
     assert_contains(&project.run(&["--list-gaps"]).stderr, gap);
 }
+
+#[test]
+fn a_failed_elaboration_finalizes_only_what_came_before() {
+    let failure = "function Fail return Integer is begin raise Program_Error; return 0; end; N : Integer := Fail;";
+    let verdict_of = |objects: String| verdict(&program(&objects, "", "Gate.Open;"));
+    assert_eq!(
+        verdict_of(format!("W : Waiter; {failure} O : Opener;")),
+        "hang"
+    );
+    assert_eq!(verdict_of(format!("{failure} W : Waiter;")), "safe");
+}

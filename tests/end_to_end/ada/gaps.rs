@@ -127,3 +127,52 @@ fn a_configuration_file_that_is_missing() {
     let project = Project::new(&[("app.gpr", gpr), ("main.adb", &main_with(GATE, "null;"))]);
     assert_contains(&project.run(&["app.gpr", "--list-gaps"]).stderr, "gone.adc");
 }
+
+#[test]
+fn a_priority() {
+    let tasks = [
+        "task T with Priority => 9; task body T is begin null; end;",
+        "task T is pragma Priority (9); end; task body T is begin null; end;",
+        "protected P with Interrupt_Priority => 98 is end; protected body P is end;",
+    ];
+    for task in tasks {
+        assert_gap(
+            "",
+            task,
+            "Gate.Open;",
+            "main.adb:2: not understood: Priorities",
+        );
+    }
+}
+
+#[test]
+fn a_range_that_is_not_checked() {
+    let objects = [
+        "N : Integer := 3; X : Integer range 1 .. N := 1;",
+        "X : Float range 0.0 .. 1.0 := 0.5;",
+        "type Share is digits 4 range 0.0 .. 1.0; X : Share := 0.5;",
+    ];
+    for object in objects {
+        let gap = "main.adb:2: not understood: Values are not checked";
+        assert_gap("", object, "X := X + X; Gate.Open;", gap);
+    }
+}
+
+#[test]
+fn an_assertion_that_a_switch_turns_on() {
+    let declarations = format!("{GATE} procedure Run is null with Pre => False;");
+    let main = main_with(&declarations, "pragma Assert (False); Run;");
+    for (switch, is_on) in [("-gnata", true), ("-gnatoa", true), ("-gnatwa", false)] {
+        let gpr = format!(
+            r#"project App is package Compiler is
+            for Default_Switches ("Ada") use ("{switch}"); end Compiler; end App;"#
+        );
+        let project = Project::new(&[("app.gpr", &gpr), ("main.adb", &main)]);
+        let gaps = project.run(&["--list-gaps"]).stderr;
+        for line in [2, 4] {
+            let gap = format!("main.adb:{line}: not understood: The project's -gnata");
+            assert_eq!(gaps.contains(&gap), is_on, "{switch}: {gaps}");
+        }
+        assert_eq!(verdict(&project) == "safe", !is_on);
+    }
+}

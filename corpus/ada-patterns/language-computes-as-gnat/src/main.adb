@@ -204,10 +204,87 @@ procedure Main is
       end loop;
       Expect (M.First_Key = 'a' and M ('b') = 2 and V.Last_Element = 2);
    end Containers;
+
+   procedure Checks is
+      type Pointer is access all Integer;
+      subtype Sure is not null Pointer;
+      type Ring is mod 8;
+      subtype Low is Ring range 0 .. 3;
+      subtype Small is Integer range 0 .. 3;
+      type Row is array (Integer range <>) of Integer;
+      subtype Pair is Row (1 .. 2);
+      type Shape (Round : Boolean := False) is record
+         case Round is
+            when True => Radius : Integer;
+            when False => Side : Integer;
+         end case;
+      end record;
+      type Root is tagged null record;
+      type Leaf is new Root with record
+         Size : Integer := 1;
+      end record;
+
+      procedure Take (P : not null Pointer) is null;
+      procedure Take_Sure (P : Sure) is null;
+      procedure Take_Any (P : not null access Integer) is null;
+      procedure Set (N : out Integer; To : Integer) is
+      begin
+         N := To;
+      end Set;
+      procedure Mark (R : in out Pair) is
+      begin
+         R (1) := 9;
+      end Mark;
+      function Size (Object : Root'Class) return Integer is (Leaf (Object).Size);
+
+      function Raises (Which : Integer; Wrong : Boolean) return Boolean is
+         Extra : constant Integer := Boolean'Pos (Wrong);
+         P : constant Pointer := (if Wrong then null else new Integer'(1));
+         N : Integer := Integer'Last;
+         L : Low := 3;
+         S : Small := 0;
+         Two : Pair := (0, 0);
+         Free : Row := (5 => 1, 6 => 2);
+         Source : constant Row (7 .. 8 + Extra) := (others => 4);
+         Figure : Shape := (False, 1);
+      begin
+         case Which is
+            when 1 => Take (P);
+            when 2 => Take_Sure (P);
+            when 3 => Take_Any (P);
+            when 4 => N := N + Extra;
+            when 5 => L := L + Ring (Extra);
+            when 6 => Set (S, 3 + Extra);
+            when 7 =>
+               Two := Source;
+               Expect (Two'First = 1 and Two (2) = 4);
+            when 8 =>
+               Free := Source;
+               Mark (Free);
+               Expect (Free'First = 5 and Free (5) = 9 and Free (6) = 4);
+            when 9 =>
+               if Wrong then
+                  Figure := (True, 1);
+               end if;
+               Figure.Side := 2;
+            when 10 =>
+               N := (if Wrong then Size (Root'(null record)) else Size (Leaf'(Size => 2)));
+            when others => N := Integer (Ring (7 + Extra));
+         end case;
+         return False;
+      exception
+         when Constraint_Error => return True;
+      end Raises;
+   begin
+      for Which in 1 .. 11 loop
+         Expect (Raises (Which, True) and not Raises (Which, False));
+      end loop;
+   end Checks;
 begin
    Scalars;
    Composites;
    Control;
    Objects;
    Containers;
+   Checks;
 end Main;

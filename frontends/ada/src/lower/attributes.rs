@@ -118,7 +118,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn extreme(&mut self, is_highest: bool, a: Expr, b: Expr) -> Expr {
+    pub(super) fn extreme(&mut self, is_highest: bool, a: Expr, b: Expr) -> Expr {
         let (a, b) = (self.code.fix(a), self.code.fix(b));
         let is_less = prim(Prim::Less, [a.clone(), b.clone()]);
         prim(

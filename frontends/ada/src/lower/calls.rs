@@ -25,8 +25,15 @@ pub(super) struct Supplied {
 
 pub(super) struct Passed {
     pub values: Vec<Expr>,
-    /// The position of each parameter to copy back, and where to.
-    pub results: Vec<(usize, Place)>,
+    pub results: Vec<CopyBack>,
+}
+
+pub(super) struct CopyBack {
+    /// Among the parameters.
+    pub position: usize,
+    pub place: Place,
+    /// The subtype of the actual, if it is not that of the parameter.
+    subtype: Option<TypeId>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -93,6 +100,9 @@ impl<'a> Lowerer<'a> {
             values.push(match parameter.mode {
                 _ if self.is_by_reference(parameter) => self.address_of(&place),
                 Mode::Out if is_scalar => unset(),
+                Mode::Out if matches!(shape, Shape::Access(_) | Shape::Callback(_)) => {
+                    self.read(&place)
+                }
                 _ => {
                     let value = self.read(&place);
                     self.within(value, parameter.ty)
@@ -100,18 +110,30 @@ impl<'a> Lowerer<'a> {
             });
             if self.is_copied_back(parameter) {
                 // Another parameter may be the pointer that leads there.
-                results.push((
-                    index,
-                    match place {
-                        Place::Memory(address, access) => {
-                            Place::Memory(self.code.fix(address), access)
-                        }
-                        _ => place,
-                    },
-                ));
+                let place = match place {
+                    Place::Memory(address, access) => Place::Memory(self.code.fix(address), access),
+                    _ => place,
+                };
+                let subtype = match *actual {
+                    Actual::Written(placed) => Some(self.names.type_of(placed)),
+                    _ => None,
+                };
+                results.push(CopyBack {
+                    position: index,
+                    place,
+                    subtype: subtype.filter(|own| *own != parameter.ty),
+                });
             }
         }
         Passed { values, results }
+    }
+
+    pub(super) fn copy_back(&mut self, target: &CopyBack, mut value: Expr) {
+        if let Some(ty) = target.subtype {
+            value = self.within(value, ty);
+            value = self.slid_into(value, &target.place, ty);
+        }
+        self.write(&target.place, value);
     }
 
     /// The place of an actual that the callee may change, seen through a conversion.
@@ -180,8 +202,8 @@ impl<'a> Lowerer<'a> {
             Callee::Value(pointer) => self.apply(pointer, passed.values),
             _ => self.code.invoke(callee, passed.values),
         };
-        for (position, (_, place)) in passed.results.iter().enumerate() {
-            self.write(place, element(position + 1, outcome.clone()));
+        for (position, target) in passed.results.iter().enumerate() {
+            self.copy_back(target, element(position + 1, outcome.clone()));
         }
         if passed.results.is_empty() {
             outcome

@@ -10,6 +10,11 @@ use crate::semantics::{Call, SubId, TypeId};
 
 pub(super) const TAG: &str = "'tag";
 
+/// Whether a tag is that of this type or of a descendant.
+pub(super) fn descends(tag: Expr, base: TypeId) -> Expr {
+    prim(Prim::MapHas, [int(base.0), element(1, tag)])
+}
+
 impl<'a> Lowerer<'a> {
     pub(super) fn tag(&mut self, ty: TypeId) -> Expr {
         let base = self.names.base(ty);
@@ -39,7 +44,7 @@ impl<'a> Lowerer<'a> {
             self.names.base(ty),
         );
         match self.names.is_class_wide(ty) {
-            true => prim(Prim::MapHas, [int(base.0), element(1, tag)]),
+            true => descends(tag, base),
             false => equal(element(0, tag), int(base.0)),
         }
     }

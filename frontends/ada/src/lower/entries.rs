@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use deadlock_model::{Expr, Manner, Name, Patience, Prim, TaskOp, Var};
 
-use super::calls::Supplied;
+use super::calls::{CopyBack, Supplied};
 use super::code::{
     NIL, atom, element, equal, int, is_interrupt, lasting, myself, not, prim, truth, tuple, word,
 };
@@ -32,7 +32,7 @@ pub(super) struct Accepted<'a> {
 pub(super) struct Pending {
     pub channel: Expr,
     pub ticket: Expr,
-    pub results: Vec<(usize, Place)>,
+    pub results: Vec<CopyBack>,
     /// The protected object whose barriers may depend on the length of the queue.
     pub counted: Option<(Place, TypeId)>,
 }
@@ -192,8 +192,8 @@ impl<'a> Lowerer<'a> {
         let content = element(1, answer.clone());
         self.code
             .raise_if(equal(element(0, answer), atom("raised")), content.clone());
-        for (index, place) in &pending.results {
-            self.write(place, element(*index, content.clone()));
+        for target in &pending.results {
+            self.copy_back(target, element(target.position, content.clone()));
         }
     }
 

@@ -80,7 +80,7 @@ impl<'a> Lowerer<'a> {
                 passed
                     .results
                     .iter()
-                    .for_each(|(_, place)| self.write(place, null()));
+                    .for_each(|target| self.write(&target.place, null()));
             }
             _ => return Expr::Unknown,
         }
@@ -103,9 +103,9 @@ impl<'a> Lowerer<'a> {
         }
         self.note_escapes(&call.arguments);
         let (behaviour, passed) = (library::behaviour(&name), self.pass(call, supplied));
-        for (_, place) in &passed.results {
+        for target in &passed.results {
             let value = self.unknown_from(behaviour);
-            self.write(place, value);
+            self.write(&target.place, value);
         }
         self.foreign_result(name, passed.values, !is_function)
     }

@@ -7,6 +7,7 @@
 mod aggregates;
 mod attributes;
 mod calls;
+mod checks;
 mod clients;
 mod code;
 mod controlled;

@@ -240,8 +240,9 @@ impl<'a> Lowerer<'a> {
             Meaning::Object(object) => self.object_place(object),
             Meaning::Current(scope, _) => self.frame(scope),
             Meaning::Field(prefix, field) => {
-                let place = self.prefix_place(prefix).0.part(self.key(field));
-                self.as_declared(field, place)
+                let record = self.prefix_place(prefix).0;
+                self.check_variant(&record, field);
+                self.as_declared(field, record.part(self.key(field)))
             }
             Meaning::ForeignField(prefix) => {
                 self.prefix_place(prefix).0.part(atom(placed.node.name))
@@ -267,7 +268,10 @@ impl<'a> Lowerer<'a> {
                 place
             }
             Meaning::Conversion(to, operand) if !self.is_arithmetic(to) => {
-                self.place(operand, TypeId::UNKNOWN)
+                let place = self.place(operand, TypeId::UNKNOWN);
+                let from = self.names.type_of(operand);
+                self.check_tag(&place, from, to);
+                self.view_as(place, to)
             }
             meaning => Place::Value(self.computed(meaning, placed, ty)),
         }

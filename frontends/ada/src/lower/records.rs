@@ -133,7 +133,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Whether the discriminants of the object that is being built select the component.
-    fn is_present(&mut self, field: ObjectId) -> Expr {
+    pub(super) fn is_present(&mut self, field: ObjectId) -> Expr {
         let (env, variants) = (self.names[field].env, self.names[field].variants.clone());
         let test = |(part, variant): (&'a Node, &'a Node)| {
             let at = Placed { node: part, env };

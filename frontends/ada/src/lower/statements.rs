@@ -171,6 +171,7 @@ impl<'a> Lowerer<'a> {
                 );
             }
         }
+        value = self.slid_into(value, &place, ty);
         if self.names.contents(ty).controlled {
             value = self.code.fix(value);
             self.finalize(&place, ty);

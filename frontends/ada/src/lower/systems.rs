@@ -1,9 +1,9 @@
 //! The systems of a scan: each main program, and the libraries that no main program uses.
 
-use deadlock_model::{Expr, Function, FunctionId, Name, System, TaskOp, Traits};
+use deadlock_model::{Expr, Function, FunctionId, Name, Prim, System, TaskOp, Traits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{NIL, truth};
+use super::code::{NIL, int, prim, truth};
 use super::regions::library_master;
 use super::{Header, Job, Lowerer};
 use crate::Purpose;
@@ -18,7 +18,8 @@ pub(super) struct Sequence<'a> {
     at: &'a Node,
     /// A job that nothing has asked for is left out.
     steps: Vec<Job>,
-    /// Each of these runs after the steps, whatever has raised before it.
+    /// Each of these runs after the steps, whatever has raised before it. A finalization is
+    /// left out if the step that elaborates its object did not end.
     last: Vec<Job>,
 }
 
@@ -152,21 +153,29 @@ impl<'a> Lowerer<'a> {
         main: UnitId,
         order: &[(UnitId, Part)],
     ) -> Option<System> {
-        let mut steps = self.elaboration(plan, order);
+        let elaboration = self.elaboration(plan, order);
         let Entity::Sub(sub) = self.names.declared_unit(main, None)? else {
             return None;
         };
         let body = self.names.units.all[self.names.units.body(main)?].node;
         let (name, at) = (self.title(sub), body.declared());
-        let mut run = Job::Sub(sub);
-        let finalizations = self.finalizations(plan, &steps);
-        if !finalizations.is_empty() {
-            let last = [vec![Job::Shutdown(main)], finalizations].concat();
-            run = plan.add(name, at, vec![run], last);
-            self.request(run);
+        let (mut steps, mut last) = (Vec::new(), Vec::new());
+        for unit in elaboration {
+            let own = match unit {
+                Job::Sequence(index) => &plan.sequences[index].steps[..],
+                _ => &[],
+            };
+            let finalizations = self.finalizations(own);
+            match finalizations.is_empty() {
+                true => steps.push(unit),
+                false => steps.extend(own),
+            }
+            last.extend(finalizations);
         }
-        steps.push(run);
-        let start = plan.add(name, at, steps, vec![Job::Shutdown(main)]);
+        steps.push(Job::Sub(sub));
+        last.push(Job::Shutdown(main));
+        last.reverse();
+        let start = plan.add(name, at, steps, last);
         let [start, ..] = [start, Job::Sub(sub), Job::Shutdown(main)].map(|job| self.request(job));
         Some(System {
             start,
@@ -174,14 +183,10 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Of the objects that these sequences elaborate, in reverse order.
-    fn finalizations(&mut self, plan: &Plan<'a>, elaboration: &[Job]) -> Vec<Job> {
-        let steps = elaboration.iter().flat_map(|job| match job {
-            Job::Sequence(index) => &plan.sequences[*index].steps[..],
-            _ => &[],
-        });
+    /// Of the objects that these steps elaborate.
+    fn finalizations(&mut self, steps: &[Job]) -> Vec<Job> {
         let mut jobs = Vec::new();
-        for step in steps.rev() {
+        for step in steps {
             if let Job::Global(object) = *step
                 && self.is_finalized(object)
             {
@@ -361,33 +366,55 @@ impl<'a> Lowerer<'a> {
     }
 
     fn sequence_function(&mut self, sequence: Sequence<'a>) -> Function {
-        let id = |job: &Job| Some(FunctionId(self.jobs.get_index_of(job)? as u32));
-        let mut steps: Vec<FunctionId> = sequence.steps.iter().filter_map(id).collect();
-        steps.retain(|step| {
-            self.functions[step.0 as usize]
-                .as_ref()
-                .is_none_or(|own| own.code.len() > 2)
-        });
-        let last: Vec<FunctionId> = sequence.last.iter().filter_map(id).collect();
+        let Sequence { steps, last, .. } = sequence;
         let header = Header {
             name: sequence.name,
             ..Header::hidden(sequence.at, 0, None)
         };
         self.function(header, |this, _| {
+            let progress = (last.len() > 1).then(|| this.code.new_var(int(0)));
+            let mut milestones = FxHashMap::default();
             last.iter().for_each(|_| this.code.open_region());
-            steps
-                .into_iter()
-                .for_each(|step| drop::<Expr>(this.code.call(step, Vec::new())));
-            for (index, last) in last.into_iter().enumerate() {
+            for step in steps {
+                this.call_unless_empty(step);
+                if let (Job::Global(object), Some(progress)) = (step, progress)
+                    && last.contains(&Job::Finalization(object))
+                {
+                    let earlier = milestones.len() as i64;
+                    milestones.insert(Job::Finalization(object), earlier);
+                    this.code.assign(progress, int(earlier + 1));
+                }
+            }
+            for (index, job) in last.into_iter().enumerate() {
                 let cleanup = this.code.begin_cleanup();
                 if index == 0 {
                     this.code
                         .task(TaskOp::Complete, [cleanup.exception.clone()]);
                 }
-                this.code.call(last, Vec::new());
+                let skipped = milestones
+                    .get(&job)
+                    .zip(progress)
+                    .map(|(earlier, progress)| {
+                        let is_elaborated = prim(Prim::Less, [int(*earlier), Expr::Var(progress)]);
+                        this.code.only_if(is_elaborated)
+                    });
+                this.call_unless_empty(job);
+                skipped.into_iter().for_each(|end| this.code.place(end));
                 this.code.end_cleanup(cleanup);
             }
             NIL
         })
+    }
+
+    fn call_unless_empty(&mut self, job: Job) {
+        let Some(index) = self.jobs.get_index_of(&job) else {
+            return;
+        };
+        if self.functions[index]
+            .as_ref()
+            .is_none_or(|own| own.code.len() > 2)
+        {
+            self.code.call(FunctionId(index as u32), Vec::new());
+        }
     }
 }

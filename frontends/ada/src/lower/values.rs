@@ -28,24 +28,6 @@ impl<'a> Lowerer<'a> {
         self.value(placed, TypeId::BOOLEAN)
     }
 
-    /// A value on its way into an object of this subtype.
-    pub(super) fn checked(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
-        let value = self.value(placed, ty);
-        self.within(value, ty)
-    }
-
-    pub(super) fn within(&mut self, value: Expr, ty: TypeId) -> Expr {
-        let is_integer = matches!(self.names.shape(ty), Shape::Integer(_));
-        match self
-            .names
-            .static_range(ty)
-            .filter(|_| is_integer && ty != TypeId::INTEGER)
-        {
-            Some((low, high)) => prim(Prim::Within, [value, int(low), int(high)]),
-            None => value,
-        }
-    }
-
     pub(super) fn is_arithmetic(&mut self, ty: TypeId) -> bool {
         matches!(
             self.names.shape(ty),
@@ -107,10 +89,10 @@ impl<'a> Lowerer<'a> {
                     self.value(operand, TypeId::UNKNOWN),
                 );
                 match (self.names.shape(from), self.names.shape(to)) {
-                    (Shape::Real, Shape::Real) => value,
-                    (Shape::Real, _) => prim(Prim::TextToInteger, [value]),
-                    (_, Shape::Real) => prim(Prim::Divide, [value, int(1)]),
-                    _ => self.within(value, to),
+                    (Shape::Real, Shape::Real) => self.within(value, to),
+                    (Shape::Real, _) => self.converted(prim(Prim::TextToInteger, [value]), to),
+                    (_, Shape::Real) => self.within(prim(Prim::Divide, [value, int(1)]), to),
+                    _ => self.converted(value, to),
                 }
             }
             Meaning::Expression => self.expression(placed, ty),

@@ -34,6 +34,7 @@ impl<'a> Names<'a> {
             node,
             env: self.here(scope),
         };
+        self.count_policy(node);
         if node.is_damaged
             && matches!(
                 node.kind,
@@ -102,7 +103,6 @@ impl<'a> Names<'a> {
                 }
             }
             Kind::Pragma => {
-                self.count_policy(node);
                 let subjects = node
                     .parts()
                     .skip(1)

@@ -25,8 +25,8 @@ pub(crate) use statics::boolean;
 pub(crate) use subprograms::{Mode, Parameter, Profile, Sub, SubKind};
 pub(crate) use types::{Shape, Type};
 
-use crate::policies::Policy;
-use crate::syntax::Node;
+use crate::policies::{Policy, gap_of_mark};
+use crate::syntax::{Kind, Node};
 use crate::units::{UnitId, Units};
 
 pub(crate) const CONSTRAINT_ERROR: &str = "Constraint_Error";
@@ -177,8 +177,17 @@ impl<'a> Names<'a> {
         });
     }
 
-    /// Counts the item as a gap if it chooses a policy.
+    /// Counts a pragma, or the aspects of a declaration, as gaps if they change what runs.
     pub fn count_policy(&mut self, item: &Node) -> Option<Policy> {
+        let pragma = (item.kind == Kind::Pragma).then_some(item);
+        let aspects = item.all(Kind::AspectSpecification).flat_map(Node::parts);
+        for mark in pragma.into_iter().chain(aspects) {
+            // `Pre'Class` is an attribute of its name.
+            let name = mark.part(0).parts().next().unwrap_or(mark.part(0)).name;
+            if let Some(detail) = gap_of_mark(&name, self.units.has_assertions(mark)) {
+                self.gap(mark, detail);
+            }
+        }
         Policy::of(item).inspect(|policy| self.gap(item, policy.gap()))
     }
 
@@ -246,7 +255,7 @@ impl<'a> Names<'a> {
         } = self[id];
         self[id].ty = Some(TypeId::UNKNOWN);
         let ty = match (declaration.subtype(), initial) {
-            (Some(node), _) => self.subtype(Placed { node, env }),
+            (Some(node), _) => self.subtype_in(declaration, Placed { node, env }),
             (None, Some(initial)) => self.type_of(initial),
             (None, None) => TypeId::UNKNOWN,
         };

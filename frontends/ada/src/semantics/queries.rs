@@ -6,7 +6,7 @@ use super::types::{Definition, Type};
 use super::{
     Entity, Names, ObjectId, Placed, Region, Role, ScopeId, Shape, SubId, SubKind, TypeId,
 };
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, NOT_NULL, Node};
 
 /// The mark of an object that an address clause puts over another.
 pub(super) const OVERLAY: &str = "'overlay";
@@ -170,6 +170,42 @@ impl<'a> Names<'a> {
             .into_iter()
             .filter_map(|own| self.declaration_of(own));
         declarations.find_map(|own| Some(own.with(own.node.aspect("default_value")?)))
+    }
+
+    pub fn excludes_null(&mut self, ty: TypeId) -> bool {
+        let says_so = |Placed { node, .. }| match node.kind {
+            Kind::AccessType => node
+                .children
+                .first()
+                .is_some_and(|own| own.is_word(NOT_NULL)),
+            _ => node.has(NOT_NULL),
+        };
+        (self.lineage(ty).into_iter())
+            .any(|own| self[own].excludes_null || self.declaration_of(own).is_some_and(says_so))
+    }
+
+    /// The range that the user's source gives a scalar subtype.
+    pub fn written_range(&mut self, ty: TypeId) -> Option<&'a Node> {
+        let root = self.root(ty);
+        let real = self
+            .declaration_of(root)
+            .and_then(|own| own.node.child(Kind::RealType));
+        let real = real.filter(|own| own.contains(|part| part.is_word("range")));
+        let range = self.constraint(ty).map(|own| own.node).or(real)?;
+        let is_base = self[ty].range == Some(None)
+            && matches!(self[ty].definition, Definition::Subtype(_, None));
+        (range.kind != Kind::Apply && !is_base && !self.is_built_in(range)).then_some(range)
+    }
+
+    /// Whether it is a component of a record that keeps no discriminant to check.
+    pub fn is_in_union(&self, field: ObjectId) -> bool {
+        let Region::Type(record) = self[self[field].env.scope].region else {
+            return false;
+        };
+        self.declaration_of(record)
+            .is_some_and(|Placed { node, env }| {
+                self.is_marked(node.part(0).name, node, env.scope, &["unchecked_union"])
+            })
     }
 
     pub fn is_number(&mut self, ty: TypeId) -> bool {

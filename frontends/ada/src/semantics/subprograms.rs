@@ -183,9 +183,9 @@ impl<'a> Names<'a> {
     pub fn profile_of(&mut self, declaration: Placed<'a>) -> Rc<Profile<'a>> {
         let parameter = |(name, node): (&'a Node, &'a Node)| Parameter {
             name: name.name,
-            ty: node
-                .subtype()
-                .map_or(TypeId::UNKNOWN, |mark| self.subtype(declaration.with(mark))),
+            ty: node.subtype().map_or(TypeId::UNKNOWN, |mark| {
+                self.subtype_in(node, declaration.with(mark))
+            }),
             mode: Mode::of(node),
             is_aliased: node.has("aliased"),
             default: declaration.with(node).after(":="),
@@ -196,7 +196,7 @@ impl<'a> Names<'a> {
             .after("return");
         Rc::new(Profile {
             parameters,
-            result: result.map(|mark| self.subtype(mark)),
+            result: result.map(|mark| self.subtype_in(specification(declaration.node), mark)),
         })
     }
 

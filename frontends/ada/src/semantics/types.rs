@@ -6,13 +6,14 @@ use deadlock_model::Name;
 
 use super::scopes::Entities;
 use super::{Entity, Item, Names, ObjectId, Placed, Region, ScopeId, TypeId};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, NOT_NULL, Node};
 
 pub(crate) struct Type<'a> {
     pub(super) definition: Definition<'a>,
     pub(super) body: Option<Placed<'a>>,
     /// Some declaration of it says so.
     pub(super) is_tagged: bool,
+    pub(super) excludes_null: bool,
     pub(super) range: Option<Option<(i64, i64)>>,
     shape: Option<Shape<'a>>,
     components: Option<ScopeId>,
@@ -98,6 +99,7 @@ impl<'a> Type<'a> {
             definition,
             body: None,
             is_tagged: false,
+            excludes_null: false,
             range: None,
             shape: None,
             components: None,
@@ -158,6 +160,23 @@ impl<'a> Names<'a> {
             .unwrap_or(TypeId::UNKNOWN);
         self.subtypes.insert(placed.key(), ty);
         ty
+    }
+
+    /// Likewise, with the null exclusion that the declaration around it may add.
+    pub fn subtype_in(&mut self, declaration: &Node, mark: Placed<'a>) -> TypeId {
+        let ty = self.subtype(mark);
+        let mut pairs = declaration.children.windows(2);
+        let is_excluded =
+            pairs.any(|pair| pair[0].is_word(NOT_NULL) && std::ptr::eq(&pair[1], mark.node));
+        if !is_excluded || self[ty].excludes_null {
+            return ty;
+        }
+        let narrowed = self.add_type(Type {
+            excludes_null: true,
+            ..Type::new(Definition::Subtype(ty, None))
+        });
+        self.subtypes.insert(mark.key(), narrowed);
+        narrowed
     }
 
     fn new_subtype(&mut self, placed: Placed<'a>) -> TypeId {
@@ -404,7 +423,7 @@ impl<'a> Names<'a> {
         match self.shape(ty) {
             Shape::Array(Some(placed)) => placed
                 .after("of")
-                .map_or(TypeId::UNKNOWN, |node| self.subtype(node)),
+                .map_or(TypeId::UNKNOWN, |mark| self.subtype_in(placed.node, mark)),
             Shape::Array(None) if [TypeId::STRING, TypeId::ANY_STRING].contains(&self.root(ty)) => {
                 TypeId::CHARACTER
             }

@@ -6,7 +6,7 @@ use deadlock_model::{FileId, Gap, GapKind, Name, Span};
 use tree_sitter::{Language, Tree, TreeCursor};
 
 use super::compact::Compact;
-use super::{Kind, Node};
+use super::{Kind, NOT_NULL, Node};
 
 /// Deeper code is refused, since every later stage recurses over it.
 const MAX_DEPTH: usize = 1000;
@@ -41,12 +41,12 @@ fn treatment(rule: &str, is_named: bool) -> Treatment {
         | ">>"
         | "comment"
         | "tick"
-        | "null_exclusion"
         | "overriding_indicator"
         | "unknown_discriminant_part"
         | "digits_constraint"
         | "delta_constraint"
         | "subpool_specification" => Treatment::Drop,
+        "null_exclusion" => Treatment::Word(NOT_NULL.into()),
         _ if !is_named => Treatment::Word(rule.to_lowercase().into()),
         "compilation"
         | "compilation_unit"

@@ -224,6 +224,9 @@ pub(crate) enum Kind {
     Other,
 }
 
+/// The word that stands for a null exclusion.
+pub(crate) const NOT_NULL: &str = "not null";
+
 #[derive(Debug)]
 pub(crate) struct Node {
     pub kind: Kind,
