@@ -159,10 +159,7 @@ impl<'a> Lowerer<'a> {
             let first = self.read(&whole.part(atom(array::FIRST)));
             whole = whole.part(first);
         }
-        (
-            self.read(&whole.part(atom(array::FIRST))),
-            self.read(&whole.part(atom(array::LAST))),
-        )
+        self.bounds_at(&whole)
     }
 
     fn access_to(&mut self, prefix: Placed<'a>, wanted: TypeId) -> Expr {

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Prim, array};
 
 use super::Lowerer;
 use super::code::{atom, equal, int, not, prim, truth};
-use super::dispatch::TAG;
+use super::dispatch::{TAG, descends};
 use super::places::Place;
 use super::values::{any, null};
 use crate::semantics::{CONSTRAINT_ERROR, ObjectId, Placed, Shape, TypeId};
@@ -102,22 +102,19 @@ impl<'a> Lowerer<'a> {
         if !matches!(self.names.shape(ty), Shape::Array(_)) || self.static_bounds(ty).is_some() {
             return value;
         }
-        let bounds = self.bounds_at(target);
+        let bounds = self.fixed_bounds(target);
         self.slid(value, bounds)
     }
 
-    fn bounds_at(&mut self, place: &Place) -> (Expr, Expr) {
-        let [low, high] = [array::FIRST, array::LAST].map(|bound| {
-            let bound = self.read(&place.part(atom(bound)).exclusive());
-            self.code.fix(bound)
-        });
-        (low, high)
+    fn fixed_bounds(&mut self, place: &Place) -> (Expr, Expr) {
+        let (low, high) = self.bounds_at(place);
+        (self.code.fix(low), self.code.fix(high))
     }
 
     /// The array at other bounds, which must hold as many elements.
     fn slid(&mut self, value: Expr, (low, high): (Expr, Expr)) -> Expr {
         let result = self.code.new_var(value);
-        let (first, last) = self.bounds_at(&Place::Local(result, Vec::new()));
+        let (first, last) = self.fixed_bounds(&Place::Local(result, Vec::new()));
         let is_same = [(&first, &low), (&last, &high)].map(|(a, b)| equal(a.clone(), b.clone()));
         let is_known = are_known([&low, &high, &first, &last]);
         let differs = prim(Prim::And, [is_known, not(prim(Prim::And, is_same))]);
@@ -173,7 +170,7 @@ impl<'a> Lowerer<'a> {
         }
         let tag = self.read(&object.part(atom(TAG)).exclusive());
         let tag = self.code.fix(tag);
-        let is_descendant = super::dispatch::descends(tag.clone(), base);
+        let is_descendant = descends(tag.clone(), base);
         self.fail_if(are_known([&tag]), not(is_descendant));
         end.into_iter().for_each(|end| self.code.place(end));
     }

@@ -1,9 +1,9 @@
 //! Initialize, Adjust and Finalize.
 
-use deadlock_model::{Expr, Function, Prim, array};
+use deadlock_model::{Expr, Function, Prim};
 
 use super::calls::Supplied;
-use super::code::{NIL, atom};
+use super::code::NIL;
 use super::places::Place;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Meaning, Placed, Shape, SubId, TypeId, Want};
@@ -205,9 +205,8 @@ impl<'a> Lowerer<'a> {
         if dimensions == 0 {
             return visit(self, whole);
         }
-        let [low, high] = [array::FIRST, array::LAST]
-            .map(|bound| self.read(&whole.part(atom(bound)).exclusive()));
-        self.count_through((low, high), is_reversed, |this, index| {
+        let bounds = self.bounds_at(whole);
+        self.count_through(bounds, is_reversed, |this, index| {
             this.for_elements(&whole.part(index), dimensions - 1, is_reversed, visit);
         });
     }

@@ -1,9 +1,9 @@
 //! Loops, and which of them only wait.
 
-use deadlock_model::{Expr, Patience, Prim, TaskOp, array};
+use deadlock_model::{Expr, Patience, Prim, TaskOp};
 
 use super::Lowerer;
-use super::code::{atom, int, not, prim, truth};
+use super::code::{int, not, prim, truth};
 use super::places::Place;
 use crate::library;
 use crate::semantics::{Env, Placed, Region, Role, Shape, TypeId};
@@ -200,9 +200,8 @@ impl<'a> Lowerer<'a> {
         subject: Placed<'a>,
     ) -> (Place, TypeId, (Expr, Expr)) {
         if let Shape::Array(_) | Shape::Foreign = self.names.shape(ty) {
-            let [low, high] = [array::FIRST, array::LAST]
-                .map(|bound| self.read(&whole.part(atom(bound)).exclusive()));
-            return (whole, ty, (low, high));
+            let bounds = self.bounds_at(&whole);
+            return (whole, ty, bounds);
         }
         match [library::ITEMS, library::LENGTH].map(|name| self.names.model_field(ty, name)) {
             [Some(items), Some(length)] => {

@@ -1,6 +1,6 @@
 //! Where objects live, and how they are read and written.
 
-use deadlock_model::{Access, Expr, MemoryOp, Name, Op, Prim, Var};
+use deadlock_model::{Access, Expr, MemoryOp, Name, Op, Prim, Var, array};
 
 use super::code::{NIL, atom, prim};
 use super::{Job, Lowerer};
@@ -59,6 +59,11 @@ fn part_of(whole: Expr, path: &[Expr]) -> Expr {
 }
 
 impl<'a> Lowerer<'a> {
+    pub(super) fn bounds_at(&mut self, whole: &Place) -> (Expr, Expr) {
+        let mut read = |bound| self.read(&whole.part(atom(bound)).exclusive());
+        (read(array::FIRST), read(array::LAST))
+    }
+
     pub(super) fn read(&mut self, place: &Place) -> Expr {
         match place {
             Place::Local(var, path) => part_of(Expr::Var(*var), path),

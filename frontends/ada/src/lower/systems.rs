@@ -372,32 +372,30 @@ impl<'a> Lowerer<'a> {
             ..Header::hidden(sequence.at, 0, None)
         };
         self.function(header, |this, _| {
+            // How many finalizations are due, counted from the end of `last`.
             let progress = (last.len() > 1).then(|| this.code.new_var(int(0)));
-            let mut milestones = FxHashMap::default();
+            let rank = |job: Job| last.iter().rev().position(|own| *own == job);
             last.iter().for_each(|_| this.code.open_region());
             for step in steps {
                 this.call_unless_empty(step);
                 if let (Job::Global(object), Some(progress)) = (step, progress)
-                    && last.contains(&Job::Finalization(object))
+                    && let Some(earlier) = rank(Job::Finalization(object))
                 {
-                    let earlier = milestones.len() as i64;
-                    milestones.insert(Job::Finalization(object), earlier);
-                    this.code.assign(progress, int(earlier + 1));
+                    this.code.assign(progress, int(earlier as i64 + 1));
                 }
             }
-            for (index, job) in last.into_iter().enumerate() {
+            for (index, job) in last.iter().copied().enumerate() {
                 let cleanup = this.code.begin_cleanup();
                 if index == 0 {
                     this.code
                         .task(TaskOp::Complete, [cleanup.exception.clone()]);
                 }
-                let skipped = milestones
-                    .get(&job)
-                    .zip(progress)
-                    .map(|(earlier, progress)| {
-                        let is_elaborated = prim(Prim::Less, [int(*earlier), Expr::Var(progress)]);
-                        this.code.only_if(is_elaborated)
-                    });
+                let progress = progress.filter(|_| matches!(job, Job::Finalization(_)));
+                let skipped = progress.map(|progress| {
+                    let earlier = int((last.len() - 1 - index) as i64);
+                    this.code
+                        .only_if(prim(Prim::Less, [earlier, Expr::Var(progress)]))
+                });
                 this.call_unless_empty(job);
                 skipped.into_iter().for_each(|end| this.code.place(end));
                 this.code.end_cleanup(cleanup);
