@@ -137,6 +137,8 @@ pub enum Prim {
     /// `(a, b)`: arithmetic on 64 bits.
     #[strum(disabled)]
     Word(WordOp),
+    /// `(array)`: the list of its elements.
+    Elements,
 }
 
 /// An operation that never overflows. An unsigned word is the integer with the same bits.

@@ -12,7 +12,9 @@ impl World<'_> {
     fn is_interruptible(&self, state: &State, slot: u32) -> bool {
         let is_open = match self.task_op(state, slot) {
             Some(TaskOp::Collect) => {
-                (self.can_revoke(state, slot) || self.own_call(state, slot).is_none())
+                // A call that cannot be taken back puts the interrupt off until its end.
+                let is_over = |call: OpenCall| matches!(call.progress, Progress::Answered(_));
+                (self.can_revoke(state, slot) || self.own_call(state, slot).is_none_or(is_over))
                     && self.patience(state, slot) != Patience::Immediate
             }
             Some(TaskOp::AwaitDependents) => self.operand(state, slot, 1) != Value::TRUE,

@@ -25,7 +25,12 @@ impl Evaluator<'_> {
             }
             (Prim::Slice, &[low, high, whole]) => {
                 let slice = self.slice(low, high, whole)?;
-                slice.unwrap_or_else(|| self.heap.applied(prim, operands))
+                slice.unwrap_or_else(|| {
+                    let [first, last] = [array::FIRST, array::LAST].map(|own| self.heap.atom(own));
+                    let rest = Some(self.heap.applied(prim, operands));
+                    self.heap
+                        .make(Term::Map([first, low, last, high].into(), rest))
+                })
             }
             (Prim::WithSlice, &[low, part, mut whole]) => {
                 match self.heap.as_int(low).zip(self.elements(part)?) {
@@ -39,13 +44,17 @@ impl Evaluator<'_> {
                     None => self.without_elements(whole)?,
                 }
             }
+            (Prim::Elements, &[whole]) => match self.elements(whole)? {
+                Some(elements) => self.heap.list(&elements, Value::NIL),
+                None => return Ok(None),
+            },
             (Prim::Alike, &[a, b]) => self.are_alike(a, b)?.into(),
             (Prim::Concatenate, &[front, back]) => {
                 match self.elements(front)?.zip(self.elements(back)?) {
+                    Some((first, _)) if first.is_empty() => back,
                     Some((first, second)) => {
                         let key = self.heap.atom(array::FIRST);
-                        let low =
-                            self.component(key, if first.is_empty() { back } else { front })?;
+                        let low = self.component(key, front)?;
                         self.array(
                             self.heap.as_int(low).unwrap_or(1),
                             &[first, second].concat(),
@@ -56,15 +65,14 @@ impl Evaluator<'_> {
             }
             (Prim::ParseInteger, &[text]) => match self.heap.term(text) {
                 Term::Bytes(bytes) => {
-                    let number = String::from_utf8_lossy(bytes)
-                        .trim()
-                        .replace('_', "")
-                        .parse();
-                    self.heap.int(number.map_err(|_| Stop::Fault)?)
+                    let number = parse_integer(&String::from_utf8_lossy(bytes));
+                    self.heap.int(number.ok_or(Stop::Fault)?)
                 }
                 _ => return Ok(None),
             },
             (Prim::Within, &[value, low, high]) if self.is_outside(value, low, high) => {
+                // An overflow is certain, although its result is unknown.
+                self.consulted.take_if(|_| self.heap.is_unknown(value));
                 return Err(Stop::Fault);
             }
             (Prim::Within, &[value, low, high]) => self.narrowed(value, low, high)?,
@@ -105,6 +113,13 @@ impl Evaluator<'_> {
     }
 
     fn is_outside(&self, value: Value, low: Value, high: Value) -> bool {
+        if let Term::Unknown(Symbol::Applied(prim, operands)) = self.heap.term(value) {
+            // Arithmetic on known integers is unknown only if its result does not fit.
+            use Prim::{Add, Multiply, Power, Quotient, Subtract};
+            return matches!(prim, Add | Subtract | Multiply | Power | Quotient)
+                && (operands.iter().chain([&low, &high]))
+                    .all(|own| self.heap.as_int(*own).is_some());
+        }
         let [value, low, high] = [value, low, high].map(|value| self.heap.as_int(value));
         value.is_some_and(|value| {
             low.is_some_and(|low| value < low) || high.is_some_and(|high| value > high)
@@ -300,6 +315,9 @@ impl Evaluator<'_> {
     fn slice(&mut self, low: Value, high: Value, whole: Value) -> Eval<Option<Value>> {
         let elements = self.elements_between(low, high, whole)?;
         let slice = elements.zip(self.heap.as_int(low));
+        // An empty slice keeps its own bounds.
+        let slice =
+            slice.filter(|own| !own.0.is_empty() || self.heap.as_int(high) == own.1.checked_sub(1));
         Ok(slice.map(|(elements, low)| self.array(low, &elements)))
     }
 
@@ -341,6 +359,40 @@ impl Evaluator<'_> {
         };
         self.with_component(path[0], part, whole)
     }
+}
+
+/// An optional sign and a numeral, which may have a base and an exponent, between spaces.
+fn parse_integer(text: &str) -> Option<i64> {
+    let numeral = |digits: &str, base: u32| {
+        let is_group = |own: &str| !own.is_empty() && own.chars().all(|own| own.is_digit(base));
+        let digits = digits
+            .split('_')
+            .all(is_group)
+            .then(|| digits.replace('_', ""))?;
+        i128::from_str_radix(&digits, base).ok()
+    };
+    let text = text.trim_matches(' ').to_ascii_lowercase();
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
+    let (base, digits, rest) = match unsigned.split(['#', ':']).collect::<Vec<_>>()[..] {
+        [base, digits, rest] => (
+            numeral(base, 10).filter(|own| (2..=16).contains(own))?,
+            digits,
+            rest,
+        ),
+        _ => {
+            let (digits, rest) = unsigned.split_at(unsigned.find('e').unwrap_or(unsigned.len()));
+            (10, digits, rest)
+        }
+    };
+    let exponent = match rest {
+        "" => 0,
+        _ => numeral(rest.strip_prefix("e+").or(rest.strip_prefix('e'))?, 10)?,
+    };
+    let size =
+        numeral(digits, base as u32)?.checked_mul(base.checked_pow(exponent.try_into().ok()?)?)?;
+    (if text.starts_with('-') { -size } else { size })
+        .try_into()
+        .ok()
 }
 
 fn entry(entries: &[Value], key: Value) -> Option<usize> {

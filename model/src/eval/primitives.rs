@@ -35,11 +35,13 @@ impl Evaluator<'_> {
             };
             return self.eval(chosen, vars);
         }
-        let operands = self.eval_all(operands, vars)?;
-        let operands: Values = operands
-            .into_iter()
-            .map(|operand| self.resolve(operand))
-            .collect();
+        let mut operands = self.eval_all(operands, vars)?;
+        for (index, operand) in operands.iter_mut().enumerate() {
+            // A value that is only stored decides nothing.
+            if (prim, index) != (Prim::WithComponent, 1) {
+                *operand = self.resolve(*operand);
+            }
+        }
         let result = self.apply(prim, &operands)?;
         Ok(self.bounded(result))
     }

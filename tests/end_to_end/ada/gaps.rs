@@ -148,7 +148,6 @@ fn a_priority() {
 #[test]
 fn a_range_that_is_not_checked() {
     let objects = [
-        "N : Integer := 3; X : Integer range 1 .. N := 1;",
         "X : Float range 0.0 .. 1.0 := 0.5;",
         "type Share is digits 4 range 0.0 .. 1.0; X : Share := 0.5;",
     ];
@@ -175,4 +174,131 @@ fn an_assertion_that_a_switch_turns_on() {
         }
         assert_eq!(verdict(&project) == "safe", !is_on);
     }
+}
+
+/// Declarations, statements, and the words of the gap that they are.
+const SEQUENTIAL: [(&str, &str, &str); 19] = [
+    (
+        "type P is access all Integer; Kept : P; \
+         procedure Keep (X : access Integer) is begin Kept := P (X); end;",
+        "declare N : aliased Integer; begin Keep (N'Access); end;",
+        "Whether what it designates lives long enough",
+    ),
+    (
+        "function F return Integer; N : Integer := F; \
+         function F return Integer is begin return 1; end;",
+        "null;",
+        "It may be used before this body is elaborated",
+    ),
+    (
+        "generic package G is procedure P; end; package I is new G; \
+         package body G is procedure P is null; end;",
+        "I.P;",
+        "It is instantiated before this body is elaborated",
+    ),
+    (
+        r#"function "+" (A, B : Integer) return Integer is (0); N : Integer;"#,
+        "N := 1 + 2;",
+        "This operator may be the predefined one",
+    ),
+    (
+        "X : Float := 0.1;",
+        "if X + X + X = 0.3 then null; end if;",
+        "The rounding of real numbers",
+    ),
+    (
+        "type Bits is array (1 .. 2) of Boolean; B : Bits := (True, False);",
+        "B := B and B;",
+        "Logical operators on arrays",
+    ),
+    (
+        r#"type K is record N : Integer; end record; function "=" (A, B : K) return Boolean is (True);
+           type Pair is record A, B : K; end record; P : Pair;"#,
+        "if P = P then null; end if;",
+        r#"The "=" of a component"#,
+    ),
+    (
+        "type Color is (Red); C : Color;",
+        r#"C := Color'Value ("Blue");"#,
+        "Whether it raises an exception",
+    ),
+    (
+        r#"S : String := "abc"; Part : String renames S (1 .. 2);"#,
+        "Part (1) := 'x';",
+        "A slice that is renamed",
+    ),
+    (
+        "type V (B : Boolean := False) is null record; Fixed : V (False); \
+         procedure Flip (X : in out V) is begin X := (B => True); end;",
+        "Flip (Fixed);",
+        "That the call keeps its discriminants",
+    ),
+    (
+        "type V (B : Boolean := False) is null record; type P is access all V; X : P := new V;",
+        "X.all := (B => True);",
+        "It is not checked whether this changes a discriminant",
+    ),
+    (
+        "N : Integer := 0; function Next return Integer is begin N := N + 1; return N; end; \
+         A, B : String (1 .. Next);",
+        "A := B;",
+        "It is evaluated once",
+    ),
+    (
+        "type Grid is array (1 .. 2, 1 .. 2) of Integer; G : Grid;",
+        "G := ((1 => 1, 2 => 2), (2 => 1, 3 => 2));",
+        "The bounds of its rows",
+    ),
+    (
+        r#"type Digit is ('0', '1'); type Word is array (1 .. 2) of Digit; W : Word;"#,
+        r#"W := "01";"#,
+        "A string of this element type",
+    ),
+    (
+        "type Guard is new Ada.Finalization.Controlled with null record; \
+         overriding procedure Finalize (G : in out Guard); \
+         procedure Fail is begin raise Program_Error; end; \
+         procedure Finalize (G : in out Guard) is begin Fail; end;",
+        "declare G : Guard; begin null; end;",
+        "If it raises an exception, the other objects",
+    ),
+    (
+        "procedure A is null; P : access procedure := A'Access; procedure Run renames P.all;",
+        "P := null; Run;",
+        "The access value is read at each call",
+    ),
+    (
+        "Year : Ada.Calendar.Year_Number;",
+        "Year := 1; exception when Constraint_Error => Gate.Wait;",
+        "Whether it raises what the handler names",
+    ),
+    (
+        "N : Natural;",
+        r#"N := Ada.Strings.Fixed.Index ("a", ""); exception when Ada.Strings.Pattern_Error => Gate.Wait;"#,
+        "Whether it raises what the handler names",
+    ),
+    (
+        r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,
+        r#"S (First range 1 .. 2) := "xy";"#,
+        "The range is not checked against this subtype",
+    ),
+];
+
+#[test]
+fn sequential_code_whose_checks_or_results_are_not_modelled() {
+    let context = "with Ada.Calendar, Ada.Finalization, Ada.Strings.Fixed;";
+    for (declarations, statements, gap) in SEQUENTIAL {
+        let gap = format!("not understood: {gap}");
+        assert_gap(context, declarations, statements, &gap);
+    }
+}
+
+#[test]
+fn an_operation_of_an_instance_that_only_seems_to_override() {
+    let declarations = "package A is type Root is tagged null record; end; \
+        package B is type Child is new A.Root with null record; procedure Run (X : Child) is null; end; \
+        generic type T is new A.Root with private; package G is type Own is new T with null record; \
+        private procedure Run (X : Own) is null; end; \
+        package I is new G (B.Child); X : I.Own;";
+    assert_gap("", declarations, "I.Run (X);", "It is taken to override");
 }

@@ -9,7 +9,11 @@ use crate::support::project::{Project, assert_contains};
 
 #[test]
 fn every_expectation_is_reached_and_holds() {
-    for name in ["language-computes-as-gnat", "tasking-behaves-as-gnat"] {
+    for name in [
+        "constraints-raise-as-gnat",
+        "language-computes-as-gnat",
+        "tasking-behaves-as-gnat",
+    ] {
         let case = Case::named(&format!("ada-patterns/{name}"));
         assert_eq!(verdict(&case.project()), "safe", "{name}");
         let source = fs::read_to_string(&case.sources()[0]).unwrap();

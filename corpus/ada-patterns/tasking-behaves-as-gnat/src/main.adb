@@ -205,7 +205,100 @@ procedure Main is
       Agent.Take (N);
       Expect (N = 1);
    end Interfaces_Lead_To_Entries;
+
+   procedure Initialize_Is_Not_Aborted is
+      protected Signal is
+         entry Wait;
+         procedure Give;
+      private
+         Is_Given : Boolean := False;
+      end Signal;
+      protected body Signal is
+         entry Wait when Is_Given is
+         begin
+            null;
+         end Wait;
+         procedure Give is
+         begin
+            Is_Given := True;
+         end Give;
+      end Signal;
+
+      Is_Done : Boolean := False;
+      type Starter is new Ada.Finalization.Limited_Controlled with null record;
+      overriding procedure Initialize (It : in out Starter);
+      overriding procedure Initialize (It : in out Starter) is
+      begin
+         Signal.Give;
+         delay 0.0;
+         Is_Done := True;
+      end Initialize;
+   begin
+      select
+         Signal.Wait;
+      then abort
+         declare
+            It : Starter;
+         begin
+            Judge.Refuse;
+         end;
+      end select;
+      Expect (Is_Done);
+   end Initialize_Is_Not_Aborted;
+
+   procedure Callers_Leave_Before_Components_Are_Finalized is
+      protected Exit_Door is
+         entry Wait;
+         procedure Pass;
+      private
+         Has_Passed : Boolean := False;
+      end Exit_Door;
+      protected body Exit_Door is
+         entry Wait when Has_Passed is
+         begin
+            null;
+         end Wait;
+         procedure Pass is
+         begin
+            Has_Passed := True;
+         end Pass;
+      end Exit_Door;
+
+      type Janitor is new Ada.Finalization.Limited_Controlled with null record;
+      overriding procedure Finalize (It : in out Janitor);
+      overriding procedure Finalize (It : in out Janitor) is
+      begin
+         Exit_Door.Wait;
+      end Finalize;
+
+      task Host is
+         entry Come;
+      end Host;
+      task body Host is
+         protected Room is
+            entry Stay;
+         private
+            Last : Janitor;
+         end Room;
+         protected body Room is
+            entry Stay when False is
+            begin
+               null;
+            end Stay;
+         end Room;
+      begin
+         accept Come do
+            requeue Room.Stay;
+         end Come;
+      end Host;
+   begin
+      Host.Come;
+   exception
+      when Program_Error => Exit_Door.Pass;
+   end Callers_Leave_Before_Components_Are_Finalized;
 begin
+   Initialize_Is_Not_Aborted;
+   Callers_Leave_Before_Components_Are_Finalized;
    Queues_Are_In_Order;
    Exceptions_Reach_Both_Sides;
    Failed_Activation_Raises;

@@ -1,11 +1,13 @@
 //! Attributes.
 
-use deadlock_model::{Expr, Op, Prim, TaskOp, array};
+use deadlock_model::{Expr, Op, Prim, TaskOp};
 
+use super::checks::bounded;
 use super::code::{atom, element, int, not, prim};
 use super::dispatch::TAG;
 use super::{Job, Lowerer};
 use crate::semantics::{Entity, Meaning, Placed, Shape, Target, TypeId, Want};
+use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn attribute(
@@ -16,10 +18,15 @@ impl<'a> Lowerer<'a> {
     ) -> Expr {
         let (prefix, name) = (placed.part(0), placed.node.name.as_str());
         match name {
-            _ if placed.node.takes_access() => self.access_to(prefix, wanted),
+            _ if placed.node.takes_access() => {
+                if let Shape::Access(_) = self.names.shape(wanted) {
+                    self.count_accessibility(placed, wanted);
+                }
+                self.access_to(prefix, wanted)
+            }
             "first" | "last" | "length" => {
                 let (low, high) = self.extent(prefix, arguments.first().copied());
-                let ty = self.names.type_of(placed);
+                let ty = self.names.range_type(placed, arguments.first().copied());
                 match name {
                     "first" => self.value_at(low, ty),
                     "last" => self.value_at(high, ty),
@@ -58,6 +65,10 @@ impl<'a> Lowerer<'a> {
                 let tag = self.prefix_place(prefix).0.part(atom(TAG)).exclusive();
                 self.read(&tag)
             }
+            "constrained" => match self.names.is_constrained(prefix) {
+                Some(true) => super::code::truth(true),
+                _ => Expr::Unknown,
+            },
             "valid" => super::code::truth(true),
             "old" => self.value(prefix, wanted),
             "read" | "write" | "input" | "output" => {
@@ -78,9 +89,20 @@ impl<'a> Lowerer<'a> {
             }
             _ => {
                 let ty = self.names.type_of(prefix);
+                if name.ends_with("value") && !(name == "value" && self.names.is_number(ty)) {
+                    self.names.gap(
+                        placed.node,
+                        "Whether it raises an exception is not modelled.",
+                    );
+                }
+                let operand = match name {
+                    "val" | "mod" => TypeId::ANY_INTEGER,
+                    "value" => TypeId::STRING,
+                    _ => self.names.base(ty),
+                };
                 let values = arguments
                     .iter()
-                    .map(|argument| self.value(*argument, ty))
+                    .map(|argument| self.value(*argument, operand))
                     .collect();
                 self.attribute_function(name, ty, values)
             }
@@ -90,31 +112,34 @@ impl<'a> Lowerer<'a> {
     /// An attribute of a scalar type that is a function.
     pub(super) fn attribute_function(&mut self, name: &str, ty: TypeId, values: Vec<Expr>) -> Expr {
         let base = self.names.base(ty);
-        let limit = if self.names.is_number(base) {
-            TypeId::INTEGER
-        } else {
-            base
+        let root = self.names.root(base);
+        let range = self
+            .names
+            .base_range(base)
+            .or(self.names.static_range(root));
+        let in_base = |position: Expr| match range {
+            Some((low, high)) => bounded(position, (int(low), int(high))),
+            None => position,
         };
         let mut values = values.into_iter();
         match (name, values.next(), values.next()) {
             ("pos", Some(value), _) => self.position_of(value, base),
-            ("val", Some(position), _) => {
-                let position = self.within(position, limit);
-                self.value_at(position, base)
-            }
+            ("val", Some(position), _) => self.value_at(in_base(position), base),
             ("succ" | "pred", Some(value), _) => {
                 let operands = vec![self.position_of(value, base), int(1)];
                 let next = self.predefined(if name == "succ" { "+" } else { "-" }, operands, base);
-                let next = self.within(next, limit);
-                self.value_at(next, base)
+                self.value_at(in_base(next), base)
             }
             ("min" | "max", Some(a), Some(b)) => self.extreme(name == "max", a, b),
             ("mod", Some(value), _) => self.predefined("+", vec![value], base),
             ("value", Some(text), _) if self.names.is_number(base) => {
-                prim(Prim::ParseInteger, [text])
+                in_base(prim(Prim::ParseInteger, [text]))
             }
             (_, Some(value), _) => self.pure_result(name.into(), vec![value]),
-            _ => Expr::Unknown,
+            _ => {
+                self.count_expected_check();
+                Expr::Unknown
+            }
         }
     }
 
@@ -140,6 +165,16 @@ impl<'a> Lowerer<'a> {
         let dimension = dimension.and_then(|own| self.names.static_integer(own));
         let dimension = dimension.map_or(0, |own| own.clamp(1, 8) as usize - 1);
         if let Some((low, high)) = self.names.static_extent(prefix, dimension) {
+            // The prefix is evaluated all the same.
+            let ty = self.names.type_of(prefix);
+            if !self.names.is_range(prefix) {
+                if let Shape::Access(_) = self.names.shape(ty) {
+                    let pointer = self.value(prefix, ty);
+                    self.dereferenced(pointer);
+                } else if prefix.node.kind != Kind::Identifier {
+                    self.evaluate(prefix);
+                }
+            }
             return (int(low), int(high));
         }
         if let Meaning::Type(ty) = self.names.meaning(prefix, Want::ANY) {
@@ -154,12 +189,13 @@ impl<'a> Lowerer<'a> {
             };
             return self.subtype_bounds(ty);
         }
-        let mut whole = self.prefix_place(prefix).0.exclusive();
-        for _ in 0..dimension {
-            let first = self.read(&whole.part(atom(array::FIRST)));
-            whole = whole.part(first);
+        let whole = self.prefix_place(prefix).0;
+        match dimension {
+            0 => self.bounds_at(&whole),
+            _ => self
+                .dimensions_at(&whole, dimension + 1)
+                .swap_remove(dimension),
         }
-        self.bounds_at(&whole)
     }
 
     fn access_to(&mut self, prefix: Placed<'a>, wanted: TypeId) -> Expr {

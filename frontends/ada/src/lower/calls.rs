@@ -3,14 +3,16 @@
 //! An object with an identity is passed by its address, and any other by copy. A subprogram with
 //! parameters to copy back gives a tuple of its result and those.
 
+use std::rc::Rc;
+
 use deadlock_model::{Callee, Expr, Prim, TaskOp};
 
-use super::code::{NIL, element, not, prim, tuple};
+use super::code::{element, not, prim, tuple};
 use super::places::Place;
 use super::values::unset;
 use super::{Job, Lowerer};
 use crate::semantics::{
-    Actual, Call, Mode, Parameter, Placed, Profile, Shape, SubId, Target, TypeId,
+    Actual, Call, Meaning, Mode, Parameter, Placed, Profile, Shape, SubId, Target, TypeId, Want,
 };
 
 /// What generated code gives a call in place of source text.
@@ -32,8 +34,8 @@ pub(super) struct CopyBack {
     /// Among the parameters.
     pub position: usize,
     pub place: Place,
-    /// The subtype of the actual, if it is not that of the parameter.
-    subtype: Option<TypeId>,
+    /// The subtype of the actual if it is not that of the parameter, and whether it is constrained.
+    pub subtype: Option<(TypeId, bool)>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -97,15 +99,34 @@ impl<'a> Lowerer<'a> {
                 },
             };
             let is_scalar = self.is_arithmetic(parameter.ty) || matches!(shape, Shape::Boolean);
+            let written = match *actual {
+                Actual::Written(placed) => Some(placed),
+                _ => None,
+            };
+            let suits = written.is_some_and(|own| self.is_known_to_suit(own, parameter.ty));
+            let mut place = place;
             values.push(match parameter.mode {
-                _ if self.is_by_reference(parameter) => self.address_of(&place),
+                _ if self.is_by_reference(parameter) => {
+                    if !suits && !matches!(shape, Shape::Array(_)) {
+                        self.check_belongs(&place, parameter.ty);
+                    }
+                    place = self.pinned(place, written);
+                    self.address_of(&place)
+                }
                 Mode::Out if is_scalar => unset(),
                 Mode::Out if matches!(shape, Shape::Access(_) | Shape::Callback(_)) => {
                     self.read(&place)
                 }
                 _ => {
-                    let value = self.read(&place);
-                    self.within(value, parameter.ty)
+                    let mut value = self.read(&place);
+                    if let Some(actual) = written.filter(|_| parameter.mode != Mode::In) {
+                        value = self.through_conversion(value, actual);
+                    }
+                    if suits {
+                        value
+                    } else {
+                        self.within(value, parameter.ty)
+                    }
                 }
             });
             if self.is_copied_back(parameter) {
@@ -114,56 +135,64 @@ impl<'a> Lowerer<'a> {
                     Place::Memory(address, access) => Place::Memory(self.code.fix(address), access),
                     _ => place,
                 };
-                let subtype = match *actual {
-                    Actual::Written(placed) => Some(self.names.type_of(placed)),
-                    _ => None,
-                };
                 results.push(CopyBack {
                     position: index,
                     place,
-                    subtype: subtype.filter(|own| *own != parameter.ty),
+                    subtype: written.and_then(|own| self.subtype_of_actual(own, parameter.ty)),
                 });
             }
         }
         Passed { values, results }
     }
 
-    pub(super) fn copy_back(&mut self, target: &CopyBack, mut value: Expr) {
-        if let Some(ty) = target.subtype {
-            value = self.within(value, ty);
-            value = self.slid_into(value, &target.place, ty);
+    /// The value of an actual that may be a view conversion.
+    fn through_conversion(&mut self, value: Expr, actual: Placed<'a>) -> Expr {
+        let Meaning::Conversion(to, operand) = self.names.meaning(actual, Want::ANY) else {
+            return value;
+        };
+        let from = self.names.type_of(operand);
+        let are_real = [from, to].map(|own| matches!(self.names.shape(own), Shape::Real));
+        if are_real[0] != are_real[1] {
+            return self.unmodelled(
+                actual.node,
+                "This conversion of a variable is not modelled.",
+            );
         }
-        self.write(&target.place, value);
+        self.count_renamed_discriminants(operand, to);
+        let converted = self.view_as(Place::Value(value), to);
+        let value = self.read(&converted);
+        self.within(value, to)
     }
 
-    /// The place of an actual that the callee may change, seen through a conversion.
-    pub(super) fn variable(&mut self, placed: Placed<'a>) -> Place {
-        match self.names.meaning(placed, crate::semantics::Want::ANY) {
-            crate::semantics::Meaning::Conversion(_, operand) => self.variable(operand),
-            crate::semantics::Meaning::Slice => {
-                // The callee works on a copy, so the array's elements are no longer known.
-                let (slice, whole) = (
-                    self.value(placed, TypeId::UNKNOWN),
-                    self.prefix_place(placed.part(0)).0,
-                );
-                let (slice, old) = (self.code.new_var(slice), self.read(&whole));
-                self.write(&whole, prim(Prim::WithSlice, [NIL, NIL, old]));
-                Place::Local(slice, Vec::new())
-            }
-            _ => self.place(placed, TypeId::UNKNOWN),
+    fn subtype_of_actual(&mut self, actual: Placed<'a>, formal: TypeId) -> Option<(TypeId, bool)> {
+        if let Meaning::Conversion(_, operand) = self.names.meaning(actual, Want::ANY) {
+            return self.subtype_of_actual(operand, TypeId::UNKNOWN);
         }
+        let keeps = self.names.is_constrained(actual) == Some(true);
+        if keeps && self.names.is_mutable(formal) {
+            let detail = "That the call keeps its discriminants is checked only on return.";
+            self.names.gap(actual.node, detail);
+        }
+        let own = self.names.type_of(actual);
+        (own != formal).then_some((own, keeps))
     }
 
     /// Gives the result of a function.
     pub(super) fn call(&mut self, call: Call<'a>, at: Placed<'a>, supplied: Supplied) -> Expr {
         let is_function = call.profile.result.is_some();
+        if call.is_guess {
+            self.unmodelled(
+                at.node,
+                "Several declarations suit this name, and one was picked.",
+            );
+        }
         let call = self.names.through_renamings(call);
         let (callee, passed) = match call.target {
             Target::Literal(position) => {
                 return Expr::Literal(self.names.at_position(call.result, position));
             }
             Target::Operator(_) | Target::Attribute(_) => {
-                return self.predefined_call(&call, supplied.arguments);
+                return self.predefined_call(&call, at, supplied.arguments);
             }
             Target::Foreign(name) => {
                 return self.foreign_subprogram(name, &call, at, supplied.arguments, is_function);
@@ -172,6 +201,7 @@ impl<'a> Lowerer<'a> {
                 return self.entry_call(&call, at, supplied);
             }
             Target::Sub(sub) => {
+                self.count_extended_equality(sub, &call, at);
                 if let Some(result) = self.bodiless(sub, &call, at, &supplied) {
                     return result;
                 }
@@ -179,10 +209,22 @@ impl<'a> Lowerer<'a> {
                     .object
                     .or_else(|| Some(self.prefix_place(call.object?).0));
                 let mut passed = self.pass(&call, supplied.arguments);
+                if let Some((position, _)) = self.names.controlling(sub)
+                    && let Some((parameter, value)) = call
+                        .profile
+                        .parameters
+                        .get(position)
+                        .zip(passed.values.get(position))
+                    && let Shape::Access(_) = self.names.shape(parameter.ty)
+                    && self.names.is_anonymous(parameter.ty)
+                {
+                    self.dereferenced(value.clone());
+                }
                 let dispatcher = (!supplied.is_static)
                     .then(|| self.dispatcher_for(sub, &call))
                     .flatten();
                 let job = dispatcher.unwrap_or_else(|| {
+                    let sub = self.body_for(sub, &call);
                     let scope = self.names[sub].declaration.env.scope;
                     passed.values.extend(self.links(scope, object.as_ref()));
                     self.plain_job(sub, object.is_some(), is_function)
@@ -245,14 +287,34 @@ impl<'a> Lowerer<'a> {
         self.code.op(deadlock_model::Op::Unknown, [])
     }
 
-    fn predefined_call(&mut self, call: &Call<'a>, supplied: Vec<Place>) -> Expr {
+    fn predefined_call(&mut self, call: &Call<'a>, at: Placed<'a>, supplied: Vec<Place>) -> Expr {
         let written: Vec<Placed> = call
             .arguments
             .iter()
             .filter_map(|actual| actual.placed())
             .collect();
         let (ty, values) = match call.profile.parameters.first() {
-            Some(first) => (first.ty, self.pass_by_copy(call, supplied)),
+            Some(first) => {
+                // The subtypes of a renaming or a formal subprogram are not checked.
+                let parameters = (call.profile.parameters.iter()).map(|own| Parameter {
+                    ty: self.names.unconstrained(own.ty),
+                    ..*own
+                });
+                let profile = Rc::new(Profile {
+                    parameters: parameters.collect(),
+                    result: call.profile.result,
+                });
+                (
+                    first.ty,
+                    self.pass_by_copy(
+                        &Call {
+                            profile,
+                            ..call.clone()
+                        },
+                        supplied,
+                    ),
+                )
+            }
             None => {
                 let ty = self.names.operand_type(&written);
                 (
@@ -265,7 +327,14 @@ impl<'a> Lowerer<'a> {
             }
         };
         match call.target {
-            Target::Operator(name) => self.predefined(name.trim_matches('"'), values, ty),
+            Target::Operator(name) => {
+                let operator = name.trim_matches('"');
+                if operator == "/=" && self.names.has_user_equality(ty) {
+                    self.unmodelled(at.node, "The \"=\" that this negates was not followed.");
+                }
+                self.count_operator(operator, at, ty);
+                self.predefined(operator, values, ty)
+            }
             Target::Attribute(attribute) => {
                 let ty = self.names.type_of(attribute.part(0));
                 self.attribute_function(&attribute.node.name, ty, values)

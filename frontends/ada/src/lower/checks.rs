@@ -1,44 +1,107 @@
 //! The checks that raise `Constraint_Error`. A value that the search does not know passes them.
 
-use deadlock_model::{Expr, Prim, array};
+use deadlock_model::{Expr, Literal, Prim, array};
 
 use super::Lowerer;
-use super::code::{atom, equal, int, not, prim, truth};
+use super::code::{atom, element, equal, int, not, prim, truth};
+use super::constraints::Bounds;
 use super::dispatch::{TAG, descends};
 use super::places::Place;
 use super::values::{any, null};
 use crate::semantics::{CONSTRAINT_ERROR, ObjectId, Placed, Shape, TypeId};
 use crate::syntax::Kind;
 
-fn are_known<'e>(values: impl IntoIterator<Item = &'e Expr>) -> Expr {
+/// A condition that is false where one of its operands is unknown, and so splits no run.
+pub(super) fn surely<'e>(operands: impl IntoIterator<Item = &'e Expr>, condition: Expr) -> Expr {
+    let variable = operands
+        .into_iter()
+        .filter(|own| !matches!(own, Expr::Literal(_)));
     let is_unknown = |value: &Expr| prim(Prim::IsUnknown, [value.clone()]);
-    not(any(values.into_iter().map(is_unknown).collect()))
+    match Vec::from_iter(variable.map(is_unknown)) {
+        tests if tests.is_empty() => condition,
+        tests => prim(Prim::And, [not(any(tests)), condition]),
+    }
 }
 
-fn can_overflow(value: &Expr) -> bool {
-    use Prim::{Add, Multiply, Power, Subtract};
-    matches!(value, Expr::Prim(Add | Subtract | Multiply | Power, _))
+pub(super) fn as_int(value: &Expr) -> Option<i64> {
+    match value {
+        Expr::Literal(Literal::Int(number)) => Some(*number),
+        _ => None,
+    }
+}
+
+pub(super) fn is_surely_less(a: &Expr, b: &Expr) -> Expr {
+    match as_int(a).zip(as_int(b)) {
+        Some((a, b)) => truth(a < b),
+        None => surely([a, b], prim(Prim::Less, [a.clone(), b.clone()])),
+    }
+}
+
+pub(super) fn surely_differ(a: &Expr, b: &Expr) -> Expr {
+    match (a, b) {
+        (Expr::Literal(_), Expr::Literal(_)) => truth(a != b),
+        _ => surely([a, b], not(equal(a.clone(), b.clone()))),
+    }
+}
+
+fn length((low, high): &Bounds) -> Expr {
+    if let Some((low, high)) = as_int(low).zip(as_int(high)) {
+        return int(high.saturating_sub(low).saturating_add(1).max(0));
+    }
+    let extent = prim(Prim::Subtract, [high.clone(), low.clone()]);
+    let length = prim(Prim::Add, [extent, int(1)]);
+    prim(Prim::Choose, [is_surely_less(high, low), int(0), length])
+}
+
+/// A number that must lie in a range. A wider check of the same number is left out.
+pub(super) fn bounded(value: Expr, (low, high): Bounds) -> Expr {
+    let is_ordered = |a: &Expr, b: &Expr| is_surely_less(b, a) == truth(false);
+    let value = match value {
+        Expr::Prim(Prim::Within, own)
+            if is_ordered(&own[1], &low) && is_ordered(&high, &own[2]) =>
+        {
+            own[0].clone()
+        }
+        _ if is_ordered(&low, &value) && is_ordered(&value, &high) => return value,
+        _ => value,
+    };
+    prim(Prim::Within, [value, low, high])
 }
 
 impl<'a> Lowerer<'a> {
+    pub(super) fn fail_if(&mut self, is_wrong: Expr) {
+        if is_wrong != truth(false) {
+            self.code.raise_if(is_wrong, atom(CONSTRAINT_ERROR));
+        }
+    }
+
     /// A value on its way into an object of this subtype.
     pub(super) fn checked(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
         let value = self.value(placed, ty);
-        self.within(value, ty)
+        match self.is_known_to_suit(placed, ty) {
+            true => value,
+            false => self.within(value, ty),
+        }
+    }
+
+    /// Whether it is a composite or a pointer that was made for this very subtype.
+    pub(super) fn is_known_to_suit(&mut self, placed: Placed<'a>, ty: TypeId) -> bool {
+        match self.names.shape(ty) {
+            Shape::Array(_) | Shape::Record if placed.node.kind == Kind::Aggregate => true,
+            Shape::Array(_) | Shape::Record | Shape::Task | Shape::Protected | Shape::Access(_) => {
+                placed.node.kind == Kind::Identifier && self.names.type_of(placed) == ty
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn within(&mut self, value: Expr, ty: TypeId) -> Expr {
         match self.names.shape(ty) {
-            Shape::Integer(_) if ty == TypeId::INTEGER && !can_overflow(&value) => value,
+            Shape::Integer(_) if ty == TypeId::INTEGER => value,
             Shape::Integer(_) => self.in_range(value, ty),
-            Shape::Array(_) => match self.static_bounds(ty) {
-                Some((low, high)) => self.slid(value, (int(low), int(high))),
-                None => value,
-            },
-            Shape::Access(_) | Shape::Callback(_) if self.names.excludes_null(ty) => {
-                let value = self.code.fix(value);
-                self.fail_if(are_known([&value]), equal(value.clone(), null()));
-                value
+            Shape::Array(_) if self.names.is_fixed(ty) => {
+                let dimensions = self.dimensions(ty).unwrap_or_default();
+                self.slid(value, &dimensions)
             }
             Shape::Modular(_) | Shape::Boolean | Shape::Real | Shape::Foreign
                 if self.names.written_range(ty).is_some() =>
@@ -47,28 +110,211 @@ impl<'a> Lowerer<'a> {
                 let position = self.in_range(position, ty);
                 self.value_at(position, ty)
             }
+            Shape::Foreign if ty != TypeId::UNKNOWN && !ty.is_universal() => {
+                self.count_expected_check();
+                value
+            }
+            _ if self.has_composite_constraint(ty) => {
+                let value = self.code.fix(value);
+                self.check_belongs(&Place::Value(value.clone()), ty);
+                value
+            }
             _ => value,
+        }
+    }
+
+    /// A value for a component of the record that is being built, whose discriminants constrain it.
+    pub(super) fn within_component(&mut self, value: Expr, ty: TypeId) -> Expr {
+        if self.names.is_fixed(ty) || self.names.constraint(ty).is_none() {
+            return value;
+        }
+        if let Some(dimensions) = self.dimensions(ty) {
+            return self.slid(value, &dimensions);
+        }
+        let value = self.code.fix(value);
+        self.check_discriminants(&Place::Value(value.clone()), ty);
+        value
+    }
+
+    pub(super) fn check_discriminants(&mut self, object: &Place, ty: TypeId) {
+        let tests = self.other_discriminants(object, ty, surely_differ);
+        self.fail_if(any(tests));
+    }
+
+    fn other_discriminants(
+        &mut self,
+        object: &Place,
+        ty: TypeId,
+        differ: fn(&Expr, &Expr) -> Expr,
+    ) -> Vec<Expr> {
+        let given = self.given_discriminants(ty).into_iter();
+        let test = |(discriminant, given)| {
+            let own = self.read(&object.part(self.key(discriminant)).exclusive());
+            differ(&own, &self.discriminant_value(discriminant, given))
+        };
+        given.map(test).collect()
+    }
+
+    pub(super) fn has_composite_constraint(&mut self, ty: TypeId) -> bool {
+        match self.names.shape(ty) {
+            Shape::Access(_) | Shape::Callback(_) => {
+                self.names.excludes_null(ty) || self.names.is_fixed(ty)
+            }
+            Shape::Array(_) | Shape::Record | Shape::Task | Shape::Protected => {
+                self.names.is_fixed(ty)
+            }
+            _ => false,
+        }
+    }
+
+    /// That an object has the very bounds or discriminants of a subtype.
+    pub(super) fn check_belongs(&mut self, object: &Place, ty: TypeId) {
+        let is_wrong = self.violates(object, ty, surely_differ);
+        self.fail_if(is_wrong);
+    }
+
+    /// Whether a composite or a pointer is outside a subtype.
+    pub(super) fn violates(
+        &mut self,
+        object: &Place,
+        ty: TypeId,
+        differ: fn(&Expr, &Expr) -> Expr,
+    ) -> Expr {
+        if !self.has_composite_constraint(ty) {
+            return truth(false);
+        }
+        if let Shape::Access(_) | Shape::Callback(_) = self.names.shape(ty) {
+            let pointer = self.read(object);
+            let is_set = self.code.fix(differ(&pointer, &null()));
+            let excludes_null = truth(self.names.excludes_null(ty));
+            let is_null = not(any(vec![
+                is_set.clone(),
+                prim(Prim::IsUnknown, [pointer.clone()]),
+            ]));
+            let result = (self.code).new_var(prim(Prim::And, [excludes_null, is_null]));
+            if self.names.is_fixed(ty) {
+                let (end, designated) =
+                    (self.code.only_if(is_set), self.names.designated_subtype(ty));
+                let is_wrong = self.violates(&Place::at(pointer), designated, differ);
+                self.code.assign(result, is_wrong);
+                self.code.place(end);
+            }
+            return Expr::Var(result);
+        }
+        let mut tests = self.other_discriminants(object, ty, differ);
+        if let Some(wanted) = self.dimensions(ty) {
+            for (own, wanted) in self.dimensions_at(object, wanted.len()).iter().zip(wanted) {
+                tests.extend([differ(&own.0, &wanted.0), differ(&own.1, &wanted.1)]);
+            }
+        }
+        any(tests)
+    }
+
+    /// That the range or the discriminant values of a subtype indication suit its subtype mark.
+    pub(super) fn check_compatible(&mut self, indication: Placed<'a>) {
+        let ty = self.names.subtype(indication);
+        match indication.node.kind {
+            Kind::Constrained => {
+                let mark = self.names.subtype(indication.part(0));
+                if self.has_known_range(mark) {
+                    let bounds = self.subtype_bounds(ty);
+                    self.check_range(&bounds, mark);
+                }
+            }
+            Kind::Apply => {
+                let ty = self.names.designated_subtype(ty);
+                let ranges = self.names.index_ranges(ty).unwrap_or_default();
+                for (range, index) in ranges.into_iter().zip(self.names.index_subtypes(ty)) {
+                    self.check_compatible(range);
+                    let bounds = self.bounds(range);
+                    self.check_range(&bounds, index);
+                }
+                for (discriminant, given) in self.given_discriminants(ty) {
+                    let ty = self.names.object_type(discriminant);
+                    if self.names.elaborator_of(given).is_some() {
+                        let value = self.discriminant_value(discriminant, given);
+                        let value = self.within(value, ty);
+                        self.code.fix(value);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// That a range is empty or lies in a discrete subtype.
+    pub(super) fn check_range(&mut self, bounds: &Bounds, ty: TypeId) {
+        if !self.has_known_range(ty) {
+            return;
+        }
+        let (first, last) = self.subtype_bounds(ty);
+        let base = self.names.base_range(ty);
+        let limits = [
+            (first, base.map(|own| own.0)),
+            (last, base.map(|own| own.1)),
+        ];
+        let limits = limits.map(|(own, base)| match as_int(&own) {
+            Some(limit) if Some(limit) == base => Expr::Unknown,
+            _ => own,
+        });
+        self.check_inside(bounds, &limits.into());
+    }
+
+    pub(super) fn check_inside(&mut self, (low, high): &Bounds, (first, last): &Bounds) {
+        let sides = [(low, first), (last, high)].into_iter();
+        let sides = sides.filter(|(a, b)| **a != Expr::Unknown && **b != Expr::Unknown);
+        let mut tests: Vec<_> = sides.map(|(a, b)| is_surely_less(a, b)).collect();
+        tests.retain(|own| *own != truth(false));
+        if !tests.is_empty() {
+            let has_values = not(prim(Prim::Less, [high.clone(), low.clone()]));
+            let has_values = surely([low, high], has_values);
+            self.fail_if(prim(Prim::And, [any(tests), has_values]));
         }
     }
 
     /// The result of a conversion to a numeric type, whose base range may be the narrower one.
     pub(super) fn converted(&mut self, value: Expr, ty: TypeId) -> Expr {
-        let Some((low, high)) = self.names.static_range(ty) else {
-            return self.within(value, ty);
-        };
-        prim(Prim::Within, [value, int(low), int(high)])
+        match self.names.static_range(ty).or(self.names.base_range(ty)) {
+            Some((low, high)) => {
+                let value = bounded(value, (int(low), int(high)));
+                self.within(value, ty)
+            }
+            None => self.within(value, ty),
+        }
+    }
+
+    /// The model keeps each discriminant under its own name, so it cannot convert between them.
+    pub(super) fn count_renamed_discriminants(&mut self, operand: Placed<'a>, to: TypeId) {
+        let from = self.names.type_of(operand);
+        let (own, wanted) = (self.names.discriminants(from), self.names.discriminants(to));
+        let is_kept = |discriminant| self.names.fields(from).contains(discriminant);
+        if !own.is_empty() && !wanted.iter().all(is_kept) && !self.names.is_tagged(to) {
+            self.unmodelled(
+                operand.node,
+                "A conversion to other discriminants is not modelled.",
+            );
+        }
     }
 
     /// The operand of a conversion that changes no representation.
     pub(super) fn view_as(&mut self, operand: Place, ty: TypeId) -> Place {
-        let is_checked = match self.names.shape(ty) {
-            Shape::Array(_) => {
-                self.static_bounds(ty).is_some() && !self.names.contents(ty).identity
+        let is_array = matches!(self.names.shape(ty), Shape::Array(_));
+        if is_array && !self.names.is_fixed(ty) {
+            let indexes = self.names.index_subtypes(ty);
+            for (bounds, index) in self
+                .dimensions_at(&operand, indexes.len())
+                .iter()
+                .zip(indexes)
+            {
+                self.check_range(bounds, index);
             }
-            Shape::Access(_) | Shape::Callback(_) => self.names.excludes_null(ty),
-            _ => false,
-        };
-        if !is_checked {
+            return operand;
+        }
+        if self.names.contents(ty).identity {
+            self.check_belongs(&operand, ty);
+            return operand;
+        }
+        if !self.has_composite_constraint(ty) && self.names.written_range(ty).is_none() {
             return operand;
         }
         let value = self.read(&operand);
@@ -77,57 +323,98 @@ impl<'a> Lowerer<'a> {
 
     fn in_range(&mut self, position: Expr, ty: TypeId) -> Expr {
         if let Some((low, high)) = self.names.static_range(ty) {
-            return prim(Prim::Within, [position, int(low), int(high)]);
+            return bounded(position, (int(low), int(high)));
         }
-        if let Some(range) = self.names.written_range(ty) {
-            let detail = "Values are not checked against this range.";
-            self.names.gap(range, detail);
+        if !self.has_known_range(ty) {
+            return position;
         }
-        position
+        let bounds = self.subtype_bounds(ty);
+        bounded(position, bounds)
     }
 
-    fn fail_if(&mut self, is_known: Expr, is_wrong: Expr) {
-        let fails = prim(Prim::And, [is_known, is_wrong]);
-        self.code.raise_if(fails, atom(CONSTRAINT_ERROR));
+    /// A range that is real, or of a type whose own range is not known, is a gap.
+    fn has_known_range(&mut self, ty: TypeId) -> bool {
+        let root = self.names.root(ty);
+        let is_known = self
+            .names
+            .static_range(root)
+            .or(self.names.static_range(ty))
+            .is_some();
+        if let Some(range) = self.names.written_range(ty).filter(|_| !is_known) {
+            self.names
+                .gap(range, "Values are not checked against this range.");
+        }
+        is_known
     }
 
-    fn static_bounds(&mut self, array: TypeId) -> Option<(i64, i64)> {
-        let range = *self.names.index_ranges(array)?.first()?;
-        let index = self.names.subtype(range);
-        self.names.static_range(index)
-    }
-
-    /// An array on its way into an object that has its bounds already.
-    pub(super) fn slid_into(&mut self, value: Expr, target: &Place, ty: TypeId) -> Expr {
-        if !matches!(self.names.shape(ty), Shape::Array(_)) || self.static_bounds(ty).is_some() {
+    /// A value on its way into an object that has bounds, discriminants or a tag already.
+    pub(super) fn fitted(&mut self, value: Expr, target: &Place, ty: TypeId, keeps: bool) -> Expr {
+        let is_fixed = self.names.is_fixed(ty);
+        if let (Shape::Array(_), false) = (self.names.shape(ty), is_fixed) {
+            let count = self.names.indexes(ty).len();
+            let dimensions = self.dimensions_at(target, count);
+            return self.slid(value, &dimensions);
+        }
+        let mut discriminants = self.names.discriminants(ty);
+        discriminants.retain(|_| keeps && !is_fixed);
+        let is_class_wide = self.names.is_class_wide(ty);
+        if discriminants.is_empty() && !is_class_wide {
             return value;
         }
-        let bounds = self.fixed_bounds(target);
-        self.slid(value, bounds)
+        let value = self.code.fix(value);
+        let keys: Vec<Expr> = discriminants.iter().map(|own| self.key(*own)).collect();
+        for key in keys.into_iter().chain(is_class_wide.then(|| atom(TAG))) {
+            let [old, new] = [target, &Place::Value(value.clone())]
+                .map(|own| self.read(&own.part(key.clone()).exclusive()));
+            let is_same = match key == atom(TAG) {
+                true => equal(element(0, old.clone()), element(0, new.clone())),
+                false => equal(old.clone(), new.clone()),
+            };
+            self.fail_if(surely([&old, &new], not(is_same)));
+        }
+        value
     }
 
-    fn fixed_bounds(&mut self, place: &Place) -> (Expr, Expr) {
-        let (low, high) = self.bounds_at(place);
-        (self.code.fix(low), self.code.fix(high))
+    pub(super) fn check_same_length(&mut self, a: &Bounds, b: &Bounds) {
+        self.fail_if(surely_differ(&length(a), &length(b)));
     }
 
     /// The array at other bounds, which must hold as many elements.
-    fn slid(&mut self, value: Expr, (low, high): (Expr, Expr)) -> Expr {
+    pub(super) fn slid(&mut self, value: Expr, dimensions: &[Bounds]) -> Expr {
+        let Some((bounds @ (low, high), inner)) = dimensions.split_first() else {
+            return value;
+        };
         let result = self.code.new_var(value);
-        let (first, last) = self.fixed_bounds(&Place::Local(result, Vec::new()));
-        let is_same = [(&first, &low), (&last, &high)].map(|(a, b)| equal(a.clone(), b.clone()));
-        let is_known = are_known([&low, &high, &first, &last]);
-        let differs = prim(Prim::And, [is_known, not(prim(Prim::And, is_same))]);
-        let end = self.code.only_if(differs);
-        let [given, wanted] = [(&first, &last), (&low, &high)].map(|(low, high)| {
-            let extent = prim(Prim::Subtract, [high.clone(), low.clone()]);
-            self.extreme(true, extent, int(-1))
+        let whole = Place::Local(result, Vec::new());
+        let own = self.dimensions_at(&whole, dimensions.len());
+        let differs = own.iter().zip(dimensions).flat_map(|(own, wanted)| {
+            [
+                surely_differ(&own.0, &wanted.0),
+                surely_differ(&own.1, &wanted.1),
+            ]
         });
-        let is_wrong = not(equal(given, wanted));
-        self.code.raise_if(is_wrong, atom(CONSTRAINT_ERROR));
-        let blank = Expr::Map([atom(array::FIRST), low.clone(), atom(array::LAST), high].into());
-        let moved = prim(Prim::WithSlice, [low, Expr::Var(result), blank]);
+        let end = self.code.only_if(any(differs.collect()));
+        for (own, wanted) in own.iter().zip(dimensions) {
+            self.check_same_length(own, wanted);
+        }
+        let blank = [
+            atom(array::FIRST),
+            low.clone(),
+            atom(array::LAST),
+            high.clone(),
+        ];
+        let moved = prim(
+            Prim::WithSlice,
+            [low.clone(), Expr::Var(result), Expr::Map(blank.into())],
+        );
         self.code.assign(result, moved);
+        if !inner.is_empty() {
+            self.count_through(bounds.clone(), false, |this, index| {
+                let row = this.read(&whole.part(index.clone()));
+                let row = this.slid(row, inner);
+                this.write(&whole.part(index), row);
+            });
+        }
         self.code.place(end);
         Expr::Var(result)
     }
@@ -146,7 +433,7 @@ impl<'a> Lowerer<'a> {
         let is_present = self.is_present(field);
         self.body.frames.pop();
         if is_present != truth(true) {
-            self.fail_if(are_known(&discriminants), not(is_present));
+            self.fail_if(surely(&discriminants, not(is_present)));
         }
     }
 
@@ -164,14 +451,19 @@ impl<'a> Lowerer<'a> {
         let (mut object, mut end) = (operand.clone(), None);
         if source != from {
             let pointer = self.read(operand);
-            let is_set = not(equal(pointer.clone(), null()));
-            let is_object = prim(Prim::And, [are_known([&pointer]), is_set]);
+            let is_object = surely_differ(&pointer, &null());
             (object, end) = (Place::at(pointer), Some(self.code.only_if(is_object)));
         }
         let tag = self.read(&object.part(atom(TAG)).exclusive());
         let tag = self.code.fix(tag);
-        let is_descendant = descends(tag.clone(), base);
-        self.fail_if(are_known([&tag]), not(is_descendant));
+        self.fail_if(surely([&tag], not(descends(tag.clone(), base))));
         end.into_iter().for_each(|end| self.code.place(end));
+    }
+
+    /// What an access value designates.
+    pub(super) fn dereferenced(&mut self, pointer: Expr) -> Place {
+        let pointer = self.code.fix(pointer);
+        self.fail_if(surely([&pointer], equal(pointer.clone(), null())));
+        Place::at(pointer)
     }
 }

@@ -1,6 +1,6 @@
 //! Libraries without a main program. Clients call what their packages show.
 
-use deadlock_model::{Callee, Expr, Function, FunctionId, Instr, Op, Prim, System, TaskOp, Traits};
+use deadlock_model::{Expr, Function, FunctionId, Op, Prim, System, Traits};
 use rustc_hash::FxHashSet;
 
 use super::calls::Supplied;
@@ -155,33 +155,6 @@ impl<'a> Lowerer<'a> {
             }
             _ => {}
         }
-    }
-
-    /// For each function, whether it can get to a call of an entry or to a lock.
-    pub(super) fn functions_that_synchronize(&self) -> Vec<bool> {
-        let (mut callers, mut open) = (vec![Vec::new(); self.functions.len()], Vec::new());
-        for (index, function) in self.functions.iter().enumerate() {
-            for instr in function.iter().flat_map(|own| &own.code) {
-                match instr {
-                    Instr::Op {
-                        op: Op::Task(TaskOp::Lock | TaskOp::Enqueue | TaskOp::Create | TaskOp::Spin),
-                        ..
-                    } => open.push(index),
-                    Instr::Call { callee, .. } => match **callee {
-                        Callee::Direct(callee) => callers[callee.0 as usize].push(index),
-                        _ => continue,
-                    },
-                    _ => {}
-                }
-            }
-        }
-        let mut reaches = vec![false; callers.len()];
-        while let Some(index) = open.pop() {
-            if !std::mem::replace(&mut reaches[index], true) {
-                open.extend(&callers[index]);
-            }
-        }
-        reaches
     }
 
     fn library_system(&mut self, plan: &mut Plan<'a>, members: &[Library]) -> System {

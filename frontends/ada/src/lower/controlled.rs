@@ -1,12 +1,12 @@
 //! Initialize, Adjust and Finalize.
 
-use deadlock_model::{Expr, Function, Prim};
+use deadlock_model::{Expr, Function, Prim, TaskOp};
 
 use super::calls::Supplied;
-use super::code::NIL;
+use super::code::{NIL, atom, is_interrupt, prim};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
-use crate::semantics::{Meaning, Placed, Shape, SubId, TypeId, Want};
+use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Shape, SubId, SubKind, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
 impl<'a> Lowerer<'a> {
@@ -24,7 +24,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
+    fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
         let Some(root) = self.root_operation(ty, name) else {
             return;
         };
@@ -33,6 +33,12 @@ impl<'a> Lowerer<'a> {
             let dispatcher = self.request(Job::Dispatch(root, base));
             self.code.call(dispatcher, vec![address]);
         } else if let Some(sub) = self.names.overriding(root, base).filter(|sub| *sub != root) {
+            if let SubKind::Body(body) = self.names.implementation(sub)
+                && name != "initialize"
+            {
+                let function = self.request(Job::Sub(sub));
+                self.cleaners.push((body.node.declared(), function));
+            }
             let supplied = Supplied {
                 arguments: vec![Place::at(address)],
                 is_static: true,
@@ -74,6 +80,23 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    pub(super) fn count_failing_cleaners(&mut self) {
+        let raisers = std::mem::take(&mut self.raisers);
+        let raises = self.functions_that_reach(raisers);
+        for (at, function) in std::mem::take(&mut self.cleaners) {
+            if raises[function.0 as usize] {
+                let detail = "If it raises an exception, the other objects are not followed.";
+                self.names.gap(at, detail);
+            }
+        }
+    }
+
+    pub(super) fn call_initialize(&mut self, place: &Place, ty: TypeId) {
+        if self.names.is_controlled(ty) {
+            self.call_for_type(place, ty, Job::Initialize);
+        }
+    }
+
     pub(super) fn adjust(&mut self, place: &Place, ty: TypeId) {
         self.for_controlled(place, ty, Job::Adjust);
     }
@@ -87,11 +110,14 @@ impl<'a> Lowerer<'a> {
                 "adjust"
             };
             self.call_controlled(place, ty, name);
-        } else if let Some(own) = self
-            .names
-            .declaration_of(base)
-            .filter(|_| self.names.contents(base).controlled)
-        {
+        } else if self.names.contents(base).controlled {
+            self.call_for_type(place, ty, job);
+        }
+    }
+
+    fn call_for_type(&mut self, place: &Place, ty: TypeId, job: fn(TypeId) -> Job) {
+        let base = self.names.base(ty);
+        if let Some(own) = self.names.declaration_of(base) {
             let arguments = [
                 vec![self.address_of(place)],
                 self.links(own.env.scope, None),
@@ -116,12 +142,11 @@ impl<'a> Lowerer<'a> {
                 "Tasks in the result of a function are not modelled.",
             );
         }
-        let is_copy = contents.controlled
-            && !matches!(
-                self.names.meaning(placed, Want::Value(ty)),
-                Meaning::Call(_) | Meaning::Expression
-            );
-        let value = self.checked(placed, ty);
+        let is_copy = contents.controlled && self.is_copy(placed, ty);
+        let mut value = self.checked(placed, ty);
+        if !matches!(placed.node.kind, Kind::Aggregate) && self.names.is_tagged(own) {
+            value = self.without_extension(value, own);
+        }
         if !is_copy {
             return value;
         }
@@ -133,34 +158,59 @@ impl<'a> Lowerer<'a> {
         value
     }
 
+    pub(super) fn is_copy(&mut self, placed: Placed<'a>, ty: TypeId) -> bool {
+        let meaning = self.names.meaning(placed, Want::Value(ty));
+        !matches!(meaning, Meaning::Call(_) | Meaning::Expression)
+    }
+
+    pub(super) fn initializer(&mut self, ty: TypeId) -> Function {
+        self.unabortable(ty, |this, object| {
+            this.call_controlled(object, ty, "initialize")
+        })
+    }
+
     pub(super) fn finalizer(&mut self, ty: TypeId) -> Function {
-        self.controlled_function(ty, |this, object| {
+        self.cleaner(ty, |this, object| {
+            if let Shape::Protected = this.names.shape(ty) {
+                let owner = this.address_of(object);
+                this.code.task(TaskOp::Flush, [owner]);
+            }
             this.call_controlled(object, ty, "finalize");
             this.for_parts(object, ty, true, Self::finalize);
         })
     }
 
     pub(super) fn adjuster(&mut self, ty: TypeId) -> Function {
-        self.controlled_function(ty, |this, object| {
+        self.cleaner(ty, |this, object| {
             this.for_parts(object, ty, false, Self::adjust);
             this.call_controlled(object, ty, "adjust");
         })
     }
 
-    fn controlled_function(
-        &mut self,
-        ty: TypeId,
-        write: impl FnOnce(&mut Self, &Place),
-    ) -> Function {
-        let own = self
-            .names
-            .declaration_of(ty)
-            .expect("a type with controlled parts is declared");
+    fn unabortable(&mut self, ty: TypeId, write: impl FnOnce(&mut Self, &Place)) -> Function {
+        let own = self.names.declaration_of(ty);
+        let own = own.expect("a type with controlled parts is declared");
         let mut header = Header::hidden(own.node, 1, Some(own.env.scope));
         header.traits.defers_interrupts = true;
         self.function(header, |this, values| {
             write(this, &Place::at(values[0].clone()).exclusive());
             NIL
+        })
+    }
+
+    /// It turns any exception into `Program_Error`.
+    fn cleaner(&mut self, ty: TypeId, write: impl FnOnce(&mut Self, &Place)) -> Function {
+        self.unabortable(ty, |this, object| {
+            let (start, past) = (this.code.label(), this.code.label());
+            write(this, object);
+            let exception = Expr::Var(this.code.catch(start, past));
+            let replaced = [
+                is_interrupt(exception.clone()),
+                exception,
+                atom(PROGRAM_ERROR),
+            ];
+            this.code.raise(prim(Prim::Choose, replaced));
+            this.code.place(past);
         })
     }
 
@@ -186,9 +236,7 @@ impl<'a> Lowerer<'a> {
             if self.names.contents(ty).controlled {
                 // A component of another variant is not there.
                 let whole = self.read(object);
-                let absent = self
-                    .code
-                    .only_if(super::code::prim(Prim::MapHas, [key.clone(), whole]));
+                let absent = self.code.only_if(prim(Prim::MapHas, [key.clone(), whole]));
                 visit(self, &object.part(key), ty);
                 self.code.place(absent);
             }

@@ -6,7 +6,7 @@ use super::calls::Supplied;
 use super::code::{atom, element, equal, int, prim, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
-use crate::semantics::{Call, SubId, TypeId};
+use crate::semantics::{Call, Placed, SubId, SubKind, TypeId};
 
 pub(super) const TAG: &str = "'tag";
 
@@ -172,5 +172,37 @@ impl<'a> Lowerer<'a> {
             });
             this.outcome(&profile, Expr::Var(result), &places)
         })
+    }
+
+    /// An extension inherits no `"="`: its own compares its components after calling its parent's.
+    pub(super) fn count_extended_equality(&mut self, sub: SubId, call: &Call<'a>, at: Placed<'a>) {
+        if self.names[sub].name.name != "\"=\"" || self.names.is_built_in(self.names[sub].name) {
+            return;
+        }
+        let actual = call.arguments.first().and_then(|own| own.placed());
+        if let Some((actual, (_, formal))) = actual.zip(self.names.controlling(sub)) {
+            let ty = self.names.type_of(actual);
+            if self.names.is_class_wide(ty)
+                || self.names.fields(ty).len() > self.names.fields(formal).len()
+            {
+                self.unmodelled(at.node, "The components of an extension are not compared.");
+            }
+        }
+    }
+
+    /// A call may fit only an ancestor's names and defaults, and still runs the nearest overriding.
+    pub(super) fn body_for(&mut self, sub: SubId, call: &Call<'a>) -> SubId {
+        let nearest = self.names.controlling(sub).and_then(|(position, root)| {
+            let actual = self.names.type_of(call.arguments.get(position)?.placed()?);
+            let actual = self.names.designated_or_self(actual);
+            let base = self.names.base(actual);
+            let is_descendant = base != root && self.names.ancestors(base).contains(&root);
+            is_descendant.then(|| self.names.overriding(sub, base))?
+        });
+        let has_body = |own: &SubId| {
+            self.names.owner(*own).is_none()
+                && matches!(self.names.implementation(*own), SubKind::Body(_))
+        };
+        nearest.filter(has_body).unwrap_or(sub)
     }
 }

@@ -125,6 +125,10 @@ impl<'a> Lowerer<'a> {
                 "This part of the library affects tasks, and is not modelled.",
             );
         }
+        if behaviour == Behaviour::Unscanned && !name.contains('.') {
+            self.names
+                .gap(at.node, "No declaration of this name was found.");
+        }
         self.note_escapes(&arguments);
         let mut values = Vec::new();
         for placed in arguments.into_iter().filter_map(Actual::placed) {
@@ -152,6 +156,11 @@ impl<'a> Lowerer<'a> {
                 let raises = self.code.op(Op::Unknown, []);
                 self.code.raise_if(raises, atom(exception));
             }
+        }
+        if behaviour == Behaviour::Pure && !self.body.expected.is_empty() {
+            self.count_unraised();
+        } else if !library::only_reads(&name) {
+            self.count_expected_check();
         }
         self.body.effects += u32::from(is_statement && !name.ends_with("yield"));
         match behaviour {

@@ -4,14 +4,18 @@
 //! in a block of its package, or in the frame of its call. A nested function captures the addresses
 //! of the frames around it, and an operation of a task or protected type that of its object.
 
+mod accessibility;
 mod aggregates;
+mod assignments;
 mod attributes;
 mod calls;
 mod checks;
 mod clients;
 mod code;
+mod constraints;
 mod controlled;
 mod dispatch;
+mod elaboration;
 mod entries;
 mod foreign;
 mod interfaces;
@@ -20,6 +24,7 @@ mod objects;
 mod operators;
 mod places;
 mod protected;
+mod reach;
 mod records;
 mod regions;
 mod selects;
@@ -65,6 +70,7 @@ enum Job {
     TaskBody(TypeId),
     /// Calls a protected procedure that handles an interrupt, again and again.
     Interrupts(SubId),
+    Initialize(TypeId),
     Finalize(TypeId),
     Adjust(TypeId),
     /// For the descendants of this type.
@@ -73,7 +79,9 @@ enum Job {
     Submit(SubId, TypeId),
     /// Elaborates an object of a library package.
     Global(ObjectId),
-    /// Finalizes such an object when the program ends.
+    /// Elaborates the constraints of the declaration that starts here in a library package.
+    Constraints(ScopeId, u32),
+    /// Finalizes an object of a library package when the program ends.
     Finalization(ObjectId),
     /// Activates the tasks of a library package, and runs its statements.
     PackageBody(ScopeId),
@@ -97,6 +105,9 @@ struct Body<'a> {
     own_frame: Option<Var>,
     uses_frame: bool,
     locals: FxHashMap<ObjectId, Place>,
+    /// Of the declarative part that is being elaborated.
+    events: Vec<elaboration::Event<'a>>,
+    kept: FxHashMap<constraints::Kept, Expr>,
     /// The names that code outside this function may use. `None` means all.
     captured: Option<FxHashSet<Name>>,
     result: Option<(Var, TypeId)>,
@@ -107,6 +118,8 @@ struct Body<'a> {
     handled: Vec<Var>,
     /// The exceptions of unscanned code that the handlers around this place name.
     expected: Vec<Name>,
+    /// One of those handlers names `Constraint_Error`.
+    expects_check: bool,
     accepted: Vec<entries::Accepted<'a>>,
     /// The target of the assignment that `@` stands for.
     target: Option<Place>,
@@ -117,6 +130,7 @@ struct Body<'a> {
 
 struct Lowerer<'a> {
     names: Names<'a>,
+    purpose: Purpose,
     jobs: Interner<Job>,
     functions: Vec<Option<Function>>,
     code: Code,
@@ -130,6 +144,10 @@ struct Lowerer<'a> {
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
     /// Each allocator of a controlled type, with the function that finalizes its object.
     allocations: Vec<(&'a Node, FunctionId)>,
+    /// The bodies of `Adjust` and `Finalize`, and the functions that have a raise statement.
+    cleaners: Vec<(&'a Node, FunctionId)>,
+    raisers: Vec<usize>,
+    elaborations: Vec<Vec<elaboration::Event<'a>>>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
     watched: FxHashSet<Name>,
@@ -171,6 +189,7 @@ pub(crate) fn lower<'a>(
 ) -> Lowered {
     let mut lowerer = Lowerer {
         names: Names::new(files, units),
+        purpose,
         jobs: Interner::default(),
         functions: Vec::new(),
         code: Code::default(),
@@ -180,6 +199,9 @@ pub(crate) fn lower<'a>(
         tags: Interner::default(),
         shared: FxHashMap::default(),
         allocations: Vec::new(),
+        cleaners: Vec::new(),
+        raisers: Vec::new(),
+        elaborations: Vec::new(),
         serial: 0,
         watched: watched
             .iter()
@@ -188,8 +210,10 @@ pub(crate) fn lower<'a>(
         declared: Interner::default(),
         labels: Interner::default(),
     };
-    let systems = lowerer.systems(purpose);
+    let systems = lowerer.systems();
     lowerer.count_late_finalizations();
+    lowerer.count_failing_cleaners();
+    lowerer.count_early_uses();
     let symbols = match watched {
         [] => Symbols::default(),
         _ => lowerer.symbols(),
@@ -230,9 +254,11 @@ impl<'a> Lowerer<'a> {
                 Job::Service(ty) => self.service(ty),
                 Job::TaskBody(ty) => self.task_body(ty),
                 Job::Interrupts(sub) => self.interrupts(sub),
+                Job::Initialize(ty) => self.initializer(ty),
                 Job::Finalize(ty) => self.finalizer(ty),
                 Job::Adjust(ty) => self.adjuster(ty),
                 Job::Global(object) => self.global(object),
+                Job::Constraints(scope, start) => self.library_constraints(scope, start),
                 Job::Finalization(object) => self.finalization(object),
                 Job::PackageBody(package) => self.library_package_body(package),
                 Job::Doubt => self.doubt(),
@@ -308,6 +334,18 @@ impl<'a> Lowerer<'a> {
                 ..header.traits
             },
         }
+    }
+
+    /// Counts a check that the model leaves out, where the program counts on it.
+    fn count_expected_check(&mut self) {
+        if self.body.expects_check {
+            self.count_unraised();
+        }
+    }
+
+    fn count_unraised(&mut self) {
+        let detail = "Whether it raises what the handler names is not followed.";
+        self.names.gap_at(self.code.span, detail);
     }
 
     /// Counts a construct as a gap, and puts any later hang in doubt.

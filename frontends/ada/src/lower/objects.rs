@@ -4,9 +4,10 @@ use deadlock_model::{Expr, MemoryOp, Op, array};
 
 use super::Lowerer;
 use super::code::{atom, int, myself, tuple};
+use super::constraints::Bounds;
 use super::places::Place;
 use super::values::{null, unset};
-use crate::semantics::{ObjectId, Placed, Region, Role, Shape, TypeId};
+use crate::semantics::{ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
 /// Types that hold types can double at each level.
@@ -31,14 +32,14 @@ pub(super) fn empty() -> Expr {
 
 impl<'a> Lowerer<'a> {
     fn is_captured(&self, object: ObjectId) -> bool {
-        let own = &self.names[object];
-        self.names[own.env.scope].region == Region::Package
-            || self.is_watched(own.name)
-            || self
-                .body
-                .captured
-                .as_ref()
-                .is_none_or(|names| names.contains(&own.name.name))
+        self.is_used_outside(self.names[object].env.scope, self.names[object].name)
+    }
+
+    /// Whether code outside this function may use what a scope declares.
+    pub(super) fn is_used_outside(&self, scope: ScopeId, name: &Node) -> bool {
+        self.names[scope].region == Region::Package
+            || self.is_watched(name)
+            || (self.body.captured.as_ref()).is_none_or(|names| names.contains(&name.name))
     }
 
     /// Makes an object stand for a place. Gives where it is from now on.
@@ -77,6 +78,7 @@ impl<'a> Lowerer<'a> {
             let place = initial.map_or(Place::Value(Expr::Unknown), |renamed| {
                 self.place(renamed, ty)
             });
+            let place = self.pinned(place, initial);
             let address = self.address_of(&place);
             let place = match place {
                 Place::Memory(_, access) => Place::Memory(self.code.fix(address), access),
@@ -113,12 +115,7 @@ impl<'a> Lowerer<'a> {
         contents.controlled.then_some((place, ty))
     }
 
-    pub(super) fn origin(
-        &mut self,
-        has_tasks: bool,
-        scope: crate::semantics::ScopeId,
-        name: &'a Node,
-    ) -> Origin<'a> {
+    pub(super) fn origin(&mut self, has_tasks: bool, scope: ScopeId, name: &'a Node) -> Origin<'a> {
         Origin {
             master: if has_tasks {
                 self.master(scope)
@@ -149,7 +146,7 @@ impl<'a> Lowerer<'a> {
         let home = self
             .names
             .declaration_of(home)
-            .map_or(crate::semantics::ScopeId::STANDARD, |own| own.env.scope);
+            .map_or(ScopeId::STANDARD, |own| own.env.scope);
         let name = if mark.node.kind == Kind::Apply {
             mark.node.part(0)
         } else {
@@ -165,7 +162,30 @@ impl<'a> Lowerer<'a> {
         let place = Place::at(self.code.op(Op::Memory(MemoryOp::Allocate), [key.clone()]))
             .part(key)
             .exclusive();
-        self.initialize(&place, ty, initial, &origin);
+        let designated = self.names.designated_or_self(access);
+        match initial {
+            Some(_) => self.initialize(&place, ty, Some(subject), &origin),
+            None => {
+                self.check_compatible(mark);
+                self.initialize(&place, ty, None, &origin);
+            }
+        }
+        if self.names.contents(ty).identity {
+            self.check_belongs(&place, designated);
+        } else if designated != ty
+            && designated != access
+            && (initial.is_some() || self.has_composite_constraint(designated))
+        {
+            let (value, is_array) = (
+                self.read(&place),
+                matches!(self.names.shape(ty), Shape::Array(_)),
+            );
+            if is_array && initial.is_none() {
+                self.check_belongs(&place, designated);
+            }
+            let value = self.within(value, designated);
+            self.write(&place, value);
+        }
         if has_tasks {
             self.code.span = placed.node.span;
             self.activate(origin.group);
@@ -191,26 +211,40 @@ impl<'a> Lowerer<'a> {
             ..origin.clone()
         };
         let value = match (initial, self.names.shape(ty)) {
-            (Some(initial), _) if initial.node.kind == Kind::QualifiedExpression => {
-                let ty = self.names.subtype(initial.part(0));
-                return self.initialize(place, ty, Some(initial.part(1)), origin);
+            (Some(initial), Shape::Array(_) | Shape::Record)
+                if initial.node.kind == Kind::QualifiedExpression
+                    && initial.part(1).node.kind == Kind::Aggregate =>
+            {
+                let own = self.names.subtype(initial.part(0));
+                self.check_qualified_aggregate(initial.part(1), own);
+                self.initialize(place, own, Some(initial.part(1)), origin);
+                if own != ty && self.has_composite_constraint(ty) {
+                    let value = self.read(place);
+                    let value = self.within(value, ty);
+                    self.write(place, value);
+                }
+                return;
             }
             (Some(initial), Shape::Array(_) | Shape::Record)
                 if initial.node.kind == Kind::Aggregate =>
             {
                 return self.build(place, ty, initial, origin);
             }
-            (Some(initial), _) => self.owned(initial, ty),
+            (Some(initial), _) => {
+                let value = self.owned(initial, ty);
+                self.within_component(value, ty)
+            }
             (None, Shape::Record | Shape::Task | Shape::Protected) => {
                 self.build_record(place, ty, None, origin);
                 return self.start(place, ty, origin);
             }
             (None, Shape::Array(_)) => {
-                let ranges = self.names.index_ranges(ty).unwrap_or_default();
+                let dimensions = self.dimensions(ty).unwrap_or_default();
                 let element = self.names.element(ty);
-                return self.default_array(place, &ranges, element, origin);
+                return self.default_array(place, &dimensions, element, origin);
             }
-            (None, Shape::Access(_) | Shape::Callback(_)) => null(),
+            (None, Shape::Access(_) | Shape::Callback(_)) if origin.is_from_clients => null(),
+            (None, Shape::Access(_) | Shape::Callback(_)) => self.within(null(), ty),
             (None, _) if origin.is_from_clients && self.names.default_value(ty).is_none() => {
                 self.code.op(Op::Unknown, [])
             }
@@ -229,7 +263,7 @@ impl<'a> Lowerer<'a> {
         match self.names.shape(ty) {
             Shape::Task => self.create_task(place, ty, origin),
             Shape::Protected => self.start_protected(place, ty),
-            _ => self.call_controlled(place, ty, "initialize"),
+            _ => self.call_initialize(place, ty),
         }
     }
 
@@ -253,16 +287,15 @@ impl<'a> Lowerer<'a> {
     fn default_array(
         &mut self,
         place: &Place,
-        ranges: &[Placed<'a>],
+        dimensions: &[Bounds],
         element: TypeId,
         origin: &Origin<'a>,
     ) {
-        let Some((range, inner)) = ranges.split_first() else {
+        let Some((bounds, inner)) = dimensions.split_first() else {
             return self.initialize(place, element, None, origin);
         };
-        let bounds = self.bounds(*range);
-        let bounds = self.new_array(place, bounds);
-        if self.names.contents(element).identity {
+        let bounds = self.new_array(place, bounds.clone());
+        if self.names.contents(element).identity || self.names.has_varying_default(element) {
             self.count_through(bounds, false, |this, index| {
                 this.default_array(&place.part(index), inner, element, origin)
             });

@@ -3,8 +3,11 @@
 use deadlock_model::{Expr, Prim, array};
 
 use super::Lowerer;
+use super::checks::{bounded, is_surely_less};
 use super::code::{atom, equal, int, not, prim};
+use super::places::Place;
 use crate::semantics::{Placed, Shape, TypeId};
+use crate::syntax::{Kind, Node};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn operation(&mut self, placed: Placed<'a>, wanted: TypeId) -> Expr {
@@ -17,33 +20,123 @@ impl<'a> Lowerer<'a> {
         if let ("then" | "else", [first, second]) = (operator, &operands[..]) {
             return self.short_circuit(operator == "then", *first, *second);
         }
-        let mut ty = self.names.operand_type(&operands);
+        if let Some(position) = self.names.static_integer(placed) {
+            return int(position);
+        }
+        let exponents = usize::from(operator == "**");
+        let mut ty = self
+            .names
+            .operand_type(&operands[..operands.len() - exponents]);
+        let is_exact = ty == TypeId::ANY_INTEGER && self.names.is_static_number(placed);
         let is_relation = matches!(operator, "=" | "/=" | "<" | "<=" | ">" | ">=");
         if !is_relation && (ty.is_universal() || ty == TypeId::UNKNOWN) && wanted != TypeId::UNKNOWN
         {
             ty = wanted;
         }
-        let value = |operand: &Placed<'a>| {
-            let (value, own) = (self.value(*operand, ty), self.names.type_of(*operand));
-            let is_array = own == TypeId::ANY_COMPOSITE
-                || matches!(self.names.shape(own), Shape::Array(_) | Shape::Foreign);
-            if operator != "&" || is_array {
-                return value;
+        // The operands may be comparisons, of which the user has others with another result.
+        if matches!(operator, "and" | "or" | "xor" | "not") && wanted == TypeId::BOOLEAN {
+            ty = wanted;
+        }
+        if operator == "&" {
+            let own = self.names.type_of(placed);
+            let element = self.names.element(wanted);
+            let is_wanted = matches!(self.names.shape(wanted), Shape::Array(_))
+                && (own.is_universal() || self.names.base(element) == own);
+            return self.concatenation(&operands, if is_wanted { wanted } else { own });
+        }
+        let base = self.names.unconstrained(ty);
+        let values = operands.iter().enumerate().map(|(index, operand)| {
+            if index + exponents < operands.len() {
+                let value = self.value(*operand, base);
+                return self.without_extension(value, ty);
             }
-            Expr::Map(
-                [
-                    int(1),
-                    value,
-                    atom(array::FIRST),
-                    int(1),
-                    atom(array::LAST),
-                    int(1),
-                ]
-                .into(),
-            )
+            let exponent = self.value(*operand, TypeId::INTEGER);
+            match self.names.shape(ty) {
+                Shape::Real => exponent,
+                _ => bounded(exponent, (int(0), int(i32::MAX))),
+            }
+        });
+        let values = values.collect();
+        self.count_operator(operator, placed, ty);
+        let is_modular = matches!(self.names.shape(ty), Shape::Modular(_));
+        self.predefined(
+            operator,
+            values,
+            if is_exact && !is_modular {
+                TypeId::ANY_INTEGER
+            } else {
+                ty
+            },
+        )
+    }
+
+    fn concatenation(&mut self, operands: &[Placed<'a>], ty: TypeId) -> Expr {
+        let (element, index) = (self.names.element(ty), self.names.index_subtypes(ty)[0]);
+        let first = self.first_index(ty);
+        let value = |operand: &Placed<'a>| {
+            let own = self.names.type_of(*operand);
+            let is_element = match self.names.shape(own) {
+                _ if own == TypeId::ANY_COMPOSITE => {
+                    let shape = self.names.shape(element);
+                    if let Shape::Array(_) = shape {
+                        self.unmodelled(operand.node, "This may be an element or a whole array.");
+                    }
+                    matches!(shape, Shape::Record)
+                        && !operand
+                            .node
+                            .all(Kind::Association)
+                            .all(|own| own.last().kind == Kind::Aggregate)
+                }
+                Shape::Array(_) => {
+                    !own.is_universal() && self.names.base(own) == self.names.base(element)
+                }
+                shape => !matches!(shape, Shape::Foreign),
+            };
+            if !is_element {
+                let base = self.names.unconstrained(ty);
+                return self.value(*operand, base);
+            }
+            let value = self.checked(*operand, element);
+            let keys = [first.clone(), atom(array::FIRST), atom(array::LAST)];
+            let entries = keys.into_iter().zip([value, first.clone(), first.clone()]);
+            Expr::Map(entries.flat_map(<[Expr; 2]>::from).collect())
         };
         let values = operands.iter().map(value).collect();
-        self.predefined(operator, values, ty)
+        let whole = self.predefined("&", values, ty);
+        if index == TypeId::POSITIVE || ty.is_universal() || ty == TypeId::UNKNOWN {
+            return whole;
+        }
+        let mut whole = self.code.fix(whole);
+        let mut bounds = self.bounds_at(&Place::Value(whole.clone()));
+        let root = self.names.root(ty);
+        if !self.names.is_unconstrained_array(root) {
+            let extent = prim(Prim::Subtract, [bounds.1, bounds.0]);
+            bounds = (
+                first.clone(),
+                self.code.fix(prim(Prim::Add, [first, extent])),
+            );
+            whole = self.slid(whole, std::slice::from_ref(&bounds));
+        }
+        self.check_range(&bounds, index);
+        whole
+    }
+
+    /// Counts a predefined operator as a gap where the model would give another result.
+    pub(super) fn count_operator(&mut self, operator: &str, at: Placed<'a>, ty: TypeId) {
+        let is_computed = |own: &Node| own.kind == Kind::Operator && own.children.len() > 1;
+        let detail = match (operator, self.names.shape(ty)) {
+            ("=" | "/=", Shape::Real) if at.node.parts().any(is_computed) => {
+                "The rounding of real numbers is not modelled."
+            }
+            ("=" | "/=", _) if self.names.hides_user_equality(ty) => {
+                "The \"=\" of a component was not followed."
+            }
+            ("and" | "or" | "xor" | "not", Shape::Array(_)) => {
+                "Logical operators on arrays are not modelled."
+            }
+            _ => return,
+        };
+        self.unmodelled(at.node, detail);
     }
 
     fn short_circuit(&mut self, is_and: bool, first: Placed<'a>, second: Placed<'a>) -> Expr {
@@ -79,6 +172,15 @@ impl<'a> Lowerer<'a> {
         } else {
             Prim::Equal
         };
+        let is_ordering = matches!(operator, "<" | "<=" | ">" | ">=");
+        let (a, b) = match is_ordering && matches!(shape, Shape::Array(_)) {
+            true => (
+                prim(Prim::Elements, [a]),
+                b.map(|b| prim(Prim::Elements, [b])),
+            ),
+            false => (a, b),
+        };
+        let can_overflow = matches!(operator, "+" | "-" | "*" | "/" | "**" | "abs");
         let result = match (operator, b) {
             ("+", None) => a,
             ("-", None) => prim(Prim::Subtract, [int(0), a]),
@@ -123,9 +225,18 @@ impl<'a> Lowerer<'a> {
                 prim(operator, [a, b])
             }
         };
-        match modulus {
-            Some(modulus) => prim(Prim::Modulo, [result, int(modulus)]),
-            None => result,
+        match (modulus, self.names.base_range(ty).filter(|_| can_overflow)) {
+            (Some(modulus), _) => prim(Prim::Modulo, [result, int(modulus)]),
+            // A modulus that does not fit leaves only the sums and differences that do not wrap.
+            (None, _) if matches!(shape, Shape::Modular(_)) && operator == "-" => {
+                let result = self.code.fix(result);
+                prim(
+                    Prim::Choose,
+                    [is_surely_less(&result, &int(0)), Expr::Unknown, result],
+                )
+            }
+            (_, Some((low, high))) => bounded(result, (int(low), int(high))),
+            _ => result,
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use deadlock_model::{Access, Expr, MemoryOp, Name, Op, Prim, Var, array};
 
+use super::checks::bounded;
 use super::code::{NIL, atom, prim};
+use super::constraints::Bounds;
 use super::{Job, Lowerer};
 use crate::semantics::{Meaning, ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
 
@@ -13,6 +15,8 @@ pub(super) enum Place {
     Memory(Expr, Access),
     /// What can only be read.
     Value(Expr),
+    /// Some elements of an array.
+    Slice(Box<Place>, Bounds),
 }
 
 impl Place {
@@ -30,6 +34,9 @@ impl Place {
                 Self::Memory(prim(Prim::Address, [address, key]), access)
             }
             Self::Value(whole) => Self::Value(prim(Prim::Component, [key, whole])),
+            Self::Slice(_, (low, _)) if key == atom(array::FIRST) => Self::Value(low),
+            Self::Slice(_, (_, high)) if key == atom(array::LAST) => Self::Value(high),
+            Self::Slice(whole, bounds) => whole.part(bounded(key, bounds)),
         }
     }
 
@@ -73,6 +80,9 @@ impl<'a> Lowerer<'a> {
                     .op(Op::Memory(MemoryOp::Load(*access)), [address.clone()])
             }
             Place::Value(value) => value.clone(),
+            Place::Slice(whole, (low, high)) => {
+                prim(Prim::Slice, [low.clone(), high.clone(), self.read(whole)])
+            }
         }
     }
 
@@ -92,6 +102,10 @@ impl<'a> Lowerer<'a> {
                 );
             }
             Place::Value(_) => {}
+            Place::Slice(whole, (low, _)) => {
+                let changed = prim(Prim::WithSlice, [low.clone(), value, self.read(whole)]);
+                self.write(whole, changed);
+            }
         }
     }
 
@@ -109,6 +123,17 @@ impl<'a> Lowerer<'a> {
             self.write(&copy, value);
             copy.address().unwrap_or(Expr::Unknown)
         })
+    }
+
+    /// A place whose address is about to be taken. That of a slice is the address of a copy.
+    pub(super) fn pinned(&mut self, place: Place, name: Option<Placed<'a>>) -> Place {
+        if let (Place::Slice(..), Some(name)) = (&place, name) {
+            self.unmodelled(
+                name.node,
+                "A slice that is renamed or passed by reference is not modelled.",
+            );
+        }
+        place
     }
 
     pub(super) fn frame(&mut self, scope: ScopeId) -> Place {
@@ -252,7 +277,22 @@ impl<'a> Lowerer<'a> {
             Meaning::ForeignField(prefix) => {
                 self.prefix_place(prefix).0.part(atom(placed.node.name))
             }
-            Meaning::Dereference(pointer) => Place::at(self.value(pointer, TypeId::UNKNOWN)),
+            Meaning::Dereference(pointer) => {
+                let pointer = self.value(pointer, TypeId::UNKNOWN);
+                self.dereferenced(pointer)
+            }
+            Meaning::Slice => {
+                let (whole, ty) = self.prefix_place(placed.part(0));
+                let Some(range) = placed.argument(0) else {
+                    return whole;
+                };
+                let index = self.names.index_subtypes(ty)[0];
+                self.names.range_of_type(range, index);
+                self.check_compatible(range);
+                let (bounds, own) = (self.bounds(range), self.bounds_at(&whole));
+                self.check_inside(&bounds, &own);
+                Place::Slice(Box::new(whole), bounds)
+            }
             Meaning::Referenced(call) => Place::at(self.call(*call, placed, Default::default())),
             Meaning::Index => {
                 let (mut place, whole) = self.prefix_place(placed.part(0));
@@ -273,9 +313,14 @@ impl<'a> Lowerer<'a> {
                 place
             }
             Meaning::Conversion(to, operand) if !self.is_arithmetic(to) => {
-                let place = self.place(operand, TypeId::UNKNOWN);
+                let is_open = operand.node.kind == crate::syntax::Kind::CharacterLiteral;
+                let place = self.place(operand, if is_open { to } else { TypeId::UNKNOWN });
                 let from = self.names.type_of(operand);
                 self.check_tag(&place, from, to);
+                self.count_renamed_discriminants(operand, to);
+                if let Shape::Access(_) = self.names.shape(to) {
+                    self.count_accessibility(operand, to);
+                }
                 self.view_as(place, to)
             }
             meaning => Place::Value(self.computed(meaning, placed, ty)),

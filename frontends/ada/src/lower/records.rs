@@ -1,8 +1,10 @@
 //! Fills a record, a task or a protected object from an aggregate, and from defaults.
 
 use deadlock_model::{Expr, Op, Prim};
+use rustc_hash::FxHashSet;
 
 use super::Lowerer;
+use super::checks::surely_differ;
 use super::code::{atom, not, prim, truth};
 use super::dispatch::TAG;
 use super::objects::{Origin, empty};
@@ -31,16 +33,32 @@ impl<'a> Lowerer<'a> {
             let tag = self.tag(ty);
             self.write(&place.part(atom(TAG)), tag);
         }
+        self.count_namesakes(ty);
         let (frames, lineage) = (self.body.frames.len(), self.names.lineage(ty));
         let scopes = lineage.iter().filter_map(|own| self.names.components(*own));
         self.body
             .frames
             .extend(scopes.map(|scope| (scope, place.clone())));
+        let constraints = self.names.discriminant_values(ty);
         for (field, initial) in self.initials(ty, aggregate, ancestor) {
             let (part, ty) = (place.part(self.key(field)), self.names.object_type(field));
             let is_present = self.is_present(field);
             let absent = (is_present != truth(true)).then(|| self.code.only_if(is_present));
-            if initial.is_none() && self.names[field].role == Role::Discriminant {
+            let constraint = self
+                .names
+                .constraint(ty)
+                .filter(|own| self.names.is_per_object(*own));
+            if let Some(indication) = constraint.filter(|own| own.node.kind == Kind::Apply) {
+                self.check_compatible(indication);
+            }
+            let is_given = |own: &&(ObjectId, Placed<'a>)| {
+                initial.is_some_and(|initial| std::ptr::eq(own.1.node, initial.node))
+            };
+            if let Some(&(_, given)) = constraints.iter().find(is_given) {
+                let value = self.discriminant_value(field, given);
+                let value = self.within(value, ty);
+                self.write(&part, value);
+            } else if initial.is_none() && self.names[field].role == Role::Discriminant {
                 let value = self.code.op(Op::Unknown, []);
                 self.write(&part, value);
             } else if initial.is_some()
@@ -54,7 +72,43 @@ impl<'a> Lowerer<'a> {
                 .into_iter()
                 .for_each(|absent| self.code.place(absent));
         }
+        if let Some(ancestor) = ancestor {
+            self.check_ancestor(place, ancestor, &constraints);
+        }
         self.body.frames.truncate(frames);
+        if aggregate.is_some() {
+            self.check_discriminants(place, ty);
+        }
+    }
+
+    /// An extension may reuse the name of a component that it cannot see, and the model has one key for both.
+    fn count_namesakes(&mut self, ty: TypeId) {
+        let mut names = FxHashSet::default();
+        for field in self.names.fields(ty) {
+            let own = &self.names[field];
+            if !names.insert(own.name.name) && own.role == Role::Component {
+                self.unmodelled(own.name, "An ancestor has a component of the same name.");
+            }
+        }
+    }
+
+    /// That the ancestor part of an aggregate has the discriminants that the type gives its parent.
+    fn check_ancestor(
+        &mut self,
+        place: &Place,
+        ancestor: Placed<'a>,
+        constraints: &[(ObjectId, Placed<'a>)],
+    ) {
+        let ty = self.names.type_of(ancestor);
+        if self.names.is_range(ancestor) {
+            return self.check_discriminants(place, ty);
+        }
+        let own = self.names.discriminants(ty);
+        for &(discriminant, given) in constraints.iter().filter(|other| own.contains(&other.0)) {
+            let own = self.read(&place.part(self.key(discriminant)).exclusive());
+            let wanted = self.discriminant_value(discriminant, given);
+            self.fail_if(surely_differ(&own, &wanted));
+        }
     }
 
     /// The discriminants come first.
@@ -76,7 +130,7 @@ impl<'a> Lowerer<'a> {
         let (mut fields, constraints) = (self.names.fields(ty), self.names.discriminant_values(ty));
         fields.sort_by_key(|field| self.names[*field].role != Role::Discriminant);
         let mut positional = associations.iter().filter(|own| own.choices().is_empty());
-        let mut initials = Initials::new();
+        let (mut initials, discriminants) = (Initials::new(), self.names.discriminants(ty));
         for field in fields {
             if aggregate.is_some() && self.is_ruled_out(field, &initials) {
                 continue;
@@ -85,13 +139,17 @@ impl<'a> Lowerer<'a> {
             let named = associations
                 .iter()
                 .find(|own| own.choices().iter().any(|choice| choice.name == name));
+            // A discriminant that a derived type has replaced gets its value from the constraint.
+            let is_replaced =
+                self.names[field].role == Role::Discriminant && !discriminants.contains(&field);
+            let named = named.filter(|_| !is_replaced);
             let is_inherited = inherited.contains(&field);
             let unnamed = || {
                 positional
                     .next()
                     .or(associations.iter().find(|own| own.has("others")))
             };
-            let given = named.or_else(|| (!is_inherited).then(unnamed).flatten());
+            let given = named.or_else(|| (!is_inherited && !is_replaced).then(unnamed).flatten());
             let given = given.zip(aggregate).map(|(own, at)| at.with(own.last()));
             let constraint = constraints
                 .iter()

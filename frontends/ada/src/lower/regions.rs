@@ -4,10 +4,12 @@ use deadlock_model::{Expr, Failure, TaskOp};
 
 use super::Lowerer;
 use super::code::{NIL, atom, equal, int, is_interrupt, myself, not, tuple};
+use super::elaboration::Event;
 use super::places::Place;
 use super::values::any;
 use crate::semantics::{
-    Entity, Item, Meaning, Placed, Region, Role, ScopeId, Shape, TASKING_ERROR, TypeId, Want,
+    CONSTRAINT_ERROR, Entity, Item, Meaning, Placed, Region, Role, ScopeId, Shape, TASKING_ERROR,
+    TypeId, Want,
 };
 use crate::syntax::{Kind, Node};
 
@@ -38,7 +40,10 @@ impl<'a> Lowerer<'a> {
         if is_task {
             self.take_on(&mut duties, Duty::Complete);
         }
+        let outer = std::mem::take(&mut self.body.events);
         let has_tasks = self.elaborate(scope, &mut duties);
+        let events = std::mem::replace(&mut self.body.events, outer);
+        self.elaborations.push(events);
         self.code.span = owner.word("begin").unwrap_or(owner).span;
         if is_task {
             self.code.task(TaskOp::Activated, []);
@@ -153,23 +158,34 @@ impl<'a> Lowerer<'a> {
     /// Gives whether it has left tasks to activate.
     fn elaborate(&mut self, scope: ScopeId, duties: &mut Vec<Duty>) -> bool {
         for item in self.names[scope].items.clone() {
+            let start = self.code.position();
             match item {
                 Item::Object(object) => {
                     if let Some((place, ty)) = self.elaborate_object(object) {
                         self.take_on(duties, Duty::Finalize(place, ty));
                     }
                 }
-                Item::Package(package) => drop(self.elaborate(package, duties)),
+                Item::Package(package) => {
+                    self.elaborate(package, duties);
+                    continue;
+                }
                 Item::Body(package) => {
                     if let Some(body) = self.names.body_of(package) {
                         self.elaborate(body, duties);
                     }
+                    let start = self.code.position();
                     self.package_statements(package, Region::Block);
+                    self.note_runs(start);
+                    self.note_activation(package);
+                    continue;
                 }
+                Item::Constraints(declaration) => self.elaborate_constraints(declaration),
+                Item::Completion(body) => self.body.events.push(Event::Completes(body)),
                 Item::Unreadable(node) => {
                     drop(self.unmodelled(node, "This declaration is not modelled."))
                 }
             }
+            self.note_runs(start);
         }
         self.declares_tasks(scope) || !self.bodiless_packages(scope).is_empty()
     }
@@ -236,6 +252,8 @@ impl<'a> Lowerer<'a> {
         self.body
             .expected
             .extend(named.iter().flatten().filter(|own| own.1).map(|own| own.0));
+        let expected_check = self.body.expects_check;
+        self.body.expects_check |= named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
         if let Some(scope) = activates {
             for scope in self.bodiless_packages(scope).into_iter().chain([scope]) {
                 self.activate(self.group(scope));
@@ -249,6 +267,7 @@ impl<'a> Lowerer<'a> {
             self.statement(owner.with(part));
         }
         self.body.expected.truncate(expected);
+        self.body.expects_check = expected_check;
         if handlers.is_empty() {
             return;
         }

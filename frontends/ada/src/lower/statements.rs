@@ -1,9 +1,9 @@
 //! Sequential statements.
 
-use deadlock_model::{Expr, Name, Prim, TaskOp};
+use deadlock_model::{Expr, Name, TaskOp};
 
 use super::Lowerer;
-use super::code::{Exit, atom, prim};
+use super::code::{Exit, atom};
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
@@ -145,41 +145,6 @@ impl<'a> Lowerer<'a> {
         self.body.observations += 1;
     }
 
-    fn assignment(&mut self, target: Placed<'a>, source: Placed<'a>) {
-        let ty = self.names.type_of(target);
-        if let (Meaning::Slice, Some(range)) =
-            (self.names.meaning(target, Want::ANY), target.argument(0))
-        {
-            let (whole, own) = (
-                self.prefix_place(target.part(0)).0,
-                self.names.subtype(target.with(range.node)),
-            );
-            let sliced = self.names.constrained_like(ty, target);
-            let (low, part) = (self.subtype_bounds(own).0, self.value(source, sliced));
-            let old = self.read(&whole);
-            return self.write(&whole, prim(Prim::WithSlice, [low, part, old]));
-        }
-        let place = self.variable(target);
-        self.body.target = Some(place.clone());
-        let mut value = self.owned(source, ty);
-        // The bounds of `(others => X)` are those of its target.
-        if source.node.kind == Kind::Aggregate && self.names.is_unconstrained_array(ty) {
-            for bound in [deadlock_model::array::FIRST, deadlock_model::array::LAST] {
-                value = prim(
-                    Prim::WithComponent,
-                    [atom(bound), self.read(&place.part(atom(bound))), value],
-                );
-            }
-        }
-        value = self.slid_into(value, &place, ty);
-        if self.names.contents(ty).controlled {
-            value = self.code.fix(value);
-            self.finalize(&place, ty);
-        }
-        self.code.span = target.node.span;
-        self.write(&place, value);
-    }
-
     pub(super) fn procedure_call(&mut self, name: Placed<'a>) {
         match self.names.meaning(name, Want::Statement) {
             Meaning::Call(mut call) => {
@@ -263,6 +228,7 @@ impl<'a> Lowerer<'a> {
             (None, Some(handled)) => Expr::Var(*handled),
             (None, None) => atom(PROGRAM_ERROR),
         };
+        self.raisers.push(self.functions.len());
         self.code.raise(exception);
     }
 }

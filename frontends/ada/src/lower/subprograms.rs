@@ -94,6 +94,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn subprogram(&mut self, sub: SubId) -> Function {
+        self.names.count_accidental_overriding(sub);
         let (profile, declaration) = (self.names.profile(sub), self.names[sub].declaration);
         let SubKind::Body(body) = self.names.implementation(sub) else {
             let header = self.header_of(sub, self.names[sub].name);

@@ -4,11 +4,14 @@ use deadlock_model::{Expr, Function, FunctionId, Name, Prim, System, TaskOp, Tra
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{NIL, int, prim, truth};
+use super::elaboration::Event;
 use super::regions::library_master;
 use super::{Header, Job, Lowerer};
 use crate::Purpose;
 use crate::policies::Policy;
-use crate::semantics::{Entity, Item, ObjectId, Region, Role, ScopeId, Shape};
+use crate::semantics::{
+    Entity, Item, Meaning, ObjectId, Region, Role, ScopeId, Shape, Target, Want,
+};
 use crate::syntax::{Kind, Node};
 use crate::units::{Part, UnitId, Units};
 
@@ -123,8 +126,8 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn systems(&mut self, purpose: Purpose) -> Vec<System> {
-        let units = self.names.units;
+    pub(super) fn systems(&mut self) -> Vec<System> {
+        let (units, purpose) = (self.names.units, self.purpose);
         let (mut plan, mut systems, mut used) =
             (Plan::new(units), Vec::new(), FxHashSet::default());
         for main in units.mains() {
@@ -231,7 +234,10 @@ impl<'a> Lowerer<'a> {
             self.request(job);
             *plan.elaborations.entry((unit, part)).or_insert(job)
         };
-        order.iter().map(job).collect()
+        let jobs = order.iter().map(job).collect();
+        self.elaborations
+            .push(std::mem::take(&mut self.body.events));
+        jobs
     }
 
     pub(super) fn library_steps(&mut self, scope: ScopeId, steps: &mut Vec<Job>) {
@@ -242,7 +248,7 @@ impl<'a> Lowerer<'a> {
                     if self.has_effect(object) || self.is_watched(self.names[object].name) {
                         self.request(Job::Global(object));
                     }
-                    steps.push(Job::Global(object));
+                    self.step(Job::Global(object), steps);
                 }
                 Item::Package(package) => {
                     self.library_steps(package, steps);
@@ -254,12 +260,25 @@ impl<'a> Lowerer<'a> {
                     }
                 }
                 Item::Body(package) => self.library_body_steps(package, steps),
+                Item::Constraints(declaration) => {
+                    let job = Job::Constraints(scope, declaration.node.span.start);
+                    if self.purpose == Purpose::Check {
+                        self.request(job);
+                    }
+                    self.step(job, steps);
+                }
+                Item::Completion(body) => self.body.events.push(Event::Completes(body)),
                 Item::Unreadable(node) if !node.is_damaged => {
                     self.names.gap(node, "This declaration is not modelled.")
                 }
                 Item::Unreadable(_) => {}
             }
         }
+    }
+
+    fn step(&mut self, job: Job, steps: &mut Vec<Job>) {
+        self.body.events.push(Event::Runs(job));
+        steps.push(job);
     }
 
     pub(super) fn library_body_steps(&mut self, package: ScopeId, steps: &mut Vec<Job>) {
@@ -277,7 +296,7 @@ impl<'a> Lowerer<'a> {
                 .any(|scope| self.declares_tasks(scope))
         {
             self.request(Job::PackageBody(package));
-            steps.push(Job::PackageBody(package));
+            self.step(Job::PackageBody(package), steps);
         }
     }
 
@@ -286,16 +305,25 @@ impl<'a> Lowerer<'a> {
         let (ty, initial) = (self.names.object_type(object), self.names[object].initial);
         let (contents, shape) = (self.names.contents(ty), self.names.shape(ty));
         match initial {
-            None => contents.tasks || contents.controlled || matches!(shape, Shape::Protected),
+            None => {
+                contents.tasks
+                    || contents.controlled
+                    || matches!(shape, Shape::Protected)
+                    || (self.purpose == Purpose::Check && self.names.has_varying_default(ty))
+            }
             Some(initial) => {
                 contents.tasks
+                    || (self.purpose == Purpose::Check && !self.names.is_built_in(initial.node))
                     || initial.node.contains(|node| node.kind == Kind::Allocator)
-                    || matches!(self.names.meaning(initial, crate::semantics::Want::Value(ty)), crate::semantics::Meaning::Call(call) if matches!(call.target, crate::semantics::Target::Sub(_)))
+                    || matches!(
+                        self.names.meaning(initial, Want::Value(ty)),
+                        Meaning::Call(call) if matches!(call.target, Target::Sub(_))
+                    )
             }
         }
     }
 
-    fn visible_header(&self, name: Name, at: &'a Node) -> Header<'a> {
+    pub(super) fn visible_header(&self, name: Name, at: &'a Node) -> Header<'a> {
         Header {
             name,
             at,

@@ -1,11 +1,12 @@
 //! Expressions. A discrete value is its position, except that a Boolean is an atom.
 
-use deadlock_model::{Expr, Failure, Instr, MemoryOp, Op, Prim};
+use deadlock_model::{Expr, Failure, Instr, Literal, MemoryOp, Op, Prim};
 
 use super::Lowerer;
+use super::checks::as_int;
 use super::code::{atom, equal, int, not, prim, truth};
 use super::places::Place;
-use crate::semantics::{Meaning, Placed, Region, Shape, TypeId};
+use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
 pub(super) fn null() -> Expr {
@@ -75,14 +76,6 @@ impl<'a> Lowerer<'a> {
             }
             Meaning::Call(call) => self.call(*call, placed, Default::default()),
             Meaning::Exception(name) => atom(name),
-            Meaning::Slice => {
-                let (whole, _) = self.prefix_place(placed.part(0));
-                let whole = self.read(&whole);
-                let (low, high) = placed
-                    .argument(0)
-                    .map_or((Expr::Unknown, Expr::Unknown), |range| self.bounds(range));
-                prim(Prim::Slice, [low, high, whole])
-            }
             Meaning::Conversion(to, operand) => {
                 let (from, value) = (
                     self.names.type_of(operand),
@@ -103,7 +96,8 @@ impl<'a> Lowerer<'a> {
     fn expression(&mut self, placed: Placed<'a>, ty: TypeId) -> Expr {
         let node = placed.node;
         match node.kind {
-            Kind::NumericLiteral | Kind::CharacterLiteral | Kind::StringLiteral => self
+            Kind::StringLiteral => self.string_literal(placed, ty),
+            Kind::NumericLiteral | Kind::CharacterLiteral => self
                 .names
                 .literal(placed)
                 .map_or(Expr::Unknown, Expr::Literal),
@@ -122,13 +116,14 @@ impl<'a> Lowerer<'a> {
             Kind::Operator => self.operation(placed, ty),
             Kind::QualifiedExpression => {
                 let ty = self.names.subtype(placed.part(0));
-                self.checked(placed.part(1), ty)
+                self.qualified(placed.part(1), ty)
             }
             Kind::Aggregate => self.aggregate_value(placed, ty),
             Kind::Allocator => self.allocator(placed, ty),
             Kind::RelationMembership => {
-                let own = self.names.type_of(placed.part(0));
-                let subject = self.value(placed.part(0), own);
+                let own = self.tested_type(placed);
+                let base = self.names.unconstrained(own);
+                let subject = self.value(placed.part(0), base);
                 let is_member = self.is_among(subject, own, placed, node.parts_after("in"));
                 if node.has("not") {
                     not(is_member)
@@ -153,10 +148,13 @@ impl<'a> Lowerer<'a> {
                 let scope = self.names.add_scope(Region::Block, Some(placed.env), None);
                 node.parts_before("begin")
                     .for_each(|item| _ = self.names.declare(scope, item));
-                self.names
-                    .objects_of(scope)
-                    .into_iter()
-                    .for_each(|object| drop(self.elaborate_object(object)));
+                for item in self.names[scope].items.clone() {
+                    match item {
+                        Item::Constraints(own) => self.elaborate_constraints(own),
+                        Item::Object(object) => drop(self.elaborate_object(object)),
+                        _ => {}
+                    }
+                }
                 self.value(
                     Placed {
                         node: node.last(),
@@ -173,28 +171,33 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The lowest and highest position of a range or a discrete subtype.
-    pub(super) fn bounds(&mut self, range: Placed<'a>) -> (Expr, Expr) {
-        let ty = self.names.subtype(range);
-        self.subtype_bounds(ty)
+    /// The type of a membership test, which a literal takes from the choices.
+    fn tested_type(&mut self, test: Placed<'a>) -> TypeId {
+        let (own, choice) = (self.names.type_of(test.part(0)), test.part(1));
+        let is_literal = own.is_universal() || test.node.part(0).kind == Kind::CharacterLiteral;
+        match (
+            is_literal || own == TypeId::UNKNOWN,
+            self.names.is_range(choice),
+        ) {
+            (false, _) => own,
+            (true, true) => self.names.subtype(choice),
+            (true, false) => self.names.operand_type(&[test.part(0), choice]),
+        }
     }
 
-    pub(super) fn subtype_bounds(&mut self, ty: TypeId) -> (Expr, Expr) {
-        if let Some((low, high)) = self.names.static_range(ty) {
-            return (int(low), int(high));
+    /// The operand of a qualified expression, which must have the subtype's bounds already.
+    fn qualified(&mut self, operand: Placed<'a>, ty: TypeId) -> Expr {
+        if !matches!(self.names.shape(ty), Shape::Array(_)) {
+            return self.checked(operand, ty);
         }
-        match self.names.constraint(ty) {
-            Some(range) if range.node.kind == Kind::Attribute => self.extent(
-                range.part(0),
-                range.node.parts().nth(1).map(|node| range.with(node)),
-            ),
-            Some(range) if range.node.kind != Kind::Apply => {
-                let base = self.names.base(ty);
-                let low = self.position(range.part(0), base);
-                (self.code.fix(low), self.position(range.part(1), base))
-            }
-            _ => (Expr::Unknown, Expr::Unknown),
+        if matches!(operand.node.kind, Kind::Aggregate | Kind::StringLiteral) {
+            self.check_qualified_aggregate(operand, ty);
+            return self.checked(operand, ty);
         }
+        let value = self.value(operand, ty);
+        let value = self.code.fix(value);
+        self.check_belongs(&Place::Value(value.clone()), ty);
+        value
     }
 
     /// Whether a value is one of the choices of a membership test or an alternative.
@@ -213,11 +216,37 @@ impl<'a> Lowerer<'a> {
         let test = |choice: &'a Node| {
             let choice = at.with(choice);
             if !self.names.is_range(choice) {
-                return equal(subject.clone(), self.value(choice, ty));
+                let base = self.names.unconstrained(ty);
+                let operands = vec![subject.clone(), self.value(choice, base)];
+                return self.predefined("=", operands, ty);
             }
-            let own = self.names.subtype(choice);
-            if self.names.is_tagged(own) {
-                return self.has_tag(subject.clone(), own);
+            let own = self.names.range_of_type(choice, ty);
+            let designated = self.names.designated_or_self(own);
+            if designated != own
+                && self.names.is_tagged(designated)
+                && self.names.base(own) != self.names.base(ty)
+            {
+                return self.unmodelled(choice.node, "This membership test is not modelled.");
+            }
+            if self.has_composite_constraint(own) || self.names.is_tagged(own) {
+                let result = match self.names.is_tagged(own) {
+                    true => self.has_tag(subject.clone(), own),
+                    false => truth(true),
+                };
+                let result = self.code.new_var(result);
+                let end = self.code.only_if(Expr::Var(result));
+                let differ = |a: &Expr, b: &Expr| not(equal(a.clone(), b.clone()));
+                let is_outside = self.violates(&Place::Value(subject.clone()), own, differ);
+                self.code.assign(result, not(is_outside));
+                self.code.place(end);
+                return Expr::Var(result);
+            }
+            if let (Shape::Real, None, Some(_)) = (
+                self.names.shape(own),
+                self.names.constraint(own),
+                self.names.written_range(own),
+            ) {
+                return Expr::Unknown;
             }
             let is_bounded = match self.names.shape(own) {
                 Shape::Real => self.names.constraint(own).is_some(),
@@ -270,8 +299,14 @@ impl<'a> Lowerer<'a> {
         self.code.place(end);
         // A test that decides nothing would only split runs.
         if parts.len() == 2 && matches!(self.code.since(start).last(), Some(Instr::Switch(_))) {
-            self.code.truncate(self.code.position() - 1);
-            self.drop_if_idle(start);
+            let test = self.code.position() - 1;
+            if let [Instr::Switch(switch)] = self.code.since(test)
+                && !self.code.since(test).iter().any(can_fail)
+                && switch.clauses.len() == 1
+            {
+                self.code.truncate(test);
+                self.drop_if_idle(start);
+            }
         }
     }
 
@@ -315,7 +350,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => matches!(instr, Instr::Assign(..)),
         };
-        if self.code.since(start).iter().all(is_idle) {
+        let code = self.code.since(start);
+        if code.iter().all(|own| is_idle(own) && !can_fail(own)) {
             self.code.truncate(start);
         }
     }
@@ -323,9 +359,43 @@ impl<'a> Lowerer<'a> {
     /// Evaluates an expression for what its calls do.
     pub(super) fn evaluate(&mut self, placed: Placed<'a>) {
         let start = self.code.position();
-        let _: Place = self.place(placed, TypeId::UNKNOWN);
+        match self.place(placed, TypeId::UNKNOWN) {
+            Place::Slice(..) => {}
+            place => {
+                let value = place.address().unwrap_or_else(|| self.read(&place));
+                let is_indexed = matches!(self.names.meaning(placed, Want::ANY), Meaning::Index);
+                let value = if is_indexed {
+                    self.read(&place.exclusive())
+                } else {
+                    value
+                };
+                let position = self.code.position();
+                self.code.fix(value);
+                if !self.code.since(position).iter().any(can_fail) {
+                    self.code.truncate(position);
+                }
+            }
+        }
         self.drop_if_idle(start);
     }
+}
+
+/// Whether a range, an index or a division in it can raise an exception.
+fn can_fail(instr: &Instr) -> bool {
+    let mut is_found = false;
+    instr.walk_operands(&mut |expr| {
+        let is_index = |key: &Expr| !matches!(key, Expr::Literal(Literal::Atom(_)));
+        is_found |= match expr {
+            Expr::Prim(Prim::Component, own) => is_index(&own[0]),
+            Expr::Prim(Prim::Address, own) => is_index(&own[1]) || matches!(own[0], Expr::Var(_)),
+            Expr::Prim(Prim::Quotient | Prim::Modulo | Prim::Remainder, own) => {
+                as_int(&own[1]).is_none_or(|divisor| divisor == 0)
+            }
+            Expr::Prim(Prim::Within | Prim::ParseInteger, _) => true,
+            _ => false,
+        };
+    });
+    is_found
 }
 
 /// A balanced disjunction, since there may be thousands of choices.

@@ -43,6 +43,9 @@ impl<'a> Names<'a> {
         {
             self[scope].items.push(Item::Unreadable(node));
         }
+        if !node.is_damaged && super::constraints::has_constraints(node) {
+            self[scope].items.push(Item::Constraints(placed));
+        }
         match node.kind {
             Kind::Object => return self.declare_objects(scope, node).pop().map(Entity::Object),
             Kind::ObjectRenamingDeclaration => {
@@ -246,8 +249,10 @@ impl<'a> Names<'a> {
             let env = names.here(scope);
             subunit.map_or(env, |subunit| names.context(subunit, env).env())
         };
-        match (node.kind, self.completed(scope, node.declared())) {
+        let completed = self.completed(scope, node.declared());
+        match (node.kind, completed) {
             (_, Some(Entity::Generic(generic))) => {
+                self.count_early_instance(generic, scope, node);
                 self[generic].body = Some(Placed {
                     node,
                     env: inside(self),
@@ -261,28 +266,30 @@ impl<'a> Names<'a> {
                 self[scope].items.push(Item::Body(package));
                 self.body_of(package);
             }
-            (Kind::ConcurrentBody, Some(Entity::Type(ty))) => {
-                self[ty].body = Some(Placed {
-                    node,
-                    env: inside(self),
-                })
-            }
-            (Kind::ConcurrentBody, Some(Entity::Object(object))) => {
-                let ty = self.object_type(object);
-                self[ty].body = Some(Placed {
-                    node,
-                    env: inside(self),
-                });
+            (Kind::ConcurrentBody, Some(Entity::Type(_) | Entity::Object(_))) => {
+                let ty = match completed? {
+                    Entity::Object(object) => self.object_type(object),
+                    Entity::Type(ty) => ty,
+                    _ => return None,
+                };
+                let env = inside(self);
+                self[ty].body = Some(Placed { node, env });
+                self[scope]
+                    .items
+                    .push(Item::Completion(Placed { node, env }));
             }
             (Kind::SubprogramBody | Kind::EntryBody, _) => {
                 let sub = self.declare_subprogram(Placed {
                     node,
                     env: self.here(scope),
                 });
-                self[sub].kind = SubKind::Body(Placed {
-                    node,
-                    env: inside(self),
-                });
+                let env = inside(self);
+                self[sub].kind = SubKind::Body(Placed { node, env });
+                if !std::ptr::eq(self[sub].declaration.node, node) {
+                    self[scope]
+                        .items
+                        .push(Item::Completion(Placed { node, env }));
+                }
                 return Some(Entity::Sub(sub));
             }
             _ => self.gap(

@@ -40,14 +40,21 @@ impl<'a> Names<'a> {
             .map(|parameter| parameter.ty)
             .collect();
         if candidates.prefix.is_none() {
-            self.add_inherited(&mut candidates, name.node.name, &types, Want::ANY);
+            self.add_inherited(&mut candidates, name, name.node.name, &types, Want::ANY);
         }
         let is_operator = name.node.name.starts_with('"');
+        // Up to its declaration, an operator's name means the predefined one.
+        candidates.entities.retain(|own| {
+            !(is_operator && matches!(own, Entity::Sub(sub) if self.is_declared_after(*sub, name)))
+        });
         let ranked = candidates
             .entities
             .iter()
             .filter_map(|entity| match *entity {
-                Entity::Literal(_, position) => Some((0, call(Target::Literal(position)))),
+                Entity::Literal(ty, position) => {
+                    let cost = self.distance(profile.result?, ty)?;
+                    Some((cost, call(Target::Literal(position))))
+                }
                 Entity::Foreign(home) if !is_operator => {
                     Some((3 * UNSURE, call(Target::Foreign(home))))
                 }
@@ -96,6 +103,10 @@ impl<'a> Names<'a> {
             let SubKind::Renames(renamed) = self.implementation(sub) else {
                 return call;
             };
+            if renamed.node.name == "all" {
+                let detail = "The access value is read at each call, and not once.";
+                self.gap(renamed.node, detail);
+            }
             let mut arguments = std::mem::take(&mut call.arguments).into_iter();
             call = Call {
                 is_statement: call.is_statement,

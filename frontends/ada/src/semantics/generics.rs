@@ -2,8 +2,11 @@
 
 use deadlock_model::Name;
 
-use super::{Entity, GenericId, Item, Names, Placed, Region, Role, ScopeId, SubKind};
+use super::{
+    Entity, Env, GenericId, Item, Names, Placed, Region, Role, ScopeId, SubId, SubKind, TypeId,
+};
 use crate::syntax::{Kind, Node};
+use crate::units::parent_name;
 
 /// Instances inside instances can double at each level.
 const MAX_SCOPES: usize = 2_000_000;
@@ -13,6 +16,7 @@ pub(crate) struct Generic<'a> {
     pub body: Option<Placed<'a>>,
     /// Its full name, if it is a library unit.
     pub unit: Option<Name>,
+    instances: Vec<ScopeId>,
 }
 
 /// The actuals of an instantiation that no formal has taken yet.
@@ -54,6 +58,7 @@ impl<'a> Names<'a> {
             },
             body: None,
             unit: None,
+            instances: Vec::new(),
         });
         generic
     }
@@ -72,7 +77,8 @@ impl<'a> Names<'a> {
         };
         let entity = match self.entities(template).unwrap_or_default().first() {
             Some(Entity::Generic(generic)) if self.scopes.len() < MAX_SCOPES => {
-                self.instance(*generic, scope, name, actuals)
+                let generic = self.in_parent_instance(*generic, template);
+                self.instance(generic, scope, name, actuals)
             }
             Some(Entity::Foreign(home)) => Entity::Foreign(*home),
             _ => {
@@ -92,6 +98,27 @@ impl<'a> Names<'a> {
             _ => self.insert(scope, name.name, entity),
         }
         entity
+    }
+
+    /// Inside an instance, a child of its generic unit is a child of that instance.
+    fn in_parent_instance(&mut self, generic: GenericId, name: Placed<'a>) -> GenericId {
+        let child = self[generic]
+            .unit
+            .filter(|_| name.node.kind == Kind::Identifier)
+            .and_then(|unit| {
+                let mut around = self.chain(name.env).map(|env| env.scope);
+                let parent = around.find(|own| {
+                    self[*own].generic.is_some()
+                        && self[*own].unit == parent_name(unit)
+                        && self[*own].unit.is_some()
+                });
+                drop(around);
+                Some(self.library_unit(unit, name.node, Some(parent?)))
+            });
+        match child {
+            Some(Entity::Generic(own)) => own,
+            _ => generic,
+        }
     }
 
     /// An instance whose actuals are all unknown.
@@ -118,6 +145,7 @@ impl<'a> Names<'a> {
         self[scope].parent = Some(declaration.env);
         self[scope].unit = self[generic].unit;
         self[scope].generic = Some(generic);
+        self[generic].instances.push(scope);
         self[host]
             .items
             .extend([Item::Package(scope), Item::Body(scope)]);
@@ -139,6 +167,55 @@ impl<'a> Names<'a> {
         let sub = self.add_sub(name, specification, SubKind::Instance(generic));
         self.insert(scope, declaration.node.declared().name, Entity::Sub(sub));
         Entity::Sub(sub)
+    }
+
+    /// An instantiation before the body of its generic unit raises `Program_Error`.
+    pub(super) fn count_early_instance(&mut self, generic: GenericId, scope: ScopeId, body: &Node) {
+        let frames = self.frames(scope);
+        let is_early = |own: &ScopeId| {
+            // A library unit's body is declared on demand, perhaps after other units' instances.
+            let shares_unit = || {
+                self.hosts(*own)
+                    .any(|host| host == scope || Some(host) == self[scope].completes)
+            };
+            self.frames(*own) == frames && shares_unit()
+        };
+        if self[generic].instances.iter().any(is_early) {
+            let detail = "It is instantiated before this body is elaborated, which is not checked.";
+            self.gap(body.declared(), detail);
+        }
+    }
+
+    /// Whether the place is inside an instance that knows this type only as a formal one.
+    pub(super) fn is_actual(&mut self, ty: TypeId, env: Env) -> bool {
+        let base = self.base(ty);
+        (self.chain(env)).any(|own| self[own.scope].actuals.contains(&(base, false)))
+    }
+
+    pub(super) fn is_derived_actual(&mut self, ty: TypeId, env: Env) -> bool {
+        let base = self.base(ty);
+        (self.chain(env)).any(|own| self[own.scope].actuals.contains(&(base, true)))
+    }
+
+    /// An instance's operation overrides one of an actual type only if the formal type has it.
+    pub fn count_accidental_overriding(&mut self, sub: SubId) {
+        let actuals = self[self[sub].declaration.env.scope].actuals.clone();
+        let Some((_, ty)) = actuals.first().and_then(|_| self.controlling(sub)) else {
+            return;
+        };
+        let namesakes = self.neighbours(ty, self[sub].name.name).into_iter();
+        let owners: Vec<_> = namesakes
+            .filter_map(|own| Some(self.controlling(own)?.1))
+            .collect();
+        let first = self
+            .ancestors(ty)
+            .iter()
+            .copied()
+            .rfind(|own| owners.contains(own));
+        if first.is_some_and(|own| own != ty && actuals.iter().any(|actual| actual.0 == own)) {
+            let detail = "It is taken to override the actual type's operation of this name.";
+            self.gap(self[sub].name, detail);
+        }
     }
 
     /// The body of a generic unit, which may be declared later than an instance.
@@ -169,6 +246,19 @@ impl<'a> Names<'a> {
                     Some(actual) => self.subtype(actual),
                     None => self.foreign_type(name.name),
                 };
+                let actual = (self.base(ty), formal.contains(|node| node.is_word("new")));
+                self[scope].actuals.push(actual);
+                let written = formal.all(Kind::Parameters).flat_map(Node::parts);
+                let written = written.flat_map(|own| own.parts_before(":"));
+                let mut pairs = written.zip(self.discriminants(ty));
+                if let Some((own, _)) =
+                    pairs.find(|(own, actual)| own.name != self[*actual].name.name)
+                {
+                    self.gap(
+                        own,
+                        "The actual type has another name for this discriminant.",
+                    );
+                }
                 self.insert(scope, name.name, Entity::Type(ty));
             }
             Kind::FormalSubprogram => {

@@ -30,6 +30,11 @@ impl<'a> Names<'a> {
             ("wide_string", TypeId::STRING),
             ("wide_wide_string", TypeId::STRING),
         ];
+        for (name, lowest) in [("positive", 1), ("natural", 0)] {
+            let mut subtype = Type::new(Definition::Subtype(TypeId::INTEGER, None));
+            subtype.range = Some(Some((lowest, i32::MAX.into())));
+            types.push((name, self.add_type(subtype)));
+        }
         for (name, shape) in [
             ("short_short_integer", integer(8)),
             ("short_integer", integer(16)),
@@ -43,11 +48,6 @@ impl<'a> Names<'a> {
             ("duration", Shape::Real),
         ] {
             types.push((name, self.add_type(Type::of_shape(shape))));
-        }
-        for (name, lowest) in [("natural", 0), ("positive", 1)] {
-            let mut subtype = Type::new(Definition::Subtype(TypeId::INTEGER, None));
-            subtype.range = Some(Some((lowest, i32::MAX.into())));
-            types.push((name, self.add_type(subtype)));
         }
         for (name, ty) in types {
             self.insert(standard, name.into(), Entity::Type(ty));

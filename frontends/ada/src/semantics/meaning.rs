@@ -251,7 +251,7 @@ impl<'a> Names<'a> {
                 let whole = self.designated_or_self(prefix);
                 match meaning {
                     Meaning::Index => self.element(whole),
-                    Meaning::Slice => self.base(whole),
+                    Meaning::Slice => self.unconstrained(whole),
                     _ => whole,
                 }
             }
@@ -285,12 +285,17 @@ impl<'a> Names<'a> {
                     node.parts().map(|operand| placed.with(operand)).collect();
                 self.operator_type(&node.name, &operands)
             }
+            Kind::Apply if ["first", "last"].contains(&node.part(0).name.as_str()) => {
+                self.range_type(placed.part(0), placed.argument(0))
+            }
             Kind::Apply => self.type_of(placed.part(0)),
             Kind::Attribute => match node.name.as_str() {
-                "first" | "last" => self.range_type(placed),
-                "succ" | "pred" | "val" | "min" | "max" | "value" | "old" | "mod" => {
-                    self.type_of(placed.part(0))
+                "first" | "last" => self.range_type(placed, None),
+                "succ" | "pred" | "val" | "min" | "max" | "value" | "mod" => {
+                    let ty = self.type_of(placed.part(0));
+                    self.unconstrained(ty)
                 }
+                "old" => self.type_of(placed.part(0)),
                 "length" | "pos" | "count" | "size" | "modulus" => TypeId::ANY_INTEGER,
                 "image" | "img" => TypeId::STRING,
                 "callable" | "terminated" | "valid" => TypeId::BOOLEAN,
@@ -303,15 +308,14 @@ impl<'a> Names<'a> {
 
     /// The type that the operands of a predefined operator have in common.
     pub fn operand_type(&mut self, operands: &[Placed<'a>]) -> TypeId {
-        let types: Vec<TypeId> = operands
-            .iter()
-            .map(|operand| self.type_of(*operand))
-            .collect();
-        let rank = |ty: &TypeId| (*ty == TypeId::UNKNOWN, ty.is_universal());
-        types
-            .into_iter()
-            .min_by_key(rank)
-            .unwrap_or(TypeId::UNKNOWN)
+        let ranked = operands.iter().map(|operand| {
+            let ty = self.type_of(*operand);
+            let is_character = operand.node.kind == Kind::CharacterLiteral;
+            ((ty == TypeId::UNKNOWN, ty.is_universal(), is_character), ty)
+        });
+        ranked
+            .min_by_key(|own| own.0)
+            .map_or(TypeId::UNKNOWN, |own| own.1)
     }
 
     pub(super) fn operator_type(&mut self, operator: &str, operands: &[Placed<'a>]) -> TypeId {
@@ -319,14 +323,16 @@ impl<'a> Names<'a> {
             "=" | "/=" | "<" | "<=" | ">" | ">=" | "then" | "else" => TypeId::BOOLEAN,
             "**" => self.operand_type(&operands[..operands.len().min(1)]),
             "&" => {
-                let mut types = operands
-                    .iter()
-                    .map(|operand| self.type_of(*operand))
-                    .collect::<Vec<_>>()
-                    .into_iter();
-                let array = types
-                    .find(|ty| !ty.is_universal() && matches!(self.shape(*ty), Shape::Array(_)));
-                array.map_or(TypeId::ANY_STRING, |array| self.base(array))
+                let mut arrays: Vec<_> = operands.iter().map(|own| self.type_of(*own)).collect();
+                arrays
+                    .retain(|ty| !ty.is_universal() && matches!(self.shape(*ty), Shape::Array(_)));
+                // One operand may be an element of the other.
+                let elements: Vec<_> = arrays.iter().map(|own| self.element(*own)).collect();
+                let elements: Vec<_> = elements.into_iter().map(|own| self.base(own)).collect();
+                let mut arrays = arrays.into_iter().map(|own| self.base(own));
+                arrays
+                    .find(|own| !elements.contains(own))
+                    .unwrap_or(TypeId::ANY_STRING)
             }
             _ => {
                 let ty = self.operand_type(operands);

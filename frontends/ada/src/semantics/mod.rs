@@ -3,6 +3,7 @@
 //! Everything is worked out when it is first asked for, so code that no program reaches costs little.
 //! A generic unit is declared anew for each instance.
 
+mod constraints;
 mod declare;
 mod designators;
 mod generics;
@@ -132,7 +133,7 @@ impl<'a> Placed<'a> {
         Some(self.with(self.node.arguments().get(index)?.last()))
     }
 
-    fn key(self) -> (usize, ScopeId) {
+    pub fn key(self) -> (usize, ScopeId) {
         (std::ptr::from_ref(self.node).addr(), self.env.scope)
     }
 }
@@ -170,8 +171,12 @@ impl<'a> Names<'a> {
     }
 
     pub fn gap(&mut self, node: &Node, detail: impl Into<String>) {
+        self.gap_at(node.span, detail);
+    }
+
+    pub fn gap_at(&mut self, span: deadlock_model::Span, detail: impl Into<String>) {
         self.gaps.push(Gap {
-            span: node.span,
+            span,
             kind: GapKind::Construct,
             detail: detail.into(),
         });
@@ -259,7 +264,11 @@ impl<'a> Names<'a> {
             (None, Some(initial)) => self.type_of(initial),
             (None, None) => TypeId::UNKNOWN,
         };
-        self[id].ty = Some(ty);
-        ty
+        // A renaming has the constraints of what it renames.
+        let renamed = initial.filter(|_| self[id].role == Role::Renaming);
+        let renamed = renamed.map(|own| self.type_of(own)).filter(|own| {
+            self.base(*own) == self.base(ty) && self.is_class_wide(*own) == self.is_class_wide(ty)
+        });
+        *self[id].ty.insert(renamed.unwrap_or(ty))
     }
 }

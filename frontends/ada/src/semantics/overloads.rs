@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use deadlock_model::Name;
 
-use super::{Entity, Meaning, Names, Placed, Profile, Shape, SubId, SubKind, TypeId, Want};
+use super::{Entity, Env, Meaning, Names, Placed, Profile, Shape, SubId, SubKind, TypeId, Want};
 use crate::library;
 use crate::syntax::{Kind, Node};
 
@@ -22,6 +22,8 @@ pub(crate) struct Call<'a> {
     pub result: TypeId,
     /// Only the context can tell it from a call with another result.
     pub is_ambiguous: bool,
+    /// Another declaration suits as well, as far as the types of the arguments show.
+    pub is_guess: bool,
     pub is_statement: bool,
 }
 
@@ -74,6 +76,7 @@ impl<'a> Call<'a> {
             profile: Rc::default(),
             result,
             is_ambiguous: false,
+            is_guess: false,
             is_statement: false,
         }
     }
@@ -207,7 +210,7 @@ impl<'a> Names<'a> {
                 .iter()
                 .map(|own| self.type_of(name.with(own.last())))
                 .collect();
-            self.add_inherited(&mut candidates, name.node.name, &types, want);
+            self.add_inherited(&mut candidates, name, name.node.name, &types, want);
         }
         let best = self.best(&candidates, name, associations, want);
         let foreign = candidates.entities.iter().find_map(|entity| match entity {
@@ -298,6 +301,7 @@ impl<'a> Names<'a> {
     pub(super) fn add_inherited(
         &mut self,
         candidates: &mut Candidates<'a>,
+        at: Placed<'a>,
         name: Name,
         types: &[TypeId],
         want: Want,
@@ -321,11 +325,48 @@ impl<'a> Names<'a> {
                     .entities
                     .iter()
                     .any(|entity| matches!(entity, Entity::Sub(other) if *other == sub))
+                    && self.can_be_inherited(sub, ty, at)
                 {
                     candidates.entities.push(Entity::Sub(sub));
                 }
             }
         }
+    }
+
+    /// Whether a subprogram that is declared beside a type or its ancestor is an operation of it here.
+    fn can_be_inherited(&mut self, sub: SubId, ty: TypeId, at: Placed<'a>) -> bool {
+        if self.is_tagged(ty) {
+            let profile = self.profile(sub);
+            let mut types = profile
+                .parameters
+                .iter()
+                .map(|own| own.ty)
+                .chain(profile.result);
+            // One that is only class-wide is not inherited, though `use all type` makes it visible.
+            return at.node.kind != Kind::SelectedComponent
+                || types.any(|own| {
+                    let own = self.designated_or_self(own);
+                    self.is_tagged(own) && !self.is_class_wide(own)
+                });
+        }
+        if self.is_derived_actual(ty, at.env) && self.neighbours(ty, self[sub].name.name).len() > 1
+        {
+            self.gap(
+                at.node,
+                "This may be the operation of the actual type or that of its ancestor.",
+            );
+        }
+        // The operators of a formal type are those that its actual has predefined.
+        let is_operator = self[sub].name.name.starts_with('"');
+        let is_hidden =
+            is_operator && !matches!(self.shape(ty), Shape::Record) && self.is_actual(ty, at.env);
+        !is_hidden && !self.is_declared_after(sub, at)
+    }
+
+    pub(super) fn is_declared_after(&self, sub: SubId, at: Placed<'a>) -> bool {
+        let declared = self[sub].declaration.env;
+        let is_before = |env: Env| env.scope == declared.scope && env.visible <= declared.visible;
+        self.chain(at.env).any(is_before)
     }
 
     fn best(
@@ -375,9 +416,25 @@ impl<'a> Names<'a> {
             Some((least, mut other)) if cost >= least => {
                 other.is_ambiguous |=
                     cost == least && self.base(other.result) != self.base(call.result);
+                other.is_guess |= cost == least && self.are_rivals(&other, &call);
                 Some((least, other))
             }
             _ => Some((cost, Box::new(call))),
+        }
+    }
+
+    /// Whether two calls that suit equally would do different things, and neither hides the other.
+    fn are_rivals(&mut self, a: &Call<'a>, b: &Call<'a>) -> bool {
+        match (a.target, b.target) {
+            (Target::Literal(own), Target::Literal(other)) => own != other,
+            (Target::Sub(own), Target::Sub(other)) => {
+                // Homographs of one scope come from an instance whose formal types have one actual.
+                let [first, second] = [own, other].map(|sub| self[sub].declaration.env.scope);
+                own != other
+                    && !self.is_built_in(self[own].name)
+                    && (first == second || !self.conforms(&a.profile, &b.profile))
+            }
+            _ => self.base(a.result) != self.base(b.result),
         }
     }
 
@@ -444,25 +501,92 @@ impl<'a> Names<'a> {
             object: None,
             prefix: None,
         };
-        self.add_inherited(&mut candidates, name, &types, Want::ANY);
-        let is_literal = types.iter().all(|ty| ty.is_universal());
+        let mut related = types.clone();
+        if let (Want::Value(ty), true) = (want, types.iter().all(|ty| ty.is_universal())) {
+            related.push(ty);
+        }
+        self.add_inherited(&mut candidates, placed, name, &related, Want::ANY);
         let ranked = candidates.entities.iter().filter_map(|entity| {
-            let Entity::Sub(sub) = *entity else { return None };
+            let Entity::Sub(sub) = *entity else {
+                return None;
+            };
             let profile = self.profile(sub);
-            let result = profile.result.filter(|_| profile.parameters.len() == operands.len())?;
+            let result = profile
+                .result
+                .filter(|_| profile.parameters.len() == operands.len())?;
             let call = Call {
                 profile,
-                ..Call::new(Target::Sub(sub), operands.iter().copied().map(Actual::Written).collect(), result)
+                ..Call::new(
+                    Target::Sub(sub),
+                    operands.iter().copied().map(Actual::Written).collect(),
+                    result,
+                )
             };
-            // Literals alone suit a predefined operator too, so only the result can speak for this one.
-            let suits = !is_literal || matches!(want, Want::Value(ty) if self.base(ty) == self.base(result) && !matches!(self.shape(ty), Shape::Boolean));
-            Some((self.cost(&call, want).filter(|cost| *cost < UNSURE && suits)?, call))
+            let cost = self.cost(&call, want).filter(|cost| *cost < UNSURE)?;
+            (self.replaces_predefined(sub, placed, &types, want)).then_some((cost, call))
         });
         let ranked: Vec<(u32, Call)> = ranked.collect();
         ranked
             .into_iter()
             .fold(None, |best, (cost, call)| self.better(best, cost, call))
             .map(|best| best.1)
+    }
+
+    /// Whether an operator that takes these operands is meant, and not the predefined one.
+    fn replaces_predefined(
+        &mut self,
+        sub: SubId,
+        at: Placed<'a>,
+        operands: &[TypeId],
+        want: Want,
+    ) -> bool {
+        let (profile, wanted) = (
+            self.profile(sub),
+            match want {
+                Want::Value(ty) => ty,
+                Want::Statement => TypeId::UNKNOWN,
+            },
+        );
+        let result = profile.result.unwrap_or(TypeId::UNKNOWN);
+        if wanted == TypeId::BOOLEAN
+            && !matches!(self.shape(result), Shape::Boolean | Shape::Foreign)
+        {
+            return false;
+        }
+        let is_in_instance = self
+            .hosts(self[sub].declaration.env.scope)
+            .any(|own| self[own].generic.is_some());
+        for (own, parameter) in operands.iter().zip(&profile.parameters) {
+            if own.is_universal()
+                || self.is_tagged(*own)
+                || matches!(self.shape(*own), Shape::Foreign | Shape::Record)
+            {
+                continue;
+            }
+            let is_inherited = self.base(*own) != self.base(parameter.ty)
+                && !matches!(self.shape(*own), Shape::Access(_));
+            if (is_inherited
+                && !self
+                    .neighbours(parameter.ty, self[sub].name.name)
+                    .contains(&sub))
+                || (!is_in_instance && self.is_actual(*own, at.env))
+            {
+                return false;
+            }
+        }
+        if !operands.iter().all(|ty| ty.is_universal()) {
+            return true;
+        }
+        // Literals alone suit a predefined operator too, so only the result can speak for this one.
+        let is_number = |own: &TypeId| [TypeId::ANY_INTEGER, TypeId::ANY_REAL].contains(own);
+        if operands.iter().all(is_number) && !self.is_built_in(self[sub].name) {
+            self.gap(
+                at.node,
+                "This operator may be the predefined one or the user's.",
+            );
+        }
+        let base = self.base(result);
+        self.ancestors(wanted).contains(&base) && !matches!(self.shape(wanted), Shape::Boolean)
     }
 
     pub(super) fn indirect_call(

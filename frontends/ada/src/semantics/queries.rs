@@ -191,10 +191,9 @@ impl<'a> Names<'a> {
             .declaration_of(root)
             .and_then(|own| own.node.child(Kind::RealType));
         let real = real.filter(|own| own.contains(|part| part.is_word("range")));
+        let real = real.filter(|_| !self.is_unconstrained_view(ty));
         let range = self.constraint(ty).map(|own| own.node).or(real)?;
-        let is_base = self[ty].range == Some(None)
-            && matches!(self[ty].definition, Definition::Subtype(_, None));
-        (range.kind != Kind::Apply && !is_base && !self.is_built_in(range)).then_some(range)
+        (range.kind != Kind::Apply && !self.is_built_in(range)).then_some(range)
     }
 
     /// Whether it is a component of a record that keeps no discriminant to check.
@@ -224,15 +223,21 @@ impl<'a> Names<'a> {
     /// What the constraints of a subtype and of its ancestors give its discriminants, nearest first.
     pub fn discriminant_values(&mut self, ty: TypeId) -> Vec<(ObjectId, Placed<'a>)> {
         let (mut values, mut constraint) = (Vec::new(), None);
+        let mut is_dropped = false;
         for own in self.lineage(ty) {
-            if let Definition::Subtype(_, Some(apply)) = self[own].definition {
-                constraint = constraint.or(Some(apply));
+            match self[own].definition {
+                Definition::Subtype(_, Some(apply)) if !is_dropped => {
+                    constraint = constraint.or(Some(apply))
+                }
+                Definition::Unconstrained(_) => is_dropped = true,
+                _ => {}
             }
             let mut discriminants = self
                 .components(own)
                 .map(|scope| self.objects_of(scope))
                 .unwrap_or_default();
             discriminants.retain(|object| self[*object].role == Role::Discriminant);
+            is_dropped &= discriminants.is_empty();
             let Some(apply) = constraint.take_if(|_| !discriminants.is_empty()) else {
                 continue;
             };
@@ -256,5 +261,78 @@ impl<'a> Names<'a> {
         self[scope].region != Region::Package
             || self[scope].completes.is_some()
             || self.body_of(scope).is_none()
+    }
+
+    /// Whether evaluating it calls a function of the scanned code, which may have an effect.
+    pub fn calls_user_code(&mut self, placed: Placed<'a>) -> bool {
+        let mut names = Vec::new();
+        placed.node.walk(&mut |node| {
+            names.extend(
+                matches!(node.kind, Kind::Identifier | Kind::SelectedComponent).then_some(node),
+            );
+            true
+        });
+        names.into_iter().any(|name| {
+            let entities = self.entities(placed.with(name));
+            let entities = entities.map_or_else(|| self.candidates(placed.with(name)).entities, |own| own.into_vec());
+            let is_users = |own: &Entity| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name));
+            entities.iter().any(is_users)
+        })
+    }
+
+    /// Whether two objects of a type can start with different values.
+    pub fn has_varying_default(&mut self, ty: TypeId) -> bool {
+        let varies = self.deeper(|names| match names.shape(ty) {
+            Shape::Array(_) => {
+                let element = names.element(ty);
+                names.has_varying_default(element)
+            }
+            Shape::Record => names.fields(ty).into_iter().any(|field| {
+                let Some(initial) = names[field].initial else {
+                    let ty = names.object_type(field);
+                    return names.has_varying_default(ty);
+                };
+                names.varies(initial)
+            }),
+            _ => false,
+        });
+        varies.unwrap_or(true)
+    }
+
+    /// Whether each evaluation can give another value.
+    pub fn varies(&mut self, placed: Placed<'a>) -> bool {
+        placed.node.contains(|node| node.kind == Kind::Allocator) || self.calls_user_code(placed)
+    }
+
+    /// Whether the user has written an `"="` for a record inside this type.
+    pub fn hides_user_equality(&mut self, ty: TypeId) -> bool {
+        let parts = match self.shape(ty) {
+            Shape::Array(_) => vec![self.element(ty)],
+            Shape::Record => (self.fields(ty).into_iter())
+                .map(|own| self.object_type(own))
+                .collect(),
+            _ => return false,
+        };
+        parts.into_iter().any(|part| {
+            (matches!(self.shape(part), Shape::Record) && self.has_user_equality(part))
+                || (self.deeper(|names| names.hides_user_equality(part))).unwrap_or(true)
+        })
+    }
+
+    pub fn has_user_equality(&mut self, ty: TypeId) -> bool {
+        self.neighbours(ty, "\"=\"".into()).into_iter().any(|sub| {
+            let first = self
+                .profile(sub)
+                .parameters
+                .first()
+                .map(|own| self.base(own.ty));
+            !self.is_built_in(self[sub].name)
+                && first.is_some_and(|own| self.ancestors(ty).contains(&own))
+        })
+    }
+
+    pub fn is_anonymous(&mut self, ty: TypeId) -> bool {
+        let root = self.root(ty);
+        (self.declaration_of(root)).is_some_and(|own| own.node.kind == Kind::AccessType)
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{GenericId, Names, ObjectId, Placed, ScopeId, SubId, TypeId};
-use crate::syntax::Node;
+use crate::syntax::{Kind, Node};
 
 pub(crate) type Entities<'a> = SmallVec<[Entity<'a>; 2]>;
 
@@ -52,6 +52,10 @@ pub(crate) enum Item<'a> {
     Package(ScopeId),
     /// The body of the package that has this declaration.
     Body(ScopeId),
+    /// A declaration with constraints, whose bounds and values are evaluated here.
+    Constraints(Placed<'a>),
+    /// The body of a subprogram or a task that was declared earlier.
+    Completion(Placed<'a>),
     Unreadable(&'a Node),
 }
 
@@ -80,6 +84,8 @@ pub(crate) struct Scope<'a> {
     pub(super) body_scope: Option<ScopeId>,
     /// The names that a pragma or a clause is about, each with the aspect that it gives.
     pub(super) marks: Vec<(Name, Name)>,
+    /// The actual types of an instance, and whether the formal is a derived type.
+    pub(super) actuals: Vec<(TypeId, bool)>,
     pub(super) subs: Vec<SubId>,
     pub(super) uses: Vec<Entity<'a>>,
     names: FxHashMap<Name, SmallVec<[(u32, Entity<'a>); 1]>>,
@@ -135,6 +141,7 @@ impl<'a> Names<'a> {
             body: None,
             body_scope: None,
             marks: Vec::new(),
+            actuals: Vec::new(),
             subs: Vec::new(),
             uses: Vec::new(),
             names: FxHashMap::default(),
@@ -185,7 +192,7 @@ impl<'a> Names<'a> {
     }
 
     /// What is visible at a place, innermost first.
-    fn chain(&self, env: Env) -> impl Iterator<Item = Env> {
+    pub(super) fn chain(&self, env: Env) -> impl Iterator<Item = Env> {
         let envs = std::iter::successors(Some(env), |env| self[env.scope].parent);
         envs.flat_map(|env| [Some(env), self[env.scope].completes.map(ScopeId::env)])
             .flatten()
@@ -301,7 +308,13 @@ impl<'a> Names<'a> {
             Entity::Foreign(home) => (home, None),
             _ => return Entities::new(),
         };
-        let child = self.library_unit(format!("{home}.{name}").into(), selected, scope);
+        // An instance has the children of its generic unit, and may have some of its own.
+        let instance = scope.filter(|own| self[*own].generic.is_some());
+        let own = instance.map(|own| format!("{}.{name}", self[own].title.to_lowercase()).into());
+        let child = match own.filter(|own| self.units.declaration(*own, selected).is_some()) {
+            Some(own) => self.library_unit(own, selected, None),
+            None => self.library_unit(format!("{home}.{name}").into(), selected, scope),
+        };
         self.settled(child)
     }
 
@@ -312,6 +325,12 @@ impl<'a> Names<'a> {
         let found: Entities = named
             .flat_map(|env| self.declared_in(env, selected.name))
             .collect();
+        let is_object = |own: &&Entity| matches!(own, Entity::Object(_));
+        if selected.part(0).kind == Kind::SelectedComponent
+            && found.iter().filter(is_object).count() > 1
+        {
+            self.gap(selected, "Several constructs around it have this name.");
+        }
         match found.first() {
             Some(first) if !first.is_overloadable() => self.settled(*first),
             _ => found,

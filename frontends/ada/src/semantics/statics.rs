@@ -76,11 +76,22 @@ impl<'a> Names<'a> {
         let initial = self[object].initial.filter(|_| is_fixed)?;
         let ty = self.object_type(object);
         let value = match self.static_position(initial, ty) {
-            Some(position) => Some(self.at_position(ty, position)),
+            Some(position) if self.surely_holds(ty, position) => {
+                Some(self.at_position(ty, position))
+            }
+            Some(_) => None,
+            None if self.constraint(ty).is_some() && !self.is_number(ty) => None,
             None => self.literal(initial),
         };
         self[object].constant = Some(value.clone());
         value
+    }
+
+    fn surely_holds(&mut self, ty: TypeId, position: i64) -> bool {
+        match self.static_range(ty) {
+            Some((low, high)) => (low..=high).contains(&position),
+            None => self.written_range(ty).is_none(),
+        }
     }
 
     pub fn static_integer(&mut self, placed: Placed<'a>) -> Option<i64> {
@@ -96,7 +107,9 @@ impl<'a> Names<'a> {
         };
         let value = self.deeper(|names| match names.meaning(placed, Want::Value(ty)) {
             Meaning::Object(object) => position(names.constant(object)?),
-            Meaning::Conversion(_, operand) => names.static_integer(operand),
+            Meaning::Conversion(to, operand) => {
+                (names.static_integer(operand)).filter(|own| names.surely_holds(to, *own))
+            }
             Meaning::Call(call) => match call.target {
                 Target::Literal(position) => Some(position),
                 _ => None,
@@ -105,7 +118,8 @@ impl<'a> Names<'a> {
                 Kind::Operator => names.static_operation(placed),
                 Kind::QualifiedExpression => {
                     let ty = names.subtype(placed.part(0));
-                    names.static_position(placed.part(1), ty)
+                    let position = names.static_position(placed.part(1), ty);
+                    position.filter(|own| names.surely_holds(ty, *own))
                 }
                 Kind::Attribute => names.static_attribute(placed),
                 _ => position(names.literal(placed)?),
@@ -163,6 +177,13 @@ impl<'a> Names<'a> {
 
     fn static_operation(&mut self, placed: Placed<'a>) -> Option<i64> {
         let ty = self.type_of(placed);
+        let result = self.static_arithmetic(placed, ty)?;
+        // A constant need not be static in Ada's sense, and then it can overflow.
+        let fits = |(low, high)| (low..=high).contains(&result);
+        self.base_range(ty).is_none_or(fits).then_some(result)
+    }
+
+    fn static_arithmetic(&mut self, placed: Placed<'a>, ty: TypeId) -> Option<i64> {
         let first = self
             .static_integer(placed.part(0))
             .filter(|_| matches!(self.shape(ty), Shape::Integer(_)))?;
@@ -229,6 +250,10 @@ impl<'a> Names<'a> {
                 self.static_position(range.part(0), base)
                     .zip(self.static_position(range.part(1), base))
             }
+            (None, Shape::Integer(_)) if self.is_unconstrained_view(ty) => {
+                let root = self.root(ty);
+                self.base_range(ty).or_else(|| self.static_range(root))
+            }
             (None, Shape::Integer(range)) => self
                 .lineage(ty)
                 .into_iter()
@@ -246,6 +271,17 @@ impl<'a> Names<'a> {
         match self.shape(ty) {
             Shape::Modular(modulus) => self.static_integer(modulus).filter(|modulus| *modulus > 0),
             _ => None,
+        }
+    }
+
+    /// Whether only literals, named numbers and operators make it up, so that it cannot overflow.
+    pub fn is_static_number(&mut self, placed: Placed<'a>) -> bool {
+        match placed.node.kind {
+            Kind::Operator => {
+                (placed.node.parts()).all(|own| self.is_static_number(placed.with(own)))
+            }
+            Kind::Attribute | Kind::Apply => false,
+            _ => self.type_of(placed) == TypeId::ANY_INTEGER,
         }
     }
 }

@@ -288,6 +288,23 @@ impl<'a> Names<'a> {
             })
     }
 
+    /// An operation of a private part is overridden only where that part is visible.
+    fn can_override(&mut self, sub: SubId, root: SubId) -> bool {
+        let home = self[root].declaration.env.scope;
+        let Some((_, ty)) = self.controlling(root) else {
+            return true;
+        };
+        let namesakes = self.neighbours(ty, self[root].name.name);
+        let is_visible = |own: &SubId| {
+            let exports = &self[self[*own].declaration.env.scope].exports;
+            (exports.iter()).any(|entity| matches!(entity, Entity::Sub(other) if other == own))
+        };
+        self.chain(self[sub].declaration.env)
+            .any(|own| own.scope == home)
+            || self[self[sub].declaration.env.scope].generic.is_some()
+            || namesakes.iter().any(is_visible)
+    }
+
     /// What a dispatching call of `root` runs for an object of this type.
     pub fn overriding(&mut self, root: SubId, ty: TypeId) -> Option<SubId> {
         let ((position, _), name) = (self.controlling(root)?, self[root].name.name);
@@ -315,7 +332,7 @@ impl<'a> Names<'a> {
             let ranked = self.neighbours(ty, name).into_iter().filter_map(|sub| {
                 let (_, own) = self.controlling(sub).filter(|own| own.0 == position)?;
                 let rank = ancestors.iter().position(|ancestor| *ancestor == own)?;
-                fits(self, sub, 0).then_some((rank, sub))
+                (fits(self, sub, 0) && self.can_override(sub, root)).then_some((rank, sub))
             });
             ranked.min().map(|(_, sub)| sub)
         })

@@ -19,6 +19,7 @@ pub(crate) struct Type<'a> {
     components: Option<ScopeId>,
     ancestors: Option<Rc<[TypeId]>>,
     contents: Option<Contents>,
+    unconstrained: Option<TypeId>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub(super) enum Definition<'a> {
     /// With a range, or with the `Apply` that holds its constraint.
     Subtype(TypeId, Option<Placed<'a>>),
     ClassWide(TypeId),
+    /// This base type, without the constraint of its declaration.
+    Unconstrained(TypeId),
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +73,8 @@ impl TypeId {
     pub const ANY_STRING: Self = Self(7);
     pub const ANY_ACCESS: Self = Self(8);
     pub const ANY_COMPOSITE: Self = Self(9);
+    /// The first type after those of `BUILT_IN`.
+    pub const POSITIVE: Self = Self(10);
 
     pub(super) const BUILT_IN: [(Self, Shape<'static>); 10] = [
         (Self::UNKNOWN, Shape::Foreign),
@@ -105,6 +110,7 @@ impl<'a> Type<'a> {
             components: None,
             ancestors: None,
             contents: None,
+            unconstrained: None,
         }
     }
 
@@ -162,6 +168,21 @@ impl<'a> Names<'a> {
         ty
     }
 
+    /// Likewise, where the context gives a range of literals its type.
+    pub fn range_of_type(&mut self, range: Placed<'a>, ty: TypeId) -> TypeId {
+        let is_character = |own: &Node| own.kind == Kind::CharacterLiteral;
+        let root = self.root(ty);
+        if range.node.kind == Kind::Range
+            && range.node.parts().all(is_character)
+            && self.declaration_of(root).is_some()
+        {
+            let definition = Definition::Subtype(self.unconstrained(ty), Some(range));
+            let own = self.add_type(Type::new(definition));
+            self.subtypes.insert(range.key(), own);
+        }
+        self.subtype(range)
+    }
+
     /// Likewise, with the null exclusion that the declaration around it may add.
     pub fn subtype_in(&mut self, declaration: &Node, mark: Placed<'a>) -> TypeId {
         let ty = self.subtype(mark);
@@ -189,24 +210,20 @@ impl<'a> Names<'a> {
             }
             Kind::Apply => Definition::Subtype(self.subtype(placed.part(0)), Some(placed)),
             Kind::Range => {
-                let types = [0, 1].map(|index| self.type_of(placed.part(index)));
-                let known = types
-                    .into_iter()
-                    .find(|ty| *ty != TypeId::UNKNOWN && !ty.is_universal());
+                let ty = self.operand_type(&[placed.part(0), placed.part(1)]);
+                let known = Some(ty).filter(|ty| *ty != TypeId::UNKNOWN && !ty.is_universal());
                 Definition::Subtype(known.unwrap_or(TypeId::INTEGER), Some(placed))
             }
             Kind::Attribute if node.name == "class" => {
                 Definition::ClassWide(self.subtype(placed.part(0)))
             }
             Kind::Attribute if node.name == "range" => {
-                Definition::Subtype(self.range_type(placed), Some(placed))
+                let dimension = placed.node.parts().nth(1).map(|node| placed.with(node));
+                Definition::Subtype(self.range_type(placed, dimension), Some(placed))
             }
             Kind::Attribute => {
                 let of = self.subtype(placed.part(0));
-                let mut base = Type::new(Definition::Subtype(self.base(of), None));
-                // The base range of an integer type is the compiler's choice.
-                base.range = self.is_number(of).then_some(None);
-                return self.add_type(base);
+                return self.unconstrained(of);
             }
             _ => {
                 return match self.entities(placed).unwrap_or_default().first() {
@@ -219,19 +236,15 @@ impl<'a> Names<'a> {
     }
 
     /// The type of the index that `X'Range`, `X'First` or `X'Last` is about.
-    pub(super) fn range_type(&mut self, attribute: Placed<'a>) -> TypeId {
+    pub fn range_type(&mut self, attribute: Placed<'a>, dimension: Option<Placed<'a>>) -> TypeId {
         let whole = self.type_of(attribute.part(0));
-        let mut whole = self.designated_or_self(whole);
-        let dimension = attribute
-            .node
-            .parts()
-            .nth(1)
-            .and_then(|node| self.static_integer(attribute.with(node)));
-        for _ in 1..dimension.unwrap_or(1).min(8) {
-            whole = self.element(whole);
-        }
+        let whole = self.designated_or_self(whole);
+        let dimension = dimension.and_then(|own| self.static_integer(own));
+        let position = dimension.map_or(0, |own| own.max(1) as usize - 1);
         match self.shape(whole) {
-            Shape::Array(_) => self.indexes(whole)[0],
+            Shape::Array(_) => {
+                (self.indexes(whole).get(position)).map_or(TypeId::UNKNOWN, |own| *own)
+            }
             _ => whole,
         }
     }
@@ -246,7 +259,9 @@ impl<'a> Names<'a> {
     /// The subtype that it narrows or the type that it derives from, and which of the two.
     fn parent(&mut self, ty: TypeId) -> Option<(TypeId, bool)> {
         match self[ty].definition {
-            Definition::Subtype(of, _) | Definition::ClassWide(of) => Some((of, false)),
+            Definition::Subtype(of, _)
+            | Definition::ClassWide(of)
+            | Definition::Unconstrained(of) => Some((of, false)),
             Definition::Declared(placed) => match placed.node.kind {
                 Kind::SubtypeDeclaration => Some((self.subtype(placed.part(1)), false)),
                 Kind::Type => {
@@ -331,9 +346,32 @@ impl<'a> Names<'a> {
         shape.unwrap_or(Shape::Foreign)
     }
 
+    /// `T'Base`, which is the subtype of the operands of its operators too.
+    pub fn unconstrained(&mut self, ty: TypeId) -> TypeId {
+        let base = self.base(ty);
+        if self.declaration_of(base).is_none() || self.is_tagged(base) {
+            return base;
+        }
+        let known = self[base].unconstrained;
+        let own =
+            known.unwrap_or_else(|| self.add_type(Type::new(Definition::Unconstrained(base))));
+        *self[base].unconstrained.insert(own)
+    }
+
+    /// The part of its lineage whose constraints apply to it.
+    pub(super) fn constrainers(&mut self, ty: TypeId) -> smallvec::SmallVec<[TypeId; 8]> {
+        let lineage = self.lineage(ty).into_iter();
+        let applies = |own: &TypeId| !matches!(self[*own].definition, Definition::Unconstrained(_));
+        lineage.take_while(applies).collect()
+    }
+
+    pub(super) fn is_unconstrained_view(&mut self, ty: TypeId) -> bool {
+        self.lineage(ty).len() > self.constrainers(ty).len()
+    }
+
     /// The nearest range or `Apply` that constrains it.
     pub fn constraint(&mut self, ty: TypeId) -> Option<Placed<'a>> {
-        self.lineage(ty)
+        self.constrainers(ty)
             .into_iter()
             .find_map(|own| match self[own].definition {
                 Definition::Subtype(_, constraint) => constraint,
@@ -396,16 +434,21 @@ impl<'a> Names<'a> {
     /// `None` if the array type is not constrained.
     pub fn index_ranges(&mut self, ty: TypeId) -> Option<Vec<Placed<'a>>> {
         match (self.constraint(ty), self.shape(ty)) {
-            (Some(placed), Shape::Array(_)) => Some(
-                placed
-                    .node
-                    .arguments()
-                    .iter()
-                    .map(|own| placed.with(own.last()))
-                    .collect(),
-            ),
+            (Some(placed), Shape::Array(definition)) => {
+                let ranges = placed.node.arguments().iter();
+                let ranges: Vec<_> = ranges.map(|own| placed.with(own.last())).collect();
+                let marks = definition
+                    .into_iter()
+                    .flat_map(|own| own.node.parts_before("of").map(move |mark| own.with(mark)));
+                for (range, mark) in ranges.iter().zip(marks) {
+                    let index = self.subtype(mark);
+                    self.range_of_type(*range, index);
+                }
+                Some(ranges)
+            }
             (_, Shape::Array(Some(placed)))
-                if placed.node.child(Kind::IndexSubtypeDefinition).is_none() =>
+                if placed.node.child(Kind::IndexSubtypeDefinition).is_none()
+                    && !self.is_unconstrained_view(ty) =>
             {
                 Some(
                     placed

@@ -1,9 +1,10 @@
 //! Runs tree-sitter, and rewrites the few legal forms that its grammar lacks.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use deadlock_model::{FileId, Gap};
+use deadlock_model::{FileId, Gap, GapKind, Span};
 use regex::{Captures, Regex};
 use tree_sitter::{Parser, Tree};
 
@@ -33,15 +34,26 @@ pub(crate) fn parse_and_drop(text: &str) {
 pub(crate) fn parse(text: &str, file: FileId) -> (Vec<Node>, Vec<Gap>) {
     let compact = Compact::new(text);
     let mut parsed = tree(&compact.text);
+    let mut dropped_marks = Vec::new();
     if parsed.root_node().has_error() {
-        parsed = tree(&within_grammar(&compact.text));
+        parsed = tree(&within_grammar(&compact.text, &parsed, &mut dropped_marks));
     }
-    Converter::new(text, &compact, file).convert(&parsed)
+    let (items, mut gaps) = Converter::new(text, &compact, file).convert(&parsed);
+    gaps.extend(dropped_marks.into_iter().map(|mark| Gap {
+        span: Span {
+            file,
+            start: compact.origin(mark.start),
+            end: compact.origin(mark.end),
+        },
+        kind: GapKind::Construct,
+        detail: "The range is not checked against this subtype.".into(),
+    }));
+    (items, gaps)
 }
 
 /// The same program at the same offsets: `!` becomes `|`, a pragma before an alternative goes,
 /// and so does the subtype mark of a slice's range.
-fn within_grammar(text: &str) -> String {
+fn within_grammar(text: &str, failed: &Tree, dropped_marks: &mut Vec<Range<usize>>) -> String {
     static FORMS: LazyLock<Regex> = LazyLock::new(|| {
         let literal = r#""[^"\n]*"|'.'|--.*"#;
         let space = r"(?:\s|--.*)+";
@@ -54,6 +66,16 @@ fn within_grammar(text: &str) -> String {
     let rewrite = |found: &Captures| {
         let whole = found.get_match();
         let mut text = whole.as_str().to_owned();
+        if let Some(mark) = found.name("mark") {
+            // The grammar knows this form everywhere but in a slice.
+            let around = failed
+                .root_node()
+                .descendant_for_byte_range(whole.start(), whole.end());
+            if around.is_some_and(|own| !own.has_error()) {
+                return text;
+            }
+            dropped_marks.push(mark.range());
+        }
         for (group, filler) in [
             ("bar", "|"),
             ("blank", " "),

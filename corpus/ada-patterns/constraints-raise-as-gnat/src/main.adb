@@ -1,0 +1,176 @@
+procedure Main is
+   protected Judge is
+      entry Refuse;
+   end Judge;
+
+   protected body Judge is
+      entry Refuse when False is
+      begin
+         null;
+      end Refuse;
+   end Judge;
+
+   procedure Expect (Holds : Boolean) is
+   begin
+      if not Holds then
+         Judge.Refuse;
+      end if;
+   end Expect;
+
+   --  Each probe is run with a number that passes its check, and with one that fails it.
+   function Fails (Probe : access procedure (N : Integer); N : Integer) return Boolean is
+   begin
+      Probe (N);
+      return False;
+   exception
+      when Constraint_Error => return True;
+   end Fails;
+
+   procedure Try (Probe : access procedure (N : Integer); Good, Bad : Integer) is
+   begin
+      Expect (not Fails (Probe, Good) and Fails (Probe, Bad));
+   end Try;
+
+   type Row is array (Positive range <>) of Integer;
+   type Grid is array (Positive range <>, Positive range <>) of Integer;
+   type Buffer (Size : Natural) is record
+      Items : Row (1 .. Size) := (others => 0);
+   end record;
+   type Pointer is access Buffer;
+   Sink : Integer := 0 with Volatile;
+
+   procedure Dynamic_Range (N : Integer) is
+      X : Integer range 1 .. N := 1;
+   begin
+      X := X + 2;
+      Sink := X;
+   end Dynamic_Range;
+
+   procedure Range_Is_Read_Once (N : Integer) is
+      Limit : Integer := N;
+      subtype Small is Integer range 1 .. Limit;
+      X : Small := 1;
+   begin
+      Limit := 100;
+      X := X + 4;
+      Sink := X;
+   end Range_Is_Read_Once;
+
+   procedure Subtype_Of_Subtype (N : Integer) is
+      subtype Narrow is Positive range N .. 9;
+   begin
+      Sink := Narrow'First;
+   end Subtype_Of_Subtype;
+
+   procedure Discriminant (N : Integer) is
+      Target : Buffer (2);
+      Source : Buffer (N);
+   begin
+      Target := Source;
+      Sink := Target.Items (1);
+   end Discriminant;
+
+   procedure Constrained_Pointer (N : Integer) is
+      P : Pointer (2);
+   begin
+      P := new Buffer (N);
+      Sink := P.Size;
+   end Constrained_Pointer;
+
+   procedure Null_Pointer (N : Integer) is
+      P : constant Pointer := (if N = 0 then null else new Buffer (N));
+   begin
+      Sink := P.Size;
+   end Null_Pointer;
+
+   procedure Overflow (N : Integer) is
+   begin
+      Sink := (N * 1_000_000) / 1_000_000;
+   end Overflow;
+
+   procedure Wide_Overflow (N : Integer) is
+      X : constant Long_Long_Integer := Long_Long_Integer'Last - 5;
+   begin
+      Sink := Integer ((X + Long_Long_Integer (N)) mod 2);
+   end Wide_Overflow;
+
+   procedure Slice_Length (N : Integer) is
+      R : Row (1 .. 5) := (others => 1);
+   begin
+      R (1 .. N) := R (4 .. 5);
+      Sink := R (1);
+   end Slice_Length;
+
+   procedure Slice_Bounds (N : Integer) is
+      R : Row (1 .. 5) := (others => 1);
+   begin
+      R (4 .. N) := (others => 2);
+      Sink := R (1);
+   end Slice_Bounds;
+
+   procedure Empty_Text (N : Integer) is
+      type Text is array (Integer range <>) of Character;
+      T : Text (1 .. 3) := "abc";
+   begin
+      T (2 .. N) := "";
+      Sink := Character'Pos (T (1));
+   end Empty_Text;
+
+   procedure Second_Dimension (N : Integer) is
+      A : Grid (1 .. 2, 1 .. 2);
+      B : constant Grid (3 .. 4, 3 .. N) := (others => (others => 7));
+   begin
+      A := B;
+      Expect (A (2, 2) = 7);
+   end Second_Dimension;
+
+   procedure Qualification (N : Integer) is
+      subtype Pair is Row (1 .. 2);
+      R : constant Row (N .. N + 1) := (others => 0);
+   begin
+      Sink := Pair'(R) (1);
+   end Qualification;
+
+   procedure Number_In_Text (N : Integer) is
+   begin
+      Sink := Integer'Value (if N = 0 then "1__0" else " 16#1F#");
+      Expect (Sink = 31);
+   end Number_In_Text;
+
+   procedure Operators_Keep_Their_Meaning is
+      type Level is (Low, High);
+      function "<" (Left, Right : Level) return Level is (Left);
+      package Keys is
+         type Key is tagged record
+            Code : Integer;
+         end record;
+         function Is_Same (Left, Right : Key) return Boolean renames "=";
+         function "=" (Left, Right : Key) return Boolean is (False);
+      end Keys;
+      A : constant Level := Low;
+      B : constant Level := High;
+      K : constant Keys.Key := (Code => 1);
+   begin
+      if not (A < B) or not (B >= A) then
+         Judge.Refuse;
+      end if;
+      Expect (Keys.Is_Same (K, K));
+   end Operators_Keep_Their_Meaning;
+begin
+   Try (Dynamic_Range'Access, 3, 2);
+   Try (Range_Is_Read_Once'Access, 5, 4);
+   Try (Subtype_Of_Subtype'Access, 1, 0);
+   Try (Discriminant'Access, 2, 3);
+   Try (Constrained_Pointer'Access, 2, 1);
+   Try (Null_Pointer'Access, 1, 0);
+   Try (Overflow'Access, 2_000, 3_000);
+   Try (Wide_Overflow'Access, 5, 6);
+   Try (Slice_Length'Access, 2, 3);
+   Try (Slice_Bounds'Access, 5, 6);
+   Try (Empty_Text'Access, 1, 2);
+   Try (Second_Dimension'Access, 4, 5);
+   Try (Qualification'Access, 1, 2);
+   Try (Number_In_Text'Access, 1, 0);
+   Operators_Keep_Their_Meaning;
+   Expect (Row'(1, 2) < Row'(1, 2, 0));
+end Main;

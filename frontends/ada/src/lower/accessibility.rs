@@ -1,0 +1,80 @@
+//! The accessibility checks that a compiler leaves to the run. They are gaps.
+
+use super::Lowerer;
+use crate::semantics::{Meaning, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
+use crate::syntax::Kind;
+
+/// How deep an object or a type is nested, which decides how long it lives.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Static(usize),
+    /// It is that of what a caller has passed.
+    Passed,
+}
+
+impl<'a> Lowerer<'a> {
+    /// A value of the target type is made to designate what this pointer or `'Access` does.
+    pub(super) fn count_accessibility(&mut self, source: Placed<'a>, target: TypeId) {
+        let root = self.names.root(target);
+        let declaration = self.names.declaration_of(root);
+        let Some(named) = declaration.filter(|own| own.node.kind == Kind::Type) else {
+            return;
+        };
+        let own = match source.node.kind {
+            Kind::Attribute if source.node.name == "access" => self.object_level(source.part(0)),
+            Kind::Attribute => return,
+            _ => self.pointer_level(source),
+        };
+        if own > self.level(named.env.scope) {
+            let detail = "Whether what it designates lives long enough is not checked.";
+            self.names.gap(source.node, detail);
+        }
+    }
+
+    fn level(&self, scope: ScopeId) -> Level {
+        let is_master =
+            |own: &ScopeId| matches!(self.names[*own].region, Region::Frame | Region::Block);
+        Level::Static(self.names.hosts(scope).filter(is_master).count())
+    }
+
+    fn pointer_level(&mut self, pointer: Placed<'a>) -> Level {
+        let ty = self.names.type_of(pointer);
+        let root = self.names.root(ty);
+        match (
+            self.names.declaration_of(root),
+            self.names.meaning(pointer, Want::ANY),
+        ) {
+            (Some(own), _) if own.node.kind == Kind::Type => self.level(own.env.scope),
+            (Some(_), Meaning::Object(_)) => Level::Passed,
+            (Some(_), Meaning::Field(record, field))
+                if self.names[field].role == Role::Discriminant =>
+            {
+                self.prefix_level(record)
+            }
+            _ => Level::Static(0),
+        }
+    }
+
+    fn prefix_level(&mut self, prefix: Placed<'a>) -> Level {
+        let ty = self.names.type_of(prefix);
+        match self.names.shape(ty) {
+            Shape::Access(_) => self.pointer_level(prefix),
+            _ => self.object_level(prefix),
+        }
+    }
+
+    fn object_level(&mut self, name: Placed<'a>) -> Level {
+        match self.names.meaning(name, Want::ANY) {
+            Meaning::Object(object) => {
+                match (self.names[object].role, self.names[object].initial) {
+                    (Role::Renaming, Some(renamed)) => self.object_level(renamed),
+                    _ => self.level(self.names[object].env.scope),
+                }
+            }
+            Meaning::Dereference(pointer) => self.pointer_level(pointer),
+            Meaning::Conversion(_, operand) => self.object_level(operand),
+            Meaning::Field(..) | Meaning::Index | Meaning::Slice => self.prefix_level(name.part(0)),
+            _ => Level::Static(0),
+        }
+    }
+}
