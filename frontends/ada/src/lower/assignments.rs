@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Prim};
 
 use super::Lowerer;
 use super::calls::CopyBack;
-use super::checks::surely;
+use super::certainty::surely;
 use super::code::{NIL, atom, element, equal, int, not, prim};
 use super::dispatch::TAG;
 use super::places::Place;

@@ -2,9 +2,9 @@
 
 use deadlock_model::{Expr, Op, Prim, TaskOp};
 
-use super::checks::bounded;
 use super::code::{atom, element, int, not, prim};
 use super::dispatch::TAG;
+use super::ranges::bounded;
 use super::{Job, Lowerer};
 use crate::semantics::{Entity, Meaning, Placed, Shape, Target, TypeId, Want};
 use crate::syntax::Kind;

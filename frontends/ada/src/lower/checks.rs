@@ -1,72 +1,15 @@
 //! The checks that raise `Constraint_Error`. A value that the search does not know passes them.
 
-use deadlock_model::{Expr, Literal, Prim, array};
+use deadlock_model::{Expr, Prim};
 
 use super::Lowerer;
-use super::code::{atom, element, equal, int, not, prim, truth};
-use super::constraints::Bounds;
+use super::certainty::{surely, surely_differ};
+use super::code::{atom, element, equal, not, prim, truth};
 use super::dispatch::{TAG, descends};
 use super::places::Place;
 use super::values::{any, null};
 use crate::semantics::{CONSTRAINT_ERROR, ObjectId, Placed, Shape, TypeId};
 use crate::syntax::Kind;
-
-/// A condition that is false where one of its operands is unknown, and so splits no run.
-pub(super) fn surely<'e>(operands: impl IntoIterator<Item = &'e Expr>, condition: Expr) -> Expr {
-    let variable = operands
-        .into_iter()
-        .filter(|own| !matches!(own, Expr::Literal(_)));
-    let is_unknown = |value: &Expr| prim(Prim::IsUnknown, [value.clone()]);
-    match Vec::from_iter(variable.map(is_unknown)) {
-        tests if tests.is_empty() => condition,
-        tests => prim(Prim::And, [not(any(tests)), condition]),
-    }
-}
-
-pub(super) fn as_int(value: &Expr) -> Option<i64> {
-    match value {
-        Expr::Literal(Literal::Int(number)) => Some(*number),
-        _ => None,
-    }
-}
-
-pub(super) fn is_surely_less(a: &Expr, b: &Expr) -> Expr {
-    match as_int(a).zip(as_int(b)) {
-        Some((a, b)) => truth(a < b),
-        None => surely([a, b], prim(Prim::Less, [a.clone(), b.clone()])),
-    }
-}
-
-pub(super) fn surely_differ(a: &Expr, b: &Expr) -> Expr {
-    match (a, b) {
-        (Expr::Literal(_), Expr::Literal(_)) => truth(a != b),
-        _ => surely([a, b], not(equal(a.clone(), b.clone()))),
-    }
-}
-
-fn length((low, high): &Bounds) -> Expr {
-    if let Some((low, high)) = as_int(low).zip(as_int(high)) {
-        return int(high.saturating_sub(low).saturating_add(1).max(0));
-    }
-    let extent = prim(Prim::Subtract, [high.clone(), low.clone()]);
-    let length = prim(Prim::Add, [extent, int(1)]);
-    prim(Prim::Choose, [is_surely_less(high, low), int(0), length])
-}
-
-/// A number that must lie in a range. A wider check of the same number is left out.
-pub(super) fn bounded(value: Expr, (low, high): Bounds) -> Expr {
-    let is_ordered = |a: &Expr, b: &Expr| is_surely_less(b, a) == truth(false);
-    let value = match value {
-        Expr::Prim(Prim::Within, own)
-            if is_ordered(&own[1], &low) && is_ordered(&high, &own[2]) =>
-        {
-            own[0].clone()
-        }
-        _ if is_ordered(&low, &value) && is_ordered(&value, &high) => return value,
-        _ => value,
-    };
-    prim(Prim::Within, [value, low, high])
-}
 
 impl<'a> Lowerer<'a> {
     pub(super) fn fail_if(&mut self, is_wrong: Expr) {
@@ -242,47 +185,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// That a range is empty or lies in a discrete subtype.
-    pub(super) fn check_range(&mut self, bounds: &Bounds, ty: TypeId) {
-        if !self.has_known_range(ty) {
-            return;
-        }
-        let (first, last) = self.subtype_bounds(ty);
-        let base = self.names.base_range(ty);
-        let limits = [
-            (first, base.map(|own| own.0)),
-            (last, base.map(|own| own.1)),
-        ];
-        let limits = limits.map(|(own, base)| match as_int(&own) {
-            Some(limit) if Some(limit) == base => Expr::Unknown,
-            _ => own,
-        });
-        self.check_inside(bounds, &limits.into());
-    }
-
-    pub(super) fn check_inside(&mut self, (low, high): &Bounds, (first, last): &Bounds) {
-        let sides = [(low, first), (last, high)].into_iter();
-        let sides = sides.filter(|(a, b)| **a != Expr::Unknown && **b != Expr::Unknown);
-        let mut tests: Vec<_> = sides.map(|(a, b)| is_surely_less(a, b)).collect();
-        tests.retain(|own| *own != truth(false));
-        if !tests.is_empty() {
-            let has_values = not(prim(Prim::Less, [high.clone(), low.clone()]));
-            let has_values = surely([low, high], has_values);
-            self.fail_if(prim(Prim::And, [any(tests), has_values]));
-        }
-    }
-
-    /// The result of a conversion to a numeric type, whose base range may be the narrower one.
-    pub(super) fn converted(&mut self, value: Expr, ty: TypeId) -> Expr {
-        match self.names.static_range(ty).or(self.names.base_range(ty)) {
-            Some((low, high)) => {
-                let value = bounded(value, (int(low), int(high)));
-                self.within(value, ty)
-            }
-            None => self.within(value, ty),
-        }
-    }
-
     /// The model keeps each discriminant under its own name, so it cannot convert between them.
     pub(super) fn count_renamed_discriminants(&mut self, operand: Placed<'a>, to: TypeId) {
         let from = self.names.type_of(operand);
@@ -321,32 +223,6 @@ impl<'a> Lowerer<'a> {
         Place::Value(self.within(value, ty))
     }
 
-    fn in_range(&mut self, position: Expr, ty: TypeId) -> Expr {
-        if let Some((low, high)) = self.names.static_range(ty) {
-            return bounded(position, (int(low), int(high)));
-        }
-        if !self.has_known_range(ty) {
-            return position;
-        }
-        let bounds = self.subtype_bounds(ty);
-        bounded(position, bounds)
-    }
-
-    /// A range that is real, or of a type whose own range is not known, is a gap.
-    fn has_known_range(&mut self, ty: TypeId) -> bool {
-        let root = self.names.root(ty);
-        let is_known = self
-            .names
-            .static_range(root)
-            .or(self.names.static_range(ty))
-            .is_some();
-        if let Some(range) = self.names.written_range(ty).filter(|_| !is_known) {
-            self.names
-                .gap(range, "Values are not checked against this range.");
-        }
-        is_known
-    }
-
     /// A value on its way into an object that has bounds, discriminants or a tag already.
     pub(super) fn fitted(&mut self, value: Expr, target: &Place, ty: TypeId, keeps: bool) -> Expr {
         let is_fixed = self.names.is_fixed(ty);
@@ -373,50 +249,6 @@ impl<'a> Lowerer<'a> {
             self.fail_if(surely([&old, &new], not(is_same)));
         }
         value
-    }
-
-    pub(super) fn check_same_length(&mut self, a: &Bounds, b: &Bounds) {
-        self.fail_if(surely_differ(&length(a), &length(b)));
-    }
-
-    /// The array at other bounds, which must hold as many elements.
-    pub(super) fn slid(&mut self, value: Expr, dimensions: &[Bounds]) -> Expr {
-        let Some((bounds @ (low, high), inner)) = dimensions.split_first() else {
-            return value;
-        };
-        let result = self.code.new_var(value);
-        let whole = Place::Local(result, Vec::new());
-        let own = self.dimensions_at(&whole, dimensions.len());
-        let differs = own.iter().zip(dimensions).flat_map(|(own, wanted)| {
-            [
-                surely_differ(&own.0, &wanted.0),
-                surely_differ(&own.1, &wanted.1),
-            ]
-        });
-        let end = self.code.only_if(any(differs.collect()));
-        for (own, wanted) in own.iter().zip(dimensions) {
-            self.check_same_length(own, wanted);
-        }
-        let blank = [
-            atom(array::FIRST),
-            low.clone(),
-            atom(array::LAST),
-            high.clone(),
-        ];
-        let moved = prim(
-            Prim::WithSlice,
-            [low.clone(), Expr::Var(result), Expr::Map(blank.into())],
-        );
-        self.code.assign(result, moved);
-        if !inner.is_empty() {
-            self.count_through(bounds.clone(), false, |this, index| {
-                let row = this.read(&whole.part(index.clone()));
-                let row = this.slid(row, inner);
-                this.write(&whole.part(index), row);
-            });
-        }
-        self.code.place(end);
-        Expr::Var(result)
     }
 
     /// That the discriminants of a record select the variant of this component.

@@ -2,6 +2,7 @@
 
 use deadlock_model::{Expr, Function, Prim};
 
+use super::certainty::is_surely_less;
 use super::code::{NIL, atom, int, prim};
 use super::places::Place;
 use super::{Job, Lowerer};
@@ -163,7 +164,7 @@ impl<'a> Lowerer<'a> {
         for _ in 0..count {
             if let Some((low, high)) = all.last().cloned() {
                 // An array without rows has only the row that stands for the others.
-                let is_empty = super::checks::is_surely_less(&high, &low);
+                let is_empty = is_surely_less(&high, &low);
                 let others = atom(deadlock_model::array::OTHERS);
                 place = place.part(prim(Prim::Choose, [is_empty, others, low]));
             }

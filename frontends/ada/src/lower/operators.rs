@@ -3,9 +3,10 @@
 use deadlock_model::{Expr, Prim, array};
 
 use super::Lowerer;
-use super::checks::{bounded, is_surely_less};
+use super::certainty::is_surely_less;
 use super::code::{atom, equal, int, not, prim};
 use super::places::Place;
+use super::ranges::bounded;
 use crate::semantics::{Placed, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 

@@ -2,9 +2,9 @@
 
 use deadlock_model::{Access, Expr, MemoryOp, Name, Op, Prim, Var, array};
 
-use super::checks::bounded;
 use super::code::{NIL, atom, prim};
 use super::constraints::Bounds;
+use super::ranges::bounded;
 use super::{Job, Lowerer};
 use crate::semantics::{Meaning, ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
 

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Op, Prim};
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
-use super::checks::surely_differ;
+use super::certainty::surely_differ;
 use super::code::{atom, not, prim, truth};
 use super::dispatch::TAG;
 use super::objects::{Origin, empty};

@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Failure, Instr, Literal, MemoryOp, Op, Prim};
 
 use super::Lowerer;
-use super::checks::as_int;
+use super::certainty::as_int;
 use super::code::{atom, equal, int, not, prim, truth};
 use super::places::Place;
 use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId, Want};

@@ -3,14 +3,17 @@
 //! Everything is worked out when it is first asked for, so code that no program reaches costs little.
 //! A generic unit is declared anew for each instance.
 
+mod components;
 mod constraints;
 mod declare;
 mod designators;
 mod generics;
 mod library_units;
 mod meaning;
+mod operators;
 mod overloads;
 mod queries;
+mod ranking;
 mod scopes;
 mod statics;
 mod subprograms;

@@ -1,0 +1,181 @@
+//! What arrays, records, tasks and protected objects are made of.
+
+use super::scopes::Entities;
+use super::types::{Contents, Shape};
+use super::{Item, Names, ObjectId, Placed, Region, ScopeId, TypeId};
+use crate::syntax::{Kind, Node};
+use deadlock_model::Name;
+
+impl<'a> Names<'a> {
+    /// The subtype of each index of an array type, constrained where the array is.
+    pub fn indexes(&mut self, ty: TypeId) -> Vec<TypeId> {
+        let ranges = self.index_ranges(ty).or_else(|| match self.shape(ty) {
+            Shape::Array(Some(placed)) => Some(
+                placed
+                    .node
+                    .parts_before("of")
+                    .map(|node| placed.with(node))
+                    .collect(),
+            ),
+            _ => None,
+        });
+        let indexes: Vec<TypeId> = ranges
+            .into_iter()
+            .flatten()
+            .map(|range| self.subtype(range))
+            .collect();
+        if indexes.is_empty() {
+            vec![TypeId::INTEGER]
+        } else {
+            indexes
+        }
+    }
+
+    /// `None` if the array type is not constrained.
+    pub fn index_ranges(&mut self, ty: TypeId) -> Option<Vec<Placed<'a>>> {
+        match (self.constraint(ty), self.shape(ty)) {
+            (Some(placed), Shape::Array(definition)) => {
+                let ranges = placed.node.arguments().iter();
+                let ranges: Vec<_> = ranges.map(|own| placed.with(own.last())).collect();
+                let marks = definition
+                    .into_iter()
+                    .flat_map(|own| own.node.parts_before("of").map(move |mark| own.with(mark)));
+                for (range, mark) in ranges.iter().zip(marks) {
+                    let index = self.subtype(mark);
+                    self.range_of_type(*range, index);
+                }
+                Some(ranges)
+            }
+            (_, Shape::Array(Some(placed)))
+                if placed.node.child(Kind::IndexSubtypeDefinition).is_none()
+                    && !self.is_unconstrained_view(ty) =>
+            {
+                Some(
+                    placed
+                        .node
+                        .parts_before("of")
+                        .map(|node| placed.with(node))
+                        .collect(),
+                )
+            }
+            _ => None,
+        }
+    }
+
+    pub fn element(&mut self, ty: TypeId) -> TypeId {
+        match self.shape(ty) {
+            Shape::Array(Some(placed)) => placed
+                .after("of")
+                .map_or(TypeId::UNKNOWN, |mark| self.subtype_in(placed.node, mark)),
+            Shape::Array(None) if [TypeId::STRING, TypeId::ANY_STRING].contains(&self.root(ty)) => {
+                TypeId::CHARACTER
+            }
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
+    /// The scope of the discriminants, components and operations that a type itself declares.
+    pub fn components(&mut self, ty: TypeId) -> Option<ScopeId> {
+        if self[ty].components.is_some() {
+            return self[ty].components;
+        }
+        let Placed { node, env } = self.declaration_of(ty)?;
+        let list = node
+            .child(Kind::RecordDefinition)
+            .or(node.child(Kind::Members));
+        list.or(node.child(Kind::Parameters))
+            .or((node.kind == Kind::Task).then_some(node))?;
+        let scope = self.add_scope(Region::Type(ty), Some(env), Some(node.part(0)));
+        self[ty].components = Some(scope);
+        let discriminants = self.declare_parameters(scope, node);
+        self[scope]
+            .items
+            .extend(discriminants.into_iter().map(Item::Object));
+        self.declare_items(scope, list.into_iter().flat_map(|list| &list.children));
+        Some(scope)
+    }
+
+    /// The discriminants and components of a type, those of its ancestors first.
+    pub fn fields(&mut self, ty: TypeId) -> Vec<ObjectId> {
+        let scopes: Vec<ScopeId> = self
+            .lineage(ty)
+            .into_iter()
+            .rev()
+            .filter_map(|own| self.components(own))
+            .collect();
+        scopes
+            .into_iter()
+            .flat_map(|scope| self.objects_of(scope))
+            .collect()
+    }
+
+    pub fn objects_of(&self, scope: ScopeId) -> Vec<ObjectId> {
+        let object = |item: &Item| match item {
+            Item::Object(object) => Some(*object),
+            _ => None,
+        };
+        self[scope].items.iter().filter_map(object).collect()
+    }
+
+    /// The component or the operations that a selector names.
+    pub fn members(&mut self, ty: TypeId, name: Name) -> Entities<'a> {
+        let mut scopes = self.lineage(ty).into_iter();
+        let found = scopes.find_map(|own| {
+            let scope = self.components(own)?;
+            let found: Entities = self.declared_in(scope.env(), name).collect();
+            (!found.is_empty()).then_some(found)
+        });
+        found.unwrap_or_default()
+    }
+
+    pub fn contents(&mut self, ty: TypeId) -> Contents {
+        if let Some(known) = self[ty].contents {
+            return known;
+        }
+        self[ty].contents = Some(Contents::default());
+        let shape = self.shape(ty);
+        let parts = match shape {
+            Shape::Array(_) => vec![self.element(ty)],
+            Shape::Record | Shape::Protected => self
+                .fields(ty)
+                .into_iter()
+                .map(|field| self.object_type(field))
+                .collect(),
+            _ => Vec::new(),
+        };
+        let declarations: Vec<&Node> = self
+            .lineage(ty)
+            .into_iter()
+            .filter_map(|own| Some(self.declaration_of(own)?.node))
+            .collect();
+        let is_limited =
+            matches!(shape, Shape::Record) && declarations.iter().any(|node| node.has("limited"));
+        let has_atomic = matches!(shape, Shape::Record)
+            && self
+                .fields(ty)
+                .into_iter()
+                .any(|field| self.is_atomic(field));
+        let own = Contents {
+            tasks: matches!(shape, Shape::Task),
+            protected: matches!(shape, Shape::Protected),
+            controlled: self.is_controlled(ty),
+            identity: matches!(shape, Shape::Task | Shape::Protected)
+                || is_limited
+                || has_atomic
+                || self.is_tagged(ty),
+        };
+        let contents = parts
+            .into_iter()
+            .fold(own, |all, part| all.or(self.contents(part)));
+        *self[ty].contents.insert(contents)
+    }
+
+    pub fn is_controlled(&mut self, ty: TypeId) -> bool {
+        let root = self.root(ty);
+        self.declaration_of(root).is_some_and(|placed| {
+            self[placed.env.scope]
+                .unit
+                .is_some_and(|unit| unit == "ada.finalization")
+        })
+    }
+}
