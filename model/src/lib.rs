@@ -7,6 +7,7 @@ mod eval;
 mod facts;
 mod heap;
 mod knowledge;
+mod name;
 mod operation;
 mod order;
 mod pauses;
@@ -28,6 +29,7 @@ pub use eval::{Eval, Evaluator, Stop};
 pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
+pub use name::{Name, name};
 pub use operation::Op;
 pub use primitive::{Prim, WordOp};
 pub use program::{
@@ -37,6 +39,3 @@ pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};
 pub use text::{Texts, read_text};
-
-/// An interned name. It hashes and sorts by its text, so results never depend on interning order.
-pub type Name = ustr::Ustr;

@@ -58,6 +58,8 @@ impl Run<'_> {
         });
         let examination = examine(&program, self.settings, &brief, self.observer)?;
         self.cache.put_examination(key, &examination);
+        // A command ends before this does.
+        std::thread::spawn(|| drop(program));
         Some(Some(examination))
     }
 

@@ -158,11 +158,8 @@ impl Projects {
 
     /// Switches are often kept in an imported project.
     fn has_assertions(&self, project: &Project) -> bool {
-        let shared = self
-            .all
-            .iter()
-            .filter(|own| project.imports.contains(&own.file));
-        shared.chain([project]).any(|own| own.has_assertions)
+        let mut asserting = self.all.iter().filter(|own| own.has_assertions);
+        project.has_assertions || asserting.any(|own| project.imports.contains(&own.file))
     }
 
     /// The position of each project that has the file, with the rank of its folder there. The

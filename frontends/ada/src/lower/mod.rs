@@ -73,6 +73,8 @@ enum Job {
     TaskBody(TypeId),
     /// Calls a protected procedure that handles an interrupt, again and again.
     Interrupts(SubId),
+    /// Gives an object of a library type its default value.
+    Default(TypeId),
     Initialize(TypeId),
     Finalize(TypeId),
     Adjust(TypeId),
@@ -257,6 +259,7 @@ impl<'a> Lowerer<'a> {
                 Job::Service(ty) => self.service(ty),
                 Job::TaskBody(ty) => self.task_body(ty),
                 Job::Interrupts(sub) => self.interrupts(sub),
+                Job::Default(ty) => self.default_object(ty),
                 Job::Initialize(ty) => self.initializer(ty),
                 Job::Finalize(ty) => self.finalizer(ty),
                 Job::Adjust(ty) => self.adjuster(ty),

@@ -1,12 +1,12 @@
 //! Objects: where each is put, and how it gets its first value.
 
-use deadlock_model::{Expr, MemoryOp, Op, array};
+use deadlock_model::{Expr, Function, MemoryOp, Op, array};
 
-use super::Lowerer;
-use super::code::{atom, int, myself, tuple};
+use super::code::{NIL, atom, int, myself, tuple};
 use super::constraints::Bounds;
 use super::places::Place;
 use super::values::{null, unset};
+use super::{Header, Job, Lowerer};
 use crate::semantics::{ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
@@ -201,6 +201,17 @@ impl<'a> Lowerer<'a> {
         initial: Option<Placed<'a>>,
         origin: &Origin<'a>,
     ) {
+        if initial.is_none()
+            && origin.around.is_empty()
+            && !origin.is_from_clients
+            && let Some(address) = place.address()
+            && self.has_common_default(ty)
+        {
+            let base = self.names.base(ty);
+            let function = self.request(Job::Default(base));
+            self.code.span = origin.name.span;
+            return drop(self.code.call(function, vec![address]));
+        }
         let holds_itself = initial.is_none() && origin.around.contains(&ty);
         if holds_itself || self.code.position() > origin.start + MAX_INSTRUCTIONS {
             let value = self.unmodelled(origin.name, "This object is too large to be followed.");
@@ -255,6 +266,32 @@ impl<'a> Lowerer<'a> {
                 .map_or_else(unset, |value| self.value(value, ty)),
         };
         self.write(place, value);
+    }
+
+    /// Whether all objects of the subtype start alike, so that one function can serve them.
+    fn has_common_default(&mut self, ty: TypeId) -> bool {
+        let (base, contents) = (self.names.base(ty), self.names.contents(ty));
+        let is_global = |own: Placed| self.names.frames(own.env.scope).is_empty();
+        self.names.declaration_of(base).is_some_and(is_global)
+            && matches!(self.names.shape(ty), Shape::Record)
+            && contents.identity
+            && !contents.tasks
+            && self.names.constraint(ty).is_none()
+    }
+
+    pub(super) fn default_object(&mut self, ty: TypeId) -> Function {
+        let own = self
+            .names
+            .declaration_of(ty)
+            .expect("it has a common default");
+        self.function(Header::hidden(own.node, 1, None), |this, values| {
+            let place = Place::at(values[0].clone()).exclusive();
+            let mut origin = this.origin(false, ScopeId::STANDARD, own.node.declared());
+            origin.around.push(ty);
+            this.build_record(&place, ty, None, &origin);
+            this.start(&place, ty, &origin);
+            NIL
+        })
     }
 
     /// What follows the components of an object that has no initial value.

@@ -200,43 +200,46 @@ impl<'a> Names<'a> {
 
     /// The declarations of a name in one scope, the latest first.
     pub(super) fn declared_in(&self, env: Env, name: Name) -> impl Iterator<Item = Entity<'a>> {
-        let all = self[env.scope].names.get(&name).into_iter().flatten().rev();
+        let all = self[env.scope].names.get(&name);
+        let all = all.map_or(&[][..], SmallVec::as_slice).iter().rev();
         all.filter(move |own| own.0 < env.visible).map(|own| own.1)
     }
 
     /// A direct name gives one entity, or several that overload it, or none.
     pub(super) fn lookup(&mut self, name: Name, env: Env) -> Entities<'a> {
-        let mut found = Entities::new();
-        let used = self
-            .chain(env)
-            .flat_map(|env| &self[env.scope].uses)
-            .filter_map(|used| match used {
-                Entity::Package(scope) => Some(scope.env()),
-                _ => None,
-            });
-        let direct = || {
-            self.chain(env)
-                .flat_map(|env| self.declared_in(env, name).map(move |own| (env.scope, own)))
+        let (mut found, mut late) = (Entities::new(), Entities::new());
+        let mut used = SmallVec::<[&[Entity]; 8]>::new();
+        // The first that is not overloadable wins, unless one that is comes before it.
+        let mut wins = |entity: Entity<'a>| {
+            found.extend(entity.is_overloadable().then_some(entity));
+            found.is_empty()
         };
-        // A library unit is declared in its parent, and so outside all that a context clause is inside.
-        let is_late = |own: &(ScopeId, Entity)| {
-            own.0 == ScopeId::STANDARD || matches!(own.1, Entity::Unit(..))
-        };
-        let direct = direct()
-            .filter(|own| !is_late(own))
-            .chain(direct().filter(is_late));
-        let mut only = None;
-        for entity in direct
-            .map(|own| own.1)
-            .chain(used.flat_map(|env| self.declared_in(env, name)))
-        {
-            if entity.is_overloadable() {
-                found.push(entity);
-            } else if found.is_empty() {
-                only = Some(entity);
-                break;
+        let only = 'search: {
+            for env in self.chain(env) {
+                for entity in self.declared_in(env, name) {
+                    // A library unit is declared in its parent, and so outside all that a context
+                    // clause is inside.
+                    if env.scope == ScopeId::STANDARD || matches!(entity, Entity::Unit(..)) {
+                        late.push(entity);
+                    } else if wins(entity) {
+                        break 'search Some(entity);
+                    }
+                }
+                used.extend(Some(&self[env.scope].uses[..]).filter(|own| !own.is_empty()));
             }
-        }
+            let packages = used
+                .iter()
+                .copied()
+                .flatten()
+                .filter_map(|used| match used {
+                    Entity::Package(scope) => Some(scope.env()),
+                    _ => None,
+                });
+            (late.iter().copied().find(|own| wins(*own))).or_else(|| {
+                (packages.flat_map(|env| self.declared_in(env, name))).find(|own| wins(*own))
+            })
+        };
+        drop(used);
         only.map_or(found, |entity| self.settled(entity))
     }
 

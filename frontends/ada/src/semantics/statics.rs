@@ -1,6 +1,7 @@
 //! The values of static expressions, which need no storage and no code.
 
 use deadlock_model::Literal;
+use deadlock_model::name;
 
 use super::{Meaning, Names, ObjectId, Placed, Role, Shape, Target, TypeId, Want};
 use crate::syntax::{Kind, Node};
@@ -9,7 +10,7 @@ use crate::syntax::{Kind, Node};
 const MAX_TEXT: usize = 256;
 
 pub(crate) fn boolean(truth: bool) -> Literal {
-    Literal::Atom(if truth { "true" } else { "false" }.into())
+    Literal::Atom(name(if truth { "true" } else { "false" }))
 }
 
 /// `None` if it does not fit.

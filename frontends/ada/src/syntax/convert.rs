@@ -251,7 +251,7 @@ impl<'t> Converter<'t> {
         }
         text.clone_into(&mut self.lower_case);
         self.lower_case.make_ascii_lowercase();
-        self.lower_case.as_str().into()
+        deadlock_model::name(&self.lower_case)
     }
 
     fn finish(&mut self, treatment: Treatment, span: Span, mut children: Vec<Node>) {

@@ -1,12 +1,9 @@
 //! The values of literal tokens.
 
-use std::cell::Cell;
-use std::hash::BuildHasher;
 use std::iter::Peekable;
 use std::str::Chars;
 
-use deadlock_model::Name;
-use rustc_hash::FxBuildHasher;
+use deadlock_model::name;
 
 use super::Kind;
 
@@ -25,19 +22,6 @@ pub(super) fn atom(token: &str) -> Kind {
 
 pub(super) fn variable(token: &str) -> Kind {
     Kind::Var(name(token))
-}
-
-/// Most names have just been used, and the table of all of them is large and has locks.
-fn name(text: &str) -> Name {
-    const SLOTS: usize = 2048;
-    thread_local!(static RECENT: [Cell<Option<Name>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] });
-    RECENT.with(|recent| {
-        let slot = &recent[FxBuildHasher.hash_one(text) as usize % SLOTS];
-        let known = slot.get().filter(|own| own.as_str() == text);
-        let name = known.unwrap_or_else(|| text.into());
-        slot.set(Some(name));
-        name
-    })
 }
 
 pub(super) fn integer(token: &str) -> Kind {
