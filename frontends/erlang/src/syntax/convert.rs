@@ -4,6 +4,7 @@ use deadlock_model::GapKind;
 use tree_sitter::TreeCursor;
 
 use super::grammar::{Rule, rule};
+use super::shape::Shape;
 use super::{Extent, Kind, MAX_DEPTH, Node};
 
 /// A constant collection with more elements than this is a table of data.
@@ -16,6 +17,8 @@ pub(super) struct Converter<'a> {
     pub text: &'a str,
     /// Where `text` starts in its file.
     pub offset: usize,
+    /// What has been parsed in place of the text.
+    pub shape: Option<&'a Shape>,
     /// The finished children of the nodes that are under way.
     pub nodes: Vec<Node>,
 }
@@ -31,14 +34,17 @@ impl<'a> Converter<'a> {
         Self {
             text,
             offset,
+            shape: None,
             nodes: Vec::new(),
         }
     }
 
     pub fn extent(&self, node: tree_sitter::Node) -> Extent {
+        let range = node.start_byte()..node.end_byte();
+        let range = (self.shape).map_or(range.clone(), |shape| shape.origin(range));
         Extent {
-            start: (self.offset + node.start_byte()) as u32,
-            end: (self.offset + node.end_byte()) as u32,
+            start: (self.offset + range.start) as u32,
+            end: (self.offset + range.end) as u32,
         }
     }
 
@@ -69,7 +75,8 @@ impl<'a> Converter<'a> {
             _ if suspect && source.is_missing() => return Err(Damage(extent)),
             Rule::Token(_) | Rule::Keyword => return Ok(()),
             Rule::Leaf(make) => {
-                let text = self.text.get(source.byte_range()).unwrap_or_default();
+                let range = extent.start as usize - self.offset..extent.end as usize - self.offset;
+                let text = self.text.get(range).unwrap_or_default();
                 self.nodes.push(Node::leaf(make(text), extent));
                 return Ok(());
             }

@@ -9,9 +9,10 @@ use super::convert::{Converter, Damage};
 use super::grammar::{self, Rule};
 use super::pieces::{blank_prefix, first_piece, is_unread};
 use super::repeats::{Piece, Repeats};
+use super::shape::Shape;
 use super::{Extent, Kind, Node};
 
-fn parse(text: &str) -> Tree {
+fn parse(text: impl AsRef<[u8]>) -> Tree {
     thread_local! {
         static PARSER: RefCell<Parser> = {
             let mut parser = Parser::new();
@@ -60,21 +61,22 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
         offset += text.len();
         if !is_unread(text) {
             let piece = Piece { text, start };
-            let parse = |nodes: &mut Vec<Node>| parse_piece(piece, nodes);
+            let parse =
+                |shape: Option<&Shape>, nodes: &mut Vec<Node>| parse_piece(piece, shape, nodes);
             REPEATS.with_borrow_mut(|repeats| repeats.add(piece, &mut nodes, parse))?;
         }
     }
     Some(nodes)
 }
 
-fn parse_piece(piece: Piece, nodes: &mut Vec<Node>) -> Option<()> {
-    let tree = parse(piece.text);
+fn parse_piece(piece: Piece, shape: Option<&Shape>, nodes: &mut Vec<Node>) -> Option<()> {
+    let tree = parse(shape.map_or(piece.text.as_bytes(), |own| &own.bytes));
     let root = tree.root_node();
     if root.has_error() {
         return None;
     }
     let mut converter = Converter::new(piece.text, piece.start as usize);
-    converter.nodes = std::mem::take(nodes);
+    (converter.nodes, converter.shape) = (std::mem::take(nodes), shape);
     let mut cursor = root.walk();
     for form in root.children(&mut root.walk()) {
         if !form.is_extra() {
@@ -257,6 +259,46 @@ mod tests {
             let text = known.replace(part, other);
             assert_same_as_whole(&text);
         }
+    }
+
+    #[test]
+    fn layout_comments_and_quotes_do_not_leak_between_pieces_of_one_shape() {
+        let text = r#"-define(A, {'x', "%", $%}).
+-define(B,{ 'y z', "\"", $\n } ).
+-define(C, {'é', % "
+    "é", $" }).
+-own(1).
+-own(2).
+-other(3).
+-export([f/1, g/2]).
+-export([h/3,i/4]).
+-export([ j/5 , k/6 ]).
+"#;
+        assert_eq!(parse_in_pieces(text).unwrap().len(), 9);
+        assert_same_as_whole(text);
+    }
+
+    #[test]
+    #[ignore = "needs ERLANG_SOURCES, a folder such as OTP's lib"]
+    fn real_code_gives_the_same_tree_in_pieces() {
+        let folder = std::env::var("ERLANG_SOURCES").unwrap();
+        let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+        let sources = entries.filter(|own| own.path().extension() == Some("erl".as_ref()));
+        let texts = sources.map(|own| deadlock_model::read_text(own.path()).unwrap());
+        // Compiler options that do not matter are left out of the pieces.
+        let is_kept = |own: &Node| {
+            own.kind != Kind::Attribute("compile".into())
+                && own.kind != Kind::Attribute("dialyzer".into())
+        };
+        let compared = texts.map(|text| {
+            let [pieces, whole] = [parse_forms(&text), parse_with_recovery(&text)]
+                .map(|forms| Vec::from_iter(forms.into_iter().filter(is_kept)));
+            assert_eq!(pieces.len(), whole.len());
+            for (own, other) in pieces.iter().zip(&whole) {
+                assert_eq!(format!("{own:?}"), format!("{other:?}"));
+            }
+        });
+        assert!(compared.count() > 0);
     }
 
     #[test]

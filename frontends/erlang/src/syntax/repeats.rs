@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::shape::Shape;
+use super::shape::{Shape, is_keyword};
 use super::{Extent, Kind, Node, literals};
 
 /// Nodes take about 40 times the bytes of their shape.
@@ -35,26 +35,25 @@ impl Repeats {
         &mut self,
         piece: Piece,
         nodes: &mut Vec<Node>,
-        parse: impl FnOnce(&mut Vec<Node>) -> Option<()>,
+        parse: impl FnOnce(Option<&Shape>, &mut Vec<Node>) -> Option<()>,
     ) -> Option<()> {
-        if piece.text.starts_with('-') || !Shape::fits(piece.text) {
-            return parse(nodes);
-        }
         if self.seen.len() > MAX_SEEN || self.kept_bytes > MAX_KEPT_BYTES {
             *self = Self::default();
         }
-        self.shape.read(piece.text);
-        let Shape { bytes, starts } = &self.shape;
+        if self.shape.read(piece.text).is_none() {
+            return parse(None, nodes);
+        }
+        let (shape, bytes) = (&self.shape, &self.shape.bytes);
         if self.seen.insert(FxBuildHasher.hash_one(bytes)) {
-            return parse(nodes);
+            return parse(Some(shape), nodes);
         }
         if let Some(templates) = self.templates.get(bytes) {
-            nodes.extend(templates.iter().map(|own| filled(own, starts, piece)));
+            nodes.extend(templates.iter().map(|own| filled(own, shape, piece)));
             return Some(());
         }
         let first = nodes.len();
-        parse(nodes)?;
-        if let Some(templates) = templates(&nodes[first..], starts, piece) {
+        parse(Some(shape), nodes)?;
+        if let Some(templates) = templates(&nodes[first..], shape, piece) {
             self.kept_bytes += bytes.len();
             self.templates.insert(bytes.clone(), templates);
         }
@@ -63,27 +62,32 @@ impl Repeats {
 }
 
 /// `None` if a node depends on the text in a way that [`filled`] cannot repeat.
-fn templates(nodes: &[Node], starts: &[u32], piece: Piece) -> Option<Vec<Node>> {
-    let position = |offset: u32| Some(starts.binary_search(&(offset - piece.start)).ok()? as u32);
+fn templates(nodes: &[Node], shape: &Shape, piece: Piece) -> Option<Vec<Node>> {
+    let extent = |own: Extent| {
+        let text = (own.start - piece.start) as usize..(own.end - piece.start) as usize;
+        let part = shape.part_for(text);
+        Extent {
+            start: part.start as u32,
+            end: part.end as u32,
+        }
+    };
     let template = |node: &Node| match node.kind {
-        Kind::Oversized | Kind::Attribute(_) => None,
+        Kind::Oversized => None,
+        Kind::Attribute(name) if !is_keyword(name.as_bytes()) => None,
         _ => Some(Node {
             kind: node.kind.clone(),
-            extent: Extent {
-                start: position(node.extent.start)?,
-                end: position(node.extent.end)?,
-            },
+            extent: extent(node.extent),
             parenthesized: node.parenthesized,
-            children: templates(&node.children, starts, piece)?,
+            children: templates(&node.children, shape, piece)?,
         }),
     };
     nodes.iter().map(template).collect()
 }
 
 /// A template with the places and literals of a piece.
-fn filled(template: &Node, starts: &[u32], piece: Piece) -> Node {
-    let [start, end] = [template.extent.start, template.extent.end].map(|own| starts[own as usize]);
-    let token = &piece.text[start as usize..end as usize];
+fn filled(template: &Node, shape: &Shape, piece: Piece) -> Node {
+    let range = shape.origin(template.extent.start as usize..template.extent.end as usize);
+    let (start, end, token) = (range.start as u32, range.end as u32, &piece.text[range]);
     let kind = match template.kind {
         Kind::Atom(_) => literals::atom(token),
         Kind::Var(_) => literals::variable(token),
@@ -101,6 +105,6 @@ fn filled(template: &Node, starts: &[u32], piece: Piece) -> Node {
             end: piece.start + end,
         },
         parenthesized: template.parenthesized,
-        children: children.map(|own| filled(own, starts, piece)).collect(),
+        children: children.map(|own| filled(own, shape, piece)).collect(),
     }
 }
