@@ -139,6 +139,8 @@ pub enum Prim {
     Word(WordOp),
     /// `(array)`: the list of its elements.
     Elements,
+    /// `(number)`: a fault if it is the result of arithmetic that has overflowed 64 bits.
+    Fitting,
 }
 
 /// An operation that never overflows. An unsigned word is the integer with the same bits.

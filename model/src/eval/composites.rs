@@ -71,11 +71,15 @@ impl Evaluator<'_> {
                 _ => return Ok(None),
             },
             (Prim::Within, &[value, low, high]) if self.is_outside(value, low, high) => {
-                // An overflow is certain, although its result is unknown.
-                self.consulted.take_if(|_| self.heap.is_unknown(value));
                 return Err(Stop::Fault);
             }
             (Prim::Within, &[value, low, high]) => self.narrowed(value, low, high)?,
+            (Prim::Fitting, &[value]) if self.has_overflowed(value) => {
+                // The fault is certain, although the number is unknown.
+                self.consulted = None;
+                return Err(Stop::Fault);
+            }
+            (Prim::Fitting, &[value]) => value,
             (Prim::OneOf, &[value, low, high]) => self.one_of(value, low, high)?,
             _ => return Ok(None),
         }))
@@ -112,14 +116,17 @@ impl Evaluator<'_> {
         Ok(true)
     }
 
+    /// Arithmetic on known integers is unknown only if its result does not fit.
+    fn has_overflowed(&self, value: Value) -> bool {
+        use Prim::{Add, Multiply, Power, Quotient, Subtract};
+        let Term::Unknown(Symbol::Applied(prim, operands)) = self.heap.term(value) else {
+            return false;
+        };
+        matches!(prim, Add | Subtract | Multiply | Power | Quotient)
+            && operands.iter().all(|own| self.heap.as_int(*own).is_some())
+    }
+
     fn is_outside(&self, value: Value, low: Value, high: Value) -> bool {
-        if let Term::Unknown(Symbol::Applied(prim, operands)) = self.heap.term(value) {
-            // Arithmetic on known integers is unknown only if its result does not fit.
-            use Prim::{Add, Multiply, Power, Quotient, Subtract};
-            return matches!(prim, Add | Subtract | Multiply | Power | Quotient)
-                && (operands.iter().chain([&low, &high]))
-                    .all(|own| self.heap.as_int(*own).is_some());
-        }
         let [value, low, high] = [value, low, high].map(|value| self.heap.as_int(value));
         value.is_some_and(|value| {
             low.is_some_and(|low| value < low) || high.is_some_and(|high| value > high)
@@ -388,8 +395,8 @@ fn parse_integer(text: &str) -> Option<i64> {
         "" => 0,
         _ => numeral(rest.strip_prefix("e+").or(rest.strip_prefix('e'))?, 10)?,
     };
-    let size =
-        numeral(digits, base as u32)?.checked_mul(base.checked_pow(exponent.try_into().ok()?)?)?;
+    let scale = base.saturating_pow(exponent.try_into().ok()?);
+    let size = numeral(digits, base as u32)?.checked_mul(scale)?;
     (if text.starts_with('-') { -size } else { size })
         .try_into()
         .ok()

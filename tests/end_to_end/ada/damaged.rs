@@ -54,6 +54,10 @@ fn illegal_code_hides_no_finding_in_another_file() {
         "N : constant := N + 1; X : String (1 .. N);",
         "package P renames P; use P; procedure Q renames Q; X : Integer := Q;",
         "generic package G is package I is new G; package J is new G; end; package K is new G;",
+        "package P is task type T; type R is record A : T; B : R; end record; X : R; end; \
+         package body P is task body T is begin null; end; end;",
+        "type A; type A is access A (1); X : A := new A; Y : A (1) := X;",
+        "package Q is X : Integer renames Q.X; type A is access all Integer; P : A := X'Access; end;",
         "task body Lost is begin accept E; end;",
         &nested,
         &chained,

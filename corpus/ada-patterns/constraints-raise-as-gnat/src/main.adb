@@ -137,6 +137,31 @@ procedure Main is
       Expect (Sink = 31);
    end Number_In_Text;
 
+   procedure Bounds_Are_Evaluated_Once is
+      Calls : Integer := 0;
+      function Next return Integer is
+      begin
+         Calls := Calls + 1;
+         return Calls;
+      end Next;
+      type Row_Pointer is access Row;
+      R : constant Row_Pointer := new Row (1 .. Next);
+      P : constant Pointer := new Buffer (Next);
+      A : constant Row := (Positive range 1 .. Next => 0);
+   begin
+      for I in Positive range 1 .. Next loop
+         Sink := I;
+      end loop;
+      Expect (R'Last = 1 and P.Size = 2 and A'Last = 3 and Sink = 4 and Calls = 4);
+   end Bounds_Are_Evaluated_Once;
+
+   procedure Words_Wrap (N : Integer) is
+      type Word is mod 2**64;
+      X : constant Word := 2**62;
+   begin
+      Sink := Integer (X * Word (N));
+   end Words_Wrap;
+
    procedure Operators_Keep_Their_Meaning is
       type Level is (Low, High);
       function "<" (Left, Right : Level) return Level is (Left);
@@ -171,6 +196,8 @@ begin
    Try (Second_Dimension'Access, 4, 5);
    Try (Qualification'Access, 1, 2);
    Try (Number_In_Text'Access, 1, 0);
+   Bounds_Are_Evaluated_Once;
+   Try (Words_Wrap'Access, 4, 1);
    Operators_Keep_Their_Meaning;
    Expect (Row'(1, 2) < Row'(1, 2, 0));
 end Main;

@@ -183,7 +183,7 @@ impl<'a> Lowerer<'a> {
             let choice = aggregate.with(choice);
             if self.names.is_range(choice) {
                 self.names.range_of_type(choice, index);
-                self.check_compatible(choice);
+                self.elaborate_indication(choice);
                 return self.bounds(choice);
             }
             let position = self.names.static_position(choice, index).map(int);
@@ -267,7 +267,12 @@ impl<'a> Lowerer<'a> {
             let Some(first) = row.node.child(Kind::Association) else {
                 return;
             };
-            if (first.choices().iter()).any(|own| self.names.calls_user_code(row.with(own))) {
+            // The choices are evaluated here a second time.
+            let is_costly = |own: &'a Node| {
+                own.contains(|node| node.kind == Kind::Aggregate)
+                    || self.names.calls_user_code(row.with(own))
+            };
+            if first.choices().iter().any(is_costly) {
                 let detail = "These bounds are not checked against those of the subtype.";
                 return self.names.gap(first, detail);
             }
@@ -293,7 +298,12 @@ impl<'a> Lowerer<'a> {
             let outline = |row: &&'a Node| {
                 let length = match row.kind {
                     Kind::Aggregate => row.children.len(),
-                    _ => self.names.text(row).len().saturating_sub(2),
+                    _ => self
+                        .names
+                        .text(row)
+                        .replace("\"\"", "\"")
+                        .len()
+                        .saturating_sub(2),
                 };
                 (
                     Vec::from_iter(choices(row).map(|own| self.names.text(own))),

@@ -20,7 +20,7 @@ impl<'a> Lowerer<'a> {
         match name {
             _ if placed.node.takes_access() => {
                 if let Shape::Access(_) = self.names.shape(wanted) {
-                    self.count_accessibility(placed, wanted);
+                    self.names.count_accessibility(placed, wanted);
                 }
                 self.access_to(prefix, wanted)
             }

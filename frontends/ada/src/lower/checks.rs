@@ -135,9 +135,14 @@ impl<'a> Lowerer<'a> {
                 prim(Prim::IsUnknown, [pointer.clone()]),
             ]));
             let result = (self.code).new_var(prim(Prim::And, [excludes_null, is_null]));
-            if self.names.is_fixed(ty) {
-                let (end, designated) =
-                    (self.code.only_if(is_set), self.names.designated_subtype(ty));
+            let designated = self.names.designated_subtype(ty);
+            if self.names.is_fixed(ty)
+                && !matches!(
+                    self.names.shape(designated),
+                    Shape::Access(_) | Shape::Callback(_)
+                )
+            {
+                let end = self.code.only_if(is_set);
                 let is_wrong = self.violates(&Place::at(pointer), designated, differ);
                 self.code.assign(result, is_wrong);
                 self.code.place(end);

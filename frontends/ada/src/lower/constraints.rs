@@ -20,10 +20,18 @@ impl<'a> Lowerer<'a> {
         self.names.count_shared_constraints(declaration);
         for indication in self.names.indications(declaration) {
             self.code.span = indication.node.span;
-            self.keep_constraint(indication, declaration);
+            self.keep_constraint(indication, Some(declaration));
             if !self.names.is_per_object(indication) {
                 self.check_compatible(indication);
             }
+        }
+    }
+
+    /// The same for a subtype indication in a loop, an allocator, an aggregate or a slice.
+    pub(super) fn elaborate_indication(&mut self, indication: Placed<'a>) {
+        if matches!(indication.node.kind, Kind::Constrained | Kind::Apply) {
+            self.keep_constraint(indication, None);
+            self.check_compatible(indication);
         }
     }
 
@@ -38,7 +46,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn keep_constraint(&mut self, part: Placed<'a>, declaration: Placed<'a>) {
+    fn keep_constraint(&mut self, part: Placed<'a>, declaration: Option<Placed<'a>>) {
         let ty = self.names.subtype(part);
         if part.node.kind == Kind::Apply {
             let ty = self.names.designated_subtype(ty);
@@ -48,7 +56,7 @@ impl<'a> Lowerer<'a> {
             for (discriminant, given) in self.given_discriminants(ty) {
                 let ty = self.names.object_type(discriminant);
                 if self.names.static_position(given, ty).is_none()
-                    && !self.names.is_per_object(given)
+                    && (declaration.is_none() || !self.names.is_per_object(given))
                 {
                     let value = self.value(given, ty);
                     self.keep(declaration, given, 0, value);
@@ -70,7 +78,9 @@ impl<'a> Lowerer<'a> {
         } else if range.node.kind == Kind::Range {
             let base = self.names.base(ty);
             for bound in [range.part(0), range.part(1)] {
-                if self.written_bound(bound, base).is_none() && !self.names.is_per_object(bound) {
+                if self.written_bound(bound, base).is_none()
+                    && (declaration.is_none() || !self.names.is_per_object(bound))
+                {
                     let position = self.position(bound, base);
                     self.keep(declaration, bound, 0, position);
                 }
@@ -78,18 +88,31 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn keep(&mut self, declaration: Placed<'a>, part: Placed<'a>, side: usize, value: Expr) {
-        let key = (declaration.env.scope, part.node.span.start, side);
+    fn keep(
+        &mut self,
+        declaration: Option<Placed<'a>>,
+        part: Placed<'a>,
+        side: usize,
+        value: Expr,
+    ) {
         let value = self.code.fix(value);
+        let key = (
+            declaration.unwrap_or(part).env.scope,
+            part.node.span.start,
+            side,
+        );
+        self.body.kept.insert(key, value.clone());
+        let Some(declaration) = declaration else {
+            return;
+        };
         let names: Vec<_> = match declaration.node.kind {
             Kind::Object => declaration.node.parts_before(":").collect(),
             _ => vec![declaration.node.part(0)],
         };
         if names.iter().any(|name| self.is_used_outside(key.0, name)) {
             let slot = self.kept_slot(key);
-            self.write(&slot, value.clone());
+            self.write(&slot, value);
         }
-        self.body.kept.insert(key, value);
     }
 
     fn kept_slot(&mut self, (scope, start, side): Kept) -> Place {
@@ -97,16 +120,17 @@ impl<'a> Lowerer<'a> {
         self.storage(scope).part(key).exclusive()
     }
 
-    /// `None` if no declaration evaluates it.
+    /// `None` if no elaboration has evaluated it.
     fn kept(&mut self, part: Placed<'a>, side: usize) -> Option<Expr> {
-        let declaration = self.names.elaborator_of(part)?;
-        let scope = declaration.env.scope;
+        let declaration = self.names.elaborator_of(part);
+        let scope = declaration.unwrap_or(part).env.scope;
         let key = (scope, part.node.span.start, side);
         if let Some(value) = self.body.kept.get(&key) {
             return Some(value.clone());
         }
+        let start = declaration?.node.span.start;
         if self.names.frames(scope).is_empty() {
-            self.request(Job::Constraints(scope, declaration.node.span.start));
+            self.request(Job::Constraints(scope, start));
         }
         let slot = self.kept_slot(key);
         Some(self.read(&slot))

@@ -47,18 +47,15 @@ impl<'a> Lowerer<'a> {
     }
 
     fn note_tasks(&mut self, ty: TypeId) {
-        let parts = match self.names.shape(ty) {
-            _ if !self.names.contents(ty).tasks => return,
-            Shape::Task => {
-                let root = self.names.root(ty);
-                return self.body.events.push(Event::Runs(Job::TaskBody(root)));
+        if !self.names.contents(ty).tasks {
+            return;
+        }
+        for part in self.names.types_within(ty) {
+            if let Shape::Task = self.names.shape(part) {
+                let root = self.names.root(part);
+                self.body.events.push(Event::Runs(Job::TaskBody(root)));
             }
-            Shape::Array(_) => vec![self.names.element(ty)],
-            _ => (self.names.fields(ty).into_iter())
-                .map(|own| self.names.object_type(own))
-                .collect(),
-        };
-        parts.into_iter().for_each(|part| self.note_tasks(part));
+        }
     }
 
     /// A task's body counts where it is activated, and a subprogram where it is called directly.

@@ -141,7 +141,7 @@ impl<'a> Lowerer<'a> {
                 || !matches!(self.names.shape(ty), Shape::Record | Shape::Foreign))
         {
             let ty = self.names.subtype(subject);
-            self.check_compatible(subject);
+            self.elaborate_indication(subject);
             let bounds = self.subtype_bounds(ty);
             return self.count_through(bounds, is_reversed, |this, position| {
                 let value = this.value_at(position.clone(), ty);

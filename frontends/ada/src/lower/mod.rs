@@ -4,7 +4,6 @@
 //! in a block of its package, or in the frame of its call. A nested function captures the addresses
 //! of the frames around it, and an operation of a task or protected type that of its object.
 
-mod accessibility;
 mod aggregates;
 mod assignments;
 mod attributes;
@@ -15,6 +14,7 @@ mod clients;
 mod code;
 mod constraints;
 mod controlled;
+mod discard;
 mod dispatch;
 mod elaboration;
 mod entries;

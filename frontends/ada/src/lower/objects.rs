@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
         match initial {
             Some(_) => self.initialize(&place, ty, Some(subject), &origin),
             None => {
-                self.check_compatible(mark);
+                self.elaborate_indication(mark);
                 self.initialize(&place, ty, None, &origin);
             }
         }

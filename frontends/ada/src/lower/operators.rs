@@ -236,6 +236,9 @@ impl<'a> Lowerer<'a> {
                     [is_surely_less(&result, &int(0)), Expr::Unknown, result],
                 )
             }
+            (_, Some((low, high))) if high == i64::MAX || operator == "**" => {
+                bounded(prim(Prim::Fitting, [result]), (int(low), int(high)))
+            }
             (_, Some((low, high))) => bounded(result, (int(low), int(high))),
             _ => result,
         }

@@ -288,7 +288,7 @@ impl<'a> Lowerer<'a> {
                 };
                 let index = self.names.index_subtypes(ty)[0];
                 self.names.range_of_type(range, index);
-                self.check_compatible(range);
+                self.elaborate_indication(range);
                 let (bounds, own) = (self.bounds(range), self.bounds_at(&whole));
                 self.check_inside(&bounds, &own);
                 Place::Slice(Box::new(whole), bounds)
@@ -319,7 +319,7 @@ impl<'a> Lowerer<'a> {
                 self.check_tag(&place, from, to);
                 self.count_renamed_discriminants(operand, to);
                 if let Shape::Access(_) = self.names.shape(to) {
-                    self.count_accessibility(operand, to);
+                    self.names.count_accessibility(operand, to);
                 }
                 self.view_as(place, to)
             }

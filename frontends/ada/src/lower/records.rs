@@ -49,6 +49,12 @@ impl<'a> Lowerer<'a> {
                 .constraint(ty)
                 .filter(|own| self.names.is_per_object(*own));
             if let Some(indication) = constraint.filter(|own| own.node.kind == Kind::Apply) {
+                if self.names.calls_user_code(indication) {
+                    self.names.gap(
+                        indication.node,
+                        "The calls in it are not made exactly once.",
+                    );
+                }
                 self.check_compatible(indication);
             }
             let is_given = |own: &&(ObjectId, Placed<'a>)| {

@@ -1,12 +1,12 @@
 //! Expressions. A discrete value is its position, except that a Boolean is an atom.
 
-use deadlock_model::{Expr, Failure, Instr, Literal, MemoryOp, Op, Prim};
+use deadlock_model::{Expr, Failure, Instr, Prim};
 
 use super::Lowerer;
-use super::certainty::as_int;
 use super::code::{atom, equal, int, not, prim, truth};
+use super::discard::can_fail;
 use super::places::Place;
-use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId, Want};
+use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
 pub(super) fn null() -> Expr {
@@ -340,62 +340,6 @@ impl<'a> Lowerer<'a> {
         }
         self.code.place(end);
     }
-
-    /// Takes back the code since a position if it only computes values that nobody needs.
-    pub(super) fn drop_if_idle(&mut self, start: usize) {
-        let is_idle = |instr: &Instr| match instr {
-            Instr::Op { op, .. } => matches!(op, Op::Unknown | Op::Memory(MemoryOp::Load(_))),
-            Instr::Call { callee, .. } => {
-                matches!(**callee, deadlock_model::Callee::Foreign { .. })
-            }
-            _ => matches!(instr, Instr::Assign(..)),
-        };
-        let code = self.code.since(start);
-        if code.iter().all(|own| is_idle(own) && !can_fail(own)) {
-            self.code.truncate(start);
-        }
-    }
-
-    /// Evaluates an expression for what its calls do.
-    pub(super) fn evaluate(&mut self, placed: Placed<'a>) {
-        let start = self.code.position();
-        match self.place(placed, TypeId::UNKNOWN) {
-            Place::Slice(..) => {}
-            place => {
-                let value = place.address().unwrap_or_else(|| self.read(&place));
-                let is_indexed = matches!(self.names.meaning(placed, Want::ANY), Meaning::Index);
-                let value = if is_indexed {
-                    self.read(&place.exclusive())
-                } else {
-                    value
-                };
-                let position = self.code.position();
-                self.code.fix(value);
-                if !self.code.since(position).iter().any(can_fail) {
-                    self.code.truncate(position);
-                }
-            }
-        }
-        self.drop_if_idle(start);
-    }
-}
-
-/// Whether a range, an index or a division in it can raise an exception.
-fn can_fail(instr: &Instr) -> bool {
-    let mut is_found = false;
-    instr.walk_operands(&mut |expr| {
-        let is_index = |key: &Expr| !matches!(key, Expr::Literal(Literal::Atom(_)));
-        is_found |= match expr {
-            Expr::Prim(Prim::Component, own) => is_index(&own[0]),
-            Expr::Prim(Prim::Address, own) => is_index(&own[1]) || matches!(own[0], Expr::Var(_)),
-            Expr::Prim(Prim::Quotient | Prim::Modulo | Prim::Remainder, own) => {
-                as_int(&own[1]).is_none_or(|divisor| divisor == 0)
-            }
-            Expr::Prim(Prim::Within | Prim::ParseInteger, _) => true,
-            _ => false,
-        };
-    });
-    is_found
 }
 
 /// A balanced disjunction, since there may be thousands of choices.

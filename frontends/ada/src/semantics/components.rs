@@ -4,7 +4,7 @@ use super::scopes::Entities;
 use super::types::{Contents, Shape};
 use super::{Item, Names, ObjectId, Placed, Region, ScopeId, TypeId};
 use crate::syntax::{Kind, Node};
-use deadlock_model::Name;
+use deadlock_model::{Interner, Name};
 
 impl<'a> Names<'a> {
     /// The subtype of each index of an array type, constrained where the array is.
@@ -128,21 +128,35 @@ impl<'a> Names<'a> {
         found.unwrap_or_default()
     }
 
+    /// The subtypes of what an object holds directly.
+    fn parts_of(&mut self, ty: TypeId) -> Vec<TypeId> {
+        match self.shape(ty) {
+            Shape::Array(_) => vec![self.element(ty)],
+            Shape::Record | Shape::Protected => {
+                let fields = self.fields(ty).into_iter();
+                fields.map(|field| self.object_type(field)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The base type first, and then once each those of its parts at any depth.
+    pub fn types_within(&mut self, ty: TypeId) -> Interner<TypeId> {
+        let (mut all, mut next) = (Interner::from_iter([self.base(ty)]), 0);
+        while let Some(&own) = all.get_index(next) {
+            next += 1;
+            all.extend(self.parts_of(own).into_iter().map(|part| self.base(part)));
+        }
+        all
+    }
+
     pub fn contents(&mut self, ty: TypeId) -> Contents {
         if let Some(known) = self[ty].contents {
             return known;
         }
         self[ty].contents = Some(Contents::default());
         let shape = self.shape(ty);
-        let parts = match shape {
-            Shape::Array(_) => vec![self.element(ty)],
-            Shape::Record | Shape::Protected => self
-                .fields(ty)
-                .into_iter()
-                .map(|field| self.object_type(field))
-                .collect(),
-            _ => Vec::new(),
-        };
+        let parts = self.parts_of(ty);
         let declarations: Vec<&Node> = self
             .lineage(ty)
             .into_iter()

@@ -161,9 +161,13 @@ impl<'a> Names<'a> {
                 });
                 (!is_general).then_some(true)
             }
-            Meaning::Conversion(_, operand) => self.is_constrained(operand),
+            Meaning::Conversion(_, operand) => {
+                self.deeper(|names| names.is_constrained(operand))?
+            }
             Meaning::Object(object) => match (self[object].role, self[object].initial) {
-                (Role::Renaming, Some(renamed)) => self.is_constrained(renamed),
+                (Role::Renaming, Some(renamed)) => {
+                    self.deeper(|names| names.is_constrained(renamed))?
+                }
                 (Role::Parameter(_), _) => None,
                 _ => Some(false),
             },

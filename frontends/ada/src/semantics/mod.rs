@@ -3,10 +3,12 @@
 //! Everything is worked out when it is first asked for, so code that no program reaches costs little.
 //! A generic unit is declared anew for each instance.
 
+mod accessibility;
 mod components;
 mod constraints;
 mod declare;
 mod designators;
+mod effects;
 mod generics;
 mod library_units;
 mod meaning;

@@ -263,60 +263,10 @@ impl<'a> Names<'a> {
             || self.body_of(scope).is_none()
     }
 
-    /// Whether evaluating it calls a function of the scanned code, which may have an effect.
-    pub fn calls_user_code(&mut self, placed: Placed<'a>) -> bool {
-        let mut names = Vec::new();
-        placed.node.walk(&mut |node| {
-            names.extend(
-                matches!(node.kind, Kind::Identifier | Kind::SelectedComponent).then_some(node),
-            );
-            true
-        });
-        names.into_iter().any(|name| {
-            let entities = self.entities(placed.with(name));
-            let entities = entities.map_or_else(|| self.candidates(placed.with(name)).entities, |own| own.into_vec());
-            let is_users = |own: &Entity| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name));
-            entities.iter().any(is_users)
-        })
-    }
-
-    /// Whether two objects of a type can start with different values.
-    pub fn has_varying_default(&mut self, ty: TypeId) -> bool {
-        let varies = self.deeper(|names| match names.shape(ty) {
-            Shape::Array(_) => {
-                let element = names.element(ty);
-                names.has_varying_default(element)
-            }
-            Shape::Record => names.fields(ty).into_iter().any(|field| {
-                let Some(initial) = names[field].initial else {
-                    let ty = names.object_type(field);
-                    return names.has_varying_default(ty);
-                };
-                names.varies(initial)
-            }),
-            _ => false,
-        });
-        varies.unwrap_or(true)
-    }
-
-    /// Whether each evaluation can give another value.
-    pub fn varies(&mut self, placed: Placed<'a>) -> bool {
-        placed.node.contains(|node| node.kind == Kind::Allocator) || self.calls_user_code(placed)
-    }
-
     /// Whether the user has written an `"="` for a record inside this type.
     pub fn hides_user_equality(&mut self, ty: TypeId) -> bool {
-        let parts = match self.shape(ty) {
-            Shape::Array(_) => vec![self.element(ty)],
-            Shape::Record => (self.fields(ty).into_iter())
-                .map(|own| self.object_type(own))
-                .collect(),
-            _ => return false,
-        };
-        parts.into_iter().any(|part| {
-            (matches!(self.shape(part), Shape::Record) && self.has_user_equality(part))
-                || (self.deeper(|names| names.hides_user_equality(part))).unwrap_or(true)
-        })
+        let mut parts = self.types_within(ty).into_iter().skip(1);
+        parts.any(|part| matches!(self.shape(part), Shape::Record) && self.has_user_equality(part))
     }
 
     pub fn has_user_equality(&mut self, ty: TypeId) -> bool {

@@ -28,7 +28,7 @@ pub(super) fn is_keyword(word: &[u8]) -> bool {
 }
 
 impl Shape {
-    /// `None` for sigils, triple quotes and long escapes, where more matters than a shape has.
+    /// `None` where more matters than a shape has, as in sigils, triple quotes and long escapes.
     pub fn read(&mut self, text: &str) -> Option<()> {
         let is_in_word = |own: &u8| own.is_ascii_alphanumeric() || *own == b'_';
         self.bytes.clear();

@@ -1,7 +1,6 @@
 //! The accessibility checks that a compiler leaves to the run. They are gaps.
 
-use super::Lowerer;
-use crate::semantics::{Meaning, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
+use super::{Meaning, Names, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
 use crate::syntax::Kind;
 
 /// How deep an object or a type is nested, which decides how long it lives.
@@ -12,11 +11,11 @@ enum Level {
     Passed,
 }
 
-impl<'a> Lowerer<'a> {
+impl<'a> Names<'a> {
     /// A value of the target type is made to designate what this pointer or `'Access` does.
-    pub(super) fn count_accessibility(&mut self, source: Placed<'a>, target: TypeId) {
-        let root = self.names.root(target);
-        let declaration = self.names.declaration_of(root);
+    pub fn count_accessibility(&mut self, source: Placed<'a>, target: TypeId) {
+        let root = self.root(target);
+        let declaration = self.declaration_of(root);
         let Some(named) = declaration.filter(|own| own.node.kind == Kind::Type) else {
             return;
         };
@@ -27,28 +26,22 @@ impl<'a> Lowerer<'a> {
         };
         if own > self.level(named.env.scope) {
             let detail = "Whether what it designates lives long enough is not checked.";
-            self.names.gap(source.node, detail);
+            self.gap(source.node, detail);
         }
     }
 
     fn level(&self, scope: ScopeId) -> Level {
-        let is_master =
-            |own: &ScopeId| matches!(self.names[*own].region, Region::Frame | Region::Block);
-        Level::Static(self.names.hosts(scope).filter(is_master).count())
+        let is_master = |own: &ScopeId| matches!(self[*own].region, Region::Frame | Region::Block);
+        Level::Static(self.hosts(scope).filter(is_master).count())
     }
 
     fn pointer_level(&mut self, pointer: Placed<'a>) -> Level {
-        let ty = self.names.type_of(pointer);
-        let root = self.names.root(ty);
-        match (
-            self.names.declaration_of(root),
-            self.names.meaning(pointer, Want::ANY),
-        ) {
+        let ty = self.type_of(pointer);
+        let root = self.root(ty);
+        match (self.declaration_of(root), self.meaning(pointer, Want::ANY)) {
             (Some(own), _) if own.node.kind == Kind::Type => self.level(own.env.scope),
             (Some(_), Meaning::Object(_)) => Level::Passed,
-            (Some(_), Meaning::Field(record, field))
-                if self.names[field].role == Role::Discriminant =>
-            {
+            (Some(_), Meaning::Field(record, field)) if self[field].role == Role::Discriminant => {
                 self.prefix_level(record)
             }
             _ => Level::Static(0),
@@ -56,21 +49,23 @@ impl<'a> Lowerer<'a> {
     }
 
     fn prefix_level(&mut self, prefix: Placed<'a>) -> Level {
-        let ty = self.names.type_of(prefix);
-        match self.names.shape(ty) {
+        let ty = self.type_of(prefix);
+        match self.shape(ty) {
             Shape::Access(_) => self.pointer_level(prefix),
             _ => self.object_level(prefix),
         }
     }
 
     fn object_level(&mut self, name: Placed<'a>) -> Level {
-        match self.names.meaning(name, Want::ANY) {
-            Meaning::Object(object) => {
-                match (self.names[object].role, self.names[object].initial) {
-                    (Role::Renaming, Some(renamed)) => self.object_level(renamed),
-                    _ => self.level(self.names[object].env.scope),
-                }
-            }
+        (self.deeper(|names| names.level_of_name(name))).unwrap_or(Level::Passed)
+    }
+
+    fn level_of_name(&mut self, name: Placed<'a>) -> Level {
+        match self.meaning(name, Want::ANY) {
+            Meaning::Object(object) => match (self[object].role, self[object].initial) {
+                (Role::Renaming, Some(renamed)) => self.object_level(renamed),
+                _ => self.level(self[object].env.scope),
+            },
             Meaning::Dereference(pointer) => self.pointer_level(pointer),
             Meaning::Conversion(_, operand) => self.object_level(operand),
             Meaning::Field(..) | Meaning::Index | Meaning::Slice => self.prefix_level(name.part(0)),

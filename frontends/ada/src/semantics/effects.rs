@@ -1,0 +1,35 @@
+//! Whether it matters how often an expression is evaluated.
+
+use super::{Entity, Names, Placed, Shape, TypeId};
+use crate::syntax::Kind;
+
+impl<'a> Names<'a> {
+    /// Whether evaluating it calls a function of the scanned code, which may have an effect.
+    pub fn calls_user_code(&mut self, placed: Placed<'a>) -> bool {
+        let mut names = Vec::new();
+        placed.node.walk(&mut |node| {
+            let is_name = matches!(node.kind, Kind::Identifier | Kind::SelectedComponent);
+            names.extend(is_name.then_some(node));
+            true
+        });
+        names.into_iter().any(|name| {
+            let entities = self.candidates(placed.with(name)).entities;
+            (entities.iter())
+                .any(|own| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name)))
+        })
+    }
+
+    /// Whether each evaluation can give another value.
+    pub fn varies(&mut self, placed: Placed<'a>) -> bool {
+        placed.node.contains(|node| node.kind == Kind::Allocator) || self.calls_user_code(placed)
+    }
+
+    /// Whether two objects of a type may start with different values.
+    pub fn has_varying_default(&mut self, ty: TypeId) -> bool {
+        self.types_within(ty).into_iter().any(|own| {
+            matches!(self.shape(own), Shape::Record)
+                && (self.fields(own).into_iter())
+                    .any(|field| self[field].initial.is_some_and(|value| self.varies(value)))
+        })
+    }
+}
