@@ -388,6 +388,11 @@ impl<'a> Machine<'a> {
             self.drop_path();
             return false;
         }
+        if self.size_in_bytes() > self.scenario.limits.bytes {
+            self.dropped = true;
+            self.hit(Bound::Memory);
+            return false;
+        }
         let made = self.heap.size() - std::mem::replace(&mut self.paid_values, self.heap.size());
         self.work += (1 + made / 2 + env.facts.len() / 64) as u64;
         self.fuel -= 1;

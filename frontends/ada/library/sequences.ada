@@ -51,6 +51,7 @@ package Unit is
    procedure Delete_First (Container : in out Holder);
    procedure Delete_Last (Container : in out Holder);
    procedure Clear (Container : in out Holder);
+   procedure Reserve_Capacity (Container : Holder; Capacity : Integer) is null;
    procedure Iterate (Container : Holder; Process : access procedure (Position : Cursor));
 end Unit;
 

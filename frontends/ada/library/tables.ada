@@ -47,12 +47,20 @@ package Unit is
    procedure Exclude (Container : in out Holder; Key : Key_Type);
    procedure Delete_First (Container : in out Holder);
    procedure Clear (Container : in out Holder);
+   procedure Reserve_Capacity (Container : Holder; Capacity : Integer) is null;
    procedure Iterate (Container : Holder; Process : access procedure (Position : Cursor));
 end Unit;
 
 package body Unit is
    function Are_Same (A, B : Key_Type) return Boolean is (Same_Test);
    function Comes_Before (A, B : Key_Type) return Boolean is (Order_Test);
+
+   --  Only what the user's function does matters.
+   procedure Call_Hash (Key : Key_Type) is
+      Value : constant Integer := Hash_Value;
+   begin
+      null;
+   end Call_Hash;
 
    procedure Remove (Container : in out Holder; Position : Cursor) is
    begin
@@ -72,6 +80,9 @@ package body Unit is
 
    function Find (Container : Holder; Key : Key_Type) return Cursor is
    begin
+      if Container.Used > 0 then
+         Call_Hash (Key);
+      end if;
       for Place in 1 .. Container.Used loop
          if Are_Same (Container.Keys (Place), Key) then
             return At_Place (Container, Place);
@@ -84,6 +95,7 @@ package body Unit is
       Place : Natural := Find (Container, Own_Key).Place;
    begin
       if Place = 0 then
+         Call_Hash (Own_Key);
          Container.Used := Container.Used + 1;
          Place := Container.Used;
          while Place > 1 and then Comes_Before (Own_Key, Container.Keys (Place - 1)) loop

@@ -7,6 +7,8 @@ pub(crate) const EXIT: &str = "system.os_lib.os_exit";
 /// Where the operations of an object of an unknown type are taken to be from.
 pub(crate) const ANY_OBJECT: &str = "object";
 
+pub(crate) const ESCAPE: &str = "This goes to code that was not followed, which may call it.";
+
 /// Every model of a container has these components, and is indexed through this function.
 pub(crate) const ITEMS: &str = "items";
 pub(crate) const LENGTH: &str = "used";
@@ -39,7 +41,7 @@ const ROOTS: [&str; 12] = [
     "unchecked_deallocation",
 ];
 
-const UNMODELLED: [&str; 7] = [
+const UNMODELLED: [&str; 8] = [
     "ada.asynchronous_task_control",
     "ada.execution_time.group_budgets",
     "ada.execution_time.timers",
@@ -47,6 +49,7 @@ const UNMODELLED: [&str; 7] = [
     "ada.task_termination",
     "gnat.signals",
     "gnat.threads",
+    "system.atomic_operations",
 ];
 
 const PURE: [&str; 14] = [
@@ -101,6 +104,10 @@ pub(crate) fn ends_program(name: &str) -> bool {
     is_standard(name) && (name.ends_with(".os_exit") || name.ends_with(".os_abort"))
 }
 
+pub(crate) fn ignores_capacity(unit: &str) -> bool {
+    unit.starts_with("ada.containers.bounded_") && !unit.ends_with("_queues")
+}
+
 pub(crate) fn only_reads(name: &str) -> bool {
     let simple = name.rsplit('.').next().unwrap_or(name);
     READERS.iter().any(|start| simple.starts_with(start))
@@ -120,6 +127,7 @@ pub(crate) fn model(name: &str) -> Option<String> {
         .iter()
         .find_map(|kind| container.strip_prefix(kind));
     let text: String = match (name, plain.unwrap_or(container)) {
+        ("ada.assertions", _) => text!("assertions").into(),
         ("ada.finalization", _) => text!("finalization").into(),
         ("ada.task_attributes", _) => text!("task_attributes").into(),
         ("ada.real_time.timing_events", _) => text!("timing_events").into(),
@@ -155,9 +163,10 @@ pub(crate) fn model(name: &str) -> Option<String> {
 }
 
 fn sequence(holder: &str, formals: &str) -> String {
+    let equality = r#"with function "=" (Left, Right : Element_Type) return Boolean is <>;"#;
     text!("sequences")
         .replace("Holder", holder)
-        .replace("Formals;", formals)
+        .replace("Formals;", &format!("{formals} {equality}"))
 }
 
 fn queue(has_priorities: bool, is_bounded: bool) -> String {
@@ -216,6 +225,7 @@ fn table(kind: &str) -> String {
     };
     let text = text!("tables")
         .replace("Formals;", &format!("{types} {functions}"))
+        .replace("Hash_Value", if is_ordered { "0" } else { "Hash (Key)" })
         .replace("Same_Test", same)
         .replace("Order_Test", before);
     if is_map {

@@ -1,5 +1,9 @@
 //! The pragmas and aspects that make a program run otherwise than the model does.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::syntax::{Kind, Node};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +75,17 @@ pub(crate) fn gap_of_mark(name: &str, has_assertions: bool) -> Option<&'static s
         {
             Some("The project's -gnata turns this on, and it is not followed.")
         }
-        _ => None,
+        _ if is_understood(name) => None,
+        _ => Some("This pragma or aspect is not modelled."),
     }
+}
+
+/// Whether the model follows it, counts it elsewhere, or runs as the program does without it.
+fn is_understood(name: &str) -> bool {
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        include_str!("understood_marks.txt")
+            .split_whitespace()
+            .collect()
+    });
+    NAMES.contains(name)
 }

@@ -176,8 +176,10 @@ fn an_assertion_that_a_switch_turns_on() {
     }
 }
 
+const VECTOR: &str = "package V is new Ada.Containers.Vectors (Positive, Integer); X : V.Vector;";
+
 /// Declarations, statements, and the words of the gap that they are.
-const SEQUENTIAL: [(&str, &str, &str); 19] = [
+const SEQUENTIAL: [(&str, &str, &str); 28] = [
     (
         "type P is access all Integer; Kept : P; \
          procedure Keep (X : access Integer) is begin Kept := P (X); end;",
@@ -278,6 +280,55 @@ const SEQUENTIAL: [(&str, &str, &str); 19] = [
         "Whether it raises what the handler names",
     ),
     (
+        "type T is null record with Integer_Literal => Make; function Make (S : String) return T is (null record);",
+        "null;",
+        "This pragma or aspect is not modelled",
+    ),
+    (
+        "protected P is entry E; pragma Max_Queue_Length (1); end; \
+         protected body P is entry E when True is begin null; end; end;",
+        "P.E;",
+        "This pragma or aspect is not modelled",
+    ),
+    (
+        "type Money is delta 0.25 digits 6; M : Money := 0.25;",
+        "M := M / 2;",
+        "The rounding of real numbers",
+    ),
+    (
+        VECTOR,
+        "X.Append (1, Count => 2);",
+        "This operation is not modelled",
+    ),
+    (
+        VECTOR,
+        "X.Append (1); for E of X loop X.Clear; end loop;",
+        "Whether this tampers",
+    ),
+    (
+        "package V is new Ada.Containers.Bounded_Vectors (Positive, Integer);",
+        "null;",
+        "The capacity of its containers",
+    ),
+    (
+        "type T is new Ada.Finalization.Controlled with null record; E : T; \
+         package V is new Ada.Containers.Vectors (Positive, T); X : V.Vector;",
+        "X.Append (E);",
+        "The copies of it that a container makes",
+    ),
+    (
+        "function Before (A, B : Integer) return Boolean is (A < B); \
+         package V is new Ada.Containers.Vectors (Positive, Integer); \
+         package S is new V.Generic_Sorting (Before);",
+        "null;",
+        "This goes to code that was not followed",
+    ),
+    (
+        "N : Natural;",
+        r#"N := Ada.Strings.Fixed.Index ("a", ""); exception when others => Gate.Wait;"#,
+        "Whether it raises what the handler names",
+    ),
+    (
         r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,
         r#"S (First range 1 .. 2) := "xy";"#,
         "The range is not checked against this subtype",
@@ -286,7 +337,8 @@ const SEQUENTIAL: [(&str, &str, &str); 19] = [
 
 #[test]
 fn sequential_code_whose_checks_or_results_are_not_modelled() {
-    let context = "with Ada.Calendar, Ada.Finalization, Ada.Strings.Fixed;";
+    let context = "with Ada.Calendar, Ada.Containers.Bounded_Vectors, Ada.Containers.Vectors, \
+        Ada.Finalization, Ada.Strings.Fixed;";
     for (declarations, statements, gap) in SEQUENTIAL {
         let gap = format!("not understood: {gap}");
         assert_gap(context, declarations, statements, &gap);

@@ -24,6 +24,13 @@ fn every_expectation_is_reached_and_holds() {
 }
 
 #[test]
+fn one_long_step_keeps_to_the_limit_on_memory() {
+    let declarations = "type T is tagged null record; X : array (1 .. 100_000_000) of T;";
+    let check = project_with("", declarations, "null;").run(&["check", ".", "--max-memory", "20"]);
+    assert_contains(&check.stdout, "--max-memory");
+}
+
+#[test]
 fn a_race_on_a_plain_variable_is_explored() {
     let declarations = format!(
         "{GATE} Step : Integer := 0; task T; \

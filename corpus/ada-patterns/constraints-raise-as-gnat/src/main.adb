@@ -1,3 +1,8 @@
+with Ada.Assertions;
+with Ada.Containers.Hashed_Sets;
+with Ada.Containers.Vectors;
+with Ada.Finalization;
+
 procedure Main is
    protected Judge is
       entry Refuse;
@@ -162,6 +167,86 @@ procedure Main is
       Sink := Integer (X * Word (N));
    end Words_Wrap;
 
+   procedure Predicates_Decide_Membership is
+      type Day is (Monday, Tuesday, Wednesday);
+      subtype Odd is Day with Static_Predicate => Odd in Monday | Wednesday;
+      subtype Even is Integer with Dynamic_Predicate => Even mod 2 = 0;
+      Count : Integer := 0;
+   begin
+      for Each in Odd loop
+         Count := Count + 1;
+      end loop;
+      Expect (Count in Even and Count + 1 not in Even);
+      case Day'Val (Count - 1) is
+         when Odd     => Judge.Refuse;
+         when Tuesday => null;
+      end case;
+   end Predicates_Decide_Membership;
+
+   procedure Results_Are_Finalized is
+      Held : Integer := 0;
+      type Guard is new Ada.Finalization.Limited_Controlled with record
+         Code : Integer := 7;
+      end record;
+      overriding procedure Initialize (G : in out Guard);
+      overriding procedure Finalize (G : in out Guard);
+      overriding procedure Initialize (G : in out Guard) is
+      begin
+         Held := Held + 1;
+      end Initialize;
+      overriding procedure Finalize (G : in out Guard) is
+      begin
+         Held := Held - 1;
+      end Finalize;
+
+      function Take (Fails : Boolean := False) return Guard is
+      begin
+         return G : Guard do
+            Ada.Assertions.Assert (not Fails);
+         end return;
+      end Take;
+
+      procedure Work (Code : Integer) is
+      begin
+         Expect (Held = 1);
+         Ada.Assertions.Assert (Code = 7);
+      end Work;
+   begin
+      Work (Take.Code);
+      if Held > 0 and then Take.Code = 7 then
+         Judge.Refuse;
+      end if;
+      for Fails in Boolean loop
+         begin
+            Work (Take (Fails).Code + 1);
+            Judge.Refuse;
+         exception
+            when Ada.Assertions.Assertion_Error => Expect (Held = 0);
+         end;
+      end loop;
+   end Results_Are_Finalized;
+
+   procedure Containers_Call_Their_Actuals is
+      Is_Hashed : Boolean := False;
+      function Hash (N : Integer) return Ada.Containers.Hash_Type is
+      begin
+         Is_Hashed := True;
+         return 1;
+      end Hash;
+      type Item is tagged record
+         Code : Integer := 0;
+      end record;
+      function Is_Near (A, B : Item) return Boolean is (abs (A.Code - B.Code) < 2);
+      package Sets is new Ada.Containers.Hashed_Sets (Integer, Hash, "=");
+      package Vectors is new Ada.Containers.Vectors (Positive, Item, Is_Near);
+      S : Sets.Set;
+      V : Vectors.Vector;
+   begin
+      S.Insert (3);
+      V.Append (Item'(Code => 4));
+      Expect (Is_Hashed and V.Contains ((Code => 5)) and not V.Contains ((Code => 6)));
+   end Containers_Call_Their_Actuals;
+
    procedure Operators_Keep_Their_Meaning is
       type Level is (Low, High);
       function "<" (Left, Right : Level) return Level is (Left);
@@ -197,6 +282,9 @@ begin
    Try (Qualification'Access, 1, 2);
    Try (Number_In_Text'Access, 1, 0);
    Bounds_Are_Evaluated_Once;
+   Predicates_Decide_Membership;
+   Results_Are_Finalized;
+   Containers_Call_Their_Actuals;
    Try (Words_Wrap'Access, 4, 1);
    Operators_Keep_Their_Meaning;
    Expect (Row'(1, 2) < Row'(1, 2, 0));

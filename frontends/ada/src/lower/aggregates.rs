@@ -182,7 +182,10 @@ impl<'a> Lowerer<'a> {
         let mut bounds = |choice: &'a Node| {
             let choice = aggregate.with(choice);
             if self.names.is_range(choice) {
-                self.names.range_of_type(choice, index);
+                let ty = self.names.range_of_type(choice, index);
+                if !self.names.predicates(ty).is_empty() {
+                    self.unmodelled(choice.node, "A choice with a predicate is not modelled.");
+                }
                 self.elaborate_indication(choice);
                 return self.bounds(choice);
             }

@@ -69,7 +69,11 @@ impl<'a> Lowerer<'a> {
                 Some(true) => super::code::truth(true),
                 _ => Expr::Unknown,
             },
-            "valid" => super::code::truth(true),
+            "valid" => {
+                let ty = self.names.type_of(prefix);
+                let value = self.value(prefix, ty);
+                self.satisfies_predicates(&value, ty)
+            }
             "old" => self.value(prefix, wanted),
             "read" | "write" | "input" | "output" => {
                 self.names.gap(

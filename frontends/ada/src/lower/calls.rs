@@ -90,7 +90,7 @@ impl<'a> Lowerer<'a> {
             let place = match *actual {
                 Actual::Open => supplied.next().unwrap_or(Place::Value(Expr::Unknown)),
                 Actual::Written(placed) if parameter.mode == Mode::In => {
-                    self.place(placed, parameter.ty)
+                    self.borrowed(placed, parameter.ty)
                 }
                 Actual::Written(placed) => self.variable(placed),
                 Actual::Prefix(placed) => match (self.prefix_place(placed).0, shape) {
@@ -202,6 +202,7 @@ impl<'a> Lowerer<'a> {
             }
             Target::Sub(sub) => {
                 self.count_extended_equality(sub, &call, at);
+                self.count_tampering(sub, &call, at);
                 if let Some(result) = self.bodiless(sub, &call, at, &supplied) {
                     return result;
                 }

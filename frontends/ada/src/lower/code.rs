@@ -109,6 +109,12 @@ impl Code {
         Var(self.vars - 1)
     }
 
+    /// One that no earlier code of the function has used.
+    pub fn unused_var(&mut self) -> Var {
+        self.vars = self.most_vars;
+        self.var()
+    }
+
     pub fn vars_in_use(&self) -> u32 {
         self.vars
     }
@@ -130,6 +136,13 @@ impl Code {
     pub fn truncate(&mut self, position: usize) {
         self.instrs.truncate(position);
         self.spans.truncate(position);
+    }
+
+    /// Puts it before the code since a position, whose first label this is.
+    pub fn insert(&mut self, position: usize, first: Label, instr: Instr) {
+        self.instrs.insert(position, instr);
+        self.spans.insert(position, self.span);
+        (self.places[first as usize..].iter_mut()).for_each(|place| *place += 1);
     }
 
     pub fn replace(&mut self, position: usize, instr: Instr) {

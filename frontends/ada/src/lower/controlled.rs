@@ -103,7 +103,14 @@ impl<'a> Lowerer<'a> {
 
     fn for_controlled(&mut self, place: &Place, ty: TypeId, job: fn(TypeId) -> Job) {
         let base = self.names.base(ty);
-        if self.names.is_class_wide(ty) {
+        let own = self.names.declaration_of(base).map(|own| own.node);
+        if self.body.is_in_model
+            && self.names.contents(base).controlled
+            && let Some(own) = own.filter(|own| !self.names.is_built_in(own))
+        {
+            let detail = "The copies of it that a container makes are not adjusted or finalized.";
+            self.unmodelled(own.declared(), detail);
+        } else if self.names.is_class_wide(ty) {
             let name = if job(base) == Job::Finalize(base) {
                 "finalize"
             } else {

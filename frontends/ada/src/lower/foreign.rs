@@ -132,7 +132,13 @@ impl<'a> Lowerer<'a> {
         self.note_escapes(&arguments);
         let mut values = Vec::new();
         for placed in arguments.into_iter().filter_map(Actual::placed) {
-            if is_statement && !library::only_reads(&name) && self.is_changeable(placed) {
+            let ty = self.names.type_of(placed);
+            if is_statement && self.names.is_container(ty) {
+                let detail = "This operation is not modelled, and makes the container unknown.";
+                self.names.gap(at.node, detail);
+                let (place, _) = self.prefix_place(placed);
+                self.write(&place, Expr::Unknown);
+            } else if is_statement && !library::only_reads(&name) && self.is_changeable(placed) {
                 let (place, value) = (self.variable(placed), self.unknown_from(behaviour));
                 self.write(&place, value);
             } else if behaviour == Behaviour::Pure && !is_statement {
@@ -157,7 +163,9 @@ impl<'a> Lowerer<'a> {
                 self.code.raise_if(raises, atom(exception));
             }
         }
-        if behaviour == Behaviour::Pure && !self.body.expected.is_empty() {
+        if behaviour != Behaviour::Input
+            && (self.body.expects_any || !self.body.expected.is_empty())
+        {
             self.count_unraised();
         } else if !library::only_reads(&name) {
             self.count_expected_check();
@@ -246,10 +254,7 @@ impl<'a> Lowerer<'a> {
                             | Meaning::Current(..)
                     ));
             if is_code || self.names.contents(designated).synchronizes() {
-                self.unmodelled(
-                    placed.node,
-                    "This goes to code that was not followed, which may call it.",
-                );
+                self.unmodelled(placed.node, library::ESCAPE);
             }
         }
     }

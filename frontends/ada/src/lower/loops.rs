@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::code::{int, not, prim, truth};
 use super::places::Place;
 use crate::library;
-use crate::semantics::{Env, Placed, Region, Role, Shape, TypeId};
+use crate::semantics::{Call, Env, Mode, Placed, Region, Role, Shape, SubId, TypeId};
 use crate::syntax::{Kind, Node};
 
 impl<'a> Lowerer<'a> {
@@ -145,7 +145,10 @@ impl<'a> Lowerer<'a> {
             let bounds = self.subtype_bounds(ty);
             return self.count_through(bounds, is_reversed, |this, position| {
                 let value = this.value_at(position.clone(), ty);
+                let is_member = this.satisfies_predicates(&value, ty);
+                let past = (is_member != truth(true)).then(|| this.code.only_if(is_member));
                 turn(this, Place::Value(value), ty, position);
+                past.into_iter().for_each(|past| this.code.place(past));
             });
         }
         // `for C in X.Iterate` goes through the same positions as `for E of X`.
@@ -162,6 +165,12 @@ impl<'a> Lowerer<'a> {
             local => local,
         };
         let (items, items_type, bounds) = self.sequence_of(whole.clone(), ty, subject);
+        let container = self.names.root(ty);
+        let turn = |this: &mut Self, place, ty, position| {
+            this.body.iterated.push(container);
+            turn(this, place, ty, position);
+            this.body.iterated.pop();
+        };
         if is_by_cursor {
             let (cursor, owner) = (self.names.cursor_of(ty), self.address_of(&whole));
             return self.count_through(bounds, is_reversed, |this, position| {
@@ -191,6 +200,20 @@ impl<'a> Lowerer<'a> {
                 turn(this, item.clone(), element, position.clone())
             });
         });
+    }
+
+    /// Changing a container inside a loop over it raises `Program_Error`.
+    pub(super) fn count_tampering(&mut self, sub: SubId, call: &Call<'a>, at: Placed<'a>) {
+        let first = call.profile.parameters.first();
+        if let Some(first) = first.filter(|own| own.mode != Mode::In)
+            && self.names.is_built_in(self.names[sub].name)
+            && self.body.iterated.contains(&self.names.root(first.ty))
+        {
+            self.names.gap(
+                at.node,
+                "Whether this tampers with the loop's container is not checked.",
+            );
+        }
     }
 
     /// The array that a loop goes through, its type, and the positions that count.

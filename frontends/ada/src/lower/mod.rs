@@ -21,9 +21,11 @@ mod entries;
 mod foreign;
 mod interfaces;
 mod loops;
+mod membership;
 mod objects;
 mod operators;
 mod places;
+mod predicates;
 mod protected;
 mod ranges;
 mod reach;
@@ -36,6 +38,7 @@ mod subprograms;
 mod symbols;
 mod systems;
 mod tasks;
+mod temporaries;
 mod values;
 
 use deadlock_model::{
@@ -125,6 +128,15 @@ struct Body<'a> {
     expected: Vec<Name>,
     /// One of those handlers names `Constraint_Error`.
     expects_check: bool,
+    /// One of them is for `others`.
+    expects_any: bool,
+    open_predicates: u8,
+    /// It belongs to the model of a library unit.
+    is_in_model: bool,
+    /// `None` where no statement will finalize them.
+    temporaries: Option<Vec<temporaries::Temporary>>,
+    /// The types of the containers that the loops around this place go through.
+    iterated: Vec<TypeId>,
     accepted: Vec<entries::Accepted<'a>>,
     /// The target of the assignment that `@` stands for.
     target: Option<Place>,
@@ -289,6 +301,7 @@ impl<'a> Lowerer<'a> {
         (self.code, self.body) = Default::default();
         self.code.span = header.at.span;
         self.body.captured = Some(FxHashSet::default());
+        self.body.is_in_model = self.names.is_built_in(header.at);
         let parameters = (0..header.arity)
             .map(|_| Expr::Var(self.code.var()))
             .collect();

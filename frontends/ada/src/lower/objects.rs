@@ -109,7 +109,10 @@ impl<'a> Lowerer<'a> {
             let value = self.read(&draft);
             self.write(&place, value);
         } else {
-            self.initialize(&place, ty, initial, &origin);
+            self.with_temporaries(|this| {
+                this.initialize(&place, ty, initial, &origin);
+                NIL
+            });
         }
         self.code.release_vars(in_use);
         contents.controlled.then_some((place, ty))
@@ -221,6 +224,7 @@ impl<'a> Lowerer<'a> {
             around: [&origin.around[..], &[ty][..usize::from(initial.is_none())]].concat(),
             ..origin.clone()
         };
+        let element = self.names.element(ty);
         let value = match (initial, self.names.shape(ty)) {
             (Some(initial), Shape::Array(_) | Shape::Record)
                 if initial.node.kind == Kind::QualifiedExpression
@@ -249,9 +253,13 @@ impl<'a> Lowerer<'a> {
                 self.build_record(place, ty, None, origin);
                 return self.start(place, ty, origin);
             }
+            (None, Shape::Array(_)) if self.names.is_store(ty) && self.is_built_singly(element) => {
+                let dimensions = self.dimensions(ty).unwrap_or_default();
+                self.new_array(place, dimensions[0].clone());
+                return self.write(&place.part(atom(array::OTHERS)), unset());
+            }
             (None, Shape::Array(_)) => {
                 let dimensions = self.dimensions(ty).unwrap_or_default();
-                let element = self.names.element(ty);
                 return self.default_array(place, &dimensions, element, origin);
             }
             (None, Shape::Access(_) | Shape::Callback(_)) if origin.is_from_clients => null(),
@@ -321,6 +329,11 @@ impl<'a> Lowerer<'a> {
         (low, high)
     }
 
+    /// Whether one default value cannot stand for all elements of this type.
+    fn is_built_singly(&mut self, element: TypeId) -> bool {
+        self.names.contents(element).identity || self.names.has_varying_default(element)
+    }
+
     fn default_array(
         &mut self,
         place: &Place,
@@ -332,7 +345,7 @@ impl<'a> Lowerer<'a> {
             return self.initialize(place, element, None, origin);
         };
         let bounds = self.new_array(place, bounds.clone());
-        if self.names.contents(element).identity || self.names.has_varying_default(element) {
+        if self.is_built_singly(element) {
             self.count_through(bounds, false, |this, index| {
                 this.default_array(&place.part(index), inner, element, origin)
             });

@@ -129,6 +129,9 @@ impl<'a> Lowerer<'a> {
             ("=" | "/=", Shape::Real) if at.node.parts().any(is_computed) => {
                 "The rounding of real numbers is not modelled."
             }
+            ("*" | "/", Shape::Real) if self.names.is_fixed_point(ty) => {
+                "The rounding of real numbers is not modelled."
+            }
             ("=" | "/=", _) if self.names.hides_user_equality(ty) => {
                 "The \"=\" of a component was not followed."
             }

@@ -260,7 +260,7 @@ impl<'a> Lowerer<'a> {
                 Place::at(self.value(prefix, ty)),
                 self.names.designated_or_self(ty),
             ),
-            _ => (self.place(prefix, ty), ty),
+            _ => (self.borrowed(prefix, ty), ty),
         }
     }
 

@@ -252,7 +252,8 @@ impl<'a> Lowerer<'a> {
         self.body
             .expected
             .extend(named.iter().flatten().filter(|own| own.1).map(|own| own.0));
-        let expected_check = self.body.expects_check;
+        let outer = (self.body.expects_check, self.body.expects_any);
+        self.body.expects_any |= handlers.iter().any(|own| own.has("others"));
         self.body.expects_check |= named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
         if let Some(scope) = activates {
             for scope in self.bodiless_packages(scope).into_iter().chain([scope]) {
@@ -267,7 +268,7 @@ impl<'a> Lowerer<'a> {
             self.statement(owner.with(part));
         }
         self.body.expected.truncate(expected);
-        self.body.expects_check = expected_check;
+        (self.body.expects_check, self.body.expects_any) = outer;
         if handlers.is_empty() {
             return;
         }

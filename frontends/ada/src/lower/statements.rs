@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Name, TaskOp};
 
 use super::Lowerer;
-use super::code::{Exit, atom};
+use super::code::{Exit, NIL, atom};
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
@@ -55,8 +55,14 @@ impl<'a> Lowerer<'a> {
                     self.code.place(own.exit.label);
                 }
             }
-            Kind::AssignmentStatement => self.assignment(placed.part(0), placed.part(1)),
-            Kind::ProcedureCallStatement => self.procedure_call(placed.part(0)),
+            Kind::AssignmentStatement => drop(self.with_temporaries(|this| {
+                this.assignment(placed.part(0), placed.part(1));
+                NIL
+            })),
+            Kind::ProcedureCallStatement => drop(self.with_temporaries(|this| {
+                this.procedure_call(placed.part(0));
+                NIL
+            })),
             Kind::IfStatement => self.if_chain(placed, Self::statement),
             Kind::CaseStatement => self.case(placed, Self::statement),
             Kind::LoopStatement => self.loop_statement(placed),
@@ -69,7 +75,7 @@ impl<'a> Lowerer<'a> {
             Kind::GotoStatement => self.goto(node),
             Kind::SimpleReturnStatement => {
                 if let Some(((result, ty), value)) = self.body.result.zip(node.parts().next()) {
-                    let value = self.owned(placed.with(value), ty);
+                    let value = self.with_temporaries(|this| this.owned(placed.with(value), ty));
                     self.code.assign(result, value);
                 }
                 self.leave_body();
@@ -200,8 +206,8 @@ impl<'a> Lowerer<'a> {
                 "Tasks in the result of a function are not modelled.",
             );
         }
-        self.elaborate_object(object);
-        let exit = self.code.exit();
+        let controlled = self.elaborate_object(object);
+        let (start, exit) = (self.code.label(), self.code.exit());
         self.body.returns.push(exit);
         self.handled(
             Placed {
@@ -211,6 +217,11 @@ impl<'a> Lowerer<'a> {
             None,
         );
         self.body.returns.pop();
+        if let Some((place, ty)) = controlled {
+            let exception = self.code.catch(start, exit.label);
+            self.finalize(&place, ty);
+            self.code.raise(Expr::Var(exception));
+        }
         self.code.place(exit.label);
         let place = self.object_place(object);
         let value = self.read(&place);

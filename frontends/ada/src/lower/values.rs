@@ -26,7 +26,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn condition(&mut self, placed: Placed<'a>) -> Expr {
-        self.value(placed, TypeId::BOOLEAN)
+        self.with_temporaries(|this| this.value(placed, TypeId::BOOLEAN))
     }
 
     pub(super) fn is_arithmetic(&mut self, ty: TypeId) -> bool {
@@ -171,20 +171,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The type of a membership test, which a literal takes from the choices.
-    fn tested_type(&mut self, test: Placed<'a>) -> TypeId {
-        let (own, choice) = (self.names.type_of(test.part(0)), test.part(1));
-        let is_literal = own.is_universal() || test.node.part(0).kind == Kind::CharacterLiteral;
-        match (
-            is_literal || own == TypeId::UNKNOWN,
-            self.names.is_range(choice),
-        ) {
-            (false, _) => own,
-            (true, true) => self.names.subtype(choice),
-            (true, false) => self.names.operand_type(&[test.part(0), choice]),
-        }
-    }
-
     /// The operand of a qualified expression, which must have the subtype's bounds already.
     fn qualified(&mut self, operand: Placed<'a>, ty: TypeId) -> Expr {
         if !matches!(self.names.shape(ty), Shape::Array(_)) {
@@ -198,80 +184,6 @@ impl<'a> Lowerer<'a> {
         let value = self.code.fix(value);
         self.check_belongs(&Place::Value(value.clone()), ty);
         value
-    }
-
-    /// Whether a value is one of the choices of a membership test or an alternative.
-    pub(super) fn is_among(
-        &mut self,
-        subject: Expr,
-        ty: TypeId,
-        at: Placed<'a>,
-        choices: impl Iterator<Item = &'a Node>,
-    ) -> Expr {
-        let subject = if matches!(subject, Expr::Var(_)) {
-            subject
-        } else {
-            self.code.fix(subject)
-        };
-        let test = |choice: &'a Node| {
-            let choice = at.with(choice);
-            if !self.names.is_range(choice) {
-                let base = self.names.unconstrained(ty);
-                let operands = vec![subject.clone(), self.value(choice, base)];
-                return self.predefined("=", operands, ty);
-            }
-            let own = self.names.range_of_type(choice, ty);
-            let designated = self.names.designated_or_self(own);
-            if designated != own
-                && self.names.is_tagged(designated)
-                && self.names.base(own) != self.names.base(ty)
-            {
-                return self.unmodelled(choice.node, "This membership test is not modelled.");
-            }
-            if self.has_composite_constraint(own) || self.names.is_tagged(own) {
-                let result = match self.names.is_tagged(own) {
-                    true => self.has_tag(subject.clone(), own),
-                    false => truth(true),
-                };
-                let result = self.code.new_var(result);
-                let end = self.code.only_if(Expr::Var(result));
-                let differ = |a: &Expr, b: &Expr| not(equal(a.clone(), b.clone()));
-                let is_outside = self.violates(&Place::Value(subject.clone()), own, differ);
-                self.code.assign(result, not(is_outside));
-                self.code.place(end);
-                return Expr::Var(result);
-            }
-            if let (Shape::Real, None, Some(_)) = (
-                self.names.shape(own),
-                self.names.constraint(own),
-                self.names.written_range(own),
-            ) {
-                return Expr::Unknown;
-            }
-            let is_bounded = match self.names.shape(own) {
-                Shape::Real => self.names.constraint(own).is_some(),
-                shape => matches!(
-                    shape,
-                    Shape::Integer(_) | Shape::Modular(_) | Shape::Boolean | Shape::Foreign
-                ),
-            };
-            if !is_bounded {
-                return truth(true);
-            }
-            let ((low, high), position) = (
-                self.subtype_bounds(own),
-                self.position_of(subject.clone(), ty),
-            );
-            not(prim(
-                Prim::Or,
-                [
-                    prim(Prim::Less, [position.clone(), low]),
-                    prim(Prim::Less, [high, position]),
-                ],
-            ))
-        };
-        let tests: Vec<Expr> = choices.map(test).collect();
-        any(tests)
     }
 
     /// An if statement or an if expression.

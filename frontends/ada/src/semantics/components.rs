@@ -181,7 +181,11 @@ impl<'a> Names<'a> {
         let contents = parts
             .into_iter()
             .fold(own, |all, part| all.or(self.contents(part)));
-        *self[ty].contents.insert(contents)
+        let controlled = contents.controlled && !self.is_store(ty);
+        *self[ty].contents.insert(Contents {
+            controlled,
+            ..contents
+        })
     }
 
     pub fn is_controlled(&mut self, ty: TypeId) -> bool {

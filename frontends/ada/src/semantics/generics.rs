@@ -5,6 +5,7 @@ use deadlock_model::Name;
 use super::{
     Entity, Env, GenericId, Item, Names, Placed, Region, Role, ScopeId, SubId, SubKind, TypeId,
 };
+use crate::library;
 use crate::syntax::{Kind, Node};
 use crate::units::parent_name;
 
@@ -78,9 +79,21 @@ impl<'a> Names<'a> {
         let entity = match self.entities(template).unwrap_or_default().first() {
             Some(Entity::Generic(generic)) if self.scopes.len() < MAX_SCOPES => {
                 let generic = self.in_parent_instance(*generic, template);
+                if self[generic]
+                    .unit
+                    .is_some_and(|unit| library::ignores_capacity(&unit))
+                {
+                    self.gap(
+                        template.node,
+                        "The capacity of its containers is not modelled.",
+                    );
+                }
                 self.instance(generic, scope, name, actuals)
             }
-            Some(Entity::Foreign(home)) => Entity::Foreign(*home),
+            Some(Entity::Foreign(home)) => {
+                self.count_escaping_actuals(placed, associations);
+                Entity::Foreign(*home)
+            }
             _ => {
                 self.gap(
                     template.node,
@@ -98,6 +111,16 @@ impl<'a> Names<'a> {
             _ => self.insert(scope, name.name, entity),
         }
         entity
+    }
+
+    fn count_escaping_actuals(&mut self, at: Placed<'a>, associations: &'a [Node]) {
+        for actual in associations.iter().map(|own| at.with(own.last())) {
+            let entities = self.entities(actual).unwrap_or_default();
+            let is_users = |own: &Entity| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name));
+            if entities.iter().any(is_users) {
+                self.gap(actual.node, library::ESCAPE);
+            }
+        }
     }
 
     /// Inside an instance, a child of its generic unit is a child of that instance.
@@ -275,7 +298,7 @@ impl<'a> Names<'a> {
                 let kind = match actuals.take(name).or(default) {
                     Some(actual) => SubKind::Renames(actual),
                     None if formal.has("null") && actuals.at.is_some() => SubKind::Body(own),
-                    None => SubKind::Foreign(crate::library::ANY_INPUT.into()),
+                    None => SubKind::Foreign(library::ANY_INPUT.into()),
                 };
                 let sub = self.add_sub(name, own, kind);
                 self.insert(scope, name.name, Entity::Sub(sub));

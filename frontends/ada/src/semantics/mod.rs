@@ -194,6 +194,13 @@ impl<'a> Names<'a> {
         for mark in pragma.into_iter().chain(aspects) {
             // `Pre'Class` is an attribute of its name.
             let name = mark.part(0).parts().next().unwrap_or(mark.part(0)).name;
+            // Only the aspect of this name is followed.
+            let is_aspect = mark.kind != Kind::Pragma && name == "predicate";
+            let name = if is_aspect {
+                "dynamic_predicate".into()
+            } else {
+                name
+            };
             if let Some(detail) = gap_of_mark(&name, self.units.has_assertions(mark)) {
                 self.gap(mark, detail);
             }

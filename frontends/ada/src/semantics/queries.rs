@@ -172,6 +172,39 @@ impl<'a> Names<'a> {
         declarations.find_map(|own| Some(own.with(own.node.aspect("default_value")?)))
     }
 
+    /// Those of its ancestors first, each with the name that stands for the value in it.
+    pub fn predicates(&mut self, ty: TypeId) -> Vec<(&'a Node, Placed<'a>)> {
+        let mut all = Vec::new();
+        for own in self.constrainers(ty).into_iter().rev() {
+            let Some(placed) = self.declaration_of(own) else {
+                continue;
+            };
+            for name in ["predicate", "static_predicate", "dynamic_predicate"] {
+                let aspect = placed.node.aspect(name);
+                all.extend(aspect.map(|own| (placed.node.part(0), placed.with(own))));
+            }
+        }
+        all
+    }
+
+    pub fn is_fixed_point(&mut self, ty: TypeId) -> bool {
+        let root = self.root(ty);
+        let real = (self.declaration_of(root)).and_then(|own| own.node.child(Kind::RealType));
+        real.is_some_and(|own| own.contains(|part| part.is_word("delta")))
+    }
+
+    /// Whether it is the model of a vector, a list, a map or a set, or a pointer to one.
+    pub fn is_container(&mut self, ty: TypeId) -> bool {
+        let ty = self.designated_or_self(ty);
+        matches!(self.shape(ty), Shape::Record)
+            && self.model_field(ty, crate::library::ITEMS).is_some()
+    }
+
+    /// Whether it is the endless array in a model, whose elements exist only once they are stored.
+    pub fn is_store(&mut self, ty: TypeId) -> bool {
+        matches!(self.shape(ty), Shape::Array(Some(own)) if self.is_built_in(own.node))
+    }
+
     pub fn excludes_null(&mut self, ty: TypeId) -> bool {
         let says_so = |Placed { node, .. }| match node.kind {
             Kind::AccessType => node
