@@ -6,20 +6,28 @@ package Ada.Task_Attributes is
    type Attribute_Handle is access all Attribute;
    Values : array (Task_Id) of Attribute := (others => Initial_Value);
 
-   function Value (T : Task_Id := Current_Task) return Attribute is (Values (T));
-   function Reference (T : Task_Id := Current_Task) return Attribute_Handle is (Values (T)'Access);
+   function Reference (T : Task_Id := Current_Task) return Attribute_Handle;
+   function Value (T : Task_Id := Current_Task) return Attribute is (Reference (T).all);
    procedure Set_Value (Val : Attribute; T : Task_Id := Current_Task);
    procedure Reinitialize (T : Task_Id := Current_Task);
 end Ada.Task_Attributes;
 
 package body Ada.Task_Attributes is
+   function Reference (T : Task_Id := Current_Task) return Attribute_Handle is
+   begin
+      if T /= Current_Task and then Is_Terminated (T) then
+         raise Tasking_Error;
+      end if;
+      return Values (T)'Access;
+   end Reference;
+
    procedure Set_Value (Val : Attribute; T : Task_Id := Current_Task) is
    begin
-      Values (T) := Val;
+      Reference (T).all := Val;
    end Set_Value;
 
    procedure Reinitialize (T : Task_Id := Current_Task) is
    begin
-      Values (T) := Initial_Value;
+      Reference (T).all := Initial_Value;
    end Reinitialize;
 end Ada.Task_Attributes;

@@ -1,4 +1,5 @@
 --  Each setting starts a task, which may call the handler at any time until it is replaced.
+with Ada.Finalization;
 package Ada.Real_Time.Timing_Events is
    type Timing_Event is tagged;
    type Timing_Event_Handler is access protected procedure (Event : in out Timing_Event);
@@ -10,9 +11,13 @@ package Ada.Real_Time.Timing_Events is
       Handler : Timing_Event_Handler;
    end Setting;
 
-   type Timing_Event is tagged limited record
-      Alarm : Setting;
+   --  It outlives its event, since a timer may still look at it.
+   type Setting_Access is access Setting;
+
+   type Timing_Event is new Ada.Finalization.Limited_Controlled with record
+      Alarm : Setting_Access := new Setting;
    end record;
+   overriding procedure Finalize (Event : in out Timing_Event);
 
    procedure Set_Handler (Event : in out Timing_Event; At_Time : Time; Handler : Timing_Event_Handler);
    procedure Set_Handler (Event : in out Timing_Event; In_Time : Time_Span; Handler : Timing_Event_Handler);
@@ -31,13 +36,13 @@ package body Ada.Real_Time.Timing_Events is
       function Current return Timing_Event_Handler is (Handler);
    end Setting;
 
-   task type Timer (Event : access Timing_Event);
+   task type Timer (Event : access Timing_Event; Alarm : Setting_Access);
    type Timer_Access is access Timer;
 
    task body Timer is
       Handler : Timing_Event_Handler;
    begin
-      Event.Alarm.Replace (null, Handler);
+      Alarm.Replace (null, Handler);
       if Handler /= null then
          Handler (Event.all);
       end if;
@@ -49,7 +54,7 @@ package body Ada.Real_Time.Timing_Events is
    begin
       Event.Alarm.Replace (Handler, Earlier);
       if Earlier = null then
-         Started := new Timer (Event'Access);
+         Started := new Timer (Event'Access, Event.Alarm);
       end if;
    end Start;
 
@@ -69,4 +74,10 @@ package body Ada.Real_Time.Timing_Events is
       Event.Alarm.Replace (null, Earlier);
       Cancelled := Earlier /= null;
    end Cancel_Handler;
+
+   procedure Finalize (Event : in out Timing_Event) is
+      Earlier : Timing_Event_Handler;
+   begin
+      Event.Alarm.Replace (null, Earlier);
+   end Finalize;
 end Ada.Real_Time.Timing_Events;

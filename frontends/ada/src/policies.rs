@@ -75,6 +75,8 @@ pub(crate) fn gap_of_mark(name: &str, has_assertions: bool) -> Option<&'static s
         {
             Some("The project's -gnata turns this on, and it is not followed.")
         }
+        // The grammar takes the end of a private extension for an aspect.
+        "private" => None,
         _ if is_understood(name) => None,
         _ => Some("This pragma or aspect is not modelled."),
     }

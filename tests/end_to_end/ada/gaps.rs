@@ -83,6 +83,14 @@ fn a_policy_that_the_model_follows_is_no_gap() {
 }
 
 #[test]
+fn a_harmless_aspect_or_a_private_extension_is_no_gap() {
+    let package = "package P is type A is tagged null record with Size => 64; \
+        type B is new A with private; pragma Unreferenced (B); \
+        private type B is new A with null record; end;";
+    assert_eq!(verdict(&project_with("", package, "null;")), "safe");
+}
+
+#[test]
 fn a_scheduling_policy_hides_no_hang() {
     let project = project_with("pragma Profile (Jorvik);", GATE, "Gate.Wait;");
     assert_eq!(verdict(&project), "hang");
@@ -179,7 +187,7 @@ fn an_assertion_that_a_switch_turns_on() {
 const VECTOR: &str = "package V is new Ada.Containers.Vectors (Positive, Integer); X : V.Vector;";
 
 /// Declarations, statements, and the words of the gap that they are.
-const SEQUENTIAL: [(&str, &str, &str); 28] = [
+const SEQUENTIAL: &[(&str, &str, &str)] = &[
     (
         "type P is access all Integer; Kept : P; \
          procedure Keep (X : access Integer) is begin Kept := P (X); end;",
@@ -329,6 +337,39 @@ const SEQUENTIAL: [(&str, &str, &str); 28] = [
         "Whether it raises what the handler names",
     ),
     (
+        "package H is new Ada.Containers.Indefinite_Holders (Integer);",
+        "null;",
+        "This part of the containers",
+    ),
+    (
+        "type T is new Ada.Finalization.Controlled with null record; type P is access T; X : P;",
+        "X := new T;",
+        "Its finalization is followed only if it is freed",
+    ),
+    (
+        "type T is new Ada.Finalization.Controlled with null record; \
+         type Row is array (Positive range <>) of T; A : Row (1 .. 1); B : Row := A & A;",
+        "null;",
+        "What this adjusts and finalizes",
+    ),
+    (
+        "type T is new Ada.Finalization.Controlled with null record; \
+         type D is new T with record Part : T; end record; X : D; Y : T'Class := X;",
+        "null;",
+        "The controlled parts of a class-wide object",
+    ),
+    (
+        "package P is type T is tagged null record; procedure A (X : T) is null; \
+         procedure B (X : T) renames A; end; X : P.T; Y : P.T'Class := X;",
+        "Y.B;",
+        "This dispatches as the operation that it renames",
+    ),
+    (
+        "procedure Fill (X : access Integer) with Import; P : access Integer := new Integer;",
+        "Fill (P);",
+        "What the call stores through this",
+    ),
+    (
         r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,
         r#"S (First range 1 .. 2) := "xy";"#,
         "The range is not checked against this subtype",
@@ -338,8 +379,8 @@ const SEQUENTIAL: [(&str, &str, &str); 28] = [
 #[test]
 fn sequential_code_whose_checks_or_results_are_not_modelled() {
     let context = "with Ada.Calendar, Ada.Containers.Bounded_Vectors, Ada.Containers.Vectors, \
-        Ada.Finalization, Ada.Strings.Fixed;";
-    for (declarations, statements, gap) in SEQUENTIAL {
+        Ada.Containers.Indefinite_Holders, Ada.Finalization, Ada.Strings.Fixed;";
+    for (declarations, statements, gap) in SEQUENTIAL.iter().copied() {
         let gap = format!("not understood: {gap}");
         assert_gap(context, declarations, statements, &gap);
     }

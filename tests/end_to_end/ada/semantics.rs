@@ -31,6 +31,36 @@ fn one_long_step_keeps_to_the_limit_on_memory() {
 }
 
 #[test]
+fn imported_code_may_store_into_what_it_is_pointed_to() {
+    let declarations = format!(
+        "{GATE} N : aliased Integer := 0; procedure Fill (X : access Integer) with Import;"
+    );
+    let statements = "Fill (N'Access); if N /= 0 then Gate.Wait; end if;";
+    assert_eq!(
+        verdict(&project_with("", &declarations, statements)),
+        "hang"
+    );
+}
+
+#[test]
+fn a_timing_event_is_cancelled_at_the_end_of_its_scope() {
+    let context =
+        "with Ada.Real_Time.Timing_Events; use Ada.Real_Time, Ada.Real_Time.Timing_Events;";
+    let gate = GATE.replace("procedure Open", "procedure Open (E : in out Timing_Event)");
+    let run = |inside, after| {
+        let statements = format!(
+            "declare E : Timing_Event; begin E.Set_Handler (Seconds (1), Gate.Open'Access); \
+             {inside} end; {after}"
+        );
+        verdict(&project_with(context, &gate, &statements))
+    };
+    assert_eq!(
+        [run("Gate.Wait;", ""), run("", "Gate.Wait;")],
+        ["safe", "hang"]
+    );
+}
+
+#[test]
 fn a_race_on_a_plain_variable_is_explored() {
     let declarations = format!(
         "{GATE} Step : Integer := 0; task T; \

@@ -1,6 +1,7 @@
 with Ada.Assertions;
 with Ada.Containers.Hashed_Sets;
 with Ada.Containers.Vectors;
+with Ada.Exceptions;
 with Ada.Finalization;
 
 procedure Main is
@@ -206,6 +207,14 @@ procedure Main is
          end return;
       end Take;
 
+      type Named_Guard is new Guard with record
+         Name : Character;
+      end record;
+      type Session is record
+         Lock : Guard;
+         Size : Positive := Held - 1;
+      end record;
+
       procedure Work (Code : Integer) is
       begin
          Expect (Held = 1);
@@ -224,7 +233,29 @@ procedure Main is
             when Ada.Assertions.Assertion_Error => Expect (Held = 0);
          end;
       end loop;
+      declare
+         G : Named_Guard := (Guard with Name => 'g');
+      begin
+         Expect (Held = 1);
+      end;
+      begin
+         declare
+            S : Session;
+         begin
+            Judge.Refuse;
+         end;
+      exception
+         when Constraint_Error => Expect (Held = 0);
+      end;
    end Results_Are_Finalized;
+
+   procedure Null_Exception (N : Integer) is
+      use Ada.Exceptions;
+   begin
+      Raise_Exception (if N = 0 then Null_Id else Program_Error'Identity);
+   exception
+      when Program_Error => null;
+   end Null_Exception;
 
    procedure Containers_Call_Their_Actuals is
       Is_Hashed : Boolean := False;
@@ -285,6 +316,7 @@ begin
    Predicates_Decide_Membership;
    Results_Are_Finalized;
    Containers_Call_Their_Actuals;
+   Try (Null_Exception'Access, 1, 0);
    Try (Words_Wrap'Access, 4, 1);
    Operators_Keep_Their_Meaning;
    Expect (Row'(1, 2) < Row'(1, 2, 0));

@@ -1,4 +1,5 @@
 with Ada.Finalization;
+with Ada.Task_Attributes;
 with Ada.Task_Identification; use Ada.Task_Identification;
 
 procedure Main is
@@ -296,7 +297,54 @@ procedure Main is
    exception
       when Program_Error => Exit_Door.Pass;
    end Callers_Leave_Before_Components_Are_Finalized;
+
+   procedure Callers_Leave_With_A_Block is
+      protected type Room is
+         entry Stay;
+         function Is_Taken return Boolean;
+      end Room;
+      protected body Room is
+         entry Stay when False is
+         begin
+            null;
+         end Stay;
+         function Is_Taken return Boolean is (Stay'Count > 0);
+      end Room;
+      type Key is access all Room;
+
+      task Guest is
+         entry Enter (Own : Key);
+      end Guest;
+      task body Guest is
+         Kept : Key;
+      begin
+         accept Enter (Own : Key) do
+            Kept := Own;
+         end Enter;
+         Kept.Stay;
+      exception
+         when Program_Error => null;
+      end Guest;
+      package Marks is new Ada.Task_Attributes (Integer, 0);
+   begin
+      declare
+         R : aliased Room;
+      begin
+         Guest.Enter (R'Unchecked_Access);
+         while not R.Is_Taken loop
+            delay 0.001;
+         end loop;
+      end;
+      while not Guest'Terminated loop
+         delay 0.001;
+      end loop;
+      Marks.Set_Value (1, Guest'Identity);
+      Judge.Refuse;
+   exception
+      when Tasking_Error => null;
+   end Callers_Leave_With_A_Block;
 begin
+   Callers_Leave_With_A_Block;
    Initialize_Is_Not_Aborted;
    Callers_Leave_Before_Components_Are_Finalized;
    Queues_Are_In_Order;

@@ -181,11 +181,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: Call<'a>, at: Placed<'a>, supplied: Supplied) -> Expr {
         let is_function = call.profile.result.is_some();
         if call.is_guess {
-            self.unmodelled(
+            self.names.gap(
                 at.node,
                 "Several declarations suit this name, and one was picked.",
             );
         }
+        self.count_renamed_primitive(&call, at);
         let call = self.names.through_renamings(call);
         let (callee, passed) = match call.target {
             Target::Literal(position) => {

@@ -170,6 +170,11 @@ impl Code {
         self.places[label as usize] = self.position() as u32;
     }
 
+    /// Whether no instruction has come since the label.
+    pub fn is_at(&self, label: Label) -> bool {
+        self.places[label as usize] as usize == self.position()
+    }
+
     pub fn jump(&mut self, label: Label) {
         self.emit(Instr::Jump(label));
     }

@@ -1,17 +1,17 @@
 //! Initialize, Adjust and Finalize.
 
-use deadlock_model::{Expr, Function, Prim, TaskOp};
+use deadlock_model::{Expr, Function, Label, Prim, TaskOp};
 
 use super::calls::Supplied;
 use super::code::{NIL, atom, is_interrupt, prim};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Shape, SubId, SubKind, TypeId, Want};
-use crate::syntax::{Kind, Node};
+use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
     /// One of the three operations of a controlled type, as its root declares it.
-    fn root_operation(&mut self, ty: TypeId, name: &str) -> Option<SubId> {
+    pub(super) fn root_operation(&mut self, ty: TypeId, name: &str) -> Option<SubId> {
         let root = self.names.root(ty);
         let subs = self
             .names
@@ -52,47 +52,32 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn finalize(&mut self, place: &Place, ty: TypeId) {
+        if let Shape::Protected = self.names.shape(ty) {
+            let owner = self.address_of(place);
+            self.code.task(TaskOp::Flush, [owner]);
+        }
         self.for_controlled(place, ty, Job::Finalize);
     }
 
-    pub(super) fn note_allocation(&mut self, at: &'a Node, ty: TypeId) {
-        let base = self.names.base(ty);
-        let job = if self.names.is_class_wide(ty) {
-            let root = self.root_operation(ty, "finalize");
-            root.map(|root| Job::Dispatch(root, base))
-        } else {
-            let is_controlled = self.names.contents(base).controlled;
-            let declaration = self.names.declaration_of(base).filter(|_| is_controlled);
-            declaration.map(|_| Job::Finalize(base))
-        };
-        let allocation = job.map(|job| (at, self.request(job)));
-        self.allocations.extend(allocation);
-    }
-
-    /// An object that is not freed is finalized with its access type, which the model leaves out.
-    pub(super) fn count_late_finalizations(&mut self) {
-        let synchronizes = self.functions_that_synchronize();
-        for (at, finalizer) in std::mem::take(&mut self.allocations) {
-            if synchronizes[finalizer.0 as usize] {
-                let detail = "Its finalization synchronizes, and is followed only if it is freed.";
-                self.names.gap(at, detail);
-            }
+    /// Cleans up if the code since a label raises an exception, which then goes on.
+    pub(super) fn on_exception(&mut self, start: Label, clean: impl FnOnce(&mut Self)) {
+        if self.code.is_at(start) {
+            return;
         }
-    }
-
-    pub(super) fn count_failing_cleaners(&mut self) {
-        let raisers = std::mem::take(&mut self.raisers);
-        let raises = self.functions_that_reach(raisers);
-        for (at, function) in std::mem::take(&mut self.cleaners) {
-            if raises[function.0 as usize] {
-                let detail = "If it raises an exception, the other objects are not followed.";
-                self.names.gap(at, detail);
-            }
-        }
+        let past = self.code.label();
+        let exception = self.code.catch(start, past);
+        clean(self);
+        self.code.raise(Expr::Var(exception));
+        self.code.place(past);
     }
 
     pub(super) fn call_initialize(&mut self, place: &Place, ty: TypeId) {
-        if self.names.is_controlled(ty) {
+        let (root, base) = (self.root_operation(ty, "initialize"), self.names.base(ty));
+        if root.is_some_and(|root| {
+            self.names
+                .overriding(root, base)
+                .is_some_and(|own| own != root)
+        }) {
             self.call_for_type(place, ty, Job::Initialize);
         }
     }
@@ -103,6 +88,7 @@ impl<'a> Lowerer<'a> {
 
     fn for_controlled(&mut self, place: &Place, ty: TypeId, job: fn(TypeId) -> Job) {
         let base = self.names.base(ty);
+        self.note_class_wide(ty);
         let own = self.names.declaration_of(base).map(|own| own.node);
         if self.body.is_in_model
             && self.names.contents(base).controlled
@@ -149,6 +135,7 @@ impl<'a> Lowerer<'a> {
                 "Tasks in the result of a function are not modelled.",
             );
         }
+        self.note_class_wide(own);
         let is_copy = contents.controlled && self.is_copy(placed, ty);
         let mut value = self.checked(placed, ty);
         if !matches!(placed.node.kind, Kind::Aggregate) && self.names.is_tagged(own) {
@@ -166,22 +153,33 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn is_copy(&mut self, placed: Placed<'a>, ty: TypeId) -> bool {
-        let meaning = self.names.meaning(placed, Want::Value(ty));
-        !matches!(meaning, Meaning::Call(_) | Meaning::Expression)
+        match self.names.meaning(placed, Want::Value(ty)) {
+            Meaning::Expression if placed.node.kind == Kind::QualifiedExpression => {
+                self.is_copy(placed.part(1), ty)
+            }
+            Meaning::Expression if !matches!(placed.node.kind, Kind::Aggregate | Kind::Raise) => {
+                self.unmodelled(
+                    placed.node,
+                    "What this adjusts and finalizes is not followed.",
+                );
+                false
+            }
+            meaning => !matches!(meaning, Meaning::Call(_) | Meaning::Expression),
+        }
     }
 
     pub(super) fn initializer(&mut self, ty: TypeId) -> Function {
         self.unabortable(ty, |this, object| {
-            this.call_controlled(object, ty, "initialize")
+            let start = this.code.label();
+            this.call_controlled(object, ty, "initialize");
+            this.on_exception(start, |this| {
+                this.for_parts(object, ty, true, Self::finalize)
+            });
         })
     }
 
     pub(super) fn finalizer(&mut self, ty: TypeId) -> Function {
         self.cleaner(ty, |this, object| {
-            if let Shape::Protected = this.names.shape(ty) {
-                let owner = this.address_of(object);
-                this.code.task(TaskOp::Flush, [owner]);
-            }
             this.call_controlled(object, ty, "finalize");
             this.for_parts(object, ty, true, Self::finalize);
         })

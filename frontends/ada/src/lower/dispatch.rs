@@ -6,7 +6,7 @@ use super::calls::Supplied;
 use super::code::{atom, element, equal, int, prim, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
-use crate::semantics::{Call, Placed, SubId, SubKind, TypeId};
+use crate::semantics::{Call, Placed, SubId, SubKind, Target, TypeId};
 
 pub(super) const TAG: &str = "'tag";
 
@@ -172,6 +172,22 @@ impl<'a> Lowerer<'a> {
             });
             this.outcome(&profile, Expr::Var(result), &places)
         })
+    }
+
+    /// A renaming is an operation of its own, which the model takes for the renamed one.
+    pub(super) fn count_renamed_primitive(&mut self, call: &Call<'a>, at: Placed<'a>) {
+        if let Target::Sub(sub) = call.target
+            && let SubKind::Renames(_) = self.names.implementation(sub)
+            && let Some((position, formal)) = self.names.controlling(sub)
+            && let Some(actual) = call.arguments.get(position).and_then(|own| own.placed())
+        {
+            let ty = self.names.type_of(actual);
+            let ty = self.names.designated_or_self(ty);
+            if self.names.is_class_wide(ty) || self.names.base(ty) != formal {
+                self.names
+                    .gap(at.node, "This dispatches as the operation that it renames.");
+            }
+        }
     }
 
     /// An extension inherits no `"="`: its own compares its components after calling its parent's.

@@ -4,13 +4,16 @@ use deadlock_model::{Callee, Effect, Expr, MemoryOp, Name, Op, Patience, TaskOp}
 
 use super::Lowerer;
 use super::calls::Supplied;
+use super::certainty::surely;
 use super::code::{NIL, atom, equal, myself, not};
 use super::places::Place;
 use super::values::null;
 use crate::library::{self, Behaviour};
 use crate::semantics::{
-    Actual, Call, Meaning, Mode, Placed, Role, Shape, SubId, SubKind, TypeId, Want,
+    Actual, CONSTRAINT_ERROR, Call, Meaning, Mode, PROGRAM_ERROR, Placed, Role, Shape, SubId,
+    SubKind, TypeId, Want,
 };
+use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
     /// The result of a call whose subprogram has no body. `None` if it has one, or dispatches.
@@ -54,7 +57,19 @@ impl<'a> Lowerer<'a> {
     fn intrinsic(&mut self, sub: SubId, call: &Call<'a>, supplied: &Supplied) -> Expr {
         let passed = self.pass(call, supplied.arguments.clone());
         let first = passed.values.first().cloned().unwrap_or(NIL);
-        match self.names[sub].declaration.node.declared().name.as_str() {
+        let name = self.names[sub].declaration.node.declared().name.as_str();
+        let refusal = match name {
+            "raise_exception" => Some(CONSTRAINT_ERROR),
+            "abort_task" | "is_terminated" | "is_callable" => Some(PROGRAM_ERROR),
+            _ => None,
+        };
+        if let Some(exception) = refusal {
+            (self.code).raise_if(
+                surely([&first], equal(first.clone(), int_zero())),
+                atom(exception),
+            );
+        }
+        match name {
             "raise_exception" | "reraise_occurrence" => self
                 .code
                 .raise_if(not(equal(first.clone(), int_zero())), first),
@@ -107,6 +122,7 @@ impl<'a> Lowerer<'a> {
             let value = self.unknown_from(behaviour);
             self.write(&target.place, value);
         }
+        self.overwrite_referents(name, &call.arguments);
         self.foreign_result(name, passed.values, !is_function)
     }
 
@@ -130,6 +146,7 @@ impl<'a> Lowerer<'a> {
                 .gap(at.node, "No declaration of this name was found.");
         }
         self.note_escapes(&arguments);
+        self.overwrite_referents(name, &arguments);
         let mut values = Vec::new();
         for placed in arguments.into_iter().filter_map(Actual::placed) {
             let ty = self.names.type_of(placed);
@@ -148,6 +165,32 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.foreign_result(name, values, is_statement)
+    }
+
+    /// Input may go to any plain variable whose address or access value it is given.
+    fn overwrite_referents(&mut self, name: Name, arguments: &[Actual<'a>]) {
+        if library::behaviour(&name) != Behaviour::Input || library::only_reads(&name) {
+            return;
+        }
+        for placed in arguments.iter().filter_map(|actual| actual.placed()) {
+            let is_reference = placed.node.takes_access() || placed.node.names_address();
+            if placed.node.kind == Kind::Attribute && is_reference {
+                if self.is_changeable(placed.part(0)) && !self.names.calls_user_code(placed) {
+                    let (place, value) =
+                        (self.variable(placed.part(0)), self.code.op(Op::Unknown, []));
+                    self.write(&place, value);
+                }
+                continue;
+            }
+            let ty = self.names.type_of(placed);
+            let designated = self.names.designated_or_self(ty);
+            if designated != ty && !matches!(self.names.shape(designated), Shape::Foreign) {
+                self.names.gap(
+                    placed.node,
+                    "What the call stores through this is not followed.",
+                );
+            }
+        }
     }
 
     fn foreign_result(&mut self, name: Name, values: Vec<Expr>, is_statement: bool) -> Expr {
@@ -260,7 +303,7 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// `Null_Id` and `Null_Occurrence`, as the model of `Ada.Exceptions` has them.
+/// `Null_Id`, `Null_Occurrence` and `Null_Task_Id`, as the models have them.
 fn int_zero() -> Expr {
     super::code::int(0)
 }

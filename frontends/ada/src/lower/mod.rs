@@ -39,11 +39,12 @@ mod symbols;
 mod systems;
 mod tasks;
 mod temporaries;
+mod unfinalized;
 mod values;
 
 use deadlock_model::{
     Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, SourceFile,
-    Symbols, System, TaskOp, Traits, Var,
+    Span, Symbols, System, TaskOp, Traits, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -164,6 +165,8 @@ struct Lowerer<'a> {
     /// The bodies of `Adjust` and `Finalize`, and the functions that have a raise statement.
     cleaners: Vec<(&'a Node, FunctionId)>,
     raisers: Vec<usize>,
+    /// Where a class-wide object is made or finalized, and its root.
+    class_wide: Vec<(Span, TypeId)>,
     elaborations: Vec<Vec<elaboration::Event<'a>>>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
@@ -218,6 +221,7 @@ pub(crate) fn lower<'a>(
         allocations: Vec::new(),
         cleaners: Vec::new(),
         raisers: Vec::new(),
+        class_wide: Vec::new(),
         elaborations: Vec::new(),
         serial: 0,
         watched: watched
@@ -230,6 +234,7 @@ pub(crate) fn lower<'a>(
     let systems = lowerer.systems();
     lowerer.count_late_finalizations();
     lowerer.count_failing_cleaners();
+    lowerer.count_hidden_components();
     lowerer.count_early_uses();
     let symbols = match watched {
         [] => Symbols::default(),

@@ -115,7 +115,10 @@ impl<'a> Lowerer<'a> {
             });
         }
         self.code.release_vars(in_use);
-        contents.controlled.then_some((place, ty))
+        // The callers of any other protected object learn of its end when its frame is freed.
+        let ends_early = self.names[scope].region == Region::Block
+            && matches!(self.names.shape(ty), Shape::Protected);
+        (contents.controlled || ends_early).then_some((place, ty))
     }
 
     pub(super) fn origin(&mut self, has_tasks: bool, scope: ScopeId, name: &'a Node) -> Origin<'a> {
@@ -143,13 +146,13 @@ impl<'a> Lowerer<'a> {
         if self.names.has_own_pool(access) {
             self.unmodelled(mark.node, "What its storage pool does was not followed.");
         }
-        self.note_allocation(mark.node, ty);
         let has_tasks = self.names.contents(ty).tasks;
         let home = self.names.root(access);
         let home = self
             .names
             .declaration_of(home)
             .map_or(ScopeId::STANDARD, |own| own.env.scope);
+        self.note_allocation(mark.node, ty, !self.names.frames(home).is_empty());
         let name = if mark.node.kind == Kind::Apply {
             mark.node.part(0)
         } else {
@@ -345,6 +348,11 @@ impl<'a> Lowerer<'a> {
             return self.initialize(place, element, None, origin);
         };
         let bounds = self.new_array(place, bounds.clone());
+        if self.names.is_controlled(element) {
+            let base = self.names.base(element);
+            let initializer = self.request(Job::Initialize(base));
+            self.cleaners.push((origin.name, initializer));
+        }
         if self.is_built_singly(element) {
             self.count_through(bounds, false, |this, index| {
                 this.default_array(&place.part(index), inner, element, origin)

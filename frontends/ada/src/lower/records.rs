@@ -39,7 +39,7 @@ impl<'a> Lowerer<'a> {
         self.body
             .frames
             .extend(scopes.map(|scope| (scope, place.clone())));
-        let constraints = self.names.discriminant_values(ty);
+        let (constraints, mut finished) = (self.names.discriminant_values(ty), Vec::new());
         for (field, initial) in self.initials(ty, aggregate, ancestor) {
             let (part, ty) = (place.part(self.key(field)), self.names.object_type(field));
             let is_present = self.is_present(field);
@@ -74,12 +74,23 @@ impl<'a> Lowerer<'a> {
             {
                 self.initialize(&part, ty, initial, origin);
             }
-            absent
-                .into_iter()
-                .for_each(|absent| self.code.place(absent));
+            match absent {
+                Some(absent) => self.code.place(absent),
+                None if self.names.contents(ty).controlled => {
+                    finished.push((self.code.label(), part, ty))
+                }
+                None => {}
+            }
         }
         if let Some(ancestor) = ancestor {
             self.check_ancestor(place, ancestor, &constraints);
+            if copied.is_none() {
+                let ty = self.names.subtype(ancestor);
+                self.call_initialize(place, ty);
+            }
+        }
+        for (start, part, ty) in finished.into_iter().rev() {
+            self.on_exception(start, |this| this.finalize(&part, ty));
         }
         self.body.frames.truncate(frames);
         if aggregate.is_some() {

@@ -218,9 +218,7 @@ impl<'a> Lowerer<'a> {
         );
         self.body.returns.pop();
         if let Some((place, ty)) = controlled {
-            let exception = self.code.catch(start, exit.label);
-            self.finalize(&place, ty);
-            self.code.raise(Expr::Var(exception));
+            self.on_exception(start, |this| this.finalize(&place, ty));
         }
         self.code.place(exit.label);
         let place = self.object_place(object);

@@ -62,11 +62,7 @@ impl<'a> Lowerer<'a> {
         for own in &all {
             (self.code).insert(position, start, Instr::Assign(own.exists, truth(false)));
         }
-        let past = self.code.label();
-        let exception = self.code.catch(start, past);
-        self.finalize_temporaries(&all);
-        self.code.raise(Expr::Var(exception));
-        self.code.place(past);
+        self.on_exception(start, |this| this.finalize_temporaries(&all));
         self.finalize_temporaries(&all);
         result
     }

@@ -91,6 +91,12 @@ impl<'a> Names<'a> {
                 self.instance(generic, scope, name, actuals)
             }
             Some(Entity::Foreign(home)) => {
+                if home.starts_with("ada.containers.") {
+                    self.gap(
+                        template.node,
+                        "This part of the containers is not modelled.",
+                    );
+                }
                 self.count_escaping_actuals(placed, associations);
                 Entity::Foreign(*home)
             }

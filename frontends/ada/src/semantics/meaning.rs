@@ -347,7 +347,7 @@ pub(crate) fn is_access_attribute(name: &str) -> bool {
 }
 
 impl Node {
-    pub(super) fn names_address(&self) -> bool {
+    pub fn names_address(&self) -> bool {
         self.contains(|node| node.kind == Kind::Attribute && node.name == "address")
     }
 
