@@ -41,14 +41,16 @@ const ROOTS: [&str; 12] = [
     "unchecked_deallocation",
 ];
 
-const UNMODELLED: [&str; 8] = [
+const UNMODELLED: [&str; 10] = [
     "ada.asynchronous_task_control",
     "ada.execution_time.group_budgets",
     "ada.execution_time.timers",
     "ada.interrupts",
     "ada.task_termination",
+    "gnat.lock_files",
     "gnat.signals",
     "gnat.threads",
+    "system.assertions",
     "system.atomic_operations",
 ];
 

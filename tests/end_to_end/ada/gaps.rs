@@ -370,6 +370,27 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "What the call stores through this",
     ),
     (
+        r#"S : String := "a"; procedure Spoil (X : in out String) is
+           begin X := "b"; raise Program_Error; end;"#,
+        "Spoil (S); exception when Program_Error => null;",
+        "What it writes to a parameter",
+    ),
+    (
+        "X : Float := 0.1;",
+        "X := X * 10.0; if X > 1.0 then null; end if;",
+        "The rounding of real numbers",
+    ),
+    (
+        "type Grid is array (1 .. 2, 1 .. 2) of Integer with Convention => Fortran;",
+        "null;",
+        "The order of Fortran's arrays",
+    ),
+    (
+        "",
+        "null; exception when Standard'Abort_Signal => Gate.Open;",
+        "A handler of an abort",
+    ),
+    (
         r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,
         r#"S (First range 1 .. 2) := "xy";"#,
         "The range is not checked against this subtype",

@@ -61,6 +61,20 @@ fn a_timing_event_is_cancelled_at_the_end_of_its_scope() {
 }
 
 #[test]
+fn the_task_lock_counts_its_owner_and_keeps_others_out() {
+    let other = "task T is entry Go; end; task body T is begin accept Go; Lock; Unlock; end;";
+    let run = |statements| {
+        verdict(&project_with(
+            "with GNAT.Task_Lock; use GNAT.Task_Lock;",
+            other,
+            statements,
+        ))
+    };
+    assert_eq!(run("Lock; Lock; T.Go; Unlock; Unlock;"), "safe");
+    assert_eq!(run("Lock; Lock; T.Go; Unlock;"), "hang");
+}
+
+#[test]
 fn a_race_on_a_plain_variable_is_explored() {
     let declarations = format!(
         "{GATE} Step : Integer := 0; task T; \

@@ -164,7 +164,10 @@ procedure Main is
    procedure Words_Wrap (N : Integer) is
       type Word is mod 2**64;
       X : constant Word := 2**62;
+      type Finger is mod 5;
+      F : constant Finger := Finger (N);
    begin
+      Expect (Integer (not F) = 4 - N);
       Sink := Integer (X * Word (N));
    end Words_Wrap;
 

@@ -241,6 +241,9 @@ impl<'a> Lowerer<'a> {
                 )
             }
         };
+        if let Callee::Direct(function) = callee {
+            self.note_copies(&call, &passed, at.node, function);
+        }
         self.code.span = at.node.span;
         let outcome = match callee {
             Callee::Value(pointer) => self.apply(pointer, passed.values),

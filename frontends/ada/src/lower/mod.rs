@@ -14,6 +14,7 @@ mod clients;
 mod code;
 mod constraints;
 mod controlled;
+mod copies;
 mod discard;
 mod dispatch;
 mod elaboration;
@@ -131,6 +132,7 @@ struct Body<'a> {
     expects_check: bool,
     /// One of them is for `others`.
     expects_any: bool,
+    has_handlers: bool,
     open_predicates: u8,
     /// It belongs to the model of a library unit.
     is_in_model: bool,
@@ -165,6 +167,10 @@ struct Lowerer<'a> {
     /// The bodies of `Adjust` and `Finalize`, and the functions that have a raise statement.
     cleaners: Vec<(&'a Node, FunctionId)>,
     raisers: Vec<usize>,
+    /// The comparisons of real numbers, and whether any arithmetic gives one.
+    real_tests: Vec<&'a Node>,
+    rounds: bool,
+    copies: Vec<copies::Copied<'a>>,
     /// Where a class-wide object is made or finalized, and its root.
     class_wide: Vec<(Span, TypeId)>,
     elaborations: Vec<Vec<elaboration::Event<'a>>>,
@@ -221,6 +227,9 @@ pub(crate) fn lower<'a>(
         allocations: Vec::new(),
         cleaners: Vec::new(),
         raisers: Vec::new(),
+        real_tests: Vec::new(),
+        rounds: false,
+        copies: Vec::new(),
         class_wide: Vec::new(),
         elaborations: Vec::new(),
         serial: 0,
@@ -234,6 +243,8 @@ pub(crate) fn lower<'a>(
     let systems = lowerer.systems();
     lowerer.count_late_finalizations();
     lowerer.count_failing_cleaners();
+    lowerer.count_visible_copies();
+    lowerer.count_rounding();
     lowerer.count_hidden_components();
     lowerer.count_early_uses();
     let symbols = match watched {

@@ -10,6 +10,8 @@ use super::ranges::bounded;
 use crate::semantics::{Placed, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
+const ROUNDING: &str = "The rounding of real numbers is not modelled.";
+
 impl<'a> Lowerer<'a> {
     pub(super) fn operation(&mut self, placed: Placed<'a>, wanted: TypeId) -> Expr {
         let operands: Vec<Placed> = placed
@@ -125,13 +127,14 @@ impl<'a> Lowerer<'a> {
     /// Counts a predefined operator as a gap where the model would give another result.
     pub(super) fn count_operator(&mut self, operator: &str, at: Placed<'a>, ty: TypeId) {
         let is_computed = |own: &Node| own.kind == Kind::Operator && own.children.len() > 1;
+        match (operator, self.names.shape(ty)) {
+            ("=" | "/=" | "<" | "<=" | ">" | ">=", Shape::Real) => self.real_tests.push(at.node),
+            (_, Shape::Real) => self.rounds |= at.node.children.len() > 1,
+            _ => {}
+        }
         let detail = match (operator, self.names.shape(ty)) {
-            ("=" | "/=", Shape::Real) if at.node.parts().any(is_computed) => {
-                "The rounding of real numbers is not modelled."
-            }
-            ("*" | "/", Shape::Real) if self.names.is_fixed_point(ty) => {
-                "The rounding of real numbers is not modelled."
-            }
+            ("=" | "/=", Shape::Real) if at.node.parts().any(is_computed) => ROUNDING,
+            ("*" | "/", Shape::Real) if self.names.is_fixed_point(ty) => ROUNDING,
             ("=" | "/=", _) if self.names.hides_user_equality(ty) => {
                 "The \"=\" of a component was not followed."
             }
@@ -141,6 +144,13 @@ impl<'a> Lowerer<'a> {
             _ => return,
         };
         self.unmodelled(at.node, detail);
+    }
+
+    /// The model computes with 64 bits, whatever the type.
+    pub(super) fn count_rounding(&mut self) {
+        for at in self.real_tests.iter().filter(|_| self.rounds) {
+            self.names.gap(at, ROUNDING);
+        }
     }
 
     fn short_circuit(&mut self, is_and: bool, first: Placed<'a>, second: Placed<'a>) -> Expr {
@@ -189,10 +199,10 @@ impl<'a> Lowerer<'a> {
             ("+", None) => a,
             ("-", None) => prim(Prim::Subtract, [int(0), a]),
             ("not", None) if is_logical => return not(a),
-            ("not", None) => prim(
-                Prim::BitXor,
-                [a, modulus.map_or(Expr::Unknown, |modulus| int(modulus - 1))],
-            ),
+            ("not", None) => {
+                let last = modulus.map_or(Expr::Unknown, |modulus| int(modulus - 1));
+                prim(Prim::Subtract, [last, a])
+            }
             (_, None) => {
                 let a = self.code.fix(a);
                 let negated = prim(Prim::Subtract, [int(0), a.clone()]);

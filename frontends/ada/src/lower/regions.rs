@@ -252,7 +252,12 @@ impl<'a> Lowerer<'a> {
         self.body
             .expected
             .extend(named.iter().flatten().filter(|own| own.1).map(|own| own.0));
-        let outer = (self.body.expects_check, self.body.expects_any);
+        let outer = (
+            self.body.expects_check,
+            self.body.expects_any,
+            self.body.has_handlers,
+        );
+        self.body.has_handlers |= !handlers.is_empty();
         self.body.expects_any |= handlers.iter().any(|own| own.has("others"));
         self.body.expects_check |= named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
         if let Some(scope) = activates {
@@ -268,7 +273,11 @@ impl<'a> Lowerer<'a> {
             self.statement(owner.with(part));
         }
         self.body.expected.truncate(expected);
-        (self.body.expects_check, self.body.expects_any) = outer;
+        (
+            self.body.expects_check,
+            self.body.expects_any,
+            self.body.has_handlers,
+        ) = outer;
         if handlers.is_empty() {
             return;
         }
@@ -324,6 +333,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn exception_named(&mut self, placed: Placed<'a>) -> (deadlock_model::Name, bool) {
+        if placed.node.kind == Kind::Attribute {
+            self.unmodelled(placed.node, "A handler of an abort is not modelled.");
+        }
         match (
             self.names.meaning(placed, Want::ANY),
             self.names.entities(placed).as_deref(),

@@ -64,8 +64,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn count_failing_cleaners(&mut self) {
-        let raisers = std::mem::take(&mut self.raisers);
-        let raises = self.functions_that_reach(raisers);
+        let raises = self.functions_that_reach(self.raisers.clone());
         for (at, function) in std::mem::take(&mut self.cleaners) {
             if raises[function.0 as usize] {
                 let detail = "If it raises an exception, the other objects are not followed.";

@@ -73,7 +73,11 @@ impl<'a> Names<'a> {
                     None
                 }
                 prefix => {
-                    let enclosed = self.in_enclosing(node, env);
+                    let home = match prefix {
+                        Some(Entity::Object(object)) => Some(self[*object].env.scope),
+                        _ => None,
+                    };
+                    let enclosed = self.in_enclosing(node, env, home);
                     match prefix {
                         _ if !enclosed.is_empty() => Some(enclosed),
                         Some(foreign @ Entity::Foreign(_)) => {

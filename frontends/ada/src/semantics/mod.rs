@@ -201,6 +201,9 @@ impl<'a> Names<'a> {
             } else {
                 name
             };
+            if name == "convention" && mark.contains(|own| own.name == "fortran") {
+                self.gap(mark, "The order of Fortran's arrays is not modelled.");
+            }
             if let Some(detail) = gap_of_mark(&name, self.units.has_assertions(mark)) {
                 self.gap(mark, detail);
             }

@@ -322,9 +322,21 @@ impl<'a> Names<'a> {
     }
 
     /// The declarations of `selected` in the construct around the place that its prefix names.
-    pub(super) fn in_enclosing(&mut self, selected: &'a Node, env: Env) -> Entities<'a> {
+    /// An object of that name hides those around its `home`.
+    pub(super) fn in_enclosing(
+        &mut self,
+        selected: &'a Node,
+        env: Env,
+        home: Option<ScopeId>,
+    ) -> Entities<'a> {
         let prefix = selected.part(0).name;
-        let named = self.chain(env).filter(|env| self[env.scope].name == prefix);
+        let is_home = |own: ScopeId| {
+            home.is_some_and(|home| own == home || self[own].completes == Some(home))
+        };
+        let named = self
+            .chain(env)
+            .take_while(|env| !is_home(env.scope))
+            .filter(|env| self[env.scope].name == prefix);
         let found: Entities = named
             .flat_map(|env| self.declared_in(env, selected.name))
             .collect();
