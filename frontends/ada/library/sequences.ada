@@ -87,12 +87,14 @@ package body Unit is
    end Replace_Element;
 
    procedure Append (Container : in out Holder; New_Item : Element_Type) is
+      Checked : constant Index_Type := Index_Type'First + Container.Used;
    begin
       Container.Used := Container.Used + 1;
       Container.Items (Container.Used) := New_Item;
    end Append;
 
    procedure Prepend (Container : in out Holder; New_Item : Element_Type) is
+      Checked : constant Index_Type := Index_Type'First + Container.Used;
    begin
       for Place in reverse 1 .. Container.Used loop
          Container.Items (Place + 1) := Container.Items (Place);
@@ -108,8 +110,9 @@ package body Unit is
    end Delete;
 
    procedure Delete (Container : in out Holder; Index : Index_Type) is
+      Place : constant Integer range 1 .. Container.Used + 1 := Index - Index_Type'First + 1;
    begin
-      Remove (Container, Index - Index_Type'First + 1);
+      Remove (Container, Place);
    end Delete;
 
    procedure Delete_First (Container : in out Holder) is

@@ -41,11 +41,12 @@ const ROOTS: [&str; 12] = [
     "unchecked_deallocation",
 ];
 
-const UNMODELLED: [&str; 10] = [
+const UNMODELLED: [&str; 11] = [
     "ada.asynchronous_task_control",
     "ada.execution_time.group_budgets",
     "ada.execution_time.timers",
     "ada.interrupts",
+    "ada.task_identification.environment_task",
     "ada.task_termination",
     "gnat.lock_files",
     "gnat.signals",
@@ -104,6 +105,17 @@ pub(crate) fn behaviour(name: &str) -> Behaviour {
 
 pub(crate) fn ends_program(name: &str) -> bool {
     is_standard(name) && (name.ends_with(".os_exit") || name.ends_with(".os_abort"))
+}
+
+/// GNAT builds these on the waits of the operating system, which an abort does not end.
+pub(crate) fn ignores_abort(unit: &str) -> bool {
+    [
+        "ada.synchronous_barriers",
+        "ada.synchronous_task_control",
+        "gnat.task_lock",
+        "system.task_lock",
+    ]
+    .contains(&unit)
 }
 
 pub(crate) fn ignores_capacity(unit: &str) -> bool {

@@ -63,13 +63,15 @@ impl Evaluator<'_> {
                     None => self.heap.applied(prim, operands),
                 }
             }
-            (Prim::ParseInteger, &[text]) => match self.heap.term(text) {
-                Term::Bytes(bytes) => {
-                    let number = parse_integer(&String::from_utf8_lossy(bytes));
-                    self.heap.int(number.ok_or(Stop::Fault)?)
+            (Prim::ParseInteger, &[text]) => {
+                let elements = self.elements(text)?;
+                let letter =
+                    |own: &Value| Some(char::from(u8::try_from(self.heap.as_int(*own)?).ok()?));
+                match elements.and_then(|all| all.iter().map(letter).collect::<Option<String>>()) {
+                    Some(text) => self.heap.int(parse_integer(&text).ok_or(Stop::Fault)?),
+                    None => return Ok(None),
                 }
-                _ => return Ok(None),
-            },
+            }
             (Prim::Within, &[value, low, high]) if self.is_outside(value, low, high) => {
                 return Err(Stop::Fault);
             }

@@ -137,6 +137,18 @@ fn a_configuration_file_that_is_missing() {
 }
 
 #[test]
+fn an_abort_of_a_loop_that_only_spins() {
+    let task = "Done : Boolean := False with Atomic; task T; \
+        task body T is begin while not Done loop null; end loop; end;";
+    assert_gap(
+        "",
+        task,
+        "abort T;",
+        "main.adb:2: not understood: An abort may never",
+    );
+}
+
+#[test]
 fn a_priority() {
     let tasks = [
         "task T with Priority => 9; task body T is begin null; end;",
@@ -389,6 +401,11 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "",
         "null; exception when Standard'Abort_Signal => Gate.Open;",
         "A handler of an abort",
+    ),
+    (
+        r#"type K is null record; function "=" (A, B : K) return Boolean is (False); X : K;"#,
+        "if X in X then null; end if;",
+        r#"The "=" that this calls"#,
     ),
     (
         r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,

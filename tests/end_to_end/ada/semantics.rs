@@ -75,6 +75,29 @@ fn the_task_lock_counts_its_owner_and_keeps_others_out() {
 }
 
 #[test]
+fn an_abort_does_not_end_the_wait_for_a_suspension_object() {
+    let context = "with Ada.Synchronous_Task_Control; use Ada.Synchronous_Task_Control;";
+    let task = "S : Suspension_Object; task T; task body T is begin Suspend_Until_True (S); end;";
+    let run = |statements| verdict(&project_with(context, task, statements));
+    assert_eq!(
+        [run("abort T;"), run("Set_True (S); abort T;")],
+        ["hang", "safe"]
+    );
+}
+
+#[test]
+fn a_shift_of_a_type_without_a_model_is_not_that_of_another_type() {
+    let declarations = format!("{GATE} X : Unsigned_64 := 1024;");
+    let statements = "if Shift_Right (X, 9) = 2 then Gate.Wait; end if;";
+    let project = project_with(
+        "with Interfaces; use Interfaces;",
+        &declarations,
+        statements,
+    );
+    assert_eq!(verdict(&project), "incomplete");
+}
+
+#[test]
 fn a_race_on_a_plain_variable_is_explored() {
     let declarations = format!(
         "{GATE} Step : Integer := 0; task T; \

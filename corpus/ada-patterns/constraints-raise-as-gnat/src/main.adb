@@ -1,8 +1,10 @@
 with Ada.Assertions;
 with Ada.Containers.Hashed_Sets;
+with Ada.Containers.Indefinite_Ordered_Sets;
 with Ada.Containers.Vectors;
 with Ada.Exceptions;
 with Ada.Finalization;
+with Ada.Strings.Unbounded;
 
 procedure Main is
    protected Judge is
@@ -281,6 +283,30 @@ procedure Main is
       Expect (Is_Hashed and V.Contains ((Code => 5)) and not V.Contains ((Code => 6)));
    end Containers_Call_Their_Actuals;
 
+   procedure Stored_Strings_Have_Their_Own_Bounds is
+      use Ada.Strings.Unbounded;
+      package Sets is new Ada.Containers.Indefinite_Ordered_Sets (String);
+      Words : Sets.Set;
+      Text  : constant String := "an ant";
+   begin
+      Words.Insert ("zebra");
+      Words.Insert (To_String (To_Unbounded_String (Text (4 .. 6))));
+      Expect (Words.First_Element = "ant" and Words.First_Element'First = 1);
+   exception
+      when Constraint_Error => Judge.Refuse;
+   end Stored_Strings_Have_Their_Own_Bounds;
+
+   procedure Vector_Index (N : Integer) is
+      subtype Slot is Positive range 1 .. 2;
+      package Vectors is new Ada.Containers.Vectors (Slot, Integer);
+      V : Vectors.Vector;
+   begin
+      for Each in 1 .. N loop
+         V.Append (Integer'Value (String'(1 .. Each => '1')));
+      end loop;
+      Expect (V.Last_Element = 11);
+   end Vector_Index;
+
    procedure Operators_Keep_Their_Meaning is
       type Level is (Low, High);
       function "<" (Left, Right : Level) return Level is (Left);
@@ -320,7 +346,11 @@ begin
    Results_Are_Finalized;
    Containers_Call_Their_Actuals;
    Try (Null_Exception'Access, 1, 0);
+   Stored_Strings_Have_Their_Own_Bounds;
+   Try (Vector_Index'Access, 2, 3);
    Try (Words_Wrap'Access, 4, 1);
    Operators_Keep_Their_Meaning;
    Expect (Row'(1, 2) < Row'(1, 2, 0));
+exception
+   when others => Judge.Refuse;
 end Main;

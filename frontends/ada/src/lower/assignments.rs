@@ -32,7 +32,10 @@ impl<'a> Lowerer<'a> {
                 self.names.gap(target.node, detail);
             }
             value = self.owned(source, ty);
-            value = self.fitted(value, &place, ty, keeps == Some(true));
+            // A container replaces an element, whatever its bounds, discriminants or tag.
+            if !self.body.is_in_model {
+                value = self.fitted(value, &place, ty, keeps == Some(true));
+            }
         }
         let is_controlled = self.names.contents(ty).controlled;
         if is_controlled {

@@ -37,7 +37,9 @@ impl<'a> Lowerer<'a> {
                 && name != "initialize"
             {
                 let function = self.request(Job::Sub(sub));
-                self.cleaners.push((body.node.declared(), function));
+                self.suspicions
+                    .cleaners
+                    .push((body.node.declared(), function));
             }
             let supplied = Supplied {
                 arguments: vec![Place::at(address)],

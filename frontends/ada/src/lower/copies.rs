@@ -30,7 +30,7 @@ impl<'a> Lowerer<'a> {
             if matches!(self.names.shape(ty), Shape::Array(_) | Shape::Record)
                 && (is_shared || self.body.has_handlers)
             {
-                self.copies.push(Copied {
+                self.suspicions.copies.push(Copied {
                     at,
                     callee,
                     is_shared,
@@ -40,9 +40,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn count_visible_copies(&mut self) {
-        let raises = self.functions_that_reach(self.raisers.clone());
+        let raises = self.functions_that_reach(self.suspicions.raisers.clone());
         let synchronizes = self.functions_that_synchronize();
-        for own in std::mem::take(&mut self.copies) {
+        for own in std::mem::take(&mut self.suspicions.copies) {
             let callee = own.callee.0 as usize;
             if raises[callee] || (own.is_shared && synchronizes[callee]) {
                 let detail = "What it writes to a parameter is seen only once it returns.";

@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn count_early_uses(&mut self) {
-        for events in std::mem::take(&mut self.elaborations) {
+        for events in std::mem::take(&mut self.suspicions.elaborations) {
             let (mut seen, mut reached) = (FxHashSet::default(), FxHashSet::default());
             let mut open = Vec::new();
             for event in events {

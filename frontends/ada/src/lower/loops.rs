@@ -1,6 +1,6 @@
 //! Loops, and which of them only wait.
 
-use deadlock_model::{Expr, Patience, Prim, TaskOp};
+use deadlock_model::{Expr, Instr, Op, Patience, Prim, TaskOp};
 
 use super::Lowerer;
 use super::code::{int, not, prim, truth};
@@ -8,6 +8,16 @@ use super::places::Place;
 use crate::library;
 use crate::semantics::{Call, Env, Mode, Placed, Region, Role, Shape, SubId, TypeId};
 use crate::syntax::{Kind, Node};
+
+fn may_be_aborted(instr: &Instr) -> bool {
+    matches!(
+        instr,
+        Instr::Op {
+            op: Op::Task(_),
+            ..
+        } | Instr::Call { .. }
+    )
+}
 
 impl<'a> Lowerer<'a> {
     pub(super) fn loop_statement(&mut self, placed: Placed<'a>) {
@@ -40,6 +50,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn open_loop(&mut self, placed: Placed<'a>, body: &'a Node) {
+        let start = self.code.position();
         let (head, before) = (
             self.code.label(),
             (self.body.observations, self.body.effects),
@@ -65,6 +76,9 @@ impl<'a> Lowerer<'a> {
         self.code.span = keyword.unwrap_or(placed.node).span;
         let is_endless = end.is_none() && !body.contains(leaves);
         let may_end = !is_endless || body.contains(|node| node.kind == Kind::Raise);
+        if !self.code.since(start).iter().any(may_be_aborted) && observes {
+            self.suspicions.bare_loops.push(self.code.span);
+        }
         if may_end && observes && self.body.effects == before.1 {
             self.code.task(TaskOp::Spin, []);
         } else if is_endless {
@@ -73,6 +87,26 @@ impl<'a> Lowerer<'a> {
         }
         self.code.jump(head);
         end.into_iter().for_each(|end| self.code.place(end));
+    }
+
+    /// The model aborts a task in any loop that waits, and GNAT only where it enters the run-time system.
+    pub(super) fn count_bare_loops(&mut self) {
+        let interrupts = |instr: &Instr| {
+            matches!(
+                instr,
+                Instr::Op {
+                    op: Op::Task(TaskOp::Abort | TaskOp::Arm),
+                    ..
+                }
+            )
+        };
+        let mut code = self.functions.iter().flatten().flat_map(|own| &own.code);
+        if !self.suspicions.bare_loops.is_empty() && code.any(interrupts) {
+            for span in std::mem::take(&mut self.suspicions.bare_loops) {
+                self.names
+                    .gap_at(span, "An abort may never take effect in this loop.");
+            }
+        }
     }
 
     /// Lowers the body once, for each position from one bound to the other.

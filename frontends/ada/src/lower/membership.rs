@@ -39,6 +39,12 @@ impl<'a> Lowerer<'a> {
         let test = |choice: &'a Node| {
             let choice = at.with(choice);
             if !self.names.is_range(choice) {
+                let is_record = matches!(self.names.shape(ty), Shape::Record);
+                if (is_record && self.names.has_user_equality(ty))
+                    || self.names.hides_user_equality(ty)
+                {
+                    self.unmodelled(choice.node, "The \"=\" that this calls was not followed.");
+                }
                 let base = self.names.unconstrained(ty);
                 let operands = vec![subject.clone(), self.value(choice, base)];
                 return self.predefined("=", operands, ty);

@@ -36,6 +36,7 @@ mod selects;
 mod statements;
 mod strings;
 mod subprograms;
+mod suspicions;
 mod symbols;
 mod systems;
 mod tasks;
@@ -45,7 +46,7 @@ mod values;
 
 use deadlock_model::{
     Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, SourceFile,
-    Span, Symbols, System, TaskOp, Traits, Var,
+    Symbols, System, TaskOp, Traits, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,6 +56,7 @@ use crate::syntax::Node;
 use crate::units::{UnitId, Units};
 use code::{Code, Exit, NIL, atom};
 use places::Place;
+use suspicions::Suspicions;
 
 pub(crate) struct Lowered {
     pub functions: Vec<Function>,
@@ -162,18 +164,7 @@ struct Lowerer<'a> {
     tags: Interner<TypeId>,
     /// For each client's call, the shared objects that it needs.
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
-    /// Each allocator of a controlled type, with the function that finalizes its object.
-    allocations: Vec<(&'a Node, FunctionId)>,
-    /// The bodies of `Adjust` and `Finalize`, and the functions that have a raise statement.
-    cleaners: Vec<(&'a Node, FunctionId)>,
-    raisers: Vec<usize>,
-    /// The comparisons of real numbers, and whether any arithmetic gives one.
-    real_tests: Vec<&'a Node>,
-    rounds: bool,
-    copies: Vec<copies::Copied<'a>>,
-    /// Where a class-wide object is made or finalized, and its root.
-    class_wide: Vec<(Span, TypeId)>,
-    elaborations: Vec<Vec<elaboration::Event<'a>>>,
+    suspicions: Suspicions<'a>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
     watched: FxHashSet<Name>,
@@ -224,14 +215,7 @@ pub(crate) fn lower<'a>(
         masters: FxHashSet::default(),
         tags: Interner::default(),
         shared: FxHashMap::default(),
-        allocations: Vec::new(),
-        cleaners: Vec::new(),
-        raisers: Vec::new(),
-        real_tests: Vec::new(),
-        rounds: false,
-        copies: Vec::new(),
-        class_wide: Vec::new(),
-        elaborations: Vec::new(),
+        suspicions: Suspicions::default(),
         serial: 0,
         watched: watched
             .iter()
@@ -241,12 +225,7 @@ pub(crate) fn lower<'a>(
         labels: Interner::default(),
     };
     let systems = lowerer.systems();
-    lowerer.count_late_finalizations();
-    lowerer.count_failing_cleaners();
-    lowerer.count_visible_copies();
-    lowerer.count_rounding();
-    lowerer.count_hidden_components();
-    lowerer.count_early_uses();
+    lowerer.count_suspicions();
     let symbols = match watched {
         [] => Symbols::default(),
         _ => lowerer.symbols(),

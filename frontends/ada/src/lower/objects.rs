@@ -351,7 +351,7 @@ impl<'a> Lowerer<'a> {
         if self.names.is_controlled(element) {
             let base = self.names.base(element);
             let initializer = self.request(Job::Initialize(base));
-            self.cleaners.push((origin.name, initializer));
+            self.suspicions.cleaners.push((origin.name, initializer));
         }
         if self.is_built_singly(element) {
             self.count_through(bounds, false, |this, index| {

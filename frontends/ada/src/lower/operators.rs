@@ -128,8 +128,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn count_operator(&mut self, operator: &str, at: Placed<'a>, ty: TypeId) {
         let is_computed = |own: &Node| own.kind == Kind::Operator && own.children.len() > 1;
         match (operator, self.names.shape(ty)) {
-            ("=" | "/=" | "<" | "<=" | ">" | ">=", Shape::Real) => self.real_tests.push(at.node),
-            (_, Shape::Real) => self.rounds |= at.node.children.len() > 1,
+            ("=" | "/=" | "<" | "<=" | ">" | ">=", Shape::Real) => {
+                self.suspicions.real_tests.push(at.node)
+            }
+            (_, Shape::Real) => self.suspicions.rounds |= at.node.children.len() > 1,
             _ => {}
         }
         let detail = match (operator, self.names.shape(ty)) {
@@ -148,7 +150,12 @@ impl<'a> Lowerer<'a> {
 
     /// The model computes with 64 bits, whatever the type.
     pub(super) fn count_rounding(&mut self) {
-        for at in self.real_tests.iter().filter(|_| self.rounds) {
+        for at in self
+            .suspicions
+            .real_tests
+            .iter()
+            .filter(|_| self.suspicions.rounds)
+        {
             self.names.gap(at, ROUNDING);
         }
     }

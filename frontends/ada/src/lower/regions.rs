@@ -43,7 +43,7 @@ impl<'a> Lowerer<'a> {
         let outer = std::mem::take(&mut self.body.events);
         let has_tasks = self.elaborate(scope, &mut duties);
         let events = std::mem::replace(&mut self.body.events, outer);
-        self.elaborations.push(events);
+        self.suspicions.elaborations.push(events);
         self.code.span = owner.word("begin").unwrap_or(owner).span;
         if is_task {
             self.code.task(TaskOp::Activated, []);

@@ -237,7 +237,7 @@ impl<'a> Lowerer<'a> {
             (None, Some(handled)) => Expr::Var(*handled),
             (None, None) => atom(PROGRAM_ERROR),
         };
-        self.raisers.push(self.functions.len());
+        self.suspicions.raisers.push(self.functions.len());
         self.code.raise(exception);
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use super::code::{NIL, atom};
 use super::places::Place;
 use super::{Header, Lowerer};
+use crate::library;
 use crate::semantics::{PROGRAM_ERROR, Placed, Region, ScopeId, SubId, SubKind, TypeId};
 use crate::syntax::{Kind, Node};
 
@@ -61,6 +62,10 @@ impl<'a> Lowerer<'a> {
             around: Some(scope),
             traits: Traits {
                 api: self.names.is_exported(sub),
+                defers_interrupts: self.names.is_built_in(at)
+                    && self.names[scope]
+                        .unit
+                        .is_some_and(|unit| library::ignores_abort(&unit)),
                 ..Traits::default()
             },
         }

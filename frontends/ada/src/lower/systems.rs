@@ -235,7 +235,8 @@ impl<'a> Lowerer<'a> {
             *plan.elaborations.entry((unit, part)).or_insert(job)
         };
         let jobs = order.iter().map(job).collect();
-        self.elaborations
+        self.suspicions
+            .elaborations
             .push(std::mem::take(&mut self.body.events));
         jobs
     }

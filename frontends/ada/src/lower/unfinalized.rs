@@ -22,13 +22,13 @@ impl<'a> Lowerer<'a> {
             declaration.map(|_| Job::Finalize(base))
         };
         let allocation = job.map(|job| (at, self.request(job)));
-        self.allocations.extend(allocation);
+        self.suspicions.allocations.extend(allocation);
     }
 
     /// An object that is not freed is finalized with its access type, which the model leaves out.
     pub(super) fn count_late_finalizations(&mut self) {
         let synchronizes = self.functions_that_synchronize();
-        for (at, finalizer) in std::mem::take(&mut self.allocations) {
+        for (at, finalizer) in std::mem::take(&mut self.suspicions.allocations) {
             if synchronizes[finalizer.0 as usize] {
                 let detail = "Its finalization synchronizes, and is followed only if it is freed.";
                 self.names.gap(at, detail);
@@ -38,7 +38,9 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn note_class_wide(&mut self, ty: TypeId) {
         if self.names.is_class_wide(ty) {
-            self.class_wide.push((self.code.span, self.names.base(ty)));
+            self.suspicions
+                .class_wide
+                .push((self.code.span, self.names.base(ty)));
         }
     }
 
@@ -55,7 +57,7 @@ impl<'a> Lowerer<'a> {
                 roots.extend(is_missed.then_some(*ancestor));
             }
         }
-        for (span, ty) in std::mem::take(&mut self.class_wide) {
+        for (span, ty) in std::mem::take(&mut self.suspicions.class_wide) {
             if roots.contains(&ty) {
                 let detail = "The controlled parts of a class-wide object are not followed.";
                 self.names.gap_at(span, detail);
@@ -64,8 +66,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn count_failing_cleaners(&mut self) {
-        let raises = self.functions_that_reach(self.raisers.clone());
-        for (at, function) in std::mem::take(&mut self.cleaners) {
+        let raises = self.functions_that_reach(self.suspicions.raisers.clone());
+        for (at, function) in std::mem::take(&mut self.suspicions.cleaners) {
             if raises[function.0 as usize] {
                 let detail = "If it raises an exception, the other objects are not followed.";
                 self.names.gap(at, detail);

@@ -83,7 +83,10 @@ impl<'a> Lowerer<'a> {
                 );
                 match (self.names.shape(from), self.names.shape(to)) {
                     (Shape::Real, Shape::Real) => self.within(value, to),
-                    (Shape::Real, _) => self.converted(prim(Prim::TextToInteger, [value]), to),
+                    (Shape::Real, _) => {
+                        self.count_expected_check();
+                        self.converted(prim(Prim::TextToInteger, [value]), to)
+                    }
                     (_, Shape::Real) => self.within(prim(Prim::Divide, [value, int(1)]), to),
                     _ => self.converted(value, to),
                 }

@@ -167,6 +167,18 @@ impl<'a> Names<'a> {
                     self.designated_or_self(wanted),
                 );
             }
+            // The model of `Interfaces` lacks some types, and their operations with them.
+            if matches!(call.target, Target::Sub(sub) if self.is_built_in(self[sub].name))
+                && matches!(
+                    (self.shape(own), self.shape(wanted)),
+                    (Shape::Foreign, Shape::Modular(_))
+                )
+                && self
+                    .declaration_of(wanted)
+                    .is_some_and(|own| self.is_built_in(own.node))
+            {
+                return None;
+            }
             let is_default = parameter
                 .default
                 .is_some_and(|default| std::ptr::eq(default.node, placed.node));
