@@ -74,3 +74,23 @@ fn a_slice_that_leaves_out_a_user_of_its_servers_refutes_nothing() {
     assert_eq!(run.status, 0);
     assert_contains(&run.stderr, "leaves out other processes");
 }
+
+/// So many processes are not run whole, so only the start itself can be the suspect.
+#[test]
+fn a_start_that_no_library_code_acknowledges_stays_a_candidate() {
+    let crowd = "spawn(fun() -> ok end), ".repeat(13);
+    let scan = |acknowledgement| {
+        let source = format!(
+            "-module(w). -behaviour(gen_server).
+-export([start_link/0, boot/0, init/1, handle_call/3, handle_cast/2]).
+start_link() -> {crowd}proc_lib:start_link(?MODULE, boot, []).
+boot() -> {acknowledgement}gen_server:enter_loop(?MODULE, [], none).
+init([]) -> {{ok, none}}.
+handle_call(_, _, State) -> {{reply, ok, State}}.
+handle_cast(_, State) -> {{noreply, State}}."
+        );
+        Project::new(&[("w.erl", &source)]).findings(&[])
+    };
+    assert_eq!(scan(""), ["starvation w.erl:3"]);
+    assert!(scan("proc_lib:init_ack(ok), ").is_empty());
+}

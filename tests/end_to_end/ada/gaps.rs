@@ -408,6 +408,12 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         r#"The "=" that this calls"#,
     ),
     (
+        "type R (B : Boolean := False) is null record; \
+         package V is new Ada.Containers.Vectors (Positive, R); X : V.Vector;",
+        "X.Append (R'(B => False)); X (1) := (B => True);",
+        "It is not checked whether this changes a discriminant",
+    ),
+    (
         r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,
         r#"S (First range 1 .. 2) := "xy";"#,
         "The range is not checked against this subtype",

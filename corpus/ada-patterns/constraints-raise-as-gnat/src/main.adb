@@ -316,15 +316,19 @@ procedure Main is
          end record;
          function Is_Same (Left, Right : Key) return Boolean renames "=";
          function "=" (Left, Right : Key) return Boolean is (False);
+         function Make return Key is (Code => 2);
+         type Spare is new Key with null record;
       end Keys;
       A : constant Level := Low;
       B : constant Level := High;
       K : constant Keys.Key := (Code => 1);
+      use Keys;
+      S : constant Key'Class := Spare'(Make);
    begin
       if not (A < B) or not (B >= A) then
          Judge.Refuse;
       end if;
-      Expect (Keys.Is_Same (K, K));
+      Expect (Is_Same (K, K) and S in Spare);
    end Operators_Keep_Their_Meaning;
 begin
    Try (Dynamic_Range'Access, 3, 2);

@@ -27,7 +27,7 @@ impl<'a> Lowerer<'a> {
             value = self.fitted(value, &place, ty, false);
         } else {
             let keeps = self.names.is_constrained(target);
-            if keeps.is_none() && target.node.name == "all" {
+            if keeps.is_none() && (target.node.name == "all" || target.node.kind == Kind::Apply) {
                 let detail = "It is not checked whether this changes a discriminant.";
                 self.names.gap(target.node, detail);
             }

@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::code::{atom, equal, int, not, prim, truth};
 use super::discard::can_fail;
 use super::places::Place;
-use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId};
+use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
 pub(super) fn null() -> Expr {
@@ -177,7 +177,16 @@ impl<'a> Lowerer<'a> {
     /// The operand of a qualified expression, which must have the subtype's bounds already.
     fn qualified(&mut self, operand: Placed<'a>, ty: TypeId) -> Expr {
         if !matches!(self.names.shape(ty), Shape::Array(_)) {
-            return self.checked(operand, ty);
+            let value = self.checked(operand, ty);
+            // An inherited function gives its result the tag of the type that has inherited it.
+            return match self
+                .names
+                .is_tagged(ty)
+                .then(|| self.names.meaning(operand, Want::Value(ty)))
+            {
+                Some(Meaning::Call(_)) => self.without_extension(value, ty),
+                _ => value,
+            };
         }
         if matches!(operand.node.kind, Kind::Aggregate | Kind::StringLiteral) {
             self.check_qualified_aggregate(operand, ty);

@@ -151,6 +151,7 @@ impl<'a> Names<'a> {
             return Some(true);
         }
         match self.meaning(variable, Want::ANY) {
+            Meaning::Referenced(_) => None,
             Meaning::Dereference(pointer) => {
                 // An object that was not allocated may be unconstrained.
                 let access = self.type_of(pointer);

@@ -228,7 +228,8 @@ impl<'a> Names<'a> {
 
     /// An instance's operation overrides one of an actual type only if the formal type has it.
     pub fn count_accidental_overriding(&mut self, sub: SubId) {
-        let actuals = self[self[sub].declaration.env.scope].actuals.clone();
+        let Placed { node, env } = self[sub].declaration;
+        let actuals = self[env.scope].actuals.clone();
         let Some((_, ty)) = actuals.first().and_then(|_| self.controlling(sub)) else {
             return;
         };
@@ -241,7 +242,9 @@ impl<'a> Names<'a> {
             .iter()
             .copied()
             .rfind(|own| owners.contains(own));
-        if first.is_some_and(|own| own != ty && actuals.iter().any(|actual| actual.0 == own)) {
+        if first.is_some_and(|own| own != ty && actuals.iter().any(|actual| actual.0 == own))
+            && !node.contains(|own| own.is_word("overriding"))
+        {
             let detail = "It is taken to override the actual type's operation of this name.";
             self.gap(self[sub].name, detail);
         }
