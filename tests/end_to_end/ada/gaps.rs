@@ -287,7 +287,7 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
     (
         "procedure A is null; P : access procedure := A'Access; procedure Run renames P.all;",
         "P := null; Run;",
-        "The access value is read at each call",
+        "The renamed name is evaluated at each call",
     ),
     (
         "Year : Ada.Calendar.Year_Number;",
@@ -414,6 +414,22 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "It is not checked whether this changes a discriminant",
     ),
     (
+        "package S is new Ada.Containers.Ordered_Sets (Integer); use S; A, B : Set;",
+        "A := A - B;",
+        "No declaration of this operator",
+    ),
+    (
+        VECTOR,
+        "for C in X.Iterate (X.First) loop null; end loop;",
+        "What this loop goes through",
+    ),
+    (
+        "package P is type T is tagged null record; function Copy (X : T) return T is (X); \
+         type D is new T with null record; end; X : P.D; Y : P.T'Class := X.Copy;",
+        "null;",
+        "Its result keeps the tag",
+    ),
+    (
         r#"S : String := "abc"; subtype First is Positive range 1 .. 1;"#,
         r#"S (First range 1 .. 2) := "xy";"#,
         "The range is not checked against this subtype",
@@ -423,7 +439,8 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
 #[test]
 fn sequential_code_whose_checks_or_results_are_not_modelled() {
     let context = "with Ada.Calendar, Ada.Containers.Bounded_Vectors, Ada.Containers.Vectors, \
-        Ada.Containers.Indefinite_Holders, Ada.Finalization, Ada.Strings.Fixed;";
+        Ada.Containers.Indefinite_Holders, Ada.Containers.Ordered_Sets, \
+        Ada.Finalization, Ada.Strings.Fixed;";
     for (declarations, statements, gap) in SEQUENTIAL.iter().copied() {
         let gap = format!("not understood: {gap}");
         assert_gap(context, declarations, statements, &gap);
@@ -438,4 +455,7 @@ fn an_operation_of_an_instance_that_only_seems_to_override() {
         private procedure Run (X : Own) is null; end; \
         package I is new G (B.Child); X : I.Own;";
     assert_gap("", declarations, "I.Run (X);", "It is taken to override");
+    let meant = (declarations.replace("new A.Root with private", "new B.Child with private"))
+        .replace("private procedure", "overriding procedure");
+    assert_eq!(verdict(&project_with("", &meant, "I.Run (X);")), "safe");
 }

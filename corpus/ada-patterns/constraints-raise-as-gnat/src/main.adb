@@ -307,6 +307,20 @@ procedure Main is
       Expect (V.Last_Element = 11);
    end Vector_Index;
 
+   procedure Volatile_Records_Are_Not_Copied is
+      type Register is record
+         Value : Integer := 0;
+      end record with Volatile;
+      R : Register;
+      procedure Set (X : in out Register) is
+      begin
+         X.Value := 1;
+         Expect (R.Value = 1);
+      end Set;
+   begin
+      Set (R);
+   end Volatile_Records_Are_Not_Copied;
+
    procedure Operators_Keep_Their_Meaning is
       type Level is (Low, High);
       function "<" (Left, Right : Level) return Level is (Left);
@@ -328,6 +342,7 @@ procedure Main is
       if not (A < B) or not (B >= A) then
          Judge.Refuse;
       end if;
+      Expect ("-" (Right => K.Code, Left => 5) = 4);
       Expect (Is_Same (K, K) and S in Spare);
    end Operators_Keep_Their_Meaning;
 begin
@@ -352,6 +367,7 @@ begin
    Try (Null_Exception'Access, 1, 0);
    Stored_Strings_Have_Their_Own_Bounds;
    Try (Vector_Index'Access, 2, 3);
+   Volatile_Records_Are_Not_Copied;
    Try (Words_Wrap'Access, 4, 1);
    Operators_Keep_Their_Meaning;
    Expect (Row'(1, 2) < Row'(1, 2, 0));

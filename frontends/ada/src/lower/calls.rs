@@ -186,7 +186,7 @@ impl<'a> Lowerer<'a> {
                 "Several declarations suit this name, and one was picked.",
             );
         }
-        self.count_renamed_primitive(&call, at);
+        self.count_inheritance(&call, at);
         let call = self.names.through_renamings(call);
         let (callee, passed) = match call.target {
             Target::Literal(position) => {

@@ -174,18 +174,23 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// A renaming is an operation of its own, which the model takes for the renamed one.
-    pub(super) fn count_renamed_primitive(&mut self, call: &Call<'a>, at: Placed<'a>) {
-        if let Target::Sub(sub) = call.target
-            && let SubKind::Renames(_) = self.names.implementation(sub)
+    /// The gaps of an operation that is called on a descendant of its type.
+    pub(super) fn count_inheritance(&mut self, call: &Call<'a>, at: Placed<'a>) {
+        let Target::Sub(sub) = call.target else {
+            return;
+        };
+        let is_renaming = matches!(self.names.implementation(sub), SubKind::Renames(_));
+        if (is_renaming || self.names.is_tagged(call.result))
             && let Some((position, formal)) = self.names.controlling(sub)
             && let Some(actual) = call.arguments.get(position).and_then(|own| own.placed())
         {
             let ty = self.names.type_of(actual);
             let ty = self.names.designated_or_self(ty);
-            if self.names.is_class_wide(ty) || self.names.base(ty) != formal {
-                self.names
-                    .gap(at.node, "This dispatches as the operation that it renames.");
+            let is_descendant = self.names.base(ty) != formal;
+            if is_renaming && (is_descendant || self.names.is_class_wide(ty)) {
+                (self.names).gap(at.node, "This dispatches as the operation that it renames.");
+            } else if is_descendant && call.result == formal {
+                (self.names).gap(at.node, "Its result keeps the tag of the parent type.");
             }
         }
     }

@@ -187,6 +187,9 @@ impl<'a> Lowerer<'a> {
         }
         // `for C in X.Iterate` goes through the same positions as `for E of X`.
         let is_by_cursor = !node.has("of") && subject.node.kind == Kind::SelectedComponent;
+        if !node.has("of") && !is_by_cursor {
+            self.unmodelled(subject.node, "What this loop goes through is not modelled.");
+        }
         let subject = if is_by_cursor {
             subject.part(0)
         } else {

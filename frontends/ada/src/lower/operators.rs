@@ -10,6 +10,7 @@ use super::ranges::bounded;
 use crate::semantics::{Placed, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
+const UNDECLARED: &str = "No declaration of this operator was found.";
 const ROUNDING: &str = "The rounding of real numbers is not modelled.";
 
 impl<'a> Lowerer<'a> {
@@ -39,6 +40,20 @@ impl<'a> Lowerer<'a> {
         // The operands may be comparisons, of which the user has others with another result.
         if matches!(operator, "and" | "or" | "xor" | "not") && wanted == TypeId::BOOLEAN {
             ty = wanted;
+        }
+        let is_lacking = |own: &Placed<'a>| {
+            let own = self.names.type_of(*own);
+            let shape = self.names.shape(own);
+            let is_logical = matches!(operator, "and" | "or" | "xor" | "not");
+            matches!(shape, Shape::Record) || (matches!(shape, Shape::Array(_)) && !is_logical)
+        };
+        if !is_relation
+            && operator != "&"
+            && ty != TypeId::BOOLEAN
+            && operands.iter().any(is_lacking)
+        {
+            operands.iter().for_each(|own| self.evaluate(*own));
+            return self.unmodelled(placed.node, UNDECLARED);
         }
         if operator == "&" {
             let own = self.names.type_of(placed);
@@ -137,6 +152,7 @@ impl<'a> Lowerer<'a> {
         let detail = match (operator, self.names.shape(ty)) {
             ("=" | "/=", Shape::Real) if at.node.parts().any(is_computed) => ROUNDING,
             ("*" | "/", Shape::Real) if self.names.is_fixed_point(ty) => ROUNDING,
+            ("<" | "<=" | ">" | ">=", Shape::Record) => UNDECLARED,
             ("=" | "/=", _) if self.names.hides_user_equality(ty) => {
                 "The \"=\" of a component was not followed."
             }

@@ -176,6 +176,7 @@ impl<'a> Names<'a> {
             identity: matches!(shape, Shape::Task | Shape::Protected)
                 || is_limited
                 || has_atomic
+                || (matches!(shape, Shape::Record | Shape::Array(_)) && self.is_atomic_type(ty))
                 || self.is_tagged(ty),
         };
         let contents = parts

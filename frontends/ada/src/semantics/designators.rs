@@ -103,8 +103,11 @@ impl<'a> Names<'a> {
             let SubKind::Renames(renamed) = self.implementation(sub) else {
                 return call;
             };
-            if renamed.node.name == "all" {
-                let detail = "The access value is read at each call, and not once.";
+            if renamed
+                .node
+                .contains(|own| own.name == "all" || own.kind == Kind::Apply)
+            {
+                let detail = "The renamed name is evaluated at each call, and not once.";
                 self.gap(renamed.node, detail);
             }
             let mut arguments = std::mem::take(&mut call.arguments).into_iter();

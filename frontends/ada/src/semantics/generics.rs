@@ -243,7 +243,10 @@ impl<'a> Names<'a> {
             .copied()
             .rfind(|own| owners.contains(own));
         if first.is_some_and(|own| own != ty && actuals.iter().any(|actual| actual.0 == own))
-            && !node.contains(|own| own.is_word("overriding"))
+            && !self
+                .text(node)
+                .to_ascii_lowercase()
+                .starts_with("overriding")
         {
             let detail = "It is taken to override the actual type's operation of this name.";
             self.gap(self[sub].name, detail);

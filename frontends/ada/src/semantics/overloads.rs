@@ -171,13 +171,19 @@ impl<'a> Names<'a> {
                 Some(call)
             }
             _ if name.node.kind == Kind::StringLiteral && !associations.is_empty() => {
-                let operands: Vec<Placed> = written(name, associations)
-                    .filter_map(Actual::placed)
-                    .collect();
+                let mut arguments: Vec<_> = written(name, associations).collect();
+                if associations[0]
+                    .choices()
+                    .iter()
+                    .any(|own| own.name == "right")
+                {
+                    arguments.reverse();
+                }
+                let operands = Vec::from_iter(arguments.iter().filter_map(|own| own.placed()));
                 let result = self.operator_type(&name.node.name, &operands);
                 Some(Box::new(Call::new(
                     Target::Operator(name.node.name),
-                    arguments(),
+                    arguments,
                     result,
                 )))
             }

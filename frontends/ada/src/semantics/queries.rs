@@ -47,15 +47,17 @@ impl<'a> Names<'a> {
 
     pub fn is_atomic(&mut self, id: ObjectId) -> bool {
         let ty = self.object_type(id);
-        self.is_marked_object(id, &ATOMIC)
-            || self
-                .lineage(ty)
-                .into_iter()
-                .filter_map(|own| self.declaration_of(own))
-                .any(|Placed { node, env }| {
-                    node.kind == Kind::Type
-                        && self.is_marked(node.part(0).name, node, env.scope, &ATOMIC)
-                })
+        self.is_marked_object(id, &ATOMIC) || self.is_atomic_type(ty)
+    }
+
+    pub(super) fn is_atomic_type(&mut self, ty: TypeId) -> bool {
+        self.lineage(ty)
+            .into_iter()
+            .filter_map(|own| self.declaration_of(own))
+            .any(|Placed { node, env }| {
+                node.kind == Kind::Type
+                    && self.is_marked(node.part(0).name, node, env.scope, &ATOMIC)
+            })
     }
 
     /// Whether something outside the program, such as a device, gives it its value.
