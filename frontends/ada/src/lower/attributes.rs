@@ -116,11 +116,7 @@ impl<'a> Lowerer<'a> {
     /// An attribute of a scalar type that is a function.
     pub(super) fn attribute_function(&mut self, name: &str, ty: TypeId, values: Vec<Expr>) -> Expr {
         let base = self.names.base(ty);
-        let root = self.names.root(base);
-        let range = self
-            .names
-            .base_range(base)
-            .or(self.names.static_range(root));
+        let range = self.names.widest_range(base);
         let in_base = |position: Expr| match range {
             Some((low, high)) => bounded(position, (int(low), int(high))),
             None => position,

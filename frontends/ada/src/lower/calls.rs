@@ -104,13 +104,12 @@ impl<'a> Lowerer<'a> {
                 _ => None,
             };
             let suits = written.is_some_and(|own| self.is_known_to_suit(own, parameter.ty));
-            let mut place = place;
             values.push(match parameter.mode {
                 _ if self.is_by_reference(parameter) => {
                     if !suits && !matches!(shape, Shape::Array(_)) {
                         self.check_belongs(&place, parameter.ty);
                     }
-                    place = self.pinned(place, written);
+                    self.count_slice_reference(&place, written);
                     self.address_of(&place)
                 }
                 Mode::Out if is_scalar => unset(),

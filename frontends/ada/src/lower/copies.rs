@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
             let ty = call.profile.parameters[result.position].ty;
             let is_shared = !matches!(result.place, Place::Local(..));
             if matches!(self.names.shape(ty), Shape::Array(_) | Shape::Record)
-                && (is_shared || self.body.has_handlers)
+                && (is_shared || self.body.handlers.exist)
             {
                 self.suspicions.copies.push(Copied {
                     at,
@@ -39,9 +39,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn count_visible_copies(&mut self) {
-        let raises = self.functions_that_reach(self.suspicions.raisers.clone());
-        let synchronizes = self.functions_that_synchronize();
+    pub(super) fn count_visible_copies(&mut self, raises: &[bool], synchronizes: &[bool]) {
         for own in std::mem::take(&mut self.suspicions.copies) {
             let callee = own.callee.0 as usize;
             if raises[callee] || (own.is_shared && synchronizes[callee]) {

@@ -49,15 +49,23 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// The type of an operation, and that of the object that the call's text gives it.
+    fn controlling_types(
+        &mut self,
+        sub: SubId,
+        call: &Call<'a>,
+    ) -> Option<(TypeId, Option<TypeId>)> {
+        let (position, formal) = self.names.controlling(sub)?;
+        let actual = call.arguments.get(position)?.placed().map(|own| {
+            let ty = self.names.type_of(own);
+            self.names.designated_or_self(ty)
+        });
+        Some((formal, actual))
+    }
+
     /// The job that makes a call, if the call dispatches.
     pub(super) fn dispatcher_for(&mut self, sub: SubId, call: &Call<'a>) -> Option<Job> {
-        let (position, root) = self.names.controlling(sub)?;
-        let actual = call
-            .arguments
-            .get(position)?
-            .placed()
-            .map(|actual| self.names.type_of(actual));
-        let actual = actual.map(|ty| self.names.designated_or_self(ty));
+        let (root, actual) = self.controlling_types(sub, call)?;
         let actual = actual.filter(|ty| self.names.ancestors(*ty).contains(&root));
         let is_specific = actual.is_some_and(|ty| !self.names.is_class_wide(ty));
         (!is_specific || self.names[sub].is_abstract())
@@ -181,11 +189,8 @@ impl<'a> Lowerer<'a> {
         };
         let is_renaming = matches!(self.names.implementation(sub), SubKind::Renames(_));
         if (is_renaming || self.names.is_tagged(call.result))
-            && let Some((position, formal)) = self.names.controlling(sub)
-            && let Some(actual) = call.arguments.get(position).and_then(|own| own.placed())
+            && let Some((formal, Some(ty))) = self.controlling_types(sub, call)
         {
-            let ty = self.names.type_of(actual);
-            let ty = self.names.designated_or_self(ty);
             let is_descendant = self.names.base(ty) != formal;
             if is_renaming && (is_descendant || self.names.is_class_wide(ty)) {
                 (self.names).gap(at.node, "This dispatches as the operation that it renames.");
@@ -213,13 +218,13 @@ impl<'a> Lowerer<'a> {
 
     /// A call may fit only an ancestor's names and defaults, and still runs the nearest overriding.
     pub(super) fn body_for(&mut self, sub: SubId, call: &Call<'a>) -> SubId {
-        let nearest = self.names.controlling(sub).and_then(|(position, root)| {
-            let actual = self.names.type_of(call.arguments.get(position)?.placed()?);
-            let actual = self.names.designated_or_self(actual);
-            let base = self.names.base(actual);
-            let is_descendant = base != root && self.names.ancestors(base).contains(&root);
-            is_descendant.then(|| self.names.overriding(sub, base))?
-        });
+        let nearest = self
+            .controlling_types(sub, call)
+            .and_then(|(root, actual)| {
+                let base = self.names.base(actual?);
+                let is_descendant = base != root && self.names.ancestors(base).contains(&root);
+                is_descendant.then(|| self.names.overriding(sub, base))?
+            });
         let has_body = |own: &SubId| {
             self.names.owner(*own).is_none()
                 && matches!(self.names.implementation(*own), SubKind::Body(_))

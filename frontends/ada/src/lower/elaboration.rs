@@ -1,9 +1,9 @@
 //! Finds the bodies that may be used before they are elaborated, which raises `Program_Error`.
 
-use deadlock_model::{Expr, Instr, Op, TaskOp};
+use deadlock_model::{Expr, Instr, TaskOp};
 use rustc_hash::FxHashSet;
 
-use super::reach::direct_callees;
+use super::reach::{direct_callees, task_ops};
 use super::{Job, Lowerer};
 use crate::semantics::{Placed, ScopeId, Shape, SubKind, TypeId};
 
@@ -12,18 +12,6 @@ use crate::semantics::{Placed, ScopeId, Shape, SubKind, TypeId};
 pub(super) enum Event<'a> {
     Runs(Job),
     Completes(Placed<'a>),
-}
-
-fn activates(code: &[Instr]) -> bool {
-    (code.iter()).any(|own| {
-        matches!(
-            own,
-            Instr::Op {
-                op: Op::Task(TaskOp::Activate),
-                ..
-            }
-        )
-    })
 }
 
 impl<'a> Lowerer<'a> {
@@ -61,7 +49,7 @@ impl<'a> Lowerer<'a> {
     /// A task's body counts where it is activated, and a subprogram where it is called directly.
     fn used_by(&self, code: &[Instr]) -> Vec<Job> {
         let mut used = Vec::from_iter(direct_callees(code));
-        if activates(code) {
+        if task_ops(code).any(|op| op == TaskOp::Activate) {
             for instr in code {
                 instr.walk_operands(&mut |expr| {
                     if let Expr::Closure(function, _) = expr {

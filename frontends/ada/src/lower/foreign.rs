@@ -207,7 +207,7 @@ impl<'a> Lowerer<'a> {
             }
         }
         if behaviour != Behaviour::Input
-            && (self.body.expects_any || !self.body.expected.is_empty())
+            && (self.body.handlers.have_others || !self.body.expected.is_empty())
         {
             self.count_unraised();
         } else if !library::only_reads(&name) {

@@ -5,6 +5,7 @@ use deadlock_model::{Expr, Instr, Op, Patience, Prim, TaskOp};
 use super::Lowerer;
 use super::code::{int, not, prim, truth};
 use super::places::Place;
+use super::reach::task_ops;
 use crate::library;
 use crate::semantics::{Call, Env, Mode, Placed, Region, Role, Shape, SubId, TypeId};
 use crate::syntax::{Kind, Node};
@@ -91,17 +92,10 @@ impl<'a> Lowerer<'a> {
 
     /// The model aborts a task in any loop that waits, and GNAT only where it enters the run-time system.
     pub(super) fn count_bare_loops(&mut self) {
-        let interrupts = |instr: &Instr| {
-            matches!(
-                instr,
-                Instr::Op {
-                    op: Op::Task(TaskOp::Abort | TaskOp::Arm),
-                    ..
-                }
-            )
-        };
-        let mut code = self.functions.iter().flatten().flat_map(|own| &own.code);
-        if !self.suspicions.bare_loops.is_empty() && code.any(interrupts) {
+        let mut ops = (self.functions.iter().flatten()).flat_map(|own| task_ops(&own.code));
+        if !self.suspicions.bare_loops.is_empty()
+            && ops.any(|op| matches!(op, TaskOp::Abort | TaskOp::Arm))
+        {
             for span in std::mem::take(&mut self.suspicions.bare_loops) {
                 self.names
                     .gap_at(span, "An abort may never take effect in this loop.");

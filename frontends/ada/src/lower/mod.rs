@@ -109,6 +109,14 @@ enum Job {
     Sequence(usize),
 }
 
+/// What the handlers around a place catch.
+#[derive(Clone, Copy, Default)]
+struct Handlers {
+    exist: bool,
+    name_constraint_error: bool,
+    have_others: bool,
+}
+
 /// The function that is being written.
 #[derive(Default)]
 struct Body<'a> {
@@ -130,11 +138,7 @@ struct Body<'a> {
     handled: Vec<Var>,
     /// The exceptions of unscanned code that the handlers around this place name.
     expected: Vec<Name>,
-    /// One of those handlers names `Constraint_Error`.
-    expects_check: bool,
-    /// One of them is for `others`.
-    expects_any: bool,
-    has_handlers: bool,
+    handlers: Handlers,
     open_predicates: u8,
     /// It belongs to the model of a library unit.
     is_in_model: bool,
@@ -352,7 +356,7 @@ impl<'a> Lowerer<'a> {
 
     /// Counts a check that the model leaves out, where the program counts on it.
     fn count_expected_check(&mut self) {
-        if self.body.expects_check {
+        if self.body.handlers.name_constraint_error {
             self.count_unraised();
         }
     }

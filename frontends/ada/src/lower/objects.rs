@@ -30,6 +30,10 @@ pub(super) fn empty() -> Expr {
     Expr::Map(Box::default())
 }
 
+pub(super) fn blank_array((low, high): Bounds) -> Expr {
+    Expr::Map([atom(array::FIRST), low, atom(array::LAST), high].into())
+}
+
 impl<'a> Lowerer<'a> {
     fn is_captured(&self, object: ObjectId) -> bool {
         self.is_used_outside(self.names[object].env.scope, self.names[object].name)
@@ -78,7 +82,7 @@ impl<'a> Lowerer<'a> {
             let place = initial.map_or(Place::Value(Expr::Unknown), |renamed| {
                 self.place(renamed, ty)
             });
-            let place = self.pinned(place, initial);
+            self.count_slice_reference(&place, initial);
             let address = self.address_of(&place);
             let place = match place {
                 Place::Memory(_, access) => Place::Memory(self.code.fix(address), access),
@@ -317,18 +321,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn new_array(&mut self, place: &Place, (low, high): (Expr, Expr)) -> (Expr, Expr) {
         let (low, high) = (self.code.fix(low), self.code.fix(high));
-        self.write(
-            place,
-            Expr::Map(
-                [
-                    atom(array::FIRST),
-                    low.clone(),
-                    atom(array::LAST),
-                    high.clone(),
-                ]
-                .into(),
-            ),
-        );
+        self.write(place, blank_array((low.clone(), high.clone())));
         (low, high)
     }
 

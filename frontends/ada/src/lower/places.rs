@@ -125,15 +125,14 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// A place whose address is about to be taken. That of a slice is the address of a copy.
-    pub(super) fn pinned(&mut self, place: Place, name: Option<Placed<'a>>) -> Place {
-        if let (Place::Slice(..), Some(name)) = (&place, name) {
+    /// The address of a slice is that of a copy.
+    pub(super) fn count_slice_reference(&mut self, place: &Place, name: Option<Placed<'a>>) {
+        if let (Place::Slice(..), Some(name)) = (place, name) {
             self.unmodelled(
                 name.node,
                 "A slice that is renamed or passed by reference is not modelled.",
             );
         }
-        place
     }
 
     pub(super) fn frame(&mut self, scope: ScopeId) -> Place {

@@ -2,12 +2,13 @@
 
 use super::Lowerer;
 use super::certainty::{as_int, is_surely_less, surely, surely_differ};
-use super::code::{atom, int, not, prim, truth};
+use super::code::{int, not, prim, truth};
 use super::constraints::Bounds;
+use super::objects::blank_array;
 use super::places::Place;
 use super::values::any;
 use crate::semantics::TypeId;
-use deadlock_model::{Expr, Prim, array};
+use deadlock_model::{Expr, Prim};
 
 fn length((low, high): &Bounds) -> Expr {
     if let Some((low, high)) = as_int(low).zip(as_int(high)) {
@@ -107,7 +108,7 @@ impl<'a> Lowerer<'a> {
 
     /// The array at other bounds, which must hold as many elements.
     pub(super) fn slid(&mut self, value: Expr, dimensions: &[Bounds]) -> Expr {
-        let Some((bounds @ (low, high), inner)) = dimensions.split_first() else {
+        let Some((bounds @ (low, _), inner)) = dimensions.split_first() else {
             return value;
         };
         let result = self.code.new_var(value);
@@ -123,16 +124,8 @@ impl<'a> Lowerer<'a> {
         for (own, wanted) in own.iter().zip(dimensions) {
             self.check_same_length(own, wanted);
         }
-        let blank = [
-            atom(array::FIRST),
-            low.clone(),
-            atom(array::LAST),
-            high.clone(),
-        ];
-        let moved = prim(
-            Prim::WithSlice,
-            [low.clone(), Expr::Var(result), Expr::Map(blank.into())],
-        );
+        let blank = blank_array(bounds.clone());
+        let moved = prim(Prim::WithSlice, [low.clone(), Expr::Var(result), blank]);
         self.code.assign(result, moved);
         if !inner.is_empty() {
             self.count_through(bounds.clone(), false, |this, index| {

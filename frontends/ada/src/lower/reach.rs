@@ -14,18 +14,18 @@ pub(super) fn direct_callees(code: &[Instr]) -> impl Iterator<Item = FunctionId>
     })
 }
 
+pub(super) fn task_ops(code: &[Instr]) -> impl Iterator<Item = TaskOp> {
+    code.iter().filter_map(|instr| match instr {
+        Instr::Op {
+            op: Op::Task(op), ..
+        } => Some(*op),
+        _ => None,
+    })
+}
+
 fn synchronizes(function: &Function) -> bool {
     use TaskOp::{Create, Enqueue, Lock, Spin};
-    let is_wait = |instr: &Instr| {
-        matches!(
-            instr,
-            Instr::Op {
-                op: Op::Task(Lock | Enqueue | Create | Spin),
-                ..
-            }
-        )
-    };
-    function.code.iter().any(is_wait)
+    task_ops(&function.code).any(|op| matches!(op, Lock | Enqueue | Create | Spin))
 }
 
 impl Lowerer<'_> {

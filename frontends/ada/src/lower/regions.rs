@@ -252,14 +252,11 @@ impl<'a> Lowerer<'a> {
         self.body
             .expected
             .extend(named.iter().flatten().filter(|own| own.1).map(|own| own.0));
-        let outer = (
-            self.body.expects_check,
-            self.body.expects_any,
-            self.body.has_handlers,
-        );
-        self.body.has_handlers |= !handlers.is_empty();
-        self.body.expects_any |= handlers.iter().any(|own| own.has("others"));
-        self.body.expects_check |= named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
+        let outer = self.body.handlers;
+        self.body.handlers.exist |= !handlers.is_empty();
+        self.body.handlers.have_others |= handlers.iter().any(|own| own.has("others"));
+        self.body.handlers.name_constraint_error |=
+            named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
         if let Some(scope) = activates {
             for scope in self.bodiless_packages(scope).into_iter().chain([scope]) {
                 self.activate(self.group(scope));
@@ -273,11 +270,7 @@ impl<'a> Lowerer<'a> {
             self.statement(owner.with(part));
         }
         self.body.expected.truncate(expected);
-        (
-            self.body.expects_check,
-            self.body.expects_any,
-            self.body.has_handlers,
-        ) = outer;
+        self.body.handlers = outer;
         if handlers.is_empty() {
             return;
         }

@@ -55,11 +55,7 @@ impl<'a> Lowerer<'a> {
         }
         let own = self.positional_bounds(bytes.len(), index, &wanted);
         self.check_range(&own, index);
-        let root = self.names.root(index);
-        let widest = self
-            .names
-            .base_range(index)
-            .or(self.names.static_range(root));
+        let widest = self.names.widest_range(index);
         if let Some((lowest, _)) = widest.filter(|_| bytes.is_empty()) {
             self.fail_if(is_surely_less(&own.1, &int(lowest)));
         } else if bytes.is_empty() && wanted.is_none() {

@@ -27,9 +27,11 @@ pub(super) struct Suspicions<'a> {
 impl Lowerer<'_> {
     /// Once every function is written.
     pub(super) fn count_suspicions(&mut self) {
-        self.count_late_finalizations();
-        self.count_failing_cleaners();
-        self.count_visible_copies();
+        let raises = self.functions_that_reach(self.suspicions.raisers.clone());
+        let synchronizes = self.functions_that_synchronize();
+        self.count_late_finalizations(&synchronizes);
+        self.count_failing_cleaners(&raises);
+        self.count_visible_copies(&raises, &synchronizes);
         self.count_rounding();
         self.count_bare_loops();
         self.count_hidden_components();

@@ -26,8 +26,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An object that is not freed is finalized with its access type, which the model leaves out.
-    pub(super) fn count_late_finalizations(&mut self) {
-        let synchronizes = self.functions_that_synchronize();
+    pub(super) fn count_late_finalizations(&mut self, synchronizes: &[bool]) {
         for (at, finalizer) in std::mem::take(&mut self.suspicions.allocations) {
             if synchronizes[finalizer.0 as usize] {
                 let detail = "Its finalization synchronizes, and is followed only if it is freed.";
@@ -65,8 +64,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn count_failing_cleaners(&mut self) {
-        let raises = self.functions_that_reach(self.suspicions.raisers.clone());
+    pub(super) fn count_failing_cleaners(&mut self, raises: &[bool]) {
         for (at, function) in std::mem::take(&mut self.suspicions.cleaners) {
             if raises[function.0 as usize] {
                 let detail = "If it raises an exception, the other objects are not followed.";

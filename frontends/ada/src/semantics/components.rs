@@ -6,17 +6,15 @@ use super::{Item, Names, ObjectId, Placed, Region, ScopeId, TypeId};
 use crate::syntax::{Kind, Node};
 use deadlock_model::{Interner, Name};
 
+fn index_definitions<'a>(array: Placed<'a>) -> impl Iterator<Item = Placed<'a>> {
+    (array.node.parts_before("of")).map(move |node| array.with(node))
+}
+
 impl<'a> Names<'a> {
     /// The subtype of each index of an array type, constrained where the array is.
     pub fn indexes(&mut self, ty: TypeId) -> Vec<TypeId> {
         let ranges = self.index_ranges(ty).or_else(|| match self.shape(ty) {
-            Shape::Array(Some(placed)) => Some(
-                placed
-                    .node
-                    .parts_before("of")
-                    .map(|node| placed.with(node))
-                    .collect(),
-            ),
+            Shape::Array(Some(placed)) => Some(index_definitions(placed).collect()),
             _ => None,
         });
         let indexes: Vec<TypeId> = ranges
@@ -37,9 +35,7 @@ impl<'a> Names<'a> {
             (Some(placed), Shape::Array(definition)) => {
                 let ranges = placed.node.arguments().iter();
                 let ranges: Vec<_> = ranges.map(|own| placed.with(own.last())).collect();
-                let marks = definition
-                    .into_iter()
-                    .flat_map(|own| own.node.parts_before("of").map(move |mark| own.with(mark)));
+                let marks = definition.into_iter().flat_map(index_definitions);
                 for (range, mark) in ranges.iter().zip(marks) {
                     let index = self.subtype(mark);
                     self.range_of_type(*range, index);
@@ -50,13 +46,7 @@ impl<'a> Names<'a> {
                 if placed.node.child(Kind::IndexSubtypeDefinition).is_none()
                     && !self.is_unconstrained_view(ty) =>
             {
-                Some(
-                    placed
-                        .node
-                        .parts_before("of")
-                        .map(|node| placed.with(node))
-                        .collect(),
-                )
+                Some(index_definitions(placed).collect())
             }
             _ => None,
         }

@@ -186,6 +186,12 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// The range of `T'Base` for a discrete type.
+    pub fn widest_range(&mut self, ty: TypeId) -> Option<(i64, i64)> {
+        let root = self.root(ty);
+        self.base_range(ty).or_else(|| self.static_range(root))
+    }
+
     /// The values that GNAT computes with for a signed integer type, without an overflow.
     pub fn base_range(&mut self, ty: TypeId) -> Option<(i64, i64)> {
         if !matches!(self.shape(ty), Shape::Integer(_)) || !self.is_number(ty) {

@@ -14,9 +14,13 @@ impl<'a> Names<'a> {
         });
         names.into_iter().any(|name| {
             let entities = self.candidates(placed.with(name)).entities;
-            (entities.iter())
-                .any(|own| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name)))
+            self.has_users_subprogram(&entities)
         })
+    }
+
+    pub(super) fn has_users_subprogram(&self, entities: &[Entity]) -> bool {
+        (entities.iter())
+            .any(|own| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name)))
     }
 
     /// Whether each evaluation can give another value.

@@ -122,8 +122,7 @@ impl<'a> Names<'a> {
     fn count_escaping_actuals(&mut self, at: Placed<'a>, associations: &'a [Node]) {
         for actual in associations.iter().map(|own| at.with(own.last())) {
             let entities = self.entities(actual).unwrap_or_default();
-            let is_users = |own: &Entity| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name));
-            if entities.iter().any(is_users) {
+            if self.has_users_subprogram(&entities) {
                 self.gap(actual.node, library::ESCAPE);
             }
         }

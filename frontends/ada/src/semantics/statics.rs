@@ -251,10 +251,7 @@ impl<'a> Names<'a> {
                 self.static_position(range.part(0), base)
                     .zip(self.static_position(range.part(1), base))
             }
-            (None, Shape::Integer(_)) if self.is_unconstrained_view(ty) => {
-                let root = self.root(ty);
-                self.base_range(ty).or_else(|| self.static_range(root))
-            }
+            (None, Shape::Integer(_)) if self.is_unconstrained_view(ty) => self.widest_range(ty),
             (None, Shape::Integer(range)) => self
                 .lineage(ty)
                 .into_iter()
