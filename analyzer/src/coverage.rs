@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use deadlock_model::{FileId, GapKind as Unread, Span};
+use deadlock_checker::Outcome;
+use deadlock_model::{FileId, GapKind as Unread, Lapse, Site, Span};
 use deadlock_synch_graph::SynchGraph;
 
 use crate::sources::Sources;
@@ -26,6 +27,22 @@ pub(crate) fn unread(sources: &Sources, is_wanted: impl Fn(FileId) -> bool) -> V
     gaps.filter(|gap| is_wanted(gap.span.file))
         .filter_map(gap)
         .collect()
+}
+
+/// What only a search can show: that a value which the model lacks has come to matter.
+pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
+    let gap = |&(site, lapse): &(Site, Lapse)| {
+        let detail = match lapse {
+            Lapse::Unchecked => "A check is taken to pass, since its value or range is not known.",
+            Lapse::Unset => "This depends on a variable that has no value yet.",
+        };
+        Some(Gap {
+            location: sources.site(site)?,
+            kind: GapKind::Construct,
+            detail: detail.into(),
+        })
+    };
+    outcome.lapses.iter().filter_map(gap).collect()
 }
 
 /// Each place in user code that makes a request, and whether any process was found to serve it.

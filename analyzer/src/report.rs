@@ -137,6 +137,8 @@ pub struct CheckReport {
     pub findings: Vec<Finding>,
     /// Every value that the entry function was seen to return, sorted.
     pub results: Vec<String>,
+    /// The exceptions that were seen to end an Ada main program, sorted.
+    pub exceptions: Vec<String>,
     pub gaps: Vec<Gap>,
     pub cautions: Vec<Caution>,
     /// Set where processes share memory.
@@ -161,6 +163,7 @@ impl CheckReport {
             states: 0,
             findings: Vec::new(),
             results: Vec::new(),
+            exceptions: Vec::new(),
             gaps: Vec::new(),
             cautions: Vec::new(),
             memory_model: None,

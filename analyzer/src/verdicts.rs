@@ -164,6 +164,7 @@ impl Judge<'_> {
         let is_request = |id: &PointId| self.graph.point(*id).kind.is_request();
         // Channels join all objects of a type, so such a cycle suggests little.
         let is_by_type = self.graph.class(candidate.classes[0]).system.is_some();
+        let has_lapse = outcomes.iter().any(|outcome| !outcome.lapses.is_empty());
         let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match (seen, outcomes.iter().find_map(|outcome| outcome.bound)) {
             (Some(waits), _)
@@ -183,7 +184,7 @@ impl Judge<'_> {
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)
             )),
-            (Some(_), None) if is_by_type && !self.graph.program.gaps.is_empty() => {
+            (Some(_), None) if has_lapse || (is_by_type && !self.graph.program.gaps.is_empty()) => {
                 not_found("No run hangs here, but some of the source was not understood.".into())
             }
             (Some(_), None)

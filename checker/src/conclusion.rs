@@ -43,7 +43,11 @@ impl World<'_> {
         outcome.interrupted |= is_cut;
         outcome.spent |= is_cut;
         outcome.results = witness::results(self);
+        outcome.lapses = self.machine.lapses.iter().copied().collect();
         if self.scenario.tasking.is_some() {
+            let names = (self.exceptions.iter()).filter_map(|own| self.machine.heap.as_atom(*own));
+            outcome.exceptions = names.collect();
+            outcome.exceptions.sort_unstable();
             outcome.rows = witness::rows(self);
         }
         outcome

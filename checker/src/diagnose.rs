@@ -200,6 +200,7 @@ impl World<'_> {
         let mut seen = FxHashSet::default();
         let mut queue = VecDeque::from([(start.clone(), 0)]);
         let (earlier_bound, results) = (self.machine.bound, self.results.len());
+        let exceptions = self.exceptions.len();
         while let Some((state, forced)) = queue.pop_front().filter(|_| seen.len() < FORCED_STEPS) {
             let free = state
                 .slots()
@@ -249,6 +250,7 @@ impl World<'_> {
         // These were no real runs.
         self.machine.bound = earlier_bound;
         self.results.truncate(results);
+        self.exceptions.truncate(exceptions);
         edges
     }
 

@@ -1,6 +1,6 @@
 //! What a search found.
 
-use deadlock_model::{FunctionId, Name, Site};
+use deadlock_model::{FunctionId, Lapse, Name, Site};
 use rustc_hash::FxHashSet;
 
 use crate::Premise;
@@ -20,6 +20,10 @@ pub struct Outcome {
     pub waits: FxHashSet<SeenWait>,
     /// What the start-up calls returned, printed and sorted.
     pub results: Vec<String>,
+    /// The names of the exceptions that ended them, sorted.
+    pub exceptions: Vec<Name>,
+    /// Where a run went on without knowing what a real one does, sorted.
+    pub lapses: Vec<(Site, Lapse)>,
     /// The same as [`Executions::outcomes`] has them, where memory is shared.
     pub rows: Vec<Vec<String>>,
     pub counterexample: Option<Counterexample>,

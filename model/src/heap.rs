@@ -189,6 +189,12 @@ impl Heap {
                 .all(|part| !self.has_unknown(*part) || self.is_uncomputed(*part))
     }
 
+    /// Whether it is derived from a value that the search gave up following, or cannot compute.
+    pub fn is_lost(&self, value: Value) -> bool {
+        let mut leaves = self.leaves(value).iter();
+        leaves.any(|leaf| self.origin(*leaf) == Origin::Blurred) || self.is_uncomputed(value)
+    }
+
     /// Grows with the time that making its values has taken.
     pub fn size(&self) -> usize {
         self.info.len() + self.copied / 4

@@ -25,7 +25,7 @@ pub use code::{
     SegmentKind, Switch, Timeout, TimeoutKind, Var,
 };
 pub use display::Printer;
-pub use eval::{Eval, Evaluator, Stop};
+pub use eval::{Eval, Evaluator, Lapse, Stop};
 pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;

@@ -141,6 +141,14 @@ pub enum Prim {
     Elements,
     /// `(number)`: a fault if it is the result of arithmetic that has overflowed 64 bits.
     Fitting,
+    /// `(value)`: as [`Prim::IsUnknown`], where that lets the value pass a check.
+    IsExcused,
+    /// `(value, lowest, highest)`: the value. For a number outside, the model may not hold.
+    Trusted,
+    /// `(integer)`: its digits as bytes, after a minus or a blank.
+    SignedText,
+    /// `(number)`: the nearest integer, and of two the one further from zero.
+    Round,
 }
 
 /// An operation that never overflows. An unsigned word is the integer with the same bits.

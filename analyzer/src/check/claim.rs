@@ -149,6 +149,7 @@ impl<'a> Trial<'a> {
             },
             // The search follows only the runs that might refute the claim.
             results: Vec::new(),
+            exceptions: Vec::new(),
             claim: Some(ClaimResult {
                 claim: self.claim.clone(),
                 queues,

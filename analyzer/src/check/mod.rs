@@ -153,7 +153,8 @@ impl<'a> Subject<'a> {
         if !scenario.has_crowd() {
             compare_with_sc(&self.checker, sources, (scenario, &outcome), &mut findings);
         }
-        let gaps = coverage::unread(sources, |_| true);
+        let mut gaps = coverage::unread(sources, |_| true);
+        gaps.extend(coverage::lapses(sources, &outcome));
         let confirmed = || {
             findings
                 .iter()
@@ -171,7 +172,9 @@ impl<'a> Subject<'a> {
             None if !outcome.defects.is_empty() => {
                 CheckVerdict::Incomplete("a defect has no place in the source".into())
             }
-            None if !gaps.is_empty() => CheckVerdict::Incomplete(NOT_UNDERSTOOD.into()),
+            None if !gaps.is_empty() || !outcome.lapses.is_empty() => {
+                CheckVerdict::Incomplete(NOT_UNDERSTOOD.into())
+            }
             None => CheckVerdict::Safe,
         };
         Some(CheckReport {
@@ -183,6 +186,11 @@ impl<'a> Subject<'a> {
             } else {
                 Vec::new()
             },
+            exceptions: outcome
+                .exceptions
+                .iter()
+                .map(|own| own.to_string())
+                .collect(),
             gaps,
             memory_model: scenario.tasking.map(|tasking| match tasking.is_weak {
                 true => MemoryModel::ReleaseAcquire,

@@ -125,6 +125,7 @@ pub(crate) fn examine(
     gaps.extend(coverage::unknown_targets(
         &graph, &sources, &requests, is_own,
     ));
+    gaps.extend(outcomes().flat_map(|own| coverage::lapses(&sources, own)));
     gaps.extend(verdicts.gaps);
     let files = |waits: Vec<PointId>| {
         let contexts = graph.callers_of(waits.iter().map(|id| graph.point(*id).context));

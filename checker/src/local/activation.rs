@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::{
-    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, ModuleId, Op,
-    Origin, Receive, Site, Switch, TaskOp, TimeoutKind, Value, Values, Var,
+    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, Lapse, ModuleId,
+    Op, Origin, Receive, Site, Switch, TaskOp, TimeoutKind, Value, Values, Var,
 };
 use smallvec::SmallVec;
 
@@ -249,6 +249,7 @@ impl<'a> Machine<'a> {
         let decisions = self.decide(self.namespace(body, label), env, |e| compute(e, &vars));
         let mut results = SmallVec::new();
         for (vars, decision) in with_vars(vars, decisions) {
+            self.note_lapse(body, label, decision.lapse);
             let env = decision.env;
             match decision.result {
                 Some(result) => results.push((Path { vars, env }, result)),
@@ -256,6 +257,14 @@ impl<'a> Machine<'a> {
             }
         }
         results
+    }
+
+    /// Where processes share no memory, nothing is checked or left without a value.
+    fn note_lapse(&mut self, body: &Activation<'a>, label: Label, lapse: Option<Lapse>) {
+        if let Some(lapse) = lapse.filter(|_| self.scenario.tasking.is_some()) {
+            let site = body.blame(label).unwrap_or(body.site(label));
+            self.lapses.insert((site, lapse));
+        }
     }
 
     /// The module for which names are looked up. Library code works for its user.
@@ -320,6 +329,7 @@ impl<'a> Machine<'a> {
             select(e, &switch.clauses, &subjects, &mut vars)
         });
         for (vars, decision) in with_vars(vars, decisions) {
+            self.note_lapse(body, label, decision.lapse);
             let path = Path {
                 vars,
                 env: decision.env,

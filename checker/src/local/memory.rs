@@ -223,7 +223,7 @@ impl<'a> Machine<'a> {
                 return self.fail(body, label, path, "uses a pointer that points to nothing");
             }
             // What lies behind an unknown address is as unknown as the address.
-            let is_input = self.heap.is_unknown(address) && !self.is_lost(address);
+            let is_input = self.heap.is_unknown(address) && !self.heap.is_lost(address);
             if !is_input && matches!(op, MemoryOp::Store(_)) {
                 self.hit(Bound::UnknownData);
                 path.env.approximate = true;

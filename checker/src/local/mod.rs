@@ -10,12 +10,13 @@ mod merge;
 mod operations;
 mod resume;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::str::FromStr;
 
 use deadlock_model::{
-    Eval, Evaluator, Facts, FunctionId, Heap, Interner, ModuleId, Op, Origin, Patience, Program,
-    Question, Refusal, Site, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
+    Eval, Evaluator, Facts, FunctionId, Heap, Interner, Lapse, ModuleId, Op, Origin, Patience,
+    Program, Question, Refusal, Site, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -130,6 +131,7 @@ pub(crate) struct Decision<T> {
     pub env: Env,
     pub result: Option<T>,
     pub consulted: Option<Origin>,
+    pub lapse: Option<Lapse>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -148,6 +150,7 @@ pub(crate) struct Machine<'a> {
     pub heap: Heap,
     pub bound: Option<Bound>,
     pub work: u64,
+    pub lapses: BTreeSet<(Site, Lapse)>,
     /// For each process, the module that started it.
     pub homes: Vec<Option<ModuleId>>,
     pub memory: memory::Usage,
@@ -177,6 +180,7 @@ impl<'a> Machine<'a> {
             heap: Heap::default(),
             bound: None,
             work: 0,
+            lapses: BTreeSet::new(),
             homes: Vec::new(),
             checker,
             memory: memory::Usage::default(),
@@ -441,6 +445,7 @@ impl<'a> Machine<'a> {
             supply: Supply { owner: 0, next: 0 },
             module: ModuleId(0),
             consulted: None,
+            lapse: None,
         };
         let result = compute(&mut evaluator).ok();
         result.filter(|_| evaluator.supply.next == 0)
@@ -457,16 +462,9 @@ impl<'a> Machine<'a> {
         is_foreign(a) && is_foreign(b) && self.heap.leaves(a) != self.heap.leaves(b)
     }
 
-    /// Whether it is derived from a value that the search gave up following, or cannot compute.
-    pub fn is_lost(&self, value: Value) -> bool {
-        let mut leaves = self.heap.leaves(value).iter();
-        leaves.any(|leaf| self.heap.origin(*leaf) == Origin::Blurred)
-            || self.heap.is_uncomputed(value)
-    }
-
     /// Whether a real run has only one answer, which the search cannot tell.
     fn is_guess(&self, question: Question) -> bool {
-        let is_lost = |value| self.scenario.tasking.is_some() && self.is_lost(value);
+        let is_lost = |value| self.scenario.tasking.is_some() && self.heap.is_lost(value);
         let subject = question.subject();
         (self.scenario.slice.is_none() && self.heap.is_uncomputed(subject))
             || is_lost(subject)
@@ -493,15 +491,18 @@ impl<'a> Machine<'a> {
                 },
                 module,
                 consulted: None,
+                lapse: None,
             };
             let result = compute(&mut evaluator);
             let (serial, consulted) = (evaluator.supply.next, evaluator.consulted);
+            let lapse = evaluator.lapse;
             let Err(Stop::Ask(question)) = result else {
                 env.serial = serial;
                 decided.push(Decision {
                     env,
                     result: result.ok(),
                     consulted,
+                    lapse,
                 });
                 continue;
             };

@@ -59,7 +59,9 @@ impl<'a> Machine<'a> {
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
             Op::UnknownOwner => self.fresh(env, Origin::Owner),
-            Op::Task(TaskOp::Unfollowed) if operands.iter().any(|value| !self.is_lost(*value)) => {
+            Op::Task(TaskOp::Unfollowed)
+                if operands.iter().any(|value| !self.heap.is_lost(*value)) =>
+            {
                 Value::OK
             }
             Op::Task(TaskOp::Unfollowed) => {

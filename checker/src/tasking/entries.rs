@@ -41,7 +41,7 @@ impl World<'_> {
             Term::Address(..) => Progress::Queued { call, manner },
             _ => {
                 // Unless a client has passed it in, a process of the search may miss this call.
-                if self.scenario.operations.is_empty() || self.machine.is_lost(owner) {
+                if self.scenario.operations.is_empty() || self.machine.heap.is_lost(owner) {
                     self.machine.hit(Bound::UnknownData);
                     state.effort.approximate = true;
                 }

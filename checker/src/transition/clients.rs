@@ -127,9 +127,10 @@ impl World<'_> {
             Birth::Boot(_) => {
                 let is_open = !self.scenario.operations.is_empty() || self.scenario.boot.len() > 1;
                 state.core.degraded |= raised && is_open;
-                if !raised {
-                    self.results.insert(value);
-                }
+                match raised {
+                    true => self.exceptions.insert(value),
+                    false => self.results.insert(value),
+                };
                 is_open || !handed_over.is_empty()
             }
         };

@@ -180,6 +180,8 @@ pub(crate) struct World<'a> {
     pub hazards: Hazards,
     /// What start-up calls have returned.
     pub results: Interner<Value>,
+    /// What the start-up calls have raised.
+    pub exceptions: Interner<Value>,
     pub turns: Turns,
     pub locations: Locations,
     /// The steps are made only to see whether a wait can end, so no switch is counted.
@@ -196,6 +198,7 @@ impl<'a> World<'a> {
             scenario,
             hazards: Hazards::default(),
             results: Interner::default(),
+            exceptions: Interner::default(),
             turns: Turns::default(),
             locations: Locations::default(),
             is_probing: false,

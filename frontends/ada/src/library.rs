@@ -9,6 +9,8 @@ pub(crate) const ANY_OBJECT: &str = "object";
 
 pub(crate) const ESCAPE: &str = "This goes to code that was not followed, which may call it.";
 
+pub(crate) const PARTIAL: &str = "Whether it raises an exception is not modelled.";
+
 /// Every model of a container has these components, and is indexed through this function.
 pub(crate) const ITEMS: &str = "items";
 pub(crate) const LENGTH: &str = "used";
@@ -73,8 +75,34 @@ const PURE: [&str; 14] = [
 ];
 
 /// The beginnings of the names of procedures that change none of their arguments.
-const READERS: [&str; 9] = [
-    "put", "new_line", "set_col", "set_exit", "write", "output", "flush", "send", "assert",
+const READERS: [&str; 8] = [
+    "put", "new_line", "set_col", "set_exit", "write", "output", "flush", "assert",
+];
+
+/// The pure units, and the operations on strings without a bound, that raise no exception.
+const TOTAL_UNITS: [&str; 7] = [
+    "ada.characters.handling",
+    "ada.exceptions",
+    "ada.unchecked_conversion",
+    "gnat.case_util",
+    "interfaces",
+    "system",
+    "unchecked_conversion",
+];
+const TOTAL_OPERATIONS: [&str; 13] = [
+    "append",
+    "equal_case_insensitive",
+    "hash",
+    "hash_case_insensitive",
+    "head",
+    "image",
+    "index_non_blank",
+    "less_case_insensitive",
+    "set_unbounded_string",
+    "tail",
+    "to_set",
+    "translate",
+    "trim",
 ];
 
 fn is_within(name: &str, unit: &str) -> bool {
@@ -122,9 +150,56 @@ pub(crate) fn ignores_capacity(unit: &str) -> bool {
     unit.starts_with("ada.containers.bounded_") && !unit.ends_with("_queues")
 }
 
+fn simple_name(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
 pub(crate) fn only_reads(name: &str) -> bool {
-    let simple = name.rsplit('.').next().unwrap_or(name);
-    READERS.iter().any(|start| simple.starts_with(start))
+    (READERS.iter()).any(|start| simple_name(name).starts_with(start))
+}
+
+/// Whether it has a form that writes its text to a string, given first or as `To`.
+pub(crate) fn can_write_text(name: &str) -> bool {
+    simple_name(name) == "put"
+}
+
+pub(crate) fn is_generic(name: &str) -> bool {
+    ["generic_", "_conversion", "ada.containers."]
+        .iter()
+        .any(|part| name.contains(part))
+}
+
+/// Whether a pure subprogram takes all arguments without an exception.
+pub(crate) fn is_total(name: &str) -> bool {
+    let has_bound = name.contains(".bounded") || name.contains("_bounded");
+    let is_for_c = is_within(name, "interfaces.c");
+    (TOTAL_UNITS.iter().any(|unit| is_within(name, unit)) && !is_for_c)
+        || (TOTAL_OPERATIONS.contains(&simple_name(name)) && !has_bound)
+}
+
+/// Numbers that a predefined subtype of this simple name holds on every target of GNAT. With
+/// others, it may raise an exception or wrap around.
+pub(crate) fn trusted_range(name: &str) -> (i64, i64) {
+    let (short, int) = (i64::from(i16::MAX), i64::from(i32::MAX));
+    match name {
+        "count_type" | "count" | "stream_element_count" | "storage_count" => (0, int),
+        "hash_type" | "unsigned" | "unsigned_long" | "size_t" => (0, 2 * int + 1),
+        "unsigned_64" | "unsigned_128" => (0, i64::MAX),
+        "integer_64" | "integer_128" | "stream_element_offset" => (i64::MIN, i64::MAX),
+        "int" | "long" | "storage_offset" | "c_float" | "double" => (-int - 1, int),
+        "short" => (-short - 1, short),
+        "unsigned_short" | "port_type" => (0, 2 * short + 1),
+        "field" | "stream_element" | "storage_element" | "unsigned_char" => (0, 255),
+        "positive_count" => (1, int),
+        "barrier_limit" => (1, short),
+        "year_number" => (1901, 2399),
+        "month_number" => (1, 12),
+        "day_number" => (1, 31),
+        "day_duration" => (0, 86_400),
+        "exit_status" => (0, 255),
+        "priority" | "any_priority" => (0, 30),
+        _ => (1, 0),
+    }
 }
 
 macro_rules! text {

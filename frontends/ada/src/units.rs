@@ -1,5 +1,7 @@
 //! The compilation units of a scan, found by their declared names.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use deadlock_model::{Name, SourceFile};
@@ -33,6 +35,8 @@ pub(crate) struct Units<'a> {
     policies: Vec<&'a Node>,
     /// The canonical path of each file.
     paths: Vec<PathBuf>,
+    /// Those that had as good a claim to a name as the unit that was taken.
+    passed_over: RefCell<BTreeSet<UnitId>>,
     inputs: &'a [Input],
     files: &'a [SourceFile],
 }
@@ -68,6 +72,7 @@ impl<'a> Units<'a> {
             by_name: FxHashMap::default(),
             policies: Vec::new(),
             paths: files.iter().map(canonical).collect(),
+            passed_over: RefCell::default(),
             inputs,
             files,
         };
@@ -144,7 +149,18 @@ impl<'a> Units<'a> {
                 std::cmp::Reverse(shared.count()),
             )
         };
-        candidates.iter().copied().min_by_key(preference)
+        let ranks: Vec<_> = candidates.iter().map(preference).collect();
+        let best = ranks.iter().min()?;
+        let mut equals = (candidates.iter().zip(&ranks)).filter(|own| own.1 == best);
+        let chosen = *equals.next()?.0;
+        (self.passed_over.borrow_mut()).extend(equals.map(|own| *own.0));
+        Some(chosen)
+    }
+
+    /// The names of the units that lost a look-up to another for no reason.
+    pub fn passed_over(&self) -> Vec<&'a Node> {
+        let name = |id: &UnitId| self.all[*id].node.declared();
+        self.passed_over.borrow().iter().map(name).collect()
     }
 
     /// A subprogram needs no declaration apart from its body.

@@ -75,7 +75,10 @@ impl Evaluator<'_> {
             (Prim::Within, &[value, low, high]) if self.is_outside(value, low, high) => {
                 return Err(Stop::Fault);
             }
-            (Prim::Within, &[value, low, high]) => self.narrowed(value, low, high)?,
+            (Prim::Within, &[value, low, high]) => {
+                self.note_check_of(operands);
+                self.narrowed(value, low, high)?
+            }
             (Prim::Fitting, &[value]) if self.has_overflowed(value) => {
                 // The fault is certain, although the number is unknown.
                 self.consulted = None;
@@ -209,8 +212,11 @@ impl Evaluator<'_> {
             return Ok(None);
         }
         let bounds = (self.field(entries, array::FIRST)).zip(self.field(entries, array::LAST));
-        if bounds.is_some_and(|(first, last)| self.is_outside(key, first, last)) {
-            return Err(Stop::Fault);
+        if let Some((first, last)) = bounds {
+            if self.is_outside(key, first, last) {
+                return Err(Stop::Fault);
+            }
+            self.note_check_of(&[first, last]);
         }
         for index in (0..entries.len()).step_by(2) {
             let may_match = self.heap.has_unknown(key) || self.heap.has_unknown(entries[index]);
@@ -231,8 +237,16 @@ impl Evaluator<'_> {
             && !self.heap.has_resource(whole)
     }
 
-    pub fn component(&mut self, key: Value, whole: Value) -> Eval<Value> {
+    fn resolve_part(&mut self, key: Value, whole: Value) -> (Value, Value) {
         let (key, whole) = (self.resolve(key), self.resolve(whole));
+        if self.heap.as_atom(key).is_none() {
+            self.note_check_of(&[key, whole]);
+        }
+        (key, whole)
+    }
+
+    pub fn component(&mut self, key: Value, whole: Value) -> Eval<Value> {
+        let (key, whole) = self.resolve_part(key, whole);
         Ok(match self.heap.term(whole).clone() {
             Term::Map(entries, _) if self.is_too_wide(key, whole, &entries) => {
                 self.heap.applied(Prim::MapGet, &[key, whole])
@@ -262,7 +276,7 @@ impl Evaluator<'_> {
     }
 
     pub fn with_component(&mut self, key: Value, value: Value, whole: Value) -> Eval<Value> {
-        let (key, whole) = (self.resolve(key), self.resolve(whole));
+        let (key, whole) = self.resolve_part(key, whole);
         let (mut entries, rest) = match self.heap.term(whole).clone() {
             Term::Map(entries, rest) => (entries.to_vec(), rest),
             Term::Unknown(_) => (Vec::new(), Some(whole)),

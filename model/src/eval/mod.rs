@@ -7,6 +7,7 @@ mod address_bits;
 mod collections;
 mod compare;
 mod composites;
+mod lapses;
 mod machine_words;
 mod patterns;
 mod primitives;
@@ -15,6 +16,8 @@ mod text;
 use crate::{
     Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
 };
+
+pub use lapses::Lapse;
 
 const TABLE_PARTS: usize = 6;
 /// A value that shares its parts can double with each step, and comparing it would take for ever.
@@ -39,6 +42,7 @@ pub struct Evaluator<'a> {
     pub module: ModuleId,
     /// The origin of the last unknown that decided anything.
     pub consulted: Option<Origin>,
+    pub lapse: Option<Lapse>,
 }
 
 impl Evaluator<'_> {
@@ -129,6 +133,7 @@ impl Evaluator<'_> {
     }
 
     fn ask(&mut self, question: Question) -> Eval<bool> {
+        self.note_decision_by(question.subject());
         self.facts
             .answer(self.heap, question)
             .ok_or(Stop::Ask(question))

@@ -7,6 +7,9 @@ use crate::{Expr, Kinds, Origin, Prim, Symbol, Term, Value, Values};
 /// A symbol derived in more steps than this is replaced by a fresh one.
 const MAX_DERIVATION: u32 = 24;
 
+/// Below this size, even a float of 32 bits holds every integer.
+const EXACT_INTEGERS: f64 = 16_777_216.0;
+
 /// The one machine of the model.
 const HOST: &str = "local@host";
 
@@ -73,12 +76,26 @@ impl Evaluator<'_> {
             {
                 Value::TRUE
             }
-            (Prim::Equal | Prim::Equivalent, &[a, b]) => self.equal(a, b)?.into(),
+            (Prim::Equal | Prim::Equivalent, &[a, b]) => {
+                self.note_decision_by(a);
+                self.equal(a, b)?.into()
+            }
             (Prim::Less, &[a, b]) => self.less(a, b)?.into(),
             (Prim::Not, &[value]) => (!self.is_true(value)?).into(),
             (Prim::IsUnknown, &[value]) => {
                 let is_shapeless = is_unknown(0) && self.facts.choices(self.heap, value).is_none();
                 is_shapeless.into()
+            }
+            (Prim::IsExcused, &[value]) => {
+                let is_excused = self.apply(Prim::IsUnknown, operands)?;
+                if is_excused == Value::TRUE {
+                    self.note_check_of(&[value]);
+                }
+                is_excused
+            }
+            (Prim::Trusted, &[value, low, high]) => {
+                self.note_number_outside(value, low, high);
+                value
             }
             (Prim::IsRecord, &[value, tag, size]) if !is_unknown(2) => {
                 self.is_record(value, tag, size)?.into()
@@ -139,6 +156,12 @@ impl Evaluator<'_> {
                 .is_exported(module, name, arity)
                 .map_or_else(|| self.heap.applied(prim, operands), Value::from),
             (Prim::Opaque, _) => self.heap.applied(prim, operands),
+            (Prim::Round, &[value]) => match self.heap.as_number(value) {
+                Some(number) if number.abs() < EXACT_INTEGERS => {
+                    self.heap.int(number.round() as i64)
+                }
+                _ => self.heap.applied(prim, operands),
+            },
             (Prim::Wrap, &[value, bits, signed]) => self.wrap(value, bits, signed),
             (Prim::Word(op), &[a, b]) => self.word(op, a, b)?,
             (Prim::Advance, &[address, count]) => self.advance(address, count)?,
@@ -207,9 +230,11 @@ impl Evaluator<'_> {
         if matches!(
             prim,
             Prim::Divide | Prim::Quotient | Prim::Remainder | Prim::Modulo
-        ) && self.heap.as_number(b) == Some(0.0)
-        {
-            return Err(Stop::Fault);
+        ) {
+            if self.heap.as_number(b) == Some(0.0) {
+                return Err(Stop::Fault);
+            }
+            self.note_check_of(&[b]);
         }
         let exact = match (prim, self.heap.as_int(a), self.heap.as_int(b)) {
             (_, Some(x), Some(y)) if prim != Prim::Divide => {

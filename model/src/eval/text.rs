@@ -49,6 +49,10 @@ impl Evaluator<'_> {
             (Prim::ToText, [value]) => return self.as_text(*value).map(|text| self.text(&text)),
             (Prim::TextToAtom, [value]) => Term::Atom(self.as_text(*value)?.as_str().into()),
             (Prim::TextToInteger, [value]) => Term::Int(self.as_text(*value)?.parse().ok()?),
+            (Prim::SignedText, [value]) => {
+                let text = format!("{:+}", self.heap.as_int(*value)?).replace('+', " ");
+                Term::Bytes(text.as_bytes().into())
+            }
             (Prim::TextToBytes, [value]) => {
                 let bytes: Option<Vec<u8>> = self
                     .as_text(*value)?

@@ -36,6 +36,9 @@ fn program(report: &CheckReport) -> Value {
         let is_weak = model == MemoryModel::ReleaseAcquire;
         line["memory_model"] = json!(if is_weak { "ra" } else { "sc" });
     }
+    if !report.exceptions.is_empty() {
+        line["exceptions"] = json!(report.exceptions);
+    }
     if let Some(count) = report.threads {
         line["threads"] = json!(count);
     }

@@ -31,6 +31,23 @@ fn a_handler_that_the_run_time_system_calls() {
 }
 
 #[test]
+fn a_second_body_that_nothing_tells_from_the_first() {
+    let body = "package body P is procedure Run is null; end P;";
+    let project = Project::new(&[
+        ("p.ads", "package P is procedure Run; end P;"),
+        ("p__linux.adb", body),
+        ("p__windows.adb", body),
+        (
+            "main.adb",
+            &format!("with P; {}", main_with(GATE, "P.Run;")),
+        ),
+    ]);
+    let gap = "p__windows.adb:1: not understood: Another unit has this name";
+    assert_contains(&project.run(&["--list-gaps"]).stderr, gap);
+    assert_eq!(verdict(&project), "incomplete");
+}
+
+#[test]
 fn a_missing_subunit() {
     let task = "task T; task body T is separate;";
     assert_gap(
@@ -434,13 +451,43 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         r#"S (First range 1 .. 2) := "xy";"#,
         "The range is not checked against this subtype",
     ),
+    (
+        "N : Natural;",
+        r#"N := Ada.Strings.Fixed.Index ("a", "");"#,
+        "Whether it raises an exception",
+    ),
+    (
+        "X : Float := 1.0;",
+        "X := Float'Succ (X);",
+        "Whether it raises an exception",
+    ),
+    (
+        "S : String (1 .. 2);",
+        "Ada.Integer_Text_IO.Put (S, 100);",
+        "The text that this writes",
+    ),
+    (
+        "",
+        "null; exception when Storage_Error => Gate.Wait;",
+        "In the model, storage never runs out",
+    ),
+    (
+        "type P is access Integer; for P'Storage_Size use 8; X : P;",
+        "X := new Integer;",
+        "What its storage pool does",
+    ),
+    (
+        "Outer : access Integer;",
+        "declare N : aliased Integer; Inner : access Integer := N'Access; begin Outer := Inner; end;",
+        "Whether what it designates lives long enough",
+    ),
 ];
 
 #[test]
 fn sequential_code_whose_checks_or_results_are_not_modelled() {
     let context = "with Ada.Calendar, Ada.Containers.Bounded_Vectors, Ada.Containers.Vectors, \
         Ada.Containers.Indefinite_Holders, Ada.Containers.Ordered_Sets, \
-        Ada.Finalization, Ada.Strings.Fixed;";
+        Ada.Finalization, Ada.Integer_Text_IO, Ada.Strings.Fixed;";
     for (declarations, statements, gap) in SEQUENTIAL.iter().copied() {
         let gap = format!("not understood: {gap}");
         assert_gap(context, declarations, statements, &gap);

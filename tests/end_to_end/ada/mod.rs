@@ -3,6 +3,7 @@
 mod damaged;
 mod finalization;
 mod gaps;
+mod lapses;
 mod memory_models;
 mod projects;
 mod semantics;

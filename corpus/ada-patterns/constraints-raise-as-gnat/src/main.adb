@@ -164,8 +164,8 @@ procedure Main is
    end Bounds_Are_Evaluated_Once;
 
    procedure Words_Wrap (N : Integer) is
-      type Word is mod 2**64;
-      X : constant Word := 2**62;
+      type Word is mod 2**34;
+      X : constant Word := 2**32;
       type Finger is mod 5;
       F : constant Finger := Finger (N);
    begin

@@ -31,6 +31,9 @@ impl<'a> Lowerer<'a> {
                 let detail = "It is not checked whether this changes a discriminant.";
                 self.names.gap(target.node, detail);
             }
+            if let Shape::Access(_) = self.names.shape(ty) {
+                self.names.count_stored_pointer(source, ty);
+            }
             value = self.owned(source, ty);
             // A container replaces an element, whatever its bounds, discriminants or tag.
             if !self.body.is_in_model {

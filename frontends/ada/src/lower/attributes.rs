@@ -6,6 +6,7 @@ use super::code::{atom, element, int, not, prim};
 use super::dispatch::TAG;
 use super::ranges::bounded;
 use super::{Job, Lowerer};
+use crate::library;
 use crate::semantics::{Entity, Meaning, Placed, Shape, Target, TypeId, Want};
 use crate::syntax::Kind;
 
@@ -72,7 +73,15 @@ impl<'a> Lowerer<'a> {
             "valid" => {
                 let ty = self.names.type_of(prefix);
                 let value = self.value(prefix, ty);
-                self.satisfies_predicates(&value, ty)
+                let value = self.code.fix(value);
+                let holds = self.satisfies_predicates(&value, ty);
+                let is_unknown = prim(Prim::IsUnknown, [value]);
+                prim(Prim::Choose, [is_unknown, Expr::Unknown, holds])
+            }
+            "image" | "img" if arguments.is_empty() && !self.names.is_range(prefix) => {
+                let ty = self.names.type_of(prefix);
+                let value = self.value(prefix, ty);
+                self.attribute_function("image", ty, vec![value])
             }
             "old" => self.value(prefix, wanted),
             "read" | "write" | "input" | "output" => {
@@ -93,11 +102,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => {
                 let ty = self.names.type_of(prefix);
-                if name.ends_with("value") && !(name == "value" && self.names.is_number(ty)) {
-                    self.names.gap(
-                        placed.node,
-                        "Whether it raises an exception is not modelled.",
-                    );
+                if self.is_partial(name, ty) {
+                    self.names.gap(placed.node, library::PARTIAL);
                 }
                 let operand = match name {
                     "val" | "mod" => TypeId::ANY_INTEGER,
@@ -113,6 +119,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Whether an attribute can raise an exception where the model does not.
+    fn is_partial(&mut self, attribute: &str, ty: TypeId) -> bool {
+        match attribute {
+            "value" => !self.names.is_number(ty),
+            "wide_value" | "wide_wide_value" | "enum_val" => true,
+            "succ" | "pred" | "adjacent" | "compose" | "leading_part" | "remainder" | "scaling" => {
+                matches!(self.names.shape(ty), Shape::Real | Shape::Foreign)
+            }
+            _ => false,
+        }
+    }
+
     /// An attribute of a scalar type that is a function.
     pub(super) fn attribute_function(&mut self, name: &str, ty: TypeId, values: Vec<Expr>) -> Expr {
         let base = self.names.base(ty);
@@ -125,7 +143,7 @@ impl<'a> Lowerer<'a> {
         match (name, values.next(), values.next()) {
             ("pos", Some(value), _) => self.position_of(value, base),
             ("val", Some(position), _) => self.value_at(in_base(position), base),
-            ("succ" | "pred", Some(value), _) => {
+            ("succ" | "pred", Some(value), _) if !matches!(self.names.shape(ty), Shape::Real) => {
                 let operands = vec![self.position_of(value, base), int(1)];
                 let next = self.predefined(if name == "succ" { "+" } else { "-" }, operands, base);
                 self.value_at(in_base(next), base)
@@ -135,7 +153,14 @@ impl<'a> Lowerer<'a> {
             ("value", Some(text), _) if self.names.is_number(base) => {
                 in_base(prim(Prim::ParseInteger, [text]))
             }
-            (_, Some(value), _) => self.pure_result(name.into(), vec![value]),
+            ("image", Some(value), _) if self.names.is_number(base) => {
+                prim(Prim::SignedText, [value])
+            }
+            (_, Some(first), second) => {
+                // Two types give the same operand different results.
+                let operands = [int(base.0), first].into_iter().chain(second);
+                self.pure_result(name.into(), operands.collect())
+            }
             _ => {
                 self.count_expected_check();
                 Expr::Unknown

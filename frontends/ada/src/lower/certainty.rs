@@ -9,7 +9,7 @@ pub(super) fn surely<'e>(operands: impl IntoIterator<Item = &'e Expr>, condition
     let variable = operands
         .into_iter()
         .filter(|own| !matches!(own, Expr::Literal(_)));
-    let is_unknown = |value: &Expr| prim(Prim::IsUnknown, [value.clone()]);
+    let is_unknown = |value: &Expr| prim(Prim::IsExcused, [value.clone()]);
     match Vec::from_iter(variable.map(is_unknown)) {
         tests if tests.is_empty() => condition,
         tests => prim(Prim::And, [not(any(tests)), condition]),

@@ -1,4 +1,4 @@
-//! The checks that raise `Constraint_Error`. A value that the search does not know passes them.
+//! The checks that raise `Constraint_Error`. An input passes them, and a lost value is a gap.
 
 use deadlock_model::{Expr, Prim};
 
@@ -55,7 +55,7 @@ impl<'a> Lowerer<'a> {
             }
             Shape::Foreign if ty != TypeId::UNKNOWN && !ty.is_universal() => {
                 self.count_expected_check();
-                value
+                self.trusted(value, ty)
             }
             _ if self.has_composite_constraint(ty) => {
                 let value = self.code.fix(value);
@@ -132,7 +132,7 @@ impl<'a> Lowerer<'a> {
             let excludes_null = truth(self.names.excludes_null(ty));
             let is_null = not(any(vec![
                 is_set.clone(),
-                prim(Prim::IsUnknown, [pointer.clone()]),
+                prim(Prim::IsExcused, [pointer.clone()]),
             ]));
             let result = (self.code).new_var(prim(Prim::And, [excludes_null, is_null]));
             let designated = self.names.designated_subtype(ty);

@@ -17,7 +17,9 @@ pub(super) fn can_fail(instr: &Instr) -> bool {
             Expr::Prim(Prim::Quotient | Prim::Modulo | Prim::Remainder, own) => {
                 as_int(&own[1]).is_none_or(|divisor| divisor == 0)
             }
-            Expr::Prim(Prim::Within | Prim::Fitting | Prim::ParseInteger, _) => true,
+            Expr::Prim(Prim::Within | Prim::Trusted | Prim::Fitting | Prim::ParseInteger, _) => {
+                true
+            }
             _ => false,
         };
     });

@@ -117,13 +117,14 @@ impl<'a> Lowerer<'a> {
             return self.foreign_call(name, at, call.arguments.clone(), is_statement);
         }
         self.note_escapes(&call.arguments);
+        self.count_partial(name, at, true);
         let (behaviour, passed) = (library::behaviour(&name), self.pass(call, supplied));
         for target in &passed.results {
             let value = self.unknown_from(behaviour);
             self.write(&target.place, value);
         }
         self.overwrite_referents(name, &call.arguments);
-        self.foreign_result(name, passed.values, !is_function)
+        self.foreign_result(name, at, passed.values, !is_function)
     }
 
     /// A call whose parameters are not known.
@@ -148,14 +149,24 @@ impl<'a> Lowerer<'a> {
         self.note_escapes(&arguments);
         self.overwrite_referents(name, &arguments);
         let mut values = Vec::new();
-        for placed in arguments.into_iter().filter_map(Actual::placed) {
+        let arguments: Vec<Placed> = arguments.into_iter().filter_map(Actual::placed).collect();
+        let writes = !library::only_reads(&name);
+        let writes_text = library::can_write_text(&name) && self.formats_scalar(&arguments);
+        self.count_partial(name, at, !arguments.is_empty());
+        for placed in arguments {
             let ty = self.names.type_of(placed);
+            let is_text = matches!(self.names.shape(ty), Shape::Array(_));
             if is_statement && self.names.is_container(ty) {
                 let detail = "This operation is not modelled, and makes the container unknown.";
                 self.names.gap(at.node, detail);
                 let (place, _) = self.prefix_place(placed);
                 self.write(&place, Expr::Unknown);
-            } else if is_statement && !library::only_reads(&name) && self.is_changeable(placed) {
+            } else if is_statement && writes_text && is_text && self.is_changeable(placed) {
+                let detail = "The text that this writes is not modelled.";
+                self.names.gap(at.node, detail);
+                let place = self.variable(placed);
+                self.write(&place, Expr::Unknown);
+            } else if is_statement && writes && self.is_changeable(placed) {
                 let (place, value) = (self.variable(placed), self.unknown_from(behaviour));
                 self.write(&place, value);
             } else if behaviour == Behaviour::Pure && !is_statement {
@@ -164,7 +175,29 @@ impl<'a> Lowerer<'a> {
                 self.evaluate(placed);
             }
         }
-        self.foreign_result(name, values, is_statement)
+        self.foreign_result(name, at, values, is_statement)
+    }
+
+    /// Whether a `Put` formats a scalar, so that a string among its arguments is the target.
+    fn formats_scalar(&mut self, arguments: &[Placed<'a>]) -> bool {
+        arguments.iter().any(|own| {
+            let ty = self.names.type_of(*own);
+            !matches!(self.names.shape(ty), Shape::Array(_) | Shape::Foreign)
+                || self
+                    .names
+                    .foreign_root(ty)
+                    .is_some_and(|name| name != "file_type")
+        })
+    }
+
+    /// A pure subprogram that refuses its arguments does so in every run.
+    fn count_partial(&mut self, name: Name, at: Placed<'a>, has_arguments: bool) {
+        if has_arguments
+            && library::behaviour(&name) == Behaviour::Pure
+            && !library::is_total(&name)
+        {
+            self.names.gap(at.node, library::PARTIAL);
+        }
     }
 
     /// Input may go to any plain variable whose address or access value it is given.
@@ -193,7 +226,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn foreign_result(&mut self, name: Name, values: Vec<Expr>, is_statement: bool) -> Expr {
+    fn foreign_result(
+        &mut self,
+        name: Name,
+        at: Placed<'a>,
+        mut values: Vec<Expr>,
+        is_statement: bool,
+    ) -> Expr {
         let behaviour = library::behaviour(&name);
         if library::ends_program(&name) {
             // Others can still get on until it happens, and no run goes further.
@@ -216,7 +255,18 @@ impl<'a> Lowerer<'a> {
         self.body.effects += u32::from(is_statement && !name.ends_with("yield"));
         match behaviour {
             _ if is_statement => NIL,
-            Behaviour::Pure => self.pure_result(name, values),
+            Behaviour::Pure => {
+                // All instances of a generic unit share its name, and not its results.
+                if library::is_generic(&name) {
+                    let callee = if at.node.kind == Kind::Apply {
+                        at.node.part(0)
+                    } else {
+                        at.node
+                    };
+                    values.push(atom(callee.dotted()));
+                }
+                self.pure_result(name, values)
+            }
             _ => self.unknown_from(behaviour),
         }
     }

@@ -234,6 +234,12 @@ pub(crate) fn lower<'a>(
         [] => Symbols::default(),
         _ => lowerer.symbols(),
     };
+    for name in units.passed_over() {
+        (lowerer.names).gap(
+            name,
+            "Another unit has this name, and is taken in its place.",
+        );
+    }
     let mut gaps = lowerer.names.gaps;
     gaps.retain(|gap| !files[gap.span.file.0 as usize].built_in);
     let functions = lowerer.functions.into_iter();

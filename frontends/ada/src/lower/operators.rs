@@ -57,6 +57,15 @@ impl<'a> Lowerer<'a> {
         }
         if operator == "&" {
             let own = self.names.type_of(placed);
+            let is_foreign = |ty| {
+                matches!(self.names.shape(ty), Shape::Foreign)
+                    && self.names.foreign_root(ty).is_some()
+            };
+            if [own, wanted].into_iter().any(is_foreign) {
+                let values = operands.iter().map(|own| self.value(*own, TypeId::UNKNOWN));
+                let values = values.collect();
+                return self.pure_result(placed.node.name, values);
+            }
             let element = self.names.element(wanted);
             let is_wanted = matches!(self.names.shape(wanted), Shape::Array(_))
                 && (own.is_universal() || self.names.base(element) == own);
@@ -276,6 +285,7 @@ impl<'a> Lowerer<'a> {
                 bounded(prim(Prim::Fitting, [result]), (int(low), int(high)))
             }
             (_, Some((low, high))) => bounded(result, (int(low), int(high))),
+            _ if matches!(shape, Shape::Foreign) => self.trusted(result, ty),
             _ => result,
         }
     }

@@ -7,6 +7,7 @@ use super::constraints::Bounds;
 use super::objects::blank_array;
 use super::places::Place;
 use super::values::any;
+use crate::library;
 use crate::semantics::TypeId;
 use deadlock_model::{Expr, Prim};
 
@@ -85,6 +86,18 @@ impl<'a> Lowerer<'a> {
         }
         let bounds = self.subtype_bounds(ty);
         bounded(position, bounds)
+    }
+
+    /// A value of a subtype of the predefined library, whose range is only partly known.
+    pub(super) fn trusted(&mut self, value: Expr, ty: TypeId) -> Expr {
+        let Some(name) = self.names.foreign_root(ty) else {
+            return value;
+        };
+        let (low, high) = library::trusted_range(&name);
+        match as_int(&value) {
+            Some(number) if (low..=high).contains(&number) => value,
+            _ => prim(Prim::Trusted, [value, int(low), int(high)]),
+        }
     }
 
     /// A range that is real, or of a type whose own range is not known, is a gap.

@@ -8,8 +8,8 @@ use super::elaboration::Event;
 use super::places::Place;
 use super::values::any;
 use crate::semantics::{
-    CONSTRAINT_ERROR, Entity, Item, Meaning, Placed, Region, Role, ScopeId, Shape, TASKING_ERROR,
-    TypeId, Want,
+    CONSTRAINT_ERROR, Entity, Item, Meaning, Placed, Region, Role, STORAGE_ERROR, ScopeId, Shape,
+    TASKING_ERROR, TypeId, Want,
 };
 use crate::syntax::{Kind, Node};
 
@@ -257,6 +257,12 @@ impl<'a> Lowerer<'a> {
         self.body.handlers.have_others |= handlers.iter().any(|own| own.has("others"));
         self.body.handlers.name_constraint_error |=
             named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
+        for (handler, names) in handlers.iter().zip(&named) {
+            if names.iter().any(|own| own.0 == STORAGE_ERROR) {
+                self.names
+                    .gap(handler, "In the model, storage never runs out.");
+            }
+        }
         if let Some(scope) = activates {
             for scope in self.bodiless_packages(scope).into_iter().chain([scope]) {
                 self.activate(self.group(scope));

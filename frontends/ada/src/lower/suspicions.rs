@@ -13,7 +13,7 @@ pub(super) struct Suspicions<'a> {
     /// The bodies of `Adjust` and `Finalize`, and the functions that have a raise statement.
     pub cleaners: Vec<(&'a Node, FunctionId)>,
     pub raisers: Vec<usize>,
-    /// The comparisons of real numbers, and whether any arithmetic gives one.
+    /// The comparisons and conversions of real numbers, and whether any arithmetic gives one.
     pub real_tests: Vec<&'a Node>,
     pub rounds: bool,
     /// The loops that wait without a call or a delay.

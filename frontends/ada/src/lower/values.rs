@@ -84,8 +84,9 @@ impl<'a> Lowerer<'a> {
                 match (self.names.shape(from), self.names.shape(to)) {
                     (Shape::Real, Shape::Real) => self.within(value, to),
                     (Shape::Real, _) => {
-                        self.count_expected_check();
-                        self.converted(prim(Prim::TextToInteger, [value]), to)
+                        self.suspicions.real_tests.push(placed.node);
+                        self.suspicions.rounds |= self.names.is_fixed_point(from);
+                        self.converted(prim(Prim::Round, [value]), to)
                     }
                     (_, Shape::Real) => self.within(prim(Prim::Divide, [value, int(1)]), to),
                     _ => self.converted(value, to),

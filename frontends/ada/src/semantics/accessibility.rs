@@ -3,6 +3,8 @@
 use super::{Meaning, Names, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
 use crate::syntax::Kind;
 
+const UNCHECKED: &str = "Whether what it designates lives long enough is not checked.";
+
 /// How deep an object or a type is nested, which decides how long it lives.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Level {
@@ -25,9 +27,30 @@ impl<'a> Names<'a> {
             _ => self.pointer_level(source),
         };
         if own > self.level(named.env.scope) {
-            let detail = "Whether what it designates lives long enough is not checked.";
-            self.gap(source.node, detail);
+            self.gap(source.node, UNCHECKED);
         }
+    }
+
+    /// An assignment to an object or a component of an anonymous access type has a check too.
+    pub fn count_stored_pointer(&mut self, source: Placed<'a>, target: TypeId) {
+        let own = self.type_of(source);
+        let [Some(from), Some(to)] = [own, target].map(|ty| self.anonymous_access(ty)) else {
+            return;
+        };
+        let level = match self.meaning(source, Want::ANY) {
+            Meaning::Object(object) if !matches!(self[object].role, Role::Parameter(_)) => {
+                self.level(from.env.scope)
+            }
+            _ => self.pointer_level(source),
+        };
+        if level > self.level(to.env.scope) {
+            self.gap(source.node, UNCHECKED);
+        }
+    }
+
+    fn anonymous_access(&mut self, ty: TypeId) -> Option<Placed<'a>> {
+        let (root, is_access) = (self.root(ty), matches!(self.shape(ty), Shape::Access(_)));
+        (self.declaration_of(root)).filter(|own| is_access && own.node.kind != Kind::Type)
     }
 
     fn level(&self, scope: ScopeId) -> Level {

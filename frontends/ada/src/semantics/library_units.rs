@@ -4,8 +4,8 @@ use deadlock_model::Name;
 
 use super::types::{Definition, Shape, Type};
 use super::{
-    CONSTRAINT_ERROR, Entity, Env, Names, PROGRAM_ERROR, Placed, Region, ScopeId, SubKind,
-    TASKING_ERROR, TypeId,
+    CONSTRAINT_ERROR, Entity, Env, Names, PROGRAM_ERROR, Placed, Region, STORAGE_ERROR, ScopeId,
+    SubKind, TASKING_ERROR, TypeId,
 };
 use crate::library;
 use crate::syntax::{Kind, Node};
@@ -56,7 +56,7 @@ impl<'a> Names<'a> {
             CONSTRAINT_ERROR,
             PROGRAM_ERROR,
             TASKING_ERROR,
-            "Storage_Error",
+            STORAGE_ERROR,
         ] {
             self.insert(
                 standard,

@@ -38,6 +38,7 @@ use crate::units::{UnitId, Units};
 pub(crate) const CONSTRAINT_ERROR: &str = "Constraint_Error";
 pub(crate) const PROGRAM_ERROR: &str = "Program_Error";
 pub(crate) const TASKING_ERROR: &str = "Tasking_Error";
+pub(crate) const STORAGE_ERROR: &str = "Storage_Error";
 
 /// Illegal code can define a thing in terms of itself.
 const MAX_DEPTH: u32 = 400;

@@ -70,12 +70,17 @@ impl<'a> Names<'a> {
         aspect.is_some_and(Node::names_address) || self.is_marked_object(id, &[OVERLAY])
     }
 
-    /// Whether allocating through an access type calls a storage pool of the user's.
+    /// Whether an access type has a storage pool of the user's, or one of a given size.
     pub fn has_own_pool(&mut self, access: TypeId) -> bool {
         let root = self.root(access);
         self.declaration_of(root)
             .is_some_and(|Placed { node, env }| {
-                self.is_marked(node.part(0).name, node, env.scope, &["storage_pool"])
+                self.is_marked(
+                    node.part(0).name,
+                    node,
+                    env.scope,
+                    &["storage_pool", "storage_size"],
+                )
             })
     }
 

@@ -24,6 +24,8 @@ pub(crate) struct Type<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Definition<'a> {
     Builtin,
+    /// Known only by its simple name.
+    Foreign(Name),
     /// A declaration of a type or a subtype, or an anonymous array or access type.
     Declared(Placed<'a>),
     /// With a range, or with the `Apply` that holds its constraint.
@@ -149,9 +151,21 @@ impl<'a> Names<'a> {
         let next = TypeId(self.types.len() as u32);
         let ty = *self.foreign_types.entry(name).or_insert(next);
         if ty == next {
-            self.add_type(Type::of_shape(Shape::Foreign));
+            self.add_type(Type {
+                shape: Some(Shape::Foreign),
+                ..Type::new(Definition::Foreign(name))
+            });
         }
         ty
+    }
+
+    /// The name of the type without a declaration that it comes from.
+    pub fn foreign_root(&mut self, ty: TypeId) -> Option<Name> {
+        let root = self.root(ty);
+        match self[root].definition {
+            Definition::Foreign(name) => Some(name),
+            _ => None,
+        }
     }
 
     /// The subtype that a subtype mark, a subtype indication or a range stands for.
@@ -273,7 +287,7 @@ impl<'a> Names<'a> {
                 }
                 _ => None,
             },
-            Definition::Builtin => None,
+            Definition::Builtin | Definition::Foreign(_) => None,
         }
     }
 

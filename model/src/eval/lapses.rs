@@ -1,0 +1,37 @@
+//! Notices where an evaluation goes on without knowing what a real run does.
+
+use super::Evaluator;
+use crate::{Prim, Symbol, Term, UNSET, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lapse {
+    /// A check was taken to pass, although its operand could not be computed.
+    Unchecked,
+    /// A variable that has no value yet decided something.
+    Unset,
+}
+
+impl Evaluator<'_> {
+    /// An input is assumed to pass a check, but a lost value may well fail it in every run.
+    pub(super) fn note_check_of(&mut self, operands: &[Value]) {
+        let is_lost = |own: &Value| self.heap.is_unknown(*own) && self.heap.is_lost(*own);
+        if operands.iter().any(is_lost) {
+            self.lapse = Some(Lapse::Unchecked);
+        }
+    }
+
+    pub(super) fn note_number_outside(&mut self, value: Value, low: Value, high: Value) {
+        let [value, low, high] = [value, low, high].map(|own| self.heap.as_number(own));
+        if value.is_some() && (value < low || high < value) {
+            self.lapse = Some(Lapse::Unchecked);
+        }
+    }
+
+    pub(super) fn note_decision_by(&mut self, value: Value) {
+        if let Term::Unknown(Symbol::Applied(Prim::Opaque, operands)) = self.heap.term(value)
+            && matches!(operands[..], [name] if self.heap.as_atom(name).is_some_and(|own| own == UNSET))
+        {
+            self.lapse = Some(Lapse::Unset);
+        }
+    }
+}
