@@ -27,7 +27,8 @@ package Unit is
    function First (Container : Holder) return Cursor is (At_Place (Container, 1));
    function Last (Container : Holder) return Cursor is (At_Place (Container, Container.Used));
    function Has_Element (Position : Cursor) return Boolean is (Position.Place /= 0);
-   function Next (Position : Cursor) return Cursor is (At_Place (Position.Owner.all, Position.Place + 1));
+   function Next (Position : Cursor) return Cursor is
+     (if Has_Element (Position) then At_Place (Position.Owner.all, Position.Place + 1) else No_Element);
    procedure Next (Position : in out Cursor);
    function Find (Container : Holder; Item : Element_Type) return Cursor;
    function Contains (Container : Holder; Item : Element_Type) return Boolean is
@@ -105,6 +106,11 @@ package body Unit is
 
    procedure Delete (Container : in out Holder; Position : in out Cursor) is
    begin
+      if not Has_Element (Position) then
+         raise Constraint_Error;
+      elsif Position.Owner /= Container'Access then
+         raise Program_Error;
+      end if;
       Remove (Container, Position.Place);
       Position := No_Element;
    end Delete;

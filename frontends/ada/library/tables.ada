@@ -24,7 +24,8 @@ package Unit is
      (if Place in 1 .. Container.Used then (Container'Access, Place) else No_Element);
    function First (Container : Holder) return Cursor is (At_Place (Container, 1));
    function Has_Element (Position : Cursor) return Boolean is (Position.Place /= 0);
-   function Next (Position : Cursor) return Cursor is (At_Place (Position.Owner.all, Position.Place + 1));
+   function Next (Position : Cursor) return Cursor is
+     (if Has_Element (Position) then At_Place (Position.Owner.all, Position.Place + 1) else No_Element);
    procedure Next (Position : in out Cursor);
    function Find (Container : Holder; Key : Key_Type) return Cursor;
    function Contains (Container : Holder; Key : Key_Type) return Boolean is (Has_Element (Find (Container, Key)));
@@ -123,6 +124,11 @@ package body Unit is
 
    procedure Delete (Container : in out Holder; Position : in out Cursor) is
    begin
+      if not Has_Element (Position) then
+         raise Constraint_Error;
+      elsif Position.Owner /= Container'Access then
+         raise Program_Error;
+      end if;
       Remove (Container, Position);
       Position := No_Element;
    end Delete;

@@ -4,12 +4,16 @@
 pub(crate) const ANY_INPUT: &str = "system.input";
 /// What an imported procedure that does not return is taken for.
 pub(crate) const EXIT: &str = "system.os_lib.os_exit";
+/// What an intrinsic import is taken for. Like a generic unit, it stands for many functions.
+pub(crate) const INTRINSIC: &str = "system.generic_intrinsic";
 /// Where the operations of an object of an unknown type are taken to be from.
 pub(crate) const ANY_OBJECT: &str = "object";
 
 pub(crate) const ESCAPE: &str = "This goes to code that was not followed, which may call it.";
 
 pub(crate) const PARTIAL: &str = "Whether it raises an exception is not modelled.";
+
+pub(crate) const FILE: &str = "file_type";
 
 /// Every model of a container has these components, and is indexed through this function.
 pub(crate) const ITEMS: &str = "items";
@@ -89,21 +93,15 @@ const TOTAL_UNITS: [&str; 7] = [
     "system",
     "unchecked_conversion",
 ];
-const TOTAL_OPERATIONS: [&str; 13] = [
-    "append",
-    "equal_case_insensitive",
-    "hash",
-    "hash_case_insensitive",
-    "head",
-    "image",
-    "index_non_blank",
-    "less_case_insensitive",
-    "set_unbounded_string",
-    "tail",
-    "to_set",
-    "translate",
-    "trim",
-];
+const TOTAL_OPERATIONS: &str = "append equal_case_insensitive hash hash_case_insensitive head image \
+    index_non_blank less_case_insensitive set_unbounded_string tail to_set translate trim";
+/// Likewise in any unit.
+const TOTAL_ANYWHERE: &str = "cos exp length sin tanh to_string";
+/// Of clocks, random numbers and the environment.
+const TOTAL_INPUTS: &str = "day day_of_week exists hour image is_open microseconds milliseconds \
+    minute minutes month nanoseconds os_abort os_exit random second seconds split to_duration to_time_span year";
+const CONSOLE_INPUTS: &str =
+    "end_of_file end_of_line get get_immediate get_line look_ahead skip_line";
 
 fn is_within(name: &str, unit: &str) -> bool {
     name.strip_prefix(unit)
@@ -174,7 +172,22 @@ pub(crate) fn is_total(name: &str) -> bool {
     let has_bound = name.contains(".bounded") || name.contains("_bounded");
     let is_for_c = is_within(name, "interfaces.c");
     (TOTAL_UNITS.iter().any(|unit| is_within(name, unit)) && !is_for_c)
-        || (TOTAL_OPERATIONS.contains(&simple_name(name)) && !has_bound)
+        || (is_listed(name, TOTAL_OPERATIONS) && !has_bound)
+        || is_listed(name, TOTAL_ANYWHERE)
+}
+
+fn is_listed(name: &str, list: &str) -> bool {
+    let simple = simple_name(name);
+    list.split_ascii_whitespace().any(|own| own == simple)
+}
+
+pub(crate) fn is_total_input(name: &str) -> bool {
+    is_listed(name, TOTAL_INPUTS) || (simple_name(name) == "reset" && name.contains("_random"))
+}
+
+/// Without a file it reads what the user types, unless it has the three arguments of a `Get` from a string.
+pub(crate) fn reads_console(name: &str, arguments: usize) -> bool {
+    is_listed(name, CONSOLE_INPUTS) && arguments < 3
 }
 
 /// Numbers that a predefined subtype of this simple name holds on every target of GNAT. With

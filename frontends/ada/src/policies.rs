@@ -1,4 +1,4 @@
-//! The pragmas and aspects that make a program run otherwise than the model does.
+//! The pragmas, aspects and attributes that make a program run otherwise than the model does.
 
 use std::sync::LazyLock;
 
@@ -51,7 +51,7 @@ impl Policy {
 /// The gap that a pragma or an aspect of this name is, where a switch turns assertions on or not.
 pub(crate) fn gap_of_mark(name: &str, has_assertions: bool) -> Option<&'static str> {
     match name {
-        "priority" | "interrupt_priority" => Some(Policy::Scheduling.gap()),
+        "priority" | "interrupt_priority" | "cpu" => Some(Policy::Scheduling.gap()),
         "assert"
         | "assert_and_cut"
         | "assume"
@@ -80,6 +80,25 @@ pub(crate) fn gap_of_mark(name: &str, has_assertions: bool) -> Option<&'static s
         _ if is_understood(name) => None,
         _ => Some("This pragma or aspect is not modelled."),
     }
+}
+
+/// Whether the model computes it, or it only gives a value: it calls, changes and raises nothing.
+pub(crate) fn is_harmless_attribute(name: &str) -> bool {
+    (include_str!("harmless_attributes.txt").split_ascii_whitespace()).any(|own| own == name)
+}
+
+/// Whether a pragma, an aspect or a clause of this name has an expression that runs.
+pub(crate) fn is_evaluated(name: &str) -> bool {
+    matches!(
+        name,
+        "address"
+            | "attach_handler"
+            | "secondary_stack_size"
+            | "storage_size"
+            | "task_info"
+            | "task_name"
+            | "time_slice"
+    )
 }
 
 /// Whether the model follows it, counts it elsewhere, or runs as the program does without it.

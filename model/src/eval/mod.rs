@@ -110,7 +110,14 @@ impl Evaluator<'_> {
     }
 
     pub fn eval_all(&mut self, exprs: &[Expr], vars: &[Value]) -> Eval<Values> {
-        exprs.iter().map(|expr| self.eval(expr, vars)).collect()
+        let operand = |expr| {
+            // What decided the operands before it does not excuse a fault of this one.
+            let earlier = self.consulted.take();
+            let value = self.eval(expr, vars)?;
+            self.consulted = self.consulted.or(earlier);
+            Ok(value)
+        };
+        exprs.iter().map(operand).collect()
     }
 
     fn literal(&mut self, literal: &Literal) -> Value {

@@ -232,6 +232,8 @@ impl Evaluator<'_> {
             Prim::Divide | Prim::Quotient | Prim::Remainder | Prim::Modulo
         ) {
             if self.heap.as_number(b) == Some(0.0) {
+                // No dividend helps.
+                self.consulted = self.consulted.filter(|_| !self.heap.is_unknown(a));
                 return Err(Stop::Fault);
             }
             self.note_check_of(&[b]);

@@ -452,6 +452,62 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "The range is not checked against this subtype",
     ),
     (
+        "X : aliased Integer;",
+        "Integer'Deref (X'Address) := 1;",
+        "This attribute is not modelled",
+    ),
+    (
+        "type Row is array (1 .. 2) of Integer; R : Row := (1, 2); N : Integer;",
+        r#"N := R'Reduce ("+", 0);"#,
+        "This attribute is not modelled",
+    ),
+    (
+        "function F return Integer is (9999); task T with Storage_Size => F; task body T is begin null; end;",
+        "null;",
+        "The call in it is not followed",
+    ),
+    (
+        r#"function F return String is ("a"); task T is pragma Task_Name (F); end; task body T is begin null; end;"#,
+        "null;",
+        "The call in it is not followed",
+    ),
+    (
+        "task T with CPU => 999; task body T is begin null; end;",
+        "null;",
+        "Priorities",
+    ),
+    (
+        "type U (B : Boolean := False) is record case B is when True => N : Integer; when False => null; end case; end record with Unchecked_Union; X, Y : U;",
+        "if X = Y then null; end if;",
+        "The comparison of an unchecked union",
+    ),
+    (
+        "type Money is delta 0.01 digits 4; M : Money := 99.0;",
+        "M := M + M;",
+        "Values are not checked against this range",
+    ),
+    (
+        "T : Ada.Calendar.Time;",
+        "T := Ada.Calendar.Time_Of (2023, 2, 31);",
+        "Whether it raises an exception",
+    ),
+    (
+        "F : Ada.Text_IO.File_Type;",
+        r#"Ada.Text_IO.Put_Line (F, "a");"#,
+        "Whether it raises an exception",
+    ),
+    (
+        "N, Last : Integer;",
+        r#"Ada.Integer_Text_IO.Get ("x", N, Last);"#,
+        "Whether it raises an exception",
+    ),
+    (
+        "N : Integer;",
+        "Ada.Integer_Text_IO.Get (N); exception when others => Gate.Wait;",
+        "Whether it raises an exception",
+    ),
+    ("", "delay Duration'Last;", "This delay is taken to end"),
+    (
         "N : Natural;",
         r#"N := Ada.Strings.Fixed.Index ("a", "");"#,
         "Whether it raises an exception",
@@ -487,7 +543,7 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
 fn sequential_code_whose_checks_or_results_are_not_modelled() {
     let context = "with Ada.Calendar, Ada.Containers.Bounded_Vectors, Ada.Containers.Vectors, \
         Ada.Containers.Indefinite_Holders, Ada.Containers.Ordered_Sets, \
-        Ada.Finalization, Ada.Integer_Text_IO, Ada.Strings.Fixed;";
+        Ada.Finalization, Ada.Integer_Text_IO, Ada.Strings.Fixed, Ada.Text_IO;";
     for (declarations, statements, gap) in SEQUENTIAL.iter().copied() {
         let gap = format!("not understood: {gap}");
         assert_gap(context, declarations, statements, &gap);
@@ -505,4 +561,11 @@ fn an_operation_of_an_instance_that_only_seems_to_override() {
     let meant = (declarations.replace("new A.Root with private", "new B.Child with private"))
         .replace("private procedure", "overriding procedure");
     assert_eq!(verdict(&project_with("", &meant, "I.Run (X);")), "safe");
+}
+
+#[test]
+fn the_console_and_the_clock_are_no_gap() {
+    let context = "with Ada.Real_Time, Ada.Text_IO; use Ada.Real_Time, Ada.Text_IO;";
+    let statements = "Put_Line (Standard_Error, Get_Line); delay until Clock + Milliseconds (5);";
+    assert_eq!(verdict(&project_with(context, "", statements)), "safe");
 }

@@ -159,3 +159,55 @@ fn the_schedule_names_tasks_entries_and_exceptions() {
     assert_contains(&report.stdout, "South ends with the exception Empty_Shard");
     assert_contains(&report.stdout, "Main waits for the barrier of Latch.Wait");
 }
+
+#[test]
+fn an_exception_is_raised_where_the_language_has_one() {
+    let wide = "procedure Widen (X : in out Long_Integer) is begin X := X * 2 ** 40; end; \
+        procedure Keep (X : in out Integer) is null; L : Long_Integer := 2 ** 40; N : Integer := 0;";
+    let row = "R : array (1 .. 2) of Integer; N : Integer := 2; S : Integer;";
+    let stop = "procedure Stop (Now : Boolean) with No_Return; procedure Stop (Now : Boolean) is \
+        begin if Now then raise Tasking_Error; end if; end;";
+    let list =
+        "package L is new Ada.Containers.Doubly_Linked_Lists (Integer); X : L.List; C : L.Cursor;";
+    let input = "N : Integer := 1; S : Integer := Ada.Command_Line.Argument_Count;";
+    let cases = [
+        (wide, "L := 1; Keep (Integer (L));", "Keep (Integer (L));"),
+        (
+            wide,
+            "Widen (Long_Integer (N));",
+            "N := 1; Widen (Long_Integer (N));",
+        ),
+        (row, "S := R (N)'Size;", "S := R (N + 1)'Size;"),
+        (stop, "Stop (True);", "Stop (False);"),
+        (list, "L.Next (C);", "X.Delete (C);"),
+        (input, "S := S / N;", "S := S / (N - 1);"),
+        (
+            input,
+            "S := (S - 1) + 1 / N;",
+            "S := (S - 1) + 1 / (N - 1);",
+        ),
+    ];
+    let context = "with Ada.Command_Line, Ada.Containers.Doubly_Linked_Lists;";
+    for (declarations, passes, raises) in cases {
+        for (statements, expected) in [(passes, "safe"), (raises, "hang")] {
+            let nested = format!("{GATE} {declarations} procedure Run is begin {statements} end;");
+            let run = "Run; exception when Constraint_Error | Program_Error => Gate.Wait;";
+            let project = project_with(context, &nested, run);
+            assert_eq!(verdict(&project), expected, "{statements}");
+        }
+    }
+}
+
+#[test]
+fn a_loop_waits_in_the_turns_in_which_it_only_looks() {
+    let declarations = "Item : Integer := 0 with Atomic; \
+        task Feeder; task body Feeder is begin Item := 1; Item := Last; end;";
+    let statements = r#"loop exit when Item < 0;
+        if Item > 0 then Ada.Text_IO.Put_Line ("job"); else delay 0.1; end if; end loop;"#;
+    for (last, expected, status) in [("0", "hang", 1), ("-1", "safe", 0), ("2", "safe", 0)] {
+        let declarations = declarations.replace("Last", last);
+        let project = project_with("with Ada.Text_IO;", &declarations, statements);
+        assert_eq!(verdict(&project), expected, "{last}");
+        assert_eq!(project.run(&[]).status, status, "{last}");
+    }
+}

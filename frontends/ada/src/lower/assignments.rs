@@ -14,6 +14,10 @@ use crate::syntax::Kind;
 impl<'a> Lowerer<'a> {
     pub(super) fn assignment(&mut self, target: Placed<'a>, source: Placed<'a>) {
         let (ty, place) = (self.names.type_of(target), self.variable(target));
+        if let Place::Value(_) = place {
+            self.names
+                .gap(target.node, "What this variable is could not be followed.");
+        }
         self.body.target = Some(place.clone());
         let is_array = matches!(self.names.shape(ty), Shape::Array(_));
         let mut value;
@@ -60,7 +64,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn copy_back(&mut self, target: &CopyBack, mut value: Expr) {
         if let Some((ty, keeps)) = target.subtype {
-            value = self.within(value, ty);
+            value = self.converted(value, ty);
             value = self.fitted(value, &target.place, ty, keeps);
         }
         self.write(&target.place, value);

@@ -6,9 +6,9 @@ use super::code::{atom, element, int, not, prim};
 use super::dispatch::TAG;
 use super::ranges::bounded;
 use super::{Job, Lowerer};
-use crate::library;
 use crate::semantics::{Entity, Meaning, Placed, Shape, Target, TypeId, Want};
 use crate::syntax::Kind;
+use crate::{library, policies};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn attribute(
@@ -104,6 +104,11 @@ impl<'a> Lowerer<'a> {
                 let ty = self.names.type_of(prefix);
                 if self.is_partial(name, ty) {
                     self.names.gap(placed.node, library::PARTIAL);
+                } else if !policies::is_harmless_attribute(name) {
+                    return self.unmodelled(placed.node, "This attribute is not modelled.");
+                }
+                if prefix.node.contains(|own| own.kind == Kind::Apply) {
+                    self.evaluate(prefix);
                 }
                 let operand = match name {
                     "val" | "mod" => TypeId::ANY_INTEGER,

@@ -160,7 +160,7 @@ impl<'a> Lowerer<'a> {
         self.count_renamed_discriminants(operand, to);
         let converted = self.view_as(Place::Value(value), to);
         let value = self.read(&converted);
-        self.within(value, to)
+        self.converted(value, to)
     }
 
     fn subtype_of_actual(&mut self, actual: Placed<'a>, formal: TypeId) -> Option<(TypeId, bool)> {
@@ -260,8 +260,9 @@ impl<'a> Lowerer<'a> {
 
     fn plain_job(&mut self, sub: SubId, is_external: bool, is_function: bool) -> Job {
         self.body.observations += u32::from(is_external);
-        self.body.effects +=
-            u32::from(!is_external && !is_function && !self.names.only_pauses(sub));
+        if !is_external && !is_function && !self.names.only_pauses(sub) {
+            self.note_effect();
+        }
         if is_external {
             Job::Guarded(sub)
         } else {
@@ -281,7 +282,7 @@ impl<'a> Lowerer<'a> {
         let given = self.unknown_code(pointer);
         self.code.assign(outcome, given);
         self.code.place(end);
-        self.body.effects += 1;
+        self.note_effect();
         Expr::Var(outcome)
     }
 

@@ -117,7 +117,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn submit(&mut self, queue: &Queue, call: Expr, at: Placed<'a>) {
-        self.body.effects += 1;
+        self.note_effect();
         let owner = self.queue_owner(queue);
         self.code.span = at.node.span;
         if queue.is_external && !self.is_task(queue.owner) {

@@ -34,6 +34,7 @@ impl<'a> Lowerer<'a> {
             _ if self.names.is_imported(sub) && self.names.never_returns(sub) => {
                 library::EXIT.into()
             }
+            _ if self.names.is_intrinsic(sub) => library::INTRINSIC.into(),
             _ if self.names.is_imported(sub) => library::ANY_INPUT.into(),
             _ => {
                 let declaration = self.names[sub].name;
@@ -117,7 +118,7 @@ impl<'a> Lowerer<'a> {
             return self.foreign_call(name, at, call.arguments.clone(), is_statement);
         }
         self.note_escapes(&call.arguments);
-        self.count_partial(name, at, true);
+        self.count_partial(name, at, &call.arguments);
         let (behaviour, passed) = (library::behaviour(&name), self.pass(call, supplied));
         for target in &passed.results {
             let value = self.unknown_from(behaviour);
@@ -148,11 +149,11 @@ impl<'a> Lowerer<'a> {
         }
         self.note_escapes(&arguments);
         self.overwrite_referents(name, &arguments);
+        self.count_partial(name, at, &arguments);
         let mut values = Vec::new();
         let arguments: Vec<Placed> = arguments.into_iter().filter_map(Actual::placed).collect();
         let writes = !library::only_reads(&name);
         let writes_text = library::can_write_text(&name) && self.formats_scalar(&arguments);
-        self.count_partial(name, at, !arguments.is_empty());
         for placed in arguments {
             let ty = self.names.type_of(placed);
             let is_text = matches!(self.names.shape(ty), Shape::Array(_));
@@ -186,18 +187,33 @@ impl<'a> Lowerer<'a> {
                 || self
                     .names
                     .foreign_root(ty)
-                    .is_some_and(|name| name != "file_type")
+                    .is_some_and(|name| name != library::FILE)
         })
     }
 
-    /// A pure subprogram that refuses its arguments does so in every run.
-    fn count_partial(&mut self, name: Name, at: Placed<'a>, has_arguments: bool) {
-        if has_arguments
-            && library::behaviour(&name) == Behaviour::Pure
-            && !library::is_total(&name)
-        {
+    /// The model goes on after a call that may raise an exception in every run.
+    fn count_partial(&mut self, name: Name, at: Placed<'a>, arguments: &[Actual<'a>]) {
+        let is_partial = match library::behaviour(&name) {
+            Behaviour::Pure => !arguments.is_empty() && !library::is_total(&name),
+            Behaviour::Input if !name.contains('.') || name == library::ANY_INPUT => false,
+            Behaviour::Input if library::reads_console(&name, arguments.len()) => {
+                self.body.handlers.have_others || self.has_file(arguments)
+            }
+            Behaviour::Input if library::only_reads(&name) => self.has_file(arguments),
+            Behaviour::Input => !arguments.is_empty() && !library::is_total_input(&name),
+            Behaviour::Unscanned | Behaviour::Unmodelled => false,
+        };
+        if is_partial {
             self.names.gap(at.node, library::PARTIAL);
         }
+    }
+
+    /// The standard files are results of functions, which have no known type.
+    fn has_file(&mut self, arguments: &[Actual<'a>]) -> bool {
+        arguments.iter().filter_map(|own| own.placed()).any(|own| {
+            let ty = self.names.type_of(own);
+            (self.names.foreign_root(ty)).is_some_and(|name| name == library::FILE)
+        })
     }
 
     /// Input may go to any plain variable whose address or access value it is given.
@@ -252,7 +268,9 @@ impl<'a> Lowerer<'a> {
         } else if !library::only_reads(&name) {
             self.count_expected_check();
         }
-        self.body.effects += u32::from(is_statement && !name.ends_with("yield"));
+        if is_statement && !name.ends_with("yield") {
+            self.note_effect();
+        }
         match behaviour {
             _ if is_statement => NIL,
             Behaviour::Pure => {

@@ -32,7 +32,7 @@ impl<'a> Lowerer<'a> {
         let job = self.submitter_for(target)?;
         let (object, _) = self.prefix_place(target.arguments.first()?.placed()?);
         let (address, function) = (self.address_of(&object), self.request(job));
-        self.body.effects += 1;
+        self.note_effect();
         self.code.span = at.node.span;
         self.code.call(function, vec![address, call]);
         Some(())

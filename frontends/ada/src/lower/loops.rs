@@ -1,6 +1,6 @@
 //! Loops, and which of them only wait.
 
-use deadlock_model::{Expr, Instr, Op, Patience, Prim, TaskOp};
+use deadlock_model::{Expr, Instr, Op, Patience, Prim, TaskOp, Var};
 
 use super::Lowerer;
 use super::code::{int, not, prim, truth};
@@ -9,6 +9,14 @@ use super::reach::task_ops;
 use crate::library;
 use crate::semantics::{Call, Env, Mode, Placed, Region, Role, Shape, SubId, TypeId};
 use crate::syntax::{Kind, Node};
+
+/// Whether a turn of a loop does more than look.
+pub(super) struct Turn {
+    /// Tells it as the turn runs, if the loop has branches.
+    has_acted: Option<Var>,
+    branchings: u32,
+    always_acts: bool,
+}
 
 fn may_be_aborted(instr: &Instr) -> bool {
     matches!(
@@ -56,6 +64,13 @@ impl<'a> Lowerer<'a> {
             self.code.label(),
             (self.body.observations, self.body.effects),
         );
+        let branches = |node: &Node| matches!(node.kind, Kind::IfStatement | Kind::CaseStatement);
+        let has_acted = (body.contains(branches)).then(|| self.code.new_var(truth(false)));
+        self.body.turns.push(Turn {
+            has_acted,
+            branchings: self.body.branchings,
+            always_acts: false,
+        });
         let end = placed.after("while").map(|condition| {
             let condition = self.condition(condition);
             self.code.only_if(condition)
@@ -80,14 +95,29 @@ impl<'a> Lowerer<'a> {
         if !self.code.since(start).iter().any(may_be_aborted) && observes {
             self.suspicions.bare_loops.push(self.code.span);
         }
-        if may_end && observes && self.body.effects == before.1 {
+        let may_rest = self.body.turns.pop().is_some_and(|turn| !turn.always_acts);
+        let has_acted = has_acted.filter(|_| self.body.effects > before.1);
+        if may_end && observes && may_rest {
+            let busy = has_acted.map(|own| self.code.only_if(not(Expr::Var(own))));
             self.code.task(TaskOp::Spin, []);
+            busy.into_iter().for_each(|end| self.code.place(end));
         } else if is_endless {
             // Other tasks must get their turn, and an abort its chance.
             self.code.sleep(Patience::Endless);
         }
         self.code.jump(head);
         end.into_iter().for_each(|end| self.code.place(end));
+    }
+
+    /// The code here does more than look, so a turn that gets here is no wait.
+    pub(super) fn note_effect(&mut self) {
+        self.body.effects += 1;
+        for turn in &mut self.body.turns {
+            turn.always_acts |= turn.branchings == self.body.branchings;
+            if let Some(has_acted) = turn.has_acted.filter(|_| !turn.always_acts) {
+                self.code.assign(has_acted, truth(true));
+            }
+        }
     }
 
     /// The model aborts a task in any loop that waits, and GNAT only where it enters the run-time system.

@@ -152,6 +152,9 @@ struct Body<'a> {
     /// How often it has looked at what other tasks can change, and done what is more than looking.
     observations: u32,
     effects: u32,
+    /// The loops around this place that may be waits, and the number of if and case statements.
+    turns: Vec<loops::Turn>,
+    branchings: u32,
 }
 
 struct Lowerer<'a> {

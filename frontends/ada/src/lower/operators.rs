@@ -162,6 +162,9 @@ impl<'a> Lowerer<'a> {
             ("=" | "/=", Shape::Real) if at.node.parts().any(is_computed) => ROUNDING,
             ("*" | "/", Shape::Real) if self.names.is_fixed_point(ty) => ROUNDING,
             ("<" | "<=" | ">" | ">=", Shape::Record) => UNDECLARED,
+            ("=" | "/=", Shape::Record | Shape::Array(_)) if self.names.holds_union(ty) => {
+                "The comparison of an unchecked union is not modelled."
+            }
             ("=" | "/=", _) if self.names.hides_user_equality(ty) => {
                 "The \"=\" of a component was not followed."
             }

@@ -8,7 +8,7 @@ use super::objects::blank_array;
 use super::places::Place;
 use super::values::any;
 use crate::library;
-use crate::semantics::TypeId;
+use crate::semantics::{Shape, TypeId};
 use deadlock_model::{Expr, Prim};
 
 fn length((low, high): &Bounds) -> Expr {
@@ -66,9 +66,10 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The result of a conversion to a numeric type, whose base range may be the narrower one.
+    /// The result of a conversion to a type whose base range may be the narrower one.
     pub(super) fn converted(&mut self, value: Expr, ty: TypeId) -> Expr {
-        match self.names.static_range(ty).or(self.names.base_range(ty)) {
+        let range = self.names.static_range(ty).or(self.names.base_range(ty));
+        match range.filter(|_| !matches!(self.names.shape(ty), Shape::Boolean)) {
             Some((low, high)) => {
                 let value = bounded(value, (int(low), int(high)));
                 self.within(value, ty)

@@ -25,7 +25,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn select(&mut self, any_entry: SubId, entries: Vec<Expr>, patience: Expr, span: Span) -> Expr {
-        self.body.effects += 1;
+        self.note_effect();
         let channel = self
             .names
             .owner(any_entry)
@@ -257,7 +257,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn asynchronous_select(&mut self, placed: Placed<'a>) {
         let (trigger, abortable) = (placed.part(0), placed.part(1));
-        self.body.effects += 1;
+        self.note_effect();
         let (pending, patience) = match trigger.node.part(0).kind {
             Kind::Delay => (None, self.patience_of(trigger)),
             _ => match self.begin_limited_call(trigger, Manner::Revocable) {

@@ -63,8 +63,8 @@ impl<'a> Lowerer<'a> {
                 this.procedure_call(placed.part(0));
                 NIL
             })),
-            Kind::IfStatement => self.if_chain(placed, Self::statement),
-            Kind::CaseStatement => self.case(placed, Self::statement),
+            Kind::IfStatement => self.if_chain(placed, Self::branch),
+            Kind::CaseStatement => self.case(placed, Self::branch),
             Kind::LoopStatement => self.loop_statement(placed),
             Kind::BlockStatement => {
                 let name = node.child(Kind::LoopLabel).map(|label| label.part(0));
@@ -98,6 +98,12 @@ impl<'a> Lowerer<'a> {
             Kind::AsynchronousSelect => self.asynchronous_select(placed),
             _ => drop(self.unmodelled(node, "This statement is not modelled.")),
         }
+    }
+
+    fn branch(&mut self, placed: Placed<'a>) {
+        self.body.branchings += 1;
+        self.statement(placed);
+        self.body.branchings -= 1;
     }
 
     fn sequence(&mut self, placed: Placed<'a>) {
@@ -146,6 +152,15 @@ impl<'a> Lowerer<'a> {
     pub(super) fn delay(&mut self, placed: Placed<'a>) {
         self.evaluate(placed.part(0));
         self.code.span = placed.node.span;
+        let is_limit = |own: &Node| {
+            matches!(own.name.as_str(), "time_last" | "time_span_last")
+                || (own.kind == Kind::Attribute
+                    && own.name == "last"
+                    && own.part(0).name == "duration")
+        };
+        if placed.node.contains(is_limit) {
+            self.names.gap(placed.node, "This delay is taken to end.");
+        }
         let patience = self.length_of(placed);
         self.code.sleep(patience);
         self.body.observations += 1;

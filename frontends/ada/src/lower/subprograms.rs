@@ -128,7 +128,7 @@ impl<'a> Lowerer<'a> {
             match (body.node.child(Kind::Handled), body.node.after("is")) {
                 (Some(_), _) => {
                     this.region(scope, body.node, false);
-                    if profile.result.is_some() {
+                    if profile.result.is_some() || this.names.never_returns(sub) {
                         this.code.raise(atom(PROGRAM_ERROR));
                     }
                 }

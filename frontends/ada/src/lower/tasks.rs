@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn abort(&mut self, tasks: Vec<Expr>) {
-        self.body.effects += 1;
+        self.note_effect();
         tasks
             .into_iter()
             .for_each(|task| drop(self.code.task(TaskOp::Abort, [task])));

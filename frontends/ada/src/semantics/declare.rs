@@ -35,6 +35,7 @@ impl<'a> Names<'a> {
             env: self.here(scope),
         };
         self.count_policy(node);
+        self.count_calls_in_marks(placed);
         if node.is_damaged
             && matches!(
                 node.kind,

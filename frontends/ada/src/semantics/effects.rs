@@ -1,7 +1,8 @@
 //! Whether it matters how often an expression is evaluated.
 
 use super::{Entity, Names, Placed, Shape, TypeId};
-use crate::syntax::Kind;
+use crate::policies;
+use crate::syntax::{Kind, Node};
 
 impl<'a> Names<'a> {
     /// Whether evaluating it calls a function of the scanned code, which may have an effect.
@@ -21,6 +22,23 @@ impl<'a> Names<'a> {
     pub(super) fn has_users_subprogram(&self, entities: &[Entity]) -> bool {
         (entities.iter())
             .any(|own| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name)))
+    }
+
+    /// The model leaves out the expressions of pragmas, aspects and representation clauses.
+    pub(super) fn count_calls_in_marks(&mut self, item: Placed<'a>) {
+        let own =
+            matches!(item.node.kind, Kind::Pragma | Kind::Representation).then_some(item.node);
+        let aspects = item
+            .node
+            .all(Kind::AspectSpecification)
+            .flat_map(Node::parts);
+        for mark in own.into_iter().chain(aspects) {
+            if policies::is_evaluated(&mark.part(0).name)
+                && self.calls_user_code(item.with(mark.last()))
+            {
+                self.gap(mark, "The call in it is not followed.");
+            }
+        }
     }
 
     /// Whether each evaluation can give another value.

@@ -95,6 +95,12 @@ impl<'a> Names<'a> {
         self.is_marked_sub(sub, &["import", "interface"])
     }
 
+    /// Whether the compiler supplies it, as it does shifts.
+    pub fn is_intrinsic(&self, sub: SubId) -> bool {
+        let convention = self[sub].declaration.node.aspect("convention");
+        self.is_imported(sub) && convention.is_some_and(|own| own.name == "intrinsic")
+    }
+
     pub fn never_returns(&self, sub: SubId) -> bool {
         self.is_marked_sub(sub, &["no_return"])
     }
@@ -230,7 +236,10 @@ impl<'a> Names<'a> {
         let real = self
             .declaration_of(root)
             .and_then(|own| own.node.child(Kind::RealType));
-        let real = real.filter(|own| own.contains(|part| part.is_word("range")));
+        let has = |own: &Node, word| own.contains(|part| part.is_word(word));
+        // The digits of a decimal type are a range too.
+        let real =
+            real.filter(|own| has(own, "range") || (has(own, "delta") && has(own, "digits")));
         let real = real.filter(|_| !self.is_unconstrained_view(ty));
         let range = self.constraint(ty).map(|own| own.node).or(real)?;
         (range.kind != Kind::Apply && !self.is_built_in(range)).then_some(range)
@@ -238,12 +247,21 @@ impl<'a> Names<'a> {
 
     /// Whether it is a component of a record that keeps no discriminant to check.
     pub fn is_in_union(&self, field: ObjectId) -> bool {
-        let Region::Type(record) = self[self[field].env.scope].region else {
-            return false;
-        };
+        matches!(self[self[field].env.scope].region, Region::Type(record) if self.is_union(record))
+    }
+
+    pub fn holds_union(&mut self, ty: TypeId) -> bool {
+        self.types_within(ty).into_iter().any(|own| {
+            let root = self.root(own);
+            self.is_union(root)
+        })
+    }
+
+    fn is_union(&self, record: TypeId) -> bool {
         self.declaration_of(record)
             .is_some_and(|Placed { node, env }| {
-                self.is_marked(node.part(0).name, node, env.scope, &["unchecked_union"])
+                node.kind == Kind::Type
+                    && self.is_marked(node.part(0).name, node, env.scope, &["unchecked_union"])
             })
     }
 
