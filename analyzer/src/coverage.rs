@@ -34,6 +34,7 @@ pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
     let gap = |&(site, lapse): &(Site, Lapse)| {
         let detail = match lapse {
             Lapse::Unchecked => "A check is taken to pass, since its value or range is not known.",
+            Lapse::Guess => "The value that decides this is not computed.",
             Lapse::Unset => "This depends on a variable that has no value yet.",
         };
         Some(Gap {

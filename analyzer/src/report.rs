@@ -139,6 +139,8 @@ pub struct CheckReport {
     pub results: Vec<String>,
     /// The exceptions that were seen to end an Ada main program, sorted.
     pub exceptions: Vec<String>,
+    /// Whether an Ada program can get where it runs for ever.
+    pub is_endless: bool,
     pub gaps: Vec<Gap>,
     pub cautions: Vec<Caution>,
     /// Set where processes share memory.
@@ -164,6 +166,7 @@ impl CheckReport {
             findings: Vec::new(),
             results: Vec::new(),
             exceptions: Vec::new(),
+            is_endless: false,
             gaps: Vec::new(),
             cautions: Vec::new(),
             memory_model: None,

@@ -1,6 +1,6 @@
 //! What every search does with its findings, and at its end.
 
-use deadlock_model::Site;
+use deadlock_model::{Lapse, Site};
 
 use crate::diagnose::Tangle;
 use crate::state::State;
@@ -43,7 +43,12 @@ impl World<'_> {
         outcome.interrupted |= is_cut;
         outcome.spent |= is_cut;
         outcome.results = witness::results(self);
-        outcome.lapses = self.machine.lapses.iter().copied().collect();
+        // A guess loses no run, so it matters only where a defect is in doubt.
+        let has_doubt = outcome.defects.iter().any(|defect| defect.approximate);
+        let lapses = self.machine.lapses.iter().copied();
+        outcome.lapses = lapses
+            .filter(|own| has_doubt || own.1 != Lapse::Guess)
+            .collect();
         if self.scenario.tasking.is_some() {
             let names = (self.exceptions.iter()).filter_map(|own| self.machine.heap.as_atom(*own));
             outcome.exceptions = names.collect();

@@ -22,6 +22,8 @@ pub struct Outcome {
     pub results: Vec<String>,
     /// The names of the exceptions that ended them, sorted.
     pub exceptions: Vec<Name>,
+    /// Some run gets among states that it never leaves, and goes round them.
+    pub is_endless: bool,
     /// Where a run went on without knowing what a real one does, sorted.
     pub lapses: Vec<(Site, Lapse)>,
     /// The same as [`Executions::outcomes`] has them, where memory is shared.

@@ -177,6 +177,7 @@ impl<'a> Subject<'a> {
             }
             None => CheckVerdict::Safe,
         };
+        let has_assertions = sources.program.function(function).traits.fails_on_fault;
         Some(CheckReport {
             states: outcome.states,
             findings,
@@ -191,12 +192,13 @@ impl<'a> Subject<'a> {
                 .iter()
                 .map(|own| own.to_string())
                 .collect(),
+            is_endless: outcome.is_endless && scenario.tasking.is_some() && !has_assertions,
             gaps,
             memory_model: scenario.tasking.map(|tasking| match tasking.is_weak {
                 true => MemoryModel::ReleaseAcquire,
                 false => MemoryModel::SequentialConsistency,
             }),
-            has_assertions: sources.program.function(function).traits.fails_on_fault,
+            has_assertions,
             ..CheckReport::new(
                 sources.function_name(function),
                 sources.entry(function)?,

@@ -70,6 +70,11 @@ impl Graph {
         self.nodes[id as usize].is_full
     }
 
+    /// Whether a run goes on in one of the [`Self::ends`].
+    pub fn is_cycle(&self, end: &[StateId]) -> bool {
+        !self.successors(end[0]).is_empty()
+    }
+
     /// From an initial state to this one.
     pub fn path_to(&self, id: StateId) -> Vec<StateId> {
         let parent = |id: &StateId| Some(self.parents[*id as usize]).filter(|own| own != id);

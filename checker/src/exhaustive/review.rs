@@ -36,6 +36,7 @@ impl Search<'_> {
         // Where a bound may have cut the way out, only a probe can tell.
         let is_exact = is_whole_graph && world.machine.bound.is_none();
         if is_exact {
+            self.outcome.is_endless |= self.graph.is_cycle(end);
             for id in &end[1..] {
                 if !self.space.world.could_be_defect(&state, &suspects) {
                     break;

@@ -479,6 +479,7 @@ impl<'a> Machine<'a> {
         mut compute: impl FnMut(&mut Evaluator) -> Eval<T>,
     ) -> SmallVec<[Decision<T>; 1]> {
         let mut decided = SmallVec::new();
+        let guesses = self.guesses;
         let mut open: SmallVec<[Env; 1]> = smallvec::smallvec![env];
         while let Some(mut env) = open.pop() {
             let mut evaluator = Evaluator {
@@ -495,7 +496,7 @@ impl<'a> Machine<'a> {
             };
             let result = compute(&mut evaluator);
             let (serial, consulted) = (evaluator.supply.next, evaluator.consulted);
-            let lapse = evaluator.lapse;
+            let lapse = (evaluator.lapse).or((self.guesses != guesses).then_some(Lapse::Guess));
             let Err(Stop::Ask(question)) = result else {
                 env.serial = serial;
                 decided.push(Decision {

@@ -13,6 +13,11 @@ pub(crate) const ESCAPE: &str = "This goes to code that was not followed, which 
 
 pub(crate) const PARTIAL: &str = "Whether it raises an exception is not modelled.";
 
+pub(crate) const LIMIT_OF_TIME: &str =
+    "Here time has no limit: every delay ends, and nothing overflows.";
+/// The most seconds that a `Duration` holds.
+pub(crate) const LONGEST_DURATION: i64 = i64::MAX / 1_000_000_000;
+
 pub(crate) const FILE: &str = "file_type";
 
 /// Every model of a container has these components, and is indexed through this function.
@@ -100,6 +105,12 @@ const TOTAL_ANYWHERE: &str = "cos exp length sin tanh to_string";
 /// Of clocks, random numbers and the environment.
 const TOTAL_INPUTS: &str = "day day_of_week exists hour image is_open microseconds milliseconds \
     minute minutes month nanoseconds os_abort os_exit random second seconds split to_duration to_time_span year";
+const TIME_NAMES: &str = "clock day day_duration day_number microseconds milliseconds minutes month \
+    month_number nanoseconds seconds seconds_count split tick time time_error time_of time_span \
+    time_span_unit time_span_zero time_unit to_duration to_time_span year year_number";
+const TEXT_NAMES: &str = "append_file close col count create delete end_of_page field flush form in_file \
+    is_open line line_length lower_case mode name number_base open out_file page page_length \
+    positive_count reset skip_page type_set unbounded upper_case";
 const CONSOLE_INPUTS: &str =
     "end_of_file end_of_line get get_immediate get_line look_ahead skip_line";
 
@@ -179,6 +190,35 @@ pub(crate) fn is_total(name: &str) -> bool {
 fn is_listed(name: &str, list: &str) -> bool {
     let simple = simple_name(name);
     list.split_ascii_whitespace().any(|own| own == simple)
+}
+
+pub(crate) fn is_limit_of_time(name: &str) -> bool {
+    is_listed(name, "time_first time_last time_span_first time_span_last")
+}
+
+/// Whether a name that a use clause of its unit would make visible can be in that unit.
+pub(crate) fn may_declare(name: &str) -> bool {
+    match name.rsplit_once('.').map_or("", |own| own.0) {
+        "ada.calendar" | "ada.real_time" => is_listed(name, TIME_NAMES) || is_limit_of_time(name),
+        unit if unit.ends_with("text_io") => {
+            let is_of_group = |start| simple_name(name).starts_with(start);
+            is_listed(name, CONSOLE_INPUTS)
+                || is_listed(name, TEXT_NAMES)
+                || [
+                    "current_",
+                    "default_",
+                    "file_",
+                    "new_",
+                    "put",
+                    "set_",
+                    "standard_",
+                ]
+                .into_iter()
+                .any(is_of_group)
+                || ["_error", "_io"].iter().any(|end| name.ends_with(end))
+        }
+        _ => true,
+    }
 }
 
 pub(crate) fn is_total_input(name: &str) -> bool {

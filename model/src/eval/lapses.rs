@@ -9,6 +9,8 @@ pub enum Lapse {
     Unchecked,
     /// A variable that has no value yet decided something.
     Unset,
+    /// A value that could not be computed decided something, and both ways were followed.
+    Guess,
 }
 
 impl Evaluator<'_> {

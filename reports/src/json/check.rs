@@ -39,6 +39,9 @@ fn program(report: &CheckReport) -> Value {
     if !report.exceptions.is_empty() {
         line["exceptions"] = json!(report.exceptions);
     }
+    if report.is_endless {
+        line["endless"] = json!(true);
+    }
     if let Some(count) = report.threads {
         line["threads"] = json!(count);
     }

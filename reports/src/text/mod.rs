@@ -87,6 +87,9 @@ fn program(report: &CheckReport) -> String {
     for result in &report.results {
         text += &format!("  can return {}\n", printable(result));
     }
+    if report.is_endless {
+        text += "  can run for ever\n";
+    }
     for name in &report.exceptions {
         text += &format!("  can end with an unhandled {}\n", printable(name));
     }

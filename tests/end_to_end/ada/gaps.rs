@@ -506,7 +506,7 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "Ada.Integer_Text_IO.Get (N); exception when others => Gate.Wait;",
         "Whether it raises an exception",
     ),
-    ("", "delay Duration'Last;", "This delay is taken to end"),
+    ("", "delay Duration'Last;", "Here time has no limit"),
     (
         "N : Natural;",
         r#"N := Ada.Strings.Fixed.Index ("a", "");"#,

@@ -45,6 +45,10 @@ fn a_check_of_what_was_not_computed_is_a_gap_of_a_scan_and_of_a_check() {
             "Month : Ada.Calendar.Month_Number := 12;",
             "Month := Month + 1;",
         ),
+        (
+            "D : Duration; N : Long_Integer := 2 ** 40;",
+            "D := Duration (N);",
+        ),
     ];
     for (declarations, statements) in checks {
         let project = program(&format!("{name} {declarations}"), statements);
@@ -136,4 +140,25 @@ fn a_check_names_the_exception_that_ends_the_main_program() {
             .stdout
             .contains("unhandled")
     );
+}
+
+#[test]
+fn the_guess_behind_an_undecided_hang_has_a_line() {
+    let test = r#"Color'Image (Red) = "RED""#;
+    let doubtful = program("", &format!("if {test} then Gate.Wait; end if;"));
+    let gap = "main.adb:4: not understood: The value that decides this is not computed";
+    assert_contains(&doubtful.run(&["--list-gaps"]).stderr, gap);
+    let harmless = program("", &format!("if {test} then Gate.Open; end if;"));
+    assert_eq!(verdict(&harmless), "safe");
+}
+
+#[test]
+fn a_check_says_that_a_program_can_run_for_ever() {
+    let retry = "loop select Gate.Wait; exit; else delay 0.1; end select; end loop;";
+    let endless = program("", retry);
+    assert_contains(&endless.run(&["check", "."]).stdout, "can run for ever");
+    let json = endless.run(&["check", ".", "--format", "json"]).json();
+    assert_eq!(json["endless"], true);
+    let ending = program("", &format!("Gate.Open; {retry}"));
+    assert!(!ending.run(&["check", "."]).stdout.contains("for ever"));
 }

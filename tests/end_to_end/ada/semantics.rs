@@ -170,6 +170,9 @@ fn an_exception_is_raised_where_the_language_has_one() {
     let list =
         "package L is new Ada.Containers.Doubly_Linked_Lists (Integer); X : L.List; C : L.Cursor;";
     let input = "N : Integer := 1; S : Integer := Ada.Command_Line.Argument_Count;";
+    let pair = "package P is type T is tagged null record; procedure Join (X, Y : T) is null; \
+        type U is new T with null record; end; X : P.T; Y : P.U; A : P.T'Class := X; B : P.T'Class := Y;";
+    let reals = "F : Float := 0.0; D : Duration := 0.0;";
     let cases = [
         (wide, "L := 1; Keep (Integer (L));", "Keep (Integer (L));"),
         (
@@ -178,6 +181,8 @@ fn an_exception_is_raised_where_the_language_has_one() {
             "N := 1; Widen (Long_Integer (N));",
         ),
         (row, "S := R (N)'Size;", "S := R (N + 1)'Size;"),
+        (pair, "P.Join (A, A);", "P.Join (A, B);"),
+        (reals, "F := 1.0 / F;", "D := 1.0 / D;"),
         (stop, "Stop (True);", "Stop (False);"),
         (list, "L.Next (C);", "X.Delete (C);"),
         (input, "S := S / N;", "S := S / (N - 1);"),
@@ -209,5 +214,74 @@ fn a_loop_waits_in_the_turns_in_which_it_only_looks() {
         let project = project_with("with Ada.Text_IO;", &declarations, statements);
         assert_eq!(verdict(&project), expected, "{last}");
         assert_eq!(project.run(&[]).status, status, "{last}");
+    }
+}
+
+#[test]
+fn a_periodic_loop_waits_unless_it_looks_at_its_release_time() {
+    let context = "with Ada.Real_Time; use Ada.Real_Time;";
+    let run = |start, extra| {
+        let declarations = format!(
+            "Stop : Boolean := False with Atomic; task T; task body T is \
+             Next : Time := Clock; Last : constant Time := Clock; begin while not Stop loop \
+             Next := Next + Milliseconds (10); delay until Next; {extra} end loop; end;"
+        );
+        verdict(&project_with(context, &declarations, start))
+    };
+    assert_eq!(run("null;", ""), "hang");
+    assert_eq!(run("Stop := True;", ""), "safe");
+    assert_ne!(run("null;", "exit when Next > Last;"), "hang");
+}
+
+/// The program hangs if the condition holds, and so must not if it is negated.
+#[track_caller]
+fn assert_holds(context: &str, declarations: &str, condition: &str) {
+    for (negation, expected) in [("", "hang"), ("not", "safe")] {
+        let statements = format!("if {negation} ({condition}) then Gate.Wait; end if;");
+        let project = project_with(context, &format!("{GATE} {declarations}"), &statements);
+        assert_eq!(verdict(&project), expected, "{statements}");
+    }
+}
+
+#[test]
+fn an_operator_of_a_formal_type_is_not_that_of_the_counters_beside_it() {
+    let generic = r#"generic type Item is private; with function "<" (A, B : Item) return Boolean;
+        function Score (A, B : Item) return Natural;
+        function Score (A, B : Item) return Natural is N : Natural := 0; begin
+        for Turn in 1 .. 3 loop if Turn < 2 or N + 1 < 0 then N := N + 1; end if; end loop;
+        return (if A < B then N + 10 else N); end;
+        function Falling is new Score (Integer, ">");"#;
+    assert_holds("", generic, "Falling (2, 1) = 11 and Falling (1, 2) = 1");
+    let vector = "function Same (A, B : Integer) return Boolean is (A mod 2 = B mod 2); \
+        package V is new Ada.Containers.Vectors (Positive, Integer, Same); \
+        function Has (N : Integer) return Boolean is X : V.Vector; \
+        begin X.Append (1); return X.Contains (N); end;";
+    assert_holds(
+        "with Ada.Containers.Vectors;",
+        vector,
+        "Has (3) and not Has (2)",
+    );
+}
+
+#[test]
+fn a_component_that_is_given_its_record_starts_last_and_ends_first() {
+    let declarations = "Log : Integer := 0; type Whole; \
+        type Part (K : Integer; Owner : access Whole) is new Limited_Controlled with null record; \
+        overriding procedure Initialize (X : in out Part); overriding procedure Finalize (X : in out Part); \
+        type Whole is limited record A : Part (1, Whole'Access); B : Part (2, null); end record; \
+        procedure Initialize (X : in out Part) is begin Log := Log * 10 + X.K; end; \
+        procedure Finalize (X : in out Part) is begin Log := Log * 10 + X.K; end; \
+        function Run return Integer is begin declare X : Whole; begin null; end; return Log; end;";
+    let context = "with Ada.Finalization; use Ada.Finalization;";
+    assert_holds(context, declarations, "Run = 2112");
+}
+
+#[test]
+fn a_pure_function_is_not_taken_for_input_beside_text_io() {
+    let context =
+        "with Ada.Characters.Handling, Ada.Text_IO; use Ada.Characters.Handling, Ada.Text_IO;";
+    for (value, expected) in [(r#"To_Upper ("a")"#, "incomplete"), ("Get_Line", "hang")] {
+        let statements = format!(r#"if {value} /= "A" then Gate.Wait; end if;"#);
+        assert_eq!(verdict(&project_with(context, GATE, &statements)), expected);
     }
 }

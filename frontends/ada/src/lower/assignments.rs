@@ -19,6 +19,9 @@ impl<'a> Lowerer<'a> {
                 .gap(target.node, "What this variable is could not be followed.");
         }
         self.body.target = Some(place.clone());
+        if self.body.idle_targets.contains(&target.node.span) {
+            return self.evaluate(source);
+        }
         let is_array = matches!(self.names.shape(ty), Shape::Array(_));
         let mut value;
         if is_array && source.node.kind == Kind::Aggregate && !self.names.is_fixed(ty) {

@@ -28,6 +28,9 @@ impl<'a> Lowerer<'a> {
             "first" | "last" | "length" => {
                 let (low, high) = self.extent(prefix, arguments.first().copied());
                 let ty = self.names.range_type(placed, arguments.first().copied());
+                if self.names.is_duration(ty) {
+                    self.names.gap(placed.node, library::LIMIT_OF_TIME);
+                }
                 match name {
                     "first" => self.value_at(low, ty),
                     "last" => self.value_at(high, ty),

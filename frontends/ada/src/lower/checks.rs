@@ -4,10 +4,11 @@ use deadlock_model::{Expr, Prim};
 
 use super::Lowerer;
 use super::certainty::{surely, surely_differ};
-use super::code::{atom, element, equal, not, prim, truth};
+use super::code::{atom, element, equal, int, not, prim, truth};
 use super::dispatch::{TAG, descends};
 use super::places::Place;
 use super::values::{any, null};
+use crate::library;
 use crate::semantics::{CONSTRAINT_ERROR, ObjectId, Placed, Shape, TypeId};
 use crate::syntax::Kind;
 
@@ -52,6 +53,10 @@ impl<'a> Lowerer<'a> {
                 let position = self.position_of(value, ty);
                 let position = self.in_range(position, ty);
                 self.value_at(position, ty)
+            }
+            Shape::Real if self.names.is_duration(ty) => {
+                let most = library::LONGEST_DURATION;
+                prim(Prim::Trusted, [value, int(-most), int(most)])
             }
             Shape::Foreign if ty != TypeId::UNKNOWN && !ty.is_universal() => {
                 self.count_expected_check();

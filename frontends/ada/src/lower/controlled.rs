@@ -235,18 +235,21 @@ impl<'a> Lowerer<'a> {
             });
         }
         let mut fields = self.names.fields(ty);
+        fields.retain(|field| {
+            let ty = self.names.object_type(*field);
+            self.names.contents(ty).controlled
+        });
+        fields.sort_by_key(|field| self.names.is_late(*field));
         if is_reversed {
             fields.reverse();
         }
         for field in fields {
             let (ty, key) = (self.names.object_type(field), self.key(field));
-            if self.names.contents(ty).controlled {
-                // A component of another variant is not there.
-                let whole = self.read(object);
-                let absent = self.code.only_if(prim(Prim::MapHas, [key.clone(), whole]));
-                visit(self, &object.part(key), ty);
-                self.code.place(absent);
-            }
+            // A component of another variant is not there.
+            let whole = self.read(object);
+            let absent = self.code.only_if(prim(Prim::MapHas, [key.clone(), whole]));
+            visit(self, &object.part(key), ty);
+            self.code.place(absent);
         }
     }
 

@@ -3,6 +3,7 @@
 use deadlock_model::{Expr, Failure, Function, Prim};
 
 use super::calls::Supplied;
+use super::certainty::surely_differ;
 use super::code::{atom, element, equal, int, prim, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
@@ -164,6 +165,7 @@ impl<'a> Lowerer<'a> {
         self.function(header, |this, values| {
             let (object, result) = (Place::at(values[position].clone()), this.code.var());
             let places = this.received(&profile, values);
+            this.check_same_tags(root, &places);
             let case = |this: &mut Self, sub| {
                 let given = this.call_overriding(sub, &places);
                 this.code.assign(result, given);
@@ -180,6 +182,40 @@ impl<'a> Lowerer<'a> {
             });
             this.outcome(&profile, Expr::Var(result), &places)
         })
+    }
+
+    /// That all controlling operands have one tag. Only `"="` answers for operands that differ.
+    fn check_same_tags(&mut self, sub: SubId, places: &[Place]) {
+        let Some((_, root)) = self.names.controlling(sub) else {
+            return;
+        };
+        let mut operands = Vec::new();
+        for (parameter, place) in self.names.profile(sub).parameters.iter().zip(places) {
+            let ty = self.names.designated_or_self(parameter.ty);
+            if self.names.base(ty) == root && !self.names.is_class_wide(ty) {
+                let is_pointer = ty != parameter.ty;
+                operands.extend(
+                    (!is_pointer || self.names.is_anonymous(parameter.ty))
+                        .then_some((place, is_pointer)),
+                );
+            }
+        }
+        if operands.len() < 2 || self.names[sub].name.name == "\"=\"" {
+            return;
+        }
+        let tag_of = |(place, is_pointer): (&Place, bool)| {
+            let object = if is_pointer {
+                Place::at(self.read(place))
+            } else {
+                place.clone()
+            };
+            let tag = self.read(&object.part(atom(TAG)).exclusive());
+            self.code.fix(element(0, tag))
+        };
+        let tags: Vec<Expr> = operands.into_iter().map(tag_of).collect();
+        for other in &tags[1..] {
+            self.fail_if(surely_differ(&tags[0], other));
+        }
     }
 
     /// The gaps of an operation that is called on a descendant of its type.

@@ -205,6 +205,8 @@ impl<'a> Lowerer<'a> {
         };
         if is_partial {
             self.names.gap(at.node, library::PARTIAL);
+        } else if library::is_limit_of_time(&name) {
+            self.names.gap(at.node, library::LIMIT_OF_TIME);
         }
     }
 

@@ -59,6 +59,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn open_loop(&mut self, placed: Placed<'a>, body: &'a Node) {
+        self.forget_release_times(placed, body);
         let start = self.code.position();
         let (head, before) = (
             self.code.label(),

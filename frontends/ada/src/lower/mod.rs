@@ -25,6 +25,7 @@ mod loops;
 mod membership;
 mod objects;
 mod operators;
+mod periods;
 mod places;
 mod predicates;
 mod protected;
@@ -155,6 +156,8 @@ struct Body<'a> {
     /// The loops around this place that may be waits, and the number of if and case statements.
     turns: Vec<loops::Turn>,
     branchings: u32,
+    /// The targets of the assignments that change nothing that matters.
+    idle_targets: Vec<deadlock_model::Span>,
 }
 
 struct Lowerer<'a> {

@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Prim, array};
 
 use super::Lowerer;
-use super::certainty::is_surely_less;
+use super::certainty::{is_surely_less, surely};
 use super::code::{atom, equal, int, not, prim};
 use super::places::Place;
 use super::ranges::bounded;
@@ -209,6 +209,12 @@ impl<'a> Lowerer<'a> {
         known
     }
 
+    fn is_float(&mut self, ty: TypeId) -> bool {
+        matches!(self.names.shape(ty), Shape::Real)
+            && !self.names.is_fixed_point(ty)
+            && !self.names.is_duration(ty)
+    }
+
     /// An operator on values of this type.
     pub(super) fn predefined(&mut self, operator: &str, operands: Vec<Expr>, ty: TypeId) -> Expr {
         let (shape, modulus) = (self.names.shape(ty), self.names.modulus(ty));
@@ -254,6 +260,15 @@ impl<'a> Lowerer<'a> {
             ("<=", Some(b)) => return not(prim(Prim::Less, [b, a])),
             (">=", Some(b)) => return not(prim(Prim::Less, [a, b])),
             ("and" | "or" | "xor", _) if matches!(shape, Shape::Array(_)) => return Expr::Unknown,
+            ("/", Some(b)) if self.is_float(ty) => {
+                // GNAT gives an infinity, and raises nothing.
+                let b = self.code.fix(b);
+                let is_zero = surely([&b], prim(Prim::Equivalent, [b.clone(), int(0)]));
+                prim(
+                    Prim::Choose,
+                    [is_zero, Expr::Unknown, prim(Prim::Divide, [a, b])],
+                )
+            }
             (_, Some(b)) => {
                 let operator = match operator {
                     "and" if is_logical => Prim::And,

@@ -180,6 +180,7 @@ impl<'a> Lowerer<'a> {
         // The discriminants of a derived type give those of its parent their values.
         let count = initials.partition_point(|own| self.names[own.0].role == Role::Discriminant);
         initials[..count].sort_by_key(|own| constraints.iter().position(|other| other.0 == own.0));
+        initials[count..].sort_by_key(|own| self.names.is_late(own.0));
         initials
     }
 

@@ -152,15 +152,6 @@ impl<'a> Lowerer<'a> {
     pub(super) fn delay(&mut self, placed: Placed<'a>) {
         self.evaluate(placed.part(0));
         self.code.span = placed.node.span;
-        let is_limit = |own: &Node| {
-            matches!(own.name.as_str(), "time_last" | "time_span_last")
-                || (own.kind == Kind::Attribute
-                    && own.name == "last"
-                    && own.part(0).name == "duration")
-        };
-        if placed.node.contains(is_limit) {
-            self.names.gap(placed.node, "This delay is taken to end.");
-        }
         let patience = self.length_of(placed);
         self.code.sleep(patience);
         self.body.observations += 1;

@@ -110,6 +110,12 @@ impl<'a> Names<'a> {
         (part.node).contains(|node| node.kind == Kind::Identifier && names.contains(&node.name))
     }
 
+    /// Whether a component is given the object around it, and so is initialized after the others.
+    pub fn is_late(&self, field: ObjectId) -> bool {
+        let whole = self[self[field].env.scope].name;
+        (self[field].declaration).contains(|node| node.takes_access() && node.part(0).name == whole)
+    }
+
     /// Whether the subtype alone tells the bounds or the discriminants of its objects.
     pub fn is_fixed(&mut self, ty: TypeId) -> bool {
         let parts = match self.shape(ty) {

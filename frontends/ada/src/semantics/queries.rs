@@ -200,6 +200,12 @@ impl<'a> Names<'a> {
         all
     }
 
+    pub fn is_duration(&mut self, ty: TypeId) -> bool {
+        let root = self.root(ty);
+        let mut own = self.declared_in(ScopeId::STANDARD.env(), deadlock_model::name("duration"));
+        own.any(|entity| matches!(entity, Entity::Type(own) if own == root))
+    }
+
     pub fn is_fixed_point(&mut self, ty: TypeId) -> bool {
         let root = self.root(ty);
         let real = (self.declaration_of(root)).and_then(|own| own.node.child(Kind::RealType));

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{GenericId, Names, ObjectId, Placed, ScopeId, SubId, TypeId};
+use crate::library;
 use crate::syntax::{Kind, Node};
 
 pub(crate) type Entities<'a> = SmallVec<[Entity<'a>; 2]>;
@@ -254,7 +255,7 @@ impl<'a> Names<'a> {
         for package in used {
             let (home, is_known) = match package {
                 Entity::Package(scope) => match self[scope].unit {
-                    Some(unit) => (unit, !crate::library::is_standard(&unit)),
+                    Some(unit) => (unit, !library::is_standard(&unit)),
                     None => continue,
                 },
                 Entity::Foreign(home) => (home, false),
@@ -268,7 +269,7 @@ impl<'a> Names<'a> {
         }
         let likeliest = homes
             .into_iter()
-            .min_by_key(|full| crate::library::behaviour(full));
+            .min_by_key(|full| (!library::may_declare(full), library::behaviour(full)));
         smallvec![Entity::Foreign(likeliest.unwrap_or(name.name))]
     }
 
