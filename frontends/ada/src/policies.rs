@@ -1,10 +1,11 @@
 //! The pragmas, aspects and attributes that make a program run otherwise than the model does.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashSet;
-
+use crate::library::Words;
 use crate::syntax::{Kind, Node};
+
+/// The model follows these, counts them elsewhere, or runs as the program does without them.
+static UNDERSTOOD_MARKS: Words = Words::new(include_str!("understood_marks.txt"));
+static HARMLESS_ATTRIBUTES: Words = Words::new(include_str!("harmless_attributes.txt"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Policy {
@@ -77,14 +78,14 @@ pub(crate) fn gap_of_mark(name: &str, has_assertions: bool) -> Option<&'static s
         }
         // The grammar takes the end of a private extension for an aspect.
         "private" => None,
-        _ if is_understood(name) => None,
+        _ if UNDERSTOOD_MARKS.has(name) => None,
         _ => Some("This pragma or aspect is not modelled."),
     }
 }
 
 /// Whether the model computes it, or it only gives a value: it calls, changes and raises nothing.
 pub(crate) fn is_harmless_attribute(name: &str) -> bool {
-    (include_str!("harmless_attributes.txt").split_ascii_whitespace()).any(|own| own == name)
+    HARMLESS_ATTRIBUTES.has(name)
 }
 
 /// Whether a pragma, an aspect or a clause of this name has an expression that runs.
@@ -99,14 +100,4 @@ pub(crate) fn is_evaluated(name: &str) -> bool {
             | "task_name"
             | "time_slice"
     )
-}
-
-/// Whether the model follows it, counts it elsewhere, or runs as the program does without it.
-fn is_understood(name: &str) -> bool {
-    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-        include_str!("understood_marks.txt")
-            .split_whitespace()
-            .collect()
-    });
-    NAMES.contains(name)
 }

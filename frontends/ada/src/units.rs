@@ -1,6 +1,6 @@
 //! The compilation units of a scan, found by their declared names.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ pub(crate) struct Units<'a> {
     /// What stands in files without a unit, such as `gnat.adc`, and chooses a policy.
     policies: Vec<&'a Node>,
     /// The canonical path of each file.
-    paths: Vec<PathBuf>,
+    paths: Vec<OnceCell<PathBuf>>,
     /// Those that had as good a claim to a name as the unit that was taken.
     passed_over: RefCell<BTreeSet<UnitId>>,
     inputs: &'a [Input],
@@ -60,18 +60,11 @@ pub(crate) fn parent_name(name: Name) -> Option<Name> {
 
 impl<'a> Units<'a> {
     pub fn new(files: &'a [SourceFile], trees: &'a [Vec<Node>], inputs: &'a [Input]) -> Self {
-        let canonical = |file: &SourceFile| {
-            let path = file
-                .path
-                .canonicalize()
-                .or_else(|_| std::path::absolute(&file.path));
-            path.unwrap_or_else(|_| file.path.clone())
-        };
         let mut units = Self {
             all: Vec::new(),
             by_name: FxHashMap::default(),
             policies: Vec::new(),
-            paths: files.iter().map(canonical).collect(),
+            paths: vec![OnceCell::new(); files.len()],
             passed_over: RefCell::default(),
             inputs,
             files,
@@ -117,6 +110,14 @@ impl<'a> Units<'a> {
         self.all[id].node.span.file.0 as usize
     }
 
+    fn path(&self, file: usize) -> &PathBuf {
+        let path = &self.files[file].path;
+        self.paths[file].get_or_init(|| {
+            let full = path.canonicalize().or_else(|_| std::path::absolute(path));
+            full.unwrap_or_else(|_| path.clone())
+        })
+    }
+
     pub fn is_built_in(&self, id: UnitId) -> bool {
         self.files[self.file(id)].built_in
     }
@@ -129,12 +130,12 @@ impl<'a> Units<'a> {
             return Some(only);
         }
         let home = user.span.file.0 as usize;
-        let from = &self.paths[home];
+        let from = self.path(home);
         let projects = |file: usize| {
             (self.inputs.get(file).into_iter()).flat_map(|input| &input.membership.projects)
         };
         let preference = |id: &UnitId| {
-            let path = &self.paths[self.file(*id)];
+            let path = self.path(self.file(*id));
             let is_shared = |owner: &&(PathBuf, usize)| projects(home).any(|own| own.0 == owner.0);
             let owners = projects(self.file(*id)).filter(is_shared);
             let rank = owners.map(|owner| owner.1).min();

@@ -25,6 +25,7 @@ mod loops;
 mod membership;
 mod objects;
 mod operators;
+mod partial;
 mod periods;
 mod places;
 mod predicates;

@@ -9,6 +9,7 @@ mod constraints;
 mod declare;
 mod designators;
 mod effects;
+mod formal_operators;
 mod generics;
 mod library_units;
 mod meaning;
@@ -114,6 +115,8 @@ pub(crate) struct Names<'a> {
     generics: Vec<generics::Generic<'a>>,
     /// By unit, and by the instance of its parent if that is generic.
     library_units: FxHashMap<(UnitId, Option<ScopeId>), Option<Entity<'a>>>,
+    /// By the name of a unit and a simple name.
+    full_names: FxHashMap<(Name, Name), Name>,
     foreign_types: FxHashMap<Name, TypeId>,
     /// By the address of a node, and its scope.
     subtypes: FxHashMap<(usize, ScopeId), TypeId>,
@@ -156,6 +159,7 @@ impl<'a> Names<'a> {
             subs: Vec::new(),
             generics: Vec::new(),
             library_units: FxHashMap::default(),
+            full_names: FxHashMap::default(),
             foreign_types: FxHashMap::default(),
             subtypes: FxHashMap::default(),
             expression_types: FxHashMap::default(),

@@ -261,16 +261,23 @@ impl<'a> Names<'a> {
                 Entity::Foreign(home) => (home, false),
                 _ => continue,
             };
-            let full: Name = format!("{home}.{}", name.name).into();
+            let full = self.qualified(home, name.name);
             if self.units.declaration(full, name).is_some() {
                 return self.member(package, name, env);
             }
             homes.extend((!is_known).then_some(full));
         }
-        let likeliest = homes
-            .into_iter()
-            .min_by_key(|full| (!library::may_declare(full), library::behaviour(full)));
+        let likeliest = match homes[..] {
+            [only] => Some(only),
+            _ => (homes.into_iter())
+                .min_by_key(|full| (!library::may_declare(full), library::behaviour(full))),
+        };
         smallvec![Entity::Foreign(likeliest.unwrap_or(name.name))]
+    }
+
+    fn qualified(&mut self, home: Name, name: Name) -> Name {
+        let join = || format!("{home}.{name}").into();
+        *self.full_names.entry((home, name)).or_insert_with(join)
     }
 
     /// Follows a renaming, or declares a library unit.
@@ -315,9 +322,10 @@ impl<'a> Names<'a> {
         // An instance has the children of its generic unit, and may have some of its own.
         let instance = scope.filter(|own| self[*own].generic.is_some());
         let own = instance.map(|own| format!("{}.{name}", self[own].title.to_lowercase()).into());
+        let full = self.qualified(home, name);
         let child = match own.filter(|own| self.units.declaration(*own, selected).is_some()) {
             Some(own) => self.library_unit(own, selected, None),
-            None => self.library_unit(format!("{home}.{name}").into(), selected, scope),
+            None => self.library_unit(full, selected, scope),
         };
         self.settled(child)
     }
