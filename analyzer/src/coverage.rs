@@ -43,7 +43,30 @@ pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
             detail: detail.into(),
         })
     };
-    outcome.lapses.iter().filter_map(gap).collect()
+    let lapses = outcome.lapses.iter().filter_map(gap);
+    let loops = outcome
+        .endless
+        .iter()
+        .filter_map(|own| endless_loop(sources, own));
+    lapses.chain(loops).collect()
+}
+
+/// A process that goes round for ever never leaves the outermost loop that it is in.
+fn endless_loop(sources: &Sources, calls: &[Site]) -> Option<Gap> {
+    let program = sources.program;
+    let outermost = calls.iter().find_map(|site| {
+        let place = program.span(*site);
+        let around = program.loops.iter().filter(|own| {
+            own.span.file == place.file && (own.span.start..own.span.end).contains(&place.start)
+        });
+        around.min_by_key(|own| own.span.start)
+    });
+    Some(Gap {
+        location: sources.span(outermost.filter(|own| own.is_meant_to_end)?.span)?,
+        kind: GapKind::Construct,
+        detail: "A run may never leave this loop, which does too much to be examined as a wait."
+            .into(),
+    })
 }
 
 /// Each place in user code that makes a request, and whether any process was found to serve it.

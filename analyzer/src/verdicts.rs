@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::baseline::Landmark;
 use crate::confirm::Inquiry;
+use crate::coverage;
 use crate::defects::own_waits;
 use crate::plan::Topic;
 use crate::sources::Sources;
@@ -164,7 +165,9 @@ impl Judge<'_> {
         let is_request = |id: &PointId| self.graph.point(*id).kind.is_request();
         // Channels join all objects of a type, so such a cycle suggests little.
         let is_by_type = self.graph.class(candidate.classes[0]).system.is_some();
-        let has_lapse = outcomes.iter().any(|outcome| !outcome.lapses.is_empty());
+        let has_lapse = outcomes
+            .iter()
+            .any(|own| !coverage::lapses(self.sources, own).is_empty());
         let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match (seen, outcomes.iter().find_map(|outcome| outcome.bound)) {
             (Some(waits), _)

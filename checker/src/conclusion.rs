@@ -32,6 +32,14 @@ impl World<'_> {
         }
     }
 
+    /// The state is among some that a run never leaves.
+    pub fn note_endless(&self, state: &State, outcome: &mut Outcome) {
+        if self.scenario.tasking.is_some() && self.scenario.operations.is_empty() {
+            let chain = |slot| witness::user_chain(self, state, slot);
+            outcome.endless.extend(state.slots().map(chain));
+        }
+    }
+
     /// Adds to the outcome what the steps themselves have shown.
     pub fn conclude(&mut self, mut outcome: Outcome) -> Outcome {
         outcome.work = self.machine.work;

@@ -1,5 +1,7 @@
 //! What a search found.
 
+use std::collections::BTreeSet;
+
 use deadlock_model::{FunctionId, Lapse, Name, Site};
 use rustc_hash::FxHashSet;
 
@@ -22,8 +24,9 @@ pub struct Outcome {
     pub results: Vec<String>,
     /// The names of the exceptions that ended them, sorted.
     pub exceptions: Vec<Name>,
-    /// Some run gets among states that it never leaves, and goes round them.
-    pub is_endless: bool,
+    /// Where a run of a closed system goes round for ever with no defect: the calls of each process,
+    /// outermost first.
+    pub endless: BTreeSet<Vec<Site>>,
     /// Where a run went on without knowing what a real one does, sorted.
     pub lapses: Vec<(Site, Lapse)>,
     /// The same as [`Executions::outcomes`] has them, where memory is shared.

@@ -33,7 +33,8 @@ pub use name::{Name, name};
 pub use operation::Op;
 pub use primitive::{Prim, WordOp};
 pub use program::{
-    Effect, Foreign, Function, FunctionId, Module, ModuleId, Program, Race, Site, System, Traits,
+    Effect, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site, System,
+    Traits,
 };
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};

@@ -34,6 +34,15 @@ pub struct Program {
     /// What can be run, where the language says so. Without any, value flow works that out.
     pub systems: Vec<System>,
     pub symbols: Symbols,
+    /// The loops of systems that count through no range.
+    pub loops: Vec<OpenLoop>,
+}
+
+#[derive(Debug)]
+pub struct OpenLoop {
+    pub span: Span,
+    /// It has an exit, and does not idle until it is asked to take it.
+    pub is_meant_to_end: bool,
 }
 
 /// A main program, or a library with what its clients may call.

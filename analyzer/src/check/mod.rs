@@ -192,7 +192,7 @@ impl<'a> Subject<'a> {
                 .iter()
                 .map(|own| own.to_string())
                 .collect(),
-            is_endless: outcome.is_endless && scenario.tasking.is_some() && !has_assertions,
+            is_endless: !outcome.endless.is_empty() && !has_assertions,
             gaps,
             memory_model: scenario.tasking.map(|tasking| match tasking.is_weak {
                 true => MemoryModel::ReleaseAcquire,

@@ -36,7 +36,6 @@ impl Search<'_> {
         // Where a bound may have cut the way out, only a probe can tell.
         let is_exact = is_whole_graph && world.machine.bound.is_none();
         if is_exact {
-            self.outcome.is_endless |= self.graph.is_cycle(end);
             for id in &end[1..] {
                 if !self.space.world.could_be_defect(&state, &suspects) {
                     break;
@@ -57,6 +56,9 @@ impl Search<'_> {
             true => Vec::new(),
             false => world.hopeless_tangles(&state, suspects),
         }));
+        if is_exact && tangles.is_empty() && self.graph.is_cycle(end) {
+            self.space.world.note_endless(&state, &mut self.outcome);
+        }
         self.report(end[0], &state, tangles);
     }
 

@@ -37,6 +37,9 @@ impl Search<'_> {
             {
                 let suspects = self.world.suspects(&state);
                 let tangles = self.world.hopeless_tangles(&state, suspects);
+                if tangles.is_empty() {
+                    self.world.note_endless(&state, &mut self.outcome);
+                }
                 self.report(index, &state, tangles);
             }
         }

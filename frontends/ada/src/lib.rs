@@ -102,6 +102,7 @@ pub fn load(
         gaps,
         systems: lowered.systems,
         symbols: lowered.symbols,
+        loops: lowered.loops,
         files,
     }
 }

@@ -452,6 +452,18 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "The range is not checked against this subtype",
     ),
     (
+        "package P is type T is tagged null record; function Make return T is (null record); \
+         procedure Join (X, Y : T) is null; end; X : P.T'Class := P.Make;",
+        "P.Join (X, P.Make);",
+        "This takes its tag from its context",
+    ),
+    (
+        "package P is type T is range 0 .. 9; type U is new T; \
+         function \"+\" (A, B : T) return T is (0); end; use P; X : U := 1;",
+        "X := X + X;",
+        "The derived type may not inherit",
+    ),
+    (
         "X : aliased Integer;",
         "Integer'Deref (X'Address) := 1;",
         "This attribute is not modelled",

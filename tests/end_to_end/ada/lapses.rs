@@ -1,4 +1,4 @@
-//! A value that the model lacks is a gap where a run checks it or decides by it.
+//! What only a run shows: a value that the model lacks, a loop that is never left, and how it ends.
 
 use super::{GATE, project_with, verdict};
 use crate::support::project::{Project, assert_contains};
@@ -153,12 +153,31 @@ fn the_guess_behind_an_undecided_hang_has_a_line() {
 }
 
 #[test]
-fn a_check_says_that_a_program_can_run_for_ever() {
-    let retry = "loop select Gate.Wait; exit; else delay 0.1; end select; end loop;";
-    let endless = program("", retry);
+fn a_loop_that_is_never_left_is_a_gap_if_it_has_an_exit() {
+    let retries = [
+        "loop select Gate.Wait; exit; else delay 0.1; end select; end loop;",
+        "loop select Gate.Wait; exit; or delay 0.1; end select; end loop;",
+    ];
+    for retry in retries {
+        let stuck = program("", retry);
+        let gap = "main.adb:4: not understood: A run may never leave this loop";
+        assert_contains(&stuck.run(&["--list-gaps"]).stderr, gap);
+        assert_eq!(verdict(&stuck), "incomplete");
+        let ending = program("", &format!("Gate.Open; {retry}"));
+        assert_eq!(verdict(&ending), "safe");
+        assert!(!ending.run(&["check", "."]).stdout.contains("for ever"));
+    }
+}
+
+#[test]
+fn a_check_says_that_a_program_runs_for_ever() {
+    let server = "task T is entry Ask; entry Stop; end; task body T is begin \
+        loop select accept Ask; or accept Stop; exit; end select; end loop; end;";
+    let endless = program(server, "loop T.Ask; end loop;");
     assert_contains(&endless.run(&["check", "."]).stdout, "can run for ever");
     let json = endless.run(&["check", ".", "--format", "json"]).json();
-    assert_eq!(json["endless"], true);
-    let ending = program("", &format!("Gate.Open; {retry}"));
-    assert!(!ending.run(&["check", "."]).stdout.contains("for ever"));
+    assert_eq!(
+        (&json["verdict"], &json["endless"]),
+        (&"safe".into(), &true.into())
+    );
 }

@@ -209,7 +209,7 @@ fn a_loop_waits_in_the_turns_in_which_it_only_looks() {
         task Feeder; task body Feeder is begin Item := 1; Item := Last; end;";
     let statements = r#"loop exit when Item < 0;
         if Item > 0 then Ada.Text_IO.Put_Line ("job"); else delay 0.1; end if; end loop;"#;
-    for (last, expected, status) in [("0", "hang", 1), ("-1", "safe", 0), ("2", "safe", 0)] {
+    for (last, expected, status) in [("0", "hang", 1), ("-1", "safe", 0), ("2", "incomplete", 0)] {
         let declarations = declarations.replace("Last", last);
         let project = project_with("with Ada.Text_IO;", &declarations, statements);
         assert_eq!(verdict(&project), expected, "{last}");
@@ -284,4 +284,36 @@ fn a_pure_function_is_not_taken_for_input_beside_text_io() {
         let statements = format!(r#"if {value} /= "A" then Gate.Wait; end if;"#);
         assert_eq!(verdict(&project_with(context, GATE, &statements)), expected);
     }
+}
+
+#[test]
+fn a_private_part_is_hidden_from_outside() {
+    let packages = r#"package A is V : Integer := 1; end;
+        package P is type T is range 0 .. 9; type R is tagged private;
+        function W (X : R) return Integer is (1); function Inside (X : T) return T;
+        private V : Integer := 2; type R is tagged record W : Integer := 2; end record;
+        function "-" (A, B : T) return T is (0); function Inside (X : T) return T is (X - 1); end;
+        use P; use A; X : T := 3; Y : R;"#;
+    for truth in ["V = 1", "Y.W = 1", "X - 1 = 2", "Inside (X) = 0"] {
+        assert_holds("", packages, truth);
+    }
+}
+
+#[test]
+fn a_use_clause_does_not_replace_an_operator_of_standard() {
+    let package = r#"package P is function "+" (A, B : Integer) return Integer is (0); end;
+        use P; X : Integer := 1;"#;
+    assert_holds("", package, r#"X + X = 2 and P."+" (X, X) = 0"#);
+}
+
+#[test]
+fn a_result_keeps_the_tag_that_its_call_gives_it() {
+    let packages = "package A is type Size is (Small); type T is tagged null record; \
+        function Make (S : Size) return T is (null record); function Copy (X : T) return T is (X); \
+        function Rank (X : T) return Integer is (1); end; \
+        package B is type U is new A.T with record N : Integer; end record; \
+        function Make (S : A.Size) return U is (N => 2); function Copy (X : U) return U is (X); \
+        function Rank (X : U) return Integer is (X.N); end; \
+        X : A.T'Class := B.Make (A.Small);";
+    assert_holds("", packages, "A.Rank (X) = 2 and A.Rank (A.Copy (X)) = 2");
 }

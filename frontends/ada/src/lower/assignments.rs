@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::calls::CopyBack;
 use super::certainty::surely;
 use super::code::{NIL, atom, element, equal, int, not, prim};
-use super::dispatch::TAG;
+use super::dispatch::{INDETERMINATE, TAG};
 use super::places::Place;
 use crate::semantics::{Meaning, Placed, Shape, TypeId, Want};
 use crate::syntax::Kind;
@@ -37,6 +37,12 @@ impl<'a> Lowerer<'a> {
             if keeps.is_none() && (target.node.name == "all" || target.node.kind == Kind::Apply) {
                 let detail = "It is not checked whether this changes a discriminant.";
                 self.names.gap(target.node, detail);
+            }
+            if self.names.is_class_wide(ty)
+                && let Meaning::Call(call) = self.names.meaning(source, Want::Value(ty))
+                && !self.names.is_class_wide(call.result)
+            {
+                self.names.gap(source.node, INDETERMINATE);
             }
             if let Shape::Access(_) = self.names.shape(ty) {
                 self.names.count_stored_pointer(source, ty);

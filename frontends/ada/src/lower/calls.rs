@@ -224,6 +224,9 @@ impl<'a> Lowerer<'a> {
                 let dispatcher = (!supplied.is_static)
                     .then(|| self.dispatcher_for(sub, &call))
                     .flatten();
+                if !supplied.is_static {
+                    self.check_same_tags(sub, &call, &passed.values);
+                }
                 let job = dispatcher.unwrap_or_else(|| {
                     let sub = self.body_for(sub, &call);
                     let scope = self.names[sub].declaration.env.scope;

@@ -7,9 +7,12 @@ use super::certainty::surely_differ;
 use super::code::{atom, element, equal, int, prim, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
-use crate::semantics::{Call, Placed, SubId, SubKind, Target, TypeId};
+use crate::semantics::{Call, Meaning, Placed, SubId, SubKind, Target, TypeId, Want};
 
 pub(super) const TAG: &str = "'tag";
+
+pub(super) const INDETERMINATE: &str =
+    "This takes its tag from its context, which is not modelled.";
 
 /// Whether a tag is that of this type or of a descendant.
 pub(super) fn descends(tag: Expr, base: TypeId) -> Expr {
@@ -57,18 +60,40 @@ impl<'a> Lowerer<'a> {
         call: &Call<'a>,
     ) -> Option<(TypeId, Option<TypeId>)> {
         let (position, formal) = self.names.controlling(sub)?;
-        let actual = call.arguments.get(position)?.placed().map(|own| {
+        let actual = (call.arguments.get(position)?.placed()).map(|own| {
             let ty = self.names.type_of(own);
             self.names.designated_or_self(ty)
         });
         Some((formal, actual))
     }
 
+    fn has_dynamic_operand(&mut self, sub: SubId, call: &Call<'a>) -> bool {
+        let operand =
+            (self.names.controlling(sub)).and_then(|own| call.arguments.get(own.0)?.placed());
+        operand.is_some_and(|own| self.is_dynamically_tagged(own))
+    }
+
+    /// Whether it is class-wide, or the controlling result of a call that dispatches.
+    fn is_dynamically_tagged(&mut self, operand: Placed<'a>) -> bool {
+        let ty = self.names.type_of(operand);
+        let ty = self.names.designated_or_self(ty);
+        if self.names.is_class_wide(ty) {
+            return true;
+        }
+        let Meaning::Call(call) = self.names.meaning(operand, Want::ANY) else {
+            return false;
+        };
+        let base = self.names.base(ty);
+        matches!(call.target, Target::Sub(sub)
+            if self.names.controlling(sub).is_some_and(|own| own.1 == base)
+                && self.has_dynamic_operand(sub, &call))
+    }
+
     /// The job that makes a call, if the call dispatches.
     pub(super) fn dispatcher_for(&mut self, sub: SubId, call: &Call<'a>) -> Option<Job> {
         let (root, actual) = self.controlling_types(sub, call)?;
         let actual = actual.filter(|ty| self.names.ancestors(*ty).contains(&root));
-        let is_specific = actual.is_some_and(|ty| !self.names.is_class_wide(ty));
+        let is_specific = actual.is_some() && !self.has_dynamic_operand(sub, call);
         (!is_specific || self.names[sub].is_abstract())
             .then(|| Job::Dispatch(sub, self.names.base(actual.unwrap_or(root))))
     }
@@ -165,7 +190,6 @@ impl<'a> Lowerer<'a> {
         self.function(header, |this, values| {
             let (object, result) = (Place::at(values[position].clone()), this.code.var());
             let places = this.received(&profile, values);
-            this.check_same_tags(root, &places);
             let case = |this: &mut Self, sub| {
                 let given = this.call_overriding(sub, &places);
                 this.code.assign(result, given);
@@ -184,35 +208,43 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// That all controlling operands have one tag. Only `"="` answers for operands that differ.
-    fn check_same_tags(&mut self, sub: SubId, places: &[Place]) {
+    /// That the dynamically tagged controlling operands have one tag. Only `"="` answers for those that differ.
+    pub(super) fn check_same_tags(&mut self, sub: SubId, call: &Call<'a>, addresses: &[Expr]) {
         let Some((_, root)) = self.names.controlling(sub) else {
             return;
         };
-        let mut operands = Vec::new();
-        for (parameter, place) in self.names.profile(sub).parameters.iter().zip(places) {
-            let ty = self.names.designated_or_self(parameter.ty);
-            if self.names.base(ty) == root && !self.names.is_class_wide(ty) {
-                let is_pointer = ty != parameter.ty;
-                operands.extend(
-                    (!is_pointer || self.names.is_anonymous(parameter.ty))
-                        .then_some((place, is_pointer)),
-                );
+        let (mut operands, mut others) = (Vec::new(), Vec::new());
+        let parameters = call.arguments.iter().zip(&call.profile.parameters);
+        for ((actual, parameter), address) in parameters.zip(addresses) {
+            let formal = self.names.designated_or_self(parameter.ty);
+            let is_controlling = self.names.base(formal) == root
+                && !self.names.is_class_wide(formal)
+                && (formal == parameter.ty || self.names.is_anonymous(parameter.ty));
+            let Some(actual) = actual.placed().filter(|_| is_controlling) else {
+                continue;
+            };
+            if self.is_dynamically_tagged(actual) {
+                operands.push(Place::at(address.clone()));
+            } else if parameter
+                .default
+                .is_some_and(|own| std::ptr::eq(own.node, actual.node))
+            {
+                self.names.gap(actual.node, INDETERMINATE);
+            } else {
+                others.push(actual);
             }
+        }
+        for other in others.into_iter().filter(|_| !operands.is_empty()) {
+            self.names.gap(other.node, INDETERMINATE);
         }
         if operands.len() < 2 || self.names[sub].name.name == "\"=\"" {
             return;
         }
-        let tag_of = |(place, is_pointer): (&Place, bool)| {
-            let object = if is_pointer {
-                Place::at(self.read(place))
-            } else {
-                place.clone()
-            };
+        let tag_of = |object: &Place| {
             let tag = self.read(&object.part(atom(TAG)).exclusive());
             self.code.fix(element(0, tag))
         };
-        let tags: Vec<Expr> = operands.into_iter().map(tag_of).collect();
+        let tags: Vec<Expr> = operands.iter().map(tag_of).collect();
         for other in &tags[1..] {
             self.fail_if(surely_differ(&tags[0], other));
         }
@@ -223,6 +255,7 @@ impl<'a> Lowerer<'a> {
         let Target::Sub(sub) = call.target else {
             return;
         };
+        self.names.count_late_inheritance(sub, call, at);
         let is_renaming = matches!(self.names.implementation(sub), SubKind::Renames(_));
         if (is_renaming || self.names.is_tagged(call.result))
             && let Some((formal, Some(ty))) = self.controlling_types(sub, call)

@@ -1,6 +1,6 @@
 //! Loops, and which of them only wait.
 
-use deadlock_model::{Expr, Instr, Op, Patience, Prim, TaskOp, Var};
+use deadlock_model::{Expr, Instr, Op, OpenLoop, Patience, Prim, TaskOp, Var};
 
 use super::Lowerer;
 use super::code::{int, not, prim, truth};
@@ -26,6 +26,15 @@ fn may_be_aborted(instr: &Instr) -> bool {
             ..
         } | Instr::Call { .. }
     )
+}
+
+/// Whether it accepts calls, and waits for them without a limit.
+fn serves(body: &Node) -> bool {
+    let is_timeout = |own: &Node| own.part(0).kind == Kind::Delay;
+    let polls = |own: &Node| {
+        own.kind == Kind::SelectiveAccept && (own.has("else") || own.parts().any(is_timeout))
+    };
+    body.contains(|own| own.kind == Kind::AcceptStatement) && !body.contains(polls)
 }
 
 impl<'a> Lowerer<'a> {
@@ -96,6 +105,15 @@ impl<'a> Lowerer<'a> {
         if !self.code.since(start).iter().any(may_be_aborted) && observes {
             self.suspicions.bare_loops.push(self.code.span);
         }
+        let is_constant = placed
+            .after("while")
+            .is_some_and(|own| self.names.static_integer(own).is_some());
+        self.loops.push(OpenLoop {
+            span: placed.node.span,
+            is_meant_to_end: !is_endless
+                && (!is_constant || body.contains(leaves))
+                && !serves(body),
+        });
         let may_rest = self.body.turns.pop().is_some_and(|turn| !turn.always_acts);
         let has_acted = has_acted.filter(|_| self.body.effects > before.1);
         if may_end && observes && may_rest {

@@ -47,8 +47,8 @@ mod unfinalized;
 mod values;
 
 use deadlock_model::{
-    Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, SourceFile,
-    Symbols, System, TaskOp, Traits, Var,
+    Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, OpenLoop,
+    SourceFile, Symbols, System, TaskOp, Traits, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -65,6 +65,7 @@ pub(crate) struct Lowered {
     pub systems: Vec<System>,
     pub gaps: Vec<Gap>,
     pub symbols: Symbols,
+    pub loops: Vec<OpenLoop>,
 }
 
 /// What one function of the model does. Its position among the jobs is its id.
@@ -176,6 +177,7 @@ struct Lowerer<'a> {
     /// For each client's call, the shared objects that it needs.
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
     suspicions: Suspicions<'a>,
+    loops: Vec<OpenLoop>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
     watched: FxHashSet<Name>,
@@ -227,6 +229,7 @@ pub(crate) fn lower<'a>(
         tags: Interner::default(),
         shared: FxHashMap::default(),
         suspicions: Suspicions::default(),
+        loops: Vec::new(),
         serial: 0,
         watched: watched
             .iter()
@@ -257,6 +260,7 @@ pub(crate) fn lower<'a>(
         systems,
         gaps,
         symbols,
+        loops: lowerer.loops,
     }
 }
 

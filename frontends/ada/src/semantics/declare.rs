@@ -21,7 +21,12 @@ impl<'a> Names<'a> {
     pub(super) fn declare_items(&mut self, scope: ScopeId, items: impl Iterator<Item = &'a Node>) {
         let mut is_visible = true;
         for item in items {
-            is_visible &= !item.is_word("private");
+            if item.is_word("private") {
+                is_visible = false;
+                if self[scope].region == Region::Package {
+                    self[scope].public = self.here(scope).visible;
+                }
+            }
             if let Some(entity) = self.declare(scope, item).filter(|_| is_visible) {
                 self[scope].exports.push(entity);
             }

@@ -3,7 +3,7 @@
 use deadlock_model::Name;
 
 use super::scopes::Entities;
-use super::{Call, Entity, Names, ObjectId, Placed, ScopeId, Shape, TypeId};
+use super::{Call, Entity, Names, ObjectId, Placed, Role, ScopeId, Shape, TypeId};
 use crate::syntax::{Kind, Node};
 
 /// What the context needs.
@@ -156,6 +156,13 @@ impl<'a> Names<'a> {
             let whole = self.type_of(prefix);
             let whole = self.designated_or_self(whole);
             return match self.members(whole, placed.node.name).first() {
+                Some(Entity::Object(field))
+                    if self[*field].role == Role::Component
+                        && self.is_hidden_field(*field, placed.env)
+                        && !self.neighbours(whole, placed.node.name).is_empty() =>
+                {
+                    None
+                }
                 Some(Entity::Object(field)) => Some(Meaning::Field(prefix, *field)),
                 Some(_) => None,
                 None => (self.neighbours(whole, placed.node.name).is_empty())

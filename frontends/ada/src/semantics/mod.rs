@@ -15,6 +15,7 @@ mod library_units;
 mod meaning;
 mod operators;
 mod overloads;
+mod privacy;
 mod queries;
 mod ranking;
 mod scopes;

@@ -60,6 +60,35 @@ impl<'a> Names<'a> {
             .map(|best| best.1)
     }
 
+    /// A use clause cannot bring in a twin of an operator of `Standard`.
+    fn is_hidden_by_standard(&mut self, sub: SubId, at: Placed<'a>) -> bool {
+        let profile = self.profile(sub);
+        let Some(first) = profile.parameters.first().map(|own| self.base(own.ty)) else {
+            return false;
+        };
+        let is_logical = matches!(at.node.name.trim_matches('"'), "and" | "or" | "xor" | "not");
+        let is_relation = at.node.name.contains(['<', '=', '>']);
+        let has_twin = match self.shape(first) {
+            _ if self.declaration_of(first).is_some() => false,
+            Shape::Integer(_) | Shape::Real => {
+                is_relation
+                    || (!is_logical && at.node.name != "\"&\"" && (first != TypeId::CHARACTER))
+            }
+            Shape::Boolean => is_relation || is_logical,
+            Shape::Array(_) => is_relation || at.node.name == "\"&\"",
+            _ => false,
+        };
+        let result = if is_relation { TypeId::BOOLEAN } else { first };
+        let home = self[sub].declaration.env.scope;
+        has_twin
+            && profile
+                .parameters
+                .iter()
+                .all(|own| self.base(own.ty) == first)
+            && profile.result.is_some_and(|own| self.base(own) == result)
+            && !self.chain(at.env).any(|own| own.scope == home)
+    }
+
     /// Whether an operator that takes these operands is meant, and not the predefined one.
     fn replaces_predefined(
         &mut self,
@@ -79,6 +108,9 @@ impl<'a> Names<'a> {
         if wanted == TypeId::BOOLEAN
             && !matches!(self.shape(result), Shape::Boolean | Shape::Foreign)
         {
+            return false;
+        }
+        if self.is_hidden_by_standard(sub, at) {
             return false;
         }
         let instance = self

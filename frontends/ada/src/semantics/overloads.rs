@@ -257,8 +257,13 @@ impl<'a> Names<'a> {
                 literals.filter(|own| matches!(own, Entity::Literal(ty, _) if *ty == root)),
             );
         }
+        let is_declared_there = at.node.kind == Kind::SelectedComponent
+            && (candidates.entities.iter()).any(|own| matches!(own, Entity::Sub(_)));
         for ty in types.iter().copied().chain(result) {
             let ty = self.designated_or_self(ty);
+            if is_declared_there && self.ancestors(ty).len() == 1 && !self.is_tagged(ty) {
+                continue;
+            }
             for sub in self.neighbours(ty, name) {
                 if !candidates
                     .entities
@@ -299,7 +304,7 @@ impl<'a> Names<'a> {
         let is_operator = self[sub].name.name.starts_with('"');
         let is_hidden =
             is_operator && !matches!(self.shape(ty), Shape::Record) && self.is_actual(ty, at.env);
-        !is_hidden && !self.is_declared_after(sub, at)
+        !is_hidden && !self.is_declared_after(sub, at) && !self.is_hidden_sub(sub, at.env)
     }
 
     pub(super) fn is_declared_after(&self, sub: SubId, at: Placed<'a>) -> bool {

@@ -152,8 +152,10 @@ impl<'a> Names<'a> {
             }
             // The wanted type is often only a guess, so it ranks and does not exclude.
             Want::Value(ty) => is_function.then(|| {
+                // Every descendant suits a class-wide type equally.
+                let most = if self.is_class_wide(ty) { 0 } else { 5 };
                 self.distance(call.result, ty)
-                    .map_or(UNSURE / 2, |steps| steps.min(5))
+                    .map_or(UNSURE / 2, |steps| steps.min(most))
             })?,
         };
         for (actual, parameter) in call.arguments.iter().zip(&call.profile.parameters) {

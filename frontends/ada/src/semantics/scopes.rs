@@ -91,6 +91,8 @@ pub(crate) struct Scope<'a> {
     pub(super) uses: Vec<Entity<'a>>,
     names: FxHashMap<Name, SmallVec<[(u32, Entity<'a>); 1]>>,
     count: u32,
+    /// How many names come before its private part, if it has one.
+    pub(super) public: u32,
 }
 
 impl ScopeId {
@@ -147,6 +149,7 @@ impl<'a> Names<'a> {
             uses: Vec::new(),
             names: FxHashMap::default(),
             count: 0,
+            public: u32::MAX,
         });
         ScopeId(self.scopes.len() as u32 - 1)
     }
@@ -233,11 +236,13 @@ impl<'a> Names<'a> {
                 .copied()
                 .flatten()
                 .filter_map(|used| match used {
-                    Entity::Package(scope) => Some(scope.env()),
+                    Entity::Package(scope) => Some(*scope),
                     _ => None,
                 });
             (late.iter().copied().find(|own| wins(*own))).or_else(|| {
-                (packages.flat_map(|env| self.declared_in(env, name))).find(|own| wins(*own))
+                let packages = packages.filter(|own| self[*own].names.contains_key(&name));
+                (packages.flat_map(|own| self.declared_in(self.seen_from(own, env), name)))
+                    .find(|own| wins(*own))
             })
         };
         drop(used);
@@ -308,7 +313,7 @@ impl<'a> Names<'a> {
                 let body = self
                     .chain(env)
                     .find(|env| self[env.scope].completes == Some(scope));
-                let scopes = body.into_iter().chain([scope.env()]);
+                let scopes = body.into_iter().chain([self.seen_from(scope, env)]);
                 let found: Entities = scopes.flat_map(|env| self.declared_in(env, name)).collect();
                 match found.first() {
                     Some(first) if first.is_overloadable() => return found,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use deadlock_model::Name;
 
-use super::{Entity, GenericId, Names, Placed, Region, ScopeId, Shape, SubId, TypeId};
+use super::{Call, Entity, GenericId, Names, Placed, Region, ScopeId, Shape, SubId, TypeId};
 use crate::syntax::{Kind, Node};
 
 pub(crate) struct Sub<'a> {
@@ -269,6 +269,30 @@ impl<'a> Names<'a> {
             }
         }
         subs
+    }
+
+    /// On GNAT a derived type inherits only what a package declares before it, which overloading does not heed.
+    pub fn count_late_inheritance(&mut self, sub: SubId, call: &Call<'a>, at: Placed<'a>) {
+        let declared = self[sub].declaration.env;
+        for (actual, parameter) in call.arguments.iter().zip(&call.profile.parameters) {
+            let Some(ty) = actual.placed().map(|own| self.type_of(own)) else {
+                continue;
+            };
+            let wanted = self.base(parameter.ty);
+            if self.base(ty) == wanted || self.is_tagged(ty) {
+                continue;
+            }
+            let ancestors = self.ancestors(ty);
+            let heir = ancestors.windows(2).find(|pair| pair[1] == wanted);
+            let derivation = heir.and_then(|pair| self.declaration_of(pair[0]));
+            if derivation.is_some_and(|own| {
+                own.env.scope == declared.scope
+                    && (own.env.visible <= declared.visible
+                        || self[declared.scope].region != Region::Package)
+            }) {
+                self.gap(at.node, "The derived type may not inherit this operation.");
+            }
+        }
     }
 
     /// The first parameter that a call of the subprogram can dispatch on, with its type.

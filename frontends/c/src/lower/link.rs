@@ -43,6 +43,7 @@ impl Lowered {
                 operations: Vec::new(),
             }],
             symbols: self.symbols,
+            loops: Vec::new(),
         }
     }
 }

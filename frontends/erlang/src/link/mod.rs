@@ -43,6 +43,7 @@ fn link(loaded: Vec<Part>, options: &Options) -> Program {
         gaps: Vec::new(),
         systems: Vec::new(),
         symbols: Default::default(),
+        loops: Vec::new(),
     };
     let (first_header, mut headers, mut header_ids) =
         (loaded.len(), Vec::new(), FxHashMap::default());
