@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use deadlock_ada::Purpose;
 
@@ -12,6 +13,9 @@ use crate::modules::Table;
 use crate::sources::Sources;
 use crate::suppression::{Language, Suppressions};
 use crate::{Caution, MemoryModel, programs};
+
+/// Freeing a program takes long, and a command ends sooner than this.
+const TIME_TO_REPORT: Duration = Duration::from_millis(200);
 
 impl Run<'_> {
     fn whole(&self, model: MemoryModel) -> Brief<'_> {
@@ -58,8 +62,10 @@ impl Run<'_> {
         });
         let examination = examine(&program, self.settings, &brief, self.observer)?;
         self.cache.put_examination(key, &examination);
-        // A command ends before this does.
-        std::thread::spawn(|| drop(program));
+        std::thread::spawn(|| {
+            std::thread::sleep(TIME_TO_REPORT);
+            drop(program);
+        });
         Some(Some(examination))
     }
 

@@ -26,6 +26,13 @@ enum Tolerance {
     Shapes,
 }
 
+/// The parts of two values that are compared. Equal unknowns can stand for different things.
+#[derive(Clone, Copy, PartialEq)]
+enum Parts {
+    Different,
+    All,
+}
+
 #[derive(PartialEq)]
 enum Shape {
     Return,
@@ -119,10 +126,9 @@ impl Machine<'_> {
         let pairs = into.values.iter().copied().zip(row.values.iter().copied());
         // Most attempts fail, and on a pair that differs, so those come first.
         let all = || pairs.clone().chain([dictionaries, memories]);
-        let (different, same) = (all().filter(|(a, b)| a != b), all().filter(|(a, b)| a == b));
-        if !different
-            .chain(same)
-            .all(|pair| self.can_unite(pair, envs, tolerance, 0))
+        let mut different = all().filter(|(a, b)| a != b);
+        if !different.all(|pair| self.can_unite(pair, envs, (tolerance, Parts::Different), 0))
+            || !all().all(|pair| self.can_unite(pair, envs, (tolerance, Parts::All), 0))
         {
             return false;
         }
@@ -183,8 +189,13 @@ impl Machine<'_> {
         )
     }
 
-    /// The parts of two values that are built alike, in pairs.
-    fn aligned(&self, a: Value, b: Value) -> Option<SmallVec<[(Value, Value); 8]>> {
+    /// The parts of two values that are built alike, in pairs, as far as they are wanted.
+    fn aligned(
+        &self,
+        a: Value,
+        b: Value,
+        is_wanted: impl Fn(&(Value, Value)) -> bool,
+    ) -> Option<SmallVec<[(Value, Value); 8]>> {
         let (first, second) = (self.heap.term(a), self.heap.term(b));
         let alike = match (first, second) {
             (Term::Cons(..), Term::Cons(..)) => {
@@ -200,12 +211,15 @@ impl Machine<'_> {
             (Term::Closure(f, _), Term::Closure(g, _)) => f == g,
             _ => false,
         };
-        alike.then(|| {
-            first
-                .children()
-                .into_iter()
-                .zip(second.children())
-                .collect()
+        let pairs = |x: &[Value], y: &[Value]| {
+            let all = x.iter().copied().zip(y.iter().copied());
+            all.filter(&is_wanted).collect()
+        };
+        alike.then(|| match (first, second) {
+            (Term::Tuple(x), Term::Tuple(y)) | (Term::Map(x, None), Term::Map(y, None)) => {
+                pairs(x, y)
+            }
+            _ => pairs(&first.children(), &second.children()),
         })
     }
 
@@ -213,7 +227,7 @@ impl Machine<'_> {
         &mut self,
         pair: (Value, Value),
         envs: (&Env, &Env),
-        tolerance: Tolerance,
+        (tolerance, parts): (Tolerance, Parts),
         depth: u32,
     ) -> bool {
         if pair.0 == pair.1 {
@@ -225,11 +239,14 @@ impl Machine<'_> {
         if a == b {
             return true;
         }
-        if let Some(parts) = self.aligned(a, b) {
+        // Memory is wide, and nearly all of it is alike.
+        let can_differ =
+            |(x, y): &(Value, Value)| x != y || (parts == Parts::All && self.heap.is_unknown(*x));
+        if let Some(pairs) = self.aligned(a, b, can_differ) {
             return depth < MAX_NESTING
-                && parts
+                && pairs
                     .into_iter()
-                    .all(|pair| self.can_unite(pair, envs, tolerance, depth + 1));
+                    .all(|pair| self.can_unite(pair, envs, (tolerance, parts), depth + 1));
         }
         let is_from_client = |v| matches!(self.heap.origin(v), Origin::Client { .. });
         let is_anonymous = |v, env: &Env| {
@@ -273,7 +290,7 @@ impl Machine<'_> {
         if let Some((_, value)) = united.iter().find(|(seen, _)| *seen == (a, b)) {
             return *value;
         }
-        if let Some(parts) = self.aligned(a, b) {
+        if let Some(parts) = self.aligned(a, b, |_| true) {
             let parts: Values = parts
                 .into_iter()
                 .map(|pair| self.unite(pair, envs, env, united))

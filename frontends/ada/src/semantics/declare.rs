@@ -109,6 +109,7 @@ impl<'a> Names<'a> {
                         .entities(Placed { node: name, env })
                         .unwrap_or_default();
                     self[scope].uses.extend(package);
+                    self.recent.forget();
                 }
             }
             Kind::Pragma => {

@@ -144,6 +144,7 @@ impl<'a> Names<'a> {
             None => self.declare(context, unit.node),
         };
         self.library_units.insert((id, instance), entity);
+        self.recent.forget();
         if let Some(body) = self.units.body(id).filter(|body| *body != id) {
             let (node, env) = (
                 self.units.all[body].node,

@@ -47,12 +47,16 @@ impl<'a> Names<'a> {
         let Placed { node, env } = placed;
         match node.kind {
             Kind::Identifier | Kind::StringLiteral | Kind::CharacterLiteral => {
-                let found = self.lookup(node.name, env);
-                Some(if found.is_empty() {
-                    self.undeclared(node, env)
-                } else {
-                    found
-                })
+                let key = self.recent.key(node.name, env);
+                if let Some(known) = self.recent.get(&key) {
+                    return Some(known);
+                }
+                let mut found = self.lookup(node.name, env);
+                if found.is_empty() {
+                    found = self.undeclared(node, env);
+                }
+                self.recent.put(key, &found);
+                Some(found)
             }
             Kind::SelectedComponent => match self.entities(placed.part(0))?.first() {
                 Some(package @ Entity::Package(_)) => Some(self.member(*package, node, env)),

@@ -18,6 +18,7 @@ mod overloads;
 mod privacy;
 mod queries;
 mod ranking;
+mod recent;
 mod scopes;
 mod statics;
 mod subprograms;
@@ -118,6 +119,7 @@ pub(crate) struct Names<'a> {
     library_units: FxHashMap<(UnitId, Option<ScopeId>), Option<Entity<'a>>>,
     /// By the name of a unit and a simple name.
     full_names: FxHashMap<(Name, Name), Name>,
+    recent: recent::Recent<'a>,
     foreign_types: FxHashMap<Name, TypeId>,
     /// By the address of a node, and its scope.
     subtypes: FxHashMap<(usize, ScopeId), TypeId>,
@@ -161,6 +163,7 @@ impl<'a> Names<'a> {
             generics: Vec::new(),
             library_units: FxHashMap::default(),
             full_names: FxHashMap::default(),
+            recent: recent::Recent::default(),
             foreign_types: FxHashMap::default(),
             subtypes: FxHashMap::default(),
             expression_types: FxHashMap::default(),

@@ -88,7 +88,10 @@ impl<'a> Names<'a> {
     pub fn only_pauses(&mut self, sub: SubId) -> bool {
         let acts =
             |node: &Node| node.kind == Kind::ProcedureCallStatement && node.part(0).name != "yield";
-        matches!(self.implementation(sub), SubKind::Body(body) if !body.node.contains(acts))
+        let SubKind::Body(body) = self.implementation(sub) else {
+            return false;
+        };
+        *(self[sub].only_pauses).get_or_insert_with(|| !body.node.contains(acts))
     }
 
     pub fn is_imported(&self, sub: SubId) -> bool {

@@ -172,6 +172,7 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn insert(&mut self, scope: ScopeId, name: Name, entity: Entity<'a>) {
+        self.recent.forget();
         let scope = &mut self[scope];
         scope
             .names

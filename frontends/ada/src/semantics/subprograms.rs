@@ -12,6 +12,7 @@ pub(crate) struct Sub<'a> {
     pub declaration: Placed<'a>,
     pub kind: SubKind<'a>,
     profile: Option<Rc<Profile<'a>>>,
+    pub(super) only_pauses: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +111,7 @@ impl<'a> Names<'a> {
             declaration,
             kind,
             profile: None,
+            only_pauses: None,
         });
         SubId(self.subs.len() as u32 - 1)
     }
