@@ -40,7 +40,11 @@ fn main() -> ExitCode {
         Some(Command::Summarize(arguments)) => scan::summarize(&arguments.scan),
         Some(Command::Timeouts(arguments)) => survey::timeouts(arguments),
         Some(Command::Translate(arguments)) => translate(arguments),
-        None => scan::run(&arguments.scan),
+        None => {
+            // A scan soon needs its freed pages again, so giving them back only costs time.
+            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+            scan::run(&arguments.scan)
+        }
     };
     let status = outcome.unwrap_or_else(|error| {
         tell(&format!("error: {}\n", printable(&format!("{error:#}"))));

@@ -26,13 +26,6 @@ enum Tolerance {
     Shapes,
 }
 
-/// The parts of two values that are compared. Equal unknowns can stand for different things.
-#[derive(Clone, Copy, PartialEq)]
-enum Parts {
-    Different,
-    All,
-}
-
 #[derive(PartialEq)]
 enum Shape {
     Return,
@@ -126,10 +119,8 @@ impl Machine<'_> {
         let pairs = into.values.iter().copied().zip(row.values.iter().copied());
         // Most attempts fail, and on a pair that differs, so those come first.
         let all = || pairs.clone().chain([dictionaries, memories]);
-        let mut different = all().filter(|(a, b)| a != b);
-        if !different.all(|pair| self.can_unite(pair, envs, (tolerance, Parts::Different), 0))
-            || !all().all(|pair| self.can_unite(pair, envs, (tolerance, Parts::All), 0))
-        {
+        let (different, same) = (all().filter(|(a, b)| a != b), all().filter(|(a, b)| a == b));
+        if !(different.chain(same)).all(|pair| self.can_unite(pair, envs, tolerance, 0)) {
             return false;
         }
         let is_lossy = self.scenario.tasking.is_some() && self.loses_relation(into, row);
@@ -227,7 +218,7 @@ impl Machine<'_> {
         &mut self,
         pair: (Value, Value),
         envs: (&Env, &Env),
-        (tolerance, parts): (Tolerance, Parts),
+        tolerance: Tolerance,
         depth: u32,
     ) -> bool {
         if pair.0 == pair.1 {
@@ -239,14 +230,15 @@ impl Machine<'_> {
         if a == b {
             return true;
         }
-        // Memory is wide, and nearly all of it is alike.
-        let can_differ =
-            |(x, y): &(Value, Value)| x != y || (parts == Parts::All && self.heap.is_unknown(*x));
-        if let Some(pairs) = self.aligned(a, b, can_differ) {
+        let can_differ = |(x, y): &(Value, Value)| x != y || self.heap.is_unknown(*x);
+        if let Some(parts) = self.aligned(a, b, can_differ) {
+            // Shared memory is far wider than the variables that a merge has paid for.
+            if self.scenario.tasking.is_some() {
+                self.work += 1 + parts.len() as u64 / 4;
+            }
             return depth < MAX_NESTING
-                && pairs
-                    .into_iter()
-                    .all(|pair| self.can_unite(pair, envs, (tolerance, parts), depth + 1));
+                && (parts.into_iter())
+                    .all(|pair| self.can_unite(pair, envs, tolerance, depth + 1));
         }
         let is_from_client = |v| matches!(self.heap.origin(v), Origin::Client { .. });
         let is_anonymous = |v, env: &Env| {

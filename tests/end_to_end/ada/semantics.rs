@@ -252,6 +252,10 @@ fn an_operator_of_a_formal_type_is_not_that_of_the_counters_beside_it() {
         return (if A < B then N + 10 else N); end;
         function Falling is new Score (Integer, ">");"#;
     assert_holds("", generic, "Falling (2, 1) = 11 and Falling (1, 2) = 1");
+    let used = r#"generic type Item is private; package G is type Box is null record;
+        function "+" (A : Box; B : Item) return Integer is (7); end;
+        package I is new G (Integer); use I; B : Box; N : Integer := 1;"#;
+    assert_holds("", used, "B + N = 7");
     let vector = "function Same (A, B : Integer) return Boolean is (A mod 2 = B mod 2); \
         package V is new Ada.Containers.Vectors (Positive, Integer, Same); \
         function Has (N : Integer) return Boolean is X : V.Vector; \
@@ -297,6 +301,10 @@ fn a_private_part_is_hidden_from_outside() {
     for truth in ["V = 1", "Y.W = 1", "X - 1 = 2", "Inside (X) = 0"] {
         assert_holds("", packages, truth);
     }
+    let seen = r#"package P is type K is private; type R is tagged record Count : Integer := 2; end record;
+        private type K is null record; function "=" (A, B : K) return Boolean is (False);
+        function Count (X : R) return Integer is (1); end; use P; X : K; Y : R;"#;
+    assert_holds("", seen, "X /= X and Y.Count = 2");
 }
 
 #[test]

@@ -116,11 +116,16 @@ impl<'a> Lowerer<'a> {
         });
         let may_rest = self.body.turns.pop().is_some_and(|turn| !turn.always_acts);
         let has_acted = has_acted.filter(|_| self.body.effects > before.1);
-        if may_end && observes && may_rest {
+        let waits = may_end && observes && may_rest;
+        if waits {
             let busy = has_acted.map(|own| self.code.only_if(not(Expr::Var(own))));
             self.code.task(TaskOp::Spin, []);
-            busy.into_iter().for_each(|end| self.code.place(end));
-        } else if is_endless {
+            if let Some(busy) = busy {
+                self.code.jump(head);
+                self.code.place(busy);
+            }
+        }
+        if is_endless && (!waits || has_acted.is_some()) {
             // Other tasks must get their turn, and an abort its chance.
             self.code.sleep(Patience::Endless);
         }

@@ -2,7 +2,7 @@
 //!
 //! It changes in every turn, and would keep the loop from being a wait although it decides nothing.
 
-use deadlock_model::Op;
+use deadlock_model::Expr;
 
 use super::Lowerer;
 use super::places::Place;
@@ -21,7 +21,7 @@ fn is_consulted(name: &Node, within: &Node) -> bool {
 }
 
 impl<'a> Lowerer<'a> {
-    /// Gives each such variable any value before the loop, and notes its assignments as idle.
+    /// Gives up on the value of each such variable, and notes its assignments as idle.
     pub(super) fn forget_release_times(&mut self, whole: Placed<'a>, body: &'a Node) {
         for statement in body.all(Kind::AssignmentStatement) {
             let target = whole.with(statement.part(0));
@@ -33,8 +33,7 @@ impl<'a> Lowerer<'a> {
                 && !is_consulted(target.node, whole.node)
                 && let place @ Place::Local(..) = self.variable(target)
             {
-                let any = self.code.op(Op::Unknown, []);
-                self.write(&place, any);
+                self.write(&place, Expr::Unknown);
                 self.body.idle_targets.push(target.node.span);
             }
         }

@@ -25,6 +25,7 @@ impl<'a> Names<'a> {
                 is_visible = false;
                 if self[scope].region == Region::Package {
                     self[scope].public = self.here(scope).visible;
+                    self[scope].private_start = item.span.start;
                 }
             }
             if let Some(entity) = self.declare(scope, item).filter(|_| is_visible) {

@@ -1,7 +1,7 @@
 //! Tells the operands of a formal type from those that are of its actual type by their own right.
 
-use super::{Env, Meaning, Names, Placed, Role, ScopeId, SubId, Want};
-use crate::syntax::Kind;
+use super::{Entity, Env, Meaning, Names, Placed, Role, ScopeId, SubId, Want};
+use crate::syntax::{Kind, Node};
 
 impl<'a> Names<'a> {
     /// In an instance a formal type is its actual, but an operator of the formal is not one of
@@ -12,6 +12,9 @@ impl<'a> Names<'a> {
         at: Placed<'a>,
         instance: ScopeId,
     ) -> bool {
+        if !self.hosts(at.env.scope).any(|own| own == instance) {
+            return false;
+        }
         let declaration = self[sub].declaration;
         let Some(list) = declaration
             .node
@@ -24,9 +27,16 @@ impl<'a> Names<'a> {
             .parts()
             .flat_map(|own| own.parts_before(":").map(|_| own.subtype()));
         marks.zip(at.node.parts()).any(|(mark, operand)| {
-            mark.is_some_and(|mark| self.is_declared_within(declaration.with(mark), instance))
+            mark.is_some_and(|mark| self.is_formal_type(mark, instance))
                 && self.is_of_outer_type(at.with(operand), instance)
         })
+    }
+
+    fn is_formal_type(&self, mark: &Node, instance: ScopeId) -> bool {
+        let mut declared = self.declared_in(instance.env(), mark.name);
+        mark.kind == Kind::Identifier
+            && declared
+                .any(|own| matches!(own, Entity::Type(ty) if !self[instance].types.contains(&ty)))
     }
 
     fn is_declared_within(&self, mark: Placed<'a>, instance: ScopeId) -> bool {

@@ -304,7 +304,11 @@ impl<'a> Names<'a> {
         let is_operator = self[sub].name.name.starts_with('"');
         let is_hidden =
             is_operator && !matches!(self.shape(ty), Shape::Record) && self.is_actual(ty, at.env);
-        !is_hidden && !self.is_declared_after(sub, at) && !self.is_hidden_sub(sub, at.env)
+        // The equality of a record is that of its full view.
+        let is_equality = self[sub].name.name == "\"=\"" && matches!(self.shape(ty), Shape::Record);
+        !is_hidden
+            && !self.is_declared_after(sub, at)
+            && (is_equality || !self.is_hidden_sub(sub, at.env))
     }
 
     pub(super) fn is_declared_after(&self, sub: SubId, at: Placed<'a>) -> bool {

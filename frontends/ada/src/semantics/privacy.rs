@@ -27,6 +27,9 @@ impl Names<'_> {
     /// Whether it is a component of the full view of a private type.
     pub(super) fn is_hidden_field(&self, field: ObjectId, place: Env) -> bool {
         let declared = self[self[field].env.scope].parent;
-        declared.is_some_and(|own| own.visible >= self.seen_from(own.scope, place).visible)
+        declared.is_some_and(|own| {
+            self[field].name.span.start > self[own.scope].private_start
+                && self.seen_from(own.scope, place).visible != u32::MAX
+        })
     }
 }

@@ -93,6 +93,8 @@ pub(crate) struct Scope<'a> {
     count: u32,
     /// How many names come before its private part, if it has one.
     pub(super) public: u32,
+    /// Where in its file that part starts.
+    pub(super) private_start: u32,
 }
 
 impl ScopeId {
@@ -150,6 +152,7 @@ impl<'a> Names<'a> {
             names: FxHashMap::default(),
             count: 0,
             public: u32::MAX,
+            private_start: u32::MAX,
         });
         ScopeId(self.scopes.len() as u32 - 1)
     }
