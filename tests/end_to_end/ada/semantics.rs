@@ -304,6 +304,10 @@ fn a_private_part_is_hidden_from_outside() {
     let seen = r#"package P is type K is private; type R is tagged record Count : Integer := 2; end record;
         private type K is null record; function "=" (A, B : K) return Boolean is (False);
         function Count (X : R) return Integer is (1); end; use P; X : K; Y : R;"#;
+    let overridden = "package A is type T is tagged null record; function F (X : access T) return Integer is (1); end; \
+        package B is type U is new A.T with null record; \
+        private overriding function F (X : access U) return Integer is (2); end; X : aliased B.U;";
+    assert_holds("", overridden, "B.F (X'Access) = 2");
     assert_holds("", seen, "X /= X and Y.Count = 2");
 }
 

@@ -14,6 +14,7 @@ use crate::semantics::{
     SubKind, TypeId, Want,
 };
 use crate::syntax::Kind;
+use crate::units::parent_name;
 
 impl<'a> Lowerer<'a> {
     /// The result of a call whose subprogram has no body. `None` if it has one, or dispatches.
@@ -143,7 +144,8 @@ impl<'a> Lowerer<'a> {
                 "This part of the library affects tasks, and is not modelled.",
             );
         }
-        if behaviour == Behaviour::Unscanned && !name.contains('.') {
+        let is_scanned = |unit| self.names.units.declaration(unit, at.node).is_some();
+        if behaviour == Behaviour::Unscanned && parent_name(name).is_none_or(is_scanned) {
             self.names
                 .gap(at.node, "No declaration of this name was found.");
         }

@@ -79,14 +79,17 @@ impl<'a> Names<'a> {
             _ => false,
         };
         let result = if is_relation { TypeId::BOOLEAN } else { first };
-        let home = self[sub].declaration.env.scope;
+        let declares = |names: &Self, env| {
+            let mut all = names.declared_in(env, names[sub].name.name);
+            all.any(|own| matches!(own, Entity::Sub(other) if other == sub))
+        };
         has_twin
             && profile
                 .parameters
                 .iter()
                 .all(|own| self.base(own.ty) == first)
             && profile.result.is_some_and(|own| self.base(own) == result)
-            && !self.chain(at.env).any(|own| own.scope == home)
+            && !self.chain(at.env).any(|own| declares(self, own))
     }
 
     /// Whether an operator that takes these operands is meant, and not the predefined one.

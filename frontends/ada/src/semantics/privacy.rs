@@ -24,6 +24,11 @@ impl Names<'_> {
         declared.visible >= self.seen_from(declared.scope, place).visible
     }
 
+    /// A hidden operation of a tagged type can still be called, as the one that it overrides.
+    pub(super) fn is_unreachable_sub(&mut self, sub: SubId, place: Env) -> bool {
+        self.is_hidden_sub(sub, place) && self.controlling(sub).is_none()
+    }
+
     /// Whether it is a component of the full view of a private type.
     pub(super) fn is_hidden_field(&self, field: ObjectId, place: Env) -> bool {
         let declared = self[self[field].env.scope].parent;

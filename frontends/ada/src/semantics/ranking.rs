@@ -132,7 +132,10 @@ impl<'a> Names<'a> {
             (Target::Literal(own), Target::Literal(other)) => own != other,
             (Target::Sub(own), Target::Sub(other)) => {
                 // Homographs of one scope come from an instance whose formal types have one actual.
-                let [first, second] = [own, other].map(|sub| self[sub].declaration.env.scope);
+                let [first, second] = [own, other].map(|sub| {
+                    let scope = self[sub].declaration.env.scope;
+                    self[scope].completes.unwrap_or(scope)
+                });
                 own != other
                     && !self.is_built_in(self[own].name)
                     && (first == second || !self.conforms(&a.profile, &b.profile))

@@ -249,7 +249,21 @@ impl<'a> Names<'a> {
                     .find(|own| wins(*own))
             })
         };
+        // It may override an inherited operation, whose visible declaration is implicit.
+        let private = (used.iter().copied().flatten()).filter_map(|own| match own {
+            Entity::Package(scope) if only.is_none() && self[*scope].public != u32::MAX => {
+                Some(*scope)
+            }
+            _ => None,
+        });
+        let private = private.flat_map(|own| self.declared_in(own.env(), name));
+        let mut private: Entities = private
+            .filter(|own| matches!(*own, Entity::Sub(sub) if self.is_hidden_sub(sub, env)))
+            .collect();
         drop(used);
+        private
+            .retain(|own| matches!(*own, Entity::Sub(sub) if !self.is_unreachable_sub(sub, env)));
+        found.extend(private);
         only.map_or(found, |entity| self.settled(entity))
     }
 
@@ -317,8 +331,12 @@ impl<'a> Names<'a> {
                 let body = self
                     .chain(env)
                     .find(|env| self[env.scope].completes == Some(scope));
-                let scopes = body.into_iter().chain([self.seen_from(scope, env)]);
-                let found: Entities = scopes.flat_map(|env| self.declared_in(env, name)).collect();
+                let scopes = body.into_iter().chain([scope.env()]);
+                let mut found: Entities =
+                    scopes.flat_map(|env| self.declared_in(env, name)).collect();
+                found.retain(
+                    |own| !matches!(*own, Entity::Sub(sub) if self.is_unreachable_sub(sub, env)),
+                );
                 match found.first() {
                     Some(first) if first.is_overloadable() => return found,
                     Some(first) => return self.settled(*first),
