@@ -42,6 +42,10 @@ pub(crate) struct Units<'a> {
 }
 
 impl Unit<'_> {
+    pub fn is_private(&self) -> bool {
+        (self.context.last()).is_some_and(|word| word.is_word("private"))
+    }
+
     /// The names in its with clauses. A limited one does not make it depend on the unit.
     pub fn withs(&self, with_limited: bool) -> impl Iterator<Item = &Node> {
         let clauses = self

@@ -8,6 +8,7 @@ mod memory_models;
 mod projects;
 mod semantics;
 mod timing;
+mod visibility;
 
 use crate::support::project::Project;
 
@@ -29,4 +30,14 @@ const GATE: &str = "protected Gate is entry Wait; procedure Open; private Is_Ope
 fn verdict(project: &Project) -> String {
     let report = project.run(&["check", ".", "--format", "json"]).json();
     report["verdict"].as_str().unwrap().to_owned()
+}
+
+/// The program hangs if the condition holds, and so must not if it is negated.
+#[track_caller]
+fn assert_holds(context: &str, declarations: &str, condition: &str) {
+    for (negation, expected) in [("", "hang"), ("not", "safe")] {
+        let statements = format!("if {negation} ({condition}) then Gate.Wait; end if;");
+        let project = project_with(context, &format!("{GATE} {declarations}"), &statements);
+        assert_eq!(verdict(&project), expected, "{statements}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{GATE, project_with, verdict};
+use super::{GATE, assert_holds, project_with, verdict};
 use crate::programs::NOTHING;
 use crate::support::corpus::Case;
 use crate::support::project::{Project, assert_contains};
@@ -233,16 +233,6 @@ fn a_periodic_loop_waits_unless_it_looks_at_its_release_time() {
     assert_ne!(run("null;", "exit when Next > Last;"), "hang");
 }
 
-/// The program hangs if the condition holds, and so must not if it is negated.
-#[track_caller]
-fn assert_holds(context: &str, declarations: &str, condition: &str) {
-    for (negation, expected) in [("", "hang"), ("not", "safe")] {
-        let statements = format!("if {negation} ({condition}) then Gate.Wait; end if;");
-        let project = project_with(context, &format!("{GATE} {declarations}"), &statements);
-        assert_eq!(verdict(&project), expected, "{statements}");
-    }
-}
-
 #[test]
 fn an_operator_of_a_formal_type_is_not_that_of_the_counters_beside_it() {
     let generic = r#"generic type Item is private; with function "<" (A, B : Item) return Boolean;
@@ -288,34 +278,6 @@ fn a_pure_function_is_not_taken_for_input_beside_text_io() {
         let statements = format!(r#"if {value} /= "A" then Gate.Wait; end if;"#);
         assert_eq!(verdict(&project_with(context, GATE, &statements)), expected);
     }
-}
-
-#[test]
-fn a_private_part_is_hidden_from_outside() {
-    let packages = r#"package A is V : Integer := 1; end;
-        package P is type T is range 0 .. 9; type R is tagged private;
-        function W (X : R) return Integer is (1); function Inside (X : T) return T;
-        private V : Integer := 2; type R is tagged record W : Integer := 2; end record;
-        function "-" (A, B : T) return T is (0); function Inside (X : T) return T is (X - 1); end;
-        use P; use A; X : T := 3; Y : R;"#;
-    for truth in ["V = 1", "Y.W = 1", "X - 1 = 2", "Inside (X) = 0"] {
-        assert_holds("", packages, truth);
-    }
-    let seen = r#"package P is type K is private; type R is tagged record Count : Integer := 2; end record;
-        private type K is null record; function "=" (A, B : K) return Boolean is (False);
-        function Count (X : R) return Integer is (1); end; use P; X : K; Y : R;"#;
-    let overridden = "package A is type T is tagged null record; function F (X : access T) return Integer is (1); end; \
-        package B is type U is new A.T with null record; \
-        private overriding function F (X : access U) return Integer is (2); end; X : aliased B.U;";
-    assert_holds("", overridden, "B.F (X'Access) = 2");
-    assert_holds("", seen, "X /= X and Y.Count = 2");
-}
-
-#[test]
-fn a_use_clause_does_not_replace_an_operator_of_standard() {
-    let package = r#"package P is function "+" (A, B : Integer) return Integer is (0); end;
-        use P; X : Integer := 1;"#;
-    assert_holds("", package, r#"X + X = 2 and P."+" (X, X) = 0"#);
 }
 
 #[test]

@@ -34,11 +34,7 @@ impl<'a> Lowerer<'a> {
         let units = self.names.units;
         let mut libraries = Vec::new();
         for (unit, own) in units.all.iter().enumerate() {
-            let is_private = own
-                .context
-                .last()
-                .is_some_and(|word| word.is_word("private"));
-            let is_open = !is_private && !used.contains(&unit) && !units.is_built_in(unit);
+            let is_open = !own.is_private() && !used.contains(&unit) && !units.is_built_in(unit);
             if is_open && units.declaration(own.name, own.node) == Some(unit) {
                 libraries.extend(self.library(plan, unit));
             }

@@ -22,9 +22,7 @@ impl Lowerer<'_> {
             if self.body.open_predicates >= MAX_NESTING {
                 return self.unmodelled(predicate.node, "This predicate is nested too deeply.");
             }
-            // It may call a function that is declared after it.
-            let around = Some(predicate.env.scope.env());
-            let scope = self.names.add_scope(Region::Block, around, None);
+            let scope = (self.names).add_scope(Region::Block, Some(predicate.env), None);
             let base = self.names.unconstrained(ty);
             let instance = self.names.add_implicit(scope, name, Role::Constant, base);
             let end = self.code.only_if(Expr::Var(result));

@@ -24,8 +24,7 @@ impl<'a> Names<'a> {
             if item.is_word("private") {
                 is_visible = false;
                 if self[scope].region == Region::Package {
-                    self[scope].public = self.here(scope).visible;
-                    self[scope].private_start = item.span.start;
+                    self.begin_private_part(scope, item);
                 }
             }
             if let Some(entity) = self.declare(scope, item).filter(|_| is_visible) {
@@ -106,11 +105,10 @@ impl<'a> Names<'a> {
             Kind::UseClause if !node.has("type") => {
                 for name in node.parts() {
                     let env = self.here(scope);
-                    let package = self
-                        .entities(Placed { node: name, env })
-                        .unwrap_or_default();
-                    self[scope].uses.extend(package);
-                    self.recent.forget();
+                    let named = self.entities(Placed { node: name, env });
+                    for package in named.unwrap_or_default() {
+                        self.add_use(scope, package);
+                    }
                 }
             }
             Kind::Pragma => {

@@ -2,6 +2,7 @@
 
 use deadlock_model::Name;
 
+use super::privacy::Context;
 use super::types::{Definition, Shape, Type};
 use super::{
     CONSTRAINT_ERROR, Entity, Env, Names, PROGRAM_ERROR, Placed, Region, STORAGE_ERROR, ScopeId,
@@ -175,6 +176,10 @@ impl<'a> Names<'a> {
 
     fn declare_context(&mut self, scope: ScopeId, id: UnitId) {
         let unit = &self.units.all[id];
+        self[scope].context = Some(match unit.part {
+            Part::Declaration if !unit.is_private() => Context::PublicDeclaration,
+            _ => Context::Private,
+        });
         let ancestors = |name: Name| std::iter::successors(Some(name), |name| parent_name(*name));
         let own = (unit.part != Part::Subunit).then_some(unit.node.declared());
         for node in unit.withs(true).chain(own) {

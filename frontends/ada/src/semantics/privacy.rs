@@ -1,15 +1,54 @@
 //! What a private part hides from the code outside it.
 
-use super::{Env, Names, ObjectId, ScopeId, SubId};
+use super::{Env, Names, ObjectId, Placed, Scope, ScopeId, SubId};
 
-impl Names<'_> {
+/// The kind of unit that a context clause belongs to.
+#[derive(Clone, Copy)]
+pub(super) enum Context {
+    PublicDeclaration,
+    /// A private unit or a body: all of it sees the private parts of its ancestors.
+    Private,
+}
+
+/// What a walk outwards from a place has learnt about the private parts of ancestor units.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Outlook {
+    /// Still inside the unit, and perhaps in its visible part.
+    #[default]
+    Undecided,
+    Hidden,
+    Visible,
+}
+
+impl Outlook {
+    /// Takes in the next scope of the walk, and gives as much of it as the place sees.
+    pub fn pass(&mut self, env: Env, scope: &Scope) -> Env {
+        let is_past_visible_part = env.visible > scope.public || env.visible == u32::MAX;
+        match (*self, scope.context) {
+            (Self::Visible, _) => {}
+            (_, Some(Context::Private)) => *self = Self::Visible,
+            (_, Some(Context::PublicDeclaration)) => *self = Self::Hidden,
+            (Self::Undecided, None) if is_past_visible_part && scope.unit.is_some() => {
+                *self = Self::Visible
+            }
+            (Self::Undecided, None) => {}
+            (Self::Hidden, None) => {
+                let visible = env.visible.min(scope.public);
+                return Env { visible, ..env };
+            }
+        }
+        env
+    }
+}
+
+impl<'a> Names<'a> {
     /// A package as code at this place sees it.
     pub(super) fn seen_from(&self, package: ScopeId, place: Env) -> Env {
         let public = self[package].public;
         if public == u32::MAX
             || self
                 .chain(place)
-                .any(|own| own.scope == package && own.visible >= public)
+                .any(|own| own.scope == package && own.visible > public)
         {
             return package.env();
         }
@@ -17,6 +56,16 @@ impl Names<'_> {
             scope: package,
             visible: public,
         }
+    }
+
+    /// The names in an aspect are resolved at the end of the part that its declaration is in.
+    pub(super) fn aspect_of(&self, declaration: Placed<'a>, name: &str) -> Option<Placed<'a>> {
+        let (node, place) = (declaration.node.aspect(name)?, declaration.env);
+        let (mut env, public) = (self.here(place.scope), self[place.scope].public);
+        if place.visible <= public {
+            env.visible = env.visible.min(public);
+        }
+        Some(Placed { node, env })
     }
 
     pub(super) fn is_hidden_sub(&self, sub: SubId, place: Env) -> bool {

@@ -185,7 +185,7 @@ impl<'a> Names<'a> {
             .lineage(ty)
             .into_iter()
             .filter_map(|own| self.declaration_of(own));
-        declarations.find_map(|own| Some(own.with(own.node.aspect("default_value")?)))
+        declarations.find_map(|own| self.aspect_of(own, "default_value"))
     }
 
     /// Those of its ancestors first, each with the name that stands for the value in it.
@@ -196,8 +196,8 @@ impl<'a> Names<'a> {
                 continue;
             };
             for name in ["predicate", "static_predicate", "dynamic_predicate"] {
-                let aspect = placed.node.aspect(name);
-                all.extend(aspect.map(|own| (placed.node.part(0), placed.with(own))));
+                let aspect = self.aspect_of(placed, name);
+                all.extend(aspect.map(|own| (placed.node.part(0), own)));
             }
         }
         all

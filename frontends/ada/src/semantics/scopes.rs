@@ -4,6 +4,7 @@ use deadlock_model::Name;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::privacy::{Context, Outlook};
 use super::{GenericId, Names, ObjectId, Placed, ScopeId, SubId, TypeId};
 use crate::library;
 use crate::syntax::{Kind, Node};
@@ -88,7 +89,10 @@ pub(crate) struct Scope<'a> {
     /// The actual types of an instance, and whether the formal is a derived type.
     pub(super) actuals: Vec<(TypeId, bool)>,
     pub(super) subs: Vec<SubId>,
-    pub(super) uses: Vec<Entity<'a>>,
+    /// The packages of its use clauses, each with its place among the names.
+    uses: Vec<(u32, Entity<'a>)>,
+    /// Set if it holds the context clause of a unit.
+    pub(super) context: Option<Context>,
     names: FxHashMap<Name, SmallVec<[(u32, Entity<'a>); 1]>>,
     count: u32,
     /// How many names come before its private part, if it has one.
@@ -149,6 +153,7 @@ impl<'a> Names<'a> {
             actuals: Vec::new(),
             subs: Vec::new(),
             uses: Vec::new(),
+            context: None,
             names: FxHashMap::default(),
             count: 0,
             public: u32::MAX,
@@ -185,6 +190,20 @@ impl<'a> Names<'a> {
         scope.count += 1;
     }
 
+    pub(super) fn add_use(&mut self, scope: ScopeId, package: Entity<'a>) {
+        self.recent.forget();
+        let scope = &mut self[scope];
+        scope.uses.push((scope.count, package));
+        scope.count += 1;
+    }
+
+    /// The word takes a place among the names, so that every later place lies beyond `public`.
+    pub(super) fn begin_private_part(&mut self, scope: ScopeId, word: &Node) {
+        let scope = &mut self[scope];
+        (scope.public, scope.private_start) = (scope.count, word.span.start);
+        scope.count += 1;
+    }
+
     /// The scope and those that it runs within, innermost first.
     pub fn hosts(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |scope| self[*scope].host)
@@ -202,8 +221,16 @@ impl<'a> Names<'a> {
     /// What is visible at a place, innermost first.
     pub(super) fn chain(&self, env: Env) -> impl Iterator<Item = Env> {
         let envs = std::iter::successors(Some(env), |env| self[env.scope].parent);
+        let mut outlook = Outlook::default();
         envs.flat_map(|env| [Some(env), self[env.scope].completes.map(ScopeId::env)])
             .flatten()
+            .map(move |env| outlook.pass(env, &self[env.scope]))
+    }
+
+    /// The use clauses of one scope that come before a place.
+    fn uses_in(&self, env: Env) -> &[(u32, Entity<'a>)] {
+        let uses = &self[env.scope].uses;
+        &uses[..uses.partition_point(|own| own.0 < env.visible)]
     }
 
     /// The declarations of a name in one scope, the latest first.
@@ -216,7 +243,8 @@ impl<'a> Names<'a> {
     /// A direct name gives one entity, or several that overload it, or none.
     pub(super) fn lookup(&mut self, name: Name, env: Env) -> Entities<'a> {
         let (mut found, mut late) = (Entities::new(), Entities::new());
-        let mut used = SmallVec::<[&[Entity]; 8]>::new();
+        let mut used = SmallVec::<[&[(u32, Entity)]; 8]>::new();
+        let mut ancestors = SmallVec::<[ScopeId; 4]>::new();
         // The first that is not overloadable wins, unless one that is comes before it.
         let mut wins = |entity: Entity<'a>| {
             found.extend(entity.is_overloadable().then_some(entity));
@@ -233,14 +261,18 @@ impl<'a> Names<'a> {
                         break 'search Some(entity);
                     }
                 }
-                used.extend(Some(&self[env.scope].uses[..]).filter(|own| !own.is_empty()));
+                used.extend(Some(self.uses_in(env)).filter(|own| !own.is_empty()));
+                let own = &self[env.scope];
+                if env.visible == own.public && own.public != u32::MAX {
+                    ancestors.push(env.scope);
+                }
             }
             let packages = used
                 .iter()
                 .copied()
                 .flatten()
-                .filter_map(|used| match used {
-                    Entity::Package(scope) => Some(*scope),
+                .filter_map(|used| match used.1 {
+                    Entity::Package(scope) => Some(scope),
                     _ => None,
                 });
             (late.iter().copied().find(|own| wins(*own))).or_else(|| {
@@ -250,12 +282,11 @@ impl<'a> Names<'a> {
             })
         };
         // It may override an inherited operation, whose visible declaration is implicit.
-        let private = (used.iter().copied().flatten()).filter_map(|own| match own {
-            Entity::Package(scope) if only.is_none() && self[*scope].public != u32::MAX => {
-                Some(*scope)
-            }
+        let private = (used.iter().copied().flatten()).filter_map(|own| match own.1 {
+            Entity::Package(scope) if self[scope].public != u32::MAX => Some(scope),
             _ => None,
         });
+        let private = private.chain(ancestors).filter(|_| only.is_none());
         let private = private.flat_map(|own| self.declared_in(own.env(), name));
         let mut private: Entities = private
             .filter(|own| matches!(*own, Entity::Sub(sub) if self.is_hidden_sub(sub, env)))
@@ -272,7 +303,7 @@ impl<'a> Names<'a> {
     pub(super) fn undeclared(&mut self, name: &'a Node, env: Env) -> Entities<'a> {
         let used: Vec<Entity> = self
             .chain(env)
-            .flat_map(|env| self[env.scope].uses.clone())
+            .flat_map(|env| self.uses_in(env).iter().map(|own| own.1))
             .collect();
         let mut homes = Vec::new();
         for package in used {
