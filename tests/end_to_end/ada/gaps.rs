@@ -241,6 +241,18 @@ const SEQUENTIAL: &[(&str, &str, &str)] = &[
         "This operator may be the predefined one",
     ),
     (
+        r#"type T is range 0 .. 9; X : T := 1;
+        package K is function "-" (A, B : T) return T is (0); end; use K;"#,
+        "X := T'(X) - T'(X);",
+        "This may be the operation of the used package",
+    ),
+    (
+        "package Q is type T is range 0 .. 9; procedure P (X : T) is null; end; type U is new Q.T; \
+         package K is procedure P (X : U) is null; end; use K; X : U := 0;",
+        "P (X);",
+        "This may be the operation of the used package",
+    ),
+    (
         "X : Float := 0.1;",
         "if X + X + X = 0.3 then null; end if;",
         "The rounding of real numbers",

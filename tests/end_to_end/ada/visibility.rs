@@ -90,3 +90,16 @@ fn an_aspect_sees_the_rest_of_its_part_and_no_more() {
     let objects = "N : Integer := 11; D : P.C.T;";
     assert_in_child(package, objects, "N in P.C.Early and Integer (D) = 4");
 }
+
+#[test]
+fn a_used_operator_without_a_predefined_twin_is_called() {
+    let package = r#"type T is range 0 .. 9; type E is (Low, High); type R is null record;
+        package K is function "and" (A, B : T) return T is (7); function "**" (A, B : T) return T is (8);
+        function "+" (A, B : E) return E is (High); function "<" (A, B : R) return Boolean is (True); end;
+        use K; X : T := 2; Y : E := Low; Z : R;"#;
+    assert_holds(
+        "",
+        package,
+        "(X and X) = 7 and X ** X = 8 and Y + Y = High and Z < Z",
+    );
+}

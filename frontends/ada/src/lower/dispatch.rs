@@ -256,6 +256,7 @@ impl<'a> Lowerer<'a> {
             return;
         };
         self.names.count_late_inheritance(sub, call, at);
+        self.names.count_implicit_twin(sub, at);
         let is_renaming = matches!(self.names.implementation(sub), SubKind::Renames(_));
         if (is_renaming || self.names.is_tagged(call.result))
             && let Some((formal, Some(ty))) = self.controlling_types(sub, call)

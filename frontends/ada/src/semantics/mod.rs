@@ -11,6 +11,7 @@ mod designators;
 mod effects;
 mod formal_operators;
 mod generics;
+mod homographs;
 mod library_units;
 mod meaning;
 mod operators;

@@ -60,38 +60,6 @@ impl<'a> Names<'a> {
             .map(|best| best.1)
     }
 
-    /// A use clause cannot bring in a twin of an operator of `Standard`.
-    fn is_hidden_by_standard(&mut self, sub: SubId, at: Placed<'a>) -> bool {
-        let profile = self.profile(sub);
-        let Some(first) = profile.parameters.first().map(|own| self.base(own.ty)) else {
-            return false;
-        };
-        let is_logical = matches!(at.node.name.trim_matches('"'), "and" | "or" | "xor" | "not");
-        let is_relation = at.node.name.contains(['<', '=', '>']);
-        let has_twin = match self.shape(first) {
-            _ if self.declaration_of(first).is_some() => false,
-            Shape::Integer(_) | Shape::Real => {
-                is_relation
-                    || (!is_logical && at.node.name != "\"&\"" && (first != TypeId::CHARACTER))
-            }
-            Shape::Boolean => is_relation || is_logical,
-            Shape::Array(_) => is_relation || at.node.name == "\"&\"",
-            _ => false,
-        };
-        let result = if is_relation { TypeId::BOOLEAN } else { first };
-        let declares = |names: &Self, env| {
-            let mut all = names.declared_in(env, names[sub].name.name);
-            all.any(|own| matches!(own, Entity::Sub(other) if other == sub))
-        };
-        has_twin
-            && profile
-                .parameters
-                .iter()
-                .all(|own| self.base(own.ty) == first)
-            && profile.result.is_some_and(|own| self.base(own) == result)
-            && !self.chain(at.env).any(|own| declares(self, own))
-    }
-
     /// Whether an operator that takes these operands is meant, and not the predefined one.
     fn replaces_predefined(
         &mut self,
