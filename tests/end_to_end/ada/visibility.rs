@@ -103,3 +103,21 @@ fn a_used_operator_without_a_predefined_twin_is_called() {
         "(X and X) = 7 and X ** X = 8 and Y + Y = High and Z < Z",
     );
 }
+
+#[test]
+fn the_formals_of_an_instance_are_used_only_through_a_formal_package() {
+    let units = r#"type T is (Low, High); package A is Size : Integer := 1; end; use A;
+        function Never (L, R : T) return Boolean is (False);
+        generic type E is private; with function "=" (L, R : E) return Boolean; Size : Integer;
+        package Sets is end; package S is new Sets (T, Never, 2); X : T := Low;
+        generic with package Given is new Sets (<>); package Reader is use Given; N : Integer := Size; end;"#;
+    let outside = format!(
+        "{units} package Near is use S; Same : Boolean := X = X; N : Integer := Size; end;"
+    );
+    assert_holds("", &outside, "Near.Same and Near.N = 1");
+    let inside = format!(
+        "{} package R is new Reader (S);",
+        units.replace("use A;", "")
+    );
+    assert_holds("", &inside, "R.N = 2");
+}

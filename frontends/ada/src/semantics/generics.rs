@@ -184,6 +184,7 @@ impl<'a> Names<'a> {
         for formal in declaration.node.part(0).parts() {
             self.bind_formal(scope, formal, &mut actuals);
         }
+        self[scope].formals = self.here(scope).visible;
         if unit.kind == Kind::PackageDeclaration {
             self.declare_package(scope, unit);
             return Entity::Package(scope);
@@ -318,6 +319,10 @@ impl<'a> Names<'a> {
                 let package = actuals
                     .take(name)
                     .map_or(Entity::Foreign(name.name), Entity::Renaming);
+                if let [Entity::Package(actual)] = self.settled(package)[..] {
+                    let nested = self[actual].actual_packages.clone();
+                    (self[scope].actual_packages).extend(nested.into_iter().chain([actual]));
+                }
                 self.insert(scope, name.name, package);
             }
             _ => _ = self.declare(scope, formal),

@@ -34,6 +34,10 @@ impl<'a> Names<'a> {
 
     /// The language prefers the predefined or inherited twin of a user's type, and GNAT only at times.
     pub fn count_implicit_twin(&mut self, sub: SubId, at: Placed<'a>) {
+        // A call that a client or a dispatcher makes is placed at the declaration.
+        if at.env == self[sub].declaration.env {
+            return;
+        }
         let (profile, name) = (self.profile(sub), self[sub].name.name);
         let types = profile.parameters.iter().map(|own| own.ty);
         for ty in types.chain(profile.result) {
@@ -45,7 +49,7 @@ impl<'a> Names<'a> {
                 continue;
             }
             let has_twin =
-                self.has_predefined_twin(&name, &profile, ty) || self.inherits_namesake(sub, ty);
+                self.has_predefined_twin(&name, &profile, ty) || self.has_inherited_twin(sub, ty);
             let callee = match at.node.kind {
                 Kind::Apply => at.node.part(0),
                 _ => at.node,
@@ -84,13 +88,26 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn inherits_namesake(&mut self, sub: SubId, ty: TypeId) -> bool {
+    fn has_inherited_twin(&mut self, sub: SubId, ty: TypeId) -> bool {
         let Some(parent) = self.ancestors(ty).get(1).copied() else {
             return false;
         };
-        let count = self.profile(sub).parameters.len();
-        (self.neighbours(parent, self[sub].name.name).into_iter())
-            .any(|own| own != sub && self.profile(own).parameters.len() == count)
+        let (wanted, ancestors) = (self.signature(sub), self.ancestors(ty));
+        let namesakes = self.neighbours(parent, self[sub].name.name);
+        namesakes.into_iter().any(|own| {
+            let inherited = |own| if ancestors.contains(&own) { ty } else { own };
+            own != sub
+                && (self.signature(own).into_iter().map(inherited)).eq(wanted.iter().copied())
+        })
+    }
+
+    fn signature(&mut self, sub: SubId) -> Vec<TypeId> {
+        let profile = self.profile(sub);
+        let types = profile.parameters.iter().map(|own| own.ty);
+        types
+            .chain(profile.result)
+            .map(|own| self.base(own))
+            .collect()
     }
 
     /// Whether it is visible without a use clause.

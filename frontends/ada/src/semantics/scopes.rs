@@ -88,6 +88,10 @@ pub(crate) struct Scope<'a> {
     pub(super) marks: Vec<(Name, Name)>,
     /// The actual types of an instance, and whether the formal is a derived type.
     pub(super) actuals: Vec<(TypeId, bool)>,
+    /// The actual packages of an instance, and theirs.
+    pub(super) actual_packages: Vec<ScopeId>,
+    /// How many of the names of an instance are its formals.
+    pub(super) formals: u32,
     pub(super) subs: Vec<SubId>,
     /// The packages of its use clauses, each with its place among the names.
     uses: Vec<(u32, Entity<'a>)>,
@@ -151,6 +155,8 @@ impl<'a> Names<'a> {
             body_scope: None,
             marks: Vec::new(),
             actuals: Vec::new(),
+            actual_packages: Vec::new(),
+            formals: 0,
             subs: Vec::new(),
             uses: Vec::new(),
             context: None,
@@ -240,6 +246,21 @@ impl<'a> Names<'a> {
         all.filter(move |own| own.0 < env.visible).map(|own| own.1)
     }
 
+    /// What a use clause brings in. The formals of an instance show only through a formal package.
+    fn offered_by(
+        &self,
+        package: ScopeId,
+        name: Name,
+        place: Env,
+    ) -> impl Iterator<Item = Entity<'a>> {
+        let is_actual = move |env: Env| self[env.scope].actual_packages.contains(&package);
+        let is_offered =
+            move |index: u32| index >= self[package].formals || self.chain(place).any(is_actual);
+        let visible = self.seen_from(package, place).visible;
+        let all = self[package].names.get(&name).into_iter().flatten().rev();
+        (all.filter(move |own| own.0 < visible && is_offered(own.0))).map(|own| own.1)
+    }
+
     /// A direct name gives one entity, or several that overload it, or none.
     pub(super) fn lookup(&mut self, name: Name, env: Env) -> Entities<'a> {
         let (mut found, mut late) = (Entities::new(), Entities::new());
@@ -277,8 +298,7 @@ impl<'a> Names<'a> {
                 });
             (late.iter().copied().find(|own| wins(*own))).or_else(|| {
                 let packages = packages.filter(|own| self[*own].names.contains_key(&name));
-                (packages.flat_map(|own| self.declared_in(self.seen_from(own, env), name)))
-                    .find(|own| wins(*own))
+                (packages.flat_map(|own| self.offered_by(own, name, env))).find(|own| wins(*own))
             })
         };
         // It may override an inherited operation, whose visible declaration is implicit.
