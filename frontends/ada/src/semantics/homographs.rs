@@ -34,29 +34,25 @@ impl<'a> Names<'a> {
 
     /// The language prefers the predefined or inherited twin of a user's type, and GNAT only at times.
     pub fn count_implicit_twin(&mut self, sub: SubId, at: Placed<'a>) {
+        let callee = match at.node.kind {
+            Kind::Apply => at.node.part(0),
+            _ => at.node,
+        };
         // A call that a client or a dispatcher makes is placed at the declaration.
-        if at.env == self[sub].declaration.env {
+        let declared = self[sub].declaration.env;
+        if at.env == declared || callee.kind == Kind::SelectedComponent {
             return;
         }
         let (profile, name) = (self.profile(sub), self[sub].name.name);
-        let types = profile.parameters.iter().map(|own| own.ty);
-        for ty in types.chain(profile.result) {
+        for ty in profile.types() {
             let ty = self.base(ty);
             let Some(home) = self.declaration_of(ty).map(|own| own.env.scope) else {
                 continue;
             };
-            if home == self[sub].declaration.env.scope {
-                continue;
-            }
-            let has_twin =
-                self.has_predefined_twin(&name, &profile, ty) || self.has_inherited_twin(sub, ty);
-            let callee = match at.node.kind {
-                Kind::Apply => at.node.part(0),
-                _ => at.node,
-            };
-            if has_twin
-                && callee.kind != Kind::SelectedComponent
+            if home != declared.scope
                 && self.chain(at.env).any(|own| own.scope == home)
+                && (self.has_predefined_twin(&name, &profile, ty)
+                    || self.has_inherited_twin(sub, ty))
                 && !self.is_declared_around(sub, at.env)
             {
                 let detail = "This may be the operation of the used package or that of the type.";
@@ -103,11 +99,7 @@ impl<'a> Names<'a> {
 
     fn signature(&mut self, sub: SubId) -> Vec<TypeId> {
         let profile = self.profile(sub);
-        let types = profile.parameters.iter().map(|own| own.ty);
-        types
-            .chain(profile.result)
-            .map(|own| self.base(own))
-            .collect()
+        profile.types().map(|own| self.base(own)).collect()
     }
 
     /// Whether it is visible without a use clause.

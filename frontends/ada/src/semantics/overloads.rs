@@ -281,14 +281,9 @@ impl<'a> Names<'a> {
     fn can_be_inherited(&mut self, sub: SubId, ty: TypeId, at: Placed<'a>) -> bool {
         if self.is_tagged(ty) {
             let profile = self.profile(sub);
-            let mut types = profile
-                .parameters
-                .iter()
-                .map(|own| own.ty)
-                .chain(profile.result);
             // One that is only class-wide is not inherited, though `use all type` makes it visible.
             return at.node.kind != Kind::SelectedComponent
-                || types.any(|own| {
+                || profile.types().any(|own| {
                     let own = self.designated_or_self(own);
                     self.is_tagged(own) && !self.is_class_wide(own)
                 });

@@ -2,14 +2,6 @@
 
 use super::{Env, Names, ObjectId, Placed, Scope, ScopeId, SubId};
 
-/// The kind of unit that a context clause belongs to.
-#[derive(Clone, Copy)]
-pub(super) enum Context {
-    PublicDeclaration,
-    /// A private unit or a body: all of it sees the private parts of its ancestors.
-    Private,
-}
-
 /// What a walk outwards from a place has learnt about the private parts of ancestor units.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Outlook {
@@ -17,6 +9,7 @@ pub(super) enum Outlook {
     #[default]
     Undecided,
     Hidden,
+    /// From a private part, a private unit or a body.
     Visible,
 }
 
@@ -24,10 +17,9 @@ impl Outlook {
     /// Takes in the next scope of the walk, and gives as much of it as the place sees.
     pub fn pass(&mut self, env: Env, scope: &Scope) -> Env {
         let is_past_visible_part = env.visible > scope.public || env.visible == u32::MAX;
-        match (*self, scope.context) {
+        match (*self, scope.outlook) {
             (Self::Visible, _) => {}
-            (_, Some(Context::Private)) => *self = Self::Visible,
-            (_, Some(Context::PublicDeclaration)) => *self = Self::Hidden,
+            (_, Some(beyond)) => *self = beyond,
             (Self::Undecided, None) if is_past_visible_part && scope.unit.is_some() => {
                 *self = Self::Visible
             }

@@ -4,7 +4,7 @@ use deadlock_model::Name;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::privacy::{Context, Outlook};
+use super::privacy::Outlook;
 use super::{GenericId, Names, ObjectId, Placed, ScopeId, SubId, TypeId};
 use crate::library;
 use crate::syntax::{Kind, Node};
@@ -95,8 +95,8 @@ pub(crate) struct Scope<'a> {
     pub(super) subs: Vec<SubId>,
     /// The packages of its use clauses, each with its place among the names.
     uses: Vec<(u32, Entity<'a>)>,
-    /// Set if it holds the context clause of a unit.
-    pub(super) context: Option<Context>,
+    /// If it holds the context clause of a unit: what all of that unit sees of its ancestors.
+    pub(super) outlook: Option<Outlook>,
     names: FxHashMap<Name, SmallVec<[(u32, Entity<'a>); 1]>>,
     count: u32,
     /// How many names come before its private part, if it has one.
@@ -159,7 +159,7 @@ impl<'a> Names<'a> {
             formals: 0,
             subs: Vec::new(),
             uses: Vec::new(),
-            context: None,
+            outlook: None,
             names: FxHashMap::default(),
             count: 0,
             public: u32::MAX,
@@ -241,9 +241,13 @@ impl<'a> Names<'a> {
 
     /// The declarations of a name in one scope, the latest first.
     pub(super) fn declared_in(&self, env: Env, name: Name) -> impl Iterator<Item = Entity<'a>> {
+        self.numbered_in(env, name).map(|own| own.1)
+    }
+
+    fn numbered_in(&self, env: Env, name: Name) -> impl Iterator<Item = &(u32, Entity<'a>)> {
         let all = self[env.scope].names.get(&name);
         let all = all.map_or(&[][..], SmallVec::as_slice).iter().rev();
-        all.filter(move |own| own.0 < env.visible).map(|own| own.1)
+        all.filter(move |own| own.0 < env.visible)
     }
 
     /// What a use clause brings in. The formals of an instance show only through a formal package.
@@ -256,9 +260,8 @@ impl<'a> Names<'a> {
         let is_actual = move |env: Env| self[env.scope].actual_packages.contains(&package);
         let is_offered =
             move |index: u32| index >= self[package].formals || self.chain(place).any(is_actual);
-        let visible = self.seen_from(package, place).visible;
-        let all = self[package].names.get(&name).into_iter().flatten().rev();
-        (all.filter(move |own| own.0 < visible && is_offered(own.0))).map(|own| own.1)
+        let all = self.numbered_in(self.seen_from(package, place), name);
+        all.filter(move |own| is_offered(own.0)).map(|own| own.1)
     }
 
     /// A direct name gives one entity, or several that overload it, or none.

@@ -39,6 +39,13 @@ pub(crate) struct Profile<'a> {
     pub result: Option<TypeId>,
 }
 
+impl Profile<'_> {
+    /// Those of its parameters, then that of its result.
+    pub(super) fn types(&self) -> impl Iterator<Item = TypeId> {
+        self.parameters.iter().map(|own| own.ty).chain(self.result)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Parameter<'a> {
     pub name: Name,
@@ -203,17 +210,9 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn conforms(&mut self, a: &Profile, b: &Profile) -> bool {
-        let types = |profile: &Profile| -> Vec<TypeId> {
-            profile
-                .parameters
-                .iter()
-                .map(|parameter| parameter.ty)
-                .chain(profile.result)
-                .collect()
-        };
         a.parameters.len() == b.parameters.len()
             && a.result.is_some() == b.result.is_some()
-            && types(a).into_iter().zip(types(b)).all(|(a, b)| {
+            && a.types().zip(b.types()).all(|(a, b)| {
                 let (a, b) = (self.designated_or_self(a), self.designated_or_self(b));
                 self.base(a) == self.base(b)
                     || matches!(
