@@ -10,6 +10,7 @@ use crate::console::{Results, SearchDisplay, tell};
 use crate::{Status, has_refusal, uri_base};
 
 pub fn run(arguments: &Check) -> anyhow::Result<Status> {
+    arguments.common.protect(&arguments.paths)?;
     let (entry, settings) = (arguments.entry.as_deref(), arguments.settings()?);
     let reports = {
         let display = SearchDisplay::new();

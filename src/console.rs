@@ -8,6 +8,8 @@ use anyhow::Context;
 use deadlock_analyzer::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::files;
+
 pub enum Results {
     /// Text with ANSI styles, which only a terminal that wants colour gets to see.
     Styled(String),
@@ -24,12 +26,12 @@ impl Results {
             };
         };
         match self {
-            Self::Styled(text) => {
-                std::fs::write(file, anstream::adapter::strip_str(text).to_string())
-            }
-            Self::Plain(text) => std::fs::write(file, text),
+            Self::Styled(text) => files::write(
+                file,
+                anstream::adapter::strip_str(text).to_string().as_bytes(),
+            ),
+            Self::Plain(text) => files::write(file, text.as_bytes()),
         }
-        .with_context(|| format!("cannot write {}", file.display()))
     }
 
     fn print(&self) -> io::Result<()> {

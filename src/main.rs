@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod console;
+mod files;
 mod help;
 mod lsp;
 mod scan;
@@ -57,6 +58,7 @@ fn main() -> ExitCode {
 }
 
 fn translate(arguments: &Translate) -> anyhow::Result<Status> {
+    files::protect(arguments.output.as_deref(), [&arguments.path])?;
     let settings = arguments.settings()?;
     let program = deadlock_analyzer::translate(&arguments.path, arguments.view_bound, &settings)?;
     Results::Plain(program).write(arguments.output.as_deref())?;

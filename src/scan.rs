@@ -3,32 +3,34 @@
 use std::path::Path;
 
 use anyhow::Context;
-use deadlock_analyzer::{Baseline, Level, ScanReport};
+use deadlock_analyzer::{Baseline, Level, ScanReport, Settings};
 use deadlock_reports::{github, gitlab, html, json, modules, printable, sarif, summary, text};
 
 use crate::arguments::{Scan, ScanFormat};
 use crate::console::{ProgressDisplay, Results, tell};
-use crate::{Status, has_refusal, uri_base};
+use crate::{Status, files, has_refusal, uri_base};
 
 pub fn run(arguments: &Scan) -> anyhow::Result<Status> {
+    arguments.protect()?;
     let (settings, baseline) = (arguments.settings()?, read_baseline(arguments)?);
     let mut report = {
         let display = ProgressDisplay::new();
         deadlock_analyzer::scan(&arguments.paths(), &settings, &|now| display.show(now))?
     };
-    accept(arguments, baseline, &mut report)?;
+    accept(arguments, &settings, baseline, &mut report)?;
     report_scan(arguments, &report, arguments.common.output.as_deref())
 }
 
 pub fn summarize(arguments: &Scan) -> anyhow::Result<Status> {
+    arguments.protect()?;
     let (settings, baseline) = (arguments.settings()?, read_baseline(arguments)?);
     let (mut report, summary) = {
         let display = ProgressDisplay::new();
         deadlock_analyzer::summarize(&arguments.paths(), &settings, &|now| display.show(now))?
     };
     let path = (arguments.common.output.as_ref()).context("-o must name the summary")?;
-    std::fs::write(path, summary).with_context(|| format!("cannot write {}", path.display()))?;
-    accept(arguments, baseline, &mut report)?;
+    files::write(path, &summary)?;
+    accept(arguments, &settings, baseline, &mut report)?;
     report_scan(arguments, &report, None)
 }
 
@@ -39,16 +41,19 @@ fn read_baseline(arguments: &Scan) -> anyhow::Result<Option<Baseline>> {
 
 fn accept(
     arguments: &Scan,
+    settings: &Settings,
     baseline: Option<Baseline>,
     report: &mut ScanReport,
 ) -> anyhow::Result<()> {
+    let paths = arguments.paths();
     if let Some(path) = &arguments.write_baseline {
-        let baseline = Baseline::of(report);
-        Results::Plain(baseline.to_string()).write(Some(path))?;
+        let baseline = Baseline::renewed(path, report, &paths, settings)?;
+        files::write(path, baseline.to_string().as_bytes())?;
         baseline.apply(report);
     }
     if let Some((path, baseline)) = arguments.baseline.as_ref().zip(baseline)
-        && let stale @ 1.. = baseline.apply(report)
+        && baseline.apply(report) > 0
+        && let stale @ 1.. = baseline.count_stale(report, &paths, settings)
     {
         let path = printable(&path.to_string_lossy());
         tell(&format!(

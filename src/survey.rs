@@ -8,6 +8,7 @@ use crate::console::{ProgressDisplay, Results, tell};
 use crate::{Status, has_refusal};
 
 pub fn graph(arguments: &Graph) -> anyhow::Result<Status> {
+    arguments.subject.common.protect(&arguments.subject.paths)?;
     let (paths, settings) = (&arguments.subject.paths, arguments.subject.settings()?);
     let (picture, report) = {
         let display = ProgressDisplay::new();
@@ -31,6 +32,7 @@ pub fn graph(arguments: &Graph) -> anyhow::Result<Status> {
 }
 
 pub fn timeouts(arguments: &Timeouts) -> anyhow::Result<Status> {
+    arguments.subject.common.protect(&arguments.subject.paths)?;
     let (paths, settings) = (&arguments.subject.paths, arguments.subject.settings()?);
     let (advice, report) = {
         let display = ProgressDisplay::new();

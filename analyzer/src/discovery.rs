@@ -11,6 +11,13 @@ use rustc_hash::FxHashSet;
 use crate::{Error, Settings, ada_sources};
 
 const BUILD_FOLDER: &str = "_build";
+const BUILD_FILES: [&str; 5] = [
+    "Makefile",
+    "deadlock-scan.toml",
+    "erlang.mk",
+    "rebar.config",
+    "rebar.config.script",
+];
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 
 /// The files of a run, by language. Each list is sorted, and has each file once.
@@ -153,6 +160,26 @@ fn is_source(file: &Path) -> bool {
         || ada_sources::is_configuration(file)
         || ada_sources::is_project(file)
         || is_c(file)
+}
+
+pub(crate) fn is_header(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|own| own == "hrl" || own == "h")
+}
+
+/// Whether some run may read it as code, or as the options of code.
+pub fn is_source_or_build_file(file: &Path) -> bool {
+    let has_name = |name: &&str| file.ends_with(name);
+    is_source(file) || is_header(file) || BUILD_FILES.iter().any(has_name)
+}
+
+/// The sources and headers under a folder, whatever the settings leave out.
+pub(crate) fn all_code(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).hidden(true).follow_links(true);
+    walk.filter_entry(|entry| entry.file_name() != BUILD_FOLDER);
+    let files = walk.build().flatten().map(DirEntry::into_path);
+    files.filter(|file| is_source(file) || is_header(file))
 }
 
 fn is_c(file: &Path) -> bool {

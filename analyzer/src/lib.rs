@@ -37,6 +37,7 @@ pub use baseline::Baseline;
 pub use check::{check, check_with_progress};
 pub use claim::{Claim, ClaimError, Fairness, ProofRule, Queues};
 pub use counterexample::{ClaimResult, Counterexample, Ending, Premise};
+pub use deadlock_c::TRANSLATION_MARK;
 pub use deadlock_model::read_text;
 pub use error::Error;
 pub use finding::{

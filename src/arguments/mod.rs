@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use deadlock_analyzer::{Error, Level, MemoryModel, Settings};
 
+use crate::files;
 use crate::help::{Completions, Explain};
 pub use check::{Check, CheckFormat};
 pub use lsp::Lsp;
@@ -204,6 +205,21 @@ impl FailOn {
 }
 
 impl Scan {
+    /// Fails if an output would take the place of an input, or of the other output.
+    pub fn protect(&self) -> anyhow::Result<()> {
+        let inputs = || {
+            self.paths
+                .iter()
+                .chain(&self.summaries)
+                .chain(&self.baseline)
+        };
+        self.common.protect(inputs().chain(&self.write_baseline))?;
+        files::protect(
+            self.write_baseline.as_deref(),
+            inputs().chain(&self.common.config),
+        )
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
         match self.paths.is_empty() && self.summaries.is_empty() {
             true => vec![".".into()],
@@ -239,6 +255,14 @@ fn add_preprocessing(settings: &mut Settings, include_dirs: &[PathBuf], defines:
 }
 
 impl Common {
+    /// Fails if the output would take the place of source code or of one of these files.
+    pub fn protect<'p>(
+        &'p self,
+        used: impl IntoIterator<Item = &'p PathBuf>,
+    ) -> anyhow::Result<()> {
+        files::protect(self.output.as_deref(), used.into_iter().chain(&self.config))
+    }
+
     fn settings(&self) -> Result<Settings, Error> {
         let mut settings = match &self.config {
             Some(file) => Settings::load(file)?,

@@ -23,6 +23,7 @@ mod lsp;
 mod manual;
 mod message_order;
 mod modular;
+mod output_files;
 mod outside_answers;
 mod programs;
 mod pruning;

@@ -1,5 +1,7 @@
 //! The file of a baseline: JSON, with one key on a line.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 const VERSION: u64 = 1;
@@ -45,6 +47,12 @@ pub(super) struct Entry {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub undecided: bool,
     pub waits: Vec<Place>,
+}
+
+impl Entry {
+    pub fn touches(&self, files: &BTreeSet<String>) -> bool {
+        self.waits.iter().any(|wait| files.contains(&wait.file))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,12 +2,13 @@
 
 mod format;
 mod landmark;
+mod reach;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Finding, Rule, ScanReport, Wait};
+use crate::{Error, Finding, Rule, ScanReport, Settings, Wait};
 use format::{Entry, Place};
 pub(crate) use landmark::Landmark;
 
@@ -22,6 +23,52 @@ impl Baseline {
         let mut entries = Vec::from_iter(findings.map(entry));
         entries.sort();
         Self(entries)
+    }
+
+    /// As [`Self::of`] a scan of `paths`, with the entries of `file` that this scan cannot judge.
+    pub fn renewed(
+        file: &Path,
+        report: &ScanReport,
+        paths: &[PathBuf],
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let mut new = Self::of(report);
+        if !file
+            .metadata()
+            .is_ok_and(|own| own.is_file() && own.len() > 0)
+        {
+            return Ok(new);
+        }
+        let unread = reach::unread_names(paths, settings, report);
+        // A scan of everything needs nothing of the old file, and so repairs a damaged one.
+        if !unread.is_empty() {
+            let missing = Self::read(file)?.missing_from(report).into_iter();
+            (new.0).extend(missing.filter(|own| own.touches(&unread)));
+            new.0.sort();
+        }
+        Ok(new)
+    }
+
+    /// The number of entries that [`Self::renewed`] would drop.
+    pub fn count_stale(
+        &self,
+        report: &ScanReport,
+        paths: &[PathBuf],
+        settings: &Settings,
+    ) -> usize {
+        let unread = reach::unread_names(paths, settings, report);
+        let missing = self.missing_from(report).into_iter();
+        missing.filter(|own| !own.touches(&unread)).count()
+    }
+
+    fn missing_from(&self, report: &ScanReport) -> Vec<Entry> {
+        let mut missing = self.0.clone();
+        for found in Self::of(report).0 {
+            if let Some(position) = missing.iter().position(|own| *own == found) {
+                missing.swap_remove(position);
+            }
+        }
+        missing
     }
 
     pub fn read(path: &Path) -> Result<Self, Error> {

@@ -12,6 +12,7 @@ mod translate;
 mod types;
 
 use std::path::{Path, PathBuf};
+pub use translate::TRANSLATION_MARK;
 
 use deadlock_model::{Name, Program, Race, Span};
 

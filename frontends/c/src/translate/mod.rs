@@ -19,6 +19,9 @@ use crate::syntax::parse;
 use crate::types::{Integer, Kind};
 use splice::Splicer;
 
+/// How every translation starts.
+pub const TRANSLATION_MARK: &str =
+    "/* Under sequential consistency, this simulates Release-Acquire";
 const RUNTIME: &str = include_str!("runtime.c");
 /// The room for threads if the source does not show how many there are.
 const DEFAULT_THREADS: usize = 16;
@@ -94,7 +97,7 @@ fn header(sharing: &Sharing, view_bound: u32) -> String {
     });
     let locations = 1 + sharing.locations.len();
     format!(
-        "/* Under sequential consistency, this simulates Release-Acquire with at most {view_bound} view switches. */\n\n\
+        "{TRANSLATION_MARK} with at most {view_bound} view switches. */\n\n\
          #define __RA_SWITCHES {view_bound}\n\
          #define __RA_LOCATIONS {locations}\n\
          #ifndef __RA_THREADS\n#define __RA_THREADS {threads}\n#endif\n\n"
