@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use deadlock_checker::Outcome;
-use deadlock_model::{FileId, GapKind as Unread, Lapse, Site, Span};
+use deadlock_model::{GapKind as Unread, Lapse, Site, Span};
 use deadlock_synch_graph::SynchGraph;
 
 use crate::sources::Sources;
 use crate::{Gap, GapKind};
 
-pub(crate) fn unread(sources: &Sources, is_wanted: impl Fn(FileId) -> bool) -> Vec<Gap> {
+pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
     let gap = |gap: &deadlock_model::Gap| {
         let kind = match gap.kind {
             Unread::UnreadableFile => GapKind::UnreadableFile,
@@ -23,10 +23,7 @@ pub(crate) fn unread(sources: &Sources, is_wanted: impl Fn(FileId) -> bool) -> V
             detail: gap.detail.clone(),
         })
     };
-    let gaps = sources.program.gaps.iter();
-    gaps.filter(|gap| is_wanted(gap.span.file))
-        .filter_map(gap)
-        .collect()
+    sources.program.gaps.iter().filter_map(gap).collect()
 }
 
 /// What only a search can show: that a value which the model lacks has come to matter.
@@ -72,7 +69,6 @@ fn endless_loop(sources: &Sources, calls: &[Site]) -> Option<Gap> {
 /// Each place in user code that makes a request, and whether any process was found to serve it.
 pub(crate) fn request_sites(
     graph: &SynchGraph,
-    is_wanted: impl Fn(FileId) -> bool,
 ) -> BTreeMap<Span, bool> {
     let mut sites: BTreeMap<Span, bool> = BTreeMap::new();
     for (_, point) in graph.points().filter(|(_, point)| point.kind.is_request()) {
@@ -83,7 +79,6 @@ pub(crate) fn request_sites(
             *sites.entry(graph.program.span(site)).or_default() |= !point.targets.is_empty();
         }
     }
-    sites.retain(|span, _| is_wanted(span.file));
     sites
 }
 
@@ -91,7 +86,6 @@ pub(crate) fn unknown_targets(
     graph: &SynchGraph,
     sources: &Sources,
     requests: &BTreeMap<Span, bool>,
-    is_wanted: impl Fn(FileId) -> bool,
 ) -> Vec<Gap> {
     let requests = requests
         .iter()
@@ -110,6 +104,5 @@ pub(crate) fn unknown_targets(
             detail: detail.into(),
         })
     };
-    let calls = calls.filter(|call| is_wanted(call.0.file));
     requests.chain(calls).filter_map(gap).collect()
 }

@@ -2,7 +2,7 @@
 
 use deadlock_checker::{Actor, Defect, DefectKind, Event, Guess, Place, Waiting};
 use deadlock_model::{Program, Site, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::Landmark;
 use crate::sources::{Sources, order};
@@ -20,7 +20,7 @@ pub(crate) fn own_site(program: &Program, chain: &[Site]) -> Option<Site> {
     Some(chain[wrapper.map_or(chain.len() - 1, |index| index - 1)])
 }
 
-fn site_of(program: &Program, wait: &Waiting) -> Option<Site> {
+pub(crate) fn site_of(program: &Program, wait: &Waiting) -> Option<Site> {
     own_site(program, &wait.chain).or(wait.origin)
 }
 
@@ -61,7 +61,8 @@ fn doubt(defect: &Defect) -> Option<&'static str> {
     }
 }
 
-/// Defects that share a wait, or starve at one object, have one cause, and the plainest of them stands for all.
+/// Of the defects that have one cause, the plainest stands for all. Cycles of requests have one if they
+/// have the same waits. Other defects have if they share a wait, or starve at one object.
 pub(crate) fn findings<'d>(
     sources: &Sources,
     defects: impl Iterator<Item = &'d Defect>,
@@ -97,6 +98,8 @@ pub(crate) fn findings<'d>(
     });
     let mut taken: FxHashSet<Span> = FxHashSet::default();
     let mut barriers: FxHashSet<&String> = FxHashSet::default();
+    // The waits of each finding, under the first of them.
+    let mut told: FxHashMap<Span, Vec<Vec<Span>>> = FxHashMap::default();
     let mut findings = Vec::new();
     for defect in defects {
         let own = own_waits(defect).filter_map(|wait| own_site(program, &wait.chain));
@@ -114,7 +117,16 @@ pub(crate) fn findings<'d>(
         let own_barriers = || own_waits(defect).filter_map(|wait| wait.barrier.as_ref());
         let is_known_barrier = defect.kind == DefectKind::Starvation
             && own_barriers().any(|barrier| barriers.contains(barrier));
-        let is_new = places.iter().all(|place| !taken.contains(place)) && !is_known_barrier;
+        let is_new = match defect.is_plain && program.systems.is_empty() && doubt(defect).is_none() {
+            true => {
+                let mut earlier = places.iter().filter_map(|own| told.get(own)).flatten();
+                !earlier.any(|waits| waits.iter().all(|own| places.contains(own)))
+            }
+            false => places.iter().all(|place| !taken.contains(place)) && !is_known_barrier,
+        };
+        if let Some(first) = places.first().filter(|_| is_new) {
+            told.entry(*first).or_default().push(places.clone());
+        }
         taken.extend(places);
         barriers.extend(own_barriers());
         findings.extend(is_new.then(|| finding(sources, defect)).flatten());
@@ -249,6 +261,9 @@ fn assumption(sources: &Sources, defect: &Defect, guess: &Guess) -> String {
             "Code that was not followed sends {message} to {}.",
             name(actor)
         ),
+        Guess::Unfollowed => {
+            "The calls that do not lead to these waits return, with whatever the code goes on to expect.".into()
+        }
         Guess::Setting(setting, low, high) if low == high => format!("The {setting} is {low}."),
         Guess::Setting(setting, low, high) => format!("The {setting} is from {low} to {high}."),
     }

@@ -6,31 +6,27 @@ mod cache;
 mod check;
 mod claim;
 mod configuration;
-mod confirm;
 mod counterexample;
 mod coverage;
 mod defects;
 pub mod discovery;
-mod erlang;
+mod erlang_files;
 mod error;
-mod examine;
 mod finding;
 mod memory_model;
 mod modules;
-mod pipeline;
-mod plan;
 mod programs;
 mod report;
 #[cfg(feature = "samples")]
 #[doc(hidden)]
 pub mod samples;
+mod scan;
 mod settings;
 mod sources;
 mod summary;
 mod suppression;
 mod survey;
 mod translate;
-mod verdicts;
 mod workspace;
 
 pub use baseline::Baseline;
@@ -45,7 +41,7 @@ pub use finding::{
 };
 pub use memory_model::MemoryModel;
 pub use modules::{ModuleStatus, ModuleVerdict, Reuse};
-pub use pipeline::{Progress, scan};
+pub use scan::{Progress, scan};
 pub use report::{
     Caution, CheckReport, CheckVerdict, Dismissal, Dismissed, Gap, GapKind, LitmusResult,
     Quantifier, ScanReport, Suppressed, Totals,
@@ -58,4 +54,4 @@ pub use survey::{
     wait_graph,
 };
 pub use translate::translate;
-pub use workspace::{Activity, Buffers, Glance, Workspace};
+pub use workspace::{Activity, Buffers, Workspace};

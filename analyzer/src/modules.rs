@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use deadlock_erlang::{Call, Library};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::erlang::Atlas;
-use crate::examine::Examination;
+use crate::erlang_files::Description;
+use crate::scan::Examination;
 use crate::summary::Summaries;
 use crate::{GapKind, Level};
 
@@ -72,7 +74,6 @@ struct Row {
     leaving: Vec<Call>,
     summary: Option<usize>,
     reused: Option<Reuse>,
-    is_left_to_summary: bool,
     is_module: bool,
 }
 
@@ -89,12 +90,13 @@ impl Table {
         (row.summary, row.is_module) = (summary, true);
     }
 
-    pub fn add_erlang(&mut self, atlas: &Atlas, library: &Library) {
+    pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
+        let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
         let is_module = |path: &Path| path.extension() == Some("erl".as_ref());
-        for file in atlas.files.iter().filter(|own| is_module(&own.source.path)) {
+        for file in files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);
             let row = self.row(&file.source.path);
-            let leaves = |call: &Call| !atlas.has_module(call.0) && !library.knows(*call);
+            let leaves = |call: &Call| !scanned.contains(&call.0) && !library.knows(*call);
             row.leaving = file.profile.calls.iter().copied().filter(leaves).collect();
             row.reused = file.is_cached.then_some(Reuse::CachedCode);
             // Its model takes its place, if it could be read at all.
@@ -104,10 +106,6 @@ impl Table {
 
     pub fn reuse_verdicts<'p>(&mut self, paths: impl Iterator<Item = &'p Path>) {
         paths.for_each(|path| self.row(path).reused = Some(Reuse::CachedVerdict));
-    }
-
-    pub fn leave_to_summaries<'p>(&mut self, paths: impl Iterator<Item = &'p Path>) {
-        paths.for_each(|path| self.row(path).is_left_to_summary = true);
     }
 
     pub fn judge(&mut self, examination: &Examination, summaries: &Summaries) {
@@ -138,9 +136,7 @@ impl Table {
             own.is_unexamined |= standings.unexamined.contains(path);
             let Some(summary) = row.summary else { continue };
             let stored = summaries.standing(summary, path);
-            if row.is_left_to_summary {
-                *own = stored;
-            } else if standings.summarized.contains(path) {
+            if standings.summarized.contains(path) {
                 own.has_findings |= stored.has_findings && !summaries.are_reexamined;
                 own.is_bounded |= stored.is_bounded;
                 own.is_unexamined |= stored.is_unexamined;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::pipeline::on_threads;
+use crate::scan::on_threads;
 use crate::{Error, Settings, programs};
 
 /// A C program that, under sequential consistency, fails the assertions which the one in `path` can

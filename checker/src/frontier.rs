@@ -31,7 +31,7 @@ struct Entry {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Task {
     Expand(News),
-    /// A move, and a hash of the slice's waits that it meets, which is 0 for none.
+    /// A move, and the waits of the goal that hold before it.
     Make(Move, u64),
 }
 

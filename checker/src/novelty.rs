@@ -27,13 +27,14 @@ pub(crate) enum News {
 #[derive(Default)]
 pub(crate) struct Novelty {
     seen: FxHashSet<u64>,
+    met: u64,
     shapes: FxHashMap<LocalId, u64>,
     pub waits: FxHashSet<SeenWait>,
 }
 
 impl Novelty {
     fn is_new(&mut self, feature: impl Hash) -> bool {
-        self.seen.insert(FxBuildHasher.hash_one(feature))
+        self.seen.insert(FxBuildHasher.hash_one((self.met, feature)))
     }
 
     /// The same for states whose processes are at the same places with data of the same shape.
@@ -50,7 +51,9 @@ impl Novelty {
         )
     }
 
-    pub fn rank(&mut self, world: &World, state: &State) -> News {
+    /// Each set of a goal's waits that has been `met` begins afresh.
+    pub fn rank(&mut self, world: &World, state: &State, met: u64) -> News {
+        self.met = met;
         let machine = &world.machine;
         let (mut place, mut shape) = (false, false);
         let mut waits = Vec::new();

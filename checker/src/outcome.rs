@@ -19,6 +19,10 @@ pub struct Outcome {
     pub interrupted: bool,
     /// The search ended because it had used up its states or its work.
     pub spent: bool,
+    /// Some run got through start-up.
+    pub has_started: bool,
+    /// A bound kept some process from being followed to its next operation.
+    pub has_lost_process: bool,
     pub waits: FxHashSet<SeenWait>,
     /// What the start-up calls returned, printed and sorted.
     pub results: Vec<String>,
@@ -123,6 +127,8 @@ pub enum DefectKind {
 #[derive(Debug)]
 pub struct Defect {
     pub kind: DefectKind,
+    /// Each of its waits names the process that it is on, as a request does.
+    pub is_plain: bool,
     /// Those that are stuck come first.
     pub actors: Vec<Actor>,
     pub schedule: Vec<Event>,
@@ -178,6 +184,8 @@ pub enum Guess {
     Owner(Site, usize),
     /// Code outside the analysis sends this message to that actor.
     Message(String, usize),
+    /// The code that does not lead to the waits was left out, and may give anything.
+    Unfollowed,
     /// A setting lies in this range.
     Setting(Name, i64, i64),
 }

@@ -54,9 +54,13 @@ impl World<'_> {
         blocked
     }
 
-    /// The same, but none where a hang would be no fault of the code, or cannot be told.
+    pub fn has_lost_process(&self, state: &State) -> bool {
+        (state.slots()).any(|slot| self.action(state, slot) == Action::Lost)
+    }
+
+    /// As [`Self::suspects`], but none where a hang would be no fault of the code, or cannot be told.
     pub fn fair_suspects(&mut self, state: &State) -> Vec<u32> {
-        let is_lost = (state.slots()).any(|slot| self.action(state, slot) == Action::Lost);
+        let is_lost = self.has_lost_process(state);
         let is_unfinished =
             (state.core.booted as usize) < self.scenario.boot.len() && self.boot_is_done(state);
         if state.core.degraded || is_lost || is_unfinished || self.scenario.rescues.is_none() {

@@ -264,6 +264,10 @@ impl World<'_> {
     }
 
     fn settle(&mut self, state: &State, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
+        let stops_at_forks = self.is_directed && !self.is_probing;
+        if stops_at_forks && open.len() > 1 {
+            return open;
+        }
         let (mut settled, last_work) = (Vec::new(), self.machine.work + RUN_WORK);
         let mut met: FxHashMap<u64, usize> = FxHashMap::default();
         open.reverse();
@@ -307,6 +311,9 @@ impl World<'_> {
             // With no step, the run rests on an assumption that has failed, or has met a bound.
             if longer.is_empty() && self.scenario.interleaving != Interleaving::Messages {
                 settled.push(run);
+            }
+            if stops_at_forks && longer.len() > 1 {
+                return longer;
             }
             open.extend(longer.into_iter().rev());
         }

@@ -31,6 +31,8 @@ pub struct Scenario {
     pub internal_tags: FxHashSet<Name>,
     /// `None` runs every process, and takes the program to be the whole world.
     pub slice: Option<Slice>,
+    /// It leaves out the code that the checker's skeleton does.
+    pub is_on_skeleton: bool,
     /// Set where the processes share memory.
     pub tasking: Option<Tasking>,
     pub queues: Queues,
@@ -138,6 +140,8 @@ pub struct Slice {
     pub spawns: FxHashSet<Site>,
     /// The functions that must be followed to the end. `None` means all.
     pub relevant: Option<FxHashSet<FunctionId>>,
+    /// Other functions are not even tried, unless they are tiny.
+    pub is_coarse: bool,
     /// The names of the slice's processes. A compound name counts by its last atom.
     pub names: FxHashSet<Name>,
     /// Some process of the slice has a name that only a run shows.
@@ -148,8 +152,4 @@ pub struct Slice {
     pub private_receives: FxHashSet<Site>,
     /// Where processes are started that scanned code outside the slice sends to.
     pub exposed: FxHashSet<Site>,
-    /// The waits that the search is about.
-    pub waits: FxHashSet<Site>,
-    /// The same, each after the place where its process starts. The search ends once all are in defects.
-    pub waiters: FxHashSet<(Option<Site>, Site)>,
 }

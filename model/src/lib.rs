@@ -13,6 +13,7 @@ mod order;
 mod pauses;
 mod primitive;
 mod program;
+mod skeleton;
 mod source;
 mod symbols;
 mod tasking;
@@ -36,6 +37,7 @@ pub use program::{
     Effect, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site, System,
     Traits,
 };
+pub use skeleton::{Effects, Influence, Parameters, Skeleton};
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};

@@ -101,8 +101,6 @@ pub struct Function {
 pub struct Traits {
     /// Outside clients may call it: it is exported, and neither a callback nor a process's root.
     pub api: bool,
-    /// Scanned code that is no part of this program calls it.
-    pub called_elsewhere: bool,
     /// Anonymous, or made by the frontend for a loop.
     pub closure: bool,
     /// Part of a library model. What it does is blamed on the nearest caller that is not.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Callee, Clause, Expr, Function, Instr, Label, Pattern, Var};
+use crate::{Callee, Clause, Expr, Function, Instr, Label, Literal, Name, Pattern, Var};
 
 impl Expr {
     /// Visits this expression and all inside it.
@@ -20,6 +20,15 @@ impl Expr {
 }
 
 impl Pattern {
+    /// The atom that it is, or the first that its tuple holds.
+    pub fn tag(&self) -> Option<Name> {
+        match self {
+            Self::Equal(Expr::Literal(Literal::Atom(name))) => Some(*name),
+            Self::Tuple(parts) | Self::All(parts) => parts.iter().find_map(Self::tag),
+            _ => None,
+        }
+    }
+
     /// Visits the expressions that the pattern evaluates, and all inside them.
     pub fn walk_exprs<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         match self {
@@ -149,6 +158,17 @@ impl Function {
     pub fn is_in_loop(&self, label: Label) -> bool {
         let mut later = self.code[label as usize..].iter();
         later.any(|instr| matches!(instr, Instr::Jump(target) if *target <= label))
+    }
+
+    /// The instructions from which control can get to one of `ends` without a backward jump.
+    pub fn leading_to(&self, ends: &[Label]) -> Vec<Label> {
+        let mut leads = vec![false; self.code.len()];
+        ends.iter().for_each(|end| leads[*end as usize] = true);
+        let labels = 0..=ends.iter().copied().max().unwrap_or(0);
+        for label in labels.clone().rev() {
+            leads[label as usize] |= (self.successors(label).iter()).any(|next| leads[*next as usize]);
+        }
+        labels.filter(|label| leads[*label as usize]).collect()
     }
 
     /// For each instruction, whether control can get there from one of `starts`.

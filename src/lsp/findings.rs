@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use deadlock_analyzer::{Caution, Finding, Gap, GapKind, Glance, Location, ScanReport, Suppressed};
+use deadlock_analyzer::{Caution, Finding, Gap, GapKind, Location, ScanReport, Suppressed};
 
 use super::documents::Documents;
 use super::paths;
@@ -13,7 +13,6 @@ use super::shift::Shift;
 pub struct Findings {
     /// Each holds the texts that it was found in, which may be older than the editor's.
     shown: Vec<Shown>,
-    /// From the latest scan, since a glance cannot tell that a comment is unused.
     faulty_suppressions: Vec<Caution>,
     /// The syntax gaps of each file when it was last good. `None` before the first scan.
     usual_gaps: Option<BTreeMap<PathBuf, usize>>,
@@ -63,40 +62,6 @@ impl Findings {
         // Half-typed code may hide the finding that a comment is for.
         if self.half_typed.is_empty() {
             self.faulty_suppressions = report.faulty_suppressions;
-        }
-    }
-
-    pub fn take_glances(&mut self, glances: Vec<(PathBuf, Glance)>, documents: &Documents) {
-        for (path, glance) in &glances {
-            let usual = self.usual_gaps.as_ref().and_then(|all| all.get(path));
-            match syntax_gaps(&glance.gaps).get(path) > usual {
-                true => self.half_typed.insert(path.clone()),
-                false => self.half_typed.remove(path),
-            };
-        }
-        for (path, glance) in glances {
-            // A glance has little budget, so its doubts are no news. They only keep what is shown.
-            let (confirmed, undecided): (Vec<_>, Vec<_>) =
-                (glance.findings.into_iter()).partition(|own| own.undecided.is_none());
-            let gaps = glance.gaps.iter();
-            let gaps = gaps.filter(|gap| matches!(gap.kind, GapKind::Wait | GapKind::Target));
-            let doubts: Vec<_> = (gaps.map(|gap| &gap.location))
-                .chain(undecided.iter().flat_map(places))
-                .collect();
-            self.shown.retain(|own| {
-                let is_out_of_sight = || {
-                    let mut locations = own.finding.locations();
-                    locations.any(|own| !glance.files.contains(&own.source.path))
-                        && places(&own.finding).all(|own| still_stands(own, documents))
-                };
-                let is_in_doubt = || own.waits_at(doubts.iter().copied()) || is_out_of_sight();
-                let is_found_again = || own.waits_at(confirmed.iter().flat_map(places));
-                !own.files.contains(&path)
-                    || own.is_held(&self.half_typed, documents)
-                    || (is_in_doubt() && !is_found_again())
-            });
-            self.hide(&glance.suppressed);
-            self.add(confirmed);
         }
     }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Key};
-use crate::examine::{Examination, Standings};
+use crate::scan::{Examination, Standings};
 use crate::{
     Dismissal, Dismissed, Finding, Frame, Gap, GapKind, Location, Participant, Rule, Source, Step,
     Totals, UnderSc, Wait, discovery,

@@ -59,7 +59,7 @@ fn explore(
 ) -> Option<CheckReport> {
     let model = settings.memory_model_or(MemoryModel::ReleaseAcquire);
     let subject = Subject::new(&unit.program, progress);
-    let mut scenario = crate::plan::closed_system(&unit.program, 0, settings, model);
+    let mut scenario = crate::scan::closed_system(&unit.program, 0, settings, model);
     if let Some(tasking) = &mut scenario.tasking {
         tasking.has_crowd = copies == Some(Copies::Any);
     }

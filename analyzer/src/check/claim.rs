@@ -9,9 +9,9 @@ use deadlock_synch_graph::SynchGraph;
 
 use super::{Subject, Tally, c};
 use crate::claim::{Context, Parsed, Resolved, resolve};
-use crate::plan::{Planner, closed_system};
+use crate::scan::{Planner, closed_system};
 use crate::sources::Sources;
-use crate::verdicts::bound_reason;
+use crate::scan::bound_reason;
 use crate::{
     CheckReport, CheckVerdict, Claim, ClaimResult, Counterexample, Error, MemoryModel, Settings,
     programs,
@@ -68,11 +68,8 @@ impl<'a> Trial<'a> {
             }
         };
         let graph = SynchGraph::new(&program);
-        let planner = Planner {
-            graph: &graph,
-            settings: self.settings,
-            model: (self.settings).memory_model_or(MemoryModel::SequentialConsistency),
-        };
+        let model = (self.settings).memory_model_or(MemoryModel::SequentialConsistency);
+        let planner = Planner::new(&graph, self.settings, model);
         let scenario = planner.whole_program(entry);
         let classes = graph.class_ids().map(|id| graph.class(id));
         let registered = classes.flat_map(|class| class.names.clone()).collect();

@@ -14,10 +14,10 @@ use deadlock_synch_graph::SynchGraph;
 use rayon::prelude::*;
 
 use crate::memory_model::compare_with_sc;
-use crate::pipeline::on_threads;
-use crate::plan::Planner;
+use crate::scan::on_threads;
+use crate::scan::Planner;
 use crate::sources::Sources;
-use crate::verdicts::bound_reason;
+use crate::scan::bound_reason;
 use crate::{
     CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, coverage, defects, discovery,
     programs,
@@ -65,11 +65,7 @@ pub fn check_with_progress(
             }
             let counter = tally.counter();
             let (subject, graph) = (Subject::new(&program, &counter), SynchGraph::new(&program));
-            let planner = Planner {
-                graph: &graph,
-                settings,
-                model: settings.memory_model_or(MemoryModel::SequentialConsistency),
-            };
+            let planner = Planner::new(&graph, settings, settings.memory_model_or(MemoryModel::SequentialConsistency));
             let entries = entries.into_par_iter();
             reports
                 .par_extend(entries.filter_map(|own| subject.check(&planner.whole_program(own))));
@@ -153,7 +149,7 @@ impl<'a> Subject<'a> {
         if !scenario.has_crowd() {
             compare_with_sc(&self.checker, sources, (scenario, &outcome), &mut findings);
         }
-        let mut gaps = coverage::unread(sources, |_| true);
+        let mut gaps = coverage::unread(sources);
         gaps.extend(coverage::lapses(sources, &outcome));
         let confirmed = || {
             findings

@@ -13,8 +13,8 @@ use super::format::{Content, Entry, Summary};
 use super::{made_with, outline};
 use crate::cache::Key;
 use crate::discovery::Inputs;
-use crate::erlang::{Description, File};
-use crate::examine::Suspects;
+use crate::erlang_files::{Description, File};
+use crate::scan::Suspects;
 use crate::modules::Standing;
 use crate::{Error, Settings};
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use deadlock_model::SourceFile;
 
-use crate::pipeline::{Material, Run, Scanned, on_threads};
+use crate::scan::{Material, Run, Scanned, on_threads};
 use crate::{Error, Progress, ScanReport, Settings, discovery};
 pub(crate) use compose::Summaries;
 use format::{Content, Entry, Header, Summary};

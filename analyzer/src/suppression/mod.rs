@@ -10,7 +10,7 @@ use std::sync::Arc;
 use deadlock_model::SourceFile;
 use rustc_hash::FxHashSet;
 
-use crate::pipeline::Material;
+use crate::scan::Material;
 use crate::{Caution, Finding, Location, ScanReport, Source, Suppressed, discovery};
 pub(crate) use comments::{Language, comments};
 use directive::{Directive, FORM, Request, directives};
@@ -19,13 +19,6 @@ pub(crate) use directive::{MARK, restore_directives};
 /// The files that have a directive, by the path that reports show.
 #[derive(Default)]
 pub(crate) struct Suppressions(BTreeMap<PathBuf, (Arc<Source>, Vec<Directive>)>);
-
-/// Whether a report has all findings, so that a comment which matches none is of no use.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Extent {
-    Whole,
-    Partial,
-}
 
 impl Suppressions {
     pub fn of(material: &Material) -> Self {
@@ -51,7 +44,7 @@ impl Suppressions {
         }
     }
 
-    pub fn apply(&self, report: &mut ScanReport, extent: Extent) {
+    pub fn apply(&self, report: &mut ScanReport) {
         let mut accepted = vec![None; report.findings.len()];
         for (source, directive) in
             (self.0.values()).flat_map(|(source, all)| all.iter().map(move |own| (source, own)))
@@ -72,7 +65,7 @@ impl Suppressions {
             }
             let text = match &directive.request {
                 Err(mistake) => format!("Malformed suppression: {mistake}. Write `{FORM}`."),
-                Ok(request) if !is_used && extent == Extent::Whole => {
+                Ok(request) if !is_used => {
                     let mut findings = report.findings.iter();
                     unused(request, findings.find(|own| covers(source, directive, own)))
                 }

@@ -1,5 +1,4 @@
-//! Questions about all waits of some code. A scan may cut a project into scopes, but these need the
-//! synch graph of the whole, with the scan's verdicts laid over it.
+//! Questions about all waits of some code. They need the synch graph, with the scan's verdicts laid over it.
 
 mod cast;
 mod finding_graph;
@@ -12,7 +11,7 @@ use std::path::PathBuf;
 
 use deadlock_ada::Purpose;
 
-use crate::pipeline::on_threads;
+use crate::scan::on_threads;
 use crate::{Error, Finding, Progress, ScanReport, Settings, discovery, programs, scan};
 pub use finding_graph::{Edge, EdgeKind, FindingGraph, Selector, finding_graph};
 use part::Part;

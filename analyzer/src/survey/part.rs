@@ -62,7 +62,7 @@ impl SynchKind {
             PointKind::Reply => Self::Reply,
             PointKind::Signal => Self::Signal,
             PointKind::Serve => Self::Serve,
-            PointKind::Watch | PointKind::Locate | PointKind::Other => return None,
+            PointKind::Watch | PointKind::Locate | PointKind::Register | PointKind::Other => return None,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deadlock_synch_graph::{CandidateKind, ClassId};
+use deadlock_synch_graph::ClassId;
 
 use super::{Part, numbered};
 use crate::sources::order;
@@ -33,13 +33,13 @@ impl Refutation {
         // Only a candidate shows that there was a search at all.
         let (mut tangles, mut systems) = (BTreeMap::new(), BTreeMap::new());
         for candidate in graph.candidates(true).open {
-            let first = candidate.waits[0][0];
+            let first = candidate.waits[0].points[0];
             let is_refuted = part.place(first).is_some_and(|own| refuted.contains(&own));
             if let Some(system) = graph.class(candidate.classes[0]).system {
                 *systems.entry(system).or_insert(true) &= is_refuted;
             }
             let edges = part.edges_of(first).iter();
-            let edges = edges.filter(|_| candidate.kind == CandidateKind::Cycle);
+            let edges = edges.filter(|_| candidate.is_cycle());
             for tangle in edges.filter_map(|own| own.tangle) {
                 *tangles.entry(tangle).or_insert(true) &= is_refuted;
             }

@@ -2,45 +2,26 @@
 
 mod activity;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use deadlock_ada::Purpose;
 use deadlock_erlang::Library;
-use deadlock_model::{FileId, Program, Texts};
+use deadlock_model::Texts;
 
-use crate::erlang::{Atlas, Examiner, File, Job};
-use crate::examine::{Brief, Examination, Observer, examine};
-use crate::pipeline::{Run, on_threads};
-use crate::sources::Sources;
-use crate::suppression::{Extent, Language, Suppressions};
-use crate::{Error, Finding, Gap, ScanReport, Settings, Suppressed, discovery, programs};
+use crate::scan::{Observer, Run, on_threads};
+use crate::{Error, ScanReport, Settings, discovery, programs};
 pub use activity::Activity;
 
 /// The text of the files that are open, which counts in place of what is on disk.
 pub type Buffers = BTreeMap<PathBuf, Arc<str>>;
 
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Glance {
-    /// Those that touch the module.
-    pub findings: Vec<Finding>,
-    pub suppressed: Vec<Suppressed>,
-    /// Those of the module and the headers, and the waits anywhere that could not be examined.
-    pub gaps: Vec<Gap>,
-    /// All that it has looked at.
-    pub files: BTreeSet<PathBuf>,
-}
-
 /// Its methods can run at the same time. They are quick only with a cache in the settings.
 pub struct Workspace {
     paths: Vec<PathBuf>,
     settings: Settings,
-    /// The Erlang files as the latest scan has read them, without their code.
-    known: Mutex<Vec<File>>,
-    library: OnceLock<Library>,
 }
 
 impl Workspace {
@@ -48,8 +29,6 @@ impl Workspace {
         Self {
             paths,
             settings,
-            known: Mutex::default(),
-            library: OnceLock::new(),
         }
     }
 
@@ -80,50 +59,7 @@ impl Workspace {
             if run.observer.has_left() {
                 return Ok(None);
             }
-            let without_code = |file: &File| File {
-                description: file.description.clone(),
-                code: file
-                    .code
-                    .clone()
-                    .filter(|_| file.description.summary.is_some()),
-            };
-            *self.known.lock().unwrap_or_else(PoisonError::into_inner) =
-                material.erlang.iter().map(without_code).collect();
             Ok(run.examine(material, &loader)?.map(|own| own.report))
-        })
-    }
-
-    /// A quick look at an Erlang module and its neighbours. It may miss what a scan finds. `None`
-    /// if the latest scan did not read such a module, or soon after `stop` is set.
-    pub fn glance(
-        &self,
-        file: &Path,
-        buffers: &Buffers,
-        stop: &AtomicBool,
-    ) -> Result<Option<Glance>, Error> {
-        self.run(buffers, stop, |run| {
-            let glance = self.around(run, file, buffers, |program, brief, index| {
-                let examination = examine(program, run.settings, brief, run.observer)?;
-                let Examination { findings, gaps, .. } = Examination::merged([examination]);
-                let mut report = ScanReport {
-                    findings,
-                    ..ScanReport::default()
-                };
-                report.keep_touching(&BTreeSet::from([program.files[index].path.clone()]));
-                let mut suppressions = Suppressions::default();
-                suppressions.read(program.files.iter(), Language::Erlang);
-                suppressions.apply(&mut report, Extent::Partial);
-                let sources = Sources::new(program);
-                let ids = (0..program.files.len() as u32).map(FileId);
-                let files = ids.filter_map(|id| sources.path(id)).collect();
-                Some(Glance {
-                    findings: report.findings,
-                    suppressed: report.suppressed,
-                    gaps,
-                    files,
-                })
-            });
-            Ok(glance.flatten())
         })
     }
 
@@ -149,48 +85,13 @@ impl Workspace {
                 let unit = programs::load_c(path, &options);
                 return Ok(unit.map_or(Vec::new(), |own| activity::at(&own.program, path, line)));
             }
-            let found = self.around(run, file, buffers, |program, _, index| {
-                activity::at(program, &program.files[index].path, line)
-            });
-            Ok(found.unwrap_or_default())
+            let Some(index) = position(&run.inputs.erlang, file) else {
+                return Ok(Vec::new());
+            };
+            let loader = run.loader();
+            let program = loader.link(run.read(&loader).erlang, &Library::new(&run.options));
+            Ok(activity::at(&program, &run.inputs.erlang[index], line))
         })
-    }
-
-    /// `look` gets the program around a module, and the position of that among its files.
-    fn around<T>(
-        &self,
-        run: &Run,
-        file: &Path,
-        buffers: &Buffers,
-        look: impl FnOnce(&Program, &Brief, usize) -> T,
-    ) -> Option<T> {
-        let mut files = self
-            .known
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
-        let loader = &run.loader();
-        let mut refresh = |path: &Path| {
-            let index = position(&run.inputs.erlang, path)?;
-            let is_it = |own: &File| own.description.source.path == run.inputs.erlang[index];
-            let known = files.iter().position(is_it)?;
-            files[known] = loader.load(index);
-            Some(known)
-        };
-        (buffers.keys().filter(|own| *own != file)).for_each(|own| _ = refresh(own));
-        let own = refresh(file)?;
-        let atlas = &Atlas::new(&files);
-        let library = self.library.get_or_init(|| Library::new(&run.options));
-        let examiner = Examiner {
-            run,
-            loader,
-            library,
-            atlas,
-        };
-        let scope = atlas.around(own);
-        let index = scope.members.iter().position(|member| member.0 == own)?;
-        let brief = examiner.brief(&scope);
-        Some(look(&examiner.link(Job::new(scope, &files)), &brief, index))
     }
 }
 

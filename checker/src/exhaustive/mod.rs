@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::conclusion::Signature;
 use crate::space::{Batch, Breadth, Expansion, Space, StateId, Target};
 use crate::transition::World;
-use crate::{Bound, Checker, DefectKind, Limits, Outcome, Scenario, search};
+use crate::{Bound, Checker, DefectKind, Limits, Outcome, Scenario};
 use graph::Graph;
 
 /// The states of one batch, and the most batches that are expanded at once. Neither depends on the
@@ -178,7 +178,7 @@ impl Search<'_> {
             is_exhaustive: false,
             ..scenario.clone()
         };
-        let found = search::run(World::new(self.checker, &scenario));
+        let found = self.checker.run(&scenario);
         self.outcome.defects.extend(found.defects);
     }
 }

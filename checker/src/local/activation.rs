@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use deadlock_model::{
     Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, Lapse, ModuleId,
-    Op, Origin, Receive, Site, Switch, TaskOp, TimeoutKind, Value, Values, Var,
+    Op, Origin, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value, Values, Var,
 };
 use smallvec::SmallVec;
 
@@ -40,6 +40,7 @@ pub(super) struct Activation<'a> {
     pub id: FunctionId,
     pub function: &'a Function,
     pub liveness: &'a Liveness,
+    skeleton: Option<&'a Skeleton>,
     /// The nearest caller in user code.
     blame: Option<Site>,
     /// Paths wait here until all that can reach the same label have, so that they can merge.
@@ -71,6 +72,7 @@ impl Activation<'_> {
     }
 
     pub fn go(&mut self, label: Label, path: Path) {
+        let label = (self.skeleton).map_or(label, |own| own.landing(self.site(label)));
         if self.next.is_none() && self.pending.is_empty() {
             self.next = Some((label, path));
             return;
@@ -152,6 +154,7 @@ impl<'a> Machine<'a> {
             id,
             function: self.program.function(id),
             liveness: self.checker.liveness(id),
+            skeleton: self.skeleton,
             blame,
             pending: BTreeMap::new(),
             loops: Vec::new(),
@@ -218,8 +221,9 @@ impl<'a> Machine<'a> {
             }
             Instr::Switch(switch) => self.switch(body, label, path, switch),
             Instr::Call { callee, args, .. } => {
+                let skeleton = self.skeleton;
                 let resolve =
-                    |e: &mut Evaluator, vars: &[Value]| Resolved::of(e, callee, args, vars);
+                    |e: &mut Evaluator, vars: &[Value]| Resolved::of(e, skeleton, callee, args, vars);
                 for (path, call) in self.evaluate(body, label, path, resolve) {
                     self.call(body, label, path, call);
                 }

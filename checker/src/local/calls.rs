@@ -1,7 +1,7 @@
 //! Calls, tail calls, and the limits on loops.
 
 use deadlock_model::{
-    Callee, Effect, Eval, Evaluator, Expr, FunctionId, Kinds, Label, Name, Origin, Site, Stop,
+    Callee, Effect, Effects, Eval, Evaluator, Expr, FunctionId, Kinds, Label, Name, Origin, Site, Skeleton, Stop,
     Term, Value, Values,
 };
 
@@ -14,10 +14,6 @@ use crate::Bound;
 const FORKED_TURNS: u8 = 2;
 /// The same for a loop that also counts.
 const COUNTED_TURNS: u8 = 6;
-/// The instructions allowed to a function that the slice does not need.
-const ASIDE_FUEL: u32 = 400;
-const ASIDE_WIDTH: usize = 3;
-const OVERRUNS: u8 = 2;
 const MAX_DEPTH: usize = 100_000;
 /// How far up the stack a call looks for an earlier call of the same function.
 const RECURSION_WINDOW: usize = 12;
@@ -84,7 +80,16 @@ impl Chain {
 }
 
 impl Resolved {
-    pub fn of(e: &mut Evaluator, callee: &Callee, args: &[Expr], vars: &[Value]) -> Eval<Self> {
+    /// On a skeleton, an argument that the callee does not need may have no value.
+    pub fn of(e: &mut Evaluator, skeleton: Option<&Skeleton>, callee: &Callee, args: &[Expr], vars: &[Value]) -> Eval<Self> {
+        if let (Callee::Direct(id), Some(skeleton)) = (callee, skeleton) {
+            let needs = skeleton.effects(*id).needs;
+            let value = |(position, arg)| match needs.has(position) {
+                true => Ok(e.eval_all(std::slice::from_ref(arg), vars)?[0]),
+                false => Ok(Value::NIL),
+            };
+            return Ok(Self::Known(*id, args.iter().enumerate().map(value).collect::<Eval<_>>()?));
+        }
         let args = e.eval_all(args, vars)?;
         match callee {
             Callee::Direct(id) => Ok(Self::Known(*id, args)),
@@ -211,8 +216,10 @@ impl<'a> Machine<'a> {
             }
         };
         let is_tail = body.function.code[label as usize].result().is_none();
-        let is_aside = self.is_aside(callee);
-        if is_tail && (!is_aside || self.is_aside(body.id)) {
+        let aside = self.aside(callee);
+        // The turns of a loop are paid for from the fuel of its first call.
+        let is_same_loop = |effects: &Effects| self.aside(body.id).is_some_and(|own| own.weight == effects.weight);
+        if is_tail && aside.is_none_or(is_same_loop) {
             let env = path.env;
             return body.tail_calls.push(TailCall {
                 label,
@@ -223,10 +230,9 @@ impl<'a> Machine<'a> {
         }
         let Path { vars, env } = path;
         let blame = body.blame(label);
-        let endings = if is_aside {
-            self.invoke_aside(callee, args, env, blame)
-        } else {
-            self.invoke(callee, args, env, blame)
+        let endings = match aside {
+            Some(effects) => self.invoke_aside((callee, effects), args, env, blame),
+            None => self.invoke(callee, args, env, blame),
         };
         for (vars, ending) in with_vars(vars, endings) {
             self.come_back(body, label, vars, ending);
@@ -268,53 +274,6 @@ impl<'a> Machine<'a> {
         for value in values.iter().chain([&myself]) {
             env.facts.escape(&mut self.heap, *value);
         }
-    }
-
-    fn is_aside(&self, id: FunctionId) -> bool {
-        let relevant = self
-            .scenario
-            .slice
-            .as_ref()
-            .and_then(|slice| slice.relevant.as_ref());
-        relevant.is_some_and(|set| !set.contains(&id) && !self.program.function(id).traits.library)
-    }
-
-    /// Follows a function that the slice does not need only while that is cheap.
-    fn invoke_aside(
-        &mut self,
-        id: FunctionId,
-        args: Values,
-        mut env: Env,
-        blame: Option<Site>,
-    ) -> Vec<Ending> {
-        if self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
-            let most = if self.scenario.limits.is_exact {
-                10 * ASIDE_FUEL
-            } else {
-                ASIDE_FUEL
-            };
-            let allowed = most.min(self.fuel / 2);
-            let (reserve, dropped) = (self.fuel - allowed, self.dropped);
-            self.fuel = allowed;
-            let endings = self.invoke(id, args.clone(), env.clone(), blame);
-            let overran = self.fuel == 0;
-            self.fuel += reserve;
-            self.dropped = dropped;
-            if !overran {
-                return self.merge_endings(endings, ASIDE_WIDTH);
-            }
-            *self.overruns.entry(id).or_default() += u8::from(allowed >= ASIDE_FUEL / 4);
-        }
-        self.hit(Bound::Computation);
-        let holds_resources = args.iter().any(|arg| self.heap.has_resource(*arg));
-        env.approximate |= holds_resources;
-        let origin = if holds_resources {
-            Origin::Blurred
-        } else {
-            Origin::Plain
-        };
-        let end = End::Return(self.fresh(&mut env, origin));
-        vec![Ending { end, env }]
     }
 
     pub(super) fn invoke(

@@ -1,6 +1,7 @@
 //! Runs one process from one visible operation to its next, and remembers the result.
 
 mod activation;
+mod aside;
 mod calls;
 mod doubts;
 mod liveness;
@@ -16,7 +17,7 @@ use std::str::FromStr;
 
 use deadlock_model::{
     Eval, Evaluator, Facts, FunctionId, Heap, Interner, Lapse, ModuleId, Op, Origin, Patience,
-    Program, Question, Refusal, Site, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
+    Program, Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -150,11 +151,15 @@ pub(crate) struct Machine<'a> {
     pub heap: Heap,
     pub bound: Option<Bound>,
     pub work: u64,
+    /// The work of the current search.
+    pub allowance: u64,
     pub lapses: BTreeSet<(Site, Lapse)>,
     /// For each process, the module that started it.
     pub homes: Vec<Option<ModuleId>>,
     pub memory: memory::Usage,
     checker: &'a Checker<'a>,
+    /// `None` runs the full code.
+    skeleton: Option<&'a Skeleton>,
     locals: Interner<Local>,
     traits: Vec<Traits>,
     positions: Interner<Vec<Site>>,
@@ -180,9 +185,11 @@ impl<'a> Machine<'a> {
             heap: Heap::default(),
             bound: None,
             work: 0,
+            allowance: scenario.limits.work,
             lapses: BTreeSet::new(),
             homes: Vec::new(),
             checker,
+            skeleton: checker.skeleton.filter(|_| scenario.is_on_skeleton),
             memory: memory::Usage::default(),
             guesses: 0,
             locals: Interner::default(),
@@ -364,7 +371,10 @@ impl<'a> Machine<'a> {
                 .for_each(|next| next.memory = None);
         }
         let stepped = Rc::new(stepped);
-        self.steps.insert(key, stepped.clone());
+        // A step that was cut short must not stand for the whole of it in a later search.
+        if !self.is_overdrawn() {
+            self.steps.insert(key, stepped.clone());
+        }
         stepped
     }
 
@@ -377,7 +387,7 @@ impl<'a> Machine<'a> {
 
     /// A search looks at its budget between moves, and this ends a move that outruns it.
     pub fn is_overdrawn(&self) -> bool {
-        self.work / 9 > self.scenario.limits.work / 8
+        self.work / 9 > self.allowance / 8
     }
 
     fn begin(&mut self, owner: u32) {

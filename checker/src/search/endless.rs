@@ -12,7 +12,7 @@ use crate::transition::Move;
 /// The most moves in a loop that a long timeout is seen to outlast.
 const LOOP_LENGTH: usize = 32;
 
-impl Search<'_> {
+impl Search<'_, '_> {
     pub(super) fn probe_endless_parts(&mut self) {
         let graph: DiGraph<(), ()> = DiGraph::from_edges(std::mem::take(&mut self.edges));
         let parts = kosaraju_scc(&graph);

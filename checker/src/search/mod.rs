@@ -6,7 +6,7 @@ mod samples;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use deadlock_model::{Facts, Site};
+use deadlock_model::Facts;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -18,7 +18,7 @@ use crate::reduce::{Allowance, Choice, Run};
 use crate::state::{Core, State};
 use crate::tasking::Turns;
 use crate::transition::{Move, World};
-use crate::{Bound, DefectKind, Interleaving, Outcome, witness};
+use crate::{Bound, DefectKind, Goal, Interleaving, Outcome, witness};
 
 /// With unknown data, the different assumptions under which one state is searched.
 const VARIANTS: usize = 3;
@@ -26,6 +26,9 @@ const VARIANTS: usize = 3;
 const PROBES: u8 = 4;
 /// A run this long may never get calm, so its waits are probed anyway.
 const LONG_RUN: u32 = 48;
+
+/// What one step of distance from the goal costs, in calls from clients.
+const DISTANCE_COST: u16 = 2;
 
 /// The work after which a pass that has met a new hazard may be given up.
 const LEAST_PASS: u64 = 5_000;
@@ -38,8 +41,9 @@ struct Node {
     state: Option<Rc<State>>,
 }
 
-struct Search<'a> {
-    world: World<'a>,
+struct Search<'w, 'a> {
+    world: &'w mut World<'a>,
+    goal: &'w Goal,
     nodes: Vec<Node>,
     /// With the node of each variant.
     seen: FxHashMap<Core, SmallVec<[(Facts, u32); 1]>>,
@@ -51,14 +55,17 @@ struct Search<'a> {
     novelty: Novelty,
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<Signature>,
-    covered: FxHashSet<(Option<Site>, Site)>,
+    has_reached_goal: bool,
     has_failed: bool,
     outcome: Outcome,
 }
 
-pub(crate) fn run(world: World) -> Outcome {
+pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
+    (world.machine.work, world.machine.allowance) = (0, goal.work);
+    world.is_directed = goal.is_directed();
     let mut search = Search {
         world,
+        goal,
         nodes: Vec::new(),
         seen: FxHashMap::default(),
         edges: Vec::new(),
@@ -67,7 +74,7 @@ pub(crate) fn run(world: World) -> Outcome {
         novelty: Novelty::default(),
         probes: FxHashMap::default(),
         reported: FxHashSet::default(),
-        covered: FxHashSet::default(),
+        has_reached_goal: false,
         has_failed: false,
         outcome: Outcome::default(),
     };
@@ -102,7 +109,7 @@ pub(crate) fn run(world: World) -> Outcome {
         search.sample();
     }
     let Search {
-        mut world,
+        world,
         mut outcome,
         nodes,
         novelty,
@@ -113,21 +120,9 @@ pub(crate) fn run(world: World) -> Outcome {
     world.conclude(outcome)
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     fn is_spent(&self) -> bool {
-        let limits = self.world.scenario.limits;
-        self.nodes.len() >= limits.states || self.world.machine.work >= limits.work
-    }
-
-    fn is_settled(&self) -> bool {
-        let waits = self
-            .world
-            .scenario
-            .slice
-            .as_ref()
-            .map(|slice| &slice.waiters);
-        self.has_failed
-            || waits.is_some_and(|waits| !waits.is_empty() && waits.is_subset(&self.covered))
+        self.nodes.len() >= self.goal.states || self.world.machine.work >= self.goal.work
     }
 
     fn explore(&mut self, hazards: usize) {
@@ -143,8 +138,8 @@ impl Search<'_> {
             },
         );
         self.last_news = self.nodes.len();
-        while !self.frontier.is_empty() && !self.is_settled() {
-            let is_stale = self.nodes.len() - self.last_news > self.world.scenario.limits.patience;
+        while !self.frontier.is_empty() && !self.has_failed && !self.has_reached_goal {
+            let is_stale = self.nodes.len() - self.last_news > self.goal.patience;
             if self.is_spent() || is_stale {
                 self.outcome.spent = self.is_spent();
                 self.outcome.interrupted = self.is_spent() && self.frontier.has_news();
@@ -184,20 +179,6 @@ impl Search<'_> {
         comes_back
     }
 
-    /// A hash of the slice's waits at which its processes are, or 0 if there are none.
-    fn open_waits(&self, state: &State) -> u64 {
-        let Some(slice) = &self.world.scenario.slice else {
-            return 0;
-        };
-        let spawned = state.slots().filter(|slot| {
-            self.world.origin(*slot).is_some() && self.world.wait(state, *slot).is_some()
-        });
-        let places = spawned.filter_map(|slot| self.world.traits(state, slot).blame);
-        places
-            .filter(|site| slice.waits.contains(site))
-            .fold(0, |hash, site| FxBuildHasher.hash_one((hash, site)))
-    }
-
     /// Whether the state is new.
     fn add(&mut self, parent: Option<usize>, run: Run) -> bool {
         let Run { state, choices } = run;
@@ -217,9 +198,13 @@ impl Search<'_> {
             return false;
         }
         variants.push((state.facts.clone(), node));
-        let news = self.novelty.rank(&self.world, &state);
-        let is_halfway = self.open_waits(&state) != 0;
-        let effort = state.effort.calls + state.effort.polls.min(4) + u16::from(!is_halfway);
+        let progress = self.world.progress(&state, self.goal);
+        let news = self.novelty.rank(self.world, &state, progress.met);
+        self.outcome.has_started |= !state.core.degraded && !self.world.is_booting(&state);
+        self.outcome.has_lost_process |= self.world.has_lost_process(&state);
+        let unbooted = self.world.scenario.boot.len() as u16 - state.core.booted as u16;
+        let distance = u16::from(self.goal.is_directed()) * (progress.distance + unbooted);
+        let effort = state.effort.calls + state.effort.polls.min(4) + DISTANCE_COST * distance;
         let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
         let cost = match news {
             News::Place => effort + penalty,
@@ -230,7 +215,11 @@ impl Search<'_> {
             self.last_news = index;
         }
         let tangles = self.world.plain_tangles(&state);
-        if !self.report(index, &state, tangles) {
+        let is_dead_end = self.goal.is_directed() && news == News::Nothing;
+        if is_dead_end {
+            self.world.machine.hit(Bound::UnknownData);
+        }
+        if !self.report(index, &state, tangles) && !is_dead_end {
             self.nodes[index].state = Some(Rc::new(state));
             self.frontier.push(index, 0, Task::Expand(news), cost);
         }
@@ -264,7 +253,9 @@ impl Search<'_> {
         let is_closed = self.world.scenario.interleaving != Interleaving::Messages;
         let is_calm = self.world.is_calm(state);
         let is_long = is_closed && self.nodes[index].depth >= LONG_RUN;
-        let tangles = if is_calm || is_long {
+        let progress = self.world.progress(state, self.goal);
+        let is_wanted = !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
+        let tangles = if is_wanted && (is_calm || is_long) {
             self.probe(state, is_calm)
         } else {
             Vec::new()
@@ -282,7 +273,7 @@ impl Search<'_> {
                     .map(Move::Expire),
             );
         }
-        let (mut comes_back, waits) = (false, self.open_waits(state));
+        let mut comes_back = false;
         for (ordinal, action) in moves.into_iter().enumerate() {
             if self.world.machine.is_overdrawn() {
                 return;
@@ -290,14 +281,14 @@ impl Search<'_> {
             if matches!(action, Move::Call { .. })
                 || (!is_closed && matches!(action, Move::Outside(_)))
             {
-                // It does most where it meets one of the slice's waits, and least amid other work.
-                let cost = match (waits, is_calm) {
-                    (1.., _) => cost,
-                    (_, true) => cost + 1,
-                    _ => cost + 3,
+                let extra = match action {
+                    Move::Call { operation, .. } if self.goal.is_directed() => self.goal.cost_of(operation, progress),
+                    Move::Call { operation, .. } if self.goal.leaves_out(operation) => None,
+                    // It does least amid other work.
+                    _ => Some(if is_calm { 1 } else { 3 }),
                 };
-                self.frontier
-                    .push(index, ordinal, Task::Make(action, waits), cost);
+                let Some(extra) = extra else { continue };
+                (self.frontier).push(index, ordinal, Task::Make(action, progress.met), cost + extra);
                 self.nodes[index].state = Some(state.clone());
             } else {
                 comes_back |= self.make(index, state, action);
@@ -311,7 +302,7 @@ impl Search<'_> {
     }
 
     fn probe(&mut self, state: &State, is_calm: bool) -> Vec<Tangle> {
-        let world = &mut self.world;
+        let world = &mut *self.world;
         let suspects = world.fair_suspects(state);
         if suspects.is_empty() {
             return Vec::new();
@@ -358,25 +349,13 @@ impl Search<'_> {
             !tangles.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
         for tangle in tangles {
             let signature = self.world.signature(state, &tangle);
-            // Where a process can call itself, it may also be able to wait for its twin.
-            let origin = self.world.origin(tangle.members[0].0);
-            let has_twin = state
-                .slots()
-                .filter(|slot| self.world.origin(*slot) == origin)
-                .count()
-                > 1;
             let is_approximate = state.effort.approximate;
-            if !is_approximate && (tangle.kind != DefectKind::SelfWait || !has_twin) {
-                for (slot, _) in &tangle.members {
-                    let place = witness::user_chain(&self.world, state, *slot).pop();
-                    (self.covered).extend(place.map(|own| (self.world.origin(*slot), own)));
-                }
-            }
+            self.has_reached_goal |= !is_approximate && self.world.fulfils(state, &tangle, self.goal);
             self.has_failed |= tangle.kind == DefectKind::Failure && !is_approximate;
             if self.reported.insert(signature) {
                 let path = self.path_to(index);
                 self.outcome.defects.extend(witness::replay(
-                    &mut self.world,
+                    self.world,
                     &path,
                     state,
                     &tangle,

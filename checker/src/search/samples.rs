@@ -13,7 +13,7 @@ use crate::transition::Move;
 /// The share of the search's work that its samples may add.
 const SHARE: u64 = 3;
 
-impl Search<'_> {
+impl Search<'_, '_> {
     pub(super) fn sample(&mut self) {
         let (nodes, end) = (
             self.nodes.len(),

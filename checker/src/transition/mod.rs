@@ -186,6 +186,8 @@ pub(crate) struct World<'a> {
     pub locations: Locations,
     /// The steps are made only to see whether a wait can end, so no switch is counted.
     pub is_probing: bool,
+    /// A run ends where it forks, so that the search can choose the branch to go on with.
+    pub is_directed: bool,
     /// What the steps depend on, while that is being recorded.
     pub footprint: Option<Footprint>,
     births: Interner<Birth>,
@@ -202,6 +204,7 @@ impl<'a> World<'a> {
             turns: Turns::default(),
             locations: Locations::default(),
             is_probing: false,
+            is_directed: false,
             footprint: None,
             births: Interner::default(),
         }

@@ -8,7 +8,7 @@ use crate::diagnose::Tangle;
 use crate::local::Action;
 use crate::state::State;
 use crate::transition::{Birth, Deed, World};
-use crate::{Actor, Defect, Event, Guess, Interleaving, Place, Waiting};
+use crate::{Actor, Defect, DefectKind, Event, Guess, Interleaving, Place, Waiting};
 
 const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
@@ -176,7 +176,9 @@ impl<'w, 'a> Story<'w, 'a> {
             name: self.names[*life].clone(),
             wait: waits.next(),
         });
+        let names_target = |slot| self.world.wait(goal, slot).is_some_and(|own| own.target.is_some());
         Defect {
+            is_plain: tangle.kind != DefectKind::Starvation && tangle.members.iter().all(|own| names_target(own.0)),
             kind: tangle.kind,
             actors: actors.collect(),
             schedule,

@@ -121,17 +121,6 @@ const EXCEPTIONS: &[(Effect, &str, &str)] = &[
     (Effect::Unknown, "logger", "add_handler add_primary_filter"),
 ];
 
-/// Whether a function of OTP starts a process, or sends to one that its caller names.
-pub(crate) fn uses_processes(module: &str, function: &str) -> bool {
-    match module {
-        "erlang" => ["spawn", "send"]
-            .iter()
-            .any(|own| function.starts_with(own)),
-        "erpc" | "gen" | "gen_event" | "proc_lib" | "rpc" | "supervisor_bridge" | "sys" => true,
-        _ => CLONES.iter().any(|own| own.0 == module || own.1 == module) || module == "gen_statem",
-    }
-}
-
 /// What functions with neither source nor model may do.
 pub(crate) fn foreign() -> Foreign {
     let names = |list: &'static str| list.split_whitespace().map(Name::from);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use deadlock_model::{SourceFile, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::Call;
 use crate::lower::Unit;
 
 /// In its places, file 0 is its own and the headers follow. Summaries store it, so its fields and
@@ -31,17 +30,6 @@ impl Lowered {
         Self {
             failure: Some(detail),
             ..Self::default()
-        }
-    }
-
-    /// Marks the exports that code calls which will not be linked with it.
-    pub fn mark_called(&mut self, calls: &[Call]) {
-        let Some(unit) = &mut self.unit else {
-            return;
-        };
-        for ((name, arity), function) in &unit.exports {
-            let traits = &mut unit.functions[function.0 as usize].traits;
-            traits.called_elsewhere = calls.contains(&(unit.name, *name, *arity));
         }
     }
 

@@ -1,9 +1,9 @@
-//! Starts glances and scans, and publishes what they find.
+//! Starts scans, and publishes what they find.
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use deadlock_analyzer::{Error, Glance, ScanReport};
+use deadlock_analyzer::{Error, ScanReport};
 
 use super::Server;
 use crate::lsp::diagnostics::Diagnostics;
@@ -17,16 +17,6 @@ impl Server {
         self.scanner.stop();
         self.next_scan = Instant::now().checked_add(self.scan_delay);
         self.client.set_busy(true);
-        let (workspace, buffers) = (self.project.workspace.clone(), self.documents.buffers());
-        let edited = self.edited.clone();
-        self.glancer.start(move |stop| {
-            let mut glances = Vec::new();
-            for path in edited {
-                let report = workspace.glance(&path, &buffers, stop)?;
-                glances.extend(report.map(|own| (path, own)));
-            }
-            Ok(glances)
-        });
     }
 
     pub(super) fn scan(&mut self) {
@@ -79,8 +69,6 @@ impl Server {
     }
 
     pub(super) fn on_scan(&mut self, outcome: anyhow::Result<Option<ScanReport>>) {
-        self.glancer.stop();
-        self.edited.clear();
         match outcome {
             Ok(Some(report)) => self.findings.take_scan(report, &self.documents),
             Ok(None) => self.findings = Findings::default(),
@@ -89,15 +77,6 @@ impl Server {
         self.publish();
         self.client.forget_solved();
         self.client.set_busy(false);
-    }
-
-    /// A failure is left for the scan to report.
-    pub(super) fn on_glances(&mut self, outcome: anyhow::Result<Vec<(PathBuf, Glance)>>) {
-        self.edited.clear();
-        if let Some(glances) = outcome.ok().filter(|own| !own.is_empty()) {
-            self.findings.take_glances(glances, &self.documents);
-            self.publish();
-        }
     }
 
     pub(super) fn publish(&mut self) {

@@ -4,12 +4,10 @@ mod analysis;
 mod notifications;
 mod requests;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, at, never, select_biased};
-use deadlock_analyzer::{Activity, Glance, ScanReport};
+use deadlock_analyzer::{Activity, ScanReport};
 use gen_lsp_types::Uri;
 use lsp_server::{Message, RequestId};
 
@@ -33,9 +31,6 @@ pub struct Server {
     scanner: Worker<Option<ScanReport>>,
     scan_delay: Duration,
     next_scan: Option<Instant>,
-    glancer: Worker<Vec<(PathBuf, Glance)>>,
-    /// The files with edits that no result has answered yet.
-    edited: BTreeSet<PathBuf>,
     hoverer: Worker<Vec<Activity>>,
     hover: Option<RequestId>,
     is_shut_down: bool,
@@ -58,8 +53,6 @@ impl Server {
             scanner: Worker::new(),
             scan_delay,
             next_scan: None,
-            glancer: Worker::new(),
-            edited: BTreeSet::new(),
             hoverer: Worker::new(),
             hover: None,
             is_shut_down: false,
@@ -89,11 +82,6 @@ impl Server {
                         self.on_scan(own);
                     }
                 },
-                recv(self.glancer.outcomes) -> outcome => {
-                    if let Ok(Some(own)) = outcome.map(Outcome::if_wanted) {
-                        self.on_glances(own);
-                    }
-                },
                 recv(self.hoverer.outcomes) -> outcome => {
                     if let Ok(Some(own)) = outcome.map(Outcome::if_wanted) {
                         self.on_activities(own);
@@ -103,7 +91,6 @@ impl Server {
             }
         }
         self.scanner.finish();
-        self.glancer.finish();
         self.hoverer.finish();
         self.is_shut_down
     }

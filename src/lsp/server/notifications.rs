@@ -49,15 +49,15 @@ impl Server {
         };
         match self.documents.open[&path].is_saved(&path) && !self.folders.is_empty() {
             true => self.publish(),
-            false => self.on_edit(path),
+            false => self.on_edit(),
         }
     }
 
     fn change(&mut self, parameters: DidChangeTextDocumentParams) {
         let (document, changes) = (parameters.text_document, parameters.content_changes);
         let uri = &document.text_document_identifier.uri;
-        if let Some(path) = self.documents.change(uri, document.version, changes) {
-            self.on_edit(path);
+        if (self.documents.change(uri, document.version, changes)).is_some() {
+            self.on_edit();
         }
     }
 
@@ -72,13 +72,12 @@ impl Server {
         let is_same = document.is_saved(&path) && !self.findings.is_half_typed(&path);
         match is_same && !self.folders.is_empty() {
             true => self.publish(),
-            false => self.on_edit(path),
+            false => self.on_edit(),
         }
     }
 
-    fn on_edit(&mut self, path: PathBuf) {
+    fn on_edit(&mut self) {
         self.drop_hover(ErrorCode::ContentModified);
-        self.edited.insert(path);
         self.start_over();
     }
 
@@ -93,7 +92,6 @@ impl Server {
         if std::env::current_dir().ok() != old_root {
             self.findings = Default::default();
         }
-        self.glancer.stop();
         self.scan();
     }
 

@@ -29,7 +29,6 @@ impl Server {
                 self.is_shut_down = true;
                 self.next_scan = None;
                 self.scanner.stop();
-                self.glancer.stop();
                 self.drop_hover(ErrorCode::RequestCanceled);
                 self.client.answer(id, Value::Null);
             }

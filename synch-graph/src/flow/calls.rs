@@ -1,23 +1,20 @@
-//! Calls and closures, and which of them get a context of their own.
+//! Calls and closures, and which calls are followed.
 
 use std::hash::{Hash, Hasher};
 
-use deadlock_model::{Callee, Effect, Expr, FunctionId, Name};
+use deadlock_model::{Callee, Effect, Expr, Function, FunctionId, Influence, Instr, Name, Var};
 use rustc_hash::FxHasher;
 
-use super::budget::Remoteness;
+use super::contexts::find_variant;
 use super::exprs::Operands;
-use super::influence::{HEAVY, Influence};
-use super::shape::{Alt, ClosureId, EXACT_LIST, Shape};
-use super::{Cell, Closure, Context, Flow, Place, Scope, Setting};
-use crate::ContextId;
+use super::shape::{Alt, Alts, Atom, ClosureId, EXACT_LIST, Shape};
+use super::{Closure, Flow, Place, Scope};
 
 /// How many calls deep code that cannot synchronize is followed, with resources and without.
 const DISTANCE_WITH_RESOURCES: u8 = 4;
 const DISTANCE_WITH_ATOMS: u8 = 2;
-/// A function of at most this many instructions may be a wrapper or build a name.
-const SMALL: usize = 24;
-/// The most code behind a call that is followed for its atoms alone.
+/// The most code behind a call that is followed for its resources, and for its atoms alone.
+const HEAVY: u32 = 400;
 const LIGHT: u32 = 80;
 /// The most code of a function that is followed whatever it is given, since it may build a name.
 const CONSTRUCTOR: u32 = 3;
@@ -26,18 +23,40 @@ const CLOSURE_VARIANTS: usize = 12;
 const MAX_IMPLEMENTERS: usize = 12;
 const MAX_CALLEES: usize = 24;
 
-fn find_variant<T: Copy>(variants: &[(u64, T)], key: u64) -> Option<T> {
-    let found = variants.iter().find(|variant| variant.0 == key);
-    found.map(|variant| variant.1)
+/// The variables that a receive binds, and those that are bound to parts of them.
+fn message_variables(function: &Function) -> Vec<Var> {
+    let mut variables = Vec::new();
+    for instr in &function.code {
+        let is_message = match instr {
+            Instr::Switch(switch) => matches!(switch.subjects[..], [Expr::Var(own)] if variables.contains(&own)),
+            _ => true,
+        };
+        let clauses = instr.clauses().iter().filter(|_| is_message);
+        for pattern in clauses.flat_map(|clause| &clause.patterns) {
+            pattern.for_each_binding(&mut |var| variables.push(var));
+        }
+    }
+    variables
 }
 
 impl Flow<'_> {
-    pub(super) fn call(&mut self, callee: &Callee, args: &[Expr], scope: &mut Scope) -> Shape {
-        let args = self.eval_all(args, scope);
+    pub(super) fn call(&mut self, callee: &Callee, exprs: &[Expr], scope: &mut Scope) -> Shape {
+        let needs = match callee {
+            Callee::Direct(id) => Some(self.skeleton.effects(*id).needs),
+            _ => None,
+        };
+        let argument = |(position, expr)| match needs.is_none_or(|own| own.has(position)) {
+            true => self.eval(expr, scope),
+            false => Shape::NIL,
+        };
+        let args: Operands = exprs.iter().enumerate().map(argument).collect();
         if args.contains(&Shape::NONE) {
             return Shape::NONE;
         }
         match callee {
+            Callee::Direct(id) if self.program.function(scope.function).traits.server_loop => {
+                self.call_handlers(*id, exprs, args, scope)
+            }
             Callee::Direct(id) => self.call_apart(*id, &args, scope),
             Callee::Foreign {
                 effect: Effect::Pure,
@@ -117,7 +136,7 @@ impl Flow<'_> {
             is_open = true;
         }
         for (id, args) in callees {
-            let value = self.call_known(id, &args, scope);
+            let value = self.call_known(id, &args, scope.trigger, scope);
             result = self.shapes.join(result, value);
         }
         if is_open {
@@ -200,6 +219,46 @@ impl Flow<'_> {
         found
     }
 
+    /// A server's main loop hands on its messages one tag at a time, so each has a handler of its own.
+    fn call_handlers(&mut self, id: FunctionId, exprs: &[Expr], mut args: Operands, scope: &mut Scope) -> Shape {
+        let function = self.program.function(scope.function);
+        let variables = (self.message_variables.entry(scope.function)).or_insert_with(|| message_variables(function));
+        let from_message = |position: &usize| {
+            let mut has_part = false;
+            exprs[*position].walk(&mut |own| has_part |= matches!(own, Expr::Var(var) if variables.contains(var)));
+            has_part
+        };
+        let parts: Vec<usize> = (0..args.len()).filter(from_message).collect();
+        let is_handle = |alt: &Alt| matches!(alt, Alt::Handle(Some(_)));
+        let takes_request = parts.iter().any(|position| {
+            let resources = self.shapes.resources(args[*position]);
+            self.shapes.alts(resources).iter().any(is_handle)
+        });
+        let is_tagged = |position: &&usize| {
+            let mut alts = self.shapes.alts(args[**position]).iter();
+            matches!(exprs[**position], Expr::Var(_)) && alts.any(|alt| alt.tag().is_some())
+        };
+        let position = parts.iter().find(is_tagged).or(parts.first());
+        let Some(&position) = position.filter(|_| id != scope.function) else {
+            return self.call_apart(id, &args, scope);
+        };
+        let alts = self.shapes.owned(args[position]);
+        let untagged: Alts = alts.iter().filter(|alt| alt.tag().is_none()).cloned().collect();
+        let tagged = alts.iter().filter(|alt| alt.tag().is_some());
+        let mut result = Shape::NONE;
+        for message in tagged.map(std::slice::from_ref).chain([&untagged[..]]) {
+            let Some(first) = message.first() else { continue };
+            args[position] = self.shapes.intern(message);
+            let calls = scope.trace.calls.len();
+            let value = self.call_known(id, &args, first.tag(), scope);
+            result = self.shapes.join(result, value);
+            if let Some(&(label, callee)) = scope.trace.calls.get(calls) {
+                scope.trace.handlers.push((label, callee, takes_request));
+            }
+        }
+        result
+    }
+
     /// Library code gets tuples that start with different modules one at a time, so that a module
     /// stays with its own function and arguments.
     fn call_apart(&mut self, id: FunctionId, args: &[Shape], scope: &mut Scope) -> Shape {
@@ -219,42 +278,43 @@ impl Flow<'_> {
             .position(is_mixed)
             .filter(|_| self.program.function(id).traits.library);
         let Some(position) = mixed else {
-            return self.call_known(id, args, scope);
+            return self.call_known(id, args, scope.trigger, scope);
         };
         let mut own: Operands = args.into();
         let mut result = Shape::NONE;
         for alt in self.shapes.owned(args[position]).iter() {
             own[position] = self.shapes.single(alt.clone());
-            let value = self.call_known(id, &own, scope);
+            let value = self.call_known(id, &own, scope.trigger, scope);
             result = self.shapes.join(result, value);
         }
         result
     }
 
-    fn call_known(&mut self, id: FunctionId, args: &[Shape], scope: &mut Scope) -> Shape {
-        let function = self.program.function(id);
+    fn call_known(&mut self, id: FunctionId, args: &[Shape], trigger: Option<Atom>, scope: &mut Scope) -> Shape {
+        let (function, effects) = (self.program.function(id), self.skeleton.effects(id));
         let any = |test: fn(super::shape::Summary) -> bool| {
             args.iter().any(|arg| test(self.shapes.summary(*arg)))
         };
-        let level = match self.influences.level(id) {
-            level if level < Influence::Synchronizes && any(|arg| arg.is_active) => {
-                Influence::Synchronizes
-            }
-            level => level,
+        let is_applied = |(position, arg): (usize, &Shape)| {
+            effects.applies.has(position) && self.shapes.summary(*arg).is_active
+        };
+        let level = match args.iter().enumerate().any(is_applied) {
+            true => effects.influence.max(Influence::Synchronizes),
+            false => effects.influence,
         };
         let mut distance = 0;
         if level < Influence::Synchronizes {
             let is_nested =
                 function.traits.library || function.traits.closure || id == scope.function;
             distance =
-                self.contexts[scope.id.0 as usize].remoteness.distance + u8::from(!is_nested);
+                self.contexts[scope.id.0 as usize].distance + u8::from(!is_nested);
             let is_callback = self.program.function(scope.function).traits.library && distance <= 1;
             let is_near = distance <= 1
                 && scope
                     .class
                     .is_some_and(|class| class != crate::ClassId::CLIENT);
             let (has_resource, has_atom) = (any(|arg| arg.has_resource), any(|arg| arg.has_atom));
-            let weight = self.influences.weight(self.program, id);
+            let weight = effects.weight;
             let is_worth = match level {
                 _ if is_callback && !function.traits.library => true,
                 _ if has_resource => {
@@ -271,157 +331,17 @@ impl Flow<'_> {
                 return self.shapes.blob(args);
             }
         }
-        let setting = self.setting(id, level, scope);
-        let depth = self.depth_of_call(id, scope);
-        let is_beyond_means = self.is_beyond_means(scope.id, depth);
-        self.lose_track(is_beyond_means, scope);
-        if is_beyond_means && !self.variants.contains_key(&setting) {
-            self.widenings += 1;
-            return self.shapes.blob(args);
-        }
-        let callee = self.enter(setting, args, Remoteness { distance, depth }, Some(scope));
+        let setting = self.setting(id, level, args, trigger, scope);
+        let callee = self.enter(setting, args, distance, Some(scope));
         scope.consulted.push(callee);
         if setting.class.is_some() {
-            scope.calls.push((scope.label, callee));
+            scope.trace.calls.push((scope.label, callee));
         }
         let cell = &mut self.contexts[callee.0 as usize].result;
         if let Err(position) = cell.readers.binary_search(&scope.id) {
             cell.readers.insert(position, scope.id);
         }
         cell.value
-    }
-
-    /// Code that only computes is shared by all processes, but not by the places that call into
-    /// its module, or one helper would mix the values of all its users.
-    fn setting(&self, id: FunctionId, level: Influence, scope: &Scope) -> Setting {
-        let function = self.program.function(id);
-        let inherited = self.contexts[scope.id.0 as usize].setting.blame;
-        let is_next_door = function.module == self.program.function(scope.function).module;
-        let blame = match level {
-            Influence::Pure | Influence::Stores if scope.class.is_none() && inherited.is_some() => {
-                inherited
-            }
-            _ if function.traits.library && !function.traits.detached => scope.blame,
-            Influence::Pure | Influence::Stores if !is_next_door => scope.blame,
-            _ => None,
-        };
-        let is_anonymous = function.traits.library && blame.is_none();
-        Setting {
-            function: id,
-            class: scope
-                .class
-                .filter(|_| level > Influence::Stores || is_anonymous),
-            blame,
-        }
-    }
-
-    /// The context for these arguments. A new one is evaluated at once.
-    pub(super) fn enter(
-        &mut self,
-        setting: Setting,
-        args: &[Shape],
-        remoteness: Remoteness,
-        caller: Option<&Scope>,
-    ) -> ContextId {
-        let function = self.program.function(setting.function);
-        let synchronizes = remoteness.distance == 0 && setting.class.is_some();
-        let most = match (
-            synchronizes,
-            function.traits.library,
-            function.code.len() <= SMALL,
-        ) {
-            (true, true, _) => 64,
-            (true, false, true) => 32,
-            (false, _, true) => 6,
-            _ => 2,
-        };
-        let mut key = self.key_of(args);
-        let variants = self.variants.entry(setting).or_default();
-        if find_variant(variants, key).is_none() && variants.len() >= most {
-            key = 0;
-        }
-        if let Some(id) = find_variant(variants, key) {
-            let own = &mut self.contexts[id.0 as usize].remoteness;
-            own.depth = own.depth.min(remoteness.depth);
-            self.widen_arguments(id, args);
-            let context = &self.contexts[id.0 as usize];
-            if let Some(caller) = caller.filter(|_| context.is_queued && !context.is_running) {
-                let asker = (!caller.consulted.contains(&id)).then_some(caller.id);
-                stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(id, asker));
-            }
-            return id;
-        }
-        let id = ContextId(self.contexts.len() as u32);
-        variants.push((key, id));
-        self.widenings += usize::from(key == 0);
-        let args = args
-            .iter()
-            .map(|arg| self.shapes.trim(*arg, super::MAX_DEPTH, super::MAX_SIZE))
-            .collect();
-        let account = self.account_of(setting, caller);
-        self.contexts.push(Context {
-            setting,
-            args,
-            calls: Vec::new(),
-            effects: Vec::new(),
-            result: Cell::empty(),
-            growth: 0,
-            remoteness,
-            account,
-            is_queued: false,
-            is_running: false,
-        });
-        stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(id, None));
-        id
-    }
-
-    fn widen_arguments(&mut self, id: ContextId, args: &[Shape]) {
-        if !self.may_run_again(id) {
-            return;
-        }
-        let mut cost = None;
-        for (index, arg) in args.iter().enumerate() {
-            let context = &self.contexts[id.0 as usize];
-            let old = context.args[index];
-            if let Some((new, own)) = self.grown(old, *arg, context.growth, self.patience(id)) {
-                self.contexts[id.0 as usize].args[index] = new;
-                cost = cost.max(Some(own));
-            }
-        }
-        if let Some(cost) = cost {
-            let context = &mut self.contexts[id.0 as usize];
-            context.growth =
-                context
-                    .growth
-                    .saturating_add(if context.is_queued { 1 } else { cost });
-            self.enqueue(id);
-        }
-    }
-
-    /// What tells calls apart: atoms, tags, functions and processes that are known exactly.
-    fn key_of(&self, args: &[Shape]) -> u64 {
-        let mut hasher = FxHasher::default();
-        for arg in args {
-            match self.shapes.alts(*arg) {
-                [
-                    Alt::Atom(_)
-                    | Alt::Closure(_)
-                    | Alt::Named(..)
-                    | Alt::Process(_)
-                    | Alt::Table(_),
-                ] => arg.hash(&mut hasher),
-                [Alt::Tuple(tag @ Some(_), parts)] if parts.len() <= 4 => {
-                    (
-                        tag,
-                        parts.last().and_then(|last| self.shapes.as_atom(*last)),
-                    )
-                        .hash(&mut hasher);
-                }
-                // A blob would swallow the plain values that it was joined with.
-                _ => self.shapes.has_blob(*arg).hash(&mut hasher),
-            }
-        }
-        hasher.finish() | 1
     }
 
     /// Closures of one place stay apart by the modules and functions that they capture.
@@ -451,12 +371,12 @@ impl Flow<'_> {
                 _ => {}
             }
         }
-        let is_active = self.influences.level(id) >= Influence::Dispatches
-            || captures
-                .iter()
-                .any(|capture| self.shapes.summary(*capture).is_active);
+        let effects = self.skeleton.effects(id);
+        let is_active = effects.influence >= Influence::Dispatches
+            || (!effects.applies.is_empty()
+                && captures.iter().any(|capture| self.shapes.summary(*capture).is_active));
         let is_resource = is_active
-            || self.influences.level(id) > Influence::Pure
+            || effects.influence > Influence::Pure
             || captures
                 .iter()
                 .any(|capture| self.shapes.summary(*capture).has_resource);

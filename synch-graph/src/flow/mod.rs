@@ -1,22 +1,26 @@
-//! Value flow: abstract interpretation of every process from its root, to a fixed point.
+//! Value flow: abstract interpretation of the skeleton from the root of every process, to a fixed point.
 
-mod budget;
+mod build;
 mod calls;
+mod contexts;
 mod exprs;
-pub mod influence;
 mod names;
 mod operations;
 mod patterns;
-pub mod shape;
+mod shape;
+mod targets;
 
 use std::collections::BinaryHeap;
 
-use deadlock_model::{FunctionId, Instr, Interner, Label, ModuleId, Name, Program, Site, Var};
+use deadlock_model::{
+    FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton, Var,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::{Class, ClassId, ContextId, PointKind, Role};
-use influence::{Influence, Influences};
-pub use names::{Tags, tag_of};
+pub(crate) use build::graph;
+use names::Tags;
 use shape::{Alt, Atom, ClosureId, Shape, Shapes};
 
 const MAX_DEPTH: u8 = 7;
@@ -37,20 +41,31 @@ pub struct Setting {
     pub class: Option<ClassId>,
     /// For library code, the nearest caller in user code.
     pub blame: Option<Site>,
+    /// The tag of the message that it handles.
+    pub trigger: Option<Atom>,
 }
 
 pub struct Context {
     pub setting: Setting,
     pub args: Box<[Shape]>,
-    /// What the latest evaluation found.
-    pub calls: Vec<(Label, ContextId)>,
-    pub effects: Vec<Effect>,
+    pub trace: Trace,
     result: Cell,
     growth: u8,
-    remoteness: budget::Remoteness,
-    account: budget::Account,
+    /// How many calls that cannot synchronize lie between it and one that can.
+    distance: u8,
     is_queued: bool,
     is_running: bool,
+}
+
+/// What the latest evaluation of a context found.
+#[derive(Default)]
+pub struct Trace {
+    pub calls: Vec<(Label, ContextId)>,
+    pub effects: Vec<Effect>,
+    /// The calls that handle a server's message, each with whether that is a request.
+    pub handlers: Vec<(Label, ContextId, bool)>,
+    pub reached: Vec<Label>,
+    pub returns: SmallVec<[Label; 4]>,
 }
 
 pub struct Effect {
@@ -105,24 +120,25 @@ struct Scope {
     class: Option<ClassId>,
     blame: Option<Site>,
     label: Label,
-    vars: Vec<Shape>,
-    reached: Vec<bool>,
+    trigger: Option<Atom>,
+    vars: SmallVec<[Shape; 32]>,
+    reached: SmallVec<[bool; 64]>,
     /// The contexts whose results it has used.
-    consulted: Vec<ContextId>,
-    calls: Vec<(Label, ContextId)>,
-    effects: Vec<Effect>,
+    consulted: SmallVec<[ContextId; 8]>,
+    trace: Trace,
 }
 
 pub struct Flow<'a> {
     pub program: &'a Program,
-    pub influences: Influences,
+    skeleton: &'a Skeleton,
     pub shapes: Shapes,
     pub contexts: Vec<Context>,
     pub classes: Vec<Class>,
     pub widenings: usize,
+    pub evaluations: usize,
     /// Places where a call's target is chosen at run time, and whether any target was found.
     pub dynamic_calls: FxHashMap<Site, bool>,
-    variants: FxHashMap<Setting, smallvec::SmallVec<[(u64, ContextId); 1]>>,
+    variants: FxHashMap<Setting, SmallVec<[(u64, ContextId); 1]>>,
     closures: Vec<Closure>,
     closure_variants: FxHashMap<(FunctionId, Option<Site>), ClosureVariants>,
     class_ids: FxHashMap<(Site, u32), ClassId>,
@@ -131,7 +147,8 @@ pub struct Flow<'a> {
     subscriptions: FxHashSet<(ContextId, Place)>,
     implementers: FxHashMap<Name, Vec<Name>>,
     pub tags: Tags,
-    budget: budget::Budget,
+    /// For each main loop of a server, the variables that hold its message or a part of it.
+    message_variables: FxHashMap<FunctionId, Vec<Var>>,
     /// Contexts to evaluate again, callees before their callers.
     queue: BinaryHeap<ContextId>,
     /// Places that have changed. Their readers wait for the next round, to see many changes at once.
@@ -146,6 +163,18 @@ impl Cell {
             has_changed: false,
             readers: Vec::new(),
         }
+    }
+}
+
+impl Trace {
+    /// Keeps its memory for the next evaluation.
+    fn emptied(mut self) -> Self {
+        self.calls.clear();
+        self.effects.clear();
+        self.handlers.clear();
+        self.reached.clear();
+        self.returns.clear();
+        self
     }
 }
 
@@ -164,8 +193,7 @@ impl Scope {
 }
 
 impl<'a> Flow<'a> {
-    /// The more functions the project has, the less work each process gets.
-    pub fn run(program: &'a Program, functions: usize) -> Self {
+    pub fn run(program: &'a Program, skeleton: &'a Skeleton) -> Self {
         let mut implementers: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for module in &program.modules {
             for behaviour in &module.implements {
@@ -177,11 +205,12 @@ impl<'a> Flow<'a> {
         }
         let mut flow = Self {
             program,
-            influences: Influences::of(program),
+            skeleton,
             shapes: Shapes::new(implementers.values().flatten().copied().collect()),
             contexts: Vec::new(),
             classes: vec![Class::new(Role::Client)],
             widenings: 0,
+            evaluations: 0,
             dynamic_calls: FxHashMap::default(),
             variants: FxHashMap::default(),
             closures: Vec::new(),
@@ -192,7 +221,7 @@ impl<'a> Flow<'a> {
             subscriptions: FxHashSet::default(),
             implementers,
             tags: Tags::new(program),
-            budget: budget::Budget::new(functions),
+            message_variables: FxHashMap::default(),
             queue: BinaryHeap::new(),
             changed: Vec::new(),
         };
@@ -207,12 +236,12 @@ impl<'a> Flow<'a> {
 
     fn open_to_clients(&mut self, id: FunctionId) {
         let function = self.program.function(id);
-        let level = self.influences.level(id);
+        let level = self.skeleton.effects(id).influence;
         if !function.traits.api || function.traits.library || level < Influence::Synchronizes {
             return;
         }
         let mut class = ClassId::CLIENT;
-        if function.arity == 0 && level == Influence::Spawns && !self.influences.is_called(id) {
+        if function.arity == 0 && level == Influence::Spawns && !self.skeleton.is_called(id) {
             class = ClassId(self.classes.len() as u32);
             self.classes.push(Class::new(Role::Root(id)));
         }
@@ -220,11 +249,12 @@ impl<'a> Flow<'a> {
             function: id,
             class: Some(class),
             blame: None,
+            trigger: None,
         };
         let context = self.enter(
             setting,
             &vec![Shape::ANY; function.arity as usize],
-            Default::default(),
+            0,
             None,
         );
         self.classes[class.0 as usize].entries.push(context);
@@ -251,9 +281,6 @@ impl<'a> Flow<'a> {
     }
 
     fn enqueue(&mut self, id: ContextId) {
-        if !self.may_run_again(id) {
-            return;
-        }
         if !std::mem::replace(&mut self.contexts[id.0 as usize].is_queued, true) {
             self.queue.push(id);
         }
@@ -319,11 +346,12 @@ impl<'a> Flow<'a> {
     fn evaluate(&mut self, id: ContextId, asker: Option<ContextId>) {
         let context = &mut self.contexts[id.0 as usize];
         (context.is_queued, context.is_running) = (false, true);
-        self.budget.charge(context.account);
+        self.evaluations += 1;
         let Setting {
             function: function_id,
             class,
             blame,
+            trigger,
         } = context.setting;
         let function = self.program.function(function_id);
         let mut scope = Scope {
@@ -332,11 +360,11 @@ impl<'a> Flow<'a> {
             class,
             blame,
             label: 0,
-            vars: context.args.to_vec(),
-            reached: vec![false; function.code.len() + 1],
-            consulted: Vec::new(),
-            calls: Vec::new(),
-            effects: Vec::new(),
+            trigger,
+            vars: context.args[..].into(),
+            reached: smallvec::smallvec![false; function.code.len() + 1],
+            consulted: SmallVec::new(),
+            trace: std::mem::take(&mut context.trace).emptied(),
         };
         scope.vars.resize(function.vars as usize, Shape::NONE);
         scope.reached[0] = true;
@@ -346,6 +374,12 @@ impl<'a> Flow<'a> {
                 continue;
             }
             scope.label = label;
+            scope.trace.reached.extend(class.map(|_| label));
+            let landing = self.skeleton.landing(scope.site());
+            if landing != label {
+                scope.reached[landing as usize] = true;
+                continue;
+            }
             if !function.traits.library || function.traits.detached {
                 scope.blame = Some(scope.site());
             }
@@ -356,11 +390,14 @@ impl<'a> Flow<'a> {
                     scope.set(var, value, &mut self.shapes);
                     scope.reached[label as usize + 1] = true;
                 }
-                (value, None) => result = self.shapes.join(result, value),
+                (value, None) => {
+                    scope.trace.returns.push(label);
+                    result = self.shapes.join(result, value);
+                }
             }
         }
         let context = &mut self.contexts[id.0 as usize];
-        (context.calls, context.effects) = (scope.calls, scope.effects);
+        context.trace = scope.trace;
         context.is_running = false;
         let (old, growth) = (context.result.value, context.result.growth);
         if let Some((value, cost)) = self.grown(old, result, growth, self.patience(id) + GROWTH) {

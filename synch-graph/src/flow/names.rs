@@ -1,6 +1,6 @@
 //! Names of processes, and guesses for targets that value flow has lost.
 
-use deadlock_model::{Expr, Function, Literal, ModuleId, Name, Pattern, Program};
+use deadlock_model::{Function, ModuleId, Name, Pattern, Program};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,7 +41,7 @@ impl Tags {
             let clauses = function.code.iter().flat_map(|instr| instr.clauses());
             for tag in clauses
                 .flat_map(|clause| &clause.patterns)
-                .filter_map(tag_of)
+                .filter_map(Pattern::tag)
             {
                 let modules = tags.entry(tag).or_default();
                 if modules.last() != Some(&function.module) {
@@ -60,17 +60,8 @@ impl Tags {
     }
 }
 
-/// The atom that a pattern is, or the first that its tuple holds.
-pub fn tag_of(pattern: &Pattern) -> Option<Name> {
-    match pattern {
-        Pattern::Equal(Expr::Literal(Literal::Atom(name))) => Some(*name),
-        Pattern::Tuple(parts) | Pattern::All(parts) => parts.iter().find_map(tag_of),
-        _ => None,
-    }
-}
-
 impl Flow<'_> {
-    /// As [`tag_of`] for each alternative of a message, and for what a library's envelope holds.
+    /// As [`Pattern::tag`] for each alternative of a message, and for what a library's envelope holds.
     pub fn tags_of(&self, message: Shape, tags: &mut Vec<Name>) {
         for alt in self.shapes.alts(message) {
             match alt {
@@ -89,6 +80,17 @@ impl Flow<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Whether a message, or what its envelope holds, may have any tag.
+    pub fn has_unknown_content(&self, message: Shape) -> bool {
+        self.shapes.alts(message).iter().any(|alt| match alt {
+            Alt::Atom(_) => false,
+            Alt::Tuple(Some(tag), parts) => {
+                self.shapes.name(*tag).starts_with('$') && self.has_unknown_content(parts[parts.len() - 1])
+            }
+            _ => true,
+        })
     }
 
     fn last_atoms(&self, shape: Shape) -> Vec<Atom> {

@@ -11,7 +11,7 @@ const NAME_DEPTH: u8 = 2;
 
 impl Scope {
     fn note(&mut self, kind: PointKind, target: Shape, message: Shape) {
-        self.effects.push(Effect {
+        self.trace.effects.push(Effect {
             label: self.label,
             kind,
             target,
@@ -106,7 +106,7 @@ impl Flow<'_> {
             Op::Send | Op::SendLater => self.send(operands[0], operands[1], class, scope),
             Op::Register => {
                 self.register(operands[0], operands[1]);
-                scope.note(PointKind::Other, operands[1], Shape::NONE);
+                scope.note(PointKind::Register, operands[1], Shape::NONE);
             }
             Op::Monitor => self.monitor(operands[0], operands[2], class, scope),
             Op::Link => self.link(operands[0], class, scope),
@@ -149,12 +149,8 @@ impl Flow<'_> {
     }
 
     fn sections(&self, key: Shape) -> Vec<Section> {
-        let section = |alt: &Alt| match *alt {
-            Alt::Atom(atom) => Section::Key(Some(atom)),
-            Alt::Tuple(tag, _) => Section::Key(tag),
-            _ => Section::Key(None),
-        };
-        self.shapes.alts(key).iter().map(section).collect()
+        let alts = self.shapes.alts(key).iter();
+        alts.map(|alt| Section::Key(alt.tag())).collect()
     }
 
     fn use_store(
@@ -240,9 +236,10 @@ impl Flow<'_> {
                         function,
                         class: Some(class),
                         blame: None,
+                        trigger: None,
                     },
                     &args,
-                    Default::default(),
+                    0,
                     None,
                 );
                 self.classes[class.0 as usize].entries = vec![entry];

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use deadlock_model::{Interner, Name};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -91,6 +92,15 @@ impl Alt {
             Self::Tuple(tag, parts) => (10, tag.map_or(u32::MAX, |tag| tag.0), parts.len() as u32),
             Self::Exact(_) | Self::List(_) => (11, 0, 0),
             Self::Map(_) => (12, 0, 0),
+        }
+    }
+
+    /// The atom that it is, or that it starts with.
+    pub fn tag(&self) -> Option<Atom> {
+        match *self {
+            Self::Atom(atom) => Some(atom),
+            Self::Tuple(tag, _) => tag,
+            _ => None,
         }
     }
 
@@ -395,7 +405,11 @@ impl Shapes {
         if alts.contains(&Alt::Outside) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
             return;
         }
-        let (mut atoms, mut inside) = (0, Shape::NONE);
+        // By their text, since their numbers depend on the rest of the program.
+        let plain = alts.iter().filter(|alt| matches!(alt, Alt::Atom(_)) && !self.matters(alt));
+        let atoms = plain.filter_map(Alt::tag).k_smallest_by_key(ATOMS_BESIDE_BLOB, |atom| self.name(*atom));
+        let atoms: SmallVec<[Atom; ATOMS_BESIDE_BLOB]> = atoms.collect();
+        let mut inside = Shape::NONE;
         alts.retain(|alt| {
             if self.matters(alt) {
                 return true;
@@ -408,8 +422,7 @@ impl Shapes {
                 };
                 inside = self.join(inside, resources);
             }
-            atoms += usize::from(matches!(alt, Alt::Atom(_)));
-            matches!(alt, Alt::Atom(_)) && atoms <= ATOMS_BESIDE_BLOB
+            matches!(alt, Alt::Atom(atom) if atoms.contains(atom))
         });
         alts.insert(0, Alt::Blob(self.capped(inside)));
     }

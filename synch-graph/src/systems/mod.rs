@@ -28,6 +28,7 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
     let mut builder = Builder {
         graph: SynchGraph {
             program,
+            skeleton: None,
             unknown_callees: Vec::new(),
             widenings: 0,
             evaluations: 0,
@@ -63,6 +64,7 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         }
         builder.connect(first_point..builder.graph.points.len());
     }
+    builder.graph.link_points();
     builder.graph
 }
 
@@ -75,15 +77,7 @@ impl Builder<'_> {
             entries: vec![ContextId(graph.contexts.len() as u32)],
             ..Class::new(role)
         });
-        graph.contexts.push(Context {
-            function: entries[0],
-            class: id,
-            args: Vec::new(),
-            callers: Vec::new(),
-            callees: Vec::new(),
-            points: Vec::new(),
-            keeps_handle: false,
-        });
+        graph.contexts.push(Context::new(entries[0], id));
         self.unvisited.push((id, entries));
         id
     }
@@ -208,7 +202,9 @@ impl Builder<'_> {
             is_open: is_timed,
             is_early,
             limit,
+            is_late: !is_early,
             has_other_targets: false,
+            has_unknown_content: false,
         };
         kinds.iter().map(|kind| (op, point(kind))).collect()
     }

@@ -106,7 +106,7 @@ fn by_value_flow(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
             let mut callers = graph.context(*callee).callers.iter();
             callers.any(|caller| caller.0 == id && is_on_line(caller.1))
         };
-        let below = graph.callees_of(context.callees.iter().copied().filter(is_called_here));
+        let below = graph.callees_of(context.callees().filter(is_called_here));
         let below = (below.take(MAX_CONTEXTS)).flat_map(|own| &graph.context(own).points);
         let own = (context.points.iter()).filter(|own| is_on_line(graph.point(**own).label));
         runners.push((context.class, own.chain(below).copied().collect()));

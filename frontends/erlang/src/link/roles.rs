@@ -115,7 +115,6 @@ impl Uses {
         let function = program.function(id);
         let is_only_spawned = self.spawned.contains(&id)
             && !self.called_from_outside.contains(&id)
-            && !function.traits.called_elsewhere
             && function.name != "start_link";
         !(function.traits.library
             || is_only_spawned

@@ -1,0 +1,112 @@
+//! The bounds of each kind of search. They count steps and states, never time, so results are the
+//! same on every machine and with any number of threads.
+
+use deadlock_checker::{Goal, Limits};
+
+use crate::Settings;
+
+const CHECK_STATES: usize = 1_000_000;
+const CHECK_MEGABYTES: usize = 2048;
+const CLIENTS: usize = 3;
+const CALLS: usize = 2;
+
+/// A search gets this much work for each instruction of its slice, and at least what it takes to
+/// start a few servers.
+const WORK_PER_INSTRUCTION: u64 = 200;
+const LEAST_WORK: u64 = 100_000;
+/// A program that runs on its real values has no unknowns, so its searches are worth finishing.
+const CLOSED_WORK: u64 = 2_000_000;
+const WORK_PER_STATE: u64 = 40;
+/// The same where the user has set the number of states.
+const WORK_PER_GRANTED_STATE: u64 = 400;
+/// The states in a row that may show nothing new, in a directed search and in a plain one.
+const DIRECTED_PATIENCE: usize = 60;
+const PLAIN_PATIENCE: usize = 2000;
+
+/// A group of at most this many spawned classes is searched as a whole, from its real start-up.
+pub(super) const WHOLE_GROUP: usize = 12;
+/// The most classes that join a waiter to answer it.
+pub(super) const MAX_ENABLERS: usize = 4;
+/// The most classes of a slice, with those that start or trigger the others.
+pub(super) const MAX_MEMBERS: usize = 8;
+/// Classes that differ only in who starts them have the same candidates. So many of those are tried.
+pub(super) const VARIANTS: usize = 2;
+/// How many messages in a row may lie between a client's call and a wait.
+pub(super) const TRIGGER_DEPTH: usize = 3;
+/// The calls that are tried as the trigger of one wait, and to prepare the state for all of them.
+pub(super) const TRIGGERS: usize = 8;
+pub(super) const SET_UP_CALLS: usize = 6;
+/// The calls of a plain search, and those that a probe tries.
+pub(super) const PLAIN_CALLS: usize = 32;
+pub(super) const RESCUE_CALLS: usize = 40;
+
+/// With clients, of which each of these `waiters` can have its own.
+pub(super) fn open(settings: &Settings, waiters: usize) -> Limits {
+    let clients = settings.clients.unwrap_or(CLIENTS.max(waiters));
+    let calls = clients.saturating_mul(settings.calls.unwrap_or(CALLS));
+    Limits {
+        fuel: 20_000,
+        width: 6,
+        children: 6,
+        instances: 2,
+        mailbox: 8,
+        polls: 2,
+        clients: clients.min(1000) as u32,
+        calls: calls.min(1000) as u16,
+        ..closed(settings)
+    }
+}
+
+pub(super) fn closed(settings: &Settings) -> Limits {
+    let (states, work) = granted(settings, CLOSED_WORK);
+    Limits {
+        states,
+        patience: states,
+        work,
+        width: 16,
+        polls: 6,
+        ..exhaustive(settings)
+    }
+}
+
+/// The states and the work of a search that would get `work` unless the user says otherwise.
+pub(super) fn granted(settings: &Settings, work: u64) -> (usize, u64) {
+    match settings.max_states {
+        Some(states) => (states, (states as u64).saturating_mul(WORK_PER_GRANTED_STATE).max(6_000)),
+        None => ((work / WORK_PER_STATE) as usize, work),
+    }
+}
+
+/// The bounds of a search with clients, on a slice of so many instructions.
+pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
+    let (states, work) = granted(settings, LEAST_WORK + WORK_PER_INSTRUCTION * size);
+    let patience = if is_directed { DIRECTED_PATIENCE } else { PLAIN_PATIENCE };
+    Goal {
+        states,
+        work,
+        patience: settings.max_states.map_or(patience, |own| patience.max(own / 4)),
+        ..Goal::default()
+    }
+}
+
+/// For `check`, which has one search and never gives up on it early.
+pub(super) fn exhaustive(settings: &Settings) -> Limits {
+    let states = settings.max_states.unwrap_or(CHECK_STATES);
+    Limits {
+        states,
+        bytes: (settings.max_memory.unwrap_or(CHECK_MEGABYTES)).saturating_mul(1 << 20),
+        patience: states,
+        fuel: 5_000_000,
+        work: u64::MAX,
+        width: 64,
+        is_exact: false,
+        children: 2000,
+        instances: 2,
+        mailbox: 2000,
+        polls: u16::MAX,
+        clients: 1,
+        calls: 4,
+        view_switches: settings.view_bound,
+        context_switches: settings.context_bound,
+    }
+}

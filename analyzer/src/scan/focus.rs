@@ -1,0 +1,85 @@
+//! Which candidates of a program a summary has settled.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use deadlock_model::{FileId, FunctionId, Site};
+use deadlock_synch_graph::{Candidate, Candidates, Downstream, PointId, SynchGraph};
+
+use super::examine::Brief;
+use super::plan::Topic;
+use crate::sources::Sources;
+
+/// The places at which summaries have findings that are wanted again, each a file and an offset.
+pub(crate) type Suspects = BTreeSet<(PathBuf, usize)>;
+
+pub(super) struct Focus<'a> {
+    graph: &'a SynchGraph<'a>,
+    sources: &'a Sources<'a>,
+    brief: &'a Brief<'a>,
+    /// For each summary and for the rest, whether it is a summary and what it has a bearing on.
+    sides: Vec<(bool, Downstream<'a>)>,
+}
+
+pub(super) fn file_of(graph: &SynchGraph, function: FunctionId) -> FileId {
+    graph.program.span(Site { function, label: 0 }).file
+}
+
+impl<'a> Focus<'a> {
+    pub fn new(graph: &'a SynchGraph<'a>, sources: &'a Sources<'a>, brief: &'a Brief<'a>) -> Self {
+        let mut summaries: BTreeSet<_> = brief.summaries.iter().copied().collect();
+        if summaries.iter().all(Option::is_none) {
+            summaries.clear();
+        }
+        let side = |summary: Option<usize>| {
+            let is_in = |function| brief.summaries.get(file_of(graph, function).0 as usize) == Some(&summary);
+            let dependents = graph.dependents(is_in);
+            (summary.is_some(), graph.downstream(|own| dependents.contains(&own)))
+        };
+        Self {
+            graph,
+            sources,
+            brief,
+            sides: summaries.into_iter().map(side).collect(),
+        }
+    }
+
+    fn is_suspect(&self, wait: PointId) -> bool {
+        let site = self
+            .graph
+            .point(wait)
+            .blame
+            .filter(|_| !self.brief.suspects.is_empty());
+        site.map(|site| self.graph.program.span(site))
+            .is_some_and(|span| {
+                let path = self.sources.path(span.file);
+                path.is_some_and(|path| self.brief.suspects.contains(&(path, span.start as usize)))
+            })
+    }
+
+    fn has_suspect(&self, candidate: &Candidate) -> bool {
+        candidate.points().any(|id| self.is_suspect(id))
+    }
+
+    /// Whether one summary, and nothing else, has a bearing on something.
+    fn is_summarized(&self, bears: impl Fn(&Downstream) -> bool) -> bool {
+        let mut sides = self.sides.iter().filter(|side| bears(&side.1));
+        matches!((sides.next(), sides.next()), (Some((true, _)), None))
+    }
+
+    /// Gives the waits of those that are left to a summary.
+    pub fn narrow(&self, candidates: &mut Candidates) -> Vec<PointId> {
+        let is_settled = |candidate: &mut Candidate| {
+            self.is_summarized(|side| side.has_candidate(candidate)) && !self.has_suspect(candidate)
+        };
+        let settled = candidates.open.extract_if(.., is_settled);
+        settled.flat_map(|own| own.waits).flat_map(|own| own.points).collect()
+    }
+
+    /// Whether a summary has all that a search of this topic could find.
+    pub fn settles(&self, topic: &Topic) -> bool {
+        let bears = |side: &Downstream| topic.members.iter().any(|own| side.has_class(*own));
+        // A finding that no candidate has led to may have no point in the graph either.
+        topic.candidates.is_empty() && self.brief.suspects.is_empty() && self.is_summarized(bears)
+    }
+}

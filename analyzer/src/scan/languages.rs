@@ -1,0 +1,126 @@
+//! Links the files of each language into a program, and examines that unless the cache has the result.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use deadlock_ada::Purpose;
+use deadlock_erlang::Library;
+use deadlock_model::Program;
+
+use super::examine::{Brief, Examination, examine};
+use super::{Progress, Run};
+use crate::erlang_files::{File, Loader};
+use crate::modules::Table;
+use crate::sources::Sources;
+use crate::suppression::{Language, Suppressions};
+use crate::{Caution, MemoryModel, programs};
+
+/// Freeing a program takes long, and a command ends sooner than this.
+const TIME_TO_REPORT: Duration = Duration::from_millis(200);
+
+fn drop_later(program: Program) {
+    std::thread::spawn(|| {
+        std::thread::sleep(TIME_TO_REPORT);
+        drop(program);
+    });
+}
+
+impl Run<'_> {
+    fn brief(&self, model: MemoryModel) -> Brief<'_> {
+        Brief {
+            model: self.settings.memory_model_or(model),
+            summaries: Vec::new(),
+            suspects: &self.suspects,
+        }
+    }
+
+    pub(super) fn examine_erlang(&self, files: Vec<File>, loader: &Loader, table: &mut Table) -> Option<Option<Examination>> {
+        if files.is_empty() {
+            return Some(None);
+        }
+        let library = Library::new(&self.options);
+        let described = Vec::from_iter(files.iter().map(|own| own.description.clone()));
+        table.add_erlang(&described, &library);
+        let brief = Brief {
+            summaries: Vec::from_iter(described.iter().map(|own| self.summaries.vouching(own.summary))),
+            ..self.brief(MemoryModel::SequentialConsistency)
+        };
+        let facts = described.iter().map(|own| {
+            let paths = Vec::from_iter(own.texts().map(|own| &own.path));
+            (own.key, paths, &own.root)
+        });
+        let key = self.key((&brief, Vec::from_iter(facts)));
+        if let Some(known) = (self.cache).examination(key, described.iter().flat_map(|own| own.texts())) {
+            table.reuse_verdicts(described.iter().map(|own| &*own.source.path));
+            return Some(Some(known));
+        }
+        let program = loader.link(files, &library);
+        let examination = examine(&program, self.settings, &brief, self.observer)?;
+        self.cache.put_examination(key, &examination);
+        drop_later(program);
+        Some(Some(examination))
+    }
+
+    /// Ada is lowered from its main programs down, so all its files are one entry of the cache.
+    pub(super) fn examine_ada(
+        &self,
+        files: Vec<(deadlock_ada::Input, Option<usize>)>,
+        table: &mut Table,
+    ) -> Option<Option<Examination>> {
+        if files.is_empty() {
+            return Some(None);
+        }
+        let (inputs, summaries): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+        for (input, summary) in inputs.iter().zip(&summaries) {
+            table.add(&input.file.path, *summary);
+        }
+        // No verdict of a summary is reused: a unit can change the code of one that names it.
+        let brief = self.brief(MemoryModel::SequentialConsistency);
+        let facts = (inputs.iter()).map(|own| {
+            (
+                &own.file.path,
+                &own.file.text,
+                &own.failure,
+                &own.membership,
+            )
+        });
+        let key = self.key((&brief, Vec::from_iter(facts)));
+        if let Some(known) = (self.cache).examination(key, inputs.iter().map(|own| &own.file)) {
+            table.reuse_verdicts(inputs.iter().map(|own| &*own.file.path));
+            return Some(Some(known));
+        }
+        let (counter, total) = (AtomicUsize::new(0), inputs.len());
+        let program = deadlock_ada::load(&inputs, Purpose::Scan, &[], &|| {
+            let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.observer.progress)(Progress::Reading { done, total })
+        });
+        let examination = examine(&program, self.settings, &brief, self.observer)?;
+        self.cache.put_examination(key, &examination);
+        drop_later(program);
+        Some(Some(examination))
+    }
+
+    pub(super) fn examine_c(
+        &self,
+        path: &Path,
+        cautions: &mut Vec<Caution>,
+        suppressions: &mut Suppressions,
+    ) -> Option<Examination> {
+        let brief = self.brief(MemoryModel::ReleaseAcquire);
+        let mut options = programs::c_options(self.settings, None, None);
+        options.texts = self.texts.clone();
+        match programs::load_c(path, &options) {
+            Ok(unit) => {
+                suppressions.read(unit.program.files.iter(), Language::C);
+                let sources = Sources::new(&unit.program);
+                cautions.extend(programs::cautions(&unit, &sources, brief.model));
+                examine(&unit.program, self.settings, &brief, self.observer)
+            }
+            Err(gap) => Some(Examination {
+                gaps: vec![gap],
+                ..Examination::default()
+            }),
+        }
+    }
+}

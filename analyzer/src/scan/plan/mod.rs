@@ -1,0 +1,276 @@
+//! Turns candidates into what the checker needs: the processes to start, the calls to make and the
+//! waits to head for.
+
+mod boot;
+mod slice;
+mod systems;
+mod topics;
+mod triggers;
+
+use deadlock_checker::{Call, Goal, Interleaving, Queues, Scenario, Slice};
+use deadlock_model::{Expr, FunctionId, Var};
+use deadlock_synch_graph::{Candidate, ClassId, PointId, Role, SynchGraph};
+
+use super::bounds::{self, PLAIN_CALLS, SET_UP_CALLS};
+use crate::{MemoryModel, Settings};
+pub(crate) use systems::closed_system;
+pub(crate) use topics::Topic;
+use triggers::{Chain, add_new};
+
+/// The classes that one slice runs, and the waits that it is about.
+struct Subject {
+    members: Vec<ClassId>,
+    waits: Vec<PointId>,
+    is_whole: bool,
+    /// Classes that may wait for another of their own instances.
+    twins: Vec<ClassId>,
+}
+
+/// The searches of one topic.
+pub(crate) struct Plan {
+    pub is_whole: bool,
+    /// Each root of a whole group, run once on its real values and with no clients.
+    pub closed: Vec<Scenario>,
+    /// The members with clients. `None` if that adds nothing to the closed runs.
+    pub open: Option<Scenario>,
+    /// The same scenario in that case, for a closed run that could not be finished.
+    pub fallback: Option<Scenario>,
+    /// One for each candidate.
+    pub goals: Vec<Goal>,
+    /// For the search of a whole group that heads for no candidate.
+    pub plain: Option<Goal>,
+}
+
+pub(crate) struct Planner<'g> {
+    pub graph: &'g SynchGraph<'g>,
+    pub settings: &'g Settings,
+    pub model: MemoryModel,
+    /// The library's own processes, which every slice has.
+    services: Vec<ClassId>,
+    stop_requests: Vec<PointId>,
+}
+
+fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+/// A function without parameters, and all that it starts.
+fn alone(root: FunctionId, settings: &Settings) -> Scenario {
+    Scenario {
+        boot: vec![Call {
+            function: root,
+            args: Vec::new(),
+            unknowns: 0,
+            polite: true,
+        }],
+        operations: Vec::new(),
+        rescues: Some(Vec::new()),
+        crashes: true,
+        interleaving: if settings.reduction {
+            Interleaving::Reduced
+        } else {
+            Interleaving::Full
+        },
+        limits: bounds::exhaustive(settings),
+        internal_tags: Default::default(),
+        slice: None,
+        is_on_skeleton: false,
+        tasking: None,
+        queues: Queues::Fifo,
+        is_exhaustive: true,
+        uses_ample_sets: settings.reduction,
+        watch: None,
+    }
+}
+
+impl<'g> Planner<'g> {
+    pub fn new(graph: &'g SynchGraph<'g>, settings: &'g Settings, model: MemoryModel) -> Self {
+        let mut planner = Self {
+            graph,
+            settings,
+            model,
+            services: Vec::new(),
+            stop_requests: Vec::new(),
+        };
+        if graph.skeleton.is_some() {
+            planner.services = graph.class_ids().filter(|own| graph.is_shared(*own)).collect();
+            planner.stop_requests = planner.find_stop_requests();
+        }
+        planner
+    }
+
+    pub fn plan(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Plan {
+        let mut subject = self.subject(members, is_whole, candidates);
+        let roots = members.iter().filter(|_| is_whole);
+        let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own)));
+        let boot = self.boot(&mut subject);
+        let chains = Vec::from_iter(candidates.iter().map(|own| self.chains(own, &subject)));
+        let mut functions = Vec::new();
+        for chain in chains.iter().flatten() {
+            add_new(&mut functions, chain.calls.iter().copied(), chain.calls.len());
+        }
+        let most = if is_whole { PLAIN_CALLS } else { SET_UP_CALLS };
+        let set_up = self.set_up_calls(&subject.members, &boot, most);
+        add_new(&mut functions, set_up.iter().copied(), set_up.len());
+        let slice = self.slice(&subject.members, &subject.waits, Some(self.relevant(&subject)));
+        let waiters = candidates.iter().map(|own| own.waits.len()).max();
+        let size = self.size(&slice);
+        let scenario = self.open(&subject, boot, functions, slice, waiters.unwrap_or(0));
+        let goal = |(candidate, chains): (&&Candidate, &Vec<Chain>)| {
+            self.goal(candidate, chains, &set_up, &scenario, size)
+        };
+        let goals = candidates.iter().zip(&chains).map(goal).collect();
+        let is_run_closed = |call: &Call| closed.iter().any(|own| own.boot[0] == *call);
+        let adds_nothing = is_whole && scenario.operations.is_empty() && scenario.boot.len() <= 1 && scenario.boot.iter().all(is_run_closed);
+        let (open, fallback) = if adds_nothing { (None, Some(scenario)) } else { (Some(scenario), None) };
+        Plan {
+            plain: (is_whole && !adds_nothing).then(|| bounds::goal(self.settings, size, false)),
+            is_whole,
+            closed,
+            open,
+            fallback,
+            goals,
+        }
+    }
+
+    /// A search that follows only the code on the way to the candidate's waits.
+    pub fn coarse(&self, candidate: &Candidate) -> (Scenario, Goal) {
+        let mut subject = self.subject(&self.members(candidate), false, &[candidate]);
+        let boot = self.boot(&mut subject);
+        let chains = self.chains(candidate, &subject);
+        let messages = chains.iter().flat_map(|own| &own.points).copied();
+        let relevant = self.on_the_way(&subject, messages);
+        let slice = Slice {
+            is_coarse: true,
+            ..self.slice(&subject.members, &subject.waits, Some(relevant))
+        };
+        let size = self.size(&slice);
+        let functions = sorted(chains.iter().flat_map(|own| &own.calls).copied());
+        let scenario = self.open(&subject, boot, functions, slice, candidate.waits.len());
+        let goal = self.goal(candidate, &chains, &[], &scenario, size);
+        (scenario, goal)
+    }
+
+    fn subject(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Subject {
+        let loops = candidates.iter().filter(|own| own.is_cycle() && own.classes.len() == 1);
+        Subject {
+            members: members.to_vec(),
+            waits: sorted(candidates.iter().flat_map(|own| own.points())),
+            is_whole,
+            twins: (loops.map(|candidate| candidate.classes[0]))
+                .filter(|class| !self.graph.class(*class).has_one_instance())
+                .collect(),
+        }
+    }
+
+    fn chains(&self, candidate: &Candidate, subject: &Subject) -> Vec<Chain> {
+        let waits = candidate.classes.iter().zip(&candidate.waits);
+        waits.map(|(class, wait)| self.chain(*class, wait, &subject.members)).collect()
+    }
+
+    fn open(&self, subject: &Subject, boot: Vec<Call>, mut functions: Vec<FunctionId>, slice: Slice, waiters: usize) -> Scenario {
+        functions.retain(|own| !(boot.iter()).any(|call| call.function == *own && call.args.is_empty()));
+        let operation = |function| self.call(function, &[], !self.graph.is_called(function));
+        Scenario {
+            operations: functions.into_iter().map(operation).collect(),
+            rescues: self.rescues(&subject.members),
+            crashes: true,
+            interleaving: Interleaving::Messages,
+            limits: bounds::open(self.settings, waiters),
+            internal_tags: self.internal_tags(&subject.members, Some(&slice)),
+            slice: Some(slice),
+            is_on_skeleton: true,
+            tasking: None,
+            queues: Queues::Fifo,
+            is_exhaustive: false,
+            uses_ample_sets: false,
+            watch: None,
+            boot,
+        }
+    }
+
+    fn goal(&self, candidate: &Candidate, chains: &[Chain], set_up: &[FunctionId], scenario: &Scenario, size: u64) -> Goal {
+        let positions = |functions: &[FunctionId]| {
+            let position = |own: &FunctionId| scenario.operations.iter().position(|call| call.function == *own);
+            Vec::from_iter(functions.iter().filter_map(position))
+        };
+        let waits = candidate.classes.iter().zip(&candidate.waits).zip(chains);
+        let is_receive = |id| self.graph.point(id).kind.is_receive();
+        Goal {
+            waits: Vec::from_iter(waits.map(|((class, wait), chain)| self.goal_wait(*class, wait, positions(&chain.calls)))),
+            set_up: Some(positions(set_up)),
+            needs_probe: !candidate.is_cycle() || candidate.points().any(is_receive),
+            ..bounds::goal(self.settings, size, true)
+        }
+    }
+
+    /// The run of a class, if it is a root.
+    fn closed(&self, class: ClassId) -> Option<Scenario> {
+        let Role::Root(root) = self.graph.class(class).role else {
+            return None;
+        };
+        let members = sorted(self.graph.descendants([class]));
+        let slice = self.slice(&members, &[], None);
+        Some(Scenario {
+            rescues: self.rescues(&members),
+            limits: bounds::closed(self.settings),
+            internal_tags: self.internal_tags(&members, Some(&slice)),
+            slice: Some(slice),
+            is_exhaustive: false,
+            ..alone(root, self.settings)
+        })
+    }
+
+    /// Every process of the program that starts at `entry`, with nothing around it.
+    pub fn whole_program(&self, entry: FunctionId) -> Scenario {
+        let mut systems = self.graph.program.systems.iter();
+        if let Some(system) = systems.position(|system| system.start == entry) {
+            return self.whole_system(system);
+        }
+        let classes: Vec<ClassId> = self.graph.class_ids().collect();
+        Scenario {
+            internal_tags: self.internal_tags(&classes, None),
+            ..alone(entry, self.settings)
+        }
+    }
+
+    /// A call whose arguments are unknown wherever `known` does not fix them.
+    fn call(&self, function: FunctionId, known: &[Expr], polite: bool) -> Call {
+        fn with_unknowns(expr: &Expr, count: &mut u32) -> Expr {
+            let mut all = |parts: &[Expr]| {
+                parts
+                    .iter()
+                    .map(|part| with_unknowns(part, count))
+                    .collect()
+            };
+            match expr {
+                Expr::Tuple(parts) => Expr::Tuple(all(parts)),
+                Expr::List(parts) => Expr::List(all(parts)),
+                Expr::Unknown => {
+                    *count += 1;
+                    Expr::Var(Var(*count - 1))
+                }
+                _ => expr.clone(),
+            }
+        }
+        let mut unknowns = 0;
+        let arity = self.graph.program.function(function).arity as usize;
+        let args = (0..arity)
+            .map(|index| with_unknowns(known.get(index).unwrap_or(&Expr::Unknown), &mut unknowns))
+            .collect();
+        Call {
+            function,
+            args,
+            unknowns,
+            polite,
+        }
+    }
+
+    fn is_api(&self, function: FunctionId) -> bool {
+        let traits = self.graph.program.function(function).traits;
+        traits.api && !traits.library
+    }
+}

@@ -1,0 +1,168 @@
+//! Tells the checker which part of the program a slice is.
+
+use deadlock_checker::Slice;
+use deadlock_model::{FunctionId, Name};
+use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind};
+use rustc_hash::FxHashSet;
+
+use super::{Planner, Subject};
+
+/// How many of the clients' contexts above a member's API count as part of the slice.
+const CLIENT_CONTEXTS: usize = 2000;
+
+impl Planner<'_> {
+    pub(super) fn slice(&self, own: &[ClassId], waits: &[PointId], relevant: Option<FxHashSet<FunctionId>>) -> Slice {
+        let graph = self.graph;
+        let members = [own, &self.services].concat();
+        let mut slice = Slice {
+            spawns: members
+                .iter()
+                .filter_map(|class| graph.class(*class).site())
+                .collect(),
+            relevant,
+            names: members
+                .iter()
+                .flat_map(|class| &graph.class(*class).names)
+                .copied()
+                .collect(),
+            computed_names: own
+                .iter()
+                .any(|class| graph.class(*class).has_computed_name),
+            private_receives: waits
+                .iter()
+                .filter(|id| graph.awaits_only_helper(**id, &members))
+                .filter_map(|id| graph.point(*id).blame)
+                .collect(),
+            ..Slice::default()
+        };
+        for &class in own {
+            let site = graph.class(class).site();
+            for (_, point) in graph.points_at(class) {
+                match (point.kind, self.is_inside(&slice, point.class)) {
+                    (PointKind::Locate, true) => {
+                        if let Some((blame, site)) = point.blame.zip(site) {
+                            let sender = graph.class(point.class).site();
+                            slice.targets.entry(blame).or_default().push((sender, site));
+                        }
+                    }
+                    (PointKind::Send, false) => slice.exposed.extend(site),
+                    _ => {}
+                }
+            }
+        }
+        slice
+    }
+
+    /// A process that was started at one of the slice's places runs, whatever its class.
+    fn is_inside(&self, slice: &Slice, class: ClassId) -> bool {
+        let site = self.graph.class(class).site();
+        site.is_none_or(|site| slice.spawns.contains(&site))
+    }
+
+    /// The tags that these classes send or get, and that no scanned code outside the slice sends them.
+    pub(super) fn internal_tags(&self, own: &[ClassId], slice: Option<&Slice>) -> FxHashSet<Name> {
+        let (mut internal, mut outside) =
+            (FxHashSet::<Name>::default(), FxHashSet::<Name>::default());
+        for &class in own {
+            for (_, point) in self.graph.points_at(class) {
+                match (
+                    point.kind,
+                    slice.is_none_or(|slice| self.is_inside(slice, point.class)),
+                ) {
+                    (PointKind::Send | PointKind::Request { .. }, true) => {
+                        internal.extend(&point.tags)
+                    }
+                    (PointKind::Send, false) => outside.extend(&point.tags),
+                    _ => {}
+                }
+            }
+            for (_, point) in self.graph.points_of(class) {
+                let is_sent = point.kind == PointKind::Send && !point.targets.is_empty();
+                if is_sent || point.kind == PointKind::Watch {
+                    internal.extend(&point.tags);
+                }
+            }
+        }
+        &internal - &outside
+    }
+
+    /// The instructions that the skeleton keeps of the functions which a slice follows.
+    pub(super) fn size(&self, slice: &Slice) -> u64 {
+        let functions = slice.relevant.iter().flatten();
+        let scanned = functions.filter(|own| !self.graph.program.function(**own).traits.library);
+        scanned.filter_map(|own| Some(u64::from(self.graph.skeleton.as_ref()?.size(*own)))).sum()
+    }
+
+    /// The functions that start and name the members, and lead to the waits and to these messages.
+    pub(super) fn on_the_way(&self, subject: &Subject, messages: impl Iterator<Item = PointId>) -> FxHashSet<FunctionId> {
+        let graph = self.graph;
+        let incoming = subject.members.iter().flat_map(|own| graph.points_at(*own));
+        let starts = incoming.filter(|own| matches!(own.1.kind, PointKind::Spawn | PointKind::Register));
+        let points = (starts.map(|own| own.0).chain(messages)).chain(subject.waits.iter().copied());
+        let callers = |id: PointId| graph.callers_of([graph.point(id).context]).take(CLIENT_CONTEXTS);
+        points.flat_map(callers).map(|id| graph.context(id).function).collect()
+    }
+
+    /// The functions that lead to a point which concerns the members, and the members' callbacks.
+    pub(super) fn relevant(&self, Subject { members, waits, .. }: &Subject) -> FxHashSet<FunctionId> {
+        let graph = self.graph;
+        let concerns = |point: &Point| {
+            matches!(
+                point.kind,
+                PointKind::Receive | PointKind::Idle | PointKind::Serve | PointKind::Poll
+            ) || point
+                .targets
+                .iter()
+                .any(|class| members.contains(class) || graph.is_shared(*class))
+        };
+        let own: Vec<&Point> = members
+            .iter()
+            .flat_map(|class| graph.points_of(*class))
+            .map(|(_, point)| point)
+            .collect();
+        let concerned = own
+            .iter()
+            .filter(|point| concerns(point))
+            .map(|point| point.context);
+        let incoming = members
+            .iter()
+            .flat_map(|class| graph.class(*class).incoming.iter())
+            .chain(waits);
+        let of_clients = incoming
+            .map(|id| graph.point(*id))
+            .filter(|point| point.class == ClassId::CLIENT);
+        let of_clients = graph
+            .callers_of(of_clients.map(|point| point.context))
+            .take(CLIENT_CONTEXTS);
+        let mut contexts: Vec<ContextId> = graph.callers_of(concerned).collect();
+
+        let is_library = |id: &ContextId| graph.is_in_library(*id);
+        let mut frameworks: Vec<ContextId> = contexts.iter().copied().filter(is_library).collect();
+        let mut seen: FxHashSet<ContextId> = frameworks.iter().copied().collect();
+        while let Some(id) = frameworks.pop() {
+            for callee in graph.context(id).callees().filter(|callee| seen.insert(*callee)) {
+                if is_library(&callee) {
+                    frameworks.push(callee)
+                } else {
+                    contexts.push(callee)
+                }
+            }
+        }
+        let mut relevant: FxHashSet<FunctionId> = contexts
+            .into_iter()
+            .chain(of_clients)
+            .map(|id| graph.context(id).function)
+            .collect();
+        // A callback that only computes has no context of its own class.
+        for class in members {
+            let homes = graph
+                .class(*class)
+                .homes
+                .iter()
+                .map(|home| graph.program.module(*home));
+            let exports = homes.flat_map(|module| module.exports.values());
+            relevant.extend(exports.filter(|id| !graph.program.function(**id).traits.api));
+        }
+        relevant
+    }
+}

@@ -1,0 +1,81 @@
+//! The searches of a program that declares its systems. Each system is run whole.
+
+use deadlock_checker::{Call, Failures, Limits, Scenario, Tasking};
+use deadlock_model::Program;
+use deadlock_synch_graph::{ClassId, PointKind};
+
+use super::{Planner, alone};
+use crate::scan::bounds;
+use crate::{MemoryModel, Settings};
+
+/// The tasks that one task creates at one place. Each makes every later step dearer.
+const MAX_TASKS: u32 = 256;
+
+impl Planner<'_> {
+    pub fn system_scenario(&self, index: usize) -> Scenario {
+        let system = &self.graph.program.systems[index];
+        let calls = system.operations.iter().map(|function| {
+            self.call(
+                *function,
+                &[],
+                self.graph.program.function(*function).traits.api,
+            )
+        });
+        let operations: Vec<Call> = calls.collect();
+        let limits = match operations[..] {
+            [] => bounds::closed(self.settings),
+            _ => bounds::open(self.settings, 0),
+        };
+        let whole = self.whole_system(index);
+        Scenario {
+            rescues: Some(operations.clone()),
+            operations,
+            limits: Limits {
+                children: whole.limits.children,
+                width: bounds::closed(self.settings).width,
+                ..limits
+            },
+            tasking: whole.tasking.map(|own| Tasking {
+                spares_long_timeouts: true,
+                failures: Failures::Ignored,
+                ..own
+            }),
+            is_exhaustive: false,
+            ..whole
+        }
+    }
+
+    pub(super) fn whole_system(&self, index: usize) -> Scenario {
+        let graph = self.graph;
+        let is_own = |class: &ClassId| graph.class(*class).system == Some(index);
+        let mut points = graph
+            .class_ids()
+            .filter(is_own)
+            .flat_map(|class| graph.points_of(class));
+        let aborts = points.any(|(_, point)| point.kind == PointKind::Signal);
+        let mut scenario = closed_system(graph.program, index, self.settings, self.model);
+        scenario.tasking = scenario.tasking.map(|own| Tasking { aborts, ..own });
+        scenario
+    }
+}
+
+/// The check of a system in which no process aborts another.
+pub(crate) fn closed_system(
+    program: &Program,
+    index: usize,
+    settings: &Settings,
+    model: MemoryModel,
+) -> Scenario {
+    Scenario {
+        tasking: Some(Tasking {
+            is_weak: model == MemoryModel::ReleaseAcquire,
+            failures: Failures::All,
+            ..Tasking::default()
+        }),
+        limits: Limits {
+            children: MAX_TASKS,
+            ..bounds::exhaustive(settings)
+        },
+        ..alone(program.systems[index].start, settings)
+    }
+}

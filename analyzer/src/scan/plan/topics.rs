@@ -1,0 +1,110 @@
+//! Chooses the processes that each candidate needs. Candidates with the same ones share a topic.
+
+use std::collections::BTreeMap;
+
+use deadlock_model::Site;
+use deadlock_synch_graph::{Candidate, ClassId, PointKind};
+use rustc_hash::FxHashMap;
+
+use super::{Planner, sorted};
+use crate::scan::bounds::{MAX_ENABLERS, MAX_MEMBERS, VARIANTS, WHOLE_GROUP};
+
+pub(crate) struct Topic {
+    pub members: Vec<ClassId>,
+    /// The members have nothing to do with any other class.
+    pub is_whole: bool,
+    pub candidates: Vec<usize>,
+}
+
+/// What a candidate suspects, whichever classes run that code: the sites of a cycle, or the site of
+/// a wait that may starve and the places where its enablers start.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Suspicion(bool, Vec<Option<Site>>);
+
+impl Planner<'_> {
+    pub fn suspicion(&self, candidate: &Candidate) -> Suspicion {
+        let origin = |class: &ClassId| self.graph.class(*class).site();
+        let waits = candidate.waits.iter().zip(&candidate.classes);
+        let mut sites = Vec::from_iter(waits.map(|(wait, class)| wait.site.or(origin(class))));
+        sites.sort_unstable();
+        sites.extend(sorted(candidate.classes[candidate.waits.len()..].iter().map(origin)));
+        Suspicion(candidate.is_cycle(), sites)
+    }
+
+    pub fn topics(&self, candidates: &[Candidate]) -> Vec<Topic> {
+        let groups = Vec::from_iter(self.graph.groups().into_iter().filter(|own| self.is_small(own)));
+        let group_of: FxHashMap<ClassId, &Vec<ClassId>> = (groups.iter())
+            .flat_map(|group| group.iter().map(move |class| (*class, group)))
+            .collect();
+        let mut topics: BTreeMap<(bool, Vec<ClassId>), Vec<usize>> = BTreeMap::new();
+        let mut tried: FxHashMap<Suspicion, Vec<Vec<Option<Site>>>> = FxHashMap::default();
+        for (index, candidate) in candidates.iter().enumerate() {
+            let key = match self.whole_group(candidate, &group_of) {
+                Some(members) => (true, members),
+                None => {
+                    let origins = sorted(candidate.classes.iter().map(|own| self.graph.class(*own).site()));
+                    let variants = tried.entry(self.suspicion(candidate)).or_default();
+                    if variants.len() == VARIANTS || variants.contains(&origins) {
+                        continue;
+                    }
+                    variants.push(origins);
+                    (false, self.members(candidate))
+                }
+            };
+            topics.entry(key).or_default().push(index);
+        }
+        // A group this small is cheap to run, and a run needs no value that value flow has lost.
+        for group in &groups {
+            if group.iter().any(|class| self.graph.is_service(*class)) {
+                topics.entry((true, group.clone())).or_default();
+            }
+        }
+        let topic = |((is_whole, members), candidates)| Topic {
+            members,
+            is_whole,
+            candidates,
+        };
+        topics.into_iter().map(topic).collect()
+    }
+
+    /// All classes that have anything to do with the candidate's, if they are few.
+    fn whole_group(&self, candidate: &Candidate, group_of: &FxHashMap<ClassId, &Vec<ClassId>>) -> Option<Vec<ClassId>> {
+        let own = candidate.classes.iter().filter(|class| !self.graph.is_shared(**class));
+        let groups: Vec<_> = own.map(|class| group_of.get(class)).collect::<Option<_>>()?;
+        let mut related = sorted(groups.into_iter().flat_map(|group| group.iter().copied()));
+        related.retain(|class| !(candidate.classes.iter()).any(|own| self.are_rivals(*own, *class)));
+        (!related.is_empty() && self.is_small(&related)).then_some(related)
+    }
+
+    fn is_small(&self, group: &[ClassId]) -> bool {
+        let spawned = group.iter().filter(|own| self.graph.class(**own).site().is_some());
+        spawned.count() <= WHOLE_GROUP
+    }
+
+    /// Whether they start in two modules of one name, which one node cannot both load.
+    fn are_rivals(&self, a: ClassId, b: ClassId) -> bool {
+        let program = self.graph.program;
+        let home = |class| Some(program.function(self.graph.class(class).site()?.function).module);
+        (home(a).zip(home(b))).is_some_and(|(a, b)| a != b && program.module(a).name == program.module(b).name)
+    }
+
+    /// The candidate's own classes, and for each wait that only others can trigger one of those.
+    pub fn members(&self, candidate: &Candidate) -> Vec<ClassId> {
+        let graph = self.graph;
+        let most = candidate.waits.len() + MAX_ENABLERS;
+        let own = candidate.classes.iter().copied().take(most);
+        let mut members = sorted(own.filter(|class| !graph.is_shared(*class)));
+        for (wait, class) in candidate.waits.iter().zip(&candidate.classes) {
+            if !members.contains(class) || members.len() >= MAX_MEMBERS {
+                continue;
+            }
+            // A wait of the start-up may also be one that a later message leads to.
+            let causes = self.causes(*class, &wait.steps).into_iter().map(|id| graph.point(id));
+            let senders = sorted(causes.filter(|own| own.kind != PointKind::Spawn).map(|own| own.class));
+            if !(senders.iter()).any(|own| graph.is_shared(*own) || members.contains(own)) {
+                members.extend(senders.first());
+            }
+        }
+        sorted(members)
+    }
+}

@@ -1,0 +1,201 @@
+//! Chains backwards from a wait to the calls of clients that can lead to it.
+
+use deadlock_checker::{Call, GoalWait};
+use deadlock_model::{FunctionId, Site};
+use deadlock_synch_graph::{ClassId, Point, PointId, PointKind, Role, Step, Suspect};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Planner, sorted};
+use crate::scan::bounds::{RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
+
+/// How many contexts above a client's message are searched for API functions.
+const CALLER_DISTANCE: usize = 120;
+
+/// How a process can come to a wait.
+#[derive(Default)]
+pub(super) struct Chain {
+    /// What clients can call, the most direct first.
+    pub calls: Vec<FunctionId>,
+    /// The messages on the way.
+    pub points: Vec<PointId>,
+}
+
+fn asks(point: &Point) -> bool {
+    point.addresses() || matches!(point.kind, PointKind::Signal | PointKind::Reply)
+}
+
+pub(super) fn add_new(list: &mut Vec<FunctionId>, more: impl IntoIterator<Item = FunctionId>, most: usize) {
+    let room = list.len() + most;
+    for function in more {
+        if list.len() == room {
+            return;
+        }
+        if !list.contains(&function) {
+            list.push(function);
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// The points that can make a process of this class get to one of these steps.
+    pub(super) fn causes(&self, class: ClassId, steps: &[Step]) -> Vec<PointId> {
+        let graph = self.graph;
+        let tags = graph.triggers(steps);
+        let is_early = || graph.route(steps).any(|step| graph.context(step.0).is_entry);
+        let is_early = is_early();
+        let is_cause = |other: &Point| match other.kind {
+            PointKind::Spawn => is_early,
+            PointKind::Send | PointKind::Request { .. } => other.tags.iter().any(|tag| tags.contains(tag)),
+            _ => false,
+        };
+        let causes = graph.points_at(class).filter(|own| is_cause(own.1));
+        causes.map(|own| own.0).collect()
+    }
+
+    pub(super) fn chain(&self, class: ClassId, wait: &Suspect, members: &[ClassId]) -> Chain {
+        let (graph, mut chain) = (self.graph, Chain::default());
+        if class == ClassId::CLIENT {
+            // A client's own wait counts only in a call that is meant for outsiders.
+            let polite = self.calls_above(&wait.points).filter(|own| !graph.is_called(*own));
+            add_new(&mut chain.calls, polite, TRIGGERS);
+            return chain;
+        }
+        let packages = sorted(members.iter().filter_map(|own| self.package_of(graph.class(*own).site()?)));
+        // Everybody uses the library's services, and only the members' own application counts.
+        let is_related = |to: ClassId, cause: &Point| {
+            !graph.is_shared(to) || (cause.blame.and_then(|site| self.package_of(site))).is_none_or(|own| packages.contains(&own))
+        };
+        let (mut level, mut seen) = (vec![(class, wait.steps.clone())], FxHashSet::default());
+        for _ in 0..=TRIGGER_DEPTH {
+            let mut of_clients = Vec::new();
+            for (class, steps) in std::mem::take(&mut level) {
+                for id in self.causes(class, &steps) {
+                    let cause = graph.point(id);
+                    let is_inside = graph.is_shared(cause.class) || members.contains(&cause.class);
+                    if !is_inside || !is_related(class, cause) || !seen.insert(id) {
+                        continue;
+                    }
+                    match cause.class {
+                        ClassId::CLIENT if self.only_starts(id) => continue,
+                        ClassId::CLIENT => of_clients.push(id),
+                        _ if level.len() < TRIGGERS => level.push((cause.class, vec![(cause.context, cause.label)])),
+                        _ => continue,
+                    }
+                    chain.points.push(id);
+                }
+            }
+            // A message that can only be this trigger comes before one that can be many.
+            of_clients.sort_by_key(|id| graph.point(*id).tags.len());
+            let nearest = of_clients.iter().filter_map(|id| self.calls_above(&[*id]).next());
+            let polite = of_clients.iter().filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
+            let room = TRIGGERS - chain.calls.len();
+            add_new(&mut chain.calls, nearest.chain(polite), room);
+        }
+        chain
+    }
+
+    fn package_of(&self, site: Site) -> Option<u32> {
+        let function = self.graph.program.function(site.function);
+        (!function.traits.library).then(|| self.graph.program.module(function.module).package)
+    }
+
+    /// `triggers` are the positions of the chain's calls among the operations.
+    pub(super) fn goal_wait(&self, class: ClassId, wait: &Suspect, triggers: Vec<usize>) -> GoalWait {
+        let graph = self.graph;
+        let mut labels: FxHashMap<FunctionId, Vec<_>> = FxHashMap::default();
+        let steps = graph.route(&wait.steps).take(CALLER_DISTANCE * 10);
+        for step in steps.filter(|own| !graph.is_in_library(own.0)) {
+            labels.entry(graph.site_of(step).function).or_default().push(step.1);
+        }
+        let before = |(function, labels): (FunctionId, Vec<_>)| {
+            let leading = graph.program.function(function).leading_to(&labels);
+            leading.into_iter().map(move |label| Site { function, label })
+        };
+        GoalWait {
+            waiter: graph.class(class).site(),
+            site: wait.site,
+            blames: sorted(wait.points.iter().map(|id| graph.point(*id).blame)),
+            route: labels.into_iter().flat_map(before).collect(),
+            triggers,
+        }
+    }
+
+    /// The API functions through which a client gets to these points, nearest first.
+    fn calls_above(&self, points: &[PointId]) -> impl Iterator<Item = FunctionId> + use<'_> {
+        let graph = self.graph;
+        let contexts = Vec::from_iter(points.iter().map(|id| graph.point(*id).context));
+        let callers = graph.callers_of(contexts).take(CALLER_DISTANCE).map(|id| graph.context(id));
+        callers.filter(|own| own.is_entry).map(|own| own.function)
+    }
+
+    fn client_points(&self, members: &[ClassId]) -> Vec<PointId> {
+        let incoming = members.iter().flat_map(|class| self.graph.points_at(*class));
+        let own = incoming.filter(|(_, point)| point.class == ClassId::CLIENT && asks(point));
+        sorted(own.map(|own| own.0))
+    }
+
+    /// Whether all that the point does is to start a service.
+    fn only_starts(&self, point: PointId) -> bool {
+        let point = self.graph.point(point);
+        point.kind == PointKind::Spawn && (point.targets.iter()).all(|class| self.graph.is_service(*class))
+    }
+
+    /// At most `most` calls that reach the members, and then those that start more of them or stop them.
+    pub(super) fn set_up_calls(&self, members: &[ClassId], boot: &[Call], most: usize) -> Vec<FunctionId> {
+        let graph = self.graph;
+        let (mut starts, requests): (Vec<PointId>, Vec<PointId>) =
+            (self.client_points(members).into_iter()).partition(|id| self.only_starts(*id));
+        let mut calls = Vec::new();
+        let nearest = requests.iter().filter_map(|id| self.calls_above(&[*id]).next());
+        add_new(&mut calls, nearest.chain(self.calls_above(&requests)), most);
+        starts.retain(|id| (graph.point(*id).targets.iter()).all(|own| !graph.class(*own).has_one_instance()));
+        add_new(&mut calls, self.calls_above(&starts).filter(|own| !graph.is_called(*own)), 2);
+        add_new(&mut calls, self.stoppers(boot), 2);
+        calls
+    }
+
+    /// What the modules of the start-up calls offer for asking a library service to stop them.
+    fn stoppers(&self, boot: &[Call]) -> impl Iterator<Item = FunctionId> {
+        let module = |function| self.graph.program.function(function).module;
+        let is_own = |id: &PointId| {
+            let blame = self.graph.point(*id).blame;
+            (boot.iter()).any(|call| Some(module(call.function)) == blame.map(|site| module(site.function)))
+        };
+        self.calls_above(&Vec::from_iter(self.stop_requests.iter().copied().filter(is_own)))
+    }
+
+    /// The requests of clients that make a service of the library wait for the end of a process.
+    pub(super) fn find_stop_requests(&self) -> Vec<PointId> {
+        let graph = self.graph;
+        let points = self.services.iter().flat_map(|class| graph.points_of(*class));
+        let joins = points.map(|own| own.1).filter(|own| own.kind == PointKind::Join);
+        let causes = joins.flat_map(|own| self.causes(own.class, &[(own.context, own.label)]));
+        sorted(causes.filter(|id| graph.point(*id).class == ClassId::CLIENT))
+    }
+
+    /// Every call that could end a wait in the slice, or `None` if there are too many to try.
+    pub(super) fn rescues(&self, members: &[ClassId]) -> Option<Vec<Call>> {
+        let graph = self.graph;
+        let is_stranger = |point: &Point| {
+            asks(point)
+                && point.kind != PointKind::Spawn
+                && graph.class(point.class).site().is_some()
+                && !members.contains(&point.class)
+        };
+        // The wrappers that a process outside the slice uses stand in for that process.
+        let has_strangers = (members.iter().flat_map(|class| graph.points_at(*class))).any(|own| is_stranger(own.1));
+        let mut points = self.client_points(members);
+        points.retain(|id| graph.point(*id).kind != PointKind::Spawn);
+        let contexts = graph.callers_of(points.iter().map(|id| graph.point(*id).context));
+        let contexts: Vec<_> = contexts.take(40 * RESCUE_CALLS).collect();
+        let is_root = |function: &FunctionId| {
+            (members.iter()).any(|class| graph.class(*class).role == Role::Root(*function))
+        };
+        let functions = contexts.iter().map(|id| graph.context(*id).function);
+        let functions = sorted(functions.filter(|own| {
+            self.is_api(*own) && !is_root(own) && (has_strangers || !graph.is_called(*own))
+        }));
+        let is_complete = functions.len() <= RESCUE_CALLS && contexts.len() < 40 * RESCUE_CALLS;
+        is_complete.then(|| Vec::from_iter(functions.into_iter().map(|own| self.call(own, &[], true))))
+    }
+}

@@ -1,0 +1,248 @@
+//! What has become of the candidates that are no finding.
+
+use deadlock_checker::{Bound, Defect, DefectKind, Outcome};
+use deadlock_model::Site;
+use deadlock_synch_graph::{
+    Candidate, CandidateKind, Candidates, Cause, PointId, PointKind, Reason, Suspect, SynchGraph,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::plan::Planner;
+use crate::baseline::Landmark;
+use crate::defects::{own_waits, site_of};
+use crate::sources::Sources;
+use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
+
+/// What some searches have found, and what they make of their candidates unless those are among it.
+#[derive(Default)]
+pub(super) struct Searched {
+    pub outcomes: Vec<Outcome>,
+    pub endings: Vec<(usize, Ending)>,
+}
+
+#[derive(Default)]
+pub(super) struct Verdicts {
+    pub undecided: Vec<Finding>,
+    pub dismissed: Vec<Dismissed>,
+    pub gaps: Vec<Gap>,
+    /// The waits of the candidates that were not found within bounds, and of those not examined.
+    pub bounded: Vec<PointId>,
+    pub unexamined: Vec<PointId>,
+}
+
+pub(super) enum Ending {
+    /// A search used up its work.
+    Undecided,
+    /// The budget of declared systems did not reach to it.
+    Unexamined,
+    Dismissed(Dismissal, String),
+}
+
+pub(super) struct Judge<'a> {
+    pub planner: &'a Planner<'a>,
+    pub graph: &'a SynchGraph<'a>,
+    pub sources: &'a Sources<'a>,
+}
+
+/// Whether the defect is the one that the candidate suspects.
+pub(super) fn confirms(graph: &SynchGraph, defect: &Defect, candidate: &Candidate) -> bool {
+    let is_held = |(suspect, class): (&Suspect, &_)| {
+        let mut waits = defect.actors.iter().filter_map(|own| own.wait.as_ref());
+        waits.any(|wait| match suspect.site {
+            Some(site) => wait.chain.contains(&site),
+            None => wait.origin == graph.class(*class).site(),
+        })
+    };
+    (!candidate.is_cycle() || defect.kind != DefectKind::Starvation)
+        && candidate.waits.iter().zip(&candidate.classes).all(is_held)
+}
+
+fn argument(reason: Reason) -> &'static str {
+    match reason {
+        Reason::CompletedBefore => "The start is over before the new process can get to its own wait.",
+        Reason::StartOrder => "The processes are started one after the other, and each waits only while it starts.",
+        Reason::OneInstance => "The waits need two processes with one name.",
+        Reason::DifferentInstances => "The process that is awaited is a new one, not the waiter itself.",
+        Reason::EndsAtSignal => "The awaited process does not trap exits, so it stops at once.",
+        Reason::Answered => "Each handler that the request selects answers it on every path.",
+        Reason::Acknowledged => "The start is acknowledged as soon as its callback returns.",
+        Reason::StopsWhenFree => "The awaited server stops as soon as it is free.",
+    }
+}
+
+/// Completes "The search stopped because".
+pub(crate) fn bound_reason(bound: Bound) -> &'static str {
+    match bound {
+        Bound::States => "it reached its limit on states, which --max-states raises",
+        Bound::Memory => "it reached its limit on memory, which --max-memory raises",
+        Bound::NoValue => "an atom has no value that it can compute",
+        Bound::Computation => "a process computed for too long or in too many ways",
+        Bound::UnknownData => "it follows unknown lists and loops for only a few turns",
+        Bound::UnknownCode => {
+            "the program calls code that has neither source nor a model, or passes another gap that --list-gaps names"
+        }
+        Bound::Processes => "it reached its limit on processes",
+        Bound::Mailbox => "a mailbox kept growing",
+        Bound::Polls => "it lets timers and polls fire only a few times",
+        Bound::Calls => "it makes only a few calls from outside, which --clients and --calls raise",
+        Bound::ViewSwitches => "it reached its limit on view switches, which --view-bound raises",
+        Bound::ContextSwitches => {
+            "it reached its limit on context switches, which --context-bound raises"
+        }
+        Bound::Messages => "a variable kept getting writes that another thread might still read",
+        Bound::MixedAccess => "a shared variable is used both whole and by its parts",
+        Bound::Reinterpretation => "an object is used through a pointer to another type",
+        Bound::Crowd => {
+            "the unbounded threads make too many values, or share memory that they allocate"
+        }
+    }
+}
+
+impl Judge<'_> {
+    pub fn verdicts(&self, candidates: &Candidates, searched: &[Searched]) -> Verdicts {
+        let mut verdicts = Verdicts::default();
+        for pruned in &candidates.pruned {
+            let (dismissal, doubt) = match pruned.is_certain {
+                true => (Dismissal::Refuted, ""),
+                false => (Dismissal::NotFoundWithinBounds, " That leaves out a process or a callee that is not known."),
+            };
+            let reason = format!("{}{doubt}", argument(pruned.reason));
+            self.dismiss(&pruned.candidate, dismissal, &reason, &mut verdicts);
+        }
+        let mut defects: FxHashMap<Site, Vec<&Defect>> = FxHashMap::default();
+        for defect in searched.iter().flat_map(|own| &own.outcomes).flat_map(|own| &own.defects) {
+            let sites = own_waits(defect).flat_map(|own| [own.chain.last().copied(), site_of(self.graph.program, own)]);
+            sites.flatten().for_each(|site| defects.entry(site).or_default().push(defect));
+        }
+        let mut endings: Vec<_> = searched.iter().flat_map(|own| &own.endings).collect();
+        endings.sort_by_key(|own| own.0);
+        // The sites of the undecided. Candidates that suspect the same stand for each other.
+        let (mut noted, mut told) = (FxHashSet::default(), FxHashSet::default());
+        let is_by_site = self.graph.skeleton.is_some();
+        for (index, ending) in endings {
+            let candidate = &candidates.open[*index];
+            let own_sites = candidate.waits.iter().filter_map(|own| own.site.filter(|_| is_by_site));
+            let sites = Vec::from_iter(candidate.points().filter_map(|id| self.site(id)).chain(own_sites));
+            let mut near = sites.iter().filter_map(|own| defects.get(own)).flatten();
+            let is_found = match is_by_site && candidate.is_cycle() {
+                true => near.any(|own| confirms(self.graph, own, candidate)),
+                false => near.next().is_some() || sites.iter().any(|own| noted.contains(own)),
+            };
+            match ending {
+                _ if is_found => verdicts.bounded.extend(candidate.points()),
+                Ending::Undecided => {
+                    verdicts.unexamined.extend(candidate.points());
+                    noted.extend(sites);
+                    let is_new = told.insert(self.planner.suspicion(candidate));
+                    verdicts.undecided.extend(self.undecided(candidate).filter(|_| is_new));
+                }
+                Ending::Unexamined => {
+                    verdicts.unexamined.extend(candidate.points());
+                    verdicts.gaps.extend(self.location(candidate.waits[0].points[0]).map(|location| Gap {
+                        location,
+                        kind: GapKind::Wait,
+                        detail: "The budget ended before this wait was examined. Scan less, or set --max-states.".into(),
+                    }));
+                }
+                Ending::Dismissed(dismissal, reason) => self.dismiss(candidate, *dismissal, reason, &mut verdicts),
+            }
+        }
+        // A candidate that another one was searched for is never proved harmless by that.
+        let searched: FxHashSet<usize> = searched.iter().flat_map(|own| &own.endings).map(|own| own.0).collect();
+        let others = candidates.open.iter().enumerate().filter(|own| !searched.contains(&own.0));
+        verdicts.bounded.extend(others.flat_map(|own| own.1.points()));
+        verdicts
+    }
+
+    fn dismiss(&self, candidate: &Candidate, dismissal: Dismissal, reason: &str, verdicts: &mut Verdicts) {
+        if dismissal != Dismissal::Refuted {
+            verdicts.bounded.extend(candidate.points());
+        }
+        let location = self.location(candidate.waits[0].points[0]);
+        verdicts.dismissed.extend(location.map(|location| Dismissed {
+            location,
+            dismissal,
+            reason: format!("{reason} Suspected: {}.", self.suspicion(candidate)),
+        }));
+    }
+
+    fn suspicion(&self, candidate: &Candidate) -> String {
+        let waiters = Vec::from_iter(candidate.waits.iter().map(|own| self.waiter(own)));
+        let ending = match (candidate.kind, waiters.len()) {
+            (CandidateKind::Starvation(Cause::NoSender), _) => " forever, with no sender in sight",
+            (CandidateKind::Starvation(_), _) => " forever",
+            (_, 1) if candidate.classes.len() > 1 => " in a cycle",
+            (_, 1) => " for itself or another instance",
+            _ => ", each for the next",
+        };
+        waiters.join(" and ") + ending
+    }
+
+    fn waiter(&self, wait: &Suspect) -> String {
+        let name = (self.sources).process_name(self.graph.class(self.graph.point(wait.points[0]).class));
+        match self.own_site(wait) {
+            Some(site) => format!("{name} waits in {}", self.sources.function_name(site.function)),
+            None => format!("{name} waits"),
+        }
+    }
+
+    fn own_site(&self, wait: &Suspect) -> Option<Site> {
+        wait.site.or(self.site(wait.points[0]))
+    }
+
+    fn site(&self, id: PointId) -> Option<Site> {
+        let point = self.graph.point(id);
+        point.blame.or(self.graph.class(point.class).site())
+    }
+
+    fn location(&self, id: PointId) -> Option<Location> {
+        self.sources.site(self.site(id)?)
+    }
+
+    fn undecided(&self, candidate: &Candidate) -> Option<Finding> {
+        let (count, is_cycle) = (candidate.waits.len(), candidate.is_cycle());
+        let mut participants: Vec<Participant> = Vec::new();
+        for (index, (class, own)) in candidate.classes.iter().zip(&candidate.waits).enumerate() {
+            let kind = self.graph.point(own.points[0]).kind;
+            let wait = (self.own_site(own).and_then(|site| Some((self.sources.site(site)?, site))))
+                .map(|(location, site)| Wait {
+                    location,
+                    landmark: Landmark::of(self.sources, site),
+                    awaits: if kind == PointKind::Receive {
+                        "a message"
+                    } else {
+                        "an answer"
+                    }
+                    .into(),
+                    on: is_cycle.then_some((index + 1) % count),
+                    deadline: kind == PointKind::Request { is_timed: true },
+                    chain: Vec::new(),
+                });
+            let mut name = self.sources.process_name(self.graph.class(*class));
+            if participants.iter().any(|other| other.name == name) {
+                name = format!("{name} #{}", index + 1);
+            }
+            participants.push(Participant { name, wait });
+        }
+        let has_deadline = participants
+            .iter()
+            .flat_map(|p| &p.wait)
+            .any(|wait| wait.deadline);
+        participants[0].wait.is_some().then(|| Finding {
+            rule: if is_cycle {
+                Rule::of_cycle(count, has_deadline)
+            } else {
+                Rule::Starvation
+            },
+            undecided: Some(format!(
+                "The search stopped because {}.",
+                bound_reason(Bound::States)
+            )),
+            participants,
+            schedule: Vec::new(),
+            assumptions: Vec::new(),
+            under_sc: None,
+            culprits: count,
+        })
+    }
+}

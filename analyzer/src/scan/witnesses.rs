@@ -1,0 +1,156 @@
+//! Gives each candidate of value flow its own searches: a directed one on the skeleton, a replay on
+//! the full code, and a coarser one where the first could not follow the code.
+
+use deadlock_checker::{Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
+use deadlock_synch_graph::{Candidate, ClassId};
+
+use super::plan::{Plan, Planner, Topic};
+use super::verdicts::{Ending, Searched, bound_reason, confirms};
+use crate::Dismissal;
+
+pub(super) struct Prover<'a> {
+    pub planner: &'a Planner<'a>,
+    pub checker: &'a Checker<'a>,
+    pub candidates: &'a [Candidate],
+}
+
+impl Prover<'_> {
+    pub fn settle(&self, topic: &Topic) -> Searched {
+        let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
+        let plan = self.planner.plan(&topic.members, topic.is_whole, &own);
+        let mut searched = Searched::default();
+        // Searches that are not directed can show that there is no such run at all.
+        let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.checker.run(own)));
+        let is_closed = plan.open.is_none() && plain.iter().all(|own| own.bound.is_none());
+        let mut endings = Vec::new();
+        if let Some(scenario) = plan.open.as_ref().or(plan.fallback.as_ref()).filter(|_| !is_closed) {
+            let mut explorer = self.checker.explorer(scenario);
+            for (candidate, goal) in own.iter().zip(&plan.goals) {
+                let is_found = self.is_found(candidate, plain.iter().chain(&searched.outcomes));
+                let ending = (!is_found).then(|| {
+                    let outcome = self.replayed(scenario, goal, explorer.seek(goal));
+                    self.follow_up(candidate, outcome, &mut searched.outcomes)
+                });
+                endings.push(ending);
+            }
+            let is_open = own.is_empty() || !own.iter().all(|own| own.is_cycle() && self.is_found(own, &searched.outcomes));
+            if let Some(goal) = plan.plain.as_ref().filter(|_| is_open) {
+                let outcome = self.checker.explorer(scenario).seek(goal);
+                plain.push(self.replayed(scenario, goal, outcome));
+            }
+        }
+        endings.resize_with(own.len(), || None);
+        for ((index, candidate), ending) in topic.candidates.iter().zip(own).zip(endings) {
+            searched.endings.push((*index, self.conclude(candidate, &plan, &plain, ending)));
+        }
+        searched.outcomes.extend(plain);
+        searched
+    }
+
+    fn is_found<'o>(&self, candidate: &Candidate, outcomes: impl IntoIterator<Item = &'o Outcome>) -> bool {
+        let mut defects = outcomes.into_iter().flat_map(|own| &own.defects);
+        defects.any(|own| !own.approximate && confirms(self.planner.graph, own, candidate))
+    }
+
+    /// Runs the calls of each schedule again on the full code, with no values merged.
+    ///
+    /// A defect that this contradicts goes. One that it cannot get to stays as it is.
+    fn replayed(&self, scenario: &Scenario, goal: &Goal, mut outcome: Outcome) -> Outcome {
+        let mut replays: Vec<Defect> = Vec::new();
+        for defect in std::mem::take(&mut outcome.defects) {
+            if !defect.approximate {
+                replays.push(defect);
+                continue;
+            }
+            let was_made = |own: &usize| {
+                let entry = Some(Place::Entry(scenario.operations[*own].function));
+                defect.schedule.iter().any(|event| event.place == entry)
+            };
+            let full = Scenario {
+                is_on_skeleton: false,
+                limits: Limits {
+                    is_exact: true,
+                    width: 2 * scenario.limits.width,
+                    ..scenario.limits
+                },
+                ..scenario.clone()
+            };
+            let mut script = goal.clone();
+            script.set_up = Some((0..scenario.operations.len()).filter(was_made).collect());
+            (script.waits.iter_mut()).for_each(|wait| wait.triggers.retain(was_made));
+            let replay = self.checker.explorer(&full).seek(&script);
+            outcome.states += replay.states;
+            outcome.work += replay.work;
+            replays.extend(replay.defects);
+            replays.push(defect);
+        }
+        outcome.defects = replays;
+        outcome
+    }
+
+    /// What a directed search says of its candidate. A cycle gets a coarser one if that is in doubt.
+    fn follow_up(&self, candidate: &Candidate, outcome: Outcome, all: &mut Vec<Outcome>) -> Ending {
+        let graph = self.planner.graph;
+        let (mut is_spent, bound) = (outcome.spent, outcome.bound);
+        let is_approximate = (outcome.defects.iter()).any(|own| confirms(graph, own, candidate));
+        let is_unfollowed = is_spent || !outcome.has_started || outcome.has_lost_process || is_approximate;
+        let is_found = self.is_found(candidate, [&outcome]);
+        let has_started = outcome.has_started;
+        trace(self, "fine", candidate, &outcome);
+        all.push(outcome);
+        let is_unguarded = || candidate.waits.iter().all(|own| graph.is_unguarded(&own.steps));
+        let is_plain = candidate.is_cycle() && !candidate.points().any(|id| graph.point(id).kind.is_receive());
+        if !is_found && is_plain && self.planner.settings.max_states.is_none() && (is_unfollowed || is_unguarded()) {
+            let (scenario, goal) = self.planner.coarse(candidate);
+            let mut coarse = self.checker.explorer(&scenario).seek(&goal);
+            trace(self, "coarse", candidate, &coarse);
+            // Without the code that was left out, any other defect may be none.
+            coarse.defects.retain(|own| own.guesses.is_empty() && confirms(graph, own, candidate));
+            (coarse.defects.iter_mut()).for_each(|own| own.guesses.push(deadlock_checker::Guess::Unfollowed));
+            is_spent &= coarse.spent;
+            all.push(coarse);
+        }
+        let not_found = |reason: String| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
+        match bound {
+            _ if is_spent && (candidate.is_cycle() || self.planner.settings.max_states.is_some()) => Ending::Undecided,
+            _ if !has_started => not_found("No run of the search gets through start-up.".into()),
+            Some(bound) => not_found(format!("No run hangs here, but the search is not complete: {}.", bound_reason(bound))),
+            None => not_found("No run hangs here, but the search leaves out other processes and calls.".into()),
+        }
+    }
+
+    /// A candidate is refuted if searches of all that can affect it ran to their end.
+    fn conclude(&self, candidate: &Candidate, plan: &Plan, plain: &[Outcome], directed: Option<Ending>) -> Ending {
+        let graph = self.planner.graph;
+        let has_enough_clients = (plan.open.iter()).all(|own| own.limits.clients as usize >= candidate.waits.len());
+        let can_probe = candidate.is_cycle() || plan.open.iter().chain(&plan.closed).all(|own| own.rescues.is_some());
+        let is_searched = plain.len() == plan.closed.len() + usize::from(plan.open.is_some());
+        let is_complete = plan.is_whole && is_searched && has_enough_clients && can_probe && plain.iter().all(|own| own.bound.is_none());
+        let is_seen = |(wait, class): (&deadlock_synch_graph::Suspect, &ClassId)| {
+            let mut seen = plain.iter().flat_map(|own| &own.waits);
+            seen.any(|own| {
+                wait.points.iter().any(|id| graph.point(*id).blame == own.place)
+                    && (!candidate.is_cycle() || own.waiter == graph.class(*class).site())
+            })
+        };
+        let not_found = |reason: &str| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason.into());
+        match directed {
+            _ if is_complete && candidate.waits.iter().zip(&candidate.classes).all(is_seen) => {
+                Ending::Dismissed(Dismissal::Refuted, "A complete search found no run that hangs here.".into())
+            }
+            _ if is_complete => not_found("No run of the search gets to this wait."),
+            _ if self.planner.settings.max_states.is_some() && plain.iter().any(|own| own.spent) => Ending::Undecided,
+            _ if !can_probe => not_found("Too many calls could end this wait to try them all."),
+            Some(ending) => ending,
+            None => not_found("No run of the search gets to this wait."),
+        }
+    }
+}
+
+fn trace(prover: &Prover, stage: &str, candidate: &Candidate, outcome: &Outcome) {
+    if std::env::var_os("DS_TRACE").is_none() { return; }
+    let graph = prover.planner.graph;
+    let sources = crate::sources::Sources::new(graph.program);
+    let names: Vec<String> = candidate.classes.iter().enumerate().take(5).map(|(i,c)| format!("{}@{}", sources.process_name(graph.class(*c)).replace("the process of ",""), candidate.waits.get(i).map_or(String::new(), |w| format!("{:?}:{}", graph.point(w.points[0]).kind, w.site.and_then(|s| sources.site(s)).map_or("lib".into(), |l| format!("{}:{}", l.source.path.file_name().unwrap().display(), l.start().line)))))).collect();
+    eprintln!("T {stage} {:?} work={} states={} spent={} started={} lost={} found={} defects={} {}", candidate.kind, outcome.work, outcome.states, outcome.spent, outcome.has_started, outcome.has_lost_process, prover.is_found(candidate,[outcome]), outcome.defects.len(), names.join(" -> "));
+}

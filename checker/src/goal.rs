@@ -1,0 +1,114 @@
+//! What a directed search heads for, and how far a state is from that.
+
+use deadlock_model::Site;
+use rustc_hash::FxHashSet;
+
+use crate::diagnose::Tangle;
+use crate::state::State;
+use crate::transition::World;
+
+/// Waits that are to hold at once. With none, a search heads for whatever is new.
+#[derive(Clone, Debug, Default)]
+pub struct Goal {
+    pub waits: Vec<GoalWait>,
+    /// The operations that may bring a process into the state that its trigger needs. `None` means all.
+    pub set_up: Option<Vec<usize>>,
+    /// The waits are a defect only if a probe finds nothing that ends them.
+    pub needs_probe: bool,
+    /// The bounds of this search, in place of those of the scenario.
+    pub states: usize,
+    pub patience: usize,
+    pub work: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct GoalWait {
+    /// Where the process is started. `None` for a client or a root.
+    pub waiter: Option<Site>,
+    /// A call that it is inside while it waits. `None` if it is in library code only.
+    pub site: Option<Site>,
+    /// The nearest place in user code of each wait that counts.
+    pub blames: Vec<Option<Site>>,
+    /// The places from which it can get there before it takes more work.
+    pub route: FxHashSet<Site>,
+    /// The operations that can set it on that route.
+    pub triggers: Vec<usize>,
+}
+
+/// How far the processes of a state have got.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Progress {
+    /// One bit for each wait that holds. Those past the last bit share it.
+    pub met: u64,
+    /// Two for each wait that does not hold, or one if a process is on its route.
+    pub distance: u16,
+    pub first_unmet: Option<usize>,
+}
+
+impl Goal {
+    pub(crate) fn is_directed(&self) -> bool {
+        !self.waits.is_empty()
+    }
+
+    pub(crate) fn leaves_out(&self, operation: usize) -> bool {
+        self.set_up.as_ref().is_some_and(|own| !own.contains(&operation))
+    }
+
+    /// What an operation adds to the cost of a state, or `None` if it is of no use to this goal.
+    pub(crate) fn cost_of(&self, operation: usize, progress: Progress) -> Option<u16> {
+        let is_trigger = |wait: &GoalWait| wait.triggers.contains(&operation);
+        let next = progress.first_unmet.map(|own| &self.waits[own]);
+        match () {
+            _ if next.is_some_and(is_trigger) => Some(0),
+            _ if self.waits.iter().any(is_trigger) => Some(2),
+            _ => (!self.leaves_out(operation)).then_some(4),
+        }
+    }
+}
+
+impl World<'_> {
+    pub fn progress(&self, state: &State, goal: &Goal) -> Progress {
+        let mut progress = Progress::default();
+        // Two instances of one class cannot both be the same process.
+        let mut taken = Vec::new();
+        for (index, wait) in goal.waits.iter().enumerate() {
+            let own = || (state.slots()).filter(|slot| self.origin(*slot) == wait.waiter && !taken.contains(slot));
+            let holder = own().find(|slot| self.is_at(state, *slot, wait));
+            let is_on_route = holder.is_some() || own().any(|slot| self.is_on_route(state, slot, wait));
+            progress.distance += u16::from(holder.is_none()) + u16::from(!is_on_route);
+            match holder {
+                Some(slot) => {
+                    progress.met |= 1 << index.min(63);
+                    taken.push(slot);
+                }
+                None => _ = progress.first_unmet.get_or_insert(index),
+            }
+        }
+        progress
+    }
+
+    /// Whether each wait of the goal is one of the defect.
+    pub fn fulfils(&self, state: &State, tangle: &Tangle, goal: &Goal) -> bool {
+        let is_in = |wait: &GoalWait| {
+            let mut slots = tangle.members.iter().chain(&tangle.behind).map(|own| own.0);
+            slots.any(|slot| self.origin(slot) == wait.waiter && self.is_at(state, slot, wait))
+        };
+        goal.is_directed() && goal.waits.iter().all(is_in)
+    }
+
+    fn is_at(&self, state: &State, slot: u32, wait: &GoalWait) -> bool {
+        let (traits, local) = (self.traits(state, slot), self.machine.local(state.living(slot).local));
+        !traits.serves
+            && wait.blames.contains(&traits.blame)
+            && self.wait(state, slot).is_some()
+            && (wait.site).is_none_or(|site| local.frames.iter().any(|frame| frame.site == site))
+    }
+
+    fn is_on_route(&self, state: &State, slot: u32, wait: &GoalWait) -> bool {
+        let mut frames = self.machine.local(state.living(slot).local).frames.iter();
+        // A caller that has made a tail call gets no further.
+        frames.any(|frame| {
+            Some(frame.site) == wait.site || (frame.saved.is_some() && wait.route.contains(&frame.site))
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! The calls that a slice does not need. They run while that is cheap, and are otherwise uninterpreted.
+
+use deadlock_model::{Effects, FunctionId, Influence, Origin, Prim, Site, Value, Values};
+
+use super::activation::{End, Ending};
+use super::{Env, Machine};
+use crate::Bound;
+
+/// The instructions that such a call gets, in scanned code and in a library's loop over known data.
+const FUEL: u32 = 400;
+const LIBRARY_FUEL: u32 = 2000;
+/// A replay gives it so many times as much.
+const REPLAY_FACTOR: u32 = 10;
+const WIDTH: usize = 3;
+/// How often a function may use up its fuel before it gets no more.
+const OVERRUNS: u8 = 2;
+/// The most code behind a call that is tried on plain data, and in a coarse slice.
+const HEAVY: u32 = 400;
+const TINY: u32 = 6;
+
+impl<'a> Machine<'a> {
+    /// The function's effects, if the slice does not need it.
+    pub(super) fn aside(&self, id: FunctionId) -> Option<&'a Effects> {
+        let relevant = self.scenario.slice.as_ref()?.relevant.as_ref()?;
+        let effects = self.checker.skeleton?.effects(id);
+        let is_aside = match self.program.function(id).traits.library {
+            true => effects.loops && !effects.acts && effects.applies.is_empty(),
+            false => !relevant.contains(&id),
+        };
+        is_aside.then_some(effects)
+    }
+
+    pub(super) fn invoke_aside(
+        &mut self,
+        (id, effects): (FunctionId, &Effects),
+        args: Values,
+        mut env: Env,
+        blame: Option<Site>,
+    ) -> Vec<Ending> {
+        let is_coarse = self.scenario.slice.as_ref().is_some_and(|own| own.is_coarse);
+        let holds_resources = args.iter().any(|arg| self.heap.has_resource(*arg));
+        let is_replay = self.scenario.limits.is_exact;
+        let is_tried = match is_coarse {
+            true => effects.weight <= TINY,
+            false => effects.weight < HEAVY || holds_resources || is_replay,
+        };
+        if is_tried && self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
+            let most = if effects.weight == 0 { LIBRARY_FUEL } else { FUEL };
+            let allowed = (most * if is_replay { REPLAY_FACTOR } else { 1 }).min(self.fuel / 2);
+            let (reserve, dropped) = (self.fuel - allowed, self.dropped);
+            self.fuel = allowed;
+            let endings = self.invoke(id, args.clone(), env.clone(), blame);
+            let overran = self.fuel == 0;
+            self.fuel += reserve;
+            self.dropped = dropped;
+            if !overran && !(is_coarse && endings.is_empty()) {
+                return self.merge_endings(endings, WIDTH);
+            }
+            let is_own_fault = allowed >= most / 4 && effects.weight > 0;
+            *self.overruns.entry(id).or_default() += u8::from(is_own_fault);
+        }
+        self.hit(Bound::Computation);
+        if effects.influence >= Influence::Dispatches {
+            self.hand_out(&mut env, &args);
+        }
+        let value = match (holds_resources, effects.influence) {
+            (true, _) => {
+                env.approximate |= !is_coarse;
+                self.fresh(&mut env, Origin::Blurred)
+            }
+            // The same test, made again, has the same answer.
+            (false, Influence::Pure) => {
+                let name = self.heap.int(id.0.into());
+                let args = args.iter().map(|arg| env.facts.resolve(&mut self.heap, *arg));
+                let operands: Vec<Value> = [name].into_iter().chain(args).collect();
+                self.heap.applied(Prim::Opaque, &operands)
+            }
+            (false, _) => self.fresh(&mut env, Origin::Plain),
+        };
+        let end = End::Return(value);
+        vec![Ending { end, env }]
+    }
+}

@@ -1,0 +1,150 @@
+//! The waits without a timeout that have a cause never to end. The others are refuted by rely and
+//! guarantee: their enablers answer once they are free, and each wait of those is judged by itself.
+
+use std::collections::BTreeMap;
+
+use deadlock_model::Site;
+use rustc_hash::FxHashMap;
+
+use super::{Candidate, CandidateKind, Candidates, Pruned, Reason};
+use crate::{ClassId, ContextId, Handler, Point, PointId, PointKind, Role, SynchGraph};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// A path through a handler leaves the request unanswered, for now or for good.
+    Unanswered,
+    /// No scanned process sends what the receive takes.
+    NoSender,
+    /// A sender can end, or go on to other work, and not send.
+    SilentSender,
+    /// The awaited process can idle before it has started or ended.
+    Idles,
+}
+
+/// Whether each handler answers on all paths.
+type Answers = FxHashMap<ContextId, bool>;
+
+/// The classes, the place in user code, the cause, and why that cannot hold.
+type Key = (Vec<ClassId>, Option<Site>, Cause, Option<Reason>);
+
+impl SynchGraph<'_> {
+    pub(super) fn add_starvation(&self, candidates: &mut Candidates, prunes: bool) {
+        let mut groups: BTreeMap<Key, Vec<PointId>> = BTreeMap::new();
+        let mut answers = Answers::default();
+        let has_flow = self.skeleton.is_some();
+        for (id, point) in self.points() {
+            let Some(mut awaited) = self.needed_by(id) else {
+                continue;
+            };
+            awaited.retain(|class| *class != point.class && !self.is_shared(*class));
+            awaited.sort_unstable();
+            awaited.dedup();
+            let mut add = |awaited: &[ClassId], cause, reason: Option<Reason>| {
+                let classes = [&[point.class], awaited].concat();
+                let key = match has_flow {
+                    true => (classes, point.blame, cause, reason.filter(|_| prunes)),
+                    false => (classes, None, Cause::SilentSender, None),
+                };
+                groups.entry(key).or_default().push(id);
+            };
+            match (point.kind.is_receive(), &awaited[..]) {
+                (true, []) if !self.is_shared(point.class) => add(&[], Cause::NoSender, None),
+                (_, []) => {}
+                (true, _) => add(&awaited, Cause::SilentSender, None),
+                (false, _) if !has_flow => add(&awaited, Cause::Unanswered, None),
+                (false, _) => {
+                    for &target in &awaited {
+                        let (cause, reason) = self.judge(point, target, &mut answers);
+                        add(&[target], cause, reason);
+                    }
+                }
+            }
+        }
+        for ((classes, _, cause, reason), points) in groups {
+            let is_certain = points.iter().all(|id| !self.point(*id).has_other_targets)
+                && classes[1..].iter().all(|own| !self.class(*own).runs_unknown_code);
+            let candidate = Candidate {
+                kind: CandidateKind::Starvation(cause),
+                classes,
+                waits: vec![self.suspect(&points)],
+            };
+            match reason {
+                Some(reason) => candidates.pruned.push(Pruned {
+                    candidate,
+                    reason,
+                    is_certain,
+                }),
+                None => candidates.open.push(candidate),
+            }
+        }
+    }
+
+    /// Who could end the wait, or `None` if nobody needs it to end or a timeout does that.
+    fn needed_by(&self, id: PointId) -> Option<Vec<ClassId>> {
+        let point = self.point(id);
+        let is_root = matches!(self.class(point.class).role, Role::Root(_));
+        Some(match point.kind {
+            PointKind::Receive | PointKind::Idle if point.is_open => return None,
+            PointKind::Receive | PointKind::Idle if point.class == ClassId::CLIENT => self.partners(id),
+            PointKind::Receive => self.enablers(id),
+            PointKind::Idle if is_root || !point.is_early => self.enablers(id),
+            PointKind::Start | PointKind::Join
+                if self.skeleton.is_some() && point.limit == crate::Limit::Deadline =>
+            {
+                return None;
+            }
+            PointKind::Request { is_timed: false } | PointKind::Start | PointKind::Join => {
+                point.targets.clone()
+            }
+            _ => return None,
+        })
+    }
+
+    /// What could make a request, a start or a join starve, and why it does not.
+    fn judge(&self, wait: &Point, target: ClassId, answers: &mut Answers) -> (Cause, Option<Reason>) {
+        let kinds = || self.points_of(target).map(|own| own.1.kind);
+        let is_server = || kinds().any(|own| own == PointKind::Serve) && kinds().all(|own| own != PointKind::Idle);
+        let is_asked = |kind| self.comes_with(wait, kind, target);
+        match wait.kind {
+            PointKind::Start => {
+                let is_acknowledged = self.is_acknowledged_by_library(target);
+                (Cause::Idles, is_acknowledged.then_some(Reason::Acknowledged))
+            }
+            PointKind::Join => {
+                let stops = || is_server() && (is_asked(PointKind::Send) || is_asked(PointKind::Signal));
+                let reason = self.cannot_block(wait, target);
+                (Cause::Idles, reason.or_else(|| stops().then_some(Reason::StopsWhenFree)))
+            }
+            _ => {
+                let mut answers = |own: &Handler| {
+                    *answers.entry(own.context).or_insert_with(|| self.always_answers(own))
+                };
+                let selected = self.selected_by(wait, target);
+                let is_answered = !selected.is_empty() && selected.iter().all(&mut answers);
+                (Cause::Unanswered, (is_answered && is_server()).then_some(Reason::Answered))
+            }
+        }
+    }
+
+    /// The handlers that a request can select.
+    fn selected_by(&self, request: &Point, server: ClassId) -> Vec<Handler> {
+        let all = self.handlers(server).iter().filter(|own| own.takes_request);
+        let has_tag = |own: &Handler| own.trigger.is_some_and(|tag| request.tags.contains(&tag));
+        let is_known = !request.has_unknown_content && all.clone().any(has_tag);
+        all.filter(|own| !is_known || has_tag(own)).copied().collect()
+    }
+
+    /// Those that a client addresses in the nearest call that leads to this receive.
+    fn partners(&self, receive: PointId) -> Vec<ClassId> {
+        let addressed = |context| -> Vec<ClassId> {
+            let points = self.callees_of([context]).take(40).flat_map(|id| &self.context(id).points);
+            let asking = points.map(|id| self.point(*id)).filter(|point| point.addresses());
+            asking
+                .flat_map(|point| point.targets.iter().copied())
+                .filter(|class| *class != ClassId::CLIENT)
+                .collect()
+        };
+        let mut callers = self.callers_of([self.point(receive).context]).take(8).map(addressed);
+        callers.find(|classes| !classes.is_empty()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,257 @@
+//! Turns the fixed point of value flow into the graph, leaving out what no process reaches any more.
+
+use deadlock_model::{Expr, Instr, Literal, Program, Site, Skeleton};
+use rustc_hash::FxHashMap;
+
+use super::shape::{Alt, Shape};
+use super::{Effect, Flow};
+use crate::{
+    ClassId, Context, ContextId, Handler, Limit, Point, PointKind, Role, Step, SynchGraph,
+};
+
+struct Builder<'a, 'f> {
+    flow: Flow<'f>,
+    graph: SynchGraph<'a>,
+    /// From value flow's contexts to the graph's, and back.
+    numbers: FxHashMap<ContextId, ContextId>,
+    originals: Vec<ContextId>,
+}
+
+pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
+    let skeleton = Skeleton::of(program);
+    let mut flow = Flow::run(program, &skeleton);
+    let unresolved = flow.dynamic_calls.iter().filter(|call| !call.1);
+    let mut unknown_callees: Vec<Site> = unresolved.map(|call| *call.0).collect();
+    unknown_callees.sort_unstable();
+    let graph = SynchGraph {
+        program,
+        skeleton: None,
+        unknown_callees,
+        widenings: flow.widenings,
+        evaluations: flow.evaluations,
+        classes: std::mem::take(&mut flow.classes),
+        contexts: Vec::new(),
+        points: Vec::new(),
+        called: Vec::from_iter(program.function_ids().map(|id| skeleton.is_called(id))),
+    };
+    let mut builder = Builder {
+        flow,
+        graph,
+        numbers: FxHashMap::default(),
+        originals: Vec::new(),
+    };
+    builder.collect();
+    let Builder { flow, mut graph, .. } = builder;
+    graph.narrow_targets(&flow.tags);
+    drop(flow);
+    graph.mark_lost_targets();
+    graph.link_points();
+    graph.mark_early_points();
+    graph.mark_late_points();
+    graph.skeleton = Some(skeleton);
+    graph
+}
+
+impl SynchGraph<'_> {
+    fn is_server_loop(&self, id: ContextId) -> bool {
+        let function = self.program.function(self.context(id).function);
+        function.traits.server_loop
+    }
+
+    fn mark_early_points(&mut self) {
+        let entries = self.classes.iter().flat_map(|class| &class.entries);
+        let is_early = |id: &ContextId| !self.is_server_loop(*id);
+        let early = crate::graph::breadth_first(entries.copied().filter(is_early), |id| {
+            self.context(id).callees().filter(is_early)
+        });
+        for id in Vec::from_iter(early.flat_map(|id| self.context(id).points.clone())) {
+            self.points[id.0 as usize].is_early = true;
+        }
+    }
+
+    /// A process says that it is ready with the first reply that it sends.
+    fn mark_late_points(&mut self) {
+        let is_greeting = |own: &&Point| own.kind == PointKind::Reply && own.is_early;
+        let greetings = self.points.iter().filter(is_greeting);
+        let greetings: Vec<Step> = greetings.map(|own| (own.context, own.label)).collect();
+        let mut late_points = Vec::new();
+        let mut late = Vec::from_iter(self.context_ids().filter(|id| self.is_server_loop(*id)));
+        for (id, label) in self.route(&greetings) {
+            let context = self.context(id);
+            let function = self.program.function(context.function);
+            let is_after = function.reachable_from(&function.successors(label));
+            let calls = context.calls.iter().filter(|call| is_after[call.0 as usize]);
+            late.extend(calls.map(|call| call.1));
+            let points = context.points.iter().copied();
+            late_points.extend(points.filter(|own| is_after[self.point(*own).label as usize]));
+        }
+        late_points.extend(self.callees_of(late).flat_map(|id| &self.context(id).points));
+        for id in late_points {
+            self.points[id.0 as usize].is_late = true;
+        }
+    }
+}
+
+impl Builder<'_, '_> {
+    fn number(&mut self, original: ContextId) -> ContextId {
+        if let Some(id) = self.numbers.get(&original) {
+            return *id;
+        }
+        let id = ContextId(self.originals.len() as u32);
+        self.numbers.insert(original, id);
+        self.originals.push(original);
+        let context = &self.flow.contexts[original.0 as usize];
+        let function = self.graph.program.function(context.setting.function);
+        let (setting, args) = (context.setting, context.args.clone());
+        let keeps_handle = function.traits.server_loop
+            && args.iter().any(|arg| {
+                let resources = self.flow.shapes.resources(*arg);
+                self.flow
+                    .shapes
+                    .alts(resources)
+                    .iter()
+                    .any(|alt| matches!(alt, Alt::Handle(Some(_))))
+            });
+        let args = args.iter().filter(|_| function.traits.api);
+        let args = args.map(|arg| self.constant(*arg)).collect();
+        let found = &self.flow.contexts[original.0 as usize];
+        self.graph.contexts.push(Context {
+            args,
+            trigger: setting.trigger.map(|tag| self.flow.shapes.name(tag)),
+            reached: found.trace.reached[..].into(),
+            returns: found.trace.returns[..].into(),
+            keeps_handle,
+            ..Context::new(setting.function, setting.class.unwrap_or(ClassId::CLIENT))
+        });
+        id
+    }
+
+    fn constant(&self, shape: Shape) -> Expr {
+        let all = |parts: &[Shape]| {
+            parts
+                .iter()
+                .map(|part| self.constant(*part))
+                .collect::<Vec<_>>()
+        };
+        match self.flow.shapes.alts(shape) {
+            [Alt::Atom(atom)] => Expr::Literal(Literal::Atom(self.flow.shapes.name(*atom))),
+            [Alt::Nil] => Expr::Literal(Literal::Nil),
+            [Alt::Tuple(_, parts)] => Expr::Tuple(all(parts).into()),
+            [Alt::Exact(items)] => Expr::List(all(&[&items[..], &[Shape::NIL]].concat()).into()),
+            _ => Expr::Unknown,
+        }
+    }
+
+    fn collect(&mut self) {
+        let mut entries: Vec<Vec<ContextId>> = self
+            .graph
+            .classes
+            .iter_mut()
+            .map(|class| std::mem::take(&mut class.entries))
+            .collect();
+        let mut open = |builder: &mut Self, class: usize| {
+            for original in std::mem::take(&mut entries[class]) {
+                let id = builder.number(original);
+                builder.graph.contexts[id.0 as usize].is_entry = true;
+                builder.graph.classes[class].entries.push(id);
+            }
+        };
+        for class in 0..self.graph.classes.len() {
+            if !matches!(self.graph.classes[class].role, Role::Spawned(_)) {
+                open(self, class);
+            }
+        }
+        let mut next = 0;
+        while let Some(&original) = self.originals.get(next) {
+            let id = ContextId(next as u32);
+            next += 1;
+            let context = &mut self.flow.contexts[original.0 as usize];
+            let trace = std::mem::take(&mut context.trace);
+            let blame = context.setting.blame;
+            for (label, callee) in trace.calls {
+                let callee = self.number(callee);
+                let (caller, called) = (
+                    self.graph.context(id).function,
+                    self.graph.context(callee).function,
+                );
+                self.graph.called[called.0 as usize] |= caller != called;
+                self.graph.contexts[callee.0 as usize]
+                    .callers
+                    .push((id, label));
+                self.graph.contexts[id.0 as usize].calls.push((label, callee));
+            }
+            for (label, callee, takes_request) in trace.handlers {
+                let (context, class) = (self.number(callee), self.graph.context(id).class);
+                let handler = Handler {
+                    trigger: self.graph.context(context).trigger,
+                    takes_request,
+                    context,
+                    call: (id, label),
+                };
+                self.graph.classes[class.0 as usize].handlers.push(handler);
+            }
+            for effect in trace.effects {
+                let point = self.point(id, blame, &effect);
+                if point.kind == PointKind::Spawn {
+                    point
+                        .targets
+                        .iter()
+                        .for_each(|class| open(self, class.0 as usize));
+                }
+                self.graph.points.push(point);
+            }
+        }
+    }
+
+    fn point(&mut self, id: ContextId, blame: Option<Site>, effect: &Effect) -> Point {
+        let context = self.graph.context(id);
+        let site = Site {
+            function: context.function,
+            label: effect.label,
+        };
+        let traits = self.graph.program.function(site.function).traits;
+        let mut tags = Vec::new();
+        let mut is_open = self.flow.shapes.has_blob(effect.message);
+        if let Instr::Receive(receive) = self.graph.program.instr(site) {
+            tags.extend(
+                receive
+                    .clauses
+                    .iter()
+                    .filter_map(|clause| clause.patterns[0].tag()),
+            );
+            is_open = effect.message != Shape::NONE;
+        } else {
+            self.flow.tags_of(effect.message, &mut tags);
+        }
+        tags.sort_unstable();
+        tags.dedup();
+        Point {
+            class: context.class,
+            context: id,
+            label: effect.label,
+            blame: if traits.library && !traits.detached {
+                blame
+            } else {
+                Some(site)
+            },
+            kind: effect.kind,
+            targets: self.flow.classes_in(effect.target),
+            tags,
+            is_open,
+            is_early: false,
+            is_late: false,
+            has_unknown_content: self.flow.has_unknown_content(effect.message),
+            limit: match effect.kind {
+                PointKind::Poll => Limit::Poll,
+                PointKind::Request { is_timed: true } => Limit::Deadline,
+                PointKind::Start | PointKind::Join | PointKind::Receive | PointKind::Idle
+                    if effect.message != Shape::NONE =>
+                {
+                    Limit::Deadline
+                }
+                _ => Limit::Absent,
+            },
+            has_other_targets: self.flow.shapes.has_blob(effect.target),
+        }
+    }
+}

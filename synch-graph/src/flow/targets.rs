@@ -1,0 +1,142 @@
+//! Widening mixes the processes that one value holds. This keeps, of the several targets of a
+//! request, those that it is meant for.
+
+use deadlock_model::{ModuleId, Name, Site};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::Tags;
+use crate::{ClassId, Point, PointKind, SynchGraph};
+
+fn is_envelope(point: &Point) -> bool {
+    point.tags.iter().any(|tag| tag.starts_with('$'))
+}
+
+fn place(point: &Point) -> (ClassId, Option<Site>) {
+    (point.class, point.blame)
+}
+
+/// Keeps those that pass the test, unless none does.
+fn prefer(targets: &mut Vec<ClassId>, test: impl Fn(ClassId) -> bool) {
+    if targets.iter().any(|class| test(*class)) {
+        targets.retain(|class| test(*class));
+    }
+}
+
+impl SynchGraph<'_> {
+    pub(super) fn narrow_targets(&mut self, tags: &Tags) {
+        let servers = self.servers();
+        let mut meant: FxHashMap<(ClassId, Option<Site>), FxHashSet<ClassId>> =
+            FxHashMap::default();
+        let joins: FxHashSet<_> = self
+            .points
+            .iter()
+            .filter(|point| point.kind == PointKind::Join)
+            .map(place)
+            .collect();
+        for index in 0..self.points.len() {
+            let point = &self.points[index];
+            let is_stop = point.kind == PointKind::Send
+                && point.blame.is_some()
+                && joins.contains(&place(point));
+            if is_stop || (point.addresses() && is_envelope(point)) {
+                let targets = self.meant_targets(point, is_stop, &servers, tags);
+                meant.entry(place(point)).or_default().extend(&targets);
+                let point = &mut self.points[index];
+                point.has_other_targets |= point.targets != targets;
+                point.targets = targets;
+            }
+        }
+        // One library call also looks its target up, watches it, or waits for its end.
+        for point in &mut self.points {
+            if matches!(
+                point.kind,
+                PointKind::Locate | PointKind::Join | PointKind::Watch
+            ) && point.blame.is_some()
+                && let Some(meant) = meant.get(&place(point))
+            {
+                point.targets.retain(|class| meant.contains(class));
+            }
+        }
+    }
+
+    /// A call whose look-up may find a process that is not scanned may address that process too.
+    pub(super) fn mark_lost_targets(&mut self) {
+        let is_owned = |own: &Point, name: &Name| {
+            (own.targets.iter()).any(|class| self.class(*class).names.contains(name))
+        };
+        let is_lost = |own: &&Point| {
+            own.is_open || (own.tags.len() > 1 && own.tags.iter().any(|tag| !is_owned(own, tag)))
+        };
+        let look_ups = (self.points.iter()).filter(|own| own.kind == PointKind::Locate && own.blame.is_some());
+        let lost: FxHashSet<_> = look_ups.filter(is_lost).map(place).collect();
+        for point in &mut self.points {
+            point.has_other_targets |= lost.contains(&place(point));
+        }
+    }
+
+    /// The classes that take requests in a library's envelope, each with the modules that do so.
+    fn servers(&self) -> FxHashMap<ClassId, Vec<ModuleId>> {
+        let mut servers: FxHashMap<ClassId, Vec<ModuleId>> = FxHashMap::default();
+        for point in &self.points {
+            let listens = match point.kind {
+                PointKind::Serve => true,
+                PointKind::Idle | PointKind::Receive | PointKind::Poll => is_envelope(point),
+                _ => false,
+            };
+            if listens {
+                let homes = || self.class(point.class).homes.clone();
+                let module = self
+                    .program
+                    .function(self.context(point.context).function)
+                    .module;
+                servers
+                    .entry(point.class)
+                    .or_insert_with(homes)
+                    .push(module);
+            }
+        }
+        servers
+    }
+
+    fn meant_targets(
+        &self,
+        point: &Point,
+        is_stop: bool,
+        servers: &FxHashMap<ClassId, Vec<ModuleId>>,
+        tags: &Tags,
+    ) -> Vec<ClassId> {
+        let mut targets = point.targets.clone();
+        let wrapper = point.blame.map(|site| self.program.function(site.function));
+        let wrapper = wrapper
+            .filter(|function| function.traits.api)
+            .map(|function| function.module);
+        let is_home = |class: ClassId| {
+            wrapper.is_some_and(|module| self.class(class).homes.contains(&module))
+        };
+        let has_clause = |module: &ModuleId| {
+            let mut own = point.tags.iter().filter(|tag| !tag.starts_with('$'));
+            own.any(|tag| tags.modules(*tag).contains(module))
+        };
+        let takes = |class: ClassId| {
+            servers
+                .get(&class)
+                .is_some_and(|modules| modules.iter().any(has_clause))
+        };
+        let listens = |class: ClassId| {
+            servers.contains_key(&class)
+                || (is_stop && self.class(class).homes.iter().any(has_clause))
+        };
+        // A client passes the kind of process that a function expects.
+        if point.class == ClassId::CLIENT && wrapper.is_some() {
+            targets.retain(|class| {
+                listens(*class) || self.class(*class).has_one_instance() && !is_home(*class)
+            });
+        }
+        prefer(&mut targets, listens);
+        prefer(&mut targets, takes);
+        if wrapper.as_ref().is_some_and(has_clause) || (is_stop && !is_home(point.class)) {
+            prefer(&mut targets, is_home);
+        }
+        targets
+    }
+}

@@ -1,0 +1,165 @@
+//! What a process does for each of its triggers.
+
+use deadlock_model::{Function, Instr, Label, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paths::breadth_first;
+use super::{ClassId, ContextId, PointKind, SynchGraph};
+
+/// An instruction as one context runs it.
+pub type Step = (ContextId, Label);
+
+/// The code that a library server runs for the messages with one tag.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    /// `None` for the messages that have no tag, or are unknown.
+    pub trigger: Option<Name>,
+    pub takes_request: bool,
+    pub context: ContextId,
+    /// Its call in the server's main loop.
+    pub call: Step,
+}
+
+/// Decides whether every run from some place gets to a goal, unless it raises or blocks before.
+struct Inevitability<'g, G> {
+    graph: &'g SynchGraph<'g>,
+    is_goal: G,
+    /// A context that is still being examined counts as missing the goal.
+    known: FxHashMap<ContextId, bool>,
+    follows_exceptions: bool,
+}
+
+impl SynchGraph<'_> {
+    pub fn handlers(&self, class: ClassId) -> &[Handler] {
+        &self.class(class).handlers
+    }
+
+    /// Whether the handler replies, or ends its process, before the server takes another message.
+    pub fn always_answers(&self, handler: &Handler) -> bool {
+        let is_reply = |step: Step| self.has_point(step, |kind| kind == PointKind::Reply);
+        let mut answer = Inevitability::new(self, is_reply, true);
+        let (server_loop, label) = handler.call;
+        answer.from_entry(handler.context) || answer.from((server_loop, label + 1))
+    }
+
+    /// Whether no guard lies between some trigger and one of these steps.
+    pub fn is_unguarded(&self, steps: &[Step]) -> bool {
+        let mut arrival = Inevitability::new(self, |step| steps.contains(&step), false);
+        let is_callback = |id: &ContextId| {
+            let context = self.context(*id);
+            let mut callers = context.callers.iter();
+            context.trigger.is_some()
+                && !self.is_in_library(*id)
+                && callers.any(|caller| self.is_in_library(caller.0))
+        };
+        let mut callbacks = self.route(steps).map(|step| step.0).filter(is_callback);
+        callbacks.any(|id| arrival.from_entry(id))
+    }
+
+    /// These steps, and the calls that lead to them from where their process takes work.
+    pub fn route(&self, steps: &[Step]) -> impl Iterator<Item = Step> {
+        breadth_first(steps.iter().copied(), |(id, _): Step| {
+            let callers = self.context(id).callers.iter().copied();
+            callers.take(if self.takes_work(id) { 0 } else { usize::MAX })
+        })
+    }
+
+    /// The tags of the messages that can bring a process to one of these steps.
+    pub fn triggers(&self, steps: &[Step]) -> FxHashSet<Name> {
+        let callers = |(id, _): Step| {
+            let is_last = self.context(id).trigger.is_some() || self.takes_work(id);
+            let callers = self.context(id).callers.iter().copied();
+            callers.take(if is_last { 0 } else { usize::MAX })
+        };
+        let (mut handled, mut written) = (FxHashSet::default(), FxHashSet::default());
+        let mut has_other_way = false;
+        for (id, label) in breadth_first(steps.iter().copied(), callers) {
+            let context = self.context(id);
+            handled.extend(context.trigger);
+            has_other_way |= self.takes_work(id) || context.is_entry;
+            if context.trigger.is_none() {
+                written.extend(tags_before(self.program.function(context.function), label));
+            }
+        }
+        // A loop that is written by hand has no handlers, so the clauses on the way must tell.
+        handled.extend(written.into_iter().filter(|_| has_other_way));
+        handled.retain(|tag| !tag.starts_with('$'));
+        handled
+    }
+
+    fn takes_work(&self, id: ContextId) -> bool {
+        let mut kinds = (self.context(id).points.iter()).map(|own| self.point(*own).kind);
+        kinds.any(|kind| matches!(kind, PointKind::Serve | PointKind::Idle))
+    }
+
+    fn has_point(&self, (id, label): Step, is_wanted: impl Fn(PointKind) -> bool) -> bool {
+        let mut points = self.context(id).points.iter().map(|own| self.point(*own));
+        points.any(|own| own.label == label && is_wanted(own.kind))
+    }
+}
+
+impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
+    fn new(graph: &'g SynchGraph<'g>, is_goal: G, follows_exceptions: bool) -> Self {
+        Self {
+            graph,
+            is_goal,
+            known: FxHashMap::default(),
+            follows_exceptions,
+        }
+    }
+
+    fn from_entry(&mut self, id: ContextId) -> bool {
+        if let Some(known) = self.known.get(&id) {
+            return *known;
+        }
+        self.known.insert(id, false);
+        let holds = !self.graph.takes_work(id)
+            && stacker::maybe_grow(64 << 10, 1 << 20, || self.from((id, 0)));
+        self.known.insert(id, holds);
+        holds
+    }
+
+    fn from(&mut self, (id, start): Step) -> bool {
+        let (graph, context) = (self.graph, self.graph.context(id));
+        let function = graph.program.function(context.function);
+        let (mut open, mut seen) = (vec![start], FxHashSet::default());
+        while let Some(label) = open.pop() {
+            let is_reached = context.reached.binary_search(&label).is_ok();
+            if !is_reached || !seen.insert(label) || (self.is_goal)((id, label)) {
+                continue;
+            }
+            let landing = (graph.skeleton.as_ref()).map_or(label, |own| own.landing(graph.site_of((id, label))));
+            if landing != label {
+                open.push(landing);
+                continue;
+            }
+            let mut next = function.successors(label);
+            let handler = function.handler_at(label).and_then(|_| next.pop());
+            open.extend(handler.filter(|_| self.follows_exceptions));
+            let mut callees = graph.callees_at((id, label)).peekable();
+            if callees.peek().is_some() && callees.all(|callee| self.from_entry(callee)) {
+                continue;
+            }
+            let leaves_for_loop = || graph.callees_at((id, label)).any(|own| graph.takes_work(own));
+            if context.returns.contains(&label) || leaves_for_loop() {
+                return false;
+            }
+            open.extend(next);
+        }
+        true
+    }
+}
+
+/// The tags of the clauses whose code holds the label. A clause's code ends where the next begins.
+fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> {
+    let earlier = function.code[..label as usize].iter();
+    let clauses = earlier.filter_map(move |instr| {
+        let begun = (instr.clauses().iter()).filter(|clause| clause.target <= label);
+        let own = begun.max_by_key(|clause| clause.target)?;
+        match instr {
+            Instr::Switch(switch) if (own.target..=label).contains(&switch.otherwise) => None,
+            _ => Some(own),
+        }
+    });
+    (clauses.flat_map(|clause| &clause.patterns)).filter_map(|pattern| pattern.tag())
+}

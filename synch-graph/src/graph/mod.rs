@@ -1,0 +1,318 @@
+//! The classes of process, their synchronization points, and the edges between those.
+
+mod enablers;
+mod groups;
+mod handlers;
+mod paths;
+
+use deadlock_model::{Expr, FunctionId, Instr, Label, ModuleId, Name, Program, Site, Skeleton};
+
+pub use handlers::{Handler, Step};
+pub(crate) use paths::breadth_first;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(pub(crate) u32);
+
+impl ClassId {
+    /// All outside callers.
+    pub const CLIENT: Self = Self(0);
+}
+
+/// A function as one class runs it, on arguments of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContextId(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PointId(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Client,
+    /// The caller of an export that has no arguments, starts processes, and that nothing calls.
+    Root(FunctionId),
+    Spawned(Site),
+}
+
+/// The processes that start at one place with the same code.
+#[derive(Debug)]
+pub struct Class {
+    pub role: Role,
+    /// An index into the systems of a program that declares them.
+    pub system: Option<usize>,
+    /// A compound name counts by its last atom.
+    pub names: Vec<Name>,
+    pub has_computed_name: bool,
+    pub traps: bool,
+    /// It makes a call that value flow could not follow.
+    pub(crate) runs_unknown_code: bool,
+    /// The module that starts it, and its callback modules.
+    pub homes: Vec<ModuleId>,
+    pub points: Vec<PointId>,
+    /// The points that have this class among their targets.
+    pub incoming: Vec<PointId>,
+    pub(crate) entries: Vec<ContextId>,
+    pub(crate) handlers: Vec<Handler>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointKind {
+    Request {
+        is_timed: bool,
+    },
+    /// Waits until a new process says that it is ready.
+    Start,
+    Join,
+    Receive,
+    /// A receive that the process comes back to.
+    Idle,
+    /// The receive of a library server's main loop.
+    Serve,
+    Poll,
+    Send,
+    /// Answers a request that was sent to the target.
+    Reply,
+    Spawn,
+    Signal,
+    /// Asks for a message when the target ends.
+    Watch,
+    Locate,
+    /// Gives the target a name.
+    Register,
+    /// Changes names, links or stores.
+    Other,
+}
+
+/// The timeout of a wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The language has no way to give it one.
+    Impossible,
+    /// It has none, or one that may be infinite.
+    Absent,
+    Deadline,
+    /// Its expiry is part of normal work.
+    Poll,
+}
+
+/// A node of the synch graph. Its targets are its synch edges, and the calls between contexts its
+/// control edges.
+#[derive(Debug)]
+pub struct Point {
+    pub class: ClassId,
+    pub context: ContextId,
+    pub label: Label,
+    /// The nearest place in user code.
+    pub blame: Option<Site>,
+    pub kind: PointKind,
+    pub targets: Vec<ClassId>,
+    /// The tags of what it sends or takes. A look-up has the names that it asks for.
+    pub tags: Vec<Name>,
+    /// What it sends may be anything, or a receive has a deadline.
+    pub is_open: bool,
+    /// The process can be here before it has taken its first request.
+    pub is_early: bool,
+    /// It can be here after it has said that it is ready.
+    pub(crate) is_late: bool,
+    pub limit: Limit,
+    /// It may address a process that is not among its targets.
+    pub has_other_targets: bool,
+    /// What it sends may have a tag that is not among its tags.
+    pub(crate) has_unknown_content: bool,
+}
+
+#[derive(Debug)]
+pub struct Context {
+    pub function: FunctionId,
+    pub class: ClassId,
+    /// For an API function, each argument as far as it is constant. `Expr::Unknown` is the rest.
+    pub args: Vec<Expr>,
+    /// Its process begins here, or a client calls it with unknown arguments.
+    pub is_entry: bool,
+    /// The tag of the message that it handles, as far as the message is passed on.
+    pub trigger: Option<Name>,
+    pub callers: Vec<Step>,
+    /// Sorted by label.
+    pub calls: Vec<(Label, ContextId)>,
+    /// The instructions that it gets to, and those of them at which it returns. Both are sorted.
+    pub(crate) reached: Box<[Label]>,
+    pub(crate) returns: Box<[Label]>,
+    pub points: Vec<PointId>,
+    /// A library server keeps a reply handle from one request to the next.
+    pub keeps_handle: bool,
+}
+
+pub struct SynchGraph<'a> {
+    pub program: &'a Program,
+    /// `None` for a program that declares its systems.
+    pub skeleton: Option<Skeleton>,
+    /// Places whose callee is chosen at run time, and could not be found.
+    pub unknown_callees: Vec<Site>,
+    pub widenings: usize,
+    /// How many times value flow ran a function, or the graph of declared systems took a step.
+    pub evaluations: usize,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) contexts: Vec<Context>,
+    pub(crate) points: Vec<Point>,
+    /// For each function, whether scanned code calls it.
+    pub(crate) called: Vec<bool>,
+}
+
+impl Point {
+    /// Whether the process can be held up here in the middle of its work.
+    pub fn waits(&self) -> bool {
+        matches!(
+            self.kind,
+            PointKind::Request { .. } | PointKind::Start | PointKind::Join | PointKind::Receive
+        )
+    }
+
+    /// Whether it gives its targets something to do.
+    pub fn addresses(&self) -> bool {
+        matches!(
+            self.kind,
+            PointKind::Send | PointKind::Request { .. } | PointKind::Spawn
+        )
+    }
+}
+
+impl PointKind {
+    pub fn is_request(self) -> bool {
+        matches!(self, Self::Request { .. })
+    }
+
+    /// Whether it is a receive without a poll in user code.
+    pub fn is_receive(self) -> bool {
+        matches!(self, Self::Receive | Self::Idle)
+    }
+}
+
+impl Class {
+    pub(crate) fn new(role: Role) -> Self {
+        Self {
+            role,
+            system: None,
+            names: Vec::new(),
+            has_computed_name: false,
+            traps: false,
+            runs_unknown_code: false,
+            homes: Vec::new(),
+            points: Vec::new(),
+            incoming: Vec::new(),
+            entries: Vec::new(),
+            handlers: Vec::new(),
+        }
+    }
+
+    pub fn site(&self) -> Option<Site> {
+        match self.role {
+            Role::Spawned(site) => Some(site),
+            _ => None,
+        }
+    }
+
+    pub fn has_one_instance(&self) -> bool {
+        matches!(self.role, Role::Root(_)) || self.has_one_name()
+    }
+
+    pub(crate) fn has_one_name(&self) -> bool {
+        self.names.len() == 1 && !self.has_computed_name
+    }
+}
+
+impl Context {
+    pub(crate) fn new(function: FunctionId, class: ClassId) -> Self {
+        Self {
+            function,
+            class,
+            args: Vec::new(),
+            is_entry: false,
+            trigger: None,
+            callers: Vec::new(),
+            calls: Vec::new(),
+            reached: Box::default(),
+            returns: Box::default(),
+            points: Vec::new(),
+            keeps_handle: false,
+        }
+    }
+
+    pub fn callees(&self) -> impl Iterator<Item = ContextId> {
+        self.calls.iter().map(|call| call.1)
+    }
+}
+
+impl SynchGraph<'_> {
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+
+    pub fn context(&self, id: ContextId) -> &Context {
+        &self.contexts[id.0 as usize]
+    }
+
+    pub fn is_in_library(&self, id: ContextId) -> bool {
+        self.program
+            .function(self.context(id).function)
+            .traits
+            .library
+    }
+
+    pub fn point(&self, id: PointId) -> &Point {
+        &self.points[id.0 as usize]
+    }
+
+    /// The classes that something can start, the clients left out.
+    pub fn class_ids(&self) -> impl Iterator<Item = ClassId> {
+        (1..self.classes.len() as u32)
+            .map(ClassId)
+            .filter(|id| !self.class(*id).entries.is_empty())
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = (PointId, &Point)> + Clone {
+        (0..).map(PointId).zip(&self.points)
+    }
+
+    pub fn points_of(&self, class: ClassId) -> impl Iterator<Item = (PointId, &Point)> + Clone {
+        self.class(class)
+            .points
+            .iter()
+            .map(|id| (*id, self.point(*id)))
+    }
+
+    pub fn points_at(&self, class: ClassId) -> impl Iterator<Item = (PointId, &Point)> + Clone {
+        self.class(class)
+            .incoming
+            .iter()
+            .map(|id| (*id, self.point(*id)))
+    }
+
+    pub fn context_ids(&self) -> impl Iterator<Item = ContextId> + use<> {
+        (0..self.contexts.len() as u32).map(ContextId)
+    }
+
+    pub fn site_of(&self, (id, label): Step) -> Site {
+        let function = self.context(id).function;
+        Site { function, label }
+    }
+
+    /// Only for the points of value flow, whose context is their own function.
+    pub(crate) fn instr_of(&self, point: &Point) -> &Instr {
+        (self.program).instr(self.site_of((point.context, point.label)))
+    }
+
+    /// Lists each point with its class, its context and its targets.
+    pub(crate) fn link_points(&mut self) {
+        for (id, point) in (0..).map(PointId).zip(&mut self.points) {
+            (point.targets).retain(|class| !self.classes[class.0 as usize].entries.is_empty());
+            self.classes[point.class.0 as usize].points.push(id);
+            self.contexts[point.context.0 as usize].points.push(id);
+            for target in &point.targets {
+                self.classes[target.0 as usize].incoming.push(id);
+            }
+        }
+    }
+
+    pub fn is_called(&self, function: FunctionId) -> bool {
+        self.called[function.0 as usize]
+    }
+}

@@ -1,0 +1,213 @@
+//! Why a wait that is on no cycle of the graph might be on one all the same. The graph leaves out
+//! what it does not know, which is right for finding deadlocks and wrong for ruling them out.
+
+use std::collections::VecDeque;
+
+use deadlock_model::{Expr, Instr, Label, Name, Pattern, Site, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::blind_spots::BlindSpots;
+use crate::{ClassId, ContextId, Point, PointId, PointKind, SynchGraph};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// It is not known for sure who can end this wait.
+    Target(PointId),
+    /// The class runs code without source, or code that was not read or not followed.
+    Code(ClassId, Option<Span>),
+    /// The class may sleep here, or wait on behalf of a message that value flow has not seen.
+    Wait(ClassId, Span),
+    /// The class may go back to waiting for others before it has answered.
+    Delay(ClassId),
+    /// The wait leads back to its own class, by senders that the graph thought unlikely.
+    Return(ClassId),
+}
+
+/// For the graph of value flow.
+pub struct Doubts<'g> {
+    graph: &'g SynchGraph<'g>,
+    repliers: Vec<Vec<ClassId>>,
+    blind_spots: BlindSpots<'g>,
+    of_code: FxHashMap<ClassId, Option<Doubt>>,
+    of_waits: FxHashMap<PointId, Result<Vec<ClassId>, Doubt>>,
+}
+
+impl<'g> Doubts<'g> {
+    pub fn new(graph: &'g SynchGraph<'g>) -> Self {
+        Self {
+            graph,
+            repliers: graph.all_repliers(),
+            blind_spots: BlindSpots::new(graph),
+            of_code: FxHashMap::default(),
+            of_waits: FxHashMap::default(),
+        }
+    }
+
+    /// The nearest doubt about this wait, or about any that it can be held up by.
+    pub fn about(&mut self, wait: PointId) -> Option<Doubt> {
+        let (graph, mut seen) = (self.graph, FxHashSet::default());
+        let own = graph.point(wait);
+        let mut queue = VecDeque::from([wait]);
+        while let Some(id) = queue.pop_front() {
+            if !self.of_waits.contains_key(&id) {
+                self.of_waits.insert(id, self.awaited(id));
+            }
+            let awaited = match &self.of_waits[&id] {
+                Ok(awaited) => awaited.clone(),
+                Err(doubt) => return Some(*doubt),
+            };
+            let is_start = graph.point(id).kind == PointKind::Start;
+            for class in awaited {
+                if !seen.insert((class, is_start)) {
+                    continue;
+                }
+                if !self.of_code.contains_key(&class) {
+                    self.of_code.insert(class, self.blind_spots.first(class));
+                }
+                if let Some(doubt) = self.of_code[&class] {
+                    return Some(doubt);
+                }
+                for (next, point) in graph.points_of(class) {
+                    if is_start && !point.is_early {
+                        continue;
+                    }
+                    if next == wait {
+                        return Some(Doubt::Return(own.class));
+                    }
+                    queue.extend((point.waits() || graph.holds_up(point)).then_some(next));
+                }
+            }
+        }
+        None
+    }
+
+    /// All that can hold up a wait, provided that each answers as soon as it is free.
+    fn awaited(&self, id: PointId) -> Result<Vec<ClassId>, Doubt> {
+        let (graph, point) = (self.graph, self.graph.point(id));
+        let (asking, mut awaited) = match point.kind {
+            PointKind::Receive | PointKind::Poll => {
+                let asking = graph.asking_before(point).ok_or(Doubt::Target(id))?;
+                let senders: Vec<ClassId> = graph.senders(id).collect();
+                if senders.is_empty() {
+                    return Err(Doubt::Target(id));
+                }
+                let asked = asking.iter().flat_map(|own| &own.targets).copied();
+                let mut awaited: Vec<ClassId> = asked.collect();
+                // An answer that comes from a third party is not known to come at once.
+                let is_third = |own: &&ClassId| **own != point.class && !awaited.contains(own);
+                if let Some(third) = graph.enablers(id).iter().find(is_third) {
+                    return Err(Doubt::Delay(*third));
+                }
+                if !senders.iter().any(|own| awaited.contains(own)) {
+                    return Err(Doubt::Target(id));
+                }
+                awaited.sort_unstable();
+                (asking, awaited)
+            }
+            _ if point.waits() => (vec![point], graph.awaited(id, &self.repliers)),
+            _ => return Err(Doubt::Target(id)),
+        };
+        let is_vague = |own: &&Point| own.targets.is_empty() || own.has_other_targets;
+        if awaited.contains(&ClassId::CLIENT) || asking.iter().any(is_vague) {
+            return Err(Doubt::Target(id));
+        }
+        awaited.retain(|class| graph.cannot_block(point, *class).is_none());
+        match (awaited.iter()).find(|class| !self.is_prompt(**class, point, &asking)) {
+            Some(class) => Err(Doubt::Delay(*class)),
+            None => Ok(awaited),
+        }
+    }
+
+    /// Whether the class never rests while it owes this wait an answer.
+    fn is_prompt(&self, class: ClassId, wait: &Point, asking: &[&Point]) -> bool {
+        let graph = self.graph;
+        let points = || graph.points_of(class).map(|own| own.1);
+        let mut rests = points().filter(|own| graph.rests_at(own));
+        rests.all(|rest| match (rest.kind, wait.kind) {
+            (PointKind::Serve, PointKind::Start) => true,
+            (_, PointKind::Start) => !rest.is_early,
+            (PointKind::Serve, PointKind::Join) => [PointKind::Send, PointKind::Signal]
+                .into_iter()
+                .any(|kind| graph.comes_with(wait, kind, class)),
+            // The library answers for a callback that returns its reply. Any other way may take longer.
+            (PointKind::Serve, PointKind::Request { .. }) => {
+                let replies = || {
+                    graph
+                        .points_at(class)
+                        .filter(|own| own.1.kind == PointKind::Reply)
+                };
+                !graph.context(rest.context).keeps_handle
+                    && replies().next().is_some()
+                    && replies().all(|(_, own)| own.class == class && own.blame.is_none())
+            }
+            (PointKind::Serve, _) | (_, PointKind::Join | PointKind::Request { .. }) => false,
+            _ => {
+                let mut sent = asking
+                    .iter()
+                    .filter(|own| own.kind == PointKind::Send)
+                    .peekable();
+                sent.peek().is_some()
+                    && sent.all(|own| {
+                        !own.is_open
+                            && !own.tags.is_empty()
+                            && (own.tags.iter()).all(|tag| self.answers(rest, *tag, wait))
+                    })
+            }
+        })
+    }
+
+    /// Whether a receive takes every message with this tag, and answers on each way on from there.
+    fn answers(&self, rest: &Point, tag: Name, wait: &Point) -> bool {
+        let clauses = self.graph.instr_of(rest).clauses().iter();
+        for clause in clauses.filter(|own| own.patterns[0].tag().is_none_or(|own| own == tag)) {
+            if !self.always_sends(rest.context, clause.target, wait) {
+                return false;
+            }
+            if clause.guards.is_empty() && literals(&clause.patterns[0]).is_some_and(|own| own <= 1)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn always_sends(&self, id: ContextId, start: Label, wait: &Point) -> bool {
+        let (graph, context) = (self.graph, self.graph.context(id));
+        let is_answer = |own: &Point| {
+            own.kind == PointKind::Send
+                && own.class == context.class
+                && (wait.tags.is_empty()
+                    || own.tags.is_empty()
+                    || own.tags.iter().any(|tag| wait.tags.contains(tag)))
+        };
+        let answers = graph.points_at(wait.class).filter(|own| is_answer(own.1));
+        let sites: Vec<Site> = answers.filter_map(|own| own.1.blame).collect();
+        let function = graph.program.function(context.function);
+        let (mut open, mut seen) = (vec![start], FxHashSet::default());
+        while let Some(label) = open.pop() {
+            let function_id = context.function;
+            if sites.contains(&Site {
+                function: function_id,
+                label,
+            }) || !seen.insert(label)
+            {
+                continue;
+            }
+            match &function.code[label as usize] {
+                Instr::Return(_) | Instr::Call { result: None, .. } => return false,
+                _ => open.extend(function.successors(label)),
+            }
+        }
+        true
+    }
+}
+
+/// How many constants a pattern of tuples and new variables has. `None` if it tests anything else.
+fn literals(pattern: &Pattern) -> Option<usize> {
+    match pattern {
+        Pattern::Any | Pattern::Bind(_) => Some(0),
+        Pattern::Equal(Expr::Literal(_)) => Some(1),
+        Pattern::Tuple(parts) | Pattern::All(parts) => parts.iter().map(literals).sum(),
+        _ => None,
+    }
+}

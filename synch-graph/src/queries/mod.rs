@@ -1,0 +1,15 @@
+//! Questions about the whole graph, for pictures, advice on timeouts and summaries.
+
+mod blind_spots;
+mod control;
+mod cover;
+mod doubts;
+mod downstream;
+mod hitting_set;
+mod waits;
+
+pub use control::Stop;
+pub use cover::{Cover, Link, cover};
+pub use doubts::{Doubt, Doubts};
+pub use downstream::Downstream;
+pub use waits::WaitEdge;
