@@ -96,6 +96,12 @@ impl World<'_> {
         goal.is_directed() && goal.waits.iter().all(is_in)
     }
 
+    /// A process that idles gets an unknown message only if no call can take the place of that.
+    pub fn may_need_outside(&self, state: &State, slot: u32, goal: &Goal) -> bool {
+        let has_no_trigger = |own: &GoalWait| own.triggers.is_empty() && own.waiter == self.origin(slot);
+        !self.traits(state, slot).idles || goal.waits.iter().any(has_no_trigger)
+    }
+
     fn is_at(&self, state: &State, slot: u32, wait: &GoalWait) -> bool {
         let (traits, local) = (self.traits(state, slot), self.machine.local(state.living(slot).local));
         !traits.serves

@@ -19,6 +19,8 @@ pub struct Outcome {
     pub interrupted: bool,
     /// The search ended because it had used up its states or its work.
     pub spent: bool,
+    /// One bit for each wait of the goal that some run got to.
+    pub met: u64,
     /// Some run got through start-up.
     pub has_started: bool,
     /// A bound kept some process from being followed to its next operation.

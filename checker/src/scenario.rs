@@ -1,6 +1,6 @@
 //! What one search runs, and how far.
 
-use deadlock_model::{Expr, FunctionId, Name, Site};
+use deadlock_model::{Expr, FunctionId, Label, Name, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Watch;
@@ -115,7 +115,9 @@ pub struct Limits {
     pub work: u64,
     /// The paths that one local step keeps apart at one place.
     pub width: usize,
-    /// Paths beyond that are dropped where they would be merged, so every run is a real one.
+    /// The elements of an unknown list, and the turns of a loop that unknowns could have ended.
+    pub unknown_length: u8,
+    /// Paths beyond the width are dropped where they would be merged, so every run is a real one.
     pub is_exact: bool,
     /// The processes that one process starts at one place.
     pub children: u32,
@@ -142,6 +144,8 @@ pub struct Slice {
     pub relevant: Option<FxHashSet<FunctionId>>,
     /// Other functions are not even tried, unless they are tiny.
     pub is_coarse: bool,
+    /// For the functions that matter only on the way to a wait, the instructions that lead there.
+    pub routes: FxHashMap<FunctionId, FxHashSet<Label>>,
     /// The names of the slice's processes. A compound name counts by its last atom.
     pub names: FxHashSet<Name>,
     /// Some process of the slice has a name that only a run shows.

@@ -189,11 +189,13 @@ impl Facts {
         }
     }
 
+    /// An unknown list has at most `longest` elements.
     pub fn assume(
         &mut self,
         heap: &mut Heap,
         question: Question,
         answer: bool,
+        longest: u8,
     ) -> Result<(), Refusal> {
         let (Question::Kind(value, _)
         | Question::Same(value, _)
@@ -226,7 +228,7 @@ impl Facts {
             }
         }
         if known.steps >= UNKNOWN_LENGTH
-            || (known.kinds == Kinds::CONS && tail_depth(heap, value) >= UNKNOWN_LENGTH)
+            || (known.kinds == Kinds::CONS && tail_depth(heap, value) >= longest)
         {
             return Err(Refusal::TooLong);
         }

@@ -3,6 +3,8 @@
 
 use deadlock_checker::{Goal, Limits};
 
+use deadlock_model::UNKNOWN_LENGTH;
+
 use crate::Settings;
 
 const CHECK_STATES: usize = 1_000_000;
@@ -12,19 +14,23 @@ const CALLS: usize = 2;
 
 /// A search gets this much work for each instruction of its slice, and at least what it takes to
 /// start a few servers.
-const WORK_PER_INSTRUCTION: u64 = 200;
-const LEAST_WORK: u64 = 100_000;
+const WORK_PER_INSTRUCTION: u64 = 30;
+const LEAST_WORK: u64 = 40_000;
 /// A program that runs on its real values has no unknowns, so its searches are worth finishing.
 const CLOSED_WORK: u64 = 2_000_000;
 const WORK_PER_STATE: u64 = 40;
 /// The same where the user has set the number of states.
 const WORK_PER_GRANTED_STATE: u64 = 400;
 /// The states in a row that may show nothing new, in a directed search and in a plain one.
-const DIRECTED_PATIENCE: usize = 60;
-const PLAIN_PATIENCE: usize = 2000;
+const DIRECTED_PATIENCE: usize = 30;
+const PLAIN_PATIENCE: usize = 400;
+const ROOT_PATIENCE: usize = 2000;
 
 /// A group of at most this many spawned classes is searched as a whole, from its real start-up.
 pub(super) const WHOLE_GROUP: usize = 12;
+/// The most classes in a cycle that is not one of requests alone. Longer ones lead through the
+/// shutdown of whole supervision trees, or through senders that are only suggested.
+pub(super) const MAX_MIXED_CYCLE: usize = 4;
 /// The most classes that join a waiter to answer it.
 pub(super) const MAX_ENABLERS: usize = 4;
 /// The most classes of a slice, with those that start or trigger the others.
@@ -57,6 +63,16 @@ pub(super) fn open(settings: &Settings, waiters: usize) -> Limits {
     }
 }
 
+/// For a slice of a large system, where most data only multiplies the paths.
+pub(super) fn narrow(limits: Limits) -> Limits {
+    Limits {
+        fuel: 8_000,
+        width: 2,
+        unknown_length: 1,
+        ..limits
+    }
+}
+
 pub(super) fn closed(settings: &Settings) -> Limits {
     let (states, work) = granted(settings, CLOSED_WORK);
     Limits {
@@ -66,6 +82,17 @@ pub(super) fn closed(settings: &Settings) -> Limits {
         width: 16,
         polls: 6,
         ..exhaustive(settings)
+    }
+}
+
+/// A root with no suspected wait of its own is run only as far as any search goes.
+pub(super) fn root(settings: &Settings, is_suspected: bool) -> Limits {
+    let (states, work) = granted(settings, if is_suspected { CLOSED_WORK } else { LEAST_WORK });
+    Limits {
+        states,
+        work,
+        patience: settings.max_states.unwrap_or(ROOT_PATIENCE),
+        ..closed(settings)
     }
 }
 
@@ -99,6 +126,7 @@ pub(super) fn exhaustive(settings: &Settings) -> Limits {
         fuel: 5_000_000,
         work: u64::MAX,
         width: 64,
+        unknown_length: UNKNOWN_LENGTH,
         is_exact: false,
         children: 2000,
         instances: 2,

@@ -114,13 +114,14 @@ impl Judge<'_> {
             let sites = own_waits(defect).flat_map(|own| [own.chain.last().copied(), site_of(self.graph.program, own)]);
             sites.flatten().for_each(|site| defects.entry(site).or_default().push(defect));
         }
-        let mut endings: Vec<_> = searched.iter().flat_map(|own| &own.endings).collect();
-        endings.sort_by_key(|own| own.0);
-        // The sites of the undecided. Candidates that suspect the same stand for each other.
-        let (mut noted, mut told) = (FxHashSet::default(), FxHashSet::default());
+        let mut endings = vec![None; candidates.open.len()];
+        for (index, ending) in searched.iter().flat_map(|own| &own.endings) {
+            endings[*index] = Some(ending);
+        }
+        // The sites of the undecided.
+        let mut noted = FxHashSet::default();
         let is_by_site = self.graph.skeleton.is_some();
-        for (index, ending) in endings {
-            let candidate = &candidates.open[*index];
+        for (candidate, ending) in candidates.open.iter().zip(endings) {
             let own_sites = candidate.waits.iter().filter_map(|own| own.site.filter(|_| is_by_site));
             let sites = Vec::from_iter(candidate.points().filter_map(|id| self.site(id)).chain(own_sites));
             let mut near = sites.iter().filter_map(|own| defects.get(own)).flatten();
@@ -130,13 +131,21 @@ impl Judge<'_> {
             };
             match ending {
                 _ if is_found => verdicts.bounded.extend(candidate.points()),
-                Ending::Undecided => {
+                None => match self.planner.objection(candidate) {
+                    Some(reason) => self.dismiss(candidate, Dismissal::NotFoundWithinBounds, reason, &mut verdicts),
+                    // It has the verdict of the candidates that suspect the same.
+                    None => verdicts.bounded.extend(candidate.points()),
+                },
+                Some(Ending::Undecided) if sites.iter().any(|own| noted.contains(own)) => {
+                    let reason = "Its search was cut short, as was that of an undecided result at the same wait.";
+                    self.dismiss(candidate, Dismissal::NotFoundWithinBounds, reason, &mut verdicts);
+                }
+                Some(Ending::Undecided) => {
                     verdicts.unexamined.extend(candidate.points());
                     noted.extend(sites);
-                    let is_new = told.insert(self.planner.suspicion(candidate));
-                    verdicts.undecided.extend(self.undecided(candidate).filter(|_| is_new));
+                    verdicts.undecided.extend(self.undecided(candidate));
                 }
-                Ending::Unexamined => {
+                Some(Ending::Unexamined) => {
                     verdicts.unexamined.extend(candidate.points());
                     verdicts.gaps.extend(self.location(candidate.waits[0].points[0]).map(|location| Gap {
                         location,
@@ -144,13 +153,9 @@ impl Judge<'_> {
                         detail: "The budget ended before this wait was examined. Scan less, or set --max-states.".into(),
                     }));
                 }
-                Ending::Dismissed(dismissal, reason) => self.dismiss(candidate, *dismissal, reason, &mut verdicts),
+                Some(Ending::Dismissed(dismissal, reason)) => self.dismiss(candidate, *dismissal, reason, &mut verdicts),
             }
         }
-        // A candidate that another one was searched for is never proved harmless by that.
-        let searched: FxHashSet<usize> = searched.iter().flat_map(|own| &own.endings).map(|own| own.0).collect();
-        let others = candidates.open.iter().enumerate().filter(|own| !searched.contains(&own.0));
-        verdicts.bounded.extend(others.flat_map(|own| own.1.points()));
         verdicts
     }
 

@@ -1,8 +1,9 @@
 //! Gives each candidate of value flow its own searches: a directed one on the skeleton, a replay on
 //! the full code, and a coarser one where the first could not follow the code.
 
-use deadlock_checker::{Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
-use deadlock_synch_graph::{Candidate, ClassId};
+use deadlock_checker::{Bound, Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
+use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
+use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Planner, Topic};
 use super::verdicts::{Ending, Searched, bound_reason, confirms};
@@ -14,6 +15,17 @@ pub(super) struct Prover<'a> {
     pub candidates: &'a [Candidate],
 }
 
+/// How a directed search has gone.
+#[derive(Clone, Copy)]
+struct Attempt {
+    is_found: bool,
+    is_spent: bool,
+    has_started: bool,
+    /// It has failed for a reason that says nothing about the code.
+    is_unfollowed: bool,
+    bound: Option<Bound>,
+}
+
 impl Prover<'_> {
     pub fn settle(&self, topic: &Topic) -> Searched {
         let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
@@ -21,22 +33,38 @@ impl Prover<'_> {
         let mut searched = Searched::default();
         // Searches that are not directed can show that there is no such run at all.
         let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.checker.run(own)));
+if std::env::var_os("DS_TRACE").is_some() { for outcome in &plain {eprintln!("T closed - work={} states={} spent={} started={} lost=false found=false defects=0 {}@X", outcome.work, outcome.states, outcome.spent, outcome.has_started, crate::sources::Sources::new(self.planner.graph.program).process_name(self.planner.graph.class(topic.members[0]))); }}
         let is_closed = plan.open.is_none() && plain.iter().all(|own| own.bound.is_none());
         let mut endings = Vec::new();
         if let Some(scenario) = plan.open.as_ref().or(plan.fallback.as_ref()).filter(|_| !is_closed) {
             let mut explorer = self.checker.explorer(scenario);
+            // What an earlier search has shown about a wait, or about start-up, holds for the later ones.
+            let (mut unreached, mut failed_start) = (FxHashMap::default(), None);
             for (candidate, goal) in own.iter().zip(&plan.goals) {
                 let is_found = self.is_found(candidate, plain.iter().chain(&searched.outcomes));
-                let ending = (!is_found).then(|| {
-                    let outcome = self.replayed(scenario, goal, explorer.seek(goal));
-                    self.follow_up(candidate, outcome, &mut searched.outcomes)
+                let ending = goal.as_ref().filter(|_| !is_found).map(|goal| {
+                    let waits = Vec::from_iter((0..candidate.waits.len()).map(|index| self.prerequisite(candidate, index)));
+                    let is_late = (candidate.points().map(|id| self.planner.graph.point(id))).all(|own| !own.is_early || own.class == ClassId::CLIENT);
+                    let known = waits.iter().find_map(|own| unreached.get(own)).or(failed_start.as_ref().filter(|_| is_late));
+                    let attempt = known.copied().unwrap_or_else(|| {
+                        let outcome = self.replayed(scenario, goal, explorer.seek(goal));
+                        trace(self, "fine", candidate, &outcome);
+                        let attempt = self.attempt(candidate, &outcome);
+                        let first_missed = (0..waits.len().min(64)).find(|index| outcome.met & 1 << index == 0);
+                        unreached.extend(first_missed.map(|index| (waits[index], attempt)));
+                        failed_start = failed_start.or((!outcome.has_started && outcome.defects.is_empty()).then_some(attempt));
+                        searched.outcomes.push(outcome);
+                        attempt
+                    });
+                    self.follow_up(candidate, attempt, &mut searched.outcomes)
                 });
                 endings.push(ending);
             }
             let is_open = own.is_empty() || !own.iter().all(|own| own.is_cycle() && self.is_found(own, &searched.outcomes));
             if let Some(goal) = plan.plain.as_ref().filter(|_| is_open) {
                 let outcome = self.checker.explorer(scenario).seek(goal);
-                plain.push(self.replayed(scenario, goal, outcome));
+                if std::env::var_os("DS_TRACE").is_some() { eprintln!("T plain - work={} states={} spent={} started={} lost=false found=false defects=0 {}@X", outcome.work, outcome.states, outcome.spent, outcome.has_started, crate::sources::Sources::new(self.planner.graph.program).process_name(self.planner.graph.class(topic.members[0]))); }
+plain.push(self.replayed(scenario, goal, outcome));
             }
         }
         endings.resize_with(own.len(), || None);
@@ -88,18 +116,38 @@ impl Prover<'_> {
         outcome
     }
 
-    /// What a directed search says of its candidate. A cycle gets a coarser one if that is in doubt.
-    fn follow_up(&self, candidate: &Candidate, outcome: Outcome, all: &mut Vec<Outcome>) -> Ending {
+    /// A wait of the candidate, with the wait before it if that is what sets it off.
+    fn prerequisite(&self, candidate: &Candidate, index: usize) -> (Step, Option<Step>) {
         let graph = self.planner.graph;
-        let (mut is_spent, bound) = (outcome.spent, outcome.bound);
-        let is_approximate = (outcome.defects.iter()).any(|own| confirms(graph, own, candidate));
-        let is_unfollowed = is_spent || !outcome.has_started || outcome.has_lost_process || is_approximate;
-        let is_found = self.is_found(candidate, [&outcome]);
-        let has_started = outcome.has_started;
-        trace(self, "fine", candidate, &outcome);
-        all.push(outcome);
+        let (wait, count) = (&candidate.waits[index], candidate.waits.len());
+        let (before, triggers) = (&candidate.waits[(index + count - 1) % count], graph.triggers(&wait.steps));
+        let is_trigger = |id: &PointId| {
+            let point = graph.point(*id);
+            !point.kind.is_request() || point.tags.iter().any(|tag| triggers.contains(tag))
+        };
+        (wait.steps[0], before.points.iter().any(is_trigger).then_some(before.steps[0]))
+    }
+
+    fn attempt(&self, candidate: &Candidate, outcome: &Outcome) -> Attempt {
+        let is_found = self.is_found(candidate, [outcome]);
+        let is_approximate = (outcome.defects.iter()).any(|own| confirms(self.planner.graph, own, candidate));
+        Attempt {
+            is_found,
+            is_spent: outcome.spent,
+            has_started: outcome.has_started,
+            is_unfollowed: outcome.spent || !outcome.has_started || outcome.has_lost_process || is_approximate,
+            bound: outcome.bound,
+        }
+    }
+
+    /// What a directed search says of its candidate. A cycle gets a coarser one if that is in doubt.
+    fn follow_up(&self, candidate: &Candidate, attempt: Attempt, all: &mut Vec<Outcome>) -> Ending {
+        let graph = self.planner.graph;
+        let Attempt { is_found, mut is_spent, has_started, is_unfollowed, bound } = attempt;
         let is_unguarded = || candidate.waits.iter().all(|own| graph.is_unguarded(&own.steps));
-        let is_plain = candidate.is_cycle() && !candidate.points().any(|id| graph.point(id).kind.is_receive());
+        // Without start-up, a process knows only itself and those that have names.
+        let is_known = |class: &ClassId| candidate.classes.len() == 1 || !graph.class(*class).names.is_empty();
+        let is_plain = candidate.is_cycle() && candidate.points().all(|id| graph.point(id).kind.is_request()) && candidate.classes.iter().all(is_known);
         if !is_found && is_plain && self.planner.settings.max_states.is_none() && (is_unfollowed || is_unguarded()) {
             let (scenario, goal) = self.planner.coarse(candidate);
             let mut coarse = self.checker.explorer(&scenario).seek(&goal);
@@ -142,7 +190,7 @@ impl Prover<'_> {
             _ if self.planner.settings.max_states.is_some() && plain.iter().any(|own| own.spent) => Ending::Undecided,
             _ if !can_probe => not_found("Too many calls could end this wait to try them all."),
             Some(ending) => ending,
-            None => not_found("No run of the search gets to this wait."),
+            None => not_found(self.planner.objection(candidate).unwrap_or("No call of a client was found that leads to this wait.")),
         }
     }
 }

@@ -6,6 +6,7 @@ use deadlock_model::{
     Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, Lapse, ModuleId,
     Op, Origin, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value, Values, Var,
 };
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::calls::{Resolved, TailCall};
@@ -41,6 +42,8 @@ pub(super) struct Activation<'a> {
     pub function: &'a Function,
     pub liveness: &'a Liveness,
     skeleton: Option<&'a Skeleton>,
+    /// Paths that leave it are dropped.
+    route: Option<&'a FxHashSet<Label>>,
     /// The nearest caller in user code.
     blame: Option<Site>,
     /// Paths wait here until all that can reach the same label have, so that they can merge.
@@ -72,6 +75,9 @@ impl Activation<'_> {
     }
 
     pub fn go(&mut self, label: Label, path: Path) {
+        if self.route.is_some_and(|own| !own.contains(&label)) {
+            return;
+        }
         let label = (self.skeleton).map_or(label, |own| own.landing(self.site(label)));
         if self.next.is_none() && self.pending.is_empty() {
             self.next = Some((label, path));
@@ -155,6 +161,7 @@ impl<'a> Machine<'a> {
             function: self.program.function(id),
             liveness: self.checker.liveness(id),
             skeleton: self.skeleton,
+            route: (self.scenario.slice.as_ref()).and_then(|own| own.routes.get(&id)),
             blame,
             pending: BTreeMap::new(),
             loops: Vec::new(),
@@ -200,6 +207,7 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, body: &mut Activation<'a>, label: Label, path: Path) {
+        if let Some(p) = &mut self.prof { let d = self.work.saturating_sub(p.0); p.0 = self.work; let e = p.2.entry(p.1).or_default(); e.0 += d; e.1 += 1; p.1 = body.id; } //DBG
         if !self.spend(&path.env) {
             return;
         }

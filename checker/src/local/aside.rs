@@ -14,8 +14,9 @@ const REPLAY_FACTOR: u32 = 10;
 const WIDTH: usize = 3;
 /// How often a function may use up its fuel before it gets no more.
 const OVERRUNS: u8 = 2;
-/// The most code behind a call that is tried on plain data, and in a coarse slice.
-const HEAVY: u32 = 400;
+/// The most code behind a call that is tried on known data, on unknown data, and in a coarse slice.
+const HEAVY: u32 = 200;
+const LIGHT: u32 = 24;
 const TINY: u32 = 6;
 
 impl<'a> Machine<'a> {
@@ -42,7 +43,10 @@ impl<'a> Machine<'a> {
         let is_replay = self.scenario.limits.is_exact;
         let is_tried = match is_coarse {
             true => effects.weight <= TINY,
-            false => effects.weight < HEAVY || holds_resources || is_replay,
+            _ if holds_resources || is_replay => true,
+            // On unknown data it would only branch.
+            _ if args.iter().any(|arg| self.heap.has_unknown(*arg)) => effects.weight <= LIGHT,
+            _ => effects.weight <= HEAVY,
         };
         if is_tried && self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
             let most = if effects.weight == 0 { LIBRARY_FUEL } else { FUEL };

@@ -10,10 +10,8 @@ use super::merge::Row;
 use super::{Env, Frame, Machine};
 use crate::Bound;
 
-/// The turns of a loop that depend on unknowns without using up a list.
-const FORKED_TURNS: u8 = 2;
-/// The same for a loop that also counts.
-const COUNTED_TURNS: u8 = 6;
+/// A loop that counts gets so many times the turns of one that only unknowns could end.
+const COUNTING: u8 = 3;
 const MAX_DEPTH: usize = 100_000;
 /// How far up the stack a call looks for an earlier call of the same function.
 const RECURSION_WINDOW: usize = 12;
@@ -437,6 +435,6 @@ impl<'a> Machine<'a> {
         let counts = changed().any(|(_, new)| self.heap.as_int(*new).is_some());
         let forked = visit.forks > earlier.forks;
         visit.turns = earlier.turns + u8::from(forked && !shrinks);
-        visit.turns <= if counts { COUNTED_TURNS } else { FORKED_TURNS }
+        visit.turns <= self.scenario.limits.unknown_length * if counts { COUNTING } else { 1 }
     }
 }

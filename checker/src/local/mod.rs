@@ -151,6 +151,7 @@ pub(crate) struct Machine<'a> {
     pub heap: Heap,
     pub bound: Option<Bound>,
     pub work: u64,
+    pub prof: Option<(u64, FunctionId, FxHashMap<FunctionId, (u64, u64)>)>, //DBG
     /// The work of the current search.
     pub allowance: u64,
     pub lapses: BTreeSet<(Site, Lapse)>,
@@ -185,6 +186,7 @@ impl<'a> Machine<'a> {
             heap: Heap::default(),
             bound: None,
             work: 0,
+            prof: std::env::var_os("DS_PROF").map(|_| (0, FunctionId(0), Default::default())), //DBG
             allowance: scenario.limits.work,
             lapses: BTreeSet::new(),
             homes: Vec::new(),
@@ -532,7 +534,7 @@ impl<'a> Machine<'a> {
                     self.hit(Bound::UnknownData);
                     continue;
                 }
-                match env.facts.assume(&mut self.heap, question, answer) {
+                match env.facts.assume(&mut self.heap, question, answer, self.scenario.limits.unknown_length) {
                     Ok(()) => open.push(env),
                     Err(Refusal::TooLong) => self.hit(Bound::UnknownData),
                     Err(Refusal::Contradiction) => {}

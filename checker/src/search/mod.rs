@@ -115,6 +115,7 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
         novelty,
         ..
     } = search;
+    if let Some(p) = &mut world.machine.prof { let mut v: Vec<_> = p.2.drain().map(|(f, w)| (w, f)).collect(); v.sort(); v.reverse(); if world.machine.work > 30000 { eprintln!("P {}", v.iter().take(7).map(|(w, f)| format!("{}={}/{}", world.machine.program.qualified_name(*f), w.0, w.1)).collect::<Vec<_>>().join(" ")); } } //DBG
     outcome.states = nodes.len();
     outcome.waits = novelty.waits;
     world.conclude(outcome)
@@ -200,6 +201,7 @@ impl Search<'_, '_> {
         variants.push((state.facts.clone(), node));
         let progress = self.world.progress(&state, self.goal);
         let news = self.novelty.rank(self.world, &state, progress.met);
+        self.outcome.met |= progress.met;
         self.outcome.has_started |= !state.core.degraded && !self.world.is_booting(&state);
         self.outcome.has_lost_process |= self.world.has_lost_process(&state);
         let unbooted = self.world.scenario.boot.len() as u16 - state.core.booted as u16;
@@ -284,6 +286,7 @@ impl Search<'_, '_> {
                 let extra = match action {
                     Move::Call { operation, .. } if self.goal.is_directed() => self.goal.cost_of(operation, progress),
                     Move::Call { operation, .. } if self.goal.leaves_out(operation) => None,
+                    Move::Outside(slot) if self.goal.is_directed() => (self.world.may_need_outside(state, slot, self.goal)).then_some(2),
                     // It does least amid other work.
                     _ => Some(if is_calm { 1 } else { 3 }),
                 };

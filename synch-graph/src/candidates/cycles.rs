@@ -13,8 +13,8 @@ use crate::{ClassId, PointId, PointKind, SynchGraph};
 
 /// A cycle of classes with more tuples of sites gets only so many that each site is in one.
 const MAX_TUPLES: usize = 256;
-/// The same with a receive, whose sender is only suggested.
-const MAX_TUPLES_WITH_RECEIVE: usize = 4;
+/// The same for a cycle with other waits than requests.
+const MAX_MIXED_TUPLES: usize = 4;
 
 /// The waits of one class on another.
 type WaitGraph = DiGraphMap<ClassId, Vec<PointId>, FxBuildHasher>;
@@ -54,7 +54,7 @@ impl SynchGraph<'_> {
         };
         let repliers = self.all_repliers();
         let waits = self.points().filter(|own| own.1.class != ClassId::CLIENT);
-        let edges = waits.flat_map(|(id, _)| self.awaited(id, &repliers).into_iter().map(move |on| (id, on)));
+        let edges = waits.flat_map(|(id, _)| self.held_up_by(id, &repliers).into_iter().map(move |on| (id, on)));
         let edges = Vec::from_iter(edges.filter(|own| own.1 != ClassId::CLIENT));
         // A declared system is searched whole, whichever of its cycles is named.
         let tiers = match self.skeleton {
@@ -72,6 +72,21 @@ impl SynchGraph<'_> {
             finder.cover(&waits);
         }
         finder.list_excluded();
+    }
+
+    /// A receive is on a cycle only as the second half of a request, or as the wait for a helper.
+    /// Processes that just exchange messages are left to the candidates for starvation.
+    fn held_up_by(&self, id: PointId, repliers: &[Vec<ClassId>]) -> Vec<ClassId> {
+        let (point, mut awaited) = (self.point(id), self.awaited(id, repliers));
+        if point.kind == PointKind::Receive && self.skeleton.is_some() && !awaited.is_empty() {
+            let asking = self.asking_before(point).unwrap_or_default();
+            let is_asked = |class: &ClassId| {
+                let mut asking = asking.iter().filter(|own| own.targets.contains(class));
+                asking.any(|own| own.kind == PointKind::Spawn || (own.kind == PointKind::Send && self.takes_as_work(*class, own)))
+            };
+            awaited.retain(is_asked);
+        }
+        awaited
     }
 
     fn tier(&self, id: PointId) -> Tier {
@@ -175,9 +190,9 @@ impl Finder<'_> {
         }
         let classes = Vec::from_iter(cycle.iter().map(|own| own.0));
         let sites = Vec::from_iter(cycle.iter().map(|own| graph.suspects(&own.1)));
-        let is_vague = |own: &Suspect| graph.tier(own.points[0]) == Tier::Receive;
+        let is_vague = |own: &Suspect| graph.tier(own.points[0]) != Tier::Request;
         let most = match sites.iter().flatten().any(is_vague) {
-            true => MAX_TUPLES_WITH_RECEIVE,
+            true => MAX_MIXED_TUPLES,
             false => MAX_TUPLES,
         };
         for waits in tuples(&sites, most) {

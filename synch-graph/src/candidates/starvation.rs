@@ -7,22 +7,25 @@ use deadlock_model::Site;
 use rustc_hash::FxHashMap;
 
 use super::{Candidate, CandidateKind, Candidates, Pruned, Reason};
-use crate::{ClassId, ContextId, Handler, Point, PointId, PointKind, Role, SynchGraph};
+use crate::{Answer, ClassId, ContextId, Handler, Point, PointId, PointKind, Role, SynchGraph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
-    /// A path through a handler leaves the request unanswered, for now or for good.
-    Unanswered,
+    /// None was seen, and there is no argument that there is none.
+    Unknown,
+    /// A path through a handler neither answers nor keeps the reply handle.
+    DroppedHandle,
+    /// The server keeps the reply handle, and no code answers it later.
+    UnreleasedHandle,
     /// No scanned process sends what the receive takes.
     NoSender,
-    /// A sender can end, or go on to other work, and not send.
+    /// A helper can end without sending what the receive takes.
     SilentSender,
     /// The awaited process can idle before it has started or ended.
     Idles,
 }
 
-/// Whether each handler answers on all paths.
-type Answers = FxHashMap<ContextId, bool>;
+type Answers = FxHashMap<ContextId, Answer>;
 
 /// The classes, the place in user code, the cause, and why that cannot hold.
 type Key = (Vec<ClassId>, Option<Site>, Cause, Option<Reason>);
@@ -43,15 +46,18 @@ impl SynchGraph<'_> {
                 let classes = [&[point.class], awaited].concat();
                 let key = match has_flow {
                     true => (classes, point.blame, cause, reason.filter(|_| prunes)),
-                    false => (classes, None, Cause::SilentSender, None),
+                    false => (classes, None, Cause::Unknown, None),
                 };
                 groups.entry(key).or_default().push(id);
             };
             match (point.kind.is_receive(), &awaited[..]) {
                 (true, []) if !self.is_shared(point.class) => add(&[], Cause::NoSender, None),
                 (_, []) => {}
-                (true, _) => add(&awaited, Cause::SilentSender, None),
-                (false, _) if !has_flow => add(&awaited, Cause::Unanswered, None),
+                (true, _) if has_flow && awaited.iter().all(|own| self.is_helper(*own, point.class)) => {
+                    add(&awaited, Cause::SilentSender, None)
+                }
+                (true, _) => add(&awaited, Cause::Unknown, None),
+                (false, _) if !has_flow => add(&awaited, Cause::Unknown, None),
                 (false, _) => {
                     for &target in &awaited {
                         let (cause, reason) = self.judge(point, target, &mut answers);
@@ -116,14 +122,22 @@ impl SynchGraph<'_> {
                 (Cause::Idles, reason.or_else(|| stops().then_some(Reason::StopsWhenFree)))
             }
             _ => {
-                let mut answers = |own: &Handler| {
-                    *answers.entry(own.context).or_insert_with(|| self.always_answers(own))
-                };
-                let selected = self.selected_by(wait, target);
-                let is_answered = !selected.is_empty() && selected.iter().all(&mut answers);
-                (Cause::Unanswered, (is_answered && is_server()).then_some(Reason::Answered))
+                let answer = |own: &Handler| *answers.entry(own.context).or_insert_with(|| self.answer(own));
+                let is_release = |own: &Point| own.kind == PointKind::Reply && own.blame.is_some();
+                let is_released = || self.points_at(target).any(|own| is_release(own.1));
+                match self.selected_by(wait, target).iter().map(answer).max() {
+                    Some(Answer::Always) => (Cause::Unknown, is_server().then_some(Reason::Answered)),
+                    Some(Answer::Later) if !is_released() => (Cause::UnreleasedHandle, None),
+                    Some(Answer::Sometimes) => (Cause::DroppedHandle, None),
+                    _ => (Cause::Unknown, None),
+                }
             }
         }
+    }
+
+    /// Whether the class is started by this one for a single job.
+    fn is_helper(&self, class: ClassId, parent: ClassId) -> bool {
+        !self.is_service(class) && self.is_spawned_by(class, parent)
     }
 
     /// The handlers that a request can select.

@@ -115,11 +115,16 @@ impl Builder<'_, '_> {
         let args = args.iter().filter(|_| function.traits.api);
         let args = args.map(|arg| self.constant(*arg)).collect();
         let found = &self.flow.contexts[original.0 as usize];
+        let tagged = |&(label, value): &(_, Shape)| {
+            let alts = self.flow.shapes.alts(value).iter().filter(|_| setting.trigger.is_some());
+            (label, alts.filter_map(Alt::tag).map(|tag| self.flow.shapes.name(tag)).collect())
+        };
         self.graph.contexts.push(Context {
             args,
             trigger: setting.trigger.map(|tag| self.flow.shapes.name(tag)),
             reached: found.trace.reached[..].into(),
-            returns: found.trace.returns[..].into(),
+            returns: found.trace.returns.iter().map(tagged).collect(),
+            replies_to: found.trace.replies_to[..].into(),
             keeps_handle,
             ..Context::new(setting.function, setting.class.unwrap_or(ClassId::CLIENT))
         });

@@ -387,7 +387,9 @@ impl Flow<'_> {
             .closure_variants
             .entry((id, scope.blame.filter(|_| is_library)))
             .or_default();
-        if find_variant(variants, key).is_none() && variants.len() >= CLOSURE_VARIANTS {
+        // The library starts the servers of all modules, which must not merge as a project grows.
+        let is_bounded = !is_library || modules.len() != 1;
+        if is_bounded && find_variant(variants, key).is_none() && variants.len() >= CLOSURE_VARIANTS {
             key = flags;
         }
         let closure = find_variant(variants, key).unwrap_or_else(|| {

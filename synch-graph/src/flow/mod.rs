@@ -13,7 +13,7 @@ mod targets;
 use std::collections::BinaryHeap;
 
 use deadlock_model::{
-    FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton, Var,
+    Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -65,7 +65,9 @@ pub struct Trace {
     /// The calls that handle a server's message, each with whether that is a request.
     pub handlers: Vec<(Label, ContextId, bool)>,
     pub reached: Vec<Label>,
-    pub returns: SmallVec<[Label; 4]>,
+    pub returns: SmallVec<[(Label, Shape); 2]>,
+    /// In a handler, the instructions that pass the address for the reply on.
+    pub replies_to: Vec<Label>,
 }
 
 pub struct Effect {
@@ -174,6 +176,7 @@ impl Trace {
         self.handlers.clear();
         self.reached.clear();
         self.returns.clear();
+        self.replies_to.clear();
         self
     }
 }
@@ -383,6 +386,9 @@ impl<'a> Flow<'a> {
             if !function.traits.library || function.traits.detached {
                 scope.blame = Some(scope.site());
             }
+            if trigger.is_some() && !function.traits.library && self.passes_reply_address(instr, &scope) {
+                scope.trace.replies_to.push(label);
+            }
             self.reach_handler(&mut scope);
             match (self.execute(instr, &mut scope), instr.result()) {
                 (Shape::NONE, _) => {}
@@ -391,7 +397,7 @@ impl<'a> Flow<'a> {
                     scope.reached[label as usize + 1] = true;
                 }
                 (value, None) => {
-                    scope.trace.returns.push(label);
+                    scope.trace.returns.push((label, value));
                     result = self.shapes.join(result, value);
                 }
             }
@@ -413,6 +419,16 @@ impl<'a> Flow<'a> {
                 self.enqueue(reader);
             }
         }
+    }
+
+    fn passes_reply_address(&self, instr: &Instr, scope: &Scope) -> bool {
+        let mut passes = false;
+        if !matches!(instr, Instr::Switch(_)) {
+            instr.walk_operands(&mut |expr| {
+                passes |= matches!(expr, Expr::Var(var) if self.shapes.is_reply_address(scope.vars[var.0 as usize]));
+            });
+        }
+        passes
     }
 
     /// Exceptions are not followed: every handler may catch anything. Library code that takes a

@@ -269,6 +269,16 @@ impl Shapes {
         matches!(self.alts(shape).first(), Some(Alt::Blob(_)))
     }
 
+    /// Whether it may be a reply handle, or a pair that ends in one.
+    pub fn is_reply_address(&self, shape: Shape) -> bool {
+        self.summary(shape).has_resource
+            && self.alts(shape).iter().any(|alt| match alt {
+                Alt::Handle(_) => true,
+                Alt::Tuple(_, parts) => parts.len() == 2 && self.alts(parts[1]).len() == 1 && self.is_reply_address(parts[1]),
+                _ => false,
+            })
+    }
+
     pub fn tuple(&mut self, parts: &[Shape]) -> Shape {
         if parts.contains(&Shape::NONE) {
             return Shape::NONE;

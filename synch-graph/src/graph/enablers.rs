@@ -1,6 +1,6 @@
 //! Who can end a wait.
 
-use deadlock_model::Label;
+use deadlock_model::{Instr, Label};
 
 use super::{ClassId, ContextId, Point, PointId, PointKind, SynchGraph, breadth_first};
 
@@ -116,6 +116,21 @@ impl SynchGraph<'_> {
             }
         }
         (!asking.is_empty()).then_some(asking)
+    }
+
+    /// Whether the class takes this message where it waits for work.
+    pub(crate) fn takes_as_work(&self, class: ClassId, message: &Point) -> bool {
+        let mut rests = self.points_of(class).map(|own| own.1).filter(|own| self.rests_at(own));
+        rests.any(|rest| rest.kind == PointKind::Serve || fits(message, rest))
+    }
+
+    /// Whether it is a receive at which the process waits for more work.
+    pub(crate) fn rests_at(&self, point: &Point) -> bool {
+        match point.kind {
+            PointKind::Serve | PointKind::Idle => true,
+            PointKind::Poll => matches!(self.instr_of(point), Instr::Receive(own) if own.repeats),
+            _ => false,
+        }
     }
 
     /// Whether a synch edge leads from one point to the other.

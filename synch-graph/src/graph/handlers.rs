@@ -20,6 +20,19 @@ pub struct Handler {
     pub call: Step,
 }
 
+/// What a handler does with a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Answer {
+    /// It replies, or ends its process, before the server takes another message.
+    Always,
+    /// It does so unless a result that was lost says otherwise.
+    Presumably,
+    /// On each other path it keeps the reply handle or passes it on.
+    Later,
+    /// On some path it does neither.
+    Sometimes,
+}
+
 /// Decides whether every run from some place gets to a goal, unless it raises or blocks before.
 struct Inevitability<'g, G> {
     graph: &'g SynchGraph<'g>,
@@ -34,12 +47,39 @@ impl SynchGraph<'_> {
         &self.class(class).handlers
     }
 
-    /// Whether the handler replies, or ends its process, before the server takes another message.
-    pub fn always_answers(&self, handler: &Handler) -> bool {
+    pub fn answer(&self, handler: &Handler) -> Answer {
         let is_reply = |step: Step| self.has_point(step, |kind| kind == PointKind::Reply);
-        let mut answer = Inevitability::new(self, is_reply, true);
+        let mut reply = Inevitability::new(self, is_reply, true);
         let (server_loop, label) = handler.call;
-        answer.from_entry(handler.context) || answer.from((server_loop, label + 1))
+        if reply.holds_from_entry(handler.context) || reply.holds_from((server_loop, label + 1)) {
+            return Answer::Always;
+        }
+        let is_own = |id: &ContextId| self.context(*id).trigger == handler.trigger && handler.trigger.is_some();
+        let below = |id| self.context(id).callees().filter(is_own).take(if self.is_in_library(id) { usize::MAX } else { 0 });
+        let (library, callbacks): (Vec<_>, Vec<_>) = breadth_first([handler.context], below).partition(|id| self.is_in_library(*id));
+        // The results for which the library itself answers, or ends the process.
+        let mut answered = FxHashSet::default();
+        for id in library {
+            let (context, function) = (self.context(id), self.program.function(self.context(id).function));
+            for clause in function.code.iter().flat_map(Instr::clauses) {
+                let is_reached = context.reached.binary_search(&clause.target).is_ok();
+                if is_reached && reply.holds_from((id, clause.target)) {
+                    answered.extend(clause.patterns.first().and_then(|own| own.tag()));
+                }
+            }
+        }
+        let is_kept = |(id, label): Step| {
+            let context = self.context(id);
+            let is_answered = |own: &(Label, Box<[Name]>)| own.0 == label && own.1.iter().all(|tag| answered.contains(tag));
+            context.replies_to.contains(&label) || context.returns.iter().any(is_answered)
+        };
+        let mut keeping = Inevitability::new(self, is_kept, false);
+        if std::env::var_os("DS_ANS").is_some() && !callbacks.iter().all(|id| keeping.holds_from_entry(*id)) { for c in &callbacks { eprintln!("A {} {:?} {:?} ret {:?}", self.program.qualified_name(self.context(*c).function), handler.trigger, answered, self.context(*c).returns); } } //DBG
+        match callbacks.iter().all(|id| keeping.holds_from_entry(*id)) {
+            true if callbacks.iter().all(|id| self.context(*id).replies_to.is_empty()) => Answer::Presumably,
+            true => Answer::Later,
+            false => Answer::Sometimes,
+        }
     }
 
     /// Whether no guard lies between some trigger and one of these steps.
@@ -53,7 +93,7 @@ impl SynchGraph<'_> {
                 && callers.any(|caller| self.is_in_library(caller.0))
         };
         let mut callbacks = self.route(steps).map(|step| step.0).filter(is_callback);
-        callbacks.any(|id| arrival.from_entry(id))
+        callbacks.any(|id| arrival.holds_from_entry(id))
     }
 
     /// These steps, and the calls that lead to them from where their process takes work.
@@ -108,18 +148,18 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
         }
     }
 
-    fn from_entry(&mut self, id: ContextId) -> bool {
+    fn holds_from_entry(&mut self, id: ContextId) -> bool {
         if let Some(known) = self.known.get(&id) {
             return *known;
         }
         self.known.insert(id, false);
         let holds = !self.graph.takes_work(id)
-            && stacker::maybe_grow(64 << 10, 1 << 20, || self.from((id, 0)));
+            && stacker::maybe_grow(64 << 10, 1 << 20, || self.holds_from((id, 0)));
         self.known.insert(id, holds);
         holds
     }
 
-    fn from(&mut self, (id, start): Step) -> bool {
+    fn holds_from(&mut self, (id, start): Step) -> bool {
         let (graph, context) = (self.graph, self.graph.context(id));
         let function = graph.program.function(context.function);
         let (mut open, mut seen) = (vec![start], FxHashSet::default());
@@ -137,11 +177,11 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
             let handler = function.handler_at(label).and_then(|_| next.pop());
             open.extend(handler.filter(|_| self.follows_exceptions));
             let mut callees = graph.callees_at((id, label)).peekable();
-            if callees.peek().is_some() && callees.all(|callee| self.from_entry(callee)) {
+            if callees.peek().is_some() && callees.all(|callee| self.holds_from_entry(callee)) {
                 continue;
             }
             let leaves_for_loop = || graph.callees_at((id, label)).any(|own| graph.takes_work(own));
-            if context.returns.contains(&label) || leaves_for_loop() {
+            if context.returns.iter().any(|own| own.0 == label) || leaves_for_loop() {
                 return false;
             }
             open.extend(next);

@@ -7,7 +7,7 @@ mod paths;
 
 use deadlock_model::{Expr, FunctionId, Instr, Label, ModuleId, Name, Program, Site, Skeleton};
 
-pub use handlers::{Handler, Step};
+pub use handlers::{Answer, Handler, Step};
 pub(crate) use paths::breadth_first;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -133,9 +133,12 @@ pub struct Context {
     pub callers: Vec<Step>,
     /// Sorted by label.
     pub calls: Vec<(Label, ContextId)>,
-    /// The instructions that it gets to, and those of them at which it returns. Both are sorted.
+    /// The instructions that it gets to, sorted.
     pub(crate) reached: Box<[Label]>,
-    pub(crate) returns: Box<[Label]>,
+    /// Where it returns. In a handler, each place has the tags of its result.
+    pub(crate) returns: Box<[(Label, Box<[Name]>)]>,
+    /// In a handler, the instructions that pass the address for the reply on.
+    pub(crate) replies_to: Box<[Label]>,
     pub points: Vec<PointId>,
     /// A library server keeps a reply handle from one request to the next.
     pub keeps_handle: bool,
@@ -231,6 +234,7 @@ impl Context {
             calls: Vec::new(),
             reached: Box::default(),
             returns: Box::default(),
+            replies_to: Box::default(),
             points: Vec::new(),
             keeps_handle: false,
         }

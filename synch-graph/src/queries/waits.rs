@@ -59,15 +59,6 @@ impl SynchGraph<'_> {
         point.kind == PointKind::Poll
             && matches!(self.instr_of(point), Instr::Receive(own) if !own.repeats && own.timeout.as_ref().is_some_and(takes_time))
     }
-
-    /// Whether it is a receive at which the process waits for more work.
-    pub(super) fn rests_at(&self, point: &Point) -> bool {
-        match point.kind {
-            PointKind::Serve | PointKind::Idle => true,
-            PointKind::Poll => matches!(self.instr_of(point), Instr::Receive(own) if own.repeats),
-            _ => false,
-        }
-    }
 }
 
 /// For each node, the number of its strongly connected component.

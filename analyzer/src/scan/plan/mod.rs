@@ -9,7 +9,7 @@ mod triggers;
 
 use deadlock_checker::{Call, Goal, Interleaving, Queues, Scenario, Slice};
 use deadlock_model::{Expr, FunctionId, Var};
-use deadlock_synch_graph::{Candidate, ClassId, PointId, Role, SynchGraph};
+use deadlock_synch_graph::{Candidate, ClassId, PointId, Role, Suspect, SynchGraph};
 
 use super::bounds::{self, PLAIN_CALLS, SET_UP_CALLS};
 use crate::{MemoryModel, Settings};
@@ -35,8 +35,8 @@ pub(crate) struct Plan {
     pub open: Option<Scenario>,
     /// The same scenario in that case, for a closed run that could not be finished.
     pub fallback: Option<Scenario>,
-    /// One for each candidate.
-    pub goals: Vec<Goal>,
+    /// One for each candidate that something can trigger.
+    pub goals: Vec<Option<Goal>>,
     /// For the search of a whole group that heads for no candidate.
     pub plain: Option<Goal>,
 }
@@ -105,7 +105,7 @@ impl<'g> Planner<'g> {
     pub fn plan(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Plan {
         let mut subject = self.subject(members, is_whole, candidates);
         let roots = members.iter().filter(|_| is_whole);
-        let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own)));
+        let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own, candidates)));
         let boot = self.boot(&mut subject);
         let chains = Vec::from_iter(candidates.iter().map(|own| self.chains(own, &subject)));
         let mut functions = Vec::new();
@@ -120,7 +120,13 @@ impl<'g> Planner<'g> {
         let size = self.size(&slice);
         let scenario = self.open(&subject, boot, functions, slice, waiters.unwrap_or(0));
         let goal = |(candidate, chains): (&&Candidate, &Vec<Chain>)| {
-            self.goal(candidate, chains, &set_up, &scenario, size)
+            let is_triggered = |(wait, chain): (&Suspect, &Chain)| {
+                // A process that is being stopped stops its own children.
+                let is_passed_on = wait.site.is_none() && chains.iter().any(|own| !own.calls.is_empty());
+                chain.is_spontaneous || !chain.calls.is_empty() || is_passed_on && is_whole
+            };
+            let is_wanted = self.objection(candidate).is_none() && candidate.waits.iter().zip(chains).all(is_triggered);
+            is_wanted.then(|| self.goal(candidate, chains, &set_up, &scenario, size))
         };
         let goals = candidates.iter().zip(&chains).map(goal).collect();
         let is_run_closed = |call: &Call| closed.iter().any(|own| own.boot[0] == *call);
@@ -142,9 +148,10 @@ impl<'g> Planner<'g> {
         let boot = self.boot(&mut subject);
         let chains = self.chains(candidate, &subject);
         let messages = chains.iter().flat_map(|own| &own.points).copied();
-        let relevant = self.on_the_way(&subject, messages);
+        let (relevant, routes) = self.on_the_way(&subject, &candidate.waits, messages);
         let slice = Slice {
             is_coarse: true,
+            routes,
             ..self.slice(&subject.members, &subject.waits, Some(relevant))
         };
         let size = self.size(&slice);
@@ -174,12 +181,13 @@ impl<'g> Planner<'g> {
     fn open(&self, subject: &Subject, boot: Vec<Call>, mut functions: Vec<FunctionId>, slice: Slice, waiters: usize) -> Scenario {
         functions.retain(|own| !(boot.iter()).any(|call| call.function == *own && call.args.is_empty()));
         let operation = |function| self.call(function, &[], !self.graph.is_called(function));
+        let limits = bounds::open(self.settings, waiters);
         Scenario {
             operations: functions.into_iter().map(operation).collect(),
             rescues: self.rescues(&subject.members),
             crashes: true,
             interleaving: Interleaving::Messages,
-            limits: bounds::open(self.settings, waiters),
+            limits: if subject.is_whole { limits } else { bounds::narrow(limits) },
             internal_tags: self.internal_tags(&subject.members, Some(&slice)),
             slice: Some(slice),
             is_on_skeleton: true,
@@ -208,7 +216,7 @@ impl<'g> Planner<'g> {
     }
 
     /// The run of a class, if it is a root.
-    fn closed(&self, class: ClassId) -> Option<Scenario> {
+    fn closed(&self, class: ClassId, candidates: &[&Candidate]) -> Option<Scenario> {
         let Role::Root(root) = self.graph.class(class).role else {
             return None;
         };
@@ -216,7 +224,7 @@ impl<'g> Planner<'g> {
         let slice = self.slice(&members, &[], None);
         Some(Scenario {
             rescues: self.rescues(&members),
-            limits: bounds::closed(self.settings),
+            limits: bounds::root(self.settings, candidates.iter().any(|own| own.classes[0] != ClassId::CLIENT)),
             internal_tags: self.internal_tags(&members, Some(&slice)),
             slice: Some(slice),
             is_exhaustive: false,

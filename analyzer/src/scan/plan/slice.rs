@@ -1,14 +1,16 @@
 //! Tells the checker which part of the program a slice is.
 
 use deadlock_checker::Slice;
-use deadlock_model::{FunctionId, Name};
-use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind};
-use rustc_hash::FxHashSet;
+use deadlock_model::{FunctionId, Instr, Label, Name};
+use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind, Step, Suspect};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Planner, Subject};
 
 /// How many of the clients' contexts above a member's API count as part of the slice.
 const CLIENT_CONTEXTS: usize = 2000;
+
+type Routes = FxHashMap<FunctionId, FxHashSet<Label>>;
 
 impl Planner<'_> {
     pub(super) fn slice(&self, own: &[ClassId], waits: &[PointId], relevant: Option<FxHashSet<FunctionId>>) -> Slice {
@@ -93,14 +95,36 @@ impl Planner<'_> {
         scanned.filter_map(|own| Some(u64::from(self.graph.skeleton.as_ref()?.size(*own)))).sum()
     }
 
-    /// The functions that start and name the members, and lead to the waits and to these messages.
-    pub(super) fn on_the_way(&self, subject: &Subject, messages: impl Iterator<Item = PointId>) -> FxHashSet<FunctionId> {
+    /// The functions that start and name the members, and lead to these messages and to the waits.
+    /// For those that only do the last, also the instructions that lead there.
+    pub(super) fn on_the_way(&self, subject: &Subject, waits: &[Suspect], messages: impl Iterator<Item = PointId>) -> (FxHashSet<FunctionId>, Routes) {
         let graph = self.graph;
         let incoming = subject.members.iter().flat_map(|own| graph.points_at(*own));
         let starts = incoming.filter(|own| matches!(own.1.kind, PointKind::Spawn | PointKind::Register));
-        let points = (starts.map(|own| own.0).chain(messages)).chain(subject.waits.iter().copied());
+        // Where the process goes on afterwards. A wait of the cycle may be the trigger of the next.
+        let passed = starts.map(|own| own.0).chain(messages).filter(|own| !subject.waits.contains(own));
         let callers = |id: PointId| graph.callers_of([graph.point(id).context]).take(CLIENT_CONTEXTS);
-        points.flat_map(callers).map(|id| graph.context(id).function).collect()
+        let function = |id: ContextId| graph.context(id).function;
+        let mut relevant: FxHashSet<FunctionId> = passed.flat_map(callers).map(function).collect();
+        let steps = Vec::from_iter(waits.iter().flat_map(|own| &own.steps).copied());
+        let mut routes = self.routes(&steps);
+        let is_start_up = |own: &Suspect| own.points.iter().any(|id| graph.point(*id).is_early);
+        // A loop that is written by hand must get back to its receive, and a start to its end.
+        let has_receive = |own: &FunctionId| graph.program.function(*own).code.iter().any(|own| matches!(own, Instr::Receive(_)));
+        routes.retain(|own, _| !relevant.contains(own) && !has_receive(own) && !waits.iter().any(is_start_up));
+        relevant.extend(subject.waits.iter().copied().flat_map(callers).map(function));
+        (relevant, routes)
+    }
+
+    /// For each function of user code on the way to these steps, the instructions that lead there.
+    pub(super) fn routes(&self, steps: &[Step]) -> Routes {
+        let graph = self.graph;
+        let mut ends: FxHashMap<FunctionId, Vec<Label>> = FxHashMap::default();
+        for step in graph.route(steps).filter(|own| !graph.is_in_library(own.0)) {
+            ends.entry(graph.site_of(step).function).or_default().push(step.1);
+        }
+        let leading = |(id, ends): (FunctionId, Vec<Label>)| (id, FxHashSet::from_iter(graph.program.function(id).leading_to(&ends)));
+        ends.into_iter().map(leading).collect()
     }
 
     /// The functions that lead to a point which concerns the members, and the members' callbacks.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::Site;
-use deadlock_synch_graph::{Candidate, ClassId, PointKind};
+use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, PointKind};
 use rustc_hash::FxHashMap;
 
 use super::{Planner, sorted};
-use crate::scan::bounds::{MAX_ENABLERS, MAX_MEMBERS, VARIANTS, WHOLE_GROUP};
+use crate::scan::bounds::{MAX_ENABLERS, MAX_MEMBERS, MAX_MIXED_CYCLE, VARIANTS, WHOLE_GROUP};
 
 pub(crate) struct Topic {
     pub members: Vec<ClassId>,
@@ -19,10 +19,10 @@ pub(crate) struct Topic {
 /// What a candidate suspects, whichever classes run that code: the sites of a cycle, or the site of
 /// a wait that may starve and the places where its enablers start.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Suspicion(bool, Vec<Option<Site>>);
+struct Suspicion(bool, Vec<Option<Site>>);
 
 impl Planner<'_> {
-    pub fn suspicion(&self, candidate: &Candidate) -> Suspicion {
+    fn suspicion(&self, candidate: &Candidate) -> Suspicion {
         let origin = |class: &ClassId| self.graph.class(*class).site();
         let waits = candidate.waits.iter().zip(&candidate.classes);
         let mut sites = Vec::from_iter(waits.map(|(wait, class)| wait.site.or(origin(class))));
@@ -31,6 +31,21 @@ impl Planner<'_> {
         Suspicion(candidate.is_cycle(), sites)
     }
 
+    /// Why a candidate gets no directed search.
+    pub fn objection(&self, candidate: &Candidate) -> Option<&'static str> {
+        let is_mixed = || !candidate.points().all(|id| self.graph.point(id).kind.is_request());
+        match candidate.kind {
+            CandidateKind::Starvation(Cause::Unknown) => {
+                Some("No cause was found: code that can end this wait is there, and was not searched for a run that misses it.")
+            }
+            CandidateKind::Cycle if candidate.classes.len() > MAX_MIXED_CYCLE && is_mixed() => {
+                Some("A cycle of so many processes is searched only if all its waits are requests.")
+            }
+            _ => None,
+        }
+    }
+
+    /// A candidate is in none if there is an objection to it, or if others stand for it.
     pub fn topics(&self, candidates: &[Candidate]) -> Vec<Topic> {
         let groups = Vec::from_iter(self.graph.groups().into_iter().filter(|own| self.is_small(own)));
         let group_of: FxHashMap<ClassId, &Vec<ClassId>> = (groups.iter())
@@ -41,6 +56,7 @@ impl Planner<'_> {
         for (index, candidate) in candidates.iter().enumerate() {
             let key = match self.whole_group(candidate, &group_of) {
                 Some(members) => (true, members),
+                None if self.objection(candidate).is_some() => continue,
                 None => {
                     let origins = sorted(candidate.classes.iter().map(|own| self.graph.class(*own).site()));
                     let variants = tried.entry(self.suspicion(candidate)).or_default();

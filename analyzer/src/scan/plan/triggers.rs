@@ -3,7 +3,7 @@
 use deadlock_checker::{Call, GoalWait};
 use deadlock_model::{FunctionId, Site};
 use deadlock_synch_graph::{ClassId, Point, PointId, PointKind, Role, Step, Suspect};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Planner, sorted};
 use crate::scan::bounds::{RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
@@ -18,6 +18,8 @@ pub(super) struct Chain {
     pub calls: Vec<FunctionId>,
     /// The messages on the way.
     pub points: Vec<PointId>,
+    /// It can begin without a client: at start-up, or with a timeout or a message from outside.
+    pub is_spontaneous: bool,
 }
 
 fn asks(point: &Point) -> bool {
@@ -69,7 +71,11 @@ impl Planner<'_> {
         for _ in 0..=TRIGGER_DEPTH {
             let mut of_clients = Vec::new();
             for (class, steps) in std::mem::take(&mut level) {
-                for id in self.causes(class, &steps) {
+                let causes = self.causes(class, &steps);
+                let is_start = |id: &PointId| graph.point(*id).kind == PointKind::Spawn;
+                let is_own_code = || steps.iter().any(|own| graph.route(&[*own]).any(|step| !graph.is_in_library(step.0)));
+                chain.is_spontaneous |= graph.class(class).site().is_none() || causes.iter().any(is_start) || (causes.is_empty() && is_own_code());
+                for id in causes {
                     let cause = graph.point(id);
                     let is_inside = graph.is_shared(cause.class) || members.contains(&cause.class);
                     if !is_inside || !is_related(class, cause) || !seen.insert(id) {
@@ -102,20 +108,12 @@ impl Planner<'_> {
     /// `triggers` are the positions of the chain's calls among the operations.
     pub(super) fn goal_wait(&self, class: ClassId, wait: &Suspect, triggers: Vec<usize>) -> GoalWait {
         let graph = self.graph;
-        let mut labels: FxHashMap<FunctionId, Vec<_>> = FxHashMap::default();
-        let steps = graph.route(&wait.steps).take(CALLER_DISTANCE * 10);
-        for step in steps.filter(|own| !graph.is_in_library(own.0)) {
-            labels.entry(graph.site_of(step).function).or_default().push(step.1);
-        }
-        let before = |(function, labels): (FunctionId, Vec<_>)| {
-            let leading = graph.program.function(function).leading_to(&labels);
-            leading.into_iter().map(move |label| Site { function, label })
-        };
+        let sites = |(function, labels): (_, FxHashSet<_>)| labels.into_iter().map(move |label| Site { function, label });
         GoalWait {
             waiter: graph.class(class).site(),
             site: wait.site,
             blames: sorted(wait.points.iter().map(|id| graph.point(*id).blame)),
-            route: labels.into_iter().flat_map(before).collect(),
+            route: self.routes(&wait.steps).into_iter().flat_map(sites).collect(),
             triggers,
         }
     }
