@@ -3,6 +3,6 @@
   description: Finds deadlocks in Erlang and Ada source code
   entry: deadlock-scan
   language: rust
-  files: '\.(erl|hrl|app\.src|ad[abcs]|gpr)$|(^|/)(rebar\.config|deadlock-scan\.toml)$'
+  files: '\.(erl|escript|hrl|app\.src|ad[abcs]|gpr)$|(^|/)(rebar\.config|deadlock-scan\.toml)$'
   # A cycle can run through files that have not changed.
   pass_filenames: false

@@ -1,6 +1,5 @@
 //! Finds the files to scan.
 
-use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use deadlock_ada::{Projects, Purpose};
@@ -18,6 +17,8 @@ const BUILD_FILES: [&str; 5] = [
     "rebar.config",
     "rebar.config.script",
 ];
+/// Of Elixir, Gleam, LFE, and the grammars from which Erlang is generated.
+const OTHER_BEAM_ENDINGS: [&str; 6] = ["ex", "exs", "gleam", "lfe", "xrl", "yrl"];
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 
 /// The files of a run, by language. Each list is sorted, and has each file once.
@@ -29,6 +30,8 @@ pub(crate) struct Inputs {
     pub projects: Projects,
     /// C files and litmus tests.
     pub c: Vec<PathBuf>,
+    /// The number of source files in other languages of the BEAM.
+    pub passed_over: usize,
 }
 
 impl Inputs {
@@ -78,6 +81,9 @@ pub(crate) fn inputs(
     }
     drop_duplicates(&mut files);
     drop_built_applications(&mut files);
+    let passed_over = files
+        .extract_if(.., |file| is_other_beam_source(file))
+        .count();
     let configurations: Vec<PathBuf> = files
         .extract_if(.., |file| ada_sources::is_configuration(file))
         .collect();
@@ -101,6 +107,7 @@ pub(crate) fn inputs(
         ada,
         projects,
         c,
+        passed_over,
     })
 }
 
@@ -127,7 +134,7 @@ fn walk(
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         let below_root = entry.path().strip_prefix(&named_root);
         let real_path = real_root.join(below_root.unwrap_or(entry.path()));
-        let is_left_out = is_folder && is_left_out_folder(entry.file_name(), with_tests);
+        let is_left_out = is_folder && is_left_out_folder(&real_path, with_tests);
         !is_left_out && !excludes.matched(real_path, is_folder).is_ignore()
     };
     WalkBuilder::new(root)
@@ -156,6 +163,8 @@ fn is_source(file: &Path) -> bool {
     is_module(file)
         || is_application_source(file)
         || is_built_application(file)
+        || deadlock_erlang::describes_application(file)
+        || is_other_beam_source(file)
         || ada_sources::is_source(file)
         || ada_sources::is_configuration(file)
         || ada_sources::is_project(file)
@@ -190,12 +199,17 @@ fn is_litmus(file: &Path) -> bool {
     file.extension() == Some("litmus".as_ref())
 }
 
-fn is_left_out_folder(name: &OsStr, with_tests: bool) -> bool {
-    name == BUILD_FOLDER || (!with_tests && TEST_FOLDERS.iter().any(|folder| name == *folder))
+fn is_left_out_folder(folder: &Path, with_tests: bool) -> bool {
+    let is_for_tests = !with_tests && TEST_FOLDERS.iter().any(|name| folder.ends_with(name));
+    folder.ends_with(BUILD_FOLDER) || (is_for_tests && !deadlock_erlang::is_compiled_folder(folder))
 }
 
-fn is_module(file: &Path) -> bool {
-    file.extension() == Some("erl".as_ref())
+pub(crate) fn is_module(file: &Path) -> bool {
+    file.extension() == Some("erl".as_ref()) || deadlock_erlang::is_escript(file)
+}
+
+fn is_other_beam_source(file: &Path) -> bool {
+    (file.extension()).is_some_and(|own| OTHER_BEAM_ENDINGS.iter().any(|ending| own == *ending))
 }
 
 fn is_application_source(file: &Path) -> bool {
@@ -228,20 +242,22 @@ fn drop_duplicates(files: &mut Vec<PathBuf>) {
     files.sort();
 }
 
-/// Drops each `ebin/NAME.app` that was built from a `src/NAME.app.src` beside it.
+/// Drops each `ebin/NAME.app` that was built from a `src/NAME.app.src` or a `Makefile` beside it.
 fn drop_built_applications(files: &mut Vec<PathBuf>) {
-    let built: FxHashSet<PathBuf> = files
-        .iter()
-        .filter(|file| is_application_source(file))
-        .filter_map(|file| {
-            Some(
-                file.parent()?
-                    .with_file_name("ebin")
-                    .join(file.file_stem()?),
-            )
-        })
-        .collect();
-    files.retain(|file| !built.contains(file));
+    let sources = files.iter().filter(|file| is_application_source(file));
+    let built = sources.filter_map(|file| {
+        Some(
+            file.parent()?
+                .with_file_name("ebin")
+                .join(file.file_stem()?),
+        )
+    });
+    let built: FxHashSet<PathBuf> = built.collect();
+    let makefiles = files.iter().filter(|file| file.ends_with("Makefile"));
+    let generated: FxHashSet<PathBuf> = makefiles.map(|file| file.with_file_name("ebin")).collect();
+    let is_generated =
+        |file: &Path| is_built_application(file) && generated.contains(&file.with_file_name(""));
+    files.retain(|file| !built.contains(file) && !is_generated(file));
 }
 
 #[cfg(test)]

@@ -90,7 +90,7 @@ impl Table {
     }
 
     pub fn add_erlang(&mut self, atlas: &Atlas, library: &Library) {
-        let is_module = |path: &Path| path.extension() == Some("erl".as_ref());
+        let is_module = crate::discovery::is_module;
         for file in atlas.files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);
             let row = self.row(&file.source.path);
@@ -98,7 +98,7 @@ impl Table {
             row.leaving = file.profile.calls.iter().copied().filter(leaves).collect();
             row.reused = file.is_cached.then_some(Reuse::CachedCode);
             // Its model takes its place, if it could be read at all.
-            row.standing.has_unread_code = file.profile.name.is_none();
+            row.standing.has_unread_code = file.profile.name.is_none() || file.lacks_options;
         }
     }
 
@@ -138,6 +138,7 @@ impl Table {
             own.is_unexamined |= standings.unexamined.contains(path);
             let Some(summary) = row.summary else { continue };
             let stored = summaries.standing(summary, path);
+            own.has_unread_code |= stored.has_unread_code;
             if row.is_left_to_summary {
                 *own = stored;
             } else if standings.summarized.contains(path) {

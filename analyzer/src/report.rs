@@ -23,6 +23,8 @@ pub struct ScanReport {
     pub gaps: Vec<Gap>,
     pub cautions: Vec<Caution>,
     pub totals: Totals,
+    /// The number of source files in other languages of the BEAM, which were not read.
+    pub passed_over: usize,
     /// By file. Empty unless the settings ask for it.
     pub modules: Vec<ModuleVerdict>,
 }

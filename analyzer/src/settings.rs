@@ -15,6 +15,8 @@ pub struct Settings {
     pub defines: Vec<(String, Option<String>)>,
     /// Scans test folders too, and defines `TEST`.
     pub with_tests: bool,
+    /// The profiles of rebar3 whose options apply, the last one strongest.
+    pub rebar_profiles: Vec<String>,
     /// Takes the C files in folders too. A C file that is named is always taken.
     pub with_c: bool,
     /// The release whose semantics apply. None leaves every supported release possible.
@@ -68,6 +70,7 @@ impl Default for Settings {
             include_dirs: Vec::new(),
             defines: Vec::new(),
             with_tests: false,
+            rebar_profiles: Vec::new(),
             with_c: false,
             otp_release: None,
             excludes: Vec::new(),
@@ -135,6 +138,7 @@ impl Settings {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
             with_tests: self.with_tests,
+            rebar_profiles: self.rebar_profiles.clone(),
             otp_release: self.otp_release,
             clones: self.clones.clone(),
             spawns: self.spawns.clone(),

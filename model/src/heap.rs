@@ -180,7 +180,7 @@ impl Heap {
         let operands = self.term(value).operands();
         let is_setting = matches!(
             self.term(value),
-            Term::Unknown(Symbol::Applied(Prim::Opaque, _))
+            Term::Unknown(Symbol::Applied(Prim::Opaque | Prim::Setting, _))
         );
         !operands.is_empty()
             && !is_setting

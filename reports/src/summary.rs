@@ -33,6 +33,13 @@ pub fn line(report: &ScanReport) -> String {
         dismissed_as(Dismissal::Refuted),
         dismissed_as(Dismissal::NotFoundWithinBounds),
     );
+    let counts = match report.passed_over {
+        0 => counts,
+        count => format!(
+            "{counts} Passed over: {} in other BEAM languages.",
+            counted(count, "file")
+        ),
+    };
     match gap_counts(&report.gaps) {
         Some(gaps) => format!("{counts} {gaps}\n"),
         None => counts + "\n",

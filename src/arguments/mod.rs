@@ -153,6 +153,14 @@ pub struct Common {
     /// Read test folders too, and define TEST
     #[arg(long, help_heading = "Source")]
     tests: bool,
+    /// Use the options of these profiles of rebar.config, as `rebar3 as` does
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_delimiter = ',',
+        help_heading = "Source"
+    )]
+    rebar_profile: Vec<String>,
     /// Read the C files in folders too, each as a program of its own
     #[arg(long, help_heading = "Source")]
     include_c: bool,
@@ -275,6 +283,7 @@ impl Common {
             Model::Ra => MemoryModel::ReleaseAcquire,
         });
         settings.with_tests |= self.tests;
+        settings.rebar_profiles = self.rebar_profile.clone();
         settings.otp_release = self.otp_release.or(settings.otp_release);
         let max_states = self.max_states.map(NonZeroUsize::get);
         settings.max_states = max_states.or(settings.max_states);

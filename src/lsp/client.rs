@@ -19,9 +19,18 @@ pub struct Client {
     /// Each problem that was shown, and whether it has come up since the latest scan ended.
     complaints: BTreeMap<String, bool>,
     shows_progress: bool,
-    /// How many progress indicators there have been, and whether the last still runs.
+    /// How many progress indicators were asked for.
     indicators: i32,
+    indicator: Indicator,
     is_busy: bool,
+}
+
+/// A token may be used only once the editor has accepted it.
+#[derive(Clone, Copy, PartialEq)]
+enum Indicator {
+    None,
+    Asked,
+    Running,
 }
 
 impl Client {
@@ -32,6 +41,7 @@ impl Client {
             complaints: BTreeMap::new(),
             shows_progress,
             indicators: 0,
+            indicator: Indicator::None,
             is_busy: false,
         }
     }
@@ -93,20 +103,43 @@ impl Client {
 
     /// The indicator runs from a change until a scan has answered it.
     pub fn set_busy(&mut self, is_busy: bool) {
-        if !self.shows_progress || is_busy == self.is_busy {
+        self.is_busy = is_busy;
+        match (self.indicator, is_busy) {
+            (Indicator::None, true) if self.shows_progress => {
+                (self.indicators, self.indicator) = (self.indicators + 1, Indicator::Asked);
+                let (id, method) = (self.indicators.into(), "window/workDoneProgress/create");
+                self.send(Request::new(
+                    id,
+                    method.into(),
+                    json!({"token": self.token()}),
+                ));
+            }
+            (Indicator::Running, false) => {
+                self.indicator = Indicator::None;
+                self.report_progress(json!({"kind": "end"}));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn on_response(&mut self, response: Response) {
+        if self.indicator != Indicator::Asked || response.id != self.indicators.into() {
             return;
         }
-        self.is_busy = is_busy;
-        self.indicators += i32::from(is_busy);
-        let token = format!("{SOURCE}/{}", self.indicators);
-        let value = if is_busy {
-            let (id, method) = (self.indicators.into(), "window/workDoneProgress/create");
-            self.send(Request::new(id, method.into(), json!({"token": token})));
-            json!({"kind": "begin", "title": "Looking for deadlocks"})
-        } else {
-            json!({"kind": "end"})
-        };
-        let progress = json!({"token": token, "value": value});
+        self.indicator = Indicator::None;
+        if response.response_result.is_ok() {
+            self.indicator = Indicator::Running;
+            self.report_progress(json!({"kind": "begin", "title": "Looking for deadlocks"}));
+            self.set_busy(self.is_busy);
+        }
+    }
+
+    fn token(&self) -> String {
+        format!("{SOURCE}/{}", self.indicators)
+    }
+
+    fn report_progress(&self, value: Value) {
+        let progress = json!({"token": self.token(), "value": value});
         self.send(lsp_server::Notification::new("$/progress".into(), progress));
     }
 }

@@ -12,6 +12,7 @@ mod project;
 mod quick_fix;
 mod server;
 mod shift;
+mod transport;
 mod watch;
 mod worker;
 
@@ -19,7 +20,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use lsp_server::Connection;
 
 use handshake::Handshake;
 use server::Server;
@@ -45,7 +45,7 @@ pub fn serve(options: Options) -> anyhow::Result<bool> {
         }
     });
 
-    let (connection, threads) = Connection::stdio();
+    let (connection, threads) = transport::stdio();
     let (id, parameters) = (connection.initialize_start())
         .context("expected an editor's `initialize` request on standard input")?;
     let handshake = Handshake::read(&parameters);

@@ -9,10 +9,12 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 /// Of sources, headers, and the build files that say how to read them.
 const ENDINGS: &[&str] = &[
     ".erl",
+    ".escript",
     ".hrl",
     ".app",
     ".app.src",
     "rebar.config",
+    "rebar.config.script",
     "Makefile",
     ".mk",
     ".ads",

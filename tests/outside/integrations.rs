@@ -99,3 +99,15 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
         assert_eq!(shown.contains('\x1b'), no_color.is_empty());
     }
 }
+
+#[test]
+fn the_plugin_scans_with_the_profile_that_rebar3_runs_as() {
+    let project = rebar_project("{profiles, [{prod, [{erl_opts, [{d, 'STUCK'}]}]}]}.");
+    let module = "-module(m).\n-export([main/0]).\n-ifdef(STUCK).\nmain() -> receive never -> ok end.\n\
+                  -else.\nmain() -> ok.\n-endif.\n";
+    project.write("src/m.erl", module);
+    let scan = |line| output_of(&mut shell(&project, line));
+    scan("rebar3 deadlock_scan -- src/m.erl").unwrap();
+    let output = scan("rebar3 as prod deadlock_scan -- src/m.erl");
+    assert_contains(&output.unwrap_err(), "deadlock-scan has findings");
+}

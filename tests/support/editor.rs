@@ -108,7 +108,11 @@ impl Editor {
         let message = self.messages.recv_timeout(PATIENCE);
         match message.unwrap_or_else(|error| panic!("{error}: {:#?}", self.diagnostics)) {
             Message::Response(response) => return Some(response),
-            Message::Request(request) => self.send(Response::new_ok(request.id, ())),
+            // The only request is for a progress indicator.
+            Message::Request(request) => {
+                self.is_busy = true;
+                self.send(Response::new_ok(request.id, ()));
+            }
             Message::Notification(Notification { method, params }) => match &*method {
                 "$/progress" => self.is_busy = params["value"]["kind"] != "end",
                 "window/showMessage" => self.complaints.push(params["message"].to_string()),

@@ -20,6 +20,8 @@ pub(crate) struct File {
 pub(crate) struct Description {
     pub source: SourceFile,
     pub headers: Vec<SourceFile>,
+    /// A build file of its application could not be read.
+    pub lacks_options: bool,
     /// The folder of its application.
     pub root: PathBuf,
     pub profile: Profile,
@@ -69,7 +71,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// The build configurations that cannot be read, each as a file that has only a gap.
+    /// The build files whose options may be missing, each as a file that has only a gap.
     pub fn damaged_configurations(&self) -> impl Iterator<Item = File> {
         self.reader.damaged_configurations().map(|part| {
             let root = part.file.path.with_file_name("");
@@ -77,6 +79,7 @@ impl<'a> Loader<'a> {
                 key: Key::of(&part.file.path),
                 source: part.file,
                 headers: Vec::new(),
+                lacks_options: false,
                 root: discovery::shown(&root),
                 profile: Profile::default(),
                 summary: None,
@@ -123,9 +126,25 @@ impl<'a> Loader<'a> {
             self.cache.put(text_key, &entry);
             (entry, headers, Some(Arc::new(code)))
         });
+        let (entry, code) = match self.reader.displaced(index, entry.profile.name) {
+            Some(failed) => {
+                let key = Key::of((entry.key, "displaced"));
+                let (includes, profile) = (Vec::new(), Profile::default());
+                (
+                    Entry {
+                        includes,
+                        profile,
+                        key,
+                    },
+                    Some(Arc::new(failed)),
+                )
+            }
+            None => (entry, code),
+        };
         let description = Description {
             source,
             headers,
+            lacks_options: self.reader.lacks_options(index),
             root: discovery::shown(self.reader.root(index)),
             profile: entry.profile,
             key: entry.key,

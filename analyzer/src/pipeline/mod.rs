@@ -201,6 +201,7 @@ impl<'a> Run<'a> {
             dismissed: all.dismissed,
             gaps: all.gaps,
             cautions,
+            passed_over: self.inputs.passed_over,
             totals: Totals {
                 files: files - loader.damaged_configurations().count(),
                 ..all.totals

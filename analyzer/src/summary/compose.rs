@@ -195,6 +195,7 @@ impl Summaries {
                 key: Key::of((self.opened[index].key, path)),
                 summary: Some(index),
                 is_cached: false,
+                lacks_options: false,
             };
             Some(File {
                 description: Arc::new(description),

@@ -12,11 +12,11 @@ mod translate;
 mod types;
 
 use std::path::{Path, PathBuf};
-pub use translate::TRANSLATION_MARK;
 
 use deadlock_model::{Name, Program, Race, Span};
 
 use sources::{Outcome, Sources, refuse};
+pub use translate::TRANSLATION_MARK;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

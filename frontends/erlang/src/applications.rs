@@ -36,6 +36,12 @@ impl Resource {
         })
     }
 
+    /// For one whose text is in no file.
+    pub fn move_to(&mut self, extent: Extent) {
+        self.extent = extent;
+        (self.spec.iter_mut()).for_each(|part| *part = part.moved_to(extent));
+    }
+
     /// The module `application NAME`, through which a client starts and stops it.
     pub fn outline(&self) -> Outline {
         let extent = self.extent;

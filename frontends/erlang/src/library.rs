@@ -1,11 +1,6 @@
 //! The models of OTP's libraries, and what is known of the functions that have none.
 
-use std::ops::RangeInclusive;
-
 use deadlock_model::{Effect, Foreign, Name};
-
-/// The releases of OTP that the models know.
-pub(crate) const RELEASES: RangeInclusive<u32> = 25..=29;
 
 macro_rules! embed {
     ($folder:literal, $extension:literal: $($name:ident)*) => {

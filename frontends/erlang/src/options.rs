@@ -11,6 +11,8 @@ pub struct Options {
     pub defines: Vec<(String, Option<String>)>,
     /// Defines `TEST`.
     pub with_tests: bool,
+    /// The profiles of rebar3 whose options apply, the last one strongest.
+    pub rebar_profiles: Vec<String>,
     /// The release whose semantics apply. None leaves every supported release possible.
     pub otp_release: Option<u32>,
     /// Modules, each with the behaviour that it is a clone of.

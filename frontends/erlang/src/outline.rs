@@ -87,6 +87,44 @@ impl Outline {
         });
     }
 
+    /// Takes in all but the functions of the same file as other releases compile it. That one has
+    /// started from this one's headers.
+    pub fn absorb(&mut self, other: Self) {
+        fn add<T: PartialEq>(all: &mut Vec<T>, mut new: Vec<T>) {
+            new.retain(|own| !all.contains(own));
+            all.extend(new);
+        }
+        self.headers = other.headers;
+        self.includes.extend(other.includes);
+        self.damaged.extend(other.damaged);
+        self.exports_all |= other.exports_all;
+        self.refusal = self.refusal.take().or(other.refusal);
+        add(&mut self.exports, other.exports);
+        add(&mut self.callbacks, other.callbacks);
+        add(&mut self.behaviours, other.behaviours);
+        add(&mut self.gaps, other.gaps);
+        let mut differs = false;
+        for (function, module) in other.imports {
+            differs |= *self.imports.entry(function).or_insert(module) != module;
+        }
+        let plain = |fields: &[Node]| {
+            Vec::from_iter(fields.iter().map(|own| own.moved_to(Extent::default())))
+        };
+        for (name, fields) in other.records {
+            differs |= plain(&fields) != plain(self.records.entry(name).or_insert(fields));
+        }
+        if differs {
+            let cause =
+                "A record or an import differs between releases of OTP, and only one is read.";
+            self.gap(
+                FileId(0),
+                Extent::default(),
+                GapKind::Construct,
+                cause.into(),
+            );
+        }
+    }
+
     /// Adds a form whose macros are expanded.
     pub fn add(&mut self, form: Node, file: FileId) {
         match (&form.kind, &form.children[..]) {
@@ -138,7 +176,7 @@ impl Outline {
         }
     }
 
-    fn add_compiler_option(&mut self, option: &Node, file: FileId) {
+    pub fn add_compiler_option(&mut self, option: &Node, file: FileId) {
         self.exports_all |= option.is_atom("export_all");
         if let [tag, module] = &option.children[..]
             && tag.is_atom("parse_transform")

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use crate::Options;
-use crate::build_options::BuildOptions;
-use crate::preprocess::Macro;
+use crate::build::BuildOptions;
 
 /// The package of the library models. Applications count from 1.
 pub(crate) const LIBRARY_PACKAGE: u32 = 0;
@@ -78,15 +77,13 @@ impl Project {
         &self.application(package).root
     }
 
-    pub fn damaged_configurations(&self) -> BTreeSet<&PathBuf> {
-        self.applications
-            .iter()
-            .flat_map(|application| &application.build.damaged)
-            .collect()
+    pub fn unread_build_files(&self) -> BTreeSet<&(PathBuf, &'static str)> {
+        let builds = self.applications.iter().map(|own| &own.build);
+        builds.flat_map(|own| &own.unread).collect()
     }
 
-    pub fn macros(&self, package: u32) -> &[Arc<Macro>] {
-        &self.application(package).build.macros
+    pub fn build(&self, package: u32) -> &BuildOptions {
+        &self.application(package).build
     }
 
     /// The header that `includer` names while `source` is compiled.
@@ -152,15 +149,7 @@ impl Project {
 
 impl Application {
     fn new(root: &Path, options: &Options) -> Self {
-        let mut build = BuildOptions::default();
-        build.read(root, options);
-        if let Some(parent) = root.parent()
-            && is_named(parent, &["apps", "lib", "applications"])
-            && let Some(umbrella) = parent.parent()
-        {
-            build.read(umbrella, options);
-            build.include_dirs.push(umbrella.join("include"));
-        }
+        let build = BuildOptions::of(root, options);
         let folder = root.file_name().unwrap_or_default().to_string_lossy();
         let without_version = folder.split('-').next().unwrap_or_default().to_owned();
         Self {
@@ -203,6 +192,19 @@ pub(crate) fn resource_name(file: &Path) -> Option<&str> {
 
 fn application_root(folder: &Path) -> PathBuf {
     let root = folder.ancestors().take(MAX_NESTING).find_map(|ancestor| {
+        let is_in_sources = || {
+            ancestor
+                .ancestors()
+                .skip(1)
+                .take(MAX_NESTING)
+                .any(|own| own.ends_with("src"))
+        };
+        if is_named(ancestor, &["test", "tests"])
+            && is_in_sources()
+            && crate::is_compiled_folder(ancestor)
+        {
+            return None;
+        }
         if is_named(ancestor, &["src", "test", "ebin", "include"]) {
             return ancestor.parent();
         }
@@ -240,7 +242,7 @@ fn folder_of(file: &Path) -> PathBuf {
 }
 
 /// Absolute and without `..`, so that a header has one name however it is reached.
-fn normalize(path: &Path) -> PathBuf {
+pub(crate) fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in std::path::absolute(path)
         .as_deref()

@@ -2,24 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
-use deadlock_model::{SourceFile, Texts};
+use deadlock_model::{Name, SourceFile, Texts};
+use rustc_hash::FxHashMap;
 
 use crate::applications::Resource;
 use crate::preprocess::Environment;
 use crate::project::{self, Project};
-use crate::{Include, Lowered, Options, Part, library, lower};
+use crate::syntax::Extent;
+use crate::{Include, Lowered, Options, Part, build, library, lower};
 
 /// A file is known by its position among those that the reader was made for.
 pub struct Reader<'a> {
     options: &'a Options,
     environment: Environment<'a>,
+    files: Vec<PathBuf>,
+    /// The positions of the `.erl` files that are named after each module.
+    by_stem: FxHashMap<Name, Vec<usize>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(files: &[PathBuf], options: &'a Options, texts: &Texts) -> Self {
         let project = Project::discover(files, options);
+        let mut by_stem: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+        for (index, file) in files.iter().enumerate() {
+            if let Some(stem) = file
+                .file_name()
+                .and_then(|own| own.to_str()?.strip_suffix(".erl"))
+            {
+                by_stem.entry(stem.into()).or_default().push(index);
+            }
+        }
         Self {
             options,
+            files: files.to_vec(),
+            by_stem,
             environment: Environment::new(options, project, texts.clone()),
         }
     }
@@ -35,7 +51,32 @@ impl<'a> Reader<'a> {
 
     /// All that its code depends on, besides its name and text, its headers and the options.
     pub fn circumstances(&self, index: usize) -> String {
-        format!("{:?}", self.environment.project.macros(self.package(index)))
+        let build = self.environment.project.build(self.package(index));
+        let path = &self.files[index];
+        // The variables of a Makefile may come from the files that it includes.
+        let text = build::is_makefile(path).then(|| deadlock_model::read_text(path).ok());
+        let resource = text
+            .flatten()
+            .and_then(|text| build::generated_resource(path, &text));
+        format!("{:?}", (&build.macros, &build.compile, resource))
+    }
+
+    /// What takes the place of a file's code if another file has the better claim to its module: by
+    /// its name, or among the sources of one application by lying less deep.
+    pub fn displaced(&self, index: usize, module: Option<Name>) -> Option<Lowered> {
+        let (module, path) = (module?, &self.files[index]);
+        let named =
+            (self.by_stem.get(&module)).filter(|_| path.extension() == Some("erl".as_ref()))?;
+        let sources = self.root(index).join("src");
+        let is_source = |own: &usize| project::normalize(&self.files[*own]).starts_with(&sources);
+        let is_rival =
+            |own: &usize| !named.contains(&index) || (is_source(&index) && is_source(own));
+        let rank = |own: &usize| (!is_source(own), self.files[*own].components().count());
+        let winner = named.iter().copied().filter(is_rival).min_by_key(rank);
+        let winner = self.files[winner.filter(|own| *own != index)?].display();
+        Some(Lowered::failed(format!(
+            "The file is left out, since {winner} defines the module {module}."
+        )))
     }
 
     /// The code, the headers that it has places in, and the looks that have found those.
@@ -46,12 +87,23 @@ impl<'a> Reader<'a> {
     ) -> (Lowered, Vec<SourceFile>, Vec<Include>) {
         let module = file.path.file_stem().unwrap_or_default().to_string_lossy();
         let mut code = Lowered::default();
-        let mut outline = if project::resource_name(&file.path).is_some() {
-            let Some(resource) = Resource::parse(&file.text) else {
+        let is_makefile = build::is_makefile(&file.path);
+        let mut outline = if is_makefile || project::resource_name(&file.path).is_some() {
+            let text = match is_makefile {
+                true => build::generated_resource(&file.path, &file.text)
+                    .unwrap_or_default()
+                    .into(),
+                false => file.text.clone(),
+            };
+            let Some(mut resource) = Resource::parse(&text) else {
                 let detail = "The file does not describe an application.";
                 return (Lowered::failed(detail.into()), Vec::new(), Vec::new());
             };
-            code.resource = Some(file.text.clone());
+            if is_makefile {
+                let start = file.text.find("PROJECT").unwrap_or(0) as u32;
+                resource.move_to(Extent { start, end: start });
+            }
+            code.resource = Some(text);
             resource.outline()
         } else if library::OPAQUE_MODULES.contains(&&*module) {
             return (code, Vec::new(), Vec::new());
@@ -94,10 +146,16 @@ impl<'a> Reader<'a> {
         (files.split_off(1), found)
     }
 
-    /// The build configurations with a syntax error, each as a file that only has a gap.
+    /// Whether the file may be compiled with options that are not known.
+    pub fn lacks_options(&self, index: usize) -> bool {
+        let build = self.environment.project.build(self.package(index));
+        !build.unread.is_empty()
+    }
+
+    /// The build files whose options may be missing, each as a file that only has a gap.
     pub fn damaged_configurations(&self) -> impl Iterator<Item = Part> {
-        let paths = self.environment.project.damaged_configurations();
-        paths.into_iter().map(|path| Part {
+        let unread = self.environment.project.unread_build_files();
+        unread.into_iter().map(|(path, cause)| Part {
             file: SourceFile {
                 path: path.clone(),
                 text: Default::default(),
@@ -105,9 +163,7 @@ impl<'a> Reader<'a> {
             },
             headers: Vec::new(),
             package: project::LIBRARY_PACKAGE,
-            code: Lowered::failed(
-                "The file has a syntax error, so its options may be missing.".into(),
-            ),
+            code: Lowered::failed((*cause).into()),
         })
     }
 }

@@ -57,7 +57,8 @@ is_valid(_) ->
 -spec scan([{atom(), term()}], state()) -> ok | {error, reason()}.
 scan(Options, State) ->
     Command = proplists:get_value(command, Options, "deadlock-scan"),
-    Args = proplists:get_value(args, Options, []) ++ passed_on(rebar_state:command_args(State)),
+    Args = proplists:get_value(args, Options, []) ++ passed_on(rebar_state:command_args(State))
+        ++ ["--rebar-profile=" ++ atom_to_list(Name) || Name <- rebar_state:current_profiles(State), Name =/= default],
     case os:find_executable(Command) of
         false -> {error, {missing, Command}};
         Path -> run(filename:absname(Path), Args, rebar_dir:root_dir(State))

@@ -1,6 +1,7 @@
 //! SARIF 2.1.0, within what GitHub code scanning reads.
 
 mod claim;
+mod limits;
 
 use deadlock_analyzer::{
     Caution, CheckReport, CheckVerdict, Finding, Gap, GapKind, Level, Location, Rule, ScanReport,
@@ -102,12 +103,14 @@ fn log(
         .invocations([invocation])
         .results(results)
         .build();
-    let log = Sarif::builder()
-        .schema(SCHEMA)
-        .version("2.1.0")
-        .runs([run])
-        .build();
-    serde_json::to_string_pretty(&log).expect("a SARIF log has only string keys") + "\n"
+    limits::write_within(&run, |run| {
+        let log = Sarif::builder()
+            .schema(SCHEMA)
+            .version("2.1.0")
+            .runs([run.clone()])
+            .build();
+        serde_json::to_string_pretty(&log).expect("a SARIF log has only string keys") + "\n"
+    })
 }
 
 fn described(name: &str, text: &RuleText, level: Level) -> ReportingDescriptor {

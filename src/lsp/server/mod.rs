@@ -77,7 +77,7 @@ impl Server {
                     Ok(Message::Notification(own)) if own.method == "exit" => break,
                     Ok(Message::Notification(own)) => self.on_notification(own),
                     Ok(Message::Request(own)) => self.on_request(own),
-                    Ok(Message::Response(_)) => {}
+                    Ok(Message::Response(own)) => self.client.on_response(own),
                     Err(_) => break,
                 },
                 recv(self.watch.changes) -> change => match change {

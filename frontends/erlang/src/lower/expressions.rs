@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Instr, Literal, Prim, Var};
 
 use super::build::{self, NIL, atom, int, prim};
 use super::{Goal, Lowerer, builtins};
-use crate::library::RELEASES;
+use crate::releases::RELEASES;
 use crate::syntax::{Kind, MAX_DEPTH, Node};
 
 /// A larger update of a map is one merge, so that its tree stays shallow.

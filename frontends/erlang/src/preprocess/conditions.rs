@@ -21,19 +21,20 @@ impl From<bool> for Constant {
 }
 
 /// `None` if the condition, whose macros are expanded, cannot be evaluated.
-pub(super) fn holds(condition: &Node, macros: &Macros) -> Option<bool> {
-    Some(evaluate(condition, macros)? == true.into())
+pub(super) fn holds(condition: &Node, macros: &Macros, release: u32) -> Option<bool> {
+    Some(evaluate(condition, macros, release)? == true.into())
 }
 
-fn evaluate(node: &Node, macros: &Macros) -> Option<Constant> {
+fn evaluate(node: &Node, macros: &Macros, release: u32) -> Option<Constant> {
     let parts = || {
         node.children
             .iter()
-            .map(|part| evaluate(part, macros))
+            .map(|part| evaluate(part, macros, release))
             .collect::<Option<_>>()
     };
     Some(match (&node.kind, &node.children[..]) {
         (Kind::Int(number), _) => Constant::Int(*number),
+        (Kind::Release, _) => Constant::Int(release.into()),
         (Kind::Atom(name), _) => Constant::Atom(*name),
         (Kind::Text(text), _) => Constant::List(
             text.chars()
@@ -46,25 +47,33 @@ fn evaluate(node: &Node, macros: &Macros) -> Option<Constant> {
             let argument = arguments.children.first()?;
             match function.atom()?.as_str() {
                 "defined" => macros.is_defined(argument.name()?),
-                "is_atom" => matches!(evaluate(argument, macros)?, Constant::Atom(_)),
-                "is_integer" => matches!(evaluate(argument, macros)?, Constant::Int(_)),
-                "is_list" => matches!(evaluate(argument, macros)?, Constant::List(_)),
-                "is_tuple" => matches!(evaluate(argument, macros)?, Constant::Tuple(_)),
+                "is_atom" => matches!(evaluate(argument, macros, release)?, Constant::Atom(_)),
+                "is_integer" => matches!(evaluate(argument, macros, release)?, Constant::Int(_)),
+                "is_list" => matches!(evaluate(argument, macros, release)?, Constant::List(_)),
+                "is_tuple" => matches!(evaluate(argument, macros, release)?, Constant::Tuple(_)),
                 _ => return None,
             }
             .into()
         }
         (Kind::Operator(operator), [operand]) => {
-            match (operator.as_str(), evaluate(operand, macros)?) {
+            match (operator.as_str(), evaluate(operand, macros, release)?) {
                 ("not", value) => (value != true.into()).into(),
                 ("-", Constant::Int(number)) => Constant::Int(number.checked_neg()?),
                 _ => return None,
             }
         }
         (Kind::Operator(operator), [left, right]) => match operator.as_str() {
-            "and" | "andalso" => (holds(left, macros)? && holds(right, macros)?).into(),
-            "or" | "orelse" => (holds(left, macros)? || holds(right, macros)?).into(),
-            operator => combine(operator, evaluate(left, macros)?, evaluate(right, macros)?)?,
+            "and" | "andalso" => {
+                (holds(left, macros, release)? && holds(right, macros, release)?).into()
+            }
+            "or" | "orelse" => {
+                (holds(left, macros, release)? || holds(right, macros, release)?).into()
+            }
+            operator => combine(
+                operator,
+                evaluate(left, macros, release)?,
+                evaluate(right, macros, release)?,
+            )?,
         },
         _ => return None,
     })

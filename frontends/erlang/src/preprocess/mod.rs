@@ -10,14 +10,13 @@ use deadlock_model::{FileId, GapKind, Name, SourceFile, Texts};
 
 use crate::outline::Outline;
 use crate::project::Project;
+use crate::releases::{self, Releases};
 use crate::syntax::{self, Extent, Kind, Node};
-use crate::{Include, Options};
+use crate::{Include, Options, escript};
 pub(crate) use headers::{Header, Headers};
 pub(crate) use macros::Macro;
 use macros::{Allowance, Expander, Macros};
 
-/// What `?OTP_RELEASE` is when the user names no release.
-pub(crate) const DEFAULT_RELEASE: u32 = 27;
 const MAX_INCLUDE_DEPTH: usize = 32;
 /// Headers without guards can include each other exponentially often.
 const MAX_INCLUDES: usize = 2000;
@@ -87,22 +86,53 @@ impl<'a> Environment<'a> {
         })
     }
 
+    /// With the code of every release that is left open.
     pub fn outline(&self, file: &SourceFile, package: u32) -> Outline {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut preprocessor = Preprocessor {
-            environment: self,
-            source: file,
-            package,
-            macros: Macros::default(),
-            allowance: Allowance::default(),
-            outline: Outline::new(stem.as_ref().into(), file.built_in),
-            including: Vec::new(),
-            include_count: 0,
+        let is_script = escript::is_script(&file.path, &file.text);
+        // A script often has the name of a module that it calls.
+        let name = if is_script {
+            format!("{stem}.escript").into()
+        } else {
+            stem
         };
-        preprocessor.predefine();
-        preprocessor.run(Form::parse(&file.text).into_iter(), file, FileId(0));
-        preprocessor.outline.refusal = preprocessor.allowance.refusal;
-        preprocessor.outline
+        let mut variants: Vec<(Outline, Releases)> = Vec::new();
+        let mut left =
+            Releases::ALL.those(|own| self.options.otp_release.is_none_or(|named| own == named));
+        while let Some(release) = left.representative() {
+            let mut preprocessor = Preprocessor {
+                environment: self,
+                source: file,
+                package,
+                release,
+                alike: left,
+                macros: Macros::default(),
+                allowance: Allowance::default(),
+                outline: Outline::new(name.as_ref().into(), file.built_in),
+                including: Vec::new(),
+                include_count: 0,
+            };
+            if let Some((earlier, _)) = variants.last() {
+                preprocessor.outline.headers = earlier.headers.clone();
+            }
+            preprocessor.predefine();
+            let forms = Form::parse(&escript::code(&file.text));
+            preprocessor.run(forms.into_iter(), file, FileId(0));
+            preprocessor.heed_platform_macros();
+            let Preprocessor {
+                mut outline,
+                alike,
+                allowance,
+                ..
+            } = preprocessor;
+            outline.refusal = allowance.refusal;
+            outline
+                .exports
+                .extend(is_script.then(|| ("main".into(), 1)));
+            left = left.those(|own| !alike.has(own));
+            variants.push((outline, alike));
+        }
+        releases::merge(variants)
     }
 }
 
@@ -119,6 +149,9 @@ struct Preprocessor<'a> {
     environment: &'a Environment<'a>,
     source: &'a SourceFile,
     package: u32,
+    release: u32,
+    /// The releases that would have read the same code so far.
+    alike: Releases,
     macros: Macros,
     allowance: Allowance,
     outline: Outline,
@@ -138,10 +171,8 @@ impl Preprocessor<'_> {
     fn predefine(&mut self) {
         let environment = self.environment;
         let release = environment.options.otp_release;
-        self.set(
-            "OTP_RELEASE",
-            Kind::Int(release.unwrap_or(DEFAULT_RELEASE).into()),
-        );
+        let release = release.map_or(Kind::Release, |release| Kind::Int(release.into()));
+        self.set("OTP_RELEASE", release.clone());
         self.set("MACHINE", Kind::Atom("BEAM".into()));
         self.set("BEAM", Kind::Atom("true".into()));
         self.set(
@@ -165,18 +196,33 @@ impl Preprocessor<'_> {
             }));
         }
         if self.source.built_in {
-            self.set(
-                "RELEASE",
-                release.map_or(Kind::Release, |release| Kind::Int(release.into())),
-            );
+            return self.set("RELEASE", release);
+        }
+        let build = environment.project.build(self.package);
+        let of_build = build.macros.iter().filter(|own| own.1.has(self.release));
+        for definition in environment.defines.iter().chain(of_build.map(|own| &own.0)) {
+            self.macros.define(definition.clone());
+        }
+        for option in &build.compile {
+            (self.outline).add_compiler_option(&option.moved_to(Extent::default()), FileId(0));
+        }
+    }
+
+    /// A macro that only some releases define parts them, if the file or a header names it.
+    fn heed_platform_macros(&mut self) {
+        if self.source.built_in {
             return;
         }
-        for definition in environment
-            .defines
-            .iter()
-            .chain(environment.project.macros(self.package))
-        {
-            self.macros.define(definition.clone());
+        let headers = self.outline.headers.iter().map(|own| &own.file);
+        let files = headers.chain([self.source]);
+        for (definition, releases) in &self.environment.project.build(self.package).macros {
+            let alike = self
+                .alike
+                .those(|own| releases.has(own) == releases.has(self.release));
+            let names_it = |file: &SourceFile| file.text.contains(definition.name.as_str());
+            if alike != self.alike && files.clone().any(names_it) {
+                self.alike = alike;
+            }
         }
     }
 
@@ -253,7 +299,11 @@ impl Preprocessor<'_> {
             "else" => Some(true),
             "ifdef" => is_defined(),
             "ifndef" => is_defined().map(|is_defined| !is_defined),
-            _ => operand.and_then(|condition| conditions::holds(condition, &self.macros)),
+            _ => operand.and_then(|condition| {
+                let holds = |release| conditions::holds(condition, &self.macros, release);
+                self.alike = self.alike.those(|own| holds(own) == holds(self.release));
+                holds(self.release)
+            }),
         };
         if holds.is_none() {
             let cause = "The condition cannot be evaluated, and is taken to be false.";
