@@ -92,7 +92,7 @@ impl Table {
 
     pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
         let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
-        let is_module = |path: &Path| path.extension() == Some("erl".as_ref());
+        let is_module = crate::discovery::is_module;
         for file in files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);
             let row = self.row(&file.source.path);
@@ -100,7 +100,7 @@ impl Table {
             row.leaving = file.profile.calls.iter().copied().filter(leaves).collect();
             row.reused = file.is_cached.then_some(Reuse::CachedCode);
             // Its model takes its place, if it could be read at all.
-            row.standing.has_unread_code = file.profile.name.is_none();
+            row.standing.has_unread_code = file.profile.name.is_none() || file.lacks_options;
         }
     }
 
@@ -136,6 +136,7 @@ impl Table {
             own.is_unexamined |= standings.unexamined.contains(path);
             let Some(summary) = row.summary else { continue };
             let stored = summaries.standing(summary, path);
+            own.has_unread_code |= stored.has_unread_code;
             if standings.summarized.contains(path) {
                 own.has_findings |= stored.has_findings && !summaries.are_reexamined;
                 own.is_bounded |= stored.is_bounded;
