@@ -42,7 +42,7 @@ impl World<'_> {
 
     /// Adds to the outcome what the steps themselves have shown.
     pub fn conclude(&mut self, mut outcome: Outcome) -> Outcome {
-        outcome.work = self.machine.work;
+        (outcome.work, outcome.questions) = (self.machine.work, self.machine.questions);
         if self.machine.heap.has_overflowed {
             self.machine.hit(Bound::Computation);
         }

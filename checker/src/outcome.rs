@@ -21,6 +21,8 @@ pub struct Outcome {
     pub spent: bool,
     /// One bit for each wait of the goal that some run got to.
     pub met: u64,
+    /// How often a path forked on an unknown.
+    pub questions: u64,
     /// Some run got through start-up.
     pub has_started: bool,
     /// A bound kept some process from being followed to its next operation.

@@ -16,7 +16,9 @@ const CALLS: usize = 2;
 /// start a few servers.
 const WORK_PER_INSTRUCTION: u64 = 30;
 const LEAST_WORK: u64 = 40_000;
-/// A program that runs on its real values has no unknowns, so its searches are worth finishing.
+/// A program that runs on its real values forks only at its schedule, so its search is worth
+/// finishing. That is one with at most so many questions about unknowns.
+pub(super) const CLOSED_QUESTIONS: u64 = 50;
 const CLOSED_WORK: u64 = 2_000_000;
 const WORK_PER_STATE: u64 = 40;
 /// The same where the user has set the number of states.
@@ -24,7 +26,6 @@ const WORK_PER_GRANTED_STATE: u64 = 400;
 /// The states in a row that may show nothing new, in a directed search and in a plain one.
 const DIRECTED_PATIENCE: usize = 30;
 const PLAIN_PATIENCE: usize = 400;
-const ROOT_PATIENCE: usize = 2000;
 
 /// A group of at most this many spawned classes is searched as a whole, from its real start-up.
 pub(super) const WHOLE_GROUP: usize = 12;
@@ -85,13 +86,12 @@ pub(super) fn closed(settings: &Settings) -> Limits {
     }
 }
 
-/// A root with no suspected wait of its own is run only as far as any search goes.
-pub(super) fn root(settings: &Settings, is_suspected: bool) -> Limits {
-    let (states, work) = granted(settings, if is_suspected { CLOSED_WORK } else { LEAST_WORK });
+/// A root runs first with the work of any other search.
+pub(super) fn root(settings: &Settings) -> Limits {
+    let (states, work) = granted(settings, 2 * LEAST_WORK);
     Limits {
         states,
         work,
-        patience: settings.max_states.unwrap_or(ROOT_PATIENCE),
         ..closed(settings)
     }
 }

@@ -5,6 +5,7 @@ use deadlock_checker::{Bound, Checker, Defect, Goal, Limits, Outcome, Place, Sce
 use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
 
+use super::bounds;
 use super::plan::{Plan, Planner, Topic};
 use super::verdicts::{Ending, Searched, bound_reason, confirms};
 use crate::Dismissal;
@@ -32,7 +33,7 @@ impl Prover<'_> {
         let plan = self.planner.plan(&topic.members, topic.is_whole, &own);
         let mut searched = Searched::default();
         // Searches that are not directed can show that there is no such run at all.
-        let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.checker.run(own)));
+        let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.run_root(own)));
 if std::env::var_os("DS_TRACE").is_some() { for outcome in &plain {eprintln!("T closed - work={} states={} spent={} started={} lost=false found=false defects=0 {}@X", outcome.work, outcome.states, outcome.spent, outcome.has_started, crate::sources::Sources::new(self.planner.graph.program).process_name(self.planner.graph.class(topic.members[0]))); }}
         let is_closed = plan.open.is_none() && plain.iter().all(|own| own.bound.is_none());
         let mut endings = Vec::new();
@@ -73,6 +74,17 @@ plain.push(self.replayed(scenario, goal, outcome));
         }
         searched.outcomes.extend(plain);
         searched
+    }
+
+    fn run_root(&self, scenario: &Scenario) -> Outcome {
+        let (outcome, settings) = (self.checker.run(scenario), self.planner.settings);
+        if !outcome.spent || outcome.questions > bounds::CLOSED_QUESTIONS || settings.max_states.is_some() {
+            return outcome;
+        }
+        self.checker.run(&Scenario {
+            limits: bounds::closed(settings),
+            ..scenario.clone()
+        })
     }
 
     fn is_found<'o>(&self, candidate: &Candidate, outcomes: impl IntoIterator<Item = &'o Outcome>) -> bool {

@@ -151,6 +151,8 @@ pub(crate) struct Machine<'a> {
     pub heap: Heap,
     pub bound: Option<Bound>,
     pub work: u64,
+    /// How often a path has forked on an unknown.
+    pub questions: u64,
     pub prof: Option<(u64, FunctionId, FxHashMap<FunctionId, (u64, u64)>)>, //DBG
     /// The work of the current search.
     pub allowance: u64,
@@ -186,6 +188,7 @@ impl<'a> Machine<'a> {
             heap: Heap::default(),
             bound: None,
             work: 0,
+            questions: 0,
             prof: std::env::var_os("DS_PROF").map(|_| (0, FunctionId(0), Default::default())), //DBG
             allowance: scenario.limits.work,
             lapses: BTreeSet::new(),
@@ -523,6 +526,7 @@ impl<'a> Machine<'a> {
                 break;
             }
             env.forks += 1;
+            self.questions += 1;
             env.approximate |= env.doubts.is_hopeless();
             let is_guess = !env.approximate && self.is_guess(question);
             self.guesses += u32::from(is_guess);

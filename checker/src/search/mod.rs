@@ -212,6 +212,7 @@ impl Search<'_, '_> {
             News::Place => effort + penalty,
             _ => 4 + 2 * news as u16 + effort + penalty,
         };
+        if let Ok(pat) = std::env::var("DS_NODES") { let p = self.world.machine.program; if self.world.scenario.boot.iter().any(|c| p.qualified_name(c.function).contains(&pat)) && self.goal.is_directed() { let at = |s: deadlock_model::Site| { let sp = p.span(s); format!("{}:{}", p.qualified_name(s.function), p.files[sp.file.0 as usize].text.get(..sp.start as usize).unwrap_or("").matches('\n').count()+1) }; if parent.is_none() { eprintln!("N boot {:?} ops {:?} trig {:?}", self.world.scenario.boot.iter().map(|c| p.qualified_name(c.function)).collect::<Vec<_>>(), self.world.scenario.operations.iter().map(|c| p.qualified_name(c.function)).collect::<Vec<_>>(), self.goal.waits.iter().map(|w| &w.triggers).collect::<Vec<_>>()); } eprintln!("N {}<-{:?} {:?} c{cost} d{} {news:?} deg={} w={} [{}]", self.nodes.len(), parent.unwrap_or(0), choices.first().map(|c| c.action), progress.distance, state.core.degraded, self.world.machine.work, state.slots().map(|s| format!("{s}:{:?}@{}", self.world.action(&state, s), self.world.traits(&state, s).blame.map(at).unwrap_or_default())).collect::<Vec<_>>().join(", ")); } } //DBG
         let index = self.push_node(parent, &choices);
         if news == News::Place {
             self.last_news = index;

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use super::slice::Slice;
-use crate::{Callee, Effect, Expr, Function, Instr, Op, Prim, Var};
+use crate::{Callee, Effect, Expr, Function, Instr, Op, Prim, Program, Var};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Influence {
@@ -34,6 +34,8 @@ pub struct Effects {
     pub raises: bool,
     /// The parameters that hold a function which it may call.
     pub applies: Parameters,
+    /// One of those is a parameter, and not a captured variable.
+    pub is_higher_order: bool,
     /// The parameters that reach its result, an operation, or a branch around one.
     pub needs: Parameters,
     /// It can call itself again.
@@ -76,6 +78,7 @@ impl Effects {
     pub(super) fn join(self, other: Self) -> Self {
         Self {
             applies: self.applies | other.applies,
+            is_higher_order: self.is_higher_order || other.is_higher_order,
             needs: self.needs | other.needs,
             ..self.with_those_of(&other)
         }
@@ -115,14 +118,16 @@ fn influence_of(op: Op) -> Influence {
 
 /// One pass through the kept instructions, which are in the order in which they can run.
 struct Pass<'a> {
+    program: &'a Program,
     callees: &'a [Effects],
     effects: Effects,
     /// For each variable, the parameters that its value may be a part of.
     sources: Vec<Parameters>,
 }
 
-pub(super) fn of(function: &Function, slice: &Slice, callees: &[Effects]) -> Effects {
+pub(super) fn of(program: &Program, function: &Function, slice: &Slice, callees: &[Effects]) -> Effects {
     let mut pass = Pass {
+        program,
         callees,
         effects: Effects {
             needs: slice.needs,
@@ -143,6 +148,7 @@ pub(super) fn of(function: &Function, slice: &Slice, callees: &[Effects]) -> Eff
         effects.applies.0 &= !Parameters::STORED.0;
         effects.influence = effects.influence.max(Influence::Dispatches);
     }
+    effects.is_higher_order = (0..function.arity as usize).any(|own| effects.applies.has(own));
     effects.acts |= effects.influence >= Influence::Dispatches;
     // Starting a service of the library is not the caller's own doing.
     if function.traits.detached {
@@ -166,11 +172,13 @@ impl Pass<'_> {
         all
     }
 
-    /// Notes the arguments that a callee applies. The first has this position.
-    fn pass_on(&mut self, callee: Effects, first: usize, args: &[Expr]) {
+    /// Notes the arguments that a callee applies, or hands to a closure that applies them.
+    fn pass_on(&mut self, callee: Effects, args: &[Expr]) {
         self.effects = self.effects.with_those_of(&callee);
-        for (position, arg) in (first..).zip(args) {
-            if callee.applies.has(position) {
+        let is_higher_order = |arg: &Expr| matches!(arg, Expr::Closure(id, _) if self.callees[id.0 as usize].is_higher_order);
+        let hands_on = !callee.applies.is_empty() && args.iter().any(is_higher_order);
+        for (position, arg) in args.iter().enumerate() {
+            if hands_on || callee.applies.has(position) {
                 self.apply(arg);
             }
         }
@@ -190,9 +198,9 @@ impl Pass<'_> {
             Expr::Closure(id, captures) => {
                 let callee = self.callees[id.0 as usize];
                 self.effects = self.effects.with_those_of(&callee);
-                if !callee.applies.is_empty() {
-                    captures.iter().for_each(|capture| self.apply(capture));
-                }
+                let first = self.program.function(*id).arity as usize;
+                let applied = (first..).zip(captures).filter(|own| callee.applies.has(own.0));
+                applied.for_each(|(_, capture)| self.apply(capture));
             }
             Expr::Prim(Prim::Myself, _) => self.raise_to(Influence::Local),
             Expr::Prim(Prim::FunctionNamed, _) => self.raise_to(Influence::Dispatches),
@@ -203,8 +211,8 @@ impl Pass<'_> {
             Instr::Call { callee, args, .. } => match &**callee {
                 Callee::Direct(id) => {
                     let callee = self.callees[id.0 as usize];
-                    self.pass_on(callee, 0, args);
-                    if callee.influence > Influence::Pure {
+                    self.pass_on(callee, args);
+                    if callee.influence > Influence::Pure && self.program.function(*id).traits.library {
                         read = read | Parameters::STORED;
                     }
                 }
@@ -214,7 +222,9 @@ impl Pass<'_> {
             Instr::Op { op, .. } => {
                 self.raise_to(influence_of(*op));
                 self.effects.acts |= !only_reads(*op);
-                read = read | Parameters::STORED;
+                if influence_of(*op) > Influence::Pure {
+                    read = read | Parameters::STORED;
+                }
             }
             Instr::Receive(receive) => {
                 self.effects.acts = true;

@@ -16,6 +16,8 @@ pub struct Skeleton {
     effects: Vec<Effects>,
     /// For each instruction of each function, the first kept one that control gets to from there.
     landings: Vec<Box<[Label]>>,
+    /// For each function, its kept calls whose results nothing uses, from last to first.
+    discarded: Vec<Box<[Label]>>,
     /// Whether scanned code other than the function itself names it.
     called: Vec<bool>,
 }
@@ -27,6 +29,7 @@ impl Skeleton {
         let mut skeleton = Self {
             effects: vec![Effects::default(); count],
             landings: vec![Box::default(); count],
+            discarded: vec![Box::default(); count],
             called: vec![false; count],
         };
         let calls = call_graph(program);
@@ -71,8 +74,9 @@ impl Skeleton {
     /// Whether the function's effects have changed.
     fn summarize(&mut self, program: &Program, id: FunctionId) -> bool {
         let slice = slice::of(program.function(id), &self.effects);
-        let effects = effects::of(program.function(id), &slice, &self.effects);
+        let effects = effects::of(program, program.function(id), &slice, &self.effects);
         self.landings[id.0 as usize] = slice.landings;
+        self.discarded[id.0 as usize] = slice.discarded.into();
         let known = &mut self.effects[id.0 as usize];
         let joined = known.join(effects);
         std::mem::replace(known, joined) != joined
@@ -93,6 +97,11 @@ impl Skeleton {
     /// Where control goes on from this place. An instruction that is kept gives itself.
     pub fn landing(&self, site: Site) -> Label {
         self.landings[site.function.0 as usize][site.label as usize]
+    }
+
+    pub fn is_result_needed(&self, call: Site) -> bool {
+        let discarded = &self.discarded[call.function.0 as usize];
+        discarded.binary_search_by(|own| call.label.cmp(own)).is_err()
     }
 
     /// The instructions that it keeps of a function.

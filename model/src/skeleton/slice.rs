@@ -6,6 +6,8 @@ use crate::{Callee, Effect, Expr, Failure, Function, Instr, Label, Switch};
 pub(super) struct Slice {
     /// For each instruction, the first kept one that control gets to from there.
     pub landings: Box<[Label]>,
+    /// The kept calls whose results nothing uses, from last to first.
+    pub discarded: Vec<Label>,
     pub needs: Parameters,
     pub raises: bool,
 }
@@ -23,7 +25,7 @@ pub(super) fn of(function: &Function, callees: &[Effects]) -> Slice {
         landings: vec![0; function.code.len()],
         is_needed: vec![false; function.vars as usize],
     };
-    let mut raises = false;
+    let (mut raises, mut discarded) = (false, Vec::new());
     for (index, instr) in function.code.iter().enumerate().rev() {
         let label = index as Label;
         // Whether code under a handler raises decides which way control goes.
@@ -31,6 +33,9 @@ pub(super) fn of(function: &Function, callees: &[Effects]) -> Slice {
         let landing = slicer.bypass(label, instr).filter(|_| !is_guarded);
         slicer.landings[index] = landing.unwrap_or(label);
         if landing.is_none() {
+            if matches!(instr, Instr::Call { result: Some(var), .. } if !slicer.is_needed[var.0 as usize]) {
+                discarded.push(label);
+            }
             slicer.keep(instr);
         }
         let is_missing_clause = || {
@@ -44,6 +49,7 @@ pub(super) fn of(function: &Function, callees: &[Effects]) -> Slice {
     Slice {
         needs: needed.fold(Parameters::default(), |all, own| all | Parameters::of(own)),
         landings: slicer.landings.into(),
+        discarded,
         raises,
     }
 }

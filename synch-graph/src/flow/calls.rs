@@ -7,7 +7,7 @@ use rustc_hash::FxHasher;
 
 use super::contexts::find_variant;
 use super::exprs::Operands;
-use super::shape::{Alt, Alts, Atom, ClosureId, EXACT_LIST, Shape};
+use super::shape::{Alt, Alts, Atom, ClosureId, EXACT_LIST, Shape, Summary};
 use super::{Closure, Flow, Place, Scope};
 
 /// How many calls deep code that cannot synchronize is followed, with resources and without.
@@ -229,6 +229,11 @@ impl Flow<'_> {
             has_part
         };
         let parts: Vec<usize> = (0..args.len()).filter(from_message).collect();
+        let whole = exprs.iter().position(|own| Some(own) == variables.first().map(|var| Expr::Var(*var)).as_ref());
+        let arrival = scope.arrivals.iter().find(|own| own.0 == scope.label);
+        if let Some((position, arrival)) = whole.zip(arrival) {
+            args[position] = arrival.1;
+        }
         let is_handle = |alt: &Alt| matches!(alt, Alt::Handle(Some(_)));
         let takes_request = parts.iter().any(|position| {
             let resources = self.shapes.resources(args[*position]);
@@ -292,13 +297,20 @@ impl Flow<'_> {
 
     fn call_known(&mut self, id: FunctionId, args: &[Shape], trigger: Option<Atom>, scope: &mut Scope) -> Shape {
         let (function, effects) = (self.program.function(id), self.skeleton.effects(id));
-        let any = |test: fn(super::shape::Summary) -> bool| {
+        let any = |test: fn(Summary) -> bool| {
             args.iter().any(|arg| test(self.shapes.summary(*arg)))
         };
-        let is_applied = |(position, arg): (usize, &Shape)| {
-            effects.applies.has(position) && self.shapes.summary(*arg).is_active
+        let is_higher_order = |alt: &Alt| matches!(alt, Alt::Closure(own) if self.skeleton.effects(self.closures[own.index as usize].function).is_higher_order);
+        // Large code, such as a compiler, threads values through everything that it calls.
+        let acts: fn(Summary) -> bool = match effects.weight < HEAVY {
+            true => |arg| arg.is_active,
+            false => |arg| arg.synchronizes,
         };
-        let level = match args.iter().enumerate().any(is_applied) {
+        let is_applied = |(position, arg): (usize, &Shape)| {
+            effects.applies.has(position)
+                && (acts(self.shapes.summary(*arg)) || self.shapes.alts(*arg).iter().any(is_higher_order))
+        };
+        let level = match any(acts) && args.iter().enumerate().any(is_applied) {
             true => effects.influence.max(Influence::Synchronizes),
             false => effects.influence,
         };
@@ -338,6 +350,10 @@ impl Flow<'_> {
             scope.trace.calls.push((scope.label, callee));
         }
         let cell = &mut self.contexts[callee.0 as usize].result;
+        // Of a result that nothing uses, it only matters that there is one.
+        if cell.value != Shape::NONE && !self.skeleton.is_result_needed(scope.site()) {
+            return cell.value;
+        }
         if let Err(position) = cell.readers.binary_search(&scope.id) {
             cell.readers.insert(position, scope.id);
         }
@@ -372,16 +388,18 @@ impl Flow<'_> {
             }
         }
         let effects = self.skeleton.effects(id);
-        let is_active = effects.influence >= Influence::Dispatches
-            || (!effects.applies.is_empty()
-                && captures.iter().any(|capture| self.shapes.summary(*capture).is_active));
+        let positions = self.program.function(id).arity as usize..;
+        let applied = positions.zip(captures).filter(|own| effects.applies.has(own.0));
+        let mut applied = applied.map(|own| self.shapes.summary(*own.1));
+        let synchronizes = effects.influence >= Influence::Synchronizes || applied.clone().any(|own| own.synchronizes);
+        let is_active = effects.influence >= Influence::Dispatches || applied.any(|own| own.is_active);
         let is_resource = is_active
             || effects.influence > Influence::Pure
             || captures
                 .iter()
                 .any(|capture| self.shapes.summary(*capture).has_resource);
         modules.hash(&mut hasher);
-        let flags = u64::from(is_active) + u64::from(is_resource);
+        let flags = u64::from(synchronizes) + u64::from(is_active) + u64::from(is_resource);
         let mut key = hasher.finish() << 2 | flags;
         let variants = self
             .closure_variants
@@ -396,6 +414,7 @@ impl Flow<'_> {
             let closure = ClosureId {
                 index: self.closures.len() as u32,
                 is_active,
+                synchronizes,
                 is_resource,
             };
             variants.push((key, closure));

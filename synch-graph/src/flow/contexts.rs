@@ -95,6 +95,7 @@ impl Flow<'_> {
             result: Cell::empty(),
             growth: 0,
             distance,
+            evals: 0, //DBG
             is_queued: false,
             is_running: false,
         });

@@ -53,6 +53,7 @@ pub struct Context {
     growth: u8,
     /// How many calls that cannot synchronize lie between it and one that can.
     distance: u8,
+    evals: usize, //DBG
     is_queued: bool,
     is_running: bool,
 }
@@ -127,6 +128,8 @@ struct Scope {
     reached: SmallVec<[bool; 64]>,
     /// The contexts whose results it has used.
     consulted: SmallVec<[ContextId; 8]>,
+    /// The messages that get to each clause which names no part of them.
+    arrivals: Vec<(Label, Shape)>,
     trace: Trace,
 }
 
@@ -234,6 +237,10 @@ impl<'a> Flow<'a> {
         while let Some(id) = flow.next() {
             flow.evaluate(id, None);
         }
+        if let Ok(m) = std::env::var("DS_STUCK") { for c in &flow.contexts { if c.result.value == Shape::NONE && c.setting.class.and_then(|k| flow.classes[k.0 as usize].site()).is_some_and(|s| program.qualified_name(s.function).contains(&m)) { eprintln!("S {} {:?}", program.qualified_name(c.setting.function), c.trace.reached.last().map(|l| format!("{:?}", c.trace.reached.iter().rev().map(|l| &program.function(c.setting.function).code[*l as usize]).find(|i| !matches!(i, Instr::Raise(_)))).chars().take(if *l>999 {0} else {200}).collect::<String>())); } } } //DBG
+        if std::env::var_os("DS_FLOW").is_some() { let mut t=std::collections::BTreeMap::new(); let mut f=std::collections::BTreeMap::new(); //DBG
+        for c in &flow.contexts { let fun=program.function(c.setting.function); let e=t.entry((skeleton.effects(c.setting.function).influence, fun.traits.library, c.setting.class.map(|c|c==ClassId::CLIENT), c.distance.min(2))).or_insert((0,0)); e.0+=1; e.1+=c.evals; let e=f.entry(program.module(fun.module).name).or_insert((0,0)); e.0+=c.evals; e.1+=1; } //DBG
+        for x in t { if x.1.1>15000 {eprintln!("{x:?}");} } let mut f:Vec<_>=f.into_iter().map(|(a,b)|(b,a.to_string())).collect(); f.sort(); f.reverse(); eprintln!("{:?} total {} {}", &f[..36.min(f.len())], flow.evaluations, flow.contexts.len()); std::process::exit(0);} //DBG
         flow
     }
 
@@ -350,6 +357,7 @@ impl<'a> Flow<'a> {
         let context = &mut self.contexts[id.0 as usize];
         (context.is_queued, context.is_running) = (false, true);
         self.evaluations += 1;
+        context.evals += 1; //DBG
         let Setting {
             function: function_id,
             class,
@@ -367,6 +375,7 @@ impl<'a> Flow<'a> {
             vars: context.args[..].into(),
             reached: smallvec::smallvec![false; function.code.len() + 1],
             consulted: SmallVec::new(),
+            arrivals: Vec::new(),
             trace: std::mem::take(&mut context.trace).emptied(),
         };
         scope.vars.resize(function.vars as usize, Shape::NONE);

@@ -40,6 +40,7 @@ impl Flow<'_> {
                     .any(|verdict| self.shapes.may_equal(*verdict, Shape::TRUE))
             {
                 scope.reached[clause.target as usize] = true;
+                self.note_arrival(clause, &subjects, scope);
                 let is_unguarded = verdicts.is_empty() || verdicts.contains(&Shape::TRUE);
                 if !self.leave_out(clause, is_unguarded, &mut subjects, scope) {
                     return false;
@@ -47,6 +48,20 @@ impl Flow<'_> {
             }
         }
         true
+    }
+
+    /// In a server's main loop, a clause that takes the rest of the messages gets only those.
+    fn note_arrival(&mut self, clause: &Clause, subjects: &[Shape], scope: &mut Scope) {
+        let (&[subject], [Pattern::Any]) = (subjects, &clause.patterns[..]) else {
+            return;
+        };
+        if self.program.function(scope.function).traits.server_loop {
+            let is_unknown = matches!(clause.guards[..], [Expr::Prim(Prim::IsUnknown, _)]);
+            let alts = self.shapes.alts(subject).iter();
+            let alts = alts.filter(|alt| !is_unknown || matches!(alt, Alt::Blob(_) | Alt::Outside));
+            let alts: Alts = alts.cloned().collect();
+            scope.arrivals.push((clause.target, self.shapes.intern(&alts)));
+        }
     }
 
     /// Takes from the subjects what the clause always matches. Gives whether anything is left.

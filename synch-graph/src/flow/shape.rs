@@ -43,6 +43,8 @@ pub struct ClosureId {
     pub index: u32,
     /// Calling it can have an effect on processes.
     pub is_active: bool,
+    /// Its own code sends or waits, or that of a closure which it has captured.
+    pub synchronizes: bool,
     /// It is active, or has captured a resource.
     pub is_resource: bool,
 }
@@ -124,6 +126,8 @@ pub struct Summary {
     /// It holds an atom, or a function that could give one.
     pub has_atom: bool,
     pub is_active: bool,
+    /// It holds a closure that synchronizes, and not just somewhere in a blob.
+    pub synchronizes: bool,
 }
 
 pub struct Shapes {
@@ -200,11 +204,13 @@ impl Shapes {
                     .saturating_add(u32::from(is_nested) * inner.size);
                 summary.has_atom |= inner.has_atom;
                 summary.is_active |= inner.is_active;
+                summary.synchronizes |= is_nested && inner.synchronizes;
             }
             summary.size = summary.size.saturating_add(1);
             summary.matters |= self.matters(alt);
             summary.has_resource |= self.is_resource(alt);
             summary.has_atom |= matches!(alt, Alt::Atom(_) | Alt::Closure(_));
+            summary.synchronizes |= matches!(alt, Alt::Closure(own) if own.synchronizes);
             summary.is_active |= matches!(
                 alt,
                 Alt::Named(..)

@@ -105,7 +105,7 @@ impl<'g> Planner<'g> {
     pub fn plan(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Plan {
         let mut subject = self.subject(members, is_whole, candidates);
         let roots = members.iter().filter(|_| is_whole);
-        let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own, candidates)));
+        let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own)));
         let boot = self.boot(&mut subject);
         let chains = Vec::from_iter(candidates.iter().map(|own| self.chains(own, &subject)));
         let mut functions = Vec::new();
@@ -216,7 +216,7 @@ impl<'g> Planner<'g> {
     }
 
     /// The run of a class, if it is a root.
-    fn closed(&self, class: ClassId, candidates: &[&Candidate]) -> Option<Scenario> {
+    fn closed(&self, class: ClassId) -> Option<Scenario> {
         let Role::Root(root) = self.graph.class(class).role else {
             return None;
         };
@@ -224,7 +224,7 @@ impl<'g> Planner<'g> {
         let slice = self.slice(&members, &[], None);
         Some(Scenario {
             rescues: self.rescues(&members),
-            limits: bounds::root(self.settings, candidates.iter().any(|own| own.classes[0] != ClassId::CLIENT)),
+            limits: bounds::root(self.settings),
             internal_tags: self.internal_tags(&members, Some(&slice)),
             slice: Some(slice),
             is_exhaustive: false,
