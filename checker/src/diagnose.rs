@@ -320,7 +320,7 @@ impl World<'_> {
             });
             if has_stand_in
                 || (state.core.misused && (has_client || has_idler))
-                || (has_idler && !has_victim)
+                || (has_idler && !has_victim && !slots().all(|slot| self.is_unstarted(state, slot)))
             {
                 continue;
             }

@@ -43,6 +43,8 @@ pub(crate) struct Progress {
     /// Two for each wait that does not hold, or one if a process is on its route.
     pub distance: u16,
     pub first_unmet: Option<usize>,
+    /// No process is there for some wait of a spawned class.
+    pub lacks_waiter: bool,
 }
 
 impl Goal {
@@ -75,6 +77,7 @@ impl World<'_> {
             let own = || (state.slots()).filter(|slot| self.origin(*slot) == wait.waiter && !taken.contains(slot));
             let holder = own().find(|slot| self.is_at(state, *slot, wait));
             let is_on_route = holder.is_some() || own().any(|slot| self.is_on_route(state, slot, wait));
+            progress.lacks_waiter |= wait.waiter.is_some() && own().next().is_none();
             progress.distance += u16::from(holder.is_none()) + u16::from(!is_on_route);
             match holder {
                 Some(slot) => {

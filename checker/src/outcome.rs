@@ -25,6 +25,8 @@ pub struct Outcome {
     pub questions: u64,
     /// Some run got through start-up.
     pub has_started: bool,
+    /// After start-up, some state had a process for each wait of the goal.
+    pub has_had_all_waiters: bool,
     /// A bound kept some process from being followed to its next operation.
     pub has_lost_process: bool,
     pub waits: FxHashSet<SeenWait>,

@@ -38,6 +38,18 @@ impl World<'_> {
         }
     }
 
+    /// Whether it idles at a receive of its own, has never had a message, and no client holds it.
+    /// Such processes on one cycle were started for work that none of them can begin.
+    pub fn is_unstarted(&self, state: &State, slot: u32) -> bool {
+        let traits = self.traits(state, slot);
+        self.scenario.tasking.is_none()
+            && matches!(self.birth(slot), Birth::Spawned { .. })
+            && traits.idles
+            && !traits.serves
+            && state.effort.fed & 1 << slot.min(63) == 0
+            && !state.core.shared.published.contains(&slot)
+    }
+
     /// The blocked processes that a defect could involve. Servers between requests are not.
     pub fn suspects(&mut self, state: &State) -> Vec<u32> {
         let waiting = state
@@ -107,7 +119,8 @@ impl World<'_> {
         };
         let suffers =
             |slot: &u32| self.is_victim(state, *slot) && self.is_held_up(state, *slot, blocked);
-        blocked.iter().any(is_busy) || (!state.core.misused && blocked.iter().any(suffers))
+        let unstarted = || blocked.iter().filter(|slot| self.is_unstarted(state, **slot));
+        blocked.iter().any(is_busy) || (!state.core.misused && (blocked.iter().any(suffers) || unstarted().count() > 1))
     }
 
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.

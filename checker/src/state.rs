@@ -91,6 +91,8 @@ pub(crate) struct Effort {
     pub calls: u16,
     pub polls: u16,
     pub approximate: bool,
+    /// One bit for each process that has got past a receive. Those past the last bit share it.
+    pub fed: u64,
 }
 
 #[derive(Clone, Debug, Default)]

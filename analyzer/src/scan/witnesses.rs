@@ -147,7 +147,7 @@ plain.push(self.replayed(scenario, goal, outcome));
             is_found,
             is_spent: outcome.spent,
             has_started: outcome.has_started,
-            is_unfollowed: outcome.spent || !outcome.has_started || outcome.has_lost_process || is_approximate,
+            is_unfollowed: outcome.spent || !outcome.has_had_all_waiters || outcome.has_lost_process || is_approximate,
             bound: outcome.bound,
         }
     }

@@ -202,7 +202,9 @@ impl Search<'_, '_> {
         let progress = self.world.progress(&state, self.goal);
         let news = self.novelty.rank(self.world, &state, progress.met);
         self.outcome.met |= progress.met;
-        self.outcome.has_started |= !state.core.degraded && !self.world.is_booting(&state);
+        let has_started = !state.core.degraded && !self.world.is_booting(&state);
+        self.outcome.has_started |= has_started;
+        self.outcome.has_had_all_waiters |= has_started && !progress.lacks_waiter;
         self.outcome.has_lost_process |= self.world.has_lost_process(&state);
         let unbooted = self.world.scenario.boot.len() as u16 - state.core.booted as u16;
         let distance = u16::from(self.goal.is_directed()) * (progress.distance + unbooted);

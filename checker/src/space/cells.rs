@@ -277,6 +277,8 @@ impl Counters {
             calls: self.calls,
             polls: 0,
             approximate: self.approximate,
+            // A row does not tell, so no idle process counts as one that never began.
+            fed: u64::MAX,
         };
     }
 }

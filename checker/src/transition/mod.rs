@@ -386,7 +386,7 @@ impl<'a> World<'a> {
     }
 
     /// Runs the process up to its next visible operation, if it is still alive.
-    pub fn advance(&mut self, state: State, slot: u32, input: Input, deed: Deed) -> Vec<Step> {
+    pub fn advance(&mut self, mut state: State, slot: u32, input: Input, deed: Deed) -> Vec<Step> {
         let Some(process) = state.process(slot) else {
             return vec![Step { state, slot, deed }];
         };
@@ -395,6 +395,9 @@ impl<'a> World<'a> {
         let is_private = |next: &Successor| next.memory.is_none();
         if stepped.successors.is_empty() || !stepped.successors.iter().all(is_private) {
             self.record(|footprint| footprint.read([Cell::Memory]));
+        }
+        if matches!(input, Input::Message(_) | Input::Timeout) {
+            state.effort.fed |= 1 << slot.min(63);
         }
         let copies = std::iter::repeat_n(state, stepped.successors.len());
         let steps = copies

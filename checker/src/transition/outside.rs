@@ -34,6 +34,7 @@ impl World<'_> {
         let mut state = state.clone();
         let is_idle =
             self.traits(&state, slot).idles && !matches!(self.birth(slot), Birth::Client(_));
+        state.effort.fed |= 1 << slot.min(63);
         if is_idle {
             state.effort.calls += 1;
         } else {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::Site;
-use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, PointKind};
+use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, Point, PointKind};
 use rustc_hash::FxHashMap;
 
 use super::{Planner, sorted};
@@ -116,7 +116,8 @@ impl Planner<'_> {
             }
             // A wait of the start-up may also be one that a later message leads to.
             let causes = self.causes(*class, &wait.steps).into_iter().map(|id| graph.point(id));
-            let senders = sorted(causes.filter(|own| own.kind != PointKind::Spawn).map(|own| own.class));
+            let sender = |own: &Point| self.wrapper_of(own, *class).map_or(own.class, |_| ClassId::CLIENT);
+            let senders = sorted(causes.filter(|own| own.kind != PointKind::Spawn).map(sender));
             if !(senders.iter()).any(|own| graph.is_shared(*own) || members.contains(own)) {
                 members.extend(senders.first());
             }

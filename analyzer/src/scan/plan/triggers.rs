@@ -69,7 +69,7 @@ impl Planner<'_> {
         };
         let (mut level, mut seen) = (vec![(class, wait.steps.clone())], FxHashSet::default());
         for _ in 0..=TRIGGER_DEPTH {
-            let mut of_clients = Vec::new();
+            let (mut of_clients, mut wrappers) = (Vec::new(), Vec::new());
             for (class, steps) in std::mem::take(&mut level) {
                 let causes = self.causes(class, &steps);
                 let is_start = |id: &PointId| graph.point(*id).kind == PointKind::Spawn;
@@ -78,6 +78,10 @@ impl Planner<'_> {
                 for id in causes {
                     let cause = graph.point(id);
                     let is_inside = graph.is_shared(cause.class) || members.contains(&cause.class);
+                    if let Some(wrapper) = self.wrapper_of(cause, class).filter(|_| !is_inside) {
+                        wrappers.push(wrapper);
+                        chain.points.push(id);
+                    }
                     if !is_inside || !is_related(class, cause) || !seen.insert(id) {
                         continue;
                     }
@@ -95,9 +99,26 @@ impl Planner<'_> {
             let nearest = of_clients.iter().filter_map(|id| self.calls_above(&[*id]).next());
             let polite = of_clients.iter().filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
             let room = TRIGGERS - chain.calls.len();
-            add_new(&mut chain.calls, nearest.chain(polite), room);
+            add_new(&mut chain.calls, nearest.chain(polite).chain(wrappers), room);
         }
         chain
+    }
+
+    /// The export of the receiver's own module through which user code sends this message. A client
+    /// can call it in place of the sender, even if it is the callback of some behaviour.
+    pub(super) fn wrapper_of(&self, message: &Point, receiver: ClassId) -> Option<FunctionId> {
+        let graph = self.graph;
+        let function = message.blame.filter(|_| message.kind != PointKind::Spawn)?.function;
+        let module = graph.program.function(function).module;
+        let mut contexts = graph.callers_of([message.context]).map(|id| graph.context(id));
+        let mut callers = contexts.find(|own| own.function == function)?.callers.iter();
+        let is_called_from_outside = |caller: &Step| {
+            !graph.is_in_library(caller.0) && !graph.class(graph.context(caller.0).class).homes.contains(&module)
+        };
+        let is_wrapper = graph.class(receiver).homes.contains(&module)
+            && graph.program.module(module).exports.values().any(|own| *own == function)
+            && callers.any(is_called_from_outside);
+        is_wrapper.then_some(function)
     }
 
     fn package_of(&self, site: Site) -> Option<u32> {
