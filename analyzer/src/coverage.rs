@@ -35,6 +35,9 @@ pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
         let detail = match lapse {
             Lapse::Unchecked => "A check is taken to pass, since its value or range is not known.",
             Lapse::Guess => "The value that decides this is not computed.",
+            Lapse::Unmodelled => {
+                "What this call does is not fully modelled, and it is taken to succeed."
+            }
             Lapse::Unset => "This depends on a variable that has no value yet.",
         };
         Some(Gap {

@@ -25,8 +25,11 @@ pub(crate) fn load(
         projects,
         ..
     } = inputs;
-    let erlang = (!erlang.is_empty())
-        .then(|| deadlock_erlang::load(erlang, &settings.erlang_options(), &|| ()));
+    let options = deadlock_erlang::Options {
+        is_whole_program: matches!(purpose, Purpose::Check),
+        ..settings.erlang_options()
+    };
+    let erlang = (!erlang.is_empty()).then(|| deadlock_erlang::load(erlang, &options, &|| ()));
     let read = |path: &PathBuf| Input::read(path, &Texts::default(), projects);
     let ada: Vec<Input> = ada.iter().map(read).collect();
     let ada = (!ada.is_empty()).then(|| deadlock_ada::load(&ada, purpose, watched, &|| ()));

@@ -137,6 +137,7 @@ impl Settings {
         deadlock_erlang::Options {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
+            is_whole_program: false,
             with_tests: self.with_tests,
             rebar_profiles: self.rebar_profiles.clone(),
             otp_release: self.otp_release,

@@ -12,6 +12,7 @@ type Fronts = SmallVec<[(u32, u32); 1]>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Letter {
     pub message: Value,
+    is_urgent: bool,
     /// The letters of other senders that arrive before this one.
     behind: Fronts,
 }
@@ -29,6 +30,9 @@ pub(crate) struct Queue {
 pub(crate) struct Timer {
     pub key: Value,
     pub message: Value,
+    /// `None` if it is not known.
+    pub delay: Option<i64>,
+    pub repeats: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +129,45 @@ impl Mailbox {
         for &(other, count) in letters.last().map_or(&[][..], |last| &last.behind) {
             raise(&mut behind, other, count);
         }
-        letters.push(Letter { message, behind });
+        letters.push(Letter {
+            message,
+            is_urgent: false,
+            behind,
+        });
+    }
+
+    /// Puts a letter ahead of all but those that came in this way. It joins the queue of the owner.
+    pub fn post_urgently(&mut self, owner: u32, message: Value) {
+        let position = self.position(owner).unwrap_or_else(|position| {
+            let (sender, letters, arrived) = (owner, Vec::new(), 0);
+            self.queues.insert(
+                position,
+                Queue {
+                    sender,
+                    letters,
+                    arrived,
+                },
+            );
+            position
+        });
+        let own = &mut self.queues[position];
+        let index = own.letters.iter().take_while(|own| own.is_urgent).count();
+        let behind = Fronts::new();
+        own.letters.insert(
+            index,
+            Letter {
+                message,
+                is_urgent: true,
+                behind,
+            },
+        );
+        own.arrived = own.letters.len() as u32;
+        let others = self.queues.iter_mut().filter(|queue| queue.sender != owner);
+        for letter in others.flat_map(|queue| &mut queue.letters) {
+            let ahead = letter.behind.iter().find(|front| front.0 == owner);
+            let ahead = ahead.map_or(0, |front| front.1).max(index as u32);
+            raise(&mut letter.behind, owner, ahead + 1);
+        }
     }
 
     /// Notes that everything this sender has sent so far has arrived.
@@ -242,6 +284,18 @@ mod tests {
         let mailbox = mailbox(&[1, 2]);
         assert!(mailbox.can_be_first(at(1, 0), &[at(2, 0)]));
         assert!(mailbox.can_be_first(at(2, 0), &[at(1, 0)]));
+    }
+
+    #[test]
+    fn an_urgent_letter_overtakes_all_but_earlier_urgent_ones() {
+        let mut mailbox = mailbox(&[1]);
+        mailbox.post_urgently(0, Value::TRUE);
+        mailbox.post_urgently(0, Value::FALSE);
+        assert_eq!(
+            Vec::from_iter(mailbox.values()),
+            [Value::TRUE, Value::FALSE, Value::OK]
+        );
+        assert!(!mailbox.can_be_first(at(1, 0), &[at(0, 1)]));
     }
 
     #[test]

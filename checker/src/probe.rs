@@ -88,6 +88,7 @@ impl World<'_> {
     pub fn needs_deadlines(&mut self, state: &State) -> bool {
         let timed = self.timed_waiters(state);
         !state.slots().any(|slot| self.can_tick(state, slot))
+            || !self.overdue(state).is_empty()
             || !self.hopeless(state, timed).is_empty()
     }
 

@@ -219,7 +219,10 @@ impl World<'_> {
                 wait.target.is_some_and(|own| state.process(own).is_none())
             }
             (Action::Op(Op::Exit), _) => self.scenario.tasking.is_some(),
-            (Action::Op(Op::Send), _) => self.operand(state, slot, 0) != self.machine.pid(slot),
+            (Action::Op(Op::Send), _) => {
+                self.operand(state, slot, 0) != self.machine.pid(slot)
+                    && !self.has_extra_operand(state, slot)
+            }
             // Whether the target has ended decides the reason that the caller sees, and no more.
             (Action::Op(Op::Request), None) => true,
             (_, Some(wait)) if wait.timeout != Some(TimeoutKind::Poll) => {

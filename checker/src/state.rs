@@ -5,7 +5,7 @@ use std::rc::Rc;
 use deadlock_model::{Facts, Value};
 
 use crate::local::LocalId;
-use crate::mailbox::Mailbox;
+use crate::mailbox::{Mailbox, Timer};
 use crate::tasking::Tasks;
 use crate::weak::Pool;
 
@@ -48,6 +48,8 @@ pub(crate) struct Shared {
     pub monitors: Vec<Monitor>,
     pub traps: Vec<(u32, Value)>,
     pub stores: Vec<Store>,
+    /// The timers for names that no process has yet.
+    pub unaddressed: Vec<(Value, Timer)>,
     /// Why processes ended, for as long as someone holds them.
     pub fates: Vec<(u32, Value)>,
     /// The processes that clients have been given, oldest first.
@@ -140,7 +142,9 @@ impl Shared {
         let monitors = self.monitors.iter().flat_map(|m| [m.key, m.prefix]);
         let spaces = self.stores.iter().map(|store| store.space);
         let reasons = self.fates.iter().map(|fate| fate.1);
+        let timers = self.unaddressed.iter();
         names
+            .chain(timers.flat_map(|own| [own.0, own.1.key, own.1.message]))
             .chain(monitors)
             .chain(spaces)
             .chain(reasons)

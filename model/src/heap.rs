@@ -167,6 +167,9 @@ impl Term {
 }
 
 impl Heap {
+    /// Set in the serial number of a reference from [`crate::Op::NewHandle`].
+    pub const HANDLE: u32 = 1 << 18;
+
     pub fn term(&self, value: Value) -> &Term {
         &self.terms[value.0 as usize]
     }

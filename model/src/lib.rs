@@ -2,6 +2,7 @@
 //! one evaluator for expressions and patterns. Knows no grammar and no search.
 
 mod code;
+mod constant;
 mod display;
 mod eval;
 mod facts;
@@ -24,6 +25,7 @@ pub use code::{
     Callee, Clause, Expr, Failure, Handler, Instr, Label, Literal, Pattern, Receive, Segment,
     SegmentKind, Switch, Timeout, TimeoutKind, Var,
 };
+pub use constant::{Computed, Constant, Rules};
 pub use display::Printer;
 pub use eval::{Eval, Evaluator, Lapse, Stop};
 pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};

@@ -16,6 +16,8 @@ pub enum Op {
     Unknown,
     /// `()`: the unknown process that owns something which the caller holds, and so may be the caller.
     UnknownOwner,
+    /// `()`: a value that is fixed but not known. A run that gets here is not fully understood.
+    Unmodelled,
     /// `()`: the model assumes that no run gets here.
     Impossible,
     /// `(value)`: code outside the analysis now holds the value, and may send to the caller.
@@ -31,6 +33,10 @@ pub enum Op {
     /// `(reason, abnormal)`: ends the caller. An abnormal end kills linked processes that do not
     /// trap. A process that returns ends normally with the value as its reason.
     Exit,
+    /// `()`: ends every process.
+    Halt,
+    /// `()`: when the running function returns, it does so to the root of the process.
+    DropStack,
     /// `(process, reason, force)`. A process that traps gets `{tag, sender, reason}`; another ends
     /// if `force` is `abnormal`, and ignores it if `normal`. `kill` ends even one that traps.
     Signal,
@@ -44,13 +50,14 @@ pub enum Op {
     /// `(process, key, prefix)`: when it ends, the caller gets the tuple `prefix` with the reason
     /// appended. Gives `false`, and watches nothing, if it has ended already.
     Monitor,
-    /// `(key)`: whether that monitor was still active.
+    /// `(key)`, or `(key, process)` for that of another: whether that monitor was still active.
     Demonitor,
     /// `(process)`: a boolean.
     IsAlive,
 
     /// `(name, process)`: `false` if the name, which may be any value, is taken. Names go when
-    /// their process ends.
+    /// their process ends. With a third operand it is also `false` if the process has a name of
+    /// the same kind: an atom, or a tuple with the same tag.
     Register,
     /// `(name)`: whether it was registered.
     Unregister,
@@ -58,10 +65,13 @@ pub enum Op {
     /// for itself. An unknown may be taken for a server that has a clause for `request`.
     Locate,
 
-    /// `(process, message)`. The answer to a request is the message `{handle, value}`.
+    /// `(process, message)`. The answer to a request is the message `{handle, value}` or
+    /// `{tag, handle, value}`. With a third operand it overtakes all messages that have none.
     Send,
-    /// `(process, message, key)`: a timer, which may deliver the message at any time.
+    /// `(process, message, key, delay, repeats)`: a timer, which may deliver the message at any time.
     SendLater,
+    /// `(name, message, key, delay)`: a timer for the next process that has this name.
+    SendWhenNamed,
     /// `(key)`: whether that timer was stopped before it delivered.
     CancelTimer,
     /// `(process, handle, message, timeout)`: sends and then waits as [`Op::Await`] does. With the

@@ -138,6 +138,9 @@ pub struct Foreign {
     pub modules: FxHashMap<Name, Effect>,
     /// By module and name. These win over `modules`.
     pub functions: FxHashMap<(Name, Name), Effect>,
+    pub rules: Option<crate::Rules>,
+    /// The program is all that runs, so whatever the rules leave open is a lapse.
+    pub is_closed: bool,
 }
 
 impl Foreign {

@@ -107,7 +107,8 @@ fn what_was_not_followed_is_never_safe() {
 #[test]
 fn a_hang_that_rests_on_an_uncomputed_value_is_not_confirmed() {
     let body = r#"case string:uppercase("a") of "A" -> ok; _ -> receive never -> ok end end"#;
-    assert_eq!(verdict_on(body), "incomplete");
+    assert_eq!(verdict_on(body), "safe");
+    assert_eq!(verdict_on(&body.replace("upper", "title")), "incomplete");
 }
 
 #[test]

@@ -260,8 +260,9 @@ impl<'a> Machine<'a> {
     }
 
     /// Where processes share no memory, nothing is checked or left without a value.
-    fn note_lapse(&mut self, body: &Activation<'a>, label: Label, lapse: Option<Lapse>) {
-        if let Some(lapse) = lapse.filter(|_| self.scenario.tasking.is_some()) {
+    pub(super) fn note_lapse(&mut self, body: &Activation<'a>, label: Label, lapse: Option<Lapse>) {
+        let counts = |own: &Lapse| self.scenario.tasking.is_some() || *own == Lapse::Unmodelled;
+        if let Some(lapse) = lapse.filter(counts) {
             let site = body.blame(label).unwrap_or(body.site(label));
             self.lapses.insert((site, lapse));
         }
@@ -373,12 +374,9 @@ impl<'a> Machine<'a> {
                 .as_ref()
                 .and_then(|t| self.timeout(limit, t.kind));
             let frame = self.save(body.site(label), body.liveness.before(label), &path);
-            body.endings.push(paused(
-                frame,
-                Action::Receive(kind),
-                Values::new(),
-                path.env,
-            ));
+            let limit = self.heap.as_int(limit).map_or(Value::NIL, |_| limit);
+            let operands = Values::from_slice(&[limit]);
+            (body.endings).push(paused(frame, Action::Receive(kind), operands, path.env));
         }
     }
 

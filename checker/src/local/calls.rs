@@ -92,7 +92,7 @@ impl Resolved {
                 module,
                 name,
                 effect,
-            } => Ok(Self::foreign(e, *module, *name, *effect, args)),
+            } => Self::foreign(e, *module, *name, *effect, args),
             Callee::Value(function) => {
                 let function = e.eval(function, vars)?;
                 Self::applied(e, function, args)
@@ -143,13 +143,13 @@ impl Resolved {
                 match e.program.resolve(e.module, module, name, args.len() as u32) {
                     Some(id) => Ok(Self::Known(id, args)),
                     None if is_scanned(e, module) => Err(Stop::Fault),
-                    None => Ok(Self::foreign(
+                    None => Self::foreign(
                         e,
                         module,
                         name,
                         e.program.foreign.effect(module, name),
                         args,
-                    )),
+                    ),
                 }
             }
             Term::Unknown(_) => Ok(Self::Foreign(Effect::Unknown, args)),
@@ -172,13 +172,15 @@ impl Resolved {
         }
     }
 
-    fn foreign(e: &mut Evaluator, module: Name, name: Name, effect: Effect, args: Values) -> Self {
-        if effect != Effect::Pure {
-            return Self::Foreign(effect, args);
-        }
-        let mut operands: Values = [module, name].map(|n| e.heap.make(Term::Atom(n)))[..].into();
-        operands.extend(args.iter().map(|arg| e.resolve(*arg)));
-        Self::Pure(e.result_of(&operands))
+    fn foreign(
+        e: &mut Evaluator,
+        module: Name,
+        name: Name,
+        effect: Effect,
+        args: Values,
+    ) -> Eval<Self> {
+        let outcome = e.call_foreign((module, name), effect, &args)?;
+        Ok(outcome.map_or_else(|effect| Self::Foreign(effect, args), Self::Pure))
     }
 }
 

@@ -44,6 +44,7 @@ pub(crate) enum Action {
     /// The operands are a function value and its arguments.
     Start,
     Op(Op),
+    /// The operand is its time limit, if that is a known number.
     Receive(Option<TimeoutKind>),
     /// The operand is the value that the process's function returned or raised.
     Finish {
@@ -464,7 +465,8 @@ impl<'a> Machine<'a> {
 
     /// Whether a real run has only one answer, which the search cannot tell.
     fn is_guess(&self, question: Question) -> bool {
-        let is_lost = |value| self.scenario.tasking.is_some() && self.heap.is_lost(value);
+        let is_closed = self.scenario.tasking.is_some() || self.program.foreign.is_closed;
+        let is_lost = |value| is_closed && self.heap.is_lost(value);
         let subject = question.subject();
         (self.scenario.slice.is_none() && self.heap.is_uncomputed(subject))
             || is_lost(subject)

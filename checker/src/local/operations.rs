@@ -1,7 +1,7 @@
 //! The operations that no other process of the search can see.
 
 use deadlock_model::{
-    Eval, Evaluator, Heap, Label, Name, Op, Origin, Prim, Site, TaskOp, Term, Value, Values,
+    Eval, Evaluator, Heap, Label, Lapse, Name, Op, Origin, Prim, Site, TaskOp, Term, Value, Values,
 };
 
 use super::activation::{Activation, Path, paused};
@@ -19,6 +19,9 @@ impl<'a> Machine<'a> {
     ) {
         if op == Op::Impossible {
             return;
+        }
+        if op == Op::Unmodelled {
+            self.note_lapse(body, label, Some(Lapse::Unmodelled));
         }
         if matches!(
             op,
@@ -58,6 +61,7 @@ impl<'a> Machine<'a> {
         let is_outside = |index: usize| self.heap.as_process(operands[index]).is_none();
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
+            Op::Unmodelled => self.fresh(env, Origin::Blurred),
             Op::UnknownOwner => self.fresh(env, Origin::Owner),
             Op::Task(TaskOp::Unfollowed)
                 if operands.iter().any(|value| !self.heap.is_lost(*value)) =>
@@ -75,10 +79,11 @@ impl<'a> Machine<'a> {
                 Value::OK
             }
             Op::NewReference | Op::NewHandle => {
+                let mark = if op == Op::NewHandle { Heap::HANDLE } else { 0 };
                 env.serial += 1;
                 self.heap.make(Term::Reference {
                     owner: self.owner,
-                    serial: env.serial - 1,
+                    serial: (env.serial - 1) | mark,
                 })
             }
             Op::Locate => return self.locate_locally(operands[0], blame),

@@ -429,6 +429,7 @@ impl Shared {
             monitors,
             traps,
             stores: _,
+            unaddressed,
             fates,
             published,
             tasks:
@@ -443,6 +444,7 @@ impl Shared {
         } = self;
         let tasks = &other.tasks;
         (names, links, monitors) == (&other.names, &other.links, &other.monitors)
+            && *unaddressed == other.unaddressed
             && (traps, fates, published) == (&other.traps, &other.fates, &other.published)
             && (dependents, arms) == (&tasks.dependents, &tasks.arms)
             && (interrupts, failures) == (&tasks.interrupts, &tasks.failures)

@@ -104,6 +104,15 @@ impl World<'_> {
         }
     }
 
+    /// Whether it is at an urgent send, or ends the monitor of another process.
+    pub fn has_extra_operand(&self, state: &State, slot: u32) -> bool {
+        let local = self.machine.local(state.living(slot).local);
+        matches!(
+            (local.action, local.operands.len()),
+            (Action::Op(Op::Send), 3) | (Action::Op(Op::Demonitor), 2)
+        )
+    }
+
     fn process_operand(&self, state: &State, slot: u32, index: usize) -> Option<u32> {
         (self.machine.heap).as_process(self.operand(state, slot, index))
     }
@@ -116,6 +125,8 @@ impl World<'_> {
         }
         let own = Cell::Mailbox(slot);
         Some(match self.action(state, slot) {
+            Action::Op(Op::Register) if !state.core.shared.unaddressed.is_empty() => return None,
+            Action::Op(Op::DropStack) => Vec::new(),
             Action::Start | Action::Idle | Action::Lost => Vec::new(),
             Action::Receive(_) => vec![own],
             Action::Finish { .. } => {
@@ -223,6 +234,9 @@ impl World<'_> {
             Op::Memory(_) => Touch::Write(path()),
             Op::StoreGet | Op::StoreAll | Op::Yield => Touch::Get(operand(0)),
             _ if op.uses_store() => Touch::Put(operand(0)),
+            // These change what another process's receive can take, and not by a plain message.
+            Op::Send | Op::Demonitor if self.has_extra_operand(state, slot) => Touch::Anything,
+            Op::Register if !state.core.shared.unaddressed.is_empty() => Touch::Anything,
             // It counts even if the addressee has ended, since it could have come before that.
             Op::Send | Op::Request => {
                 let to = self.process_operand(state, slot, 0);
@@ -231,7 +245,9 @@ impl World<'_> {
             Op::SendLater if self.process_operand(state, slot, 0) == Some(slot) => {
                 return Vec::new();
             }
-            Op::SendLater | Op::CancelTimer | Op::Signal => Touch::Anything,
+            Op::SendLater | Op::SendWhenNamed | Op::CancelTimer | Op::Signal | Op::Halt => {
+                Touch::Anything
+            }
             Op::Task(TaskOp::Abort | TaskOp::SpawnCrowd) => Touch::Anything,
             Op::Task(TaskOp::Enqueue) if self.machine.heap.has_unknown(operand(2)) => {
                 Touch::Anything

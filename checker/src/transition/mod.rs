@@ -5,6 +5,7 @@ mod names;
 mod outside;
 mod processes;
 mod stores;
+mod timers;
 mod waits;
 
 use deadlock_model::{FunctionId, Interner, Op, Patience, Site, Supply, Symbol, Term, Value};
@@ -277,7 +278,7 @@ impl<'a> World<'a> {
             }
             Move::Tick(slot) => self.tick(state, slot),
             Move::Outside(slot) => self.hear_from_outside(state, slot),
-            Move::Expire(slot) => self.expire(state, slot),
+            Move::Expire(slot) => self.expire_in_turn(state, slot),
             Move::Force(slot) => self.force(state, slot),
             Move::Boot => self.boot(state),
             Move::Call {

@@ -28,10 +28,27 @@ impl World<'_> {
             return self.give(state, slot, existed.into(), Deed::Silent);
         };
         self.hazards.observed.insert(owner);
-        if is_taken || state.process(owner).is_none() {
+        let heap = &self.machine.heap;
+        let kind = |name: Value| match heap.term(name) {
+            Term::Atom(_) => Some(Value::NIL),
+            Term::Tuple(parts) => parts.first().copied(),
+            _ => None,
+        };
+        let is_alike = |own: &(Value, u32)| {
+            own.1 == owner && kind(name).is_some() && kind(own.0) == kind(name)
+        };
+        let is_second = operands.len() > 2 && state.core.shared.names.iter().any(is_alike);
+        if is_taken || is_second || state.process(owner).is_none() {
             return self.give(state, slot, Value::FALSE, Deed::Silent);
         }
         insert_sorted(&mut state.shared_mut().names, (name, owner));
+        let timers = state
+            .shared_mut()
+            .unaddressed
+            .extract_if(.., |own| own.0 == name);
+        for (_, timer) in Vec::from_iter(timers) {
+            state.mailbox_mut(owner).set_timer(timer);
+        }
         self.give(state, slot, Value::TRUE, Deed::Registered { name, owner })
     }
 

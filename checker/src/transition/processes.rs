@@ -4,7 +4,7 @@ use deadlock_model::{Op, Origin, Site, Value};
 
 use super::{Birth, Deed, Step, World};
 use crate::Bound;
-use crate::local::Action;
+use crate::local::{Action, Frame};
 use crate::mailbox::Timer;
 use crate::state::{Monitor, State, insert_sorted};
 
@@ -33,25 +33,33 @@ impl World<'_> {
                 deed = Deed::Ended { reason, abnormal };
                 Value::OK
             }
-            (Op::Send, Some(to)) => {
-                if !self.send(&mut state, slot, to, operands[1]) {
-                    return Vec::new();
-                }
-                deed = Deed::Sent {
-                    to,
-                    message: operands[1],
-                };
+            (Op::Halt, _) => {
+                // Clients that come afterwards would find a world that no run has.
+                (state.core.processes, state.core.shared) = Default::default();
+                state.core.degraded = true;
                 Value::OK
             }
-            (Op::SendLater, Some(to)) if is_alive => {
-                if state.living(to).mailbox.timers.len() >= self.scenario.limits.mailbox {
-                    self.machine.hit(Bound::Mailbox);
+            (Op::DropStack, _) => {
+                self.drop_stack(&mut state, slot);
+                Value::OK
+            }
+            (Op::Send, Some(to)) => {
+                if operands.len() > 2 && is_alive {
+                    state.mailbox_mut(to).post_urgently(to, operands[1]);
+                } else if !self.send(&mut state, slot, to, operands[1]) {
                     return Vec::new();
                 }
-                state.mailbox_mut(to).set_timer(Timer {
-                    key: operands[2],
-                    message: operands[1],
-                });
+                // To put back a message that it has looked at helps no process.
+                if to != slot || operands.len() == 2 {
+                    let message = operands[1];
+                    deed = Deed::Sent { to, message };
+                }
+                Value::OK
+            }
+            (Op::SendLater, Some(_)) | (Op::SendWhenNamed, None) if is_alive == peer.is_some() => {
+                if !self.set_timer(&mut state, peer, operands) {
+                    return Vec::new();
+                }
                 Value::OK
             }
             (Op::Signal, Some(to)) if is_alive => {
@@ -94,6 +102,12 @@ impl World<'_> {
             (Op::Monitor, _) => self
                 .monitor(&mut state, slot, operands[0], operands[1], operands[2])
                 .into(),
+            (Op::Demonitor, _) if operands.len() > 1 => {
+                let monitors = &mut state.shared_mut().monitors;
+                let stopped = Vec::from_iter(monitors.extract_if(.., |own| own.key == operands[0]));
+                (self.hazards.observed).extend(stopped.iter().map(|own| own.target));
+                (!stopped.is_empty()).into()
+            }
             (Op::Demonitor, _) => self.demonitor(&mut state, slot, operands[0]).into(),
             (Op::IsAlive, _) => is_alive.into(),
             _ => Value::OK,
@@ -219,7 +233,12 @@ impl World<'_> {
         let message = self.appended(prefix, reason);
         let mailbox = state.mailbox_mut(slot);
         mailbox.timers.retain(|timer| timer.key != key);
-        mailbox.set_timer(Timer { key, message });
+        mailbox.set_timer(Timer {
+            key,
+            message,
+            delay: None,
+            repeats: false,
+        });
     }
 
     fn link_outside(&mut self, state: &mut State, slot: u32, peer: Value) {
@@ -273,27 +292,21 @@ impl World<'_> {
         mailbox.timers.len() < timers
     }
 
-    fn cancel_timer(&mut self, mut state: State, slot: u32, key: Value) -> Vec<Step> {
-        let owner = state.core.processes.iter().find_map(|process| {
-            Some((
-                process.slot,
-                process
-                    .mailbox
-                    .timers
-                    .iter()
-                    .position(|timer| timer.key == key)?,
-            ))
-        });
-        let Some((owner, position)) = owner else {
-            return self.give(state, slot, Value::FALSE, Deed::Silent);
+    /// The library code at the root stays, since it turns the end of a process into its exit.
+    fn drop_stack(&mut self, state: &mut State, slot: u32) {
+        let mut local = self.machine.local(state.living(slot).local).clone();
+        let frames = &local.frames[1..];
+        let is_library = |frame: &Frame| {
+            self.machine
+                .program
+                .function(frame.site.function)
+                .traits
+                .library
         };
-        let timer = state.mailbox_mut(owner).timers.remove(position);
-        let mut steps = self.give(state.clone(), slot, Value::TRUE, Deed::Silent);
-        if self.scenario.interleaving != crate::Interleaving::Messages {
-            state.post(owner, owner, timer.message);
-            steps.extend(self.give(state, slot, Value::FALSE, Deed::Silent));
-        }
-        steps
+        let root = frames.iter().rposition(|frame| frame.saved.is_some());
+        let root = root.filter(|own| self.origin(slot).is_some() && is_library(&frames[*own]));
+        local.frames.drain(1..=root.unwrap_or(frames.len()));
+        state.living_mut(slot).local = self.machine.intern(local);
     }
 
     fn signal(&mut self, state: &mut State, from: u32, to: u32, reason: Value, force: Value) {

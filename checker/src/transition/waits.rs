@@ -1,6 +1,6 @@
 //! Receives, requests and joins: when they block, and how they end.
 
-use deadlock_model::{Expr, Instr, Literal, Op, Term, TimeoutKind, Value};
+use deadlock_model::{Expr, Heap, Instr, Literal, Op, Term, TimeoutKind, Value};
 
 use super::{Deed, Step, World};
 use crate::local::{Action, Input, LocalId};
@@ -115,6 +115,24 @@ impl World<'_> {
             .accepts
     }
 
+    /// Whether it answers a request that the process, being at a receive, has given up.
+    fn is_late_answer(&self, slot: u32, message: Value) -> bool {
+        let heap = &self.machine.heap;
+        matches!(heap.term(message), Term::Tuple(parts) if parts.len() == 2
+            && matches!(*heap.term(parts[0]), Term::Reference { owner, serial } if owner == slot && serial & Heap::HANDLE != 0))
+    }
+
+    /// The runtime would have dropped them, and they would fill the mailbox.
+    fn drop_late_answers(&self, state: &mut State, slot: u32) {
+        let late = |state: &State| {
+            let mut letters = state.living(slot).mailbox.letters();
+            letters.find(|own| self.is_late_answer(slot, own.1))
+        };
+        while let Some((address, _)) = late(state) {
+            state.mailbox_mut(slot).take(address, &[]);
+        }
+    }
+
     fn matches(&mut self, state: &State, slot: u32) -> Matches {
         let process = state.living(slot);
         let mut matches = Matches::default();
@@ -123,11 +141,9 @@ impl World<'_> {
         }
         let supply = self.supply(state, slot);
         for (address, message) in process.mailbox.letters() {
-            if matches
-                .certain
-                .last()
-                .is_some_and(|first| first.sender == address.sender)
-            {
+            let is_behind =
+                (matches.certain.last()).is_some_and(|first| first.sender == address.sender);
+            if is_behind || self.is_late_answer(slot, message) {
                 continue;
             }
             let stepped = self
@@ -178,6 +194,7 @@ impl World<'_> {
             {
                 let mut state = state.clone();
                 state.mailbox_mut(slot).take(address, &matches.certain);
+                self.drop_late_answers(&mut state, slot);
                 steps.extend(self.advance(
                     state,
                     slot,
@@ -200,10 +217,13 @@ impl World<'_> {
             return Vec::new();
         };
         state.effort.polls += 1;
+        self.drop_late_answers(&mut state, slot);
         let mut steps = Vec::new();
         for (position, timer) in state.living(slot).mailbox.timers.iter().enumerate() {
             let mut state = state.clone();
-            state.mailbox_mut(slot).timers.remove(position);
+            if !timer.repeats {
+                state.mailbox_mut(slot).timers.remove(position);
+            }
             steps.extend(self.advance(
                 state,
                 slot,
@@ -212,6 +232,7 @@ impl World<'_> {
             ));
         }
         if self.action(&state, slot) == Action::Receive(Some(TimeoutKind::Poll)) {
+            self.pass_time(&mut state, slot);
             steps.extend(self.advance(state, slot, Input::Timeout, Deed::TimedOut));
         }
         steps
@@ -250,9 +271,10 @@ impl World<'_> {
             .mailbox
             .letters()
             .find_map(|(address, message)| match self.machine.heap.term(message) {
-                Term::Tuple(parts) if parts.len() == 2 && parts[0] == handle => {
-                    Some((address, parts[1]))
-                }
+                Term::Tuple(parts) => match parts[..] {
+                    [own, value] | [_, own, value] if own == handle => Some((address, value)),
+                    _ => None,
+                },
                 _ => None,
             })
     }

@@ -31,10 +31,54 @@
 start(Name) ->
     ask({load_application, Name}, infinity),
     case spec(Name) of
-        {Mod, Args, _} -> launch(Name, Mod, Args);
-        undefined -> ok
+        {Mod, Args, _, Needs, _} ->
+            case ?IF_CLOSED([Need || Need <- Needs, not is_started(Need)], []) of
+                [] -> noted(Name, launch(Name, Mod, Args));
+                [Missing | _] -> {error, {not_started, Missing}}
+            end;
+        undefined ->
+            noted(Name, ok)
     end.
-start(Name, _) -> start(Name).
+%% The end of a permanent application would stop the node.
+start(Name, Type) ->
+    ?IS(Type, temporary) orelse ?GAP,
+    start(Name).
+
+-ifdef(CLOSED).
+%% Maps {spec, Name} to that of an application which was loaded from a term, and {started, Name} to true.
+-define(LOADED, '$applications_loaded').
+
+is_started(Name) when Name =:= kernel; Name =:= stdlib -> true;
+is_started(Name) ->
+    case '$prim':store_get(?LOADED, {started, Name}) of
+        {ok, _} -> true;
+        _ -> false
+    end.
+
+noted(Name, Result) ->
+    ?IS(Result, ok) andalso not ?UNKNOWN(Name) andalso '$prim':store_put(?LOADED, {started, Name}, true),
+    Result.
+
+forget(Name) -> '$prim':store_delete(?LOADED, {started, Name}).
+
+define({application, Name, Properties}) ->
+    Value = fun(Key, Default) -> '$options':value(Key, Properties, Default) end,
+    {Mod, Args} = Value(mod, {undefined, []}),
+    Spec = {Mod, Args, Value(env, []), Value(applications, []), Value(start_phases, [])},
+    '$prim':store_put(?LOADED, {spec, Name}, Spec);
+define(_) -> ok.
+
+known_spec(Name) ->
+    case '$prim':store_get(?LOADED, {spec, Name}) of
+        {ok, Spec} -> Spec;
+        _ -> '$applications':spec(Name)
+    end.
+-else.
+noted(_, Result) -> Result.
+forget(_) -> ok.
+define(_) -> ok.
+known_spec(Name) -> '$applications':spec(Name).
+-endif.
 
 '$start'(Name, Mod, Args, _) -> launch(Name, Mod, Args).
 
@@ -43,12 +87,28 @@ ensure_started(Name) ->
         {error, {already_started, _}} -> ok;
         Result -> Result
     end.
-ensure_started(Name, _) -> ensure_started(Name).
+ensure_started(Name, Type) ->
+    ?IS(Type, temporary) orelse ?GAP,
+    ensure_started(Name).
 
-ensure_all_started(Names) when not ?UNKNOWN(Names), is_list(Names) -> start_each(Names, []);
-ensure_all_started(Name) -> start_each([Name], []).
-ensure_all_started(Names, _) -> ensure_all_started(Names).
-ensure_all_started(Names, _, _) -> ensure_all_started(Names).
+ensure_all_started(Names) when not ?UNKNOWN(Names), is_list(Names) -> start_each(in_order(Names, []), []);
+ensure_all_started(Name) -> start_each(in_order([Name], []), []).
+ensure_all_started(Names, Type) ->
+    ?IS(Type, temporary) orelse ?GAP,
+    ensure_all_started(Names).
+ensure_all_started(Names, Type, _) -> ensure_all_started(Names, Type).
+
+%% Each application once, after those that it needs.
+in_order(Names, Before) -> in_order(Names, [kernel, stdlib], Before).
+
+in_order(Names, _, Before) when ?UNKNOWN(Names); Names =:= [] -> Before;
+in_order([Name | Names], Above, Before) when ?UNKNOWN(Name) -> in_order(Names, Above, Before ++ [Name]);
+in_order([Name | Names], Above, Before) ->
+    case lists:member(Name, Above ++ Before) orelse spec(Name) of
+        true -> in_order(Names, Above, Before);
+        {_, _, _, Needs, _} -> in_order(Names, Above, in_order(Needs, [Name | Above], Before) ++ [Name]);
+        _ -> in_order(Names, Above, Before ++ [Name])
+    end.
 
 start_each(Names, Started) when ?UNKNOWN(Names); Names =:= [] -> {ok, Started};
 start_each([Name | Names], Started) ->
@@ -70,7 +130,7 @@ get_supervisor(Name) ->
     end.
 
 spec(Name) when ?UNKNOWN(Name) -> undefined;
-spec(Name) -> '$applications':spec(Name).
+spec(Name) -> known_spec(Name).
 
 running_master(Name) when ?UNKNOWN(Name) -> undefined;
 running_master(Name) -> '$prim':locate(?RUNNING(Name), undefined).
@@ -98,6 +158,7 @@ await_start(Master) ->
     end.
 
 stop_master(Name) ->
+    forget(Name),
     case running_master(Name) of
         undefined ->
             case spec(Name) of
@@ -122,9 +183,20 @@ initialize(Name, Mod, Args) ->
             Failure -> exit({Failure, {Mod, start, [normal, Args]}})
         end,
     '$prim':link(Top),
+    case spec(Name) of
+        {_, _, _, _, Phases} -> run_phases(Mod, Phases);
+        _ -> ok
+    end,
     '$prim':register(?RUNNING(Name), self()),
     proc_lib:init_ack({ok, self()}),
     master_loop(Name, Mod, Top, State).
+
+run_phases(Mod, [{Phase, Args} | Phases]) ->
+    case Mod:start_phase(Phase, normal, Args) of
+        Result when ?UNKNOWN(Result); Result =:= ok -> run_phases(Mod, Phases);
+        Failure -> exit({Failure, {Mod, start_phase, [Phase, normal, Args]}})
+    end;
+run_phases(_, _) -> ok.
 
 master_loop(Name, Mod, Top, State) ->
     receive
@@ -175,16 +247,18 @@ controller_loop() ->
     end,
     controller_loop().
 
-load(_) -> ask(load_application, infinity).
+load(Application) ->
+    define(Application),
+    ask(load_application, infinity).
 load(Name, _) -> load(Name).
 unload(_) -> ask(unload_application, infinity).
-permit(_, _) -> ask(permit_application, infinity).
+permit(_, _) -> ?GAP, ask(permit_application, infinity).
 takeover(Name, _) -> ensure_started(Name).
 
 which_applications() -> which_applications(5000).
 which_applications(Timeout) ->
     ask(which_applications, Timeout),
-    '$prim':unknown().
+    ?UNMODELLED.
 
 info() ->
     ask(info, 5000),
@@ -234,7 +308,7 @@ configured(Name, Key) ->
         {ok, Entry} -> Entry;
         _ ->
             case spec(Name) of
-                {_, _, Env} when not ?UNKNOWN(Env) -> shipped(Name, Key, Env);
+                {_, _, Env, _, _} when not ?UNKNOWN(Env) -> shipped(Name, Key, Env);
                 _ -> open
             end
     end.

@@ -8,11 +8,11 @@
          spawn_request/3, spawn_request/4, spawn_request/5, '$run'/1, hibernate/0, hibernate/3]).
 -export([send/2, send/3, send_nosuspend/2, send_nosuspend/3, register/2, unregister/1, whereis/1,
          alias/0, alias/1, unalias/1, make_ref/0, nodes/0, nodes/1]).
--export([link/1, unlink/1, exit/2, monitor/2, monitor/3, demonitor/1, demonitor/2,
+-export([link/1, link/2, unlink/1, exit/2, exit_signal/2, monitor/2, monitor/3, demonitor/1, demonitor/2,
          process_flag/2, is_process_alive/1, process_info/1, process_info/2]).
 -export([put/2, get/0, get/1, get_keys/0, erase/0, erase/1]).
 -export([send_after/3, send_after/4, start_timer/3, start_timer/4, cancel_timer/1,
-         cancel_timer/2]).
+         cancel_timer/2, '$set_timer'/5]).
 -export([apply/2, apply/3, exit/1, throw/1, error/1]).
 -export([error/2, error/3, raise/3, nif_error/1, nif_error/2, halt/0, halt/1, halt/2,
          function_exported/3, make_fun/3, open_port/2, port_info/2, system_info/1, yield/0]).
@@ -23,35 +23,42 @@
          binary_to_atom/2, binary_to_existing_atom/1, binary_to_existing_atom/2]).
 
 -compile({no_auto_import,
-          [alias/0, apply/2, apply/3, atom_to_binary/1, binary_to_atom/1, erase/1, exit/1, get/1,
+          [alias/0, apply/2, apply/3, atom_to_binary/1, binary_to_atom/1, erase/1, exit/1, exit_signal/2, get/1,
+           group_leader/0, is_process_alive/1, unalias/1, link/1,
            halt/0, list_to_binary/1, make_ref/0, nodes/0, spawn/1, spawn_link/1, spawn_link/2,
            spawn_monitor/1, spawn_monitor/2, spawn_opt/2, spawn_opt/3, spawn_opt/5,
            spawn_request/2, spawn_request/3, spawn_request/5, throw/1]}).
 
 %%% Spawning
 
-spawn(Fun) -> '$prim':spawn(fun() -> '$run'(Fun) end, false).
+-define(ROOT(Fun), fun() -> ?INHERIT(Leader), '$run'(Fun) end).
+-define(SPAWN(Fun, Linked), begin ?BEQUEATH(Leader), '$prim':spawn(?ROOT(Fun), Linked) end).
+
+spawn(Fun) -> ?SPAWN(Fun, false).
 spawn(Node, Fun) -> spawn_opt(Node, Fun, []).
 spawn(M, F, Args) -> spawn(fun() -> apply(M, F, Args) end).
 spawn(Node, M, F, Args) -> spawn_opt(Node, M, F, Args, []).
 
-spawn_link(Fun) -> '$prim':spawn(fun() -> '$run'(Fun) end, true).
+spawn_link(Fun) -> ?SPAWN(Fun, true).
 spawn_link(Node, Fun) when Node =:= node() -> spawn_link(Fun);
 spawn_link(_, Fun) -> spawn_remote(Fun).
 spawn_link(M, F, Args) -> spawn_link(fun() -> apply(M, F, Args) end).
 spawn_link(Node, M, F, Args) -> spawn_link(Node, fun() -> apply(M, F, Args) end).
 
-spawn_monitor(Fun) -> spawn_watched(Fun, false).
+spawn_monitor(Fun) -> spawn_watched(Fun, false, '$prim':new_reference(), 'DOWN').
 spawn_monitor(Node, Fun) when Node =:= node() -> spawn_monitor(Fun);
 spawn_monitor(_, Fun) -> watch_remote(spawn_remote(Fun)).
 spawn_monitor(M, F, Args) -> spawn_monitor(fun() -> apply(M, F, Args) end).
 spawn_monitor(Node, M, F, Args) -> spawn_monitor(Node, fun() -> apply(M, F, Args) end).
 
 spawn_opt(Fun, Options) ->
-    Linked = '$options':value(link, Options, false),
+    Link = '$options':value(link, Options, false),
+    Linked = not ?IS(Link, false),
+    ?IF_CLOSED(check_options([max_heap_size], Options), ok),
     case '$options':value(monitor, Options, false) of
-        false -> '$prim':spawn(fun() -> '$run'(Fun) end, Linked);
-        _ -> spawn_watched(Fun, Linked)
+        false -> ?SPAWN(Fun, Linked);
+        Watch when ?UNKNOWN(Watch); Watch =:= true -> spawn_watched(Fun, Linked, '$prim':new_reference(), 'DOWN');
+        Watch -> spawn_watched(Fun, Linked, monitor_key(Watch), '$options':value(tag, Watch, 'DOWN'))
     end.
 spawn_opt(Node, Fun, Options) when Node =:= node() -> spawn_opt(Fun, Options);
 spawn_opt(_, Fun, Options) ->
@@ -88,9 +95,12 @@ spawn_request(M, F, Args, Options) ->
 spawn_request(Node, M, F, Args, Options) ->
     spawn_request(Node, fun() -> apply(M, F, Args) end, Options).
 
-spawn_watched(Fun, Linked) ->
-    Ref = '$prim':new_reference(),
-    {'$prim':spawn(fun() -> '$run'(Fun) end, Linked, Ref, {'DOWN', Ref, process}), Ref}.
+spawn_watched(Fun, Linked, Ref, Tag) ->
+    ?BEQUEATH(Leader),
+    {'$prim':spawn(?ROOT(Fun), Linked, Ref, {Tag, Ref, process}), Ref}.
+
+%% These options change what a process does, and are not modelled.
+check_options(Keys, Options) -> [?GAP || Key <- Keys, '$options':value(Key, Options, false) =/= false].
 
 spawn_remote(Fun) ->
     '$prim':escape(Fun),
@@ -111,20 +121,79 @@ watch_remote(Pid) ->
         throw:Value -> '$prim':exit({{nocatch, Value}, []}, true)
     end.
 
-hibernate() -> ok.
-hibernate(M, F, Args) -> apply(M, F, Args).
+%% The message that wakes it stays in its place.
+hibernate() ->
+    receive Message -> '$prim':send(self(), Message, first) end,
+    ok.
+%% Nearly always the function starts with a receive, which waits for the same.
+hibernate(M, F, Args) ->
+    ?IF_CLOSED(hibernate(), ok),
+    '$prim':drop_stack(),
+    apply(M, F, Args).
+
+-ifdef(GROUP_LEADERS).
+-export([group_leader/0, group_leader/2]).
+
+group_leader() ->
+    case {'$prim':store_get('$group_leaders', self()), '$prim':local_get('$group_leader')} of
+        {{ok, Leader}, _} -> Leader;
+        {_, {ok, Leader}} -> Leader;
+        _ -> '$prim':opaque(group_leader)
+    end.
+
+group_leader(Leader, Pid) ->
+    ?EXPECT(Leader, is_pid(Leader)),
+    ?UNKNOWN(Pid) orelse '$prim':store_put('$group_leaders', Pid, Leader),
+    true.
+-endif.
 
 %%% Messages and names
 
+-ifdef(ALIAS_OPTIONS).
+%% An alias with one of these options has a second name that says so.
+-define(HAS(Alias, Option), is_name({Option, Alias})).
+-define(ADDRESSEE(To, Message), addressee(To, Message)).
+
+is_name(Name) ->
+    Owner = '$prim':locate(Name, undefined),
+    not ?UNKNOWN(Owner) andalso is_pid(Owner).
+
+addressee(To, Message) when ?UNKNOWN(To); not is_reference(To) -> locate(To, Message);
+addressee(Alias, Message) ->
+    IsForOne = ?HAS(Alias, '$for_one_reply'),
+    Owner = locate(Alias, Message),
+    case IsForOne andalso {first, unalias(Alias)} of
+        false -> Owner;
+        {first, false} -> undefined;
+        {first, true} -> '$prim':demonitor(Alias, Owner), Owner
+    end.
+
+mark(Alias, Option) -> '$prim':register({Option, Alias}, self()).
+unmark(Alias) -> ['$prim':unregister({Option, Alias}) || Option <- ['$for_one_reply', '$priority']].
+-else.
+-define(HAS(Alias, Option), false).
+-define(ADDRESSEE(To, Message), locate(To, Message)).
+
+mark(_, _) -> ok.
+unmark(_) -> ok.
+-endif.
+
 send(To, Message) ->
-    case locate(To, Message) of
+    ?EXPECT(To, (is_pid(To) orelse is_atom(To) orelse is_reference(To) orelse is_tuple(To))),
+    case ?ADDRESSEE(To, Message) of
         Pid when ?FOUND(Pid) -> '$prim':send(Pid, Message);
         _ when not ?UNKNOWN(To), is_atom(To) -> error(badarg);
         _ -> ok
     end,
     Message.
-send(To, Message, _) ->
-    send(To, Message),
+send(To, Message, Options) ->
+    case ?HAS(To, '$priority') andalso '$options':value(priority, Options, false) of
+        true ->
+            Pid = ?ADDRESSEE(To, Message),
+            ?FOUND(Pid) andalso '$prim':send(Pid, Message, first);
+        _ ->
+            send(To, Message)
+    end,
     ok.
 
 send_nosuspend(To, Message) ->
@@ -140,7 +209,9 @@ locate({_, _}, _) -> '$prim':unknown();
 locate(To, Message) -> '$prim':locate(To, Message).
 
 register(Name, Pid) ->
-    case '$prim':register(Name, Pid) of
+    ?EXPECT(Name, (is_atom(Name) andalso Name =/= undefined)),
+    ?EXPECT(Pid, is_pid(Pid)),
+    case '$prim':register(Name, Pid, only) of
         false -> error(badarg);
         _ -> true
     end.
@@ -151,16 +222,23 @@ unregister(Name) ->
         _ -> true
     end.
 
-whereis(Name) -> '$prim':locate(Name, undefined).
+whereis(Name) -> ?EXPECT(Name, is_atom(Name)), '$prim':locate(Name, undefined).
 
 %% An alias is a name of its owner.
 alias() ->
     Ref = '$prim':new_reference(),
     '$prim':register(Ref, self()),
     Ref.
-alias(_) -> alias().
+alias(Options) ->
+    Alias = alias(),
+    '$options':value(reply, Options, false) andalso mark(Alias, '$for_one_reply'),
+    '$options':value(priority, Options, false) andalso mark(Alias, '$priority'),
+    Alias.
 
-unalias(Ref) -> '$prim':unregister(Ref).
+unalias(Ref) ->
+    WasActive = '$prim':unregister(Ref),
+    unmark(Ref),
+    WasActive.
 
 make_ref() -> '$prim':new_reference().
 
@@ -182,10 +260,14 @@ nodes(Kinds) ->
 %%% Links and monitors
 
 link(Pid) ->
+    ?EXPECT(Pid, is_pid(Pid)),
     case '$prim':link(Pid) of
         false -> link_failed(Pid);
         _ -> true
     end.
+link(Pid, Options) ->
+    check_options([priority], Options),
+    link(Pid).
 
 link_failed(Pid) ->
     case '$prim':trap('EXIT') of
@@ -198,27 +280,41 @@ link_failed(Pid) ->
     end.
 
 unlink(Pid) ->
+    ?EXPECT(Pid, is_pid(Pid)),
     '$prim':unlink(Pid),
     true.
 
-exit(Pid, Reason) ->
+exit(Pid, Reason) when ?IS(Reason, normal), ?IS(Pid, self()) ->
+    case '$prim':trap(false) of
+        false -> '$prim':exit(normal, false);
+        Tag -> '$prim':trap(Tag), exit_signal(Pid, Reason)
+    end;
+exit(Pid, Reason) -> exit_signal(Pid, Reason).
+
+exit_signal(To, Reason) ->
+    ?EXPECT(To, (is_pid(To) orelse is_reference(To))),
+    Pid = ?IF_CLOSED('$prim':locate(To, undefined), To),
     if
         ?IS(Reason, kill) -> '$prim':signal(Pid, killed, kill);
-        ?IS(Reason, normal), not ?IS(Pid, self()) -> '$prim':signal(Pid, normal, normal);
+        ?IS(Reason, normal) -> '$prim':signal(Pid, normal, normal);
         true -> '$prim':signal(Pid, Reason, abnormal)
     end,
     true.
 
 monitor(Type, Item) -> watch(Type, Item, '$prim':new_reference(), 'DOWN').
 monitor(Type, Item, Options) ->
-    Tag = '$options':value(tag, Options, 'DOWN'),
+    watch(Type, Item, monitor_key(Options), '$options':value(tag, Options, 'DOWN')).
+
+monitor_key(Options) ->
+    ?IF_CLOSED(check_options([priority], Options), ok),
     case '$options':value(alias, Options, false) of
         false ->
-            watch(Type, Item, '$prim':new_reference(), Tag);
+            '$prim':new_reference();
         Lifetime ->
             Ref = alias(),
             ?IS(Lifetime, explicit_unalias) orelse '$prim':local_put({'$alias', Ref}, true),
-            watch(Type, Item, Ref, Tag)
+            ?IS(Lifetime, reply_demonitor) andalso mark(Ref, '$for_one_reply'),
+            Ref
     end.
 
 watch(Type, _, Ref, _) when not ?UNKNOWN(Type), Type =/= process ->
@@ -238,9 +334,11 @@ watch(_, Item, Ref, Tag) ->
     Ref.
 
 demonitor(Ref) ->
+    ?EXPECT(Ref, is_reference(Ref)),
     stop_watching(Ref),
     true.
 demonitor(Ref, Options) ->
+    ?EXPECT(Ref, is_reference(Ref)),
     Active = stop_watching(Ref),
     case ?IS(Active, false) andalso '$options':value(flush, Options, false) of
         true -> receive {_, Ref, _, _, _} -> ok after 0 -> ok end;
@@ -253,37 +351,38 @@ stop_watching(Ref) ->
     case '$prim':local_get({'$alias', Ref}) of
         {ok, _} ->
             '$prim':local_delete({'$alias', Ref}),
-            '$prim':unregister(Ref);
+            unalias(Ref);
         error ->
             ok
     end,
     '$prim':demonitor(Ref).
 
+process_flag(Flag, _) when ?IS(Flag, error_handler); ?IS(Flag, max_heap_size) -> ?UNMODELLED;
 process_flag(Flag, _) when not ?IS(Flag, trap_exit) -> '$prim':unknown();
 process_flag(_, false) -> '$prim':trap(false) =/= false;
 process_flag(_, _) -> '$prim':trap('EXIT') =/= false.
 
-is_process_alive(Pid) -> '$prim':is_alive(Pid).
+is_process_alive(Pid) -> ?EXPECT(Pid, is_pid(Pid)), '$prim':is_alive(Pid).
 
 process_info(Pid) ->
-    case '$prim':is_alive(Pid) of
+    case is_process_alive(Pid) of
         Alive when ?IS(Alive, false) -> undefined;
-        _ -> [{status, '$prim':unknown()} | '$prim':unknown()]
+        _ -> [{status, ?UNMODELLED} | ?UNMODELLED]
     end.
 process_info(Pid, Item) ->
-    case '$prim':is_alive(Pid) of
+    case is_process_alive(Pid) of
         Alive when ?IS(Alive, false) -> undefined;
         _ -> describe(Item)
     end.
 
-describe(Item) when ?UNKNOWN(Item) -> '$prim':unknown();
+describe(Item) when ?UNKNOWN(Item) -> ?UNMODELLED;
 describe(registered_name) ->
-    case '$prim':unknown() of
+    case ?UNMODELLED of
         [] -> [];
         Name -> {registered_name, Name}
     end;
-describe(Items) when is_list(Items) -> [{Item, '$prim':unknown()} || Item <- Items];
-describe(Item) -> {Item, '$prim':unknown()}.
+describe(Items) when is_list(Items) -> [{Item, ?UNMODELLED} || Item <- Items];
+describe(Item) -> {Item, ?UNMODELLED}.
 
 %%% The process dictionary
 
@@ -309,21 +408,33 @@ erase(Key) ->
 
 %%% Timers
 
-send_after(_, To, Message) -> set_timer(To, Message, '$prim':new_reference()).
-send_after(Time, To, Message, _) -> send_after(Time, To, Message).
+send_after(Time, To, Message) -> set_timer(Time, To, Message, '$prim':new_reference()).
+send_after(Time, To, Message, Options) -> send_after(delay(Time, Options), To, Message).
 
-start_timer(_, To, Message) ->
+start_timer(Time, To, Message) ->
     Ref = '$prim':new_reference(),
-    set_timer(To, {timeout, Ref, Message}, Ref).
-start_timer(Time, To, Message, _) -> start_timer(Time, To, Message).
+    set_timer(Time, To, {timeout, Ref, Message}, Ref).
+start_timer(Time, To, Message, Options) -> start_timer(delay(Time, Options), To, Message).
 
-set_timer(To, Message, Ref) ->
-    Pid = '$prim':locate(To, Message),
-    ?FOUND(Pid) andalso '$prim':send_later(Pid, Message, Ref),
+delay(Time, Options) ->
+    case '$options':value(abs, Options, false) of
+        false -> Time;
+        _ -> '$prim':unknown()
+    end.
+
+set_timer(Time, To, Message, Ref) ->
+    ?EXPECT(Time, (is_integer(Time) andalso Time >= 0)),
+    '$set_timer'(Time, To, '$prim':locate(To, Message), Message, Ref),
     Ref.
+
+%% A name is looked up when the timer fires.
+'$set_timer'(Time, _, Pid, Message, Ref) when ?FOUND(Pid) ->
+    '$prim':send_later(Pid, Message, Ref, Time, false);
+'$set_timer'(Time, Name, _, Message, Ref) -> '$prim':send_when_named(Name, Message, Ref, Time).
 
 %% The model has no clock, so a stopped timer always had one millisecond left.
 cancel_timer(Ref) ->
+    ?EXPECT(Ref, is_reference(Ref)),
     case '$prim':cancel_timer(Ref) of
         true -> 1;
         false -> false
@@ -358,7 +469,9 @@ nif_error(_) ->
 nif_error(Reason, _) -> nif_error(Reason).
 
 %% Nothing waits once the node is gone.
-halt() -> '$prim':impossible().
+halt() ->
+    ?IF_CLOSED('$prim':halt(), ok),
+    '$prim':impossible().
 halt(_) -> halt().
 halt(_, _) -> halt().
 
@@ -411,19 +524,24 @@ make_tuple(Size, Value) -> list_to_tuple(lists:duplicate(Size, Value)).
 append(A, B) -> A ++ B.
 subtract(A, B) -> A -- B.
 
-atom_to_list(Atom) -> '$prim':to_text(Atom).
-atom_to_binary(Atom) -> '$prim':text_to_bytes('$prim':to_text(Atom)).
+-define(IS_DATA(Data), ?IF_CLOSED(erlang:iolist_size(Data), ok)).
+
+atom_to_list(Atom) -> ?EXPECT(Atom, is_atom(Atom)), '$prim':to_text(Atom).
+atom_to_binary(Atom) -> ?EXPECT(Atom, is_atom(Atom)), '$prim':text_to_bytes('$prim':to_text(Atom)).
 atom_to_binary(Atom, _) -> atom_to_binary(Atom).
-integer_to_list(Integer) -> '$prim':to_text(Integer).
-integer_to_binary(Integer) -> '$prim':text_to_bytes('$prim':to_text(Integer)).
-binary_to_list(Binary) -> '$prim':to_text(Binary).
-list_to_atom(Text) -> '$prim':text_to_atom(Text).
-list_to_existing_atom(Text) -> '$prim':text_to_atom(Text).
-list_to_binary(Data) -> '$prim':text_to_bytes('$prim':to_text(Data)).
-iolist_to_binary(Data) -> list_to_binary(Data).
-list_to_integer(Text) -> '$prim':text_to_integer(Text).
-binary_to_integer(Binary) -> '$prim':text_to_integer('$prim':to_text(Binary)).
-binary_to_atom(Binary) -> '$prim':text_to_atom('$prim':to_text(Binary)).
+integer_to_list(Integer) -> ?EXPECT(Integer, is_integer(Integer)), '$prim':to_text(Integer).
+integer_to_binary(Integer) ->
+    ?EXPECT(Integer, is_integer(Integer)),
+    '$prim':text_to_bytes('$prim':to_text(Integer)).
+binary_to_list(Binary) -> ?EXPECT(Binary, is_binary(Binary)), '$prim':to_text(Binary).
+list_to_atom(Text) -> ?EXPECT(Text, is_list(Text)), '$prim':text_to_atom(Text).
+%% Which atoms exist is not known.
+list_to_existing_atom(Text) -> ?GAP, '$prim':text_to_atom(Text).
+list_to_binary(Data) -> ?EXPECT(Data, is_list(Data)), ?IS_DATA(Data), '$prim':text_to_bytes('$prim':to_text(Data)).
+iolist_to_binary(Data) -> ?IS_DATA(Data), '$prim':text_to_bytes('$prim':to_text(Data)).
+list_to_integer(Text) -> ?EXPECT(Text, is_list(Text)), '$prim':text_to_integer(Text).
+binary_to_integer(Binary) -> ?EXPECT(Binary, is_binary(Binary)), '$prim':text_to_integer('$prim':to_text(Binary)).
+binary_to_atom(Binary) -> ?EXPECT(Binary, is_binary(Binary)), '$prim':text_to_atom('$prim':to_text(Binary)).
 binary_to_atom(Binary, _) -> binary_to_atom(Binary).
-binary_to_existing_atom(Binary) -> binary_to_atom(Binary).
-binary_to_existing_atom(Binary, _) -> binary_to_atom(Binary).
+binary_to_existing_atom(Binary) -> ?GAP, binary_to_atom(Binary).
+binary_to_existing_atom(Binary, _) -> ?GAP, binary_to_atom(Binary).

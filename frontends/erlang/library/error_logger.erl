@@ -1,20 +1,26 @@
-%% The older interface to logging, which always succeeds. Handlers are not run.
+%% The older interface to logging.
 -module(error_logger).
 
 -export([error_msg/1, error_msg/2, error_report/1, error_report/2, warning_msg/1, warning_msg/2,
          warning_report/1, warning_report/2, info_msg/1, info_msg/2, info_report/1, info_report/2,
          format/2]).
 
-error_msg(_) -> ok.
-error_msg(_, _) -> ok.
-error_report(_) -> ok.
-error_report(_, _) -> ok.
-warning_msg(_) -> ok.
-warning_msg(_, _) -> ok.
-warning_report(_) -> ok.
-warning_report(_, _) -> ok.
-info_msg(_) -> ok.
-info_msg(_, _) -> ok.
-info_report(_) -> ok.
-info_report(_, _) -> ok.
-format(_, _) -> ok.
+-ifdef(LOG_HOOKS).
+-define(LOG(Level, Format, Args), logger:log(Level, Format, Args)).
+-else.
+-define(LOG(Level, Format, Args), ok).
+-endif.
+
+error_msg(Format) -> ?LOG(error, Format, []).
+error_msg(Format, Args) -> ?LOG(error, Format, Args).
+error_report(Report) -> ?LOG(error, #{report => Report}, #{}).
+error_report(_, Report) -> ?LOG(error, #{report => Report}, #{}).
+warning_msg(Format) -> ?LOG(warning, Format, []).
+warning_msg(Format, Args) -> ?LOG(warning, Format, Args).
+warning_report(Report) -> ?LOG(warning, #{report => Report}, #{}).
+warning_report(_, Report) -> ?LOG(warning, #{report => Report}, #{}).
+info_msg(Format) -> ?LOG(notice, Format, []).
+info_msg(Format, Args) -> ?LOG(notice, Format, Args).
+info_report(Report) -> ?LOG(notice, #{report => Report}, #{}).
+info_report(_, Report) -> ?LOG(notice, #{report => Report}, #{}).
+format(Format, Args) -> ?LOG(error, Format, Args).

@@ -1,4 +1,5 @@
-%% Each table is a store from a key to the list of its rows. Tables outlive their owners.
+%% Each table is a store from a key to the list of its rows. Only in a closed program do tables
+%% have owners.
 -module(ets).
 -include("library_model.hrl").
 
@@ -8,23 +9,38 @@
 -export([tab2list/1, foldl/3, foldr/3, first/1, last/1, next/2, prev/2, match/2, match_object/2,
          match_delete/2, select/2, select_reverse/2, select_count/2, select_delete/2]).
 
--atomic([new/2, insert/2, insert_new/2, delete_object/2, take/2, update_counter/3,
-         update_counter/4, update_element/3, update_element/4]).
+-atomic([create/3, put_rows/2, put_new_rows/2, remove_row/2, take_rows/2, count/4, update/4]).
+
+-define(ADMIT(Table, Use), ?IF_CLOSED('$ets_owners':admit(Table, Use), ok)).
+-define(IS_DELETED(Table), ?IF_CLOSED('$ets_owners':owner(Table) =:= deleted, false)).
+
+-ifdef(CLOSED).
+-export([give_away/3, setopts/2]).
+
+give_away(Table, Pid, Data) -> '$ets_owners':give_away(Table, Pid, Data).
+
+setopts(Table, Option) when is_tuple(Option) -> setopts(Table, [Option]);
+setopts(Table, Options) ->
+    ?ADMIT(Table, own),
+    '$ets_owners':set_heir(Table, Options).
+-endif.
 
 %% Maps each table to {Type, KeyPosition}.
 -define(LAYOUTS, '$ets_layouts').
 
 %%% Tables
 
-new(Name, Options) ->
+new(Name, Options) -> create(Name, Options, ?IF_CLOSED('$ets_owners':vacancy(Name, Options), missing)).
+
+create(Name, Options, Vacancy) ->
     Table =
         case '$options':value(named_table, Options, ?UNKNOWN(Options)) of
             false -> '$prim':new_reference();
             _ -> Name
         end,
-    Layout = {type(Options), '$options':value(keypos, Options, 1)},
-    '$prim':yield(Table),
+    ?IF_CLOSED('$ets_owners':claim(Table, Options, Vacancy), '$prim':yield(Table)),
     '$prim':store_create(Table),
+    Layout = {type(Options), '$options':value(keypos, Options, 1)},
     ?UNKNOWN(Table) orelse '$prim':store_put(?LAYOUTS, Table, Layout),
     Table.
 
@@ -43,7 +59,8 @@ layout(Table) ->
 
 %% A table that this run did not make may have been made outside the analysis.
 whereis(Table) ->
-    case layout(Table) of
+    case ?IS_DELETED(Table) orelse layout(Table) of
+        true -> undefined;
         missing ->
             case '$prim':opaque(ets_exists, Table) of
                 true -> Table;
@@ -58,30 +75,43 @@ info(Table) ->
         _ -> undefined
     end.
 info(Table, Item) ->
-    case layout(Table) of
+    case ?IS_DELETED(Table) orelse layout(Table) of
+        true -> undefined;
         missing -> '$prim':unknown();
-        _ when ?IS(Item, size) -> length(tab2list(Table));
+        _ when ?IS(Item, owner) -> ?IF_CLOSED('$ets_owners':owner(Table), '$prim':unknown());
+        _ when ?IS(Item, size) -> length(rows(entries(Table)));
         _ when ?IS(Item, name) -> Table;
         {Type, _} when ?IS(Item, type) -> Type;
         {_, Position} when ?IS(Item, keypos) -> Position;
-        _ -> '$prim':unknown()
+        _ -> ?UNMODELLED
     end.
 
 delete(Table) ->
+    delete_all_objects(Table),
+    ?IF_CLOSED('$ets_owners':release(Table), ok),
     ?UNKNOWN(Table) orelse '$prim':store_delete(?LAYOUTS, Table),
-    delete_all_objects(Table).
+    true.
 
 delete_all_objects(Table) ->
+    ?ADMIT(Table, write),
     '$prim':store_create(Table),
     true.
 
 %%% Rows by key
 
 insert(Table, Rows) ->
+    ?ADMIT(Table, write),
+    put_rows(Table, Rows).
+
+put_rows(Table, Rows) ->
     '$prim':yield(Table),
     store(Table, writing_layout(Table), as_list(Rows)).
 
 insert_new(Table, Rows) ->
+    ?ADMIT(Table, write),
+    put_new_rows(Table, Rows).
+
+put_new_rows(Table, Rows) ->
     '$prim':yield(Table),
     {_, Position} = Layout = writing_layout(Table),
     List = as_list(Rows),
@@ -99,7 +129,7 @@ as_list(Rows) -> Rows.
 are_new(_, _, Rows) when ?UNKNOWN(Rows) -> true;
 are_new(_, _, []) -> true;
 are_new(Table, Position, [Row | Rows]) ->
-    not member(Table, element(Position, Row)) andalso are_new(Table, Position, Rows).
+    not has_key(Table, element(Position, Row)) andalso are_new(Table, Position, Rows).
 
 store(_, _, Rows) when ?UNKNOWN(Rows) -> true;
 store(_, _, []) -> true;
@@ -107,14 +137,18 @@ store(Table, {Type, Position} = Layout, [Row | Rows]) ->
     Key = element(Position, Row),
     Stored =
         case Type of
-            bag -> lists:delete(Row, lookup(Table, Key)) ++ [Row];
-            duplicate_bag -> lookup(Table, Key) ++ [Row];
+            bag -> lists:delete(Row, rows_at(Table, Key)) ++ [Row];
+            duplicate_bag -> rows_at(Table, Key) ++ [Row];
             _ -> [Row]
         end,
     '$prim':store_put(Table, Key, Stored),
     store(Table, Layout, Rows).
 
 lookup(Table, Key) ->
+    ?ADMIT(Table, read),
+    rows_at(Table, Key).
+
+rows_at(Table, Key) ->
     case '$prim':store_get(Table, Key) of
         {ok, Rows} -> Rows;
         error -> [];
@@ -122,12 +156,14 @@ lookup(Table, Key) ->
     end.
 
 lookup_element(Table, Key, Position) ->
+    ?ADMIT(Table, read),
     case '$prim':store_get(Table, Key) of
         {ok, Rows} -> column(Table, Position, Rows);
         error -> error(badarg);
         unknown -> '$prim':unknown()
     end.
 lookup_element(Table, Key, Position, Default) ->
+    ?ADMIT(Table, read),
     case '$prim':store_get(Table, Key) of
         {ok, Rows} -> column(Table, Position, Rows);
         error -> Default;
@@ -141,6 +177,10 @@ column(Table, Position, Rows) ->
     end.
 
 member(Table, Key) ->
+    ?ADMIT(Table, read),
+    has_key(Table, Key).
+
+has_key(Table, Key) ->
     case '$prim':store_get(Table, Key) of
         {ok, _} -> true;
         error -> false;
@@ -148,10 +188,15 @@ member(Table, Key) ->
     end.
 
 delete(Table, Key) ->
+    ?ADMIT(Table, write),
     '$prim':store_delete(Table, Key),
     true.
 
 delete_object(Table, Row) ->
+    ?ADMIT(Table, write),
+    remove_row(Table, Row).
+
+remove_row(Table, Row) ->
     '$prim':yield(Table),
     {_, Position} = writing_layout(Table),
     Key = element(Position, Row),
@@ -167,15 +212,19 @@ delete_object(Table, Row) ->
     true.
 
 take(Table, Key) ->
+    ?ADMIT(Table, write),
+    take_rows(Table, Key).
+
+take_rows(Table, Key) ->
     '$prim':yield(Table),
-    Rows = lookup(Table, Key),
+    Rows = rows_at(Table, Key),
     '$prim':store_delete(Table, Key),
     Rows.
 
 %%% Updates in place
 
-update_counter(Table, Key, Change) -> count(Table, Key, Change, none).
-update_counter(Table, Key, Change, Default) -> count(Table, Key, Change, {default, Default}).
+update_counter(Table, Key, Change) -> ?ADMIT(Table, write), count(Table, Key, Change, none).
+update_counter(Table, Key, Change, Default) -> ?ADMIT(Table, write), count(Table, Key, Change, {default, Default}).
 
 count(Table, Key, Change, Default) ->
     '$prim':yield(Table),
@@ -215,8 +264,8 @@ advance([Change | Changes], Position, Row) ->
 
 set_counter(Position, Row, Value) -> {Value, setelement(Position, Row, Value)}.
 
-update_element(Table, Key, Changes) -> update(Table, Key, Changes, none).
-update_element(Table, Key, Changes, Default) -> update(Table, Key, Changes, {default, Default}).
+update_element(Table, Key, Changes) -> ?ADMIT(Table, write), update(Table, Key, Changes, none).
+update_element(Table, Key, Changes, Default) -> ?ADMIT(Table, write), update(Table, Key, Changes, {default, Default}).
 
 update(Table, Key, Changes, Default) ->
     '$prim':yield(Table),
@@ -236,7 +285,7 @@ assign([], Row) -> Row.
 
 %%% Whole tables
 
-tab2list(Table) -> rows(entries(Table)).
+tab2list(Table) -> ?ADMIT(Table, read), rows(entries(Table)).
 
 entries(Table) ->
     case layout(Table) of
@@ -257,6 +306,7 @@ next(Table, Key) -> successor(Key, keys(Table)).
 prev(Table, Key) -> successor(Key, keys_reversed(Table)).
 
 keys(Table) ->
+    ?ADMIT(Table, read),
     case entries(Table) of
         Entries when ?UNKNOWN(Entries) -> Entries;
         Entries -> [Key || {Key, _} <- Entries]
@@ -287,6 +337,7 @@ match(Table, Pattern) -> select(Table, [{Pattern, [], ['$$']}]).
 match_object(Table, Pattern) -> '$match_spec':filter(Pattern, tab2list(Table)).
 
 match_delete(Table, Pattern) ->
+    ?ADMIT(Table, write),
     delete_rows(Table, match_object(Table, Pattern)),
     true.
 
@@ -296,9 +347,10 @@ select_reverse(Table, Spec) -> select(Table, Spec).
 select_count(Table, Spec) -> length('$match_spec':accepted(Spec, tab2list(Table))).
 
 select_delete(Table, Spec) ->
+    ?ADMIT(Table, write),
     Rows = '$match_spec':accepted(Spec, tab2list(Table)),
     delete_rows(Table, Rows),
     length(Rows).
 
 delete_rows(_, Rows) when ?UNKNOWN(Rows) -> ok;
-delete_rows(Table, Rows) -> [delete_object(Table, Row) || Row <- Rows].
+delete_rows(Table, Rows) -> [remove_row(Table, Row) || Row <- Rows].

@@ -9,6 +9,23 @@
 -export(['$where'/2, '$send'/3, '$call'/5, '$send_request'/4, '$start'/4, '$refuse'/2,
          '$fail'/2, '$exit_reason'/2]).
 
+%% A request that its sender has given up gets no answer. It is marked by a name.
+-ifdef(ABANDONED_REQUESTS).
+-define(IS_ABANDONED(Ref), is_abandoned(Ref)).
+-define(ABANDON(Ref), abandon(Ref)).
+
+is_abandoned(Ref) ->
+    Owner = '$prim':locate({'$abandoned', Ref}, undefined),
+    not ?UNKNOWN(Owner) andalso is_pid(Owner).
+
+abandon(Ref) ->
+    '$prim':register({'$abandoned', Ref}, self()),
+    receive {Ref, _} -> ok after 0 -> ok end.
+-else.
+-define(IS_ABANDONED(Ref), false).
+-define(ABANDON(Ref), ok).
+-endif.
+
 %%% Names
 
 '$where'(Server, Request) when ?UNKNOWN(Server) -> '$prim':locate(Server, Request);
@@ -56,12 +73,19 @@ drop_name(Name) -> '$prim':unregister(Name).
 
 %%% Starting and stopping
 
+-ifdef(DEBUG_FUNS).
+-define(START_DEBUGGING(Options), sys:debug_options('$options':value(debug, Options, []))).
+-else.
+-define(START_DEBUGGING(Options), ok).
+-endif.
+
 %% Serve runs in the new process, once that has its name. Its argument is the parent.
 '$start'(Link, Name, Options, Serve) ->
     Starter = self(),
     Root = fun() ->
         Parent = case Link of link -> Starter; _ -> self() end,
         '$prim':local_put('$ancestors', [Parent]),
+        ?START_DEBUGGING(Options),
         case take_name(Name) of
             Taken when ?IS(Taken, false) ->
                 proc_lib:init_ack({error, {already_started, '$where'(Name, undefined)}});
@@ -100,6 +124,7 @@ stop(Server) -> stop(Server, normal, infinity).
 stop(Server, Reason, Timeout) ->
     case '$where'(Server, {terminate, Reason}) of
         Pid when ?FOUND(Pid) ->
+            ?IF_CLOSED((?UNKNOWN(Pid) orelse '$prim':is_alive(Pid) orelse exit(noproc)), ok),
             ?IS(Pid, self()) orelse '$prim':send(Pid, {system, nobody, {terminate, Reason}}),
             case '$prim':join(Pid, Timeout) of
                 {down, Actual} when ?UNKNOWN(Actual); ?UNKNOWN(Reason); Actual =:= Reason -> ok;
@@ -140,7 +165,7 @@ call(Server, Label, Request) -> call(Server, Label, Request, 5000).
 call(Server, Label, Request, Timeout) -> {ok, '$call'(gen, Server, Label, Request, Timeout)}.
 
 reply({Pid, Handle}, Reply) ->
-    '$prim':send(Pid, {Handle, Reply}),
+    ?IS_ABANDONED(Handle) orelse '$prim':send(Pid, {Handle, Reply}),
     ok.
 
 %%% Requests whose answer is collected later. An id is {Server, Reference}.
@@ -178,10 +203,15 @@ wait_response(Ids, Timeout, Delete) ->
 
 receive_response(Id, Timeout) ->
     case wait_response(Id, Timeout) of
-        timeout -> settle(element(2, Id), timeout);
+        timeout ->
+            ?ABANDON(element(2, Id)),
+            settle(element(2, Id), timeout);
         Response -> Response
     end.
-receive_response(Ids, Timeout, Delete) -> wait_response(Ids, Timeout, Delete).
+receive_response(Ids, Timeout, Delete) ->
+    Response = wait_response(Ids, Timeout, Delete),
+    ?IF_CLOSED((?IS(Response, timeout) andalso [{?ABANDON(Ref), settle(Ref, ok)} || Ref <- maps:keys(Ids)]), ok),
+    Response.
 
 check_response(Message, {_, Ref}) ->
     case Message of

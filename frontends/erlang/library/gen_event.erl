@@ -43,6 +43,9 @@ launch(Link, Name, Options) -> gen:'$start'(Link, Name, Options, fun initialize/
 stop(Manager) -> gen:stop(Manager, normal, infinity).
 stop(Manager, Reason, Timeout) -> gen:stop(Manager, Reason, Timeout).
 
+notify(Manager, Event) when not ?UNKNOWN(Manager), is_atom(Manager) ->
+    erlang:send(Manager, {notify, Event}),
+    ok;
 notify(Manager, Event) -> gen:'$send'(Manager, {notify, Event}, {notify, Event}).
 sync_notify(Manager, Event) -> ask(Manager, {sync_notify, Event}).
 
@@ -93,7 +96,7 @@ loop(Parent, Handlers) ->
                         Changed;
                     {system, _, {terminate, Reason}} -> terminate(Reason, Handlers);
                     {system, From, Request} ->
-                        sys:'$answer'(Request, From, '$prim':unknown()),
+                        sys:'$answer'(Request, From, {gen_event, none, Parent}, '$prim':unknown()),
                         Handlers;
                     {'EXIT', Pid, Reason} when ?IS(Pid, Parent) -> terminate(Reason, Handlers);
                     {'EXIT', Pid, Reason} -> on_info(Message, disown(Pid, Reason, Handlers));

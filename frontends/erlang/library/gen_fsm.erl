@@ -82,6 +82,7 @@ loop(Parent, Mod, State, Data, Timeout) ->
     {Next, NextData, NextTimeout} =
         receive
             Message ->
+                ?DEBUG({in, Message}),
                 case Message of
                     _ when ?UNKNOWN(Message) -> on_info(Message, Mod, State, Data);
                     {'$gen_event', Event} -> on_event(Event, Mod, State, Data);
@@ -95,7 +96,7 @@ loop(Parent, Mod, State, Data, Timeout) ->
                         on_event({timeout, Ref, Content}, Mod, State, Data);
                     {system, _, {terminate, Reason}} -> terminate(Reason, Mod, State, Data);
                     {system, From, Request} ->
-                        {Shown, ShownData} = sys:'$answer'(Request, From, {State, Data}),
+                        {Shown, ShownData} = sys:'$answer'(Request, From, {gen_fsm, Mod, Parent}, {State, Data}),
                         {Shown, ShownData, Timeout};
                     {'EXIT', Pid, Reason} when ?IS(Pid, Parent) -> terminate(Reason, Mod, State, Data);
                     _ -> on_info(Message, Mod, State, Data)
@@ -144,11 +145,12 @@ proceed({next_state, Next, Data, Time}, _, _, _) -> {Next, Data, poll(Time)};
 proceed({stop, Reason, Data}, Mod, State, _) -> terminate(Reason, Mod, State, Data);
 proceed(_, Mod, State, Data) -> terminate({bad_return_value, '$prim':unknown()}, Mod, State, Data).
 
-%% Every finite timeout is the same poll, so one number stands for all.
-poll(Time) when not ?UNKNOWN(Time), is_atom(Time) -> infinity;
-poll(_) -> 1.
+poll(Time) when ?UNKNOWN(Time) -> 1;
+poll(Time) when is_atom(Time) -> infinity;
+poll(Time) -> Time.
 
 terminate(Reason, Mod, State, Data) ->
     '$prim':is_exported(Mod, terminate, 3)
         andalso try Mod:terminate(Reason, State, Data) catch throw:_ -> ok end,
+    ?ENDS(Reason, {gen_fsm, Mod, none}, {State, Data}),
     exit(Reason).

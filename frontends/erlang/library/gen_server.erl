@@ -1,4 +1,5 @@
-%% The generic server. Each step gives {State, Action}: a timeout, infinity or {continue, _}.
+%% The generic server. Each step gives {State, Action}: a timeout, infinity, {continue, _} or
+%% {timeout, Time, Message}.
 -module(gen_server).
 -include("library_model.hrl").
 
@@ -114,20 +115,23 @@ enter_loop(Mod, _, State, _, Action) -> loop(proc_lib:'$parent'(), Mod, State, a
 loop(Parent, Mod, State, {continue, Step}) ->
     {Next, Action} = on_continue(Step, Mod, State),
     loop(Parent, Mod, Next, Action);
-loop(Parent, Mod, State, Timeout) ->
+loop(Parent, Mod, State, Pause) ->
+    Timeout = case Pause of {timeout, Time, _} -> Time; _ -> Pause end,
     {Next, Action} =
         receive
             Message ->
+                ?DEBUG({in, Message}),
                 case Message of
                     _ when ?UNKNOWN(Message) -> on_info(Message, Mod, State);
                     {'$gen_call', From, Request} -> on_call(Request, From, Mod, State);
                     {'$gen_cast', Request} -> on_cast(Request, Mod, State);
                     {system, _, {terminate, Reason}} -> terminate(Reason, Mod, State);
-                    {system, From, Request} -> {sys:'$answer'(Request, From, State), Timeout};
+                    {system, From, Request} ->
+                        {sys:'$answer'(Request, From, {gen_server, Mod, Parent}, State), Pause};
                     {'EXIT', Pid, Reason} when ?IS(Pid, Parent) -> terminate(Reason, Mod, State);
                     _ -> on_info(Message, Mod, State)
                 end
-        after Timeout -> on_info(timeout, Mod, State)
+        after Timeout -> on_info(case Pause of {timeout, _, Info} -> Info; _ -> timeout end, Mod, State)
         end,
     loop(Parent, Mod, Next, Action).
 
@@ -174,17 +178,18 @@ proceed({noreply, Next, Action}, _, _) -> {Next, action(Action)};
 proceed({stop, Reason, Next}, Mod, _) -> terminate(Reason, Mod, Next);
 proceed(_, Mod, State) -> terminate({bad_return_value, '$prim':unknown()}, Mod, State).
 
-%% Every finite timeout is the same poll, so one number stands for all.
 action(Action) when ?UNKNOWN(Action) -> 1;
 action({continue, _} = Continue) -> Continue;
 action(Action) when is_atom(Action) -> infinity;
-action(Action) when is_tuple(Action) ->
-    Time = element(2, Action),
-    ?IS(Time, infinity) orelse '$prim':send_later(self(), element(3, Action), '$gen_timeout'),
-    infinity;
-action(_) -> 1.
+action(Action) when is_tuple(Action) -> {timeout, time(element(2, Action)), element(3, Action)};
+action(Time) -> time(Time).
+
+time(Time) when not ?UNKNOWN(Time), is_integer(Time) -> Time;
+time(Time) when ?IS(Time, infinity) -> infinity;
+time(_) -> 1.
 
 terminate(Reason, Mod, State) ->
     '$prim':is_exported(Mod, terminate, 2)
         andalso try Mod:terminate(Reason, State) catch throw:_ -> ok end,
+    ?ENDS(Reason, {gen_server, Mod, none}, State),
     exit(Reason).

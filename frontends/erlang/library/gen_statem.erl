@@ -21,7 +21,7 @@
 -callback format_status(term()) -> term().
 -callback format_status(term(), term()) -> term().
 
-%% An event is {Type, Content} and a timer is {Type, Content, now | later}. Timers expire through
+%% An event is {Type, Content} and a timer is {Type, Content, now | Time}. Timers expire through
 %% the loop's own timeout, so they need no messages. The modules hide the one that was started.
 -record(agenda, {events = [], postponed = [], timers = [], modules = []}).
 
@@ -102,9 +102,10 @@ loop(Parent, Mod, State, Data, Agenda) ->
             #agenda{timers = [{_, _, now} = Timer | _]} ->
                 on_timer([Timer], Mod, State, Data, Agenda);
             #agenda{timers = Timers} ->
-                Timeout = case Timers of [] -> infinity; _ -> 1 end,
+                Timeout = shortest(Timers),
                 receive
                     Message ->
+                        ?DEBUG({in, Message}),
                         case Message of
                             _ when ?UNKNOWN(Message) ->
                                 on_event(info, Message, Mod, State, Data, Agenda);
@@ -115,7 +116,8 @@ loop(Parent, Mod, State, Data, Agenda) ->
                             {system, _, {terminate, Reason}} ->
                                 terminate(Reason, current(Mod, Agenda), State, Data);
                             {system, From, Request} ->
-                                {Shown, ShownData} = sys:'$answer'(Request, From, {State, Data}),
+                                Owner = {gen_statem, current(Mod, Agenda), Parent},
+                                {Shown, ShownData} = sys:'$answer'(Request, From, Owner, {State, Data}),
                                 {Shown, ShownData, Agenda};
                             {'EXIT', Pid, Reason} when ?IS(Pid, Parent) ->
                                 terminate(Reason, current(Mod, Agenda), State, Data);
@@ -126,6 +128,13 @@ loop(Parent, Mod, State, Data, Agenda) ->
                 end
         end,
     loop(Parent, Mod, Next, NextData, NextAgenda).
+
+shortest([]) -> infinity;
+shortest([{_, _, Time} | Timers]) -> shortest(Timers, Time).
+
+shortest([], Least) -> Least;
+shortest([{_, _, Time} | Timers], Least) when Time < Least -> shortest(Timers, Time);
+shortest([_ | Timers], Least) -> shortest(Timers, Least).
 
 %% The model has no clock, so any of the timers may be the first.
 on_timer([{Type, Content, _} | Others], Mod, State, Data, Agenda) ->
@@ -162,14 +171,27 @@ on_enter(Old, Mod, State, Data, Agenda) ->
     Current = current(Mod, Agenda),
     case '$options':value(state_enter, Current:callback_mode(), false) of
         true ->
-            case invoke(enter, Old, Current, State, Data) of
-                {_, Next, Actions, false} -> {State, Next, perform(Actions, none, Agenda)};
-                {_, Next, Actions, true} ->
-                    on_enter(Old, Mod, State, Next, perform(Actions, none, Agenda))
+            {Entered, Next, Actions, Repeats} = invoke(enter, Old, Current, State, Data),
+            ?IF_CLOSED(check_entry(Entered, Actions, Current, State, Next), ok),
+            case Repeats of
+                false -> {State, Next, perform(Actions, none, Agenda)};
+                true -> on_enter(Old, Mod, State, Next, perform(Actions, none, Agenda))
             end;
         false ->
             {State, Data, Agenda}
     end.
+
+%% On entering a state, a callback may neither leave it nor touch the events.
+check_entry(Entered, Actions, Mod, State, Data) ->
+    Stays = ?UNKNOWN(Entered) orelse ?UNKNOWN(State) orelse Entered =:= State,
+    (Stays andalso suits_entry(Actions))
+        orelse terminate({bad_state_enter_action_from_state_function, Actions}, Mod, State, Data).
+
+suits_entry(Action) when ?UNKNOWN(Action) -> true;
+suits_entry([Action | Actions]) -> suits_entry(Action) andalso suits_entry(Actions);
+suits_entry({next_event, _, _}) -> false;
+suits_entry({Tag, _}) when Tag =:= push_callback_module; Tag =:= change_callback_module -> false;
+suits_entry(Action) -> Action =/= postpone andalso Action =/= {postpone, true} andalso Action =/= pop_callback_module.
 
 current(Mod, #agenda{modules = []}) -> Mod;
 current(_, #agenda{modules = [Mod | _]}) -> Mod.
@@ -219,6 +241,7 @@ has_state_functions(_) -> false.
 terminate(Reason, Mod, State, Data) ->
     '$prim':is_exported(Mod, terminate, 3)
         andalso try Mod:terminate(Reason, State, Data) catch throw:_ -> ok end,
+    ?ENDS(Reason, {gen_statem, Mod, none}, {State, Data}),
     exit(Reason).
 
 %%% Actions
@@ -255,7 +278,9 @@ act({Type, Time, Content, _}, _, Agenda) -> set_timer(Type, Time, Content, Agend
 act({Type, cancel}, _, Agenda) -> set_timer(Type, infinity, undefined, Agenda);
 act(Time, _, Agenda) when is_integer(Time); Time =:= infinity ->
     set_timer(timeout, Time, Time, Agenda);
-act(_, _, Agenda) -> Agenda.
+act(Action, _, Agenda) ->
+    ?IF_CLOSED((Action =:= hibernate orelse Action =:= postpone orelse exit({bad_action_from_state_function, Action})), ok),
+    Agenda.
 
 set_timer(Type, Time, Content, #agenda{timers = Timers} = Agenda) ->
     Others = without(Type, Timers),
@@ -264,7 +289,8 @@ set_timer(Type, Time, Content, #agenda{timers = Timers} = Agenda) ->
             ?IS(Time, infinity) -> Others;
             ?IS(Time, 0) -> expire_now(Type, Content, Others);
             ?IS(Time, update), Others =:= Timers -> expire_now(Type, Content, Others);
-            true -> Others ++ [{Type, Content, later}]
+            not ?UNKNOWN(Time), is_integer(Time) -> Others ++ [{Type, Content, Time}];
+            true -> Others ++ [{Type, Content, 1}]
         end,
     Agenda#agenda{timers = Set}.
 

@@ -14,7 +14,7 @@
 %%% Names
 
 register_name(Name, Pid) ->
-    case '$prim':register({global, Name}, Pid) of
+    case '$prim':register({global, Name}, Pid, only) of
         Taken when ?IS(Taken, false) -> no;
         _ -> yes
     end.

@@ -14,8 +14,14 @@ get() -> '$prim':store_all(?TERMS).
 get(Key) ->
     case '$prim':store_get(?TERMS, Key) of
         {ok, Value} -> Value;
-        _ -> '$prim':opaque(persistent_term, Key)
+        _ -> missing(Key)
     end.
+
+-ifdef(ALL_TERMS).
+missing(_) -> error(badarg).
+-else.
+missing(Key) -> '$prim':opaque(persistent_term, Key).
+-endif.
 
 %% A caller with a default expects the key to be missing until the program puts it.
 get(Key, Default) ->

@@ -76,7 +76,9 @@ start_monitor(M, F, Args, Timeout, _) -> start_monitor(M, F, Args, Timeout).
 launch(Fun, Linked, Timeout) ->
     Handle = '$prim':new_handle(),
     Starter = {self(), Handle},
+    ?BEQUEATH(Leader),
     Root = fun() ->
+        ?INHERIT(Leader),
         '$prim':local_put('$starter', Starter),
         erlang:'$run'(Fun)
     end,
@@ -109,7 +111,7 @@ init_fail(Reply, Exception) ->
     erlang:raise(element(1, Exception), element(2, Exception), []).
 init_fail(_, Reply, Exception) -> init_fail(Reply, Exception).
 
-hibernate(M, F, Args) -> apply(M, F, Args).
+hibernate(M, F, Args) -> erlang:hibernate(M, F, Args).
 
 stop(Process) -> gen:stop(Process).
 stop(Process, Reason, Timeout) -> gen:stop(Process, Reason, Timeout).

@@ -60,7 +60,7 @@ initialize(Parent, Name, Mod, Args) ->
 set_up(Name, Result) when ?UNKNOWN(Result) -> set_up(Name, {ok, {#{}, []}});
 set_up(Name, {ok, {Flags, Specs}}) ->
     {Strategy, Intensity, AutoShutdown} = read_flags(Flags),
-    Restarts = if ?IS(Intensity, 0) -> forbidden; true -> unused end,
+    Restarts = ?IF_CLOSED(known(Intensity, 1), if ?IS(Intensity, 0) -> forbidden; true -> unused end),
     Policy = #policy{strategy = Strategy, auto_shutdown = AutoShutdown},
     case ?IS(Strategy, simple_one_for_one) orelse ?IS(Strategy, simple_one_for_one_terminate) of
         true -> {Policy#policy{strategy = simple, template = read_spec(hd(Specs))}, Restarts, []};
@@ -143,7 +143,7 @@ loop(Parent, Mod, Policy, Restarts, Children) ->
                     {system, _, {terminate, Reason}} ->
                         terminate(Reason, Policy, Children);
                     {system, From, Request} ->
-                        sys:'$answer'(Request, From, '$prim':unknown()),
+                        sys:'$answer'(Request, From, {supervisor, none, Parent}, '$prim':unknown()),
                         {Restarts, Children};
                     {'EXIT', Pid, Reason} when ?IS(Pid, Parent) ->
                         terminate(Reason, Policy, Children);
@@ -252,14 +252,32 @@ on_exit({Newer, Child, Older}, Reason, Policy, Restarts, _) ->
         false ->
             ends_supervisor(Child, Policy, Others) andalso terminate(shutdown, Policy, Others),
             {Restarts, Newer ++ remains(Child, Policy) ++ Older};
-        true when Restarts =:= unused ->
-            {used, restart(Policy#policy.strategy, Newer, Child#child{pid = undefined}, Older)};
-        true when Restarts =:= forbidden ->
-            terminate(shutdown, Policy, Others);
-        %% Runs with a second restart are left out, or a crashing child would never end the search.
         true ->
-            '$prim':impossible()
+            ?REPORT({supervisor, child_terminated}),
+            case one_fewer(Restarts) of
+                none -> terminate(shutdown, Policy, Others);
+                Left -> {Left, restart(Policy#policy.strategy, Newer, Child#child{pid = undefined}, Older)}
+            end
     end.
+
+-ifdef(CLOSED).
+%% All restarts are taken to fall within one period.
+one_fewer(0) -> none;
+one_fewer(Restarts) -> Restarts - 1.
+
+%% The next attempt is made as if the child had started and crashed.
+failed_restart(Reason) ->
+    StandIn = '$prim':new_reference(),
+    '$prim':send(self(), {'EXIT', StandIn, {failed_to_start_child, Reason}}),
+    StandIn.
+-else.
+%% Runs with a second restart are left out, since each client could cause more.
+one_fewer(forbidden) -> none;
+one_fewer(unused) -> used;
+one_fewer(used) -> '$prim':impossible().
+
+failed_restart(_) -> '$prim':impossible().
+-endif.
 
 needs_restart(permanent, _) -> true;
 needs_restart(temporary, _) -> false;
@@ -292,7 +310,7 @@ start_again([#child{restart = temporary} | Older]) -> start_again(Older);
 start_again([Child | Older]) ->
     Running = start_again(Older),
     case run_start(Child#child.start) of
-        {error, _} -> '$prim':impossible();
+        {error, Reason} -> [Child#child{pid = failed_restart(Reason)} | Running];
         Started -> [Child#child{pid = element(2, Started)} | Running]
     end.
 

@@ -33,7 +33,7 @@ loop(Parent, Mod, Child, State) ->
             gen:reply(From, [{undefined, Child, worker, [Mod]}]);
         {'$gen_call', From, _} -> gen:reply(From, '$prim':unknown());
         {system, _, {terminate, Reason}} -> terminate(Reason, Mod, State);
-        {system, From, Request} -> sys:'$answer'(Request, From, '$prim':unknown());
+        {system, From, Request} -> sys:'$answer'(Request, From, {supervisor, none, Parent}, '$prim':unknown());
         {'EXIT', Pid, Reason} when ?IS(Pid, Parent); ?IS(Child, Pid) -> terminate(Reason, Mod, State);
         _ -> ok
     end,

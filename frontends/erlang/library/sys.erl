@@ -7,7 +7,7 @@
          change_code/5, log/2, log/3, log_to_file/2, log_to_file/3, trace/2, trace/3,
          statistics/2, statistics/3, no_debug/1, no_debug/2, install/2, install/3, remove/2,
          remove/3]).
--export(['$answer'/3, handle_system_msg/6, handle_system_msg/7, debug_options/1, handle_debug/4,
+-export(['$answer'/4, '$debug'/1, '$report_end'/3, handle_system_msg/6, handle_system_msg/7, debug_options/1, handle_debug/4,
          get_debug/3, get_log/1, print_log/1]).
 
 -callback system_continue(term(), term(), term()) -> term().
@@ -19,7 +19,11 @@
 get_state(Name) -> get_state(Name, 5000).
 get_state(Name, Timeout) -> ask(Name, get_state, get_state, Timeout).
 replace_state(Name, Fun) -> replace_state(Name, Fun, 5000).
-replace_state(Name, Fun, Timeout) -> ask(Name, replace_state, {replace_state, Fun}, Timeout).
+replace_state(Name, Fun, Timeout) ->
+    case ask(Name, replace_state, {replace_state, Fun}, Timeout) of
+        Reply when ?IS(Reply, '$failed') -> error({callback_failed, Fun, '$prim':unknown()});
+        Reply -> Reply
+    end.
 get_status(Name) -> get_status(Name, 5000).
 get_status(Name, Timeout) -> ask(Name, get_status, get_status, Timeout).
 suspend(Name) -> suspend(Name, 5000).
@@ -27,7 +31,8 @@ suspend(Name, Timeout) -> ask(Name, suspend, suspend, Timeout).
 resume(Name) -> resume(Name, 5000).
 resume(Name, Timeout) -> ask(Name, resume, resume, Timeout).
 change_code(Name, Mod, Version, Extra) -> change_code(Name, Mod, Version, Extra, 5000).
-change_code(Name, _, _, _, Timeout) -> ask(Name, change_code, change_code, Timeout).
+change_code(Name, _, Version, Extra, Timeout) ->
+    ask(Name, change_code, {change_code, Version, Extra}, Timeout).
 log(Name, Flag) -> log(Name, Flag, 5000).
 log(Name, Flag, Timeout) -> debug(Name, log, Flag, Timeout).
 log_to_file(Name, File) -> log_to_file(Name, File, 5000).
@@ -37,11 +42,11 @@ trace(Name, _, Timeout) -> debug(Name, trace, set, Timeout).
 statistics(Name, Flag) -> statistics(Name, Flag, 5000).
 statistics(Name, Flag, Timeout) -> debug(Name, statistics, Flag, Timeout).
 no_debug(Name) -> no_debug(Name, 5000).
-no_debug(Name, Timeout) -> debug(Name, no_debug, set, Timeout).
+no_debug(Name, Timeout) -> ask(Name, no_debug, no_debug, Timeout).
 install(Name, Hook) -> install(Name, Hook, 5000).
-install(Name, _, Timeout) -> debug(Name, install, set, Timeout).
+install(Name, Hook, Timeout) -> ask(Name, install, {install, Hook}, Timeout).
 remove(Name, Hook) -> remove(Name, Hook, 5000).
-remove(Name, _, Timeout) -> debug(Name, remove, set, Timeout).
+remove(Name, Hook, Timeout) -> ask(Name, remove, {remove, Hook}, Timeout).
 
 terminate(Name, Reason) -> terminate(Name, Reason, 5000).
 terminate(Name, Reason, Timeout) ->
@@ -58,64 +63,164 @@ debug(Name, Function, Flag, Timeout) ->
 ask(Name, Function, Request, Timeout) ->
     gen:'$call'({sys, Function}, Name, system, Request, Timeout).
 
-%% Answers in the target, and gives its next state.
-'$answer'(Request, From, State) ->
-    {Reply, Next} =
-        case Request of
-            _ when ?UNKNOWN(Request) -> {'$prim':unknown(), State};
-            get_state -> {State, State};
-            get_status -> {{status, self(), '$prim':unknown(), '$prim':unknown()}, State};
-            {replace_state, Fun} ->
-                Replaced = try Fun(State) catch _:_ -> State end,
-                {Replaced, Replaced};
-            _ -> {ok, State}
-        end,
+%%% In the target. An owner is {Behaviour, Module, Parent}.
+
+%% Gives the next state.
+'$answer'(Request, From, Owner, State) ->
+    {Reply, Next} = act(Request, Owner, State),
     gen:reply(From, Reply),
     if
-        ?IS(Request, suspend) -> suspended(Next);
+        ?IS(Request, suspend) -> suspended(Owner, Next);
         true -> Next
     end.
 
-%% Only system messages get through.
-suspended(State) ->
-    receive
-        {system, From, Request} when ?IS(Request, resume) -> '$answer'(Request, From, State);
-        {system, _, Request} when not ?UNKNOWN(Request), element(1, Request) =:= terminate ->
-            exit(element(2, Request));
-        {system, From, Request} when not ?UNKNOWN(Request) ->
-            suspended('$answer'(if Request =:= suspend -> debug; true -> Request end, From, State))
+act(Request, _, State) when ?UNKNOWN(Request) -> {'$prim':unknown(), State};
+act(get_state, {special, Mod, _}, Misc) ->
+    {ok, State} =
+        case '$prim':is_exported(Mod, system_get_state, 1) of
+            true -> Mod:system_get_state(Misc);
+            false -> {ok, Misc}
+        end,
+    {State, Misc};
+act(get_state, Owner, State) -> {shown(Owner, State), State};
+act(get_status, Owner, State) ->
+    format_status(normal, Owner, State),
+    {{status, self(), '$prim':unknown(), '$prim':unknown()}, State};
+act({replace_state, Fun}, Owner, State) ->
+    try replace(Fun, Owner, State)
+    catch _:_ -> {'$failed', State}
+    end;
+act({change_code, _, _} = Request, _, State) -> {{error, {unknown_system_msg, Request}}, State};
+act(Request, _, State) ->
+    set_debugging(Request),
+    {ok, State}.
+
+%% The state of these is not that of their model.
+shown({Behaviour, _, _}, _) when Behaviour =:= gen_event; Behaviour =:= supervisor -> ?UNMODELLED;
+shown(_, State) -> State.
+
+replace(Fun, {Behaviour, Mod, _} = Owner, State) ->
+    case Behaviour =:= special andalso '$prim':is_exported(Mod, system_replace_state, 2) of
+        true ->
+            {ok, Shown, Next} = Mod:system_replace_state(Fun, State),
+            {Shown, Next};
+        false ->
+            Next = Fun(shown(Owner, State)),
+            {Next, Next}
     end.
+
+%% Only system messages and the end of the parent get through.
+suspended({_, _, Parent} = Owner, State) ->
+    receive
+        {system, From, Request} when ?IS(Request, resume) ->
+            gen:reply(From, ok),
+            State;
+        {system, _, Request} = Message when not ?UNKNOWN(Request), element(1, Request) =:= terminate ->
+            finish(element(2, Request), Message, Owner, State);
+        {'EXIT', Pid, Reason} = Message when ?IS(Pid, Parent) ->
+            finish(Reason, Message, Owner, State);
+        {system, From, Request} when not ?UNKNOWN(Request) ->
+            {Reply, Next} =
+                case Request of
+                    {change_code, Version, Extra} -> upgrade(Version, Extra, Owner, State);
+                    _ -> act(Request, Owner, State)
+                end,
+            gen:reply(From, Reply),
+            suspended(Owner, Next)
+    end.
+
+%% The loop of a behaviour knows how to end, and gets the message next.
+finish(Reason, _, {special, Mod, Parent}, Misc) -> Mod:system_terminate(Reason, Parent, [], Misc);
+finish(_, Message, _, State) ->
+    '$prim':send(self(), Message, first),
+    State.
 
 handle_system_msg(Request, _, Parent, Mod, Debug, Misc) when ?UNKNOWN(Request) ->
     Mod:system_continue(Parent, Debug, Misc);
 handle_system_msg({terminate, Reason}, _, Parent, Mod, Debug, Misc) ->
     Mod:system_terminate(Reason, Parent, Debug, Misc);
 handle_system_msg(Request, From, Parent, Mod, Debug, Misc) ->
-    Mod:system_continue(Parent, Debug, answer_special(Request, From, Mod, Misc)).
+    Mod:system_continue(Parent, Debug, '$answer'(Request, From, {special, Mod, Parent}, Misc)).
 handle_system_msg(Request, From, Parent, Mod, Debug, Misc, _) ->
     handle_system_msg(Request, From, Parent, Mod, Debug, Misc).
 
-answer_special(get_state, From, Mod, Misc) ->
-    {ok, State} =
-        case '$prim':is_exported(Mod, system_get_state, 1) of
-            true -> Mod:system_get_state(Misc);
-            false -> {ok, Misc}
-        end,
-    gen:reply(From, State),
-    Misc;
-answer_special({replace_state, Fun} = Request, From, Mod, Misc) ->
-    case '$prim':is_exported(Mod, system_replace_state, 2) of
-        true ->
-            {ok, State, Next} = Mod:system_replace_state(Fun, Misc),
-            gen:reply(From, State),
-            Next;
-        false ->
-            '$answer'(Request, From, Misc)
-    end;
-answer_special(Request, From, _, Misc) -> '$answer'(Request, From, Misc).
+'$report_end'(Reason, _, _) when ?IS(Reason, normal); ?IS(Reason, shutdown); ?IS(element(1, Reason), shutdown) -> ok;
+'$report_end'(_, {Behaviour, _, _} = Owner, State) ->
+    format_status(terminate, Owner, State),
+    ?REPORT({Behaviour, terminate}).
 
+%%% Callbacks for status and upgrades
+
+-ifdef(SYS_CALLBACKS).
+format_status(_, {gen_event, _, _}, _) -> ?GAP;
+format_status(_, {supervisor, _, _}, _) -> ok;
+format_status(Occasion, {Behaviour, Mod, Parent}, State) ->
+    {Status, Parts} =
+        case {Behaviour, State} of
+            {gen_statem, {Name, Data}} -> {#{state => Name, data => Data, log => []}, [[], Name, Data]};
+            {gen_fsm, {_, Data}} -> {none, [[], Data]};
+            {special, _} -> {none, [[], running, Parent, [], State]};
+            _ -> {#{state => State, log => []}, [[], State]}
+        end,
+    case Status =/= none andalso '$prim':is_exported(Mod, format_status, 1) of
+        true -> catch Mod:format_status(Status);
+        false -> '$prim':is_exported(Mod, format_status, 2) andalso (catch Mod:format_status(Occasion, Parts))
+    end.
+
+upgrade(Version, Extra, {Behaviour, Mod, _}, State) ->
+    try
+        case {Behaviour, State} of
+            {gen_server, _} -> Mod:code_change(Version, State, Extra);
+            {special, _} -> Mod:system_code_change(State, Mod, Version, Extra);
+            _ when Mod =:= none -> ?GAP, {ok, State};
+            {_, {Name, Data}} -> Mod:code_change(Version, Name, Data, Extra)
+        end
+    of
+        Result when ?UNKNOWN(Result) -> {ok, State};
+        {ok, Next} -> {ok, Next};
+        {ok, NextName, NextData} -> {ok, {NextName, NextData}};
+        Failure -> {{error, Failure}, State}
+    catch
+        _:Reason -> {{error, Reason}, State}
+    end.
+-else.
+format_status(_, _, _) -> ok.
+upgrade(_, _, _, State) -> {ok, State}.
+-endif.
+
+%%% Debug functions, which the process keeps in its dictionary
+
+-ifdef(DEBUG_FUNS).
+hooks() ->
+    case '$prim':local_get('$debug_funs') of
+        {ok, Hooks} -> Hooks;
+        error -> []
+    end.
+
+%% They see messages come in, but no replies or changes of state.
+set_debugging({install, {Fun, State}}) -> set_debugging({install, {Fun, Fun, State}});
+set_debugging({install, Hook}) -> ?GAP, '$prim':local_put('$debug_funs', [Hook | hooks()]);
+set_debugging({remove, Id}) -> '$prim':local_put('$debug_funs', lists:keydelete(Id, 1, hooks()));
+set_debugging(no_debug) -> '$prim':local_delete('$debug_funs');
+set_debugging(_) -> ok.
+
+'$debug'({in, Message}) when not ?UNKNOWN(Message), ?IS(element(1, Message), system) -> ok;
+'$debug'(Event) ->
+    Called = [{Id, Fun, try Fun(State, Event, self()) catch _:_ -> done end} || {Id, Fun, State} <- hooks()],
+    '$prim':local_put('$debug_funs', [Hook || {_, _, State} = Hook <- Called, not ?IS(State, done)]).
+
+debug_options(Options) ->
+    ?UNKNOWN(Options) orelse [set_debugging(Option) || Option <- Options, not ?UNKNOWN(Option)],
+    [].
+-else.
+set_debugging(_) -> ok.
+'$debug'(_) -> ok.
 debug_options(_) -> [].
-handle_debug(Debug, _, _, _) -> Debug.
+-endif.
+
+handle_debug(Debug, _, _, Event) ->
+    ?DEBUG(Event),
+    Debug.
 get_debug(_, _, Default) -> Default.
 get_log(_) -> [].
 print_log(_) -> ok.

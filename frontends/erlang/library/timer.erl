@@ -1,4 +1,4 @@
-%% Timers. The model has no clock: each may fire at any time, or be cancelled first.
+%% Timers. Each may fire at any time, or be cancelled first. Its delay matters only to a deadline.
 -module(timer).
 -include("library_model.hrl").
 
@@ -14,37 +14,42 @@ start() -> ok.
 
 %% Others may run at any point anyway, but a loop that sleeps and retries must yield to them.
 sleep(Time) when ?IS(Time, infinity) -> rest();
-sleep(_) -> receive after 1 -> ok end.
+sleep(Time) -> receive after delay(Time) -> ok end.
+
+delay(Time) when ?UNKNOWN(Time); is_atom(Time) -> 1;
+delay(Time) -> Time.
 
 %% Sleeping for good is deliberate, and so an idle wait.
 rest() -> receive after infinity -> ok end.
 
 send_after(Time, Message) -> send_after(Time, self(), Message).
-send_after(_, To, Message) ->
-    Pid = gen:'$where'(To, Message),
+send_after(Time, To, Message) ->
     Ref = '$prim':new_reference(),
-    ?FOUND(Pid) andalso '$prim':send_later(Pid, Message, Ref),
+    erlang:'$set_timer'(Time, To, gen:'$where'(To, Message), Message, Ref),
     {ok, {send_local, Ref}}.
 
 send_interval(Time, Message) -> send_interval(Time, self(), Message).
 send_interval(Time, To, Message) ->
-    repeating(gen:'$where'(To, Message), send_after(Time, To, Message)).
+    Pid = gen:'$where'(To, Message),
+    Ref = '$prim':new_reference(),
+    ?FOUND(Pid) andalso '$prim':send_later(Pid, Message, Ref, Time, true),
+    {ok, {send_local, Ref}}.
 
 apply_after(Time, Fun) -> apply_after(Time, Fun, []).
-apply_after(_, Fun, Args) -> once(fun() -> apply(Fun, Args) end).
-apply_after(_, M, F, Args) -> once(fun() -> apply(M, F, Args) end).
+apply_after(Time, Fun, Args) -> once(Time, fun() -> apply(Fun, Args) end).
+apply_after(Time, M, F, Args) -> once(Time, fun() -> apply(M, F, Args) end).
 
 apply_interval(Time, Fun) -> apply_interval(Time, Fun, []).
-apply_interval(Time, Fun, Args) -> repeating(Fun, apply_after(Time, Fun, Args)).
-apply_interval(Time, M, F, Args) -> repeating(Args, apply_after(Time, M, F, Args)).
+apply_interval(Time, Fun, Args) -> repeat(Time, fun() -> apply(Fun, Args) end).
+apply_interval(Time, M, F, Args) -> repeat(Time, fun() -> apply(M, F, Args) end).
 
 apply_repeatedly(Time, Fun) -> apply_interval(Time, Fun).
 apply_repeatedly(Time, Fun, Args) -> apply_interval(Time, Fun, Args).
 apply_repeatedly(Time, M, F, Args) -> apply_interval(Time, M, F, Args).
 
 exit_after(Time, Reason) -> exit_after(Time, self(), Reason).
-exit_after(_, Target, Reason) ->
-    once(fun() ->
+exit_after(Time, Target, Reason) ->
+    once(Time, fun() ->
         Pid = '$prim':locate(Target, undefined),
         ?FOUND(Pid) andalso exit(Pid, Reason)
     end).
@@ -61,15 +66,25 @@ cancel({once, Pid}) ->
     {ok, cancel};
 cancel(_) -> {error, badarg}.
 
-once(Fun) ->
-    Pid = spawn(fun() -> receive '$cancel' -> ok after 1 -> Fun() end end),
+once(Time, Fun) ->
+    Delay = delay(Time),
+    Pid = spawn(fun() -> receive '$cancel' -> ok after Delay -> Fun() end end),
     {ok, {once, Pid}}.
 
-%% Endless ticks would fill a mailbox, so only the first is run. The others are left to the outside,
-%% so that what waits for them does not starve.
-repeating(Reached, Timer) ->
-    '$prim':escape(Reached),
-    Timer.
+%% One process makes all the calls, each when the one before has returned, until its starter ends.
+repeat(Time, Fun) ->
+    {Owner, Delay} = {self(), delay(Time)},
+    Pid = spawn(fun() -> tick(monitor(process, Owner), Delay, Fun) end),
+    {ok, {once, Pid}}.
+
+tick(Ref, Delay, Fun) ->
+    receive
+        '$cancel' -> ok;
+        {'DOWN', Ref, _, _, _} -> ok
+    after Delay ->
+        catch Fun(),
+        tick(Ref, Delay, Fun)
+    end.
 
 tc(Fun) -> {'$prim':unknown(), Fun()}.
 tc(Fun, Unit) when not ?UNKNOWN(Unit), is_atom(Unit) -> tc(Fun);

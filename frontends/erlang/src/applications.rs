@@ -8,8 +8,8 @@ use crate::syntax::{self, Extent, Kind, Node};
 /// What an `.app` or `.app.src` file says.
 pub(crate) struct Resource {
     name: Name,
-    /// The callback module, its arguments and the environment.
-    spec: [Node; 3],
+    /// The callback module, its arguments, the environment, what it needs, and its start phases.
+    spec: [Node; 5],
     /// Where starting and stopping are reported.
     extent: Extent,
 }
@@ -23,11 +23,13 @@ impl Resource {
             let property = |key| Node::property(&properties.children, key);
             let extent = property("mod").unwrap_or(name).extent;
             let nil = || Node::leaf(Kind::List, extent);
-            let environment = property("env").cloned().unwrap_or_else(nil);
-            let spec = match property("mod").map(|callback| &callback.children[..]) {
-                Some([module, arguments]) => [module.clone(), arguments.clone(), environment],
-                _ => [atom("undefined", extent), nil(), environment],
+            let [environment, needs, phases] = ["env", "applications", "start_phases"]
+                .map(|key| property(key).cloned().unwrap_or_else(nil));
+            let (module, arguments) = match property("mod").map(|callback| &callback.children[..]) {
+                Some([module, arguments]) => (module.clone(), arguments.clone()),
+                _ => (atom("undefined", extent), nil()),
             };
+            let spec = [module, arguments, environment, needs, phases];
             Some(Self {
                 name: name.atom().filter(|_| tag.is_atom("application"))?,
                 spec,
@@ -50,7 +52,7 @@ impl Resource {
         let name = atom(&self.name, extent);
         let start = [name.clone()]
             .into_iter()
-            .chain(self.spec.clone())
+            .chain(self.spec[..3].iter().cloned())
             .collect();
         for (function, target, arguments) in
             [("start", "$start", start), ("stop", "stop", vec![name])]
@@ -71,7 +73,7 @@ impl Resource {
     }
 }
 
-/// The library module whose `spec/1` gives `{Module, Arguments, Environment}` or `undefined`.
+/// The library module whose `spec/1` gives `{Module, Arguments, Environment, Needs, Phases}` or `undefined`.
 pub(crate) fn catalogue<'r>(resources: impl Iterator<Item = &'r Resource>) -> Outline {
     let nowhere = Extent::default();
     let mut outline = Outline::new("$applications".into(), true);

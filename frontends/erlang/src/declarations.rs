@@ -43,7 +43,10 @@ pub(crate) fn sources(options: &Options) -> Vec<(String, String)> {
             .push_str(&step);
     }
     let source = |(module, functions): (&String, BTreeMap<(&String, u32), String>)| {
-        let mut text = format!("-module({}).\n", quoted(module));
+        let mut text = format!(
+            "-module({}).\n-include(\"library_model.hrl\").\n",
+            quoted(module)
+        );
         let mut definitions = String::from(RUNNER);
         for ((name, arity), steps) in functions {
             let parameters: Vec<_> = (1..=arity)
@@ -51,7 +54,7 @@ pub(crate) fn sources(options: &Options) -> Vec<(String, String)> {
                 .collect();
             text += &format!("-export([{}/{arity}]).\n", quoted(name));
             definitions += &format!(
-                "{}({}) -> {steps}'$prim':unknown().\n",
+                "{}({}) -> {steps}?UNMODELLED.\n",
                 quoted(name),
                 parameters.join(", ")
             );

@@ -1,6 +1,4 @@
-//! The models of OTP's libraries, and what is known of the functions that have none.
-
-use deadlock_model::{Effect, Foreign, Name};
+//! The models of OTP's libraries.
 
 macro_rules! embed {
     ($folder:literal, $extension:literal: $($name:ident)*) => {
@@ -13,9 +11,10 @@ macro_rules! embed {
 
 /// The file name and text of each model.
 pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
-    application dict erlang erpc error_logger ets gb_sets gb_trees gen gen_event gen_fsm gen_server
-    gen_statem global gproc inet io lists logger maps match_spec mnesia options orddict ordsets
-    persistent_term proc_lib proplists queue rpc sets supervisor supervisor_bridge syn sys timer
+    application atomics counters dict erlang erpc error_logger ets ets_owners gb_sets gb_trees gen
+    gen_event gen_fsm gen_server gen_statem global gproc inet init io json lists logger maps
+    match_spec mnesia mnesia_locks options orddict ordsets persistent_term proc_lib proplists queue
+    re rpc sets supervisor supervisor_bridge syn sys timer
 );
 
 /// Stand-ins for OTP's headers, and the header that the models share.
@@ -73,49 +72,6 @@ pub(crate) const OPAQUE_MODULES: &[&str] = &[
     "supervisor", "supervisor_bridge", "sys", "timer", "unicode", "unicode_util", "uri_string",
 ];
 
-const PURE_MODULES: &str = "array base64 binary calendar crypto dict erl_anno erl_parse erl_scan \
-    filename gb_sets gb_trees io_lib io_lib_format io_lib_pretty jiffy json jsx lists maps math \
-    orddict ordsets proplists queue re sets sofs string unicode unicode_util uri_string";
-
-const INERT_MODULES: &str = "application atomics beam_lib code counters dets digraph digraph_utils \
-    erlang error_logger ets file filelib global inet init io lager logger net_adm os \
-    persistent_term prim_file proc_lib public_key rand random sys timer zlib";
-
-/// The functions that differ from the rest of their module.
-const EXCEPTIONS: &[(Effect, &str, &str)] = &[
-    (
-        Effect::Pure,
-        "erlang",
-        "abs adler32 binary_part binary_to_float binary_to_integer binary_to_list binary_to_term \
-         bit_size bitstring_to_list ceil convert_time_unit crc32 decode_packet delete_element \
-         external_size float float_to_binary float_to_list floor fun_info fun_to_list \
-         insert_element integer_to_binary integer_to_list iolist_size iolist_to_iovec \
-         list_to_bitstring list_to_float list_to_integer list_to_pid make_tuple md5 phash phash2 \
-         pid_to_list port_to_list ref_to_list round size split_binary term_to_binary trunc",
-    ),
-    (Effect::Pure, "inet", "ntoa parse_address"),
-    (
-        Effect::Inert,
-        "calendar",
-        "local_time local_time_to_universal_time_dst universal_time",
-    ),
-    (
-        Effect::Inert,
-        "crypto",
-        "generate_key rand_bytes rand_uniform strong_rand_bytes",
-    ),
-    (
-        Effect::Unknown,
-        "erlang",
-        "check_process_code garbage_collect monitor_node port_call port_close port_command \
-         port_connect port_control read_timer suspend_process system_monitor system_profile trace \
-         trace_delivered",
-    ),
-    (Effect::Unknown, "ets", "give_away setopts"),
-    (Effect::Unknown, "inet", "monitor setopts"),
-    (Effect::Unknown, "logger", "add_handler add_primary_filter"),
-];
-
 /// Whether a function of OTP starts a process, or sends to one that its caller names.
 pub(crate) fn uses_processes(module: &str, function: &str) -> bool {
     match module {
@@ -124,21 +80,6 @@ pub(crate) fn uses_processes(module: &str, function: &str) -> bool {
             .any(|own| function.starts_with(own)),
         "erpc" | "gen" | "gen_event" | "proc_lib" | "rpc" | "supervisor_bridge" | "sys" => true,
         _ => CLONES.iter().any(|own| own.0 == module || own.1 == module) || module == "gen_statem",
-    }
-}
-
-/// What functions with neither source nor model may do.
-pub(crate) fn foreign() -> Foreign {
-    let names = |list: &'static str| list.split_whitespace().map(Name::from);
-    let modules = [(Effect::Pure, PURE_MODULES), (Effect::Inert, INERT_MODULES)]
-        .into_iter()
-        .flat_map(|(effect, modules)| names(modules).map(move |module| (module, effect)));
-    let functions = EXCEPTIONS.iter().flat_map(|&(effect, module, functions)| {
-        names(functions).map(move |function| ((Name::from(module), function), effect))
-    });
-    Foreign {
-        modules: modules.collect(),
-        functions: functions.collect(),
     }
 }
 

@@ -9,6 +9,8 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// Macros by name. A value is Erlang source, and none means `true`.
     pub defines: Vec<(String, Option<String>)>,
+    /// Nothing runs but what the entry function starts.
+    pub is_whole_program: bool,
     /// Defines `TEST`.
     pub with_tests: bool,
     /// The profiles of rebar3 whose options apply, the last one strongest.

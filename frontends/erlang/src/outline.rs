@@ -30,6 +30,8 @@ pub(crate) struct Outline {
     pub behaviours: Vec<Name>,
     /// What the attributes of a library model say about its functions.
     pub traits: FxHashMap<Signature, Traits>,
+    /// The place of an `-on_load` attribute.
+    pub on_load: Option<(FileId, Extent)>,
     pub gaps: Vec<Gap>,
     /// The limit that the file has passed, so that none of it counts.
     pub refusal: Option<String>,
@@ -58,6 +60,7 @@ impl Outline {
             callbacks: Vec::new(),
             behaviours: Vec::new(),
             traits: FxHashMap::default(),
+            on_load: None,
             gaps: Vec::new(),
             refusal: None,
         }
@@ -203,6 +206,7 @@ impl Outline {
                     .map(|function| (function, module)),
             ),
             ("behaviour" | "behavior", _) => self.behaviours.extend(first),
+            ("on_load", _) => self.on_load = Some((file, form.extent)),
             ("optional_callbacks", _) => self.callbacks.extend(form.signatures()),
             ("callback", _) => {
                 let name = form.children.iter().filter_map(Node::atom).next_back();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deadlock_model::{Name, SourceFile, Texts};
+use deadlock_model::{GapKind, Name, SourceFile, Texts};
 use rustc_hash::FxHashMap;
 
 use crate::applications::Resource;
@@ -110,6 +110,11 @@ impl<'a> Reader<'a> {
         } else {
             self.environment.outline(file, self.package(index))
         };
+        // Loading native code, which is what nearly all of them do, waits for no process.
+        if let Some((id, extent)) = outline.on_load.filter(|_| !file.text.contains("load_nif")) {
+            let cause = "The function that runs when the module is loaded is not followed.";
+            outline.gap(id, extent, GapKind::Construct, cause.into());
+        }
         let (headers, includes) = (
             outline.header_files(),
             std::mem::take(&mut outline.includes),

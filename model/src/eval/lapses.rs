@@ -11,6 +11,8 @@ pub enum Lapse {
     Unset,
     /// A value that could not be computed decided something, and both ways were followed.
     Guess,
+    /// A library call was taken to succeed and to do no more than its model shows.
+    Unmodelled,
 }
 
 impl Evaluator<'_> {

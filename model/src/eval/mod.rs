@@ -7,6 +7,7 @@ mod address_bits;
 mod collections;
 mod compare;
 mod composites;
+mod foreign;
 mod lapses;
 mod machine_words;
 mod patterns;

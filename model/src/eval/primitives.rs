@@ -155,7 +155,10 @@ impl Evaluator<'_> {
             (Prim::IsExported, &[module, name, arity]) => self
                 .is_exported(module, name, arity)
                 .map_or_else(|| self.heap.applied(prim, operands), Value::from),
-            (Prim::Opaque, _) => self.heap.applied(prim, operands),
+            (Prim::Opaque, _) => {
+                (self.built_in(operands)?).unwrap_or_else(|| self.heap.applied(prim, operands))
+            }
+            (Prim::TextToInteger, &[text]) if self.is_no_integer(text) => return Err(Stop::Fault),
             (Prim::Round, &[value]) => match self.heap.as_number(value) {
                 Some(number) if number.abs() < EXACT_INTEGERS => {
                     self.heap.int(number.round() as i64)

@@ -43,6 +43,13 @@ impl Evaluator<'_> {
         }
     }
 
+    pub(super) fn is_no_integer(&mut self, value: Value) -> bool {
+        self.as_text(value).is_some_and(|text| {
+            let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
+            digits.is_empty() || !digits.bytes().all(|own| own.is_ascii_digit())
+        })
+    }
+
     /// `None` if the result is not known.
     pub(super) fn convert(&mut self, prim: Prim, operands: &[Value]) -> Option<Value> {
         let term = match (prim, operands) {

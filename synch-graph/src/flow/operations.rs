@@ -63,7 +63,7 @@ impl Flow<'_> {
     pub(super) fn operate(&mut self, op: Op, operands: &[Shape], scope: &mut Scope) -> Shape {
         match op {
             Op::Impossible | Op::Exit => return Shape::NONE,
-            Op::Unknown | Op::UnknownOwner => return Shape::ANY,
+            Op::Unknown | Op::UnknownOwner | Op::Unmodelled => return Shape::ANY,
             Op::NewReference => return self.new_reference(scope),
             Op::NewHandle => return self.shapes.single(Alt::Handle(None)),
             Op::StoreGet | Op::StorePut | Op::StoreAll => {

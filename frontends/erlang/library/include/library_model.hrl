@@ -8,3 +8,42 @@
 
 %% Whether a look-up found a process. An unknown is a process outside the analysis.
 -define(FOUND(Pid), (?UNKNOWN(Pid) orelse Pid =/= undefined)).
+
+%% The linker defines CLOSED and the other features of `link/features.rs` for a program that needs them.
+-ifdef(CLOSED).
+-define(IF_CLOSED(Code, Otherwise), Code).
+-else.
+-define(IF_CLOSED(Code, Otherwise), Otherwise).
+-endif.
+
+%% What the model does not compute. A closed program that gets here is not called safe.
+-define(UNMODELLED, ?IF_CLOSED('$prim':unmodelled(), '$prim':unknown())).
+-define(GAP, ?IF_CLOSED('$prim':unmodelled(), ok)).
+
+%% In a part of a program a value may be wrong only because the rest does not run.
+-define(EXPECT(Value, Test), ?IF_CLOSED((?UNKNOWN(Value) orelse Test orelse erlang:error(badarg)), ok)).
+
+%% Before a spawn, and first in the new process.
+-ifdef(GROUP_LEADERS).
+-define(BEQUEATH(Leader), Leader = erlang:group_leader()).
+-define(INHERIT(Leader), '$prim':local_put('$group_leader', Leader)).
+-else.
+-define(BEQUEATH(Leader), ok).
+-define(INHERIT(Leader), ok).
+-endif.
+
+%% What OTP logs by itself reaches the program's handlers too.
+-ifdef(LOG_HOOKS).
+-define(REPORT(Label), logger:error(#{label => Label}, #{domain => [otp]})).
+-else.
+-define(REPORT(Label), ok).
+-endif.
+
+-ifdef(DEBUG_FUNS).
+-define(DEBUG(Event), sys:'$debug'(Event)).
+-else.
+-define(DEBUG(Event), ok).
+-endif.
+
+%% A behaviour ends, and shows its state in the report if that is a crash.
+-define(ENDS(Reason, Owner, State), ?IF_CLOSED(sys:'$report_end'(Reason, Owner, State), ok)).

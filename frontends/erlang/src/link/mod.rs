@@ -1,6 +1,8 @@
 //! Joins lowered modules into one program.
 
 mod clones;
+mod features;
+mod funs;
 mod loops;
 mod models;
 mod references;
@@ -13,7 +15,7 @@ use deadlock_model::{
 use rustc_hash::FxHashMap;
 
 use crate::lower::Unit;
-use crate::{Lowered, Options, library};
+use crate::{Lowered, Options, foreign};
 pub use models::Library;
 
 /// One file of a program.
@@ -38,7 +40,7 @@ fn link(loaded: Vec<Part>, options: &Options) -> Program {
         modules: Vec::new(),
         functions: Vec::with_capacity(function_count),
         modules_by_name: FxHashMap::default(),
-        foreign: library::foreign(),
+        foreign: foreign::table(),
         fault: Expr::Tuple([atom("error"), atom("badarg")].into()),
         gaps: Vec::new(),
         systems: Vec::new(),
@@ -86,9 +88,10 @@ fn link(loaded: Vec<Part>, options: &Options) -> Program {
             &first_functions,
         );
     }
+    references::resolve(&mut program, &first_functions);
+    funs::add_gaps(&mut program);
     program.gaps.sort();
     program.gaps.dedup();
-    references::resolve(&mut program, &first_functions);
     loops::mark_repeating_receives(&mut program);
     roles::mark_api(&mut program);
     program

@@ -1,6 +1,6 @@
 //! The models that a program needs. To lower them all would cost more than a small project does.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use deadlock_model::{
     Callee, Effect, Expr, Foreign, Instr, Literal, Name, Program, SourceFile, Texts,
@@ -9,12 +9,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Part;
+use super::features::Features;
 use crate::applications::{self, Resource};
 use crate::lower::{Unit, lower};
 use crate::outline::Outline;
 use crate::preprocess::Environment;
 use crate::project::{LIBRARY_PACKAGE, Project};
-use crate::{Call, Lowered, Options, declarations, library};
+use crate::{Call, Lowered, Options, declarations, foreign, library};
 
 /// The models of OTP and of what the user has declared.
 pub struct Library {
@@ -28,7 +29,7 @@ pub struct Library {
 struct Model {
     name: Name,
     file: SourceFile,
-    part: OnceLock<Part>,
+    parts: Mutex<Vec<(Features, Arc<Part>)>>,
 }
 
 fn built_in(name: &str, text: &str) -> SourceFile {
@@ -62,7 +63,7 @@ impl Library {
         let model = |module: &str, file_name: &str, text: &str| Model {
             name: module.into(),
             file: built_in(file_name, text),
-            part: OnceLock::new(),
+            parts: Mutex::default(),
         };
         let own = library::SOURCES.iter();
         let own = own.map(|(name, text)| model(module_in(text), name, text));
@@ -74,7 +75,7 @@ impl Library {
         Self {
             options: options.clone(),
             names: models.iter().map(|own| own.name).chain(clones).collect(),
-            foreign: library::foreign(),
+            foreign: foreign::table(),
             models,
         }
     }
@@ -83,11 +84,12 @@ impl Library {
     pub fn knows(&self, (module, name, arity): Call) -> bool {
         let original = self.original(module);
         let models = self.models.iter().filter(|own| own.name == original);
-        let units = models.flat_map(|own| &self.lowered(own).code.unit);
+        let exports = |part: Arc<Part>| {
+            let mut exports = part.code.unit.iter().flat_map(|unit| &unit.exports);
+            exports.any(|own| own.0 == (name, arity))
+        };
         self.foreign.effect(module, name) != Effect::Unknown
-            || units
-                .flat_map(|unit| &unit.exports)
-                .any(|own| own.0 == (name, arity))
+            || (models.map(|own| self.lowered(own, &Features::default()))).any(exports)
     }
 
     /// The files keep their order, and the models and the headers follow them.
@@ -96,11 +98,17 @@ impl Library {
         let resources: Vec<Resource> = texts.filter_map(|text| Resource::parse(text)).collect();
         let catalogue = applications::catalogue(resources.iter());
         let catalogue = part(built_in("applications", ""), catalogue, &self.options);
-        let needed = self.needed(parts.iter().chain([&catalogue]).collect());
+        let units = Vec::from_iter(parts.iter().flat_map(|part| &part.code.unit));
+        let is_known =
+            |module| self.names.contains(&module) || self.foreign.modules.contains_key(&module);
+        let features = Features::of(&units, self.options.is_whole_program, is_known);
+        let needed = self.needed(parts.iter().chain([&catalogue]).collect(), &features);
         let models = self.models.iter().filter(|own| needed.contains(&own.name));
-        parts.extend(models.map(|own| self.lowered(own).clone()));
+        parts.extend(models.map(|own| Part::clone(&self.lowered(own, &features))));
         parts.push(catalogue);
-        super::link(parts, &self.options)
+        let mut program = super::link(parts, &self.options);
+        program.foreign.is_closed = features.is_closed();
+        program
     }
 
     fn original(&self, module: Name) -> Name {
@@ -108,25 +116,46 @@ impl Library {
         original.map_or(module, |own| own.1.into())
     }
 
-    fn lowered<'m>(&self, model: &'m Model) -> &'m Part {
-        model.part.get_or_init(|| {
-            let project = Project::discover(&[], &self.options);
-            let environment = Environment::new(&self.options, project, Texts::default());
-            let outline = environment.outline(&model.file, LIBRARY_PACKAGE);
-            part(model.file.clone(), outline, &self.options)
-        })
+    fn lowered(&self, model: &Model, features: &Features) -> Arc<Part> {
+        let mut parts = model.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = parts.iter().find(|own| own.0 == *features) {
+            return known.clone();
+        }
+        let options = Options {
+            defines: features
+                .0
+                .iter()
+                .map(|own| (own.to_string(), None))
+                .collect(),
+            with_tests: false,
+            ..self.options.clone()
+        };
+        let environment =
+            Environment::new(&options, Project::discover(&[], &options), Texts::default());
+        let outline = environment.outline(&model.file, LIBRARY_PACKAGE);
+        let lowered = Arc::new(part(model.file.clone(), outline, &options));
+        parts.push((features.clone(), lowered.clone()));
+        lowered
     }
 
     /// The models that these parts name, and those that they name in turn.
-    fn needed<'p>(&'p self, mut layer: Vec<&'p Part>) -> FxHashSet<Name> {
+    fn needed(&self, parts: Vec<&Part>, features: &Features) -> FxHashSet<Name> {
+        let named_by = |part: &Part| {
+            part.code
+                .unit
+                .iter()
+                .flat_map(|unit| self.named_by(unit))
+                .collect::<Vec<_>>()
+        };
+        let (mut needed, mut new) = (FxHashSet::default(), FxHashSet::default());
+        new.par_extend(parts.into_par_iter().flat_map_iter(named_by));
         // Any module may have the callbacks of `sys` without naming it.
-        let (mut needed, mut new) = (FxHashSet::default(), FxHashSet::from_iter(["sys".into()]));
-        while !layer.is_empty() {
-            let units = layer.par_iter().filter_map(|part| part.code.unit.as_ref());
-            new.par_extend(units.flat_map_iter(|unit| self.named_by(unit)));
-            new.retain(|name| needed.insert(*name));
+        new.insert("sys".into());
+        while !new.is_empty() {
+            needed.extend(&new);
             let models = self.models.par_iter().filter(|own| new.contains(&own.name));
-            layer = models.map(|own| self.lowered(own)).collect();
+            let named = models.flat_map_iter(|own| named_by(&self.lowered(own, features)));
+            new = named.filter(|name| !needed.contains(name)).collect();
         }
         needed
     }

@@ -196,6 +196,7 @@ impl Preprocessor<'_> {
             }));
         }
         if self.source.built_in {
+            (environment.defines.iter()).for_each(|own| self.macros.define(own.clone()));
             return self.set("RELEASE", release);
         }
         let build = environment.project.build(self.package);

@@ -1,0 +1,154 @@
+//! Timers, and the little that the model knows of time: which of two waits is the longer.
+
+use deadlock_model::{TimeoutKind, Value};
+
+use super::{Deed, Step, World};
+use crate::Bound;
+use crate::local::Action;
+use crate::mailbox::Timer;
+use crate::state::{State, insert_sorted};
+
+impl World<'_> {
+    /// The operands are those of `SendLater`, or of `SendWhenNamed` if there is no `process`.
+    pub(super) fn set_timer(
+        &mut self,
+        state: &mut State,
+        process: Option<u32>,
+        operands: &[Value],
+    ) -> bool {
+        let delay = self.machine.heap.as_int(operands[3]);
+        let timer = Timer {
+            key: operands[2],
+            message: operands[1],
+            delay,
+            repeats: operands.get(4) == Some(&Value::TRUE),
+        };
+        let to = process.or_else(|| self.owner_of(state, operands[0]));
+        let count = match to {
+            Some(to) => state.living(to).mailbox.timers.len(),
+            None => state.core.shared.unaddressed.len(),
+        };
+        if count >= self.scenario.limits.mailbox {
+            self.machine.hit(Bound::Mailbox);
+            return false;
+        }
+        match to {
+            Some(to) => state.mailbox_mut(to).set_timer(timer),
+            None => insert_sorted(&mut state.shared_mut().unaddressed, (operands[0], timer)),
+        }
+        true
+    }
+
+    pub(super) fn cancel_timer(&mut self, mut state: State, slot: u32, key: Value) -> Vec<Step> {
+        let is_it = |timer: &Timer| timer.key == key;
+        if let Some(position) = state
+            .core
+            .shared
+            .unaddressed
+            .iter()
+            .position(|own| is_it(&own.1))
+        {
+            state.shared_mut().unaddressed.remove(position);
+            return self.give(state, slot, Value::TRUE, Deed::Silent);
+        }
+        let owner = (state.core.processes.iter())
+            .find_map(|own| Some((own.slot, own.mailbox.timers.iter().position(is_it)?)));
+        let Some((owner, position)) = owner else {
+            return self.give(state, slot, Value::FALSE, Deed::Silent);
+        };
+        let timer = state.mailbox_mut(owner).timers.remove(position);
+        let mut steps = self.give(state.clone(), slot, Value::TRUE, Deed::Silent);
+        if self.scenario.interleaving != crate::Interleaving::Messages {
+            state.post(owner, owner, timer.message);
+            steps.extend(self.give(state, slot, Value::FALSE, Deed::Silent));
+        }
+        steps
+    }
+
+    /// The time limit of the process's wait, if that is a known number.
+    fn time_limit(&self, state: &State, slot: u32) -> Option<i64> {
+        let local = self.machine.local(state.living(slot).local);
+        self.machine.heap.as_int(*local.operands.last()?)
+    }
+
+    /// The poll of this process expires, so the shorter timers for names that nobody has are lost.
+    pub(super) fn pass_time(&self, state: &mut State, slot: u32) {
+        let passed = self.time_limit(state, slot);
+        if passed.is_some() && !state.core.shared.unaddressed.is_empty() {
+            let is_pending = |own: &(Value, Timer)| own.1.delay.is_none() || own.1.delay >= passed;
+            state.shared_mut().unaddressed.retain(is_pending);
+        }
+    }
+
+    /// In a state in which none can run, those whose deadline is no longer than any sleep or timer
+    /// that could end their wait.
+    pub fn overdue(&mut self, state: &State) -> Vec<u32> {
+        let mut waiters = self.timed_waiters(state);
+        waiters.retain(|slot| {
+            let limit = self
+                .time_limit(state, *slot)
+                .filter(|_| self.scenario.tasking.is_none());
+            limit.is_some_and(|limit| {
+                let delays = self.delays_ahead(state, *slot);
+                !delays.is_empty() && delays.iter().all(|own| own.is_some_and(|own| own >= limit))
+            })
+        });
+        waiters
+    }
+
+    /// Those of the process that holds this one up, or of all if no single one does.
+    fn delays_ahead(&mut self, state: &State, waiter: u32) -> Vec<Option<i64>> {
+        let (mut chain, mut delays) = (vec![waiter], Vec::new());
+        while let Some(next) = self
+            .wait(state, chain[chain.len() - 1])
+            .and_then(|own| own.target)
+        {
+            if chain.contains(&next) || state.process(next).is_none() {
+                return Vec::new();
+            }
+            chain.push(next);
+        }
+        let last = chain[chain.len() - 1];
+        let is_busy = last != waiter && !self.traits(state, last).idles;
+        if is_busy {
+            delays = self.delays_of(state, last);
+        }
+        if delays.is_empty() {
+            delays.extend(state.slots().flat_map(|slot| self.delays_of(state, slot)));
+        }
+        // A shorter deadline on the way comes first.
+        let is_timed = |slot: &&u32| {
+            (self.wait(state, **slot)).is_some_and(|own| own.timeout == Some(TimeoutKind::Deadline))
+        };
+        if !delays.is_empty() {
+            delays.extend(
+                chain[1..]
+                    .iter()
+                    .filter(is_timed)
+                    .map(|slot| self.time_limit(state, *slot)),
+            );
+        }
+        delays
+    }
+
+    /// Of the poll and the timers that can end the process's receive.
+    fn delays_of(&mut self, state: &State, slot: u32) -> Vec<Option<i64>> {
+        let Action::Receive(timeout) = self.action(state, slot) else {
+            return Vec::new();
+        };
+        let process = state.living(slot);
+        let poll = (timeout == Some(TimeoutKind::Poll)).then(|| self.time_limit(state, slot));
+        let timers = process.mailbox.timers.iter();
+        let timers = timers.filter(|timer| self.accepts(state, slot, process.local, timer.message));
+        timers.map(|timer| timer.delay).chain(poll).collect()
+    }
+
+    /// A deadline waits for those that are overdue.
+    pub(super) fn expire_in_turn(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let overdue = self.overdue(state);
+        match overdue.is_empty() || overdue.contains(&slot) {
+            true => self.expire(state, slot),
+            false => Vec::new(),
+        }
+    }
+}
