@@ -72,17 +72,6 @@ pub(crate) const OPAQUE_MODULES: &[&str] = &[
     "supervisor", "supervisor_bridge", "sys", "timer", "unicode", "unicode_util", "uri_string",
 ];
 
-/// Whether a function of OTP starts a process, or sends to one that its caller names.
-pub(crate) fn uses_processes(module: &str, function: &str) -> bool {
-    match module {
-        "erlang" => ["spawn", "send"]
-            .iter()
-            .any(|own| function.starts_with(own)),
-        "erpc" | "gen" | "gen_event" | "proc_lib" | "rpc" | "supervisor_bridge" | "sys" => true,
-        _ => CLONES.iter().any(|own| own.0 == module || own.1 == module) || module == "gen_statem",
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::path::Path;

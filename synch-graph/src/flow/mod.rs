@@ -1,22 +1,26 @@
-//! Value flow: abstract interpretation of every process from its root, to a fixed point.
+//! Value flow: abstract interpretation of the skeleton from the root of every process, to a fixed point.
 
-mod budget;
+mod build;
 mod calls;
+mod contexts;
 mod exprs;
-pub mod influence;
 mod names;
 mod operations;
 mod patterns;
-pub mod shape;
+mod shape;
+mod targets;
 
 use std::collections::BinaryHeap;
 
-use deadlock_model::{FunctionId, Instr, Interner, Label, ModuleId, Name, Program, Site, Var};
+use deadlock_model::{
+    Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton, Var,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::{Class, ClassId, ContextId, PointKind, Role};
-use influence::{Influence, Influences};
-pub use names::{Tags, tag_of};
+pub(crate) use build::graph;
+use names::Tags;
 use shape::{Alt, Atom, ClosureId, Shape, Shapes};
 
 const MAX_DEPTH: u8 = 7;
@@ -37,20 +41,34 @@ pub struct Setting {
     pub class: Option<ClassId>,
     /// For library code, the nearest caller in user code.
     pub blame: Option<Site>,
+    /// The tag of the message that it handles.
+    pub trigger: Option<Atom>,
 }
 
 pub struct Context {
     pub setting: Setting,
     pub args: Box<[Shape]>,
-    /// What the latest evaluation found.
-    pub calls: Vec<(Label, ContextId)>,
-    pub effects: Vec<Effect>,
+    pub trace: Trace,
     result: Cell,
     growth: u8,
-    remoteness: budget::Remoteness,
-    account: budget::Account,
+    /// How many calls that cannot synchronize lie between it and one that can.
+    distance: u8,
+    evals: usize, //DBG
     is_queued: bool,
     is_running: bool,
+}
+
+/// What the latest evaluation of a context found.
+#[derive(Default)]
+pub struct Trace {
+    pub calls: Vec<(Label, ContextId)>,
+    pub effects: Vec<Effect>,
+    /// The calls that handle a server's message, each with whether that is a request.
+    pub handlers: Vec<(Label, ContextId, bool)>,
+    pub reached: Vec<Label>,
+    pub returns: SmallVec<[(Label, Shape); 2]>,
+    /// In a handler, the instructions that pass the address for the reply on.
+    pub replies_to: Vec<Label>,
 }
 
 pub struct Effect {
@@ -105,24 +123,27 @@ struct Scope {
     class: Option<ClassId>,
     blame: Option<Site>,
     label: Label,
-    vars: Vec<Shape>,
-    reached: Vec<bool>,
+    trigger: Option<Atom>,
+    vars: SmallVec<[Shape; 32]>,
+    reached: SmallVec<[bool; 64]>,
     /// The contexts whose results it has used.
-    consulted: Vec<ContextId>,
-    calls: Vec<(Label, ContextId)>,
-    effects: Vec<Effect>,
+    consulted: SmallVec<[ContextId; 8]>,
+    /// The messages that get to each clause which names no part of them.
+    arrivals: Vec<(Label, Shape)>,
+    trace: Trace,
 }
 
 pub struct Flow<'a> {
     pub program: &'a Program,
-    pub influences: Influences,
+    skeleton: &'a Skeleton,
     pub shapes: Shapes,
     pub contexts: Vec<Context>,
     pub classes: Vec<Class>,
     pub widenings: usize,
+    pub evaluations: usize,
     /// Places where a call's target is chosen at run time, and whether any target was found.
     pub dynamic_calls: FxHashMap<Site, bool>,
-    variants: FxHashMap<Setting, smallvec::SmallVec<[(u64, ContextId); 1]>>,
+    variants: FxHashMap<Setting, SmallVec<[(u64, ContextId); 1]>>,
     closures: Vec<Closure>,
     closure_variants: FxHashMap<(FunctionId, Option<Site>), ClosureVariants>,
     class_ids: FxHashMap<(Site, u32), ClassId>,
@@ -131,7 +152,8 @@ pub struct Flow<'a> {
     subscriptions: FxHashSet<(ContextId, Place)>,
     implementers: FxHashMap<Name, Vec<Name>>,
     pub tags: Tags,
-    budget: budget::Budget,
+    /// For each main loop of a server, the variables that hold its message or a part of it.
+    message_variables: FxHashMap<FunctionId, Vec<Var>>,
     /// Contexts to evaluate again, callees before their callers.
     queue: BinaryHeap<ContextId>,
     /// Places that have changed. Their readers wait for the next round, to see many changes at once.
@@ -146,6 +168,19 @@ impl Cell {
             has_changed: false,
             readers: Vec::new(),
         }
+    }
+}
+
+impl Trace {
+    /// Keeps its memory for the next evaluation.
+    fn emptied(mut self) -> Self {
+        self.calls.clear();
+        self.effects.clear();
+        self.handlers.clear();
+        self.reached.clear();
+        self.returns.clear();
+        self.replies_to.clear();
+        self
     }
 }
 
@@ -164,8 +199,7 @@ impl Scope {
 }
 
 impl<'a> Flow<'a> {
-    /// The more functions the project has, the less work each process gets.
-    pub fn run(program: &'a Program, functions: usize) -> Self {
+    pub fn run(program: &'a Program, skeleton: &'a Skeleton) -> Self {
         let mut implementers: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for module in &program.modules {
             for behaviour in &module.implements {
@@ -177,11 +211,12 @@ impl<'a> Flow<'a> {
         }
         let mut flow = Self {
             program,
-            influences: Influences::of(program),
+            skeleton,
             shapes: Shapes::new(implementers.values().flatten().copied().collect()),
             contexts: Vec::new(),
             classes: vec![Class::new(Role::Client)],
             widenings: 0,
+            evaluations: 0,
             dynamic_calls: FxHashMap::default(),
             variants: FxHashMap::default(),
             closures: Vec::new(),
@@ -192,7 +227,7 @@ impl<'a> Flow<'a> {
             subscriptions: FxHashSet::default(),
             implementers,
             tags: Tags::new(program),
-            budget: budget::Budget::new(functions),
+            message_variables: FxHashMap::default(),
             queue: BinaryHeap::new(),
             changed: Vec::new(),
         };
@@ -202,17 +237,21 @@ impl<'a> Flow<'a> {
         while let Some(id) = flow.next() {
             flow.evaluate(id, None);
         }
+        if let Ok(m) = std::env::var("DS_STUCK") { for c in &flow.contexts { if c.result.value == Shape::NONE && c.setting.class.and_then(|k| flow.classes[k.0 as usize].site()).is_some_and(|s| program.qualified_name(s.function).contains(&m)) { eprintln!("S {} {:?}", program.qualified_name(c.setting.function), c.trace.reached.last().map(|l| format!("{:?}", c.trace.reached.iter().rev().map(|l| &program.function(c.setting.function).code[*l as usize]).find(|i| !matches!(i, Instr::Raise(_)))).chars().take(if *l>999 {0} else {200}).collect::<String>())); } } } //DBG
+        if std::env::var_os("DS_FLOW").is_some() { let mut t=std::collections::BTreeMap::new(); let mut f=std::collections::BTreeMap::new(); //DBG
+        for c in &flow.contexts { let fun=program.function(c.setting.function); let e=t.entry((skeleton.effects(c.setting.function).influence, fun.traits.library, c.setting.class.map(|c|c==ClassId::CLIENT), c.distance.min(2))).or_insert((0,0)); e.0+=1; e.1+=c.evals; let e=f.entry(program.module(fun.module).name).or_insert((0,0)); e.0+=c.evals; e.1+=1; } //DBG
+        for x in t { if x.1.1>15000 {eprintln!("{x:?}");} } let mut f:Vec<_>=f.into_iter().map(|(a,b)|(b,a.to_string())).collect(); f.sort(); f.reverse(); eprintln!("{:?} total {} {}", &f[..36.min(f.len())], flow.evaluations, flow.contexts.len()); std::process::exit(0);} //DBG
         flow
     }
 
     fn open_to_clients(&mut self, id: FunctionId) {
         let function = self.program.function(id);
-        let level = self.influences.level(id);
+        let level = self.skeleton.effects(id).influence;
         if !function.traits.api || function.traits.library || level < Influence::Synchronizes {
             return;
         }
         let mut class = ClassId::CLIENT;
-        if function.arity == 0 && level == Influence::Spawns && !self.influences.is_called(id) {
+        if function.arity == 0 && level == Influence::Spawns && !self.skeleton.is_called(id) {
             class = ClassId(self.classes.len() as u32);
             self.classes.push(Class::new(Role::Root(id)));
         }
@@ -220,11 +259,12 @@ impl<'a> Flow<'a> {
             function: id,
             class: Some(class),
             blame: None,
+            trigger: None,
         };
         let context = self.enter(
             setting,
             &vec![Shape::ANY; function.arity as usize],
-            Default::default(),
+            0,
             None,
         );
         self.classes[class.0 as usize].entries.push(context);
@@ -251,9 +291,6 @@ impl<'a> Flow<'a> {
     }
 
     fn enqueue(&mut self, id: ContextId) {
-        if !self.may_run_again(id) {
-            return;
-        }
         if !std::mem::replace(&mut self.contexts[id.0 as usize].is_queued, true) {
             self.queue.push(id);
         }
@@ -319,11 +356,13 @@ impl<'a> Flow<'a> {
     fn evaluate(&mut self, id: ContextId, asker: Option<ContextId>) {
         let context = &mut self.contexts[id.0 as usize];
         (context.is_queued, context.is_running) = (false, true);
-        self.budget.charge(context.account);
+        self.evaluations += 1;
+        context.evals += 1; //DBG
         let Setting {
             function: function_id,
             class,
             blame,
+            trigger,
         } = context.setting;
         let function = self.program.function(function_id);
         let mut scope = Scope {
@@ -332,11 +371,12 @@ impl<'a> Flow<'a> {
             class,
             blame,
             label: 0,
-            vars: context.args.to_vec(),
-            reached: vec![false; function.code.len() + 1],
-            consulted: Vec::new(),
-            calls: Vec::new(),
-            effects: Vec::new(),
+            trigger,
+            vars: context.args[..].into(),
+            reached: smallvec::smallvec![false; function.code.len() + 1],
+            consulted: SmallVec::new(),
+            arrivals: Vec::new(),
+            trace: std::mem::take(&mut context.trace).emptied(),
         };
         scope.vars.resize(function.vars as usize, Shape::NONE);
         scope.reached[0] = true;
@@ -346,8 +386,17 @@ impl<'a> Flow<'a> {
                 continue;
             }
             scope.label = label;
+            scope.trace.reached.extend(class.map(|_| label));
+            let landing = self.skeleton.landing(scope.site());
+            if landing != label {
+                scope.reached[landing as usize] = true;
+                continue;
+            }
             if !function.traits.library || function.traits.detached {
                 scope.blame = Some(scope.site());
+            }
+            if trigger.is_some() && !function.traits.library && self.passes_reply_address(instr, &scope) {
+                scope.trace.replies_to.push(label);
             }
             self.reach_handler(&mut scope);
             match (self.execute(instr, &mut scope), instr.result()) {
@@ -356,11 +405,14 @@ impl<'a> Flow<'a> {
                     scope.set(var, value, &mut self.shapes);
                     scope.reached[label as usize + 1] = true;
                 }
-                (value, None) => result = self.shapes.join(result, value),
+                (value, None) => {
+                    scope.trace.returns.push((label, value));
+                    result = self.shapes.join(result, value);
+                }
             }
         }
         let context = &mut self.contexts[id.0 as usize];
-        (context.calls, context.effects) = (scope.calls, scope.effects);
+        context.trace = scope.trace;
         context.is_running = false;
         let (old, growth) = (context.result.value, context.result.growth);
         if let Some((value, cost)) = self.grown(old, result, growth, self.patience(id) + GROWTH) {
@@ -376,6 +428,16 @@ impl<'a> Flow<'a> {
                 self.enqueue(reader);
             }
         }
+    }
+
+    fn passes_reply_address(&self, instr: &Instr, scope: &Scope) -> bool {
+        let mut passes = false;
+        if !matches!(instr, Instr::Switch(_)) {
+            instr.walk_operands(&mut |expr| {
+                passes |= matches!(expr, Expr::Var(var) if self.shapes.is_reply_address(scope.vars[var.0 as usize]));
+            });
+        }
+        passes
     }
 
     /// Exceptions are not followed: every handler may catch anything. Library code that takes a

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use deadlock_model::{Interner, Name};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -42,6 +43,8 @@ pub struct ClosureId {
     pub index: u32,
     /// Calling it can have an effect on processes.
     pub is_active: bool,
+    /// Its own code sends or waits, or that of a closure which it has captured.
+    pub synchronizes: bool,
     /// It is active, or has captured a resource.
     pub is_resource: bool,
 }
@@ -94,6 +97,15 @@ impl Alt {
         }
     }
 
+    /// The atom that it is, or that it starts with.
+    pub fn tag(&self) -> Option<Atom> {
+        match *self {
+            Self::Atom(atom) => Some(atom),
+            Self::Tuple(tag, _) => tag,
+            _ => None,
+        }
+    }
+
     pub fn parts(&self) -> &[Shape] {
         match self {
             Self::Tuple(_, parts) | Self::Exact(parts) => parts,
@@ -114,6 +126,8 @@ pub struct Summary {
     /// It holds an atom, or a function that could give one.
     pub has_atom: bool,
     pub is_active: bool,
+    /// It holds a closure that synchronizes, and not just somewhere in a blob.
+    pub synchronizes: bool,
 }
 
 pub struct Shapes {
@@ -190,11 +204,13 @@ impl Shapes {
                     .saturating_add(u32::from(is_nested) * inner.size);
                 summary.has_atom |= inner.has_atom;
                 summary.is_active |= inner.is_active;
+                summary.synchronizes |= is_nested && inner.synchronizes;
             }
             summary.size = summary.size.saturating_add(1);
             summary.matters |= self.matters(alt);
             summary.has_resource |= self.is_resource(alt);
             summary.has_atom |= matches!(alt, Alt::Atom(_) | Alt::Closure(_));
+            summary.synchronizes |= matches!(alt, Alt::Closure(own) if own.synchronizes);
             summary.is_active |= matches!(
                 alt,
                 Alt::Named(..)
@@ -257,6 +273,16 @@ impl Shapes {
 
     pub fn has_blob(&self, shape: Shape) -> bool {
         matches!(self.alts(shape).first(), Some(Alt::Blob(_)))
+    }
+
+    /// Whether it may be a reply handle, or a pair that ends in one.
+    pub fn is_reply_address(&self, shape: Shape) -> bool {
+        self.summary(shape).has_resource
+            && self.alts(shape).iter().any(|alt| match alt {
+                Alt::Handle(_) => true,
+                Alt::Tuple(_, parts) => parts.len() == 2 && self.alts(parts[1]).len() == 1 && self.is_reply_address(parts[1]),
+                _ => false,
+            })
     }
 
     pub fn tuple(&mut self, parts: &[Shape]) -> Shape {
@@ -395,7 +421,11 @@ impl Shapes {
         if alts.contains(&Alt::Outside) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
             return;
         }
-        let (mut atoms, mut inside) = (0, Shape::NONE);
+        // By their text, since their numbers depend on the rest of the program.
+        let plain = alts.iter().filter(|alt| matches!(alt, Alt::Atom(_)) && !self.matters(alt));
+        let atoms = plain.filter_map(Alt::tag).k_smallest_by_key(ATOMS_BESIDE_BLOB, |atom| self.name(*atom));
+        let atoms: SmallVec<[Atom; ATOMS_BESIDE_BLOB]> = atoms.collect();
+        let mut inside = Shape::NONE;
         alts.retain(|alt| {
             if self.matters(alt) {
                 return true;
@@ -408,8 +438,7 @@ impl Shapes {
                 };
                 inside = self.join(inside, resources);
             }
-            atoms += usize::from(matches!(alt, Alt::Atom(_)));
-            matches!(alt, Alt::Atom(_)) && atoms <= ATOMS_BESIDE_BLOB
+            matches!(alt, Alt::Atom(atom) if atoms.contains(atom))
         });
         alts.insert(0, Alt::Blob(self.capped(inside)));
     }
