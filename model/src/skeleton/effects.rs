@@ -104,7 +104,7 @@ pub(super) fn only_reads(op: Op) -> bool {
 
 fn influence_of(op: Op) -> Influence {
     match op {
-        Op::Unknown | Op::UnknownOwner | Op::Impossible | Op::Escape | Op::NewReference => {
+        Op::Unknown | Op::UnknownOwner | Op::Unmodelled | Op::Impossible | Op::Escape | Op::NewReference => {
             Influence::Pure
         }
         Op::Spawn => Influence::Spawns,
