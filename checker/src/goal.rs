@@ -1,5 +1,7 @@
 //! What a directed search heads for, and how far a state is from that.
 
+use std::sync::Arc;
+
 use deadlock_model::Site;
 use rustc_hash::FxHashSet;
 
@@ -18,6 +20,7 @@ pub struct Goal {
     /// The bounds of this search, in place of those of the scenario.
     pub states: usize,
     pub patience: usize,
+    /// For a directed search, the work since it last got nearer.
     pub work: u64,
 }
 
@@ -30,7 +33,7 @@ pub struct GoalWait {
     /// The nearest place in user code of each wait that counts.
     pub blames: Vec<Option<Site>>,
     /// The places from which it can get there before it takes more work.
-    pub route: FxHashSet<Site>,
+    pub route: Arc<FxHashSet<Site>>,
     /// The operations that can set it on that route.
     pub triggers: Vec<usize>,
 }

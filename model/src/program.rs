@@ -107,6 +107,9 @@ pub struct Traits {
     pub library: bool,
     /// Library code that does the same whoever calls it, such as starting a system service.
     pub detached: bool,
+    /// Library code that most functions call, and that only hands data to hooks. Value flow runs it
+    /// once for each class, on unknown arguments.
+    pub shared: bool,
     /// A library server's main loop. Its receive is idle, and below it the server is in mid-request.
     pub server_loop: bool,
     /// No other process runs between its operations, except at [`crate::Op::Yield`].

@@ -12,10 +12,13 @@ const CHECK_MEGABYTES: usize = 2048;
 const CLIENTS: usize = 3;
 const CALLS: usize = 2;
 
-/// A search gets this much work for each instruction of its slice, and at least what it takes to
-/// start a few servers.
+/// A plain search gets this much work for each instruction of its slice, and at least what it takes
+/// to start a few servers.
 const WORK_PER_INSTRUCTION: u64 = 30;
 const LEAST_WORK: u64 = 40_000;
+/// The same for each stage of a directed search, which ends when that gets nearer to its goal.
+const STAGE_WORK_PER_INSTRUCTION: u64 = 2;
+const LEAST_STAGE_WORK: u64 = 12_000;
 /// A program that runs on its real values forks only at its schedule, so its search is worth
 /// finishing. That is one with at most so many questions about unknowns.
 pub(super) const CLOSED_QUESTIONS: u64 = 50;
@@ -108,9 +111,10 @@ pub(super) fn granted(settings: &Settings, work: u64) -> (usize, u64) {
 pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
     let (states, work) = granted(settings, LEAST_WORK + WORK_PER_INSTRUCTION * size);
     let patience = if is_directed { DIRECTED_PATIENCE } else { PLAIN_PATIENCE };
+    let (_, stage) = granted(settings, LEAST_STAGE_WORK + STAGE_WORK_PER_INSTRUCTION * size);
     Goal {
         states,
-        work,
+        work: if is_directed { stage } else { work },
         patience: settings.max_states.map_or(patience, |own| patience.max(own / 4)),
         ..Goal::default()
     }

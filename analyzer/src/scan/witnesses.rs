@@ -22,6 +22,8 @@ struct Attempt {
     is_found: bool,
     is_spent: bool,
     has_started: bool,
+    /// Each wait has held at some time.
+    has_met_all: bool,
     /// It has failed for a reason that says nothing about the code.
     is_unfollowed: bool,
     bound: Option<Bound>,
@@ -30,7 +32,9 @@ struct Attempt {
 impl Prover<'_> {
     pub fn settle(&self, topic: &Topic) -> Searched {
         let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
+        let t = std::time::Instant::now(); //DBG
         let plan = self.planner.plan(&topic.members, topic.is_whole, &own);
+        if std::env::var_os("DS_TRACE").is_some() { eprintln!("PL {} {}", t.elapsed().as_micros(), own.len()); } //DBG
         let mut searched = Searched::default();
         // Searches that are not directed can show that there is no such run at all.
         let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.run_root(own)));
@@ -132,10 +136,9 @@ plain.push(self.replayed(scenario, goal, outcome));
     fn prerequisite(&self, candidate: &Candidate, index: usize) -> (Step, Option<Step>) {
         let graph = self.planner.graph;
         let (wait, count) = (&candidate.waits[index], candidate.waits.len());
-        let (before, triggers) = (&candidate.waits[(index + count - 1) % count], graph.triggers(&wait.steps));
+        let (before, approach) = (&candidate.waits[(index + count - 1) % count], self.planner.approach(&wait.steps));
         let is_trigger = |id: &PointId| {
-            let point = graph.point(*id);
-            !point.kind.is_request() || point.tags.iter().any(|tag| triggers.contains(tag))
+            !graph.point(*id).kind.is_request() || approach.causes.binary_search(id).is_ok()
         };
         (wait.steps[0], before.points.iter().any(is_trigger).then_some(before.steps[0]))
     }
@@ -147,6 +150,7 @@ plain.push(self.replayed(scenario, goal, outcome));
             is_found,
             is_spent: outcome.spent,
             has_started: outcome.has_started,
+            has_met_all: outcome.met.count_ones() as usize == candidate.waits.len().min(64),
             is_unfollowed: outcome.spent || !outcome.has_had_all_waiters || outcome.has_lost_process || is_approximate,
             bound: outcome.bound,
         }
@@ -155,8 +159,8 @@ plain.push(self.replayed(scenario, goal, outcome));
     /// What a directed search says of its candidate. A cycle gets a coarser one if that is in doubt.
     fn follow_up(&self, candidate: &Candidate, attempt: Attempt, all: &mut Vec<Outcome>) -> Ending {
         let graph = self.planner.graph;
-        let Attempt { is_found, mut is_spent, has_started, is_unfollowed, bound } = attempt;
-        let is_unguarded = || candidate.waits.iter().all(|own| graph.is_unguarded(&own.steps));
+        let Attempt { is_found, mut is_spent, has_started, has_met_all, is_unfollowed, bound } = attempt;
+        let is_unguarded = || candidate.waits.iter().all(|own| self.planner.is_unguarded(&own.steps));
         // Without start-up, a process knows only itself and those that have names.
         let is_known = |class: &ClassId| candidate.classes.len() == 1 || !graph.class(*class).names.is_empty();
         let is_plain = candidate.is_cycle() && candidate.points().all(|id| graph.point(id).kind.is_request()) && candidate.classes.iter().all(is_known);
@@ -172,7 +176,8 @@ plain.push(self.replayed(scenario, goal, outcome));
         }
         let not_found = |reason: String| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match bound {
-            _ if is_spent && (candidate.is_cycle() || self.planner.settings.max_states.is_some()) => Ending::Undecided,
+            _ if is_spent && self.planner.settings.max_states.is_some() => Ending::Undecided,
+            _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => Ending::Undecided,
             _ if !has_started => not_found("No run of the search gets through start-up.".into()),
             Some(bound) => not_found(format!("No run hangs here, but the search is not complete: {}.", bound_reason(bound))),
             None => not_found("No run hangs here, but the search leaves out other processes and calls.".into()),

@@ -55,6 +55,8 @@ struct Search<'w, 'a> {
     novelty: Novelty,
     probes: FxHashMap<u64, u8>,
     reported: FxHashSet<Signature>,
+    /// The least distance from the goal so far.
+    nearest: u16,
     has_reached_goal: bool,
     has_failed: bool,
     outcome: Outcome,
@@ -74,6 +76,7 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
         novelty: Novelty::default(),
         probes: FxHashMap::default(),
         reported: FxHashSet::default(),
+        nearest: u16::MAX,
         has_reached_goal: false,
         has_failed: false,
         outcome: Outcome::default(),
@@ -123,7 +126,7 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
 
 impl Search<'_, '_> {
     fn is_spent(&self) -> bool {
-        self.nodes.len() >= self.goal.states || self.world.machine.work >= self.goal.work
+        self.nodes.len() >= self.goal.states || self.world.machine.work >= self.world.machine.allowance
     }
 
     fn explore(&mut self, hazards: usize) {
@@ -208,6 +211,9 @@ impl Search<'_, '_> {
         self.outcome.has_lost_process |= self.world.has_lost_process(&state);
         let unbooted = self.world.scenario.boot.len() as u16 - state.core.booted as u16;
         let distance = u16::from(self.goal.is_directed()) * (progress.distance + unbooted);
+        if self.goal.is_directed() && !state.core.degraded {
+            self.reward(distance + u16::from(!has_started));
+        }
         let effort = state.effort.calls + state.effort.polls.min(4) + DISTANCE_COST * distance;
         let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
         let cost = match news {
@@ -229,6 +235,14 @@ impl Search<'_, '_> {
             self.frontier.push(index, 0, Task::Expand(news), cost);
         }
         true
+    }
+
+    /// A search that gets nearer to its goal has all its work again.
+    fn reward(&mut self, distance: u16) {
+        if distance < self.nearest {
+            self.nearest = distance;
+            self.world.machine.allowance = self.world.machine.work.saturating_add(self.goal.work);
+        }
     }
 
     fn push_node(&mut self, parent: Option<usize>, choices: &[Choice]) -> usize {

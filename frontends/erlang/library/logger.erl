@@ -51,6 +51,8 @@ update_process_metadata(_) -> ok.
          update_handler_config/2, update_handler_config/3, set_module_level/2,
          set_application_level/2]).
 
+-shared([emit/2]).
+
 %% Maps `handlers` to a list of {Id, Log}, and `primary` and each {handler, Id} to a configuration.
 -define(STATE, '$logger').
 

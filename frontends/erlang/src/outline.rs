@@ -220,12 +220,13 @@ impl Outline {
             ("compile", _) => {
                 return form.walk(&mut |option| self.add_compiler_option(option, file));
             }
-            ("server_loop" | "atomic" | "detached", _) if self.is_library => {
+            ("server_loop" | "atomic" | "detached" | "shared", _) if self.is_library => {
                 for function in form.signatures() {
                     let traits = self.traits.entry(function).or_default();
                     traits.server_loop |= attribute == "server_loop";
                     traits.atomic |= attribute == "atomic";
                     traits.detached |= attribute == "detached";
+                    traits.shared |= attribute == "shared";
                 }
             }
             _ => return,

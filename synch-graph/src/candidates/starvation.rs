@@ -123,6 +123,7 @@ impl SynchGraph<'_> {
             }
             _ => {
                 let answer = |own: &Handler| *answers.entry(own.context).or_insert_with(|| self.answer(own));
+                if std::env::var_os("DS_ANS").is_some() { eprintln!("J {:?} {:?} {:?}", self.handlers(target), self.selected_by(wait, target).iter().map(|h| self.answer(h)).collect::<Vec<_>>(), kinds().collect::<Vec<_>>()); } //DBG
                 let is_release = |own: &Point| own.kind == PointKind::Reply && own.blame.is_some();
                 let is_released = || self.points_at(target).any(|own| is_release(own.1));
                 match self.selected_by(wait, target).iter().map(answer).max() {

@@ -42,9 +42,9 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
     };
     builder.collect();
     let Builder { flow, mut graph, .. } = builder;
+    graph.mark_lost_targets();
     graph.narrow_targets(&flow.tags);
     drop(flow);
-    graph.mark_lost_targets();
     graph.link_points();
     graph.mark_early_points();
     graph.mark_late_points();

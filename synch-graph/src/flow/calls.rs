@@ -297,6 +297,8 @@ impl Flow<'_> {
 
     fn call_known(&mut self, id: FunctionId, args: &[Shape], trigger: Option<Atom>, scope: &mut Scope) -> Shape {
         let (function, effects) = (self.program.function(id), self.skeleton.effects(id));
+        let unknowns = Operands::from_elem(Shape::ANY, if function.traits.shared { args.len() } else { 0 });
+        let (args, trigger) = if function.traits.shared { (&unknowns[..], None) } else { (args, trigger) };
         let any = |test: fn(Summary) -> bool| {
             args.iter().any(|arg| test(self.shapes.summary(*arg)))
         };

@@ -25,6 +25,7 @@ impl Flow<'_> {
         let inherited = self.contexts[scope.id.0 as usize].setting.blame;
         let is_next_door = function.module == self.program.function(scope.function).module;
         let blame = match level {
+            _ if function.traits.shared => None,
             Influence::Pure | Influence::Stores if scope.class.is_none() && inherited.is_some() => {
                 inherited
             }

@@ -107,6 +107,8 @@ enum Place {
 enum Section {
     /// The entries whose key is this atom or starts with it, or else is neither.
     Key(Option<Atom>),
+    /// Those whose key is a process of this class.
+    Owner(ClassId),
     All,
 }
 

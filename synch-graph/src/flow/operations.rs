@@ -150,7 +150,11 @@ impl Flow<'_> {
 
     fn sections(&self, key: Shape) -> Vec<Section> {
         let alts = self.shapes.alts(key).iter();
-        alts.map(|alt| Section::Key(alt.tag())).collect()
+        let section = |alt: &Alt| match alt {
+            Alt::Process(class) => Section::Owner(*class),
+            _ => Section::Key(alt.tag()),
+        };
+        alts.map(section).collect()
     }
 
     fn use_store(
@@ -188,7 +192,10 @@ impl Flow<'_> {
             }
             return Shape::BOOLEAN;
         }
+        // All clients share one class, so what one has stored about itself says nothing about another.
+        sections.retain(|own| *own != Section::Owner(ClassId::CLIENT) || scope.class != Some(ClassId::CLIENT));
         match operands.first() {
+            Some(key) if matches!(self.shapes.alts(*key), [Alt::Process(_)]) => {}
             Some(key) if !self.shapes.has_blob(*key) => sections.push(Section::Key(None)),
             Some(_) if !is_shared => {}
             _ => sections.push(Section::All),

@@ -25,6 +25,7 @@ fn prefer(targets: &mut Vec<ClassId>, test: impl Fn(ClassId) -> bool) {
 impl SynchGraph<'_> {
     pub(super) fn narrow_targets(&mut self, tags: &Tags) {
         let servers = self.servers();
+        let receivers = self.receivers();
         let mut meant: FxHashMap<(ClassId, Option<Site>), FxHashSet<ClassId>> =
             FxHashMap::default();
         let joins: FxHashSet<_> = self
@@ -44,6 +45,15 @@ impl SynchGraph<'_> {
                 let point = &mut self.points[index];
                 point.has_other_targets |= point.targets != targets;
                 point.targets = targets;
+            } else if point.kind.is_request() && !point.tags.is_empty() && !point.has_unknown_content && (point.has_other_targets || point.targets.len() > 1) {
+                // A protocol that a library speaks with processes of the program, such as that of devices.
+                let speaks = |class: &ClassId| {
+                    let mut modules = point.tags.iter().flat_map(|tag| tags.modules(*tag));
+                    modules.any(|own| receivers.contains(&(*class, *own)))
+                };
+                let targets = point.targets.iter().copied().filter(speaks).collect();
+                self.points[index].targets = targets;
+                self.points[index].has_other_targets = true;
             }
         }
         // One library call also looks its target up, watches it, or waits for its end.
@@ -74,6 +84,14 @@ impl SynchGraph<'_> {
         }
     }
 
+    /// Each class with the modules in which it takes messages.
+    fn receivers(&self) -> FxHashSet<(ClassId, ModuleId)> {
+        let receives = self.points.iter().filter(|own| own.kind.is_receive() || own.kind == PointKind::Poll);
+        let handlers = self.contexts.iter().filter(|own| own.trigger.is_some());
+        let contexts = receives.map(|own| self.context(own.context)).chain(handlers);
+        contexts.map(|own| (own.class, self.program.function(own.function).module)).collect()
+    }
+
     /// The classes that take requests in a library's envelope, each with the modules that do so.
     fn servers(&self) -> FxHashMap<ClassId, Vec<ModuleId>> {
         let mut servers: FxHashMap<ClassId, Vec<ModuleId>> = FxHashMap::default();
@@ -93,6 +111,12 @@ impl SynchGraph<'_> {
                     .entry(point.class)
                     .or_insert_with(homes)
                     .push(module);
+            }
+        }
+        for context in self.contexts.iter().filter(|own| own.trigger.is_some()) {
+            let module = self.program.function(context.function).module;
+            if let Some(modules) = servers.get_mut(&context.class).filter(|own| !own.contains(&module)) {
+                modules.push(module);
             }
         }
         servers
@@ -131,6 +155,10 @@ impl SynchGraph<'_> {
             targets.retain(|class| {
                 listens(*class) || self.class(*class).has_one_instance() && !is_home(*class)
             });
+        }
+        // Where the target was lost, what is left may only have been kept in the same value.
+        if point.has_other_targets && !is_stop && !point.has_unknown_content && wrapper.is_some() {
+            targets.retain(|class| takes(*class) || is_home(*class));
         }
         prefer(&mut targets, listens);
         prefer(&mut targets, takes);

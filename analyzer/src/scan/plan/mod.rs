@@ -1,15 +1,19 @@
 //! Turns candidates into what the checker needs: the processes to start, the calls to make and the
 //! waits to head for.
 
+mod approach;
 mod boot;
 mod slice;
 mod systems;
 mod topics;
 mod triggers;
 
+use std::rc::Rc;
+
 use deadlock_checker::{Call, Goal, Interleaving, Queues, Scenario, Slice};
 use deadlock_model::{Expr, FunctionId, Var};
-use deadlock_synch_graph::{Candidate, ClassId, PointId, Role, Suspect, SynchGraph};
+use deadlock_synch_graph::{Candidate, ClassId, PointId, Role, Step, Suspect, SynchGraph};
+use rustc_hash::FxHashMap;
 
 use super::bounds::{self, PLAIN_CALLS, SET_UP_CALLS};
 use crate::{MemoryModel, Settings};
@@ -48,6 +52,7 @@ pub(crate) struct Planner<'g> {
     /// The library's own processes, which every slice has.
     services: Vec<ClassId>,
     stop_requests: Vec<PointId>,
+    approaches: approach::Approaches,
 }
 
 fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
@@ -94,6 +99,7 @@ impl<'g> Planner<'g> {
             model,
             services: Vec::new(),
             stop_requests: Vec::new(),
+            approaches: Default::default(),
         };
         if graph.skeleton.is_some() {
             planner.services = graph.class_ids().filter(|own| graph.is_shared(*own)).collect();
@@ -107,7 +113,8 @@ impl<'g> Planner<'g> {
         let roots = members.iter().filter(|_| is_whole);
         let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own)));
         let boot = self.boot(&mut subject);
-        let chains = Vec::from_iter(candidates.iter().map(|own| self.chains(own, &subject)));
+        let mut known = FxHashMap::default();
+        let chains = Vec::from_iter(candidates.iter().map(|own| self.chains(own, &subject, &mut known)));
         let mut functions = Vec::new();
         for chain in chains.iter().flatten() {
             add_new(&mut functions, chain.calls.iter().copied(), chain.calls.len());
@@ -119,8 +126,8 @@ impl<'g> Planner<'g> {
         let waiters = candidates.iter().map(|own| own.waits.len()).max();
         let size = self.size(&slice);
         let scenario = self.open(&subject, boot, functions, slice, waiters.unwrap_or(0));
-        let goal = |(candidate, chains): (&&Candidate, &Vec<Chain>)| {
-            let is_triggered = |(wait, chain): (&Suspect, &Chain)| {
+        let goal = |(candidate, chains): (&&Candidate, &Vec<Rc<Chain>>)| {
+            let is_triggered = |(wait, chain): (&Suspect, &Rc<Chain>)| {
                 // A process that is being stopped stops its own children.
                 let is_passed_on = wait.site.is_none() && chains.iter().any(|own| !own.calls.is_empty());
                 chain.is_spontaneous || !chain.calls.is_empty() || is_passed_on && is_whole
@@ -146,7 +153,7 @@ impl<'g> Planner<'g> {
     pub fn coarse(&self, candidate: &Candidate) -> (Scenario, Goal) {
         let mut subject = self.subject(&self.members(candidate), false, &[candidate]);
         let boot = self.boot(&mut subject);
-        let chains = self.chains(candidate, &subject);
+        let chains = self.chains(candidate, &subject, &mut FxHashMap::default());
         let messages = chains.iter().flat_map(|own| &own.points).copied();
         let (relevant, routes) = self.on_the_way(&subject, &candidate.waits, messages);
         let slice = Slice {
@@ -173,9 +180,10 @@ impl<'g> Planner<'g> {
         }
     }
 
-    fn chains(&self, candidate: &Candidate, subject: &Subject) -> Vec<Chain> {
+    fn chains<'c>(&self, candidate: &'c Candidate, subject: &Subject, known: &mut FxHashMap<&'c [Step], Rc<Chain>>) -> Vec<Rc<Chain>> {
         let waits = candidate.classes.iter().zip(&candidate.waits);
-        waits.map(|(class, wait)| self.chain(*class, wait, &subject.members)).collect()
+        let mut chain = |class, wait: &'c Suspect| known.entry(&wait.steps).or_insert_with(|| Rc::new(self.chain(class, wait, &subject.members))).clone();
+        waits.map(|(class, wait)| chain(*class, wait)).collect()
     }
 
     fn open(&self, subject: &Subject, boot: Vec<Call>, mut functions: Vec<FunctionId>, slice: Slice, waiters: usize) -> Scenario {
@@ -200,7 +208,7 @@ impl<'g> Planner<'g> {
         }
     }
 
-    fn goal(&self, candidate: &Candidate, chains: &[Chain], set_up: &[FunctionId], scenario: &Scenario, size: u64) -> Goal {
+    fn goal(&self, candidate: &Candidate, chains: &[Rc<Chain>], set_up: &[FunctionId], scenario: &Scenario, size: u64) -> Goal {
         let positions = |functions: &[FunctionId]| {
             let position = |own: &FunctionId| scenario.operations.iter().position(|call| call.function == *own);
             Vec::from_iter(functions.iter().filter_map(position))

@@ -115,7 +115,8 @@ impl Planner<'_> {
                 continue;
             }
             // A wait of the start-up may also be one that a later message leads to.
-            let causes = self.causes(*class, &wait.steps).into_iter().map(|id| graph.point(id));
+            let approach = self.approach(&wait.steps);
+let causes = approach.causes.iter().map(|id| graph.point(*id));
             let sender = |own: &Point| self.wrapper_of(own, *class).map_or(own.class, |_| ClassId::CLIENT);
             let senders = sorted(causes.filter(|own| own.kind != PointKind::Spawn).map(sender));
             if !(senders.iter()).any(|own| graph.is_shared(*own) || members.contains(own)) {

@@ -39,21 +39,6 @@ pub(super) fn add_new(list: &mut Vec<FunctionId>, more: impl IntoIterator<Item =
 }
 
 impl Planner<'_> {
-    /// The points that can make a process of this class get to one of these steps.
-    pub(super) fn causes(&self, class: ClassId, steps: &[Step]) -> Vec<PointId> {
-        let graph = self.graph;
-        let tags = graph.triggers(steps);
-        let is_early = || graph.route(steps).any(|step| graph.context(step.0).is_entry);
-        let is_early = is_early();
-        let is_cause = |other: &Point| match other.kind {
-            PointKind::Spawn => is_early,
-            PointKind::Send | PointKind::Request { .. } => other.tags.iter().any(|tag| tags.contains(tag)),
-            _ => false,
-        };
-        let causes = graph.points_at(class).filter(|own| is_cause(own.1));
-        causes.map(|own| own.0).collect()
-    }
-
     pub(super) fn chain(&self, class: ClassId, wait: &Suspect, members: &[ClassId]) -> Chain {
         let (graph, mut chain) = (self.graph, Chain::default());
         if class == ClassId::CLIENT {
@@ -71,11 +56,11 @@ impl Planner<'_> {
         for _ in 0..=TRIGGER_DEPTH {
             let (mut of_clients, mut wrappers) = (Vec::new(), Vec::new());
             for (class, steps) in std::mem::take(&mut level) {
-                let causes = self.causes(class, &steps);
+                let approach = self.approach(&steps);
+                let causes = &approach.causes;
                 let is_start = |id: &PointId| graph.point(*id).kind == PointKind::Spawn;
-                let is_own_code = || steps.iter().any(|own| graph.route(&[*own]).any(|step| !graph.is_in_library(step.0)));
-                chain.is_spontaneous |= graph.class(class).site().is_none() || causes.iter().any(is_start) || (causes.is_empty() && is_own_code());
-                for id in causes {
+                chain.is_spontaneous |= graph.class(class).site().is_none() || causes.iter().any(is_start) || (causes.is_empty() && approach.has_own_code);
+                for &id in causes {
                     let cause = graph.point(id);
                     let is_inside = graph.is_shared(cause.class) || members.contains(&cause.class);
                     if let Some(wrapper) = self.wrapper_of(cause, class).filter(|_| !is_inside) {
@@ -129,12 +114,11 @@ impl Planner<'_> {
     /// `triggers` are the positions of the chain's calls among the operations.
     pub(super) fn goal_wait(&self, class: ClassId, wait: &Suspect, triggers: Vec<usize>) -> GoalWait {
         let graph = self.graph;
-        let sites = |(function, labels): (_, FxHashSet<_>)| labels.into_iter().map(move |label| Site { function, label });
         GoalWait {
             waiter: graph.class(class).site(),
             site: wait.site,
             blames: sorted(wait.points.iter().map(|id| graph.point(*id).blame)),
-            route: self.routes(&wait.steps).into_iter().flat_map(sites).collect(),
+            route: self.route(&wait.steps),
             triggers,
         }
     }
@@ -188,7 +172,7 @@ impl Planner<'_> {
         let graph = self.graph;
         let points = self.services.iter().flat_map(|class| graph.points_of(*class));
         let joins = points.map(|own| own.1).filter(|own| own.kind == PointKind::Join);
-        let causes = joins.flat_map(|own| self.causes(own.class, &[(own.context, own.label)]));
+        let causes = joins.flat_map(|own| self.approach(&[(own.context, own.label)]).causes.clone());
         sorted(causes.filter(|id| graph.point(*id).class == ClassId::CLIENT))
     }
 

@@ -75,6 +75,10 @@ impl Lowerer<'_> {
     pub(super) fn short_circuit(&mut self, node: &Node, goal: Goal) {
         let is_conjunction = node.kind == Kind::Operator("andalso".into());
         let first = self.value(&node.children[0]);
+        // A macro often leaves a constant here.
+        if first == atom(if is_conjunction { "true" } else { "false" }) {
+            return self.evaluate(&node.children[1], goal);
+        }
         let (clause, when_true) = self.clause(vec![build::is_atom("true")]);
         self.switch(vec![first], vec![clause], Failure::Continues, node);
         let mut join = self.frame.fork();
