@@ -1,0 +1,63 @@
+//! How a process comes to some steps. Many candidates share a wait, so each answer is kept.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use deadlock_model::Site;
+use deadlock_synch_graph::{Point, PointId, PointKind, Step, SynchGraph};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Planner;
+
+#[derive(Default)]
+pub(super) struct Approaches(Mutex<FxHashMap<Vec<Step>, Arc<Approach>>>);
+
+pub(crate) struct Approach {
+    /// The messages and spawns that can set the process on its way.
+    pub causes: Vec<PointId>,
+    /// Some of the way is in user code.
+    pub has_own_code: bool,
+    route: OnceLock<Arc<FxHashSet<Site>>>,
+    is_unguarded: OnceLock<bool>,
+}
+
+impl Approach {
+    fn new(graph: &SynchGraph, steps: &[Step]) -> Self {
+        let (tags, route) = (graph.triggers(steps), Vec::from_iter(graph.route(steps)));
+        let is_early = route.iter().any(|step| graph.context(step.0).is_entry);
+        let is_cause = |other: &Point| match other.kind {
+            PointKind::Spawn => is_early,
+            PointKind::Send | PointKind::Request { .. } => other.tags.iter().any(|tag| tags.contains(tag)),
+            _ => false,
+        };
+        let incoming = steps.iter().take(1).flat_map(|step| graph.points_at(graph.context(step.0).class));
+        Self {
+            causes: incoming.filter(|own| is_cause(own.1)).map(|own| own.0).collect(),
+            has_own_code: route.iter().any(|step| !graph.is_in_library(step.0)),
+            route: OnceLock::new(),
+            is_unguarded: OnceLock::new(),
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// The steps are all of one class.
+    pub fn approach(&self, steps: &[Step]) -> Arc<Approach> {
+        let all = || self.approaches.0.lock().expect("no holder panics");
+        let known = all().get(steps).cloned();
+        known.unwrap_or_else(|| {
+            let new = Arc::new(Approach::new(self.graph, steps));
+            all().entry(steps.to_vec()).or_insert(new).clone()
+        })
+    }
+
+    /// The places in user code from which a process can get to the steps before it takes more work.
+    pub(super) fn route(&self, steps: &[Step]) -> Arc<FxHashSet<Site>> {
+        let sites = |(function, labels): (_, FxHashSet<_>)| labels.into_iter().map(move |label| Site { function, label });
+        let route = || Arc::new(self.routes(steps).into_iter().flat_map(sites).collect());
+        self.approach(steps).route.get_or_init(route).clone()
+    }
+
+    pub fn is_unguarded(&self, steps: &[Step]) -> bool {
+        *(self.approach(steps).is_unguarded).get_or_init(|| self.graph.is_unguarded(steps))
+    }
+}
