@@ -72,7 +72,7 @@ pub enum Op {
     SendLater,
     /// `(name, message, key, delay)`: a timer for the next process that has this name.
     SendWhenNamed,
-    /// `(key)`: whether that timer was stopped before it delivered.
+    /// `(key)`: whether that timer was stopped before it delivered. With a second operand it goes on.
     CancelTimer,
     /// `(process, handle, message, timeout)`: sends and then waits as [`Op::Await`] does. With the
     /// caller as its target it is a self-call, sends nothing and gives `self`.

@@ -66,7 +66,7 @@ pub(crate) fn examine(
     let planner = Planner::new(&graph, settings, brief.model);
     let checker = Checker::new(program).with_skeleton(graph.skeleton.as_ref());
     let counter = Counter::new(observer);
-    let (searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) = if graph.skeleton.is_some() {
+    let (mut searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) = if graph.skeleton.is_some() {
         let mut topics = planner.topics(&candidates.open);
         topics.retain(|topic| !focus.settles(topic));
         counter.expect(topics.len());
@@ -90,6 +90,9 @@ pub(crate) fn examine(
         };
         systems.settle(&counter).into_iter().unzip()
     };
+    let entry_runs = planner.entry_runs().into_par_iter().filter(|_| !observer.has_left());
+    let outcomes = entry_runs.map(|own| checker.run(&own)).collect();
+    searched.push(Searched { outcomes, endings: Vec::new() });
     if observer.has_left() {
         return None;
     }

@@ -26,7 +26,7 @@ impl World<'_> {
         let mut deed = Deed::Silent;
         let result = match (op, peer) {
             (Op::Spawn, _) => return self.spawn(state, slot, operands),
-            (Op::CancelTimer, _) => return self.cancel_timer(state, slot, operands[0]),
+            (Op::CancelTimer, _) => return self.cancel_timer(state, slot, operands),
             (Op::Exit, _) => {
                 let (reason, abnormal) = (operands[0], operands[1] == Value::TRUE);
                 self.end(&mut state, slot, reason, abnormal);

@@ -2,11 +2,15 @@
 
 use deadlock_model::{TimeoutKind, Value};
 
-use super::{Deed, Step, World};
-use crate::Bound;
+use super::{Deed, Move, Step, World};
 use crate::local::Action;
 use crate::mailbox::Timer;
 use crate::state::{State, insert_sorted};
+use crate::{Bound, Interleaving};
+
+/// How many sleeps in a row are added up, and how many steps may lie between two of them.
+const SLEEPS: i64 = 32;
+const STEPS: usize = 200;
 
 impl World<'_> {
     /// The operands are those of `SendLater`, or of `SendWhenNamed` if there is no `process`.
@@ -39,28 +43,40 @@ impl World<'_> {
         true
     }
 
-    pub(super) fn cancel_timer(&mut self, mut state: State, slot: u32, key: Value) -> Vec<Step> {
-        let is_it = |timer: &Timer| timer.key == key;
-        if let Some(position) = state
-            .core
-            .shared
-            .unaddressed
-            .iter()
-            .position(|own| is_it(&own.1))
-        {
-            state.shared_mut().unaddressed.remove(position);
-            return self.give(state, slot, Value::TRUE, Deed::Silent);
-        }
+    pub(super) fn cancel_timer(
+        &mut self,
+        state: State,
+        slot: u32,
+        operands: &[Value],
+    ) -> Vec<Step> {
+        let (is_it, stops) = (
+            |timer: &Timer| timer.key == operands[0],
+            operands.len() == 1,
+        );
+        let unaddressed = &state.core.shared.unaddressed;
+        let mut without = state.clone();
         let owner = (state.core.processes.iter())
             .find_map(|own| Some((own.slot, own.mailbox.timers.iter().position(is_it)?)));
-        let Some((owner, position)) = owner else {
-            return self.give(state, slot, Value::FALSE, Deed::Silent);
+        let fired = match (owner, unaddressed.iter().position(|own| is_it(&own.1))) {
+            (Some((owner, position)), _) => {
+                Some((owner, without.mailbox_mut(owner).timers.remove(position)))
+            }
+            (None, Some(position)) => {
+                without.shared_mut().unaddressed.remove(position);
+                None
+            }
+            (None, None) => return self.give(state, slot, Value::FALSE, Deed::Silent),
         };
-        let timer = state.mailbox_mut(owner).timers.remove(position);
-        let mut steps = self.give(state.clone(), slot, Value::TRUE, Deed::Silent);
-        if self.scenario.interleaving != crate::Interleaving::Messages {
-            state.post(owner, owner, timer.message);
-            steps.extend(self.give(state, slot, Value::FALSE, Deed::Silent));
+        let after = if stops { without.clone() } else { state };
+        let mut steps = self.give(after, slot, Value::TRUE, Deed::Silent);
+        if let Some((owner, timer)) =
+            fired.filter(|_| self.scenario.interleaving != Interleaving::Messages)
+        {
+            without.post(owner, owner, timer.message);
+            let mut late = self.give(without, slot, Value::FALSE, Deed::Silent);
+            // Code that only looks takes its timer to be far from due, and is mostly right.
+            (late.iter_mut()).for_each(|own| own.state.effort.approximate |= !stops);
+            steps.extend(late);
         }
         steps
     }
@@ -90,10 +106,61 @@ impl World<'_> {
                 .filter(|_| self.scenario.tasking.is_none());
             limit.is_some_and(|limit| {
                 let delays = self.delays_ahead(state, *slot);
-                !delays.is_empty() && delays.iter().all(|own| own.is_some_and(|own| own >= limit))
+                let outlast = |least| {
+                    !delays.is_empty()
+                        && delays.iter().all(|own| own.is_some_and(|own| own >= least))
+                };
+                outlast(limit)
+                    || (outlast(limit / SLEEPS)
+                        && self.supposing(|world| world.sleeps_add_up(state, *slot, limit)))
             })
         });
         waiters
+    }
+
+    /// Whether the wait lasts this long in the one run that there is while one thing sleeps at a time.
+    fn sleeps_add_up(&mut self, start: &State, waiter: u32, limit: i64) -> bool {
+        let (mut state, mut total) = (start.clone(), 0_i64);
+        let bound = self.machine.bound;
+        let is_waiting = |state: &State| {
+            state.process(waiter).map(|own| own.local) == Some(start.living(waiter).local)
+        };
+        for _ in 0..SLEEPS {
+            let slots = Vec::from_iter(state.slots());
+            let delays = slots.iter().flat_map(|slot| {
+                self.delays_of(&state, *slot)
+                    .into_iter()
+                    .map(move |own| (*slot, own))
+            });
+            let [(sleeper, Some(delay))] = Vec::from_iter(delays)[..] else {
+                break;
+            };
+            total = total.saturating_add(delay);
+            match (total < limit)
+                .then(|| self.only_run(&state, sleeper, waiter))
+                .flatten()
+            {
+                Some(next) if is_waiting(&next) => state = next,
+                _ => break,
+            }
+        }
+        self.machine.bound = bound;
+        total >= limit
+    }
+
+    /// The next state in which none can run, unless the run forks or frees the waiter.
+    fn only_run(&mut self, state: &State, sleeper: u32, waiter: u32) -> Option<State> {
+        let mut steps = self.steps(state, Move::Tick(sleeper));
+        for _ in 0..STEPS {
+            let state = steps.pop().filter(|_| steps.is_empty())?.state;
+            let running = Vec::from_iter(state.slots().filter(|slot| self.can_run(&state, *slot)));
+            match running[..] {
+                [] => return Some(state),
+                _ if running.contains(&waiter) => return None,
+                [slot, ..] => steps = self.steps(&state, Move::Run(slot)),
+            }
+        }
+        None
     }
 
     /// Those of the process that holds this one up, or of all if no single one does.

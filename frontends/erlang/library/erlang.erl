@@ -97,7 +97,9 @@ spawn_request(Node, M, F, Args, Options) ->
 
 spawn_watched(Fun, Linked, Ref, Tag) ->
     ?BEQUEATH(Leader),
-    {'$prim':spawn(?ROOT(Fun), Linked, Ref, {Tag, Ref, process}), Ref}.
+    Pid = '$prim':spawn(?ROOT(Fun), Linked, Ref, {Tag, Ref, process}),
+    ?IF_CLOSED(tie(Ref, Pid), ok),
+    {Pid, Ref}.
 
 %% These options change what a process does, and are not modelled.
 check_options(Keys, Options) -> [?GAP || Key <- Keys, '$options':value(Key, Options, false) =/= false].
@@ -162,20 +164,34 @@ addressee(To, Message) when ?UNKNOWN(To); not is_reference(To) -> locate(To, Mes
 addressee(Alias, Message) ->
     IsForOne = ?HAS(Alias, '$for_one_reply'),
     Owner = locate(Alias, Message),
+    HasLapsed = ?HAS(Alias, '$tied') andalso not ?HAS(Alias, '$watched'),
     case IsForOne andalso {first, unalias(Alias)} of
+        _ when HasLapsed -> undefined;
         false -> Owner;
         {first, false} -> undefined;
         {first, true} -> '$prim':demonitor(Alias, Owner), Owner
     end.
 
 mark(Alias, Option) -> '$prim':register({Option, Alias}, self()).
-unmark(Alias) -> ['$prim':unregister({Option, Alias}) || Option <- ['$for_one_reply', '$priority']].
+unmark(Alias) ->
+    ['$prim':unregister({Option, Alias}) || Option <- ['$for_one_reply', '$priority', '$tied', '$watched']].
+
+%% An alias that ends with its monitor gives the watched process a name, which goes when that does.
+tie(Ref, Pid) ->
+    case '$prim':local_get({'$alias', Ref}) of
+        {ok, _} when not ?UNKNOWN(Pid) ->
+            ?FOUND(Pid) andalso '$prim':register({'$watched', Ref}, Pid),
+            mark(Ref, '$tied');
+        _ ->
+            ok
+    end.
 -else.
 -define(HAS(Alias, Option), false).
 -define(ADDRESSEE(To, Message), locate(To, Message)).
 
 mark(_, _) -> ok.
 unmark(_) -> ok.
+tie(_, _) -> ok.
 -endif.
 
 send(To, Message) ->
@@ -327,6 +343,7 @@ watch(_, Item, Ref, Tag) ->
             true -> Item
         end,
     Pid = locate(Item, undefined),
+    ?IF_CLOSED(tie(Ref, Pid), ok),
     case ?FOUND(Pid) andalso '$prim':monitor(Pid, Ref, {Tag, Ref, process, Object}) of
         false -> '$prim':send(self(), {Tag, Ref, process, Object, noproc});
         _ -> ok
@@ -446,6 +463,19 @@ cancel_timer(Ref, Options) ->
         {_, false} -> Left;
         _ -> '$prim':send(self(), {cancel_timer, Ref, Left})
     end.
+
+-ifdef(CLOSED).
+-export([read_timer/1]).
+
+read_timer(Ref) ->
+    case '$prim':cancel_timer(Ref, only_look) of
+        true ->
+            Left = '$prim':unmodelled(),
+            if is_integer(Left) -> Left; true -> '$prim':impossible() end;
+        false ->
+            false
+    end.
+-endif.
 
 %%% Exceptions and the runtime
 

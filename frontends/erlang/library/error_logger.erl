@@ -24,3 +24,30 @@ info_msg(Format, Args) -> ?LOG(notice, Format, Args).
 info_report(Report) -> ?LOG(notice, #{report => Report}, #{}).
 info_report(_, Report) -> ?LOG(notice, #{report => Report}, #{}).
 format(Format, Args) -> ?LOG(error, Format, Args).
+
+-ifdef(REPORT_HANDLERS).
+-export([add_report_handler/1, add_report_handler/2, delete_report_handler/1, log/2]).
+
+add_report_handler(Mod) -> add_report_handler(Mod, []).
+add_report_handler(Mod, Args) ->
+    case gen_event:start({local, error_logger}) of
+        {ok, _} -> logger:add_handler(error_logger, error_logger, #{level => info});
+        _ -> ok
+    end,
+    gen_event:add_handler(error_logger, Mod, Args).
+
+delete_report_handler(Mod) -> gen_event:delete_handler(error_logger, Mod, []).
+
+%% Only the tag of an event is computed.
+log(#{level := Level, msg := Message}, _) ->
+    Tag =
+        case {Level, element(1, Message) =:= report} of
+            {warning, true} -> warning_report;
+            {warning, false} -> warning_msg;
+            {_, true} when Level =:= notice; Level =:= info -> info_report;
+            {_, false} when Level =:= notice; Level =:= info -> info_msg;
+            {_, true} -> error_report;
+            {_, false} -> error
+        end,
+    gen_event:notify(error_logger, {Tag, '$prim':unknown(), {self(), '$prim':unmodelled(), '$prim':unmodelled()}}).
+-endif.

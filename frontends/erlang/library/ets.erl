@@ -15,7 +15,22 @@
 -define(IS_DELETED(Table), ?IF_CLOSED('$ets_owners':owner(Table) =:= deleted, false)).
 
 -ifdef(CLOSED).
--export([give_away/3, setopts/2]).
+-export([give_away/3, setopts/2, select/1, select/3, match/1, match/3, match_object/1, match_object/3]).
+
+%% A continuation has the results that are still to come.
+select(Table, Spec, Limit) -> chunk({select(Table, Spec), Limit}).
+match(Table, Pattern, Limit) -> chunk({match(Table, Pattern), Limit}).
+match_object(Table, Pattern, Limit) -> chunk({match_object(Table, Pattern), Limit}).
+select(Continuation) -> chunk(Continuation).
+match(Continuation) -> chunk(Continuation).
+match_object(Continuation) -> chunk(Continuation).
+
+chunk({Results, Limit}) when ?UNKNOWN(Results); ?UNKNOWN(Limit) -> ?UNMODELLED;
+chunk({Results, Limit}) when length(Results) >= Limit ->
+    {First, Rest} = lists:split(Limit, Results),
+    {First, {Rest, Limit}};
+chunk({[_ | _] = Results, _}) -> {Results, '$end_of_table'};
+chunk(_) -> '$end_of_table'.
 
 give_away(Table, Pid, Data) -> '$ets_owners':give_away(Table, Pid, Data).
 

@@ -10,6 +10,8 @@
          receive_response/3, check_response/2, check_response/3, reqids_new/0, reqids_add/3,
          reqids_size/1, reqids_to_list/1]).
 
+-export(['$states'/1, '$map_states'/2]).
+
 -server_loop([loop/2]).
 
 -callback init(term()) -> term().
@@ -96,8 +98,7 @@ loop(Parent, Handlers) ->
                         Changed;
                     {system, _, {terminate, Reason}} -> terminate(Reason, Handlers);
                     {system, From, Request} ->
-                        sys:'$answer'(Request, From, {gen_event, none, Parent}, '$prim':unknown()),
-                        Handlers;
+                        sys:'$answer'(Request, From, {gen_event, none, Parent}, Handlers);
                     {'EXIT', Pid, Reason} when ?IS(Pid, Parent) -> terminate(Reason, Handlers);
                     {'EXIT', Pid, Reason} -> on_info(Message, disown(Pid, Reason, Handlers));
                     _ -> on_info(Message, Handlers)
@@ -171,6 +172,17 @@ query(Id, Query, [Handler | Handlers]) ->
     {Reply, Rest} = query(Id, Query, Handlers),
     {Reply, [Handler | Rest]};
 query(_, _, []) -> {{error, bad_module}, []}.
+
+%%% What `sys` sees: {Module, Id, State} for each handler
+
+'$states'(Handlers) -> [shown(Handler) || Handler <- Handlers].
+
+%% A handler on which the fun fails keeps its state.
+'$map_states'(Fun, Handlers) ->
+    [try Handler#handler{state = element(3, Fun(shown(Handler)))} catch _:_ -> Handler end || Handler <- Handlers].
+
+shown(#handler{id = Id, module = Mod, state = State}) when ?UNKNOWN(Id); is_atom(Id) -> {Mod, false, State};
+shown(#handler{id = {_, Id}, module = Mod, state = State}) -> {Mod, Id, State}.
 
 %%% Adding and removing handlers
 

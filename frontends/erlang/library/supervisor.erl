@@ -60,6 +60,7 @@ initialize(Parent, Name, Mod, Args) ->
 set_up(Name, Result) when ?UNKNOWN(Result) -> set_up(Name, {ok, {#{}, []}});
 set_up(Name, {ok, {Flags, Specs}}) ->
     {Strategy, Intensity, AutoShutdown} = read_flags(Flags),
+    ?IF_CLOSED((is_valid(Strategy, Specs) orelse gen:'$fail'(Name, {start_spec, Specs})), ok),
     Restarts = ?IF_CLOSED(known(Intensity, 1), if ?IS(Intensity, 0) -> forbidden; true -> unused end),
     Policy = #policy{strategy = Strategy, auto_shutdown = AutoShutdown},
     case ?IS(Strategy, simple_one_for_one) orelse ?IS(Strategy, simple_one_for_one_terminate) of
@@ -120,6 +121,28 @@ read_spec(#{id := Id, start := Start} = Spec) ->
            modules = maps:get(modules, Spec, [element(1, Start)]),
            significant = known(maps:get(significant, Spec, false), false)}.
 
+-ifdef(CLOSED).
+%% What a clone of the supervisor takes counts as valid.
+is_valid(_, Specs) when ?UNKNOWN(Specs) -> true;
+is_valid(Strategy, Specs) ->
+    Known = [Spec || Spec <- Specs, not ?UNKNOWN(Spec)],
+    Children = [read_spec(Spec) || Spec <- Known, has_parts(Spec)],
+    Ids = [Id || #child{id = Id} <- Children, not ?UNKNOWN(Id)],
+    Strategies = [one_for_one, one_for_all, rest_for_one, simple_one_for_one, simple_one_for_one_terminate],
+    lists:member(Strategy, Strategies) andalso length(Children) =:= length(Known)
+        andalso (Strategy =/= simple_one_for_one orelse length(Specs) =:= 1)
+        andalso [Id || Id <- Ids, lists:member(Id, lists:delete(Id, Ids))] =:= []
+        andalso [Child || Child <- Children, not is_valid(Child)] =:= [].
+
+has_parts(#{id := _, start := Start}) -> ?UNKNOWN(Start) orelse is_tuple(Start);
+has_parts(Spec) -> is_tuple(Spec) andalso tuple_size(Spec) =:= 6.
+
+is_valid(#child{restart = Restart, shutdown = Shutdown, type = Type}) ->
+    lists:member(Restart, [permanent, transient, temporary, intrinsic])
+        andalso lists:member(known(Type, worker), [worker, supervisor])
+        andalso (is_integer(known(Shutdown, 0)) orelse lists:member(Shutdown, [infinity, brutal_kill])).
+-endif.
+
 read_restart(Restart) when ?UNKNOWN(Restart) -> transient;
 read_restart({Restart, _Delay}) -> known(Restart, transient);
 read_restart(Restart) -> Restart.
@@ -168,15 +191,9 @@ on_call({start_child, Extra}, #policy{strategy = simple, template = Template}, C
             {Started, add(Child, element(2, Started), Children)}
     end;
 on_call({start_child, Spec}, _, Children) ->
-    Child = read_spec(Spec),
-    case namesake(Child#child.id, Children) of
-        #child{pid = Pid} when ?FOUND(Pid) -> {{error, {already_started, Pid}}, Children};
-        #child{} -> {{error, already_present}, Children};
-        false ->
-            case run_start(Child#child.start) of
-                {error, Reason} -> {{error, {Reason, '$prim':unknown()}}, Children};
-                Started -> {Started, add(Child, element(2, Started), Children)}
-            end
+    case ?IF_CLOSED(is_valid(one_for_one, [Spec]), true) of
+        true -> start_new(read_spec(Spec), Children);
+        false -> {{error, {invalid_child_spec, Spec}}, Children}
     end;
 on_call({Verb, _}, #policy{strategy = simple}, Children)
   when Verb =:= restart_child; Verb =:= delete_child ->
@@ -191,6 +208,17 @@ on_call({Verb, Id}, Policy, Children) ->
         false -> {{error, not_found}, Children}
     end;
 on_call(_, _, Children) -> {'$prim':unknown(), Children}.
+
+start_new(Child, Children) ->
+    case namesake(Child#child.id, Children) of
+        #child{pid = Pid} when ?FOUND(Pid) -> {{error, {already_started, Pid}}, Children};
+        #child{} -> {{error, already_present}, Children};
+        false ->
+            case run_start(Child#child.start) of
+                {error, Reason} -> {{error, {Reason, '$prim':unknown()}}, Children};
+                Started -> {Started, add(Child, element(2, Started), Children)}
+            end
+    end.
 
 %% Gives the reply, and what is left of the child as a list.
 on_child(terminate_child, Child, Policy) ->

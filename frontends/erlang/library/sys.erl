@@ -95,10 +95,14 @@ act(Request, _, State) ->
     set_debugging(Request),
     {ok, State}.
 
-%% The state of these is not that of their model.
-shown({Behaviour, _, _}, _) when Behaviour =:= gen_event; Behaviour =:= supervisor -> ?UNMODELLED;
+%% A supervisor's state is not that of its model.
+shown({supervisor, _, _}, _) -> ?UNMODELLED;
+shown({gen_event, _, _}, Handlers) -> ?IF_CLOSED(gen_event:'$states'(Handlers), '$prim':unknown());
 shown(_, State) -> State.
 
+replace(Fun, {gen_event, _, _} = Owner, Handlers) ->
+    Next = ?IF_CLOSED(gen_event:'$map_states'(Fun, Handlers), begin Fun('$prim':unknown()), Handlers end),
+    {shown(Owner, Next), Next};
 replace(Fun, {Behaviour, Mod, _} = Owner, State) ->
     case Behaviour =:= special andalso '$prim':is_exported(Mod, system_replace_state, 2) of
         true ->
@@ -152,7 +156,8 @@ handle_system_msg(Request, From, Parent, Mod, Debug, Misc, _) ->
 %%% Callbacks for status and upgrades
 
 -ifdef(SYS_CALLBACKS).
-format_status(_, {gen_event, _, _}, _) -> ?GAP;
+format_status(Occasion, {gen_event, _, Parent}, Handlers) ->
+    [format_status(Occasion, {gen_server, Mod, Parent}, State) || {Mod, _, State} <- gen_event:'$states'(Handlers)];
 format_status(_, {supervisor, _, _}, _) -> ok;
 format_status(Occasion, {Behaviour, Mod, Parent}, State) ->
     {Status, Parts} =
@@ -172,7 +177,10 @@ upgrade(Version, Extra, {Behaviour, Mod, _}, State) ->
         case {Behaviour, State} of
             {gen_server, _} -> Mod:code_change(Version, State, Extra);
             {special, _} -> Mod:system_code_change(State, Mod, Version, Extra);
-            _ when Mod =:= none -> ?GAP, {ok, State};
+            {gen_event, _} ->
+                Upgrade = fun({Own, Id, Old}) -> {Own, Id, element(2, Own:code_change(Version, Old, Extra))} end,
+                {ok, gen_event:'$map_states'(Upgrade, State)};
+            {supervisor, _} -> ?GAP, {ok, State};
             {_, {Name, Data}} -> Mod:code_change(Version, Name, Data, Extra)
         end
     of

@@ -11,8 +11,8 @@ macro_rules! embed {
 
 /// The file name and text of each model.
 pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
-    application atomics counters dict erlang erpc error_logger ets ets_owners gb_sets gb_trees gen
-    gen_event gen_fsm gen_server gen_statem global gproc inet init io json lists logger maps
+    application atomics counters dict erlang erpc error_logger ets ets_owners file gb_sets gb_trees
+    gen gen_event gen_fsm gen_server gen_statem global gproc inet init io json lists logger maps
     match_spec mnesia mnesia_locks options orddict ordsets persistent_term proc_lib proplists queue
     re rpc sets supervisor supervisor_bridge syn sys timer
 );

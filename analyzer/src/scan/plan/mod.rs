@@ -2,6 +2,7 @@
 //! waits to head for.
 
 mod boot;
+mod entries;
 mod slice;
 mod systems;
 mod topics;

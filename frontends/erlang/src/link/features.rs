@@ -10,7 +10,7 @@ use crate::Call;
 use crate::lower::Unit;
 
 /// The atoms that show a feature to be in use.
-const TELLING_ATOMS: [&str; 4] = ["install", "io_request", "reply_demonitor", "report_cb"];
+const TELLING_ATOMS: [&str; 4] = ["alias", "install", "io_request", "report_cb"];
 const STANDARD_DEVICES: [&str; 3] = ["standard_error", "standard_io", "user"];
 const CLOSED: &str = "CLOSED";
 
@@ -58,7 +58,9 @@ impl Features {
             |makes_any: bool| is_self_contained && (is_whole_program || (is_closed && !makes_any));
         let has_leaders =
             has_call("group_leader", 2) && (is_closed || uses.has_leader || mentions("io_request"));
-        let has_log_hooks = (calls("logger", &["add_handler"]) && exports("log", 2))
+        let has_report_handlers = calls("error_logger", &["add_report_handler"]);
+        let has_log_hooks = (is_closed && has_report_handlers)
+            || (calls("logger", &["add_handler"]) && exports("log", 2))
             || gives_fun("logger", &["filter", "config", "handler"])
             || (is_closed
                 && (gives_fun("logger", &[""])
@@ -73,7 +75,12 @@ impl Features {
                 "DEVICES",
                 is_closed || has_leaders || uses.has_device || mentions("io_request"),
             ),
+            (
+                "FILE_DEVICES",
+                is_closed && is_self_contained && !calls("file", &["open", "path_open"]),
+            ),
             ("LOG_HOOKS", has_log_hooks),
+            ("REPORT_HANDLERS", is_closed && has_report_handlers),
             (
                 "SYS_CALLBACKS",
                 is_closed || calls("sys", &["change_code", "get_status"]),
@@ -84,7 +91,7 @@ impl Features {
             ),
             (
                 "ALIAS_OPTIONS",
-                is_closed && (has_call("alias", 1) || mentions("reply_demonitor")),
+                is_closed && (has_call("alias", 1) || mentions("alias")),
             ),
             (
                 "ABANDONED_REQUESTS",
