@@ -30,6 +30,7 @@ mod outside_limits;
 mod programs;
 mod pruning;
 mod review_formats;
+mod runtime;
 mod sarif_format;
 mod suppression;
 mod targets;

@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod constants;
 mod generated;
 mod gnat;
 mod graphviz;

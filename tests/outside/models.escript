@@ -4,18 +4,22 @@
 
 main(["compile", Folder]) ->
     [_ | _] = Files = filelib:wildcard("*.erl", Folder),
-    [compiled(Folder, filename:rootname(File)) || File <- Files];
+    [compiled(Folder, filename:rootname(File), Features) || File <- Files, Features <- [[], features()]];
 main(["compare", Folder]) ->
     [load(Folder, Module) || Module <- modelled()],
     [compare(Module, Original, Function, Args)
      || Module <- modelled(), Original <- samples(Module), {Function, Args} <- calls(Module)].
 
+features() ->
+    ['ABANDONED_REQUESTS', 'ALIAS_OPTIONS', 'ALL_TABLES', 'ALL_TERMS', 'CLOSED', 'DEBUG_FUNS', 'DEVICES',
+     'FILE_DEVICES', 'GROUP_LEADERS', 'LOG_HOOKS', 'REPORT_HANDLERS', 'SYS_CALLBACKS', 'TEXT_FUNS'].
+
 modelled() -> [dict, gb_sets, gb_trees, lists, maps, orddict, ordsets, proplists, queue, sets].
 
 %%% Running a model on the runtime
 
-compiled(Folder, Name) ->
-    Options = [{includes, [filename:join(Folder, "include")]}, {macros, [{'RELEASE', 27}]}],
+compiled(Folder, Name, Features) ->
+    Options = [{includes, [filename:join(Folder, "include")]}, {macros, [{'RELEASE', 27} | Features]}],
     {ok, Forms} = epp:parse_file(filename:join(Folder, Name ++ ".erl"), Options),
     case compile:forms(native(Forms), [return_errors]) of
         {ok, _, Beam} -> Beam;
@@ -23,7 +27,7 @@ compiled(Folder, Name) ->
     end.
 
 load(Folder, Module) ->
-    {module, _} = code:load_binary(renamed(Module), "", compiled(Folder, atom_to_list(Module))).
+    {module, _} = code:load_binary(renamed(Module), "", compiled(Folder, atom_to_list(Module), [])).
 
 renamed(Module) -> list_to_atom("model_" ++ atom_to_list(Module)).
 

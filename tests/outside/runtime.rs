@@ -48,7 +48,7 @@ fn outcome(project: &Project, entry: &str) -> Result<String, String> {
 #[test]
 fn every_program_compiles() {
     let mut cases = cases();
-    cases.retain(|case| !case.is_ada());
+    cases.retain(|case| !case.is_ada() && case.expected.release.is_none());
     assert_all(&cases, |case| compiled(case).map(drop));
 }
 

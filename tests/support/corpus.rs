@@ -24,6 +24,8 @@ pub struct Expected {
     pub sites: BTreeSet<String>,
     pub entry: Option<String>,
     pub run: Option<String>,
+    /// Set if it needs a later release of OTP than the oldest.
+    pub release: Option<u32>,
 }
 
 impl Case {

@@ -90,8 +90,7 @@ pub(crate) fn examine(
         };
         systems.settle(&counter).into_iter().unzip()
     };
-    let entry_runs = planner.entry_runs().into_par_iter().filter(|_| !observer.has_left());
-    let outcomes = entry_runs.map(|own| checker.run(&own)).collect();
+    let outcomes = planner.run_entries(&checker, &|| observer.has_left());
     searched.push(Searched { outcomes, endings: Vec::new() });
     if observer.has_left() {
         return None;

@@ -1,5 +1,7 @@
 //! The models of OTP, and what users declare.
 
+use std::collections::BTreeSet;
+
 use deadlock_erlang::{Declaration, Options};
 use deadlock_model::{Callee, Effect, Expr, Instr, Prim, Program};
 
@@ -8,12 +10,16 @@ use crate::support::{find, gaps, module, project};
 
 /// A program has only the models that it names.
 fn library(options: &Options) -> Program {
+    library_for("ok", options)
+}
+
+fn library_for(code: &str, options: &Options) -> Program {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("library");
     let paths = folder.read_dir().unwrap().map(|own| own.unwrap().path());
     let names: Vec<_> = paths
         .map(|own| own.file_stem().unwrap().display().to_string())
         .collect();
-    let text = format!("-module(all).\nf() -> [{}].\n", names.join(", "));
+    let text = format!("-module(all).\nf() -> {code}, [{}].\n", names.join(", "));
     project(&[("all.erl", &text)], options)
 }
 
@@ -34,14 +40,11 @@ fn callees<'p>(program: &'p Program, module: &str, name: &str) -> Vec<(&'p str, 
     code.filter_map(callee).collect()
 }
 
-#[test]
-fn the_library_has_no_gaps_and_defines_all_that_it_calls() {
-    let program = library(&Options::default());
-    assert_eq!(gaps(&program), [""; 0]);
-    let undefined = program
-        .functions
-        .iter()
-        .flat_map(|function| &function.code)
+/// What the models call and do not define.
+fn undefined(program: &Program) -> BTreeSet<String> {
+    let models = program.functions.iter().filter(|own| own.traits.library);
+    let calls = models.flat_map(|function| &function.code);
+    calls
         .filter_map(|instr| match instr {
             Instr::Call { callee, args, .. } => match **callee {
                 Callee::Foreign { module, name, .. } => {
@@ -50,8 +53,29 @@ fn the_library_has_no_gaps_and_defines_all_that_it_calls() {
                 _ => None,
             },
             _ => None,
-        });
-    assert_eq!(Vec::from_iter(undefined), [""; 0]);
+        })
+        .collect()
+}
+
+#[test]
+fn the_library_has_no_gaps_and_defines_all_that_it_calls() {
+    let program = library(&Options::default());
+    assert_eq!(gaps(&program), [""; 0]);
+    assert_eq!(undefined(&program), BTreeSet::new());
+}
+
+#[test]
+fn with_every_feature_it_calls_only_what_is_computed_on_constants() {
+    let code = "group_leader(self(), self()), error_logger:add_report_handler(m), alias([reply]), \
+        sys:install(a, b), gen_server:receive_response(a, 0), re:replace(a, b, fun f/0)";
+    let options = Options {
+        is_whole_program: true,
+        ..Options::default()
+    };
+    let program = library_for(code, &options);
+    assert_eq!(gaps(&program), [""; 0]);
+    let computed = ["erlang:iolist_size/1", "io_lib:format/2"];
+    assert_eq!(Vec::from_iter(undefined(&program)), computed);
 }
 
 #[test]

@@ -1,0 +1,6 @@
+-module(binary_to_float_of_integer).
+-export([main/0]).
+main() ->
+    Me = self(),
+    spawn(fun() -> Me ! {n, binary_to_float(<<"1.0">>)} end),
+    receive {n, N} -> N end.

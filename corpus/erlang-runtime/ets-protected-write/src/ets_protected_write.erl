@@ -1,0 +1,6 @@
+-module(ets_protected_write).
+-export([main/0]).
+main() ->
+    Me = self(), T = ets:new(t, [protected]),
+    spawn(fun() -> ets:insert(T, {k, 1}), Me ! done end),
+    receive done -> ok end.

@@ -1,0 +1,6 @@
+-module(global_second_name).
+-export([main/0]).
+main() ->
+    global:register_name(a, self()), ok, global:register_name(b, self()),
+    spawn(fun() -> global:send(b, hello) end),
+    receive hello -> ok end.

@@ -1,0 +1,146 @@
+//! The models of OTP: what they lack is never taken to be harmless, and what a program does not use
+//! costs nothing.
+
+use crate::programs::{NOTHING, server};
+use crate::support::corpus::{assert_all, cases};
+use crate::support::project::{Project, assert_contains};
+
+fn program(body: &str) -> Project {
+    let source = format!("-module(m).\n-export([main/0]).\nmain() -> {body}.\n");
+    Project::new(&[("m.erl", &source)])
+}
+
+fn verdict(project: &Project) -> String {
+    let run = project.run(&["check", ".", "--format", "json"]);
+    run.json()["verdict"].as_str().unwrap().to_owned()
+}
+
+fn standing(project: &Project, file: &str) -> String {
+    let table = project.run(&["--list-modules"]).stderr;
+    let row = table.lines().find_map(|line| line.strip_prefix(file));
+    row.unwrap().trim().to_owned()
+}
+
+#[test]
+fn check_finds_each_defect_of_the_runtime_programs_and_no_other() {
+    let mut cases = cases();
+    cases.retain(|case| case.folder.parent().unwrap().ends_with("erlang-runtime"));
+    assert_all(&cases, |case| {
+        let verdict = verdict(&case.project());
+        let is_right = (verdict == "hang") == case.expected.rule.is_some();
+        is_right.then_some(()).ok_or(verdict)
+    });
+}
+
+#[test]
+fn what_no_model_covers_is_neither_safe_nor_verified() {
+    for call in [
+        "erlang:suspend_process(spawn(fun() -> ok end))",
+        "sys:a_function_of_a_later_release(self())",
+        "process_flag(max_heap_size, 100)",
+        "list_to_existing_atom(\"somewhere\")",
+        "base64:decode(\"?\")",
+        "json:decode(<<\"1\">>, ok, #{integer => fun(_) -> receive never -> 1 end end})",
+        "dets:select(table, [], 1)",
+    ] {
+        let project = program(call);
+        assert_eq!(verdict(&project), "incomplete", "{call}");
+        assert_contains(&standing(&project, "m.erl"), "open");
+    }
+}
+
+#[test]
+fn a_hang_that_rests_on_a_result_that_is_not_computed_is_undecided() {
+    for test in [
+        "string:titlecase(\"a\") =:= \"A\"",
+        "digraph:vertex(digraph:new(), a) =:= false",
+        "process_info(self(), message_queue_len) =:= {message_queue_len, 0}",
+    ] {
+        let project = program(&format!("({test}) orelse receive never -> ok end"));
+        assert_eq!(verdict(&project), "incomplete", "{test}");
+        let results = project.results(&[]);
+        assert!(matches!(&results[..], [only] if only.undecided), "{test}");
+    }
+}
+
+#[test]
+fn a_call_of_a_suspended_server_hangs_and_its_shutdown_does_not() {
+    let source = |last: &str| {
+        format!(
+            "-module(m).
+             -export([main/0, init/1, handle_call/3]).
+             main() -> {{ok, Sup}} = supervisor:start_link(m, sup), sys:suspend(kid), {last}.
+             init(sup) ->
+                 Start = {{gen_server, start_link, [{{local, kid}}, m, kid, []]}},
+                 {{ok, {{#{{}}, [#{{id => kid, shutdown => infinity, start => Start}}]}}}};
+             init(kid) -> process_flag(trap_exit, true), {{ok, []}}.
+             handle_call(ping, _, State) -> {{reply, pong, State}}."
+        )
+    };
+    let verdict_on = |last| verdict(&Project::new(&[("m.erl", &source(last))]));
+    assert_eq!(verdict_on("gen_server:call(kid, ping, infinity)"), "hang");
+    assert_eq!(verdict_on("supervisor:terminate_child(Sup, kid)"), "safe");
+}
+
+#[test]
+fn transactions_wait_for_locks_but_not_for_opposite_orders() {
+    let verdict_on = |body| {
+        let start = "Me = self(), mnesia:start(), mnesia:create_table(t, []), ";
+        verdict(&program(&format!("{start}{body}")))
+    };
+    let nested = "mnesia:transaction(fun() -> mnesia:write_lock_table(t),
+        spawn(fun() -> Me ! mnesia:transaction(fun() -> mnesia:read(t, 1) end) end),
+        receive _ -> ok end end)";
+    assert_eq!(verdict_on(nested), "hang");
+    let opposite = "Write = fun(Keys) -> [mnesia:write({t, Key, x}) || Key <- Keys] end,
+        [spawn(fun() -> Me ! mnesia:transaction(Write, [Keys]) end) || Keys <- [[1, 2], [2, 1]]],
+        [receive {atomic, _} -> ok end || _ <- [1, 2]]";
+    assert_eq!(verdict_on(opposite), "safe");
+}
+
+const LOGGING: &str = "logger:error(\"x\"), io:format(\"x\"), io:format(State, \"x\", [])";
+
+#[test]
+fn logging_and_printing_add_nothing_to_a_program_without_hooks() {
+    let size = |work| {
+        let project = Project::new(&[("a.erl", &server("a", work))]);
+        project.run(&["--stats", "--list-gaps"]).stderr
+    };
+    assert_eq!(size(LOGGING), size("ok"));
+}
+
+#[test]
+fn a_scan_follows_a_log_handler_of_the_project() {
+    let project = Project::new(&[("a.erl", &server("a", LOGGING))]);
+    assert_eq!(project.findings(&[]), NOTHING);
+    let with_handler = server("a", LOGGING)
+        .replace("\n\n", "\n-export([log/2]).\n")
+        .replace("init([]) ->", "init([]) -> logger:add_handler(h, a, #{}),");
+    project.write("a.erl", with_handler + "log(_, _) -> ask().\n");
+    let found = project.findings(&[]);
+    assert!(
+        matches!(&found[..], [only] if only.starts_with("self-call")),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_timeout_is_on_a_cycle_that_only_some_releases_or_a_device_close() {
+    for work in [
+        "-if(?OTP_RELEASE >= 28).\nwork() -> front:ask().\n-else.\nwork() -> ok.\n-endif.\n",
+        "work() -> io:format(front, \"all well~n\", []).\n",
+    ] {
+        let project = Project::new(&[
+            (
+                "front.erl",
+                &server("front", "gen_server:call(back, ask, 500)"),
+            ),
+            ("back.erl", &(server("back", "work()") + work)),
+        ]);
+        let advice = project.run(&["timeouts", "--format", "json"]).json();
+        let waits = advice["timeouts"].as_array().unwrap().iter();
+        let own = waits.filter(|own| own["file"] == "front.erl" && own["line"] == 8);
+        let verdicts = Vec::from_iter(own.map(|own| &own["verdict"]));
+        assert_eq!(verdicts, ["on-cycle"], "{advice:#}");
+    }
+}
