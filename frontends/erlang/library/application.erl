@@ -91,31 +91,34 @@ ensure_started(Name, Type) ->
     ?IS(Type, temporary) orelse ?GAP,
     ensure_started(Name).
 
-ensure_all_started(Names) when not ?UNKNOWN(Names), is_list(Names) -> start_each(in_order(Names, []), []);
-ensure_all_started(Name) -> start_each(in_order([Name], []), []).
+ensure_all_started(Names) when not ?UNKNOWN(Names), is_list(Names) -> start_each(Names, [], []);
+ensure_all_started(Name) -> start_each([Name], [], []).
 ensure_all_started(Names, Type) ->
     ?IS(Type, temporary) orelse ?GAP,
     ensure_all_started(Names).
 ensure_all_started(Names, Type, _) -> ensure_all_started(Names, Type).
 
-%% Each application once, after those that it needs.
-in_order(Names, Before) -> in_order(Names, [kernel, stdlib], Before).
-
-in_order(Names, _, Before) when ?UNKNOWN(Names); Names =:= [] -> Before;
-in_order([Name | Names], Above, Before) when ?UNKNOWN(Name) -> in_order(Names, Above, Before ++ [Name]);
-in_order([Name | Names], Above, Before) ->
-    case lists:member(Name, Above ++ Before) orelse spec(Name) of
-        true -> in_order(Names, Above, Before);
-        {_, _, _, Needs, _} -> in_order(Names, Above, in_order(Needs, [Name | Above], Before) ++ [Name]);
-        _ -> in_order(Names, Above, Before ++ [Name])
+%% Each after those that it needs. Above are those that need these.
+start_each(Names, _, Started) when ?UNKNOWN(Names); Names =:= [] -> {ok, Started};
+start_each([Name | Names], Above, Started) ->
+    case start_each(needs(Name, Above ++ Started), [Name | Above], Started) of
+        {ok, Before} ->
+            case start(Name) of
+                ok -> start_each(Names, Above, Before ++ [Name]);
+                {error, {already_started, _}} -> start_each(Names, Above, Before);
+                {error, Reason} -> {error, {Name, Reason}}
+            end;
+        Error ->
+            Error
     end.
 
-start_each(Names, Started) when ?UNKNOWN(Names); Names =:= [] -> {ok, Started};
-start_each([Name | Names], Started) ->
-    case start(Name) of
-        ok -> start_each(Names, Started ++ [Name]);
-        {error, {already_started, _}} -> start_each(Names, Started);
-        {error, Reason} -> {error, {Name, Reason}}
+needs(Name, Known) ->
+    case spec(Name) of
+        {_, _, _, Needs, _} ->
+            [Need || Need <- Needs, ?IF_CLOSED(not is_started(Need), spec(Need) =/= undefined),
+                     [Own || Own <- Known, ?IS(Own, Need)] =:= []];
+        _ ->
+            []
     end.
 
 stop(Name) when ?RELEASE < 29 -> ask({stop_application, Name}, infinity);

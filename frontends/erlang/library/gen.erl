@@ -11,7 +11,7 @@
 
 %% A request that its sender has given up gets no answer. It is marked by a name.
 -ifdef(ABANDONED_REQUESTS).
--define(IS_ABANDONED(Ref), is_abandoned(Ref)).
+-define(UNLESS_ABANDONED(Ref, Code), (is_abandoned(Ref) orelse Code)).
 -define(ABANDON(Ref), abandon(Ref)).
 
 is_abandoned(Ref) ->
@@ -22,7 +22,7 @@ abandon(Ref) ->
     '$prim':register({'$abandoned', Ref}, self()),
     receive {Ref, _} -> ok after 0 -> ok end.
 -else.
--define(IS_ABANDONED(Ref), false).
+-define(UNLESS_ABANDONED(Ref, Code), Code).
 -define(ABANDON(Ref), ok).
 -endif.
 
@@ -165,7 +165,7 @@ call(Server, Label, Request) -> call(Server, Label, Request, 5000).
 call(Server, Label, Request, Timeout) -> {ok, '$call'(gen, Server, Label, Request, Timeout)}.
 
 reply({Pid, Handle}, Reply) ->
-    ?IS_ABANDONED(Handle) orelse '$prim':send(Pid, {Handle, Reply}),
+    ?UNLESS_ABANDONED(Handle, '$prim':send(Pid, {Handle, Reply})),
     ok.
 
 %%% Requests whose answer is collected later. An id is {Server, Reference}.

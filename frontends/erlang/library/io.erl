@@ -17,7 +17,7 @@
 -define(LEADER, erlang:group_leader()).
 -else.
 -define(PRINT(Request), ok).
--define(LEADER, '$prim':unknown()).
+-define(LEADER, outside).
 -endif.
 
 -define(FORMAT(Format, Args), {put_chars, unicode, io_lib, format, [Format, Args]}).
@@ -83,7 +83,7 @@ output(Device, Request) ->
 request(Request) -> request(standard_io, Request).
 request(Device, Request) ->
     case process(Device) of
-        Pid when ?UNKNOWN(Pid) -> '$prim':unknown();
+        Pid when ?UNKNOWN(Pid); Pid =:= outside -> '$prim':unknown();
         Pid when is_pid(Pid) ->
             Handle = '$prim':new_handle(),
             case '$prim':request(Pid, Handle, {io_request, self(), Handle, Request}, infinity) of
@@ -94,8 +94,7 @@ request(Device, Request) ->
         _ -> {error, arguments}
     end.
 
-process(Device) when ?UNKNOWN(Device) -> Device;
+process(Device) when ?UNKNOWN(Device); Device =:= standard_error; Device =:= user -> outside;
 process(standard_io) -> ?LEADER;
-process(Device) when Device =:= standard_error; Device =:= user -> '$prim':unknown();
-process(Device) -> '$prim':locate(Device, undefined).
+process(Device) -> '$prim':locate(Device, {io_request, undefined, undefined, undefined}).
 -endif.
