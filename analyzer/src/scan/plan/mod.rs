@@ -3,6 +3,7 @@
 
 mod approach;
 mod boot;
+mod entries;
 mod slice;
 mod systems;
 mod topics;
