@@ -56,8 +56,10 @@ pub(crate) fn examine(
 ) -> Option<Examination> {
     (observer.progress)(Progress::Analyzing);
     let t = std::time::Instant::now();
+    if std::env::var_os("DS_TIME").is_some() { eprintln!("RSS {}", std::fs::read_to_string("/proc/self/status").unwrap().lines().filter(|l| l.starts_with("VmRSS") || l.starts_with("VmHWM")).collect::<String>()); } //DBG
     let graph = SynchGraph::new(program);
     let t1 = t.elapsed();
+    if std::env::var_os("DS_TIME").is_some() { eprintln!("RSS {}", std::fs::read_to_string("/proc/self/status").unwrap().lines().filter(|l| l.starts_with("VmRSS") || l.starts_with("VmHWM")).collect::<String>()); } //DBG
     let sources = Sources::new(program);
     let focus = Focus::new(&graph, &sources, brief);
     let mut candidates = graph.candidates(settings.pruning);

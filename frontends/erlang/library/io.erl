@@ -20,7 +20,9 @@
 -define(LEADER, outside).
 -endif.
 
--define(FORMAT(Format, Args), {put_chars, unicode, io_lib, format, [Format, Args]}).
+%% In a part of a program the text is unknown, so that the code which computes it is not run.
+-define(FORMAT(Format, Args),
+        {put_chars, unicode, io_lib, format, ?IF_CLOSED([Format, Args], '$prim':unknown())}).
 %% It fails if the arguments do not fit.
 -define(TRY(Format, Args), ?IF_CLOSED(io_lib:format(Format, Args), ok)).
 

@@ -9,7 +9,8 @@
          log/4, set_process_metadata/1, update_process_metadata/1]).
 
 -ifdef(LOG_HOOKS).
--define(LOG(Level, Parts), emit(Level, Parts)).
+%% In a part of a program what is logged is unknown, so that the code which computes it is not run.
+-define(LOG(Level, Parts), emit(Level, ?IF_CLOSED(Parts, {'$prim':unknown()}))).
 -else.
 -define(LOG(Level, Parts), ok).
 -endif.
