@@ -104,14 +104,7 @@ impl Builder<'_, '_> {
         let function = self.graph.program.function(context.setting.function);
         let (setting, args) = (context.setting, context.args.clone());
         let keeps_handle = function.traits.server_loop
-            && args.iter().any(|arg| {
-                let resources = self.flow.shapes.resources(*arg);
-                self.flow
-                    .shapes
-                    .alts(resources)
-                    .iter()
-                    .any(|alt| matches!(alt, Alt::Handle(Some(_))))
-            });
+            && args.iter().any(|arg| self.flow.shapes.summary(*arg).has_request);
         let args = args.iter().filter(|_| function.traits.api);
         let args = args.map(|arg| self.constant(*arg)).collect();
         let found = &self.flow.contexts[original.0 as usize];

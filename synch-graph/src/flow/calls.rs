@@ -234,11 +234,7 @@ impl Flow<'_> {
         if let Some((position, arrival)) = whole.zip(arrival) {
             args[position] = arrival.1;
         }
-        let is_handle = |alt: &Alt| matches!(alt, Alt::Handle(Some(_)));
-        let takes_request = parts.iter().any(|position| {
-            let resources = self.shapes.resources(args[*position]);
-            self.shapes.alts(resources).iter().any(is_handle)
-        });
+        let takes_request = parts.iter().any(|position| self.shapes.summary(args[*position]).has_request);
         let is_tagged = |position: &&usize| {
             let mut alts = self.shapes.alts(args[**position]).iter();
             matches!(exprs[**position], Expr::Var(_)) && alts.any(|alt| alt.tag().is_some())

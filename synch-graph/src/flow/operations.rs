@@ -37,7 +37,7 @@ impl Flow<'_> {
             return;
         };
         let mail = self.read(Place::Mailbox(class), scope);
-        let outside = self.shapes.single(Alt::Outside);
+        let outside = self.shapes.single(Alt::MAIL);
         let mail = self.shapes.join(mail, outside);
         self.select(&receive.clauses, smallvec::smallvec![mail], scope);
         let kind = match timeout {
@@ -97,7 +97,7 @@ impl Flow<'_> {
                 {
                     Shape::ANY
                 } else {
-                    self.shapes.single(Alt::Outside)
+                    self.shapes.single(Alt::Outside { is_mail: false })
                 };
                 let missing = self.shapes.atom("undefined".into());
                 return self.shapes.join_all([found, outside, missing]);
@@ -317,7 +317,7 @@ impl Flow<'_> {
         if tag != Shape::FALSE && class != ClassId::CLIENT {
             self.classes[class.0 as usize].traps = true;
             let peers = self.read(Place::Links(class), scope);
-            let outside = self.shapes.single(Alt::Outside);
+            let outside = self.shapes.single(Alt::Outside { is_mail: false });
             let senders = self.shapes.join(peers, outside);
             let message = self.shapes.tuple(&[tag, senders, Shape::ANY]);
             self.post(class, message);
@@ -328,7 +328,7 @@ impl Flow<'_> {
     /// All clients share one class, so what is sent to one says nothing about another.
     fn post(&mut self, class: ClassId, message: Shape) {
         if class != ClassId::CLIENT {
-            let outside = self.shapes.single(Alt::Outside);
+            let outside = self.shapes.single(Alt::MAIL);
             let message = self.shapes.join(message, outside);
             self.write(Place::Mailbox(class), message);
         }

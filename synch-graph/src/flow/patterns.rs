@@ -58,7 +58,7 @@ impl Flow<'_> {
         if self.program.function(scope.function).traits.server_loop {
             let is_unknown = matches!(clause.guards[..], [Expr::Prim(Prim::IsUnknown, _)]);
             let alts = self.shapes.alts(subject).iter();
-            let alts = alts.filter(|alt| !is_unknown || matches!(alt, Alt::Blob(_) | Alt::Outside));
+            let alts = alts.filter(|alt| !is_unknown || matches!(alt, Alt::Blob(_) | Alt::Outside { .. }));
             let alts: Alts = alts.cloned().collect();
             scope.arrivals.push((clause.target, self.shapes.intern(&alts)));
         }
@@ -105,7 +105,7 @@ impl Flow<'_> {
                     (
                         column,
                         alts.filter(|alt| {
-                            !matches!(alt, Alt::Blob(Shape::NONE | Shape::DATA) | Alt::Outside)
+                            !matches!(alt, Alt::Blob(Shape::NONE | Shape::DATA | Shape::NIL) | Alt::Outside { .. })
                         })
                         .cloned()
                         .collect(),
@@ -159,7 +159,7 @@ impl Flow<'_> {
                 .map(|p| self.fit_alt(p, alt))
                 .min()
                 .unwrap_or(Fit::Always),
-            (_, Alt::Blob(_) | Alt::Outside) => Fit::Sometimes,
+            (_, Alt::Blob(_) | Alt::Outside { .. }) => Fit::Sometimes,
             (Pattern::Equal(Expr::Literal(literal)), _) => match (literal, alt) {
                 (Literal::Atom(name), Alt::Atom(atom)) if self.shapes.name(*atom) == *name => {
                     Fit::Always

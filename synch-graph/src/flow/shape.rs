@@ -14,6 +14,9 @@ pub const EXACT_LIST: usize = 8;
 const MAX_ALTERNATIVES: usize = 160;
 /// The processes, handles, tables or functions of one value. The oldest are kept.
 const MAX_OF_A_KIND: usize = 16;
+/// The same in a value that holds many of another kind too.
+const MAX_IN_MIXTURE: usize = 3;
+const MAX_LISTED: usize = 15;
 /// A blob with more resources than this says nothing useful about any of them.
 const MAX_IN_BLOB: usize = 6;
 /// Plain data that grows past this many nodes becomes a blob.
@@ -33,6 +36,8 @@ impl Shape {
     pub const TRUE: Self = Self(4);
     pub const FALSE: Self = Self(5);
     pub const BOOLEAN: Self = Self(6);
+    /// Any value, of which nothing more is tracked whatever is joined to it.
+    const MUDDLE: Self = Self(7);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,7 +63,7 @@ pub enum Alt {
     Nil,
     Atom(Atom),
     /// A process that is not scanned, or a message from one. Unlike a blob, it absorbs nothing.
-    Outside,
+    Outside { is_mail: bool },
     Process(ClassId),
     /// A reply handle, with the class that it was first sent to.
     Handle(Option<ClassId>),
@@ -78,6 +83,9 @@ pub enum Alt {
 pub type Alts = SmallVec<[Alt; 4]>;
 
 impl Alt {
+    /// Marks the messages of a mailbox, of which none is left to a blob.
+    pub const MAIL: Self = Self::Outside { is_mail: true };
+
     /// Alternatives with the same rank are joined into one.
     fn rank(&self) -> (u8, u32, u32) {
         match self {
@@ -85,7 +93,7 @@ impl Alt {
             Self::Data => (1, 0, 0),
             Self::Nil => (2, 0, 0),
             Self::Atom(atom) => (3, atom.0, 0),
-            Self::Outside => (4, 0, 0),
+            Self::Outside { is_mail } => (4, u32::from(*is_mail), 0),
             Self::Process(class) => (5, class.0, 0),
             Self::Handle(class) => (6, class.map_or(u32::MAX, |class| class.0), 0),
             Self::Table(place) => (7, *place, 0),
@@ -123,6 +131,10 @@ pub struct Summary {
     matters: bool,
     /// It holds a process, a handle, a table, a function or the name of a callback module.
     pub has_resource: bool,
+    /// How many, each as often as it occurs.
+    pub resources: u32,
+    /// It holds the handle of a request that has been sent.
+    pub has_request: bool,
     /// It holds an atom, or a function that could give one.
     pub has_atom: bool,
     pub is_active: bool,
@@ -141,6 +153,22 @@ pub struct Shapes {
     joins: FxHashMap<(Shape, Shape), Shape>,
     limits: FxHashMap<(Shape, u8), Shape>,
     resources: FxHashMap<Shape, Shape>,
+}
+
+/// Whether it is what code that stores or copies any term has made of many unrelated values.
+fn is_muddle(alts: &[Alt]) -> bool {
+    let count = |test: fn(&Alt) -> bool| alts.iter().filter(|alt| test(alt)).count();
+    let kinds = || {
+        [
+            count(|alt| matches!(alt, Alt::Process(_))),
+            count(|alt| matches!(alt, Alt::Table(_))),
+            count(|alt| matches!(alt, Alt::Closure(_) | Alt::Named(..))),
+        ]
+    };
+    alts.len() > MAX_OF_A_KIND
+        && matches!(alts[0], Alt::Blob(_))
+        && !alts.contains(&Alt::MAIL)
+        && kinds().into_iter().filter(|own| *own > MAX_IN_MIXTURE).count() > 1
 }
 
 impl Shapes {
@@ -162,7 +190,12 @@ impl Shapes {
         }
         let [yes, no] = ["true", "false"].map(|name| shapes.atom(name.into()));
         shapes.join(yes, no);
+        shapes.single(Alt::Blob(Shape::NIL));
         shapes
+    }
+
+    pub fn forget_operations(&mut self) {
+        (self.joins, self.limits, self.resources) = Default::default();
     }
 
     pub fn alts(&self, shape: Shape) -> &[Alt] {
@@ -199,6 +232,8 @@ impl Shapes {
                     .depth
                     .max(u8::from(is_nested) * inner.depth.saturating_add(1));
                 summary.has_resource |= inner.has_resource;
+                summary.resources = summary.resources.saturating_add(inner.resources);
+                summary.has_request |= inner.has_request;
                 summary.size = summary
                     .size
                     .saturating_add(u32::from(is_nested) * inner.size);
@@ -209,6 +244,8 @@ impl Shapes {
             summary.size = summary.size.saturating_add(1);
             summary.matters |= self.matters(alt);
             summary.has_resource |= self.is_resource(alt);
+            summary.resources = summary.resources.saturating_add(self.is_resource(alt).into());
+            summary.has_request |= matches!(alt, Alt::Handle(Some(_)));
             summary.has_atom |= matches!(alt, Alt::Atom(_) | Alt::Closure(_));
             summary.synchronizes |= matches!(alt, Alt::Closure(own) if own.synchronizes);
             summary.is_active |= matches!(
@@ -226,7 +263,7 @@ impl Shapes {
 
     fn matters(&self, alt: &Alt) -> bool {
         matches!(alt, Alt::Tuple(Some(tag), _) if self.name(*tag).starts_with('$'))
-            || *alt == Alt::Outside
+            || matches!(alt, Alt::Outside { .. })
             || self.is_resource(alt)
             || (!matches!(alt, Alt::Blob(_))
                 && alt.parts().iter().any(|part| self.summary(*part).matters))
@@ -308,19 +345,18 @@ impl Shapes {
 
     /// Anything, with the resources of these values somewhere inside.
     pub fn blob(&mut self, values: &[Shape]) -> Shape {
-        let mut inside = Shape::NONE;
-        for value in values {
-            let resources = self.resources(*value);
-            inside = self.join(inside, resources);
-        }
-        let inside = self.capped(inside);
-        self.single(Alt::Blob(inside))
+        let inside = (values.iter()).fold(Shape::NONE, |all, value| self.with_resources(all, *value));
+        self.single(Alt::Blob(self.capped(inside)))
     }
 
     /// `DATA` stands for resources that have overflowed, and stays so whatever is added.
     fn capped(&self, resources: Shape) -> Shape {
+        self.capped_at(resources, MAX_IN_BLOB)
+    }
+
+    fn capped_at(&self, resources: Shape, most: usize) -> Shape {
         let alts = self.alts(resources);
-        if alts.len() > MAX_IN_BLOB || alts.first() == Some(&Alt::Data) {
+        if alts.len() > most || alts.first() == Some(&Alt::Data) {
             Shape::DATA
         } else {
             resources
@@ -340,7 +376,16 @@ impl Shapes {
         }
     }
 
-    pub fn resources(&mut self, shape: Shape) -> Shape {
+    /// Whether a value that has grown holds a resource that it did not hold before.
+    pub fn gains_resource(&mut self, old: Shape, new: Shape) -> bool {
+        match (self.resources(old), self.resources(new)) {
+            (Shape::DATA, Shape::DATA) => self.summary(new).resources > self.summary(old).resources * 5 / 4,
+            (before, after) => before != after,
+        }
+    }
+
+    /// The resources at any depth, or `DATA` if there are too many to list.
+    fn resources(&mut self, shape: Shape) -> Shape {
         if !self.summary(shape).has_resource {
             return Shape::NONE;
         }
@@ -348,18 +393,22 @@ impl Shapes {
             return *known;
         }
         let alts = self.owned(shape);
-        let own: Alts = alts
-            .iter()
-            .filter(|alt| self.is_resource(alt))
-            .cloned()
-            .collect();
-        let mut all = self.intern(&own);
+        let own: Alts = alts.iter().filter(|alt| self.is_resource(alt)).take(MAX_LISTED + 1).cloned().collect();
+        let mut all = if own.len() > MAX_LISTED { Shape::DATA } else { self.intern(&own) };
         for part in alts.iter().flat_map(Alt::parts) {
-            let inner = self.resources(*part);
-            all = self.join(all, inner);
+            all = self.with_resources(all, *part);
         }
         self.resources.insert(shape, all);
         all
+    }
+
+    fn with_resources(&mut self, inside: Shape, value: Shape) -> Shape {
+        if inside == Shape::DATA {
+            return inside;
+        }
+        let more = self.resources(value);
+        let all = self.join(inside, more);
+        self.capped_at(all, MAX_LISTED)
     }
 
     pub fn join_all(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Shape {
@@ -372,6 +421,12 @@ impl Shapes {
         let (a, b) = (a.min(b), a.max(b));
         if a == b || a == Shape::NONE {
             return b;
+        }
+        if let (Shape::MUDDLE, other) | (other, Shape::MUDDLE) = (a, b) {
+            return match self.alts(other).contains(&Alt::MAIL) {
+                true => self.join(Shape::ANY, other),
+                false => Shape::MUDDLE,
+            };
         }
         if let Some(known) = self.joins.get(&(a, b)) {
             return *known;
@@ -397,7 +452,7 @@ impl Shapes {
             run.1 <= MAX_OF_A_KIND || matches!(alt, Alt::Atom(_) | Alt::Tuple(..))
         });
         self.absorb_plain_data(&mut alts);
-        let joined = self.intern(&alts);
+        let joined = if is_muddle(&alts) { Shape::MUDDLE } else { self.intern(&alts) };
         self.joins.insert((a, b), joined);
         joined
     }
@@ -418,7 +473,7 @@ impl Shapes {
                 .sum::<u32>()
                 <= MAX_PLAIN_SIZE
         };
-        if alts.contains(&Alt::Outside) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
+        if alts.contains(&Alt::MAIL) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
             return;
         }
         // By their text, since their numbers depend on the rest of the program.
@@ -523,7 +578,7 @@ impl Shapes {
         for alt in self.owned(shape).iter() {
             let part = match alt {
                 Alt::Blob(inside) => self.part_of_blob(*inside),
-                Alt::Outside => Shape::ANY,
+                Alt::Outside { .. } => Shape::ANY,
                 _ => project(self, alt),
             };
             all = self.join(all, part);
@@ -566,7 +621,7 @@ impl Shapes {
     }
 
     pub fn may_equal(&self, a: Shape, b: Shape) -> bool {
-        let is_open = |alt: &Alt| matches!(alt, Alt::Blob(_) | Alt::Outside);
+        let is_open = |alt: &Alt| matches!(alt, Alt::Blob(_) | Alt::Outside { .. });
         let is_list =
             |alt: &Alt| matches!(alt, Alt::Data | Alt::Exact(_) | Alt::List(_) | Alt::Nil);
         let is_reference = |alt: &Alt| matches!(alt, Alt::Data | Alt::Handle(_));
@@ -590,3 +645,4 @@ impl Shapes {
             || xs.iter().any(|x| ys.iter().any(|y| alike(x, y)))
     }
 }
+impl Shapes { pub fn dbg(&self) { let mut h = std::collections::BTreeMap::<(u32,u8),(usize,usize)>::new(); let mut parts = 0; for u in self.unions.iter() { for a in u.iter() { let e = h.entry(((u.len() as u32).next_power_of_two().max(8), a.rank().0)).or_default(); e.0 += 1; if Rc::strong_count(u) > 0 { if let Alt::Tuple(_, p) = a { parts += (16 + 4 * p.len()) * 1000 / Rc::strong_count(p); } } } } for x in h { if x.1.0 > 100000 { eprintln!("{x:?}"); } } eprintln!("parts {} MB", parts / 1000000000); for u in self.unions.iter().filter(|u| u.len() > 32).step_by(9000) { eprintln!("{}", u.iter().take(14).map(|a| a.tag().map_or(format!("#{}", a.rank().0), |t| self.name(t).to_string())).collect::<Vec<_>>().join(" ")); } } } //DBG
