@@ -159,6 +159,7 @@ impl World<'_> {
             for action in moves {
                 self.machine.bound = None;
                 let runs = self.runs(&state, action);
+                if std::env::var_os("DS_PROBE").is_some() { let p = self.machine.program; eprintln!("Q {action:?} runs {} sus {suspects:?} {:?} [{}]", runs.len(), self.machine.bound, state.slots().map(|s| format!("{s}:{:?}@{:?}", self.action(&state, s), self.traits(&state, s).blame.map(|b| p.qualified_name(b.function)))).collect::<Vec<_>>().join(", ")); } //DBG
                 let is_cut = matches!(
                     self.machine.bound,
                     Some(Bound::Processes | Bound::Mailbox | Bound::Messages)
@@ -179,9 +180,16 @@ impl World<'_> {
                     earlier_bound = earlier_bound.or(self.machine.bound);
                     suspects.clear();
                 }
+                // What code outside makes of a busy process is not known, so it may still answer.
+                if let Move::Outside(helper) = action
+                    && !runs.is_empty()
+                    && !self.traits(&state, helper).idles
+                {
+                    suspects.retain(|slot| !self.waits_behind(&state, *slot, helper));
+                }
                 for mut run in runs {
                     // Stopping a service ends every wait, and is no answer to any.
-                    let is_degraded = run.state.core.degraded;
+                    let is_degraded = run.state.core.degraded && run.state.effort.calls > start.effort.calls;
                     let taker = run
                         .choices
                         .iter()
@@ -189,7 +197,7 @@ impl World<'_> {
                     let is_answer = taker.is_some_and(|taker| {
                         suspects.contains(&taker.slot) && !self.traits(start, taker.slot).idles
                     });
-                    if !is_degraded || is_answer || run.state.effort.calls == start.effort.calls {
+                    if !is_degraded || is_answer {
                         suspects.retain(|slot| self.is_still_blocked(&run, *slot));
                     }
                     if self.has_stopped(&run.state) {
@@ -212,6 +220,13 @@ impl World<'_> {
         }
         self.machine.bound = earlier_bound;
         suspects
+    }
+
+    /// Whether a chain of requests, starts and joins leads from one process to the other.
+    fn waits_behind(&self, state: &State, slot: u32, other: u32) -> bool {
+        let target = |own: &u32| state.process(*own).and_then(|_| self.wait(state, *own)?.target);
+        let mut chain = std::iter::successors(target(&slot), target).take(state.core.processes.len());
+        chain.any(|own| own == other)
     }
 
     fn has_busy_client(&mut self, state: &State) -> bool {

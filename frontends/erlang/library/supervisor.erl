@@ -260,6 +260,11 @@ namesake(Id, [#child{id = Other} = Child | _]) when ?UNKNOWN(Id) =:= ?UNKNOWN(Ot
 namesake(Id, [_ | Children]) -> namesake(Id, Children);
 namesake(_, []) -> false.
 
+%% A caller that means a child with a fixed name says so. An unknown id is that of some other child.
+split(#child.id, Key, [#child{id = Id} = Child | Older])
+  when ?UNKNOWN(Key), not ?UNKNOWN(Id), is_atom(Id) ->
+    '$prim':unmodelled(),
+    with_newer(Child, split(#child.id, Key, Older));
 split(Position, Key, [Child | Older]) when element(Position, Child) =:= Key -> {[], Child, Older};
 split(Position, Key, [Child | Children]) -> with_newer(Child, split(Position, Key, Children));
 split(_, _, []) -> false.

@@ -7,6 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::Tags;
 use crate::{ClassId, Point, PointKind, SynchGraph};
 
+/// The classes that take requests in a library's envelope.
+struct Servers {
+    /// Each with the modules that do so.
+    modules: FxHashMap<ClassId, Vec<ModuleId>>,
+    homes: FxHashSet<ModuleId>,
+}
+
 fn is_envelope(point: &Point) -> bool {
     point.tags.iter().any(|tag| tag.starts_with('$'))
 }
@@ -92,8 +99,7 @@ impl SynchGraph<'_> {
         contexts.map(|own| (own.class, self.program.function(own.function).module)).collect()
     }
 
-    /// The classes that take requests in a library's envelope, each with the modules that do so.
-    fn servers(&self) -> FxHashMap<ClassId, Vec<ModuleId>> {
+    fn servers(&self) -> Servers {
         let mut servers: FxHashMap<ClassId, Vec<ModuleId>> = FxHashMap::default();
         for point in &self.points {
             let listens = match point.kind {
@@ -119,14 +125,17 @@ impl SynchGraph<'_> {
                 modules.push(module);
             }
         }
-        servers
+        Servers {
+            homes: servers.keys().flat_map(|own| &self.class(*own).homes).copied().collect(),
+            modules: servers,
+        }
     }
 
     fn meant_targets(
         &self,
         point: &Point,
         is_stop: bool,
-        servers: &FxHashMap<ClassId, Vec<ModuleId>>,
+        servers: &Servers,
         tags: &Tags,
     ) -> Vec<ClassId> {
         let mut targets = point.targets.clone();
@@ -143,11 +152,12 @@ impl SynchGraph<'_> {
         };
         let takes = |class: ClassId| {
             servers
+                .modules
                 .get(&class)
                 .is_some_and(|modules| modules.iter().any(has_clause))
         };
         let listens = |class: ClassId| {
-            servers.contains_key(&class)
+            servers.modules.contains_key(&class)
                 || (is_stop && self.class(class).homes.iter().any(has_clause))
         };
         // A client passes the kind of process that a function expects.
@@ -157,8 +167,11 @@ impl SynchGraph<'_> {
             });
         }
         // Where the target was lost, what is left may only have been kept in the same value.
-        if point.has_other_targets && !is_stop && !point.has_unknown_content && wrapper.is_some() {
-            targets.retain(|class| takes(*class) || is_home(*class));
+        let own = point.blame.map(|site| self.program.function(site.function).module);
+        if let Some(own) = own.filter(|_| point.has_other_targets && !is_stop) {
+            let is_own = |class: &ClassId| self.class(*class).homes.contains(&own);
+            let is_for_own = servers.homes.contains(&own) && (point.has_unknown_content || has_clause(&own));
+            targets.retain(|class| is_own(class) || (!is_for_own && (point.has_unknown_content || takes(*class))));
         }
         prefer(&mut targets, listens);
         prefer(&mut targets, takes);
