@@ -33,6 +33,8 @@ pub(crate) struct Timer {
     /// `None` if it is not known.
     pub delay: Option<i64>,
     pub repeats: bool,
+    /// The name that it was set for, and to whose next owner it goes.
+    pub name: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -69,6 +69,7 @@ pub enum Op {
     /// `{tag, handle, value}`. With a third operand it overtakes all messages that have none.
     Send,
     /// `(process, message, key, delay, repeats)`: a timer, which may deliver the message at any time.
+    /// If `repeats` is no boolean but the name of the process, the timer outlives that process.
     SendLater,
     /// `(name, message, key, delay)`: a timer for the next process that has this name.
     SendWhenNamed,

@@ -65,7 +65,7 @@ pub enum Prim {
     MapGet,
     /// `(key, map)`.
     MapHas,
-    /// `(key, value, map)`.
+    /// `(key, value, map)`. With one more operand before the map, a missing key is a fault.
     MapPut,
     /// `(key, map)`.
     MapRemove,

@@ -32,6 +32,27 @@ fn check_finds_each_defect_of_the_runtime_programs_and_no_other() {
     });
 }
 
+/// On each line code that fails on OTP 25, and code like it that does not.
+const FAILING_CALLS: &str = include_str!("../fixtures/failing-calls.tsv");
+
+#[test]
+fn a_call_that_must_fail_ends_its_process() {
+    let verdict_on = |code| {
+        let worker = format!("spawn(fun() -> {code}, Me ! done end)");
+        verdict(&program(&format!(
+            "Me = self(), {worker}, receive done -> ok end"
+        )))
+    };
+    for line in FAILING_CALLS.lines() {
+        let (failing, passing) = line.split_once('\t').unwrap();
+        assert_eq!(
+            [failing, passing].map(verdict_on),
+            ["hang", "safe"],
+            "{line}"
+        );
+    }
+}
+
 #[test]
 fn what_no_model_covers_is_neither_safe_nor_verified() {
     for call in [

@@ -238,6 +238,7 @@ impl World<'_> {
             message,
             delay: None,
             repeats: false,
+            name: None,
         });
     }
 
@@ -340,8 +341,12 @@ impl World<'_> {
         state.core.degraded |= was_stopped || failed_to_start;
         let mut dying = vec![first];
         while let Some(slot) = dying.pop() {
-            if state.remove(slot).is_none() {
+            let Some(process) = state.remove(slot) else {
                 continue;
+            };
+            let timers = process.mailbox.timers.iter();
+            for named in timers.filter_map(|timer| Some((timer.name?, *timer))) {
+                insert_sorted(&mut state.shared_mut().unaddressed, named);
             }
             let shared = state.core.shared.clone();
             let names = shared.names.iter().filter(|name| name.1 == slot);

@@ -26,6 +26,9 @@ impl World<'_> {
             message: operands[1],
             delay,
             repeats: operands.get(4) == Some(&Value::TRUE),
+            name: Some(*operands.get(4).unwrap_or(&operands[0]))
+                .filter(|own| self.machine.heap.as_atom(*own).is_some())
+                .filter(|own| ![Value::TRUE, Value::FALSE].contains(own)),
         };
         let to = process.or_else(|| self.owner_of(state, operands[0]));
         let count = match to {

@@ -30,7 +30,9 @@
 
 start(Name) ->
     ask({load_application, Name}, infinity),
-    case spec(Name) of
+    case ?IF_CLOSED((not ?UNKNOWN(Name) andalso is_started(Name) andalso is_library(Name)) orelse spec(Name), spec(Name)) of
+        Started when ?IS(Started, true) ->
+            {error, {already_started, Name}};
         {Mod, Args, _, Needs, _} ->
             case ?IF_CLOSED([Need || Need <- Needs, not is_started(Need)], []) of
                 [] -> noted(Name, launch(Name, Mod, Args));
@@ -53,6 +55,13 @@ is_started(Name) ->
     case '$prim':store_get(?LOADED, {started, Name}) of
         {ok, _} -> true;
         _ -> false
+    end.
+
+%% Any other knows from its master whether it runs.
+is_library(Name) ->
+    case spec(Name) of
+        {Mod, _, _, _, _} -> ?IS(Mod, undefined);
+        undefined -> true
     end.
 
 noted(Name, Result) ->
@@ -292,7 +301,7 @@ override(Name, Key, Entry) -> '$prim':store_put(?OVERRIDES, {Name, Key}, Entry).
 get_env(Key) -> '$prim':opaque(get_env, Key).
 get_env(Name, Key) ->
     case configured(Name, Key) of
-        open -> '$prim':opaque(get_env, Name, Key);
+        open -> ?GAP, '$prim':opaque(get_env, Name, Key);
         Entry -> Entry
     end.
 get_env(Name, Key, Default) ->

@@ -21,6 +21,12 @@
          binary_to_list/1, list_to_atom/1, list_to_existing_atom/1, list_to_binary/1,
          iolist_to_binary/1, list_to_integer/1, binary_to_integer/1, binary_to_atom/1,
          binary_to_atom/2, binary_to_existing_atom/1, binary_to_existing_atom/2]).
+-ifdef(GROUP_LEADERS).
+-export([group_leader/0, group_leader/2]).
+-endif.
+-ifdef(CLOSED).
+-export([read_timer/1]).
+-endif.
 
 -compile({no_auto_import,
           [alias/0, apply/2, apply/3, atom_to_binary/1, binary_to_atom/1, erase/1, exit/1, exit_signal/2, get/1,
@@ -34,21 +40,21 @@
 -define(ROOT(Fun), fun() -> ?INHERIT(Leader), '$run'(Fun) end).
 -define(SPAWN(Fun, Linked), begin ?BEQUEATH(Leader), '$prim':spawn(?ROOT(Fun), Linked) end).
 
-spawn(Fun) -> ?SPAWN(Fun, false).
+spawn(Fun) -> ?EXPECT(Fun, is_function(Fun)), ?SPAWN(Fun, false).
 spawn(Node, Fun) -> spawn_opt(Node, Fun, []).
-spawn(M, F, Args) -> spawn(fun() -> apply(M, F, Args) end).
+spawn(M, F, Args) -> ?EXPECT(Args, is_list(Args)), spawn(fun() -> apply(M, F, Args) end).
 spawn(Node, M, F, Args) -> spawn_opt(Node, M, F, Args, []).
 
 spawn_link(Fun) -> ?SPAWN(Fun, true).
 spawn_link(Node, Fun) when Node =:= node() -> spawn_link(Fun);
 spawn_link(_, Fun) -> spawn_remote(Fun).
-spawn_link(M, F, Args) -> spawn_link(fun() -> apply(M, F, Args) end).
+spawn_link(M, F, Args) -> ?EXPECT(Args, is_list(Args)), spawn_link(fun() -> apply(M, F, Args) end).
 spawn_link(Node, M, F, Args) -> spawn_link(Node, fun() -> apply(M, F, Args) end).
 
 spawn_monitor(Fun) -> spawn_watched(Fun, false, '$prim':new_reference(), 'DOWN').
 spawn_monitor(Node, Fun) when Node =:= node() -> spawn_monitor(Fun);
 spawn_monitor(_, Fun) -> watch_remote(spawn_remote(Fun)).
-spawn_monitor(M, F, Args) -> spawn_monitor(fun() -> apply(M, F, Args) end).
+spawn_monitor(M, F, Args) -> ?EXPECT(Args, is_list(Args)), spawn_monitor(fun() -> apply(M, F, Args) end).
 spawn_monitor(Node, M, F, Args) -> spawn_monitor(Node, fun() -> apply(M, F, Args) end).
 
 spawn_opt(Fun, Options) ->
@@ -134,8 +140,6 @@ hibernate(M, F, Args) ->
     apply(M, F, Args).
 
 -ifdef(GROUP_LEADERS).
--export([group_leader/0, group_leader/2]).
-
 group_leader() ->
     case {'$prim':store_get('$group_leaders', self()), '$prim':local_get('$group_leader')} of
         {{ok, Leader}, _} -> Leader;
@@ -337,6 +341,7 @@ watch(Type, _, Ref, _) when not ?UNKNOWN(Type), Type =/= process ->
     '$prim':escape(Ref),
     Ref;
 watch(_, Item, Ref, Tag) ->
+    ?EXPECT(Item, (is_pid(Item) orelse is_atom(Item) orelse is_tuple(Item))),
     Object =
         if
             not ?UNKNOWN(Item), is_atom(Item) -> {Item, node()};
@@ -377,7 +382,7 @@ stop_watching(Ref) ->
 process_flag(Flag, _) when ?IS(Flag, error_handler); ?IS(Flag, max_heap_size) -> ?UNMODELLED;
 process_flag(Flag, _) when not ?IS(Flag, trap_exit) -> '$prim':unknown();
 process_flag(_, false) -> '$prim':trap(false) =/= false;
-process_flag(_, _) -> '$prim':trap('EXIT') =/= false.
+process_flag(_, Value) -> ?EXPECT(Value, Value =:= true), '$prim':trap('EXIT') =/= false.
 
 is_process_alive(Pid) -> ?EXPECT(Pid, is_pid(Pid)), '$prim':is_alive(Pid).
 
@@ -441,12 +446,13 @@ delay(Time, Options) ->
 
 set_timer(Time, To, Message, Ref) ->
     ?EXPECT(Time, (is_integer(Time) andalso Time >= 0)),
+    ?EXPECT(To, (is_pid(To) orelse is_atom(To))),
     '$set_timer'(Time, To, '$prim':locate(To, Message), Message, Ref),
     Ref.
 
 %% A name is looked up when the timer fires.
-'$set_timer'(Time, _, Pid, Message, Ref) when ?FOUND(Pid) ->
-    '$prim':send_later(Pid, Message, Ref, Time, false);
+'$set_timer'(Time, To, Pid, Message, Ref) when ?FOUND(Pid) ->
+    '$prim':send_later(Pid, Message, Ref, Time, ?IF_CLOSED(To, false));
 '$set_timer'(Time, Name, _, Message, Ref) -> '$prim':send_when_named(Name, Message, Ref, Time).
 
 %% The model has no clock, so a stopped timer always had one millisecond left.
@@ -465,8 +471,6 @@ cancel_timer(Ref, Options) ->
     end.
 
 -ifdef(CLOSED).
--export([read_timer/1]).
-
 read_timer(Ref) ->
     case '$prim':cancel_timer(Ref, only_look) of
         true ->

@@ -4,6 +4,9 @@
 -export([error_msg/1, error_msg/2, error_report/1, error_report/2, warning_msg/1, warning_msg/2,
          warning_report/1, warning_report/2, info_msg/1, info_msg/2, info_report/1, info_report/2,
          format/2]).
+-ifdef(REPORT_HANDLERS).
+-export([add_report_handler/1, add_report_handler/2, delete_report_handler/1, log/2]).
+-endif.
 
 -ifdef(LOG_HOOKS).
 -define(LOG(Level, Format, Args), logger:log(Level, Format, Args)).
@@ -26,8 +29,6 @@ info_report(_, Report) -> ?LOG(notice, #{report => Report}, #{}).
 format(Format, Args) -> ?LOG(error, Format, Args).
 
 -ifdef(REPORT_HANDLERS).
--export([add_report_handler/1, add_report_handler/2, delete_report_handler/1, log/2]).
-
 add_report_handler(Mod) -> add_report_handler(Mod, []).
 add_report_handler(Mod, Args) ->
     case gen_event:start({local, error_logger}) of

@@ -18,6 +18,9 @@ entry(Table) ->
 
 %% Fails if the name is in use, and gives what a claim must still find.
 vacancy(Name, Options) ->
+    ?EXPECT(Name, is_atom(Name)),
+    Flags = [set, ordered_set, bag, duplicate_bag, public, protected, private, named_table, compressed],
+    ?UNKNOWN(Options) orelse [?EXPECT(Own, (is_tuple(Own) orelse lists:member(Own, Flags))) || Own <- Options],
     IsNamed = not ?UNKNOWN(Name) andalso '$options':value(named_table, Options, false),
     Old = case IsNamed of true -> entry(Name); _ -> missing end,
     is_pid(living_owner(Old)) andalso error(badarg),

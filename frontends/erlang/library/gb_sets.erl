@@ -1,5 +1,6 @@
 %% The same as sets, but sorted when the order shows. An iterator is a list of items.
 -module(gb_sets).
+-include("library_model.hrl").
 
 -export([new/0, empty/0, singleton/1, is_empty/1, size/1, balance/1, to_list/1, from_list/1,
          from_ordset/1, is_element/2, is_member/2, add/2, add_element/2, insert/2, delete/2,
@@ -21,8 +22,8 @@ is_element(Item, Set) -> sets:is_element(Item, Set).
 is_member(Item, Set) -> sets:is_element(Item, Set).
 add(Item, Set) -> sets:add_element(Item, Set).
 add_element(Item, Set) -> sets:add_element(Item, Set).
-insert(Item, Set) -> sets:add_element(Item, Set).
-delete(Item, Set) -> sets:del_element(Item, Set).
+insert(Item, Set) -> ?EXPECT(Set, (?UNKNOWN(Item) orelse not is_element(Item, Set))), sets:add_element(Item, Set).
+delete(Item, Set) -> ?EXPECT(Set, (?UNKNOWN(Item) orelse is_element(Item, Set))), sets:del_element(Item, Set).
 delete_any(Item, Set) -> sets:del_element(Item, Set).
 del_element(Item, Set) -> sets:del_element(Item, Set).
 

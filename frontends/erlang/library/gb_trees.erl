@@ -24,15 +24,15 @@ is_defined(Key, Tree) -> '$prim':map_has(Key, Tree).
 lookup(Key, Tree) ->
     case Tree of
         #{Key := Value} -> {value, Value};
-        _ -> none
+        _ -> ?EXPECT(Tree, is_map(Tree)), none
     end.
 
 get(Key, Tree) -> maps:get(Key, Tree).
 
-insert(Key, Value, Tree) -> '$prim':map_put(Key, Value, Tree).
-update(Key, Value, Tree) -> '$prim':map_put(Key, Value, Tree).
+insert(Key, Value, Tree) -> ?EXPECT(Tree, (?UNKNOWN(Key) orelse not is_defined(Key, Tree))), '$prim':map_put(Key, Value, Tree).
+update(Key, Value, Tree) -> Tree#{Key := Value}.
 enter(Key, Value, Tree) -> '$prim':map_put(Key, Value, Tree).
-delete(Key, Tree) -> '$prim':map_remove(Key, Tree).
+delete(Key, Tree) -> ?EXPECT(Tree, (?UNKNOWN(Key) orelse is_defined(Key, Tree))), '$prim':map_remove(Key, Tree).
 delete_any(Key, Tree) -> '$prim':map_remove(Key, Tree).
 take(Key, Tree) -> {maps:get(Key, Tree), delete(Key, Tree)}.
 take_any(Key, Tree) -> maps:take(Key, Tree).

@@ -5,6 +5,11 @@
 
 -export([format/1, format/2, format/3, fwrite/1, fwrite/2, fwrite/3, put_chars/1, put_chars/2,
          write/1, write/2, nl/0, nl/1]).
+-ifdef(DEVICES).
+-export([get_line/1, get_line/2, get_chars/2, get_chars/3, get_password/0, get_password/1, read/1,
+         read/2, fread/2, fread/3, getopts/0, getopts/1, setopts/1, setopts/2, columns/0,
+         columns/1, rows/0, rows/1, request/1, request/2, requests/1, requests/2]).
+-endif.
 
 -ifdef(DEVICES).
 -define(PUT(Device, Request), output(Device, Request)).
@@ -42,10 +47,6 @@ nl() -> ?PRINT({put_chars, unicode, "\n"}).
 nl(Device) -> ?PUT(Device, {put_chars, unicode, "\n"}).
 
 -ifdef(DEVICES).
--export([get_line/1, get_line/2, get_chars/2, get_chars/3, get_password/0, get_password/1, read/1,
-         read/2, fread/2, fread/3, getopts/0, getopts/1, setopts/1, setopts/2, columns/0,
-         columns/1, rows/0, rows/1, request/1, request/2, requests/1, requests/2]).
-
 get_line(Prompt) -> get_line(standard_io, Prompt).
 get_line(Device, Prompt) -> request(Device, {get_line, unicode, Prompt}).
 get_chars(Prompt, Count) -> get_chars(standard_io, Prompt, Count).
@@ -96,5 +97,6 @@ request(Device, Request) ->
 
 process(Device) when ?UNKNOWN(Device); Device =:= standard_error; Device =:= user -> outside;
 process(standard_io) -> ?LEADER;
-process(Device) -> '$prim':locate(Device, {io_request, undefined, undefined, undefined}).
+%% With no request to go by, a device that value flow has lost is taken for no server.
+process(Device) -> '$prim':locate(Device, []).
 -endif.

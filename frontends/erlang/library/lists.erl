@@ -95,15 +95,19 @@ keymap(Fun, N, List) -> [setelement(N, Tuple, Fun(element(N, Tuple))) || Tuple <
 
 %%% Building and taking apart
 
-seq(From, To) when From > To -> [];
-seq(From, To) -> [From | seq(From + 1, To)].
+seq(From, To) when From > To -> ?EXPECT(From, (?UNKNOWN(To) orelse From - 1 =:= To)), [];
+seq(From, To) -> ?EXPECT(To, is_integer(To)), [From | seq(From + 1, To)].
 
 seq(From, To, Step) when ?UNKNOWN(Step) -> '$prim':opaque(seq, From, To, Step);
 seq(From, From, 0) -> [From];
-seq(From, To, Step) when Step > 0, From > To; Step < 0, From < To -> [];
-seq(From, To, Step) -> [From | seq(From + Step, To, Step)].
+seq(From, To, Step) when Step > 0, From > To; Step < 0, From < To ->
+    ?EXPECT(From, (?UNKNOWN(To) orelse abs(From - To) =< abs(Step))),
+    [];
+seq(From, To, Step) ->
+    ?EXPECT(To, (is_integer(To) andalso Step =/= 0)),
+    [From | seq(From + Step, To, Step)].
 
-duplicate(Count, _) when Count =< 0 -> [];
+duplicate(Count, _) when Count =< 0 -> ?EXPECT(Count, Count =:= 0), [];
 duplicate(Count, Item) -> [Item | duplicate(Count - 1, Item)].
 
 reverse(List) -> reverse(List, []).
@@ -191,7 +195,7 @@ split(N, [Head | Tail]) ->
 
 sublist(List, Length) when ?UNKNOWN(List) -> '$prim':opaque(sublist, List, Length);
 sublist([Head | Tail], Length) when Length > 0 -> [Head | sublist(Tail, Length - 1)];
-sublist(_, _) -> [].
+sublist(List, Length) -> ?EXPECT(List, is_list(List)), ?EXPECT(Length, Length >= 0), [].
 sublist(List, Start, Length) -> sublist(nthtail(Start - 1, List), Length).
 
 sum(List) when ?UNKNOWN(List) -> '$prim':opaque(sum, List);
@@ -215,7 +219,7 @@ uniq([]) -> [].
 keyfind(Key, N, List) when ?UNKNOWN(List) -> '$prim':opaque(keyfind, Key, N, List);
 keyfind(Key, N, [Tuple | _]) when element(N, Tuple) =:= Key -> Tuple;
 keyfind(Key, N, [_ | Tail]) -> keyfind(Key, N, Tail);
-keyfind(_, _, []) -> false.
+keyfind(_, N, []) -> ?EXPECT(N, (is_integer(N) andalso N > 0)), false.
 
 keysearch(Key, N, List) ->
     case keyfind(Key, N, List) of
@@ -234,7 +238,7 @@ keytake(Key, N, List) ->
 keydelete(Key, N, List) when ?UNKNOWN(List) -> '$prim':opaque(keydelete, Key, N, List);
 keydelete(Key, N, [Tuple | Tail]) when element(N, Tuple) =:= Key -> Tail;
 keydelete(Key, N, [Head | Tail]) -> [Head | keydelete(Key, N, Tail)];
-keydelete(_, _, []) -> [].
+keydelete(_, N, []) -> ?EXPECT(N, (is_integer(N) andalso N > 0)), [].
 
 keystore(Key, N, List, New) when ?UNKNOWN(List) -> [New | keydelete(Key, N, List)];
 keystore(Key, N, [Tuple | Tail], New) when element(N, Tuple) =:= Key -> [New | Tail];

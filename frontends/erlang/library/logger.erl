@@ -7,6 +7,13 @@
          critical/3, error/1, error/2, error/3, warning/1, warning/2, warning/3, notice/1,
          notice/2, notice/3, info/1, info/2, info/3, debug/1, debug/2, debug/3, log/2, log/3,
          log/4, set_process_metadata/1, update_process_metadata/1]).
+-ifdef(LOG_HOOKS).
+-export([add_handler/3, remove_handler/1, add_primary_filter/2, remove_primary_filter/1,
+         add_handler_filter/3, remove_handler_filter/2, set_primary_config/1, set_primary_config/2,
+         update_primary_config/1, set_handler_config/2, set_handler_config/3,
+         update_handler_config/2, update_handler_config/3, set_module_level/2,
+         set_application_level/2, unset_process_metadata/0]).
+-endif.
 
 -ifdef(LOG_HOOKS).
 -define(LOG(Level, Parts), emit(Level, Parts)).
@@ -41,16 +48,13 @@ debug(A, B, C) -> ?LOG(debug, {A, B, C}).
 log(Level, A) -> ?LOG(Level, {A}).
 log(Level, A, B) -> ?LOG(Level, {A, B}).
 log(Level, A, B, C) -> ?LOG(Level, {A, B, C}).
+
+-ifndef(LOG_HOOKS).
 set_process_metadata(_) -> ok.
 update_process_metadata(_) -> ok.
+-endif.
 
 -ifdef(LOG_HOOKS).
--export([add_handler/3, remove_handler/1, add_primary_filter/2, remove_primary_filter/1,
-         add_handler_filter/3, remove_handler_filter/2, set_primary_config/1, set_primary_config/2,
-         update_primary_config/1, set_handler_config/2, set_handler_config/3,
-         update_handler_config/2, update_handler_config/3, set_module_level/2,
-         set_application_level/2]).
-
 %% Maps `handlers` to a list of {Id, Log}, and `primary` and each {handler, Id} to a configuration.
 -define(STATE, '$logger').
 
@@ -100,7 +104,20 @@ rank(_) -> 8.
 
 event(Level, Parts) ->
     {Message, Metadata} = message(Parts),
-    #{level => Level, msg => Message, meta => Metadata#{pid => self(), time => '$prim':opaque(time)}}.
+    Given = #{pid => self(), time => '$prim':opaque(time)},
+    #{level => Level, msg => Message, meta => merged(merged(Given, process_metadata()), Metadata)}.
+
+process_metadata() ->
+    case '$prim':local_get('$logger_metadata') of
+        {ok, Metadata} -> Metadata;
+        error -> #{}
+    end.
+
+set_process_metadata(Metadata) ->
+    '$prim':local_put('$logger_metadata', Metadata),
+    ok.
+update_process_metadata(Changes) -> set_process_metadata(merged(process_metadata(), Changes)).
+unset_process_metadata() -> set_process_metadata(#{}).
 
 message({First}) -> {plain(First), #{}};
 message({First, Second}) when not ?UNKNOWN(Second), is_map(Second), not is_function(First) ->

@@ -23,13 +23,13 @@ get(Key, Map, Default) when ?UNKNOWN(Map) -> '$prim':opaque(get, Key, Map, Defau
 get(Key, Map, Default) ->
     case Map of
         #{Key := Value} -> Value;
-        _ -> Default
+        _ -> ?EXPECT(Map, is_map(Map)), Default
     end.
 
 find(Key, Map) ->
     case Map of
         #{Key := Value} -> {ok, Value};
-        _ -> error
+        _ -> ?EXPECT(Map, is_map(Map)), error
     end.
 
 is_key(Key, Map) -> '$prim':map_has(Key, Map).
@@ -47,7 +47,7 @@ remove(Key, Map) -> '$prim':map_remove(Key, Map).
 take(Key, Map) ->
     case Map of
         #{Key := Value} -> {Value, '$prim':map_remove(Key, Map)};
-        _ -> error
+        _ -> ?EXPECT(Map, is_map(Map)), error
     end.
 
 merge(Old, New) -> '$prim':map_merge(Old, New).

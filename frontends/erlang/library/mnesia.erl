@@ -5,6 +5,12 @@
 -export([transaction/1, transaction/2, transaction/3, sync_transaction/1, sync_transaction/2,
          sync_transaction/3, activity/2, activity/3, activity/4, async_dirty/1, async_dirty/2,
          sync_dirty/1, sync_dirty/2, ets/1, ets/2, abort/1, foldl/3, foldl/4, foldr/3, foldr/4]).
+-ifdef(CLOSED).
+-export([start/0, create_schema/1, create_table/2, wait_for_tables/2, is_transaction/0, read/1,
+         read/2, read/3, wread/1, write/1, write/3, delete/1, delete/3, lock/2, read_lock_table/1,
+         write_lock_table/1, all_keys/1, match_object/1, match_object/3, select/2, select/3,
+         dirty_read/1, dirty_read/2, dirty_write/1, dirty_write/2, dirty_delete/1, dirty_delete/2]).
+-endif.
 
 transaction(Fun) ->
     try {atomic, ?IF_CLOSED(isolated(Fun), Fun())}
@@ -46,11 +52,6 @@ foldr(Fun, Acc, Table) -> foldl(Fun, Acc, Table).
 foldr(Fun, Acc, Table, Kind) -> foldl(Fun, Acc, Table, Kind).
 
 -ifdef(CLOSED).
--export([start/0, create_schema/1, create_table/2, wait_for_tables/2, is_transaction/0, read/1,
-         read/2, read/3, wread/1, write/1, write/3, delete/1, delete/3, lock/2, read_lock_table/1,
-         write_lock_table/1, all_keys/1, match_object/1, match_object/3, select/2, select/3,
-         dirty_read/1, dirty_read/2, dirty_write/1, dirty_write/2, dirty_delete/1, dirty_delete/2]).
-
 %% Maps {Table} to its type, and {Table, Key} to its rows.
 -define(ROWS, '$mnesia_rows').
 %% In the dictionary: `dirty`, or the {Item, Rows} that the transaction has written, newest first.

@@ -14,7 +14,9 @@ start() -> ok.
 
 %% Others may run at any point anyway, but a loop that sleeps and retries must yield to them.
 sleep(Time) when ?IS(Time, infinity) -> rest();
-sleep(Time) -> receive after delay(Time) -> ok end.
+sleep(Time) ->
+    ?EXPECT(Time, (is_integer(Time) andalso Time >= 0)),
+    receive after delay(Time) -> ok end.
 
 delay(Time) when ?UNKNOWN(Time); is_atom(Time) -> 1;
 delay(Time) -> Time.

@@ -69,6 +69,9 @@ impl Evaluator<'_> {
         if let (Some(kinds), [value, ..]) = (Kinds::tested_by(prim), operands) {
             return Ok((self.is_kind(*value, kinds)? && self.has_arity(operands)).into());
         }
+        if self.program.foreign.is_closed && self.has_wrong_kind(prim, operands) {
+            return Err(Stop::Fault);
+        }
         let is_unknown = |index: usize| self.heap.is_unknown(operands[index]);
         Ok(match (prim, operands) {
             (Prim::Equivalent, &[a, b])
@@ -142,6 +145,13 @@ impl Evaluator<'_> {
             (Prim::MapGet, &[key, map]) => self.map_find(key, map, true)?.ok_or(Stop::Fault)?,
             (Prim::MapHas, &[key, map]) => self.map_find(key, map, false)?.is_some().into(),
             (Prim::MapPut, &[key, value, map]) => self.map_put(key, value, map)?,
+            (Prim::MapPut, &[key, value, _, map]) => {
+                // In a part of a program, the code that adds the key may not have run.
+                if self.program.foreign.is_closed {
+                    self.map_find(key, map, true)?.ok_or(Stop::Fault)?;
+                }
+                self.map_put(key, value, map)?
+            }
             (Prim::MapRemove, &[key, map]) => self.map_remove(key, map)?,
             (Prim::MapMerge, &[base, over]) => self.map_merge(base, over)?,
             (Prim::MapToList, &[map]) => self.map_to_list(map)?,

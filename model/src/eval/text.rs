@@ -1,7 +1,7 @@
 //! Text and bytes.
 
 use super::Evaluator;
-use crate::{Prim, Term, Value};
+use crate::{Kinds, Prim, Term, Value};
 
 /// Longer results stay unknown, so that a doubling loop cannot fill the memory.
 const MAX_BYTES: usize = 1 << 16;
@@ -41,6 +41,17 @@ impl Evaluator<'_> {
                 self.flatten(value, &mut text, 32).map(|()| text)
             }
         }
+    }
+
+    /// Whether a conversion is given a known value that it cannot take.
+    pub(super) fn has_wrong_kind(&self, prim: Prim, operands: &[Value]) -> bool {
+        let expected = match prim {
+            Prim::IntToBytes => Kinds::INT,
+            Prim::BytesConcat | Prim::ByteSize => Kinds::BYTES,
+            Prim::ListToTuple => Kinds::LIST,
+            _ => return false,
+        };
+        (operands.iter()).any(|own| !Kinds::of(self.heap.term(*own)).overlaps(expected))
     }
 
     pub(super) fn is_no_integer(&mut self, value: Value) -> bool {

@@ -32,9 +32,9 @@
 -define(INHERIT(Leader), ok).
 -endif.
 
-%% What OTP logs by itself reaches the program's handlers too.
+%% What OTP logs by itself reaches a closed program's handlers too.
 -ifdef(LOG_HOOKS).
--define(REPORT(Label), logger:error(#{label => Label}, #{domain => [otp]})).
+-define(REPORT(Label), ?IF_CLOSED(logger:error(#{label => Label}, #{domain => [otp]}), ok)).
 -else.
 -define(REPORT(Label), ok).
 -endif.

@@ -19,6 +19,9 @@ const INERT_MODULES: &str = "atomics beam_lib code counters dets digraph digraph
 /// They give back what the program has put there.
 const STORES: &str = "atomics counters dets digraph digraph_utils ets persistent_term";
 
+const TIME_UNITS: &str = "micro_seconds microsecond milli_seconds millisecond nano_seconds nanosecond \
+    native perf_counter second seconds";
+
 /// Single functions. In a module that is listed above, they differ from the rest.
 const FUNCTIONS: &[(Effect, &str, &str)] = &[
     (
@@ -156,6 +159,21 @@ fn rules(module: &str, function: &str, args: &[Constant]) -> Computed {
         ("file", _, [Constant::Process, ..]) | ("erlang", "group_leader", [_, _]) => {
             Some(Computed::Acts)
         }
+        ("rand", "uniform", [range])
+            if !matches!(range, Constant::Int(1..) | Constant::Unknown) =>
+        {
+            Some(Computed::Fails)
+        }
+        ("os", "getenv" | "putenv" | "unsetenv", [name, ..])
+            if !matches!(name, Constant::List(_) | Constant::Unknown) =>
+        {
+            Some(Computed::Fails)
+        }
+        (
+            "erlang" | "os",
+            "monotonic_time" | "system_time" | "time_offset",
+            [Constant::Atom(unit)],
+        ) if !lists(TIME_UNITS, unit) => Some(Computed::Fails),
         ("ets", "safe_fixtable", _) => Some(Computed::Gives(Constant::Atom("true".into()))),
         ("erlang", "get_keys" | "processes" | "registered", _)
         | ("application" | "global", ..)

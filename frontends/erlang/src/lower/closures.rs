@@ -38,7 +38,7 @@ fn collect_bound(pattern: &Node, names: &mut Vec<Name>) {
             .iter()
             .take(1)
             .for_each(|value| collect_bound(value, names)),
-        Kind::Association => pattern
+        Kind::Association(_) => pattern
             .children
             .iter()
             .skip(1)

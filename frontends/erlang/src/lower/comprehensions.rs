@@ -116,7 +116,7 @@ impl Lowerer<'_> {
         }
         let element = |template: &Node| {
             let value = match template.kind {
-                Kind::Association => Expr::Tuple(self.values(&template.children).into()),
+                Kind::Association(_) => Expr::Tuple(self.values(&template.children).into()),
                 _ => self.value(template),
             };
             // A primitive that raises must do so before the later turns run.
@@ -128,7 +128,7 @@ impl Lowerer<'_> {
     fn run_loop(&mut self, generators: &[Generator], comprehension: Comprehension) -> Option<Expr> {
         let source =
             |generator: &Generator| match (self.value(generator.source), &generator.pattern.kind) {
-                (map, Kind::Association) => prim(Prim::MapToList, [map]),
+                (map, Kind::Association(_)) => prim(Prim::MapToList, [map]),
                 (source, _) => source,
             };
         let mut args: Vec<_> = generators.iter().map(source).collect();
@@ -243,7 +243,7 @@ impl Lowerer<'_> {
             };
         }
         let element = match pattern.kind {
-            Kind::Association => Pattern::Tuple(self.patterns(&pattern.children, shadowed)),
+            Kind::Association(_) => Pattern::Tuple(self.patterns(&pattern.children, shadowed)),
             _ => self.pattern(pattern, shadowed),
         };
         let cons = |head| Pattern::List([head, Pattern::Bind(rest)].into());

@@ -194,9 +194,17 @@ impl Lowerer<'_> {
         if fields.len() > MAX_PUTS {
             return prim(Prim::MapMerge, [map, Expr::Map(parts.into())]);
         }
+        let pairs = fields.iter().filter(|field| field.children.len() == 2);
         let mut parts = parts.into_iter();
-        while let Some((key, value)) = parts.next().zip(parts.next()) {
-            map = prim(Prim::MapPut, [key, value, map]);
+        for (field, (key, value)) in
+            pairs.zip(std::iter::from_fn(|| parts.next().zip(parts.next())))
+        {
+            map = match field.kind {
+                Kind::Association(arrow) if arrow == ":=" => {
+                    prim(Prim::MapPut, [key, value, atom("present"), map])
+                }
+                _ => prim(Prim::MapPut, [key, value, map]),
+            };
         }
         map
     }
@@ -220,7 +228,7 @@ impl Lowerer<'_> {
             | Kind::RecordAccess
             | Kind::RecordIndex
             | Kind::Map
-            | Kind::Association
+            | Kind::Association(_)
             | Kind::Binary
             | Kind::Segment => &node.children,
             _ => return false,

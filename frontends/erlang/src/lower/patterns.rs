@@ -13,7 +13,7 @@ pub(super) fn is_refutable(node: &Node) -> bool {
         Kind::Tuple | Kind::Match | Kind::Map | Kind::Binary => {
             node.children.iter().any(is_refutable)
         }
-        Kind::Record | Kind::Field | Kind::Association => {
+        Kind::Record | Kind::Field | Kind::Association(_) => {
             node.children.iter().skip(1).any(is_refutable)
         }
         Kind::Segment => node.children.first().is_some_and(is_refutable),

@@ -319,7 +319,7 @@ fn splice(node: &mut Node) {
         | Kind::Match
         | Kind::MaybeMatch
         | Kind::Catch
-        | Kind::Association
+        | Kind::Association(_)
         | Kind::Field => {
             let block = |child: Node| match is_sequence(&child) {
                 true => Node::new(Kind::Body, child.extent, items(child)),

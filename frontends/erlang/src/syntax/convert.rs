@@ -193,7 +193,7 @@ fn is_constant(node: &Node) -> bool {
         Kind::Tuple
         | Kind::List
         | Kind::Map
-        | Kind::Association
+        | Kind::Association(_)
         | Kind::Binary
         | Kind::Segment
         | Kind::Size

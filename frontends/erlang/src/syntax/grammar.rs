@@ -54,6 +54,7 @@ fn named_rule(name: &str) -> Rule {
         "string" => Rule::Leaf(literals::string),
         "binary_op_expr" | "unary_op_expr" => Rule::WithToken(Kind::Operator),
         "generator" | "b_generator" | "map_generator" => Rule::WithToken(Kind::Generator),
+        "map_field" => Rule::WithToken(Kind::Association),
         "paren_expr" => Rule::Parentheses,
         "wild_attribute" => Rule::NamedAttribute,
         "anon_record_expr" | "anon_record_field_expr" | "anon_record_update_expr" => {
@@ -127,7 +128,6 @@ fn kind(name: &str) -> Kind {
         "map_comprehension" => Kind::MapComprehension,
         "map_expr" => Kind::Map,
         "map_expr_update" => Kind::MapUpdate,
-        "map_field" => Kind::Association,
         "match_expr" => Kind::Match,
         "maybe_expr" => Kind::Maybe,
         "pipe" => Kind::Cons,

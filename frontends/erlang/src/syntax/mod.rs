@@ -137,8 +137,8 @@ pub(crate) enum Kind {
     Map,
     /// map, `Association`...
     MapUpdate,
-    /// key, value
-    Association,
+    /// key, value. The name is the arrow.
+    Association(Name),
     /// `Segment`...
     Binary,
     /// value, `Size`?, `Types`?
