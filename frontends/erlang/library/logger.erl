@@ -16,7 +16,8 @@
 -endif.
 
 -ifdef(LOG_HOOKS).
--define(LOG(Level, Parts), emit(Level, Parts)).
+%% In a part of a program what is logged is unknown, so that the code which computes it is not run.
+-define(LOG(Level, Parts), emit(Level, ?IF_CLOSED(Parts, {'$prim':unknown()}))).
 -else.
 -define(LOG(Level, Parts), ok).
 -endif.
@@ -55,6 +56,8 @@ update_process_metadata(_) -> ok.
 -endif.
 
 -ifdef(LOG_HOOKS).
+-shared([emit/2]).
+
 %% Maps `handlers` to a list of {Id, Log}, and `primary` and each {handler, Id} to a configuration.
 -define(STATE, '$logger').
 
