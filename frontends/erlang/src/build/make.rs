@@ -142,7 +142,7 @@ impl Variables {
             "?" if old.is_some() => return,
             "!" => UNKNOWN.into(),
             ":" | "::" => self.expand(value, 0),
-            _ => value.to_owned(),
+            _ => value.trim().to_owned(),
         };
         if is_active.is_none() {
             let expanded = self.expand(&value, 0);

@@ -112,7 +112,7 @@ fn a_resource_file_becomes_a_module_and_a_specification() {
     let program = project(&files, &Options::default());
     assert_eq!(
         run(&program, "m", "f"),
-        "[{shop_app, [a], [{size, 3}]}, undefined]"
+        "[{shop_app, [a], [{size, 3}], [], []}, undefined]"
     );
     for name in ["start", "stop"] {
         assert!(
