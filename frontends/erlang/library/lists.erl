@@ -161,6 +161,8 @@ member(Item, [Item | _]) -> true;
 member(Item, [_ | Tail]) -> member(Item, Tail);
 member(_, []) -> false.
 
+%% What is left of unknown nodes without this one is other nodes, or none.
+delete(Node, Nodes) when ?IS(Node, node()), (?UNKNOWN(Nodes) orelse ?UNKNOWN(hd(Nodes))) -> erlang:nodes();
 delete(Item, List) when ?UNKNOWN(List) -> '$prim':opaque(delete, Item, List);
 delete(Item, [Item | Tail]) -> Tail;
 delete(Item, [Head | Tail]) -> [Head | delete(Item, Tail)];
