@@ -13,6 +13,7 @@
          update_primary_config/1, set_handler_config/2, set_handler_config/3,
          update_handler_config/2, update_handler_config/3, set_module_level/2,
          set_application_level/2, unset_process_metadata/0]).
+-shared([emit/2]).
 -endif.
 
 -ifdef(LOG_HOOKS).
@@ -56,8 +57,6 @@ update_process_metadata(_) -> ok.
 -endif.
 
 -ifdef(LOG_HOOKS).
--shared([emit/2]).
-
 %% Maps `handlers` to a list of {Id, Log}, and `primary` and each {handler, Id} to a configuration.
 -define(STATE, '$logger').
 
