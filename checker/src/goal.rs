@@ -56,7 +56,9 @@ impl Goal {
     }
 
     pub(crate) fn leaves_out(&self, operation: usize) -> bool {
-        self.set_up.as_ref().is_some_and(|own| !own.contains(&operation))
+        self.set_up
+            .as_ref()
+            .is_some_and(|own| !own.contains(&operation))
     }
 
     /// What an operation adds to the cost of a state, or `None` if it is of no use to this goal.
@@ -77,9 +79,13 @@ impl World<'_> {
         // Two instances of one class cannot both be the same process.
         let mut taken = Vec::new();
         for (index, wait) in goal.waits.iter().enumerate() {
-            let own = || (state.slots()).filter(|slot| self.origin(*slot) == wait.waiter && !taken.contains(slot));
+            let own = || {
+                (state.slots())
+                    .filter(|slot| self.origin(*slot) == wait.waiter && !taken.contains(slot))
+            };
             let holder = own().find(|slot| self.is_at(state, *slot, wait));
-            let is_on_route = holder.is_some() || own().any(|slot| self.is_on_route(state, slot, wait));
+            let is_on_route =
+                holder.is_some() || own().any(|slot| self.is_on_route(state, slot, wait));
             progress.lacks_waiter |= wait.waiter.is_some() && own().next().is_none();
             progress.distance += u16::from(holder.is_none()) + u16::from(!is_on_route);
             match holder {
@@ -104,12 +110,16 @@ impl World<'_> {
 
     /// A process that idles gets an unknown message only if no call can take the place of that.
     pub fn may_need_outside(&self, state: &State, slot: u32, goal: &Goal) -> bool {
-        let has_no_trigger = |own: &GoalWait| own.triggers.is_empty() && own.waiter == self.origin(slot);
+        let has_no_trigger =
+            |own: &GoalWait| own.triggers.is_empty() && own.waiter == self.origin(slot);
         !self.traits(state, slot).idles || goal.waits.iter().any(has_no_trigger)
     }
 
     fn is_at(&self, state: &State, slot: u32, wait: &GoalWait) -> bool {
-        let (traits, local) = (self.traits(state, slot), self.machine.local(state.living(slot).local));
+        let (traits, local) = (
+            self.traits(state, slot),
+            self.machine.local(state.living(slot).local),
+        );
         !traits.serves
             && wait.blames.contains(&traits.blame)
             && self.wait(state, slot).is_some()
@@ -120,7 +130,8 @@ impl World<'_> {
         let mut frames = self.machine.local(state.living(slot).local).frames.iter();
         // A caller that has made a tail call gets no further.
         frames.any(|frame| {
-            Some(frame.site) == wait.site || (frame.saved.is_some() && wait.route.contains(&frame.site))
+            Some(frame.site) == wait.site
+                || (frame.saved.is_some() && wait.route.contains(&frame.site))
         })
     }
 }

@@ -34,7 +34,8 @@ pub(crate) struct Novelty {
 
 impl Novelty {
     fn is_new(&mut self, feature: impl Hash) -> bool {
-        self.seen.insert(FxBuildHasher.hash_one((self.met, feature)))
+        self.seen
+            .insert(FxBuildHasher.hash_one((self.met, feature)))
     }
 
     /// The same for states whose processes are at the same places with data of the same shape.

@@ -120,8 +120,13 @@ impl World<'_> {
         };
         let suffers =
             |slot: &u32| self.is_victim(state, *slot) && self.is_held_up(state, *slot, blocked);
-        let unstarted = || blocked.iter().filter(|slot| self.is_unstarted(state, **slot));
-        blocked.iter().any(is_busy) || (!state.core.misused && (blocked.iter().any(suffers) || unstarted().count() > 1))
+        let unstarted = || {
+            blocked
+                .iter()
+                .filter(|slot| self.is_unstarted(state, **slot))
+        };
+        blocked.iter().any(is_busy)
+            || (!state.core.misused && (blocked.iter().any(suffers) || unstarted().count() > 1))
     }
 
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
@@ -159,7 +164,6 @@ impl World<'_> {
             for action in moves {
                 self.machine.bound = None;
                 let runs = self.runs(&state, action);
-                if std::env::var_os("DS_PROBE").is_some() { let p = self.machine.program; eprintln!("Q {action:?} runs {} sus {suspects:?} {:?} [{}]", runs.len(), self.machine.bound, state.slots().map(|s| format!("{s}:{:?}@{:?}", self.action(&state, s), self.traits(&state, s).blame.map(|b| p.qualified_name(b.function)))).collect::<Vec<_>>().join(", ")); } //DBG
                 let is_cut = matches!(
                     self.machine.bound,
                     Some(Bound::Processes | Bound::Mailbox | Bound::Messages)
@@ -189,7 +193,8 @@ impl World<'_> {
                 }
                 for mut run in runs {
                     // Stopping a service ends every wait, and is no answer to any.
-                    let is_degraded = run.state.core.degraded && run.state.effort.calls > start.effort.calls;
+                    let is_degraded =
+                        run.state.core.degraded && run.state.effort.calls > start.effort.calls;
                     let taker = run
                         .choices
                         .iter()
@@ -224,8 +229,13 @@ impl World<'_> {
 
     /// Whether a chain of requests, starts and joins leads from one process to the other.
     fn waits_behind(&self, state: &State, slot: u32, other: u32) -> bool {
-        let target = |own: &u32| state.process(*own).and_then(|_| self.wait(state, *own)?.target);
-        let mut chain = std::iter::successors(target(&slot), target).take(state.core.processes.len());
+        let target = |own: &u32| {
+            state
+                .process(*own)
+                .and_then(|_| self.wait(state, *own)?.target)
+        };
+        let mut chain =
+            std::iter::successors(target(&slot), target).take(state.core.processes.len());
         chain.any(|own| own == other)
     }
 

@@ -166,7 +166,8 @@ impl Function {
         ends.iter().for_each(|end| leads[*end as usize] = true);
         let labels = 0..=ends.iter().copied().max().unwrap_or(0);
         for label in labels.clone().rev() {
-            leads[label as usize] |= (self.successors(label).iter()).any(|next| leads[*next as usize]);
+            leads[label as usize] |=
+                (self.successors(label).iter()).any(|next| leads[*next as usize]);
         }
         labels.filter(|label| leads[*label as usize]).collect()
     }

@@ -145,9 +145,6 @@ fn a_workspace_reads_the_comments_of_its_buffers() {
     let text = cache("", &format!("count() {IGNORE}\n"));
     let buffers = Buffers::from([(file.clone(), text.into())]);
     let scan = workspace.scan(&buffers, &stop).unwrap().unwrap();
-    let glance = workspace.glance(&file, &buffers, &stop).unwrap().unwrap();
-    assert!(scan.findings.is_empty() && glance.findings.is_empty());
-    for suppressed in [scan.suppressed, glance.suppressed] {
-        assert_eq!(suppressed[0].reason, "known");
-    }
+    assert!(scan.findings.is_empty());
+    assert_eq!(scan.suppressed[0].reason, "known");
 }

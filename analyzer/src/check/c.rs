@@ -5,7 +5,8 @@ use std::path::Path;
 use deadlock_c::{Copies, Unit};
 
 use super::{Subject, litmus};
-use crate::{CheckReport, CheckVerdict, Gap, MemoryModel, Rule, Settings, programs};
+use crate::scan::programs;
+use crate::{CheckReport, CheckVerdict, Gap, MemoryModel, Rule, Settings};
 
 /// The numbers of threads with which a failure of any number is tried.
 const COPIES: [u32; 8] = [1, 2, 3, 4, 6, 8, 12, 16];

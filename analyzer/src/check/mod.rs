@@ -4,6 +4,8 @@ mod c;
 mod claim;
 mod litmus;
 mod tally;
+mod translate;
+mod trial;
 
 use std::path::PathBuf;
 
@@ -13,17 +15,14 @@ use deadlock_model::{FunctionId, Program};
 use deadlock_synch_graph::SynchGraph;
 use rayon::prelude::*;
 
-use crate::memory_model::compare_with_sc;
-use crate::scan::on_threads;
-use crate::scan::Planner;
-use crate::sources::Sources;
-use crate::scan::bound_reason;
-use crate::{
-    CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, coverage, defects, discovery,
-    programs,
-};
-use claim::Trial;
+use crate::results::sources::Sources;
+use crate::results::under_sc::compare_with_sc;
+use crate::results::{coverage, defects};
+use crate::scan::{Planner, bound_reason, on_threads, programs};
+use crate::{CheckReport, CheckVerdict, Error, MemoryModel, Rule, Settings, discovery};
 use tally::Tally;
+pub use translate::translate;
+use trial::Trial;
 
 const DEFAULT_ENTRY: &str = "main";
 const NOT_UNDERSTOOD: &str = "some of the source was not understood";
@@ -65,7 +64,11 @@ pub fn check_with_progress(
             }
             let counter = tally.counter();
             let (subject, graph) = (Subject::new(&program, &counter), SynchGraph::new(&program));
-            let planner = Planner::new(&graph, settings, settings.memory_model_or(MemoryModel::SequentialConsistency));
+            let planner = Planner::new(
+                &graph,
+                settings,
+                settings.memory_model_or(MemoryModel::SequentialConsistency),
+            );
             let entries = entries.into_par_iter();
             reports
                 .par_extend(entries.filter_map(|own| subject.check(&planner.whole_program(own))));

@@ -102,7 +102,12 @@ pub(super) fn root(settings: &Settings) -> Limits {
 /// The states and the work of a search that would get `work` unless the user says otherwise.
 pub(super) fn granted(settings: &Settings, work: u64) -> (usize, u64) {
     match settings.max_states {
-        Some(states) => (states, (states as u64).saturating_mul(WORK_PER_GRANTED_STATE).max(6_000)),
+        Some(states) => (
+            states,
+            (states as u64)
+                .saturating_mul(WORK_PER_GRANTED_STATE)
+                .max(6_000),
+        ),
         None => ((work / WORK_PER_STATE) as usize, work),
     }
 }
@@ -110,12 +115,21 @@ pub(super) fn granted(settings: &Settings, work: u64) -> (usize, u64) {
 /// The bounds of a search with clients, on a slice of so many instructions.
 pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
     let (states, work) = granted(settings, LEAST_WORK + WORK_PER_INSTRUCTION * size);
-    let patience = if is_directed { DIRECTED_PATIENCE } else { PLAIN_PATIENCE };
-    let (_, stage) = granted(settings, LEAST_STAGE_WORK + STAGE_WORK_PER_INSTRUCTION * size);
+    let patience = if is_directed {
+        DIRECTED_PATIENCE
+    } else {
+        PLAIN_PATIENCE
+    };
+    let (_, stage) = granted(
+        settings,
+        LEAST_STAGE_WORK + STAGE_WORK_PER_INSTRUCTION * size,
+    );
     Goal {
         states,
         work: if is_directed { stage } else { work },
-        patience: settings.max_states.map_or(patience, |own| patience.max(own / 4)),
+        patience: settings
+            .max_states
+            .map_or(patience, |own| patience.max(own / 4)),
         ..Goal::default()
     }
 }

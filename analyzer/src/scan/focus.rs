@@ -1,17 +1,13 @@
 //! Which candidates of a program a summary has settled.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use deadlock_model::{FileId, FunctionId, Site};
 use deadlock_synch_graph::{Candidate, Candidates, Downstream, PointId, SynchGraph};
 
 use super::examine::Brief;
 use super::plan::Topic;
-use crate::sources::Sources;
-
-/// The places at which summaries have findings that are wanted again, each a file and an offset.
-pub(crate) type Suspects = BTreeSet<(PathBuf, usize)>;
+use crate::results::sources::Sources;
 
 pub(super) struct Focus<'a> {
     graph: &'a SynchGraph<'a>,
@@ -32,9 +28,14 @@ impl<'a> Focus<'a> {
             summaries.clear();
         }
         let side = |summary: Option<usize>| {
-            let is_in = |function| brief.summaries.get(file_of(graph, function).0 as usize) == Some(&summary);
+            let is_in = |function| {
+                brief.summaries.get(file_of(graph, function).0 as usize) == Some(&summary)
+            };
             let dependents = graph.dependents(is_in);
-            (summary.is_some(), graph.downstream(|own| dependents.contains(&own)))
+            (
+                summary.is_some(),
+                graph.downstream(|own| dependents.contains(&own)),
+            )
         };
         Self {
             graph,
@@ -73,7 +74,10 @@ impl<'a> Focus<'a> {
             self.is_summarized(|side| side.has_candidate(candidate)) && !self.has_suspect(candidate)
         };
         let settled = candidates.open.extract_if(.., is_settled);
-        settled.flat_map(|own| own.waits).flat_map(|own| own.points).collect()
+        settled
+            .flat_map(|own| own.waits)
+            .flat_map(|own| own.points)
+            .collect()
     }
 
     /// Whether a summary has all that a search of this topic could find.

@@ -8,13 +8,16 @@ use deadlock_ada::Purpose;
 use deadlock_erlang::Library;
 use deadlock_model::Program;
 
-use super::examine::{Brief, Examination, examine};
+use super::examine::{Brief, examine};
+use super::modules::Table;
 use super::{Progress, Run};
-use crate::erlang_files::{File, Loader};
-use crate::modules::Table;
-use crate::sources::Sources;
-use crate::suppression::{Language, Suppressions};
-use crate::{Caution, MemoryModel, programs};
+use crate::input::comments::Language;
+use crate::results::examination::Examination;
+use crate::results::sources::Sources;
+use crate::results::suppression::Suppressions;
+use crate::scan::programs;
+use crate::stored::erlang_files::{File, Loader};
+use crate::{Caution, MemoryModel};
 
 /// Freeing a program takes long, and a command ends sooner than this.
 const TIME_TO_REPORT: Duration = Duration::from_millis(200);
@@ -35,7 +38,12 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn examine_erlang(&self, files: Vec<File>, loader: &Loader, table: &mut Table) -> Option<Option<Examination>> {
+    pub(super) fn examine_erlang(
+        &self,
+        files: Vec<File>,
+        loader: &Loader,
+        table: &mut Table,
+    ) -> Option<Option<Examination>> {
         if files.is_empty() {
             return Some(None);
         }
@@ -43,7 +51,11 @@ impl Run<'_> {
         let described = Vec::from_iter(files.iter().map(|own| own.description.clone()));
         table.add_erlang(&described, &library);
         let brief = Brief {
-            summaries: Vec::from_iter(described.iter().map(|own| self.summaries.vouching(own.summary))),
+            summaries: Vec::from_iter(
+                described
+                    .iter()
+                    .map(|own| self.summaries.vouching(own.summary)),
+            ),
             ..self.brief(MemoryModel::SequentialConsistency)
         };
         let facts = described.iter().map(|own| {
@@ -51,7 +63,9 @@ impl Run<'_> {
             (own.key, paths, &own.root)
         });
         let key = self.key((&brief, Vec::from_iter(facts)));
-        if let Some(known) = (self.cache).examination(key, described.iter().flat_map(|own| own.texts())) {
+        if let Some(known) =
+            (self.cache).examination(key, described.iter().flat_map(|own| own.texts()))
+        {
             table.reuse_verdicts(described.iter().map(|own| &*own.source.path));
             return Some(Some(known));
         }

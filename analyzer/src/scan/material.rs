@@ -8,7 +8,9 @@ use rayon::prelude::*;
 
 use super::{Progress, Run};
 use crate::discovery;
-use crate::erlang_files::{File, Loader};
+use crate::input::comments::Language;
+use crate::results::suppression::Suppressions;
+use crate::stored::erlang_files::{File, Loader};
 
 /// The files of the sources and of the summaries together, sorted by path.
 #[derive(Clone)]
@@ -19,6 +21,15 @@ pub(crate) struct Material {
 }
 
 impl Material {
+    pub fn suppressions(&self) -> Suppressions {
+        let mut all = Suppressions::default();
+        let (erlang, ada) = (self.erlang.iter(), self.ada.iter());
+        let erlang = erlang.flat_map(|own| own.description.texts());
+        all.read(erlang, Language::Erlang);
+        all.read(ada.map(|own| &own.0.file), Language::Ada);
+        all
+    }
+
     pub fn sources(&self) -> BTreeSet<PathBuf> {
         let erlang = self.erlang.iter().map(|own| &own.description);
         let erlang = erlang

@@ -5,8 +5,11 @@ mod examine;
 mod focus;
 mod languages;
 mod material;
+mod modules;
 mod plan;
+pub(crate) mod programs;
 mod progress;
+mod summarize;
 mod systems;
 mod verdicts;
 mod witnesses;
@@ -19,19 +22,19 @@ use deadlock_ada::Purpose;
 use deadlock_erlang::Options;
 use deadlock_model::Texts;
 
-use crate::cache::{Cache, Key};
 use crate::discovery::{self, Inputs};
-use crate::erlang_files::Loader;
-use crate::modules::Table;
-use crate::summary::Summaries;
-use crate::suppression::Suppressions;
+use crate::results::examination::Examination;
+use crate::stored::cache::{Cache, Key};
+use crate::stored::erlang_files::Loader;
+use crate::stored::summary::Summaries;
+use crate::stored::summary::Suspects;
 use crate::{Error, Finding, ScanReport, Settings, Totals};
-pub(crate) use examine::{Examination, Standings};
-pub(crate) use focus::Suspects;
 pub(crate) use material::Material;
+use modules::Table;
 pub(crate) use plan::{Planner, closed_system};
 pub(crate) use progress::Observer;
 pub use progress::Progress;
+pub use summarize::summarize;
 pub(crate) use verdicts::bound_reason;
 
 pub(crate) fn on_threads<T: Send>(
@@ -147,7 +150,7 @@ impl<'a> Run<'a> {
     fn examine_here(&self, material: Material, loader: &Loader) -> Option<Scanned> {
         let wants_all = self.summaries.are_reexamined || self.summaries.is_empty();
         let mut sources = (!wants_all).then(|| material.sources());
-        let mut suppressions = Suppressions::of(&material);
+        let mut suppressions = material.suppressions();
         let files = material.erlang.len() + material.ada.len() + self.inputs.c.len();
         let (mut table, mut cautions) = (Table::default(), Vec::new());
         let mut parts = Vec::from_iter(self.examine_erlang(material.erlang, loader, &mut table)?);

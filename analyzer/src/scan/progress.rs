@@ -32,7 +32,11 @@ pub(super) struct Counter<'a> {
 impl<'a> Counter<'a> {
     pub fn new(observer: Observer<'a>) -> Self {
         let [done, total] = Default::default();
-        Self { observer, done, total }
+        Self {
+            observer,
+            done,
+            total,
+        }
     }
 
     pub fn expect(&self, total: usize) {

@@ -12,8 +12,9 @@ use super::bounds;
 use super::plan::Planner;
 use super::progress::Counter;
 use super::verdicts::{Ending, Searched, bound_reason};
-use crate::sources::Sources;
-use crate::{Dismissal, coverage};
+use crate::Dismissal;
+use crate::results::coverage;
+use crate::results::sources::Sources;
 
 /// Building the graph is paid from it first, with at most two thirds.
 const BUDGET: u64 = 2_000_000;
@@ -68,13 +69,22 @@ impl Systems<'_> {
                 if round.is_empty() {
                     break;
                 }
-                let spent: u64 = round.into_par_iter().with_max_len(1).map(|(own, work)| self.advance(own, work, counter)).sum();
+                let spent: u64 = round
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .map(|(own, work)| self.advance(own, work, counter))
+                    .sum();
                 left = left.saturating_sub(spent);
             }
         }
         let result = |inquiry: Inquiry| {
             let (scenario, outcome) = inquiry.search.unzip();
-            let ending = |index: &usize| (*index, self.ending(&self.candidates[*index], outcome.as_ref()));
+            let ending = |index: &usize| {
+                (
+                    *index,
+                    self.ending(&self.candidates[*index], outcome.as_ref()),
+                )
+            };
             let endings = inquiry.candidates.iter().map(ending).collect();
             let outcomes = outcome.into_iter().collect();
             (Searched { outcomes, endings }, scenario)
@@ -143,28 +153,44 @@ impl Systems<'_> {
         };
         let is_seen = self.is_seen(candidate, outcome);
         let is_understood = || {
-            self.planner.graph.program.gaps.is_empty() && coverage::lapses(self.sources, outcome).is_empty()
+            self.planner.graph.program.gaps.is_empty()
+                && coverage::lapses(self.sources, outcome).is_empty()
         };
         let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match outcome.bound {
             _ if self.planner.settings.max_states.is_some() && outcome.spent => Ending::Undecided,
             _ if outcome.interrupted && (candidate.is_cycle() || !is_seen) => Ending::Unexamined,
-            Some(bound) => not_found(format!("No run hangs here, but the search is not complete: {}.", bound_reason(bound))),
+            Some(bound) => not_found(format!(
+                "No run hangs here, but the search is not complete: {}.",
+                bound_reason(bound)
+            )),
             None if !is_seen => not_found("No run of the search gets to this wait.".into()),
-            None if !is_understood() => not_found("No run hangs here, but some of the source was not understood.".into()),
-            None => Ending::Dismissed(Dismissal::Refuted, "A complete search found no run that hangs here.".into()),
+            None if !is_understood() => {
+                not_found("No run hangs here, but some of the source was not understood.".into())
+            }
+            None => Ending::Dismissed(
+                Dismissal::Refuted,
+                "A complete search found no run that hangs here.".into(),
+            ),
         }
     }
 
     /// Whether some run got each waiter to a wait on the next.
     fn is_seen(&self, candidate: &Candidate, outcome: &Outcome) -> bool {
         let graph = self.planner.graph;
-        let origin = |class: Option<&ClassId>| graph.class(*class.unwrap_or(&candidate.classes[0])).site();
+        let origin =
+            |class: Option<&ClassId>| graph.class(*class.unwrap_or(&candidate.classes[0])).site();
         candidate.waits.iter().enumerate().all(|(index, wait)| {
-            let (own, next) = (origin(candidate.classes.get(index)), origin(candidate.classes.get(index + 1)));
+            let (own, next) = (
+                origin(candidate.classes.get(index)),
+                origin(candidate.classes.get(index + 1)),
+            );
             outcome.waits.iter().any(|seen| {
-                wait.points.iter().any(|id| graph.point(*id).blame == seen.place)
-                    && (!candidate.is_cycle() || (seen.waiter == own && seen.target.is_none_or(|_| seen.target == next)))
+                wait.points
+                    .iter()
+                    .any(|id| graph.point(*id).blame == seen.place)
+                    && (!candidate.is_cycle()
+                        || (seen.waiter == own && seen.target.is_none_or(|_| seen.target == next)))
             })
         })
     }
@@ -172,7 +198,9 @@ impl Systems<'_> {
 
 /// The inquiries to run next with their grants, the most promising first while the budget lasts.
 fn next_round(inquiries: &mut [Inquiry], mut left: u64) -> Vec<(&mut Inquiry, u64)> {
-    let open = inquiries.iter_mut().filter(|own| own.next_grant(LEAST_WORK).is_some());
+    let open = inquiries
+        .iter_mut()
+        .filter(|own| own.next_grant(LEAST_WORK).is_some());
     let mut open: Vec<&mut Inquiry> = open.collect();
     let weights: u64 = open.iter().map(|own| own.weight).sum();
     let share = (left / weights.max(1)).max(LEAST_WORK);

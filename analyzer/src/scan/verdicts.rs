@@ -8,9 +8,9 @@ use deadlock_synch_graph::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Planner;
-use crate::baseline::Landmark;
-use crate::defects::{own_waits, site_of};
-use crate::sources::Sources;
+use crate::results::defects::{own_waits, site_of};
+use crate::results::landmark::Landmark;
+use crate::results::sources::Sources;
 use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
 
 /// What some searches have found, and what they make of their candidates unless those are among it.
@@ -59,10 +59,16 @@ pub(super) fn confirms(graph: &SynchGraph, defect: &Defect, candidate: &Candidat
 
 fn argument(reason: Reason) -> &'static str {
     match reason {
-        Reason::CompletedBefore => "The start is over before the new process can get to its own wait.",
-        Reason::StartOrder => "The processes are started one after the other, and each waits only while it starts.",
+        Reason::CompletedBefore => {
+            "The start is over before the new process can get to its own wait."
+        }
+        Reason::StartOrder => {
+            "The processes are started one after the other, and each waits only while it starts."
+        }
         Reason::OneInstance => "The waits need two processes with one name.",
-        Reason::DifferentInstances => "The process that is awaited is a new one, not the waiter itself.",
+        Reason::DifferentInstances => {
+            "The process that is awaited is a new one, not the waiter itself."
+        }
         Reason::EndsAtSignal => "The awaited process does not trap exits, so it stops at once.",
         Reason::Answered => "Each handler that the request selects answers it on every path.",
         Reason::Acknowledged => "The start is acknowledged as soon as its callback returns.",
@@ -104,15 +110,25 @@ impl Judge<'_> {
         for pruned in &candidates.pruned {
             let (dismissal, doubt) = match pruned.is_certain {
                 true => (Dismissal::Refuted, ""),
-                false => (Dismissal::NotFoundWithinBounds, " That leaves out a process or a callee that is not known."),
+                false => (
+                    Dismissal::NotFoundWithinBounds,
+                    " That leaves out a process or a callee that is not known.",
+                ),
             };
             let reason = format!("{}{doubt}", argument(pruned.reason));
             self.dismiss(&pruned.candidate, dismissal, &reason, &mut verdicts);
         }
         let mut defects: FxHashMap<Site, Vec<&Defect>> = FxHashMap::default();
-        for defect in searched.iter().flat_map(|own| &own.outcomes).flat_map(|own| &own.defects) {
-            let sites = own_waits(defect).flat_map(|own| [own.chain.last().copied(), site_of(self.graph.program, own)]);
-            sites.flatten().for_each(|site| defects.entry(site).or_default().push(defect));
+        for defect in searched
+            .iter()
+            .flat_map(|own| &own.outcomes)
+            .flat_map(|own| &own.defects)
+        {
+            let sites = own_waits(defect)
+                .flat_map(|own| [own.chain.last().copied(), site_of(self.graph.program, own)]);
+            sites
+                .flatten()
+                .for_each(|site| defects.entry(site).or_default().push(defect));
         }
         let mut endings = vec![None; candidates.open.len()];
         for (index, ending) in searched.iter().flat_map(|own| &own.endings) {
@@ -122,8 +138,16 @@ impl Judge<'_> {
         let mut noted = FxHashSet::default();
         let is_by_site = self.graph.skeleton.is_some();
         for (candidate, ending) in candidates.open.iter().zip(endings) {
-            let own_sites = candidate.waits.iter().filter_map(|own| own.site.filter(|_| is_by_site));
-            let sites = Vec::from_iter(candidate.points().filter_map(|id| self.site(id)).chain(own_sites));
+            let own_sites = candidate
+                .waits
+                .iter()
+                .filter_map(|own| own.site.filter(|_| is_by_site));
+            let sites = Vec::from_iter(
+                candidate
+                    .points()
+                    .filter_map(|id| self.site(id))
+                    .chain(own_sites),
+            );
             let mut near = sites.iter().filter_map(|own| defects.get(own)).flatten();
             let is_found = match is_by_site && candidate.is_cycle() {
                 true => near.any(|own| confirms(self.graph, own, candidate)),
@@ -132,13 +156,23 @@ impl Judge<'_> {
             match ending {
                 _ if is_found => verdicts.bounded.extend(candidate.points()),
                 None => match self.planner.objection(candidate) {
-                    Some(reason) => self.dismiss(candidate, Dismissal::NotFoundWithinBounds, reason, &mut verdicts),
+                    Some(reason) => self.dismiss(
+                        candidate,
+                        Dismissal::NotFoundWithinBounds,
+                        reason,
+                        &mut verdicts,
+                    ),
                     // It has the verdict of the candidates that suspect the same.
                     None => verdicts.bounded.extend(candidate.points()),
                 },
                 Some(Ending::Undecided) if sites.iter().any(|own| noted.contains(own)) => {
                     let reason = "Its search was cut short, as was that of an undecided result at the same wait.";
-                    self.dismiss(candidate, Dismissal::NotFoundWithinBounds, reason, &mut verdicts);
+                    self.dismiss(
+                        candidate,
+                        Dismissal::NotFoundWithinBounds,
+                        reason,
+                        &mut verdicts,
+                    );
                 }
                 Some(Ending::Undecided) => {
                     verdicts.unexamined.extend(candidate.points());
@@ -153,22 +187,32 @@ impl Judge<'_> {
                         detail: "The budget ended before this wait was examined. Scan less, or set --max-states.".into(),
                     }));
                 }
-                Some(Ending::Dismissed(dismissal, reason)) => self.dismiss(candidate, *dismissal, reason, &mut verdicts),
+                Some(Ending::Dismissed(dismissal, reason)) => {
+                    self.dismiss(candidate, *dismissal, reason, &mut verdicts)
+                }
             }
         }
         verdicts
     }
 
-    fn dismiss(&self, candidate: &Candidate, dismissal: Dismissal, reason: &str, verdicts: &mut Verdicts) {
+    fn dismiss(
+        &self,
+        candidate: &Candidate,
+        dismissal: Dismissal,
+        reason: &str,
+        verdicts: &mut Verdicts,
+    ) {
         if dismissal != Dismissal::Refuted {
             verdicts.bounded.extend(candidate.points());
         }
         let location = self.location(candidate.waits[0].points[0]);
-        verdicts.dismissed.extend(location.map(|location| Dismissed {
-            location,
-            dismissal,
-            reason: format!("{reason} Suspected: {}.", self.suspicion(candidate)),
-        }));
+        verdicts
+            .dismissed
+            .extend(location.map(|location| Dismissed {
+                location,
+                dismissal,
+                reason: format!("{reason} Suspected: {}.", self.suspicion(candidate)),
+            }));
     }
 
     fn suspicion(&self, candidate: &Candidate) -> String {
@@ -184,9 +228,13 @@ impl Judge<'_> {
     }
 
     fn waiter(&self, wait: &Suspect) -> String {
-        let name = (self.sources).process_name(self.graph.class(self.graph.point(wait.points[0]).class));
+        let name =
+            (self.sources).process_name(self.graph.class(self.graph.point(wait.points[0]).class));
         match self.own_site(wait) {
-            Some(site) => format!("{name} waits in {}", self.sources.function_name(site.function)),
+            Some(site) => format!(
+                "{name} waits in {}",
+                self.sources.function_name(site.function)
+            ),
             None => format!("{name} waits"),
         }
     }
@@ -209,20 +257,22 @@ impl Judge<'_> {
         let mut participants: Vec<Participant> = Vec::new();
         for (index, (class, own)) in candidate.classes.iter().zip(&candidate.waits).enumerate() {
             let kind = self.graph.point(own.points[0]).kind;
-            let wait = (self.own_site(own).and_then(|site| Some((self.sources.site(site)?, site))))
-                .map(|(location, site)| Wait {
-                    location,
-                    landmark: Landmark::of(self.sources, site),
-                    awaits: if kind == PointKind::Receive {
-                        "a message"
-                    } else {
-                        "an answer"
-                    }
-                    .into(),
-                    on: is_cycle.then_some((index + 1) % count),
-                    deadline: kind == PointKind::Request { is_timed: true },
-                    chain: Vec::new(),
-                });
+            let wait = (self
+                .own_site(own)
+                .and_then(|site| Some((self.sources.site(site)?, site))))
+            .map(|(location, site)| Wait {
+                location,
+                landmark: Landmark::of(self.sources, site),
+                awaits: if kind == PointKind::Receive {
+                    "a message"
+                } else {
+                    "an answer"
+                }
+                .into(),
+                on: is_cycle.then_some((index + 1) % count),
+                deadline: kind == PointKind::Request { is_timed: true },
+                chain: Vec::new(),
+            });
             let mut name = self.sources.process_name(self.graph.class(*class));
             if participants.iter().any(|other| other.name == name) {
                 name = format!("{name} #{}", index + 1);

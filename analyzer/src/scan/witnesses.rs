@@ -32,32 +32,42 @@ struct Attempt {
 impl Prover<'_> {
     pub fn settle(&self, topic: &Topic) -> Searched {
         let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
-        let t = std::time::Instant::now(); //DBG
         let plan = self.planner.plan(&topic.members, topic.is_whole, &own);
-        if std::env::var_os("DS_TRACE").is_some() { eprintln!("PL {} {}", t.elapsed().as_micros(), own.len()); } //DBG
         let mut searched = Searched::default();
         // Searches that are not directed can show that there is no such run at all.
         let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.run_root(own)));
-if std::env::var_os("DS_TRACE").is_some() { for outcome in &plain {eprintln!("T closed - work={} states={} spent={} started={} lost=false found=false defects=0 {}@X", outcome.work, outcome.states, outcome.spent, outcome.has_started, crate::sources::Sources::new(self.planner.graph.program).process_name(self.planner.graph.class(topic.members[0]))); }}
         let is_closed = plan.open.is_none() && plain.iter().all(|own| own.bound.is_none());
         let mut endings = Vec::new();
-        if let Some(scenario) = plan.open.as_ref().or(plan.fallback.as_ref()).filter(|_| !is_closed) {
+        if let Some(scenario) = plan
+            .open
+            .as_ref()
+            .or(plan.fallback.as_ref())
+            .filter(|_| !is_closed)
+        {
             let mut explorer = self.checker.explorer(scenario);
             // What an earlier search has shown about a wait, or about start-up, holds for the later ones.
             let (mut unreached, mut failed_start) = (FxHashMap::default(), None);
             for (candidate, goal) in own.iter().zip(&plan.goals) {
                 let is_found = self.is_found(candidate, plain.iter().chain(&searched.outcomes));
                 let ending = goal.as_ref().filter(|_| !is_found).map(|goal| {
-                    let waits = Vec::from_iter((0..candidate.waits.len()).map(|index| self.prerequisite(candidate, index)));
-                    let is_late = (candidate.points().map(|id| self.planner.graph.point(id))).all(|own| !own.is_early || own.class == ClassId::CLIENT);
-                    let known = waits.iter().find_map(|own| unreached.get(own)).or(failed_start.as_ref().filter(|_| is_late));
+                    let waits = Vec::from_iter(
+                        (0..candidate.waits.len()).map(|index| self.prerequisite(candidate, index)),
+                    );
+                    let is_late = (candidate.points().map(|id| self.planner.graph.point(id)))
+                        .all(|own| !own.is_early || own.class == ClassId::CLIENT);
+                    let known = waits
+                        .iter()
+                        .find_map(|own| unreached.get(own))
+                        .or(failed_start.as_ref().filter(|_| is_late));
                     let attempt = known.copied().unwrap_or_else(|| {
                         let outcome = self.replayed(scenario, goal, explorer.seek(goal));
-                        trace(self, "fine", candidate, &outcome);
                         let attempt = self.attempt(candidate, &outcome);
-                        let first_missed = (0..waits.len().min(64)).find(|index| outcome.met & 1 << index == 0);
+                        let first_missed =
+                            (0..waits.len().min(64)).find(|index| outcome.met & 1 << index == 0);
                         unreached.extend(first_missed.map(|index| (waits[index], attempt)));
-                        failed_start = failed_start.or((!outcome.has_started && outcome.defects.is_empty()).then_some(attempt));
+                        failed_start = failed_start
+                            .or((!outcome.has_started && outcome.defects.is_empty())
+                                .then_some(attempt));
                         searched.outcomes.push(outcome);
                         attempt
                     });
@@ -65,16 +75,20 @@ if std::env::var_os("DS_TRACE").is_some() { for outcome in &plain {eprintln!("T 
                 });
                 endings.push(ending);
             }
-            let is_open = own.is_empty() || !own.iter().all(|own| own.is_cycle() && self.is_found(own, &searched.outcomes));
+            let is_open = own.is_empty()
+                || !own
+                    .iter()
+                    .all(|own| own.is_cycle() && self.is_found(own, &searched.outcomes));
             if let Some(goal) = plan.plain.as_ref().filter(|_| is_open) {
                 let outcome = self.checker.explorer(scenario).seek(goal);
-                if std::env::var_os("DS_TRACE").is_some() { eprintln!("T plain - work={} states={} spent={} started={} lost=false found=false defects=0 {}@X", outcome.work, outcome.states, outcome.spent, outcome.has_started, crate::sources::Sources::new(self.planner.graph.program).process_name(self.planner.graph.class(topic.members[0]))); }
-plain.push(self.replayed(scenario, goal, outcome));
+                plain.push(self.replayed(scenario, goal, outcome));
             }
         }
         endings.resize_with(own.len(), || None);
         for ((index, candidate), ending) in topic.candidates.iter().zip(own).zip(endings) {
-            searched.endings.push((*index, self.conclude(candidate, &plan, &plain, ending)));
+            searched
+                .endings
+                .push((*index, self.conclude(candidate, &plan, &plain, ending)));
         }
         searched.outcomes.extend(plain);
         searched
@@ -82,7 +96,10 @@ plain.push(self.replayed(scenario, goal, outcome));
 
     fn run_root(&self, scenario: &Scenario) -> Outcome {
         let (outcome, settings) = (self.checker.run(scenario), self.planner.settings);
-        if !outcome.spent || outcome.questions > bounds::CLOSED_QUESTIONS || settings.max_states.is_some() {
+        if !outcome.spent
+            || outcome.questions > bounds::CLOSED_QUESTIONS
+            || settings.max_states.is_some()
+        {
             return outcome;
         }
         self.checker.run(&Scenario {
@@ -91,7 +108,11 @@ plain.push(self.replayed(scenario, goal, outcome));
         })
     }
 
-    fn is_found<'o>(&self, candidate: &Candidate, outcomes: impl IntoIterator<Item = &'o Outcome>) -> bool {
+    fn is_found<'o>(
+        &self,
+        candidate: &Candidate,
+        outcomes: impl IntoIterator<Item = &'o Outcome>,
+    ) -> bool {
         let mut defects = outcomes.into_iter().flat_map(|own| &own.defects);
         defects.any(|own| !own.approximate && confirms(self.planner.graph, own, candidate))
     }
@@ -136,22 +157,36 @@ plain.push(self.replayed(scenario, goal, outcome));
     fn prerequisite(&self, candidate: &Candidate, index: usize) -> (Step, Option<Step>) {
         let graph = self.planner.graph;
         let (wait, count) = (&candidate.waits[index], candidate.waits.len());
-        let (before, approach) = (&candidate.waits[(index + count - 1) % count], self.planner.approach(&wait.steps));
+        let (before, approach) = (
+            &candidate.waits[(index + count - 1) % count],
+            self.planner.approach(&wait.steps),
+        );
         let is_trigger = |id: &PointId| {
             !graph.point(*id).kind.is_request() || approach.causes.binary_search(id).is_ok()
         };
-        (wait.steps[0], before.points.iter().any(is_trigger).then_some(before.steps[0]))
+        (
+            wait.steps[0],
+            before
+                .points
+                .iter()
+                .any(is_trigger)
+                .then_some(before.steps[0]),
+        )
     }
 
     fn attempt(&self, candidate: &Candidate, outcome: &Outcome) -> Attempt {
         let is_found = self.is_found(candidate, [outcome]);
-        let is_approximate = (outcome.defects.iter()).any(|own| confirms(self.planner.graph, own, candidate));
+        let is_approximate =
+            (outcome.defects.iter()).any(|own| confirms(self.planner.graph, own, candidate));
         Attempt {
             is_found,
             is_spent: outcome.spent,
             has_started: outcome.has_started,
             has_met_all: outcome.met.count_ones() as usize == candidate.waits.len().min(64),
-            is_unfollowed: outcome.spent || !outcome.has_had_all_waiters || outcome.has_lost_process || is_approximate,
+            is_unfollowed: outcome.spent
+                || !outcome.has_had_all_waiters
+                || outcome.has_lost_process
+                || is_approximate,
             bound: outcome.bound,
         }
     }
@@ -159,63 +194,115 @@ plain.push(self.replayed(scenario, goal, outcome));
     /// What a directed search says of its candidate. A cycle gets a coarser one if that is in doubt.
     fn follow_up(&self, candidate: &Candidate, attempt: Attempt, all: &mut Vec<Outcome>) -> Ending {
         let graph = self.planner.graph;
-        let Attempt { is_found, mut is_spent, has_started, has_met_all, is_unfollowed, bound } = attempt;
-        let is_unguarded = || candidate.waits.iter().all(|own| self.planner.is_unguarded(&own.steps));
+        let Attempt {
+            is_found,
+            mut is_spent,
+            has_started,
+            has_met_all,
+            is_unfollowed,
+            bound,
+        } = attempt;
+        let is_unguarded = || {
+            candidate
+                .waits
+                .iter()
+                .all(|own| self.planner.is_unguarded(&own.steps))
+        };
         // Without start-up, a process knows only itself and those that have names.
-        let is_known = |class: &ClassId| candidate.classes.len() == 1 || !graph.class(*class).names.is_empty();
-        let is_plain = candidate.is_cycle() && candidate.points().all(|id| graph.point(id).kind.is_request()) && candidate.classes.iter().all(is_known);
-        if !is_found && is_plain && self.planner.settings.max_states.is_none() && (is_unfollowed || is_unguarded()) {
+        let is_known =
+            |class: &ClassId| candidate.classes.len() == 1 || !graph.class(*class).names.is_empty();
+        let is_plain = candidate.is_cycle()
+            && candidate
+                .points()
+                .all(|id| graph.point(id).kind.is_request())
+            && candidate.classes.iter().all(is_known);
+        if !is_found
+            && is_plain
+            && self.planner.settings.max_states.is_none()
+            && (is_unfollowed || is_unguarded())
+        {
             let (scenario, goal) = self.planner.coarse(candidate);
             let mut coarse = self.checker.explorer(&scenario).seek(&goal);
-            trace(self, "coarse", candidate, &coarse);
             // Without the code that was left out, any other defect may be none.
-            coarse.defects.retain(|own| own.guesses.is_empty() && confirms(graph, own, candidate));
-            (coarse.defects.iter_mut()).for_each(|own| own.guesses.push(deadlock_checker::Guess::Unfollowed));
+            coarse
+                .defects
+                .retain(|own| own.guesses.is_empty() && confirms(graph, own, candidate));
+            (coarse.defects.iter_mut())
+                .for_each(|own| own.guesses.push(deadlock_checker::Guess::Unfollowed));
             is_spent &= coarse.spent;
             all.push(coarse);
         }
         let not_found = |reason: String| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match bound {
             _ if is_spent && self.planner.settings.max_states.is_some() => Ending::Undecided,
-            _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => Ending::Undecided,
+            _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => {
+                Ending::Undecided
+            }
             _ if !has_started => not_found("No run of the search gets through start-up.".into()),
-            Some(bound) => not_found(format!("No run hangs here, but the search is not complete: {}.", bound_reason(bound))),
-            None => not_found("No run hangs here, but the search leaves out other processes and calls.".into()),
+            Some(bound) => not_found(format!(
+                "No run hangs here, but the search is not complete: {}.",
+                bound_reason(bound)
+            )),
+            None => not_found(
+                "No run hangs here, but the search leaves out other processes and calls.".into(),
+            ),
         }
     }
 
     /// A candidate is refuted if searches of all that can affect it ran to their end.
-    fn conclude(&self, candidate: &Candidate, plan: &Plan, plain: &[Outcome], directed: Option<Ending>) -> Ending {
+    fn conclude(
+        &self,
+        candidate: &Candidate,
+        plan: &Plan,
+        plain: &[Outcome],
+        directed: Option<Ending>,
+    ) -> Ending {
         let graph = self.planner.graph;
-        let has_enough_clients = (plan.open.iter()).all(|own| own.limits.clients as usize >= candidate.waits.len());
-        let can_probe = candidate.is_cycle() || plan.open.iter().chain(&plan.closed).all(|own| own.rescues.is_some());
+        let has_enough_clients =
+            (plan.open.iter()).all(|own| own.limits.clients as usize >= candidate.waits.len());
+        let can_probe = candidate.is_cycle()
+            || plan
+                .open
+                .iter()
+                .chain(&plan.closed)
+                .all(|own| own.rescues.is_some());
         let is_searched = plain.len() == plan.closed.len() + usize::from(plan.open.is_some());
-        let is_complete = plan.is_whole && is_searched && has_enough_clients && can_probe && plain.iter().all(|own| own.bound.is_none());
+        let is_complete = plan.is_whole
+            && is_searched
+            && has_enough_clients
+            && can_probe
+            && plain.iter().all(|own| own.bound.is_none());
         let is_seen = |(wait, class): (&deadlock_synch_graph::Suspect, &ClassId)| {
             let mut seen = plain.iter().flat_map(|own| &own.waits);
             seen.any(|own| {
-                wait.points.iter().any(|id| graph.point(*id).blame == own.place)
+                wait.points
+                    .iter()
+                    .any(|id| graph.point(*id).blame == own.place)
                     && (!candidate.is_cycle() || own.waiter == graph.class(*class).site())
             })
         };
-        let not_found = |reason: &str| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason.into());
+        let not_found =
+            |reason: &str| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason.into());
         match directed {
             _ if is_complete && candidate.waits.iter().zip(&candidate.classes).all(is_seen) => {
-                Ending::Dismissed(Dismissal::Refuted, "A complete search found no run that hangs here.".into())
+                Ending::Dismissed(
+                    Dismissal::Refuted,
+                    "A complete search found no run that hangs here.".into(),
+                )
             }
             _ if is_complete => not_found("No run of the search gets to this wait."),
-            _ if self.planner.settings.max_states.is_some() && plain.iter().any(|own| own.spent) => Ending::Undecided,
+            _ if self.planner.settings.max_states.is_some()
+                && plain.iter().any(|own| own.spent) =>
+            {
+                Ending::Undecided
+            }
             _ if !can_probe => not_found("Too many calls could end this wait to try them all."),
             Some(ending) => ending,
-            None => not_found(self.planner.objection(candidate).unwrap_or("No call of a client was found that leads to this wait.")),
+            None => not_found(
+                self.planner
+                    .objection(candidate)
+                    .unwrap_or("No call of a client was found that leads to this wait."),
+            ),
         }
     }
-}
-
-fn trace(prover: &Prover, stage: &str, candidate: &Candidate, outcome: &Outcome) {
-    if std::env::var_os("DS_TRACE").is_none() { return; }
-    let graph = prover.planner.graph;
-    let sources = crate::sources::Sources::new(graph.program);
-    let names: Vec<String> = candidate.classes.iter().enumerate().take(5).map(|(i,c)| format!("{}@{}", sources.process_name(graph.class(*c)).replace("the process of ",""), candidate.waits.get(i).map_or(String::new(), |w| format!("{:?}:{}", graph.point(w.points[0]).kind, w.site.and_then(|s| sources.site(s)).map_or("lib".into(), |l| format!("{}:{}", l.source.path.file_name().unwrap().display(), l.start().line)))))).collect();
-    eprintln!("T {stage} {:?} work={} states={} spent={} started={} lost={} found={} defects={} {}", candidate.kind, outcome.work, outcome.states, outcome.spent, outcome.has_started, outcome.has_lost_process, prover.is_found(candidate,[outcome]), outcome.defects.len(), names.join(" -> "));
 }

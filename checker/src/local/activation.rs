@@ -207,7 +207,6 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, body: &mut Activation<'a>, label: Label, path: Path) {
-        if let Some(p) = &mut self.prof { let d = self.work.saturating_sub(p.0); p.0 = self.work; let e = p.2.entry(p.1).or_default(); e.0 += d; e.1 += 1; p.1 = body.id; } //DBG
         if !self.spend(&path.env) {
             return;
         }
@@ -230,8 +229,9 @@ impl<'a> Machine<'a> {
             Instr::Switch(switch) => self.switch(body, label, path, switch),
             Instr::Call { callee, args, .. } => {
                 let skeleton = self.skeleton;
-                let resolve =
-                    |e: &mut Evaluator, vars: &[Value]| Resolved::of(e, skeleton, callee, args, vars);
+                let resolve = |e: &mut Evaluator, vars: &[Value]| {
+                    Resolved::of(e, skeleton, callee, args, vars)
+                };
                 for (path, call) in self.evaluate(body, label, path, resolve) {
                     self.call(body, label, path, call);
                 }

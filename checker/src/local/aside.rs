@@ -38,7 +38,11 @@ impl<'a> Machine<'a> {
         mut env: Env,
         blame: Option<Site>,
     ) -> Vec<Ending> {
-        let is_coarse = self.scenario.slice.as_ref().is_some_and(|own| own.is_coarse);
+        let is_coarse = self
+            .scenario
+            .slice
+            .as_ref()
+            .is_some_and(|own| own.is_coarse);
         let holds_resources = args.iter().any(|arg| self.heap.has_resource(*arg));
         let is_replay = self.scenario.limits.is_exact;
         let is_tried = match is_coarse {
@@ -49,7 +53,11 @@ impl<'a> Machine<'a> {
             _ => effects.weight <= HEAVY,
         };
         if is_tried && self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
-            let most = if effects.weight == 0 { LIBRARY_FUEL } else { FUEL };
+            let most = if effects.weight == 0 {
+                LIBRARY_FUEL
+            } else {
+                FUEL
+            };
             let allowed = (most * if is_replay { REPLAY_FACTOR } else { 1 }).min(self.fuel / 2);
             let (reserve, dropped) = (self.fuel - allowed, self.dropped);
             self.fuel = allowed;
@@ -75,7 +83,9 @@ impl<'a> Machine<'a> {
             // The same test, made again, has the same answer.
             (false, Influence::Pure) => {
                 let name = self.heap.int(id.0.into());
-                let args = args.iter().map(|arg| env.facts.resolve(&mut self.heap, *arg));
+                let args = args
+                    .iter()
+                    .map(|arg| env.facts.resolve(&mut self.heap, *arg));
                 let operands: Vec<Value> = [name].into_iter().chain(args).collect();
                 self.heap.applied(Prim::Opaque, &operands)
             }

@@ -1,8 +1,8 @@
 //! Calls, tail calls, and the limits on loops.
 
 use deadlock_model::{
-    Callee, Effect, Effects, Eval, Evaluator, Expr, FunctionId, Kinds, Label, Name, Origin, Site, Skeleton, Stop,
-    Term, Value, Values,
+    Callee, Effect, Effects, Eval, Evaluator, Expr, FunctionId, Kinds, Label, Name, Origin, Site,
+    Skeleton, Stop, Term, Value, Values,
 };
 
 use super::activation::{Activation, End, Ending, Path, with_vars};
@@ -79,14 +79,23 @@ impl Chain {
 
 impl Resolved {
     /// On a skeleton, an argument that the callee does not need may have no value.
-    pub fn of(e: &mut Evaluator, skeleton: Option<&Skeleton>, callee: &Callee, args: &[Expr], vars: &[Value]) -> Eval<Self> {
+    pub fn of(
+        e: &mut Evaluator,
+        skeleton: Option<&Skeleton>,
+        callee: &Callee,
+        args: &[Expr],
+        vars: &[Value],
+    ) -> Eval<Self> {
         if let (Callee::Direct(id), Some(skeleton)) = (callee, skeleton) {
             let needs = skeleton.effects(*id).needs;
             let value = |(position, arg)| match needs.has(position) {
                 true => Ok(e.eval_all(std::slice::from_ref(arg), vars)?[0]),
                 false => Ok(Value::NIL),
             };
-            return Ok(Self::Known(*id, args.iter().enumerate().map(value).collect::<Eval<_>>()?));
+            return Ok(Self::Known(
+                *id,
+                args.iter().enumerate().map(value).collect::<Eval<_>>()?,
+            ));
         }
         let args = e.eval_all(args, vars)?;
         match callee {
@@ -218,7 +227,10 @@ impl<'a> Machine<'a> {
         let is_tail = body.function.code[label as usize].result().is_none();
         let aside = self.aside(callee);
         // The turns of a loop are paid for from the fuel of its first call.
-        let is_same_loop = |effects: &Effects| self.aside(body.id).is_some_and(|own| own.weight == effects.weight);
+        let is_same_loop = |effects: &Effects| {
+            self.aside(body.id)
+                .is_some_and(|own| own.weight == effects.weight)
+        };
         if is_tail && aside.is_none_or(is_same_loop) {
             let env = path.env;
             return body.tail_calls.push(TailCall {

@@ -17,7 +17,8 @@ use std::str::FromStr;
 
 use deadlock_model::{
     Eval, Evaluator, Facts, FunctionId, Heap, Interner, Lapse, ModuleId, Op, Origin, Patience,
-    Program, Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
+    Program, Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value,
+    Values,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -154,7 +155,6 @@ pub(crate) struct Machine<'a> {
     pub work: u64,
     /// How often a path has forked on an unknown.
     pub questions: u64,
-    pub prof: Option<(u64, FunctionId, FxHashMap<FunctionId, (u64, u64)>)>, //DBG
     /// The work of the current search.
     pub allowance: u64,
     pub lapses: BTreeSet<(Site, Lapse)>,
@@ -190,7 +190,6 @@ impl<'a> Machine<'a> {
             bound: None,
             work: 0,
             questions: 0,
-            prof: std::env::var_os("DS_PROF").map(|_| (0, FunctionId(0), Default::default())), //DBG
             allowance: scenario.limits.work,
             lapses: BTreeSet::new(),
             homes: Vec::new(),
@@ -540,7 +539,12 @@ impl<'a> Machine<'a> {
                     self.hit(Bound::UnknownData);
                     continue;
                 }
-                match env.facts.assume(&mut self.heap, question, answer, self.scenario.limits.unknown_length) {
+                match env.facts.assume(
+                    &mut self.heap,
+                    question,
+                    answer,
+                    self.scenario.limits.unknown_length,
+                ) {
                     Ok(()) => open.push(env),
                     Err(Refusal::TooLong) => self.hit(Bound::UnknownData),
                     Err(Refusal::Contradiction) => {}

@@ -118,7 +118,6 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
         novelty,
         ..
     } = search;
-    if let Some(p) = &mut world.machine.prof { let mut v: Vec<_> = p.2.drain().map(|(f, w)| (w, f)).collect(); v.sort(); v.reverse(); if world.machine.work > 30000 { eprintln!("P {}", v.iter().take(7).map(|(w, f)| format!("{}={}/{}", world.machine.program.qualified_name(*f), w.0, w.1)).collect::<Vec<_>>().join(" ")); } } //DBG
     outcome.states = nodes.len();
     outcome.waits = novelty.waits;
     world.conclude(outcome)
@@ -126,7 +125,8 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
 
 impl Search<'_, '_> {
     fn is_spent(&self) -> bool {
-        self.nodes.len() >= self.goal.states || self.world.machine.work >= self.world.machine.allowance
+        self.nodes.len() >= self.goal.states
+            || self.world.machine.work >= self.world.machine.allowance
     }
 
     fn explore(&mut self, hazards: usize) {
@@ -220,7 +220,6 @@ impl Search<'_, '_> {
             News::Place => effort + penalty,
             _ => 4 + 2 * news as u16 + effort + penalty,
         };
-        if let Ok(pat) = std::env::var("DS_NODES") { let p = self.world.machine.program; if self.world.scenario.boot.iter().any(|c| p.qualified_name(c.function).contains(&pat)) && self.goal.is_directed() { let at = |s: deadlock_model::Site| { let sp = p.span(s); format!("{}:{}", p.qualified_name(s.function), p.files[sp.file.0 as usize].text.get(..sp.start as usize).unwrap_or("").matches('\n').count()+1) }; if parent.is_none() { eprintln!("N boot {:?} ops {:?} trig {:?}", self.world.scenario.boot.iter().map(|c| p.qualified_name(c.function)).collect::<Vec<_>>(), self.world.scenario.operations.iter().map(|c| p.qualified_name(c.function)).collect::<Vec<_>>(), self.goal.waits.iter().map(|w| &w.triggers).collect::<Vec<_>>()); } eprintln!("N {}<-{:?} {:?} c{cost} d{} {news:?} deg={} w={} [{}]", self.nodes.len(), parent.unwrap_or(0), choices.first().map(|c| c.action), progress.distance, state.core.degraded, self.world.machine.work, state.slots().map(|s| format!("{s}:{:?}@{}", self.world.action(&state, s), self.world.traits(&state, s).blame.map(at).unwrap_or_default())).collect::<Vec<_>>().join(", ")); } } //DBG
         let index = self.push_node(parent, &choices);
         if news == News::Place {
             self.last_news = index;
@@ -273,7 +272,8 @@ impl Search<'_, '_> {
         let is_calm = self.world.is_calm(state);
         let is_long = is_closed && self.nodes[index].depth >= LONG_RUN;
         let progress = self.world.progress(state, self.goal);
-        let is_wanted = !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
+        let is_wanted =
+            !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
         let tangles = if is_wanted && (is_calm || is_long) {
             self.probe(state, is_calm)
         } else {
@@ -301,14 +301,23 @@ impl Search<'_, '_> {
                 || (!is_closed && matches!(action, Move::Outside(_)))
             {
                 let extra = match action {
-                    Move::Call { operation, .. } if self.goal.is_directed() => self.goal.cost_of(operation, progress),
+                    Move::Call { operation, .. } if self.goal.is_directed() => {
+                        self.goal.cost_of(operation, progress)
+                    }
                     Move::Call { operation, .. } if self.goal.leaves_out(operation) => None,
-                    Move::Outside(slot) if self.goal.is_directed() => (self.world.may_need_outside(state, slot, self.goal)).then_some(2),
+                    Move::Outside(slot) if self.goal.is_directed() => {
+                        (self.world.may_need_outside(state, slot, self.goal)).then_some(2)
+                    }
                     // It does least amid other work.
                     _ => Some(if is_calm { 1 } else { 3 }),
                 };
                 let Some(extra) = extra else { continue };
-                (self.frontier).push(index, ordinal, Task::Make(action, progress.met), cost + extra);
+                (self.frontier).push(
+                    index,
+                    ordinal,
+                    Task::Make(action, progress.met),
+                    cost + extra,
+                );
                 self.nodes[index].state = Some(state.clone());
             } else {
                 comes_back |= self.make(index, state, action);
@@ -370,16 +379,14 @@ impl Search<'_, '_> {
         for tangle in tangles {
             let signature = self.world.signature(state, &tangle);
             let is_approximate = state.effort.approximate;
-            self.has_reached_goal |= !is_approximate && self.world.fulfils(state, &tangle, self.goal);
+            self.has_reached_goal |=
+                !is_approximate && self.world.fulfils(state, &tangle, self.goal);
             self.has_failed |= tangle.kind == DefectKind::Failure && !is_approximate;
             if self.reported.insert(signature) {
                 let path = self.path_to(index);
-                self.outcome.defects.extend(witness::replay(
-                    self.world,
-                    &path,
-                    state,
-                    &tangle,
-                ));
+                self.outcome
+                    .defects
+                    .extend(witness::replay(self.world, &path, state, &tangle));
             }
         }
         ends

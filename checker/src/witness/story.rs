@@ -176,9 +176,14 @@ impl<'w, 'a> Story<'w, 'a> {
             name: self.names[*life].clone(),
             wait: waits.next(),
         });
-        let names_target = |slot| self.world.wait(goal, slot).is_some_and(|own| own.target.is_some());
+        let names_target = |slot| {
+            self.world
+                .wait(goal, slot)
+                .is_some_and(|own| own.target.is_some())
+        };
         Defect {
-            is_plain: tangle.kind != DefectKind::Starvation && tangle.members.iter().all(|own| names_target(own.0)),
+            is_plain: tangle.kind != DefectKind::Starvation
+                && tangle.members.iter().all(|own| names_target(own.0)),
             kind: tangle.kind,
             actors: actors.collect(),
             schedule,

@@ -104,9 +104,12 @@ pub(super) fn only_reads(op: Op) -> bool {
 
 fn influence_of(op: Op) -> Influence {
     match op {
-        Op::Unknown | Op::UnknownOwner | Op::Unmodelled | Op::Impossible | Op::Escape | Op::NewReference => {
-            Influence::Pure
-        }
+        Op::Unknown
+        | Op::UnknownOwner
+        | Op::Unmodelled
+        | Op::Impossible
+        | Op::Escape
+        | Op::NewReference => Influence::Pure,
         Op::Spawn => Influence::Spawns,
         Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive => {
             Influence::Local
@@ -125,7 +128,12 @@ struct Pass<'a> {
     sources: Vec<Parameters>,
 }
 
-pub(super) fn of(program: &Program, function: &Function, slice: &Slice, callees: &[Effects]) -> Effects {
+pub(super) fn of(
+    program: &Program,
+    function: &Function,
+    slice: &Slice,
+    callees: &[Effects],
+) -> Effects {
     let mut pass = Pass {
         program,
         callees,
@@ -199,7 +207,9 @@ impl Pass<'_> {
                 let callee = self.callees[id.0 as usize];
                 self.effects = self.effects.with_those_of(&callee);
                 let first = self.program.function(*id).arity as usize;
-                let applied = (first..).zip(captures).filter(|own| callee.applies.has(own.0));
+                let applied = (first..)
+                    .zip(captures)
+                    .filter(|own| callee.applies.has(own.0));
                 applied.for_each(|(_, capture)| self.apply(capture));
             }
             Expr::Prim(Prim::Myself, _) => self.raise_to(Influence::Local),
@@ -212,7 +222,9 @@ impl Pass<'_> {
                 Callee::Direct(id) => {
                     let callee = self.callees[id.0 as usize];
                     self.pass_on(callee, args);
-                    if callee.influence > Influence::Pure && self.program.function(*id).traits.library {
+                    if callee.influence > Influence::Pure
+                        && self.program.function(*id).traits.library
+                    {
                         read = read | Parameters::STORED;
                     }
                 }

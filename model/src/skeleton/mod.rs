@@ -56,10 +56,13 @@ impl Skeleton {
                 }
             }
             let callees = component.iter().flat_map(|own| calls.neighbors(*own));
-            let mut below = Vec::from_iter(callees.filter(|own| component_of[own.index()] != number));
+            let mut below =
+                Vec::from_iter(callees.filter(|own| component_of[own.index()] != number));
             below.sort_unstable();
             below.dedup();
-            let own = component.iter().map(|own| skeleton.scanned_size(program, id(*own)));
+            let own = component
+                .iter()
+                .map(|own| skeleton.scanned_size(program, id(*own)));
             let below = below.iter().map(|own| skeleton.effects[own.index()].weight);
             let weight = own.chain(below).fold(0, u32::saturating_add);
             let loops = component.len() > 1 || calls.contains_edge(component[0], component[0]);
@@ -101,13 +104,17 @@ impl Skeleton {
 
     pub fn is_result_needed(&self, call: Site) -> bool {
         let discarded = &self.discarded[call.function.0 as usize];
-        discarded.binary_search_by(|own| call.label.cmp(own)).is_err()
+        discarded
+            .binary_search_by(|own| call.label.cmp(own))
+            .is_err()
     }
 
     /// The instructions that it keeps of a function.
     pub fn size(&self, id: FunctionId) -> u32 {
         let landings = (0..).zip(&self.landings[id.0 as usize]);
-        landings.filter(|(label, landing)| label == *landing).count() as u32
+        landings
+            .filter(|(label, landing)| label == *landing)
+            .count() as u32
     }
 }
 

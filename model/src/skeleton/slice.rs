@@ -33,7 +33,8 @@ pub(super) fn of(function: &Function, callees: &[Effects]) -> Slice {
         let landing = slicer.bypass(label, instr).filter(|_| !is_guarded);
         slicer.landings[index] = landing.unwrap_or(label);
         if landing.is_none() {
-            if matches!(instr, Instr::Call { result: Some(var), .. } if !slicer.is_needed[var.0 as usize]) {
+            if matches!(instr, Instr::Call { result: Some(var), .. } if !slicer.is_needed[var.0 as usize])
+            {
                 discarded.push(label);
             }
             slicer.keep(instr);

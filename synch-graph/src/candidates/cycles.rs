@@ -54,7 +54,11 @@ impl SynchGraph<'_> {
         };
         let repliers = self.all_repliers();
         let waits = self.points().filter(|own| own.1.class != ClassId::CLIENT);
-        let edges = waits.flat_map(|(id, _)| self.held_up_by(id, &repliers).into_iter().map(move |on| (id, on)));
+        let edges = waits.flat_map(|(id, _)| {
+            self.held_up_by(id, &repliers)
+                .into_iter()
+                .map(move |on| (id, on))
+        });
         let edges = Vec::from_iter(edges.filter(|own| own.1 != ClassId::CLIENT));
         // A declared system is searched whole, whichever of its cycles is named.
         let tiers = match self.skeleton {
@@ -82,7 +86,10 @@ impl SynchGraph<'_> {
             let asking = self.asking_before(point).unwrap_or_default();
             let is_asked = |class: &ClassId| {
                 let mut asking = asking.iter().filter(|own| own.targets.contains(class));
-                asking.any(|own| own.kind == PointKind::Spawn || (own.kind == PointKind::Send && self.takes_as_work(*class, own)))
+                asking.any(|own| {
+                    own.kind == PointKind::Spawn
+                        || (own.kind == PointKind::Send && self.takes_as_work(*class, own))
+                })
             };
             awaited.retain(is_asked);
         }
@@ -127,11 +134,15 @@ impl Finder<'_> {
             let wait = graph.point(*id);
             let is_too_late = |other: &PointId| graph.is_past_start(graph.point(*other), wait);
             let is_excluded = !before.is_empty() && before.iter().all(is_too_late);
-            let reason = (graph.cannot_block(wait, on)).or(is_excluded.then_some(Reason::CompletedBefore));
+            let reason =
+                (graph.cannot_block(wait, on)).or(is_excluded.then_some(Reason::CompletedBefore));
             self.excluded.extend(reason.map(|own| (*id, on, own)));
             reason.is_none()
         };
-        let usable = points.iter().copied().filter(|id| !self.prunes || is_usable(id));
+        let usable = points
+            .iter()
+            .copied()
+            .filter(|id| !self.prunes || is_usable(id));
         usable.collect()
     }
 
@@ -164,7 +175,8 @@ impl Finder<'_> {
                 }
                 continue;
             }
-            let is_starting = (before.iter()).all(|id| self.graph.point(*id).kind == PointKind::Start);
+            let is_starting =
+                (before.iter()).all(|id| self.graph.point(*id).kind == PointKind::Start);
             if path().any(|own| taken[own].0.0 == last) || !visited.insert((last, is_starting)) {
                 continue;
             }

@@ -40,7 +40,8 @@ impl SynchGraph<'_> {
         let mut pairs = cycle.waits.iter().array_combinations();
         pairs.find_map(|[a, b]| {
             let points = a.points.iter().cartesian_product(&b.points);
-            let reasons = points.map(|(a, b)| self.cannot_happen_together(self.point(*a), self.point(*b)));
+            let reasons =
+                points.map(|(a, b)| self.cannot_happen_together(self.point(*a), self.point(*b)));
             reasons.reduce(Option::and).flatten()
         })
     }
@@ -60,7 +61,11 @@ impl SynchGraph<'_> {
         let spawns = self.spawns_of(point.class).map(|own| self.point(own));
         let parent = spawns.clone().map(|own| own.class).all_equal_value().ok()?;
         let is_awaited = |spawn: &Point| {
-            let mut others = self.context(spawn.context).points.iter().map(|own| self.point(*own));
+            let mut others = self
+                .context(spawn.context)
+                .points
+                .iter()
+                .map(|own| self.point(*own));
             others.any(|own| own.kind == PointKind::Start && own.limit == crate::Limit::Absent)
         };
         let is_starting = !point.is_late && self.is_acknowledged_by_library(point.class);
@@ -87,7 +92,8 @@ impl SynchGraph<'_> {
         match wait.kind {
             PointKind::Start if target == wait.class => Some(Reason::DifferentInstances),
             PointKind::Join
-                if !self.class(target).traps && self.comes_with(wait, PointKind::Signal, target) =>
+                if !self.class(target).traps
+                    && self.comes_with(wait, PointKind::Signal, target) =>
             {
                 Some(Reason::EndsAtSignal)
             }

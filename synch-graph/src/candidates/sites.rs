@@ -57,15 +57,27 @@ impl SynchGraph<'_> {
         let point = self.point(id);
         let start = (point.context, point.label);
         let function = |step: Step| self.program.function(self.context(step.0).function);
-        let Some(module) = point.blame.map(|own| self.program.function(own.function).module) else {
+        let Some(module) = point
+            .blame
+            .map(|own| self.program.function(own.function).module)
+        else {
             return vec![start];
         };
-        let is_inside = |step: Step| function(step).traits.library || function(step).module == module;
+        let is_inside =
+            |step: Step| function(step).traits.library || function(step).module == module;
         // With each step, the best one so far, and whether the function just left is an API function.
         let up = |(step, best, is_api): (Step, Option<Step>, bool)| {
             let is_own = !function(step).traits.library;
-            let best = if is_own && (is_api || best.is_none()) { Some(step) } else { best };
-            let is_api = if is_own { function(step).traits.api } else { is_api };
+            let best = if is_own && (is_api || best.is_none()) {
+                Some(step)
+            } else {
+                best
+            };
+            let is_api = if is_own {
+                function(step).traits.api
+            } else {
+                is_api
+            };
             let goes_on = is_inside(step) && !function(step).traits.server_loop;
             let callers = self.context(step.0).callers.iter().filter(move |_| goes_on);
             (best, callers.map(move |caller| (*caller, best, is_api)))

@@ -53,7 +53,9 @@ impl SynchGraph<'_> {
             match (point.kind.is_receive(), &awaited[..]) {
                 (true, []) if !self.is_shared(point.class) => add(&[], Cause::NoSender, None),
                 (_, []) => {}
-                (true, _) if has_flow && awaited.iter().all(|own| self.is_helper(*own, point.class)) => {
+                (true, _)
+                    if has_flow && awaited.iter().all(|own| self.is_helper(*own, point.class)) =>
+                {
                     add(&awaited, Cause::SilentSender, None)
                 }
                 (true, _) => add(&awaited, Cause::Unknown, None),
@@ -68,7 +70,9 @@ impl SynchGraph<'_> {
         }
         for ((classes, _, cause, reason), points) in groups {
             let is_certain = points.iter().all(|id| !self.point(*id).has_other_targets)
-                && classes[1..].iter().all(|own| !self.class(*own).runs_unknown_code);
+                && classes[1..]
+                    .iter()
+                    .all(|own| !self.class(*own).runs_unknown_code);
             let candidate = Candidate {
                 kind: CandidateKind::Starvation(cause),
                 classes,
@@ -91,7 +95,9 @@ impl SynchGraph<'_> {
         let is_root = matches!(self.class(point.class).role, Role::Root(_));
         Some(match point.kind {
             PointKind::Receive | PointKind::Idle if point.is_open => return None,
-            PointKind::Receive | PointKind::Idle if point.class == ClassId::CLIENT => self.partners(id),
+            PointKind::Receive | PointKind::Idle if point.class == ClassId::CLIENT => {
+                self.partners(id)
+            }
             PointKind::Receive => self.enablers(id),
             PointKind::Idle if is_root || !point.is_early => self.enablers(id),
             PointKind::Start | PointKind::Join
@@ -107,27 +113,46 @@ impl SynchGraph<'_> {
     }
 
     /// What could make a request, a start or a join starve, and why it does not.
-    fn judge(&self, wait: &Point, target: ClassId, answers: &mut Answers) -> (Cause, Option<Reason>) {
+    fn judge(
+        &self,
+        wait: &Point,
+        target: ClassId,
+        answers: &mut Answers,
+    ) -> (Cause, Option<Reason>) {
         let kinds = || self.points_of(target).map(|own| own.1.kind);
-        let is_server = || kinds().any(|own| own == PointKind::Serve) && kinds().all(|own| own != PointKind::Idle);
+        let is_server = || {
+            kinds().any(|own| own == PointKind::Serve) && kinds().all(|own| own != PointKind::Idle)
+        };
         let is_asked = |kind| self.comes_with(wait, kind, target);
         match wait.kind {
             PointKind::Start => {
                 let is_acknowledged = self.is_acknowledged_by_library(target);
-                (Cause::Idles, is_acknowledged.then_some(Reason::Acknowledged))
+                (
+                    Cause::Idles,
+                    is_acknowledged.then_some(Reason::Acknowledged),
+                )
             }
             PointKind::Join => {
-                let stops = || is_server() && (is_asked(PointKind::Send) || is_asked(PointKind::Signal));
+                let stops =
+                    || is_server() && (is_asked(PointKind::Send) || is_asked(PointKind::Signal));
                 let reason = self.cannot_block(wait, target);
-                (Cause::Idles, reason.or_else(|| stops().then_some(Reason::StopsWhenFree)))
+                (
+                    Cause::Idles,
+                    reason.or_else(|| stops().then_some(Reason::StopsWhenFree)),
+                )
             }
             _ => {
-                let answer = |own: &Handler| *answers.entry(own.context).or_insert_with(|| self.answer(own));
-                if std::env::var_os("DS_ANS").is_some() { eprintln!("J {:?} {:?} {:?}", self.handlers(target), self.selected_by(wait, target).iter().map(|h| self.answer(h)).collect::<Vec<_>>(), kinds().collect::<Vec<_>>()); } //DBG
+                let answer = |own: &Handler| {
+                    *answers
+                        .entry(own.context)
+                        .or_insert_with(|| self.answer(own))
+                };
                 let is_release = |own: &Point| own.kind == PointKind::Reply && own.blame.is_some();
                 let is_released = || self.points_at(target).any(|own| is_release(own.1));
                 match self.selected_by(wait, target).iter().map(answer).max() {
-                    Some(Answer::Always) => (Cause::Unknown, is_server().then_some(Reason::Answered)),
+                    Some(Answer::Always) => {
+                        (Cause::Unknown, is_server().then_some(Reason::Answered))
+                    }
                     Some(Answer::Later) if !is_released() => (Cause::UnreleasedHandle, None),
                     Some(Answer::Sometimes) => (Cause::DroppedHandle, None),
                     _ => (Cause::Unknown, None),
@@ -146,20 +171,32 @@ impl SynchGraph<'_> {
         let all = self.handlers(server).iter().filter(|own| own.takes_request);
         let has_tag = |own: &Handler| own.trigger.is_some_and(|tag| request.tags.contains(&tag));
         let is_known = !request.has_unknown_content && all.clone().any(has_tag);
-        all.filter(|own| !is_known || has_tag(own)).copied().collect()
+        all.filter(|own| !is_known || has_tag(own))
+            .copied()
+            .collect()
     }
 
     /// Those that a client addresses in the nearest call that leads to this receive.
     fn partners(&self, receive: PointId) -> Vec<ClassId> {
         let addressed = |context| -> Vec<ClassId> {
-            let points = self.callees_of([context]).take(40).flat_map(|id| &self.context(id).points);
-            let asking = points.map(|id| self.point(*id)).filter(|point| point.addresses());
+            let points = self
+                .callees_of([context])
+                .take(40)
+                .flat_map(|id| &self.context(id).points);
+            let asking = points
+                .map(|id| self.point(*id))
+                .filter(|point| point.addresses());
             asking
                 .flat_map(|point| point.targets.iter().copied())
                 .filter(|class| *class != ClassId::CLIENT)
                 .collect()
         };
-        let mut callers = self.callers_of([self.point(receive).context]).take(8).map(addressed);
-        callers.find(|classes| !classes.is_empty()).unwrap_or_default()
+        let mut callers = self
+            .callers_of([self.point(receive).context])
+            .take(8)
+            .map(addressed);
+        callers
+            .find(|classes| !classes.is_empty())
+            .unwrap_or_default()
     }
 }

@@ -41,7 +41,9 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         originals: Vec::new(),
     };
     builder.collect();
-    let Builder { flow, mut graph, .. } = builder;
+    let Builder {
+        flow, mut graph, ..
+    } = builder;
     graph.mark_lost_targets();
     graph.narrow_targets(&flow.tags);
     drop(flow);
@@ -80,12 +82,18 @@ impl SynchGraph<'_> {
             let context = self.context(id);
             let function = self.program.function(context.function);
             let is_after = function.reachable_from(&function.successors(label));
-            let calls = context.calls.iter().filter(|call| is_after[call.0 as usize]);
+            let calls = context
+                .calls
+                .iter()
+                .filter(|call| is_after[call.0 as usize]);
             late.extend(calls.map(|call| call.1));
             let points = context.points.iter().copied();
             late_points.extend(points.filter(|own| is_after[self.point(*own).label as usize]));
         }
-        late_points.extend(self.callees_of(late).flat_map(|id| &self.context(id).points));
+        late_points.extend(
+            self.callees_of(late)
+                .flat_map(|id| &self.context(id).points),
+        );
         for id in late_points {
             self.points[id.0 as usize].is_late = true;
         }
@@ -104,13 +112,25 @@ impl Builder<'_, '_> {
         let function = self.graph.program.function(context.setting.function);
         let (setting, args) = (context.setting, context.args.clone());
         let keeps_handle = function.traits.server_loop
-            && args.iter().any(|arg| self.flow.shapes.summary(*arg).has_request);
+            && args
+                .iter()
+                .any(|arg| self.flow.shapes.summary(*arg).has_request);
         let args = args.iter().filter(|_| function.traits.api);
         let args = args.map(|arg| self.constant(*arg)).collect();
         let found = &self.flow.contexts[original.0 as usize];
         let tagged = |&(label, value): &(_, Shape)| {
-            let alts = self.flow.shapes.alts(value).iter().filter(|_| setting.trigger.is_some());
-            (label, alts.filter_map(Alt::tag).map(|tag| self.flow.shapes.name(tag)).collect())
+            let alts = self
+                .flow
+                .shapes
+                .alts(value)
+                .iter()
+                .filter(|_| setting.trigger.is_some());
+            (
+                label,
+                alts.filter_map(Alt::tag)
+                    .map(|tag| self.flow.shapes.name(tag))
+                    .collect(),
+            )
         };
         self.graph.contexts.push(Context {
             args,
@@ -176,7 +196,9 @@ impl Builder<'_, '_> {
                 self.graph.contexts[callee.0 as usize]
                     .callers
                     .push((id, label));
-                self.graph.contexts[id.0 as usize].calls.push((label, callee));
+                self.graph.contexts[id.0 as usize]
+                    .calls
+                    .push((label, callee));
             }
             for (label, callee, takes_request) in trace.handlers {
                 let (context, class) = (self.number(callee), self.graph.context(id).class);

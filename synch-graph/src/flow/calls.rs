@@ -28,7 +28,9 @@ fn message_variables(function: &Function) -> Vec<Var> {
     let mut variables = Vec::new();
     for instr in &function.code {
         let is_message = match instr {
-            Instr::Switch(switch) => matches!(switch.subjects[..], [Expr::Var(own)] if variables.contains(&own)),
+            Instr::Switch(switch) => {
+                matches!(switch.subjects[..], [Expr::Var(own)] if variables.contains(&own))
+            }
             _ => true,
         };
         let clauses = instr.clauses().iter().filter(|_| is_message);
@@ -220,21 +222,34 @@ impl Flow<'_> {
     }
 
     /// A server's main loop hands on its messages one tag at a time, so each has a handler of its own.
-    fn call_handlers(&mut self, id: FunctionId, exprs: &[Expr], mut args: Operands, scope: &mut Scope) -> Shape {
+    fn call_handlers(
+        &mut self,
+        id: FunctionId,
+        exprs: &[Expr],
+        mut args: Operands,
+        scope: &mut Scope,
+    ) -> Shape {
         let function = self.program.function(scope.function);
-        let variables = (self.message_variables.entry(scope.function)).or_insert_with(|| message_variables(function));
+        let variables = (self.message_variables.entry(scope.function))
+            .or_insert_with(|| message_variables(function));
         let from_message = |position: &usize| {
             let mut has_part = false;
-            exprs[*position].walk(&mut |own| has_part |= matches!(own, Expr::Var(var) if variables.contains(var)));
+            exprs[*position].walk(&mut |own| {
+                has_part |= matches!(own, Expr::Var(var) if variables.contains(var))
+            });
             has_part
         };
         let parts: Vec<usize> = (0..args.len()).filter(from_message).collect();
-        let whole = exprs.iter().position(|own| Some(own) == variables.first().map(|var| Expr::Var(*var)).as_ref());
+        let whole = exprs
+            .iter()
+            .position(|own| Some(own) == variables.first().map(|var| Expr::Var(*var)).as_ref());
         let arrival = scope.arrivals.iter().find(|own| own.0 == scope.label);
         if let Some((position, arrival)) = whole.zip(arrival) {
             args[position] = arrival.1;
         }
-        let takes_request = parts.iter().any(|position| self.shapes.summary(args[*position]).has_request);
+        let takes_request = parts
+            .iter()
+            .any(|position| self.shapes.summary(args[*position]).has_request);
         let is_tagged = |position: &&usize| {
             let mut alts = self.shapes.alts(args[**position]).iter();
             matches!(exprs[**position], Expr::Var(_)) && alts.any(|alt| alt.tag().is_some())
@@ -244,11 +259,17 @@ impl Flow<'_> {
             return self.call_apart(id, &args, scope);
         };
         let alts = self.shapes.owned(args[position]);
-        let untagged: Alts = alts.iter().filter(|alt| alt.tag().is_none()).cloned().collect();
+        let untagged: Alts = alts
+            .iter()
+            .filter(|alt| alt.tag().is_none())
+            .cloned()
+            .collect();
         let tagged = alts.iter().filter(|alt| alt.tag().is_some());
         let mut result = Shape::NONE;
         for message in tagged.map(std::slice::from_ref).chain([&untagged[..]]) {
-            let Some(first) = message.first() else { continue };
+            let Some(first) = message.first() else {
+                continue;
+            };
             args[position] = self.shapes.intern(message);
             let calls = scope.trace.calls.len();
             let value = self.call_known(id, &args, first.tag(), scope);
@@ -291,13 +312,29 @@ impl Flow<'_> {
         result
     }
 
-    fn call_known(&mut self, id: FunctionId, args: &[Shape], trigger: Option<Atom>, scope: &mut Scope) -> Shape {
+    fn call_known(
+        &mut self,
+        id: FunctionId,
+        args: &[Shape],
+        trigger: Option<Atom>,
+        scope: &mut Scope,
+    ) -> Shape {
         let (function, effects) = (self.program.function(id), self.skeleton.effects(id));
-        let unknowns = Operands::from_elem(Shape::ANY, if function.traits.shared { args.len() } else { 0 });
-        let (args, trigger) = if function.traits.shared { (&unknowns[..], None) } else { (args, trigger) };
-        let any = |test: fn(Summary) -> bool| {
-            args.iter().any(|arg| test(self.shapes.summary(*arg)))
+        let unknowns = Operands::from_elem(
+            Shape::ANY,
+            if function.traits.shared {
+                args.len()
+            } else {
+                0
+            },
+        );
+        let (args, trigger) = if function.traits.shared {
+            (&unknowns[..], None)
+        } else {
+            (args, trigger)
         };
+        let any =
+            |test: fn(Summary) -> bool| args.iter().any(|arg| test(self.shapes.summary(*arg)));
         let is_higher_order = |alt: &Alt| matches!(alt, Alt::Closure(own) if self.skeleton.effects(self.closures[own.index as usize].function).is_higher_order);
         // Large code, such as a compiler, threads values through everything that it calls.
         let acts: fn(Summary) -> bool = match effects.weight < HEAVY {
@@ -306,7 +343,8 @@ impl Flow<'_> {
         };
         let is_applied = |(position, arg): (usize, &Shape)| {
             effects.applies.has(position)
-                && (acts(self.shapes.summary(*arg)) || self.shapes.alts(*arg).iter().any(is_higher_order))
+                && (acts(self.shapes.summary(*arg))
+                    || self.shapes.alts(*arg).iter().any(is_higher_order))
         };
         let level = match any(acts) && args.iter().enumerate().any(is_applied) {
             true => effects.influence.max(Influence::Synchronizes),
@@ -316,8 +354,7 @@ impl Flow<'_> {
         if level < Influence::Synchronizes {
             let is_nested =
                 function.traits.library || function.traits.closure || id == scope.function;
-            distance =
-                self.contexts[scope.id.0 as usize].distance + u8::from(!is_nested);
+            distance = self.contexts[scope.id.0 as usize].distance + u8::from(!is_nested);
             let is_callback = self.program.function(scope.function).traits.library && distance <= 1;
             let is_near = distance <= 1
                 && scope
@@ -387,10 +424,14 @@ impl Flow<'_> {
         }
         let effects = self.skeleton.effects(id);
         let positions = self.program.function(id).arity as usize..;
-        let applied = positions.zip(captures).filter(|own| effects.applies.has(own.0));
+        let applied = positions
+            .zip(captures)
+            .filter(|own| effects.applies.has(own.0));
         let mut applied = applied.map(|own| self.shapes.summary(*own.1));
-        let synchronizes = effects.influence >= Influence::Synchronizes || applied.clone().any(|own| own.synchronizes);
-        let is_active = effects.influence >= Influence::Dispatches || applied.any(|own| own.is_active);
+        let synchronizes = effects.influence >= Influence::Synchronizes
+            || applied.clone().any(|own| own.synchronizes);
+        let is_active =
+            effects.influence >= Influence::Dispatches || applied.any(|own| own.is_active);
         let is_resource = is_active
             || effects.influence > Influence::Pure
             || captures
@@ -405,7 +446,8 @@ impl Flow<'_> {
             .or_default();
         // The library starts the servers of all modules, which must not merge as a project grows.
         let is_bounded = !is_library || modules.len() != 1;
-        if is_bounded && find_variant(variants, key).is_none() && variants.len() >= CLOSURE_VARIANTS {
+        if is_bounded && find_variant(variants, key).is_none() && variants.len() >= CLOSURE_VARIANTS
+        {
             key = flags;
         }
         let closure = find_variant(variants, key).unwrap_or_else(|| {

@@ -20,7 +20,14 @@ pub(super) fn find_variant<T: Copy>(variants: &[(u64, T)], key: u64) -> Option<T
 impl Flow<'_> {
     /// Code that only computes is shared by all processes, but not by the places that call into
     /// its module, or one helper would mix the values of all its users.
-    pub(super) fn setting(&self, id: FunctionId, level: Influence, args: &[Shape], trigger: Option<Atom>, scope: &Scope) -> Setting {
+    pub(super) fn setting(
+        &self,
+        id: FunctionId,
+        level: Influence,
+        args: &[Shape],
+        trigger: Option<Atom>,
+        scope: &Scope,
+    ) -> Setting {
         let function = self.program.function(id);
         let inherited = self.contexts[scope.id.0 as usize].setting.blame;
         let is_next_door = function.module == self.program.function(scope.function).module;
@@ -34,9 +41,14 @@ impl Flow<'_> {
             _ => None,
         };
         let is_anonymous = function.traits.library && blame.is_none();
-        let is_message = |arg: &Shape| matches!(self.shapes.alts(*arg), [alt] if alt.tag() == trigger);
+        let is_message =
+            |arg: &Shape| matches!(self.shapes.alts(*arg), [alt] if alt.tag() == trigger);
         let is_handling = match function.traits.library {
-            true => is_anonymous && !function.traits.server_loop && (level >= Influence::Dispatches || args.iter().any(is_message)),
+            true => {
+                is_anonymous
+                    && !function.traits.server_loop
+                    && (level >= Influence::Dispatches || args.iter().any(is_message))
+            }
             false => scope.class.is_some() && args.iter().any(is_message),
         };
         Setting {
@@ -96,7 +108,6 @@ impl Flow<'_> {
             result: Cell::empty(),
             growth: 0,
             distance,
-            evals: 0, //DBG
             is_queued: false,
             is_running: false,
         });
@@ -143,7 +154,9 @@ impl Flow<'_> {
                     )
                         .hash(&mut hasher);
                 }
-                [Alt::Tuple(tag @ Some(_), parts)] if parts.len() <= EXACT_LIST => tag.hash(&mut hasher),
+                [Alt::Tuple(tag @ Some(_), parts)] if parts.len() <= EXACT_LIST => {
+                    tag.hash(&mut hasher)
+                }
                 // A blob would swallow the plain values that it was joined with.
                 _ => self.shapes.has_blob(*arg).hash(&mut hasher),
             }

@@ -98,7 +98,8 @@ fn passes(prim: Prim, alt: &Alt) -> Option<bool> {
     use Prim::{IsAtom, IsFunction, IsList, IsMap, IsProcess, IsTuple, IsUnknown};
     match (prim, alt) {
         (IsUnknown, _) => Some(matches!(alt, Alt::Blob(_) | Alt::Outside { .. })),
-        (_, Alt::Blob(_) | Alt::Outside { .. }) | (IsFunction, Alt::Closure(_) | Alt::Named(..)) => None,
+        (_, Alt::Blob(_) | Alt::Outside { .. })
+        | (IsFunction, Alt::Closure(_) | Alt::Named(..)) => None,
         (IsAtom | IsTuple | IsMap | IsFunction | IsProcess, Alt::Data) => Some(false),
         (_, Alt::Data) | (Prim::IsReference, Alt::Handle(_) | Alt::Table(_) | Alt::Process(_)) => {
             None

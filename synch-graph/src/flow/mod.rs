@@ -13,7 +13,8 @@ mod targets;
 use std::collections::BinaryHeap;
 
 use deadlock_model::{
-    Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton, Var,
+    Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton,
+    Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -53,7 +54,6 @@ pub struct Context {
     growth: u8,
     /// How many calls that cannot synchronize lie between it and one that can.
     distance: u8,
-    evals: usize, //DBG
     is_queued: bool,
     is_running: bool,
 }
@@ -242,11 +242,6 @@ impl<'a> Flow<'a> {
         // The graph is built beside the result, in the memory of what only the iteration needed.
         (flow.variants, flow.subscriptions, flow.cells) = Default::default();
         flow.shapes.forget_operations();
-        if let Ok(m) = std::env::var("DS_CTX") { fn show(f:&Flow,s:Shape,d:u8)->String{ f.shapes.alts(s).iter().map(|a| match a { Alt::Atom(x)=>f.shapes.name(*x).to_string(), Alt::Blob(_)=>"?".into(), Alt::Tuple(..)|Alt::Exact(_)|Alt::List(_)|Alt::Map(_) => if d==0 {"..".into()} else {format!("{{{}}}", a.parts().iter().map(|p| show(f,*p,d-1)).collect::<Vec<_>>().join(","))}, Alt::Closure(c)=>format!("fun{}",c.index), o=>format!("{o:?}") }).collect::<Vec<_>>().join("|") } for c in &flow.contexts { if program.qualified_name(c.setting.function).contains(&m) || c.setting.blame.is_some_and(|b| program.qualified_name(b.function).contains(&m)) { eprintln!("C {} {:?} {:?} ({}) -> {} fx {:?}", program.qualified_name(c.setting.function), c.setting.class, c.setting.trigger.map(|t| flow.shapes.name(t)), c.args.iter().map(|a| show(&flow,*a,2)).collect::<Vec<_>>().join("; "), show(&flow,c.result.value,1), c.trace.effects.iter().map(|e| format!("{:?} {}", e.kind, show(&flow,e.target,0))).collect::<Vec<_>>()); } } } //DBG
-        if let Ok(m) = std::env::var("DS_STUCK") { for c in &flow.contexts { if c.result.value == Shape::NONE && c.setting.class.and_then(|k| flow.classes[k.0 as usize].site()).is_some_and(|s| program.qualified_name(s.function).contains(&m)) { eprintln!("S {} {:?}", program.qualified_name(c.setting.function), c.trace.reached.last().map(|l| format!("{:?}", c.trace.reached.iter().rev().map(|l| &program.function(c.setting.function).code[*l as usize]).find(|i| !matches!(i, Instr::Raise(_)))).chars().take(if *l>999 {0} else {200}).collect::<String>())); } } } //DBG
-        if std::env::var_os("DS_FLOW").is_some() { let mut t=std::collections::BTreeMap::new(); let mut f=std::collections::BTreeMap::new(); //DBG
-        for c in &flow.contexts { let fun=program.function(c.setting.function); let e=t.entry((skeleton.effects(c.setting.function).influence, fun.traits.library, c.setting.class.map(|c|c==ClassId::CLIENT), c.distance.min(2))).or_insert((0,0)); e.0+=1; e.1+=c.evals; let e=f.entry(program.module(fun.module).name).or_insert((0,0)); e.0+=c.evals; e.1+=1; } //DBG
-        flow.shapes.dbg(); eprintln!("ctx {} subs {} cells {} {}", size_of::<Context>(), flow.subscriptions.len(), flow.cells.len(), std::fs::read_to_string("/proc/self/status").unwrap().lines().filter(|l| l.starts_with("VmRSS")).collect::<String>()); for x in t { if x.1.1>15000 {eprintln!("{x:?}");} } let mut f:Vec<_>=f.into_iter().map(|(a,b)|(b,a.to_string())).collect(); f.sort(); f.reverse(); eprintln!("{:?} total {} {}", &f[..36.min(f.len())], flow.evaluations, flow.contexts.len()); std::process::exit(0);} //DBG
         flow
     }
 
@@ -267,12 +262,7 @@ impl<'a> Flow<'a> {
             blame: None,
             trigger: None,
         };
-        let context = self.enter(
-            setting,
-            &vec![Shape::ANY; function.arity as usize],
-            0,
-            None,
-        );
+        let context = self.enter(setting, &vec![Shape::ANY; function.arity as usize], 0, None);
         self.classes[class.0 as usize].entries.push(context);
     }
 
@@ -363,7 +353,6 @@ impl<'a> Flow<'a> {
         let context = &mut self.contexts[id.0 as usize];
         (context.is_queued, context.is_running) = (false, true);
         self.evaluations += 1;
-        context.evals += 1; //DBG
         let Setting {
             function: function_id,
             class,
@@ -401,7 +390,10 @@ impl<'a> Flow<'a> {
             if !function.traits.library || function.traits.detached {
                 scope.blame = Some(scope.site());
             }
-            if trigger.is_some() && !function.traits.library && self.passes_reply_address(instr, &scope) {
+            if trigger.is_some()
+                && !function.traits.library
+                && self.passes_reply_address(instr, &scope)
+            {
                 scope.trace.replies_to.push(label);
             }
             self.reach_handler(&mut scope);

@@ -87,7 +87,8 @@ impl Flow<'_> {
         self.shapes.alts(message).iter().any(|alt| match alt {
             Alt::Atom(_) => false,
             Alt::Tuple(Some(tag), parts) => {
-                self.shapes.name(*tag).starts_with('$') && self.has_unknown_content(parts[parts.len() - 1])
+                self.shapes.name(*tag).starts_with('$')
+                    && self.has_unknown_content(parts[parts.len() - 1])
             }
             _ => true,
         })

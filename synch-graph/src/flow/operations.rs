@@ -193,7 +193,9 @@ impl Flow<'_> {
             return Shape::BOOLEAN;
         }
         // All clients share one class, so what one has stored about itself says nothing about another.
-        sections.retain(|own| *own != Section::Owner(ClassId::CLIENT) || scope.class != Some(ClassId::CLIENT));
+        sections.retain(|own| {
+            *own != Section::Owner(ClassId::CLIENT) || scope.class != Some(ClassId::CLIENT)
+        });
         match operands.first() {
             Some(key) if matches!(self.shapes.alts(*key), [Alt::Process(_)]) => {}
             Some(key) if !self.shapes.has_blob(*key) => sections.push(Section::Key(None)),

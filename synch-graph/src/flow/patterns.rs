@@ -58,9 +58,12 @@ impl Flow<'_> {
         if self.program.function(scope.function).traits.server_loop {
             let is_unknown = matches!(clause.guards[..], [Expr::Prim(Prim::IsUnknown, _)]);
             let alts = self.shapes.alts(subject).iter();
-            let alts = alts.filter(|alt| !is_unknown || matches!(alt, Alt::Blob(_) | Alt::Outside { .. }));
+            let alts =
+                alts.filter(|alt| !is_unknown || matches!(alt, Alt::Blob(_) | Alt::Outside { .. }));
             let alts: Alts = alts.cloned().collect();
-            scope.arrivals.push((clause.target, self.shapes.intern(&alts)));
+            scope
+                .arrivals
+                .push((clause.target, self.shapes.intern(&alts)));
         }
     }
 
@@ -105,7 +108,11 @@ impl Flow<'_> {
                     (
                         column,
                         alts.filter(|alt| {
-                            !matches!(alt, Alt::Blob(Shape::NONE | Shape::DATA | Shape::NIL) | Alt::Outside { .. })
+                            !matches!(
+                                alt,
+                                Alt::Blob(Shape::NONE | Shape::DATA | Shape::NIL)
+                                    | Alt::Outside { .. }
+                            )
                         })
                         .cloned()
                         .collect(),

@@ -63,7 +63,9 @@ pub enum Alt {
     Nil,
     Atom(Atom),
     /// A process that is not scanned, or a message from one. Unlike a blob, it absorbs nothing.
-    Outside { is_mail: bool },
+    Outside {
+        is_mail: bool,
+    },
     Process(ClassId),
     /// A reply handle, with the class that it was first sent to.
     Handle(Option<ClassId>),
@@ -168,7 +170,11 @@ fn is_muddle(alts: &[Alt]) -> bool {
     alts.len() > MAX_OF_A_KIND
         && matches!(alts[0], Alt::Blob(_))
         && !alts.contains(&Alt::MAIL)
-        && kinds().into_iter().filter(|own| *own > MAX_IN_MIXTURE).count() > 1
+        && kinds()
+            .into_iter()
+            .filter(|own| *own > MAX_IN_MIXTURE)
+            .count()
+            > 1
 }
 
 impl Shapes {
@@ -244,7 +250,9 @@ impl Shapes {
             summary.size = summary.size.saturating_add(1);
             summary.matters |= self.matters(alt);
             summary.has_resource |= self.is_resource(alt);
-            summary.resources = summary.resources.saturating_add(self.is_resource(alt).into());
+            summary.resources = summary
+                .resources
+                .saturating_add(self.is_resource(alt).into());
             summary.has_request |= matches!(alt, Alt::Handle(Some(_)));
             summary.has_atom |= matches!(alt, Alt::Atom(_) | Alt::Closure(_));
             summary.synchronizes |= matches!(alt, Alt::Closure(own) if own.synchronizes);
@@ -317,7 +325,11 @@ impl Shapes {
         self.summary(shape).has_resource
             && self.alts(shape).iter().any(|alt| match alt {
                 Alt::Handle(_) => true,
-                Alt::Tuple(_, parts) => parts.len() == 2 && self.alts(parts[1]).len() == 1 && self.is_reply_address(parts[1]),
+                Alt::Tuple(_, parts) => {
+                    parts.len() == 2
+                        && self.alts(parts[1]).len() == 1
+                        && self.is_reply_address(parts[1])
+                }
                 _ => false,
             })
     }
@@ -345,7 +357,8 @@ impl Shapes {
 
     /// Anything, with the resources of these values somewhere inside.
     pub fn blob(&mut self, values: &[Shape]) -> Shape {
-        let inside = (values.iter()).fold(Shape::NONE, |all, value| self.with_resources(all, *value));
+        let inside =
+            (values.iter()).fold(Shape::NONE, |all, value| self.with_resources(all, *value));
         self.single(Alt::Blob(self.capped(inside)))
     }
 
@@ -379,7 +392,9 @@ impl Shapes {
     /// Whether a value that has grown holds a resource that it did not hold before.
     pub fn gains_resource(&mut self, old: Shape, new: Shape) -> bool {
         match (self.resources(old), self.resources(new)) {
-            (Shape::DATA, Shape::DATA) => self.summary(new).resources > self.summary(old).resources * 5 / 4,
+            (Shape::DATA, Shape::DATA) => {
+                self.summary(new).resources > self.summary(old).resources * 5 / 4
+            }
             (before, after) => before != after,
         }
     }
@@ -393,8 +408,17 @@ impl Shapes {
             return *known;
         }
         let alts = self.owned(shape);
-        let own: Alts = alts.iter().filter(|alt| self.is_resource(alt)).take(MAX_LISTED + 1).cloned().collect();
-        let mut all = if own.len() > MAX_LISTED { Shape::DATA } else { self.intern(&own) };
+        let own: Alts = alts
+            .iter()
+            .filter(|alt| self.is_resource(alt))
+            .take(MAX_LISTED + 1)
+            .cloned()
+            .collect();
+        let mut all = if own.len() > MAX_LISTED {
+            Shape::DATA
+        } else {
+            self.intern(&own)
+        };
         for part in alts.iter().flat_map(Alt::parts) {
             all = self.with_resources(all, *part);
         }
@@ -452,7 +476,11 @@ impl Shapes {
             run.1 <= MAX_OF_A_KIND || matches!(alt, Alt::Atom(_) | Alt::Tuple(..))
         });
         self.absorb_plain_data(&mut alts);
-        let joined = if is_muddle(&alts) { Shape::MUDDLE } else { self.intern(&alts) };
+        let joined = if is_muddle(&alts) {
+            Shape::MUDDLE
+        } else {
+            self.intern(&alts)
+        };
         self.joins.insert((a, b), joined);
         joined
     }
@@ -477,8 +505,12 @@ impl Shapes {
             return;
         }
         // By their text, since their numbers depend on the rest of the program.
-        let plain = alts.iter().filter(|alt| matches!(alt, Alt::Atom(_)) && !self.matters(alt));
-        let atoms = plain.filter_map(Alt::tag).k_smallest_by_key(ATOMS_BESIDE_BLOB, |atom| self.name(*atom));
+        let plain = alts
+            .iter()
+            .filter(|alt| matches!(alt, Alt::Atom(_)) && !self.matters(alt));
+        let atoms = plain
+            .filter_map(Alt::tag)
+            .k_smallest_by_key(ATOMS_BESIDE_BLOB, |atom| self.name(*atom));
         let atoms: SmallVec<[Atom; ATOMS_BESIDE_BLOB]> = atoms.collect();
         let mut inside = Shape::NONE;
         alts.retain(|alt| {
@@ -645,4 +677,3 @@ impl Shapes {
             || xs.iter().any(|x| ys.iter().any(|y| alike(x, y)))
     }
 }
-impl Shapes { pub fn dbg(&self) { let mut h = std::collections::BTreeMap::<(u32,u8),(usize,usize)>::new(); let mut parts = 0; for u in self.unions.iter() { for a in u.iter() { let e = h.entry(((u.len() as u32).next_power_of_two().max(8), a.rank().0)).or_default(); e.0 += 1; if Rc::strong_count(u) > 0 { if let Alt::Tuple(_, p) = a { parts += (16 + 4 * p.len()) * 1000 / Rc::strong_count(p); } } } } for x in h { if x.1.0 > 100000 { eprintln!("{x:?}"); } } eprintln!("parts {} MB", parts / 1000000000); for u in self.unions.iter().filter(|u| u.len() > 32).step_by(9000) { eprintln!("{}", u.iter().take(14).map(|a| a.tag().map_or(format!("#{}", a.rank().0), |t| self.name(t).to_string())).collect::<Vec<_>>().join(" ")); } } } //DBG

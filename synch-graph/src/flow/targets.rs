@@ -52,7 +52,11 @@ impl SynchGraph<'_> {
                 let point = &mut self.points[index];
                 point.has_other_targets |= point.targets != targets;
                 point.targets = targets;
-            } else if point.kind.is_request() && !point.tags.is_empty() && !point.has_unknown_content && (point.has_other_targets || point.targets.len() > 1) {
+            } else if point.kind.is_request()
+                && !point.tags.is_empty()
+                && !point.has_unknown_content
+                && (point.has_other_targets || point.targets.len() > 1)
+            {
                 // A protocol that a library speaks with processes of the program, such as that of devices.
                 let speaks = |class: &ClassId| {
                     let mut modules = point.tags.iter().flat_map(|tag| tags.modules(*tag));
@@ -84,7 +88,8 @@ impl SynchGraph<'_> {
         let is_lost = |own: &&Point| {
             own.is_open || (own.tags.len() > 1 && own.tags.iter().any(|tag| !is_owned(own, tag)))
         };
-        let look_ups = (self.points.iter()).filter(|own| own.kind == PointKind::Locate && own.blame.is_some());
+        let look_ups =
+            (self.points.iter()).filter(|own| own.kind == PointKind::Locate && own.blame.is_some());
         let lost: FxHashSet<_> = look_ups.filter(is_lost).map(place).collect();
         for point in &mut self.points {
             point.has_other_targets |= lost.contains(&place(point));
@@ -93,10 +98,17 @@ impl SynchGraph<'_> {
 
     /// Each class with the modules in which it takes messages.
     fn receivers(&self) -> FxHashSet<(ClassId, ModuleId)> {
-        let receives = self.points.iter().filter(|own| own.kind.is_receive() || own.kind == PointKind::Poll);
+        let receives = self
+            .points
+            .iter()
+            .filter(|own| own.kind.is_receive() || own.kind == PointKind::Poll);
         let handlers = self.contexts.iter().filter(|own| own.trigger.is_some());
-        let contexts = receives.map(|own| self.context(own.context)).chain(handlers);
-        contexts.map(|own| (own.class, self.program.function(own.function).module)).collect()
+        let contexts = receives
+            .map(|own| self.context(own.context))
+            .chain(handlers);
+        contexts
+            .map(|own| (own.class, self.program.function(own.function).module))
+            .collect()
     }
 
     fn servers(&self) -> Servers {
@@ -121,12 +133,19 @@ impl SynchGraph<'_> {
         }
         for context in self.contexts.iter().filter(|own| own.trigger.is_some()) {
             let module = self.program.function(context.function).module;
-            if let Some(modules) = servers.get_mut(&context.class).filter(|own| !own.contains(&module)) {
+            if let Some(modules) = servers
+                .get_mut(&context.class)
+                .filter(|own| !own.contains(&module))
+            {
                 modules.push(module);
             }
         }
         Servers {
-            homes: servers.keys().flat_map(|own| &self.class(*own).homes).copied().collect(),
+            homes: servers
+                .keys()
+                .flat_map(|own| &self.class(*own).homes)
+                .copied()
+                .collect(),
             modules: servers,
         }
     }
@@ -167,11 +186,16 @@ impl SynchGraph<'_> {
             });
         }
         // Where the target was lost, what is left may only have been kept in the same value.
-        let own = point.blame.map(|site| self.program.function(site.function).module);
+        let own = point
+            .blame
+            .map(|site| self.program.function(site.function).module);
         if let Some(own) = own.filter(|_| point.has_other_targets && !is_stop) {
             let is_own = |class: &ClassId| self.class(*class).homes.contains(&own);
-            let is_for_own = servers.homes.contains(&own) && (point.has_unknown_content || has_clause(&own));
-            targets.retain(|class| is_own(class) || (!is_for_own && (point.has_unknown_content || takes(*class))));
+            let is_for_own =
+                servers.homes.contains(&own) && (point.has_unknown_content || has_clause(&own));
+            targets.retain(|class| {
+                is_own(class) || (!is_for_own && (point.has_unknown_content || takes(*class)))
+            });
         }
         prefer(&mut targets, listens);
         prefer(&mut targets, takes);

@@ -97,9 +97,15 @@ impl SynchGraph<'_> {
     pub(crate) fn asking_before(&self, receive: &Point) -> Option<Vec<&Point>> {
         let in_context = |id: ContextId, label: Label| {
             let is_library = |id: &ContextId| self.is_in_library(*id);
-            let before = self.context(id).calls.iter().filter(move |call| call.0 < label);
+            let before = self
+                .context(id)
+                .calls
+                .iter()
+                .filter(move |call| call.0 < label);
             let helpers = before.map(|call| call.1).filter(is_library);
-            let inner = breadth_first(helpers, move |id| self.context(id).callees().filter(is_library));
+            let inner = breadth_first(helpers, move |id| {
+                self.context(id).callees().filter(is_library)
+            });
             let points = inner.flat_map(|id| &self.context(id).points);
             points
                 .map(|id| self.point(*id))
@@ -120,7 +126,10 @@ impl SynchGraph<'_> {
 
     /// Whether the class takes this message where it waits for work.
     pub(crate) fn takes_as_work(&self, class: ClassId, message: &Point) -> bool {
-        let mut rests = self.points_of(class).map(|own| own.1).filter(|own| self.rests_at(own));
+        let mut rests = self
+            .points_of(class)
+            .map(|own| own.1)
+            .filter(|own| self.rests_at(own));
         rests.any(|rest| rest.kind == PointKind::Serve || fits(message, rest))
     }
 
@@ -170,4 +179,3 @@ fn fits(message: &Point, receive: &Point) -> bool {
         || receive.tags.is_empty()
         || message.tags.iter().any(|tag| receive.tags.contains(tag))
 }
-

@@ -54,13 +54,28 @@ impl SynchGraph<'_> {
         if reply.holds_from_entry(handler.context) || reply.holds_from((server_loop, label + 1)) {
             return Answer::Always;
         }
-        let is_own = |id: &ContextId| self.context(*id).trigger == handler.trigger && handler.trigger.is_some();
-        let below = |id| self.context(id).callees().filter(is_own).take(if self.is_in_library(id) { usize::MAX } else { 0 });
-        let (library, callbacks): (Vec<_>, Vec<_>) = breadth_first([handler.context], below).partition(|id| self.is_in_library(*id));
+        let is_own = |id: &ContextId| {
+            self.context(*id).trigger == handler.trigger && handler.trigger.is_some()
+        };
+        let below = |id| {
+            self.context(id)
+                .callees()
+                .filter(is_own)
+                .take(if self.is_in_library(id) {
+                    usize::MAX
+                } else {
+                    0
+                })
+        };
+        let (library, callbacks): (Vec<_>, Vec<_>) =
+            breadth_first([handler.context], below).partition(|id| self.is_in_library(*id));
         // The results for which the library itself answers, or ends the process.
         let mut answered = FxHashSet::default();
         for id in library {
-            let (context, function) = (self.context(id), self.program.function(self.context(id).function));
+            let (context, function) = (
+                self.context(id),
+                self.program.function(self.context(id).function),
+            );
             for clause in function.code.iter().flat_map(Instr::clauses) {
                 let is_reached = context.reached.binary_search(&clause.target).is_ok();
                 if is_reached && reply.holds_from((id, clause.target)) {
@@ -70,13 +85,19 @@ impl SynchGraph<'_> {
         }
         let is_kept = |(id, label): Step| {
             let context = self.context(id);
-            let is_answered = |own: &(Label, Box<[Name]>)| own.0 == label && own.1.iter().all(|tag| answered.contains(tag));
+            let is_answered = |own: &(Label, Box<[Name]>)| {
+                own.0 == label && own.1.iter().all(|tag| answered.contains(tag))
+            };
             context.replies_to.contains(&label) || context.returns.iter().any(is_answered)
         };
         let mut keeping = Inevitability::new(self, is_kept, false);
-        if std::env::var_os("DS_ANS").is_some() && !callbacks.iter().all(|id| keeping.holds_from_entry(*id)) { for c in &callbacks { eprintln!("A {} {:?} {:?} ret {:?}", self.program.qualified_name(self.context(*c).function), handler.trigger, answered, self.context(*c).returns); } } //DBG
         match callbacks.iter().all(|id| keeping.holds_from_entry(*id)) {
-            true if callbacks.iter().all(|id| self.context(*id).replies_to.is_empty()) => Answer::Presumably,
+            true if callbacks
+                .iter()
+                .all(|id| self.context(*id).replies_to.is_empty()) =>
+            {
+                Answer::Presumably
+            }
             true => Answer::Later,
             false => Answer::Sometimes,
         }
@@ -168,7 +189,8 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
             if !is_reached || !seen.insert(label) || (self.is_goal)((id, label)) {
                 continue;
             }
-            let landing = (graph.skeleton.as_ref()).map_or(label, |own| own.landing(graph.site_of((id, label))));
+            let landing = (graph.skeleton.as_ref())
+                .map_or(label, |own| own.landing(graph.site_of((id, label))));
             if landing != label {
                 open.push(landing);
                 continue;
@@ -180,7 +202,11 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
             if callees.peek().is_some() && callees.all(|callee| self.holds_from_entry(callee)) {
                 continue;
             }
-            let leaves_for_loop = || graph.callees_at((id, label)).any(|own| graph.takes_work(own));
+            let leaves_for_loop = || {
+                graph
+                    .callees_at((id, label))
+                    .any(|own| graph.takes_work(own))
+            };
             if context.returns.iter().any(|own| own.0 == label) || leaves_for_loop() {
                 return false;
             }

@@ -28,7 +28,9 @@ impl SynchGraph<'_> {
     pub fn callees_at(&self, (id, label): Step) -> impl Iterator<Item = ContextId> {
         let calls = &self.context(id).calls;
         let later = calls[calls.partition_point(|call| call.0 < label)..].iter();
-        later.take_while(move |call| call.0 == label).map(|call| call.1)
+        later
+            .take_while(move |call| call.0 == label)
+            .map(|call| call.1)
     }
 
     /// These classes and all that they can start.

@@ -78,10 +78,15 @@ impl Walker<'_> {
             if !seen.insert((traits.library.then_some(from), id)) {
                 continue;
             }
-            open.extend(context.calls.iter().map(|&(label, callee)| match traits.library {
-                true => (from, callee),
-                false => (Stop::At(graph.site_of((id, label))), callee),
-            }));
+            open.extend(
+                context
+                    .calls
+                    .iter()
+                    .map(|&(label, callee)| match traits.library {
+                        true => (from, callee),
+                        false => (Stop::At(graph.site_of((id, label))), callee),
+                    }),
+            );
         }
     }
 

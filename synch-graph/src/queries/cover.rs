@@ -7,8 +7,8 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
-use super::waits::components;
 use super::hitting_set::{greedy, smallest};
+use super::waits::components;
 
 /// Counted in sets that the exact search looks at, so that all machines give the same answer.
 const EFFORT: usize = 5_000_000;

@@ -26,12 +26,20 @@ impl Approach {
         let is_early = route.iter().any(|step| graph.context(step.0).is_entry);
         let is_cause = |other: &Point| match other.kind {
             PointKind::Spawn => is_early,
-            PointKind::Send | PointKind::Request { .. } => other.tags.iter().any(|tag| tags.contains(tag)),
+            PointKind::Send | PointKind::Request { .. } => {
+                other.tags.iter().any(|tag| tags.contains(tag))
+            }
             _ => false,
         };
-        let incoming = steps.iter().take(1).flat_map(|step| graph.points_at(graph.context(step.0).class));
+        let incoming = steps
+            .iter()
+            .take(1)
+            .flat_map(|step| graph.points_at(graph.context(step.0).class));
         Self {
-            causes: incoming.filter(|own| is_cause(own.1)).map(|own| own.0).collect(),
+            causes: incoming
+                .filter(|own| is_cause(own.1))
+                .map(|own| own.0)
+                .collect(),
             has_own_code: route.iter().any(|step| !graph.is_in_library(step.0)),
             route: OnceLock::new(),
             is_unguarded: OnceLock::new(),
@@ -52,7 +60,11 @@ impl Planner<'_> {
 
     /// The places in user code from which a process can get to the steps before it takes more work.
     pub(super) fn route(&self, steps: &[Step]) -> Arc<FxHashSet<Site>> {
-        let sites = |(function, labels): (_, FxHashSet<_>)| labels.into_iter().map(move |label| Site { function, label });
+        let sites = |(function, labels): (_, FxHashSet<_>)| {
+            labels
+                .into_iter()
+                .map(move |label| Site { function, label })
+        };
         let route = || Arc::new(self.routes(steps).into_iter().flat_map(sites).collect());
         self.approach(steps).route.get_or_init(route).clone()
     }

@@ -103,7 +103,10 @@ impl<'g> Planner<'g> {
             approaches: Default::default(),
         };
         if graph.skeleton.is_some() {
-            planner.services = graph.class_ids().filter(|own| graph.is_shared(*own)).collect();
+            planner.services = graph
+                .class_ids()
+                .filter(|own| graph.is_shared(*own))
+                .collect();
             planner.stop_requests = planner.find_stop_requests();
         }
         planner
@@ -115,31 +118,52 @@ impl<'g> Planner<'g> {
         let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own)));
         let boot = self.boot(&mut subject);
         let mut known = FxHashMap::default();
-        let chains = Vec::from_iter(candidates.iter().map(|own| self.chains(own, &subject, &mut known)));
+        let chains = Vec::from_iter(
+            candidates
+                .iter()
+                .map(|own| self.chains(own, &subject, &mut known)),
+        );
         let mut functions = Vec::new();
         for chain in chains.iter().flatten() {
-            add_new(&mut functions, chain.calls.iter().copied(), chain.calls.len());
+            add_new(
+                &mut functions,
+                chain.calls.iter().copied(),
+                chain.calls.len(),
+            );
         }
         let most = if is_whole { PLAIN_CALLS } else { SET_UP_CALLS };
         let set_up = self.set_up_calls(&subject.members, &boot, most);
         add_new(&mut functions, set_up.iter().copied(), set_up.len());
-        let slice = self.slice(&subject.members, &subject.waits, Some(self.relevant(&subject)));
+        let slice = self.slice(
+            &subject.members,
+            &subject.waits,
+            Some(self.relevant(&subject)),
+        );
         let waiters = candidates.iter().map(|own| own.waits.len()).max();
         let size = self.size(&slice);
         let scenario = self.open(&subject, boot, functions, slice, waiters.unwrap_or(0));
         let goal = |(candidate, chains): (&&Candidate, &Vec<Rc<Chain>>)| {
             let is_triggered = |(wait, chain): (&Suspect, &Rc<Chain>)| {
                 // A process that is being stopped stops its own children.
-                let is_passed_on = wait.site.is_none() && chains.iter().any(|own| !own.calls.is_empty());
+                let is_passed_on =
+                    wait.site.is_none() && chains.iter().any(|own| !own.calls.is_empty());
                 chain.is_spontaneous || !chain.calls.is_empty() || is_passed_on && is_whole
             };
-            let is_wanted = self.objection(candidate).is_none() && candidate.waits.iter().zip(chains).all(is_triggered);
+            let is_wanted = self.objection(candidate).is_none()
+                && candidate.waits.iter().zip(chains).all(is_triggered);
             is_wanted.then(|| self.goal(candidate, chains, &set_up, &scenario, size))
         };
         let goals = candidates.iter().zip(&chains).map(goal).collect();
         let is_run_closed = |call: &Call| closed.iter().any(|own| own.boot[0] == *call);
-        let adds_nothing = is_whole && scenario.operations.is_empty() && scenario.boot.len() <= 1 && scenario.boot.iter().all(is_run_closed);
-        let (open, fallback) = if adds_nothing { (None, Some(scenario)) } else { (Some(scenario), None) };
+        let adds_nothing = is_whole
+            && scenario.operations.is_empty()
+            && scenario.boot.len() <= 1
+            && scenario.boot.iter().all(is_run_closed);
+        let (open, fallback) = if adds_nothing {
+            (None, Some(scenario))
+        } else {
+            (Some(scenario), None)
+        };
         Plan {
             plain: (is_whole && !adds_nothing).then(|| bounds::goal(self.settings, size, false)),
             is_whole,
@@ -170,7 +194,9 @@ impl<'g> Planner<'g> {
     }
 
     fn subject(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Subject {
-        let loops = candidates.iter().filter(|own| own.is_cycle() && own.classes.len() == 1);
+        let loops = candidates
+            .iter()
+            .filter(|own| own.is_cycle() && own.classes.len() == 1);
         Subject {
             members: members.to_vec(),
             waits: sorted(candidates.iter().flat_map(|own| own.points())),
@@ -181,14 +207,32 @@ impl<'g> Planner<'g> {
         }
     }
 
-    fn chains<'c>(&self, candidate: &'c Candidate, subject: &Subject, known: &mut FxHashMap<&'c [Step], Rc<Chain>>) -> Vec<Rc<Chain>> {
+    fn chains<'c>(
+        &self,
+        candidate: &'c Candidate,
+        subject: &Subject,
+        known: &mut FxHashMap<&'c [Step], Rc<Chain>>,
+    ) -> Vec<Rc<Chain>> {
         let waits = candidate.classes.iter().zip(&candidate.waits);
-        let mut chain = |class, wait: &'c Suspect| known.entry(&wait.steps).or_insert_with(|| Rc::new(self.chain(class, wait, &subject.members))).clone();
+        let mut chain = |class, wait: &'c Suspect| {
+            known
+                .entry(&wait.steps)
+                .or_insert_with(|| Rc::new(self.chain(class, wait, &subject.members)))
+                .clone()
+        };
         waits.map(|(class, wait)| chain(*class, wait)).collect()
     }
 
-    fn open(&self, subject: &Subject, boot: Vec<Call>, mut functions: Vec<FunctionId>, slice: Slice, waiters: usize) -> Scenario {
-        functions.retain(|own| !(boot.iter()).any(|call| call.function == *own && call.args.is_empty()));
+    fn open(
+        &self,
+        subject: &Subject,
+        boot: Vec<Call>,
+        mut functions: Vec<FunctionId>,
+        slice: Slice,
+        waiters: usize,
+    ) -> Scenario {
+        functions
+            .retain(|own| !(boot.iter()).any(|call| call.function == *own && call.args.is_empty()));
         let operation = |function| self.call(function, &[], !self.graph.is_called(function));
         let limits = bounds::open(self.settings, waiters);
         Scenario {
@@ -196,7 +240,11 @@ impl<'g> Planner<'g> {
             rescues: self.rescues(&subject.members),
             crashes: true,
             interleaving: Interleaving::Messages,
-            limits: if subject.is_whole { limits } else { bounds::narrow(limits) },
+            limits: if subject.is_whole {
+                limits
+            } else {
+                bounds::narrow(limits)
+            },
             internal_tags: self.internal_tags(&subject.members, Some(&slice)),
             slice: Some(slice),
             is_on_skeleton: true,
@@ -209,15 +257,29 @@ impl<'g> Planner<'g> {
         }
     }
 
-    fn goal(&self, candidate: &Candidate, chains: &[Rc<Chain>], set_up: &[FunctionId], scenario: &Scenario, size: u64) -> Goal {
+    fn goal(
+        &self,
+        candidate: &Candidate,
+        chains: &[Rc<Chain>],
+        set_up: &[FunctionId],
+        scenario: &Scenario,
+        size: u64,
+    ) -> Goal {
         let positions = |functions: &[FunctionId]| {
-            let position = |own: &FunctionId| scenario.operations.iter().position(|call| call.function == *own);
+            let position = |own: &FunctionId| {
+                scenario
+                    .operations
+                    .iter()
+                    .position(|call| call.function == *own)
+            };
             Vec::from_iter(functions.iter().filter_map(position))
         };
         let waits = candidate.classes.iter().zip(&candidate.waits).zip(chains);
         let is_receive = |id| self.graph.point(id).kind.is_receive();
         Goal {
-            waits: Vec::from_iter(waits.map(|((class, wait), chain)| self.goal_wait(*class, wait, positions(&chain.calls)))),
+            waits: Vec::from_iter(waits.map(|((class, wait), chain)| {
+                self.goal_wait(*class, wait, positions(&chain.calls))
+            })),
             set_up: Some(positions(set_up)),
             needs_probe: !candidate.is_cycle() || candidate.points().any(is_receive),
             ..bounds::goal(self.settings, size, true)

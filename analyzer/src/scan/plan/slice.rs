@@ -13,7 +13,12 @@ const CLIENT_CONTEXTS: usize = 2000;
 type Routes = FxHashMap<FunctionId, FxHashSet<Label>>;
 
 impl Planner<'_> {
-    pub(super) fn slice(&self, own: &[ClassId], waits: &[PointId], relevant: Option<FxHashSet<FunctionId>>) -> Slice {
+    pub(super) fn slice(
+        &self,
+        own: &[ClassId],
+        waits: &[PointId],
+        relevant: Option<FxHashSet<FunctionId>>,
+    ) -> Slice {
         let graph = self.graph;
         let members = [own, &self.services].concat();
         let mut slice = Slice {
@@ -92,27 +97,58 @@ impl Planner<'_> {
     pub(super) fn size(&self, slice: &Slice) -> u64 {
         let functions = slice.relevant.iter().flatten();
         let scanned = functions.filter(|own| !self.graph.program.function(**own).traits.library);
-        scanned.filter_map(|own| Some(u64::from(self.graph.skeleton.as_ref()?.size(*own)))).sum()
+        scanned
+            .filter_map(|own| Some(u64::from(self.graph.skeleton.as_ref()?.size(*own))))
+            .sum()
     }
 
     /// The functions that start and name the members, and lead to these messages and to the waits.
     /// For those that only do the last, also the instructions that lead there.
-    pub(super) fn on_the_way(&self, subject: &Subject, waits: &[Suspect], messages: impl Iterator<Item = PointId>) -> (FxHashSet<FunctionId>, Routes) {
+    pub(super) fn on_the_way(
+        &self,
+        subject: &Subject,
+        waits: &[Suspect],
+        messages: impl Iterator<Item = PointId>,
+    ) -> (FxHashSet<FunctionId>, Routes) {
         let graph = self.graph;
         let incoming = subject.members.iter().flat_map(|own| graph.points_at(*own));
-        let starts = incoming.filter(|own| matches!(own.1.kind, PointKind::Spawn | PointKind::Register));
+        let starts =
+            incoming.filter(|own| matches!(own.1.kind, PointKind::Spawn | PointKind::Register));
         // Where the process goes on afterwards. A wait of the cycle may be the trigger of the next.
-        let passed = starts.map(|own| own.0).chain(messages).filter(|own| !subject.waits.contains(own));
-        let callers = |id: PointId| graph.callers_of([graph.point(id).context]).take(CLIENT_CONTEXTS);
+        let passed = starts
+            .map(|own| own.0)
+            .chain(messages)
+            .filter(|own| !subject.waits.contains(own));
+        let callers = |id: PointId| {
+            graph
+                .callers_of([graph.point(id).context])
+                .take(CLIENT_CONTEXTS)
+        };
         let function = |id: ContextId| graph.context(id).function;
         let mut relevant: FxHashSet<FunctionId> = passed.flat_map(callers).map(function).collect();
         let steps = Vec::from_iter(waits.iter().flat_map(|own| &own.steps).copied());
         let mut routes = self.routes(&steps);
         let is_start_up = |own: &Suspect| own.points.iter().any(|id| graph.point(*id).is_early);
         // A loop that is written by hand must get back to its receive, and a start to its end.
-        let has_receive = |own: &FunctionId| graph.program.function(*own).code.iter().any(|own| matches!(own, Instr::Receive(_)));
-        routes.retain(|own, _| !relevant.contains(own) && !has_receive(own) && !waits.iter().any(is_start_up));
-        relevant.extend(subject.waits.iter().copied().flat_map(callers).map(function));
+        let has_receive = |own: &FunctionId| {
+            graph
+                .program
+                .function(*own)
+                .code
+                .iter()
+                .any(|own| matches!(own, Instr::Receive(_)))
+        };
+        routes.retain(|own, _| {
+            !relevant.contains(own) && !has_receive(own) && !waits.iter().any(is_start_up)
+        });
+        relevant.extend(
+            subject
+                .waits
+                .iter()
+                .copied()
+                .flat_map(callers)
+                .map(function),
+        );
         (relevant, routes)
     }
 
@@ -121,14 +157,24 @@ impl Planner<'_> {
         let graph = self.graph;
         let mut ends: FxHashMap<FunctionId, Vec<Label>> = FxHashMap::default();
         for step in graph.route(steps).filter(|own| !graph.is_in_library(own.0)) {
-            ends.entry(graph.site_of(step).function).or_default().push(step.1);
+            ends.entry(graph.site_of(step).function)
+                .or_default()
+                .push(step.1);
         }
-        let leading = |(id, ends): (FunctionId, Vec<Label>)| (id, FxHashSet::from_iter(graph.program.function(id).leading_to(&ends)));
+        let leading = |(id, ends): (FunctionId, Vec<Label>)| {
+            (
+                id,
+                FxHashSet::from_iter(graph.program.function(id).leading_to(&ends)),
+            )
+        };
         ends.into_iter().map(leading).collect()
     }
 
     /// The functions that lead to a point which concerns the members, and the members' callbacks.
-    pub(super) fn relevant(&self, Subject { members, waits, .. }: &Subject) -> FxHashSet<FunctionId> {
+    pub(super) fn relevant(
+        &self,
+        Subject { members, waits, .. }: &Subject,
+    ) -> FxHashSet<FunctionId> {
         let graph = self.graph;
         let concerns = |point: &Point| {
             matches!(
@@ -164,7 +210,11 @@ impl Planner<'_> {
         let mut frameworks: Vec<ContextId> = contexts.iter().copied().filter(is_library).collect();
         let mut seen: FxHashSet<ContextId> = frameworks.iter().copied().collect();
         while let Some(id) = frameworks.pop() {
-            for callee in graph.context(id).callees().filter(|callee| seen.insert(*callee)) {
+            for callee in graph
+                .context(id)
+                .callees()
+                .filter(|callee| seen.insert(*callee))
+            {
                 if is_library(&callee) {
                     frameworks.push(callee)
                 } else {

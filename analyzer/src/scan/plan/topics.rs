@@ -27,17 +27,25 @@ impl Planner<'_> {
         let waits = candidate.waits.iter().zip(&candidate.classes);
         let mut sites = Vec::from_iter(waits.map(|(wait, class)| wait.site.or(origin(class))));
         sites.sort_unstable();
-        sites.extend(sorted(candidate.classes[candidate.waits.len()..].iter().map(origin)));
+        sites.extend(sorted(
+            candidate.classes[candidate.waits.len()..]
+                .iter()
+                .map(origin),
+        ));
         Suspicion(candidate.is_cycle(), sites)
     }
 
     /// Why a candidate gets no directed search.
     pub fn objection(&self, candidate: &Candidate) -> Option<&'static str> {
-        let is_mixed = || !candidate.points().all(|id| self.graph.point(id).kind.is_request());
+        let is_mixed = || {
+            !candidate
+                .points()
+                .all(|id| self.graph.point(id).kind.is_request())
+        };
         match candidate.kind {
-            CandidateKind::Starvation(Cause::Unknown) => {
-                Some("No cause was found: code that can end this wait is there, and was not searched for a run that misses it.")
-            }
+            CandidateKind::Starvation(Cause::Unknown) => Some(
+                "No cause was found: code that can end this wait is there, and was not searched for a run that misses it.",
+            ),
             CandidateKind::Cycle if candidate.classes.len() > MAX_MIXED_CYCLE && is_mixed() => {
                 Some("A cycle of so many processes is searched only if all its waits are requests.")
             }
@@ -47,7 +55,12 @@ impl Planner<'_> {
 
     /// A candidate is in none if there is an objection to it, or if others stand for it.
     pub fn topics(&self, candidates: &[Candidate]) -> Vec<Topic> {
-        let groups = Vec::from_iter(self.graph.groups().into_iter().filter(|own| self.is_small(own)));
+        let groups = Vec::from_iter(
+            self.graph
+                .groups()
+                .into_iter()
+                .filter(|own| self.is_small(own)),
+        );
         let group_of: FxHashMap<ClassId, &Vec<ClassId>> = (groups.iter())
             .flat_map(|group| group.iter().map(move |class| (*class, group)))
             .collect();
@@ -58,7 +71,12 @@ impl Planner<'_> {
                 Some(members) => (true, members),
                 None if self.objection(candidate).is_some() => continue,
                 None => {
-                    let origins = sorted(candidate.classes.iter().map(|own| self.graph.class(*own).site()));
+                    let origins = sorted(
+                        candidate
+                            .classes
+                            .iter()
+                            .map(|own| self.graph.class(*own).site()),
+                    );
                     let variants = tried.entry(self.suspicion(candidate)).or_default();
                     if variants.len() == VARIANTS || variants.contains(&origins) {
                         continue;
@@ -84,24 +102,43 @@ impl Planner<'_> {
     }
 
     /// All classes that have anything to do with the candidate's, if they are few.
-    fn whole_group(&self, candidate: &Candidate, group_of: &FxHashMap<ClassId, &Vec<ClassId>>) -> Option<Vec<ClassId>> {
-        let own = candidate.classes.iter().filter(|class| !self.graph.is_shared(**class));
-        let groups: Vec<_> = own.map(|class| group_of.get(class)).collect::<Option<_>>()?;
+    fn whole_group(
+        &self,
+        candidate: &Candidate,
+        group_of: &FxHashMap<ClassId, &Vec<ClassId>>,
+    ) -> Option<Vec<ClassId>> {
+        let own = candidate
+            .classes
+            .iter()
+            .filter(|class| !self.graph.is_shared(**class));
+        let groups: Vec<_> = own
+            .map(|class| group_of.get(class))
+            .collect::<Option<_>>()?;
         let mut related = sorted(groups.into_iter().flat_map(|group| group.iter().copied()));
-        related.retain(|class| !(candidate.classes.iter()).any(|own| self.are_rivals(*own, *class)));
+        related
+            .retain(|class| !(candidate.classes.iter()).any(|own| self.are_rivals(*own, *class)));
         (!related.is_empty() && self.is_small(&related)).then_some(related)
     }
 
     fn is_small(&self, group: &[ClassId]) -> bool {
-        let spawned = group.iter().filter(|own| self.graph.class(**own).site().is_some());
+        let spawned = group
+            .iter()
+            .filter(|own| self.graph.class(**own).site().is_some());
         spawned.count() <= WHOLE_GROUP
     }
 
     /// Whether they start in two modules of one name, which one node cannot both load.
     fn are_rivals(&self, a: ClassId, b: ClassId) -> bool {
         let program = self.graph.program;
-        let home = |class| Some(program.function(self.graph.class(class).site()?.function).module);
-        (home(a).zip(home(b))).is_some_and(|(a, b)| a != b && program.module(a).name == program.module(b).name)
+        let home = |class| {
+            Some(
+                program
+                    .function(self.graph.class(class).site()?.function)
+                    .module,
+            )
+        };
+        (home(a).zip(home(b)))
+            .is_some_and(|(a, b)| a != b && program.module(a).name == program.module(b).name)
     }
 
     /// The candidate's own classes, and for each wait that only others can trigger one of those.
@@ -116,9 +153,16 @@ impl Planner<'_> {
             }
             // A wait of the start-up may also be one that a later message leads to.
             let approach = self.approach(&wait.steps);
-let causes = approach.causes.iter().map(|id| graph.point(*id));
-            let sender = |own: &Point| self.wrapper_of(own, *class).map_or(own.class, |_| ClassId::CLIENT);
-            let senders = sorted(causes.filter(|own| own.kind != PointKind::Spawn).map(sender));
+            let causes = approach.causes.iter().map(|id| graph.point(*id));
+            let sender = |own: &Point| {
+                self.wrapper_of(own, *class)
+                    .map_or(own.class, |_| ClassId::CLIENT)
+            };
+            let senders = sorted(
+                causes
+                    .filter(|own| own.kind != PointKind::Spawn)
+                    .map(sender),
+            );
             if !(senders.iter()).any(|own| graph.is_shared(*own) || members.contains(own)) {
                 members.extend(senders.first());
             }

@@ -26,7 +26,11 @@ fn asks(point: &Point) -> bool {
     point.addresses() || matches!(point.kind, PointKind::Signal | PointKind::Reply)
 }
 
-pub(super) fn add_new(list: &mut Vec<FunctionId>, more: impl IntoIterator<Item = FunctionId>, most: usize) {
+pub(super) fn add_new(
+    list: &mut Vec<FunctionId>,
+    more: impl IntoIterator<Item = FunctionId>,
+    most: usize,
+) {
     let room = list.len() + most;
     for function in more {
         if list.len() == room {
@@ -43,14 +47,22 @@ impl Planner<'_> {
         let (graph, mut chain) = (self.graph, Chain::default());
         if class == ClassId::CLIENT {
             // A client's own wait counts only in a call that is meant for outsiders.
-            let polite = self.calls_above(&wait.points).filter(|own| !graph.is_called(*own));
+            let polite = self
+                .calls_above(&wait.points)
+                .filter(|own| !graph.is_called(*own));
             add_new(&mut chain.calls, polite, TRIGGERS);
             return chain;
         }
-        let packages = sorted(members.iter().filter_map(|own| self.package_of(graph.class(*own).site()?)));
+        let packages = sorted(
+            members
+                .iter()
+                .filter_map(|own| self.package_of(graph.class(*own).site()?)),
+        );
         // Everybody uses the library's services, and only the members' own application counts.
         let is_related = |to: ClassId, cause: &Point| {
-            !graph.is_shared(to) || (cause.blame.and_then(|site| self.package_of(site))).is_none_or(|own| packages.contains(&own))
+            !graph.is_shared(to)
+                || (cause.blame.and_then(|site| self.package_of(site)))
+                    .is_none_or(|own| packages.contains(&own))
         };
         let (mut level, mut seen) = (vec![(class, wait.steps.clone())], FxHashSet::default());
         for _ in 0..=TRIGGER_DEPTH {
@@ -59,7 +71,9 @@ impl Planner<'_> {
                 let approach = self.approach(&steps);
                 let causes = &approach.causes;
                 let is_start = |id: &PointId| graph.point(*id).kind == PointKind::Spawn;
-                chain.is_spontaneous |= graph.class(class).site().is_none() || causes.iter().any(is_start) || (causes.is_empty() && approach.has_own_code);
+                chain.is_spontaneous |= graph.class(class).site().is_none()
+                    || causes.iter().any(is_start)
+                    || (causes.is_empty() && approach.has_own_code);
                 for &id in causes {
                     let cause = graph.point(id);
                     let is_inside = graph.is_shared(cause.class) || members.contains(&cause.class);
@@ -73,7 +87,9 @@ impl Planner<'_> {
                     match cause.class {
                         ClassId::CLIENT if self.only_starts(id) => continue,
                         ClassId::CLIENT => of_clients.push(id),
-                        _ if level.len() < TRIGGERS => level.push((cause.class, vec![(cause.context, cause.label)])),
+                        _ if level.len() < TRIGGERS => {
+                            level.push((cause.class, vec![(cause.context, cause.label)]))
+                        }
                         _ => continue,
                     }
                     chain.points.push(id);
@@ -81,10 +97,18 @@ impl Planner<'_> {
             }
             // A message that can only be this trigger comes before one that can be many.
             of_clients.sort_by_key(|id| graph.point(*id).tags.len());
-            let nearest = of_clients.iter().filter_map(|id| self.calls_above(&[*id]).next());
-            let polite = of_clients.iter().filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
+            let nearest = of_clients
+                .iter()
+                .filter_map(|id| self.calls_above(&[*id]).next());
+            let polite = of_clients
+                .iter()
+                .filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
             let room = TRIGGERS - chain.calls.len();
-            add_new(&mut chain.calls, nearest.chain(polite).chain(wrappers), room);
+            add_new(
+                &mut chain.calls,
+                nearest.chain(polite).chain(wrappers),
+                room,
+            );
         }
         chain
     }
@@ -93,15 +117,32 @@ impl Planner<'_> {
     /// can call it in place of the sender, even if it is the callback of some behaviour.
     pub(super) fn wrapper_of(&self, message: &Point, receiver: ClassId) -> Option<FunctionId> {
         let graph = self.graph;
-        let function = message.blame.filter(|_| message.kind != PointKind::Spawn)?.function;
+        let function = message
+            .blame
+            .filter(|_| message.kind != PointKind::Spawn)?
+            .function;
         let module = graph.program.function(function).module;
-        let mut contexts = graph.callers_of([message.context]).map(|id| graph.context(id));
-        let mut callers = contexts.find(|own| own.function == function)?.callers.iter();
+        let mut contexts = graph
+            .callers_of([message.context])
+            .map(|id| graph.context(id));
+        let mut callers = contexts
+            .find(|own| own.function == function)?
+            .callers
+            .iter();
         let is_called_from_outside = |caller: &Step| {
-            !graph.is_in_library(caller.0) && !graph.class(graph.context(caller.0).class).homes.contains(&module)
+            !graph.is_in_library(caller.0)
+                && !graph
+                    .class(graph.context(caller.0).class)
+                    .homes
+                    .contains(&module)
         };
         let is_wrapper = graph.class(receiver).homes.contains(&module)
-            && graph.program.module(module).exports.values().any(|own| *own == function)
+            && graph
+                .program
+                .module(module)
+                .exports
+                .values()
+                .any(|own| *own == function)
             && callers.any(is_called_from_outside);
         is_wrapper.then_some(function)
     }
@@ -112,7 +153,12 @@ impl Planner<'_> {
     }
 
     /// `triggers` are the positions of the chain's calls among the operations.
-    pub(super) fn goal_wait(&self, class: ClassId, wait: &Suspect, triggers: Vec<usize>) -> GoalWait {
+    pub(super) fn goal_wait(
+        &self,
+        class: ClassId,
+        wait: &Suspect,
+        triggers: Vec<usize>,
+    ) -> GoalWait {
         let graph = self.graph;
         GoalWait {
             waiter: graph.class(class).site(),
@@ -127,12 +173,17 @@ impl Planner<'_> {
     fn calls_above(&self, points: &[PointId]) -> impl Iterator<Item = FunctionId> + use<'_> {
         let graph = self.graph;
         let contexts = Vec::from_iter(points.iter().map(|id| graph.point(*id).context));
-        let callers = graph.callers_of(contexts).take(CALLER_DISTANCE).map(|id| graph.context(id));
+        let callers = graph
+            .callers_of(contexts)
+            .take(CALLER_DISTANCE)
+            .map(|id| graph.context(id));
         callers.filter(|own| own.is_entry).map(|own| own.function)
     }
 
     fn client_points(&self, members: &[ClassId]) -> Vec<PointId> {
-        let incoming = members.iter().flat_map(|class| self.graph.points_at(*class));
+        let incoming = members
+            .iter()
+            .flat_map(|class| self.graph.points_at(*class));
         let own = incoming.filter(|(_, point)| point.class == ClassId::CLIENT && asks(point));
         sorted(own.map(|own| own.0))
     }
@@ -140,19 +191,34 @@ impl Planner<'_> {
     /// Whether all that the point does is to start a service.
     fn only_starts(&self, point: PointId) -> bool {
         let point = self.graph.point(point);
-        point.kind == PointKind::Spawn && (point.targets.iter()).all(|class| self.graph.is_service(*class))
+        point.kind == PointKind::Spawn
+            && (point.targets.iter()).all(|class| self.graph.is_service(*class))
     }
 
     /// At most `most` calls that reach the members, and then those that start more of them or stop them.
-    pub(super) fn set_up_calls(&self, members: &[ClassId], boot: &[Call], most: usize) -> Vec<FunctionId> {
+    pub(super) fn set_up_calls(
+        &self,
+        members: &[ClassId],
+        boot: &[Call],
+        most: usize,
+    ) -> Vec<FunctionId> {
         let graph = self.graph;
         let (mut starts, requests): (Vec<PointId>, Vec<PointId>) =
             (self.client_points(members).into_iter()).partition(|id| self.only_starts(*id));
         let mut calls = Vec::new();
-        let nearest = requests.iter().filter_map(|id| self.calls_above(&[*id]).next());
+        let nearest = requests
+            .iter()
+            .filter_map(|id| self.calls_above(&[*id]).next());
         add_new(&mut calls, nearest.chain(self.calls_above(&requests)), most);
-        starts.retain(|id| (graph.point(*id).targets.iter()).all(|own| !graph.class(*own).has_one_instance()));
-        add_new(&mut calls, self.calls_above(&starts).filter(|own| !graph.is_called(*own)), 2);
+        starts.retain(|id| {
+            (graph.point(*id).targets.iter()).all(|own| !graph.class(*own).has_one_instance())
+        });
+        add_new(
+            &mut calls,
+            self.calls_above(&starts)
+                .filter(|own| !graph.is_called(*own)),
+            2,
+        );
         add_new(&mut calls, self.stoppers(boot), 2);
         calls
     }
@@ -162,17 +228,26 @@ impl Planner<'_> {
         let module = |function| self.graph.program.function(function).module;
         let is_own = |id: &PointId| {
             let blame = self.graph.point(*id).blame;
-            (boot.iter()).any(|call| Some(module(call.function)) == blame.map(|site| module(site.function)))
+            (boot.iter())
+                .any(|call| Some(module(call.function)) == blame.map(|site| module(site.function)))
         };
-        self.calls_above(&Vec::from_iter(self.stop_requests.iter().copied().filter(is_own)))
+        self.calls_above(&Vec::from_iter(
+            self.stop_requests.iter().copied().filter(is_own),
+        ))
     }
 
     /// The requests of clients that make a service of the library wait for the end of a process.
     pub(super) fn find_stop_requests(&self) -> Vec<PointId> {
         let graph = self.graph;
-        let points = self.services.iter().flat_map(|class| graph.points_of(*class));
-        let joins = points.map(|own| own.1).filter(|own| own.kind == PointKind::Join);
-        let causes = joins.flat_map(|own| self.approach(&[(own.context, own.label)]).causes.clone());
+        let points = self
+            .services
+            .iter()
+            .flat_map(|class| graph.points_of(*class));
+        let joins = points
+            .map(|own| own.1)
+            .filter(|own| own.kind == PointKind::Join);
+        let causes =
+            joins.flat_map(|own| self.approach(&[(own.context, own.label)]).causes.clone());
         sorted(causes.filter(|id| graph.point(*id).class == ClassId::CLIENT))
     }
 
@@ -186,7 +261,8 @@ impl Planner<'_> {
                 && !members.contains(&point.class)
         };
         // The wrappers that a process outside the slice uses stand in for that process.
-        let has_strangers = (members.iter().flat_map(|class| graph.points_at(*class))).any(|own| is_stranger(own.1));
+        let has_strangers = (members.iter().flat_map(|class| graph.points_at(*class)))
+            .any(|own| is_stranger(own.1));
         let mut points = self.client_points(members);
         points.retain(|id| graph.point(*id).kind != PointKind::Spawn);
         let contexts = graph.callers_of(points.iter().map(|id| graph.point(*id).context));
@@ -199,6 +275,7 @@ impl Planner<'_> {
             self.is_api(*own) && !is_root(own) && (has_strangers || !graph.is_called(*own))
         }));
         let is_complete = functions.len() <= RESCUE_CALLS && contexts.len() < 40 * RESCUE_CALLS;
-        is_complete.then(|| Vec::from_iter(functions.into_iter().map(|own| self.call(own, &[], true))))
+        is_complete
+            .then(|| Vec::from_iter(functions.into_iter().map(|own| self.call(own, &[], true))))
     }
 }

@@ -106,7 +106,6 @@ impl Features {
             features
                 .iter()
                 .filter(|own| own.1)
-                .filter(|own| { if std::env::var_os("DS_TIME").is_some() {eprintln!("F {}", own.0);} !std::env::var("DS_OFF").unwrap_or_default().contains(own.0)}) //DBG
                 .map(|own| own.0)
                 .collect(),
         )

@@ -1,0 +1,10 @@
+//! What a run is given: its settings, and the files that its paths stand for.
+
+pub(crate) mod ada_sources;
+pub(crate) mod claim;
+pub(crate) mod claim_error;
+pub(crate) mod comments;
+mod configuration;
+pub mod discovery;
+pub(crate) mod memory_model;
+pub(crate) mod settings;

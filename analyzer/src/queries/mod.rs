@@ -1,0 +1,4 @@
+//! Answers for commands and editors that build on a scan.
+
+pub(crate) mod survey;
+pub(crate) mod workspace;

@@ -1,0 +1,75 @@
+//! The cycles of the graph that the complete searches of a scan have ruled out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use deadlock_synch_graph::ClassId;
+
+use super::{Part, numbered};
+use crate::results::sources::order;
+use crate::{Dismissal, GapKind, ScanReport};
+
+#[derive(Default)]
+pub(super) struct Refutation {
+    pub tangles: BTreeSet<usize>,
+    /// The declared systems in which no run hangs.
+    pub systems: BTreeSet<usize>,
+}
+
+impl Refutation {
+    pub fn of(part: &Part, report: &ScanReport) -> Self {
+        let graph = &part.graph;
+        if !graph.program.gaps.is_empty() {
+            return Self::default();
+        }
+        let dismissed = |how| {
+            report
+                .dismissed
+                .iter()
+                .filter(move |own| own.dismissal == how)
+        };
+        let refuted =
+            BTreeSet::from_iter(dismissed(Dismissal::Refuted).map(|own| order(&own.location)));
+        let unsettled = unsettled(part, report);
+        // Only a candidate shows that there was a search at all.
+        let (mut tangles, mut systems) = (BTreeMap::new(), BTreeMap::new());
+        for candidate in graph.candidates(true).open {
+            let first = candidate.waits[0].points[0];
+            let is_refuted = part.place(first).is_some_and(|own| refuted.contains(&own));
+            if let Some(system) = graph.class(candidate.classes[0]).system {
+                *systems.entry(system).or_insert(true) &= is_refuted;
+            }
+            let edges = part.edges_of(first).iter();
+            let edges = edges.filter(|_| candidate.is_cycle());
+            for tangle in edges.filter_map(|own| own.tangle) {
+                *tangles.entry(tangle).or_insert(true) &= is_refuted;
+            }
+        }
+        for edge in part.edges.iter().filter(|own| unsettled.contains(&own.on)) {
+            tangles.extend(edge.tangle.map(|own| (own, false)));
+        }
+        let spoilt = unsettled.iter().filter_map(|own| graph.class(*own).system);
+        systems.extend(spoilt.map(|own| (own, false)));
+        let kept =
+            |all: BTreeMap<usize, bool>| all.into_iter().filter(|own| own.1).map(|own| own.0);
+        Self {
+            tangles: kept(tangles).collect(),
+            systems: kept(systems).collect(),
+        }
+    }
+}
+
+/// The classes with a wait that is in a finding, or that no complete search has examined.
+fn unsettled(part: &Part, report: &ScanReport) -> BTreeSet<ClassId> {
+    let bounded = report
+        .dismissed
+        .iter()
+        .filter(|own| own.dismissal != Dismissal::Refuted);
+    let unexamined = report.gaps.iter().filter(|own| own.kind == GapKind::Wait);
+    let locations = (bounded.map(|own| &own.location)).chain(unexamined.map(|own| &own.location));
+    let doubted = locations
+        .filter_map(|own| part.waits.get(&order(own)))
+        .flatten();
+    let found = numbered(report).flat_map(|own| own.1.waits());
+    let points = doubted.chain(found.flat_map(|own| part.points_at(own.1)));
+    points.map(|id| part.graph.point(*id).class).collect()
+}

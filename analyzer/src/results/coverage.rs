@@ -1,0 +1,109 @@
+//! What a run did not understand.
+
+use std::collections::BTreeMap;
+
+use deadlock_checker::Outcome;
+use deadlock_model::{GapKind as Unread, Lapse, Site, Span};
+use deadlock_synch_graph::SynchGraph;
+
+use crate::results::sources::Sources;
+use crate::{Gap, GapKind};
+
+pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
+    let gap = |gap: &deadlock_model::Gap| {
+        let kind = match gap.kind {
+            Unread::UnreadableFile => GapKind::UnreadableFile,
+            Unread::Syntax => GapKind::Syntax,
+            Unread::MissingHeader => GapKind::MissingHeader,
+            Unread::Construct => GapKind::Construct,
+        };
+        Some(Gap {
+            location: sources.span(gap.span)?,
+            kind,
+            detail: gap.detail.clone(),
+        })
+    };
+    sources.program.gaps.iter().filter_map(gap).collect()
+}
+
+/// What only a search can show: that a value which the model lacks has come to matter.
+pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
+    let gap = |&(site, lapse): &(Site, Lapse)| {
+        let detail = match lapse {
+            Lapse::Unchecked => "A check is taken to pass, since its value or range is not known.",
+            Lapse::Guess => "The value that decides this is not computed.",
+            Lapse::Unmodelled => {
+                "What this call does is not fully modelled, and it is taken to succeed."
+            }
+            Lapse::Unset => "This depends on a variable that has no value yet.",
+        };
+        Some(Gap {
+            location: sources.site(site)?,
+            kind: GapKind::Construct,
+            detail: detail.into(),
+        })
+    };
+    let lapses = outcome.lapses.iter().filter_map(gap);
+    let loops = outcome
+        .endless
+        .iter()
+        .filter_map(|own| endless_loop(sources, own));
+    lapses.chain(loops).collect()
+}
+
+/// A process that goes round for ever never leaves the outermost loop that it is in.
+fn endless_loop(sources: &Sources, calls: &[Site]) -> Option<Gap> {
+    let program = sources.program;
+    let outermost = calls.iter().find_map(|site| {
+        let place = program.span(*site);
+        let around = program.loops.iter().filter(|own| {
+            own.span.file == place.file && (own.span.start..own.span.end).contains(&place.start)
+        });
+        around.min_by_key(|own| own.span.start)
+    });
+    Some(Gap {
+        location: sources.span(outermost.filter(|own| own.is_meant_to_end)?.span)?,
+        kind: GapKind::Construct,
+        detail: "A run may never leave this loop, which does too much to be examined as a wait."
+            .into(),
+    })
+}
+
+/// Each place in user code that makes a request, and whether any process was found to serve it.
+pub(crate) fn request_sites(graph: &SynchGraph) -> BTreeMap<Span, bool> {
+    let mut sites: BTreeMap<Span, bool> = BTreeMap::new();
+    for (_, point) in graph.points().filter(|(_, point)| point.kind.is_request()) {
+        if let Some(site) = point
+            .blame
+            .filter(|site| !graph.program.function(site.function).traits.library)
+        {
+            *sites.entry(graph.program.span(site)).or_default() |= !point.targets.is_empty();
+        }
+    }
+    sites
+}
+
+pub(crate) fn unknown_targets(
+    graph: &SynchGraph,
+    sources: &Sources,
+    requests: &BTreeMap<Span, bool>,
+) -> Vec<Gap> {
+    let requests = requests
+        .iter()
+        .filter(|site| !site.1)
+        .map(|(span, _)| (*span, "No scanned process was found to serve this request."));
+    let calls = graph.unknown_callees.iter().map(|site| {
+        (
+            graph.program.span(*site),
+            "The module of this call is not known.",
+        )
+    });
+    let gap = |(span, detail): (Span, &str)| {
+        Some(Gap {
+            location: sources.span(span)?,
+            kind: GapKind::Target,
+            detail: detail.into(),
+        })
+    };
+    requests.chain(calls).filter_map(gap).collect()
+}

@@ -1,0 +1,70 @@
+//! What a scan has made of one program.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::sources::order;
+use crate::{Dismissal, Dismissed, Finding, Gap, Totals};
+
+#[derive(Default)]
+pub(crate) struct Examination {
+    pub findings: Vec<Finding>,
+    pub dismissed: Vec<Dismissed>,
+    pub gaps: Vec<Gap>,
+    pub totals: Totals,
+    pub standings: Standings,
+}
+
+/// The files with code that leads to a suspected wait, by what has become of that.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Standings {
+    pub bounded: BTreeSet<PathBuf>,
+    pub unexamined: BTreeSet<PathBuf>,
+    /// A summary has the verdict.
+    pub summarized: BTreeSet<PathBuf>,
+}
+
+impl Examination {
+    /// Adds up programs that may share code, and so may come upon the same defect.
+    pub fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
+        let (mut all, mut findings) = (Self::default(), Vec::new());
+        for (index, part) in parts.into_iter().enumerate() {
+            findings.extend(part.findings.into_iter().map(|finding| (index, finding)));
+            all.dismissed.extend(part.dismissed);
+            all.gaps.extend(part.gaps);
+            all.totals.processes += part.totals.processes;
+            all.totals.request_sites += part.totals.request_sites;
+            all.totals.resolved_request_sites += part.totals.resolved_request_sites;
+            all.totals.widenings += part.totals.widenings;
+            all.totals.states += part.totals.states;
+            all.standings.bounded.extend(part.standings.bounded);
+            all.standings.unexamined.extend(part.standings.unexamined);
+            all.standings.summarized.extend(part.standings.summarized);
+        }
+        findings.sort_by_key(|(_, finding)| finding.undecided.is_some());
+        let mut finders = std::collections::BTreeMap::new();
+        for (index, finding) in findings {
+            let places = || finding.waits().map(|(_, wait)| order(&wait.location));
+            if places().all(|place| finders.get(&place).is_none_or(|finder| *finder == index)) {
+                finders.extend(places().map(|place| (place, index)));
+                all.findings.push(finding);
+            }
+        }
+        all.findings.sort_by_key(|own| order(own.location()));
+        let rank = |own: &Dismissed| {
+            let is_refuted = own.dismissal == Dismissal::Refuted;
+            (order(&own.location), is_refuted, own.reason.clone())
+        };
+        all.dismissed.sort_by_cached_key(rank);
+        all.dismissed.dedup_by_key(|own| rank(own));
+        all.gaps
+            .sort_by_cached_key(|gap| (order(&gap.location), gap.kind));
+        all.gaps.dedup_by(|a, b| {
+            (a.kind, a.location.bytes.start) == (b.kind, b.location.bytes.start)
+                && a.location.source.path == b.location.source.path
+        });
+        all
+    }
+}

@@ -1,0 +1,205 @@
+//! Lowers the Erlang files whose code is not in the cache, and links them all.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use deadlock_erlang::{Include, Library, Lowered, Options, Part, Profile, Reader};
+use deadlock_model::{Interner, Program, SourceFile, Texts};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::discovery;
+use crate::stored::cache::{Cache, Key};
+
+#[derive(Clone)]
+pub(crate) struct File {
+    pub description: Arc<Description>,
+    /// `None` while it is only in the cache.
+    pub code: Option<Arc<Lowered>>,
+}
+
+pub(crate) struct Description {
+    pub source: SourceFile,
+    pub headers: Vec<SourceFile>,
+    /// A build file of its application could not be read.
+    pub lacks_options: bool,
+    /// The folder of its application.
+    pub root: PathBuf,
+    pub profile: Profile,
+    /// Of its code.
+    pub key: Key,
+    /// The summary that it comes from.
+    pub summary: Option<usize>,
+    /// The cache had its code.
+    pub is_cached: bool,
+}
+
+/// What the cache knows about one text.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    includes: Vec<Include>,
+    profile: Profile,
+    key: Key,
+}
+
+impl Description {
+    pub fn texts(&self) -> impl Iterator<Item = &SourceFile> {
+        std::iter::once(&self.source).chain(&self.headers)
+    }
+}
+
+pub(crate) struct Loader<'a> {
+    paths: &'a [PathBuf],
+    texts: &'a Texts,
+    cache: &'a Cache,
+    reader: Reader<'a>,
+    options: Key,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(
+        paths: &'a [PathBuf],
+        options: &'a Options,
+        texts: &'a Texts,
+        cache: &'a Cache,
+    ) -> Self {
+        Self {
+            paths,
+            texts,
+            cache,
+            reader: Reader::new(paths, options, texts),
+            options: Key::of(options_for_code(options)),
+        }
+    }
+
+    /// The build files whose options may be missing, each as a file that has only a gap.
+    pub fn damaged_configurations(&self) -> impl Iterator<Item = File> {
+        self.reader.damaged_configurations().map(|part| {
+            let root = part.file.path.with_file_name("");
+            let description = Description {
+                key: Key::of(&part.file.path),
+                source: part.file,
+                headers: Vec::new(),
+                lacks_options: false,
+                root: discovery::shown(&root),
+                profile: Profile::default(),
+                summary: None,
+                is_cached: false,
+            };
+            File {
+                description: Arc::new(description),
+                code: Some(Arc::new(part.code)),
+            }
+        })
+    }
+
+    pub fn load(&self, index: usize) -> File {
+        let (source, failure) = self.texts.source(&self.paths[index]);
+        let circumstances = (self.options, self.reader.circumstances(index), &failure);
+        let text_key = Key::of((circumstances, source.path.file_name(), &source.text));
+        let with_headers = |includes: &[Include]| {
+            let (headers, found) = self.reader.headers(index, &source, includes);
+            let texts: Vec<_> = headers
+                .iter()
+                .map(|own| (own.built_in, &own.text))
+                .collect();
+            (Key::of((text_key, found, texts)), headers)
+        };
+        let known = self.cache.get(text_key).and_then(|entry: Entry| {
+            let (key, headers) = with_headers(&entry.includes);
+            (key == entry.key).then_some((entry, headers, None))
+        });
+        let (entry, headers, code) = known.unwrap_or_else(|| {
+            let (code, headers, includes) = match failure {
+                Some(detail) => (Lowered::failed(detail), Vec::new(), Vec::new()),
+                None => self.reader.lower(index, &source),
+            };
+            let entry = Entry {
+                key: if self.cache.is_on() {
+                    with_headers(&includes).0
+                } else {
+                    text_key
+                },
+                profile: Profile::of(&code),
+                includes,
+            };
+            self.cache.put(entry.key, &code);
+            self.cache.put(text_key, &entry);
+            (entry, headers, Some(Arc::new(code)))
+        });
+        let (entry, code) = match self.reader.displaced(index, entry.profile.name) {
+            Some(failed) => {
+                let key = Key::of((entry.key, "displaced"));
+                let (includes, profile) = (Vec::new(), Profile::default());
+                (
+                    Entry {
+                        includes,
+                        profile,
+                        key,
+                    },
+                    Some(Arc::new(failed)),
+                )
+            }
+            None => (entry, code),
+        };
+        let description = Description {
+            source,
+            headers,
+            lacks_options: self.reader.lacks_options(index),
+            root: discovery::shown(self.reader.root(index)),
+            profile: entry.profile,
+            key: entry.key,
+            summary: None,
+            is_cached: code.is_none(),
+        };
+        let description = Arc::new(description);
+        File { description, code }
+    }
+
+    pub fn link(&self, files: Vec<File>, library: &Library) -> Program {
+        let mut roots = Interner::default();
+        let package = |file: &File| roots.insert_full(file.description.root.clone()).0 as u32 + 1;
+        let packages: Vec<u32> = files.iter().map(package).collect();
+        let part = |(file, package): (File, u32)| {
+            let (code, headers) = self.code(&file.description, file.code);
+            Part {
+                file: file.description.source.clone(),
+                headers,
+                package,
+                code,
+            }
+        };
+        library.link(files.into_par_iter().zip(packages).map(part).collect())
+    }
+
+    /// The code of a file, with the headers that it has places in.
+    pub fn code(
+        &self,
+        file: &Description,
+        code: Option<Arc<Lowered>>,
+    ) -> (Lowered, Vec<SourceFile>) {
+        let code = code.map(Arc::unwrap_or_clone);
+        if let Some(code) = code.or_else(|| self.cache.get(file.key)) {
+            return (code, file.headers.clone());
+        }
+        let index = self.paths.iter().position(|path| *path == file.source.path);
+        let Some(index) = index else {
+            return Default::default();
+        };
+        let (code, headers, _) = self.reader.lower(index, &file.source);
+        let is_same = |(a, b): (&SourceFile, &SourceFile)| a.text == b.text;
+        if headers.len() == file.headers.len() && headers.iter().zip(&file.headers).all(is_same) {
+            self.cache.put(file.key, &code);
+        }
+        (code, headers)
+    }
+}
+
+/// The folders of headers matter only by what is found in them.
+fn options_for_code(options: &Options) -> String {
+    let options = Options {
+        include_dirs: Vec::new(),
+        ..options.clone()
+    };
+    format!("{options:?}")
+}
