@@ -173,7 +173,7 @@ impl Bench {
                 editor.replace(&file, &text);
                 editor.catch_up();
                 editor.wait_until(|editor| is_right(editor) || !editor.is_busy);
-                let (seconds, by_glance) = (start.elapsed().as_secs_f64(), editor.is_busy);
+                let seconds = start.elapsed().as_secs_f64();
                 editor.settle();
                 if !is_right(editor) {
                     println!(
@@ -181,8 +181,7 @@ impl Bench {
                     );
                     break;
                 }
-                let stage = if by_glance { "before" } else { "at" };
-                println!("  {file}: {verb} after {seconds:.3} s, {stage} the end of the scan");
+                println!("  {file}: {verb} after {seconds:.3} s");
                 times.push(seconds);
             }
         }

@@ -4,6 +4,7 @@
 
 mod cost;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, Stdio};
 
@@ -49,25 +50,38 @@ fn layered(own: usize) -> String {
     server(own, earlier.chain((own % 100 == 50).then_some(own + 1)))
 }
 
-fn main() -> anyhow::Result<()> {
-    let (mut small, mut large) = (project(1_000, layered)?, project(10_000, layered)?);
-    let mut clique = project(30, |own| server(own, (0..30).filter(|other| *other != own)))?;
-    let costs = cost::compare([&mut small.1, &mut large.1, &mut clique.1])?;
-    let projects = [
-        ("1,000 servers, 10 cycles", small),
-        ("10,000 servers, 100 cycles", large),
-        ("30 servers that all call each other", clique),
-    ];
-    for ((name, (_folder, mut scan)), cost) in projects.into_iter().zip(&costs) {
-        let output = scan.stdout(Stdio::piped()).output()?;
-        let lines = output.stdout.iter().filter(|byte| **byte == b'\n').count();
-        println!("{name}: {cost}, {lines} lines of report");
-        print!("    {}", String::from_utf8(output.stderr)?);
-    }
-    println!(
-        "ten times the input: {:.1} times the time, {:.1} times the memory",
-        costs[1].cpu_seconds / costs[0].cpu_seconds,
-        costs[1].peak_bytes as f64 / costs[0].peak_bytes as f64
-    );
+/// Server i calls i-1, i/2 and i/3, so that each reaches all earlier ones by many short ways.
+fn dense(own: usize) -> String {
+    let earlier = BTreeSet::from([own.saturating_sub(1), own / 2, own / 3]);
+    let earlier = earlier.into_iter().filter(|other| *other != own);
+    server(own, earlier.chain((own % 100 == 50).then_some(own + 1)))
+}
+
+fn paired(own: usize) -> String {
+    server(own, std::iter::once(own ^ 1))
+}
+
+fn report(name: &str, scan: &mut Command, cost: &cost::Cost) -> anyhow::Result<()> {
+    let output = scan.stdout(Stdio::piped()).output()?;
+    print!("{name}: {cost}\n    {}", String::from_utf8(output.stderr)?);
     Ok(())
+}
+
+fn main() -> anyhow::Result<()> {
+    let shapes: [(&str, fn(usize) -> String); 3] =
+        [("layered", layered), ("dense", dense), ("paired", paired)];
+    for (name, text) in shapes {
+        let (mut small, mut large) = (project(1_000, text)?, project(10_000, text)?);
+        let costs = cost::compare([&mut small.1, &mut large.1])?;
+        report(&format!("1,000 {name} servers"), &mut small.1, &costs[0])?;
+        report(&format!("10,000 {name} servers"), &mut large.1, &costs[1])?;
+        println!(
+            "ten times the input: {:.1} times the time, {:.1} times the memory",
+            costs[1].cpu_seconds / costs[0].cpu_seconds,
+            costs[1].peak_bytes as f64 / costs[0].peak_bytes as f64
+        );
+    }
+    let mut clique = project(30, |own| server(own, (0..30).filter(|other| *other != own)))?;
+    let [cost] = cost::compare([&mut clique.1])?;
+    report("30 servers that all call each other", &mut clique.1, &cost)
 }

@@ -1,4 +1,4 @@
-//! Compares a whole scan of a folder with parsing the same files and nothing else.
+//! Compares a whole scan of some folders with parsing the same files and nothing else.
 //!
 //!     cargo bench --bench scan -- /usr/lib/erlang/lib
 //!
@@ -17,8 +17,9 @@ use cost::RUNS;
 
 #[derive(Parser)]
 struct Arguments {
-    /// The sources to measure on, such as OTP's lib folder
-    folder: PathBuf,
+    /// The sources to measure on, such as OTP's lib folder. Each folder is a scan of its own
+    #[arg(required = true)]
+    folders: Vec<PathBuf>,
     /// Time one run of Dialyzer on the compiled modules under the folder too
     #[arg(long)]
     dialyzer: bool,
@@ -31,13 +32,24 @@ struct Arguments {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments {
-        folder,
-        dialyzer,
-        parse_only,
-        ..
-    } = Arguments::parse();
-    let files = discovery::sources(std::slice::from_ref(&folder), &Settings::default())?;
+    let arguments = Arguments::parse();
+    let (mut parse, mut scan) = (0.0, 0.0);
+    for folder in &arguments.folders {
+        let seconds = measure(folder, &arguments)?;
+        (parse, scan) = (parse + seconds[0], scan + seconds[1]);
+    }
+    if arguments.folders.len() > 1 {
+        println!(
+            "together: {scan:.2} s against {parse:.2} s, ratio {:.2}",
+            scan / parse
+        );
+    }
+    Ok(())
+}
+
+/// The CPU seconds of parsing, and of the scan.
+fn measure(folder: &PathBuf, arguments: &Arguments) -> anyhow::Result<[f64; 2]> {
+    let files = discovery::sources(std::slice::from_ref(folder), &Settings::default())?;
     let with_ending = |endings: &[&str]| -> Vec<PathBuf> {
         let has_it = |file: &&PathBuf| {
             endings
@@ -47,23 +59,24 @@ fn main() -> anyhow::Result<()> {
         files.iter().filter(has_it).cloned().collect()
     };
     let (erlang, ada) = (with_ending(&["erl"]), with_ending(&["ads", "adb", "ada"]));
-    if parse_only {
+    if arguments.parse_only {
         deadlock_erlang::parse_only(&erlang);
         deadlock_ada::parse_only(&ada);
-        return Ok(());
+        return Ok([0.0; 2]);
     }
 
     let mut parser = Command::new(env::current_exe()?);
-    parser.arg("--parse-only").arg(&folder);
+    parser.arg("--parse-only").arg(folder);
     let mut scanner = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
     scanner.args(["--no-cache", "--fail-on", "never", "--format", "sarif"]);
-    scanner.arg(&folder);
+    scanner.arg(folder);
     let [parse, scan] = cost::compare([&mut parser, &mut scanner])?;
 
-    println!("{} files, {RUNS} runs each", erlang.len() + ada.len());
+    let count = erlang.len() + ada.len();
+    println!("{}: {count} files, {RUNS} runs each", folder.display());
     println!("parse only: {parse}\nwhole scan: {scan}");
     println!("ratio: {:.2}", scan.cpu_seconds / parse.cpu_seconds);
-    if dialyzer {
+    if arguments.dialyzer {
         let scratch = tempfile::tempdir()?;
         let mut command = Command::new("sh");
         // Status 2 only says that it has warnings.
@@ -71,8 +84,8 @@ fn main() -> anyhow::Result<()> {
             "-c",
             r#"dialyzer --build_plt --output_plt "$0" -r "$1" || [ $? = 2 ]"#,
         ]);
-        command.arg(scratch.path().join("plt")).arg(&folder);
+        command.arg(scratch.path().join("plt")).arg(folder);
         println!("Dialyzer: {}", cost::measure(&mut command)?);
     }
-    Ok(())
+    Ok([parse.cpu_seconds, scan.cpu_seconds])
 }

@@ -36,3 +36,4 @@ mod suppression;
 mod targets;
 mod text_format;
 mod timeouts_command;
+mod witnesses;

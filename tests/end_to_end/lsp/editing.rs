@@ -33,10 +33,10 @@ fn an_unsaved_fix_clears_every_file_until_it_is_discarded() {
 }
 
 #[test]
-fn a_glance_removes_and_adds_a_cycle_and_leaves_other_findings() {
+fn an_edit_removes_and_adds_a_cycle_and_leaves_other_findings() {
     let project = shop();
     project.write("main.adb", MAIN);
-    let mut editor = start_glancing(&project);
+    let mut editor = start(&project);
     editor.open("billing.erl", BILLING);
     let version = editor.replace("billing.erl", &fixed_billing());
     editor.wait_for_version(version);
@@ -93,7 +93,7 @@ fn half_typed_code_keeps_its_findings_and_moves_them() {
     let moved = ["timeout-deadlock billing.erl:14", CYCLE[1]];
     let project = shop();
 
-    let mut editor = start_glancing(&project);
+    let mut editor = start(&project);
     editor.open("billing.erl", BILLING);
     let version = editor.replace("billing.erl", &broken);
     editor.wait_for_version(version);

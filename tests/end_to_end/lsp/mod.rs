@@ -45,11 +45,6 @@ fn start(project: &Project) -> Editor {
     start_with(project, &["--scan-delay", "0"], json!({}))
 }
 
-/// After the first scan, only glances answer.
-fn start_glancing(project: &Project) -> Editor {
-    start_with(project, &["--scan-delay", "86400000"], json!({}))
-}
-
 fn range(line: u32, start: u32, end: u32) -> Value {
     json!({"start": {"line": line, "character": start}, "end": {"line": line, "character": end}})
 }

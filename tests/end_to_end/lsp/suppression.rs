@@ -69,9 +69,9 @@ fn the_quick_fix_clears_every_file_until_it_is_undone() {
 }
 
 #[test]
-fn a_glance_heeds_a_comment_in_either_file() {
+fn a_scan_after_an_edit_heeds_a_comment_in_either_file() {
     let project = shop();
-    let mut editor = start_glancing(&project);
+    let mut editor = start(&project);
     editor.open("billing.erl", BILLING);
     editor.open("orders.erl", ORDERS);
     let version = suppress(&mut editor, "billing.erl", 12);

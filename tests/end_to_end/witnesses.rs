@@ -1,0 +1,176 @@
+//! Each suspected cycle gets a search of its own, whatever lies around it or before it.
+
+use crate::programs::{NOTHING, cache, cache_project, server};
+use crate::support::project::{Project, assert_contains};
+
+/// Asks the other server when a client says `poke`, on line 8, and answers that server itself.
+fn peer(own: usize, other: usize) -> String {
+    format!(
+        "-module(s{own}).
+-behaviour(gen_server).
+-export([start_link/0, get/0, poke/0, init/1, handle_call/3, handle_cast/2]).
+start_link() -> gen_server:start_link({{local, ?MODULE}}, ?MODULE, [], []).
+get() -> gen_server:call(?MODULE, get).
+poke() -> gen_server:call(?MODULE, poke).
+handle_call(get, _, State) -> {{reply, State, State}};
+handle_call(poke, _, State) -> {{reply, s{other}:get(), State}}.
+handle_cast(_, State) -> {{noreply, State}}.
+init([]) -> {{ok, none}}.
+"
+    )
+}
+
+fn peers(count: usize, other: impl Fn(usize) -> usize) -> Project {
+    let project = Project::new(&[]);
+    (0..count).for_each(|own| project.write(format!("s{own}.erl"), peer(own, other(own))));
+    project
+}
+
+#[test]
+fn a_ring_whose_servers_each_need_a_client_is_found() {
+    for count in 2..=20 {
+        let results = peers(count, |own| (own + 1) % count).results(&[]);
+        let sizes = Vec::from_iter(results.iter().map(|own| (own.undecided, own.waits.len())));
+        assert_eq!(sizes, [(false, count)]);
+    }
+}
+
+#[test]
+fn every_one_of_many_independent_cycles_is_found() {
+    let results = peers(600, |own| own ^ 1).results(&[]);
+    assert_eq!(results.iter().filter(|own| !own.undecided).count(), 300);
+}
+
+#[test]
+fn a_second_cycle_through_the_same_wait_is_a_finding_too() {
+    let project = peers(2, |own| own ^ 1);
+    let twice = peer(1, 0).replace("poke/0,", "poke/0, nudge/0,").replace(
+        "handle_cast(_, State) ->",
+        "handle_cast(nudge, State) -> s0:get(),",
+    );
+    project.write("s1.erl", twice + "nudge() -> gen_server:cast(s1, nudge).\n");
+    let results = project.results(&[]);
+    let waits = Vec::from_iter(results.iter().map(|own| Vec::from_iter(&own.waits)));
+    assert_eq!(waits, [["s0.erl:8", "s1.erl:8"], ["s0.erl:8", "s1.erl:9"]]);
+}
+
+#[test]
+fn a_long_computation_in_init_hides_nothing() {
+    let text =
+        cache("", "count()").replace("init([]) ->", "init([]) -> _ = lists:seq(1, 3000000),");
+    let findings = Project::new(&[("cache.erl", &text)]).findings(&[]);
+    assert_eq!(findings, ["self-call cache.erl:8"]);
+}
+
+#[test]
+fn a_wait_is_triggered_through_a_wrapper_that_is_the_callback_of_a_behaviour() {
+    let component = server("component", "ask()").replace("\n\n", "\n-behaviour(pluggable).\n");
+    let crowd = "spawn(fun() -> ok end), ".repeat(13);
+    let work = format!("{crowd}[Module:ask() || Module <- [component]]");
+    let project = Project::new(&[
+        (
+            "pluggable.erl",
+            "-module(pluggable).\n-callback ask() -> ok.\n",
+        ),
+        ("component.erl", &component),
+        ("router.erl", &server("router", &work)),
+    ]);
+    let results = project.results(&[]);
+    let rules = Vec::from_iter(results.iter().map(|own| (&own.rule[..], own.undecided)));
+    assert_eq!(rules, [("self-call", false)]);
+    assert!(results[0].places.contains("component.erl:8"), "{results:?}");
+}
+
+#[test]
+fn a_server_is_searched_though_the_one_function_that_starts_it_also_stops_it() {
+    let project = peers(2, |own| own ^ 1);
+    let text = peer(0, 1).replace("poke/0,", "poke/0, demo/0,");
+    project.write(
+        "s0.erl",
+        text + "demo() -> start_link(), gen_server:stop(s0).\n",
+    );
+    assert_eq!(project.findings(&[]), ["timeout-deadlock s0.erl:8"]);
+}
+
+fn producer_and_consumer(first_step: &str) -> Project {
+    let text = format!(
+        "-module(feed).
+-export([start/0]).
+start() ->
+    register(producer, spawn(fun produce/0)),
+    register(consumer, spawn(fun consume/0)),
+    {first_step}.
+produce() -> receive more -> consumer ! item, produce() end.
+consume() -> receive item -> [producer ! more || rand:uniform(2) =:= 1], consume() end.
+"
+    );
+    Project::new(&[("feed.erl", &text)])
+}
+
+#[test]
+fn idle_processes_of_which_none_can_begin_are_a_deadlock() {
+    assert_eq!(
+        producer_and_consumer("ok").findings(&[]),
+        ["deadlock feed.erl:7"]
+    );
+}
+
+#[test]
+fn idle_processes_that_have_done_their_work_are_none() {
+    assert_eq!(
+        producer_and_consumer("producer ! more, ok").findings(&[]),
+        NOTHING
+    );
+}
+
+#[test]
+fn a_node_that_was_taken_out_of_a_list_is_not_called() {
+    let ask_all = |nodes: &str| {
+        let work =
+            format!("Nodes = cluster:members(), [rpc:call(N, cache, count, []) || N <- {nodes}]");
+        cache_project("", &work).findings(&[])
+    };
+    assert_eq!(ask_all("lists:delete(node(), Nodes)"), NOTHING);
+    assert_eq!(ask_all("Nodes -- [node()]"), NOTHING);
+    assert_eq!(ask_all("[node() | Nodes]"), ["self-call src/cache.erl:8"]);
+}
+
+#[test]
+fn a_request_that_every_path_answers_is_refuted_with_that_reason() {
+    let text = server("store", "ok").replace("call(store, ask)", "call(store, ask, infinity)");
+    let run = Project::new(&[("store.erl", &text)]).run(&["--list-dismissed"]);
+    assert_contains(
+        &run.stderr,
+        "store.erl:6: refuted: Each handler that the request selects answers",
+    );
+    assert_contains(
+        &run.stderr,
+        "store.erl:5: refuted: The start is acknowledged",
+    );
+}
+
+#[test]
+fn siblings_that_wait_for_each_other_only_while_they_start_are_refuted() {
+    let child = |own: &str, other: &str| {
+        server(own, "ok").replace("init([]) ->", &format!("init([]) -> catch {other}:ask(),"))
+    };
+    let project = Project::new(&[
+        ("first.erl", &child("first", "second")),
+        ("second.erl", &child("second", "first")),
+        (
+            "top.erl",
+            "-module(top).
+-behaviour(supervisor).
+-export([start_link/0, init/1]).
+start_link() -> supervisor:start_link({local, top}, top, []).
+init([]) -> {ok, {#{}, [#{id => Id, start => {Id, start_link, []}} || Id <- [first, second]]}}.
+",
+        ),
+    ]);
+    assert_eq!(project.findings(&[]), NOTHING);
+    let run = project.run(&["--list-dismissed"]);
+    assert_contains(
+        &run.stderr,
+        "refuted: The processes are started one after the other",
+    );
+}

@@ -1,0 +1,149 @@
+//! The skeleton leaves code out, but no hang.
+
+use std::collections::BTreeSet;
+
+use deadlock_checker::{Call, Checker, Interleaving, Limits, Outcome, Queues, Scenario};
+use deadlock_erlang::Options;
+use deadlock_model::{Program, Site, Skeleton, UNKNOWN_LENGTH};
+use fastrand::Rng;
+use regex::{Captures, Regex};
+
+use crate::support::seeds::{for_all, require};
+use crate::support::systems::{self, Length, MAX_STATES, System, pick};
+
+/// Code that only computes, and code whose data decides whether a process goes on.
+const STATEMENTS: [&str; 8] = [
+    "_ = lists:seq(1, 20)",
+    "case data:sum(3) of 6 -> data:sum(1); _ -> ok end",
+    "catch data:checked(data:sum(0))",
+    "data:checked(data:sum(2))",
+    "data:stall_if(data:sum(2) =:= 4)",
+    "data:stall_if(element(2, {data:sum(5), data:sum(1)}) =:= 2)",
+    "try data:checked(data:sum(1)) catch throw:_ -> data:stall_if(true) end",
+    "lists:foreach(fun(Item) -> data:stall_if(Item > 2) end, [1, data:sum(1)])",
+];
+
+/// The same kinds, where the data makes the process hang or crash.
+const FAULTS: [&str; 4] = [
+    "data:stall_if(data:sum(2) =:= 3)",
+    "data:checked(data:sum(0))",
+    "try data:checked(data:sum(0)) catch throw:_ -> data:stall_if(true) end",
+    "lists:foreach(fun(Item) -> data:stall_if(Item > 2) end, [1, data:sum(2)])",
+];
+
+const DATA: &str = "-module(data).
+-export([sum/1, checked/1, stall_if/1]).
+sum(Count) -> lists:sum(lists:seq(1, Count)).
+checked(0) -> throw(empty);
+checked(Value) -> Value.
+stall_if(true) -> receive never -> ok end;
+stall_if(false) -> ok.
+";
+
+/// Puts such statements at the start of some functions.
+fn with_data(mut system: System, rng: &mut Rng) -> System {
+    let head = Regex::new(r"(?m)^[a-z]\w*\(.*?\) ->").unwrap();
+    for (_, text) in &mut system.files {
+        let extended = head.replace_all(text, |head: &Captures| match rng.u8(..30) {
+            0 => format!("{} {},", &head[0], pick(rng, &FAULTS)),
+            1..15 => format!("{} {},", &head[0], pick(rng, &STATEMENTS)),
+            _ => head[0].to_owned(),
+        });
+        *text = extended.into_owned();
+    }
+    system.files.push(("data.erl".into(), DATA.into()));
+    system
+}
+
+/// As `check` runs `main:main/0`.
+fn scenario(program: &Program, is_on_skeleton: bool) -> Scenario {
+    let main = program.modules.iter().find(|own| own.name == "main");
+    Scenario {
+        boot: vec![Call {
+            function: main.unwrap().exports[&("main".into(), 0)],
+            args: Vec::new(),
+            unknowns: 0,
+            polite: true,
+        }],
+        operations: Vec::new(),
+        rescues: Some(Vec::new()),
+        crashes: true,
+        interleaving: Interleaving::Reduced,
+        limits: Limits {
+            states: MAX_STATES as usize,
+            bytes: usize::MAX,
+            patience: MAX_STATES as usize,
+            fuel: 1_000_000,
+            work: u64::MAX,
+            width: 64,
+            unknown_length: UNKNOWN_LENGTH,
+            is_exact: false,
+            children: 100,
+            instances: 2,
+            mailbox: 100,
+            polls: u16::MAX,
+            clients: 1,
+            calls: 4,
+            view_switches: None,
+            context_switches: None,
+        },
+        internal_tags: Default::default(),
+        slice: None,
+        is_on_skeleton,
+        tasking: None,
+        queues: Queues::Fifo,
+        is_exhaustive: true,
+        uses_ample_sets: true,
+        watch: None,
+    }
+}
+
+/// The places of the waits of each defect.
+fn hangs(outcome: &Outcome) -> BTreeSet<BTreeSet<Site>> {
+    let defects = outcome.defects.iter().map(|defect| {
+        let waits = defect.actors.iter().flat_map(|own| &own.wait);
+        let own = waits.filter(|own| !own.behind);
+        own.filter_map(|own| own.chain.last().copied()).collect()
+    });
+    defects.collect()
+}
+
+fn keeps_hangs(generate: impl Fn(&mut Rng) -> System + Sync) {
+    for_all(60, &[("hang", 20), ("less work", 40)], |case| {
+        let system = with_data(generate(&mut case.rng), &mut case.rng);
+        let project = system.project();
+        let files = Vec::from_iter(system.files.iter().map(|own| project.path().join(&own.0)));
+        let options = Options {
+            is_whole_program: true,
+            ..Options::default()
+        };
+        let program = deadlock_erlang::load(&files, &options, &|| ());
+        let skeleton = Skeleton::of(&program);
+        let checker = Checker::new(&program).with_skeleton(Some(&skeleton));
+        let [full, reduced] = [false, true].map(|own| checker.run(&scenario(&program, own)));
+        case.note("hang", !full.defects.is_empty());
+        case.note("less work", reduced.work < full.work);
+        let is_cut = full.bound.is_some() && reduced.bound.is_some();
+        require(is_cut || hangs(&full).is_subset(&hangs(&reduced)), || {
+            format!(
+                "the skeleton lacks {:?}\n{system}",
+                &hangs(&full) - &hangs(&reduced)
+            )
+        })
+    });
+}
+
+#[test]
+fn in_servers() {
+    keeps_hangs(systems::servers);
+}
+
+#[test]
+fn in_supervision_trees() {
+    keeps_hangs(systems::tree);
+}
+
+#[test]
+fn in_plain_erlang() {
+    keeps_hangs(|rng| systems::erlang(rng, Length::Any));
+}
