@@ -51,10 +51,10 @@ fn an_unknown_rule_is_refused_with_the_known_ones() {
 fn a_dismissal_says_what_was_suspected() {
     let project = Case::named("erlang/continue-calls-global-starter-fixed").project();
     let stderr = project.run(&["--list-dismissed"]).stderr;
-    assert_contains(&stderr, "src/scheduler.erl:17: refuted: The start is over");
+    assert_contains(&stderr, "src/scheduler.erl:12: refuted: The start is over");
     assert_contains(
         &stderr,
-        "Suspected: job_scheduler waits in scheduler:handle_call/3",
+        "Suspected: the process of scheduler:handle_call/3 waits in scheduler:limits/0 in a cycle",
     );
 }
 

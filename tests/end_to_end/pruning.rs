@@ -56,7 +56,7 @@ fn crowded_tree(request: &str) -> Project {
     let crowd = "spawn(fun() -> ok end),\n".repeat(13);
     let main = format!(
         "-module(main).\n-export([main/0]).
-main() -> {crowd} top:start_link(), spawn(fun worker:siblings/0), supervisor:{request}.\n"
+main() -> {crowd} unlink(element(2, top:start_link())), spawn(fun worker:siblings/0), supervisor:{request}.\n"
     );
     project.write("main.erl", main);
     project

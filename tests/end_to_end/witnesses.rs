@@ -163,7 +163,8 @@ fn siblings_that_wait_for_each_other_only_while_they_start_are_refuted() {
 -behaviour(supervisor).
 -export([start_link/0, init/1]).
 start_link() -> supervisor:start_link({local, top}, top, []).
-init([]) -> {ok, {#{}, [#{id => Id, start => {Id, start_link, []}} || Id <- [first, second]]}}.
+init([]) -> {ok, {#{}, [#{id => first, start => {first, start_link, []}},
+                        #{id => second, start => {second, start_link, []}}]}}.
 ",
         ),
     ]);

@@ -15,18 +15,15 @@ impl Evaluator<'_> {
         effect: Effect,
         args: &[Value],
     ) -> Eval<Result<Value, Effect>> {
-        let Some(rules) = self
-            .program
-            .foreign
-            .rules
-            .filter(|_| effect != Effect::Unknown)
-        else {
+        if effect == Effect::Unknown {
             return Ok(Err(effect));
-        };
+        }
+        let rules = self.program.foreign.rules;
         let args: Values = args.iter().map(|arg| self.resolve(*arg)).collect();
-        let constants = Vec::from_iter(args.iter().map(|arg| self.constant(*arg, MAX_DEPTH)));
+        let mut constants = || Vec::from_iter(args.iter().map(|arg| self.constant(*arg, MAX_DEPTH)));
+        let computed = rules.map_or(Computed::Open, |own| own(&module, &name, &constants()));
         let is_closed = self.program.foreign.is_closed;
-        match rules(&module, &name, &constants) {
+        match computed {
             Computed::Gives(result) => return Ok(Ok(self.value_of(&result))),
             Computed::Fails => {
                 self.consulted = None;

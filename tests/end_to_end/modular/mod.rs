@@ -1,7 +1,7 @@
 //! Summaries, the cache and the table of modules.
 
 mod cache;
-mod large;
+mod applications;
 mod summaries;
 mod table;
 

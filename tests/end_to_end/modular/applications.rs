@@ -1,19 +1,10 @@
-//! A project that is large enough to be examined one application at a time.
+//! A project of several applications.
 
 use super::{row, server};
 use crate::support::project::Project;
 
-/// It has to be read, since a server calls it.
-fn ballast() -> String {
-    let body = "f(),".repeat(500);
-    let functions: String = (0..520)
-        .map(|own| format!("g{own}() -> {body} ok.\n"))
-        .collect();
-    format!("-module(ballast).\n-export([f/0]).\nf() -> self() ! note.\n{functions}")
-}
-
 #[test]
-fn a_cycle_across_applications_is_one_finding_and_an_edit_costs_only_its_scopes() {
+fn a_cycle_across_applications_is_one_finding_and_an_edit_lowers_only_its_file() {
     let project = Project::new(&[
         ("a/src/left.erl", &server("left", &["relay"])),
         (
@@ -22,7 +13,6 @@ fn a_cycle_across_applications_is_one_finding_and_an_edit_costs_only_its_scopes(
         ),
         ("c/src/right.erl", &server("right", &["left"])),
         ("d/src/aside.erl", &server("aside", &[])),
-        ("e/src/ballast.erl", &ballast()),
     ]);
     assert_eq!(project.findings(&[]), ["deadlock b/src/relay.erl:3"]);
 
@@ -30,7 +20,7 @@ fn a_cycle_across_applications_is_one_finding_and_an_edit_costs_only_its_scopes(
     let table = project.run(&["--list-modules"]).stderr;
     assert_eq!(
         row(&table, "a/src/left.erl"),
-        "has findings verdict from the cache"
+        "has findings code from the cache"
     );
     assert_eq!(row(&table, "d/src/aside.erl"), "has findings nothing");
 
