@@ -1,6 +1,7 @@
 //! Links the files of each language into a program, and examines that unless the cache has the result.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -10,13 +11,12 @@ use deadlock_model::Program;
 
 use super::examine::{Brief, examine};
 use super::modules::Table;
-use super::{Progress, Run};
+use super::{Progress, Run, closed, programs};
 use crate::input::comments::Language;
 use crate::results::examination::Examination;
 use crate::results::sources::Sources;
 use crate::results::suppression::Suppressions;
-use crate::scan::programs;
-use crate::stored::erlang_files::{File, Loader};
+use crate::stored::erlang_files::{Description, File, Loader};
 use crate::{Caution, MemoryModel};
 
 /// Freeing a program takes long, and a command ends sooner than this.
@@ -27,6 +27,10 @@ fn drop_later(program: Program) {
         std::thread::sleep(TIME_TO_REPORT);
         drop(program);
     });
+}
+
+fn descriptions(files: &[File]) -> Vec<Arc<Description>> {
+    files.iter().map(|own| own.description.clone()).collect()
 }
 
 impl Run<'_> {
@@ -43,13 +47,26 @@ impl Run<'_> {
         files: Vec<File>,
         loader: &Loader,
         table: &mut Table,
-    ) -> Option<Option<Examination>> {
+    ) -> Option<Vec<Examination>> {
         if files.is_empty() {
-            return Some(None);
+            return Some(Vec::new());
         }
         let library = Library::new(&self.options);
-        let described = Vec::from_iter(files.iter().map(|own| own.description.clone()));
-        table.add_erlang(&described, &library);
+        table.add_erlang(&descriptions(&files), &library);
+        let programs = closed::programs(files, &library).into_iter();
+        programs
+            .map(|own| self.examine_modules(own, loader, &library, table))
+            .collect()
+    }
+
+    fn examine_modules(
+        &self,
+        files: Vec<File>,
+        loader: &Loader,
+        library: &Library,
+        table: &mut Table,
+    ) -> Option<Examination> {
+        let described = descriptions(&files);
         let brief = Brief {
             summaries: Vec::from_iter(
                 described
@@ -67,13 +84,13 @@ impl Run<'_> {
             (self.cache).examination(key, described.iter().flat_map(|own| own.texts()))
         {
             table.reuse_verdicts(described.iter().map(|own| &*own.source.path));
-            return Some(Some(known));
+            return Some(known);
         }
-        let program = loader.link(files, &library);
+        let program = loader.link(files, library);
         let examination = examine(&program, self.settings, &brief, self.observer)?;
         self.cache.put_examination(key, &examination);
         drop_later(program);
-        Some(Some(examination))
+        Some(examination)
     }
 
     /// Ada is lowered from its main programs down, so all its files are one entry of the cache.

@@ -1,6 +1,7 @@
 //! Runs the stages of a scan in order.
 
 mod bounds;
+mod closed;
 mod examine;
 mod focus;
 mod languages;
@@ -153,7 +154,7 @@ impl<'a> Run<'a> {
         let mut suppressions = material.suppressions();
         let files = material.erlang.len() + material.ada.len() + self.inputs.c.len();
         let (mut table, mut cautions) = (Table::default(), Vec::new());
-        let mut parts = Vec::from_iter(self.examine_erlang(material.erlang, loader, &mut table)?);
+        let mut parts = self.examine_erlang(material.erlang, loader, &mut table)?;
         parts.extend(self.examine_ada(material.ada, &mut table)?);
         for path in &self.inputs.c {
             table.add(path, None);

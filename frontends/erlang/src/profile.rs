@@ -1,4 +1,4 @@
-//! What a module calls, which is known without its code.
+//! What a module calls and names, which is known without its code.
 
 use deadlock_model::{Callee, Expr, Instr, Literal, Name, Prim};
 use rustc_hash::FxHashSet;
@@ -15,6 +15,19 @@ pub struct Profile {
     pub name: Option<Name>,
     /// Of other modules, sorted.
     pub calls: Vec<Call>,
+    /// The atoms that it writes, and its behaviours.
+    pub atoms: Vec<Name>,
+    /// Those that it may give to a process or a table.
+    pub given_names: Vec<Name>,
+    /// It exports a `main/0`.
+    pub has_main: bool,
+}
+
+fn atom(expr: &Expr) -> Option<Name> {
+    match expr {
+        Expr::Literal(Literal::Atom(name)) => Some(*name),
+        _ => None,
+    }
 }
 
 impl Profile {
@@ -22,14 +35,25 @@ impl Profile {
         let Some(unit) = &code.unit else {
             return Self::default();
         };
-        let mut calls = FxHashSet::default();
+        let (mut calls, mut given_names) = (FxHashSet::default(), Vec::new());
+        let mut atoms = FxHashSet::from_iter(unit.behaviours.iter().copied());
         for instr in unit.functions.iter().flat_map(|function| &function.code) {
             if let Instr::Call { callee, args, .. } = instr
                 && let Callee::Foreign { module, name, .. } = **callee
             {
                 calls.insert((module, name, args.len() as u32));
+                if matches!(name.as_str(), "register" | "register_name" | "new" | "put") {
+                    given_names.extend(args.first().and_then(atom));
+                }
             }
             instr.walk_operands(&mut |expr| {
+                atoms.extend(atom(expr));
+                if let Expr::Tuple(parts) = expr
+                    && let [scope, name] = &parts[..]
+                    && atom(scope).is_some_and(|own| own == "local" || own == "global")
+                {
+                    given_names.extend(atom(name));
+                }
                 if let Expr::Prim(Prim::FunctionNamed, parts) = expr
                     && let [
                         Expr::Literal(Literal::Atom(module)),
@@ -46,6 +70,9 @@ impl Profile {
         Self {
             name: Some(unit.name),
             calls,
+            atoms: atoms.into_iter().collect(),
+            given_names,
+            has_main: unit.exports.iter().any(|own| own.0 == ("main".into(), 0)),
         }
     }
 }

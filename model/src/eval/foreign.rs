@@ -20,7 +20,8 @@ impl Evaluator<'_> {
         }
         let rules = self.program.foreign.rules;
         let args: Values = args.iter().map(|arg| self.resolve(*arg)).collect();
-        let mut constants = || Vec::from_iter(args.iter().map(|arg| self.constant(*arg, MAX_DEPTH)));
+        let mut constants =
+            || Vec::from_iter(args.iter().map(|arg| self.constant(*arg, MAX_DEPTH)));
         let computed = rules.map_or(Computed::Open, |own| own(&module, &name, &constants()));
         let is_closed = self.program.foreign.is_closed;
         match computed {

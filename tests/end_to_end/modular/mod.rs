@@ -1,7 +1,7 @@
 //! Summaries, the cache and the table of modules.
 
-mod cache;
 mod applications;
+mod cache;
 mod summaries;
 mod table;
 

@@ -92,6 +92,11 @@ impl Library {
             || (models.map(|own| self.lowered(own, &Features::default()))).any(exports)
     }
 
+    /// Whether the module has a model, or functions with a listed effect.
+    pub fn knows_module(&self, module: Name) -> bool {
+        self.names.contains(&module) || self.foreign.modules.contains_key(&module)
+    }
+
     /// The files keep their order, and the models and the headers follow them.
     pub fn link(&self, mut parts: Vec<Part>) -> Program {
         let texts = parts.iter().flat_map(|part| &part.code.resource);
@@ -99,8 +104,7 @@ impl Library {
         let catalogue = applications::catalogue(resources.iter());
         let catalogue = part(built_in("applications", ""), catalogue, &self.options);
         let units = Vec::from_iter(parts.iter().flat_map(|part| &part.code.unit));
-        let is_known =
-            |module| self.names.contains(&module) || self.foreign.modules.contains_key(&module);
+        let is_known = |module| self.knows_module(module);
         let features = Features::of(&units, self.options.is_whole_program, is_known);
         let needed = self.needed(parts.iter().chain([&catalogue]).collect(), &features);
         let models = self.models.iter().filter(|own| needed.contains(&own.name));
