@@ -68,9 +68,8 @@ fn report(name: &str, scan: &mut Command, cost: &cost::Cost) -> anyhow::Result<(
 }
 
 fn main() -> anyhow::Result<()> {
-    let shapes: [(&str, fn(usize) -> String); 3] =
-        [("layered", layered), ("dense", dense), ("paired", paired)];
-    for (name, text) in shapes {
+    let texts: [fn(usize) -> String; 3] = [layered, dense, paired];
+    for (name, text) in ["layered", "dense", "paired"].into_iter().zip(texts) {
         let (mut small, mut large) = (project(1_000, text)?, project(10_000, text)?);
         let costs = cost::compare([&mut small.1, &mut large.1])?;
         report(&format!("1,000 {name} servers"), &mut small.1, &costs[0])?;

@@ -65,6 +65,7 @@ fn a_long_computation_in_init_hides_nothing() {
 #[test]
 fn a_wait_is_triggered_through_a_wrapper_that_is_the_callback_of_a_behaviour() {
     let component = server("component", "ask()").replace("\n\n", "\n-behaviour(pluggable).\n");
+    let component = component.replace("call(component,", "call(whereis(component),");
     let crowd = "spawn(fun() -> ok end), ".repeat(13);
     let work = format!("{crowd}[Module:ask() || Module <- [component]]");
     let project = Project::new(&[
@@ -174,4 +175,12 @@ init([]) -> {ok, {#{}, [#{id => first, start => {first, start_link, []}},
         &run.stderr,
         "refuted: The processes are started one after the other",
     );
+}
+
+#[test]
+fn a_server_whose_api_is_all_callbacks_of_a_behaviour_has_clients() {
+    let store = server("store", "ask()").replace("\n\n", "\n-behaviour(backend).\n");
+    let behaviour = "-module(backend).\n-export([ask/1]).\n-callback ask() -> ok.\nask(Module) -> Module:ask().\n";
+    let project = Project::new(&[("backend.erl", behaviour), ("store.erl", &store)]);
+    assert_eq!(project.findings(&[]), ["self-call store.erl:8"]);
 }

@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn reads_every_key_of_version_1() {
-        let text = include_str!("../fixtures/version-1.toml");
+        let text = include_str!("../../fixtures/version-1.toml");
         let declaration = |module: &str, function: &str, arity, argument| Declaration {
             module: module.into(),
             function: function.into(),

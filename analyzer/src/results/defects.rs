@@ -99,7 +99,7 @@ pub(crate) fn findings<'d>(
     let mut taken: FxHashSet<Span> = FxHashSet::default();
     let mut barriers: FxHashSet<&String> = FxHashSet::default();
     // The waits of each finding, under the first of them.
-    let mut told: FxHashMap<Span, Vec<Vec<Span>>> = FxHashMap::default();
+    let mut told: FxHashMap<Span, Vec<(Vec<Span>, &Defect)>> = FxHashMap::default();
     let mut findings = Vec::new();
     for defect in defects {
         let own = own_waits(defect).filter_map(|wait| own_site(program, &wait.chain));
@@ -121,12 +121,26 @@ pub(crate) fn findings<'d>(
         {
             true => {
                 let mut earlier = places.iter().filter_map(|own| told.get(own)).flatten();
-                !earlier.any(|waits| waits.iter().all(|own| places.contains(own)))
+                // A wrapper's line is another wait in each process that runs it.
+                let has_its_waiters = |other: &Defect| {
+                    own_waits(other).all(|wait| {
+                        own_waits(defect).any(|own| {
+                            own.origin == wait.origin
+                                && site_of(program, own) == site_of(program, wait)
+                        })
+                    })
+                };
+                !earlier.any(|(waits, other)| {
+                    waits.iter().all(|own| places.contains(own))
+                        && (places.iter().all(|own| waits.contains(own)) || has_its_waiters(other))
+                })
             }
             false => places.iter().all(|place| !taken.contains(place)) && !is_known_barrier,
         };
         if let Some(first) = places.first().filter(|_| is_new) {
-            told.entry(*first).or_default().push(places.clone());
+            told.entry(*first)
+                .or_default()
+                .push((places.clone(), defect));
         }
         taken.extend(places);
         barriers.extend(own_barriers());

@@ -301,10 +301,7 @@ impl<'a> Flow<'a> {
         let is_mail = self.shapes.alts(joined).contains(&Alt::MAIL);
         let has_news = self.shapes.gains_resource(old, joined);
         if !has_news && growth >= patience && !is_mail {
-            if self.shapes.has_blob(old) {
-                return None;
-            }
-            joined = self.shapes.join(old, Shape::ANY);
+            joined = self.shapes.opened(old, joined);
         }
         let stage = WIDENING.iter().find(|stage| growth >= stage.0 && !is_mail);
         let trimmed = self.shapes.trim(

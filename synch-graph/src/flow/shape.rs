@@ -555,6 +555,24 @@ impl Shapes {
         }
     }
 
+    /// `old` made to cover all data that `grown` has. A message or a record keeps its tag.
+    pub fn opened(&mut self, old: Shape, grown: Shape) -> Shape {
+        match (&self.owned(old)[..], self.alts(grown)) {
+            _ if self.has_blob(old) => old,
+            ([Alt::Tuple(tag @ Some(_), parts)], [_]) if parts.len() <= EXACT_LIST => {
+                let open = |(position, part): (usize, &Shape)| match position == 0
+                    || self.has_blob(*part)
+                {
+                    true => *part,
+                    false => self.join(*part, Shape::ANY),
+                };
+                let parts = parts.iter().enumerate().map(open).collect();
+                self.single(Alt::Tuple(*tag, parts))
+            }
+            _ => self.join(old, Shape::ANY),
+        }
+    }
+
     /// The value cut to `depth`, and further if it is still too large.
     pub fn trim(&mut self, shape: Shape, depth: u8, size: u32) -> Shape {
         let mut trimmed = self.limit(shape, depth);

@@ -26,6 +26,9 @@ const TRANSITIONS: &[&str] = &[
     "repeat_state_and_data",
 ];
 
+/// The functions of the library's behaviours that send work to the server in their first argument.
+const REQUESTS: &[&str] = &["call", "cast"];
+
 /// How scanned code uses functions.
 #[derive(Default)]
 struct Uses {
@@ -33,6 +36,8 @@ struct Uses {
     called_from_outside: FxHashSet<FunctionId>,
     /// Modules that start themselves as a behaviour, whether or not they declare it.
     started_as: Vec<(ModuleId, Name)>,
+    /// The local names under which a module starts servers.
+    names: FxHashSet<(ModuleId, Name)>,
     /// The atoms that a module gives as the next state.
     states: FxHashSet<(ModuleId, Name)>,
 }
@@ -93,6 +98,10 @@ impl Uses {
                 && args.contains(&own_name)
             {
                 self.started_as.push((caller.module, home.name));
+                if let Some(Expr::Tuple(name)) = args.first() {
+                    self.names
+                        .extend(name.last().and_then(atom).map(|own| (caller.module, own)));
+                }
             }
         }
     }
@@ -118,8 +127,30 @@ impl Uses {
             && function.name != "start_link";
         !(function.traits.library
             || is_only_spawned
-            || is_callback(program, function)
+            || (is_callback(program, function) && !self.is_wrapper(program, function))
             || self.is_state_function(program, function))
+    }
+
+    /// Whether it is the callback of a scanned behaviour that hands its work to the module's own
+    /// server. It then runs in whichever process uses that behaviour, as any API function does.
+    fn is_wrapper(&self, program: &Program, function: &Function) -> bool {
+        let asks_own_server = |(id, args): (FunctionId, &[Expr])| {
+            let (callee, target) = (program.function(id), args.first().and_then(atom));
+            callee.traits.library
+                && REQUESTS.contains(&callee.name.as_str())
+                && target.is_some_and(|name| self.names.contains(&(function.module, name)))
+        };
+        let is_scanned = |own: &Module| {
+            own.exports
+                .values()
+                .all(|id| !program.function(*id).traits.library)
+        };
+        declarers(program, function).next().is_some_and(is_scanned)
+            && function
+                .code
+                .iter()
+                .filter_map(known_call)
+                .any(asks_own_server)
     }
 
     fn is_state_function(&self, program: &Program, function: &Function) -> bool {
@@ -157,6 +188,12 @@ fn loops_run_by(program: &Program, fun: &Expr) -> Vec<FunctionId> {
 }
 
 fn is_callback(program: &Program, function: &Function) -> bool {
+    declarers(program, function).next().is_some()
+        || OTHER_CALLBACKS.contains(&function.name.as_str())
+}
+
+/// The behaviours that have the function as a callback.
+fn declarers<'p>(program: &'p Program, function: &'p Function) -> impl Iterator<Item = &'p Module> {
     // A process that handles system messages has the callbacks of `sys` without declaring it.
     let behaviours = program
         .module(function.module)
@@ -164,15 +201,11 @@ fn is_callback(program: &Program, function: &Function) -> bool {
         .iter()
         .copied()
         .chain(["sys".into()]);
-    let mut declarers = behaviours
+    let modules = behaviours
         .filter_map(|name| program.modules_by_name.get(&name))
         .flatten();
-    declarers.any(|id| {
-        program
-            .module(*id)
-            .callbacks
-            .contains(&(function.name, function.arity))
-    }) || OTHER_CALLBACKS.contains(&function.name.as_str())
+    (modules.map(|id| program.module(*id)))
+        .filter(|own| own.callbacks.contains(&(function.name, function.arity)))
 }
 
 fn implements(module: &Module, behaviour: &str) -> bool {
