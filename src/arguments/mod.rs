@@ -170,7 +170,7 @@ pub struct Common {
     /// Assume this release of OTP, from 25 to 29 [default: any of them]
     #[arg(long, value_name = "N", value_parser = otp_release, help_heading = "Source")]
     otp_release: Option<u32>,
-    /// How many states one search may visit [default: a share of one budget; for check 1000000]
+    /// How many states one search may visit [default: by the size of its code; for check 1000000]
     #[arg(long, value_name = "N", help_heading = "Search")]
     max_states: Option<NonZeroUsize>,
 }
