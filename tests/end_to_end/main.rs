@@ -29,6 +29,7 @@ mod outside_answers;
 mod outside_limits;
 mod programs;
 mod pruning;
+mod refutation;
 mod review_formats;
 mod runtime;
 mod sarif_format;

@@ -1,7 +1,7 @@
 //! Each suspected cycle gets a search of its own, whatever lies around it or before it.
 
 use crate::programs::{NOTHING, cache, cache_project, server};
-use crate::support::project::{Project, assert_contains};
+use crate::support::project::Project;
 
 /// Asks the other server when a client says `poke`, on line 8, and answers that server itself.
 fn peer(own: usize, other: usize) -> String {
@@ -137,50 +137,66 @@ fn a_node_that_was_taken_out_of_a_list_is_not_called() {
 }
 
 #[test]
-fn a_request_that_every_path_answers_is_refuted_with_that_reason() {
-    let text = server("store", "ok").replace("call(store, ask)", "call(store, ask, infinity)");
-    let run = Project::new(&[("store.erl", &text)]).run(&["--list-dismissed"]);
-    assert_contains(
-        &run.stderr,
-        "store.erl:6: refuted: Each handler that the request selects answers",
-    );
-    assert_contains(
-        &run.stderr,
-        "store.erl:5: refuted: The start is acknowledged",
-    );
-}
-
-#[test]
-fn siblings_that_wait_for_each_other_only_while_they_start_are_refuted() {
-    let child = |own: &str, other: &str| {
-        server(own, "ok").replace("init([]) ->", &format!("init([]) -> catch {other}:ask(),"))
-    };
-    let project = Project::new(&[
-        ("first.erl", &child("first", "second")),
-        ("second.erl", &child("second", "first")),
-        (
-            "top.erl",
-            "-module(top).
--behaviour(supervisor).
--export([start_link/0, init/1]).
-start_link() -> supervisor:start_link({local, top}, top, []).
-init([]) -> {ok, {#{}, [#{id => first, start => {first, start_link, []}},
-                        #{id => second, start => {second, start_link, []}}]}}.
-",
-        ),
-    ]);
-    assert_eq!(project.findings(&[]), NOTHING);
-    let run = project.run(&["--list-dismissed"]);
-    assert_contains(
-        &run.stderr,
-        "refuted: The processes are started one after the other",
-    );
-}
-
-#[test]
 fn a_server_whose_api_is_all_callbacks_of_a_behaviour_has_clients() {
     let store = server("store", "ask()").replace("\n\n", "\n-behaviour(backend).\n");
     let behaviour = "-module(backend).\n-export([ask/1]).\n-callback ask() -> ok.\nask(Module) -> Module:ask().\n";
     let project = Project::new(&[("backend.erl", behaviour), ("store.erl", &store)]);
     assert_eq!(project.findings(&[]), ["self-call store.erl:8"]);
+}
+
+/// Thirteen more kinds of process make a group too large to be run whole.
+pub fn add_crowd(project: &Project, call: &str) {
+    let crowd = format!("spawn(fun() -> {call} end), ").repeat(13);
+    project.write(
+        "crowd.erl",
+        format!("-module(crowd).\n-export([run/1]).\nrun(_) -> {crowd}ok.\n"),
+    );
+}
+
+#[test]
+fn a_short_cycle_that_cannot_happen_hides_no_longer_one() {
+    let project = Project::new(&[]);
+    for own in 0..3 {
+        let back = format!(
+            "handle_cast(_, State) -> State =:= never andalso s{}:get(),",
+            (own + 2) % 3
+        );
+        let text = peer(own, (own + 1) % 3)
+            .replace("poke/0,", "poke/0, nudge/0,")
+            .replace("{ok, none}", "{ok, lists:nth(1, [none, never])}")
+            .replace("handle_cast(_, State) ->", &back);
+        project.write(
+            format!("s{own}.erl"),
+            text + "nudge() -> gen_server:cast(?MODULE, nudge).\n",
+        );
+    }
+    add_crowd(&project, "s0:get()");
+    let results = project.results(&[]);
+    let waits = Vec::from_iter(results.iter().map(|own| Vec::from_iter(&own.waits)));
+    assert_eq!(waits, [["s0.erl:8", "s1.erl:8", "s2.erl:8"]]);
+}
+
+#[test]
+fn each_named_instance_of_one_module_is_searched() {
+    for faulty in ["a", "b", "c"] {
+        let starts = ["a", "b", "c"].map(|own| {
+            format!(
+                "start_{own}() -> gen_server:start_link({{local, {own}}}, ?MODULE, {own}, []).\n"
+            )
+        });
+        let text = format!(
+            "-module(s).
+-behaviour(gen_server).
+-export([start_a/0, start_b/0, start_c/0, poke/1, init/1, handle_call/3, handle_cast/2]).
+handle_cast(poke, Name) -> lists:member(Name, [{faulty}]) andalso gen_server:call(self(), get), {{noreply, Name}}.
+handle_call(get, _, Name) -> {{reply, Name, Name}}.
+init(Name) -> {{ok, Name}}.
+poke(_) -> [gen_server:cast(Name, poke) || Name <- [a, b, c]].
+{}",
+            starts.concat()
+        );
+        let project = Project::new(&[("s.erl", &text)]);
+        add_crowd(&project, "s:poke(all)");
+        assert_eq!(project.findings(&[]), ["self-call s.erl:4"], "{faulty}");
+    }
 }

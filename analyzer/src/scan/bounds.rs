@@ -39,7 +39,8 @@ pub(super) const MAX_MIXED_CYCLE: usize = 4;
 pub(super) const MAX_ENABLERS: usize = 4;
 /// The most classes of a slice, with those that start or trigger the others.
 pub(super) const MAX_MEMBERS: usize = 8;
-/// Classes that differ only in who starts them have the same candidates. So many of those are tried.
+/// Classes that differ only in who starts them have the same candidates. So many of those are
+/// tried, and all for a cycle between processes with names.
 pub(super) const VARIANTS: usize = 2;
 /// How many messages in a row may lie between a client's call and a wait.
 pub(super) const TRIGGER_DEPTH: usize = 3;

@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 use deadlock_checker::{Checker, Scenario};
 use deadlock_model::Program;
 use deadlock_synch_graph::{PointId, SynchGraph};
-use rayon::prelude::*;
 
 use super::focus::{Focus, file_of};
 use super::plan::Planner;
 use super::progress::{Counter, Observer};
+use super::rounds::Rounds;
 use super::systems::Systems;
 use super::verdicts::{Judge, Searched};
-use super::witnesses::Prover;
 use crate::results::examination::{Examination, Standings};
 use crate::results::sources::Sources;
 use crate::results::under_sc::compare_with_sc;
@@ -41,26 +40,19 @@ pub(crate) fn examine(
     let sources = Sources::new(program);
     let focus = Focus::new(&graph, &sources, brief);
     let mut candidates = graph.candidates(settings.pruning);
-    let summarized = focus.narrow(&mut candidates);
+    let mut summarized = focus.narrow(&mut candidates);
     let planner = Planner::new(&graph, settings, brief.model);
     let checker = Checker::new(program).with_skeleton(graph.skeleton.as_ref());
     let counter = Counter::new(observer);
     let (mut searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) =
         if graph.skeleton.is_some() {
-            let mut topics = planner.topics(&candidates.open);
-            topics.retain(|topic| !focus.settles(topic));
-            counter.expect(topics.len());
-            let prover = Prover {
+            let rounds = Rounds {
                 planner: &planner,
                 checker: &checker,
-                candidates: &candidates.open,
+                focus: &focus,
+                counter: &counter,
             };
-            let settle = |topic| {
-                let searched = (!counter.is_stopped()).then(|| prover.settle(topic));
-                counter.tick();
-                (searched.unwrap_or_default(), None)
-            };
-            topics.par_iter().with_max_len(1).map(settle).unzip()
+            (rounds.settle(&mut candidates, &mut summarized), Vec::new())
         } else {
             let systems = Systems {
                 planner: &planner,
@@ -73,7 +65,7 @@ pub(crate) fn examine(
     let outcomes = planner.run_entries(&checker, &|| observer.has_left());
     searched.push(Searched {
         outcomes,
-        endings: Vec::new(),
+        ..Searched::default()
     });
     if observer.has_left() {
         return None;
@@ -100,9 +92,15 @@ pub(crate) fn examine(
     gaps.extend(verdicts.gaps);
     let files = |waits: Vec<PointId>| {
         let contexts = graph.callers_of(waits.iter().map(|id| graph.point(*id).context));
-        let files: BTreeSet<_> = contexts
-            .map(|id| file_of(&graph, graph.context(id).function))
-            .collect();
+        // A wait in library code counts for the module that starts its process.
+        let starters = waits
+            .iter()
+            .filter_map(|id| judge.site(*id))
+            .map(|site| site.function);
+        let functions = contexts
+            .map(|id| graph.context(id).function)
+            .chain(starters);
+        let files: BTreeSet<_> = functions.map(|own| file_of(&graph, own)).collect();
         files
             .into_iter()
             .filter_map(|file| sources.path(file))

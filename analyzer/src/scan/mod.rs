@@ -10,6 +10,7 @@ mod modules;
 mod plan;
 pub(crate) mod programs;
 mod progress;
+mod rounds;
 mod summarize;
 mod systems;
 mod verdicts;

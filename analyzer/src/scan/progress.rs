@@ -39,8 +39,8 @@ impl<'a> Counter<'a> {
         }
     }
 
-    pub fn expect(&self, total: usize) {
-        self.total.store(total, Ordering::Relaxed);
+    pub fn expect(&self, more: usize) {
+        self.total.fetch_add(more, Ordering::Relaxed);
     }
 
     pub fn tick(&self) {

@@ -87,7 +87,14 @@ impl Systems<'_> {
             };
             let endings = inquiry.candidates.iter().map(ending).collect();
             let outcomes = outcome.into_iter().collect();
-            (Searched { outcomes, endings }, scenario)
+            (
+                Searched {
+                    outcomes,
+                    endings,
+                    unreached: Vec::new(),
+                },
+                scenario,
+            )
         };
         inquiries.into_iter().map(result).collect()
     }

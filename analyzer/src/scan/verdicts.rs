@@ -3,7 +3,8 @@
 use deadlock_checker::{Bound, Defect, DefectKind, Outcome};
 use deadlock_model::Site;
 use deadlock_synch_graph::{
-    Candidate, CandidateKind, Candidates, Cause, PointId, PointKind, Reason, Suspect, SynchGraph,
+    Candidate, CandidateKind, Candidates, Cause, ClassId, PointId, PointKind, Pruned, Reason, Step,
+    Suspect, SynchGraph,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +19,8 @@ use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, 
 pub(super) struct Searched {
     pub outcomes: Vec<Outcome>,
     pub endings: Vec<(usize, Ending)>,
+    /// The first step of each wait that no run got to, though its search was not cut short.
+    pub unreached: Vec<Step>,
 }
 
 #[derive(Default)]
@@ -55,6 +58,54 @@ pub(super) fn confirms(graph: &SynchGraph, defect: &Defect, candidate: &Candidat
     };
     (!candidate.is_cycle() || defect.kind != DefectKind::Starvation)
         && candidate.waits.iter().zip(&candidate.classes).all(is_held)
+}
+
+/// The classes that must get on for the argument to hold.
+fn relied_on(pruned: &Pruned) -> impl Iterator<Item = ClassId> {
+    let relies = matches!(
+        pruned.reason,
+        Reason::Answered | Reason::Acknowledged | Reason::StopsWhenFree
+    );
+    pruned.candidate.classes[1..]
+        .iter()
+        .copied()
+        .filter(move |_| relies)
+}
+
+/// The classes with a wait that is not refuted, or only by relying on such a class.
+fn doubtful_classes(candidates: &Candidates, searched: &[Searched]) -> FxHashSet<ClassId> {
+    let endings = searched.iter().flat_map(|own| &own.endings);
+    let refuted = endings.filter(|own| matches!(own.1, Ending::Dismissed(Dismissal::Refuted, _)));
+    let refuted = FxHashSet::from_iter(refuted.map(|own| own.0));
+    let open = candidates
+        .open
+        .iter()
+        .enumerate()
+        .filter(|own| !refuted.contains(&own.0));
+    let uncertain = candidates.pruned.iter().filter(|own| !own.is_certain);
+    let unrefuted = open
+        .map(|own| own.1)
+        .chain(uncertain.map(|own| &own.candidate));
+    let mut pending = Vec::from_iter(
+        unrefuted
+            .flat_map(|own| &own.classes[..own.waits.len()])
+            .copied(),
+    );
+    let mut reliers: FxHashMap<ClassId, Vec<ClassId>> = FxHashMap::default();
+    for pruned in &candidates.pruned {
+        relied_on(pruned).for_each(|own| {
+            reliers
+                .entry(own)
+                .or_default()
+                .push(pruned.candidate.classes[0])
+        });
+    }
+    let mut doubtful = FxHashSet::default();
+    while let Some(class) = pending.pop() {
+        doubtful.insert(class);
+        pending.extend(reliers.remove(&class).unwrap_or_default());
+    }
+    doubtful
 }
 
 fn argument(reason: Reason) -> &'static str {
@@ -107,23 +158,42 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
 impl Judge<'_> {
     pub fn verdicts(&self, candidates: &Candidates, searched: &[Searched]) -> Verdicts {
         let mut verdicts = Verdicts::default();
+        let outcomes = || searched.iter().flat_map(|own| &own.outcomes);
+        let actors = outcomes()
+            .flat_map(|own| &own.defects)
+            .flat_map(|own| &own.actors);
+        let held =
+            FxHashSet::from_iter(actors.filter_map(|own| own.wait.as_ref()?.chain.last().copied()));
+        // A wait that hangs behind another defect is not refuted, whatever else was suspected of it.
+        let hangs = |candidate: &Candidate| {
+            let mut sites = candidate.points().filter_map(|id| self.site(id));
+            candidate.waits.len() == 1
+                && self.graph.skeleton.is_some()
+                && sites.any(|own| held.contains(&own))
+        };
+        let doubtful = doubtful_classes(candidates, searched);
         for pruned in &candidates.pruned {
-            let (dismissal, doubt) = match pruned.is_certain {
-                true => (Dismissal::Refuted, ""),
-                false => (
+            if hangs(&pruned.candidate) {
+                verdicts.bounded.extend(pruned.candidate.points());
+                continue;
+            }
+            let is_undermined = relied_on(pruned).any(|own| doubtful.contains(&own));
+            let (dismissal, doubt) = match (pruned.is_certain, is_undermined) {
+                (true, false) => (Dismissal::Refuted, ""),
+                (true, true) => (
                     Dismissal::NotFoundWithinBounds,
-                    " That leaves out a process or a callee that is not known.",
+                    " That holds unless the other side hangs, which is not refuted.",
+                ),
+                (false, _) => (
+                    Dismissal::NotFoundWithinBounds,
+                    " That leaves out a process or a callee that is not known, or code that may not return.",
                 ),
             };
             let reason = format!("{}{doubt}", argument(pruned.reason));
             self.dismiss(&pruned.candidate, dismissal, &reason, &mut verdicts);
         }
         let mut defects: FxHashMap<Site, Vec<&Defect>> = FxHashMap::default();
-        for defect in searched
-            .iter()
-            .flat_map(|own| &own.outcomes)
-            .flat_map(|own| &own.defects)
-        {
+        for defect in outcomes().flat_map(|own| &own.defects) {
             let sites = own_waits(defect)
                 .flat_map(|own| [own.chain.last().copied(), site_of(self.graph.program, own)]);
             sites
@@ -155,16 +225,22 @@ impl Judge<'_> {
             };
             match ending {
                 _ if is_found => verdicts.bounded.extend(candidate.points()),
-                None => match self.planner.objection(candidate) {
-                    Some(reason) => self.dismiss(
+                Some(Ending::Dismissed(Dismissal::Refuted, _)) if hangs(candidate) => {
+                    verdicts.bounded.extend(candidate.points())
+                }
+                None if !is_by_site => verdicts.bounded.extend(candidate.points()),
+                None => {
+                    let reason = self
+                        .planner
+                        .objection(candidate)
+                        .unwrap_or("The same code was searched as other processes run it.");
+                    self.dismiss(
                         candidate,
                         Dismissal::NotFoundWithinBounds,
                         reason,
                         &mut verdicts,
-                    ),
-                    // It has the verdict of the candidates that suspect the same.
-                    None => verdicts.bounded.extend(candidate.points()),
-                },
+                    );
+                }
                 Some(Ending::Undecided) if sites.iter().any(|own| noted.contains(own)) => {
                     let reason = "Its search was cut short, as was that of an undecided result at the same wait.";
                     self.dismiss(
@@ -243,7 +319,7 @@ impl Judge<'_> {
         wait.site.or(self.site(wait.points[0]))
     }
 
-    fn site(&self, id: PointId) -> Option<Site> {
+    pub fn site(&self, id: PointId) -> Option<Site> {
         let point = self.graph.point(id);
         point.blame.or(self.graph.class(point.class).site())
     }

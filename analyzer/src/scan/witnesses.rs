@@ -65,6 +65,13 @@ impl Prover<'_> {
                         let first_missed =
                             (0..waits.len().min(64)).find(|index| outcome.met & 1 << index == 0);
                         unreached.extend(first_missed.map(|index| (waits[index], attempt)));
+                        let is_out_of_reach =
+                            |_: &usize| outcome.has_had_all_waiters && !outcome.spent;
+                        (searched.unreached).extend(
+                            first_missed
+                                .filter(is_out_of_reach)
+                                .map(|index| waits[index].0),
+                        );
                         failed_start = failed_start
                             .or((!outcome.has_started && outcome.defects.is_empty())
                                 .then_some(attempt));
@@ -80,8 +87,13 @@ impl Prover<'_> {
                     .iter()
                     .all(|own| own.is_cycle() && self.is_found(own, &searched.outcomes));
             if let Some(goal) = plan.plain.as_ref().filter(|_| is_open) {
-                let outcome = self.checker.explorer(scenario).seek(goal);
-                plain.push(self.replayed(scenario, goal, outcome));
+                // The skeleton has no crash that its source does not show, so only the full code refutes.
+                let full = Scenario {
+                    is_on_skeleton: false,
+                    ..scenario.clone()
+                };
+                let outcome = self.checker.explorer(&full).seek(goal);
+                plain.push(self.replayed(&full, goal, outcome));
             }
         }
         endings.resize_with(own.len(), || None);
@@ -118,8 +130,7 @@ impl Prover<'_> {
     }
 
     /// Runs the calls of each schedule again on the full code, with no values merged.
-    ///
-    /// A defect that this contradicts goes. One that it cannot get to stays as it is.
+    /// A defect that this does not confirm stays approximate, and so is undecided.
     fn replayed(&self, scenario: &Scenario, goal: &Goal, mut outcome: Outcome) -> Outcome {
         let mut replays: Vec<Defect> = Vec::new();
         for defect in std::mem::take(&mut outcome.defects) {
@@ -271,7 +282,8 @@ impl Prover<'_> {
             && is_searched
             && has_enough_clients
             && can_probe
-            && plain.iter().all(|own| own.bound.is_none());
+            // A run ends at its first defect, and what would hang behind that is not seen.
+            && plain.iter().all(|own| own.bound.is_none() && own.defects.is_empty());
         let is_seen = |(wait, class): (&deadlock_synch_graph::Suspect, &ClassId)| {
             let mut seen = plain.iter().flat_map(|own| &own.waits);
             seen.any(|own| {

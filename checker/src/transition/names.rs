@@ -1,8 +1,10 @@
 //! Names, and the processes that unknown targets may be.
 
-use deadlock_model::{Origin, Term, Value};
+use deadlock_model::{Op, Origin, Term, Value};
+use rustc_hash::FxHashMap;
 
 use super::{Birth, Deed, Step, World};
+use crate::local::Action;
 use crate::state::{State, insert_sorted};
 
 impl World<'_> {
@@ -115,6 +117,10 @@ impl World<'_> {
     /// Takes an unknown for each process that value flow allows here, but for the caller only if
     /// it is the owner of something that the caller holds.
     fn guess(&mut self, state: &State, slot: u32, target: Value) -> Vec<Step> {
+        let pids: FxHashMap<u32, Value> = state
+            .slots()
+            .map(|own| (own, self.machine.pid(own)))
+            .collect();
         let blame = self.traits(state, slot).blame;
         let slice = self.scenario.slice.as_ref();
         let sites = slice
@@ -152,10 +158,24 @@ impl World<'_> {
             Origin::Owner => *other == slot || self.origin(*other) != self.origin(slot),
             _ => !is_outside_name && self.origin(*other) != self.origin(slot),
         };
+        // A process that is still starting is known only where it has put itself.
+        let is_private = |other: u32| {
+            let is_starter = |own: u32| {
+                self.action(state, own) == Action::Op(Op::Await)
+                    && self
+                        .wait(state, own)
+                        .is_some_and(|wait| wait.target == Some(other))
+            };
+            other != slot
+                && state.slots().any(is_starter)
+                && shared.names.iter().all(|name| name.1 != other)
+                && !state.facts.has_escaped(&self.machine.heap, pids[&other])
+        };
         let others = state
             .slots()
             .filter(|other| *other != slot || origin == Origin::Owner)
             .filter(fits)
+            .filter(|other| !is_private(*other))
             .filter(is_possible);
         let others: Vec<(u32, bool)> = others.map(|other| (other, is_given(other))).collect();
         let mut steps = Vec::new();

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use super::slice::Slice;
-use crate::{Callee, Effect, Expr, Function, Instr, Op, Prim, Program, Var};
+use crate::{Callee, Effect, Expr, Function, Instr, Literal, Op, Prim, Program, Var};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Influence {
@@ -32,6 +32,9 @@ pub struct Effects {
     pub acts: bool,
     /// Its source shows that it can raise. A clause that is missing does not.
     pub raises: bool,
+    /// It may never get to its result for another reason than a request or a crash: it takes
+    /// messages, sleeps, repeats an effect, throws, or calls code without source.
+    pub strays: bool,
     /// The parameters that hold a function which it may call.
     pub applies: Parameters,
     /// One of those is a parameter, and not a captured variable.
@@ -89,6 +92,7 @@ impl Effects {
             influence: self.influence.max(callee.influence),
             acts: self.acts || callee.acts,
             raises: self.raises || callee.raises,
+            strays: self.strays || callee.strays,
             ..self
         }
     }
@@ -116,6 +120,27 @@ fn influence_of(op: Op) -> Influence {
         }
         _ if op.uses_store() => Influence::Stores,
         _ => Influence::Synchronizes,
+    }
+}
+
+fn strays(function: &Function, instr: &Instr) -> bool {
+    let is_scanned = !function.traits.library;
+    match instr {
+        Instr::Receive(receive) => is_scanned || receive.clauses.is_empty(),
+        Instr::Raise(Expr::Tuple(parts)) => {
+            matches!(parts[0], Expr::Literal(Literal::Atom(class)) if class == "throw")
+        }
+        Instr::Call { callee, .. } => {
+            is_scanned
+                && matches!(
+                    **callee,
+                    Callee::Foreign {
+                        effect: Effect::Unknown,
+                        ..
+                    }
+                )
+        }
+        _ => false,
     }
 }
 
@@ -150,6 +175,7 @@ pub(super) fn of(
     let kept = (0..).zip(&function.code).zip(&slice.landings);
     for ((_, instr), _) in kept.filter(|((label, _), landing)| label == *landing) {
         pass.visit(instr);
+        pass.effects.strays |= strays(function, instr);
     }
     let mut effects = pass.effects;
     if effects.applies.0 & Parameters::STORED.0 != 0 {

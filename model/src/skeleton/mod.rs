@@ -66,9 +66,21 @@ impl Skeleton {
             let below = below.iter().map(|own| skeleton.effects[own.index()].weight);
             let weight = own.chain(below).fold(0, u32::saturating_add);
             let loops = component.len() > 1 || calls.contains_edge(component[0], component[0]);
+            // The frontend's own loops, and those of the library, walk a collection.
+            let polls = |node: &NodeIndex| {
+                let (traits, effects) = (
+                    program.function(id(*node)).traits,
+                    skeleton.effects[node.index()],
+                );
+                !traits.library
+                    && !traits.closure
+                    && (effects.acts || effects.influence > Influence::Pure)
+            };
+            let polls = loops && component.iter().any(polls);
             for node in component {
                 let effects = &mut skeleton.effects[node.index()];
                 (effects.weight, effects.loops) = (weight, loops);
+                effects.strays |= polls;
             }
         }
         skeleton

@@ -9,7 +9,7 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Candidate, CandidateKind, Candidates, Pruned, Reason, Suspect};
-use crate::{ClassId, PointId, PointKind, SynchGraph};
+use crate::{ClassId, PointId, PointKind, Step, SynchGraph};
 
 /// A cycle of classes with more tuples of sites gets only so many that each site is in one.
 const MAX_TUPLES: usize = 256;
@@ -44,6 +44,50 @@ struct Finder<'g> {
 
 impl SynchGraph<'_> {
     pub(super) fn add_cycles(&self, candidates: &mut Candidates, prunes: bool) {
+        // A declared system is searched whole, whichever of its cycles is named.
+        let tiers = match self.skeleton {
+            Some(_) => &[Tier::Request, Tier::StartOrJoin, Tier::Receive][..],
+            None => &[Tier::Receive],
+        };
+        self.find_cycles(candidates, prunes, tiers, |_| true)
+            .list_excluded();
+    }
+
+    /// The cycles of requests that shorter ones have hidden, where no run gets to these steps.
+    pub fn longer_cycles(
+        &self,
+        earlier: &[Candidate],
+        unreached: &FxHashSet<Step>,
+        prunes: bool,
+    ) -> Vec<Candidate> {
+        let waits = earlier
+            .iter()
+            .filter(|own| own.is_cycle())
+            .flat_map(|own| &own.waits);
+        let (missed, reached): (Vec<_>, Vec<_>) =
+            waits.partition(|own| unreached.contains(&own.steps[0]));
+        let points = |waits: Vec<&Suspect>| {
+            FxHashSet::from_iter(waits.iter().flat_map(|own| &own.points).copied())
+        };
+        let left_out = &points(missed) - &points(reached);
+        let mut longer = Candidates::default();
+        if !left_out.is_empty() {
+            self.find_cycles(&mut longer, prunes, &[Tier::Request], |id| {
+                !left_out.contains(&id)
+            });
+        }
+        let known = FxHashSet::from_iter(earlier.iter().filter(|own| own.is_cycle()).map(members));
+        longer.open.retain(|own| !known.contains(&members(own)));
+        longer.open
+    }
+
+    fn find_cycles<'g>(
+        &'g self,
+        candidates: &'g mut Candidates,
+        prunes: bool,
+        tiers: &[Tier],
+        counts: impl Fn(PointId) -> bool,
+    ) -> Finder<'g> {
         let mut finder = Finder {
             graph: self,
             candidates,
@@ -53,18 +97,15 @@ impl SynchGraph<'_> {
             excluded: Vec::new(),
         };
         let repliers = self.all_repliers();
-        let waits = self.points().filter(|own| own.1.class != ClassId::CLIENT);
+        let waits = self
+            .points()
+            .filter(|own| own.1.class != ClassId::CLIENT && counts(own.0));
         let edges = waits.flat_map(|(id, _)| {
             self.held_up_by(id, &repliers)
                 .into_iter()
                 .map(move |on| (id, on))
         });
         let edges = Vec::from_iter(edges.filter(|own| own.1 != ClassId::CLIENT));
-        // A declared system is searched whole, whichever of its cycles is named.
-        let tiers = match self.skeleton {
-            Some(_) => &[Tier::Request, Tier::StartOrJoin, Tier::Receive][..],
-            None => &[Tier::Receive],
-        };
         for &tier in tiers {
             let mut waits = WaitGraph::default();
             for &(id, on) in edges.iter().filter(|own| self.tier(own.0) <= tier) {
@@ -75,7 +116,7 @@ impl SynchGraph<'_> {
             }
             finder.cover(&waits);
         }
-        finder.list_excluded();
+        finder
     }
 
     /// A receive is on a cycle only as the second half of a request, or as the wait for a helper.
@@ -245,11 +286,16 @@ impl Finder<'_> {
                 self.candidates.pruned.push(Pruned {
                     candidate,
                     reason,
-                    is_certain: true,
+                    is_certain: reason != Reason::EndsAtSignal
+                        || self.graph.class(on).is_predictable(),
                 });
             }
         }
     }
+}
+
+fn members(cycle: &Candidate) -> Vec<ClassId> {
+    cycle.classes.iter().copied().sorted().collect()
 }
 
 /// One site of each class, in every combination if there are at most `most`.

@@ -49,7 +49,7 @@ impl SynchGraph<'_> {
     /// The CHT relation, for the points of two different processes.
     fn cannot_happen_together(&self, a: &Point, b: &Point) -> Option<Reason> {
         let (first, second) = (self.class(a.class), self.class(b.class));
-        if first.has_one_name() && second.has_one_name() && first.names == second.names {
+        if first.identity().is_some() && first.identity() == second.identity() {
             return Some(Reason::OneInstance);
         }
         let starter = self.blocked_starter(a)?;
@@ -68,23 +68,14 @@ impl SynchGraph<'_> {
                 .map(|own| self.point(*own));
             others.any(|own| own.kind == PointKind::Start && own.limit == crate::Limit::Absent)
         };
-        let is_starting = !point.is_late && self.is_acknowledged_by_library(point.class);
-        (is_starting && self.class(parent).has_one_name() && spawns.clone().all(is_awaited))
+        let is_starting = !point.is_late && self.class(point.class).is_acknowledged;
+        (is_starting && self.class(parent).identity().is_some() && spawns.clone().all(is_awaited))
             .then_some(parent)
-    }
-
-    /// Whether nothing but the library ends the start of this class, and does so before it idles.
-    pub(super) fn is_acknowledged_by_library(&self, class: ClassId) -> bool {
-        let early = || (self.points_of(class).map(|own| own.1)).filter(|own| own.is_early);
-        let is_greeting = |own: &&Point| own.kind == PointKind::Reply && own.targets == [class];
-        early().any(|own| is_greeting(&own))
-            && early().filter(is_greeting).all(|own| own.blame.is_none())
-            && early().all(|own| own.kind != PointKind::Idle)
     }
 
     /// For a wait, and a wait of the process that it is on: whether the first is over by then.
     pub(super) fn is_past_start(&self, wait: &Point, next: &Point) -> bool {
-        wait.kind == PointKind::Start && !next.is_early
+        wait.kind == PointKind::Start && !next.is_early && self.class(next.class).is_acknowledged
     }
 
     /// Why the wait cannot be held up by anything that `target` waits for.

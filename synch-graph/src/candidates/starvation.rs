@@ -39,7 +39,10 @@ impl SynchGraph<'_> {
             let Some(mut awaited) = self.needed_by(id) else {
                 continue;
             };
-            awaited.retain(|class| *class != point.class && !self.is_shared(*class));
+            let may_ask_twin =
+                has_flow && point.kind.is_request() && !self.class(point.class).has_one_instance();
+            awaited
+                .retain(|class| (*class != point.class || may_ask_twin) && !self.is_shared(*class));
             awaited.sort_unstable();
             awaited.dedup();
             let mut add = |awaited: &[ClassId], cause, reason: Option<Reason>| {
@@ -72,7 +75,7 @@ impl SynchGraph<'_> {
             let is_certain = points.iter().all(|id| !self.point(*id).has_other_targets)
                 && classes[1..]
                     .iter()
-                    .all(|own| !self.class(*own).runs_unknown_code);
+                    .all(|own| self.class(*own).is_predictable());
             let candidate = Candidate {
                 kind: CandidateKind::Starvation(cause),
                 classes,
@@ -126,15 +129,17 @@ impl SynchGraph<'_> {
         let is_asked = |kind| self.comes_with(wait, kind, target);
         match wait.kind {
             PointKind::Start => {
-                let is_acknowledged = self.is_acknowledged_by_library(target);
+                let is_acknowledged = self.class(target).is_acknowledged;
                 (
                     Cause::Idles,
                     is_acknowledged.then_some(Reason::Acknowledged),
                 )
             }
             PointKind::Join => {
-                let stops =
-                    || is_server() && (is_asked(PointKind::Send) || is_asked(PointKind::Signal));
+                // A server that traps exits heeds only those of its parent.
+                let is_parent =
+                    || is_asked(PointKind::Signal) && self.is_spawned_by(target, wait.class);
+                let stops = || is_server() && (is_asked(PointKind::Send) || is_parent());
                 let reason = self.cannot_block(wait, target);
                 (
                     Cause::Idles,

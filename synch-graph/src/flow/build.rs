@@ -50,6 +50,9 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
     graph.link_points();
     graph.mark_early_points();
     graph.mark_late_points();
+    for class in Vec::from_iter(graph.class_ids()) {
+        graph.classes[class.0 as usize].is_acknowledged = graph.is_acknowledged(class);
+    }
     graph.skeleton = Some(skeleton);
     graph
 }
@@ -69,6 +72,20 @@ impl SynchGraph<'_> {
         for id in Vec::from_iter(early.flat_map(|id| self.context(id).points.clone())) {
             self.points[id.0 as usize].is_early = true;
         }
+    }
+
+    fn is_acknowledged(&self, class: ClassId) -> bool {
+        let points = || self.points_of(class).map(|own| own.1);
+        let early = || points().filter(|own| own.is_early);
+        let is_greeting = |own: &&Point| own.kind == PointKind::Reply && own.targets == [class];
+        // A callback that enters a main loop itself does not return to the code that acknowledges.
+        let loops = points()
+            .filter(|own| own.kind == PointKind::Serve)
+            .map(|own| own.context);
+        early().any(|own| is_greeting(&own))
+            && early().filter(is_greeting).all(|own| own.blame.is_none())
+            && early().all(|own| own.kind != PointKind::Idle)
+            && self.callers_of(loops).all(|id| self.is_in_library(id))
     }
 
     /// A process says that it is ready with the first reply that it sends.

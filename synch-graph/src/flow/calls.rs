@@ -320,6 +320,12 @@ impl Flow<'_> {
         scope: &mut Scope,
     ) -> Shape {
         let (function, effects) = (self.program.function(id), self.skeleton.effects(id));
+        if let Some(class) = scope
+            .class
+            .filter(|_| effects.strays && !function.traits.library)
+        {
+            self.classes[class.0 as usize].strays = true;
+        }
         let unknowns = Operands::from_elem(
             Shape::ANY,
             if function.traits.shared {

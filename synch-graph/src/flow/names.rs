@@ -112,6 +112,14 @@ impl Flow<'_> {
         matches!(name, Alt::Blob(_) | Alt::Data) || parts.any(|part| self.is_vague(part))
     }
 
+    fn is_one_value(&self, shape: Shape) -> bool {
+        match self.shapes.alts(shape) {
+            [Alt::Atom(_)] => true,
+            [Alt::Tuple(_, parts)] => parts.iter().all(|part| self.is_one_value(*part)),
+            _ => false,
+        }
+    }
+
     /// Where the processes of this name are kept. A name that is only a tag has none.
     fn name_places(&mut self, name: &Alt) -> Vec<Place> {
         let first = match name {
@@ -138,7 +146,12 @@ impl Flow<'_> {
                 let places = self.name_places(alt);
                 let is_fixed =
                     matches!(alt, Alt::Atom(_)) || (!self.is_vague(alt) && !places.is_empty());
+                let whole = self.shapes.single(alt.clone());
+                let identity = self.is_one_value(whole).then_some(whole.number());
                 let described = &mut self.classes[class.0 as usize];
+                if !described.identities.contains(&identity) {
+                    described.identities.push(identity);
+                }
                 described.has_computed_name |= !is_fixed;
                 for place in &places {
                     if let Place::Name(_, Some(last)) = place

@@ -38,6 +38,10 @@ impl Shape {
     pub const BOOLEAN: Self = Self(6);
     /// Any value, of which nothing more is tracked whatever is joined to it.
     const MUDDLE: Self = Self(7);
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

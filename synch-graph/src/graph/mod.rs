@@ -45,6 +45,12 @@ pub struct Class {
     pub traps: bool,
     /// It makes a call that value flow could not follow.
     pub(crate) runs_unknown_code: bool,
+    /// It runs scanned code whose effects say so.
+    pub(crate) strays: bool,
+    /// Nothing but the library ends its start, and does so before it idles.
+    pub(crate) is_acknowledged: bool,
+    /// Each whole name that it may have, by a number. `None` stands for several.
+    pub(crate) identities: Vec<Option<u32>>,
     /// The module that starts it, and its callback modules.
     pub homes: Vec<ModuleId>,
     pub points: Vec<PointId>,
@@ -198,6 +204,9 @@ impl Class {
             has_computed_name: false,
             traps: false,
             runs_unknown_code: false,
+            strays: false,
+            is_acknowledged: false,
+            identities: Vec::new(),
             homes: Vec::new(),
             points: Vec::new(),
             incoming: Vec::new(),
@@ -214,11 +223,20 @@ impl Class {
     }
 
     pub fn has_one_instance(&self) -> bool {
-        matches!(self.role, Role::Root(_)) || self.has_one_name()
+        matches!(self.role, Role::Root(_)) || (self.names.len() == 1 && !self.has_computed_name)
     }
 
-    pub(crate) fn has_one_name(&self) -> bool {
-        self.names.len() == 1 && !self.has_computed_name
+    /// The one whole name that all its processes have.
+    pub(crate) fn identity(&self) -> Option<u32> {
+        match self.identities[..] {
+            [only] if !self.has_computed_name => only,
+            _ => None,
+        }
+    }
+
+    /// Whether all that it can do between two of its waits is known, and comes to an end.
+    pub(crate) fn is_predictable(&self) -> bool {
+        !self.runs_unknown_code && !self.strays
     }
 }
 

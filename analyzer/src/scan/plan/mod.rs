@@ -194,9 +194,12 @@ impl<'g> Planner<'g> {
     }
 
     fn subject(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Subject {
-        let loops = candidates
-            .iter()
-            .filter(|own| own.is_cycle() && own.classes.len() == 1);
+        let loops = candidates.iter().filter(|own| {
+            own.classes[1..]
+                .iter()
+                .all(|other| *other == own.classes[0])
+                && (own.is_cycle() || own.classes.len() > 1)
+        });
         Subject {
             members: members.to_vec(),
             waits: sorted(candidates.iter().flat_map(|own| own.points())),

@@ -65,20 +65,19 @@ impl Planner<'_> {
             .flat_map(|group| group.iter().map(move |class| (*class, group)))
             .collect();
         let mut topics: BTreeMap<(bool, Vec<ClassId>), Vec<usize>> = BTreeMap::new();
-        let mut tried: FxHashMap<Suspicion, Vec<Vec<Option<Site>>>> = FxHashMap::default();
+        let mut tried: FxHashMap<Suspicion, Vec<_>> = FxHashMap::default();
         for (index, candidate) in candidates.iter().enumerate() {
             let key = match self.whole_group(candidate, &group_of) {
                 Some(members) => (true, members),
                 None if self.objection(candidate).is_some() => continue,
                 None => {
-                    let origins = sorted(
-                        candidate
-                            .classes
-                            .iter()
-                            .map(|own| self.graph.class(*own).site()),
-                    );
+                    let classes = candidate.classes.iter().map(|own| self.graph.class(*own));
+                    let origins =
+                        sorted(classes.map(|own| (own.site(), own.names.first().copied())));
+                    let is_plain =
+                        candidate.is_cycle() && origins.iter().all(|own| own.1.is_some());
                     let variants = tried.entry(self.suspicion(candidate)).or_default();
-                    if variants.len() == VARIANTS || variants.contains(&origins) {
+                    if (variants.len() >= VARIANTS && !is_plain) || variants.contains(&origins) {
                         continue;
                     }
                     variants.push(origins);
