@@ -184,10 +184,10 @@ impl World<'_> {
                     earlier_bound = earlier_bound.or(self.machine.bound);
                     suspects.clear();
                 }
-                // What code outside makes of a busy process is not known, so it may still answer.
+                // What code outside makes of a process at a receive of its own is not known, so it may still answer.
                 if let Move::Outside(helper) = action
                     && !runs.is_empty()
-                    && !self.traits(&state, helper).idles
+                    && !self.traits(&state, helper).serves
                 {
                     suspects.retain(|slot| !self.waits_behind(&state, *slot, helper));
                 }

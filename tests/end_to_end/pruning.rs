@@ -55,8 +55,8 @@ fn crowded_tree(request: &str) -> Project {
     project.write("top.erl", SUPERVISOR.replace(drop, "drop() -> ok."));
     let crowd = "spawn(fun() -> ok end),\n".repeat(13);
     let main = format!(
-        "-module(main).\n-export([main/0]).
-main() -> {crowd} unlink(element(2, top:start_link())), spawn(fun worker:siblings/0), supervisor:{request}.\n"
+        "-module(main).\n-export([run/0]).
+run() -> {crowd} top:start_link(), spawn(fun worker:siblings/0), supervisor:{request}.\n"
     );
     project.write("main.erl", main);
     project
@@ -72,7 +72,9 @@ fn a_slice_takes_in_the_process_that_makes_a_supervisor_stop_its_child() {
 fn a_slice_that_leaves_out_a_user_of_its_servers_refutes_nothing() {
     let run = crowded_tree("count_children(top)").run(&["--list-dismissed"]);
     assert_eq!(run.status, 0);
-    assert_contains(&run.stderr, "leaves out other processes");
+    let mut lines = run.stderr.lines();
+    let cycle = lines.find(|own| own.contains("top waits in top:start_link/0 and worker waits"));
+    assert_contains(cycle.unwrap(), "top.erl:4: not found within bounds");
 }
 
 /// So many processes are not run whole, so only the start itself can be the suspect.

@@ -75,7 +75,7 @@ impl BitOr for Parameters {
 impl Effects {
     /// Whether a call can be left out if nothing uses its result.
     pub(super) fn are_unobservable(&self) -> bool {
-        !self.acts && !self.raises && self.applies.is_empty()
+        !self.acts && !self.raises && !self.strays && self.applies.is_empty()
     }
 
     pub(super) fn join(self, other: Self) -> Self {
