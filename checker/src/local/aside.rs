@@ -65,7 +65,8 @@ impl<'a> Machine<'a> {
             let overran = self.fuel == 0;
             self.fuel += reserve;
             self.dropped = dropped;
-            if !overran && !(is_coarse && endings.is_empty()) {
+            let is_stuck = is_coarse && endings.is_empty();
+            if !overran && !is_stuck {
                 return self.merge_endings(endings, WIDTH);
             }
             let is_own_fault = allowed >= most / 4 && effects.weight > 0;
