@@ -15,6 +15,8 @@ pub struct Goal {
     pub waits: Vec<GoalWait>,
     /// The operations that may bring a process into the state that its trigger needs. `None` means all.
     pub set_up: Option<Vec<usize>>,
+    /// Those of them that are likeliest to.
+    pub preparations: Vec<usize>,
     /// The waits are a defect only if a probe finds nothing that ends them.
     pub needs_probe: bool,
     /// The bounds of this search, in place of those of the scenario.
@@ -68,6 +70,7 @@ impl Goal {
         match () {
             _ if next.is_some_and(is_trigger) => Some(0),
             _ if self.waits.iter().any(is_trigger) => Some(2),
+            _ if self.preparations.contains(&operation) => Some(1),
             _ => (!self.leaves_out(operation)).then_some(4),
         }
     }

@@ -16,6 +16,8 @@ const FOLLOWED_DERIVATION: u8 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
     Kind(Value, Kinds),
+    /// As `Kind` for one more element of a list whose length a pattern fixes, so that no bound applies.
+    Element(Value),
     /// The unknown is this constant, process, reference, closure or other unknown.
     Same(Value, Value),
     /// As `Same` for an integer that a loop counts towards.
@@ -27,6 +29,7 @@ impl Question {
     pub fn subject(self) -> Value {
         match self {
             Self::Kind(value, _)
+            | Self::Element(value)
             | Self::Same(value, _)
             | Self::Reached(value, _)
             | Self::AtMost(value, _) => value,
@@ -143,6 +146,7 @@ impl Facts {
     pub fn answer(&self, heap: &Heap, question: Question) -> Option<bool> {
         let decide = |surely: bool, possibly: bool| (surely || !possibly).then_some(possibly);
         match question {
+            Question::Element(list) => self.answer(heap, Question::Kind(list, Kinds::CONS)),
             Question::Kind(value, kinds) => {
                 let own = self.kinds(heap, value);
                 decide(own.within(kinds), own.overlaps(kinds))
@@ -197,10 +201,7 @@ impl Facts {
         answer: bool,
         longest: u8,
     ) -> Result<(), Refusal> {
-        let (Question::Kind(value, _)
-        | Question::Same(value, _)
-        | Question::Reached(value, _)
-        | Question::AtMost(value, _)) = question;
+        let value = question.subject();
         let mut known = self.about(heap, value);
         match (question, answer) {
             (Question::Same(_, other) | Question::Reached(_, other), true) => {
@@ -218,6 +219,9 @@ impl Facts {
             (Question::Reached(_, other), false) => {
                 known.exclude(other);
                 known.steps += 1;
+            }
+            (Question::Element(_), _) => {
+                return self.assume(heap, Question::Kind(value, Kinds::CONS), answer, u8::MAX);
             }
             (Question::Kind(_, kinds), true) => known.kinds = known.kinds.and(kinds),
             (Question::Kind(_, kinds), false) => known.kinds = known.kinds.without(kinds),

@@ -8,6 +8,9 @@ use crate::results::landmark::Landmark;
 use crate::results::sources::{Sources, order};
 use crate::{Finding, Frame, Participant, Rule, Step, Wait};
 
+/// After so many findings of the same three or more processes, another needs a wait that is in none of them.
+const MAX_COMBINATIONS: usize = 6;
+
 /// The call of the API wrapper that a wait is in, or else the wait itself.
 pub(crate) fn own_site(program: &Program, chain: &[Site]) -> Option<Site> {
     let function = |site: &Site| program.function(site.function);
@@ -100,6 +103,8 @@ pub(crate) fn findings<'d>(
     let mut barriers: FxHashSet<&String> = FxHashSet::default();
     // The waits of each finding, under the first of them.
     let mut told: FxHashMap<Span, Vec<(Vec<Span>, &Defect)>> = FxHashMap::default();
+    // For each set of processes, how many findings it has and their waits.
+    let mut rings: FxHashMap<Vec<Option<Site>>, (usize, FxHashSet<Span>)> = FxHashMap::default();
     let mut findings = Vec::new();
     for defect in defects {
         let own = own_waits(defect).filter_map(|wait| own_site(program, &wait.chain));
@@ -137,6 +142,18 @@ pub(crate) fn findings<'d>(
             }
             false => places.iter().all(|place| !taken.contains(place)) && !is_known_barrier,
         };
+        // A ring of many processes has a cycle for every combination of their waits.
+        let mut ring = Vec::from_iter(own_waits(defect).map(|wait| wait.origin));
+        ring.sort_unstable();
+        let (count, shown) = rings.entry(ring).or_default();
+        let is_new = is_new
+            && (places.len() < 3
+                || *count < MAX_COMBINATIONS
+                || places.iter().any(|own| !shown.contains(own)));
+        if is_new {
+            *count += 1;
+            shown.extend(&places);
+        }
         if let Some(first) = places.first().filter(|_| is_new) {
             told.entry(*first)
                 .or_default()

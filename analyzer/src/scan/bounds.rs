@@ -47,6 +47,8 @@ pub(super) const TRIGGER_DEPTH: usize = 3;
 /// The calls that are tried as the trigger of one wait, and to prepare the state for all of them.
 pub(super) const TRIGGERS: usize = 8;
 pub(super) const SET_UP_CALLS: usize = 6;
+/// Those that are tried early for one wait, since their handlers write what its guards ask for.
+pub(super) const PREPARATIONS: usize = 3;
 /// The calls of a plain search, and those that a probe tries.
 pub(super) const PLAIN_CALLS: usize = 32;
 pub(super) const RESCUE_CALLS: usize = 40;

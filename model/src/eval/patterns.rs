@@ -1,7 +1,10 @@
 //! Patterns and guards.
 
 use super::{Eval, Evaluator, Stop};
-use crate::{Clause, Expr, Kinds, Origin, Pattern, Prim, Segment, SegmentKind, Term, Value};
+use crate::{
+    Clause, Expr, Kinds, Literal, Origin, Pattern, Prim, Question, Segment, SegmentKind, Term,
+    Value,
+};
 
 impl Evaluator<'_> {
     /// The first clause that accepts the subjects, with its variables bound.
@@ -86,8 +89,17 @@ impl Evaluator<'_> {
                     return Ok(false);
                 };
                 let mut rest = value;
+                let is_closed = *tail_pattern == Pattern::Equal(Expr::Literal(Literal::Nil));
+                let unbounded = |stop| match stop {
+                    Stop::Ask(Question::Kind(list, Kinds::CONS))
+                        if is_closed && heads.len() > 1 =>
+                    {
+                        Stop::Ask(Question::Element(list))
+                    }
+                    _ => stop,
+                };
                 for pattern in heads {
-                    match self.uncons(rest)? {
+                    match self.uncons(rest).map_err(unbounded)? {
                         Some((head, tail)) if self.matches(pattern, head, vars)? => rest = tail,
                         _ => return Ok(false),
                     }

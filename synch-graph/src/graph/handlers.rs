@@ -1,6 +1,6 @@
 //! What a process does for each of its triggers.
 
-use deadlock_model::{Function, Instr, Label, Name};
+use deadlock_model::{Clause, Function, Instr, Label, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::breadth_first;
@@ -216,16 +216,20 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
     }
 }
 
-/// The tags of the clauses whose code holds the label. A clause's code ends where the next begins.
 fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> {
+    let patterns = clauses_before(function, label).flat_map(|clause| &clause.patterns);
+    patterns.filter_map(|pattern| pattern.tag())
+}
+
+/// The clauses whose code holds the label. A clause's code ends where the next begins.
+pub(super) fn clauses_before(function: &Function, label: Label) -> impl Iterator<Item = &Clause> {
     let earlier = function.code[..label as usize].iter();
-    let clauses = earlier.filter_map(move |instr| {
+    earlier.filter_map(move |instr| {
         let begun = (instr.clauses().iter()).filter(|clause| clause.target <= label);
         let own = begun.max_by_key(|clause| clause.target)?;
         match instr {
             Instr::Switch(switch) if (own.target..=label).contains(&switch.otherwise) => None,
             _ => Some(own),
         }
-    });
-    (clauses.flat_map(|clause| &clause.patterns)).filter_map(|pattern| pattern.tag())
+    })
 }

@@ -2,6 +2,7 @@
 
 mod enablers;
 mod groups;
+mod guards;
 mod handlers;
 mod paths;
 

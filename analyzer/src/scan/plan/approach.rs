@@ -6,13 +6,13 @@ use deadlock_model::Site;
 use deadlock_synch_graph::{Point, PointId, PointKind, Step, SynchGraph};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Planner;
+use super::{Planner, sorted};
 
 #[derive(Default)]
 pub(super) struct Approaches(Mutex<FxHashMap<Vec<Step>, Arc<Approach>>>);
 
 pub(crate) struct Approach {
-    /// The messages and spawns that can set the process on its way.
+    /// The messages, watches and spawns that can set the process on its way.
     pub causes: Vec<PointId>,
     /// Some of the way is in user code.
     pub has_own_code: bool,
@@ -26,7 +26,7 @@ impl Approach {
         let is_early = route.iter().any(|step| graph.context(step.0).is_entry);
         let is_cause = |other: &Point| match other.kind {
             PointKind::Spawn => is_early,
-            PointKind::Send | PointKind::Request { .. } => {
+            PointKind::Send | PointKind::Request { .. } | PointKind::Watch => {
                 other.tags.iter().any(|tag| tags.contains(tag))
             }
             _ => false,
@@ -34,12 +34,19 @@ impl Approach {
         let incoming = steps
             .iter()
             .take(1)
-            .flat_map(|step| graph.points_at(graph.context(step.0).class));
+            .flat_map(|step| graph.points_at(graph.context(step.0).class))
+            .filter(|own| own.1.kind != PointKind::Watch);
+        // The end of a watched process is a message too, so what sets up the watch is a cause.
+        let own =
+            (steps.iter().take(1)).flat_map(|step| graph.points_of(graph.context(step.0).class));
+        let watches = own.filter(|own| own.1.kind == PointKind::Watch && !own.1.is_early);
         Self {
-            causes: incoming
-                .filter(|own| is_cause(own.1))
-                .map(|own| own.0)
-                .collect(),
+            causes: sorted(
+                incoming
+                    .chain(watches)
+                    .filter(|own| is_cause(own.1))
+                    .map(|own| own.0),
+            ),
             has_own_code: route.iter().any(|step| !graph.is_in_library(step.0)),
             route: OnceLock::new(),
             is_unguarded: OnceLock::new(),

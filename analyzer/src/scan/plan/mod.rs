@@ -132,7 +132,21 @@ impl<'g> Planner<'g> {
             );
         }
         let most = if is_whole { PLAIN_CALLS } else { SET_UP_CALLS };
-        let set_up = self.set_up_calls(&subject.members, &boot, most);
+        let mut set_up = Vec::new();
+        add_new(
+            &mut set_up,
+            chains
+                .iter()
+                .flatten()
+                .flat_map(|own| &own.preparations)
+                .copied(),
+            SET_UP_CALLS,
+        );
+        add_new(
+            &mut set_up,
+            self.set_up_calls(&subject.members, &boot, most),
+            2 * most,
+        );
         add_new(&mut functions, set_up.iter().copied(), set_up.len());
         let slice = self.slice(
             &subject.members,
@@ -279,7 +293,9 @@ impl<'g> Planner<'g> {
         };
         let waits = candidate.classes.iter().zip(&candidate.waits).zip(chains);
         let is_receive = |id| self.graph.point(id).kind.is_receive();
+        let preparations = Vec::from_iter(chains.iter().flat_map(|own| &own.preparations).copied());
         Goal {
+            preparations: positions(&preparations),
             waits: Vec::from_iter(waits.map(|((class, wait), chain)| {
                 self.goal_wait(*class, wait, positions(&chain.calls))
             })),

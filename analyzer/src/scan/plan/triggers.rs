@@ -6,7 +6,7 @@ use deadlock_synch_graph::{ClassId, Point, PointId, PointKind, Role, Step, Suspe
 use rustc_hash::FxHashSet;
 
 use super::{Planner, sorted};
-use crate::scan::bounds::{RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
+use crate::scan::bounds::{PREPARATIONS, RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
 
 /// How many contexts above a client's message are searched for API functions.
 const CALLER_DISTANCE: usize = 120;
@@ -16,6 +16,8 @@ const CALLER_DISTANCE: usize = 120;
 pub(super) struct Chain {
     /// What clients can call, the most direct first.
     pub calls: Vec<FunctionId>,
+    /// Those that may bring the process into a state in which it takes that way.
+    pub preparations: Vec<FunctionId>,
     /// The messages on the way.
     pub points: Vec<PointId>,
     /// It can begin without a client: at start-up, or with a timeout or a message from outside.
@@ -110,6 +112,19 @@ impl Planner<'_> {
                 room,
             );
         }
+        let tags = graph.preparing_tags(&wait.steps);
+        let prepares = |own: &Point| {
+            own.class == ClassId::CLIENT
+                && own.addresses()
+                && own.tags.iter().any(|tag| tags.contains(tag))
+        };
+        let requests = graph.points_at(class).filter(|own| prepares(own.1));
+        let calls = requests.filter_map(|own| self.calls_above(&[own.0]).next());
+        add_new(
+            &mut chain.preparations,
+            calls.filter(|own| !chain.calls.contains(own)),
+            PREPARATIONS,
+        );
         chain
     }
 
