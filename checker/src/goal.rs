@@ -68,9 +68,10 @@ impl Goal {
         let is_trigger = |wait: &GoalWait| wait.triggers.contains(&operation);
         let next = progress.first_unmet.map(|own| &self.waits[own]);
         match () {
-            _ if next.is_some_and(is_trigger) => Some(0),
+            _ if next.is_some_and(|own| own.triggers.first() == Some(&operation)) => Some(0),
+            _ if self.preparations.contains(&operation) => Some(0),
+            _ if next.is_some_and(is_trigger) => Some(1),
             _ if self.waits.iter().any(is_trigger) => Some(2),
-            _ if self.preparations.contains(&operation) => Some(1),
             _ => (!self.leaves_out(operation)).then_some(4),
         }
     }

@@ -1,5 +1,7 @@
 //! Each suspected cycle gets a search of its own, whatever lies around it or before it.
 
+use std::collections::BTreeSet;
+
 use crate::programs::{NOTHING, cache, cache_project, server};
 use crate::support::project::Project;
 
@@ -199,4 +201,50 @@ poke(_) -> [gen_server:cast(Name, poke) || Name <- [a, b, c]].
         add_crowd(&project, "s:poke(all)");
         assert_eq!(project.findings(&[]), ["self-call s.erl:4"], "{faulty}");
     }
+}
+
+#[test]
+fn the_request_that_opens_a_guard_is_tried_among_many_others() {
+    let names = Vec::from_iter((0..30).map(|own| format!("ask{own}"))).into_iter();
+    let each = |line: fn(String) -> String| names.clone().map(line).collect::<String>();
+    let text = format!(
+        "-module(door).
+-behaviour(gen_server).
+-compile([export_all]).
+handle_call(pass, _, {{door, open}} = State) -> {{reply, gen_server:call(self(), ask0), State}};
+{}handle_call(unlock, _, _) -> {{reply, ok, {{door, open}}}};
+handle_call(pass, _, State) -> {{reply, locked, State}}.
+init([]) -> {{ok, {{door, locked}}}}.
+start_link() -> gen_server:start_link({{local, door}}, door, [], []).
+{}pass() -> gen_server:call(door, pass).
+unlock() -> gen_server:call(door, unlock).
+",
+        each(|own| format!("handle_call({own}, _, State) -> {{reply, {own}, State}};\n")),
+        each(|own| format!("{own}() -> gen_server:call(door, {own}).\n")),
+    );
+    let project = Project::new(&[("door.erl", &text)]);
+    add_crowd(&project, "door:ask0()");
+    assert_eq!(project.findings(&[]), ["self-call door.erl:4"]);
+}
+
+#[test]
+fn an_unknown_list_may_have_the_length_that_a_pattern_asks_for() {
+    let project = cache_project("", "[_, _, _, _] = cluster:members(), count()");
+    assert_eq!(project.findings(&[]), ["self-call src/cache.erl:8"]);
+}
+
+#[test]
+fn a_ring_is_not_reported_for_every_combination_of_its_waits() {
+    let project = Project::new(&[]);
+    for own in 0..3 {
+        let calls = format!("\n    s{}:get(),", (own + 1) % 3).repeat(3);
+        let text = peer(own, own).replace(
+            &format!(" {{reply, s{own}:get(), State}}"),
+            &format!("{calls} {{reply, ok, State}}"),
+        );
+        project.write(format!("s{own}.erl"), text);
+    }
+    let results = project.results(&[]);
+    let waits = BTreeSet::from_iter(results.iter().flat_map(|own| &own.waits));
+    assert!(waits.len() == 9 && results.len() <= 12, "{results:#?}");
 }

@@ -189,12 +189,14 @@ impl Prover<'_> {
         let is_found = self.is_found(candidate, [outcome]);
         let is_approximate =
             (outcome.defects.iter()).any(|own| confirms(self.planner.graph, own, candidate));
+        let has_met_all = outcome.met.count_ones() as usize == candidate.waits.len().min(64);
         Attempt {
             is_found,
             is_spent: outcome.spent,
             has_started: outcome.has_started,
-            has_met_all: outcome.met.count_ones() as usize == candidate.waits.len().min(64),
+            has_met_all,
             is_unfollowed: outcome.spent
+                || (outcome.bound == Some(Bound::States) && !has_met_all)
                 || !outcome.has_had_all_waiters
                 || outcome.has_lost_process
                 || is_approximate,

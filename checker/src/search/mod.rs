@@ -203,7 +203,13 @@ impl Search<'_, '_> {
         }
         variants.push((state.facts.clone(), node));
         let progress = self.world.progress(&state, self.goal);
-        let news = self.novelty.rank(self.world, &state, progress.met);
+        // A preparation leaves each process where it was, and only changes its data.
+        let prepares = |own: &Choice| matches!(own.action, Move::Call { operation, .. } if self.goal.preparations.contains(&operation));
+        let is_prepared = state.effort.calls == 1 && choices.first().is_some_and(prepares);
+        let news = match self.novelty.rank(self.world, &state, progress.met) {
+            news if news != News::Nothing && is_prepared => News::Place,
+            news => news,
+        };
         self.outcome.met |= progress.met;
         let has_started = !state.core.degraded && !self.world.is_booting(&state);
         self.outcome.has_started |= has_started;
@@ -214,7 +220,9 @@ impl Search<'_, '_> {
         if self.goal.is_directed() && !state.core.degraded {
             self.reward(distance + u16::from(!has_started));
         }
-        let effort = state.effort.calls + state.effort.polls.min(4) + DISTANCE_COST * distance;
+        let effort = state.effort.calls - u16::from(is_prepared)
+            + state.effort.polls.min(4)
+            + DISTANCE_COST * distance;
         let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
         let cost = match news {
             News::Place => effort + penalty,

@@ -459,6 +459,19 @@ impl Shapes {
         if let Some(known) = self.joins.get(&(a, b)) {
             return *known;
         }
+        let mut alts = self.merged(a, b);
+        self.absorb_plain_data(&mut alts);
+        let joined = if is_muddle(&alts) {
+            Shape::MUDDLE
+        } else {
+            self.intern(&alts)
+        };
+        self.joins.insert((a, b), joined);
+        joined
+    }
+
+    /// The alternatives of both, in order of rank.
+    fn merged(&mut self, a: Shape, b: Shape) -> Vec<Alt> {
         let (left, right) = (self.owned(a), self.owned(b));
         let (mut i, mut j) = (0, 0);
         let mut alts = Vec::with_capacity(left.len() + right.len());
@@ -479,14 +492,7 @@ impl Shapes {
             run = (kind, if run.0 == kind { run.1 + 1 } else { 1 });
             run.1 <= MAX_OF_A_KIND || matches!(alt, Alt::Atom(_) | Alt::Tuple(..))
         });
-        self.absorb_plain_data(&mut alts);
-        let joined = if is_muddle(&alts) {
-            Shape::MUDDLE
-        } else {
-            self.intern(&alts)
-        };
-        self.joins.insert((a, b), joined);
-        joined
+        alts
     }
 
     /// Leaves to a blob all that cannot matter, if there is a blob or too much of such data.
@@ -537,6 +543,19 @@ impl Shapes {
     fn join_alike(&mut self, x: &Alt, y: &Alt) -> Alt {
         if x == y {
             return x.clone();
+        }
+        // Each request in a library's envelope selects a handler, so none is left to a blob.
+        if let (Alt::Tuple(Some(tag), xs), Alt::Tuple(_, ys)) = (x, y)
+            && self.name(*tag).starts_with('$')
+        {
+            let mut parts =
+                Vec::from_iter(xs.iter().zip(ys.iter()).map(|(a, b)| self.join(*a, *b)));
+            let last = parts.len() - 1;
+            let requests = self.merged(xs[last], ys[last]);
+            if parts[last] != Shape::MUDDLE && requests.len() <= MAX_ALTERNATIVES {
+                parts[last] = self.intern(&requests);
+            }
+            return Alt::Tuple(Some(*tag), parts.into());
         }
         let mut pointwise = || {
             x.parts()
