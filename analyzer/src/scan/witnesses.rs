@@ -196,7 +196,8 @@ impl Prover<'_> {
             has_started: outcome.has_started,
             has_met_all,
             is_unfollowed: outcome.spent
-                || (outcome.bound == Some(Bound::States) && !has_met_all)
+                // A call of its own API that a server does not get to is usually ruled out by its data.
+                || (outcome.bound == Some(Bound::States) && !has_met_all && candidate.waits.len() > 1)
                 || !outcome.has_had_all_waiters
                 || outcome.has_lost_process
                 || is_approximate,
