@@ -32,7 +32,7 @@ struct Arguments {
     /// The gen_server to edit, relative to the folder [default: several, spread over the tree]
     file: Option<PathBuf>,
     /// How many edits come before the server's memory is read
-    #[arg(long, default_value_t = 1000)]
+    #[arg(long, default_value_t = 100)]
     edits: usize,
     /// Cargo passes this to every benchmark
     #[arg(long = "bench", hide = true)]

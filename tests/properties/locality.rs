@@ -28,7 +28,7 @@ fn any_system(rng: &mut Rng) -> System {
 
 /// The system's files, with a prefix on the name of each module, process and table.
 fn renamed(system: &System, prefix: &str) -> Vec<(String, String)> {
-    let names = Regex::new(r"\b(main|top|board|[sw]\d)\b").unwrap();
+    let names = Regex::new(r"\b(main|top|board|name|[sw]\d)\b").unwrap();
     let rename = |text: &str| names.replace_all(text, format!("{prefix}$1")).into_owned();
     let files = system.files.iter();
     files
