@@ -5,6 +5,13 @@ use smallvec::SmallVec;
 use crate::{Callee, Clause, Expr, Function, Instr, Label, Literal, Name, Pattern, Var};
 
 impl Expr {
+    pub fn as_atom(&self) -> Option<Name> {
+        match self {
+            Self::Literal(Literal::Atom(name)) => Some(*name),
+            _ => None,
+        }
+    }
+
     /// Visits this expression and all inside it.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         visit(self);

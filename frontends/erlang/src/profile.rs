@@ -23,13 +23,6 @@ pub struct Profile {
     pub has_main: bool,
 }
 
-fn atom(expr: &Expr) -> Option<Name> {
-    match expr {
-        Expr::Literal(Literal::Atom(name)) => Some(*name),
-        _ => None,
-    }
-}
-
 impl Profile {
     pub fn of(code: &Lowered) -> Self {
         let Some(unit) = &code.unit else {
@@ -43,16 +36,18 @@ impl Profile {
             {
                 calls.insert((module, name, args.len() as u32));
                 if matches!(name.as_str(), "register" | "register_name" | "new" | "put") {
-                    given_names.extend(args.first().and_then(atom));
+                    given_names.extend(args.first().and_then(Expr::as_atom));
                 }
             }
             instr.walk_operands(&mut |expr| {
-                atoms.extend(atom(expr));
+                atoms.extend(expr.as_atom());
                 if let Expr::Tuple(parts) = expr
                     && let [scope, name] = &parts[..]
-                    && atom(scope).is_some_and(|own| own == "local" || own == "global")
+                    && scope
+                        .as_atom()
+                        .is_some_and(|own| own == "local" || own == "global")
                 {
-                    given_names.extend(atom(name));
+                    given_names.extend(name.as_atom());
                 }
                 if let Expr::Prim(Prim::FunctionNamed, parts) = expr
                     && let [

@@ -1,19 +1,12 @@
 //! Which messages can bring a server into the state that the way to a wait asks for.
 
-use deadlock_model::{Expr, Instr, Literal, Name};
+use deadlock_model::{Instr, Name};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Step, SynchGraph};
 
 /// They say nothing about the state of a protocol.
 const COMMON_ATOMS: [&str; 5] = ["error", "false", "ok", "true", "undefined"];
-
-fn atom(expr: &Expr) -> Option<Name> {
-    match expr {
-        Expr::Literal(Literal::Atom(name)) => Some(*name),
-        _ => None,
-    }
-}
 
 impl SynchGraph<'_> {
     /// The triggers of the handlers that write an atom which selects a function or a clause on the way.
@@ -28,7 +21,7 @@ impl SynchGraph<'_> {
                 // The first atom of a tuple only tells what kind of record or message it is.
                 let tags = Vec::from_iter(clause.patterns.iter().filter_map(|own| own.tag()));
                 clause.walk_exprs(&mut |expr| {
-                    wanted.extend(atom(expr).filter(|own| !tags.contains(own)))
+                    wanted.extend(expr.as_atom().filter(|own| !tags.contains(own)))
                 });
             }
         }
@@ -47,7 +40,7 @@ impl SynchGraph<'_> {
             {
                 if matches!(instr, Instr::Return(_) | Instr::Assign(..)) {
                     instr.walk_operands(&mut |expr| {
-                        writes |= atom(expr).is_some_and(|own| wanted.contains(&own))
+                        writes |= expr.as_atom().is_some_and(|own| wanted.contains(&own))
                     });
                 }
             }

@@ -99,8 +99,11 @@ impl Uses {
             {
                 self.started_as.push((caller.module, home.name));
                 if let Some(Expr::Tuple(name)) = args.first() {
-                    self.names
-                        .extend(name.last().and_then(atom).map(|own| (caller.module, own)));
+                    self.names.extend(
+                        name.last()
+                            .and_then(Expr::as_atom)
+                            .map(|own| (caller.module, own)),
+                    );
                 }
             }
         }
@@ -110,12 +113,12 @@ impl Uses {
         for_each_operand(function, |expr| {
             if let Expr::Tuple(parts) = expr
                 && let [tag, state, _, ..] = &parts[..]
-                && atom(tag).is_some_and(|tag| {
+                && tag.as_atom().is_some_and(|tag| {
                     tag == "next_state" || (tag == "ok" && function.name == "init")
                 })
             {
                 self.states
-                    .extend(atom(state).map(|state| (function.module, state)));
+                    .extend(state.as_atom().map(|state| (function.module, state)));
             }
         });
     }
@@ -135,7 +138,7 @@ impl Uses {
     /// server. It then runs in whichever process uses that behaviour, as any API function does.
     fn is_wrapper(&self, program: &Program, function: &Function) -> bool {
         let asks_own_server = |(id, args): (FunctionId, &[Expr])| {
-            let (callee, target) = (program.function(id), args.first().and_then(atom));
+            let (callee, target) = (program.function(id), args.first().and_then(Expr::as_atom));
             callee.traits.library
                 && REQUESTS.contains(&callee.name.as_str())
                 && target.is_some_and(|name| self.names.contains(&(function.module, name)))
@@ -162,7 +165,9 @@ impl Uses {
         }
         let mut has_transition = false;
         for_each_operand(function, |expr| {
-            has_transition |= atom(expr).is_some_and(|name| TRANSITIONS.contains(&name.as_str()))
+            has_transition |= expr
+                .as_atom()
+                .is_some_and(|name| TRANSITIONS.contains(&name.as_str()))
         });
         has_transition || self.states.contains(&(function.module, function.name))
     }
@@ -221,11 +226,4 @@ fn for_each_operand(function: &Function, mut visit: impl FnMut(&Expr)) {
         .code
         .iter()
         .for_each(|instr| instr.walk_operands(&mut visit));
-}
-
-fn atom(expr: &Expr) -> Option<Name> {
-    match expr {
-        Expr::Literal(Literal::Atom(name)) => Some(*name),
-        _ => None,
-    }
 }

@@ -1,0 +1,240 @@
+//! Joins values, and widens those that grow too large.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::{Alt, Alts, Atom, EXACT_LIST, Shape, Shapes};
+
+const MAX_ALTERNATIVES: usize = 160;
+/// The processes, handles, tables or functions of one value. The oldest are kept.
+const MAX_OF_A_KIND: usize = 16;
+/// The same in a value that holds many of another kind too.
+const MAX_IN_MIXTURE: usize = 3;
+/// Plain data that grows past this many nodes becomes a blob.
+const MAX_PLAIN_SIZE: u32 = 32;
+/// The atoms, which may be names, that stay beside a blob.
+const ATOMS_BESIDE_BLOB: usize = 3;
+
+/// Whether it is what code that stores or copies any term has made of many unrelated values.
+fn is_muddle(alts: &[Alt]) -> bool {
+    let count = |test: fn(&Alt) -> bool| alts.iter().filter(|alt| test(alt)).count();
+    let kinds = || {
+        [
+            count(|alt| matches!(alt, Alt::Process(_))),
+            count(|alt| matches!(alt, Alt::Table(_))),
+            count(|alt| matches!(alt, Alt::Closure(_) | Alt::Named(..))),
+        ]
+    };
+    alts.len() > MAX_OF_A_KIND
+        && matches!(alts[0], Alt::Blob(_))
+        && !alts.contains(&Alt::MAIL)
+        && kinds()
+            .into_iter()
+            .filter(|own| *own > MAX_IN_MIXTURE)
+            .count()
+            > 1
+}
+
+impl Shapes {
+    pub fn join_all(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Shape {
+        shapes
+            .into_iter()
+            .fold(Shape::NONE, |all, shape| self.join(all, shape))
+    }
+
+    pub fn join(&mut self, a: Shape, b: Shape) -> Shape {
+        let (a, b) = (a.min(b), a.max(b));
+        if a == b || a == Shape::NONE {
+            return b;
+        }
+        if let (Shape::MUDDLE, other) | (other, Shape::MUDDLE) = (a, b) {
+            return match self.alts(other).contains(&Alt::MAIL) {
+                true => self.join(Shape::ANY, other),
+                false => Shape::MUDDLE,
+            };
+        }
+        if let Some(known) = self.joins.get(&(a, b)) {
+            return *known;
+        }
+        let mut alts = self.merged(a, b);
+        self.absorb_plain_data(&mut alts);
+        let joined = if is_muddle(&alts) {
+            Shape::MUDDLE
+        } else {
+            self.intern(&alts)
+        };
+        self.joins.insert((a, b), joined);
+        joined
+    }
+
+    /// The alternatives of both, in order of rank.
+    fn merged(&mut self, a: Shape, b: Shape) -> Vec<Alt> {
+        let (left, right) = (self.owned(a), self.owned(b));
+        let (mut i, mut j) = (0, 0);
+        let mut alts = Vec::with_capacity(left.len() + right.len());
+        while let (Some(x), Some(y)) = (left.get(i), right.get(j)) {
+            let order = x.rank().cmp(&y.rank());
+            alts.push(match order {
+                std::cmp::Ordering::Less => x.clone(),
+                std::cmp::Ordering::Greater => y.clone(),
+                std::cmp::Ordering::Equal => self.join_alike(x, y),
+            });
+            i += usize::from(order.is_le());
+            j += usize::from(order.is_ge());
+        }
+        alts.extend(left[i..].iter().chain(&right[j..]).cloned());
+        let mut run = (0, 0);
+        alts.retain(|alt| {
+            let kind = alt.rank().0;
+            run = (kind, if run.0 == kind { run.1 + 1 } else { 1 });
+            run.1 <= MAX_OF_A_KIND || matches!(alt, Alt::Atom(_) | Alt::Tuple(..))
+        });
+        alts
+    }
+
+    /// Leaves to a blob all that cannot matter, if there is a blob or too much of such data.
+    fn absorb_plain_data(&mut self, alts: &mut Vec<Alt>) {
+        let size = |alt: &Alt| {
+            1 + alt
+                .parts()
+                .iter()
+                .map(|part| self.summary(*part).size.min(MAX_PLAIN_SIZE))
+                .sum::<u32>()
+        };
+        let is_small = || {
+            alts.iter()
+                .filter(|alt| !self.matters(alt))
+                .map(size)
+                .sum::<u32>()
+                <= MAX_PLAIN_SIZE
+        };
+        if alts.contains(&Alt::MAIL) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
+            return;
+        }
+        // By their text, since their numbers depend on the rest of the program.
+        let plain = alts
+            .iter()
+            .filter(|alt| matches!(alt, Alt::Atom(_)) && !self.matters(alt));
+        let atoms = plain
+            .filter_map(Alt::tag)
+            .k_smallest_by_key(ATOMS_BESIDE_BLOB, |atom| self.name(*atom));
+        let atoms: SmallVec<[Atom; ATOMS_BESIDE_BLOB]> = atoms.collect();
+        let mut inside = Shape::NONE;
+        alts.retain(|alt| {
+            if self.matters(alt) {
+                return true;
+            }
+            for &part in alt.parts() {
+                let resources = if let Alt::Blob(_) = alt {
+                    part
+                } else {
+                    self.resources(part)
+                };
+                inside = self.join(inside, resources);
+            }
+            matches!(alt, Alt::Atom(atom) if atoms.contains(atom))
+        });
+        alts.insert(0, Alt::Blob(self.capped(inside)));
+    }
+
+    fn join_alike(&mut self, x: &Alt, y: &Alt) -> Alt {
+        if x == y {
+            return x.clone();
+        }
+        // Each request in a library's envelope selects a handler, so none is left to a blob.
+        if let (Alt::Tuple(Some(tag), xs), Alt::Tuple(_, ys)) = (x, y)
+            && self.name(*tag).starts_with('$')
+        {
+            let mut parts =
+                Vec::from_iter(xs.iter().zip(ys.iter()).map(|(a, b)| self.join(*a, *b)));
+            let last = parts.len() - 1;
+            let requests = self.merged(xs[last], ys[last]);
+            if parts[last] != Shape::MUDDLE && requests.len() <= MAX_ALTERNATIVES {
+                parts[last] = self.intern(&requests);
+            }
+            return Alt::Tuple(Some(*tag), parts.into());
+        }
+        let mut pointwise = || {
+            x.parts()
+                .iter()
+                .zip(y.parts())
+                .map(|(a, b)| self.join(*a, *b))
+                .collect()
+        };
+        match (x, y) {
+            (Alt::Tuple(tag, _), _) => Alt::Tuple(*tag, pointwise()),
+            (Alt::Exact(a), Alt::Exact(b)) if a.len() == b.len() => Alt::Exact(pointwise()),
+            _ => {
+                let inner = self.join_all(x.parts().iter().chain(y.parts()).copied());
+                match x {
+                    Alt::Blob(_) => Alt::Blob(self.capped(inner)),
+                    Alt::Map(_) => Alt::Map(inner),
+                    _ => Alt::List(inner),
+                }
+            }
+        }
+    }
+
+    /// `old` made to cover all data that `grown` has. A message or a record keeps its tag.
+    pub fn opened(&mut self, old: Shape, grown: Shape) -> Shape {
+        match (&self.owned(old)[..], self.alts(grown)) {
+            _ if self.has_blob(old) => old,
+            ([Alt::Tuple(tag @ Some(_), parts)], [_]) if parts.len() <= EXACT_LIST => {
+                let open = |(position, part): (usize, &Shape)| match position == 0
+                    || self.has_blob(*part)
+                {
+                    true => *part,
+                    false => self.join(*part, Shape::ANY),
+                };
+                let parts = parts.iter().enumerate().map(open).collect();
+                self.single(Alt::Tuple(*tag, parts))
+            }
+            _ => self.join(old, Shape::ANY),
+        }
+    }
+
+    /// The value cut to `depth`, and further if it is still too large.
+    pub fn trim(&mut self, shape: Shape, depth: u8, size: u32) -> Shape {
+        let mut trimmed = self.limit(shape, depth);
+        while self.summary(trimmed).size > size && self.summary(trimmed).depth > 1 {
+            trimmed = self.limit(trimmed, self.summary(trimmed).depth - 1);
+        }
+        trimmed
+    }
+
+    /// The value with all that lies deeper than `depth` turned into blobs.
+    pub fn limit(&mut self, shape: Shape, depth: u8) -> Shape {
+        let is_wide = self.alts(shape).len() > MAX_ALTERNATIVES;
+        if self.summary(shape).depth <= depth && !is_wide {
+            return shape;
+        }
+        if let Some(known) = self.limits.get(&(shape, depth)) {
+            return *known;
+        }
+        let alts = self.owned(shape);
+        let limited = if is_wide {
+            self.blob(&[shape])
+        } else if depth == 0 {
+            let (flat, nested): (Alts, Alts) =
+                alts.iter().cloned().partition(|alt| alt.parts().is_empty());
+            let (flat, nested) = (self.intern(&flat), self.intern(&nested));
+            let blob = self.blob(&[nested]);
+            self.join(flat, blob)
+        } else {
+            let inner = |alt: &Alt| {
+                let mut parts = alt.parts().iter().map(|part| self.limit(*part, depth - 1));
+                match alt {
+                    Alt::Tuple(tag, _) => Alt::Tuple(*tag, parts.collect()),
+                    Alt::Exact(_) => Alt::Exact(parts.collect()),
+                    Alt::List(_) => Alt::List(parts.next().unwrap_or(Shape::ANY)),
+                    Alt::Map(_) => Alt::Map(parts.next().unwrap_or(Shape::ANY)),
+                    _ => alt.clone(),
+                }
+            };
+            let alts: Alts = alts.iter().map(inner).collect();
+            self.intern(&alts)
+        };
+        self.limits.insert((shape, depth), limited);
+        limited
+    }
+}
