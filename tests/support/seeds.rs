@@ -55,7 +55,10 @@ pub fn for_all(usual: u64, wanted: &[(&str, u64)], property: impl Fn(&mut Case) 
             finding.map_err(|own| format!("seed {seed}: {own}")),
         )
     };
-    let results: Vec<_> = (first..first + count).into_par_iter().map(run).collect();
+    // A worker that waits for the analyzer's own pool runs other cases on top of its stack meanwhile.
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(256 << 20);
+    let seeds = (first..first + count).into_par_iter();
+    let results: Vec<_> = pool.build().unwrap().install(|| seeds.map(run).collect());
     let failures: Vec<_> = results
         .iter()
         .filter_map(|own| own.1.clone().err())
