@@ -163,17 +163,16 @@ impl Systems<'_> {
             self.planner.graph.program.gaps.is_empty()
                 && coverage::lapses(self.sources, outcome).is_empty()
         };
-        let not_found = |reason| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match outcome.bound {
             _ if self.planner.settings.max_states.is_some() && outcome.spent => Ending::Undecided,
             _ if outcome.interrupted && (candidate.is_cycle() || !is_seen) => Ending::Unexamined,
-            Some(bound) => not_found(format!(
+            Some(bound) => Ending::not_found(format!(
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)
             )),
-            None if !is_seen => not_found("No run of the search gets to this wait.".into()),
+            None if !is_seen => Ending::not_found("No run of the search gets to this wait."),
             None if !is_understood() => {
-                not_found("No run hangs here, but some of the source was not understood.".into())
+                Ending::not_found("No run hangs here, but some of the source was not understood.")
             }
             None => Ending::Dismissed(
                 Dismissal::Refuted,

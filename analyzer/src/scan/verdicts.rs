@@ -41,6 +41,12 @@ pub(super) enum Ending {
     Dismissed(Dismissal, String),
 }
 
+impl Ending {
+    pub fn not_found(reason: impl Into<String>) -> Self {
+        Self::Dismissed(Dismissal::NotFoundWithinBounds, reason.into())
+    }
+}
+
 pub(super) struct Judge<'a> {
     pub planner: &'a Planner<'a>,
     pub graph: &'a SynchGraph<'a>,

@@ -246,19 +246,18 @@ impl Prover<'_> {
             is_spent &= coarse.spent;
             all.push(coarse);
         }
-        let not_found = |reason: String| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason);
         match bound {
             _ if is_spent && self.planner.settings.max_states.is_some() => Ending::Undecided,
             _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => {
                 Ending::Undecided
             }
-            _ if !has_started => not_found("No run of the search gets through start-up.".into()),
-            Some(bound) => not_found(format!(
+            _ if !has_started => Ending::not_found("No run of the search gets through start-up."),
+            Some(bound) => Ending::not_found(format!(
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)
             )),
-            None => not_found(
-                "No run hangs here, but the search leaves out other processes and calls.".into(),
+            None => Ending::not_found(
+                "No run hangs here, but the search leaves out other processes and calls.",
             ),
         }
     }
@@ -296,8 +295,6 @@ impl Prover<'_> {
                     && (!candidate.is_cycle() || own.waiter == graph.class(*class).site())
             })
         };
-        let not_found =
-            |reason: &str| Ending::Dismissed(Dismissal::NotFoundWithinBounds, reason.into());
         match directed {
             _ if is_complete && candidate.waits.iter().zip(&candidate.classes).all(is_seen) => {
                 Ending::Dismissed(
@@ -305,15 +302,17 @@ impl Prover<'_> {
                     "A complete search found no run that hangs here.".into(),
                 )
             }
-            _ if is_complete => not_found("No run of the search gets to this wait."),
+            _ if is_complete => Ending::not_found("No run of the search gets to this wait."),
             _ if self.planner.settings.max_states.is_some()
                 && plain.iter().any(|own| own.spent) =>
             {
                 Ending::Undecided
             }
-            _ if !can_probe => not_found("Too many calls could end this wait to try them all."),
+            _ if !can_probe => {
+                Ending::not_found("Too many calls could end this wait to try them all.")
+            }
             Some(ending) => ending,
-            None => not_found(
+            None => Ending::not_found(
                 self.planner
                     .objection(candidate)
                     .unwrap_or("No call of a client was found that leads to this wait."),

@@ -326,15 +326,9 @@ impl Flow<'_> {
         {
             self.classes[class.0 as usize].strays = true;
         }
-        let unknowns = Operands::from_elem(
-            Shape::ANY,
-            if function.traits.shared {
-                args.len()
-            } else {
-                0
-            },
-        );
+        let unknowns;
         let (args, trigger) = if function.traits.shared {
+            unknowns = Operands::from_elem(Shape::ANY, args.len());
             (&unknowns[..], None)
         } else {
             (args, trigger)
@@ -366,7 +360,7 @@ impl Flow<'_> {
                 && scope
                     .class
                     .is_some_and(|class| class != crate::ClassId::CLIENT);
-            let (has_resource, has_atom) = (any(|arg| arg.has_resource), any(|arg| arg.has_atom));
+            let (has_resource, has_atom) = (any(|arg| arg.has_resource()), any(|arg| arg.has_atom));
             let weight = effects.weight;
             let is_worth = match level {
                 _ if is_callback && !function.traits.library => true,
@@ -442,7 +436,7 @@ impl Flow<'_> {
             || effects.influence > Influence::Pure
             || captures
                 .iter()
-                .any(|capture| self.shapes.summary(*capture).has_resource);
+                .any(|capture| self.shapes.summary(*capture).has_resource());
         modules.hash(&mut hasher);
         let flags = u64::from(synchronizes) + u64::from(is_active) + u64::from(is_resource);
         let mut key = hasher.finish() << 2 | flags;

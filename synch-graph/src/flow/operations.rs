@@ -171,7 +171,7 @@ impl Flow<'_> {
         if let [key, value] = *operands {
             let summary = self.shapes.summary(value);
             let may_be_name = is_shared && summary.has_atom && summary.depth <= NAME_DEPTH;
-            let value = if summary.has_resource || may_be_name {
+            let value = if summary.has_resource() || may_be_name {
                 value
             } else {
                 Shape::ANY
@@ -183,7 +183,7 @@ impl Flow<'_> {
                 sections
                     .iter()
                     .for_each(|section| self.write(Place::Store(*space, *section), entry));
-                let listed = if summary.has_resource || self.shapes.summary(key).has_resource {
+                let listed = if summary.has_resource() || self.shapes.summary(key).has_resource() {
                     pair
                 } else {
                     Shape::ANY

@@ -128,9 +128,7 @@ pub struct Summary {
     pub size: u32,
     /// It holds a resource, or a message in a library's envelope.
     matters: bool,
-    /// It holds a process, a handle, a table, a function or the name of a callback module.
-    pub has_resource: bool,
-    /// How many, each as often as it occurs.
+    /// Its processes, handles, tables, functions and callback modules, each as often as it occurs.
     pub resources: u32,
     /// It holds the handle of a request that has been sent.
     pub has_request: bool,
@@ -139,6 +137,12 @@ pub struct Summary {
     pub is_active: bool,
     /// It holds a closure that synchronizes, and not just somewhere in a blob.
     pub synchronizes: bool,
+}
+
+impl Summary {
+    pub fn has_resource(self) -> bool {
+        self.resources > 0
+    }
 }
 
 pub struct Shapes {
@@ -214,7 +218,6 @@ impl Shapes {
                 summary.depth = summary
                     .depth
                     .max(u8::from(is_nested) * inner.depth.saturating_add(1));
-                summary.has_resource |= inner.has_resource;
                 summary.resources = summary.resources.saturating_add(inner.resources);
                 summary.has_request |= inner.has_request;
                 summary.size = summary
@@ -226,7 +229,6 @@ impl Shapes {
             }
             summary.size = summary.size.saturating_add(1);
             summary.matters |= self.matters(alt);
-            summary.has_resource |= self.is_resource(alt);
             summary.resources = summary
                 .resources
                 .saturating_add(self.is_resource(alt).into());
@@ -299,7 +301,7 @@ impl Shapes {
 
     /// Whether it may be a reply handle, or a pair that ends in one.
     pub fn is_reply_address(&self, shape: Shape) -> bool {
-        self.summary(shape).has_resource
+        self.summary(shape).has_resource()
             && self.alts(shape).iter().any(|alt| match alt {
                 Alt::Handle(_) => true,
                 Alt::Tuple(_, parts) => {
@@ -378,7 +380,7 @@ impl Shapes {
 
     /// The resources at any depth, or `DATA` if there are too many to list.
     fn resources(&mut self, shape: Shape) -> Shape {
-        if !self.summary(shape).has_resource {
+        if !self.summary(shape).has_resource() {
             return Shape::NONE;
         }
         if let Some(known) = self.resources.get(&shape) {
