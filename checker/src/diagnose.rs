@@ -8,6 +8,7 @@ use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::assumption::Assumed;
 use crate::local::Action;
 use crate::state::State;
 use crate::transition::{Birth, Deed, Move, Wait, World};
@@ -52,17 +53,11 @@ impl World<'_> {
             return self.task_enablers(state, slot, op);
         }
         let Wait { target, handle, .. } = self.wait(state, slot)?;
-        let (target, heap) = (target?, &self.machine.heap);
+        let target = target?;
         let Some(handle) = handle.filter(|_| target != slot) else {
             return Some(vec![target]);
         };
-        if state.facts.has_escaped(heap, handle)
-            || state
-                .core
-                .shared
-                .stored()
-                .any(|value| heap.holds(value, handle))
-        {
+        if self.is_out_of_sight(state, handle) {
             return None;
         }
         let holders = self.holders(state, slot, handle);
@@ -73,8 +68,15 @@ impl World<'_> {
         })
     }
 
+    /// Whether outside code or a store has the handle, so that anyone may answer.
+    pub fn is_out_of_sight(&self, state: &State, handle: Value) -> bool {
+        let heap = &self.machine.heap;
+        state.facts.has_escaped(heap, handle)
+            || (state.core.shared.stored()).any(|value| heap.holds(value, handle))
+    }
+
     /// The processes that could answer the request of `slot`.
-    fn holders(&self, state: &State, slot: u32, handle: Value) -> Vec<u32> {
+    pub fn holders(&self, state: &State, slot: u32, handle: Value) -> Vec<u32> {
         let holders = state.core.processes.iter().filter(|process| {
             let leaves = &self.machine.traits(process.local).leaves;
             let is_in = |value| self.machine.heap.holds(value, handle);
@@ -175,7 +177,13 @@ impl World<'_> {
         }
         let mut tangles = self.cycles(state, &graph);
         if !state.core.misused {
-            let starving = self.starving(state, &graph);
+            let mut starving = self.starving(state, &graph);
+            let is_request = |own: &Tangle| {
+                self.wait(state, own.members[0].0)
+                    .is_some_and(|own| own.handle.is_some())
+            };
+            starving
+                .retain(|own| !(state.effort.assumed.has(Assumed::CATCH_ALL) && is_request(own)));
             match self.scenario.tasking {
                 None => tangles.extend(starving),
                 // Shared data hides who waits for whom, and one cause is likelier than several.

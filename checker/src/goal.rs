@@ -19,6 +19,10 @@ pub struct Goal {
     pub preparations: Vec<usize>,
     /// The waits are a defect only if a probe finds nothing that ends them.
     pub needs_probe: bool,
+    /// Its wait is a request that the server may leave unanswered.
+    pub is_about_reply: bool,
+    /// No code was seen to answer with a handle that the server has kept.
+    pub counts_kept_handles: bool,
     /// The bounds of this search, in place of those of the scenario.
     pub states: usize,
     pub patience: usize,
@@ -119,7 +123,7 @@ impl World<'_> {
         !self.traits(state, slot).idles || goal.waits.iter().any(has_no_trigger)
     }
 
-    fn is_at(&self, state: &State, slot: u32, wait: &GoalWait) -> bool {
+    pub fn is_at(&self, state: &State, slot: u32, wait: &GoalWait) -> bool {
         let (traits, local) = (
             self.traits(state, slot),
             self.machine.local(state.living(slot).local),

@@ -55,7 +55,7 @@ struct Enumeration<'a> {
 
 /// `None` if the test has a loop, or anything else that needs a search with stored states.
 pub(crate) fn executions<'a>(mut machine: Machine<'a>, race: &'a Race) -> Option<Executions> {
-    machine.homes = vec![None; race.threads.len()];
+    machine.origins = vec![None; race.threads.len()];
     let (mut addresses, mut pool) = (Vec::new(), Pool::default());
     for (address, value) in &race.variables {
         pool.open(addresses.len(), machine.compute(|e| e.eval(value, &[]))?);

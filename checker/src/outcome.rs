@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use deadlock_model::{FunctionId, Lapse, Name, Site};
 use rustc_hash::FxHashSet;
 
-use crate::Premise;
+use crate::{Assumption, Premise};
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -190,8 +190,12 @@ pub enum Guess {
     Owner(Site, usize),
     /// Code outside the analysis sends this message to that actor.
     Message(String, usize),
-    /// The code that does not lead to the waits was left out, and may give anything.
-    Unfollowed,
+    /// Start-up was skipped, and so was the code that does not lead to the waits.
+    Modular,
+    /// A second node runs the same code.
+    SecondNode,
+    /// One that was made inside a step.
+    Assumed(Assumption),
     /// A setting lies in this range.
     Setting(Name, i64, i64),
 }

@@ -74,7 +74,7 @@ impl World<'_> {
     pub fn fair_suspects(&mut self, state: &State) -> Vec<u32> {
         let is_lost = self.has_lost_process(state);
         let is_unfinished =
-            (state.core.booted as usize) < self.scenario.boot.len() && self.boot_is_done(state);
+            (state.core.booted as usize) < self.scenario.boot_steps() && self.boot_is_done(state);
         if state.core.degraded || is_lost || is_unfinished || self.scenario.rescues.is_none() {
             return Vec::new();
         }
@@ -131,12 +131,28 @@ impl World<'_> {
 
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
     pub fn hopeless(&mut self, start: &State, suspects: Vec<u32>) -> Vec<u32> {
-        self.supposing(|world| world.never_freed(start, suspects))
+        let matters = |world: &Self, left: &[u32]| world.could_be_defect(start, left);
+        self.supposing(|world| world.never_freed(start, suspects, FURTHER_CALLS, matters))
     }
 
-    fn never_freed(&mut self, start: &State, mut suspects: Vec<u32>) -> Vec<u32> {
+    /// The same for one process, whoever's fault that is.
+    pub fn stays_blocked(&mut self, start: &State, slot: u32, with_calls: bool) -> bool {
+        let (calls, matters) = (
+            u16::from(with_calls) * FURTHER_CALLS,
+            |_: &Self, left: &[u32]| !left.is_empty(),
+        );
+        !(self.supposing(|world| world.never_freed(start, vec![slot], calls, matters))).is_empty()
+    }
+
+    fn never_freed(
+        &mut self,
+        start: &State,
+        mut suspects: Vec<u32>,
+        further_calls: u16,
+        matters: impl Fn(&Self, &[u32]) -> bool,
+    ) -> Vec<u32> {
         let allowance = Allowance {
-            calls: start.effort.calls + FURTHER_CALLS,
+            calls: start.effort.calls + further_calls,
             polls: u16::MAX,
             clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
             rescue: true,
@@ -217,7 +233,7 @@ impl World<'_> {
                     }
                 }
                 let is_spent = seen.len() > PROBE_STATES || self.machine.is_overdrawn();
-                if is_spent || !self.could_be_defect(start, &suspects) {
+                if is_spent || !matters(self, &suspects) {
                     self.machine.bound = earlier_bound.or(is_spent.then_some(Bound::States));
                     return Vec::new();
                 }

@@ -82,7 +82,7 @@ impl World<'_> {
             }
         }
         let is_ready = (is_calm && moves.is_empty()) || self.boot_is_done(state);
-        if (state.core.booted as usize) < self.scenario.boot.len() {
+        if (state.core.booted as usize) < self.scenario.boot_steps() {
             moves.extend(is_ready.then_some(Move::Boot));
         } else if is_ready || (is_calm && (allowance.rescue || self.root_serves(state))) {
             let rescue = allowance.rescue;
@@ -183,7 +183,11 @@ impl World<'_> {
             // It would cost a context switch.
             _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
             (Interleaving::Messages, Action::Receive(_)) => {
-                self.expires_at_once(state, slot) && !self.has_mail(state, slot)
+                let slice = self.scenario.slice.as_ref();
+                let place = slice.zip(self.traits(state, slot).blame);
+                self.expires_at_once(state, slot)
+                    && !self.has_mail(state, slot)
+                    && !place.is_some_and(|(slice, site)| slice.yielding_polls.contains(&site))
             }
             (Interleaving::Messages, Action::Op(Op::Locate)) => {
                 let name = self.operand(state, slot, 0);

@@ -1,6 +1,6 @@
 //! What one search runs, and how far.
 
-use deadlock_model::{Expr, FunctionId, Label, Name, Site};
+use deadlock_model::{Expr, FunctionId, Label, Name, Site, Sketch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Watch;
@@ -56,6 +56,15 @@ impl Scenario {
     /// Whether every process runs, and nothing comes from outside.
     pub(crate) fn is_whole_program(&self) -> bool {
         self.slice.is_none() && self.operations.is_empty()
+    }
+
+    pub fn modular(&self) -> Option<&Modular> {
+        self.slice.as_ref()?.modular.as_ref()
+    }
+
+    /// The steps of start-up. All residents come with one.
+    pub(crate) fn boot_steps(&self) -> usize {
+        self.boot.len() + usize::from(self.modular().is_some())
     }
 
     /// Whether memory is Release-Acquire.
@@ -142,10 +151,9 @@ pub struct Slice {
     pub spawns: FxHashSet<Site>,
     /// The functions that must be followed to the end. `None` means all.
     pub relevant: Option<FxHashSet<FunctionId>>,
-    /// Other functions are not even tried, unless they are tiny.
-    pub is_coarse: bool,
-    /// For the functions that matter only on the way to a wait, the instructions that lead there.
-    pub routes: FxHashMap<FunctionId, FxHashSet<Label>>,
+    pub modular: Option<Modular>,
+    /// A setting need not have its default.
+    pub varies_settings: bool,
     /// The names of the slice's processes. A compound name counts by its last atom.
     pub names: FxHashSet<Name>,
     /// Some process of the slice has a name that only a run shows.
@@ -156,4 +164,43 @@ pub struct Slice {
     pub private_receives: FxHashSet<Site>,
     /// Where processes are started that scanned code outside the slice sends to.
     pub exposed: FxHashSet<Site>,
+    /// Receives that do not wait, but before which other processes get a turn.
+    pub yielding_polls: FxHashSet<Site>,
+}
+
+/// A search that skips start-up, and follows only the code on the way to some waits.
+#[derive(Clone, Debug, Default)]
+pub struct Modular {
+    pub residents: Vec<Resident>,
+    /// For each function of user code on the way, the instructions that it may run.
+    pub routes: FxHashMap<FunctionId, FxHashSet<Label>>,
+    /// For the calls on the way whose callee is chosen at run time, what they may run.
+    pub callees: FxHashMap<Site, Vec<FunctionId>>,
+    /// A second node runs the same code.
+    pub has_peer: bool,
+    /// A process in a message from outside may be one of that node.
+    pub hears_from_peer: bool,
+    /// A call that is not followed may raise, in the processes that are started at these places.
+    pub fallible: FxHashSet<Site>,
+}
+
+/// A process that is there from the outset, in any state of a given outline.
+#[derive(Clone, Debug)]
+pub struct Resident {
+    /// Where it would have been started.
+    pub origin: Site,
+    pub function: FunctionId,
+    pub args: Vec<Sketch>,
+    pub captures: Vec<Sketch>,
+    pub names: Vec<Sketch>,
+    /// Keys and values, alternating.
+    pub dictionary: Vec<Sketch>,
+    /// Messages of senders that are not run. Each may come once, at any time.
+    pub mail: Vec<Sketch>,
+    /// The same for those that tell of the end of a process, which is then none of the search.
+    pub notices: Vec<Sketch>,
+    /// No unknown process is taken for it.
+    pub is_hidden: bool,
+    /// It is on the second node.
+    pub is_away: bool,
 }

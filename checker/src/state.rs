@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use deadlock_model::{Facts, Value};
 
+use crate::assumption::Assumed;
 use crate::local::LocalId;
 use crate::mailbox::{Mailbox, Timer};
 use crate::tasking::Tasks;
@@ -93,6 +94,7 @@ pub(crate) struct Effort {
     pub calls: u16,
     pub polls: u16,
     pub approximate: bool,
+    pub assumed: Assumed,
     /// One bit for each process that has got past a receive. Those past the last bit share it.
     pub fed: u64,
 }

@@ -86,6 +86,8 @@ pub enum Origin {
     Blurred,
     /// A message from a process that the search does not run. It may be anything.
     Outside,
+    /// What a process has in its state, in a search that skips start-up.
+    Stored,
 }
 
 impl Origin {
@@ -108,6 +110,8 @@ struct Info {
 }
 
 pub struct Heap {
+    /// The processes of the second node.
+    pub away: Vec<u32>,
     /// A value grew too large to follow, or had more choices than were tried.
     pub has_overflowed: bool,
     /// The parts of composites that have been copied, which no count of values shows.
@@ -123,6 +127,7 @@ pub struct Heap {
 impl Default for Heap {
     fn default() -> Self {
         let mut heap = Self {
+            away: Vec::new(),
             has_overflowed: false,
             copied: 0,
             terms: Interner::default(),

@@ -15,7 +15,9 @@ mod pauses;
 mod primitive;
 mod program;
 mod skeleton;
+mod sketch;
 mod source;
+mod spelling;
 mod symbols;
 mod tasking;
 mod text;
@@ -40,6 +42,7 @@ pub use program::{
     Traits,
 };
 pub use skeleton::{Effects, Influence, Parameters, Skeleton};
+pub use sketch::Sketch;
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};

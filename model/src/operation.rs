@@ -22,6 +22,10 @@ pub enum Op {
     Impossible,
     /// `(value)`: code outside the analysis now holds the value, and may send to the caller.
     Escape,
+    /// `(sentence)`: a run that gets here rests on the guess that this atom states.
+    Assume,
+    /// `(key, default)`: the default of a setting, or in some searches another value.
+    Configured,
     /// `()`: a fresh reference.
     NewReference,
     /// `()`: a fresh reference for [`Op::Request`] or [`Op::Await`], which no receive waits for.
@@ -30,6 +34,8 @@ pub enum Op {
     /// `(closure, linked)` or `(closure, linked, key, prefix)`, which also starts to [`Op::Monitor`]
     /// with the new process appended to `prefix`. Gives the new process.
     Spawn,
+    /// `(closure, node)`: a new process on that other node, or an unknown if it is not run.
+    SpawnRemote,
     /// `(reason, abnormal)`: ends the caller. An abnormal end kills linked processes that do not
     /// trap. A process that returns ends normally with the value as its reason.
     Exit,
@@ -64,6 +70,8 @@ pub enum Op {
     /// `(target, request)`: the process that a name stands for, or `undefined`; a process stands
     /// for itself. An unknown may be taken for a server that has a clause for `request`.
     Locate,
+    /// `(name, request, node)`: the same on that other node, or an unknown if it is not run.
+    LocateRemote,
 
     /// `(process, message)`. The answer to a request is the message `{handle, value}` or
     /// `{tag, handle, value}`. With a third operand it overtakes all messages that have none.

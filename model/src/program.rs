@@ -112,6 +112,8 @@ pub struct Traits {
     pub shared: bool,
     /// A library server's main loop. Its receive is idle, and below it the server is in mid-request.
     pub server_loop: bool,
+    /// Enters the main loop of its module as an idle server, from the loop's arguments in outline.
+    pub resumes: bool,
     /// No other process runs between its operations, except at [`crate::Op::Yield`].
     pub atomic: bool,
     /// An interrupt waits until it has returned.
@@ -140,6 +142,8 @@ pub struct Foreign {
     /// By module and name. These win over `modules`.
     pub functions: FxHashMap<(Name, Name), Effect>,
     pub rules: Option<crate::Rules>,
+    /// The names of the pure functions that map many values to few.
+    pub hashes: Vec<Name>,
     /// The program is all that runs, so whatever the rules leave open is a lapse.
     pub is_closed: bool,
 }

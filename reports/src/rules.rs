@@ -36,6 +36,7 @@ pub(crate) fn rule_text(rule: Rule) -> &'static RuleText {
         Rule::SelfCall => &SELF_CALL,
         Rule::Starvation => &STARVATION,
         Rule::Assertion => &ASSERTION,
+        Rule::UnansweredCall => &UNANSWERED_CALL,
         _ => unreachable!("a test checks that every rule has a text"),
     }
 }
@@ -82,6 +83,17 @@ const STARVATION: RuleText = RuleText {
     repair: "Make every path of the other side answer or release, also after an error or an early \
              return. If the other side can end, let the wait notice that.",
     example: example!("erlang", "", "job.erl", ""),
+};
+
+const UNANSWERED_CALL: RuleText = RuleText {
+    summary: "A server takes a call and never answers it",
+    finds: "A call with a timeout selects a path of its server that neither replies nor keeps From, \
+            or keeps it where nothing reads it again. Without a timeout, that is starvation.",
+    hurts: "The caller waits for the whole timeout and then exits, although the server is idle. A \
+            longer timeout only makes the stall longer.",
+    repair: "Reply on that path too, if only with an error. To answer later, keep From and give it \
+             to gen_server:reply/2.",
+    example: example!("erlang", "", "tickets.erl", ""),
 };
 
 const ASSERTION: RuleText = RuleText {

@@ -112,7 +112,7 @@ pub(crate) fn inputs(
     })
 }
 
-fn excludes(settings: &Settings) -> Result<Gitignore, Error> {
+pub(crate) fn excludes(settings: &Settings) -> Result<Gitignore, Error> {
     let root = &settings.exclude_root;
     let mut builder = GitignoreBuilder::new(root.canonicalize().map_err(Error::reading(root))?);
     let malformed = |error: ignore::Error| Error::Exclude(error.to_string());

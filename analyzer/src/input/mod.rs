@@ -5,6 +5,7 @@ pub(crate) mod claim;
 pub(crate) mod claim_error;
 pub(crate) mod comments;
 mod configuration;
+pub(crate) mod dependencies;
 pub mod discovery;
 pub(crate) mod memory_model;
 pub(crate) mod settings;

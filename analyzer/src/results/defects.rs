@@ -1,6 +1,6 @@
 //! Turns the checker's defects into findings, one for each cause.
 
-use deadlock_checker::{Actor, Defect, DefectKind, Event, Guess, Place, Waiting};
+use deadlock_checker::{Actor, Assumption, Defect, DefectKind, Event, Guess, Place, Waiting};
 use deadlock_model::{Program, Site, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +37,9 @@ pub(crate) fn own_waits(defect: &Defect) -> impl Iterator<Item = &Waiting> {
 
 fn rule_of(defect: &Defect) -> Rule {
     match defect.kind {
+        DefectKind::Starvation if own_waits(defect).all(|wait| wait.deadline) => {
+            Rule::UnansweredCall
+        }
         DefectKind::Starvation => Rule::Starvation,
         DefectKind::Failure => Rule::Assertion,
         _ => Rule::of_cycle(
@@ -92,6 +95,10 @@ pub(crate) fn findings<'d>(
             doubt(defect).is_some(),
             is_echo,
             is_starvation,
+            defect
+                .guesses
+                .contains(&Guess::Modular)
+                .then(|| own_waits(defect).count()),
             defect.guesses.len(),
             sites.len(),
             rule_of(defect),
@@ -145,6 +152,14 @@ pub(crate) fn findings<'d>(
         // A ring of many processes has a cycle for every combination of their waits.
         let mut ring = Vec::from_iter(own_waits(defect).map(|wait| wait.origin));
         ring.sort_unstable();
+        // Without start-up, one is enough, and none where fewer of its processes have a cycle already.
+        let is_part = |(other, own): (&Vec<_>, &(usize, _))| {
+            own.0 > 0 && other.len() > 1 && other.iter().all(|own| ring.contains(own))
+        };
+        let is_new = is_new
+            && !(ring.len() > 2
+                && defect.guesses.contains(&Guess::Modular)
+                && rings.iter().any(is_part));
         let (count, shown) = rings.entry(ring).or_default();
         let is_new = is_new
             && (places.len() < 3
@@ -293,9 +308,22 @@ fn assumption(sources: &Sources, defect: &Defect, guess: &Guess) -> String {
             "Code that was not followed sends {message} to {}.",
             name(actor)
         ),
-        Guess::Unfollowed => {
-            "The calls that do not lead to these waits return, with whatever the code goes on to expect.".into()
-        }
+        Guess::Modular => "Start-up is skipped. Each process can be idle in a state that lets it take this way, \
+                           and the calls that do not lead to these waits return what the code expects."
+            .into(),
+        Guess::SecondNode => "A second node runs the same code, and the two are connected.".into(),
+        Guess::Assumed(Assumption::Stated(sentence)) => sentence.to_string(),
+        Guess::Assumed(Assumption::Setting(key)) => format!("The setting {key} does not have its default."),
+        Guess::Assumed(Assumption::Callee(site, callee)) => format!(
+            "The callee that {} chooses at run time is {}.",
+            sources.function_name(site.function),
+            sources.function_name(*callee)
+        ),
+        Guess::Assumed(Assumption::Fails(callee)) => format!("A call of {} fails.", sources.function_name(*callee)),
+        Guess::Assumed(Assumption::SameName(site)) => format!(
+            "The name that {} addresses comes from a hash, and is the caller's own.",
+            sources.function_name(site.function)
+        ),
         Guess::Setting(setting, low, high) if low == high => format!("The {setting} is {low}."),
         Guess::Setting(setting, low, high) => format!("The {setting} is from {low} to {high}."),
     }

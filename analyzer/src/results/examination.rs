@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::sources::order;
-use crate::{Dismissal, Dismissed, Finding, Gap, Totals};
+use crate::{Dismissal, Dismissed, Finding, Gap, Location, Totals, Wait};
 
 #[derive(Default)]
 pub(crate) struct Examination {
@@ -27,6 +27,19 @@ pub(crate) struct Standings {
 }
 
 impl Examination {
+    /// Without what lies wholly in these files.
+    pub fn without(mut self, files: &BTreeSet<PathBuf>) -> Self {
+        let is_kept = |own: &Location| !files.contains(&own.source.path);
+        let touches = |wait: &Wait| {
+            is_kept(&wait.location) || wait.chain.iter().any(|own| is_kept(&own.location))
+        };
+        self.findings
+            .retain(|own| own.waits().any(|own| touches(own.1)));
+        self.dismissed.retain(|own| is_kept(&own.location));
+        self.gaps.retain(|own| is_kept(&own.location));
+        self
+    }
+
     /// Adds up programs that may share code, and so may come upon the same defect.
     pub fn merged(parts: impl IntoIterator<Item = Self>) -> Self {
         let (mut all, mut findings) = (Self::default(), Vec::new());

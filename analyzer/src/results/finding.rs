@@ -15,6 +15,7 @@ pub enum Rule {
     Starvation,
     /// Only a check looks for it.
     Assertion,
+    UnansweredCall,
 }
 
 impl Rule {
@@ -32,6 +33,7 @@ impl Rule {
         Self::SelfCall,
         Self::Starvation,
         Self::Assertion,
+        Self::UnansweredCall,
     ];
 
     pub fn name(self) -> &'static str {
@@ -41,6 +43,7 @@ impl Rule {
             Self::SelfCall => "self-call",
             Self::Starvation => "starvation",
             Self::Assertion => "assertion",
+            Self::UnansweredCall => "unanswered-call",
         }
     }
 
@@ -48,7 +51,7 @@ impl Rule {
     pub fn level(self) -> Level {
         match self {
             Self::Deadlock | Self::SelfCall | Self::Assertion => Level::Error,
-            Self::TimeoutDeadlock | Self::Starvation => Level::Warning,
+            Self::TimeoutDeadlock | Self::Starvation | Self::UnansweredCall => Level::Warning,
         }
     }
 }

@@ -49,6 +49,8 @@ pub(super) const TRIGGERS: usize = 8;
 pub(super) const SET_UP_CALLS: usize = 6;
 /// Those that are tried early for one wait, since their handlers write what its guards ask for.
 pub(super) const PREPARATIONS: usize = 3;
+/// The messages of senders that a modular search does not run, for each wait.
+pub(super) const MESSAGES_FROM_OUTSIDE: usize = 4;
 /// The calls of a plain search, and those that a probe tries.
 pub(super) const PLAIN_CALLS: usize = 32;
 pub(super) const RESCUE_CALLS: usize = 40;
@@ -77,6 +79,16 @@ pub(super) fn narrow(limits: Limits) -> Limits {
         width: 2,
         unknown_length: 1,
         ..limits
+    }
+}
+
+/// Each process gets to its wait with one message, and no paths are merged.
+pub(super) fn modular(settings: &Settings, waiters: usize) -> Limits {
+    Limits {
+        is_exact: true,
+        polls: waiters as u16 + 1,
+        calls: waiters as u16,
+        ..narrow(open(settings, waiters))
     }
 }
 

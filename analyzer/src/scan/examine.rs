@@ -25,6 +25,8 @@ pub(crate) struct Brief<'a> {
     pub model: MemoryModel,
     /// For the first files of the program, the summary whose verdicts hold for each.
     pub summaries: Vec<Option<usize>>,
+    /// For the same files, whether each is one of a dependency.
+    pub dependencies: Vec<bool>,
     pub suspects: &'a Suspects,
 }
 

@@ -1,9 +1,9 @@
-//! Which candidates of a program a summary has settled.
+//! Which candidates of a program a summary has settled, or lie wholly in dependencies.
 
 use std::collections::BTreeSet;
 
 use deadlock_model::{FileId, FunctionId, Site};
-use deadlock_synch_graph::{Candidate, Candidates, Downstream, PointId, SynchGraph};
+use deadlock_synch_graph::{Candidate, Candidates, ClassId, Downstream, PointId, SynchGraph};
 
 use super::examine::Brief;
 use super::plan::Topic;
@@ -13,6 +13,7 @@ pub(super) struct Focus<'a> {
     graph: &'a SynchGraph<'a>,
     sources: &'a Sources<'a>,
     brief: &'a Brief<'a>,
+    has_dependencies: bool,
     /// For each summary and for the rest, whether it is a summary and what it has a bearing on.
     sides: Vec<(bool, Downstream<'a>)>,
 }
@@ -41,6 +42,7 @@ impl<'a> Focus<'a> {
             graph,
             sources,
             brief,
+            has_dependencies: brief.dependencies.contains(&true),
             sides: summaries.into_iter().map(side).collect(),
         }
     }
@@ -68,8 +70,29 @@ impl<'a> Focus<'a> {
         matches!((sides.next(), sides.next()), (Some((true, _)), None))
     }
 
+    /// Whether the class runs code of the project's own.
+    fn is_own_class(&self, class: ClassId) -> bool {
+        let mut points = self.graph.points_of(class);
+        !self.has_dependencies
+            || points.any(|own| own.1.blame.is_some_and(|own| self.is_own(own.function)))
+    }
+
+    fn is_own(&self, function: FunctionId) -> bool {
+        self.brief
+            .dependencies
+            .get(file_of(self.graph, function).0 as usize)
+            == Some(&false)
+    }
+
+    fn is_own_candidate(&self, candidate: &Candidate) -> bool {
+        let graph = self.graph;
+        let mut callers = graph.callers_of(candidate.points().map(|id| graph.point(id).context));
+        !self.has_dependencies || callers.any(|id| self.is_own(graph.context(id).function))
+    }
+
     /// Gives the waits of those that are left to a summary.
     pub fn narrow(&self, candidates: &mut Candidates) -> Vec<PointId> {
+        candidates.open.retain(|own| self.is_own_candidate(own));
         let is_settled = |candidate: &mut Candidate| {
             self.is_summarized(|side| side.has_candidate(candidate)) && !self.has_suspect(candidate)
         };
@@ -80,10 +103,12 @@ impl<'a> Focus<'a> {
             .collect()
     }
 
-    /// Whether a summary has all that a search of this topic could find.
+    /// Whether a summary has all that a search of this topic could find, or none of that is wanted.
     pub fn settles(&self, topic: &Topic) -> bool {
         let bears = |side: &Downstream| topic.members.iter().any(|own| side.has_class(*own));
         // A finding that no candidate has led to may have no point in the graph either.
-        topic.candidates.is_empty() && self.brief.suspects.is_empty() && self.is_summarized(bears)
+        let is_summarized = || self.brief.suspects.is_empty() && self.is_summarized(bears);
+        topic.candidates.is_empty()
+            && (is_summarized() || !topic.members.iter().any(|own| self.is_own_class(*own)))
     }
 }

@@ -1,6 +1,7 @@
 //! Links the files of each language into a program, and examines that unless the cache has the result.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use deadlock_model::Program;
 
 use super::examine::{Brief, examine};
 use super::modules::Table;
-use super::{Progress, Run, closed, programs};
+use super::{Progress, Run, closed, dependencies, programs};
 use crate::input::comments::Language;
 use crate::results::examination::Examination;
 use crate::results::sources::Sources;
@@ -38,13 +39,14 @@ impl Run<'_> {
         Brief {
             model: self.settings.memory_model_or(model),
             summaries: Vec::new(),
+            dependencies: Vec::new(),
             suspects: &self.suspects,
         }
     }
 
     pub(super) fn examine_erlang(
         &self,
-        files: Vec<File>,
+        mut files: Vec<File>,
         loader: &Loader,
         table: &mut Table,
     ) -> Option<Vec<Examination>> {
@@ -52,16 +54,28 @@ impl Run<'_> {
             return Some(Vec::new());
         }
         let library = Library::new(&self.options);
-        table.add_erlang(&descriptions(&files), &library);
-        let programs = closed::programs(files, &library).into_iter();
-        programs
-            .map(|own| self.examine_modules(own, loader, &library, table))
+        let dependencies = self.read_dependencies(&files, &library);
+        let foreign = dependencies::foreign_paths(&dependencies, &files);
+        table.add_erlang(
+            &descriptions(&files),
+            &descriptions(&dependencies),
+            &library,
+        );
+        files.extend(dependencies);
+        let examine = |own| {
+            let examination = self.examine_modules(own, &foreign, loader, &library, table)?;
+            Some(examination.without(&foreign))
+        };
+        closed::programs(files, &library)
+            .into_iter()
+            .map(examine)
             .collect()
     }
 
     fn examine_modules(
         &self,
         files: Vec<File>,
+        foreign: &BTreeSet<PathBuf>,
         loader: &Loader,
         library: &Library,
         table: &mut Table,
@@ -72,6 +86,11 @@ impl Run<'_> {
                 described
                     .iter()
                     .map(|own| self.summaries.vouching(own.summary)),
+            ),
+            dependencies: Vec::from_iter(
+                described
+                    .iter()
+                    .map(|own| foreign.contains(&own.source.path)),
             ),
             ..self.brief(MemoryModel::SequentialConsistency)
         };

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod closed;
+mod dependencies;
 mod examine;
 mod focus;
 mod languages;

@@ -35,8 +35,17 @@ impl Table {
         (row.summary, row.is_module) = (summary, true);
     }
 
-    pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
-        let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
+    pub fn add_erlang(
+        &mut self,
+        files: &[Arc<Description>],
+        dependencies: &[Arc<Description>],
+        library: &Library,
+    ) {
+        let scanned: FxHashSet<_> = files
+            .iter()
+            .chain(dependencies)
+            .filter_map(|own| own.profile.name)
+            .collect();
         let is_module = crate::discovery::is_module;
         for file in files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);

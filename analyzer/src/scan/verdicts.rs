@@ -368,6 +368,8 @@ impl Judge<'_> {
         participants[0].wait.is_some().then(|| Finding {
             rule: if is_cycle {
                 Rule::of_cycle(count, has_deadline)
+            } else if has_deadline {
+                Rule::UnansweredCall
             } else {
                 Rule::Starvation
             },

@@ -1,7 +1,9 @@
 //! Gives each candidate of value flow its own searches: a directed one on the skeleton, a replay on
-//! the full code, and a coarser one where the first could not follow the code.
+//! the full code, and modular ones where start-up or one node is not enough.
 
-use deadlock_checker::{Bound, Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
+use deadlock_checker::{
+    Assumption, Bound, Checker, Defect, DefectKind, Goal, Guess, Limits, Outcome, Place, Scenario,
+};
 use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
 
@@ -19,7 +21,6 @@ pub(super) struct Prover<'a> {
 /// How a directed search has gone.
 #[derive(Clone, Copy)]
 struct Attempt {
-    is_found: bool,
     is_spent: bool,
     has_started: bool,
     /// Each wait has held at some time.
@@ -37,7 +38,7 @@ impl Prover<'_> {
         // Searches that are not directed can show that there is no such run at all.
         let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.run_root(own)));
         let is_closed = plan.open.is_none() && plain.iter().all(|own| own.bound.is_none());
-        let mut endings = Vec::new();
+        let mut attempts = Vec::new();
         if let Some(scenario) = plan
             .open
             .as_ref()
@@ -49,7 +50,7 @@ impl Prover<'_> {
             let (mut unreached, mut failed_start) = (FxHashMap::default(), None);
             for (candidate, goal) in own.iter().zip(&plan.goals) {
                 let is_found = self.is_found(candidate, plain.iter().chain(&searched.outcomes));
-                let ending = goal.as_ref().filter(|_| !is_found).map(|goal| {
+                let attempt = goal.as_ref().filter(|_| !is_found).map(|goal| {
                     let waits = Vec::from_iter(
                         (0..candidate.waits.len()).map(|index| self.prerequisite(candidate, index)),
                     );
@@ -59,7 +60,7 @@ impl Prover<'_> {
                         .iter()
                         .find_map(|own| unreached.get(own))
                         .or(failed_start.as_ref().filter(|_| is_late));
-                    let attempt = known.copied().unwrap_or_else(|| {
+                    known.copied().unwrap_or_else(|| {
                         let outcome = self.replayed(scenario, goal, explorer.seek(goal));
                         let attempt = self.attempt(candidate, &outcome);
                         let first_missed =
@@ -77,10 +78,9 @@ impl Prover<'_> {
                                 .then_some(attempt));
                         searched.outcomes.push(outcome);
                         attempt
-                    });
-                    self.follow_up(candidate, attempt, &mut searched.outcomes)
+                    })
                 });
-                endings.push(ending);
+                attempts.push(attempt);
             }
             let is_open = own.is_empty()
                 || !own
@@ -96,13 +96,16 @@ impl Prover<'_> {
                 plain.push(self.replayed(&full, goal, outcome));
             }
         }
-        endings.resize_with(own.len(), || None);
-        for ((index, candidate), ending) in topic.candidates.iter().zip(own).zip(endings) {
-            searched
-                .endings
-                .push((*index, self.conclude(candidate, &plan, &plain, ending)));
+        attempts.resize_with(own.len(), || None);
+        let complete = plain.len();
+        searched.outcomes.splice(0..0, plain);
+        for ((index, candidate), attempt) in topic.candidates.iter().zip(own).zip(attempts) {
+            let directed = attempt.map(|own| self.ending(candidate, own));
+            let ending = self.conclude(candidate, &plan, &searched.outcomes[..complete], directed);
+            let ending =
+                self.follow_up(candidate, (attempt, ending), &plan, &mut searched.outcomes);
+            searched.endings.push((*index, ending));
         }
-        searched.outcomes.extend(plain);
         searched
     }
 
@@ -186,18 +189,16 @@ impl Prover<'_> {
     }
 
     fn attempt(&self, candidate: &Candidate, outcome: &Outcome) -> Attempt {
-        let is_found = self.is_found(candidate, [outcome]);
         let is_approximate =
             (outcome.defects.iter()).any(|own| confirms(self.planner.graph, own, candidate));
         let has_met_all = outcome.met.count_ones() as usize == candidate.waits.len().min(64);
         Attempt {
-            is_found,
             is_spent: outcome.spent,
             has_started: outcome.has_started,
             has_met_all,
             is_unfollowed: outcome.spent
                 // A call of its own API that a server does not get to is usually ruled out by its data.
-                || (outcome.bound == Some(Bound::States) && !has_met_all && candidate.waits.len() > 1)
+                || (outcome.bound == Some(Bound::States) && (!has_met_all && candidate.waits.len() > 1 || candidate.is_about_reply()))
                 || !outcome.has_had_all_waiters
                 || outcome.has_lost_process
                 || is_approximate,
@@ -205,47 +206,80 @@ impl Prover<'_> {
         }
     }
 
-    /// What a directed search says of its candidate. A cycle gets a coarser one if that is in doubt.
-    fn follow_up(&self, candidate: &Candidate, attempt: Attempt, all: &mut Vec<Outcome>) -> Ending {
+    /// Tries modular searches where those from start-up could not settle the candidate.
+    fn follow_up(
+        &self,
+        candidate: &Candidate,
+        (attempt, ending): (Option<Attempt>, Ending),
+        plan: &Plan,
+        all: &mut Vec<Outcome>,
+    ) -> Ending {
         let graph = self.planner.graph;
+        let is_own = |own: &Defect| !own.approximate && confirms(graph, own, candidate);
+        // It may be a cycle between two nodes, of which one was taken for the other.
+        let is_doubtful = |own: &Defect| {
+            let is_stated = |own: &Guess| matches!(own, Guess::Assumed(Assumption::Stated(_)));
+            own.kind == DefectKind::SelfWait && own.guesses.iter().any(is_stated)
+        };
+        let mut found = all
+            .iter()
+            .flat_map(|own| &own.defects)
+            .filter(|own| is_own(own))
+            .peekable();
+        let is_found = found.peek().is_some();
+        if !found.all(is_doubtful)
+            || self.planner.settings.max_states.is_some()
+            || self.planner.objection(candidate).is_some()
+        {
+            return ending;
+        }
+        let crosses = candidate.is_cycle() && self.planner.may_cross_nodes(candidate);
+        let is_settled = is_found
+            || matches!(ending, Ending::Dismissed(Dismissal::Refuted, _))
+            || (plan.is_whole && !attempt.is_some_and(|own| own.is_unfollowed));
+        let kinds = [(false, !is_settled), (true, crosses)];
+        for (has_peer, _) in kinds.into_iter().filter(|own| own.1) {
+            let Some((scenario, goal)) = self.planner.modular(candidate, has_peer) else {
+                continue;
+            };
+            let mut outcome = self.checker.explorer(&scenario).seek(&goal);
+            // Without the code that was left out, any other defect may be none.
+            let has_its_nodes = |own: &Defect| own.guesses.contains(&Guess::SecondNode) == has_peer;
+            outcome
+                .defects
+                .retain(|own| is_own(own) && has_its_nodes(own));
+            let is_confirmed = !outcome.defects.is_empty();
+            if is_confirmed {
+                (all.iter_mut()).for_each(|own| own.defects.retain(|own| !is_own(own)));
+            }
+            all.push(outcome);
+            if is_confirmed
+                && !all
+                    .last()
+                    .is_some_and(|own| own.defects.iter().all(is_doubtful))
+            {
+                break;
+            }
+        }
+        match ending {
+            Ending::Dismissed(Dismissal::Refuted, _) if crosses => Ending::not_found(
+                "No run hangs here on one node, and two were searched only in part.",
+            ),
+            _ => ending,
+        }
+    }
+
+    /// What a directed search says of its candidate.
+    fn ending(&self, candidate: &Candidate, attempt: Attempt) -> Ending {
         let Attempt {
-            is_found,
-            mut is_spent,
+            is_spent,
             has_started,
             has_met_all,
-            is_unfollowed,
             bound,
+            ..
         } = attempt;
-        let is_unguarded = || {
-            candidate
-                .waits
-                .iter()
-                .all(|own| self.planner.is_unguarded(&own.steps))
-        };
-        // Without start-up, a process knows only itself and those that have names.
-        let is_known =
-            |class: &ClassId| candidate.classes.len() == 1 || !graph.class(*class).names.is_empty();
-        let is_plain = candidate.is_cycle()
-            && candidate
-                .points()
-                .all(|id| graph.point(id).kind.is_request())
-            && candidate.classes.iter().all(is_known);
-        if !is_found
-            && is_plain
-            && self.planner.settings.max_states.is_none()
-            && (is_unfollowed || is_unguarded())
-        {
-            let (scenario, goal) = self.planner.coarse(candidate);
-            let mut coarse = self.checker.explorer(&scenario).seek(&goal);
-            // Without the code that was left out, any other defect may be none.
-            coarse
-                .defects
-                .retain(|own| own.guesses.is_empty() && confirms(graph, own, candidate));
-            (coarse.defects.iter_mut())
-                .for_each(|own| own.guesses.push(deadlock_checker::Guess::Unfollowed));
-            is_spent &= coarse.spent;
-            all.push(coarse);
-        }
+        let is_unguarded =
+            || (candidate.waits.iter()).all(|own| self.planner.is_unguarded(&own.steps));
         match bound {
             _ if is_spent && self.planner.settings.max_states.is_some() => Ending::Undecided,
             _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use deadlock_model::{
     Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, Lapse, ModuleId,
-    Op, Origin, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value, Values, Var,
+    Op, Origin, Pattern, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value, Values, Var,
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -13,6 +13,7 @@ use super::calls::{Resolved, TailCall};
 use super::loops::Laps;
 use super::merge::Row;
 use super::{Action, Decision, Env, Frame, Liveness, Machine};
+use crate::assumption::Assumed;
 
 pub(super) struct Path {
     pub vars: Vec<Value>,
@@ -154,6 +155,20 @@ pub(super) fn select(
     }))
 }
 
+/// Whether the clause is the last, and takes anything where another asks for a tag.
+fn is_catch_all(clauses: &[Clause], target: Label) -> bool {
+    let Some((last, others)) = clauses.split_last().filter(|own| own.0.target == target) else {
+        return false;
+    };
+    let is_tagged = |column: usize| {
+        others
+            .iter()
+            .any(|own| own.patterns[column].tag().is_some())
+    };
+    let is_open = |own: &Pattern| matches!(own, Pattern::Any | Pattern::Bind(_));
+    (last.patterns.iter().enumerate()).any(|(column, own)| is_open(own) && is_tagged(column))
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn activation(&self, id: FunctionId, blame: Option<Site>) -> Activation<'a> {
         Activation {
@@ -161,7 +176,7 @@ impl<'a> Machine<'a> {
             function: self.program.function(id),
             liveness: self.checker.liveness(id),
             skeleton: self.skeleton,
-            route: (self.scenario.slice.as_ref()).and_then(|own| own.routes.get(&id)),
+            route: self.scenario.modular().and_then(|own| own.routes.get(&id)),
             blame,
             pending: BTreeMap::new(),
             loops: Vec::new(),
@@ -282,12 +297,10 @@ impl<'a> Machine<'a> {
 
     /// The module for which names are looked up. Library code works for its user.
     fn namespace(&self, body: &Activation<'a>, label: Label) -> ModuleId {
-        let caller = body
-            .blame(label)
-            .map(|site| self.program.function(site.function).module);
-        caller
-            .or(self.homes[self.owner as usize])
-            .unwrap_or(body.function.module)
+        let caller = body.blame(label).or(self.origins[self.owner as usize]);
+        caller.map_or(body.function.module, |site| {
+            self.program.function(site.function).module
+        })
     }
 
     /// Unknown data is assumed to be of the kind that the code expects.
@@ -343,12 +356,22 @@ impl<'a> Machine<'a> {
         });
         for (vars, decision) in with_vars(vars, decisions) {
             self.note_lapse(body, label, decision.lapse);
-            let path = Path {
+            let mut path = Path {
                 vars,
                 env: decision.env,
             };
             match decision.result {
-                Some(Some((target, bindings))) => body.enter_clause(path, target, &bindings),
+                Some(Some((target, bindings))) => {
+                    if label == 0
+                        && decision.consulted.is_some()
+                        && body.blame.is_none()
+                        && !body.function.traits.library
+                        && is_catch_all(&switch.clauses, target)
+                    {
+                        path.env.assumed = path.env.assumed | Assumed::CATCH_ALL;
+                    }
+                    body.enter_clause(path, target, &bindings)
+                }
                 Some(None) => {
                     let is_caught = body.function.handler_at(label).is_some();
                     let can_fail = match (switch.failure, decision.consulted) {

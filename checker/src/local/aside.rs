@@ -4,7 +4,7 @@ use deadlock_model::{Effects, FunctionId, Influence, Origin, Prim, Site, Value, 
 
 use super::activation::{End, Ending};
 use super::{Env, Machine};
-use crate::Bound;
+use crate::{Assumption, Bound};
 
 /// The instructions that such a call gets, in scanned code and in a library's loop over known data.
 const FUEL: u32 = 400;
@@ -14,10 +14,11 @@ const REPLAY_FACTOR: u32 = 10;
 const WIDTH: usize = 3;
 /// How often a function may use up its fuel before it gets no more.
 const OVERRUNS: u8 = 2;
-/// The most code behind a call that is tried on known data, on unknown data, and in a coarse slice.
+/// The most code behind a call that is tried on known data, and on unknown data.
 const HEAVY: u32 = 200;
 const LIGHT: u32 = 24;
-const TINY: u32 = 6;
+/// The same in a modular search, for a call that knows or is given a process.
+const PROBING: u32 = 60;
 
 impl<'a> Machine<'a> {
     /// The function's effects, if the slice does not need it.
@@ -38,20 +39,28 @@ impl<'a> Machine<'a> {
         mut env: Env,
         blame: Option<Site>,
     ) -> Vec<Ending> {
-        let is_coarse = self
-            .scenario
-            .slice
-            .as_ref()
-            .is_some_and(|own| own.is_coarse);
+        let modular = self.scenario.modular();
         let holds_resources = args.iter().any(|arg| self.heap.has_resource(*arg));
-        let is_replay = self.scenario.limits.is_exact;
-        let is_tried = match is_coarse {
-            true => effects.weight <= TINY,
+        let is_modular = modular.is_some();
+        let is_replay = self.scenario.limits.is_exact && !is_modular;
+        let is_tried = match () {
+            // What it asks of other processes, or finds in a store, is left open.
+            _ if is_modular && (effects.communicates || effects.influence == Influence::Stores) => {
+                false
+            }
+            // It may tell whether this process is the server.
+            _ if is_modular && (holds_resources || effects.influence > Influence::Pure) => {
+                effects.weight <= PROBING
+            }
             _ if holds_resources || is_replay => true,
             // On unknown data it would only branch.
             _ if args.iter().any(|arg| self.heap.has_unknown(*arg)) => effects.weight <= LIGHT,
             _ => effects.weight <= HEAVY,
         };
+        let origin = self.origins[self.owner as usize];
+        let is_fallible = modular
+            .zip(origin)
+            .is_some_and(|(own, site)| own.fallible.contains(&site));
         if is_tried && self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
             let most = if effects.weight == 0 {
                 LIBRARY_FUEL
@@ -65,7 +74,7 @@ impl<'a> Machine<'a> {
             let overran = self.fuel == 0;
             self.fuel += reserve;
             self.dropped = dropped;
-            let is_stuck = is_coarse && endings.is_empty();
+            let is_stuck = is_modular && endings.is_empty();
             if !overran && !is_stuck {
                 return self.merge_endings(endings, WIDTH);
             }
@@ -73,12 +82,15 @@ impl<'a> Machine<'a> {
             *self.overruns.entry(id).or_default() += u8::from(is_own_fault);
         }
         self.hit(Bound::Computation);
-        if effects.influence >= Influence::Dispatches {
+        if effects.influence >= Influence::Dispatches || (is_modular && holds_resources) {
             self.hand_out(&mut env, &args);
         }
         let value = match (holds_resources, effects.influence) {
+            (_, Influence::Spawns) if is_modular && effects.weight <= HEAVY => {
+                self.fresh(&mut env, Origin::Stranger)
+            }
             (true, _) => {
-                env.approximate |= !is_coarse;
+                env.approximate |= !is_modular;
                 self.fresh(&mut env, Origin::Blurred)
             }
             // The same test, made again, has the same answer.
@@ -92,7 +104,17 @@ impl<'a> Machine<'a> {
             }
             (false, _) => self.fresh(&mut env, Origin::Plain),
         };
+        let mut endings = Vec::new();
+        if is_fallible && effects.raises && effects.weight > 0 {
+            let mut env = env.clone();
+            self.assumptions
+                .add(Assumption::Fails(id), &mut env.assumed);
+            let fault = &self.program.fault;
+            let end = self.compute(|e| e.eval(fault, &[])).map(End::Raise);
+            endings.extend(end.map(|end| Ending { end, env }));
+        }
         let end = End::Return(value);
-        vec![Ending { end, env }]
+        endings.push(Ending { end, env });
+        endings
     }
 }

@@ -21,6 +21,8 @@ pub(super) enum Resolved {
     Known(FunctionId, Values),
     Pure(Value),
     Foreign(Effect, Values),
+    /// A function that is not known, and its arguments. If those are not known either, their list.
+    Lost(Value, Result<Values, Value>),
 }
 
 pub(super) struct TailCall {
@@ -129,10 +131,7 @@ impl Resolved {
         };
         let arities: Vec<usize> = (items.len()..=8).filter(|arity| fits(e, *arity)).collect();
         let [arity] = arities[..] else {
-            return Ok(Self::Foreign(
-                Effect::Unknown,
-                Values::from_slice(&[function, list]),
-            ));
+            return Ok(Self::Lost(function, Err(list)));
         };
         while items.len() < arity {
             items.push(e.supply.unknown(e.heap, Origin::Plain));
@@ -150,7 +149,7 @@ impl Resolved {
             Term::Named(module, name) => {
                 let (module, name) = (Self::name(e, module)?, Self::name(e, name)?);
                 let (Some(module), Some(name)) = (module, name) else {
-                    return Ok(Self::Foreign(Effect::Unknown, args));
+                    return Ok(Self::Lost(function, Ok(args)));
                 };
                 match e.program.resolve(e.module, module, name, args.len() as u32) {
                     Some(id) => Ok(Self::Known(id, args)),
@@ -164,7 +163,7 @@ impl Resolved {
                     ),
                 }
             }
-            Term::Unknown(_) => Ok(Self::Foreign(Effect::Unknown, args)),
+            Term::Unknown(_) => Ok(Self::Lost(function, Ok(args))),
             _ => Err(Stop::Fault),
         }
     }
@@ -216,6 +215,20 @@ impl<'a> Machine<'a> {
         let (callee, args) = match call {
             Resolved::Known(callee, args) => (callee, args),
             Resolved::Pure(value) => return body.deliver(label, path, value),
+            Resolved::Lost(function, args) => {
+                let lost = (function, args.as_deref().ok());
+                for (callee, args, env) in self.guess_callees(body.site(label), lost, &path.env) {
+                    let vars = path.vars.clone();
+                    self.call(
+                        body,
+                        label,
+                        Path { vars, env },
+                        Resolved::Known(callee, args),
+                    );
+                }
+                let held = args.unwrap_or_else(|list| Values::from_slice(&[function, list]));
+                return self.call(body, label, path, Resolved::Foreign(Effect::Unknown, held));
+            }
             Resolved::Foreign(effect, args) => {
                 if effect == Effect::Unknown {
                     self.hand_out(&mut path.env, &args);
@@ -224,6 +237,17 @@ impl<'a> Machine<'a> {
                 return body.deliver(label, path, value);
             }
         };
+        // A collection that is not known may swallow what is put into it.
+        if self.scenario.modular().is_some()
+            && self.program.function(callee).traits.library
+            && !body.function.traits.library
+        {
+            let leaves = args.iter().flat_map(|own| self.heap.leaves(*own)).copied();
+            let is_handle = |own: &Value| matches!(self.heap.term(*own), Term::Reference { owner, .. } if *owner != self.owner);
+            for handle in Vec::from_iter(leaves.filter(is_handle)) {
+                path.env.facts.escape(&mut self.heap, handle);
+            }
+        }
         let is_tail = body.function.code[label as usize].result().is_none();
         let aside = self.aside(callee);
         // The turns of a loop are paid for from the fuel of its first call.

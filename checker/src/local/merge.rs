@@ -135,6 +135,7 @@ impl Machine<'_> {
             facts: into.env.facts.join(&mut self.heap, &row.env.facts),
             serial: into.env.serial.max(row.env.serial),
             forks: into.env.forks.max(row.env.forks),
+            assumed: into.env.assumed | row.env.assumed,
             approximate: into.env.approximate
                 || row.env.approximate
                 || is_lossy

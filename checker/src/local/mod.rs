@@ -4,6 +4,7 @@ mod activation;
 mod aside;
 mod calls;
 mod doubts;
+mod guesses;
 mod liveness;
 mod loops;
 mod memory;
@@ -25,6 +26,7 @@ use smallvec::SmallVec;
 
 pub(crate) use liveness::Liveness;
 
+use crate::assumption::{Assumed, Assumptions};
 use crate::state::State;
 use crate::{Bound, Checker, Scenario};
 
@@ -103,6 +105,7 @@ pub(crate) struct Successor {
     pub local: LocalId,
     pub facts: Facts,
     pub approximate: bool,
+    pub assumed: Assumed,
     /// `None` if the step has not used memory.
     pub memory: Option<Value>,
 }
@@ -127,6 +130,7 @@ pub(crate) struct Env {
     pub serial: u32,
     pub forks: u32,
     pub approximate: bool,
+    pub assumed: Assumed,
 }
 
 /// One way in which an evaluation can go. No `result` is a fault.
@@ -158,8 +162,9 @@ pub(crate) struct Machine<'a> {
     /// The work of the current search.
     pub allowance: u64,
     pub lapses: BTreeSet<(Site, Lapse)>,
-    /// For each process, the module that started it.
-    pub homes: Vec<Option<ModuleId>>,
+    pub assumptions: Assumptions,
+    /// For each process, where it was started.
+    pub origins: Vec<Option<Site>>,
     pub memory: memory::Usage,
     checker: &'a Checker<'a>,
     /// `None` runs the full code.
@@ -192,7 +197,8 @@ impl<'a> Machine<'a> {
             questions: 0,
             allowance: scenario.limits.work,
             lapses: BTreeSet::new(),
-            homes: Vec::new(),
+            assumptions: Assumptions::default(),
+            origins: Vec::new(),
             checker,
             skeleton: checker.skeleton.filter(|_| scenario.is_on_skeleton),
             memory: memory::Usage::default(),

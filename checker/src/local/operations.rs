@@ -1,12 +1,13 @@
 //! The operations that no other process of the search can see.
 
 use deadlock_model::{
-    Eval, Evaluator, Heap, Label, Lapse, Name, Op, Origin, Prim, Site, TaskOp, Term, Value, Values,
+    Eval, Evaluator, Heap, Label, Lapse, Name, Op, Origin, Prim, Site, Symbol, TaskOp, Term, Value,
+    Values,
 };
 
-use super::activation::{Activation, Path, paused};
+use super::activation::{Activation, Path, paused, with_vars};
 use super::{Action, Env, Machine};
-use crate::Bound;
+use crate::{Assumption, Bound};
 
 impl<'a> Machine<'a> {
     pub(super) fn operate(
@@ -15,7 +16,7 @@ impl<'a> Machine<'a> {
         label: Label,
         mut path: Path,
         op: Op,
-        operands: Values,
+        mut operands: Values,
     ) {
         if op == Op::Impossible {
             return;
@@ -35,6 +36,20 @@ impl<'a> Machine<'a> {
                 body.deliver(label, path, value);
             }
             return;
+        }
+        if op == Op::Configured {
+            let values = self.values_of_setting(&operands, path.env);
+            for (vars, (value, env)) in with_vars(path.vars, values) {
+                body.deliver(label, Path { vars, env }, value);
+            }
+            return;
+        }
+        if matches!(
+            op,
+            Op::Locate | Op::LocateRemote | Op::Register | Op::Unregister
+        ) {
+            let is_away = self.heap.away.contains(&self.owner) != (op == Op::LocateRemote);
+            operands[0] = self.name_on_node(operands[0], is_away);
         }
         if let Op::Memory(op) = op
             && !self.is_visible(op, operands[0], body.function.traits.atomic)
@@ -59,6 +74,8 @@ impl<'a> Machine<'a> {
         blame: Option<Site>,
     ) -> Option<Value> {
         let is_outside = |index: usize| self.heap.as_process(operands[index]).is_none();
+        let is_unfollowed = op.uses_store()
+            && (self.heap.is_unknown(operands[0]) || self.scenario.modular().is_some());
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
             Op::Unmodelled => self.fresh(env, Origin::Blurred),
@@ -77,6 +94,16 @@ impl<'a> Machine<'a> {
             Op::Escape => {
                 self.hand_out(env, operands);
                 Value::OK
+            }
+            Op::Assume => {
+                let sentence = self.heap.as_atom(operands[0])?;
+                (self.assumptions).add(Assumption::Stated(sentence), &mut env.assumed);
+                Value::OK
+            }
+            Op::LocateRemote if !self.is_peer(operands[2]) => self.fresh(env, Origin::Stranger),
+            Op::SpawnRemote if !self.is_peer(operands[1]) => {
+                self.hand_out(env, operands);
+                self.fresh(env, Origin::Stranger)
             }
             Op::NewReference | Op::NewHandle => {
                 let mark = if op == Op::NewHandle { Heap::HANDLE } else { 0 };
@@ -110,9 +137,9 @@ impl<'a> Machine<'a> {
                     .limit_to(&mut self.heap, alive, &[Value::TRUE, Value::FALSE]);
                 alive
             }
-            Op::StoreGet if self.heap.is_unknown(operands[0]) => self.heap.atom("unknown"),
-            Op::StoreAll if self.heap.is_unknown(operands[0]) => self.fresh(env, Origin::Plain),
-            _ if op.uses_store() && self.heap.is_unknown(operands[0]) => {
+            Op::StoreGet if is_unfollowed => self.heap.atom("unknown"),
+            Op::StoreAll if is_unfollowed => self.fresh(env, Origin::Plain),
+            _ if is_unfollowed => {
                 for value in &operands[1..] {
                     env.facts.escape(&mut self.heap, *value);
                 }
@@ -157,6 +184,14 @@ impl<'a> Machine<'a> {
     pub fn outside_process(&mut self, name: Value) -> Value {
         let label = self.heap.atom("process");
         self.heap.applied(Prim::Opaque, &[label, name])
+    }
+
+    /// Whether it is known to be none of the search. A modular search takes any other result of a
+    /// call that it does not follow for a process that it runs.
+    pub fn is_outside_process(&self, value: Value) -> bool {
+        let is_label = |own: &Value| self.heap.as_atom(*own).is_some_and(|own| own == "process");
+        matches!(self.heap.term(value), Term::Unknown(Symbol::Applied(Prim::Opaque, parts))
+            if self.scenario.modular().is_none() || parts.first().is_some_and(is_label))
     }
 }
 

@@ -44,6 +44,7 @@ impl<'a> Machine<'a> {
                 local: self.settle(end, env.dictionary),
                 facts: env.facts,
                 approximate: env.approximate || !env.doubts.is_empty(),
+                assumed: env.assumed,
                 memory: Some(env.memory),
             });
         }
@@ -54,6 +55,7 @@ impl<'a> Machine<'a> {
                 local: self.outside_code(Action::Lost, &[], env.dictionary),
                 facts: env.facts,
                 approximate: false,
+                assumed: env.assumed,
                 memory: None,
             });
         }

@@ -215,7 +215,7 @@ impl Search<'_, '_> {
         self.outcome.has_started |= has_started;
         self.outcome.has_had_all_waiters |= has_started && !progress.lacks_waiter;
         self.outcome.has_lost_process |= self.world.has_lost_process(&state);
-        let unbooted = self.world.scenario.boot.len() as u16 - state.core.booted as u16;
+        let unbooted = self.world.scenario.boot_steps() as u16 - state.core.booted as u16;
         let distance = u16::from(self.goal.is_directed()) * (progress.distance + unbooted);
         if self.goal.is_directed() && !state.core.degraded {
             self.reward(distance + u16::from(!has_started));
@@ -282,11 +282,13 @@ impl Search<'_, '_> {
         let progress = self.world.progress(state, self.goal);
         let is_wanted =
             !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
-        let tangles = if is_wanted && (is_calm || is_long) {
-            self.probe(state, is_calm)
-        } else {
-            Vec::new()
-        };
+        let mut tangles = Vec::new();
+        if self.goal.is_about_reply && is_calm && progress.distance == 0 {
+            tangles = self.world.unanswered(state, self.goal);
+        }
+        if tangles.is_empty() && is_wanted && (is_calm || is_long) {
+            tangles = self.probe(state, is_calm);
+        }
         let is_stuck = !tangles.is_empty();
         if self.report(index, state, tangles) {
             return;

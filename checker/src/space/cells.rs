@@ -274,6 +274,7 @@ impl Counters {
         (core.switches, core.current, core.booted) = (self.switches, self.current, self.booted);
         (core.degraded, core.misused) = (self.degraded, self.misused);
         state.effort = Effort {
+            assumed: Default::default(),
             calls: self.calls,
             polls: 0,
             approximate: self.approximate,

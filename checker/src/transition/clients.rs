@@ -18,7 +18,7 @@ impl World<'_> {
     }
 
     pub fn is_booting(&mut self, state: &State) -> bool {
-        (state.core.booted as usize) < self.scenario.boot.len() || !self.boot_is_done(state)
+        (state.core.booted as usize) < self.scenario.boot_steps() || !self.boot_is_done(state)
     }
 
     /// Those that can make a call: each idle client that some process knows, and one newcomer.
@@ -47,6 +47,9 @@ impl World<'_> {
     }
 
     pub(super) fn boot(&mut self, state: &State) -> Vec<Step> {
+        if let Some(modular) = self.scenario.modular() {
+            return self.settle_residents(state, &modular.residents);
+        }
         let mut state = state.clone();
         let index = state.core.booted;
         state.core.booted += 1;

@@ -4,6 +4,7 @@ mod clients;
 mod names;
 mod outside;
 mod processes;
+mod residents;
 mod stores;
 mod timers;
 mod waits;
@@ -29,6 +30,7 @@ pub(crate) enum Birth {
         parent: u32,
         site: Site,
         ordinal: u32,
+        is_away: bool,
     },
 }
 
@@ -247,13 +249,17 @@ impl<'a> World<'a> {
         }
     }
 
+    pub fn is_away(&self, slot: u32) -> bool {
+        self.machine.heap.away.contains(&slot)
+    }
+
     fn slot(&mut self, birth: Birth) -> u32 {
         let (slot, is_new) = self.births.insert_full(birth);
         if is_new {
-            let home = self
-                .origin(slot as u32)
-                .map(|site| self.machine.program.function(site.function).module);
-            self.machine.homes.push(home);
+            self.machine.origins.push(self.origin(slot as u32));
+            if let Birth::Spawned { is_away: true, .. } = birth {
+                self.machine.heap.away.push(slot as u32);
+            }
         }
         slot as u32
     }
@@ -346,7 +352,8 @@ impl<'a> World<'a> {
         match op {
             Op::Request if !state.living(slot).sent => self.request(state.clone(), slot, &operands),
             Op::Request | Op::Await | Op::Join => self.collect(state, slot),
-            Op::Locate => self.locate(state, slot, operands[0]),
+            Op::Locate => self.locate(state, slot, operands[0], false),
+            Op::LocateRemote => self.locate(state, slot, operands[0], true),
             Op::Register | Op::Unregister => self.rename(state.clone(), slot, &operands),
             _ if op.uses_store() => self.use_store(state, slot, op, &operands),
             _ => self.act_on_process(state.clone(), slot, op, &operands),
@@ -409,6 +416,7 @@ impl<'a> World<'a> {
                 state.core.memory = successor.memory.unwrap_or(state.core.memory);
                 state.facts.update(&successor.facts);
                 state.effort.approximate |= successor.approximate;
+                state.effort.assumed = state.effort.assumed | successor.assumed;
                 Step { state, slot, deed }
             });
         steps.collect()

@@ -4,6 +4,7 @@ use deadlock_model::{Op, Origin, Term, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Birth, Deed, Step, World};
+use crate::Assumption;
 use crate::local::Action;
 use crate::state::{State, insert_sorted};
 
@@ -54,7 +55,13 @@ impl World<'_> {
         self.give(state, slot, Value::TRUE, Deed::Registered { name, owner })
     }
 
-    pub(super) fn locate(&mut self, state: &State, slot: u32, target: Value) -> Vec<Step> {
+    pub(super) fn locate(
+        &mut self,
+        state: &State,
+        slot: u32,
+        target: Value,
+        is_remote: bool,
+    ) -> Vec<Step> {
         let target = state.facts.resolve(&mut self.machine.heap, target);
         let known = self
             .machine
@@ -66,7 +73,9 @@ impl World<'_> {
             return self.give(state.clone(), slot, pid, Deed::Silent);
         }
         if self.machine.heap.is_unknown(target) {
-            return self.guess(state, slot, target);
+            let mut steps = self.locate_by_hash(state, slot, target, is_remote);
+            steps.extend(self.guess(state, slot, target, is_remote));
+            return steps;
         }
         let mut steps = self.locate_alike(state, slot, target);
         let missing = if self.machine.is_outside_name(target) {
@@ -114,9 +123,38 @@ impl World<'_> {
         steps
     }
 
+    /// Takes a name that is spelled from a hash for that of the caller, if the two begin alike.
+    fn locate_by_hash(
+        &mut self,
+        state: &State,
+        slot: u32,
+        target: Value,
+        is_remote: bool,
+    ) -> Vec<Step> {
+        let (heap, foreign) = (&self.machine.heap, &self.machine.program.foreign);
+        let (Some(site), Some(start)) = (self.traits(state, slot).blame, heap.spelling(target))
+        else {
+            return Vec::new();
+        };
+        let fits = |own: &&(Value, u32)| {
+            own.1 == slot
+                && heap
+                    .spelling(own.0)
+                    .is_some_and(|own| own.starts_with(&start))
+        };
+        let is_alike = state.core.shared.names.iter().any(|own| fits(&own));
+        if is_remote || start.is_empty() || !is_alike || !heap.is_hashed(target, foreign) {
+            return Vec::new();
+        }
+        let mut state = state.clone();
+        (self.machine.assumptions).add(Assumption::SameName(site), &mut state.effort.assumed);
+        let pid = self.machine.pid(slot);
+        self.give(state, slot, pid, Deed::Silent)
+    }
+
     /// Takes an unknown for each process that value flow allows here, but for the caller only if
     /// it is the owner of something that the caller holds.
-    fn guess(&mut self, state: &State, slot: u32, target: Value) -> Vec<Step> {
+    fn guess(&mut self, state: &State, slot: u32, target: Value, is_remote: bool) -> Vec<Step> {
         let pids: FxHashMap<u32, Value> = state
             .slots()
             .map(|own| (own, self.machine.pid(own)))
@@ -145,18 +183,29 @@ impl World<'_> {
             }
             _ => false,
         };
-        let is_outside_name = matches!(
-            self.machine.heap.term(target),
-            Term::Unknown(deadlock_model::Symbol::Applied(
-                deadlock_model::Prim::Opaque,
-                _
-            ))
-        );
+        let is_outside_name = self.machine.is_outside_process(target);
+        let is_across = |other: u32| self.is_away(other) != self.is_away(slot);
         let is_possible = |other: &u32| match origin {
-            Origin::Client { .. } => is_client || is_given(*other),
             Origin::Stranger => false,
+            _ if is_remote => is_across(*other),
+            Origin::Outside if is_across(*other) => self
+                .scenario
+                .modular()
+                .is_some_and(|own| own.hears_from_peer),
+            _ if is_across(*other) => false,
+            Origin::Client { .. } => is_client || is_given(*other),
             Origin::Owner => *other == slot || self.origin(*other) != self.origin(slot),
             _ => !is_outside_name && self.origin(*other) != self.origin(slot),
+        };
+        // A process that is spelled differently cannot have this name.
+        let spelling = self.machine.heap.spelling(target);
+        let may_have_name = |other: &u32| {
+            let mut names = shared.names.iter().filter(|own| own.1 == *other).peekable();
+            let fits = |own: &(Value, u32)| {
+                let pair = spelling.as_ref().zip(self.machine.heap.spelling(own.0));
+                pair.is_none_or(|(a, b)| a.starts_with(&b) || b.starts_with(a))
+            };
+            names.peek().is_none() || names.any(fits)
         };
         // A process that is still starting is known only where it has put itself.
         let is_private = |other: u32| {
@@ -175,8 +224,9 @@ impl World<'_> {
             .slots()
             .filter(|other| *other != slot || origin == Origin::Owner)
             .filter(fits)
-            .filter(|other| !is_private(*other))
-            .filter(is_possible);
+            .filter(|other| !is_private(*other) && !self.is_hidden(*other))
+            .filter(is_possible)
+            .filter(may_have_name);
         let others: Vec<(u32, bool)> = others.map(|other| (other, is_given(other))).collect();
         let mut steps = Vec::new();
         for &(other, is_given) in &others {
@@ -197,7 +247,11 @@ impl World<'_> {
             }
         }
         if steps.is_empty() || !is_client {
-            steps.extend(self.give(state.clone(), slot, target, Deed::Silent));
+            let mut state = state.clone();
+            // It is a process of scanned code after all, whose answer no message from outside stands for.
+            state.core.misused |=
+                sites.is_some() && !is_client && matches!(origin, Origin::Client { .. });
+            steps.extend(self.give(state, slot, target, Deed::Silent));
         }
         steps
     }

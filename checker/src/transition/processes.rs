@@ -26,6 +26,7 @@ impl World<'_> {
         let mut deed = Deed::Silent;
         let result = match (op, peer) {
             (Op::Spawn, _) => return self.spawn(state, slot, operands),
+            (Op::SpawnRemote, _) => return self.spawn_remote(state, slot, operands[0]),
             (Op::CancelTimer, _) => return self.cancel_timer(state, slot, operands),
             (Op::Exit, _) => {
                 let (reason, abnormal) = (operands[0], operands[1] == Value::TRUE);
@@ -172,6 +173,19 @@ impl World<'_> {
         self.give(state, slot, pid, deed)
     }
 
+    fn spawn_remote(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
+        let site = self.traits(&state, slot).blame.or(self.origin(slot));
+        let is_away = !self.is_away(slot);
+        let Some(child) = site.and_then(|own| self.free_slot_on(&state, slot, own, is_away)) else {
+            self.machine.hit(Bound::Processes);
+            return Vec::new();
+        };
+        let local = self.starting(closure, &[], None);
+        state.add(child, local);
+        let pid = self.machine.pid(child);
+        self.give(state, slot, pid, Deed::Spawned(child))
+    }
+
     pub fn spawn_crowd(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
         let site = self.machine.local(state.living(slot).local).frames[0].site;
         let Some(crowd) = self.free_slot(&state, slot, site) else {
@@ -193,6 +207,16 @@ impl World<'_> {
     }
 
     pub fn free_slot(&mut self, state: &State, parent: u32, site: Site) -> Option<u32> {
+        self.free_slot_on(state, parent, site, self.is_away(parent))
+    }
+
+    fn free_slot_on(
+        &mut self,
+        state: &State,
+        parent: u32,
+        site: Site,
+        is_away: bool,
+    ) -> Option<u32> {
         let limits = self.scenario.limits;
         let siblings = state
             .slots()
@@ -208,6 +232,7 @@ impl World<'_> {
                 parent,
                 site,
                 ordinal,
+                is_away,
             });
             let is_used = state.process(slot).is_some()
                 || state.holds(self.machine.pid(slot))
@@ -337,7 +362,17 @@ impl World<'_> {
             && state.effort.calls > 0
             && state.living(first).founder
             && self.is_service(state, first);
-        let failed_to_start = abnormal && is_open && self.is_booting(state);
+        // A helper may well hand over its result as the reason of its exit.
+        let is_watched = state
+            .core
+            .shared
+            .monitors
+            .iter()
+            .any(|own| own.target == first);
+        let failed_to_start = abnormal
+            && is_open
+            && (!is_watched || self.is_service(state, first))
+            && self.is_booting(state);
         state.core.degraded |= was_stopped || failed_to_start;
         let mut dying = vec![first];
         while let Some(slot) = dying.pop() {

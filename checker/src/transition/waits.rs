@@ -2,6 +2,7 @@
 
 use deadlock_model::{Expr, Heap, Instr, Literal, Op, Term, TimeoutKind, Value};
 
+use super::residents::SENT_FROM_OUTSIDE;
 use super::{Deed, Step, World};
 use crate::local::{Action, Input, LocalId};
 use crate::mailbox::Address;
@@ -224,12 +225,11 @@ impl World<'_> {
             if !timer.repeats {
                 state.mailbox_mut(slot).timers.remove(position);
             }
-            steps.extend(self.advance(
-                state,
-                slot,
-                Input::Message(timer.message),
-                Deed::Fired(timer.message),
-            ));
+            let deed = match self.machine.heap.as_atom(timer.key) {
+                Some(key) if key == SENT_FROM_OUTSIDE => Deed::ReceivedFromOutside(timer.message),
+                _ => Deed::Fired(timer.message),
+            };
+            steps.extend(self.advance(state, slot, Input::Message(timer.message), deed));
         }
         if self.action(&state, slot) == Action::Receive(Some(TimeoutKind::Poll)) {
             self.pass_time(&mut state, slot);

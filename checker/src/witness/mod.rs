@@ -116,14 +116,18 @@ fn retrace(
         visit(world, &state, &step);
         step.deed = memory::worth_telling(world, &state, &step, kind);
         let newborn = match step.deed {
-            Deed::Spawned(child) | Deed::Created { child, .. } => Some(child),
-            _ => (!current.contains_key(&step.slot)).then_some(step.slot),
+            Deed::Spawned(child) | Deed::Created { child, .. } => vec![child],
+            _ if action == Move::Boot && world.scenario.modular().is_some() => {
+                step.state.slots().collect()
+            }
+            _ => Vec::from_iter((!current.contains_key(&step.slot)).then_some(step.slot)),
         };
-        if let Some(slot) = newborn {
+        for slot in newborn {
             std::rc::Rc::make_mut(&mut current).insert(slot, lives.len());
+            let mut names = step.state.core.shared.names.iter();
             lives.push(Life {
                 slot,
-                registered: None,
+                registered: names.find(|own| own.1 == slot).map(|own| own.0),
                 declared: match step.deed {
                     Deed::Created { name, .. } => world.machine.heap.as_atom(name),
                     _ => None,

@@ -4,6 +4,7 @@ use deadlock_model::{Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, V
 use rustc_hash::FxHashMap;
 
 use super::{Life, Record, causes, user_chain};
+use crate::assumption::Assumed;
 use crate::diagnose::Tangle;
 use crate::local::Action;
 use crate::state::State;
@@ -27,7 +28,11 @@ impl<'w, 'a> Story<'w, 'a> {
             names: Vec::new(),
             cast: Vec::new(),
         };
-        let plain: Vec<String> = lives.iter().map(|life| story.name(life)).collect();
+        let name = |life: &Life| match story.world.is_away(life.slot) {
+            true => format!("{} on the other node", story.name(life)),
+            false => story.name(life),
+        };
+        let plain: Vec<String> = lives.iter().map(name).collect();
         let numbered = plain.iter().enumerate().map(|(index, name)| {
             let count = |names: &[String]| names.iter().filter(|other| *other == name).count();
             match count(&plain) {
@@ -49,7 +54,10 @@ impl<'w, 'a> Story<'w, 'a> {
         if let Some(name) = life.registered.filter(|name| !heap.has_unknown(*name)) {
             let own = self.show(self.content(name), &Facts::default(), &FxHashMap::default());
             // A library's own name for a process, such as {'$application_master', shop}.
-            return match self.envelope(name) {
+            return match self
+                .envelope(name)
+                .filter(|_| !self.world.is_away(life.slot))
+            {
                 Some(tag) => format!("{} of {own}", tag.trim_start_matches('$')),
                 None => own,
             };
@@ -139,6 +147,19 @@ impl<'w, 'a> Story<'w, 'a> {
         let mut guesses: Vec<Guess> = settings
             .map(|(name, low, high)| Guess::Setting(name, low, high))
             .collect();
+        let modular = self.world.scenario.modular();
+        guesses.extend(modular.map(|_| Guess::Modular));
+        let is_away = |own: &(u32, _)| self.world.is_away(own.0);
+        let is_across = stuck.iter().any(is_away) && !stuck.iter().all(is_away);
+        guesses.extend(is_across.then_some(Guess::SecondNode));
+        let assumed = goal.effort.assumed;
+        guesses.extend(
+            self.world
+                .machine
+                .assumptions
+                .of(assumed)
+                .map(Guess::Assumed),
+        );
         let mut schedule = Vec::new();
         for record in causes(records, &self.cast) {
             let guess = match (record.deed, record.place) {
@@ -188,7 +209,7 @@ impl<'w, 'a> Story<'w, 'a> {
             actors: actors.collect(),
             schedule,
             guesses,
-            approximate: goal.effort.approximate,
+            approximate: goal.effort.approximate || assumed.has(Assumed::UNLISTED),
         }
     }
 
@@ -260,14 +281,16 @@ impl<'w, 'a> Story<'w, 'a> {
 
     fn outside_message(&mut self, message: Value, record: &Record) -> String {
         let [whole, first, _] = self.world.head_of(message, &record.facts);
+        if !self.world.machine.heap.is_unknown(whole) {
+            return self.show(self.content(whole), &record.facts, &record.lives);
+        }
         let heap = &self.world.machine.heap;
-        match (heap.as_atom(whole), heap.as_atom(first)) {
-            (Some(_), _) => self.show(whole, &record.facts, &record.lives),
-            (_, Some(_)) => format!(
+        match heap.as_atom(first) {
+            Some(_) => format!(
                 "{{{}, ...}}",
                 self.show(first, &record.facts, &record.lives)
             ),
-            _ => "a message".into(),
+            None => "a message".into(),
         }
     }
 

@@ -329,10 +329,11 @@ shipped(Name, Key, [{Key, Value} | _]) -> {ok, as_shipped(Name, Key, Value)};
 shipped(Name, Key, [_ | Env]) -> shipped(Name, Key, Env);
 shipped(_, _, []) -> open.
 
-%% Switches are there to be flipped. Other values keep their defaults: an arbitrary module or a pool
-%% of size zero would show faults of the configuration and not of the program.
+%% Switches are there to be flipped, and modes to be chosen. Other values keep their defaults: a pool
+%% of size zero would show a fault of the configuration and not of the program.
 as_shipped(_, _, Value) when ?UNKNOWN(Value) -> Value;
 as_shipped(Name, Key, Value) when Value =:= true; Value =:= false ->
     '$prim':opaque(switch, Name, Key) =:= true;
 as_shipped(Name, Key, undefined) -> '$prim':opaque(setting, Name, Key);
-as_shipped(_, _, Value) -> Value.
+as_shipped(_, _, infinity) -> infinity;
+as_shipped(_, Key, Value) -> '$prim':configured(Key, Value).

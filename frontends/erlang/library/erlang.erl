@@ -224,8 +224,11 @@ send_nosuspend(To, Message, _) -> send_nosuspend(To, Message).
 locate(To, Message) when ?UNKNOWN(To) -> '$prim':locate(To, Message);
 %% No process can have this name, not even one outside.
 locate(undefined, _) -> undefined;
-locate({Name, Node}, Message) when Node =:= node() -> '$prim':locate(Name, Message);
-locate({_, _}, _) -> '$prim':unknown();
+locate({Name, Node}, Message) ->
+    case ?IS_HERE(Node) of
+        true -> '$prim':locate(Name, Message);
+        false -> '$prim':locate_remote(Name, Message, Node)
+    end;
 locate(To, Message) -> '$prim':locate(To, Message).
 
 register(Name, Pid) ->
@@ -265,7 +268,7 @@ make_ref() -> '$prim':new_reference().
 %% An unknown list could hold this node, and calls to every peer would look like self-calls.
 nodes() ->
     case '$prim':opaque(connected) of
-        true -> ['peer@elsewhere'];
+        true -> [Node || Node <- ['local@host', 'peer@elsewhere'], Node =/= node()];
         _ -> []
     end.
 nodes(Kind) when ?IS(Kind, this) -> [node()];

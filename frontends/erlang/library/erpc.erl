@@ -19,9 +19,20 @@ call(Node, Fun, Options) when not ?UNKNOWN(Options), is_map(Options) ->
         true when Node =:= node() -> call_in_new_process(Fun, Timeout);
         _ -> call(Node, Fun, Timeout)
     end;
-call(Node, Fun, _) when Node =/= node() -> elsewhere(Fun);
-call(_, Fun, Timeout) when ?IS(Timeout, infinity) -> result(outcome(Fun));
-call(_, Fun, Timeout) -> call_in_new_process(Fun, Timeout).
+call(Node, Fun, Timeout) ->
+    case ?IS_HERE(Node) of
+        true when ?IS(Timeout, infinity) -> result(outcome(Fun));
+        true -> call_in_new_process(Fun, Timeout);
+        false -> call_on(Node, Fun, Timeout)
+    end.
+
+call_on(Node, Fun, Timeout) ->
+    Handle = '$prim':new_handle(),
+    Caller = self(),
+    case '$prim':spawn_remote(fun() -> '$prim':send(Caller, {Handle, outcome(Fun)}) end, Node) of
+        Pid when ?UNKNOWN(Pid) -> '$prim':unknown();
+        Pid -> receive_response({Pid, Handle}, Timeout)
+    end.
 
 call_in_new_process(Fun, Timeout) ->
     Handle = '$prim':new_handle(),

@@ -41,8 +41,11 @@ abandon(Ref) ->
 '$where'({Name, Node}, Request) -> on_node(Name, Node, Request);
 '$where'(Server, Request) -> '$prim':locate(Server, Request).
 
-on_node(Name, Node, Request) when Node =:= node() -> '$prim':locate(Name, Request);
-on_node(_, _, _) -> '$prim':unknown().
+on_node(Name, Node, Request) ->
+    case ?IS_HERE(Node) of
+        true -> '$prim':locate(Name, Request);
+        false -> '$prim':locate_remote(Name, Request, Node)
+    end.
 
 %% A registry without source is taken to be an ordinary table of names.
 is_readable(Registry) ->

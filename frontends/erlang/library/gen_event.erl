@@ -10,9 +10,11 @@
          receive_response/3, check_response/2, check_response/3, reqids_new/0, reqids_add/3,
          reqids_size/1, reqids_to_list/1]).
 
--export(['$states'/1, '$map_states'/2]).
+-export(['$host'/1, '$states'/1, '$map_states'/2]).
+-export(['$resume'/2]).
 
 -server_loop([loop/2]).
+-resumes(['$resume'/2]).
 
 -callback init(term()) -> term().
 -callback handle_event(term(), term()) -> term().
@@ -84,6 +86,14 @@ initialize(Parent) ->
     '$prim':trap('EXIT'),
     proc_lib:init_ack({ok, self()}),
     loop(Parent, []).
+
+%% The manager of a library, which attaches these modules as its configuration says.
+'$host'(Modules) ->
+    loop(self(), [#handler{id = Mod, module = Mod, state = '$prim':unknown(), owner = none} || Mod <- Modules]).
+
+'$resume'(Parent, _) ->
+    Mod = '$prim':unknown(),
+    loop(Parent, [#handler{id = Mod, module = Mod, state = '$prim':unknown(), owner = none}]).
 
 loop(Parent, Handlers) ->
     Next =

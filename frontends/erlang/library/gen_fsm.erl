@@ -6,8 +6,10 @@
          stop/1, stop/3, send_event/2, send_all_state_event/2, sync_send_event/2,
          sync_send_event/3, sync_send_all_state_event/2, sync_send_all_state_event/3, reply/2,
          start_timer/2, send_event_after/2, cancel_timer/1]).
+-export(['$resume'/5]).
 
 -server_loop([loop/5]).
+-resumes(['$resume'/5]).
 
 -callback init(term()) -> term().
 %% These two stand for every state function.
@@ -77,6 +79,8 @@ enter_loop(Mod, _, State, Data, Time) when not ?UNKNOWN(Time), is_integer(Time) 
     loop(proc_lib:'$parent'(), Mod, State, Data, poll(Time));
 enter_loop(Mod, Options, State, Data, _) -> enter_loop(Mod, Options, State, Data).
 enter_loop(Mod, _, State, Data, _, Time) -> loop(proc_lib:'$parent'(), Mod, State, Data, poll(Time)).
+
+'$resume'(Parent, Mod, State, Data, Timeout) -> loop(Parent, Mod, State, Data, poll(Timeout)).
 
 loop(Parent, Mod, State, Data, Timeout) ->
     {Next, NextData, NextTimeout} =

@@ -9,8 +9,10 @@
 -export([send_request/2, send_request/4, wait_response/2, wait_response/3, receive_response/2,
          receive_response/3, check_response/2, check_response/3, reqids_new/0, reqids_add/3,
          reqids_size/1, reqids_to_list/1]).
+-export(['$resume'/4]).
 
 -server_loop([loop/4]).
+-resumes(['$resume'/4]).
 
 -callback init(term()) -> term().
 -callback handle_call(term(), term(), term()) -> term().
@@ -111,6 +113,8 @@ enter_loop(Mod, Options, State, Name)
     enter_loop(Mod, Options, State);
 enter_loop(Mod, _, State, Action) -> loop(proc_lib:'$parent'(), Mod, State, action(Action)).
 enter_loop(Mod, _, State, _, Action) -> loop(proc_lib:'$parent'(), Mod, State, action(Action)).
+
+'$resume'(Parent, Mod, State, Pause) -> loop(Parent, Mod, State, time(Pause)).
 
 loop(Parent, Mod, State, {continue, Step}) ->
     {Next, Action} = on_continue(Step, Mod, State),

@@ -8,8 +8,10 @@
 -export([send_request/2, send_request/4, wait_response/1, wait_response/2, wait_response/3,
          receive_response/1, receive_response/2, receive_response/3, check_response/2,
          check_response/3, reqids_new/0, reqids_add/3, reqids_size/1, reqids_to_list/1]).
+-export(['$resume'/5]).
 
 -server_loop([loop/5]).
+-resumes(['$resume'/5]).
 
 -callback init(term()) -> term().
 -callback callback_mode() -> term().
@@ -93,6 +95,12 @@ enter_loop(Mod, _, State, Data, _, Actions) -> run(proc_lib:'$parent'(), Mod, St
 run(Parent, Mod, State, Data, Actions) ->
     {_, Entered, Agenda} = on_enter(State, Mod, State, Data, perform(Actions, none, #agenda{})),
     loop(Parent, Mod, State, Entered, Agenda).
+
+'$resume'(Parent, Mod, State, Data, Agenda) when ?IS(Agenda, #agenda{}) ->
+    loop(Parent, Mod, State, Data, Agenda);
+'$resume'(Parent, Mod, State, Data, _) ->
+    Timers = [{Type, '$prim':unknown(), 1} || Type <- [state_timeout, timeout]],
+    loop(Parent, Mod, State, Data, #agenda{timers = Timers}).
 
 loop(Parent, Mod, State, Data, Agenda) ->
     {Next, NextData, NextAgenda} =

@@ -5,8 +5,10 @@
 -export([start_link/2, start_link/3, stop/1, stop/3, start_child/2, terminate_child/2,
          restart_child/2, delete_child/2, which_children/1, which_child/2, find_child/2,
          count_children/1, get_childspec/2, check_childspecs/1, check_childspecs/2]).
+-export(['$resume'/5]).
 
 -server_loop([loop/5]).
+-resumes(['$resume'/5]).
 
 -callback init(term()) -> term().
 -callback post_init(term()) -> term().
@@ -151,6 +153,8 @@ known(Value, Default) when ?UNKNOWN(Value) -> Default;
 known(Value, _) -> Value.
 
 %%% The server
+
+'$resume'(Parent, Mod, Policy, Restarts, _) -> loop(Parent, Mod, Policy, Restarts, []).
 
 loop(Parent, Mod, Policy, Restarts, Children) ->
     {NextRestarts, Next} =

@@ -2,6 +2,7 @@
 
 use deadlock_model::{FileId, Name};
 
+use crate::declarations::quoted;
 use crate::outline::Outline;
 use crate::syntax::{self, Extent, Kind, Node};
 
@@ -46,16 +47,30 @@ impl Resource {
 
     /// The module `application NAME`, through which a client starts and stops it.
     pub fn outline(&self) -> Outline {
-        let extent = self.extent;
         let mut outline = Outline::new(format!("application {}", self.name).as_str().into(), false);
-        outline.exports_all = true;
-        let name = atom(&self.name, extent);
+        self.add_controls(&mut outline, ["start", "stop"]);
+        outline
+    }
+
+    /// The text of the resource file that a callback module would have, if the scan has none.
+    pub fn assumed_text(module: Name) -> String {
+        let name = module.strip_suffix("_app").unwrap_or(&module);
+        format!(
+            "{{application, {}, [{{mod, {{{}, []}}}}]}}.\n",
+            quoted(name),
+            quoted(&module)
+        )
+    }
+
+    /// Exports two functions of these names, which start it and stop it.
+    pub fn add_controls(&self, outline: &mut Outline, [starter, stopper]: [&str; 2]) {
+        let (extent, name) = (self.extent, atom(&self.name, self.extent));
         let start = [name.clone()]
             .into_iter()
             .chain(self.spec[..3].iter().cloned())
             .collect();
         for (function, target, arguments) in
-            [("start", "$start", start), ("stop", "stop", vec![name])]
+            [(starter, "$start", start), (stopper, "stop", vec![name])]
         {
             let remote = Node::new(
                 Kind::Remote,
@@ -68,8 +83,8 @@ impl Resource {
                 vec![remote, Node::new(Kind::Arguments, extent, arguments)],
             );
             outline.add(clause(function, Vec::new(), call), FileId(0));
+            outline.exports.push((function.into(), 0));
         }
-        outline
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{Declaration, Options, library};
 
 /// A fun gets an unknown for each of its parameters.
-const RUNNER: &str = "
+pub(crate) const RUNNER: &str = "
 '$any'() -> '$prim':unknown().
 '$run'(Fun) when '$prim':is_unknown(Fun) -> Fun();
 '$run'(Fun) when is_function(Fun, 0) -> Fun();
@@ -78,6 +78,6 @@ fn known_applies() -> Vec<Declaration> {
     declarations.collect()
 }
 
-fn quoted(atom: &str) -> String {
+pub(crate) fn quoted(atom: &str) -> String {
     format!("'{}'", atom.replace('\\', "\\\\").replace('\'', "\\'"))
 }

@@ -12,10 +12,14 @@ macro_rules! embed {
 /// The file name and text of each model.
 pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
     application atomics counters dict erlang erpc error_logger ets ets_owners file gb_sets gb_trees
-    gen gen_event gen_fsm gen_server gen_statem global gproc inet init io json lists logger maps
-    match_spec mnesia mnesia_locks options orddict ordsets persistent_term proc_lib proplists queue
-    re rpc sets supervisor supervisor_bridge syn sys timer
+    gen gen_batch_server gen_event gen_fsm gen_server gen_statem global gproc inet init io json lager
+    lists logger maps match_spec mnesia mnesia_locks options orddict ordsets persistent_term pg poolboy
+    proc_lib proplists queue re rpc sets supervisor supervisor_bridge syn sys timer
 );
+
+/// The models that give way to the library's own source, where that is scanned.
+pub(crate) const YIELDING: &[&str] =
+    &["gen_batch_server", "gproc", "lager", "pg", "poolboy", "syn"];
 
 /// Stand-ins for OTP's headers, and the header that the models share.
 pub(crate) const HEADERS: &[(&str, &str)] = embed!("../library/include/", ".hrl":

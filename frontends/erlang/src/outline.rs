@@ -28,6 +28,7 @@ pub(crate) struct Outline {
     pub records: FxHashMap<Name, Vec<Node>>,
     pub callbacks: Vec<Signature>,
     pub behaviours: Vec<Name>,
+    pub transforms: Vec<Name>,
     /// What the attributes of a library model say about its functions.
     pub traits: FxHashMap<Signature, Traits>,
     /// The place of an `-on_load` attribute.
@@ -59,6 +60,7 @@ impl Outline {
             records: FxHashMap::default(),
             callbacks: Vec::new(),
             behaviours: Vec::new(),
+            transforms: Vec::new(),
             traits: FxHashMap::default(),
             on_load: None,
             gaps: Vec::new(),
@@ -105,6 +107,7 @@ impl Outline {
         add(&mut self.exports, other.exports);
         add(&mut self.callbacks, other.callbacks);
         add(&mut self.behaviours, other.behaviours);
+        add(&mut self.transforms, other.transforms);
         add(&mut self.gaps, other.gaps);
         let mut differs = false;
         for (function, module) in other.imports {
@@ -184,10 +187,12 @@ impl Outline {
         if let [tag, module] = &option.children[..]
             && tag.is_atom("parse_transform")
             && let Some(module) = module.atom()
-            && !crate::library::HARMLESS_TRANSFORMS.contains(&module.as_str())
         {
-            let cause = format!("The parse transform {module} is not run.");
-            self.gap(file, option.extent, GapKind::Construct, cause);
+            self.transforms.push(module);
+            if !crate::library::HARMLESS_TRANSFORMS.contains(&module.as_str()) {
+                let cause = format!("The parse transform {module} is not run.");
+                self.gap(file, option.extent, GapKind::Construct, cause);
+            }
         }
     }
 
@@ -220,12 +225,15 @@ impl Outline {
             ("compile", _) => {
                 return form.walk(&mut |option| self.add_compiler_option(option, file));
             }
-            ("server_loop" | "atomic" | "detached" | "shared", _) if self.is_library => {
+            ("server_loop" | "atomic" | "detached" | "shared" | "resumes", _)
+                if self.is_library =>
+            {
                 for function in form.signatures() {
                     let traits = self.traits.entry(function).or_default();
                     traits.server_loop |= attribute == "server_loop";
                     traits.atomic |= attribute == "atomic";
                     traits.detached |= attribute == "detached";
+                    traits.resumes |= attribute == "resumes";
                     traits.shared |= attribute == "shared";
                 }
             }

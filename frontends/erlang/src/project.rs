@@ -36,6 +36,8 @@ struct Application {
     root: PathBuf,
     /// That of its folder, and those of its resource files.
     names: Vec<String>,
+    /// One of the files describes it.
+    has_resource: bool,
     build: BuildOptions,
     /// By file name.
     headers: OnceLock<FxHashMap<OsString, PathBuf>>,
@@ -59,6 +61,8 @@ impl Project {
             applications[index]
                 .names
                 .extend(resource_name(file).map(str::to_owned));
+            applications[index].has_resource |=
+                resource_name(file).is_some() || crate::build::is_makefile(file);
             index as u32 + 1
         };
         let packages = files.iter().map(&mut package).collect();
@@ -75,6 +79,10 @@ impl Project {
 
     pub fn root(&self, package: u32) -> &Path {
         &self.application(package).root
+    }
+
+    pub fn has_resource(&self, package: u32) -> bool {
+        self.application(package).has_resource
     }
 
     pub fn unread_build_files(&self) -> BTreeSet<&(PathBuf, &'static str)> {
@@ -155,6 +163,7 @@ impl Application {
         Self {
             root: root.to_owned(),
             names: vec![without_version],
+            has_resource: false,
             build,
             headers: OnceLock::new(),
         }

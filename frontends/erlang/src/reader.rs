@@ -49,6 +49,10 @@ impl<'a> Reader<'a> {
         self.environment.project.root(self.package(index))
     }
 
+    fn has_resource(&self, index: usize) -> bool {
+        self.environment.project.has_resource(self.package(index))
+    }
+
     /// All that its code depends on, besides its name and text, its headers and the options.
     pub fn circumstances(&self, index: usize) -> String {
         let build = self.environment.project.build(self.package(index));
@@ -58,7 +62,15 @@ impl<'a> Reader<'a> {
         let resource = text
             .flatten()
             .and_then(|text| build::generated_resource(path, &text));
-        format!("{:?}", (&build.macros, &build.compile, resource))
+        format!(
+            "{:?}",
+            (
+                &build.macros,
+                &build.compile,
+                resource,
+                self.has_resource(index)
+            )
+        )
     }
 
     /// What takes the place of a file's code if another file has the better claim to its module: by
@@ -110,6 +122,18 @@ impl<'a> Reader<'a> {
         } else {
             self.environment.outline(file, self.package(index))
         };
+        if outline.behaviours.contains(&"application".into()) && !self.has_resource(index) {
+            let text = Resource::assumed_text(outline.name);
+            let start = outline.by_signature.get(&("start".into(), 2));
+            let start = start
+                .map(|own| &outline.definitions[*own as usize])
+                .filter(|own| own.file.0 == 0);
+            if let Some((mut resource, start)) = Resource::parse(&text).zip(start) {
+                resource.move_to(start.clauses[0].head_extent());
+                resource.add_controls(&mut outline, ["start application", "stop application"]);
+                code.resource = Some(text.into());
+            }
+        }
         // Loading native code, which is what nearly all of them do, waits for no process.
         if let Some((id, extent)) = outline.on_load.filter(|_| !file.text.contains("load_nif")) {
             let cause = "The function that runs when the module is loaded is not followed.";

@@ -11,7 +11,8 @@ const MAX_DERIVATION: u32 = 24;
 const EXACT_INTEGERS: f64 = 16_777_216.0;
 
 /// The one machine of the model.
-const HOST: &str = "local@host";
+/// The names of the first node and of the second.
+const HOSTS: [&str; 2] = ["local@host", "peer@elsewhere"];
 
 impl Evaluator<'_> {
     pub(super) fn primitive(
@@ -160,7 +161,11 @@ impl Evaluator<'_> {
                 self.apply(Prim::Length, &[pairs])?
             }
             (Prim::Myself, []) => self.heap.make(Term::Process(self.supply.owner)),
-            (Prim::Host, &[process]) if !self.heap.is_unknown(process) => self.heap.atom(HOST),
+            (Prim::Host, &[process]) if !self.heap.is_unknown(process) => {
+                let slot = self.heap.as_process(process);
+                let is_away = slot.is_some_and(|own| self.heap.away.contains(&own));
+                self.heap.atom(HOSTS[usize::from(is_away)])
+            }
             (Prim::FunctionNamed, &[module, name]) => self.heap.make(Term::Named(module, name)),
             (Prim::IsExported, &[module, name, arity]) => self
                 .is_exported(module, name, arity)

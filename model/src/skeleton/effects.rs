@@ -30,6 +30,8 @@ pub struct Effects {
     pub influence: Influence,
     /// It can wait, write, or hand a value to code without source.
     pub acts: bool,
+    /// It can send, wait or spawn.
+    pub communicates: bool,
     /// Its source shows that it can raise. A clause that is missing does not.
     pub raises: bool,
     /// It may never get to its result for another reason than a request or a crash: it takes
@@ -91,6 +93,7 @@ impl Effects {
         Self {
             influence: self.influence.max(callee.influence),
             acts: self.acts || callee.acts,
+            communicates: self.communicates || callee.communicates,
             raises: self.raises || callee.raises,
             strays: self.strays || callee.strays,
             ..self
@@ -103,7 +106,7 @@ pub(super) fn only_reads(op: Op) -> bool {
     matches!(
         op,
         Unknown | NewReference | NewHandle | LocalGet | LocalAll | StoreGet | StoreAll
-    )
+    ) || op == Op::Configured
 }
 
 fn influence_of(op: Op) -> Influence {
@@ -113,6 +116,8 @@ fn influence_of(op: Op) -> Influence {
         | Op::Unmodelled
         | Op::Impossible
         | Op::Escape
+        | Op::Assume
+        | Op::Configured
         | Op::NewReference => Influence::Pure,
         Op::Spawn => Influence::Spawns,
         Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive => {
@@ -260,12 +265,13 @@ impl Pass<'_> {
             Instr::Op { op, .. } => {
                 self.raise_to(influence_of(*op));
                 self.effects.acts |= !only_reads(*op);
+                self.effects.communicates |= op.waits() || matches!(op, Op::Send | Op::Spawn);
                 if influence_of(*op) > Influence::Pure {
                     read = read | Parameters::STORED;
                 }
             }
             Instr::Receive(receive) => {
-                self.effects.acts = true;
+                (self.effects.acts, self.effects.communicates) = (true, true);
                 if !receive.clauses.is_empty() {
                     self.raise_to(Influence::Synchronizes);
                 }

@@ -3,11 +3,13 @@
 //! It is laid over the program, so every place in it is a place in the full code. What it keeps of
 //! a function depends only on that function and those that it calls.
 
+mod dispatch;
 mod effects;
 mod slice;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
 
 use crate::{Callee, Expr, FunctionId, Instr, Label, Program, Site};
 pub use effects::{Effects, Influence, Parameters};
@@ -20,6 +22,8 @@ pub struct Skeleton {
     discarded: Vec<Box<[Label]>>,
     /// Whether scanned code other than the function itself names it.
     called: Vec<bool>,
+    /// For the calls of which only the module or only the name is written, what they may mean.
+    plausible: FxHashMap<Site, Box<[FunctionId]>>,
 }
 
 impl Skeleton {
@@ -31,8 +35,9 @@ impl Skeleton {
             landings: vec![Box::default(); count],
             discarded: vec![Box::default(); count],
             called: vec![false; count],
+            plausible: FxHashMap::default(),
         };
-        let calls = call_graph(program);
+        let mut calls = call_graph(program);
         let id = |node: NodeIndex| FunctionId(node.index() as u32);
         for edge in calls.raw_edges() {
             let is_scanned = !program.function(id(edge.source())).traits.library;
@@ -83,7 +88,41 @@ impl Skeleton {
                 effects.strays |= polls;
             }
         }
+        skeleton.plausible = dispatch::plausible_callees(program, &skeleton.called);
+        for (site, callees) in &skeleton.plausible {
+            calls.extend_with_edges(callees.iter().map(|own| (site.function.0, own.0)));
+        }
+        skeleton.spread_influence(program, &calls);
         skeleton
+    }
+
+    /// A function may synchronize if one of its plausible callees does.
+    fn spread_influence(&mut self, program: &Program, calls: &DiGraph<(), ()>) {
+        let mut open = Vec::from_iter(self.plausible.values().flatten().map(|own| own.0 as usize));
+        while let Some(callee) = open.pop() {
+            let mut level = self.effects[callee].influence;
+            if level < Influence::Synchronizes {
+                continue;
+            }
+            // To start the callback modules of a behaviour makes no caller a root.
+            if !program.functions[callee].traits.library {
+                level = Influence::Synchronizes;
+            }
+            for caller in calls.neighbors_directed(NodeIndex::new(callee), petgraph::Incoming) {
+                let (is_scanned, own) = (
+                    !program.functions[caller.index()].traits.library,
+                    &mut self.effects[caller.index()].influence,
+                );
+                if is_scanned && *own < level {
+                    *own = level;
+                    open.push(caller.index());
+                }
+            }
+        }
+    }
+
+    pub fn plausible_callees(&self, call: Site) -> &[FunctionId] {
+        self.plausible.get(&call).map_or(&[], |own| own)
     }
 
     /// Whether the function's effects have changed.

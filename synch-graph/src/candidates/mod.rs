@@ -46,6 +46,11 @@ impl Candidate {
         self.kind == CandidateKind::Cycle
     }
 
+    /// Whether its wait is a request that the server may take and never answer.
+    pub fn is_about_reply(&self) -> bool {
+        matches!(self.kind, CandidateKind::Starvation(cause) if cause.is_about_reply())
+    }
+
     pub fn points(&self) -> impl Iterator<Item = PointId> {
         self.waits.iter().flat_map(|own| &own.points).copied()
     }

@@ -1,9 +1,9 @@
-//! The waits without a timeout that have a cause never to end. The others are refuted by rely and
+//! The waits that have a cause never to end, or only by their timeout. The others are refuted by rely and
 //! guarantee: their enablers answer once they are free, and each wait of those is judged by itself.
 
 use std::collections::BTreeMap;
 
-use deadlock_model::Site;
+use deadlock_model::{Instr, Op, Pattern, Site};
 use rustc_hash::FxHashMap;
 
 use super::{Candidate, CandidateKind, Candidates, Pruned, Reason};
@@ -17,12 +17,25 @@ pub enum Cause {
     DroppedHandle,
     /// The server keeps the reply handle, and no code answers it later.
     UnreleasedHandle,
+    /// A receive in one of the server's callbacks can take the request, and forgets it.
+    Swallowed,
     /// No scanned process sends what the receive takes.
     NoSender,
     /// A helper can end without sending what the receive takes.
     SilentSender,
+    /// The waiter would be told of that, and has no clause for the notice.
+    UnheededEnd,
     /// The awaited process can idle before it has started or ended.
     Idles,
+}
+
+impl Cause {
+    pub(super) fn is_about_reply(self) -> bool {
+        matches!(
+            self,
+            Self::DroppedHandle | Self::UnreleasedHandle | Self::Swallowed
+        )
+    }
 }
 
 type Answers = FxHashMap<ContextId, Answer>;
@@ -39,6 +52,7 @@ impl SynchGraph<'_> {
             let Some(mut awaited) = self.needed_by(id) else {
                 continue;
             };
+            let is_timed = point.kind == PointKind::Request { is_timed: true };
             let may_ask_twin =
                 has_flow && point.kind.is_request() && !self.class(point.class).has_one_instance();
             awaited
@@ -59,14 +73,20 @@ impl SynchGraph<'_> {
                 (true, _)
                     if has_flow && awaited.iter().all(|own| self.is_helper(*own, point.class)) =>
                 {
-                    add(&awaited, Cause::SilentSender, None)
+                    let cause = match self.ignores_end(point, &awaited) {
+                        true => Cause::UnheededEnd,
+                        false => Cause::SilentSender,
+                    };
+                    add(&awaited, cause, None)
                 }
                 (true, _) => add(&awaited, Cause::Unknown, None),
                 (false, _) if !has_flow => add(&awaited, Cause::Unknown, None),
                 (false, _) => {
                     for &target in &awaited {
                         let (cause, reason) = self.judge(point, target, &mut answers);
-                        add(&[target], cause, reason);
+                        if !is_timed || self.may_go_unanswered(point, cause) {
+                            add(&[target], cause, reason);
+                        }
                     }
                 }
             }
@@ -92,7 +112,7 @@ impl SynchGraph<'_> {
         }
     }
 
-    /// Who could end the wait, or `None` if nobody needs it to end or a timeout does that.
+    /// Who could end the wait, or `None` if nobody needs it to end or the timeout of a receive does that.
     fn needed_by(&self, id: PointId) -> Option<Vec<ClassId>> {
         let point = self.point(id);
         let is_root = matches!(self.class(point.class).role, Role::Root(_));
@@ -108,9 +128,8 @@ impl SynchGraph<'_> {
             {
                 return None;
             }
-            PointKind::Request { is_timed: false } | PointKind::Start | PointKind::Join => {
-                point.targets.clone()
-            }
+            PointKind::Request { is_timed: true } if self.skeleton.is_none() => return None,
+            PointKind::Request { .. } | PointKind::Start | PointKind::Join => point.targets.clone(),
             _ => return None,
         })
     }
@@ -155,30 +174,58 @@ impl SynchGraph<'_> {
                 let is_release = |own: &Point| own.kind == PointKind::Reply && own.blame.is_some();
                 let is_released = || self.points_at(target).any(|own| is_release(own.1));
                 match self.selected_by(wait, target).iter().map(answer).max() {
+                    Some(Answer::Sometimes) => (Cause::DroppedHandle, None),
+                    _ if !self.class(target).swallowing.is_empty() => (Cause::Swallowed, None),
                     Some(Answer::Always) => {
                         (Cause::Unknown, is_server().then_some(Reason::Answered))
                     }
                     Some(Answer::Later) if !is_released() => (Cause::UnreleasedHandle, None),
-                    Some(Answer::Sometimes) => (Cause::DroppedHandle, None),
                     _ => (Cause::Unknown, None),
                 }
             }
         }
     }
 
+    /// A request with a deadline is a suspect only if its server has a fault. Where it is made in an
+    /// API function, the call of a client stands for all others.
+    fn may_go_unanswered(&self, request: &Point, cause: Cause) -> bool {
+        let is_in_api = |site: Site| self.program.function(site.function).traits.api;
+        cause.is_about_reply()
+            && !request.has_unknown_content
+            && (request.class == ClassId::CLIENT || !request.blame.is_some_and(is_in_api))
+    }
+
+    /// Whether the waiter watches one of its helpers by itself, and takes no notice that this gives.
+    fn ignores_end(&self, receive: &Point, helpers: &[ClassId]) -> bool {
+        let is_own = |watch: &&Point| {
+            watch.kind == PointKind::Watch
+                && !self.is_operation(watch, Op::Trap)
+                && watch.targets.iter().any(|own| helpers.contains(own))
+        };
+        let mut watches = self
+            .points_of(receive.class)
+            .map(|own| own.1)
+            .filter(is_own)
+            .peekable();
+        let Instr::Receive(instr) = self.instr_of(receive) else {
+            return false;
+        };
+        let may_take = |watch: &Point, pattern: &Pattern| match pattern.tag() {
+            Some(tag) => watch.tags.contains(&tag),
+            None => !matches!(pattern, Pattern::Tuple(parts) if parts.len() < 4),
+        };
+        watches.peek().is_some()
+            && watches.all(|watch| {
+                !instr
+                    .clauses
+                    .iter()
+                    .any(|own| may_take(watch, &own.patterns[0]))
+            })
+    }
+
     /// Whether the class is started by this one for a single job.
     fn is_helper(&self, class: ClassId, parent: ClassId) -> bool {
         !self.is_service(class) && self.is_spawned_by(class, parent)
-    }
-
-    /// The handlers that a request can select.
-    fn selected_by(&self, request: &Point, server: ClassId) -> Vec<Handler> {
-        let all = self.handlers(server).iter().filter(|own| own.takes_request);
-        let has_tag = |own: &Handler| own.trigger.is_some_and(|tag| request.tags.contains(&tag));
-        let is_known = !request.has_unknown_content && all.clone().any(has_tag);
-        all.filter(|own| !is_known || has_tag(own))
-            .copied()
-            .collect()
     }
 
     /// Those that a client addresses in the nearest call that leads to this receive.

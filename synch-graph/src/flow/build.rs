@@ -1,12 +1,14 @@
 //! Turns the fixed point of value flow into the graph, leaving out what no process reaches any more.
 
-use deadlock_model::{Expr, Instr, Literal, Program, Site, Skeleton};
+use std::sync::Arc;
+
+use deadlock_model::{Expr, Instr, Literal, Program, Site, Skeleton, Sketch};
 use rustc_hash::FxHashMap;
 
 use super::shape::{Alt, Shape};
 use super::{Effect, Flow};
 use crate::{
-    ClassId, Context, ContextId, Handler, Limit, Point, PointKind, Role, Step, SynchGraph,
+    ClassId, Context, ContextId, Handler, Limit, Point, PointId, PointKind, Role, Step, SynchGraph,
 };
 
 struct Builder<'a, 'f> {
@@ -15,6 +17,7 @@ struct Builder<'a, 'f> {
     /// From value flow's contexts to the graph's, and back.
     numbers: FxHashMap<ContextId, ContextId>,
     originals: Vec<ContextId>,
+    messages: FxHashMap<Shape, Arc<Sketch>>,
 }
 
 pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
@@ -39,11 +42,24 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         graph,
         numbers: FxHashMap::default(),
         originals: Vec::new(),
+        messages: FxHashMap::default(),
     };
     builder.collect();
     let Builder {
         flow, mut graph, ..
     } = builder;
+    for &(class, name) in &flow.names {
+        graph.classes[class.0 as usize]
+            .outline
+            .names
+            .push(flow.sketch(name));
+    }
+    for (class, entry) in flow.dictionaries() {
+        graph.classes[class.0 as usize]
+            .outline
+            .dictionary
+            .extend(entry);
+    }
     graph.mark_lost_targets();
     graph.narrow_targets(&flow.tags);
     drop(flow);
@@ -141,7 +157,7 @@ impl Builder<'_, '_> {
                 .shapes
                 .alts(value)
                 .iter()
-                .filter(|_| setting.trigger.is_some());
+                .filter(|_| found.trace.tracks_reply);
             (
                 label,
                 alts.filter_map(Alt::tag)
@@ -154,6 +170,7 @@ impl Builder<'_, '_> {
             trigger: setting.trigger.map(|tag| self.flow.shapes.name(tag)),
             reached: found.trace.reached[..].into(),
             returns: found.trace.returns.iter().map(tagged).collect(),
+            tracks_reply: found.trace.tracks_reply,
             replies_to: found.trace.replies_to[..].into(),
             keeps_handle,
             ..Context::new(setting.function, setting.class.unwrap_or(ClassId::CLIENT))
@@ -235,8 +252,40 @@ impl Builder<'_, '_> {
                         .iter()
                         .for_each(|class| open(self, class.0 as usize));
                 }
+                self.outline_point(
+                    &point,
+                    effect.message,
+                    trace.swallows.contains(&effect.label),
+                );
                 self.graph.points.push(point);
             }
+            let context = self.graph.context(id);
+            let is_receive = |own: &Instr| matches!(own, Instr::Receive(_));
+            let code = &self.graph.program.function(context.function).code;
+            let is_start = context.is_entry || code.iter().any(is_receive);
+            let class =
+                &mut self.graph.classes[self.graph.contexts[id.0 as usize].class.0 as usize];
+            class.remote.extend(trace.remote);
+            if is_start && class.site().is_some() {
+                let args = self.flow.contexts[original.0 as usize].args.iter();
+                class
+                    .outline
+                    .arguments
+                    .push((id, args.map(|own| self.flow.sketch(*own)).collect()));
+            }
+        }
+    }
+
+    /// For the point that comes next.
+    fn outline_point(&mut self, point: &Point, message: Shape, swallows: bool) {
+        let id = PointId(self.graph.points.len() as u32);
+        let class = &mut self.graph.classes[point.class.0 as usize];
+        class.swallowing.extend(swallows.then_some(id));
+        let is_sent = point.kind.is_request() || point.kind == PointKind::Send;
+        if (is_sent && !point.targets.is_empty()) || point.kind == PointKind::Watch {
+            let sketch = self.messages.entry(message);
+            let sketch = sketch.or_insert_with(|| Arc::new(self.flow.sketch(message)));
+            class.outline.messages.push((id, sketch.clone()));
         }
     }
 

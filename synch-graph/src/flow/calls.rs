@@ -107,6 +107,7 @@ impl Flow<'_> {
         self.lose_track(is_open, scope);
         let mut result = Shape::NONE;
         let mut callees: Vec<(FunctionId, Operands)> = Vec::new();
+        let mut guessed = Vec::new();
         for alt in self.shapes.owned(function).iter() {
             for args in lists {
                 match *alt {
@@ -115,6 +116,10 @@ impl Flow<'_> {
                     }
                     Alt::Named(module, name) => {
                         let found = self.functions_named(module, name, args.len() as u32, scope);
+                        let plausible =
+                            self.plausible_callees(module, name, args.len() as u32, scope);
+                        let plausible = plausible.into_iter().filter(|own| !found.contains(own));
+                        guessed.extend(plausible.map(|id| (id, args.clone())));
                         is_open |=
                             (found.is_empty() && lists.len() == 1) || self.shapes.has_blob(module);
                         self.lose_track(self.may_lack_source(module, name), scope);
@@ -137,7 +142,7 @@ impl Flow<'_> {
             self.lose_track(true, scope);
             is_open = true;
         }
-        for (id, args) in callees {
+        for (id, args) in callees.into_iter().chain(guessed) {
             let value = self.call_known(id, &args, scope.trigger, scope);
             result = self.shapes.join(result, value);
         }
@@ -176,7 +181,6 @@ impl Flow<'_> {
         })
     }
 
-    /// By the tracked module, or else by the behaviour that the calling module declares.
     fn functions_named(
         &mut self,
         module: Shape,
@@ -195,30 +199,65 @@ impl Flow<'_> {
         let mut found = Vec::new();
         for name in self.shapes.atoms(name).map(|atom| self.shapes.name(atom)) {
             let resolve = |module: Name| self.program.resolve(home, module, name, arity);
-            let before = found.len();
             found.extend(
                 self.shapes
                     .atoms(module)
                     .filter_map(|atom| resolve(self.shapes.name(atom))),
             );
-            let behaviour = self.program.module(caller.module);
-            let is_callback =
-                !caller.traits.library && behaviour.callbacks.contains(&(name, arity));
-            let is_process = scope.class != Some(crate::ClassId::CLIENT);
-            if found.len() == before && self.shapes.has_blob(module) && is_callback && is_process {
-                let modules = self
-                    .implementers
-                    .get(&behaviour.name)
-                    .filter(|all| all.len() <= MAX_IMPLEMENTERS);
-                found.extend(
-                    modules
-                        .into_iter()
-                        .flatten()
-                        .filter_map(|module| resolve(*module)),
-                );
-            }
         }
         found
+    }
+
+    /// What a call whose module or name is lost may plausibly mean, as far as that can synchronize.
+    fn plausible_callees(
+        &self,
+        module: Shape,
+        name: Shape,
+        arity: u32,
+        scope: &Scope,
+    ) -> Vec<FunctionId> {
+        let is_library = self.program.function(scope.function).traits.library;
+        let mut callees = match (self.shapes.has_blob(module), self.shapes.has_blob(name)) {
+            (false, false) => Vec::new(),
+            (false, true) if is_library && scope.blame.is_none() => self.states_of(module, arity),
+            _ => self.skeleton.plausible_callees(scope.site()).to_vec(),
+        };
+        callees.retain(|id| self.skeleton.effects(*id).influence >= Influence::Synchronizes);
+        let is_client = scope.class.is_none_or(|own| own == crate::ClassId::CLIENT);
+        if is_client || (self.shapes.has_blob(module) && callees.len() > MAX_IMPLEMENTERS) {
+            callees.clear();
+        }
+        callees
+    }
+
+    /// What a library may call by a name that it keeps for these modules: their exports that are
+    /// neither meant for clients nor declared as callbacks.
+    fn states_of(&self, modules: Shape, arity: u32) -> Vec<FunctionId> {
+        let program = self.program;
+        let named = |name| {
+            program
+                .modules_by_name
+                .get(&name)
+                .into_iter()
+                .flatten()
+                .map(|id| program.module(*id))
+        };
+        let mut states = Vec::new();
+        for module in self
+            .shapes
+            .atoms(modules)
+            .flat_map(|own| named(self.shapes.name(own)))
+        {
+            let behaviours = || module.implements.iter().flat_map(|own| named(*own));
+            let is_state = |(signature, id): &(&(Name, u32), &FunctionId)| {
+                signature.1 == arity
+                    && !program.function(**id).traits.api
+                    && behaviours().all(|own| !own.callbacks.contains(signature))
+            };
+            states.extend(module.exports.iter().filter(is_state).map(|own| *own.1));
+        }
+        states.sort_unstable();
+        states
     }
 
     /// A server's main loop hands on its messages one tag at a time, so each has a handler of its own.

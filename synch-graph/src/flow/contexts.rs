@@ -51,12 +51,14 @@ impl Flow<'_> {
             }
             false => scope.class.is_some() && args.iter().any(is_message),
         };
+        // What a callback does with a request matters even if it only computes.
+        let is_callback = is_handling && self.program.function(scope.function).traits.library;
         Setting {
             trigger: trigger.filter(|_| is_handling),
             function: id,
             class: scope
                 .class
-                .filter(|_| level > Influence::Stores || is_anonymous),
+                .filter(|_| level > Influence::Stores || is_anonymous || is_callback),
             blame,
         }
     }

@@ -4,17 +4,19 @@ mod build;
 mod calls;
 mod contexts;
 mod exprs;
+mod mfas;
 mod names;
 mod operations;
 mod patterns;
 mod shape;
+mod sketches;
 mod targets;
 
 use std::collections::BinaryHeap;
 
 use deadlock_model::{
-    Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site, Skeleton,
-    Var,
+    Callee, Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site,
+    Skeleton, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -69,6 +71,11 @@ pub struct Trace {
     pub returns: SmallVec<[(Label, Shape); 2]>,
     /// In a handler, the instructions that pass the address for the reply on.
     pub replies_to: Vec<Label>,
+    pub tracks_reply: bool,
+    /// The receives that can take a request and forget who has asked.
+    pub swallows: Vec<Label>,
+    /// The places in user code that may address another node.
+    pub remote: Vec<Site>,
 }
 
 pub struct Effect {
@@ -152,7 +159,8 @@ pub struct Flow<'a> {
     tables: Interner<Option<Site>>,
     cells: FxHashMap<Place, Cell>,
     subscriptions: FxHashSet<(ContextId, Place)>,
-    implementers: FxHashMap<Name, Vec<Name>>,
+    /// Each name that a class registers.
+    names: Vec<(ClassId, Shape)>,
     pub tags: Tags,
     /// For each main loop of a server, the variables that hold its message or a part of it.
     message_variables: FxHashMap<FunctionId, Vec<Var>>,
@@ -182,6 +190,8 @@ impl Trace {
         self.reached.clear();
         self.returns.clear();
         self.replies_to.clear();
+        self.swallows.clear();
+        self.remote.clear();
         self
     }
 }
@@ -202,19 +212,16 @@ impl Scope {
 
 impl<'a> Flow<'a> {
     pub fn run(program: &'a Program, skeleton: &'a Skeleton) -> Self {
-        let mut implementers: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
-        for module in &program.modules {
-            for behaviour in &module.implements {
-                implementers
-                    .entry(*behaviour)
-                    .or_default()
-                    .push(module.name);
-            }
-        }
+        let [mut modules, functions] = mfas::handed_over(program, skeleton);
+        let implementers = program
+            .modules
+            .iter()
+            .filter(|own| !own.implements.is_empty());
+        modules.extend(implementers.map(|own| own.name));
         let mut flow = Self {
             program,
             skeleton,
-            shapes: Shapes::new(implementers.values().flatten().copied().collect()),
+            shapes: Shapes::new(modules, functions),
             contexts: Vec::new(),
             classes: vec![Class::new(Role::Client)],
             widenings: 0,
@@ -227,7 +234,7 @@ impl<'a> Flow<'a> {
             tables: Interner::default(),
             cells: FxHashMap::default(),
             subscriptions: FxHashSet::default(),
-            implementers,
+            names: Vec::new(),
             tags: Tags::new(program),
             message_variables: FxHashMap::default(),
             queue: BinaryHeap::new(),
@@ -240,7 +247,8 @@ impl<'a> Flow<'a> {
             flow.evaluate(id, None);
         }
         // The graph is built beside the result, in the memory of what only the iteration needed.
-        (flow.variants, flow.subscriptions, flow.cells) = Default::default();
+        (flow.variants, flow.subscriptions) = Default::default();
+        (flow.cells).retain(|place, _| matches!(place, Place::Capture(..) | Place::Store(..)));
         flow.shapes.forget_operations();
         flow
     }
@@ -370,6 +378,13 @@ impl<'a> Flow<'a> {
             arrivals: Vec::new(),
             trace: std::mem::take(&mut context.trace).emptied(),
         };
+        let has_address = || {
+            scope
+                .vars
+                .iter()
+                .any(|own| self.shapes.is_reply_address(*own))
+        };
+        scope.trace.tracks_reply = trigger.is_some() || (class.is_some() && has_address());
         scope.vars.resize(function.vars as usize, Shape::NONE);
         scope.reached[0] = true;
         let mut result = Shape::NONE;
@@ -387,7 +402,7 @@ impl<'a> Flow<'a> {
             if !function.traits.library || function.traits.detached {
                 scope.blame = Some(scope.site());
             }
-            if trigger.is_some()
+            if scope.trace.tracks_reply
                 && !function.traits.library
                 && self.passes_reply_address(instr, &scope)
             {
@@ -427,10 +442,17 @@ impl<'a> Flow<'a> {
 
     fn passes_reply_address(&self, instr: &Instr, scope: &Scope) -> bool {
         let mut passes = false;
-        if !matches!(instr, Instr::Switch(_)) {
-            instr.walk_operands(&mut |expr| {
-                passes |= matches!(expr, Expr::Var(var) if self.shapes.is_reply_address(scope.vars[var.0 as usize]));
-            });
+        let mut note = |expr: &Expr| {
+            passes |= matches!(expr, Expr::Var(var) if self.shapes.is_reply_address(scope.vars[var.0 as usize]));
+        };
+        match instr {
+            Instr::Switch(_) => {}
+            Instr::Call { callee, args, .. } if let Callee::Direct(id) = **callee => {
+                let needs = self.skeleton.effects(id).needs;
+                let needed = args.iter().enumerate().filter(|own| needs.has(own.0));
+                needed.for_each(|own| own.1.walk(&mut note));
+            }
+            _ => instr.walk_operands(&mut note),
         }
         passes
     }

@@ -1,6 +1,6 @@
 //! Names of processes, and guesses for targets that value flow has lost.
 
-use deadlock_model::{Function, ModuleId, Name, Pattern, Program};
+use deadlock_model::{Expr, Function, Instr, ModuleId, Name, Pattern, Program};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -148,6 +148,10 @@ impl Flow<'_> {
                     matches!(alt, Alt::Atom(_)) || (!self.is_vague(alt) && !places.is_empty());
                 let whole = self.shapes.single(alt.clone());
                 let identity = self.is_one_value(whole).then_some(whole.number());
+                if !matches!(alt, Alt::Blob(_) | Alt::Data) && !self.names.contains(&(class, whole))
+                {
+                    self.names.push((class, whole));
+                }
                 let described = &mut self.classes[class.0 as usize];
                 if !described.identities.contains(&identity) {
                     described.identities.push(identity);
@@ -189,6 +193,16 @@ impl Flow<'_> {
         (found, is_lost)
     }
 
+    /// Whether the first of a pair is a name on another node, and the pair not just part of a widened
+    /// value: a process has that name, or the call itself writes the pair.
+    pub(super) fn is_remote_name(&mut self, name: Shape, scope: &Scope) -> bool {
+        let is_pair = |own: &Expr| matches!(own, Expr::Tuple(parts) if parts.len() == 2);
+        let is_written = |site| matches!(self.program.instr(site), Instr::Call { args, .. } if args.first().is_some_and(is_pair));
+        scope.blame.is_some_and(is_written)
+            || (Vec::from_iter(self.shapes.atoms(name)).into_iter())
+                .any(|atom| self.read(Place::Name(None, Some(atom)), scope) != Shape::NONE)
+    }
+
     /// The servers of the wrapper's own module, or else of its package, with a clause for the request.
     fn guess(&mut self, request: Shape, scope: &Scope) -> Shape {
         let Some(site) = scope.blame else {
@@ -205,6 +219,7 @@ impl Flow<'_> {
         // A library's own request, such as a supervisor's, has no clause in user code.
         let is_look_up = tags.iter().any(|tag| *tag == "undefined");
         let is_generic = self.shapes.has_blob(request)
+            || tags.is_empty()
             || handles(library)
             || (is_look_up && scope.class == Some(ClassId::CLIENT));
         let mut found = Shape::NONE;

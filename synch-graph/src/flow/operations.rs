@@ -1,6 +1,6 @@
 //! What operations do to abstract processes, mailboxes and stores.
 
-use deadlock_model::{Instr, Op, Receive, TimeoutKind};
+use deadlock_model::{Clause, Expr, Instr, Op, Receive, TimeoutKind, Var};
 
 use super::shape::{Alt, Alts, ClosureId, Shape};
 use super::{Effect, Flow, Place, Scope, Section, Setting};
@@ -40,6 +40,9 @@ impl Flow<'_> {
         let outside = self.shapes.single(Alt::MAIL);
         let mail = self.shapes.join(mail, outside);
         self.select(&receive.clauses, smallvec::smallvec![mail], scope);
+        if self.swallows_request(receive, mail, scope) {
+            scope.trace.swallows.push(scope.label);
+        }
         let kind = match timeout {
             _ if self.program.function(scope.function).traits.server_loop => PointKind::Serve,
             Some(TimeoutKind::Poll) => PointKind::Poll,
@@ -47,6 +50,35 @@ impl Flow<'_> {
             _ => PointKind::Receive,
         };
         scope.note(kind, Shape::NONE, self.limit_of(timeout.is_some()));
+    }
+
+    /// Whether a clause in user code can take a request, and uses nothing that holds its handle.
+    fn swallows_request(&self, receive: &Receive, mail: Shape, scope: &Scope) -> bool {
+        let function = self.program.function(scope.function);
+        let holds_request = |own: &Shape| self.shapes.summary(*own).has_request;
+        let is_request = |alt: &&Alt| alt.parts().iter().take(2).any(holds_request);
+        let is_read = |var: Var| {
+            let mut is_read = false;
+            let mut note = |own: &Expr| is_read |= *own == Expr::Var(var);
+            function
+                .code
+                .iter()
+                .for_each(|own| own.walk_operands(&mut note));
+            is_read
+        };
+        let swallows = |clause: &Clause| {
+            let (pattern, mut is_kept, mut is_selective) =
+                (&clause.patterns[0], false, !clause.guards.is_empty());
+            pattern.walk_exprs(&mut |own| is_selective |= !matches!(own, Expr::Literal(_)));
+            let mut requests = self.shapes.alts(mail).iter().filter(is_request);
+            !is_selective && requests.any(|own| self.may_fit(pattern, own)) && {
+                pattern.for_each_binding(&mut |var| {
+                    is_kept |= holds_request(&scope.vars[var.0 as usize]) && is_read(var)
+                });
+                !is_kept
+            }
+        };
+        !function.traits.library && holds_request(&mail) && receive.clauses.iter().any(swallows)
     }
 
     fn may_be_finite(&self, timeout: Shape) -> bool {
@@ -64,6 +96,17 @@ impl Flow<'_> {
         match op {
             Op::Impossible | Op::Exit => return Shape::NONE,
             Op::Unknown | Op::UnknownOwner | Op::Unmodelled => return Shape::ANY,
+            Op::Assume => return Shape::ANY,
+            Op::Configured if self.shapes.as_atom(operands[1]).is_some() => {
+                return self.shapes.join(operands[1], Shape::ANY);
+            }
+            Op::Configured => return operands[1],
+            // The same call on this node has the same targets.
+            Op::LocateRemote | Op::SpawnRemote => {
+                let is_meant = op == Op::SpawnRemote || self.is_remote_name(operands[0], scope);
+                scope.trace.remote.extend(scope.blame.filter(|_| is_meant));
+                return Shape::ANY;
+            }
             Op::NewReference => return self.new_reference(scope),
             Op::NewHandle => return self.shapes.single(Alt::Handle(None)),
             Op::StoreGet | Op::StorePut | Op::StoreAll => {
@@ -170,7 +213,7 @@ impl Flow<'_> {
             .map_or(Vec::new(), |key| self.sections(*key));
         if let [key, value] = *operands {
             let summary = self.shapes.summary(value);
-            let may_be_name = is_shared && summary.has_atom && summary.depth <= NAME_DEPTH;
+            let may_be_name = summary.has_atom && summary.depth <= NAME_DEPTH * u8::from(is_shared);
             let value = if summary.has_resource() || may_be_name {
                 value
             } else {

@@ -50,6 +50,10 @@ impl Flow<'_> {
         true
     }
 
+    pub(super) fn may_fit(&self, pattern: &Pattern, alt: &Alt) -> bool {
+        self.fit_alt(pattern, alt) != Fit::Never
+    }
+
     /// In a server's main loop, a clause that takes the rest of the messages gets only those.
     fn note_arrival(&mut self, clause: &Clause, subjects: &[Shape], scope: &mut Scope) {
         let (&[subject], [Pattern::Any]) = (subjects, &clause.patterns[..]) else {

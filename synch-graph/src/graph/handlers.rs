@@ -1,10 +1,10 @@
 //! What a process does for each of its triggers.
 
-use deadlock_model::{Clause, Function, Instr, Label, Name};
+use deadlock_model::{Clause, Function, Instr, Label, ModuleId, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::breadth_first;
-use super::{ClassId, ContextId, PointKind, SynchGraph};
+use super::{ClassId, ContextId, Point, PointKind, SynchGraph};
 
 /// An instruction as one context runs it.
 pub type Step = (ContextId, Label);
@@ -20,21 +20,8 @@ pub struct Handler {
     pub call: Step,
 }
 
-/// What a handler does with a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Answer {
-    /// It replies, or ends its process, before the server takes another message.
-    Always,
-    /// It does so unless a result that was lost says otherwise.
-    Presumably,
-    /// On each other path it keeps the reply handle or passes it on.
-    Later,
-    /// On some path it does neither.
-    Sometimes,
-}
-
 /// Decides whether every run from some place gets to a goal, unless it raises or blocks before.
-struct Inevitability<'g, G> {
+pub(super) struct Inevitability<'g, G> {
     graph: &'g SynchGraph<'g>,
     is_goal: G,
     /// A context that is still being examined counts as missing the goal.
@@ -45,62 +32,6 @@ struct Inevitability<'g, G> {
 impl SynchGraph<'_> {
     pub fn handlers(&self, class: ClassId) -> &[Handler] {
         &self.class(class).handlers
-    }
-
-    pub fn answer(&self, handler: &Handler) -> Answer {
-        let is_reply = |step: Step| self.has_point(step, |kind| kind == PointKind::Reply);
-        let mut reply = Inevitability::new(self, is_reply, true);
-        let (server_loop, label) = handler.call;
-        if reply.holds_from_entry(handler.context) || reply.holds_from((server_loop, label + 1)) {
-            return Answer::Always;
-        }
-        let is_own = |id: &ContextId| {
-            self.context(*id).trigger == handler.trigger && handler.trigger.is_some()
-        };
-        let below = |id| {
-            self.context(id)
-                .callees()
-                .filter(is_own)
-                .take(if self.is_in_library(id) {
-                    usize::MAX
-                } else {
-                    0
-                })
-        };
-        let (library, callbacks): (Vec<_>, Vec<_>) =
-            breadth_first([handler.context], below).partition(|id| self.is_in_library(*id));
-        // The results for which the library itself answers, or ends the process.
-        let mut answered = FxHashSet::default();
-        for id in library {
-            let (context, function) = (
-                self.context(id),
-                self.program.function(self.context(id).function),
-            );
-            for clause in function.code.iter().flat_map(Instr::clauses) {
-                let is_reached = context.reached.binary_search(&clause.target).is_ok();
-                if is_reached && reply.holds_from((id, clause.target)) {
-                    answered.extend(clause.patterns.first().and_then(|own| own.tag()));
-                }
-            }
-        }
-        let is_kept = |(id, label): Step| {
-            let context = self.context(id);
-            let is_answered = |own: &(Label, Box<[Name]>)| {
-                own.0 == label && own.1.iter().all(|tag| answered.contains(tag))
-            };
-            context.replies_to.contains(&label) || context.returns.iter().any(is_answered)
-        };
-        let mut keeping = Inevitability::new(self, is_kept, false);
-        match callbacks.iter().all(|id| keeping.holds_from_entry(*id)) {
-            true if callbacks
-                .iter()
-                .all(|id| self.context(*id).replies_to.is_empty()) =>
-            {
-                Answer::Presumably
-            }
-            true => Answer::Later,
-            false => Answer::Sometimes,
-        }
     }
 
     /// Whether no guard lies between some trigger and one of these steps.
@@ -148,19 +79,62 @@ impl SynchGraph<'_> {
         handled
     }
 
+    /// The module whose code serves for the class: its first callback, or else its own loop.
+    pub fn server_module(&self, class: ClassId) -> Option<ModuleId> {
+        let module = |id: ContextId| self.program.function(self.context(id).function).module;
+        let homes = &self.class(class).homes;
+        let mut idle = self
+            .points_of(class)
+            .map(|own| own.1)
+            .filter(|own| self.rests_at(own));
+        let context = idle.next()?.context;
+        match self.is_in_library(context) {
+            true => homes.first().copied(),
+            false => Some(module(context)),
+        }
+    }
+
+    /// Whether the process waits for more work there, with or without a timeout.
+    pub fn is_idle_in(&self, id: ContextId) -> bool {
+        (self.context(id).points.iter()).any(|own| self.rests_at(self.point(*own)))
+    }
+
+    /// The outer steps, and those that lead from there down to the points.
+    pub fn steps_between<'p>(
+        &self,
+        outer: &[Step],
+        points: impl Iterator<Item = &'p Point>,
+    ) -> Vec<Step> {
+        let starts = outer.iter().flat_map(|own| self.callees_at(*own));
+        let below = FxHashSet::from_iter(self.callees_of(starts));
+        let callers = |(id, _): Step| {
+            let callers = self.context(id).callers.iter().copied();
+            callers.filter(|own| below.contains(&own.0))
+        };
+        let inner = breadth_first(points.map(|own| (own.context, own.label)), callers);
+        (inner
+            .filter(|own| below.contains(&own.0))
+            .chain(outer.iter().copied()))
+        .collect()
+    }
+
     fn takes_work(&self, id: ContextId) -> bool {
         let mut kinds = (self.context(id).points.iter()).map(|own| self.point(*own).kind);
         kinds.any(|kind| matches!(kind, PointKind::Serve | PointKind::Idle))
     }
 
-    fn has_point(&self, (id, label): Step, is_wanted: impl Fn(PointKind) -> bool) -> bool {
+    pub(super) fn has_point(
+        &self,
+        (id, label): Step,
+        is_wanted: impl Fn(PointKind) -> bool,
+    ) -> bool {
         let mut points = self.context(id).points.iter().map(|own| self.point(*own));
         points.any(|own| own.label == label && is_wanted(own.kind))
     }
 }
 
 impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
-    fn new(graph: &'g SynchGraph<'g>, is_goal: G, follows_exceptions: bool) -> Self {
+    pub fn new(graph: &'g SynchGraph<'g>, is_goal: G, follows_exceptions: bool) -> Self {
         Self {
             graph,
             is_goal,
@@ -169,7 +143,7 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
         }
     }
 
-    fn holds_from_entry(&mut self, id: ContextId) -> bool {
+    pub fn holds_from_entry(&mut self, id: ContextId) -> bool {
         if let Some(known) = self.known.get(&id) {
             return *known;
         }
@@ -180,7 +154,7 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
         holds
     }
 
-    fn holds_from(&mut self, (id, start): Step) -> bool {
+    pub fn holds_from(&mut self, (id, start): Step) -> bool {
         let (graph, context) = (self.graph, self.graph.context(id));
         let function = graph.program.function(context.function);
         let (mut open, mut seen) = (vec![start], FxHashSet::default());

@@ -5,11 +5,17 @@ mod groups;
 mod guards;
 mod handlers;
 mod paths;
+mod replies;
 
-use deadlock_model::{Expr, FunctionId, Instr, Label, ModuleId, Name, Program, Site, Skeleton};
+use std::sync::Arc;
 
-pub use handlers::{Answer, Handler, Step};
+use deadlock_model::{
+    Expr, FunctionId, Instr, Label, ModuleId, Name, Op, Program, Site, Skeleton, Sketch,
+};
+
+pub use handlers::{Handler, Step};
 pub(crate) use paths::breadth_first;
+pub use replies::Answer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClassId(pub(crate) u32);
@@ -59,6 +65,23 @@ pub struct Class {
     pub incoming: Vec<PointId>,
     pub(crate) entries: Vec<ContextId>,
     pub(crate) handlers: Vec<Handler>,
+    /// The places at which it may address another node.
+    pub remote: Vec<Site>,
+    /// Its own receives that can take a request and forget who has asked.
+    pub swallowing: Vec<PointId>,
+    pub outline: Outline,
+}
+
+/// What value flow knows of the values of a class.
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub names: Vec<Sketch>,
+    /// Keys and values, alternating.
+    pub dictionary: Vec<Sketch>,
+    /// The arguments and captures of the contexts in which it begins or idles.
+    pub(crate) arguments: Vec<(ContextId, Box<[Sketch]>)>,
+    /// What its points send to scanned processes, sorted.
+    pub(crate) messages: Vec<(PointId, Arc<Sketch>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +167,9 @@ pub struct Context {
     pub(crate) reached: Box<[Label]>,
     /// Where it returns. In a handler, each place has the tags of its result.
     pub(crate) returns: Box<[(Label, Box<[Name]>)]>,
-    /// In a handler, the instructions that pass the address for the reply on.
+    /// It handles a message, or is given the address for a reply.
+    pub(crate) tracks_reply: bool,
+    /// If so, the instructions that pass that address on.
     pub(crate) replies_to: Box<[Label]>,
     pub points: Vec<PointId>,
     /// A library server keeps a reply handle from one request to the next.
@@ -213,6 +238,9 @@ impl Class {
             incoming: Vec::new(),
             entries: Vec::new(),
             handlers: Vec::new(),
+            remote: Vec::new(),
+            swallowing: Vec::new(),
+            outline: Outline::default(),
         }
     }
 
@@ -253,6 +281,7 @@ impl Context {
             calls: Vec::new(),
             reached: Box::default(),
             returns: Box::default(),
+            tracks_reply: false,
             replies_to: Box::default(),
             points: Vec::new(),
             keeps_handle: false,
@@ -321,6 +350,26 @@ impl SynchGraph<'_> {
     /// Only for the points of value flow, whose context is their own function.
     pub(crate) fn instr_of(&self, point: &Point) -> &Instr {
         (self.program).instr(self.site_of((point.context, point.label)))
+    }
+
+    pub fn is_operation(&self, point: &Point, wanted: Op) -> bool {
+        matches!(self.instr_of(point), Instr::Op { op, .. } if *op == wanted)
+    }
+
+    /// Where the processes of a spawned class begin.
+    pub fn entry_of(&self, class: ClassId) -> ContextId {
+        self.class(class).entries[0]
+    }
+
+    /// Of a context in which a spawned process begins or idles.
+    pub fn arguments(&self, id: ContextId) -> &[Sketch] {
+        let mut all = self.class(self.context(id).class).outline.arguments.iter();
+        all.find(|own| own.0 == id).map_or(&[], |own| &own.1)
+    }
+
+    pub fn message(&self, id: PointId) -> Option<&Sketch> {
+        let all = &self.class(self.point(id).class).outline.messages;
+        Some(&all[all.binary_search_by_key(&id, |own| own.0).ok()?].1)
     }
 
     /// Lists each point with its class, its context and its targets.

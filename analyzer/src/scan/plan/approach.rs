@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use deadlock_model::Site;
+use deadlock_model::{Name, Site};
 use deadlock_synch_graph::{Point, PointId, PointKind, Step, SynchGraph};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +14,8 @@ pub(super) struct Approaches(Mutex<FxHashMap<Vec<Step>, Arc<Approach>>>);
 pub(crate) struct Approach {
     /// The messages, watches and spawns that can set the process on its way.
     pub causes: Vec<PointId>,
+    /// The tags of the messages among them.
+    pub tags: FxHashSet<Name>,
     /// Some of the way is in user code.
     pub has_own_code: bool,
     route: OnceLock<Arc<FxHashSet<Site>>>,
@@ -47,6 +49,7 @@ impl Approach {
                     .filter(|own| is_cause(own.1))
                     .map(|own| own.0),
             ),
+            tags,
             has_own_code: route.iter().any(|step| !graph.is_in_library(step.0)),
             route: OnceLock::new(),
             is_unguarded: OnceLock::new(),

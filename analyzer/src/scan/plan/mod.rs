@@ -4,6 +4,7 @@
 mod approach;
 mod boot;
 mod entries;
+mod modular;
 mod slice;
 mod systems;
 mod topics;
@@ -13,7 +14,9 @@ use std::rc::Rc;
 
 use deadlock_checker::{Call, Goal, Interleaving, Queues, Scenario, Slice};
 use deadlock_model::{Expr, FunctionId, Var};
-use deadlock_synch_graph::{Candidate, ClassId, PointId, Role, Step, Suspect, SynchGraph};
+use deadlock_synch_graph::{
+    Candidate, CandidateKind, Cause, ClassId, PointId, Role, Step, Suspect, SynchGraph,
+};
 use rustc_hash::FxHashMap;
 
 use super::bounds::{self, PLAIN_CALLS, SET_UP_CALLS};
@@ -148,14 +151,21 @@ impl<'g> Planner<'g> {
             2 * most,
         );
         add_new(&mut functions, set_up.iter().copied(), set_up.len());
-        let slice = self.slice(
-            &subject.members,
-            &subject.waits,
-            Some(self.relevant(&subject)),
-        );
+        let slice = Slice {
+            // In a large system the paths are too many already.
+            varies_settings: is_whole,
+            ..self.slice(
+                &subject.members,
+                &subject.waits,
+                Some(self.relevant(&subject)),
+            )
+        };
         let waiters = candidates.iter().map(|own| own.waits.len()).max();
         let size = self.size(&slice);
-        let scenario = self.open(&subject, boot, functions, slice, waiters.unwrap_or(0));
+        let scenario = Scenario {
+            rescues: self.rescues(&subject.members),
+            ..self.open(&subject, boot, functions, slice, waiters)
+        };
         let goal = |(candidate, chains): (&&Candidate, &Vec<Rc<Chain>>)| {
             let is_triggered = |(wait, chain): (&Suspect, &Rc<Chain>)| {
                 // A process that is being stopped stops its own children.
@@ -188,25 +198,6 @@ impl<'g> Planner<'g> {
         }
     }
 
-    /// A search that follows only the code on the way to the candidate's waits.
-    pub fn coarse(&self, candidate: &Candidate) -> (Scenario, Goal) {
-        let mut subject = self.subject(&self.members(candidate), false, &[candidate]);
-        let boot = self.boot(&mut subject);
-        let chains = self.chains(candidate, &subject, &mut FxHashMap::default());
-        let messages = chains.iter().flat_map(|own| &own.points).copied();
-        let (relevant, routes) = self.on_the_way(&subject, &candidate.waits, messages);
-        let slice = Slice {
-            is_coarse: true,
-            routes,
-            ..self.slice(&subject.members, &subject.waits, Some(relevant))
-        };
-        let size = self.size(&slice);
-        let functions = sorted(chains.iter().flat_map(|own| &own.calls).copied());
-        let scenario = self.open(&subject, boot, functions, slice, candidate.waits.len());
-        let goal = self.goal(candidate, &chains, &[], &scenario, size);
-        (scenario, goal)
-    }
-
     fn subject(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Subject {
         let loops = candidates.iter().filter(|own| {
             own.classes[1..]
@@ -228,13 +219,13 @@ impl<'g> Planner<'g> {
         &self,
         candidate: &'c Candidate,
         subject: &Subject,
-        known: &mut FxHashMap<&'c [Step], Rc<Chain>>,
+        known: &mut FxHashMap<(&'c [Step], bool), Rc<Chain>>,
     ) -> Vec<Rc<Chain>> {
         let waits = candidate.classes.iter().zip(&candidate.waits);
         let mut chain = |class, wait: &'c Suspect| {
             known
-                .entry(&wait.steps)
-                .or_insert_with(|| Rc::new(self.chain(class, wait, &subject.members)))
+                .entry((&wait.steps, candidate.is_about_reply()))
+                .or_insert_with_key(|own| Rc::new(self.chain(class, wait, &subject.members, own.1)))
                 .clone()
         };
         waits.map(|(class, wait)| chain(*class, wait)).collect()
@@ -246,15 +237,15 @@ impl<'g> Planner<'g> {
         boot: Vec<Call>,
         mut functions: Vec<FunctionId>,
         slice: Slice,
-        waiters: usize,
+        waiters: Option<usize>,
     ) -> Scenario {
         functions
             .retain(|own| !(boot.iter()).any(|call| call.function == *own && call.args.is_empty()));
         let operation = |function| self.call(function, &[], !self.graph.is_called(function));
-        let limits = bounds::open(self.settings, waiters);
+        let limits = bounds::open(self.settings, waiters.unwrap_or(0));
         Scenario {
             operations: functions.into_iter().map(operation).collect(),
-            rescues: self.rescues(&subject.members),
+            rescues: None,
             crashes: true,
             interleaving: Interleaving::Messages,
             limits: if subject.is_whole {
@@ -301,6 +292,9 @@ impl<'g> Planner<'g> {
             })),
             set_up: Some(positions(set_up)),
             needs_probe: !candidate.is_cycle() || candidate.points().any(is_receive),
+            is_about_reply: candidate.is_about_reply(),
+            counts_kept_handles: candidate.kind
+                == CandidateKind::Starvation(Cause::UnreleasedHandle),
             ..bounds::goal(self.settings, size, true)
         }
     }

@@ -1,8 +1,8 @@
 //! Tells the checker which part of the program a slice is.
 
 use deadlock_checker::Slice;
-use deadlock_model::{FunctionId, Instr, Label, Name};
-use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind, Step, Suspect};
+use deadlock_model::{FunctionId, Label, Name};
+use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Planner, Subject};
@@ -38,6 +38,9 @@ impl Planner<'_> {
             private_receives: waits
                 .iter()
                 .filter(|id| graph.awaits_only_helper(**id, &members))
+                .filter_map(|id| graph.point(*id).blame)
+                .collect(),
+            yielding_polls: (own.iter().flat_map(|class| &graph.class(*class).swallowing))
                 .filter_map(|id| graph.point(*id).blame)
                 .collect(),
             ..Slice::default()
@@ -100,56 +103,6 @@ impl Planner<'_> {
         scanned
             .filter_map(|own| Some(u64::from(self.graph.skeleton.as_ref()?.size(*own))))
             .sum()
-    }
-
-    /// The functions that start and name the members, and lead to these messages and to the waits.
-    /// For those that only do the last, also the instructions that lead there.
-    pub(super) fn on_the_way(
-        &self,
-        subject: &Subject,
-        waits: &[Suspect],
-        messages: impl Iterator<Item = PointId>,
-    ) -> (FxHashSet<FunctionId>, Routes) {
-        let graph = self.graph;
-        let incoming = subject.members.iter().flat_map(|own| graph.points_at(*own));
-        let starts =
-            incoming.filter(|own| matches!(own.1.kind, PointKind::Spawn | PointKind::Register));
-        // Where the process goes on afterwards. A wait of the cycle may be the trigger of the next.
-        let passed = starts
-            .map(|own| own.0)
-            .chain(messages)
-            .filter(|own| !subject.waits.contains(own));
-        let callers = |id: PointId| {
-            graph
-                .callers_of([graph.point(id).context])
-                .take(CLIENT_CONTEXTS)
-        };
-        let function = |id: ContextId| graph.context(id).function;
-        let mut relevant: FxHashSet<FunctionId> = passed.flat_map(callers).map(function).collect();
-        let steps = Vec::from_iter(waits.iter().flat_map(|own| &own.steps).copied());
-        let mut routes = self.routes(&steps);
-        let is_start_up = |own: &Suspect| own.points.iter().any(|id| graph.point(*id).is_early);
-        // A loop that is written by hand must get back to its receive, and a start to its end.
-        let has_receive = |own: &FunctionId| {
-            graph
-                .program
-                .function(*own)
-                .code
-                .iter()
-                .any(|own| matches!(own, Instr::Receive(_)))
-        };
-        routes.retain(|own, _| {
-            !relevant.contains(own) && !has_receive(own) && !waits.iter().any(is_start_up)
-        });
-        relevant.extend(
-            subject
-                .waits
-                .iter()
-                .copied()
-                .flat_map(callers)
-                .map(function),
-        );
-        (relevant, routes)
     }
 
     /// For each function of user code on the way to these steps, the instructions that lead there.

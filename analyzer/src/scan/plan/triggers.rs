@@ -9,7 +9,7 @@ use super::{Planner, sorted};
 use crate::scan::bounds::{PREPARATIONS, RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
 
 /// How many contexts above a client's message are searched for API functions.
-const CALLER_DISTANCE: usize = 120;
+pub(super) const CALLER_DISTANCE: usize = 120;
 
 /// How a process can come to a wait.
 #[derive(Default)]
@@ -45,14 +45,21 @@ pub(super) fn add_new(
 }
 
 impl Planner<'_> {
-    pub(super) fn chain(&self, class: ClassId, wait: &Suspect, members: &[ClassId]) -> Chain {
+    pub(super) fn chain(
+        &self,
+        class: ClassId,
+        wait: &Suspect,
+        members: &[ClassId],
+        is_about_reply: bool,
+    ) -> Chain {
         let (graph, mut chain) = (self.graph, Chain::default());
         if class == ClassId::CLIENT {
-            // A client's own wait counts only in a call that is meant for outsiders.
-            let polite = self
-                .calls_above(&wait.points)
-                .filter(|own| !graph.is_called(*own));
-            add_new(&mut chain.calls, polite, TRIGGERS);
+            // A client's own wait counts in a call that is meant for outsiders, or that can get no answer.
+            let calls = || self.calls_above(&wait.points);
+            let nearest = wait.points.iter().filter(|_| is_about_reply);
+            let nearest = nearest.filter_map(|id| self.calls_above(&[*id]).next());
+            let polite = calls().filter(|own| !graph.is_called(*own));
+            add_new(&mut chain.calls, nearest.chain(polite), TRIGGERS);
             return chain;
         }
         let packages = sorted(
@@ -185,7 +192,10 @@ impl Planner<'_> {
     }
 
     /// The API functions through which a client gets to these points, nearest first.
-    fn calls_above(&self, points: &[PointId]) -> impl Iterator<Item = FunctionId> + use<'_> {
+    pub(super) fn calls_above(
+        &self,
+        points: &[PointId],
+    ) -> impl Iterator<Item = FunctionId> + use<'_> {
         let graph = self.graph;
         let contexts = Vec::from_iter(points.iter().map(|id| graph.point(*id).context));
         let callers = graph

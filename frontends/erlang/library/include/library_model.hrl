@@ -9,6 +9,11 @@
 %% Whether a look-up found a process. An unknown is a process outside the analysis.
 -define(FOUND(Pid), (?UNKNOWN(Pid) orelse Pid =/= undefined)).
 
+%% Whether a node is the caller's own. Of an unknown one that is a guess.
+-define(IS_HERE(Node),
+        (?IS(Node, node()) orelse (Node =:= node() andalso
+             '$prim':assume('A node that is not known is the caller\'s own.') =:= ok))).
+
 %% The linker defines CLOSED and the other features of `link/features.rs` for a program that needs them.
 -ifdef(CLOSED).
 -define(IF_CLOSED(Code, Otherwise), Code).

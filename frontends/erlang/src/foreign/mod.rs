@@ -126,6 +126,7 @@ pub(crate) fn table() -> Foreign {
         modules: modules.collect(),
         functions: functions.collect(),
         rules: Some(rules),
+        hashes: names("adler32 crc32 phash phash2").collect(),
         is_closed: false,
     }
 }

@@ -7,6 +7,7 @@ mod loops;
 mod models;
 mod references;
 mod roles;
+mod stand_ins;
 
 use deadlock_model::{
     Expr, FileId, FunctionId, Gap, GapKind, Literal, Module, ModuleId, Name, Program, SourceFile,

@@ -8,8 +8,8 @@ use deadlock_model::{
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Part;
 use super::features::Features;
+use super::{Part, stand_ins};
 use crate::applications::{self, Resource};
 use crate::lower::{Unit, lower};
 use crate::outline::Outline;
@@ -40,6 +40,14 @@ fn built_in(name: &str, text: &str) -> SourceFile {
     }
 }
 
+fn model(module: &str, file_name: &str, text: &str) -> Model {
+    Model {
+        name: module.into(),
+        file: built_in(file_name, text),
+        parts: Mutex::default(),
+    }
+}
+
 /// Some models have a name that no scanned module can have, and that their file does not.
 fn module_in(text: &str) -> &str {
     let (_, rest) = text.split_once("-module(").expect("a model names itself");
@@ -60,11 +68,6 @@ fn part(file: SourceFile, outline: Outline, options: &Options) -> Part {
 
 impl Library {
     pub fn new(options: &Options) -> Self {
-        let model = |module: &str, file_name: &str, text: &str| Model {
-            name: module.into(),
-            file: built_in(file_name, text),
-            parts: Mutex::default(),
-        };
         let own = library::SOURCES.iter();
         let own = own.map(|(name, text)| model(module_in(text), name, text));
         let declared = declarations::sources(options).into_iter();
@@ -106,10 +109,26 @@ impl Library {
         let units = Vec::from_iter(parts.iter().flat_map(|part| &part.code.unit));
         let is_known = |module| self.knows_module(module);
         let features = Features::of(&units, self.options.is_whole_program, is_known);
-        let needed = self.needed(parts.iter().chain([&catalogue]).collect(), &features);
+        let is_scanned = |name: &&str| units.iter().any(|own| own.name == *name);
+        let mut unwanted = Vec::from_iter(library::YIELDING.iter().copied().filter(is_scanned));
+        let mut written = stand_ins::sources(&units, is_known);
+        match stand_ins::lager_backends(&units).filter(|_| !unwanted.contains(&"lager")) {
+            Some(text) => written.push(("$lager_backends".into(), text)),
+            None => unwanted.push("lager"),
+        }
+        let written = written
+            .iter()
+            .map(|(name, text)| model(name, &format!("assumed {name}.erl"), text));
+        let written = written.map(|own| Part::clone(&self.lowered(&own, &features)));
+        let generated = Vec::from_iter(written.chain([catalogue]));
+        let needed = self.needed(
+            parts.iter().chain(&generated).collect(),
+            &features,
+            &unwanted,
+        );
         let models = self.models.iter().filter(|own| needed.contains(&own.name));
         parts.extend(models.map(|own| Part::clone(&self.lowered(own, &features))));
-        parts.push(catalogue);
+        parts.extend(generated);
         let mut program = super::link(parts, &self.options);
         program.foreign.is_closed = features.is_closed();
         program
@@ -143,7 +162,7 @@ impl Library {
     }
 
     /// The models that these parts name, and those that they name in turn.
-    fn needed(&self, parts: Vec<&Part>, features: &Features) -> FxHashSet<Name> {
+    fn needed(&self, parts: Vec<&Part>, features: &Features, unwanted: &[&str]) -> FxHashSet<Name> {
         let named_by = |part: &Part| {
             part.code
                 .unit
@@ -156,6 +175,7 @@ impl Library {
         // Any module may have the callbacks of `sys` without naming it.
         new.insert("sys".into());
         while !new.is_empty() {
+            new.retain(|own| !unwanted.contains(&own.as_str()));
             needed.extend(&new);
             let models = self.models.par_iter().filter(|own| new.contains(&own.name));
             let named = models.flat_map_iter(|own| named_by(&self.lowered(own, features)));

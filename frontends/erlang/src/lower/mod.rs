@@ -35,6 +35,9 @@ pub(crate) struct Unit {
     pub exports: Vec<(Signature, FunctionId)>,
     pub callbacks: Vec<Signature>,
     pub behaviours: Vec<Name>,
+    /// The parse transforms that it is compiled with.
+    #[serde(default)]
+    pub transforms: Vec<Name>,
     pub gaps: Vec<Gap>,
 }
 
@@ -118,6 +121,7 @@ pub(crate) fn lower(mut outline: Outline, options: &Options) -> Unit {
         functions,
         callbacks: outline.callbacks,
         behaviours: outline.behaviours,
+        transforms: outline.transforms,
         gaps,
     }
 }

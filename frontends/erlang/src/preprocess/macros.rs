@@ -32,6 +32,8 @@ pub(crate) struct Macro {
     pub name: Name,
     pub parameters: Option<Vec<Name>>,
     pub body: Option<Node>,
+    /// Its whole `-define`, if it has one.
+    pub text: Option<Box<str>>,
 }
 
 impl Macro {
@@ -40,6 +42,7 @@ impl Macro {
             name,
             parameters: None,
             body: Some(body),
+            text: None,
         })
     }
 
@@ -59,7 +62,7 @@ impl Macro {
     }
 
     /// From the operands of `-define`.
-    pub(super) fn define(operands: Vec<Node>) -> Option<Self> {
+    pub(super) fn define(operands: Vec<Node>, text: Option<&str>) -> Option<Self> {
         let mut operands = operands.into_iter();
         let head = operands.next()?;
         let parameters = head.child(&Kind::Arguments);
@@ -68,7 +71,20 @@ impl Macro {
             parameters: parameters
                 .map(|list| list.children.iter().filter_map(Node::name).collect()),
             body: operands.next(),
+            text: text.map(Box::from),
         })
+    }
+
+    /// Its parameters are known only from its text.
+    fn is_fragment(&self) -> bool {
+        self.text.is_some()
+            && matches!(
+                self.body,
+                Some(Node {
+                    kind: Kind::Unreadable(..),
+                    ..
+                })
+            )
     }
 
     fn arity(&self) -> Option<usize> {
@@ -85,7 +101,7 @@ impl Macros {
         let overloads = self.0.entry(definition.name).or_default();
         if overloads
             .iter()
-            .all(|other| other.arity() != definition.arity())
+            .all(|other| other.arity() != definition.arity() || other.is_fragment())
         {
             overloads.push(definition);
         }
@@ -97,6 +113,12 @@ impl Macros {
 
     pub fn is_defined(&self, name: Name) -> bool {
         self.0.contains_key(&name)
+    }
+
+    /// The definitions of this name as they are written.
+    pub fn texts(&self, name: Name) -> impl Iterator<Item = &str> {
+        let overloads = self.0.get(&name).into_iter().flatten();
+        overloads.filter_map(|own| own.text.as_deref())
     }
 
     fn find(&self, name: Name, arity: Option<usize>) -> Option<&Macro> {
@@ -116,6 +138,8 @@ pub(super) struct Expander<'a> {
     function: Option<Signature>,
     active: Vec<(Name, Option<usize>)>,
     allowance: &'a mut Allowance,
+    /// The form or one of its macros has a syntax error.
+    pub is_damaged: bool,
 }
 
 impl<'a> Expander<'a> {
@@ -126,10 +150,12 @@ impl<'a> Expander<'a> {
             function: None,
             active: Vec::new(),
             allowance,
+            is_damaged: false,
         }
     }
 
     pub fn expand(&mut self, node: &mut Node, depth: u32) {
+        self.is_damaged |= matches!(node.kind, Kind::Unreadable(GapKind::Syntax, _));
         if node.children.is_empty() {
             return;
         }

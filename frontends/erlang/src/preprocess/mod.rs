@@ -1,6 +1,7 @@
 //! Follows includes and conditionals and expands macros, which turns a file into an [`Outline`].
 
 mod conditions;
+mod fragments;
 mod headers;
 mod macros;
 
@@ -31,7 +32,10 @@ impl Form {
     fn parse(text: &str) -> Vec<Self> {
         let form = |node: Node| match node.kind {
             Kind::Attribute(name) if name == "define" => {
-                Macro::define(node.children).map(Arc::new).map(Self::Define)
+                let written = text.get(node.extent.start as usize..node.extent.end as usize);
+                Macro::define(node.children, written)
+                    .map(Arc::new)
+                    .map(Self::Define)
             }
             _ => Some(Self::Other(node)),
         };
@@ -193,6 +197,7 @@ impl Preprocessor<'_> {
                 name: name.into(),
                 parameters: Some(vec!["Feature".into()]),
                 body,
+                text: None,
             }));
         }
         if self.source.built_in {
@@ -319,7 +324,16 @@ impl Preprocessor<'_> {
     }
 
     fn form(&mut self, directive: &str, mut node: Node, file: &SourceFile, id: FileId) {
-        Expander::new(&self.macros, &file.text, &mut self.allowance).expand(&mut node, 0);
+        let mut expander = Expander::new(&self.macros, &file.text, &mut self.allowance);
+        let extent = node.extent;
+        expander.expand(&mut node, 0);
+        if expander.is_damaged
+            && matches!(directive, "" | "record")
+            && let Some(nodes) = fragments::reparse(&file.text, extent, &self.macros)
+        {
+            node = Node::new(Kind::Clauses, extent, nodes);
+            expander.expand(&mut node, 0);
+        }
         let name: Option<Name> = node.children.first().and_then(Node::name);
         match (directive, name) {
             ("undef", Some(name)) => self.macros.undefine(name),

@@ -72,7 +72,7 @@ pub(crate) enum Kind {
     Stringify,
     /// pattern, guard: a piece of a clause, in a macro or its argument.
     Guarded,
-    /// The clauses that a macro stands for.
+    /// The clauses that a macro stands for, or what is left of a form that needs its macros to parse.
     Clauses,
     /// name, arity
     NameAndArity,

@@ -164,12 +164,23 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
             };
         }
     }
-    let is_empty = converter.nodes.is_empty();
-    forms.append(&mut converter.nodes);
+    let (mut nodes, whole) = (
+        std::mem::take(&mut converter.nodes),
+        Extent {
+            start: offset as u32,
+            end: (offset + text.len()) as u32,
+        },
+    );
     match damage {
-        Some(damage) if is_empty => forms.extend(stand_in(text, &damage)),
-        Some(damage) => forms.push(damage.node()),
+        Some(damage) if nodes.is_empty() => nodes.extend(stand_in(text, whole, &damage)),
+        Some(damage) => nodes.push(damage.node()),
         None => {}
+    }
+    // The error may go once the macros are expanded, for which the preprocessor needs the whole text.
+    let is_code = !text.starts_with('-') || text.starts_with("-record");
+    match root.has_error() && is_code && text.contains('?') {
+        true => forms.push(Node::new(Kind::Clauses, whole, nodes)),
+        false => forms.append(&mut nodes),
     }
 }
 
@@ -191,10 +202,10 @@ fn parse_with_old_atoms(text: &str) -> Tree {
 }
 
 /// What is left of a form that cannot be parsed.
-fn stand_in(text: &str, damage: &Damage) -> Option<Node> {
+fn stand_in(text: &str, whole: Extent, damage: &Damage) -> Option<Node> {
     let is_separator = |character: char| !(character.is_alphanumeric() || "_@".contains(character));
     let mut words = text.split(is_separator).filter(|word| !word.is_empty());
-    let node = |kind, children| Node::new(kind, damage.0, children);
+    let node = |kind, children| Node::new(kind, whole, children);
     let name = |word: &str| Node::leaf(Kind::Atom(word.into()), Extent::default());
     match (text.starts_with('-'), words.next(), words.next()) {
         (true, Some("doc" | "moduledoc" | "nominal" | "opaque" | "spec" | "type"), _) => None,

@@ -153,13 +153,18 @@ pub struct Shapes {
     /// For each atom, whether it names a callback module.
     is_callback: Vec<bool>,
     callback_modules: rustc_hash::FxHashSet<Name>,
+    /// The names of the functions that are handed over as atoms.
+    functions: rustc_hash::FxHashSet<Name>,
     joins: FxHashMap<(Shape, Shape), Shape>,
     limits: FxHashMap<(Shape, u8), Shape>,
     resources: FxHashMap<Shape, Shape>,
 }
 
 impl Shapes {
-    pub fn new(callback_modules: rustc_hash::FxHashSet<Name>) -> Self {
+    pub fn new(
+        callback_modules: rustc_hash::FxHashSet<Name>,
+        functions: rustc_hash::FxHashSet<Name>,
+    ) -> Self {
         let mut shapes = Self {
             unions: Interner::default(),
             summaries: Vec::new(),
@@ -167,6 +172,7 @@ impl Shapes {
             names: Vec::new(),
             is_callback: Vec::new(),
             callback_modules,
+            functions,
             joins: FxHashMap::default(),
             limits: FxHashMap::default(),
             resources: FxHashMap::default(),
@@ -251,6 +257,7 @@ impl Shapes {
     fn matters(&self, alt: &Alt) -> bool {
         matches!(alt, Alt::Tuple(Some(tag), _) if self.name(*tag).starts_with('$'))
             || matches!(alt, Alt::Outside { .. })
+            || matches!(alt, Alt::Atom(atom) if self.functions.contains(&self.name(*atom)))
             || self.is_resource(alt)
             || (!matches!(alt, Alt::Blob(_))
                 && alt.parts().iter().any(|part| self.summary(*part).matters))

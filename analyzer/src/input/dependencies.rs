@@ -1,0 +1,67 @@
+//! Finds the sources of the dependencies that a build tool has fetched.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use crate::Settings;
+use crate::discovery;
+
+/// Where a project keeps them. The first that has a module wins.
+const FOLDERS: [&str; 3] = ["_checkouts", "_build/default/lib", "deps"];
+const PROJECT_FILES: [&str; 4] = ["erlang.mk", "mix.exs", "rebar.config", "rebar.lock"];
+/// An application of an umbrella lies two folders below its project.
+const PROJECT_DISTANCE: usize = 3;
+
+/// The modules of the dependencies of the applications in these folders.
+pub(crate) fn modules<'r>(
+    roots: impl Iterator<Item = &'r Path>,
+    settings: &Settings,
+) -> Vec<PathBuf> {
+    let roots: BTreeSet<PathBuf> = roots
+        .filter_map(|own| Path::new(".").join(own).canonicalize().ok())
+        .collect();
+    let around = roots
+        .iter()
+        .flat_map(|own| own.ancestors().take(PROJECT_DISTANCE));
+    let projects: BTreeSet<&Path> = around
+        .filter(|own| PROJECT_FILES.iter().any(|name| own.join(name).is_file()))
+        .collect();
+    let excludes = discovery::excludes(settings).ok();
+    let is_wanted = |file: &PathBuf| {
+        let is_excluded = |own: &ignore::gitignore::Gitignore| {
+            file.starts_with(own.path()) && own.matched_path_or_any_parents(file, false).is_ignore()
+        };
+        file.extension() == Some("erl".as_ref()) && !excludes.as_ref().is_some_and(is_excluded)
+    };
+    let mut modules = Vec::new();
+    for folder in projects
+        .iter()
+        .flat_map(|own| FOLDERS.map(|name| own.join(name)))
+    {
+        let applications = folder.read_dir().into_iter().flatten().flatten();
+        for sources in BTreeSet::from_iter(applications.map(|own| own.path().join("src"))) {
+            // rebar3 links the project's own applications into its build.
+            let real = sources.canonicalize().unwrap_or_default();
+            if sources.is_dir()
+                && !sources.is_symlink()
+                && !roots.iter().any(|own| real.parent() == Some(own))
+            {
+                let mut walk = WalkBuilder::new(&sources);
+                let entries = walk
+                    .standard_filters(false)
+                    .sort_by_file_name(Ord::cmp)
+                    .build()
+                    .flatten();
+                modules.extend(
+                    entries
+                        .map(|own| own.into_path())
+                        .filter(is_wanted)
+                        .map(|own| discovery::shown(&own)),
+                );
+            }
+        }
+    }
+    modules
+}

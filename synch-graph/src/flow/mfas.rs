@@ -1,0 +1,46 @@
+//! The functions that code names by two atoms, to be applied somewhere else.
+
+use deadlock_model::{Expr, Influence, Instr, Name, Program, Skeleton};
+use rustc_hash::FxHashSet;
+
+/// The modules and the names of those that can synchronize. Widening must not lose either.
+pub(super) fn handed_over(program: &Program, skeleton: &Skeleton) -> [FxHashSet<Name>; 2] {
+    let (mut modules, mut names) = (FxHashSet::default(), FxHashSet::default());
+    for function in program.functions.iter().filter(|own| !own.traits.library) {
+        let mut note = |parts: &[Expr]| {
+            for pair in parts.windows(2) {
+                let Some((module, name)) = pair[0].as_atom().zip(pair[1].as_atom()) else {
+                    continue;
+                };
+                let exports = program.modules_by_name.get(&module).into_iter().flatten();
+                let mut exports = exports.flat_map(|id| &program.module(*id).exports);
+                // A function that names itself does so for a log.
+                if name != function.name
+                    && exports.any(|(signature, id)| {
+                        signature.0 == name
+                            && program.function(*id).traits.api
+                            && skeleton.effects(*id).influence >= Influence::Synchronizes
+                    })
+                    && !name.starts_with("start")
+                {
+                    modules.insert(module);
+                    names.insert(name);
+                }
+            }
+        };
+        for instr in &function.code {
+            if let Instr::Call { callee, args, .. } = instr
+                && let deadlock_model::Callee::Direct(id) = **callee
+                && !program.function(id).traits.library
+            {
+                note(args);
+            }
+            instr.walk_operands(&mut |expr| {
+                if let Expr::Tuple(parts) = expr {
+                    note(parts);
+                }
+            });
+        }
+    }
+    [modules, names]
+}
