@@ -19,8 +19,8 @@ pub struct Goal {
     pub preparations: Vec<usize>,
     /// The waits are a defect only if a probe finds nothing that ends them.
     pub needs_probe: bool,
-    /// Its wait is a request that the server may leave unanswered.
-    pub is_about_reply: bool,
+    /// If its wait is a request that may go unanswered, where the server is started.
+    pub replier: Option<Site>,
     /// No code was seen to answer with a handle that the server has kept.
     pub counts_kept_handles: bool,
     /// The bounds of this search, in place of those of the scenario.

@@ -22,7 +22,8 @@ impl World<'_> {
             else {
                 continue;
             };
-            let is_goal = goal.waits.iter().any(|own| self.is_at(state, slot, own));
+            let is_goal = self.origin(server) == goal.replier
+                && goal.waits.iter().any(|own| self.is_at(state, slot, own));
             let is_taken = state.process(server).is_some() && self.traits(state, server).idles;
             if !is_goal || !is_taken || self.is_out_of_sight(state, handle) {
                 continue;

@@ -27,6 +27,14 @@ impl Sketch {
         }
     }
 
+    /// The atoms that it has for certain, outside of lists.
+    pub fn atoms(&self) -> Vec<Name> {
+        match self {
+            Self::Tuple(parts) => parts.iter().flat_map(Self::atoms).collect(),
+            _ => Vec::from_iter(self.tag()),
+        }
+    }
+
     /// Each alternative by itself, also of what a library's envelope holds, with its tag.
     pub fn variants(&self) -> Vec<(Option<Name>, Self)> {
         match self {

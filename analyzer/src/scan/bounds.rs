@@ -19,6 +19,8 @@ const LEAST_WORK: u64 = 40_000;
 /// The same for each stage of a directed search, which ends when that gets nearer to its goal.
 const STAGE_WORK_PER_INSTRUCTION: u64 = 2;
 const LEAST_STAGE_WORK: u64 = 12_000;
+const LEAST_MODULAR_WORK: u64 = 3_000;
+const MODULAR_STATES: usize = 400;
 /// A program that runs on its real values forks only at its schedule, so its search is worth
 /// finishing. That is one with at most so many questions about unknowns.
 pub(super) const CLOSED_QUESTIONS: u64 = 50;
@@ -49,8 +51,16 @@ pub(super) const TRIGGERS: usize = 8;
 pub(super) const SET_UP_CALLS: usize = 6;
 /// Those that are tried early for one wait, since their handlers write what its guards ask for.
 pub(super) const PREPARATIONS: usize = 3;
-/// The messages of senders that a modular search does not run, for each wait.
-pub(super) const MESSAGES_FROM_OUTSIDE: usize = 4;
+/// The chains of calls that a modular search tries for each wait, and for each of those the messages
+/// of senders that it does not run.
+pub(super) const WAYS: usize = 2;
+/// The modular searches in a row that may fail to get to a wait, after which each tries other chains.
+pub(super) const ROUNDS: usize = 5;
+/// The calls that one of those searches may make beside its shortest chain.
+pub(super) const MAX_DETOURS: usize = 200;
+pub(super) const MESSAGES_FROM_OUTSIDE: usize = 2;
+/// The most processes in a modular search whose waits have independent triggers, or that has two nodes.
+pub(super) const MAX_RACE: usize = 2;
 /// The calls of a plain search, and those that a probe tries.
 pub(super) const PLAIN_CALLS: usize = 32;
 pub(super) const RESCUE_CALLS: usize = 40;
@@ -145,6 +155,22 @@ pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
         patience: settings
             .max_states
             .map_or(patience, |own| patience.max(own / 4)),
+        ..Goal::default()
+    }
+}
+
+/// It runs one chain of calls for each wait, and so needs little.
+pub(super) fn modular_goal(size: u64, is_wide: bool) -> Goal {
+    let least = if is_wide {
+        LEAST_STAGE_WORK
+    } else {
+        LEAST_MODULAR_WORK
+    };
+    let work = least + STAGE_WORK_PER_INSTRUCTION * size;
+    Goal {
+        states: MODULAR_STATES,
+        patience: DIRECTED_PATIENCE,
+        work,
         ..Goal::default()
     }
 }

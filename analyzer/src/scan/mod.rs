@@ -7,6 +7,7 @@ mod examine;
 mod focus;
 mod languages;
 mod material;
+mod modular;
 mod modules;
 mod plan;
 pub(crate) mod programs;

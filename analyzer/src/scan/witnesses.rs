@@ -1,9 +1,7 @@
-//! Gives each candidate of value flow its own searches: a directed one on the skeleton, a replay on
-//! the full code, and modular ones where start-up or one node is not enough.
+//! Gives each candidate of value flow its own searches: a directed one on the skeleton, and a replay
+//! on the full code.
 
-use deadlock_checker::{
-    Assumption, Bound, Checker, Defect, DefectKind, Goal, Guess, Limits, Outcome, Place, Scenario,
-};
+use deadlock_checker::{Bound, Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
 use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
 
@@ -32,6 +30,9 @@ struct Attempt {
 
 impl Prover<'_> {
     pub fn settle(&self, topic: &Topic) -> Searched {
+        if topic.is_guess {
+            return self.settle_modularly(topic);
+        }
         let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
         let plan = self.planner.plan(&topic.members, topic.is_whole, &own);
         let mut searched = Searched::default();
@@ -102,8 +103,8 @@ impl Prover<'_> {
         for ((index, candidate), attempt) in topic.candidates.iter().zip(own).zip(attempts) {
             let directed = attempt.map(|own| self.ending(candidate, own));
             let ending = self.conclude(candidate, &plan, &searched.outcomes[..complete], directed);
-            let ending =
-                self.follow_up(candidate, (attempt, ending), &plan, &mut searched.outcomes);
+            let is_followed = plan.is_whole && !attempt.is_some_and(|own| own.is_unfollowed);
+            let ending = self.follow_up(candidate, ending, is_followed, &mut searched.outcomes);
             searched.endings.push((*index, ending));
         }
         searched
@@ -203,69 +204,6 @@ impl Prover<'_> {
                 || outcome.has_lost_process
                 || is_approximate,
             bound: outcome.bound,
-        }
-    }
-
-    /// Tries modular searches where those from start-up could not settle the candidate.
-    fn follow_up(
-        &self,
-        candidate: &Candidate,
-        (attempt, ending): (Option<Attempt>, Ending),
-        plan: &Plan,
-        all: &mut Vec<Outcome>,
-    ) -> Ending {
-        let graph = self.planner.graph;
-        let is_own = |own: &Defect| !own.approximate && confirms(graph, own, candidate);
-        // It may be a cycle between two nodes, of which one was taken for the other.
-        let is_doubtful = |own: &Defect| {
-            let is_stated = |own: &Guess| matches!(own, Guess::Assumed(Assumption::Stated(_)));
-            own.kind == DefectKind::SelfWait && own.guesses.iter().any(is_stated)
-        };
-        let mut found = all
-            .iter()
-            .flat_map(|own| &own.defects)
-            .filter(|own| is_own(own))
-            .peekable();
-        let is_found = found.peek().is_some();
-        if !found.all(is_doubtful)
-            || self.planner.settings.max_states.is_some()
-            || self.planner.objection(candidate).is_some()
-        {
-            return ending;
-        }
-        let crosses = candidate.is_cycle() && self.planner.may_cross_nodes(candidate);
-        let is_settled = is_found
-            || matches!(ending, Ending::Dismissed(Dismissal::Refuted, _))
-            || (plan.is_whole && !attempt.is_some_and(|own| own.is_unfollowed));
-        let kinds = [(false, !is_settled), (true, crosses)];
-        for (has_peer, _) in kinds.into_iter().filter(|own| own.1) {
-            let Some((scenario, goal)) = self.planner.modular(candidate, has_peer) else {
-                continue;
-            };
-            let mut outcome = self.checker.explorer(&scenario).seek(&goal);
-            // Without the code that was left out, any other defect may be none.
-            let has_its_nodes = |own: &Defect| own.guesses.contains(&Guess::SecondNode) == has_peer;
-            outcome
-                .defects
-                .retain(|own| is_own(own) && has_its_nodes(own));
-            let is_confirmed = !outcome.defects.is_empty();
-            if is_confirmed {
-                (all.iter_mut()).for_each(|own| own.defects.retain(|own| !is_own(own)));
-            }
-            all.push(outcome);
-            if is_confirmed
-                && !all
-                    .last()
-                    .is_some_and(|own| own.defects.iter().all(is_doubtful))
-            {
-                break;
-            }
-        }
-        match ending {
-            Ending::Dismissed(Dismissal::Refuted, _) if crosses => Ending::not_found(
-                "No run hangs here on one node, and two were searched only in part.",
-            ),
-            _ => ending,
         }
     }
 

@@ -1,8 +1,8 @@
 //! Calls, tail calls, and the limits on loops.
 
 use deadlock_model::{
-    Callee, Effect, Effects, Eval, Evaluator, Expr, FunctionId, Kinds, Label, Name, Origin, Site,
-    Skeleton, Stop, Term, Value, Values,
+    Callee, Effect, Effects, Eval, Evaluator, Expr, FunctionId, Heap, Kinds, Label, Name, Origin,
+    Site, Skeleton, Stop, Term, Value, Values,
 };
 
 use super::activation::{Activation, End, Ending, Path, with_vars};
@@ -238,12 +238,15 @@ impl<'a> Machine<'a> {
             }
         };
         // A collection that is not known may swallow what is put into it.
-        if self.scenario.modular().is_some()
+        if self.scenario.slice.is_some()
             && self.program.function(callee).traits.library
+            && args.iter().any(|own| self.heap.has_resource(*own))
+            && (self.scenario.modular().is_some()
+                || args.iter().any(|own| self.heap.is_unknown(*own)))
             && !body.function.traits.library
         {
             let leaves = args.iter().flat_map(|own| self.heap.leaves(*own)).copied();
-            let is_handle = |own: &Value| matches!(self.heap.term(*own), Term::Reference { owner, .. } if *owner != self.owner);
+            let is_handle = |own: &Value| matches!(self.heap.term(*own), Term::Reference { owner, serial } if *owner != self.owner && serial & Heap::HANDLE != 0);
             for handle in Vec::from_iter(leaves.filter(is_handle)) {
                 path.env.facts.escape(&mut self.heap, handle);
             }

@@ -92,19 +92,23 @@ impl Machine<'_> {
     /// Whether the search runs a second node, and this value may well be it. A single node that a
     /// process has stored or looked up is its leader or owner, and those do not point at each other.
     pub(super) fn is_peer(&self, node: Value) -> bool {
-        let mut wholes = std::iter::successors(Some(node), |own| match self.heap.term(*own) {
+        let whole = |own: &Value| match self.heap.term(*own) {
             Term::Unknown(Symbol::Applied(_, parts)) => parts.last().copied(),
             _ => None,
-        });
+        };
         let is_item = |own| {
             matches!(
                 self.heap.term(own),
                 Term::Unknown(Symbol::Applied(Prim::Head, _))
             )
         };
-        let is_told = |own| self.heap.origin(own) == Origin::Outside;
+        let is_stored = self.heap.origin(node) == Origin::Stored;
+        let is_plausible = |own| {
+            (is_item(own) && (own == node || is_stored)) || self.heap.origin(own) == Origin::Outside
+        };
         self.scenario.modular().is_some_and(|own| own.has_peer)
-            && (!self.heap.is_unknown(node) || wholes.any(|own| is_item(own) || is_told(own)))
+            && (!self.heap.is_unknown(node)
+                || std::iter::successors(Some(node), whole).any(is_plausible))
     }
 
     /// What stands for a name on one node. A compound name belongs to all.

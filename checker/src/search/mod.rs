@@ -283,7 +283,7 @@ impl Search<'_, '_> {
         let is_wanted =
             !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
         let mut tangles = Vec::new();
-        if self.goal.is_about_reply && is_calm && progress.distance == 0 {
+        if self.goal.replier.is_some() && is_calm && progress.distance == 0 {
             tangles = self.world.unanswered(state, self.goal);
         }
         if tangles.is_empty() && is_wanted && (is_calm || is_long) {

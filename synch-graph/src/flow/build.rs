@@ -18,6 +18,8 @@ struct Builder<'a, 'f> {
     numbers: FxHashMap<ContextId, ContextId>,
     originals: Vec<ContextId>,
     messages: FxHashMap<Shape, Arc<Sketch>>,
+    /// The callees of each context that are not guessed.
+    certain_calls: FxHashMap<ContextId, Vec<ContextId>>,
 }
 
 pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
@@ -43,11 +45,20 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         numbers: FxHashMap::default(),
         originals: Vec::new(),
         messages: FxHashMap::default(),
+        certain_calls: FxHashMap::default(),
     };
     builder.collect();
     let Builder {
-        flow, mut graph, ..
+        flow,
+        mut graph,
+        certain_calls,
+        ..
     } = builder;
+    let entries = Vec::from_iter(graph.classes.iter().flat_map(|own| &own.entries).copied());
+    let callees = |id| certain_calls.get(&id).into_iter().flatten().copied();
+    for id in crate::graph::breadth_first(entries, callees) {
+        graph.contexts[id.0 as usize].is_guess = false;
+    }
     for &(class, name) in &flow.names {
         graph.classes[class.0 as usize]
             .outline
@@ -173,6 +184,7 @@ impl Builder<'_, '_> {
             tracks_reply: found.trace.tracks_reply,
             replies_to: found.trace.replies_to[..].into(),
             keeps_handle,
+            is_guess: true,
             ..Context::new(setting.function, setting.class.unwrap_or(ClassId::CLIENT))
         });
         id
@@ -220,8 +232,11 @@ impl Builder<'_, '_> {
             let context = &mut self.flow.contexts[original.0 as usize];
             let trace = std::mem::take(&mut context.trace);
             let blame = context.setting.blame;
-            for (label, callee) in trace.calls {
+            for (position, (label, callee)) in trace.calls.into_iter().enumerate() {
                 let callee = self.number(callee);
+                if !trace.guesses.contains(&position) {
+                    self.certain_calls.entry(id).or_default().push(callee);
+                }
                 let (caller, called) = (
                     self.graph.context(id).function,
                     self.graph.context(callee).function,

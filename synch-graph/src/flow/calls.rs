@@ -142,9 +142,14 @@ impl Flow<'_> {
             self.lose_track(true, scope);
             is_open = true;
         }
-        for (id, args) in callees.into_iter().chain(guessed) {
-            let value = self.call_known(id, &args, scope.trigger, scope);
-            result = self.shapes.join(result, value);
+        for (callees, is_guess) in [(callees, false), (guessed, true)] {
+            let first = scope.trace.calls.len();
+            for (id, args) in callees {
+                let value = self.call_known(id, &args, scope.trigger, scope);
+                result = self.shapes.join(result, value);
+            }
+            let made = first..scope.trace.calls.len();
+            scope.trace.guesses.extend(made.filter(|_| is_guess));
         }
         if is_open {
             self.shapes.join(result, Shape::ANY)

@@ -64,6 +64,8 @@ pub struct Context {
 #[derive(Default)]
 pub struct Trace {
     pub calls: Vec<(Label, ContextId)>,
+    /// The positions of those calls whose callee is only plausible.
+    pub guesses: Vec<usize>,
     pub effects: Vec<Effect>,
     /// The calls that handle a server's message, each with whether that is a request.
     pub handlers: Vec<(Label, ContextId, bool)>,
@@ -185,6 +187,7 @@ impl Trace {
     /// Keeps its memory for the next evaluation.
     fn emptied(mut self) -> Self {
         self.calls.clear();
+        self.guesses.clear();
         self.effects.clear();
         self.handlers.clear();
         self.reached.clear();

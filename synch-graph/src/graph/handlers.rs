@@ -1,10 +1,10 @@
 //! What a process does for each of its triggers.
 
-use deadlock_model::{Clause, Function, Instr, Label, ModuleId, Name};
+use deadlock_model::{Clause, Function, Instr, Label, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::breadth_first;
-use super::{ClassId, ContextId, Point, PointKind, SynchGraph};
+use super::{ClassId, ContextId, PointKind, SynchGraph};
 
 /// An instruction as one context runs it.
 pub type Step = (ContextId, Label);
@@ -79,45 +79,6 @@ impl SynchGraph<'_> {
         handled
     }
 
-    /// The module whose code serves for the class: its first callback, or else its own loop.
-    pub fn server_module(&self, class: ClassId) -> Option<ModuleId> {
-        let module = |id: ContextId| self.program.function(self.context(id).function).module;
-        let homes = &self.class(class).homes;
-        let mut idle = self
-            .points_of(class)
-            .map(|own| own.1)
-            .filter(|own| self.rests_at(own));
-        let context = idle.next()?.context;
-        match self.is_in_library(context) {
-            true => homes.first().copied(),
-            false => Some(module(context)),
-        }
-    }
-
-    /// Whether the process waits for more work there, with or without a timeout.
-    pub fn is_idle_in(&self, id: ContextId) -> bool {
-        (self.context(id).points.iter()).any(|own| self.rests_at(self.point(*own)))
-    }
-
-    /// The outer steps, and those that lead from there down to the points.
-    pub fn steps_between<'p>(
-        &self,
-        outer: &[Step],
-        points: impl Iterator<Item = &'p Point>,
-    ) -> Vec<Step> {
-        let starts = outer.iter().flat_map(|own| self.callees_at(*own));
-        let below = FxHashSet::from_iter(self.callees_of(starts));
-        let callers = |(id, _): Step| {
-            let callers = self.context(id).callers.iter().copied();
-            callers.filter(|own| below.contains(&own.0))
-        };
-        let inner = breadth_first(points.map(|own| (own.context, own.label)), callers);
-        (inner
-            .filter(|own| below.contains(&own.0))
-            .chain(outer.iter().copied()))
-        .collect()
-    }
-
     fn takes_work(&self, id: ContextId) -> bool {
         let mut kinds = (self.context(id).points.iter()).map(|own| self.point(*own).kind);
         kinds.any(|kind| matches!(kind, PointKind::Serve | PointKind::Idle))
@@ -190,7 +151,7 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
     }
 }
 
-fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> {
+pub(super) fn tags_before(function: &Function, label: Label) -> impl Iterator<Item = Name> {
     let patterns = clauses_before(function, label).flat_map(|clause| &clause.patterns);
     patterns.filter_map(|pattern| pattern.tag())
 }

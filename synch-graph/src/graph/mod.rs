@@ -6,6 +6,7 @@ mod guards;
 mod handlers;
 mod paths;
 mod replies;
+mod ways;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use deadlock_model::{
 pub use handlers::{Handler, Step};
 pub(crate) use paths::breadth_first;
 pub use replies::Answer;
+pub use ways::Way;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClassId(pub(crate) u32);
@@ -174,6 +176,8 @@ pub struct Context {
     pub points: Vec<PointId>,
     /// A library server keeps a reply handle from one request to the next.
     pub keeps_handle: bool,
+    /// Its process gets here only through a callee that was guessed.
+    pub is_guess: bool,
 }
 
 pub struct SynchGraph<'a> {
@@ -285,6 +289,7 @@ impl Context {
             replies_to: Box::default(),
             points: Vec::new(),
             keeps_handle: false,
+            is_guess: false,
         }
     }
 

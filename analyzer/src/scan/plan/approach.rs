@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use deadlock_model::{Name, Site};
-use deadlock_synch_graph::{Point, PointId, PointKind, Step, SynchGraph};
+use deadlock_model::Site;
+use deadlock_synch_graph::{Point, PointId, PointKind, Step, SynchGraph, Way};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Planner, sorted};
@@ -14,12 +14,11 @@ pub(super) struct Approaches(Mutex<FxHashMap<Vec<Step>, Arc<Approach>>>);
 pub(crate) struct Approach {
     /// The messages, watches and spawns that can set the process on its way.
     pub causes: Vec<PointId>,
-    /// The tags of the messages among them.
-    pub tags: FxHashSet<Name>,
     /// Some of the way is in user code.
     pub has_own_code: bool,
     route: OnceLock<Arc<FxHashSet<Site>>>,
     is_unguarded: OnceLock<bool>,
+    ways: OnceLock<Vec<Way>>,
 }
 
 impl Approach {
@@ -49,11 +48,16 @@ impl Approach {
                     .filter(|own| is_cause(own.1))
                     .map(|own| own.0),
             ),
-            tags,
             has_own_code: route.iter().any(|step| !graph.is_in_library(step.0)),
             route: OnceLock::new(),
             is_unguarded: OnceLock::new(),
+            ways: OnceLock::new(),
         }
+    }
+
+    /// The steps are those that it was made for.
+    pub fn ways(&self, graph: &SynchGraph, steps: &[Step]) -> &[Way] {
+        self.ways.get_or_init(|| graph.ways(steps))
     }
 }
 

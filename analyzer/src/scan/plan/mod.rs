@@ -4,6 +4,7 @@
 mod approach;
 mod boot;
 mod entries;
+mod itinerary;
 mod modular;
 mod slice;
 mod systems;
@@ -13,7 +14,7 @@ mod triggers;
 use std::rc::Rc;
 
 use deadlock_checker::{Call, Goal, Interleaving, Queues, Scenario, Slice};
-use deadlock_model::{Expr, FunctionId, Var};
+use deadlock_model::{Expr, FunctionId, Site, Var};
 use deadlock_synch_graph::{
     Candidate, CandidateKind, Cause, ClassId, PointId, Role, Step, Suspect, SynchGraph,
 };
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 
 use super::bounds::{self, PLAIN_CALLS, SET_UP_CALLS};
 use crate::{MemoryModel, Settings};
+pub(crate) use modular::Variant;
 pub(crate) use systems::closed_system;
 pub(crate) use topics::Topic;
 use triggers::{Chain, add_new};
@@ -292,11 +294,19 @@ impl<'g> Planner<'g> {
             })),
             set_up: Some(positions(set_up)),
             needs_probe: !candidate.is_cycle() || candidate.points().any(is_receive),
-            is_about_reply: candidate.is_about_reply(),
+            replier: self.replier(candidate),
             counts_kept_handles: candidate.kind
                 == CandidateKind::Starvation(Cause::UnreleasedHandle),
             ..bounds::goal(self.settings, size, true)
         }
+    }
+
+    fn replier(&self, candidate: &Candidate) -> Option<Site> {
+        let server = candidate
+            .classes
+            .get(1)
+            .filter(|_| candidate.is_about_reply())?;
+        self.graph.class(*server).site()
     }
 
     /// The run of a class, if it is a root.

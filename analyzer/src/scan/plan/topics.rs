@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::Site;
-use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, Point, PointKind};
+use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, Point, PointKind, Suspect};
 use rustc_hash::FxHashMap;
 
 use super::{Planner, sorted};
@@ -13,6 +13,8 @@ pub(crate) struct Topic {
     pub members: Vec<ClassId>,
     /// The members have nothing to do with any other class.
     pub is_whole: bool,
+    /// Its candidates are rings through guessed callees, which only modular searches try.
+    pub is_guess: bool,
     pub candidates: Vec<usize>,
 }
 
@@ -64,11 +66,11 @@ impl Planner<'_> {
         let group_of: FxHashMap<ClassId, &Vec<ClassId>> = (groups.iter())
             .flat_map(|group| group.iter().map(move |class| (*class, group)))
             .collect();
-        let mut topics: BTreeMap<(bool, Vec<ClassId>), Vec<usize>> = BTreeMap::new();
+        let mut topics: BTreeMap<(bool, bool, Vec<ClassId>), Vec<usize>> = BTreeMap::new();
         let mut tried: FxHashMap<Suspicion, Vec<_>> = FxHashMap::default();
         for (index, candidate) in candidates.iter().enumerate() {
             let key = match self.whole_group(candidate, &group_of) {
-                Some(members) => (true, members),
+                Some(members) => (true, false, members),
                 None if self.objection(candidate).is_some() => continue,
                 None => {
                     let classes = candidate.classes.iter().map(|own| self.graph.class(*own));
@@ -81,7 +83,14 @@ impl Planner<'_> {
                         continue;
                     }
                     variants.push(origins);
-                    (false, self.members(candidate))
+                    let is_guess = |wait: &Suspect| {
+                        wait.steps
+                            .iter()
+                            .all(|own| self.graph.context(own.0).is_guess)
+                    };
+                    let is_guess =
+                        candidate.waits.len() > 1 && candidate.waits.iter().any(is_guess);
+                    (false, is_guess, self.members(candidate))
                 }
             };
             topics.entry(key).or_default().push(index);
@@ -89,11 +98,12 @@ impl Planner<'_> {
         // A group this small is cheap to run, and a run needs no value that value flow has lost.
         for group in &groups {
             if group.iter().any(|class| self.graph.is_service(*class)) {
-                topics.entry((true, group.clone())).or_default();
+                topics.entry((true, false, group.clone())).or_default();
             }
         }
-        let topic = |((is_whole, members), candidates)| Topic {
+        let topic = |((is_whole, is_guess, members), candidates)| Topic {
             members,
+            is_guess,
             is_whole,
             candidates,
         };
