@@ -236,10 +236,10 @@ impl World<'_> {
                 None => continue,
             };
             for step in self.steps(&state, action) {
+                let has_crashed = self.is_crash(&step.deed);
                 for &waiter in waiters.iter().filter(|slot| **slot != helper) {
                     let is_freed = self.is_helped(start, &step.state, waiter, helper);
-                    let sees_crash = matches!(step.deed, Deed::Ended { abnormal: true, .. });
-                    if is_freed && !sees_crash && !edges.contains(&(waiter, helper)) {
+                    if is_freed && !has_crashed && !edges.contains(&(waiter, helper)) {
                         edges.push((waiter, helper));
                     }
                 }
@@ -249,7 +249,6 @@ impl World<'_> {
                 {
                     edges.extend(self.helps_itself(start, helper, step.slot, message));
                 }
-                let has_crashed = matches!(step.deed, Deed::Ended { abnormal: true, .. });
                 if !has_crashed && seen.insert(step.state.core.clone()) {
                     queue.push_back((step.state, forced + u8::from(action == Move::Force(helper))));
                 }
@@ -260,6 +259,18 @@ impl World<'_> {
         self.results.truncate(results);
         self.exceptions.truncate(exceptions);
         edges
+    }
+
+    /// Whether a process ends by an error, which comes with a stack. One that exits of its own
+    /// accord may hand over a result that way.
+    fn is_crash(&self, deed: &Deed) -> bool {
+        let has_stack = |reason| {
+            matches!(
+                self.machine.heap.term(reason).children()[..],
+                [_, Value::NIL]
+            )
+        };
+        matches!(*deed, Deed::Ended { abnormal: true, reason } if self.scenario.tasking.is_some() || has_stack(reason))
     }
 
     /// Whether the helper, on its way from `start`, has done what the waiter needs.

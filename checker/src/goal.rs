@@ -113,7 +113,9 @@ impl World<'_> {
             let mut slots = tangle.members.iter().chain(&tangle.behind).map(|own| own.0);
             slots.any(|slot| self.origin(slot) == wait.waiter && self.is_at(state, slot, wait))
         };
-        goal.is_directed() && goal.waits.iter().all(is_in)
+        let has_enough =
+            self.scenario.modular().is_none() || tangle.members.len() >= goal.waits.len();
+        goal.is_directed() && has_enough && goal.waits.iter().all(is_in)
     }
 
     /// A process that idles gets an unknown message only if no call can take the place of that.

@@ -93,12 +93,14 @@ pub(super) fn narrow(limits: Limits) -> Limits {
 }
 
 /// Each process gets to its wait with one message, and no paths are merged.
-pub(super) fn modular(settings: &Settings, waiters: usize) -> Limits {
+pub(super) fn modular(settings: &Settings, waiters: usize, is_wide: bool) -> Limits {
+    let (open, narrow) = (open(settings, waiters), narrow(open(settings, waiters)));
     Limits {
         is_exact: true,
         polls: waiters as u16 + 1,
         calls: waiters as u16,
-        ..narrow(open(settings, waiters))
+        width: if is_wide { open.width } else { narrow.width },
+        ..narrow
     }
 }
 

@@ -123,7 +123,8 @@ impl World<'_> {
         steps
     }
 
-    /// Takes a name that is spelled from a hash for that of the caller, if the two begin alike.
+    /// Takes a name that is spelled from a hash for that of the caller, and of one other process,
+    /// if they begin alike. On another node it is that of the caller's counterpart.
     fn locate_by_hash(
         &mut self,
         state: &State,
@@ -136,20 +137,53 @@ impl World<'_> {
         else {
             return Vec::new();
         };
-        let fits = |own: &&(Value, u32)| {
-            own.1 == slot
-                && heap
-                    .spelling(own.0)
-                    .is_some_and(|own| own.starts_with(&start))
-        };
-        let is_alike = state.core.shared.names.iter().any(|own| fits(&own));
-        if is_remote || start.is_empty() || !is_alike || !heap.is_hashed(target, foreign) {
+        if start.is_empty() || !heap.is_hashed(target, foreign) {
             return Vec::new();
         }
-        let mut state = state.clone();
-        (self.machine.assumptions).add(Assumption::SameName(site), &mut state.effort.assumed);
-        let pid = self.machine.pid(slot);
-        self.give(state, slot, pid, Deed::Silent)
+        let is_alike = |own: &&(Value, u32)| {
+            heap.spelling(own.0)
+                .is_some_and(|own| own.starts_with(&start))
+        };
+        let owners = state
+            .core
+            .shared
+            .names
+            .iter()
+            .filter(is_alike)
+            .map(|own| own.1);
+        let (own, others): (Vec<_>, Vec<_>) = owners.partition(|own| *own == slot);
+        // A search that skips start-up knows no computed name, and asks value flow.
+        let targets = self
+            .scenario
+            .slice
+            .as_ref()
+            .filter(|own| own.modular.is_some())
+            .and_then(|own| own.targets.get(&site));
+        let is_suspected = targets
+            .zip(self.origin(slot))
+            .is_some_and(|(all, own)| all.contains(&(Some(own), own)));
+        if is_remote {
+            let is_twin = |own: &u32| {
+                self.origin(*own) == self.origin(slot) && self.is_away(*own) != self.is_away(slot)
+            };
+            let Some(twin) = state.slots().find(is_twin).filter(|_| is_suspected) else {
+                return Vec::new();
+            };
+            let pid = self.machine.pid(twin);
+            return self.give(state.clone(), slot, pid, Deed::Guessed(twin));
+        }
+        let own = (!own.is_empty() || is_suspected).then_some(slot);
+        let mut steps = Vec::new();
+        for owner in own.into_iter().chain(others.first().copied()) {
+            let mut state = state.clone();
+            if owner == slot {
+                (self.machine.assumptions)
+                    .add(Assumption::SameName(site), &mut state.effort.assumed);
+            }
+            let pid = self.machine.pid(owner);
+            steps.extend(self.give(state, slot, pid, Deed::Silent));
+        }
+        steps
     }
 
     /// Takes an unknown for each process that value flow allows here, but for the caller only if

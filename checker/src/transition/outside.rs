@@ -24,6 +24,8 @@ impl World<'_> {
                 let is_exposed = slice
                     .zip(self.origin(slot))
                     .is_some_and(|(slice, site)| slice.exposed.contains(&site));
+                // A modular search exposes a process only so that something sets it on its way.
+                let is_exposed = is_exposed && !(is_private && self.scenario.modular().is_some());
                 is_exposed || (!is_private && state.facts.has_escaped(&self.machine.heap, pid))
             }
             _ => false,

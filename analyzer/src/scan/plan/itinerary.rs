@@ -39,6 +39,8 @@ pub(super) struct Part {
 pub(super) struct Itinerary<'p, 'g> {
     planner: &'p Planner<'g>,
     pub members: Vec<ClassId>,
+    /// More is left open than the shortest ways need.
+    pub is_wide: bool,
     pub parts: BTreeMap<ClassId, Part>,
     /// The steps on the way to a wait, and those after which a process goes on to the end of its work.
     pub ends: Vec<Step>,
@@ -56,8 +58,9 @@ impl Part {
 }
 
 impl<'p, 'g> Itinerary<'p, 'g> {
-    pub fn new(planner: &'p Planner<'g>, members: Vec<ClassId>) -> Self {
+    pub fn new(planner: &'p Planner<'g>, members: Vec<ClassId>, is_wide: bool) -> Self {
         Self {
+            is_wide,
             planner,
             members,
             parts: BTreeMap::new(),
@@ -158,7 +161,7 @@ impl<'p, 'g> Itinerary<'p, 'g> {
             if is_triggered {
                 taken.extend(&way.steps);
                 arrivals.push(way.steps[0]);
-                if round == 1 {
+                if round == 1 || (depth > 0 && self.is_wide) {
                     taken.extend(
                         self.planner
                             .graph
@@ -267,12 +270,9 @@ impl<'p, 'g> Itinerary<'p, 'g> {
         let is_sent = |id: &PointId| {
             graph.point(*id).kind == PointKind::Send && members.contains(&graph.point(*id).class)
         };
-        is_known
-            || inside
-                .into_iter()
-                .filter(is_sent)
-                .take(2 * WAYS)
-                .any(|id| self.pass(id, depth))
+        let wanted = if self.is_wide { 2 * WAYS } else { 1 };
+        let sent = inside.into_iter().filter(is_sent).take(2 * WAYS);
+        is_known || sent.filter(|id| self.pass(*id, depth)).take(wanted).count() > 0
     }
 
     /// Whether the message may be under way whatever the members do. One that they send each other

@@ -2,8 +2,8 @@
 //! gets the messages that can set it on its way, and runs only the code on that way.
 
 use deadlock_checker::{Defect, Goal, Guess, Modular, Resident, Scenario, Slice};
-use deadlock_model::{FunctionId, Label, Site, Sketch};
-use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, PointId, Suspect};
+use deadlock_model::{Callee, FunctionId, Instr, Label, Site, Sketch};
+use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, PointId, Step, Suspect};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,7 +69,7 @@ impl Planner<'_> {
         if !are_distinct || (has_peer && members.len() > MAX_RACE) {
             return None;
         }
-        let mut itinerary = Itinerary::new(self, members);
+        let mut itinerary = Itinerary::new(self, members, variant.is_wide());
         let is_closed_ring = self.lead_waiters(&mut itinerary, candidate, variant)?;
         let (mut relevant, fallible) = self.lead_others(&mut itinerary, candidate)?;
         let independent = || itinerary.parts.values().filter(|own| own.is_independent());
@@ -98,6 +98,17 @@ impl Planner<'_> {
             fallible,
             ..self.code(&itinerary, is_race)
         };
+        if let [wait] = &candidate.waits[..]
+            && candidate.is_cycle()
+            && graph.class(candidate.classes[0]).has_computed_name
+        {
+            relevant.extend(
+                wait.steps
+                    .iter()
+                    .chain(&itinerary.ends)
+                    .flat_map(|own| self.hashing_callees(*own)),
+            );
+        }
         modular.routes.retain(|id, _| !relevant.contains(id));
         relevant.extend(modular.routes.keys());
 
@@ -109,7 +120,7 @@ impl Planner<'_> {
                 .filter(|own| is_wanted(*own.0, own.1));
             Vec::from_iter(parts.filter_map(|own| graph.class(*own.0).site()))
         };
-        let slice = Slice {
+        let mut slice = Slice {
             modular: Some(modular),
             varies_settings: true,
             // Value flow loses much of what one node sends another.
@@ -118,6 +129,12 @@ impl Planner<'_> {
                 .collect(),
             ..self.slice(&subject.members, &subject.waits, Some(relevant))
         };
+        // The code that a helper is spared might tell others of it, but only the helper sends this message.
+        if candidate.kind == CandidateKind::Starvation(Cause::UnheededEnd) {
+            slice
+                .private_receives
+                .extend(candidate.points().filter_map(|id| graph.point(id).blame));
+        }
         let (size, triggers) = (self.size(&slice), Vec::from_iter(0..functions.len()));
         let waits = candidate.classes.iter().zip(&candidate.waits);
         let waits =
@@ -134,7 +151,7 @@ impl Planner<'_> {
         };
         let scenario = Scenario {
             rescues: Some(Vec::new()),
-            limits: bounds::modular(self.settings, goal.waits.len()),
+            limits: bounds::modular(self.settings, goal.waits.len(), variant.is_wide()),
             ..self.open(&subject, Vec::new(), functions, slice, None)
         };
         // A process knows the one that it has started and told what to do.
@@ -336,13 +353,42 @@ impl Planner<'_> {
         }
         for (id, [ends, passes]) in labels {
             let function = graph.program.function(id);
+            // What follows a send may be another turn of a loop, or another call that sends nothing.
+            let is_whole = !passes.is_empty() && (itinerary.is_wide || function.traits.closure);
+            let starts = if is_whole { &[0][..] } else { &passes };
             let after = (0..)
-                .zip(function.reachable_from(&passes))
+                .zip(function.reachable_from(starts))
                 .filter_map(|own| own.1.then_some(own.0));
             let before = function.leading_to(&[ends, passes].concat());
             modular.routes.insert(id, after.chain(before).collect());
         }
         modular
+    }
+
+    /// The callees of this step's function that compute a hash, with those that they call.
+    /// They tell whether a name can be that of the caller.
+    fn hashing_callees(&self, step: Step) -> Vec<FunctionId> {
+        let program = self.graph.program;
+        let callees = |id| {
+            program
+                .function(id)
+                .code
+                .iter()
+                .filter_map(|own| match own {
+                    Instr::Call { callee, .. } => Some(&**callee),
+                    _ => None,
+                })
+        };
+        let is_hash = |own: &Callee| matches!(own, Callee::Foreign { name, .. } if program.foreign.hashes.contains(name));
+        let direct = |id| {
+            callees(id).filter_map(|own| match own {
+                Callee::Direct(id) => Some(*id),
+                _ => None,
+            })
+        };
+        let hashing =
+            direct(self.graph.context(step.0).function).filter(|id| callees(*id).any(is_hash));
+        hashing.flat_map(|id| direct(id).chain([id])).collect()
     }
 
     /// Whether one of the waits may be on a process of another node.
