@@ -8,7 +8,7 @@ use crate::results::landmark::Landmark;
 use crate::results::sources::{Sources, order};
 use crate::{Finding, Frame, Participant, Rule, Step, Wait};
 
-/// After so many findings of the same three or more processes, another needs a wait that is in none of them.
+/// After so many findings of the same processes, another needs a wait that is in none of them.
 const MAX_COMBINATIONS: usize = 6;
 
 /// The call of the API wrapper that a wait is in, or else the wait itself.
@@ -149,7 +149,7 @@ pub(crate) fn findings<'d>(
             }
             false => places.iter().all(|place| !taken.contains(place)) && !is_known_barrier,
         };
-        // A ring of many processes has a cycle for every combination of their waits.
+        // A ring of processes has a cycle for every combination of their waits.
         let mut ring = Vec::from_iter(own_waits(defect).map(|wait| wait.origin));
         ring.sort_unstable();
         // Without start-up, one is enough, and none where fewer of its processes have a cycle already.
@@ -162,7 +162,7 @@ pub(crate) fn findings<'d>(
                 && rings.iter().any(is_part));
         let (count, shown) = rings.entry(ring).or_default();
         let is_new = is_new
-            && (places.len() < 3
+            && (places.len() < 2
                 || *count < MAX_COMBINATIONS
                 || places.iter().any(|own| !shown.contains(own)));
         if is_new {

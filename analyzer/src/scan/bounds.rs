@@ -55,7 +55,7 @@ pub(super) const PREPARATIONS: usize = 3;
 /// of senders that it does not run.
 pub(super) const WAYS: usize = 2;
 /// The modular searches in a row that may fail to get to a wait, after which each tries other chains.
-pub(super) const ROUNDS: usize = 5;
+pub(super) const ROUNDS: usize = 3;
 /// The calls that one of those searches may make beside its shortest chain.
 pub(super) const MAX_DETOURS: usize = 200;
 pub(super) const MESSAGES_FROM_OUTSIDE: usize = 2;

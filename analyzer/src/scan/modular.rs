@@ -2,7 +2,8 @@
 //! needs two nodes.
 
 use deadlock_checker::{Assumption, Defect, DefectKind, Guess, Outcome};
-use deadlock_synch_graph::Candidate;
+use deadlock_synch_graph::{Candidate, Step};
+use rustc_hash::FxHashMap;
 
 use super::bounds::ROUNDS;
 use super::plan::{Topic, Variant};
@@ -16,18 +17,23 @@ fn is_doubtful(defect: &Defect) -> bool {
     defect.kind == DefectKind::SelfWait && defect.guesses.iter().any(is_stated)
 }
 
+/// For each wait that modular searches of one topic have missed, how many have. Its key has what
+/// sets the wait off, and whether there are two nodes.
+pub(super) type Misses = FxHashMap<((Step, Option<Step>), bool), usize>;
+
 impl Prover<'_> {
     pub(super) fn settle_modularly(&self, topic: &Topic) -> Searched {
-        let mut searched = Searched::default();
+        let (mut searched, mut misses) = (Searched::default(), Misses::default());
         for &index in &topic.candidates {
             let ending = Ending::not_found(
-                "The cycle needs a callee that is only guessed, and no search got through it.",
+                "No run hangs here, but the search skips start-up and follows only the shortest ways.",
             );
             let ending = self.follow_up(
                 &self.candidates[index],
                 ending,
                 false,
                 &mut searched.outcomes,
+                &mut misses,
             );
             searched.endings.push((index, ending));
         }
@@ -41,6 +47,7 @@ impl Prover<'_> {
         ending: Ending,
         is_followed: bool,
         all: &mut Vec<Outcome>,
+        misses: &mut Misses,
     ) -> Ending {
         let is_own =
             |own: &Defect| !own.approximate && confirms(self.planner.graph, own, candidate);
@@ -62,13 +69,13 @@ impl Prover<'_> {
             .into_iter()
             .filter(|own| own.1)
         {
-            let outcome = self.search_modularly(candidate, has_peer, &is_own);
-            let is_sure = !outcome.defects.iter().all(is_doubtful);
-            if !outcome.defects.is_empty() {
+            let outcome = self.search_modularly(candidate, has_peer, &is_own, misses);
+            let is_confirmed = !outcome.defects.is_empty();
+            if is_confirmed {
                 (all.iter_mut()).for_each(|own| own.defects.retain(|own| !is_own(own)));
             }
             all.push(outcome);
-            if is_sure {
+            if is_confirmed {
                 break;
             }
         }
@@ -86,39 +93,46 @@ impl Prover<'_> {
         candidate: &Candidate,
         has_peer: bool,
         is_own: &dyn Fn(&Defect) -> bool,
+        misses: &mut Misses,
     ) -> Outcome {
         let (count, mut last) = (candidate.waits.len(), Outcome::default());
         for first in 0..count {
-            let mut variant = Variant {
-                has_peer,
-                first,
-                rounds: vec![0; count],
+            let key = |index| {
+                let (wait, before) = self.prerequisite(candidate, index);
+                ((wait, before.filter(|_| index != first)), has_peer)
             };
-            let (mut is_closed_ring, mut missed) = (false, None::<usize>);
-            for round in 0..ROUNDS {
-                match missed {
-                    Some(wait) => variant.rounds[wait] += 1,
-                    None if round > 0 => break,
-                    None => {}
+            let (keys, mut is_closed_ring) = (Vec::from_iter((0..count).map(key)), true);
+            let mut missed = None;
+            loop {
+                let rounds =
+                    Vec::from_iter(keys.iter().map(|own| misses.get(own).copied().unwrap_or(0)));
+                if rounds.iter().any(|own| *own >= ROUNDS) {
+                    break;
                 }
-                let Some(modular) = self.planner.modular(candidate, &variant) else {
-                    continue;
+                let variant = Variant {
+                    has_peer,
+                    first,
+                    rounds,
                 };
-                is_closed_ring = modular.is_closed_ring;
-                let (scenario, goal) = (&modular.scenario, &modular.goal);
-                let mut outcome = self.checker.explorer(scenario).seek(goal);
-                // Without the code that was left out, any other defect may be none.
-                outcome
-                    .defects
-                    .retain(|own| is_own(own) && modular.allows(own));
-                (outcome.states, outcome.work) =
-                    (outcome.states + last.states, outcome.work + last.work);
-                last = outcome;
-                if !last.defects.is_empty() {
-                    return last;
+                if let Some(modular) = self.planner.modular(candidate, &variant) {
+                    is_closed_ring = modular.is_closed_ring;
+                    let (scenario, goal) = (&modular.scenario, &modular.goal);
+                    let mut outcome = self.checker.explorer(scenario).seek(goal);
+                    // Without the code that was left out, any other defect may be none.
+                    outcome
+                        .defects
+                        .retain(|own| is_own(own) && modular.allows(own) && !is_doubtful(own));
+                    outcome.states += last.states;
+                    outcome.work += last.work;
+                    last = outcome;
+                    if !last.defects.is_empty() {
+                        return last;
+                    }
+                    let mut waits = (first..first + count).map(|own| own % count);
+                    missed = waits.find(|own| *own < 64 && last.met & 1 << own == 0);
                 }
-                let mut waits = (first..first + count).map(|own| own % count);
-                missed = waits.find(|own| *own < 64 && last.met & 1 << own == 0);
+                let Some(missed) = missed else { break };
+                *misses.entry(keys[missed]).or_default() += 1;
             }
             if !is_closed_ring {
                 break;

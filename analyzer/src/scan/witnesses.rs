@@ -6,6 +6,7 @@ use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
 
 use super::bounds;
+use super::modular::Misses;
 use super::plan::{Plan, Planner, Topic};
 use super::verdicts::{Ending, Searched, bound_reason, confirms};
 use crate::Dismissal;
@@ -30,7 +31,7 @@ struct Attempt {
 
 impl Prover<'_> {
     pub fn settle(&self, topic: &Topic) -> Searched {
-        if topic.is_guess {
+        if topic.is_modular {
             return self.settle_modularly(topic);
         }
         let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
@@ -98,13 +99,19 @@ impl Prover<'_> {
             }
         }
         attempts.resize_with(own.len(), || None);
-        let complete = plain.len();
+        let (complete, mut misses) = (plain.len(), Misses::default());
         searched.outcomes.splice(0..0, plain);
         for ((index, candidate), attempt) in topic.candidates.iter().zip(own).zip(attempts) {
             let directed = attempt.map(|own| self.ending(candidate, own));
             let ending = self.conclude(candidate, &plan, &searched.outcomes[..complete], directed);
             let is_followed = plan.is_whole && !attempt.is_some_and(|own| own.is_unfollowed);
-            let ending = self.follow_up(candidate, ending, is_followed, &mut searched.outcomes);
+            let ending = self.follow_up(
+                candidate,
+                ending,
+                is_followed,
+                &mut searched.outcomes,
+                &mut misses,
+            );
             searched.endings.push((*index, ending));
         }
         searched
@@ -169,7 +176,7 @@ impl Prover<'_> {
     }
 
     /// A wait of the candidate, with the wait before it if that is what sets it off.
-    fn prerequisite(&self, candidate: &Candidate, index: usize) -> (Step, Option<Step>) {
+    pub(super) fn prerequisite(&self, candidate: &Candidate, index: usize) -> (Step, Option<Step>) {
         let graph = self.planner.graph;
         let (wait, count) = (&candidate.waits[index], candidate.waits.len());
         let (before, approach) = (

@@ -9,6 +9,9 @@ const MAX_NAMESAKES: usize = 40;
 /// The same where no behaviour vouches for them.
 const MAX_UNDECLARED: usize = 3;
 
+/// A library with more exports of one arity is called by a computed name for its operators.
+const MAX_LIBRARY_EXPORTS: usize = 20;
+
 type Signature = (Name, u32);
 
 struct Index<'a> {
@@ -70,11 +73,19 @@ impl Index<'_> {
             .flatten()
             .flat_map(|id| &self.program.module(*id).exports);
         let fitting = exports.filter(|own| own.0.1 == arity);
-        fitting.map(|own| *own.1).collect()
+        let all = Vec::from_iter(fitting.map(|own| *own.1));
+        let is_library = all
+            .iter()
+            .any(|id| self.program.function(*id).traits.library);
+        if is_library && all.len() > MAX_LIBRARY_EXPORTS {
+            Vec::new()
+        } else {
+            all
+        }
     }
 
-    /// By the caller's own behaviour, or else by the only one that has this callback. Without any, a
-    /// few exports that nothing calls by name are evidently there for this.
+    /// By the caller's own behaviour, or else by the only one that has this callback, if that is in
+    /// its package. Without any, a few exports that nothing calls by name are evidently there for this.
     fn implementations(&self, caller: &Module, signature: Signature) -> Vec<FunctionId> {
         let exporters = self
             .exporters
@@ -85,7 +96,7 @@ impl Index<'_> {
         let declarers = self.declarers.get(&signature).map_or(&[][..], |own| own);
         let behaviour = match declarers {
             _ if caller.callbacks.contains(&signature) => caller,
-            [(only, false)] => only,
+            [(only, false)] if only.package == caller.package => only,
             [] => {
                 let is_rare = signature.1 > 0 && exporters.clone().count() <= MAX_UNDECLARED;
                 return exporters

@@ -66,7 +66,24 @@ impl Planner<'_> {
             .iter()
             .filter_map(|own| graph.server_module(*own))
             .all_unique();
-        if !are_distinct || (has_peer && members.len() > MAX_RACE) {
+        if !are_distinct
+            || (has_peer && (members.len() > MAX_RACE || self.has_guessed_callee(candidate)))
+        {
+            return None;
+        }
+        // Without its start, a process with no name finds itself only where its own code says so.
+        let is_nameless = |own: &ClassId| {
+            graph.class(*own).names.is_empty() && !graph.class(*own).has_computed_name
+        };
+        if let [wait] = &candidate.waits[..]
+            && candidate.is_cycle()
+            && is_nameless(&candidate.classes[0])
+            && (variant.rounds[0] > 0
+                || wait
+                    .points
+                    .iter()
+                    .all(|id| graph.point(*id).kind.is_receive()))
+        {
             return None;
         }
         let mut itinerary = Itinerary::new(self, members, variant.is_wide());

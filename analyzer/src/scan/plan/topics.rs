@@ -13,8 +13,8 @@ pub(crate) struct Topic {
     pub members: Vec<ClassId>,
     /// The members have nothing to do with any other class.
     pub is_whole: bool,
-    /// Its candidates are rings through guessed callees, which only modular searches try.
-    pub is_guess: bool,
+    /// Only modular searches try its candidates.
+    pub is_modular: bool,
     pub candidates: Vec<usize>,
 }
 
@@ -83,14 +83,11 @@ impl Planner<'_> {
                         continue;
                     }
                     variants.push(origins);
-                    let is_guess = |wait: &Suspect| {
-                        wait.steps
-                            .iter()
-                            .all(|own| self.graph.context(own.0).is_guess)
-                    };
-                    let is_guess =
-                        candidate.waits.len() > 1 && candidate.waits.iter().any(is_guess);
-                    (false, is_guess, self.members(candidate))
+                    (
+                        false,
+                        self.is_speculative(candidate),
+                        self.members(candidate),
+                    )
                 }
             };
             topics.entry(key).or_default().push(index);
@@ -101,13 +98,29 @@ impl Planner<'_> {
                 topics.entry((true, false, group.clone())).or_default();
             }
         }
-        let topic = |((is_whole, is_guess, members), candidates)| Topic {
+        let topic = |((is_whole, is_modular, members), candidates)| Topic {
             members,
-            is_guess,
+            is_modular,
             is_whole,
             candidates,
         };
         topics.into_iter().map(topic).collect()
+    }
+
+    /// Whether it is of a kind that is frequent and seldom true, so that a search from start-up is
+    /// not worth its cost: a cycle through a guessed callee, or a request that a poll may swallow.
+    fn is_speculative(&self, candidate: &Candidate) -> bool {
+        candidate.kind == CandidateKind::Starvation(Cause::Swallowed)
+            || (candidate.is_cycle() && self.has_guessed_callee(candidate))
+    }
+
+    pub(super) fn has_guessed_callee(&self, candidate: &Candidate) -> bool {
+        let is_guess = |wait: &Suspect| {
+            wait.steps
+                .iter()
+                .all(|own| self.graph.context(own.0).is_guess)
+        };
+        candidate.waits.iter().any(is_guess)
     }
 
     /// All classes that have anything to do with the candidate's, if they are few.
