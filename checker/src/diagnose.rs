@@ -182,8 +182,11 @@ impl World<'_> {
                 self.wait(state, own.members[0].0)
                     .is_some_and(|own| own.handle.is_some())
             };
-            starving
-                .retain(|own| !(state.effort.assumed.has(Assumed::CATCH_ALL) && is_request(own)));
+            if state.effort.assumed.has(Assumed::CATCH_ALL) && starving.iter().any(is_request) {
+                // It is not reported, since unknown data has selected the clause. But it may be real.
+                starving.retain(|own| !is_request(own));
+                self.machine.hit(Bound::UnknownData);
+            }
             match self.scenario.tasking {
                 None => tangles.extend(starving),
                 // Shared data hides who waits for whom, and one cause is likelier than several.

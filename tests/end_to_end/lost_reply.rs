@@ -18,6 +18,16 @@ fn without_a_timeout_the_caller_starves() {
 }
 
 #[test]
-fn with_a_timeout_nothing_hangs() {
-    assert_eq!(findings("5000"), [""; 0]);
+fn with_a_timeout_the_call_is_unanswered() {
+    assert_eq!(findings("5000"), ["unanswered-call"]);
+}
+
+#[test]
+fn a_catch_all_clause_that_no_request_selects_is_no_finding() {
+    let catch_all = "{reply, pong, State};\nhandle_call(_, _, State) -> {noreply, State}.";
+    for timeout in ["5000", "infinity"] {
+        let text = server("back", &[]).replace("{reply, pong, State}.", catch_all);
+        let project = Project::new(&[("back.erl", &text.replace("infinity", timeout))]);
+        assert_eq!(project.findings(&[]), [""; 0]);
+    }
 }

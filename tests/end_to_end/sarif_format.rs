@@ -24,7 +24,7 @@ fn every_rule_is_described() {
             "timeout-deadlock",
             "self-call",
             "starvation",
-            "assertion"
+            "assertion", "unanswered-call"
         ]
     );
     for rule in items(rules) {

@@ -58,7 +58,6 @@ impl Run<'_> {
         let foreign = dependencies::foreign_paths(&dependencies, &files);
         table.add_erlang(
             &descriptions(&files),
-            &descriptions(&dependencies),
             &library,
         );
         files.extend(dependencies);

@@ -35,15 +35,14 @@ impl Table {
         (row.summary, row.is_module) = (summary, true);
     }
 
+    /// A dependency is read but not judged, so a call of it leaves the scanned code.
     pub fn add_erlang(
         &mut self,
         files: &[Arc<Description>],
-        dependencies: &[Arc<Description>],
         library: &Library,
     ) {
         let scanned: FxHashSet<_> = files
             .iter()
-            .chain(dependencies)
             .filter_map(|own| own.profile.name)
             .collect();
         let is_module = crate::discovery::is_module;

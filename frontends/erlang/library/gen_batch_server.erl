@@ -31,6 +31,7 @@ cast(Server, Request) -> gen:'$send'(Server, Request, {'$gen_cast', Request}).
 cast_batch(Server, Requests) -> lists:foreach(fun(Request) -> cast(Server, Request) end, Requests).
 
 initialize(Parent, Name, Mod, Args) ->
+    ?CUT,
     {State, Step} =
         case try Mod:init(Args) catch throw:Thrown -> Thrown end of
             Result when ?UNKNOWN(Result) -> {'$prim':unknown(), none};

@@ -26,6 +26,10 @@ ensure_reg(Key) when ?IS_UNIQUE(Key) ->
             reg(Key),
             new
     end;
+ensure_reg(Key) when ?IS_PROPERTY(Key) ->
+    Left = pg:leave(?HOLDERS, Key, self()),
+    reg(Key),
+    if Left =:= ok -> updated; true -> new end;
 ensure_reg(Key) ->
     reg(Key),
     '$prim':unknown().
@@ -61,7 +65,7 @@ await(Key) -> await(Key, infinity).
 await(Key, Timeout) ->
     case where(Key) of
         Pid when ?FOUND(Pid) ->
-            {Pid, '$prim':unknown()};
+            {Pid, ?UNMODELLED};
         _ ->
             pg:join(?WAITERS, Key, self()),
             %% The name may have been taken meanwhile.
@@ -70,7 +74,7 @@ await(Key, Timeout) ->
                 _ -> ok
             end,
             pg:leave(?WAITERS, Key, self()),
-            {where(Key), '$prim':unknown()}
+            {where(Key), ?UNMODELLED}
     end.
 
 send(Key, Message) when ?IS_PROPERTY(Key) ->

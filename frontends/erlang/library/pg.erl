@@ -7,10 +7,17 @@
 
 -atomic([join/3, leave/3]).
 
-%% Maps {Group, Scope} to a list of processes.
+%% Maps {Group, Scope} to a list of processes, and a scope to its server.
 -define(GROUPS, '$process_groups').
 
-start(_) -> {ok, '$prim':unknown()}.
+start(Scope) ->
+    case '$prim':store_get(?GROUPS, Scope) of
+        {ok, Pid} -> {error, {already_started, Pid}};
+        _ ->
+            Pid = '$prim':unknown(),
+            '$prim':store_put(?GROUPS, Scope, Pid),
+            {ok, Pid}
+    end.
 start_link() -> start(pg).
 start_link(Scope) -> start(Scope).
 

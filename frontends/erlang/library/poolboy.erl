@@ -7,10 +7,10 @@
 -export([start/1, start/2, start_link/1, start_link/2, stop/1, child_spec/2, child_spec/3,
          child_spec/4, checkout/1, checkout/2, checkout/3, checkin/2, transaction/2, transaction/3,
          status/1]).
--export([init/1, handle_call/3, handle_cast/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2]).
 
 %% Spare is the number of workers that it may still start, or many.
--record(pool, {module, args, free, spare, waiting = []}).
+-record(pool, {module, args, free, spare, lent = [], waiting = []}).
 
 start(Pool) -> start(Pool, Pool).
 start(Pool, Args) ->
@@ -50,7 +50,7 @@ init({Options, Args}) ->
     Overflow = '$options':value(max_overflow, Options, 10),
     Spare =
         if
-            ?UNKNOWN(Size); ?UNKNOWN(Overflow); Size + Overflow > 2; Size + Overflow < 1 -> many;
+            ?UNKNOWN(Size); ?UNKNOWN(Overflow); Size + Overflow > 2; Size + Overflow < 1 -> ?CUT, many;
             true -> Size + Overflow - 1
         end,
     Pool = #pool{module = '$options':value(worker_module, Options, '$prim':unknown()), args = Args, spare = Spare},
@@ -62,17 +62,37 @@ new_worker(#pool{module = Mod, args = Args}) ->
         {ok, Worker} -> Worker
     end.
 
-handle_call({checkout, _}, _, #pool{free = [Worker | Free]} = Pool) -> {reply, Worker, Pool#pool{free = Free}};
+handle_call({checkout, _}, From, #pool{free = [Worker | Free]} = Pool) ->
+    {reply, Worker, lend(Worker, From, Pool#pool{free = Free})};
 handle_call({checkout, _}, _, #pool{spare = many} = Pool) -> {reply, new_worker(Pool), Pool};
-handle_call({checkout, _}, _, #pool{spare = 1} = Pool) -> {reply, new_worker(Pool), Pool#pool{spare = 0}};
+handle_call({checkout, _}, From, #pool{spare = 1} = Pool) ->
+    Worker = new_worker(Pool),
+    {reply, Worker, lend(Worker, From, Pool#pool{spare = 0})};
 handle_call({checkout, Block}, _, Pool) when ?IS(Block, false) -> {reply, full, Pool};
 handle_call({checkout, _}, From, #pool{waiting = Waiting} = Pool) ->
     {noreply, Pool#pool{waiting = Waiting ++ [From]}};
 handle_call(stop_pool, _, Pool) -> {stop, normal, ok, Pool};
 handle_call(_, _, Pool) -> {reply, '$prim':unknown(), Pool}.
 
-handle_cast({checkin, Worker}, #pool{waiting = [From | Waiting]} = Pool) ->
-    gen:reply(From, Worker),
-    {noreply, Pool#pool{waiting = Waiting}};
-handle_cast({checkin, Worker}, #pool{free = Free} = Pool) -> {noreply, Pool#pool{free = [Worker | Free]}};
+handle_cast({checkin, Worker}, #pool{lent = Lent} = Pool) ->
+    [demonitor(Ref, [flush]) || {Ref, Own} <- Lent, ?IS(Own, Worker)],
+    {noreply, pass_on(Worker, Pool#pool{lent = [Loan || {_, Own} = Loan <- Lent, not ?IS(Own, Worker)]})};
 handle_cast(_, Pool) -> {noreply, Pool}.
+
+%% A borrower that ends gives its worker back.
+handle_info(Info, Pool) when ?UNKNOWN(Info) -> {noreply, Pool};
+handle_info({'DOWN', Ref, _, _, _}, #pool{lent = Lent} = Pool) ->
+    case lists:keytake(Ref, 1, Lent) of
+        {value, {_, Worker}, Rest} -> {noreply, pass_on(Worker, Pool#pool{lent = Rest})};
+        false -> {noreply, Pool}
+    end;
+handle_info(_, Pool) -> {noreply, Pool}.
+
+lend(_, _, #pool{spare = many} = Pool) -> Pool;
+lend(Worker, {Borrower, _}, #pool{lent = Lent} = Pool) ->
+    Pool#pool{lent = [{monitor(process, Borrower), Worker} | Lent]}.
+
+pass_on(Worker, #pool{waiting = [From | Waiting]} = Pool) ->
+    gen:reply(From, Worker),
+    lend(Worker, From, Pool#pool{waiting = Waiting});
+pass_on(Worker, #pool{free = Free} = Pool) -> Pool#pool{free = [Worker | Free]}.

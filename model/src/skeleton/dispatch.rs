@@ -99,8 +99,10 @@ impl Index<'_> {
             [(only, false)] if only.package == caller.package => only,
             [] => {
                 let is_rare = signature.1 > 0 && exporters.clone().count() <= MAX_UNDECLARED;
+                // A module that offers a function and passes it on does not pass it to itself.
+                let is_own = |id: &FunctionId| self.program.module(self.program.function(*id).module).name == caller.name;
                 return exporters
-                    .filter(|id| is_rare && !self.called[id.0 as usize])
+                    .filter(|id| is_rare && !self.called[id.0 as usize] && !is_own(id))
                     .collect();
             }
             _ => return Vec::new(),

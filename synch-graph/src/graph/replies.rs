@@ -56,8 +56,8 @@ impl SynchGraph<'_> {
             .collect()
     }
 
-    /// The clauses that are written for these requests and may drop the reply handle, and the
-    /// entries of the helpers that they give it to.
+    /// The clauses that are written for these requests and may drop the reply handle.
+    /// One that gives it to a helper is left out, since a helper also has paths for its other callers.
     pub fn dropping_steps(&self, requests: &[PointId], server: ClassId) -> Vec<Step> {
         let requests = requests.iter().map(|id| self.point(*id));
         let known = requests.filter(|own| !own.has_unknown_content);
@@ -75,18 +75,12 @@ impl SynchGraph<'_> {
                     handler.trigger.is_some()
                         && own.patterns.iter().any(|own| own.tag() == handler.trigger)
                 });
-                for start in written.map(|own| (id, own.target)) {
-                    if !keeping.holds_from(start) {
-                        let is_after = function.reachable_from(&[start.1]);
-                        let calls = self
-                            .context(id)
-                            .calls
-                            .iter()
-                            .filter(|own| is_after[own.0 as usize]);
-                        let helpers = breadth_first(calls.map(|own| own.1).filter(tracks), below);
-                        steps.extend([start].into_iter().chain(helpers.map(|own| (own, 0))));
-                    }
-                }
+                let starts = written.map(|own| (id, own.target));
+                let has_helper = |start: &Step| {
+                    let is_after = function.reachable_from(&[start.1]);
+                    (self.context(id).calls.iter()).any(|own| is_after[own.0 as usize] && tracks(&own.1))
+                };
+                steps.extend(starts.filter(|own| !keeping.holds_from(*own) && !has_helper(own)));
             }
         }
         steps.sort_unstable();

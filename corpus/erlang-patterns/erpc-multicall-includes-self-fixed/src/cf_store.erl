@@ -8,7 +8,8 @@ start_link() ->
     gen_server:start_link({local, ?MODULE}, ?MODULE, [], []).
 
 commit(K, V) ->
-    gen_server:call(?MODULE, {commit, K, V}, infinity).
+    Others = cf_cluster:everywhere(?MODULE, version, []),
+    gen_server:call(?MODULE, {commit, K, V, Others}, infinity).
 
 version() ->
     gen_server:call(?MODULE, version, infinity).
@@ -17,8 +18,8 @@ init([]) ->
 
 handle_call(version, _, S = {V, _}) ->
     {reply, V, S};
-handle_call({commit, K, X}, _, {V, M}) ->
-    Top = lists:max([V | cf_cluster:everywhere(?MODULE, version, [])]),
+handle_call({commit, K, X, Others}, _, {V, M}) ->
+    Top = lists:max([V | Others]),
     {reply, ok, {Top + 1, M#{K => X}}}.
 
 handle_cast(_Msg, S) ->

@@ -25,6 +25,9 @@
 -define(UNMODELLED, ?IF_CLOSED('$prim':unmodelled(), '$prim':unknown())).
 -define(GAP, ?IF_CLOSED('$prim':unmodelled(), ok)).
 
+%% The model leaves out runs from here on, so no search that gets here is complete.
+-define(CUT, '$prim':unmodelled()).
+
 %% In a part of a program a value may be wrong only because the rest does not run.
 -define(EXPECT(Value, Test), ?IF_CLOSED((?UNKNOWN(Value) orelse Test orelse erlang:error(badarg)), ok)).
 

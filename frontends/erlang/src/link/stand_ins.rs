@@ -10,8 +10,15 @@ use crate::Call;
 use crate::declarations::{RUNNER, quoted};
 use crate::lower::Unit;
 
-/// By convention, a function with such a word in its name runs the fun that it is given at once.
-const APPLYING_WORDS: [&str; 5] = ["activity", "fold", "foreach", "transaction", "with_"];
+/// By convention, a function with such a word in its name runs the fun that it is given at once,
+/// unless it also has one of the second kind.
+const APPLYING_WORDS: [&str; 6] = ["activity", "fold", "foldl", "foldr", "foreach", "transaction"];
+const DEFERRING_WORDS: [&str; 6] = ["async", "callback", "cast", "handler", "spawn", "start"];
+
+fn is_applying(name: &str) -> bool {
+    let has = |words: &[&str]| name.split('_').any(|own| words.contains(&own));
+    (has(&APPLYING_WORDS) || name.starts_with("with_")) && !has(&DEFERRING_WORDS)
+}
 
 const APPLIER: &str = "
 '$try'(Fun, _, _) when '$prim':is_unknown(Fun); not is_function(Fun) -> ok;
@@ -33,7 +40,7 @@ pub(super) fn sources(
 ) -> Vec<(Name, String)> {
     let scanned: FxHashMap<Name, &Unit> = units.iter().map(|own| (own.name, *own)).collect();
     let may_apply = |(module, name, _): &Call| {
-        APPLYING_WORDS.iter().any(|own| name.contains(own))
+        is_applying(name)
             && !scanned.contains_key(module)
             && !is_known(*module)
     };

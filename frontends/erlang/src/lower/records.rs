@@ -1,5 +1,4 @@
-//! Records, which are tagged tuples. One whose definition is missing is `{Tag, Map}` with the fields
-//! in the map, so that all modules which lack it agree.
+//! Records, which are tagged tuples.
 
 use deadlock_model::{Expr, Name, Pattern, Prim};
 
@@ -34,21 +33,6 @@ fn given<'n>(fields: &'n [Node], declared: &Node) -> Option<&'n Node> {
         .or_else(|| fields.iter().find(is_rest))?
         .children
         .get(1)
-}
-
-/// The fields of a record that is not defined.
-fn map_of(record: Expr) -> Expr {
-    prim(Prim::Element, [int(2), record])
-}
-
-fn undefined_record(name: &Node, base: Expr, values: Vec<(&Node, Expr)>) -> Option<Expr> {
-    let named = values
-        .into_iter()
-        .filter_map(|own| Some((own.0.atom()?, own.1)));
-    let fields = named.fold(base, |map, (field, value)| {
-        prim(Prim::MapPut, [atom(field), value, map])
-    });
-    Some(Expr::Tuple([atom(name.name()?), fields].into()))
 }
 
 impl<'a> Lowerer<'a> {
@@ -97,16 +81,13 @@ impl<'a> Lowerer<'a> {
             }
             (Kind::RecordAccess, [record, name, field]) => {
                 let record = self.value(record);
-                match self.layout(name) {
-                    Some(layout) => self.position(layout, field).map(|position| {
-                        prim(
-                            Prim::Field,
-                            [record, atom(layout.tag), layout.size(), position],
-                        )
-                    }),
-                    None => (name.name().and(field.atom()))
-                        .map(|own| prim(Prim::MapGet, [atom(own), map_of(record)])),
-                }
+                self.layout(name).and_then(|layout| {
+                    let position = self.position(layout, field)?;
+                    Some(prim(
+                        Prim::Field,
+                        [record, atom(layout.tag), layout.size(), position],
+                    ))
+                })
             }
             (Kind::RecordIndex, [name, field]) => self
                 .layout(name)
@@ -128,9 +109,7 @@ impl<'a> Lowerer<'a> {
 
     fn new_record(&mut self, name: &Node, fields: &[Node]) -> Option<Expr> {
         let mut values = self.field_values(fields);
-        let Some(layout) = self.layout(name) else {
-            return undefined_record(name, Expr::Unknown, values);
-        };
+        let layout = self.layout(name)?;
         let rest = values
             .iter()
             .position(|(name, _)| name.is_wildcard())
@@ -175,9 +154,7 @@ impl<'a> Lowerer<'a> {
     fn update_record(&mut self, record: &Node, name: &Node, fields: &[Node]) -> Option<Expr> {
         let record = self.value(record);
         let values = self.field_values(fields);
-        let Some(layout) = self.layout(name) else {
-            return undefined_record(name, map_of(record), values);
-        };
+        let layout = self.layout(name)?;
         let mut operands = vec![record, atom(layout.tag), layout.size()];
         for (field, value) in values {
             operands.extend([self.position(layout, field)?, value]);
@@ -193,20 +170,7 @@ impl<'a> Lowerer<'a> {
     ) -> Pattern {
         let Some(layout) = self.layout(name) else {
             self.is_incomplete = true;
-            let field = |own: &Node| {
-                Some((
-                    atom(name_of(own)?),
-                    self.pattern(own.children.get(1)?, shadowed),
-                ))
-            };
-            let named = fields
-                .iter()
-                .filter(|own| own.children.first().is_some_and(|own| own.atom().is_some()));
-            let (tag, fields) = (
-                name.name().map_or(Expr::Unknown, atom),
-                named.filter_map(field).collect(),
-            );
-            return Pattern::Tuple([Pattern::Equal(tag), Pattern::Map(fields)].into());
+            return Pattern::Equal(Expr::Unknown);
         };
         let mut parts = Vec::with_capacity(layout.fields.len() + 1);
         parts.push(Pattern::Equal(atom(layout.tag)));

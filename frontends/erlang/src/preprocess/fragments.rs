@@ -7,7 +7,6 @@ use deadlock_model::GapKind;
 use super::macros::Macros;
 use crate::syntax::{self, Extent, Kind, Node};
 
-const MAX_TOKENS: usize = 200_000;
 const MAX_NESTING: u32 = 32;
 
 #[derive(Clone)]
@@ -18,22 +17,31 @@ struct Token<'t> {
 }
 
 /// The nodes of the form at this place, or `None` if they still have a syntax error.
-pub(super) fn reparse(text: &str, form: Extent, macros: &Macros) -> Option<Vec<Node>> {
-    let written = text.get(form.start as usize..form.end as usize)?.trim_end();
+/// What it substitutes is taken from `room`.
+pub(super) fn reparse(text: &str, form: Extent, macros: &Macros, room: &mut usize) -> Option<Vec<Node>> {
+    let written = text.get(form.start as usize..form.end as usize)?;
     let mut tokens = Vec::new();
-    expand(&lex(written, form.start), macros, MAX_NESTING, &mut tokens)?;
+    expand(&lex(written, form.start), macros, MAX_NESTING, room, &mut tokens)?;
+    tokens.truncate(tokens.iter().rposition(|own| own.text != " ")? + 1);
+    let is_ended = [".", ";"].contains(&text_at(&tokens, tokens.len() - 1));
+    if is_ended && syntax::is_bare_attribute(written) {
+        for (at, text) in [(tokens.len() - 1, ")"), (2, "(")] {
+            let (text, extent) = (text.into(), tokens.get(at)?.extent);
+            tokens.insert(at, Token { text, extent });
+        }
+    }
     let mut expanded = String::new();
     let starts = Vec::from_iter(tokens.iter().map(|own| {
         expanded.push_str(&own.text);
         (expanded.len() - own.text.len()) as u32
     }));
-    if !written.ends_with(['.', ';']) {
+    if !is_ended {
         expanded.push('.');
     }
     let origin =
         |offset: u32| tokens[starts.partition_point(|own| *own <= offset).max(1) - 1].extent;
     let mut nodes = syntax::parse_forms(&expanded);
-    let is_intact = !tokens.is_empty() && nodes.iter_mut().all(|own| move_back(own, &origin));
+    let is_intact = nodes.iter_mut().all(|own| move_back(own, &origin));
     is_intact.then_some(nodes)
 }
 
@@ -155,11 +163,11 @@ fn expand<'t>(
     tokens: &[Token<'t>],
     macros: &'t Macros,
     nesting: u32,
+    room: &mut usize,
     out: &mut Vec<Token<'t>>,
 ) -> Option<()> {
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
-        (out.len() < MAX_TOKENS).then_some(())?;
         let name = skip_blanks(tokens, at + 1);
         at += 1;
         let Some(written) = tokens.get(name).filter(|_| token.text == "?") else {
@@ -196,8 +204,8 @@ fn expand<'t>(
             .filter(|_| parameters.is_some())
             .unwrap_or((Vec::new(), name + 1));
         (at, extent.end) = (end, extent.end.max(tokens[end - 1].extent.end));
-        let body = substituted(body, &parameters.unwrap_or_default(), &given, extent);
-        expand(&body, macros, nesting.checked_sub(1)?, out)?;
+        let body = substituted(body, &parameters.unwrap_or_default(), &given, extent, room)?;
+        expand(&body, macros, nesting.checked_sub(1)?, room, out)?;
     }
     Some(())
 }
@@ -207,22 +215,29 @@ fn substituted<'t>(
     parameters: &[Cow<str>],
     given: &[&[Token<'t>]],
     extent: Extent,
-) -> Vec<Token<'t>> {
+    room: &mut usize,
+) -> Option<Vec<Token<'t>>> {
     let token = |text| Token { text, extent };
     let mut tokens = vec![token(" ".into())];
     for own in body {
-        match parameters.iter().position(|name| *name == own.text) {
-            Some(_)
+        let position = parameters.iter().position(|name| *name == own.text);
+        let size = position.map_or(1, |own| given[own].iter().map(|own| own.text.len()).sum());
+        *room = room.saturating_sub(size);
+        (*room > 0).then_some(())?;
+        match position {
+            Some(position)
                 if tokens.len() > 2
                     && tokens[tokens.len() - 2..].iter().all(|own| own.text == "?") =>
             {
                 tokens.truncate(tokens.len() - 2);
-                tokens.push(token("\"\"".into()));
+                let text = String::from_iter(given[position].iter().map(|own| &*own.text));
+                let text = text.trim().replace('\\', "\\\\").replace('"', "\\\"");
+                tokens.push(token(format!("\"{text}\"").into()));
             }
             Some(position) => tokens.extend_from_slice(given[position]),
             None => tokens.push(token(own.text)),
         }
     }
     tokens.push(token(" ".into()));
-    tokens
+    Some(tokens)
 }

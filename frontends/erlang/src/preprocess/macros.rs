@@ -15,6 +15,8 @@ const MAX_EXPANSION: usize = 3_000_000;
 /// What the macros of a file may still produce, and why they cannot be expanded at all.
 pub(super) struct Allowance {
     nodes: usize,
+    /// For the macros that are expanded token by token. Past it, their forms stay syntax errors.
+    pub fragments: usize,
     pub refusal: Option<String>,
 }
 
@@ -22,6 +24,7 @@ impl Default for Allowance {
     fn default() -> Self {
         Self {
             nodes: MAX_EXPANSION,
+            fragments: MAX_EXPANSION,
             refusal: None,
         }
     }

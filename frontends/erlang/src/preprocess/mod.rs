@@ -327,12 +327,13 @@ impl Preprocessor<'_> {
         let mut expander = Expander::new(&self.macros, &file.text, &mut self.allowance);
         let extent = node.extent;
         expander.expand(&mut node, 0);
-        if expander.is_damaged
+        // A macro for a whole attribute reads as the negation of a call.
+        if (expander.is_damaged || matches!(node.kind, Kind::Operator(_)))
             && matches!(directive, "" | "record")
-            && let Some(nodes) = fragments::reparse(&file.text, extent, &self.macros)
+            && let Some(nodes) = fragments::reparse(&file.text, extent, &self.macros, &mut self.allowance.fragments)
         {
             node = Node::new(Kind::Clauses, extent, nodes);
-            expander.expand(&mut node, 0);
+            Expander::new(&self.macros, &file.text, &mut self.allowance).expand(&mut node, 0);
         }
         let name: Option<Name> = node.children.first().and_then(Node::name);
         match (directive, name) {

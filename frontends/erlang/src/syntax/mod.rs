@@ -12,7 +12,7 @@ mod shape;
 
 use deadlock_model::{FileId, GapKind, Name, Span};
 
-pub(crate) use parse::{parse_and_drop, parse_forms, parse_terms};
+pub(crate) use parse::{is_bare_attribute, parse_and_drop, parse_forms, parse_terms};
 
 /// Deeper code becomes a gap, which bounds the stack of every pass over a tree.
 pub(crate) const MAX_DEPTH: u32 = 200;

@@ -96,7 +96,9 @@ fn parse_with_recovery(text: &str) -> Vec<Node> {
     let (mut covered, mut is_damaged) = (0, root.is_error());
     let mut cursor = root.walk();
     for form in root.children(&mut root.walk()).filter(|_| !root.is_error()) {
-        if form.has_error() || !(form.is_extra() || is_form(form)) {
+        // The grammar lets a clause end without its separator, and so cuts `S?RECORD.field` in two.
+        let is_cut = || text[form.end_byte()..].starts_with(|next: char| !next.is_whitespace() && next != '%');
+        if form.has_error() || !(form.is_extra() || (is_form(form) && !is_cut())) {
             is_damaged = true;
         } else if !form.is_extra() && (!is_damaged || form.start_position().column == 0) {
             if std::mem::take(&mut is_damaged) {
@@ -171,6 +173,7 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
             end: (offset + text.len()) as u32,
         },
     );
+    let is_damaged = root.has_error() || damage.is_some();
     match damage {
         Some(damage) if nodes.is_empty() => nodes.extend(stand_in(text, whole, &damage)),
         Some(damage) => nodes.push(damage.node()),
@@ -178,10 +181,16 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
     }
     // The error may go once the macros are expanded, for which the preprocessor needs the whole text.
     let is_code = !text.starts_with('-') || text.starts_with("-record");
-    match root.has_error() && is_code && text.contains('?') {
+    match is_damaged && ((is_code && text.contains('?')) || is_bare_attribute(text)) {
         true => forms.push(Node::new(Kind::Clauses, whole, nodes)),
         false => forms.append(&mut nodes),
     }
+}
+
+/// Whether it is a list in an attribute without parentheses, such as `-export[f/1].`
+pub(crate) fn is_bare_attribute(text: &str) -> bool {
+    let name = text.strip_prefix('-').map(|own| own.trim_start_matches(|own: char| own.is_ascii_lowercase() || own == '_'));
+    name.is_some_and(|rest| rest.trim_start().starts_with('['))
 }
 
 /// Before release 27, `maybe` and `else` were ordinary atoms. Their disguises have the same length,

@@ -1,0 +1,67 @@
+//! Cycles through libraries of which there is a model and no source.
+
+use crate::modular::server;
+use crate::support::project::Project;
+
+fn rules(files: &[(&str, &str)]) -> Vec<String> {
+    let results = Project::new(files).results(&[]);
+    results.into_iter().map(|own| own.rule).collect()
+}
+
+/// A server that runs one statement as it starts, and the other when it is poked.
+fn member(at_start: &str, when_poked: &str) -> String {
+    server("member", &[])
+        .replace("init([]) -> ", &format!("init([]) -> {at_start}, "))
+        .replace("poke, State) -> ", &format!("poke, State) -> {when_poked}, "))
+}
+
+#[test]
+fn a_member_of_a_group_that_calls_all_members_calls_itself() {
+    let call = "[gen_server:call(Pid, ping) || Pid <- pg:get_members(team)]";
+    let all = member("pg:join(team, self())", call);
+    assert_eq!(rules(&[("member.erl", &all)]), ["self-call"]);
+    let others = all.replace("(team)]", "(team), Pid =/= self()]");
+    assert_eq!(rules(&[("member.erl", &others)]), [""; 0]);
+}
+
+#[test]
+fn a_name_in_gproc_can_be_the_callers() {
+    let call = "gen_server:call(gproc:lookup_pid({n, l, member}), ping)";
+    let own = member("gproc:reg({n, l, member})", call);
+    assert_eq!(rules(&[("member.erl", &own)]), ["self-call"]);
+    let other = member("gproc:reg({n, l, other})", call);
+    assert_eq!(rules(&[("member.erl", &other)]), [""; 0]);
+}
+
+#[test]
+fn a_batch_server_cannot_answer_while_it_handles_a_batch() {
+    let text = "-module(batch).
+-export([start_link/0, size/0, add/0, init/1, handle_batch/2]).
+start_link() -> gen_batch_server:start_link({local, batch}, batch, []).
+size() -> gen_batch_server:call(batch, size, infinity).
+add() -> gen_batch_server:cast(batch, add).
+init([]) -> {ok, 0}.
+handle_batch([{call, From, size}], N) -> {ok, [{reply, From, N}], N};
+handle_batch([{cast, add}], N) -> {ok, batch:size() + 1}.
+";
+    assert_eq!(rules(&[("batch.erl", text)]), ["self-call"]);
+    let repaired = text.replace("batch:size()", "N");
+    assert_eq!(rules(&[("batch.erl", &repaired)]), [""; 0]);
+}
+
+#[test]
+fn a_pool_of_one_has_no_worker_for_a_nested_transaction() {
+    let worker = "-module(worker).
+-export([start_link/1]).
+start_link(_) -> {ok, spawn_link(fun() -> receive stop -> ok end end)}.
+";
+    let user = "-module(user_of_pool).
+-export([main/0]).
+main() ->
+    {ok, Pool} = poolboy:start_link([{worker_module, worker}, {size, 1}, {max_overflow, 0}], []),
+    poolboy:transaction(Pool, fun(_) -> poolboy:transaction(Pool, fun(_) -> ok end, infinity) end).
+";
+    let with = |user: &str| rules(&[("worker.erl", worker), ("user_of_pool.erl", user)]);
+    assert_eq!(with(user), ["deadlock"]);
+    assert_eq!(with(&user.replace("{size, 1}", "{size, 2}")), [""; 0]);
+}
