@@ -12,7 +12,7 @@ use crate::assumption::Assumed;
 use crate::local::Action;
 use crate::state::State;
 use crate::transition::{Birth, Deed, Move, Wait, World};
-use crate::{DefectKind, Failures};
+use crate::{Bound, DefectKind, Failures};
 
 /// The steps of the search for what a process would do if its wait ended.
 const FORCED_STEPS: usize = 400;

@@ -152,10 +152,18 @@ impl World<'_> {
         matters: impl Fn(&Self, &[u32]) -> bool,
     ) -> Vec<u32> {
         // A server that answers in turn needs a message for each caller in its queue.
-        let has_asked = |own: &u32| self.wait(start, *own).is_some_and(|own| own.handle.is_some());
+        let has_asked = |own: &u32| {
+            self.wait(start, *own)
+                .is_some_and(|own| own.handle.is_some())
+        };
         let callers = start.slots().filter(has_asked).count() as u16;
         let allowance = Allowance {
-            calls: start.effort.calls + if further_calls > 0 { further_calls.max(callers) } else { 0 },
+            calls: start.effort.calls
+                + if further_calls > 0 {
+                    further_calls.max(callers)
+                } else {
+                    0
+                },
             polls: u16::MAX,
             clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
             rescue: true,

@@ -40,7 +40,9 @@ pub fn headline(finding: &Finding) -> String {
             format!("{circle} {can} wait for each other until a timeout fails one of them")
         }
         Rule::SelfCall => format!("{name} {can} wait for itself"),
-        Rule::UnansweredCall => format!("{name} {can} wait in vain for {awaits}, until its timeout"),
+        Rule::UnansweredCall => {
+            format!("{name} {can} wait in vain for {awaits}, until its timeout")
+        }
         Rule::Assertion => format!("in some schedule, {name} {awaits}"),
         _ => format!("{name} {can} wait forever for {awaits}"),
     }

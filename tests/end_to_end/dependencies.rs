@@ -9,7 +9,11 @@ const HELPER: &str = "-module(helper).\n-export([run/1]).\nrun(Module) -> Module
 fn project(folder: &str) -> Project {
     let own = server("own", &[]).replace("poke, State) -> ", "poke, State) -> helper:run(own), ");
     let helper = format!("{folder}/helper/src/helper.erl");
-    let files = [("rebar.config", ""), ("src/own.erl", &own), (&helper, HELPER)];
+    let files = [
+        ("rebar.config", ""),
+        ("src/own.erl", &own),
+        (&helper, HELPER),
+    ];
     Project::new(&files)
 }
 
@@ -43,4 +47,13 @@ fn a_rescan_sees_that_a_dependency_has_changed() {
     let run = project.run(&["src"]);
     assert_eq!(run.status, 0, "{run:#?}");
     assert_contains(&run.stderr, "in 1 file");
+}
+
+#[test]
+fn a_caller_of_a_dependency_is_not_verified() {
+    let project = project("deps");
+    let damaged = HELPER.replace("Module:ping()", "Module:poke(), unknown:wait()");
+    project.write("deps/helper/src/helper.erl", damaged);
+    let run = project.run(&["src", "--list-modules"]);
+    assert_contains(&crate::modular::row(&run.stderr, "src/own.erl"), "open");
 }

@@ -12,7 +12,10 @@ fn rules(files: &[(&str, &str)]) -> Vec<String> {
 fn member(at_start: &str, when_poked: &str) -> String {
     server("member", &[])
         .replace("init([]) -> ", &format!("init([]) -> {at_start}, "))
-        .replace("poke, State) -> ", &format!("poke, State) -> {when_poked}, "))
+        .replace(
+            "poke, State) -> ",
+            &format!("poke, State) -> {when_poked}, "),
+        )
 }
 
 #[test]
@@ -64,4 +67,39 @@ main() ->
     let with = |user: &str| rules(&[("worker.erl", worker), ("user_of_pool.erl", user)]);
     assert_eq!(with(user), ["deadlock"]);
     assert_eq!(with(&user.replace("{size, 1}", "{size, 2}")), [""; 0]);
+    let abandoned =
+        "spawn(fun() -> poolboy:checkout(Pool) end), poolboy:checkout(Pool, true, infinity).";
+    let (start, _) = user.split_once("poolboy:transaction").unwrap();
+    assert_eq!(with(&format!("{start}{abandoned}\n")), [""; 0]);
+}
+
+#[test]
+fn a_batch_that_the_model_does_not_form_refutes_nothing() {
+    let text = "-module(batch).
+-export([main/0, init/1, handle_batch/2]).
+main() ->
+    {ok, Pid} = gen_batch_server:start_link(batch, []),
+    gen_batch_server:cast(Pid, first),
+    gen_batch_server:call(Pid, second, infinity).
+init([]) -> {ok, 0}.
+handle_batch([{call, From, _}], N) -> {ok, [{reply, From, ok}], N};
+handle_batch(_, N) -> {ok, N}.
+";
+    let run = Project::new(&[("batch.erl", text)]).run(&["--list-dismissed"]);
+    assert!(
+        run.stderr.contains("batch.erl:6: not found within bounds"),
+        "{run:#?}"
+    );
+}
+
+#[test]
+fn only_a_whole_word_says_that_a_function_runs_its_fun() {
+    let with = |name| {
+        let text = member("ok", &format!("unscanned:{name}(fun() -> ping() end)"));
+        rules(&[("member.erl", &text)])
+    };
+    assert_eq!(with("transaction"), ["self-call"]);
+    for name in ["watch_folder", "async_transaction", "start_with_callback"] {
+        assert_eq!(with(name), [""; 0], "{name}");
+    }
 }

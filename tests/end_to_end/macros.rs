@@ -34,7 +34,8 @@ fn a_macro_can_name_a_record() {
 
 #[test]
 fn a_missing_record_or_macro_keeps_its_clause() {
-    let clause = "handle_cast(poke, S = #state{size = ?LIMIT}) -> ping(), {noreply, S#state{size = 0}}.";
+    let clause =
+        "handle_cast(poke, S = #state{size = ?LIMIT}) -> ping(), {noreply, S#state{size = 0}}.";
     let project = project("-include(\"gone.hrl\").", "#state{size = ?LIMIT}", clause);
     assert_eq!(project.findings(&[]), ["self-call own.erl:10"]);
 }
@@ -64,4 +65,23 @@ fn an_export_can_come_from_a_macro_or_lack_its_parentheses() {
         let run = project.run(&["--list-gaps"]);
         assert!(!run.stderr.contains("syntax"), "{run:#?}");
     }
+}
+
+#[test]
+fn a_wait_for_a_missing_record_is_not_refuted() {
+    let text = "-module(own).\n-export([main/0]).\n-include(\"gone.hrl\").
+main() -> Me = self(), spawn(fun() -> Me ! #job{from = 1} end), receive #job{key = 2} -> ok end.\n";
+    let run = Project::new(&[("own.erl", text)]).run(&[]);
+    assert!(run.stderr.contains(" 0 refuted"), "{run:#?}");
+}
+
+#[test]
+fn arguments_that_double_with_each_expansion_are_refused() {
+    let definitions = "-define(CLAUSE, a -> ok;).\n-define(TWICE(X), ?TWICE({X, X})).";
+    let clause = "handle_cast(_, _) -> case a of ?CLAUSE _ -> ?TWICE(1) end.";
+    let run = project(definitions, "idle", clause).run(&[]);
+    assert!(
+        run.stderr.contains("is defined in terms of itself"),
+        "{run:#?}"
+    );
 }

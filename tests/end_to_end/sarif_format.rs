@@ -24,7 +24,8 @@ fn every_rule_is_described() {
             "timeout-deadlock",
             "self-call",
             "starvation",
-            "assertion", "unanswered-call"
+            "assertion",
+            "unanswered-call"
         ]
     );
     for rule in items(rules) {

@@ -5,7 +5,10 @@ use crate::support::project::{Project, assert_contains};
 
 fn project(statement: &str) -> Project {
     let handler = format!("poke, State) -> {statement}, ");
-    Project::new(&[("peer.erl", &server("peer", &[]).replace("poke, State) -> ", &handler))])
+    Project::new(&[(
+        "peer.erl",
+        &server("peer", &[]).replace("poke, State) -> ", &handler),
+    )])
 }
 
 #[test]

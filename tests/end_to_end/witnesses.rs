@@ -127,14 +127,15 @@ fn idle_processes_that_have_done_their_work_are_none() {
 }
 
 #[test]
-fn a_node_that_was_taken_out_of_a_list_is_not_called() {
+fn a_node_that_was_taken_out_of_a_list_is_not_called_but_its_peers_are() {
     let ask_all = |nodes: &str| {
         let work =
             format!("Nodes = cluster:members(), [rpc:call(N, cache, count, []) || N <- {nodes}]");
         cache_project("", &work).findings(&[])
     };
-    assert_eq!(ask_all("lists:delete(node(), Nodes)"), NOTHING);
-    assert_eq!(ask_all("Nodes -- [node()]"), NOTHING);
+    let between_peers = ["timeout-deadlock src/cache.erl:8"];
+    assert_eq!(ask_all("lists:delete(node(), Nodes)"), between_peers);
+    assert_eq!(ask_all("Nodes -- [node()]"), between_peers);
     assert_eq!(ask_all("[node() | Nodes]"), ["self-call src/cache.erl:8"]);
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct Standings {
 }
 
 impl Examination {
-    /// Without what lies wholly in these files.
+    /// Without what lies wholly in these files. A wait in one of them moves to the call that leads there.
     pub fn without(mut self, files: &BTreeSet<PathBuf>) -> Self {
         let is_kept = |own: &Location| !files.contains(&own.source.path);
         let touches = |wait: &Wait| {
@@ -35,6 +35,16 @@ impl Examination {
         };
         self.findings
             .retain(|own| own.waits().any(|own| touches(own.1)));
+        let participants = self
+            .findings
+            .iter_mut()
+            .flat_map(|own| &mut own.participants);
+        for wait in participants.filter_map(|own| own.wait.as_mut()) {
+            let last = wait.chain.iter().rfind(|own| is_kept(&own.location));
+            if let Some(call) = last.filter(|_| !is_kept(&wait.location)) {
+                wait.location = call.location.clone();
+            }
+        }
         self.dismissed.retain(|own| is_kept(&own.location));
         self.gaps.retain(|own| is_kept(&own.location));
         self

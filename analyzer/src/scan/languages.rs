@@ -56,10 +56,7 @@ impl Run<'_> {
         let library = Library::new(&self.options);
         let dependencies = self.read_dependencies(&files, &library);
         let foreign = dependencies::foreign_paths(&dependencies, &files);
-        table.add_erlang(
-            &descriptions(&files),
-            &library,
-        );
+        table.add_erlang(&descriptions(&files), &library);
         files.extend(dependencies);
         let examine = |own| {
             let examination = self.examine_modules(own, &foreign, loader, &library, table)?;

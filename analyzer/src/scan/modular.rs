@@ -18,8 +18,8 @@ fn is_doubtful(defect: &Defect) -> bool {
 }
 
 /// For each wait that modular searches of one topic have missed, how many have. Its key has what
-/// sets the wait off, and whether there are two nodes.
-pub(super) type Misses = FxHashMap<((Step, Option<Step>), bool), usize>;
+/// sets the wait off, whether there are two nodes, and whether the ring begins with it.
+pub(super) type Misses = FxHashMap<((Step, Option<Step>), bool, bool), usize>;
 
 impl Prover<'_> {
     pub(super) fn settle_modularly(&self, topic: &Topic) -> Searched {
@@ -98,8 +98,11 @@ impl Prover<'_> {
         let (count, mut last) = (candidate.waits.len(), Outcome::default());
         for first in 0..count {
             let key = |index| {
-                let (wait, before) = self.prerequisite(candidate, index);
-                ((wait, before.filter(|_| index != first)), has_peer)
+                (
+                    self.prerequisite(candidate, index),
+                    has_peer,
+                    index == first,
+                )
             };
             let (keys, mut is_closed_ring) = (Vec::from_iter((0..count).map(key)), true);
             let mut missed = None;
@@ -128,8 +131,16 @@ impl Prover<'_> {
                     if !last.defects.is_empty() {
                         return last;
                     }
-                    let mut waits = (first..first + count).map(|own| own % count);
-                    missed = waits.find(|own| *own < 64 && last.met & 1 << own == 0);
+                    // A wait is not to blame if the one that sets it off was missed too.
+                    let is_missed = |own: &usize| *own < 64 && last.met & 1 << own == 0;
+                    let is_behind = |own: &usize| {
+                        self.prerequisite(candidate, *own).1.is_some()
+                            && is_missed(&((own + count - 1) % count))
+                    };
+                    missed = (first..first + count)
+                        .map(|own| own % count)
+                        .filter(is_missed)
+                        .min_by_key(is_behind);
                 }
                 let Some(missed) = missed else { break };
                 *misses.entry(keys[missed]).or_default() += 1;

@@ -36,15 +36,8 @@ impl Table {
     }
 
     /// A dependency is read but not judged, so a call of it leaves the scanned code.
-    pub fn add_erlang(
-        &mut self,
-        files: &[Arc<Description>],
-        library: &Library,
-    ) {
-        let scanned: FxHashSet<_> = files
-            .iter()
-            .filter_map(|own| own.profile.name)
-            .collect();
+    pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
+        let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
         let is_module = crate::discovery::is_module;
         for file in files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);

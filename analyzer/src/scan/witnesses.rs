@@ -2,6 +2,7 @@
 //! on the full code.
 
 use deadlock_checker::{Bound, Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
+use deadlock_model::GapKind;
 use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
 
@@ -27,6 +28,13 @@ struct Attempt {
     /// It has failed for a reason that says nothing about the code.
     is_unfollowed: bool,
     bound: Option<Bound>,
+}
+
+impl Attempt {
+    /// Whether it has got through start-up, and has run out of calls to make rather than of patience.
+    fn is_exhausted(&self) -> bool {
+        self.has_started && matches!(self.bound, None | Some(Bound::Calls))
+    }
 }
 
 impl Prover<'_> {
@@ -104,7 +112,9 @@ impl Prover<'_> {
         for ((index, candidate), attempt) in topic.candidates.iter().zip(own).zip(attempts) {
             let directed = attempt.map(|own| self.ending(candidate, own));
             let ending = self.conclude(candidate, &plan, &searched.outcomes[..complete], directed);
-            let is_followed = plan.is_whole && !attempt.is_some_and(|own| own.is_unfollowed);
+            let is_followed = attempt.map_or(plan.is_whole, |own| {
+                !own.is_unfollowed && (plan.is_whole || own.is_exhausted())
+            });
             let ending = self.follow_up(
                 candidate,
                 ending,
@@ -241,6 +251,27 @@ impl Prover<'_> {
         }
     }
 
+    /// Whether one of its waits is in a function that was not wholly understood.
+    fn lies_in_gap(&self, candidate: &Candidate) -> bool {
+        let program = self.planner.graph.program;
+        candidate
+            .waits
+            .iter()
+            .filter_map(|own| own.site)
+            .any(|site| {
+                let spans = &program.function(site.function).spans;
+                let gaps = program
+                    .gaps
+                    .iter()
+                    .filter(|own| own.kind == GapKind::Construct);
+                gaps.map(|own| own.span).any(|gap| {
+                    spans.iter().any(|own| {
+                        own.file == gap.file && own.start <= gap.start && gap.end <= own.end
+                    })
+                })
+            })
+    }
+
     /// A candidate is refuted if searches of all that can affect it ran to their end.
     fn conclude(
         &self,
@@ -264,7 +295,8 @@ impl Prover<'_> {
             && has_enough_clients
             && can_probe
             // A run ends at its first defect, and what would hang behind that is not seen.
-            && plain.iter().all(|own| own.bound.is_none() && own.defects.is_empty());
+            && plain.iter().all(|own| own.bound.is_none() && own.defects.is_empty() && own.lapses.is_empty())
+            && !self.lies_in_gap(candidate);
         let is_seen = |(wait, class): (&deadlock_synch_graph::Suspect, &ClassId)| {
             let mut seen = plain.iter().flat_map(|own| &own.waits);
             seen.any(|own| {

@@ -242,7 +242,7 @@ impl<'a> Machine<'a> {
             && self.program.function(callee).traits.library
             && args.iter().any(|own| self.heap.has_resource(*own))
             && (self.scenario.modular().is_some()
-                || args.iter().any(|own| self.heap.is_unknown(*own)))
+                || args.last().is_some_and(|own| self.heap.is_unknown(*own)))
             && !body.function.traits.library
         {
             let leaves = args.iter().flat_map(|own| self.heap.leaves(*own)).copied();

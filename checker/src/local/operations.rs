@@ -23,9 +23,6 @@ impl<'a> Machine<'a> {
         }
         if op == Op::Unmodelled {
             self.note_lapse(body, label, Some(Lapse::Unmodelled));
-            if !self.program.foreign.is_closed {
-                self.hit(Bound::UnknownCode);
-            }
         }
         if matches!(
             op,

@@ -100,7 +100,9 @@ impl Index<'_> {
             [] => {
                 let is_rare = signature.1 > 0 && exporters.clone().count() <= MAX_UNDECLARED;
                 // A module that offers a function and passes it on does not pass it to itself.
-                let is_own = |id: &FunctionId| self.program.module(self.program.function(*id).module).name == caller.name;
+                let is_own = |id: &FunctionId| {
+                    self.program.module(self.program.function(*id).module).name == caller.name
+                };
                 return exporters
                     .filter(|id| is_rare && !self.called[id.0 as usize] && !is_own(id))
                     .collect();

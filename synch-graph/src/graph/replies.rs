@@ -78,7 +78,8 @@ impl SynchGraph<'_> {
                 let starts = written.map(|own| (id, own.target));
                 let has_helper = |start: &Step| {
                     let is_after = function.reachable_from(&[start.1]);
-                    (self.context(id).calls.iter()).any(|own| is_after[own.0 as usize] && tracks(&own.1))
+                    (self.context(id).calls.iter())
+                        .any(|own| is_after[own.0 as usize] && tracks(&own.1))
                 };
                 steps.extend(starts.filter(|own| !keeping.holds_from(*own) && !has_helper(own)));
             }

@@ -113,9 +113,10 @@ impl<'p, 'g> Itinerary<'p, 'g> {
         if !set_off.is_empty() {
             return set_off.into_iter().skip(round * WAYS).collect();
         }
-        let (idle, early): (Vec<_>, Vec<_>) = all.iter().partition(|own| own.is_from_idle);
+        let (mut idle, early): (Vec<_>, Vec<_>) = all.iter().partition(|own| own.is_from_idle);
         let has_both = !idle.is_empty() && !early.is_empty();
         let has_cause = |way: &&Way| causes.iter().any(|id| leads(graph.point(*id), way));
+        idle.sort_by_key(|own| !has_cause(own));
         match round {
             0 => [idle, early].concat(),
             1 if has_both => early,
@@ -280,10 +281,12 @@ impl<'p, 'g> Itinerary<'p, 'g> {
     fn is_from_outside(&self, id: PointId) -> bool {
         let (graph, cause) = (self.planner.graph, self.planner.graph.point(id));
         match cause.class {
-            ClassId::CLIENT => self
-                .planner
-                .calls_above(&[id])
-                .any(|own| !graph.is_called(own)),
+            ClassId::CLIENT => {
+                let mut callers = graph
+                    .callers_of([cause.context])
+                    .map(|own| graph.context(own));
+                callers.any(|own| own.is_entry && !graph.is_called(own.function))
+            }
             class if self.members.contains(&class) => {
                 cause.kind == PointKind::Watch || graph.is_operation(cause, Op::SendLater)
             }

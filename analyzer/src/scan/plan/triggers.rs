@@ -192,10 +192,7 @@ impl Planner<'_> {
     }
 
     /// The API functions through which a client gets to these points, nearest first.
-    pub(super) fn calls_above(
-        &self,
-        points: &[PointId],
-    ) -> impl Iterator<Item = FunctionId> + use<'_> {
+    fn calls_above(&self, points: &[PointId]) -> impl Iterator<Item = FunctionId> + use<'_> {
         let graph = self.graph;
         let contexts = Vec::from_iter(points.iter().map(|id| graph.point(*id).context));
         let callers = graph

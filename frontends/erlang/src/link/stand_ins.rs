@@ -12,7 +12,14 @@ use crate::lower::Unit;
 
 /// By convention, a function with such a word in its name runs the fun that it is given at once,
 /// unless it also has one of the second kind.
-const APPLYING_WORDS: [&str; 6] = ["activity", "fold", "foldl", "foldr", "foreach", "transaction"];
+const APPLYING_WORDS: [&str; 6] = [
+    "activity",
+    "fold",
+    "foldl",
+    "foldr",
+    "foreach",
+    "transaction",
+];
 const DEFERRING_WORDS: [&str; 6] = ["async", "callback", "cast", "handler", "spawn", "start"];
 
 fn is_applying(name: &str) -> bool {
@@ -40,9 +47,7 @@ pub(super) fn sources(
 ) -> Vec<(Name, String)> {
     let scanned: FxHashMap<Name, &Unit> = units.iter().map(|own| (own.name, *own)).collect();
     let may_apply = |(module, name, _): &Call| {
-        is_applying(name)
-            && !scanned.contains_key(module)
-            && !is_known(*module)
+        is_applying(name) && !scanned.contains_key(module) && !is_known(*module)
     };
     let appliers: BTreeSet<Call> = (units.par_iter())
         .flat_map_iter(|own| calls(own).filter(may_apply))

@@ -18,10 +18,21 @@ struct Token<'t> {
 
 /// The nodes of the form at this place, or `None` if they still have a syntax error.
 /// What it substitutes is taken from `room`.
-pub(super) fn reparse(text: &str, form: Extent, macros: &Macros, room: &mut usize) -> Option<Vec<Node>> {
+pub(super) fn reparse(
+    text: &str,
+    form: Extent,
+    macros: &Macros,
+    room: &mut usize,
+) -> Option<Vec<Node>> {
     let written = text.get(form.start as usize..form.end as usize)?;
     let mut tokens = Vec::new();
-    expand(&lex(written, form.start), macros, MAX_NESTING, room, &mut tokens)?;
+    expand(
+        &lex(written, form.start),
+        macros,
+        MAX_NESTING,
+        room,
+        &mut tokens,
+    )?;
     tokens.truncate(tokens.iter().rposition(|own| own.text != " ")? + 1);
     let is_ended = [".", ";"].contains(&text_at(&tokens, tokens.len() - 1));
     if is_ended && syntax::is_bare_attribute(written) {

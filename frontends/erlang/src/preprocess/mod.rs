@@ -330,7 +330,12 @@ impl Preprocessor<'_> {
         // A macro for a whole attribute reads as the negation of a call.
         if (expander.is_damaged || matches!(node.kind, Kind::Operator(_)))
             && matches!(directive, "" | "record")
-            && let Some(nodes) = fragments::reparse(&file.text, extent, &self.macros, &mut self.allowance.fragments)
+            && let Some(nodes) = fragments::reparse(
+                &file.text,
+                extent,
+                &self.macros,
+                &mut self.allowance.fragments,
+            )
         {
             node = Node::new(Kind::Clauses, extent, nodes);
             Expander::new(&self.macros, &file.text, &mut self.allowance).expand(&mut node, 0);

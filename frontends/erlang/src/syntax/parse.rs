@@ -97,7 +97,9 @@ fn parse_with_recovery(text: &str) -> Vec<Node> {
     let mut cursor = root.walk();
     for form in root.children(&mut root.walk()).filter(|_| !root.is_error()) {
         // The grammar lets a clause end without its separator, and so cuts `S?RECORD.field` in two.
-        let is_cut = || text[form.end_byte()..].starts_with(|next: char| !next.is_whitespace() && next != '%');
+        let is_cut = || {
+            text[form.end_byte()..].starts_with(|next: char| !next.is_whitespace() && next != '%')
+        };
         if form.has_error() || !(form.is_extra() || (is_form(form) && !is_cut())) {
             is_damaged = true;
         } else if !form.is_extra() && (!is_damaged || form.start_position().column == 0) {
@@ -189,7 +191,9 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
 
 /// Whether it is a list in an attribute without parentheses, such as `-export[f/1].`
 pub(crate) fn is_bare_attribute(text: &str) -> bool {
-    let name = text.strip_prefix('-').map(|own| own.trim_start_matches(|own: char| own.is_ascii_lowercase() || own == '_'));
+    let name = text
+        .strip_prefix('-')
+        .map(|own| own.trim_start_matches(|own: char| own.is_ascii_lowercase() || own == '_'));
     name.is_some_and(|rest| rest.trim_start().starts_with('['))
 }
 
