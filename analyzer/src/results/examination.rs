@@ -40,7 +40,11 @@ impl Examination {
             .iter_mut()
             .flat_map(|own| &mut own.participants);
         for wait in participants.filter_map(|own| own.wait.as_mut()) {
-            let last = wait.chain.iter().rfind(|own| is_kept(&own.location));
+            let before = wait
+                .chain
+                .iter()
+                .take_while(|own| own.location != wait.location);
+            let last = before.filter(|own| is_kept(&own.location)).last();
             if let Some(call) = last.filter(|_| !is_kept(&wait.location)) {
                 wait.location = call.location.clone();
             }

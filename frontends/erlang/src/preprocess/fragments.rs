@@ -9,6 +9,8 @@ use crate::syntax::{self, Extent, Kind, Node};
 
 const MAX_NESTING: u32 = 32;
 
+type Parameters<'t> = Vec<Cow<'t, str>>;
+
 #[derive(Clone)]
 struct Token<'t> {
     text: Cow<'t, str>,
@@ -155,7 +157,7 @@ fn arguments<'a, 't>(
 }
 
 /// The parameters and the body in the text of a `-define`.
-fn definition(text: &str) -> Option<(Option<Vec<Cow<'_, str>>>, Vec<Token<'_>>)> {
+fn definition(text: &str) -> Option<(Option<Parameters<'_>>, Vec<Token<'_>>)> {
     let tokens = lex(text, 0);
     let name = skip_blanks(&tokens, tokens.iter().position(|own| own.text == "(")? + 1);
     let head = arguments(&tokens, skip_blanks(&tokens, name + 1));
