@@ -43,7 +43,7 @@ impl Examination {
             let before = wait
                 .chain
                 .iter()
-                .take_while(|own| own.location != wait.location);
+                .take_while(|own| order(&own.location) != order(&wait.location));
             let last = before.filter(|own| is_kept(&own.location)).last();
             if let Some(call) = last.filter(|_| !is_kept(&wait.location)) {
                 wait.location = call.location.clone();
