@@ -205,6 +205,16 @@ fn is_scanned(e: &Evaluator, module: Name) -> bool {
 }
 
 impl<'a> Machine<'a> {
+    /// Whether a resource goes into an unknown collection, or under an unknown key. The collection comes last.
+    fn may_swallow(&self, args: &[Value]) -> bool {
+        let is_unknown = |own: &Value| self.heap.is_unknown(*own);
+        args.split_last().is_some_and(|(collection, rest)| {
+            is_unknown(collection)
+                || (rest.iter().any(is_unknown)
+                    && rest.iter().any(|own| self.heap.has_resource(*own)))
+        })
+    }
+
     pub(super) fn call(
         &mut self,
         body: &mut Activation<'a>,
@@ -241,8 +251,7 @@ impl<'a> Machine<'a> {
         if self.scenario.slice.is_some()
             && self.program.function(callee).traits.library
             && args.iter().any(|own| self.heap.has_resource(*own))
-            && (self.scenario.modular().is_some()
-                || args.last().is_some_and(|own| self.heap.is_unknown(*own)))
+            && (self.scenario.modular().is_some() || self.may_swallow(&args))
             && !body.function.traits.library
         {
             let leaves = args.iter().flat_map(|own| self.heap.leaves(*own)).copied();

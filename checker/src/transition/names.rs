@@ -221,6 +221,10 @@ impl World<'_> {
         let is_across = |other: u32| self.is_away(other) != self.is_away(slot);
         let is_possible = |other: &u32| match origin {
             Origin::Stranger => false,
+            // What a starter has stored and passes on is no more itself than it was there.
+            Origin::Stored if matches!(self.birth(slot), Birth::Spawned { parent, .. } if parent == *other) => {
+                false
+            }
             _ if is_remote => is_across(*other),
             Origin::Outside if is_across(*other) => self
                 .scenario

@@ -84,7 +84,7 @@ impl SynchGraph<'_> {
                 (false, _) => {
                     for &target in &awaited {
                         let (cause, reason) = self.judge(point, target, &mut answers);
-                        if !is_timed || self.may_go_unanswered(point, cause) {
+                        if !is_timed || self.may_go_unanswered(id, target, cause) {
                             add(&[target], cause, reason);
                         }
                     }
@@ -186,11 +186,25 @@ impl SynchGraph<'_> {
         }
     }
 
-    /// A request with a deadline is a suspect only if its server has a fault. Where it is made in an
-    /// API function, the call of a client stands for all others.
-    fn may_go_unanswered(&self, request: &Point, cause: Cause) -> bool {
+    /// A request with a deadline is a suspect only if its server has a plain fault, since servers let
+    /// callers time out on purpose. Where it is made in an API function, the call of a client stands
+    /// for all others.
+    fn may_go_unanswered(&self, id: PointId, server: ClassId, cause: Cause) -> bool {
+        let request = self.point(id);
         let is_in_api = |site: Site| self.program.function(site.function).traits.api;
-        cause.is_about_reply()
+        let may_be_reply = |own: &Point| {
+            matches!(
+                own.kind,
+                PointKind::Send | PointKind::Reply | PointKind::Locate
+            ) && own.blame.is_some()
+                && (own.targets.is_empty() || own.has_other_targets)
+        };
+        let is_plain = match cause {
+            Cause::DroppedHandle => !self.dropping_steps(&[id], server).is_empty(),
+            Cause::UnreleasedHandle => !self.points_of(server).any(|own| may_be_reply(own.1)),
+            _ => cause == Cause::Swallowed,
+        };
+        is_plain
             && !request.has_unknown_content
             && (request.class == ClassId::CLIENT || !request.blame.is_some_and(is_in_api))
     }

@@ -57,7 +57,8 @@ impl SynchGraph<'_> {
     }
 
     /// The clauses that are written for these requests and may drop the reply handle.
-    /// One that gives it to a helper is left out, since a helper also has paths for its other callers.
+    /// One that leaves the handle or its result to a helper is left out, since a helper also has paths
+    /// for its other callers.
     pub fn dropping_steps(&self, requests: &[PointId], server: ClassId) -> Vec<Step> {
         let requests = requests.iter().map(|id| self.point(*id));
         let known = requests.filter(|own| !own.has_unknown_content);
@@ -76,12 +77,25 @@ impl SynchGraph<'_> {
                         && own.patterns.iter().any(|own| own.tag() == handler.trigger)
                 });
                 let starts = written.map(|own| (id, own.target));
-                let has_helper = |start: &Step| {
-                    let is_after = function.reachable_from(&[start.1]);
-                    (self.context(id).calls.iter())
-                        .any(|own| is_after[own.0 as usize] && tracks(&own.1))
+                let is_plain = |start: &Step| {
+                    let (context, is_after) =
+                        (self.context(id), function.reachable_from(&[start.1]));
+                    let mut returns = context
+                        .returns
+                        .iter()
+                        .map(|own| own.0)
+                        .filter(|own| is_after[*own as usize]);
+                    let drops = |own: Label| {
+                        matches!(function.code[own as usize], Instr::Return(_))
+                            && !self.keeps((id, own), &callbacks)
+                    };
+                    returns.any(drops)
+                        && !context
+                            .calls
+                            .iter()
+                            .any(|own| is_after[own.0 as usize] && tracks(&own.1))
                 };
-                steps.extend(starts.filter(|own| !keeping.holds_from(*own) && !has_helper(own)));
+                steps.extend(starts.filter(|own| !keeping.holds_from(*own) && is_plain(own)));
             }
         }
         steps.sort_unstable();

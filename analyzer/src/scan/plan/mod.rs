@@ -306,7 +306,13 @@ impl<'g> Planner<'g> {
             .classes
             .get(1)
             .filter(|_| candidate.is_about_reply())?;
-        self.graph.class(*server).site()
+        // A timeout that is not known may be a deadline, which asks for a plain fault.
+        let is_plain = candidate.kind != CandidateKind::Starvation(Cause::DroppedHandle)
+            || !self
+                .graph
+                .dropping_steps(&candidate.waits[0].points, *server)
+                .is_empty();
+        self.graph.class(*server).site().filter(|_| is_plain)
     }
 
     /// The run of a class, if it is a root.

@@ -100,8 +100,20 @@ impl Planner<'_> {
         }
         let mut functions = Vec::new();
         if let (ClassId::CLIENT, wait) = (candidate.classes[0], &candidate.waits[0]) {
+            // One wrapper may make many requests, of which only some can be dropped.
+            let is_dropped = |id: &PointId| {
+                candidate.kind != CandidateKind::Starvation(Cause::DroppedHandle)
+                    || !graph
+                        .dropping_steps(&[*id], candidate.classes[1])
+                        .is_empty()
+            };
+            let points = wait.points.iter().copied().filter(is_dropped).collect();
+            let dropped = Suspect {
+                points,
+                ..wait.clone()
+            };
             functions = self
-                .chain(ClassId::CLIENT, wait, &itinerary.members, true)
+                .chain(ClassId::CLIENT, &dropped, &itinerary.members, true)
                 .calls;
             let callers = graph
                 .callers_of(wait.steps.iter().map(|own| own.0))
