@@ -8,6 +8,7 @@ mod eval;
 mod facts;
 mod heap;
 mod knowledge;
+pub mod locking;
 mod name;
 mod operation;
 mod order;

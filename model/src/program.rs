@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::locking::Locking;
 use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span, Symbols};
 
 /// An index into [`Program::functions`].
@@ -36,6 +37,7 @@ pub struct Program {
     pub symbols: Symbols,
     /// The loops of systems that count through no range.
     pub loops: Vec<OpenLoop>,
+    pub locking: Locking,
 }
 
 #[derive(Debug)]

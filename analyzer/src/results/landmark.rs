@@ -1,6 +1,6 @@
 //! Names a wait in a way that neither its line nor its layout changes.
 
-use deadlock_model::{Callee, Clause, Expr, Function, Instr, Label, Literal, Pattern, Site};
+use deadlock_model::{Callee, Clause, Expr, Function, Instr, Label, Literal, Pattern, Site, Span};
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::DiGraph;
 use serde::{Deserialize, Serialize};
@@ -22,17 +22,18 @@ pub(crate) struct Landmark {
 impl Landmark {
     pub fn of(sources: &Sources, site: Site) -> Self {
         match sources.program.function(site.function).traits.qualified {
-            true => Self::of_text(sources, site),
+            true => {
+                let function = sources.function_name(site.function);
+                Self::of_text(sources, function, sources.program.span(site))
+            }
             false => Self::of_tags(sources, site),
         }
     }
 
     /// In Ada and C, the model names objects and entries by numbers that any declaration can shift.
-    fn of_text(sources: &Sources, site: Site) -> Self {
-        let span = sources.program.span(site);
+    pub fn of_text(sources: &Sources, function: String, span: Span) -> Self {
         let file = &sources.program.files[span.file.0 as usize];
         let text = (file.text.get(span.start as usize..span.end as usize)).unwrap_or_default();
-        let function = sources.function_name(site.function);
         let is_ada =
             ada_sources::is_source(&file.path) || ada_sources::is_source_if_named(&file.path);
         let (function, operation) = match is_ada {

@@ -6,6 +6,7 @@ pub(crate) mod defects;
 pub(crate) mod examination;
 pub(crate) mod finding;
 pub(crate) mod landmark;
+pub(crate) mod locks;
 pub(crate) mod modules;
 pub(crate) mod report;
 #[cfg(feature = "samples")]

@@ -7,6 +7,7 @@ use deadlock_model::Program;
 use deadlock_synch_graph::{PointId, SynchGraph};
 
 use super::focus::{Focus, file_of};
+use super::locks;
 use super::plan::Planner;
 use super::progress::{Counter, Observer};
 use super::rounds::Rounds;
@@ -85,6 +86,7 @@ pub(crate) fn examine(
         }
     }
     findings.extend(verdicts.undecided);
+    locks::add_findings(&sources, scenarios.iter().zip(&searched), &mut findings);
     let requests = coverage::request_sites(&graph);
     let mut gaps = coverage::unread(&sources);
     gaps.extend(coverage::unknown_targets(&graph, &sources, &requests));

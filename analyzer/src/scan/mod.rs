@@ -5,6 +5,7 @@ mod closed;
 mod examine;
 mod focus;
 mod languages;
+mod locks;
 mod material;
 mod modules;
 mod plan;

@@ -1,6 +1,7 @@
 //! Lowers Ada projects to the model. Knows no graph, no search and no output format.
 
 mod library;
+mod locking;
 mod lower;
 mod policies;
 mod project;
@@ -103,6 +104,7 @@ pub fn load(
         systems: lowered.systems,
         symbols: lowered.symbols,
         loops: lowered.loops,
+        locking: lowered.locking,
         files,
     }
 }

@@ -39,6 +39,7 @@ pub(crate) struct Units<'a> {
     passed_over: RefCell<BTreeSet<UnitId>>,
     inputs: &'a [Input],
     files: &'a [SourceFile],
+    trees: &'a [Vec<Node>],
 }
 
 impl Unit<'_> {
@@ -72,6 +73,7 @@ impl<'a> Units<'a> {
             passed_over: RefCell::default(),
             inputs,
             files,
+            trees,
         };
         for items in trees {
             let mut start = 0;
@@ -222,6 +224,19 @@ impl<'a> Units<'a> {
     pub fn has_assertions(&self, node: &Node) -> bool {
         let input = self.inputs.get(node.span.file.0 as usize);
         input.is_some_and(|own| own.membership.has_assertions)
+    }
+
+    /// Whether a policy of its file, or of the whole scan, turns this `Debug` or `Assert` off.
+    pub fn ignores(&self, pragma: &Node) -> bool {
+        let policy = match pragma.part(0).name.as_str() {
+            "debug" => "debug_policy",
+            _ => "assertion_policy",
+        };
+        let is_off = |own: &Node| matches!(own.name.as_str(), "off" | "ignore" | "disable");
+        let own = self.trees[pragma.span.file.0 as usize].iter();
+        own.chain(self.policies.iter().copied())
+            .find(|item| item.kind == Kind::Pragma && item.part(0).name == policy)
+            .is_some_and(|item| item.contains(is_off))
     }
 
     /// The items among which are the configuration pragmas of a unit and of its bodies.

@@ -1,5 +1,6 @@
 //! The predefined library: models of the units that matter to tasks, and how the rest behaves.
 
+mod failures;
 mod limits;
 mod models;
 mod vocabulary;
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use failures::*;
 pub(crate) use limits::*;
 pub(crate) use models::*;
 pub(crate) use vocabulary::*;

@@ -243,7 +243,7 @@ impl<'a> Lowerer<'a> {
             .filter(|_| object.is_none())
             .map(|own| own.0);
         let mut header = Header {
-            name: self.title(sub),
+            name: self.names.title(sub),
             ..Header::hidden(self.names[sub].name, 0, None)
         };
         // Which calls of its entries or operations make sense, only a type's users know.

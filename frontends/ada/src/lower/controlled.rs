@@ -6,26 +6,12 @@ use super::calls::Supplied;
 use super::code::{NIL, atom, is_interrupt, prim};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
-use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Shape, SubId, SubKind, TypeId, Want};
+use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Shape, SubKind, TypeId, Want};
 use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
-    /// One of the three operations of a controlled type, as its root declares it.
-    pub(super) fn root_operation(&mut self, ty: TypeId, name: &str) -> Option<SubId> {
-        let root = self.names.root(ty);
-        let subs = self
-            .names
-            .is_controlled(ty)
-            .then(|| self.names.neighbours(root, name.into()))?;
-        subs.into_iter().find(|sub| {
-            self.names
-                .controlling(*sub)
-                .is_some_and(|own| own.1 == root)
-        })
-    }
-
     fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
-        let Some(root) = self.root_operation(ty, name) else {
+        let Some(root) = self.names.root_operation(ty, name) else {
             return;
         };
         let (address, base) = (self.address_of(place), self.names.base(ty));
@@ -74,7 +60,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn call_initialize(&mut self, place: &Place, ty: TypeId) {
-        let (root, base) = (self.root_operation(ty, "initialize"), self.names.base(ty));
+        let (root, base) = (self.names.root_operation(ty, "initialize"), self.names.base(ty));
         if root.is_some_and(|root| {
             self.names
                 .overriding(root, base)

@@ -46,6 +46,7 @@ mod temporaries;
 mod unfinalized;
 mod values;
 
+use deadlock_model::locking::Locking;
 use deadlock_model::{
     Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, OpenLoop,
     SourceFile, Symbols, System, TaskOp, Traits, Var,
@@ -66,6 +67,7 @@ pub(crate) struct Lowered {
     pub gaps: Vec<Gap>,
     pub symbols: Symbols,
     pub loops: Vec<OpenLoop>,
+    pub locking: Locking,
 }
 
 /// What one function of the model does. Its position among the jobs is its id.
@@ -250,7 +252,12 @@ pub(crate) fn lower<'a>(
             "Another unit has this name, and is taken in its place.",
         );
     }
-    let mut gaps = lowerer.names.gaps;
+    // The lock skeleton proves nothing, so what it cannot resolve is no gap.
+    let mut gaps = std::mem::take(&mut lowerer.names.gaps);
+    let locking = match purpose {
+        Purpose::Scan => crate::locking::lower(&mut lowerer.names),
+        Purpose::Check => Locking::default(),
+    };
     gaps.retain(|gap| !files[gap.span.file.0 as usize].built_in);
     let functions = lowerer.functions.into_iter();
     Lowered {
@@ -261,6 +268,7 @@ pub(crate) fn lower<'a>(
         gaps,
         symbols,
         loops: lowerer.loops,
+        locking,
     }
 }
 

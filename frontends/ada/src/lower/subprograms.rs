@@ -39,24 +39,11 @@ pub(super) fn captured_names(body: &Node) -> Option<FxHashSet<Name>> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn title(&self, sub: SubId) -> Name {
-        let (own, scope) = (
-            &self.names[sub],
-            &self.names[self.names[sub].declaration.env.scope],
-        );
-        match self.names.text(own.name) {
-            // An instance is the only thing in its scope.
-            _ if own.declaration.node.kind == Kind::Generic => scope.title,
-            name if scope.title.is_empty() || name.contains('.') => name.into(),
-            name => format!("{}.{name}", scope.title).into(),
-        }
-    }
-
     /// The header of a function that has the parameters and the frames of a subprogram.
     pub(super) fn header_of(&mut self, sub: SubId, at: &'a Node) -> Header<'a> {
         let scope = self.names[sub].declaration.env.scope;
         Header {
-            name: self.title(sub),
+            name: self.names.title(sub),
             at,
             arity: self.names.profile(sub).parameters.len(),
             around: Some(scope),

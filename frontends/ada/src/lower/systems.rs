@@ -161,7 +161,7 @@ impl<'a> Lowerer<'a> {
             return None;
         };
         let body = self.names.units.all[self.names.units.body(main)?].node;
-        let (name, at) = (self.title(sub), body.declared());
+        let (name, at) = (self.names.title(sub), body.declared());
         let (mut steps, mut last) = (Vec::new(), Vec::new());
         for unit in elaboration {
             let own = match unit {

@@ -14,7 +14,7 @@ impl<'a> Lowerer<'a> {
         }
         let base = self.names.base(ty);
         let job = if self.names.is_class_wide(ty) {
-            let root = self.root_operation(ty, "finalize");
+            let root = self.names.root_operation(ty, "finalize");
             root.map(|root| Job::Dispatch(root, base))
         } else {
             let is_controlled = self.names.contents(base).controlled;

@@ -136,6 +136,19 @@ impl<'a> Names<'a> {
                 .is_some_and(|own| self.is_controlled(own.1))
     }
 
+    /// One of the three operations of a controlled type, as its root declares it.
+    pub fn root_operation(&mut self, ty: TypeId, name: &str) -> Option<SubId> {
+        let root = self.root(ty);
+        let subs = self
+            .is_controlled(ty)
+            .then(|| self.neighbours(root, name.into()))?;
+        subs.into_iter().find(|sub| {
+            self
+                .controlling(*sub)
+                .is_some_and(|own| own.1 == root)
+        })
+    }
+
     /// The entries and subprograms that a task or protected type declares.
     pub fn operations(&mut self, ty: TypeId) -> Vec<SubId> {
         let scope = self.components(ty);

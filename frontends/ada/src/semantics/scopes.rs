@@ -92,7 +92,7 @@ pub(crate) struct Scope<'a> {
     pub(super) actual_packages: Vec<ScopeId>,
     /// How many of the names of an instance are its formals.
     pub(super) formals: u32,
-    pub(super) subs: Vec<SubId>,
+    pub subs: Vec<SubId>,
     /// The packages of its use clauses, each with its place among the names.
     uses: Vec<(u32, Entity<'a>)>,
     /// If it holds the context clause of a unit: what all of that unit sees of its ancestors.

@@ -180,6 +180,20 @@ impl<'a> Names<'a> {
         })
     }
 
+    /// Its full name, for people.
+    pub fn title(&self, sub: SubId) -> Name {
+        let (own, scope) = (
+            &self[sub],
+            &self[self[sub].declaration.env.scope],
+        );
+        match self.text(own.name) {
+            // An instance is the only thing in its scope.
+            _ if own.declaration.node.kind == Kind::Generic => scope.title,
+            name if scope.title.is_empty() || name.contains('.') => name.into(),
+            name => format!("{}.{name}", scope.title).into(),
+        }
+    }
+
     pub fn profile(&mut self, sub: SubId) -> Rc<Profile<'a>> {
         if let Some(known) = &self[sub].profile {
             return known.clone();

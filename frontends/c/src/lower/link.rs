@@ -44,6 +44,7 @@ impl Lowered {
             }],
             symbols: self.symbols,
             loops: Vec::new(),
+            locking: Default::default(),
         }
     }
 }

@@ -46,6 +46,7 @@ fn link(loaded: Vec<Part>, options: &Options) -> Program {
         systems: Vec::new(),
         symbols: Default::default(),
         loops: Vec::new(),
+        locking: Default::default(),
     };
     let (first_header, mut headers, mut header_ids) =
         (loaded.len(), Vec::new(), FxHashMap::default());

@@ -1,0 +1,126 @@
+//! The types whose operations can make a caller wait. Which of them are locks is learned later.
+
+use deadlock_model::locking::{
+    Action, Monitor, MonitorId, Routine, RoutineId, Selector, Term, VariableId,
+};
+
+use super::{Builder, Job};
+use crate::semantics::{Meaning, ObjectId, Placed, Role, Shape, TypeId, Want};
+
+impl<'a> Builder<'_, 'a> {
+    /// Objects of a protected type behave alike if their components start alike.
+    pub(super) fn monitor(&mut self, ty: TypeId) -> MonitorId {
+        let (root, initial) = (self.names.root(ty), self.first_values(ty));
+        if let Some(known) = self.monitors.get(&(root, initial.clone())) {
+            return *known;
+        }
+        let subs = self.names.visible_operations(root).into_iter();
+        let operations = subs.map(|sub| self.request(Job::Sub(sub))).collect();
+        let id = MonitorId(self.locking.monitors.len() as u32);
+        self.monitors.insert((root, initial.clone()), id);
+        self.locking.monitors.push(Monitor {
+            operations,
+            initial,
+            is_protected: true,
+        });
+        id
+    }
+
+    fn first_values(&mut self, ty: TypeId) -> Vec<(VariableId, i64)> {
+        let (given, mut known) = (self.names.discriminant_values(ty), Vec::new());
+        for field in self.names.fields(ty) {
+            let own = given.iter().find(|own| own.0 == field).map(|own| own.1);
+            let value = match own.or(self.names[field].initial) {
+                Some(value) => self.first_value(value, &known),
+                // Where the constraint is out of sight, it is taken for that of a mutex.
+                None if self.names[field].role == Role::Discriminant => Some(1),
+                None => {
+                    let ty = self.names.object_type(field);
+                    let is_pointer = matches!(self.names.shape(ty), Shape::Access(_));
+                    (is_pointer || self.names.default_value(ty).is_some()).then_some(0)
+                }
+            };
+            known.extend(value.map(|value| (field, value)));
+        }
+        let variable = |(field, value)| (self.variable(field), value);
+        known.into_iter().map(variable).collect()
+    }
+
+    fn first_value(&mut self, value: Placed<'a>, known: &[(ObjectId, i64)]) -> Option<i64> {
+        match self.names.meaning(value, Want::ANY) {
+            Meaning::Object(object) if self.names[object].role == Role::Discriminant => {
+                known.iter().find(|own| own.0 == object).map(|own| own.1)
+            }
+            _ if value.node.kind == crate::syntax::Kind::PrimaryNull => Some(0),
+            _ => self.names.static_integer(value),
+        }
+    }
+
+    /// A record is a monitor if one of its operations tests a component in a loop.
+    pub(super) fn add_record_monitors(&mut self) {
+        let mut groups: Vec<(TypeId, RoutineId)> = Vec::new();
+        for index in 0..self.locking.routines.len() {
+            if let Job::Sub(sub) = self.jobs[index]
+                && self.names.owner(sub).is_none()
+                && let Some(first) = self.names.profile(sub).parameters.first()
+            {
+                let ty = self.names.designated_or_self(first.ty);
+                let ty = self.names.base(ty);
+                let home = self.names.declaration_of(ty).map(|own| own.env.scope);
+                if home == Some(self.names[sub].declaration.env.scope)
+                    && matches!(self.names.shape(ty), Shape::Record)
+                {
+                    groups.push((ty, RoutineId(index as u32)));
+                }
+            }
+        }
+        groups.sort_unstable();
+        for group in groups.chunk_by(|a, b| a.0 == b.0) {
+            let operations = Vec::from_iter(group.iter().map(|own| own.1));
+            if (operations.iter()).any(|own| tests_in_loop(self.locking.routine(*own))) {
+                let mut initial = self.first_values(group[0].0);
+                for own in &operations {
+                    self.add_constructed_values(self.locking.routine(*own), &mut initial);
+                }
+                self.locking.monitors.push(Monitor {
+                    operations,
+                    initial,
+                    is_protected: false,
+                });
+            }
+        }
+    }
+
+    /// What a routine stores in the object that it has just made.
+    fn add_constructed_values(&self, routine: &Routine, initial: &mut Vec<(VariableId, i64)>) {
+        let mut is_new = false;
+        for step in &routine.steps {
+            if let Action::Assign(target, value) = &step.action
+                && routine.parameters.first() == Some(&target.root)
+            {
+                match (&target.selectors[..], value) {
+                    ([], Term::Unknown) => is_new = true,
+                    ([Selector::Field(field)], Term::Int(value))
+                        if is_new && initial.iter().all(|own| own.0 != *field) =>
+                    {
+                        initial.push((*field, *value))
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+fn tests_in_loop(routine: &Routine) -> bool {
+    let is_component = |leaf: &Term| {
+        leaf.path().is_some_and(|path| {
+            routine.parameters.first() == Some(&path.root) && path.selectors.len() == 1
+        })
+    };
+    let tests = |action: &Action| matches!(action, Action::Unless(test, _) if test.any_leaf(&mut &is_component));
+    (routine.steps.iter().enumerate()).any(|(head, step)| match step.action {
+        Action::Loop(end) => (routine.steps[head..end as usize].iter()).any(|own| tests(&own.action)),
+        _ => false,
+    })
+}

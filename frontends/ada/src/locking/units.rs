@@ -1,0 +1,141 @@
+//! Finds the subprograms and tasks of all units, and which of them clients can call.
+
+use deadlock_model::locking::RoutineKind;
+
+use super::{Builder, Job};
+use crate::semantics::{Entity, Item, Placed, Region, ScopeId, Shape, SubId, SubKind};
+use crate::syntax::Kind;
+use crate::units::{UnitId, parent_name};
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn request_units(&mut self) {
+        let units = self.names.units;
+        let mains = rustc_hash::FxHashSet::from_iter(units.mains());
+        for (unit, own) in units.all.iter().enumerate() {
+            if units.is_built_in(unit) || units.declaration(own.name, own.node) != Some(unit) {
+                continue;
+            }
+            match self.any_unit(unit) {
+                Some(Entity::Sub(sub)) if mains.contains(&unit) => {
+                    let main = self.request(Job::Sub(sub));
+                    self.mains.push(main);
+                }
+                Some(entity) => self.request_library_item(entity, !own.is_private()),
+                None => {}
+            }
+        }
+    }
+
+    /// The unit, or if it is generic an instance that stands for any.
+    fn any_unit(&mut self, unit: UnitId) -> Option<Entity<'a>> {
+        let (units, own) = (self.names.units, &self.names.units.all[unit]);
+        let parent = parent_name(own.name).and_then(|name| units.declaration(name, own.node));
+        let parent = parent.filter(|parent| units.all[*parent].node.kind == Kind::Generic);
+        let parent = match parent.and_then(|parent| self.any_unit(parent)) {
+            Some(Entity::Package(instance)) => Some(instance),
+            _ => None,
+        };
+        Some(match self.names.declared_unit(unit, parent)? {
+            Entity::Generic(generic) => self.names.any_instance(generic),
+            entity => entity,
+        })
+    }
+
+    fn request_library_item(&mut self, entity: Entity<'a>, is_visible: bool) {
+        if let Entity::Package(package) = entity
+            && !self.names.is_model(package)
+        {
+            self.request(Job::Package(package));
+            self.request_contents(package);
+        }
+        if is_visible {
+            self.show(entity);
+        }
+    }
+
+    fn show(&mut self, entity: Entity<'a>) {
+        match entity {
+            Entity::Package(package) if !self.names.is_model(package) => {
+                for own in self.names[package].exports.clone() {
+                    self.show(own);
+                }
+            }
+            Entity::Generic(generic) => {
+                let instance = self.names.any_instance(generic);
+                self.request_library_item(instance, true);
+            }
+            Entity::Sub(sub) if self.has_body(sub) => {
+                let id = self.request(Job::Sub(sub));
+                self.visible.push(id);
+            }
+            Entity::Object(object) => {
+                let id = self.variable(object);
+                self.locking.variables[id.0 as usize].is_visible = true;
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn has_body(&mut self, sub: SubId) -> bool {
+        matches!(self.names.implementation(sub), SubKind::Body(_))
+    }
+
+    /// The subprograms and the bodies of types in a scope, and in the packages inside it.
+    pub(super) fn request_contents(&mut self, scope: ScopeId) {
+        let is_package = self.names[scope].region == Region::Package;
+        let body = is_package.then(|| self.names.body_of(scope)).flatten();
+        for scope in [scope].into_iter().chain(body) {
+            for sub in self.names[scope].subs.clone() {
+                if self.has_body(sub) {
+                    self.request(Job::Sub(sub));
+                }
+            }
+            for ty in self.names[scope].types.clone() {
+                self.types.push(ty);
+                if self.names.root(ty) == ty && matches!(self.names.shape(ty), Shape::Task) {
+                    self.request(Job::Task(ty));
+                }
+            }
+            for package in self.packages_in(scope) {
+                self.request_contents(package);
+            }
+        }
+    }
+
+    fn packages_in(&self, scope: ScopeId) -> Vec<ScopeId> {
+        let package = |item: &Item| match *item {
+            Item::Package(package) if !self.names.is_model(package) => Some(package),
+            _ => None,
+        };
+        self.names[scope].items.iter().filter_map(package).collect()
+    }
+
+    pub(super) fn elaboration(&mut self, package: ScopeId) {
+        self.body.routine.kind = RoutineKind::Start;
+        self.body.routine.name = self.names[package].title;
+        if let Some(body) = self.names.package_body(package) {
+            self.body.node = Some(body.node);
+            self.body.routine.span = body.node.declared().span;
+        }
+        self.elaborate_package(package);
+    }
+
+    /// Its objects are not finalized.
+    pub(super) fn elaborate_package(&mut self, package: ScopeId) {
+        let body = self.names.body_of(package);
+        for scope in [package].into_iter().chain(body) {
+            for object in self.names.objects_of(scope) {
+                self.elaborate_object(object);
+            }
+            for inner in self.packages_in(scope) {
+                self.elaborate_package(inner);
+            }
+        }
+        if let Some((scope, body)) = body.zip(self.names.package_body(package)) {
+            self.handled(Placed {
+                env: scope.env(),
+                ..body
+            });
+        }
+    }
+}

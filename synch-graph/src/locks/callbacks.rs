@@ -1,0 +1,85 @@
+//! A client's subprogram that runs under a lock which the library's visible operations take.
+
+use deadlock_model::FileId;
+use deadlock_model::locking::{RoutineId, VariableKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::LockDefect;
+use super::holds::{Hold, Key};
+use super::summaries::{Event, Kind, Summary};
+use super::trail::Chain;
+use super::usage::Usage;
+
+/// Those whose call a reentry already shows with a scanned callback are left out.
+pub(super) fn find(usage: &Usage, reentries: &[LockDefect]) -> Vec<LockDefect> {
+    let locking = usage.locking;
+    let shown = reentries.iter().flat_map(|own| match own {
+        LockDefect::Reentry { again, .. } => &again[..],
+        _ => &[],
+    });
+    let shown = FxHashSet::from_iter(shown.map(|own| own.span));
+    let visible = (usage.roots.iter()).filter(|own| locking.routine(own.0).is_visible);
+    let mut by_file: FxHashMap<FileId, Vec<(RoutineId, &Summary)>> = FxHashMap::default();
+    for (id, summary) in visible.clone() {
+        let own = by_file.entry(locking.routine(*id).span.file).or_default();
+        own.push((*id, summary));
+    }
+    let mut defects = Vec::new();
+    for (id, summary) in visible {
+        let file = locking.routine(*id).span.file;
+        for event in summary.events.iter().filter(|own| is_clients(usage, own)) {
+            if event.trail.guesses > 0 || shown.contains(&event.trail.last().span) {
+                continue;
+            }
+            let is_own = |own: &&Hold| own.trail.chain().iter().all(|own| own.span.file == file) || own.trail.depth == 1;
+            for hold in event.holds.held().filter(is_own) {
+                let operations = operations(usage, &by_file[&file], event, hold);
+                if !operations.is_empty() && usage.is_lock(hold) {
+                    defects.push(LockDefect::Callback {
+                        held: hold.acquisition(locking),
+                        callback: locking.describe(&event.target),
+                        call: event.trail.chain(),
+                        operations,
+                    });
+                }
+            }
+        }
+    }
+    defects
+}
+
+fn is_clients(usage: &Usage, event: &Event) -> bool {
+    let variable = event.target.variable();
+    matches!(event.kind, Kind::Callback(_))
+        && (usage.locking.variable(variable).kind == VariableKind::Discriminant
+            || (usage.summaries.hooks.contents(variable)).is_some_and(|own| own.is_open))
+}
+
+/// Those that would wait. Functions come first, as what a callback most likely calls.
+fn operations(
+    usage: &Usage,
+    visible: &[(RoutineId, &Summary)],
+    call: &Event,
+    hold: &Hold,
+) -> Vec<Chain> {
+    let Some(key) = usage.key(hold) else {
+        return Vec::new();
+    };
+    let waits = |own: &&Event| {
+        let mut guards = own.facts.iter().filter(|own| !own.is_assigned);
+        matches!(own.kind, Kind::Take(mode) if mode.waits_for_own(hold.mode))
+            && own.trail.guesses == 0
+            && Key::of(usage.locking, &own.target).as_ref() == Some(&key)
+            && !guards.any(|own| call.facts.contradicts(&own.term, own.value))
+    };
+    let mut chains = Vec::from_iter(visible.iter().filter_map(|(id, summary)| {
+        let event = summary.events.iter().filter(waits).min_by_key(|own| own.trail.rank())?;
+        let routine = usage.locking.routine(*id);
+        let rank = (event.trail.rank(), routine.result.is_none(), routine.span);
+        Some((rank, event.trail.chain()))
+    }));
+    chains.sort_by_key(|own| own.0);
+    let mut seen = FxHashSet::default();
+    chains.retain(|own| seen.insert(own.1[own.1.len() - 1].span));
+    chains.into_iter().map(|own| own.1).collect()
+}

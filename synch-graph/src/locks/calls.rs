@@ -1,0 +1,604 @@
+//! What a call does to the locks of its caller: the callee's summary, in the caller's names.
+
+use std::rc::Rc;
+
+use deadlock_model::locking::{
+    Action, Call, Callee, Failure, Locking, MonitorId, Path, RoutineId, Selector, Term, VariableId,
+    VariableKind,
+};
+
+use super::facts::Facts;
+use super::holds::{Hold, Holds, Mode, Release};
+use super::roles::{Answer, Effect};
+use super::simulation::Successors;
+use super::summaries::{Event, Kind, Raised, State, Summary, Walk, assign, reports_success};
+use super::trail::{Frame, Trail};
+
+/// The calls with several targets on the way to an event, and the targets of each.
+const MAX_GUESSES: u8 = 1;
+const MAX_TARGETS: usize = 8;
+/// A path into a recursive structure is cut here.
+const MAX_SELECTORS: usize = 8;
+/// How many callbacks may be handed on by callbacks.
+const MAX_NESTING: u8 = 3;
+
+/// A callee with its arguments.
+struct Binding<'b> {
+    locking: &'b Locking,
+    callee: RoutineId,
+    arguments: &'b [Term],
+    aliases: &'b [(Path, Term)],
+    frame: Frame,
+    /// A lock inside this parameter goes by the name of the parameter, as in every implementation.
+    interface: Option<Path>,
+}
+
+impl Binding<'_> {
+    fn argument(&self, variable: VariableId) -> Option<&Term> {
+        let parameters = &self.locking.routine(self.callee).parameters;
+        let position = parameters.iter().position(|own| *own == variable)?;
+        Some(self.arguments.get(position).unwrap_or(&Term::Unknown))
+    }
+
+    fn is_private(&self, variable: VariableId) -> bool {
+        self.locking.variable(variable).owner == Some(self.callee)
+    }
+
+    fn term(&self, path: &Path) -> Term {
+        let base = match self.argument(path.root) {
+            Some(own) if path.selectors.is_empty() => return own.clone(),
+            Some(Term::Read(own)) if own.selectors.len() < MAX_SELECTORS => own.clone(),
+            None if !self.is_private(path.root) => Path::of(path.root),
+            _ => Path::of(VariableId::UNKNOWN),
+        };
+        let whole = base.with(path.selectors.iter().map(|own| match *own {
+            Selector::By(index) => match self.argument(index) {
+                Some(Term::Int(at)) => (*at).try_into().map_or(Selector::AnyElement, Selector::At),
+                Some(Term::Read(own)) if own.selectors.is_empty() => Selector::By(own.root),
+                None if !self.is_private(index) => *own,
+                _ => Selector::AnyElement,
+            },
+            _ => *own,
+        }));
+        match self.aliases.iter().find(|own| whole.starts_with(&own.0)) {
+            Some((name, Term::Read(meant))) => {
+                let rest = whole.selectors[name.selectors.len()..].iter().copied();
+                Term::Read(meant.clone().with(rest))
+            }
+            Some((_, meant)) => meant.clone(),
+            None => Term::Read(whole),
+        }
+    }
+
+    fn path(&self, path: &Path) -> Path {
+        let bare = self.interface.as_ref().filter(|own| *own == path);
+        match self.term(&bare.map_or_else(|| path.clone(), |own| Path::of(own.root))) {
+            Term::Read(own) => own,
+            _ => Path::of(VariableId::UNKNOWN),
+        }
+    }
+
+    fn hold(&self, hold: &Hold) -> Hold {
+        let family = hold.mode.family.filter(|_| self.interface.is_none());
+        Hold {
+            lock: self.path(&hold.lock),
+            mode: Mode {
+                family,
+                ..hold.mode
+            },
+            trail: Trail::through(self.frame, &hold.trail),
+            ..*hold
+        }
+    }
+
+    /// The caller's facts with the callee's, unless they exclude each other.
+    fn facts(&self, own: &Facts, callee: &Facts) -> Option<Facts> {
+        let mut all = own.clone();
+        for fact in callee.iter() {
+            let term = fact.term.map_paths(&|path| self.term(path));
+            match term.path() {
+                Some(path) if fact.is_assigned => all.assign(path, Some(fact.value)),
+                _ if fact.is_assigned => {}
+                _ if own.contradicts(&term, fact.value) => return None,
+                _ => all.add(term, fact.value, false),
+            }
+        }
+        Some(all)
+    }
+}
+
+/// Where in the caller a callee's events happen.
+struct Context<'c> {
+    holds: &'c Holds,
+    facts: &'c Facts,
+    /// The way from the caller to a callback's call.
+    way: Option<&'c Rc<Trail>>,
+    nesting: u8,
+}
+
+impl<'c> Context<'c> {
+    fn of(state: &'c State) -> Self {
+        Self {
+            holds: &state.holds,
+            facts: &state.facts,
+            way: None,
+            nesting: 0,
+        }
+    }
+}
+
+/// How a call can end.
+#[derive(Default)]
+struct Outcome {
+    exits: Vec<State>,
+    may_fail: bool,
+}
+
+impl Outcome {
+    fn returning(state: State, may_fail: bool) -> Self {
+        Self {
+            exits: vec![state],
+            may_fail,
+        }
+    }
+}
+
+impl<'a> Walk<'_, 'a> {
+    pub(super) fn call(&mut self, call: &'a Call, state: State, next: &mut Successors<State>) {
+        let frame = Frame {
+            is_debug: call.is_debug,
+            ..self.frame()
+        };
+        let mut before = state.clone();
+        let pending = before.raised.take();
+        let outcome = self.outcome(call, before, frame);
+        if call.is_debug {
+            return next.push((self.label + 1, state));
+        }
+        let mut returns = outcome.exits.iter().filter(|own| own.raised.is_none());
+        if outcome.may_fail && returns.all(|own| own.holds.is_like(&state.holds)) {
+            let raised = Some(Raised {
+                name: None,
+                trail: Trail::at(frame),
+                is_expected: false,
+                is_from_input: false,
+            });
+            self.raise(State { raised, ..state }, next);
+        }
+        for mut exit in outcome.exits {
+            if exit.raised.is_some() {
+                self.raise(exit, next);
+            } else {
+                exit.raised = pending.clone();
+                next.push((self.label + 1, exit));
+            }
+        }
+    }
+
+    fn outcome(&mut self, call: &'a Call, mut state: State, frame: Frame) -> Outcome {
+        let locking = self.all.locking;
+        let object = call.arguments.first().and_then(Term::path).cloned();
+        let object = object.unwrap_or(Path::of(VariableId::UNKNOWN));
+        match &call.callee {
+            Callee::Direct(id) => (self.lock_operation(call, None, *id, &state, frame))
+                .unwrap_or_else(|| self.run(call, &[*id], None, state, frame)),
+            Callee::Protected(monitor, id) => {
+                self.happen(Kind::Take(Mode::ACTION), object.clone(), &state, frame);
+                if let Some(own) = self.lock_operation(call, Some(*monitor), *id, &state, frame) {
+                    return own;
+                }
+                state.holds.0.push(hold(object, Mode::ACTION, 1, frame));
+                let mut outcome = self.run(call, &[*id], None, state, frame);
+                for exit in &mut outcome.exits {
+                    exit.holds.0.retain(|own| !own.mode.is_action);
+                }
+                outcome
+            }
+            Callee::Rendezvous(task, entry) => {
+                if !call.is_timed {
+                    self.happen(Kind::Rendezvous(*task, *entry), object, &state, frame);
+                }
+                Outcome::returning(state, true)
+            }
+            Callee::Dispatch(id) => {
+                let own = &locking.dispatches[id.0 as usize];
+                self.run(call, &own.targets, Some(own.controlling), state, frame)
+            }
+            Callee::Stored(path) => {
+                let (targets, is_supplied) = self.stored(path);
+                if is_supplied {
+                    let kind = Kind::Callback(call.arguments.clone());
+                    self.happen(kind, path.clone(), &state, frame);
+                }
+                let mut outcome = self.run(call, &targets, None, state, frame);
+                outcome.may_fail |= is_supplied;
+                outcome
+            }
+            Callee::Lock | Callee::Unlock => {
+                let takes = matches!(call.callee, Callee::Lock);
+                if takes {
+                    self.happen(Kind::Take(Mode::MUTEX), object.clone(), &state, frame);
+                }
+                let change = hold(object, Mode::MUTEX, if takes { 1 } else { -1 }, frame);
+                self.change(&mut state, change);
+                Outcome::returning(state, false)
+            }
+            Callee::Foreign(failure) => self.foreign(call, *failure, state, frame),
+        }
+    }
+
+    fn foreign(&mut self, call: &Call, failure: Failure, mut state: State, frame: Frame) -> Outcome {
+        let mut may_fail = failure != Failure::Never;
+        for argument in &call.arguments {
+            if let Term::Routine(_) = argument {
+                self.forget_captured(&mut state);
+            }
+            let is_code = |own: &Path| self.all.locking.variable(own.variable()).is_code;
+            let is_called = call.result.is_none() && argument.path().is_some_and(is_code);
+            if is_called || matches!(argument, Term::Routine(_)) {
+                (may_fail, self.has_events) = (true, true);
+                self.call_back(argument, &[], &Context::of(&state), &Trail::at(frame));
+            }
+        }
+        let mut outcome = Outcome::returning(state.clone(), may_fail);
+        match failure {
+            Failure::Exits => return Outcome::default(),
+            Failure::OnInput(name) => {
+                state.raised = Some(Raised {
+                    name: Some(name),
+                    trail: Trail::at(frame),
+                    is_from_input: true,
+                    is_expected:  false,
+                });
+                outcome.exits.push(state);
+            }
+            _ => {}
+        }
+        outcome
+    }
+
+    /// The scanned subprograms that a variable may hold, and whether a caller or a client supplies it.
+    fn stored(&self, path: &Path) -> (Vec<RoutineId>, bool) {
+        match self.all.locking.variable(path.variable()).kind {
+            VariableKind::Parameter { .. } | VariableKind::Discriminant => (Vec::new(), true),
+            _ => (self.all.hooks.contents(path.variable()))
+                .map(|own| (own.routines.clone(), own.is_open))
+                .unwrap_or_default(),
+        }
+    }
+
+    fn change(&mut self, state: &mut State, change: Hold) {
+        self.uses_locks = true;
+        let unmatched = (change.count < 0).then(|| change.clone());
+        let (hold, is_renamed) = match state.holds.change(self.all.locking, change) {
+            Release::Of(hold) => (hold, false),
+            Release::Guessed(hold) => (hold, true),
+            Release::Unmatched if self.is_recording => return self.record.unmatched.extend(unmatched),
+            Release::Unmatched => return,
+        };
+        if !state.released.contains(&hold.lock) {
+            state.released.push(hold.lock.clone());
+        }
+        if self.is_recording {
+            (self.record.renamed).extend(is_renamed.then(|| hold.lock.clone()));
+            self.record.brackets.push(hold);
+        }
+    }
+
+    /// `None` if the operation has nothing to do with a lock.
+    fn lock_operation(
+        &mut self,
+        call: &'a Call,
+        monitor: Option<MonitorId>,
+        id: RoutineId,
+        state: &State,
+        frame: Frame,
+    ) -> Option<Outcome> {
+        let role = self.all.roles.of(monitor, id)?;
+        let object = call.arguments.first().and_then(Term::path).cloned();
+        let lock = (object.unwrap_or(Path::of(VariableId::UNKNOWN))).with([Selector::Part(role.part)]);
+        if role.mode.waits && role.effect != Effect::Releases && !call.is_timed {
+            self.happen(Kind::Take(role.mode), lock.clone(), state, frame);
+        }
+        let mut exit = |count, answer: &Answer| {
+            let mut state = state.clone();
+            self.answer(call, id, answer, &mut state);
+            self.change(&mut state, hold(lock.clone(), role.mode, count, frame));
+            state
+        };
+        let exits = match &role.effect {
+            Effect::Passes => return None,
+            Effect::Takes => vec![exit(1, &Vec::new())],
+            Effect::Releases => vec![exit(-1, &Vec::new())],
+            Effect::Tries(success, failure) => {
+                let (taken, mut refused) = (exit(1, success), state.clone());
+                self.answer(call, id, failure, &mut refused);
+                vec![taken, refused]
+            }
+        };
+        Some(Outcome {
+            exits,
+            may_fail: false,
+        })
+    }
+
+    /// Gives the written arguments and the result these values, and forgets their old ones.
+    fn answer(&self, call: &Call, callee: RoutineId, answer: &Answer, state: &mut State) {
+        let (locking, routine) = (self.all.locking, self.all.locking.routine(callee));
+        let value = |variable| answer.iter().find(|own| own.0 == variable).map(|own| own.1);
+        for (parameter, argument) in routine.parameters.iter().zip(&call.arguments) {
+            if let (VariableKind::Parameter { is_written: true }, Some(target)) =
+                (locking.variable(*parameter).kind, argument.path())
+            {
+                state.facts.assign(target, value(*parameter));
+            }
+        }
+        if let Some((target, value)) = call.result.zip(routine.result.and_then(value)) {
+            assign(state, &Path::of(target), Some(value));
+        }
+    }
+
+    fn forget_captured(&self, state: &mut State) {
+        let is_captured = |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
+        (state.facts).retain(|own| !own.term.any_leaf(&mut &is_captured));
+    }
+
+    /// A call of any one of these.
+    fn run(
+        &mut self,
+        call: &'a Call,
+        targets: &[RoutineId],
+        controlling: Option<usize>,
+        mut state: State,
+        frame: Frame,
+    ) -> Outcome {
+        let summaries = targets.iter().filter_map(|id| Some((*id, self.callee(*id)?)));
+        let summaries = Vec::from_iter(summaries);
+        let (locking, routine) = (self.all.locking, self.routine);
+        let bind = |callee, frame| Binding {
+            locking,
+            callee,
+            arguments: &call.arguments,
+            aliases: &routine.aliases,
+            frame,
+            interface: None,
+        };
+        let only = summaries.first().filter(|_| targets.len() == 1);
+        let Some((id, summary)) = lock_implementation(&summaries).or(only) else {
+            for (id, summary) in summaries.iter().filter(|_| targets.len() <= MAX_TARGETS) {
+                let is_guess = true;
+                let binding = bind(*id, Frame { is_guess, ..frame });
+                self.events(&binding, summary, &Context::of(&state), call.is_timed);
+            }
+            (targets.first().into_iter()).for_each(|id| self.answer(call, *id, &Vec::new(), &mut state));
+            let may_fail = summaries.is_empty() || summaries.iter().any(|own| own.1.may_fail);
+            return Outcome::returning(state, may_fail);
+        };
+        let object = controlling.and_then(|own| locking.routine(*id).parameters.get(own));
+        let mut holds = summary.returns().flat_map(|own| &own.holds.0);
+        let interface = holds.find(|own| Some(&own.lock.root) == object);
+        let binding = Binding {
+            interface: interface.map(|own| own.lock.clone()),
+            ..bind(*id, frame)
+        };
+        self.events(&binding, summary, &Context::of(&state), call.is_timed);
+        self.answer(call, *id, &Vec::new(), &mut state);
+        self.forget_written(*id, &mut state);
+        let mut exits = self.exits(call, &binding, summary, &state);
+        self.finish_callbacks(&binding, summary, &mut exits);
+        Outcome {
+            exits,
+            may_fail: summary.may_fail,
+        }
+    }
+
+    /// The variables around it that a nested routine assigns.
+    fn forget_written(&self, callee: RoutineId, state: &mut State) {
+        let is_captured = |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
+        if state.facts.iter().any(|own| own.term.any_leaf(&mut &is_captured)) {
+            for step in &self.all.locking.routine(callee).steps {
+                if let Action::Assign(target, _) = &step.action {
+                    state.facts.assign(target, None);
+                }
+            }
+        }
+    }
+
+    fn exits(&mut self, call: &Call, binding: &Binding, summary: &Summary, state: &State) -> Vec<State> {
+        let result = binding.locking.routine(binding.callee).result;
+        let answer = |own: &State| result.and_then(|result| own.facts.value(&Term::Read(Path::of(result))));
+        let feasible = (summary.exits.iter())
+            .filter_map(|own| Some((own, binding.facts(&state.facts, &own.facts)?)));
+        let feasible = Vec::from_iter(feasible);
+        let mut exits = Vec::new();
+        for (exit, facts) in &feasible {
+            // A routine that locks only if locking is on has a twin that unlocks only then.
+            let is_idle = exit.raised.is_none()
+                && exit.holds.0.is_empty()
+                && feasible.iter().any(|(other, _)| {
+                    other.raised.is_none()
+                        && !other.holds.0.is_empty()
+                        && !reports_success(binding.locking, binding.callee, &other.facts, &exit.facts)
+                });
+            if is_idle {
+                continue;
+            }
+            let mut own = state.clone();
+            own.facts = facts.clone();
+            if let Some((target, value)) = call.result.zip(answer(exit)) {
+                own.facts.assign(&Path::of(target), Some(value));
+            }
+            for change in &exit.holds.0 {
+                let mut lifted = binding.hold(change);
+                if binding.argument(change.lock.root).is_some() && change.lock.variable() == change.lock.root
+                    || binding.interface.is_some()
+                {
+                    lifted.trail = Trail::at(binding.frame);
+                }
+                if lifted.lock.root != VariableId::UNKNOWN || lifted.count < 0 {
+                    self.change(&mut own, lifted);
+                }
+            }
+            own.raised = exit.raised.as_ref().map(|own| Raised {
+                trail: Trail::through(binding.frame, &own.trail),
+                ..own.clone()
+            });
+            exits.push(own);
+        }
+        // Facts can be out of date, so they do not end a path here.
+        if summary.returns().next().is_some() && exits.is_empty() {
+            exits.push(state.clone());
+        }
+        exits
+    }
+
+    /// What a subprogram releases that the callee was given and has called, as a scope guard does.
+    fn finish_callbacks(&mut self, binding: &Binding, summary: &Summary, exits: &mut [State]) {
+        for event in &summary.events {
+            if let Kind::Callback(_) = event.kind
+                && let Term::Routine(callee) = binding.term(&event.target)
+                && let Some(own) = self.callee(callee).filter(|own| own.changes_holds())
+            {
+                let inner = Binding {
+                    callee,
+                    arguments: &[],
+                    interface: None,
+                    ..*binding
+                };
+                let changes = own.returns().max_by_key(|own| own.holds.0.len());
+                for exit in exits.iter_mut() {
+                    for change in changes.iter().flat_map(|own| &own.holds.0) {
+                        self.change(exit, inner.hold(change));
+                    }
+                }
+            }
+        }
+    }
+
+    fn events(&mut self, binding: &Binding, summary: &Summary, context: &Context, is_timed: bool) {
+        self.has_events |= !summary.events.is_empty();
+        if !self.is_recording {
+            return;
+        }
+        for event in &summary.events {
+            let guesses = event.trail.guesses + context.way.map_or(0, |own| own.guesses);
+            if guesses + u8::from(binding.frame.is_guess) > MAX_GUESSES
+                || (is_timed && matches!(event.kind, Kind::Wait(_)))
+            {
+                continue;
+            }
+            let Some(facts) = binding.facts(context.facts, &event.facts) else {
+                continue;
+            };
+            let mut holds = context.holds.clone();
+            for change in &event.holds.0 {
+                // The hold is the callee's, whatever the caller's names make of it.
+                let mut lifted = binding.hold(change);
+                lifted.is_stale |= lifted.count > 0;
+                holds.change(binding.locking, lifted);
+            }
+            let is_interface = binding.interface.as_ref() == Some(&event.target);
+            let trail = match context.way {
+                Some(way) => way.followed_by(&event.trail),
+                None if is_interface => Trail::at(binding.frame),
+                None => Trail::through(binding.frame, &event.trail),
+            };
+            if let Kind::Callback(arguments) = &event.kind {
+                let lift = |own: &Term| own.map_paths(&|path| binding.term(path));
+                let inner = Context {
+                    holds: &holds,
+                    facts: &facts,
+                    way: None,
+                    nesting: context.nesting,
+                };
+                let arguments = Vec::from_iter(arguments.iter().map(lift));
+                let is_bound = self.stored(&event.target).0.is_empty();
+                match binding.term(&event.target) {
+                    callee if is_bound => self.call_back(&callee, &arguments, &inner, &trail),
+                    Term::Read(target) => self.supplied(target, arguments, &inner, trail),
+                    _ => {}
+                }
+                continue;
+            }
+            let target = binding.path(&event.target);
+            // A protected action ends before its caller waits.
+            holds.0.retain(|own| !(own.mode.is_action && matches!(event.kind, Kind::Wait(_))));
+            let is_named = target.root != VariableId::UNKNOWN
+                || (target.variable() != target.root && event.kind != Kind::Take(Mode::ACTION));
+            if is_named {
+                self.note(Event {
+                    kind: event.kind.clone(),
+                    target,
+                    holds,
+                    facts,
+                    trail,
+                });
+            }
+        }
+    }
+
+    fn supplied(&mut self, target: Path, arguments: Vec<Term>, context: &Context, trail: Rc<Trail>) {
+        self.note(Event {
+            kind: Kind::Callback(arguments),
+            target,
+            holds: context.holds.clone(),
+            facts: context.facts.clone(),
+            trail,
+        });
+    }
+
+    /// The events of a subprogram that is called at the end of a trail.
+    fn call_back(&mut self, callee: &Term, arguments: &[Term], context: &Context, trail: &Rc<Trail>) {
+        if !self.is_recording || context.nesting == MAX_NESTING {
+            return;
+        }
+        let (targets, is_supplied) = match callee {
+            Term::Routine(id) => (vec![*id], false),
+            Term::Read(path) => self.stored(path),
+            _ => return,
+        };
+        if let Some(path) = callee.path().filter(|_| is_supplied) {
+            self.supplied(path.clone(), arguments.to_vec(), context, trail.clone());
+        }
+        for id in targets.iter().filter(|_| targets.len() <= MAX_TARGETS) {
+            let binding = Binding {
+                locking: self.all.locking,
+                callee: *id,
+                arguments,
+                aliases: &[],
+                frame: Frame {
+                    is_guess: targets.len() > 1,
+                    ..trail.frame
+                },
+                interface: None,
+            };
+            let inner = Context {
+                way: Some(trail),
+                nesting: context.nesting + 1,
+                ..*context
+            };
+            if let Some(summary) = self.callee(*id) {
+                self.events(&binding, &summary, &inner, false);
+            }
+        }
+    }
+}
+
+fn hold(lock: Path, mode: Mode, count: i8, frame: Frame) -> Hold {
+    Hold {
+        lock,
+        mode,
+        count,
+        trail: Trail::at(frame),
+        is_stale: false,
+    }
+}
+
+/// Of the targets of a call that is there to lock or unlock, the simplest that does. The others
+/// are for a program without tasks, or do the same in another way.
+fn lock_implementation(targets: &[(RoutineId, Rc<Summary>)]) -> Option<&(RoutineId, Rc<Summary>)> {
+    let locking = || targets.iter().filter(|own| own.1.changes_holds());
+    let busy = targets.iter().filter(|own| own.1.changes_holds() || !own.1.events.is_empty());
+    let is_purpose = 3 * locking().count() >= busy.count();
+    locking().min_by_key(|own| own.1.events.len()).filter(|_| is_purpose)
+}

@@ -1,0 +1,131 @@
+//! Locks that tasks take in orders which form a cycle.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use deadlock_model::locking::{Operator, RoutineId, RoutineKind, Term};
+
+use super::holds::{Hold, Key, Mode};
+use super::summaries::{Event, Kind};
+use super::usage::Usage;
+use super::{Acquisition, LockDefect};
+
+/// The ways from one lock to another that are tried, and the locks of a cycle.
+const MAX_WAYS: usize = 6;
+const MAX_LENGTH: usize = 4;
+
+/// A task that holds one lock asks for another.
+#[derive(Clone, Copy)]
+struct Edge<'a> {
+    root: RoutineId,
+    held: &'a Hold,
+    wanted: Mode,
+    event: &'a Event,
+}
+
+type Graph<'a> = BTreeMap<Key, BTreeMap<Key, Vec<Edge<'a>>>>;
+
+pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
+    let graph = graph(usage);
+    let mut defects = Vec::new();
+    for (first, next) in &graph {
+        // Each cycle is found from its least lock.
+        for second in next.keys().filter(|own| *own > first) {
+            let cycle = way_back(&graph, first, second);
+            let ways = cycle.windows(2).map(|pair| &graph[pair[0]][pair[1]][..]);
+            let mut chosen = Vec::new();
+            if !cycle.is_empty() && choose(usage, &Vec::from_iter(ways), &mut chosen) {
+                let task = |own: &Edge| {
+                    let wanted = Acquisition {
+                        lock: usage.locking.describe(&own.event.target),
+                        chain: own.event.trail.chain(),
+                        is_action: own.wanted.is_action,
+                    };
+                    (own.held.acquisition(usage.locking), wanted)
+                };
+                defects.push(LockDefect::Order(chosen.iter().map(task).collect()));
+            }
+        }
+    }
+    defects
+}
+
+fn graph<'a>(usage: &'a Usage) -> Graph<'a> {
+    let mut graph = Graph::new();
+    for (root, summary) in &usage.roots {
+        for event in summary.events.iter().filter(|own| !is_sorted(own)) {
+            let (Kind::Take(wanted), Some(to)) = (&event.kind, Key::of(usage.locking, &event.target))
+            else {
+                continue;
+            };
+            for held in event.holds.held().filter(|own| usage.is_lock(own)) {
+                if let Some(from) = usage.key(held).filter(|own| !own.overlaps(&to)) {
+                    let edges = graph.entry(from).or_default().entry(to.clone()).or_default();
+                    edges.push(Edge {
+                        root: *root,
+                        held,
+                        wanted: *wanted,
+                        event,
+                    });
+                }
+            }
+        }
+    }
+    for edges in graph.values_mut().flat_map(BTreeMap::values_mut) {
+        edges.sort_by_key(|own| own.event.trail.rank());
+        edges.truncate(MAX_WAYS);
+    }
+    graph
+}
+
+/// Whether the path has compared two variables, as code does that takes locks in a fixed order.
+fn is_sorted(event: &Event) -> bool {
+    event.facts.iter().any(|own| {
+        matches!(&own.term, Term::Binary(Operator::Less, operands)
+            if operands.iter().all(|own| own.path().is_some()))
+    })
+}
+
+/// The shortest cycle that begins with two locks, with the first at both ends.
+fn way_back<'k>(graph: &'k Graph, first: &'k Key, second: &'k Key) -> Vec<&'k Key> {
+    let (mut open, mut seen) = (VecDeque::from([vec![first, second]]), vec![second]);
+    while let Some(way) = open.pop_front() {
+        for next in graph.get(way[way.len() - 1]).into_iter().flat_map(BTreeMap::keys) {
+            let longer = [&way[..], &[next]].concat();
+            if next == first {
+                return longer;
+            }
+            if next > first && way.len() < MAX_LENGTH && !seen.contains(&next) {
+                seen.push(next);
+                open.push_back(longer);
+            }
+        }
+    }
+    Vec::new()
+}
+
+/// Picks for each step of a cycle a way that can be under way together with the others.
+fn choose<'a>(usage: &Usage, ways: &[&[Edge<'a>]], chosen: &mut Vec<Edge<'a>>) -> bool {
+    let Some(edges) = ways.get(chosen.len()) else {
+        let next = chosen.iter().cycle().skip(1);
+        return (chosen.iter().zip(next)).all(|(own, next)| own.wanted.waits_for(next.held.mode));
+    };
+    edges.iter().any(|edge| {
+        if !chosen.iter().all(|own| can_overlap(usage, own, edge)) {
+            return false;
+        }
+        chosen.push(*edge);
+        choose(usage, ways, chosen) || chosen.pop().is_none()
+    })
+}
+
+fn can_overlap(usage: &Usage, a: &Edge, b: &Edge) -> bool {
+    let kinds = [a, b].map(|own| usage.locking.routine(own.root).kind);
+    let is_one_task = kinds == [RoutineKind::Start; 2]
+        || (a.root == b.root && kinds[0] == RoutineKind::Task { is_single: true });
+    let shares_lock = a.event.holds.held().any(|own| {
+        b.event.holds.held().any(|other| {
+            usage.key(own) == usage.key(other) && !(own.mode.is_shared && other.mode.is_shared)
+        })
+    });
+    !is_one_task && !shares_lock && a.event.trail.guesses + b.event.trail.guesses < 2
+}

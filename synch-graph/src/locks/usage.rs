@@ -1,0 +1,122 @@
+//! How the whole program uses each lock, which tells a lock from a signal and a leak from a hand-over.
+
+use std::rc::Rc;
+
+use deadlock_model::locking::{Callee, Locking, RoutineId, RoutineKind, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::holds::{Hold, Key};
+use super::summaries::{Record, Summaries, Summary};
+
+/// Keys, with the routines that use them, by their last variable.
+#[derive(Default)]
+struct Index(FxHashMap<VariableId, Vec<(Key, RoutineId)>>);
+
+impl Index {
+    fn add(&mut self, key: Option<Key>, routine: RoutineId) {
+        if let Some(key) = key {
+            self.0.entry(key.variable()).or_default().push((key, routine));
+        }
+    }
+
+    fn users(&self, key: Option<Key>) -> impl Iterator<Item = RoutineId> {
+        let own = key.as_ref().and_then(|own| self.0.get(&own.variable()));
+        let overlaps = move |own: &&(Key, _)| key.as_ref().is_some_and(|key| key.overlaps(&own.0));
+        own.into_iter().flatten().filter(overlaps).map(|own| own.1)
+    }
+}
+
+pub(super) struct Usage<'a> {
+    pub locking: &'a Locking,
+    pub summaries: &'a Summaries<'a>,
+    pub records: Vec<(RoutineId, Rc<Record>)>,
+    /// The routines with events in which a task can begin, as far as the scan sees.
+    pub roots: Vec<(RoutineId, Rc<Summary>)>,
+    called: FxHashSet<RoutineId>,
+    brackets: Index,
+    /// Of the routines that release a lock without having taken it, and of those that return so.
+    unmatched: Index,
+    releasers: Index,
+}
+
+impl<'a> Usage<'a> {
+    pub fn new(summaries: &'a Summaries<'a>) -> Self {
+        let locking = summaries.locking;
+        let mut usage = Self {
+            locking,
+            summaries,
+            records: summaries.records(),
+            roots: Vec::new(),
+            called: FxHashSet::default(),
+            brackets: Index::default(),
+            unmatched: Index::default(),
+            releasers: Index::default(),
+        };
+        for call in locking.routines.iter().flat_map(|own| own.calls()) {
+            if let Callee::Direct(id) | Callee::Protected(_, id) = call.callee {
+                usage.called.insert(id);
+            }
+        }
+        let key = |own: &Hold| Key::of(locking, &own.lock);
+        for (id, record) in &usage.records {
+            (record.brackets.iter()).for_each(|own| usage.brackets.add(key(own), *id));
+            (record.unmatched.iter()).for_each(|own| usage.unmatched.add(key(own), *id));
+            let summary = summaries.get(*id);
+            let holds = summary.iter().flat_map(|own| own.returns()).flat_map(|own| &own.holds.0);
+            (holds.filter(|own| own.count < 0)).for_each(|own| usage.releasers.add(key(own), *id));
+        }
+        let roots = locking.routine_ids().filter(|id| usage.is_root(*id));
+        let roots = roots.filter_map(|id| Some((id, summaries.get(id)?)));
+        usage.roots = roots.filter(|own| !own.1.events.is_empty()).collect();
+        usage
+    }
+
+    pub fn is_root(&self, id: RoutineId) -> bool {
+        let routine = self.locking.routine(id);
+        routine.is_visible || (!self.called.contains(&id) && routine.kind != RoutineKind::Entry)
+    }
+
+    pub fn is_task(&self, id: RoutineId) -> bool {
+        matches!(self.locking.routine(id).kind, RoutineKind::Task { .. })
+    }
+
+    pub fn key(&self, hold: &Hold) -> Option<Key> {
+        Key::of(self.locking, &hold.lock)
+    }
+
+    /// Whether its taker is the one to release it. A semaphore that one task takes and another
+    /// gives is a signal.
+    pub fn is_lock(&self, hold: &Hold) -> bool {
+        let is_bracketed = || self.brackets.users(self.key(hold)).next().is_some();
+        let is_signal = || self.releasers.users(self.key(hold)).any(|id| self.is_task(id))
+            || (self.unmatched.users(self.key(hold))).any(|id| {
+                self.is_task(id) && self.brackets.users(self.key(hold)).all(|own| own != id)
+            });
+        hold.mode.is_action || ((self.key(hold).is_none() || is_bracketed()) && !is_signal())
+    }
+
+    /// Whether the file of a routine offers another that only releases the lock.
+    pub fn has_counterpart(&self, id: RoutineId, hold: &Hold) -> bool {
+        let file = self.locking.routine(id).span.file;
+        (self.releasers.users(self.key(hold)))
+            .any(|own| own != id && self.is_root(own) && self.locking.routine(own).span.file == file)
+    }
+
+    /// Whether some caller of a routine releases what that may leave held.
+    pub fn is_released_by_caller(&self, id: RoutineId, hold: &Hold) -> bool {
+        let calls = |caller: &RoutineId| {
+            (self.locking.routine(*caller).calls())
+                .any(|call| matches!(call.callee, Callee::Direct(own) if own == id))
+        };
+        let is_inherited = |own: &Hold| own.trail.chain().iter().skip(1).any(|own| own.routine == id);
+        let releases = |record: &Record| {
+            let is_same = |own: &&Hold| {
+                let keys = self.key(own).zip(self.key(hold));
+                keys.is_none_or(|(a, b)| a.overlaps(&b))
+            };
+            record.unmatched.iter().any(|own| is_same(&own))
+                || record.brackets.iter().filter(is_same).any(is_inherited)
+        };
+        (self.records.iter()).any(|(caller, record)| releases(record) && calls(caller))
+    }
+}
