@@ -37,8 +37,8 @@ pub use name::{Name, name};
 pub use operation::Op;
 pub use primitive::{Prim, WordOp};
 pub use program::{
-    Effect, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site, System,
-    Traits,
+    Effect, Extent, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site,
+    System, Traits,
 };
 pub use skeleton::{Effects, Influence, Parameters, Skeleton};
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};

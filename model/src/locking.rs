@@ -217,6 +217,8 @@ pub enum Failure {
     Never,
     /// It is taken to raise only where a handler expects that.
     Possible,
+    /// The same, and it depends on files, the network or code that was not scanned.
+    External,
     /// Ordinary input makes it raise this.
     OnInput(Name),
     /// It ends the program.

@@ -53,6 +53,24 @@ pub struct System {
     /// It has no parameters, and neither have the operations.
     pub start: FunctionId,
     pub operations: Vec<FunctionId>,
+    /// What clients may call besides, but only to end a wait.
+pub rescues: Vec<FunctionId>,
+pub extent: Extent,
+/// Its source is so short that a search can hope to come to its end.
+pub is_small: bool,
+    /// A start without the elaboration of the units that do not synchronize, for when that takes too long.
+    pub shortcut: Option<FunctionId>,
+}
+
+/// How much of the world a system has, and so which of its hangs are defects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Code that it leaves out may end a wait, so only cycles count.
+    Part,
+    /// An object with tasks is made, used once and finalized. A task that then waits for ever is at
+    /// fault if another schedule ends them all.
+    Lifetime,
 }
 
 /// Processes that start together and share only these variables, as in a litmus test.

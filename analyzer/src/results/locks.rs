@@ -8,7 +8,8 @@ use crate::{Finding, Frame, Participant, Rule, Step, Wait};
 
 /// The operations that are shown waiting behind a callback.
 const MAX_OPERATIONS: usize = 6;
-const PATH: &str = "The path is possible. Tests on it are compared with each other, and were not run.";
+const PATH: &str =
+    "The path is possible. Tests on it are compared with each other, and were not run.";
 
 struct Story<'a> {
     sources: &'a Sources<'a>,
@@ -54,7 +55,13 @@ pub(crate) fn finding(sources: &Sources, defect: &LockDefect) -> Option<Finding>
 fn capitalized(name: &str) -> String {
     let word = |own: &str| {
         let mut letters = own.chars();
-        String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters))
+        String::from_iter(
+            letters
+                .next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(letters),
+        )
     };
     match name.contains(' ') {
         true => name.into(),
@@ -76,9 +83,7 @@ impl Story<'_> {
             LockDefect::Leak {
                 held,
                 exit,
-                cause,
-                waiter,
-            } => self.leak(held, exit, *cause, waiter.as_deref()),
+                cause, waiters } => self.leak(held, exit, *cause, waiters),
             LockDefect::Reentry { held, again } => {
                 let task = self.join(&held.chain);
                 self.takes(task, held);
@@ -99,7 +104,12 @@ impl Story<'_> {
                 }
                 for (task, (_, wanted)) in tasks.iter().enumerate() {
                     let next = Some((task + 1) % tasks.len());
-                    self.waits(task, &wanted.chain, format!("the lock {}", wanted.lock), next)?;
+                    self.waits(
+                        task,
+                        &wanted.chain,
+                        format!("the lock {}", wanted.lock),
+                        next,
+                    )?;
                 }
                 Some((Rule::Deadlock, tasks.len()))
             }
@@ -118,7 +128,11 @@ impl Story<'_> {
             }
             LockDefect::Poll { flag, poll, end } => {
                 let (poller, task) = (self.join(&[*poll]), self.join(&[*end]));
-                self.step(task, format!("ends after an exception, and has not set {flag}"), end);
+                self.step(
+                    task,
+                    format!("ends after an exception, and has not set {flag}"),
+                    end,
+                );
                 self.waits(poller, &[*poll], format!("a change of {flag}"), None)?;
                 Some((Rule::Starvation, 1))
             }
@@ -131,7 +145,7 @@ impl Story<'_> {
         held: &Acquisition,
         exit: &[locks::Frame],
         cause: Cause,
-        other: Option<&[locks::Frame]>,
+        waiters: &[locks::Chain],
     ) -> Option<(Rule, usize)> {
         let (waiter, first) = (self.add("the next caller".into()), self.join(&held.chain));
         self.takes(first, held);
@@ -143,16 +157,28 @@ impl Story<'_> {
                 format!("leaves {routine}")
             }
             Cause::Expected => {
-                self.step(first, "gets an exception that a handler provides for".into(), end);
+                self.step(
+                    first,
+                    "gets an exception that a handler provides for".into(),
+                    end,
+                );
                 format!("leaves {routine}")
             }
         };
-        self.step(first, format!("{action}, and still holds {}", held.lock), &exit[0]);
+        self.step(
+            first,
+            format!("{action}, and still holds {}", held.lock),
+            &exit[0],
+        );
         let awaits = format!("the lock {}, which {routine} leaves held", held.lock);
-        self.waits(waiter, other.unwrap_or(&held.chain), awaits, None)?;
+        self.waits(waiter, waiters.first().unwrap_or(&held.chain), awaits, None)?;
         let wait = self.participants[waiter].wait.as_mut()?;
         wait.location = self.sources.span(held.chain[0].span)?;
         wait.landmark = Landmark::of_text(self.sources, routine, held.chain[0].span);
+for chain in waiters.iter().skip(1) {
+ let other = self.join(chain);
+ self.waits(other, chain, format!("the lock {}", held.lock), None);
+}
         Some((Rule::Starvation, 1))
     }
 
@@ -166,8 +192,15 @@ impl Story<'_> {
         let (task, (first, others)) = (self.join(&held.chain), operations.split_first()?);
         self.takes(task, held);
         let (site, operation) = (&call[call.len() - 1], self.place(&first[0]));
-        self.step(task, format!("calls {callback}, which calls {operation}"), site);
-        let awaits = format!("the lock {}, which it holds itself while {callback} runs", held.lock);
+        self.step(
+            task,
+            format!("calls {callback}, which calls {operation}"),
+            site,
+        );
+        let awaits = format!(
+            "the lock {}, which it holds itself while {callback} runs",
+            held.lock
+        );
         self.waits(task, &[call, first].concat(), awaits, Some(task))?;
         // Several callbacks under one lock are findings of their own.
         let routine = self.place(site);
@@ -209,7 +242,11 @@ impl Story<'_> {
     fn takes(&mut self, task: usize, held: &Acquisition) {
         let verb = if held.is_action { "enters" } else { "takes" };
         let shown = (held.chain.iter()).rfind(|own| self.sources.span(own.span).is_some());
-        self.step(task, format!("{verb} {}", held.lock), shown.unwrap_or(&held.chain[0]));
+        self.step(
+            task,
+            format!("{verb} {}", held.lock),
+            shown.unwrap_or(&held.chain[0]),
+        );
     }
 
     fn step(&mut self, participant: usize, action: String, frame: &locks::Frame) {

@@ -91,7 +91,7 @@ pub(crate) fn examine(
     let mut gaps = coverage::unread(&sources);
     gaps.extend(coverage::unknown_targets(&graph, &sources, &requests));
     gaps.extend(outcomes().flat_map(|own| coverage::lapses(&sources, own)));
-    gaps.extend(verdicts.gaps);
+
     let files = |waits: Vec<PointId>| {
         let contexts = graph.callers_of(waits.iter().map(|id| graph.point(*id).context));
         // A wait in library code counts for the module that starts its process.

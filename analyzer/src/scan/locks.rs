@@ -27,18 +27,22 @@ pub(super) fn add_findings<'a>(
     let settled = settled_mains(sources, searches);
     defects.retain(|own| {
         let routine = locking.routine(own.origin().routine);
-        !routine.is_in_main || !settled.contains(&routine.span.file) || is_beyond_search(sources, own)
+        !routine.is_in_main
+            || !settled.contains(&routine.span.file)
+            || is_beyond_search(sources, own)
     });
     let confirmed = findings.iter().filter(|own| own.undecided.is_none());
-    let searched = FxHashSet::from_iter(confirmed.flat_map(Finding::locations).map(line));
-    let (mut causes, mut places) = (FxHashSet::default(), FxHashSet::default());
+    let passed = FxHashSet::from_iter(confirmed.clone().flat_map(Finding::locations).map(line));
+let chains = confirmed.flat_map(Finding::waits).flat_map(|own| &own.1.chain);
+let awaited = FxHashSet::from_iter(chains.map(|own| line(&own.location)));
+let (mut causes, mut places) = (FxHashSet::default(), FxHashSet::default());
     let mut added = Vec::new();
     for defect in defects {
         let origin = defect.origin().span;
-        let is_known = sources.span(origin).is_some_and(|own| searched.contains(&line(&own)));
-        if !is_known
-            && let Some(finding) = results::locks::finding(sources, &defect)
-            && causes.insert(origin)
+        let is_known = sources.span(origin).is_some_and(|own| passed.contains(&line(&own)));
+if !is_known && let Some(finding) = results::locks::finding(sources, &defect)
+ && !awaited.contains(&line(finding.location()))
+&& causes.insert((origin, matches!(defect, LockDefect::Leak { .. })))
             && places.insert(order(finding.location()))
         {
             added.push(finding);
@@ -71,6 +75,11 @@ fn settled_mains<'a>(
 /// Whether it rests on what a search leaves out: a failure of input, or debug code that is turned on.
 fn is_beyond_search(sources: &Sources, defect: &LockDefect) -> bool {
     let has_gap = |file| sources.program.gaps.iter().any(|own| own.span.file == file);
-    matches!(defect, LockDefect::Leak { cause: Cause::Input(_), .. })
-        || (defect.frames()).any(|own| own.is_debug && has_gap(own.span.file))
+    matches!(
+        defect,
+        LockDefect::Leak {
+            cause: Cause::Input(_),
+            ..
+        }
+    ) || (defect.frames()).any(|own| own.is_debug && has_gap(own.span.file))
 }

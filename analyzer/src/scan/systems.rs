@@ -1,9 +1,7 @@
-//! Searches each declared system whole. A project may have hundreds that share most of their code,
-//! so they share one budget, and what some leave over goes to those that were cut short.
+//! Searches each declared system, with work that depends on that system alone.
 
-use std::cmp::Reverse;
-
-use deadlock_checker::{Bound, Checker, Outcome, Scenario};
+use deadlock_checker::{Checker, Defect, DefectKind, Outcome, Scenario};
+use deadlock_model::{Extent, Site, System};
 use deadlock_synch_graph::{Candidate, ClassId};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -14,36 +12,27 @@ use super::progress::Counter;
 use super::verdicts::{Ending, Searched, bound_reason};
 use crate::Dismissal;
 use crate::results::coverage;
+use crate::results::defects::own_waits;
 use crate::results::sources::Sources;
 
-/// Building the graph is paid from it first, with at most two thirds.
-const BUDGET: u64 = 2_000_000;
-const WORK_PER_EVALUATION: u64 = 10;
-/// The least that a system gets, which is about what it takes to start a whole program.
-const LEAST_WORK: u64 = 20_000;
-/// What it costs to plan a search.
-const PLANNING_WORK: u64 = 1_000;
-/// A search that runs again starts over, so it must get much further.
-const GROWTH: u64 = 4;
+/// Every system gets this much work, and so much for each of its points.
+const LEAST_WORK: u64 = 10_000;
+const WORK_PER_POINT: u64 = 100;
+/// The second search of a small program, of a small library, which has no last state, and of a
+/// larger system that is understood.
+const PROGRAM_WORK: u64 = 2_000_000;
+const LIBRARY_WORK: u64 = 400_000;
+const FURTHER_WORK: u64 = 100_000;
+/// With more kinds of task, no search comes near its end.
+const MAX_CLASSES: usize = 16;
+/// A search that is spent in so few states has computed, and not synchronized.
+const FEW_STATES: usize = 8;
 
+#[derive(Default)]
 struct Inquiry {
-    system: usize,
     candidates: Vec<usize>,
-    /// Higher if it has a wait that no smaller system has.
-    weight: u64,
-    /// `None` if the budget did not reach to this system.
-    search: Option<(Scenario, Outcome)>,
-    /// The work that its latest search was given.
-    granted: u64,
-}
-
-impl Inquiry {
-    fn next_grant(&self, share: u64) -> Option<u64> {
-        let grant = (share * self.weight).max(GROWTH * self.granted).min(BUDGET);
-        let is_cut_short = |own: &Outcome| own.bound == Some(Bound::States) && own.spent;
-        let is_open = self.search.as_ref().is_none_or(|own| is_cut_short(&own.1));
-        (is_open && grant >= 2 * self.granted).then_some(grant)
-    }
+    classes: usize,
+    points: u64,
 }
 
 pub(super) struct Systems<'a> {
@@ -56,121 +45,140 @@ pub(super) struct Systems<'a> {
 impl Systems<'_> {
     /// Each result has the scenario of its one outcome, if it has that.
     pub fn settle(&self, counter: &Counter) -> Vec<(Searched, Option<Scenario>)> {
-        let mut inquiries = self.inquiries();
+        let inquiries = self.inquiries();
         counter.expect(inquiries.len());
-        let flow_work = self.planner.graph.evaluations as u64 * WORK_PER_EVALUATION;
-        let mut left = BUDGET - flow_work.min(BUDGET * 2 / 3);
-        if self.planner.settings.max_states.is_some() {
-            let all = inquiries.par_iter_mut().with_max_len(1);
-            all.for_each(|own| _ = self.advance(own, BUDGET, counter));
-        } else {
-            while !counter.is_stopped() {
-                let round = next_round(&mut inquiries, left);
-                if round.is_empty() {
-                    break;
-                }
-                let spent: u64 = round
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .map(|(own, work)| self.advance(own, work, counter))
-                    .sum();
-                left = left.saturating_sub(spent);
-            }
-        }
-        let result = |inquiry: Inquiry| {
-            let (scenario, outcome) = inquiry.search.unzip();
-            let ending = |index: &usize| {
-                (
-                    *index,
-                    self.ending(&self.candidates[*index], outcome.as_ref()),
-                )
-            };
-            let endings = inquiry.candidates.iter().map(ending).collect();
-            let outcomes = outcome.into_iter().collect();
-            (
-                Searched {
-                    outcomes,
-                    endings,
-                    unreached: Vec::new(),
-                },
-                scenario,
-            )
-        };
-        inquiries.into_iter().map(result).collect()
-    }
+        let settle = |inquiries: Vec<(usize, Inquiry)>| {
+ let all = inquiries.into_par_iter().with_max_len(1).filter(|_| !counter.is_stopped());
+ let settled = all.map(|(system, inquiry)| self.settle_one(system, &inquiry));
+ settled.inspect(|_| counter.tick()).collect::<Vec<_>>()
+};
+let (crowded, others) = inquiries.into_iter().partition(|own| own.1.classes > MAX_CLASSES);
+let mut settled = settle(others);
+let defects = settled.iter().flat_map(|own| &own.0.outcomes).flat_map(|own| &own.defects);
+let waits = defects.filter(|own| !own.approximate).flat_map(own_waits);
+let stuck = FxHashSet::from_iter(waits.filter_map(|own| own.chain.last().copied()));
+let (told, open): (Vec<_>, Vec<_>) = Vec::into_iter(crowded).partition(|own| self.only_repeats(&own.1, &stuck));
+settled.extend(settle(open));
+for (_, inquiry) in told {
+ let reason = "The program hangs already in the libraries that it starts.";
+ let endings = inquiry.candidates.iter().map(|own| (*own, Ending::not_found(reason)));
+ settled.push((Searched { endings: endings.collect(), ..Searched::default() }, None));
+ counter.tick();
+}
+settled
+}
 
-    /// The smallest first, since a budget that cannot pay for all gets most from those.
-    fn inquiries(&self) -> Vec<Inquiry> {
+/// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
+fn only_repeats(&self, inquiry: &Inquiry, stuck: &FxHashSet<Site>) -> bool {
+ let graph = self.planner.graph;
+ let is_stuck = |own: &Candidate| own.points().any(|own| graph.point(own).blame.is_some_and(|own| stuck.contains(&own)));
+ let candidates = inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+ let mut cycles = candidates.filter(|own| own.is_cycle()).peekable();
+ cycles.peek().is_some() && cycles.all(is_stuck)
+}
+
+fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scenario>) {
+ let (scenario, mut outcome) = self.search(index, inquiry);
+ let system = &self.planner.graph.program.systems[index];
+ let ends_well = !outcome.results.is_empty();
+ outcome.defects.retain(|own| counts(system, own, ends_well));
+ let is_whole = system.extent == Extent::Whole && system.rescues.is_empty() && scenario.boot[0].function == system.start;
+ let ending = |index: &usize| (*index, self.ending(&self.candidates[*index], &outcome, is_whole));
+ let searched = Searched {
+  endings: inquiry.candidates.iter().map(ending).collect(),
+  outcomes: vec![outcome],
+  ..Searched::default()
+ };
+ (searched, Some(scenario))
+}
+
+/// Of the systems that have a candidate.
+    fn inquiries(&self) -> Vec<(usize, Inquiry)> {
         let graph = self.planner.graph;
-        let inquiry = |system| Inquiry {
-            system,
-            candidates: Vec::new(),
-            weight: 1,
-            search: None,
-            granted: 0,
-        };
-        let mut inquiries = Vec::from_iter((0..graph.program.systems.len()).map(inquiry));
-        let mut sizes = vec![0; inquiries.len()];
+        let mut inquiries =
+            Vec::from_iter(graph.program.systems.iter().map(|_| Inquiry::default()));
         for class in graph.class_ids().map(|own| graph.class(own)) {
-            (class.system.iter()).for_each(|own| sizes[*own] += class.points.len());
+            if let Some(system) = class.system {
+                inquiries[system].classes += 1;
+                inquiries[system].points += class.points.len() as u64;
+            }
         }
         for (index, candidate) in self.candidates.iter().enumerate() {
             if let Some(system) = graph.class(candidate.classes[0]).system {
                 inquiries[system].candidates.push(index);
             }
         }
-        inquiries.retain(|own| !own.candidates.is_empty());
-        inquiries.sort_by_key(|own| sizes[own.system]);
-        // Many main programs share one library, and one that adds no wait to it has little to show.
-        let mut known = FxHashSet::default();
-        for inquiry in &mut inquiries {
-            let waits = (inquiry.candidates.iter()).flat_map(|own| self.candidates[*own].points());
-            let before = known.len();
-            known.extend(waits.map(|own| graph.point(own).blame));
-            if known.len() > before {
-                inquiry.weight = 3;
-            }
-        }
-        inquiries
+        let numbered = inquiries.into_iter().enumerate();
+        numbered
+            .filter(|own| !own.1.candidates.is_empty())
+            .collect()
     }
 
-    /// Gives the work that it took.
-    fn advance(&self, inquiry: &mut Inquiry, work: u64, counter: &Counter) -> u64 {
-        if counter.is_stopped() {
-            return 0;
+    fn search(&self, index: usize, inquiry: &Inquiry) -> (Scenario, Outcome) {
+        let system = &self.planner.graph.program.systems[index];
+        let mut scenario = self.planner.system_scenario(index);
+        let work = LEAST_WORK + WORK_PER_POINT * inquiry.points;
+        let mut outcome = self.run(&mut scenario, work);
+        let is_stalled = outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
+let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
+let more = match system.operations[..] {
+ _ if inquiry.classes > MAX_CLASSES || self.planner.settings.max_states.is_some() => None,
+ [] if system.is_small => Some(PROGRAM_WORK),
+ _ if system.is_small => Some(LIBRARY_WORK),
+ _ => (is_understood && !is_stalled).then_some(FURTHER_WORK),
+};
+if let Some(more) = more.filter(|own| outcome.spent && *own > work) {
+ let longer = self.run(&mut scenario, more);
+if longer.defects.len() >= outcome.defects.len() {
+                outcome = longer; } }
+if let Some(shortcut) = system.shortcut && is_stalled && is_understood && outcome.defects.is_empty() && outcome.bound.is_some() {
+scenario.boot[0].function = shortcut;
+            outcome = self.run(&mut scenario, work);
         }
-        let is_first = inquiry.search.is_none();
-        let earlier = inquiry.search.take().map(|own| own.0);
-        let mut scenario = earlier.unwrap_or_else(|| self.planner.system_scenario(inquiry.system));
+        (scenario, outcome)
+    }
+
+    fn run(&self, scenario: &mut Scenario, work: u64) -> Outcome {
         let limits = &mut scenario.limits;
         (limits.states, limits.work) = bounds::granted(self.planner.settings, work);
         limits.patience = limits.states;
-        let outcome = self.checker.run(&scenario);
-        let spent = PLANNING_WORK + outcome.work;
-        (inquiry.search, inquiry.granted) = (Some((scenario, outcome)), work);
-        if is_first {
-            counter.tick();
+        let outcome = self.checker.run(scenario);
+        if std::env::var("SD").is_ok() {
+            eprintln!(
+                "{:?} {} ops {} w {} st {} q {} spent {} defects {} laps {}",
+                self.sources
+                    .entry(scenario.boot[0].function)
+                    .map(|own| own.source.path.clone()),
+                work,
+                scenario.operations.len(),
+                outcome.work,
+                outcome.states,
+                outcome.questions,
+                outcome.spent,
+                outcome.defects.len(),
+                outcome.lapses.len()
+            );
         }
-        spent
+        outcome
     }
 
-    fn ending(&self, candidate: &Candidate, outcome: Option<&Outcome>) -> Ending {
-        let Some(outcome) = outcome else {
-            return Ending::Unexamined;
-        };
-        let is_seen = self.is_seen(candidate, outcome);
+    fn ending(&self, candidate: &Candidate, outcome: &Outcome, is_whole: bool) -> Ending {
         let is_understood = || {
             self.planner.graph.program.gaps.is_empty()
                 && coverage::lapses(self.sources, outcome).is_empty()
         };
         match outcome.bound {
             _ if self.planner.settings.max_states.is_some() && outcome.spent => Ending::Undecided,
-            _ if outcome.interrupted && (candidate.is_cycle() || !is_seen) => Ending::Unexamined,
+            _ if !is_whole => Ending::not_found(
+                "No defect shows here, but the search runs only a part of the program.",
+            ),
             Some(bound) => Ending::not_found(format!(
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)
             )),
-            None if !is_seen => Ending::not_found("No run of the search gets to this wait."),
+            None if !self.is_seen(candidate, outcome) => {
+                Ending::not_found("No run of the search gets to this wait.")
+            }
             None if !is_understood() => {
                 Ending::not_found("No run hangs here, but some of the source was not understood.")
             }
@@ -202,20 +210,12 @@ impl Systems<'_> {
     }
 }
 
-/// The inquiries to run next with their grants, the most promising first while the budget lasts.
-fn next_round(inquiries: &mut [Inquiry], mut left: u64) -> Vec<(&mut Inquiry, u64)> {
-    let open = inquiries
-        .iter_mut()
-        .filter(|own| own.next_grant(LEAST_WORK).is_some());
-    let mut open: Vec<&mut Inquiry> = open.collect();
-    let weights: u64 = open.iter().map(|own| own.weight).sum();
-    let share = (left / weights.max(1)).max(LEAST_WORK);
-    open.sort_by_key(|own| (own.granted / own.weight, Reverse(own.weight)));
-    open.into_iter()
-        .filter_map(|inquiry| {
-            let grant = inquiry.next_grant(share)?;
-            left = left.checked_sub(grant)?;
-            Some((inquiry, grant))
-        })
-        .collect()
+/// Whether a hang of the system is one of the code.
+fn counts(system: &System, defect: &Defect, ends_well: bool) -> bool {
+    match system.extent {
+        Extent::Whole => true,
+        _ if defect.approximate => false,
+        Extent::Part => defect.is_plain && defect.kind != DefectKind::Starvation,
+        Extent::Lifetime => ends_well && own_waits(defect).all(|own| own.origin.is_some()),
+    }
 }

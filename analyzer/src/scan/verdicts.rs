@@ -12,7 +12,7 @@ use super::plan::Planner;
 use crate::results::defects::{own_waits, site_of};
 use crate::results::landmark::Landmark;
 use crate::results::sources::Sources;
-use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
+use crate::{Dismissal, Dismissed, Finding, Location, Participant, Rule, Wait};
 
 /// What some searches have found, and what they make of their candidates unless those are among it.
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub(super) struct Searched {
 pub(super) struct Verdicts {
     pub undecided: Vec<Finding>,
     pub dismissed: Vec<Dismissed>,
-    pub gaps: Vec<Gap>,
+
     /// The waits of the candidates that were not found within bounds, and of those not examined.
     pub bounded: Vec<PointId>,
     pub unexamined: Vec<PointId>,
@@ -36,8 +36,7 @@ pub(super) struct Verdicts {
 pub(super) enum Ending {
     /// A search used up its work.
     Undecided,
-    /// The budget of declared systems did not reach to it.
-    Unexamined,
+
     Dismissed(Dismissal, String),
 }
 
@@ -261,14 +260,6 @@ impl Judge<'_> {
                     noted.extend(sites);
                     verdicts.undecided.extend(self.undecided(candidate));
                 }
-                Some(Ending::Unexamined) => {
-                    verdicts.unexamined.extend(candidate.points());
-                    verdicts.gaps.extend(self.location(candidate.waits[0].points[0]).map(|location| Gap {
-                        location,
-                        kind: GapKind::Wait,
-                        detail: "The budget ended before this wait was examined. Scan less, or set --max-states.".into(),
-                    }));
-                }
                 Some(Ending::Dismissed(dismissal, reason)) => {
                     self.dismiss(candidate, *dismissal, reason, &mut verdicts)
                 }
@@ -345,10 +336,10 @@ impl Judge<'_> {
             .map(|(location, site)| Wait {
                 location,
                 landmark: Landmark::of(self.sources, site),
-                awaits: if kind == PointKind::Receive {
-                    "a message"
-                } else {
-                    "an answer"
+                awaits: match kind {
+                    PointKind::Receive if self.graph.skeleton.is_none() => "another task",
+                    PointKind::Receive => "a message",
+                    _ => "an answer",
                 }
                 .into(),
                 on: is_cycle.then_some((index + 1) % count),

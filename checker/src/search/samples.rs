@@ -3,49 +3,79 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Search;
 use crate::reduce::Run;
 use crate::state::State;
 use crate::transition::Move;
 
-/// The share of the search's work that its samples may add.
+/// The share of the search's work that its pseudo-random samples may add.
 const SHARE: u64 = 3;
+/// A step costs more with each process, and each process makes some steps.
+const WORK_PER_PAIR: u64 = 20;
+const MAX_RUN_WORK: u64 = 1_000_000;
+
+#[derive(Clone, Copy)]
+enum Order {
+    InTurn,
+    /// The first process goes on while it can, and else the one that has moved least.
+    Abreast,
+    Random(u64),
+}
 
 impl Search<'_, '_> {
     pub(super) fn sample(&mut self) {
-        let (nodes, end) = (
-            self.nodes.len(),
-            self.world.machine.work + self.world.machine.work / SHARE,
-        );
-        for seed in 0.. {
-            // A run that has shown nothing needs no way back to it.
+        let (nodes, share) = (self.nodes.len(), self.world.machine.work / SHARE);
+        // A run that has shown nothing needs no way back to it.
+        for order in [Order::InTurn, Order::Abreast] {
+            self.nodes.truncate(nodes);
+            if self.outcome.defects.is_empty() || matches!(order, Order::InTurn) { self.follow_one_run(order, share / 2); }
+        }
+        let end = self.world.machine.work + share;
+        for seed in 1.. {
             self.nodes.truncate(nodes);
             let work = self.world.machine.work;
             if work >= end || !self.outcome.defects.is_empty() {
                 return;
             }
-            self.follow_one_run(seed, end - (end - work) / 4);
+            self.follow_one_run(Order::Random(seed), (end - work) - (end - work) / 4);
         }
     }
 
-    /// With seed 0 the processes take turns, and with any other the seed picks each move.
-    fn follow_one_run(&mut self, seed: u64, end: u64) {
+    fn follow_one_run(&mut self, order: Order, least_work: u64) {
         let (mut state, mut node, mut latest) = (State::default(), None, None);
-        while self.world.machine.work < end {
+        let (mut start, mut most) = (self.world.machine.work, 0);
+        let mut counts: FxHashMap<Move, u32> = FxHashMap::default();
+        loop {
+            most = most.max(state.core.processes.len() as u64);
+            let earned = (WORK_PER_PAIR * most * most).min(MAX_RUN_WORK);
+            self.world.machine.allowance = start + least_work + earned;
+            if self.world.machine.work >= self.world.machine.allowance {
+                return;
+            }
             let moves = self.world.moves(&state, self.allowance());
+            let seed = if let Order::Random(seed) = order {
+                seed
+            } else {
+                0
+            };
             let random = FxBuildHasher.hash_one((seed, self.nodes.len())) as usize >> 8;
             let turns = moves
                 .iter()
                 .copied()
                 .filter(|action| matches!(action, Move::Run(_)));
-            let in_turn = turns.min_by_key(|action| (Some(*action) <= latest, *action));
-            let chosen = in_turn.filter(|_| seed == 0);
+            let chosen = match order {
+                Order::InTurn => turns.min_by_key(|action| (Some(*action) <= latest, *action)),
+                Order::Abreast => turns
+                    .min_by_key(|action| (*action != Move::Run(0), counts.get(action).copied())),
+                Order::Random(_) => None,
+            };
             let Some(action) = chosen.or_else(|| moves.get(random % moves.len().max(1)).copied())
             else {
                 return;
             };
+            *counts.entry(action).or_default() += 1;
             let mut runs = self.world.runs(&state, action);
             if runs.is_empty() {
                 return;
@@ -60,7 +90,10 @@ impl Search<'_, '_> {
             if tangles.is_empty() && self.world.is_calm(&state) {
                 tangles = self.probe(&state, true);
             }
-            self.report(index, &state, tangles);
+            // Telling one defect must not cost the run its next.
+let before = self.world.machine.work;
+self.report(index, &state, tangles);
+start += self.world.machine.work - before;
         }
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::LockDefect;
 use super::holds::{Hold, Key};
 use super::summaries::{Event, Kind, Summary};
-use super::trail::Chain;
+use super::trail::{Chain, Frame};
 use super::usage::Usage;
 
 /// Those whose call a reentry already shows with a scanned callback are left out.
@@ -28,10 +28,15 @@ pub(super) fn find(usage: &Usage, reentries: &[LockDefect]) -> Vec<LockDefect> {
     for (id, summary) in visible {
         let file = locking.routine(*id).span.file;
         for event in summary.events.iter().filter(|own| is_clients(usage, own)) {
-            if event.trail.guesses > 0 || shown.contains(&event.trail.last().span) {
+            if event.trail.guesses > 0
+                || !is_given_to(usage, *id, event)
+                || shown.contains(&event.trail.last().span)
+            {
                 continue;
             }
-            let is_own = |own: &&Hold| own.trail.chain().iter().all(|own| own.span.file == file) || own.trail.depth == 1;
+            let is_own = |own: &&Hold| {
+                own.trail.chain().iter().all(|own| own.span.file == file) || own.trail.depth == 1
+            };
             for hold in event.holds.held().filter(is_own) {
                 let operations = operations(usage, &by_file[&file], event, hold);
                 if !operations.is_empty() && usage.is_lock(hold) {
@@ -46,6 +51,14 @@ pub(super) fn find(usage: &Usage, reentries: &[LockDefect]) -> Vec<LockDefect> {
         }
     }
     defects
+}
+
+/// Whether clients hand the callback to the unit of this operation, and not to one that it uses.
+fn is_given_to(usage: &Usage, id: RoutineId, event: &Event) -> bool {
+    let (routine, chain) = (usage.locking.routine(id), event.trail.chain());
+    let is_here = |own: &Frame| own.span.file == routine.span.file;
+    (routine.parameters.contains(&event.target.variable()) || is_here(&chain[chain.len() - 1]))
+        && chain.iter().all(|own| !own.is_debug)
 }
 
 fn is_clients(usage: &Usage, event: &Event) -> bool {
@@ -73,7 +86,11 @@ fn operations(
             && !guards.any(|own| call.facts.contradicts(&own.term, own.value))
     };
     let mut chains = Vec::from_iter(visible.iter().filter_map(|(id, summary)| {
-        let event = summary.events.iter().filter(waits).min_by_key(|own| own.trail.rank())?;
+        let event = summary
+            .events
+            .iter()
+            .filter(waits)
+            .min_by_key(|own| own.trail.rank())?;
         let routine = usage.locking.routine(*id);
         let rank = (event.trail.rank(), routine.result.is_none(), routine.span);
         Some((rank, event.trail.chain()))

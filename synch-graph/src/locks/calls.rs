@@ -132,6 +132,8 @@ impl<'c> Context<'c> {
 struct Outcome {
     exits: Vec<State>,
     may_fail: bool,
+    /// The way to a call that the world outside can make fail.
+    external: Option<Rc<Trail>>,
 }
 
 impl Outcome {
@@ -139,6 +141,7 @@ impl Outcome {
         Self {
             exits: vec![state],
             may_fail,
+            external: None,
         }
     }
 }
@@ -159,9 +162,9 @@ impl<'a> Walk<'_, 'a> {
         if outcome.may_fail && returns.all(|own| own.holds.is_like(&state.holds)) {
             let raised = Some(Raised {
                 name: None,
-                trail: Trail::at(frame),
+                is_from_input: outcome.external.is_some(),
+                trail: outcome.external.unwrap_or_else(|| Trail::at(frame)),
                 is_expected: false,
-                is_from_input: false,
             });
             self.raise(State { raised, ..state }, next);
         }
@@ -179,6 +182,12 @@ impl<'a> Walk<'_, 'a> {
         let locking = self.all.locking;
         let object = call.arguments.first().and_then(Term::path).cloned();
         let object = object.unwrap_or(Path::of(VariableId::UNKNOWN));
+        // Code that asks a lock for its state knows more about it than its path tells.
+        for hold in state.holds.0.iter_mut().filter(|_| call.result.is_some()) {
+            hold.is_stale |= hold.lock.starts_with(&object)
+                && (hold.lock.selectors[object.selectors.len()..].iter())
+                    .all(|own| matches!(own, Selector::Part(_)));
+        }
         match &call.callee {
             Callee::Direct(id) => (self.lock_operation(call, None, *id, &state, frame))
                 .unwrap_or_else(|| self.run(call, &[*id], None, state, frame)),
@@ -212,6 +221,9 @@ impl<'a> Walk<'_, 'a> {
                 }
                 let mut outcome = self.run(call, &targets, None, state, frame);
                 outcome.may_fail |= is_supplied;
+                if is_supplied {
+                    outcome.external = Some(Trail::at(frame));
+                }
                 outcome
             }
             Callee::Lock | Callee::Unlock => {
@@ -227,7 +239,13 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn foreign(&mut self, call: &Call, failure: Failure, mut state: State, frame: Frame) -> Outcome {
+    fn foreign(
+        &mut self,
+        call: &Call,
+        failure: Failure,
+        mut state: State,
+        frame: Frame,
+    ) -> Outcome {
         let mut may_fail = failure != Failure::Never;
         for argument in &call.arguments {
             if let Term::Routine(_) = argument {
@@ -243,12 +261,14 @@ impl<'a> Walk<'_, 'a> {
         let mut outcome = Outcome::returning(state.clone(), may_fail);
         match failure {
             Failure::Exits => return Outcome::default(),
+            Failure::External => outcome.external = Some(Trail::at(frame)),
             Failure::OnInput(name) => {
+                outcome.external = Some(Trail::at(frame));
                 state.raised = Some(Raised {
                     name: Some(name),
                     trail: Trail::at(frame),
                     is_from_input: true,
-                    is_expected:  false,
+                    is_expected: false,
                 });
                 outcome.exits.push(state);
             }
@@ -273,7 +293,9 @@ impl<'a> Walk<'_, 'a> {
         let (hold, is_renamed) = match state.holds.change(self.all.locking, change) {
             Release::Of(hold) => (hold, false),
             Release::Guessed(hold) => (hold, true),
-            Release::Unmatched if self.is_recording => return self.record.unmatched.extend(unmatched),
+            Release::Unmatched if self.is_recording => {
+                return self.record.unmatched.extend(unmatched);
+            }
             Release::Unmatched => return,
         };
         if !state.released.contains(&hold.lock) {
@@ -296,7 +318,8 @@ impl<'a> Walk<'_, 'a> {
     ) -> Option<Outcome> {
         let role = self.all.roles.of(monitor, id)?;
         let object = call.arguments.first().and_then(Term::path).cloned();
-        let lock = (object.unwrap_or(Path::of(VariableId::UNKNOWN))).with([Selector::Part(role.part)]);
+        let lock =
+            (object.unwrap_or(Path::of(VariableId::UNKNOWN))).with([Selector::Part(role.part)]);
         if role.mode.waits && role.effect != Effect::Releases && !call.is_timed {
             self.happen(Kind::Take(role.mode), lock.clone(), state, frame);
         }
@@ -318,7 +341,7 @@ impl<'a> Walk<'_, 'a> {
         };
         Some(Outcome {
             exits,
-            may_fail: false,
+            ..Outcome::default()
         })
     }
 
@@ -339,7 +362,8 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn forget_captured(&self, state: &mut State) {
-        let is_captured = |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
+        let is_captured =
+            |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
         (state.facts).retain(|own| !own.term.any_leaf(&mut &is_captured));
     }
 
@@ -352,7 +376,9 @@ impl<'a> Walk<'_, 'a> {
         mut state: State,
         frame: Frame,
     ) -> Outcome {
-        let summaries = targets.iter().filter_map(|id| Some((*id, self.callee(*id)?)));
+        let summaries = targets
+            .iter()
+            .filter_map(|id| Some((*id, self.callee(*id)?)));
         let summaries = Vec::from_iter(summaries);
         let (locking, routine) = (self.all.locking, self.routine);
         let bind = |callee, frame| Binding {
@@ -370,9 +396,17 @@ impl<'a> Walk<'_, 'a> {
                 let binding = bind(*id, Frame { is_guess, ..frame });
                 self.events(&binding, summary, &Context::of(&state), call.is_timed);
             }
-            (targets.first().into_iter()).for_each(|id| self.answer(call, *id, &Vec::new(), &mut state));
+            (targets.first().into_iter())
+                .for_each(|id| self.answer(call, *id, &Vec::new(), &mut state));
             let may_fail = summaries.is_empty() || summaries.iter().any(|own| own.1.may_fail);
-            return Outcome::returning(state, may_fail);
+            let ways = summaries.iter().filter_map(|own| own.1.external.as_ref());
+            let external = ways
+                .min_by_key(|own| own.depth)
+                .map(|own| Trail::through(frame, own));
+            return Outcome {
+                external,
+                ..Outcome::returning(state, may_fail)
+            };
         };
         let object = controlling.and_then(|own| locking.routine(*id).parameters.get(own));
         let mut holds = summary.returns().flat_map(|own| &own.holds.0);
@@ -389,13 +423,22 @@ impl<'a> Walk<'_, 'a> {
         Outcome {
             exits,
             may_fail: summary.may_fail,
+            external: summary
+                .external
+                .as_ref()
+                .map(|own| Trail::through(frame, own)),
         }
     }
 
     /// The variables around it that a nested routine assigns.
     fn forget_written(&self, callee: RoutineId, state: &mut State) {
-        let is_captured = |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
-        if state.facts.iter().any(|own| own.term.any_leaf(&mut &is_captured)) {
+        let is_captured =
+            |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
+        if state
+            .facts
+            .iter()
+            .any(|own| own.term.any_leaf(&mut &is_captured))
+        {
             for step in &self.all.locking.routine(callee).steps {
                 if let Action::Assign(target, _) = &step.action {
                     state.facts.assign(target, None);
@@ -404,9 +447,16 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn exits(&mut self, call: &Call, binding: &Binding, summary: &Summary, state: &State) -> Vec<State> {
+    fn exits(
+        &mut self,
+        call: &Call,
+        binding: &Binding,
+        summary: &Summary,
+        state: &State,
+    ) -> Vec<State> {
         let result = binding.locking.routine(binding.callee).result;
-        let answer = |own: &State| result.and_then(|result| own.facts.value(&Term::Read(Path::of(result))));
+        let answer =
+            |own: &State| result.and_then(|result| own.facts.value(&Term::Read(Path::of(result))));
         let feasible = (summary.exits.iter())
             .filter_map(|own| Some((own, binding.facts(&state.facts, &own.facts)?)));
         let feasible = Vec::from_iter(feasible);
@@ -418,7 +468,12 @@ impl<'a> Walk<'_, 'a> {
                 && feasible.iter().any(|(other, _)| {
                     other.raised.is_none()
                         && !other.holds.0.is_empty()
-                        && !reports_success(binding.locking, binding.callee, &other.facts, &exit.facts)
+                        && !reports_success(
+                            binding.locking,
+                            binding.callee,
+                            &other.facts,
+                            &exit.facts,
+                        )
                 });
             if is_idle {
                 continue;
@@ -430,7 +485,8 @@ impl<'a> Walk<'_, 'a> {
             }
             for change in &exit.holds.0 {
                 let mut lifted = binding.hold(change);
-                if binding.argument(change.lock.root).is_some() && change.lock.variable() == change.lock.root
+                if binding.argument(change.lock.root).is_some()
+                    && change.lock.variable() == change.lock.root
                     || binding.interface.is_some()
                 {
                     lifted.trail = Trail::at(binding.frame);
@@ -522,7 +578,9 @@ impl<'a> Walk<'_, 'a> {
             }
             let target = binding.path(&event.target);
             // A protected action ends before its caller waits.
-            holds.0.retain(|own| !(own.mode.is_action && matches!(event.kind, Kind::Wait(_))));
+            holds
+                .0
+                .retain(|own| !(own.mode.is_action && matches!(event.kind, Kind::Wait(_))));
             let is_named = target.root != VariableId::UNKNOWN
                 || (target.variable() != target.root && event.kind != Kind::Take(Mode::ACTION));
             if is_named {
@@ -537,7 +595,13 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn supplied(&mut self, target: Path, arguments: Vec<Term>, context: &Context, trail: Rc<Trail>) {
+    fn supplied(
+        &mut self,
+        target: Path,
+        arguments: Vec<Term>,
+        context: &Context,
+        trail: Rc<Trail>,
+    ) {
         self.note(Event {
             kind: Kind::Callback(arguments),
             target,
@@ -548,7 +612,13 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// The events of a subprogram that is called at the end of a trail.
-    fn call_back(&mut self, callee: &Term, arguments: &[Term], context: &Context, trail: &Rc<Trail>) {
+    fn call_back(
+        &mut self,
+        callee: &Term,
+        arguments: &[Term],
+        context: &Context,
+        trail: &Rc<Trail>,
+    ) {
         if !self.is_recording || context.nesting == MAX_NESTING {
             return;
         }
@@ -598,7 +668,11 @@ fn hold(lock: Path, mode: Mode, count: i8, frame: Frame) -> Hold {
 /// are for a program without tasks, or do the same in another way.
 fn lock_implementation(targets: &[(RoutineId, Rc<Summary>)]) -> Option<&(RoutineId, Rc<Summary>)> {
     let locking = || targets.iter().filter(|own| own.1.changes_holds());
-    let busy = targets.iter().filter(|own| own.1.changes_holds() || !own.1.events.is_empty());
+    let busy = targets
+        .iter()
+        .filter(|own| own.1.changes_holds() || !own.1.events.is_empty());
     let is_purpose = 3 * locking().count() >= busy.count();
-    locking().min_by_key(|own| own.1.events.len()).filter(|_| is_purpose)
+    locking()
+        .min_by_key(|own| own.1.events.len())
+        .filter(|_| is_purpose)
 }

@@ -22,8 +22,8 @@ pub enum LockDefect {
         /// The return, or the way to the raise.
         exit: Chain,
         cause: Cause,
-        /// A call that then waits, unless another at the place of the first does.
-        waiter: Option<Chain>,
+        /// The calls that then wait. The first is at the same place, unless the lock is shared.
+waiters: Vec<Chain>,
     },
     /// A task asks for a lock that it holds.
     Reentry { held: Acquisition, again: Chain },

@@ -134,7 +134,11 @@ impl<S: Setting> Execution<'_, S> {
             // A test teaches nothing here, since a cell may stand for several objects.
             Action::Unless(test, target) => {
                 let value = run.facts.value(&self.cells(test));
-                next.extend(value.is_none_or(|own| own == 0).then(|| (*target, run.clone())));
+                next.extend(
+                    value
+                        .is_none_or(|own| own == 0)
+                        .then(|| (*target, run.clone())),
+                );
                 goes_on.extend((value != Some(0)).then_some(run));
             }
             Action::Await(barrier) => {
@@ -173,7 +177,11 @@ impl<S: Setting> Execution<'_, S> {
             }
             Action::Return => keep(&mut ends.returned, run),
         }
-        next.extend(goes_on.into_iter().map(|own| (label + 1, self.settled(own))));
+        next.extend(
+            goes_on
+                .into_iter()
+                .map(|own| (label + 1, self.settled(own))),
+        );
         for run in failed {
             match step.handler {
                 Some(handler) => next.push((handler, self.settled(run))),

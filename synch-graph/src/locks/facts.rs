@@ -36,9 +36,11 @@ impl Facts {
             Term::Unknown => return None,
             Term::Routine(id) => return Some(i64::from(id.0) + 1),
             Term::Not(operand) => return self.value(operand).map(|own| (own == 0).into()),
-            Term::Binary(operator, operands) => {
-                apply(*operator, self.value(&operands[0]), self.value(&operands[1]))
-            }
+            Term::Binary(operator, operands) => apply(
+                *operator,
+                self.value(&operands[0]),
+                self.value(&operands[1]),
+            ),
             Term::Read(_) | Term::Caller => None,
         };
         computed.or_else(|| Some(self.0.iter().find(|own| own.term == *term)?.value))

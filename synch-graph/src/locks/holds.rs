@@ -172,7 +172,8 @@ impl Key {
     /// Whether every lock that the other names may have this name too.
     pub fn covers(&self, other: &Self) -> bool {
         self == other
-            || (self.0.root == VariableId::UNKNOWN && other.0.selectors.ends_with(&self.0.selectors))
+            || (self.0.root == VariableId::UNKNOWN
+                && other.0.selectors.ends_with(&self.0.selectors))
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -50,7 +50,9 @@ impl Hooks {
         let parameters = visible.flat_map(|own| own.parameters.iter().copied());
         let variables = (0..locking.variables.len() as u32).map(VariableId);
         let variables = variables.filter(|own| locking.variable(*own).is_visible);
-        open.extend((parameters.chain(variables).filter(|own| is_code(*own))).map(|own| (own, None)));
+        open.extend(
+            (parameters.chain(variables).filter(|own| is_code(*own))).map(|own| (own, None)),
+        );
         let mut all: FxHashMap<VariableId, Contents> = FxHashMap::default();
         while let Some((variable, routine)) = open.pop() {
             let own = all.entry(variable).or_default();

@@ -1,10 +1,10 @@
 //! Routines that end with a lock which nothing will release.
 
-use deadlock_model::locking::{RoutineId, VariableKind};
+use deadlock_model::locking::{Call, Callee, Locking, RoutineId, VariableKind};
 use deadlock_model::{Label, Span};
 use rustc_hash::FxHashSet;
 
-use super::holds::{Hold, Key};
+use super::holds::Hold;
 use super::summaries::{Kind, Raised, Record, State, reports_success};
 use super::trail::{Chain, Frame};
 use super::usage::Usage;
@@ -12,6 +12,9 @@ use super::{Cause, LockDefect};
 
 /// An exception from further down mostly needs arguments that this caller never passes.
 const MAX_RAISE_DEPTH: u8 = 3;
+/// The same for a failure of the world outside, if a handler provides for it.
+const MAX_EXPECTED_DEPTH: u8 = 4;
+const MAX_WAITERS: usize = 4;
 /// What code raises where it thinks that it cannot get to.
 const ASSERTIONS: [&str; 3] = ["program_error", "assertion_error", "storage_error"];
 
@@ -32,7 +35,7 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
             held: hold.acquisition(usage.locking),
             exit,
             cause,
-            waiter: waiter(usage, hold),
+            waiters: waiters(usage, hold),
         }));
     }
     let sites = sites(&leaks);
@@ -46,9 +49,30 @@ pub(super) fn sites(leaks: &[LockDefect]) -> FxHashSet<Span> {
     holds.map(|own| own.chain[0].span).collect()
 }
 
-fn is_plausible(raised: &Raised) -> bool {
-    let is_assertion = raised.name.is_some_and(|own| ASSERTIONS.contains(&own.as_str()));
-    raised.is_expected || (!is_assertion && raised.trail.depth <= MAX_RAISE_DEPTH)
+fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
+    match raised.name {
+        Some(name) if ASSERTIONS.contains(&name.as_str()) => false,
+        Some(_) if raised.trail.depth > MAX_RAISE_DEPTH && !raised.is_expected => false,
+        Some(_) => raised.is_from_input || !is_precondition(locking, &raised.trail.chain()),
+        None => {
+            raised.is_expected
+                && (raised.trail.depth == 1 || raised.is_from_input)
+                && raised.trail.depth <= MAX_EXPECTED_DEPTH
+        }
+    }
+}
+
+/// Whether a caller on the way also asks the unit that raises, as for a length before an element.
+fn is_precondition(locking: &Locking, chain: &[Frame]) -> bool {
+    let file = chain[chain.len() - 1].span.file;
+    let is_query = |call: &Call| {
+        call.result.is_some()
+            && !call.is_debug
+            && matches!(call.callee, Callee::Direct(id)
+    if locking.routine(id).span.file == file && chain.iter().all(|own| own.routine != id))
+    };
+    let mut outside = chain.iter().filter(|own| own.span.file != file);
+    outside.any(|own| locking.routine(own.routine).calls().any(is_query))
 }
 
 fn is_leak(
@@ -58,7 +82,14 @@ fn is_leak(
     hold: &Hold,
 ) -> bool {
     if record.renamed.contains(&hold.lock)
-        || !exit.raised.as_ref().is_none_or(is_plausible)
+        || exit.handled.as_ref().is_some_and(|own| {
+            own.name
+                .is_some_and(|own| ASSERTIONS.contains(&own.as_str()))
+        })
+        || !exit
+            .raised
+            .as_ref()
+            .is_none_or(|own| is_plausible(usage.locking, own))
         || !usage.is_lock(hold)
     {
         return false;
@@ -80,7 +111,8 @@ fn is_leak(
         siblings.any(|(other, sibling)| {
             let is_early = *other > label || (*other == label && exit.handled.is_some());
             let may_be_meant = is_handed_over || usage.key(hold).is_none();
-            !may_be_meant || (is_early && !reports_success(usage.locking, id, &exit.facts, &sibling.facts))
+            !may_be_meant
+                || (is_early && !reports_success(usage.locking, id, &exit.facts, &sibling.facts))
         })
     };
     is_faulty && !usage.is_released_by_caller(id, hold)
@@ -89,7 +121,11 @@ fn is_leak(
 fn cause(usage: &Usage, id: RoutineId, label: Label, exit: &State) -> (Cause, Chain) {
     match exit.raised.as_ref().or(exit.handled.as_ref()) {
         Some(own) => {
-            let cause = if own.is_from_input { Cause::Input } else { Cause::Raise };
+            let cause = if own.is_from_input {
+                Cause::Input
+            } else {
+                Cause::Raise
+            };
             (own.name.map_or(Cause::Expected, cause), own.trail.chain())
         }
         None => {
@@ -104,13 +140,15 @@ fn cause(usage: &Usage, id: RoutineId, label: Label, exit: &State) -> (Cause, Ch
     }
 }
 
-/// A call that the hold keeps out, if it does not keep out its own kind.
-fn waiter(usage: &Usage, hold: &Hold) -> Option<Chain> {
-    let key = usage.key(hold).filter(|_| !hold.mode.waits_for(hold.mode))?;
-    let events = usage.roots.iter().flat_map(|own| &own.1.events);
-    let waiting = events.filter(|own| {
-        matches!(own.kind, Kind::Take(mode) if mode.waits_for(hold.mode))
-            && Key::of(usage.locking, &own.target).as_ref() == Some(&key)
-    });
-    Some(waiting.min_by_key(|own| own.trail.rank())?.trail.chain())
+fn waiters(usage: &Usage, hold: &Hold) -> Vec<Chain> {
+ let file = hold.trail.frame.span.file;
+ let mut events = Vec::from_iter(usage.takes(hold).filter(|own| {
+   matches!(own.kind, Kind::Take(mode) if mode.waits_for(hold.mode)) && own.trail.guesses == 0
+ }));
+ events.sort_by_key(|own| (own.trail.frame.span.file != file, own.trail.rank()));
+ let own = hold.mode.waits_for(hold.mode).then_some(&hold.trail);
+ let mut seen = FxHashSet::default();
+ let trails = own.into_iter().chain(events.into_iter().map(|own| &own.trail));
+ let trails = trails.filter(|own| seen.insert(own.last().span));
+ trails.take(MAX_WAITERS).map(|own| own.chain()).collect()
 }

@@ -53,13 +53,18 @@ fn graph<'a>(usage: &'a Usage) -> Graph<'a> {
     let mut graph = Graph::new();
     for (root, summary) in &usage.roots {
         for event in summary.events.iter().filter(|own| !is_sorted(own)) {
-            let (Kind::Take(wanted), Some(to)) = (&event.kind, Key::of(usage.locking, &event.target))
+            let (Kind::Take(wanted), Some(to)) =
+                (&event.kind, Key::of(usage.locking, &event.target))
             else {
                 continue;
             };
             for held in event.holds.held().filter(|own| usage.is_lock(own)) {
                 if let Some(from) = usage.key(held).filter(|own| !own.overlaps(&to)) {
-                    let edges = graph.entry(from).or_default().entry(to.clone()).or_default();
+                    let edges = graph
+                        .entry(from)
+                        .or_default()
+                        .entry(to.clone())
+                        .or_default();
                     edges.push(Edge {
                         root: *root,
                         held,
@@ -89,7 +94,11 @@ fn is_sorted(event: &Event) -> bool {
 fn way_back<'k>(graph: &'k Graph, first: &'k Key, second: &'k Key) -> Vec<&'k Key> {
     let (mut open, mut seen) = (VecDeque::from([vec![first, second]]), vec![second]);
     while let Some(way) = open.pop_front() {
-        for next in graph.get(way[way.len() - 1]).into_iter().flat_map(BTreeMap::keys) {
+        for next in graph
+            .get(way[way.len() - 1])
+            .into_iter()
+            .flat_map(BTreeMap::keys)
+        {
             let longer = [&way[..], &[next]].concat();
             if next == first {
                 return longer;

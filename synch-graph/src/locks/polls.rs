@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deadlock_model::{Name, Span};
 use deadlock_model::locking::{
-    Action, Call, Callee, Failure, Locking, Path, RoutineId, RoutineKind, Term, VariableId, VariableKind,
+    Action, Call, Callee, Failure, Locking, Path, RoutineId, RoutineKind, Term, VariableId,
+    VariableKind,
 };
+use deadlock_model::{Name, Span};
 
 use super::execution::{Ends, Execution, Run, Setting};
 use super::facts::Facts;
@@ -56,7 +57,10 @@ impl Setting for Flags<'_> {
             Callee::Direct(id) | Callee::Protected(_, id) => {
                 let summary = self.summaries.get(id).unwrap_or_default();
                 let named = summary.exits.iter().filter_map(|own| own.raised.as_ref());
-                (named.map(|own| own.name).chain(summary.may_fail.then_some(None))).collect()
+                (named
+                    .map(|own| own.name)
+                    .chain(summary.may_fail.then_some(None)))
+                .collect()
             }
             _ => vec![None],
         }
@@ -75,15 +79,29 @@ pub(super) fn find(summaries: &Summaries) -> Vec<LockDefect> {
     for task in locking.routine_ids().filter(is_task) {
         let own = closure([task], |id| callees(locking, id));
         let flags = own_flags(locking, task, &own, &writers, &callers);
-        let direct = flags.iter().flat_map(|own| readers.get(own).into_iter().chain(writers.get(own)));
-        let users = closure(direct.flatten().copied(), |id| callers.get(&id).cloned().unwrap_or_default());
+        let direct = flags
+            .iter()
+            .flat_map(|own| readers.get(own).into_iter().chain(writers.get(own)));
+        let users = closure(direct.flatten().copied(), |id| {
+            callers.get(&id).cloned().unwrap_or_default()
+        });
         let run = |routine, values: &[Option<i64>], is_over| {
             let mut facts = Facts::default();
-            (flags.iter().zip(values)).for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
-            let setting = Flags { summaries, flags: &flags, users: &users, is_over };
+            (flags.iter().zip(values))
+                .for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
+            let setting = Flags {
+                summaries,
+                flags: &flags,
+                users: &users,
+                is_over,
+            };
             Execution { locking, setting }.run(routine, facts)
         };
-        let pollers = Vec::from_iter(users.iter().filter(|id| **id != task && has_loop(locking, **id)));
+        let pollers = Vec::from_iter(
+            users
+                .iter()
+                .filter(|id| **id != task && has_loop(locking, **id)),
+        );
         if pollers.is_empty() {
             continue;
         }
@@ -93,18 +111,31 @@ pub(super) fn find(summaries: &Summaries) -> Vec<LockDefect> {
             continue;
         };
         // An exception without a name counts only where a handler provides for it.
-        let named = ends.failed.iter().filter(|own| own.raised.flatten().is_some_and(|own| own != "program_error"));
+        let named = ends.failed.iter().filter(|own| {
+            own.raised
+                .flatten()
+                .is_some_and(|own| own != "program_error")
+        });
         for failure in ends.returned.iter().chain(named) {
-            let Some((flag, (routine, span))) = unset_flag(&flags, &initial, done, failure).zip(failure.mishap) else {
+            let Some((flag, (routine, span))) =
+                unset_flag(&flags, &initial, done, failure).zip(failure.mishap)
+            else {
                 continue;
             };
             for poller in &pollers {
                 let after = [done, failure].map(|own| run(**poller, &own.values, true));
-                let frame = |routine, span| Frame { routine, span, is_debug: false, is_guess: false };
-                defects.extend(endless_loop(locking, **poller, &after).map(|own| LockDefect::Poll {
-                    flag: locking.variable(flag).name.to_string(),
-                    poll: frame(**poller, own),
-                    end: frame(routine, span),
+                let frame = |routine, span| Frame {
+                    routine,
+                    span,
+                    is_debug: false,
+                    is_guess: false,
+                };
+                defects.extend(endless_loop(locking, **poller, &after).map(|own| {
+                    LockDefect::Poll {
+                        flag: locking.variable(flag).name.to_string(),
+                        poll: frame(**poller, own),
+                        end: frame(routine, span),
+                    }
                 }));
             }
         }
@@ -167,7 +198,12 @@ fn own_flags(
     callers: &BTreeMap<RoutineId, Vec<RoutineId>>,
 ) -> Vec<VariableId> {
     let is_tasks = |id: &RoutineId| {
-        reached.contains(id) && callers.get(id).into_iter().flatten().all(|own| reached.contains(own))
+        reached.contains(id)
+            && callers
+                .get(id)
+                .into_iter()
+                .flatten()
+                .all(|own| reached.contains(own))
     };
     let steps = reached.iter().flat_map(|own| &locking.routine(*own).steps);
     let assigned = steps.filter_map(|step| match &step.action {
@@ -176,7 +212,8 @@ fn own_flags(
     });
     let is_flag = |id: &VariableId| {
         let own = locking.variable(*id);
-        own.owner.is_none_or(|owner| owner != task && !reached.contains(&owner))
+        own.owner
+            .is_none_or(|owner| owner != task && !reached.contains(&owner))
             && matches!(own.kind, VariableKind::Object | VariableKind::Component)
             && writers.get(id).is_some_and(|all| all.iter().all(is_tasks))
     };
@@ -187,8 +224,14 @@ fn has_loop(locking: &Locking, id: RoutineId) -> bool {
     (locking.routine(id).steps.iter()).any(|own| matches!(own.action, Action::Loop(_)))
 }
 
-fn unset_flag(flags: &[VariableId], initial: &[Option<i64>], done: &Run, failure: &Run) -> Option<VariableId> {
-    let is_unset = |own: &usize| done.values[*own] != initial[*own] && failure.values[*own] == initial[*own];
+fn unset_flag(
+    flags: &[VariableId],
+    initial: &[Option<i64>],
+    done: &Run,
+    failure: &Run,
+) -> Option<VariableId> {
+    let is_unset =
+        |own: &usize| done.values[*own] != initial[*own] && failure.values[*own] == initial[*own];
     (0..flags.len()).find(is_unset).map(|own| flags[own])
 }
 
@@ -201,11 +244,18 @@ fn endless_loop(locking: &Locking, id: RoutineId, [done, failed]: &[Ends; 2]) ->
         };
         let leaves = |ends: &Ends| {
             ends.reached[end as usize]
-                || (head..end as usize).any(|own| ends.reached[own] && match &steps[own].action {
-                    Action::Return | Action::Raise(_) => true,
-                    Action::Jump(target) => !(head..end as usize).contains(&(*target as usize)),
-                    Action::Call(call) => matches!(call.callee, Callee::Foreign(Failure::Exits)),
-                    _ => false,
+                || (head..end as usize).any(|own| {
+                    ends.reached[own]
+                        && match &steps[own].action {
+                            Action::Return | Action::Raise(_) => true,
+                            Action::Jump(target) => {
+                                !(head..end as usize).contains(&(*target as usize))
+                            }
+                            Action::Call(call) => {
+                                matches!(call.callee, Callee::Foreign(Failure::Exits))
+                            }
+                            _ => false,
+                        }
                 })
         };
         (failed.reached[head] && leaves(done) && !leaves(failed)).then_some(step.span)

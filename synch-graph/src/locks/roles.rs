@@ -50,7 +50,7 @@ impl Roles {
         for (id, monitor) in (0..).map(MonitorId).zip(&locking.monitors) {
             let trial = Trial::new(locking, monitor);
             for (operation, role) in trial.roles() {
-                match monitor.is_protected {
+                                match monitor.is_protected {
                     true => roles.protected.insert((id, operation), role),
                     false => roles.plain.insert(operation, role),
                 };
@@ -176,7 +176,8 @@ impl<'a> Trial<'a> {
             let kind = locking.variable(path.root).kind;
             matches!(kind, VariableKind::Component | VariableKind::Discriminant)
         };
-        (after.iter_mut()).for_each(|own| _ = own.retain(|own| own.term.path().is_some_and(is_component)));
+        (after.iter_mut())
+            .for_each(|own| _ = own.retain(|own| own.term.path().is_some_and(is_component)));
         Attempt {
             may_wait: ends.may_wait,
             after,
@@ -193,6 +194,19 @@ impl<'a> Trial<'a> {
         self.execution.locking.routine(operation).parameters.len() > 1
     }
 
+    /// Whether it may answer that it has not taken the lock, in a way that no trial has shown.
+    fn may_decline(&self, operation: RoutineId) -> bool {
+        let (locking, routine) = (
+            self.execution.locking,
+            self.execution.locking.routine(operation),
+        );
+        let is_written = |own: &VariableId| {
+            locking.variable(*own).kind == VariableKind::Parameter { is_written: true }
+        };
+        routine.parameters.iter().skip(1).any(is_written)
+            && (routine.steps.iter()).any(|own| matches!(own.action, Action::Unless(..)))
+    }
+
     /// Whether it gives its first parameter a new object.
     fn constructs(&self, operation: RoutineId) -> bool {
         let routine = self.execution.locking.routine(operation);
@@ -207,10 +221,14 @@ impl<'a> Trial<'a> {
         let mut object = held.clone();
         for caller in OTHER..OTHER + MAX_CAPACITY {
             match self.attempt(operation, &object, caller) {
-                Attempt { after: None, may_wait, .. } => return may_wait,
-                Attempt { after: Some(next), .. } if self.values(&next) != self.values(&object) => {
-                    object = next
-                }
+                Attempt {
+                    after: None,
+                    may_wait,
+                    ..
+                } => return may_wait,
+                Attempt {
+                    after: Some(next), ..
+                } if self.values(&next) != self.values(&object) => object = next,
                 _ => return false,
             }
         }
@@ -220,7 +238,8 @@ impl<'a> Trial<'a> {
     fn taker(&self, operation: RoutineId) -> Option<Taker> {
         let held = self.attempt(operation, &self.start, HOLDER).after?;
         let (before, during) = (self.values(&self.start), self.values(&held));
-        let changed = (0..before.len()).filter(|own| during[*own].is_some_and(|value| Some(value) != before[*own]));
+        let changed = (0..before.len())
+            .filter(|own| during[*own].is_some_and(|value| Some(value) != before[*own]));
         let changed = Vec::from_iter(changed);
         if changed.is_empty() {
             return None;
@@ -252,18 +271,41 @@ impl<'a> Trial<'a> {
     }
 
     fn roles(&self) -> Vec<(RoutineId, Role)> {
-        let takers = Vec::from_iter(self.free.iter().filter_map(|own| self.taker(*own)));
+        let waits = |own: &RoutineId| {
+            (self.execution.locking.routine(*own).steps.iter())
+                .any(|own| matches!(own.action, Action::Await(_) | Action::Loop(_)))
+        };
+        if !self.free.iter().any(waits) {
+            return Vec::new();
+        }
+        let mut takers = Vec::from_iter(self.free.iter().filter_map(|own| self.taker(*own)));
+        // On a new object, a release takes a count below zero, and looks like a lock that the taker undoes.
+let is_negative = |own: &Taker| self.values(&own.held).iter().flatten().any(|own| *own < 0);
+let proper = takers.iter().filter(|own| !is_negative(own));
+let releases = Vec::from_iter(proper.flat_map(|own| own.releases.clone()));
+takers.retain(|own| !is_negative(own) || !releases.contains(&own.operation));
+takers.retain(|own| self.effect(own) != Effect::Takes || !self.may_decline(own.operation));
         let mut roles: Vec<(RoutineId, Role)> = Vec::new();
         let mut others = Vec::new();
         for taker in &takers {
-            let overlaps = |other: &Taker| other.excluded.iter().any(|own| taker.excluded.contains(own));
+            let overlaps = |other: &Taker| {
+                other
+                    .excluded
+                    .iter()
+                    .any(|own| taker.excluded.contains(own))
+            };
             let part = takers.iter().position(overlaps).unwrap_or_default() as u32;
             let role = |operation, effect| {
                 let mode = self.mode(operation, &takers);
                 (operation, Role { part, mode, effect })
             };
             roles.push(role(taker.operation, self.effect(taker)));
-            others.extend(taker.releases.iter().map(|own| role(*own, Effect::Releases)));
+            others.extend(
+                taker
+                    .releases
+                    .iter()
+                    .map(|own| role(*own, Effect::Releases)),
+            );
             others.extend(taker.excluded.iter().map(|own| role(*own, Effect::Passes)));
         }
         for (operation, role) in others {
@@ -303,7 +345,8 @@ impl<'a> Trial<'a> {
                 None => !takers.iter().filter(is_shared).any(waits_for),
             },
             waits: takers.iter().any(|own| own.excluded.contains(&operation)),
-            is_reentrant: blockers.all(|own| self.attempt(operation, &own.held, HOLDER).after.is_some()),
+            is_reentrant: blockers
+                .all(|own| self.attempt(operation, &own.held, HOLDER).after.is_some()),
             nests: own.is_some_and(|own| self.nests(own, HOLDER)),
             is_action: false,
         }

@@ -10,6 +10,7 @@ use deadlock_model::locking::{
 use deadlock_model::{Label, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::LockDefect;
 use super::facts::{Fact, Facts};
 use super::holds::{Hold, Holds, Mode};
 use super::hooks::Hooks;
@@ -17,7 +18,6 @@ use super::roles::Roles;
 use super::simulation::{Property, Successors, catches, simulate};
 use super::trail::{Frame, Trail};
 use super::usage::Usage;
-use super::LockDefect;
 
 /// The events of one routine. Past these, only those under a lock are kept, and as many again.
 const MAX_EVENTS: usize = 96;
@@ -34,6 +34,7 @@ pub(super) struct Raised {
     pub trail: Rc<Trail>,
     /// A handler of this routine has taken it.
     pub is_expected: bool,
+    /// It comes from the world outside.
     pub is_from_input: bool,
 }
 
@@ -101,6 +102,8 @@ pub(super) struct Summary {
     pub events: Vec<Event>,
     /// It can raise exceptions that its exits do not list.
     pub may_fail: bool,
+    /// The shortest way to a call that the world outside can make fail.
+    pub external: Option<Rc<Trail>>,
 }
 
 impl Summary {
@@ -374,7 +377,14 @@ impl<'s, 'a> Walk<'s, 'a> {
             Some(handler) => next.push((handler, state)),
             None => {
                 self.summary.may_fail = true;
-                if (state.raised.as_ref()).is_some_and(|own| own.name.is_some() || own.is_expected) {
+                if let Some(raised) = state.raised.as_ref().filter(|own| own.is_from_input)
+                    && (self.summary.external.as_ref())
+                        .is_none_or(|own| raised.trail.depth < own.depth)
+                {
+                    self.summary.external = Some(raised.trail.clone());
+                }
+                if (state.raised.as_ref()).is_some_and(|own| own.name.is_some() || own.is_expected)
+                {
                     self.record.exits.push((self.label, state));
                 }
             }
@@ -391,7 +401,8 @@ impl<'s, 'a> Walk<'s, 'a> {
         let is_private = |own: VariableId| self.is_local(own) && Some(own) != self.routine.result;
         !fact.term.any_leaf(&mut |leaf| {
             leaf.path().is_some_and(|path| {
-                let is_index = |own: &Selector| matches!(own, Selector::By(own) if is_private(*own));
+                let is_index =
+                    |own: &Selector| matches!(own, Selector::By(own) if is_private(*own));
                 is_private(path.root) || path.selectors.iter().any(is_index)
             })
         })
@@ -427,7 +438,11 @@ impl<'s, 'a> Walk<'s, 'a> {
             }
         }
         event.facts.retain(|own| self.is_for_callers(own));
-        let holds = event.holds.0.iter().map(|own| (own.lock.clone(), own.count));
+        let holds = event
+            .holds
+            .0
+            .iter()
+            .map(|own| (own.lock.clone(), own.count));
         let key = (event.kind.clone(), event.target.clone(), holds.collect());
         let events = &mut self.summary.events;
         let room = MAX_EVENTS * if event.holds.0.is_empty() { 1 } else { 2 };
@@ -484,9 +499,8 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// Whether a return that releases the lock looks the same to callers.
     fn is_leak(&self, facts: &Facts, holds: &Holds, hold: &Hold) -> bool {
-        (self.record.releasing_exits(holds, hold)).any(|(_, other)| {
-            !reports_success(self.all.locking, self.id, facts, &other.facts)
-        })
+        (self.record.releasing_exits(holds, hold))
+            .any(|(_, other)| !reports_success(self.all.locking, self.id, facts, &other.facts))
     }
 }
 
@@ -516,7 +530,11 @@ pub(super) fn reports_success(
     let is_written = |own: &&VariableId| {
         locking.variable(**own).kind == VariableKind::Parameter { is_written: true }
     };
-    let outputs = routine.parameters.iter().filter(is_written).chain(&routine.result);
+    let outputs = routine
+        .parameters
+        .iter()
+        .filter(is_written)
+        .chain(&routine.result);
     (outputs.map(|own| Term::Read(Path::of(*own))))
         .any(|own| releasing.value(&own) == Some(0) && keeping.contradicts(&own, 0))
 }
@@ -524,6 +542,7 @@ pub(super) fn reports_success(
 pub(super) fn assign(state: &mut State, target: &Path, value: Option<i64>) {
     state.facts.assign(target, value);
     for hold in &mut state.holds.0 {
-        hold.is_stale |= hold.lock.depends_on(target) && target.selectors.len() <= hold.lock.selectors.len();
+        hold.is_stale |=
+            hold.lock.depends_on(target) && target.selectors.len() <= hold.lock.selectors.len();
     }
 }

@@ -6,7 +6,7 @@ use deadlock_model::locking::{Callee, Locking, RoutineId, RoutineKind, VariableI
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::holds::{Hold, Key};
-use super::summaries::{Record, Summaries, Summary};
+use super::summaries::{Event, Kind, Record, Summaries, Summary};
 
 /// Keys, with the routines that use them, by their last variable.
 #[derive(Default)]
@@ -15,7 +15,10 @@ struct Index(FxHashMap<VariableId, Vec<(Key, RoutineId)>>);
 impl Index {
     fn add(&mut self, key: Option<Key>, routine: RoutineId) {
         if let Some(key) = key {
-            self.0.entry(key.variable()).or_default().push((key, routine));
+            self.0
+                .entry(key.variable())
+                .or_default()
+                .push((key, routine));
         }
     }
 
@@ -33,6 +36,8 @@ pub(super) struct Usage<'a> {
     /// The routines with events in which a task can begin, as far as the scan sees.
     pub roots: Vec<(RoutineId, Rc<Summary>)>,
     called: FxHashSet<RoutineId>,
+/// For each lock, the roots and the positions of their events that take it.
+takes: FxHashMap<Key, Vec<(usize, usize)>>,
     brackets: Index,
     /// Of the routines that release a lock without having taken it, and of those that return so.
     unmatched: Index,
@@ -47,7 +52,7 @@ impl<'a> Usage<'a> {
             summaries,
             records: summaries.records(),
             roots: Vec::new(),
-            called: FxHashSet::default(),
+            called: FxHashSet::default(), takes: FxHashMap::default(),
             brackets: Index::default(),
             unmatched: Index::default(),
             releasers: Index::default(),
@@ -62,12 +67,22 @@ impl<'a> Usage<'a> {
             (record.brackets.iter()).for_each(|own| usage.brackets.add(key(own), *id));
             (record.unmatched.iter()).for_each(|own| usage.unmatched.add(key(own), *id));
             let summary = summaries.get(*id);
-            let holds = summary.iter().flat_map(|own| own.returns()).flat_map(|own| &own.holds.0);
+            let holds = summary
+                .iter()
+                .flat_map(|own| own.returns())
+                .flat_map(|own| &own.holds.0);
             (holds.filter(|own| own.count < 0)).for_each(|own| usage.releasers.add(key(own), *id));
         }
         let roots = locking.routine_ids().filter(|id| usage.is_root(*id));
         let roots = roots.filter_map(|id| Some((id, summaries.get(id)?)));
         usage.roots = roots.filter(|own| !own.1.events.is_empty()).collect();
+for (root, (_, summary)) in usage.roots.iter().enumerate() {
+ for (index, event) in summary.events.iter().enumerate() {
+  if let Kind::Take(_) = event.kind && let Some(key) = Key::of(locking, &event.target) {
+   usage.takes.entry(key).or_default().push((root, index));
+  }
+ }
+}
         usage
     }
 
@@ -76,7 +91,12 @@ impl<'a> Usage<'a> {
         routine.is_visible || (!self.called.contains(&id) && routine.kind != RoutineKind::Entry)
     }
 
-    pub fn is_task(&self, id: RoutineId) -> bool {
+    pub fn takes(&self, hold: &Hold) -> impl Iterator<Item = &Event> {
+ let own = self.key(hold).and_then(|own| self.takes.get(&own));
+ own.into_iter().flatten().map(|(root, index)| &self.roots[*root].1.events[*index])
+}
+
+pub fn is_task(&self, id: RoutineId) -> bool {
         matches!(self.locking.routine(id).kind, RoutineKind::Task { .. })
     }
 
@@ -88,18 +108,23 @@ impl<'a> Usage<'a> {
     /// gives is a signal.
     pub fn is_lock(&self, hold: &Hold) -> bool {
         let is_bracketed = || self.brackets.users(self.key(hold)).next().is_some();
-        let is_signal = || self.releasers.users(self.key(hold)).any(|id| self.is_task(id))
-            || (self.unmatched.users(self.key(hold))).any(|id| {
-                self.is_task(id) && self.brackets.users(self.key(hold)).all(|own| own != id)
-            });
+        let is_signal = || {
+            self.releasers
+                .users(self.key(hold))
+                .any(|id| self.is_task(id))
+                || (self.unmatched.users(self.key(hold))).any(|id| {
+                    self.is_task(id) && self.brackets.users(self.key(hold)).all(|own| own != id)
+                })
+        };
         hold.mode.is_action || ((self.key(hold).is_none() || is_bracketed()) && !is_signal())
     }
 
     /// Whether the file of a routine offers another that only releases the lock.
     pub fn has_counterpart(&self, id: RoutineId, hold: &Hold) -> bool {
         let file = self.locking.routine(id).span.file;
-        (self.releasers.users(self.key(hold)))
-            .any(|own| own != id && self.is_root(own) && self.locking.routine(own).span.file == file)
+        (self.releasers.users(self.key(hold))).any(|own| {
+            own != id && self.is_root(own) && self.locking.routine(own).span.file == file
+        })
     }
 
     /// Whether some caller of a routine releases what that may leave held.
@@ -108,7 +133,13 @@ impl<'a> Usage<'a> {
             (self.locking.routine(*caller).calls())
                 .any(|call| matches!(call.callee, Callee::Direct(own) if own == id))
         };
-        let is_inherited = |own: &Hold| own.trail.chain().iter().skip(1).any(|own| own.routine == id);
+        let is_inherited = |own: &Hold| {
+            own.trail
+                .chain()
+                .iter()
+                .skip(1)
+                .any(|own| own.routine == id)
+        };
         let releases = |record: &Record| {
             let is_same = |own: &&Hold| {
                 let keys = self.key(own).zip(self.key(hold));

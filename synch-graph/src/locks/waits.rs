@@ -13,7 +13,8 @@ type Changes<'a> = FxHashMap<VariableId, Vec<(RoutineId, &'a Event)>>;
 
 pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
     let locking = usage.locking;
-    let events = || (usage.roots.iter()).flat_map(|(id, own)| own.events.iter().map(|own| (*id, own)));
+    let events =
+        || (usage.roots.iter()).flat_map(|(id, own)| own.events.iter().map(|own| (*id, own)));
     let mut changes = Changes::default();
     for (root, event) in events() {
         if let Kind::Change(component) = event.kind {
@@ -22,11 +23,21 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
     }
     let mut defects = Vec::new();
     for (root, event) in events() {
-        for hold in event.holds.held().filter(|own| !own.mode.is_shared && usage.is_lock(own)) {
+        for hold in event
+            .holds
+            .held()
+            .filter(|own| !own.mode.is_shared && usage.is_lock(own))
+        {
             let object = locking.describe(&event.target);
             let found = match event.kind {
-                Kind::Wait(entry) => opener(usage, &changes, (root, event), entry, hold)
-                    .map(|own| (own, format!("the barrier of {}", locking.routine(entry).name))),
+                Kind::Wait(entry) => {
+                    opener(usage, &changes, (root, event), entry, hold).map(|own| {
+                        (
+                            own,
+                            format!("the barrier of {}", locking.routine(entry).name),
+                        )
+                    })
+                }
                 Kind::Rendezvous(task, entry) if task != root => acceptor(usage, task, entry, hold)
                     .map(|own| (own, format!("a rendezvous with {object}"))),
                 _ => None,
@@ -53,14 +64,25 @@ fn opener(
 ) -> Option<Acquisition> {
     let locking = usage.locking;
     let (object, lock) = (Key::of(locking, &wait.target)?, usage.key(hold)?);
+    if hold.lock.starts_with(&wait.target) {
+        return None;
+    }
     let entries = wait.trail.chain().into_iter().map(|own| own.routine);
     let entries = Vec::from_iter(entries);
-    if !entries.iter().any(|own| usage.summaries.roles.starts_closed(*own)) || looks_first(usage, hold) {
+    if !entries
+        .iter()
+        .any(|own| usage.summaries.roles.starts_closed(*own))
+        || looks_first(usage, hold)
+    {
         return None;
     }
     let components = barrier_components(locking.routine(entry));
     let mut openers = Vec::new();
-    for (other, change) in components.iter().filter_map(|own| changes.get(own)).flatten() {
+    for (other, change) in components
+        .iter()
+        .filter_map(|own| changes.get(own))
+        .flatten()
+    {
         let is_same = Key::of(locking, &change.target).is_some_and(|own| object.covers(&own));
         if is_same && change.trail.last().routine != entry {
             let mut holds = change.holds.held();

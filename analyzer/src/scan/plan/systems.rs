@@ -1,7 +1,7 @@
 //! The searches of a program that declares its systems. Each system is run whole.
 
 use deadlock_checker::{Call, Failures, Limits, Scenario, Tasking};
-use deadlock_model::Program;
+use deadlock_model::{FunctionId, Program};
 use deadlock_synch_graph::{ClassId, PointKind};
 
 use super::{Planner, alone};
@@ -14,21 +14,18 @@ const MAX_TASKS: u32 = 256;
 impl Planner<'_> {
     pub fn system_scenario(&self, index: usize) -> Scenario {
         let system = &self.graph.program.systems[index];
-        let calls = system.operations.iter().map(|function| {
-            self.call(
-                *function,
-                &[],
-                self.graph.program.function(*function).traits.api,
-            )
-        });
-        let operations: Vec<Call> = calls.collect();
-        let limits = match operations[..] {
-            [] => bounds::closed(self.settings),
-            _ => bounds::open(self.settings, 0),
-        };
-        let whole = self.whole_system(index);
+        let call = |function: &FunctionId| {
+ self.call(*function, &[], self.graph.program.function(*function).traits.api)
+};
+let operations: Vec<Call> = system.operations.iter().map(call).collect();
+let rescues = system.operations.iter().chain(&system.rescues).map(call);
+let limits = match operations[..] {
+ [] => bounds::closed(self.settings),
+ _ => bounds::open(self.settings, 0),
+};
+let whole = self.whole_system(index);
         Scenario {
-            rescues: Some(operations.clone()),
+            rescues: Some(rescues.collect()),
             operations,
             limits: Limits {
                 children: whole.limits.children,

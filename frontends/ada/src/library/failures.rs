@@ -3,7 +3,9 @@
 use deadlock_model::Name;
 use deadlock_model::locking::{Callee, Failure};
 
-use super::{Behaviour, behaviour, ends_program, is_total, is_total_input, only_reads, simple_name};
+use super::{
+    Behaviour, behaviour, ends_program, is_total, is_total_input, only_reads, simple_name,
+};
 
 const SYSTEM_LOCKS: &str = "system.task_primitives.operations.";
 
@@ -51,6 +53,7 @@ pub(crate) fn failure(name: &str, has_file: bool) -> Failure {
     };
     match is_safe {
         true => Failure::Never,
-        false => Failure::Possible,
+        false if behaviour(name) == Behaviour::Pure => Failure::Possible,
+        false => Failure::External,
     }
 }

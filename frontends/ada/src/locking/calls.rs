@@ -135,12 +135,7 @@ impl<'a> Builder<'_, 'a> {
         Some(Term::Unknown)
     }
 
-    fn callee(
-        &mut self,
-        sub: SubId,
-        call: &Call<'a>,
-        arguments: &mut Vec<Term>,
-    ) -> Callee {
+    fn callee(&mut self, sub: SubId, call: &Call<'a>, arguments: &mut Vec<Term>) -> Callee {
         if let Some((owner, _)) = self.names.owner(sub) {
             return self.operation_of(owner, sub, call, arguments);
         }
@@ -162,10 +157,30 @@ impl<'a> Builder<'_, 'a> {
             }
             kind => match (self.formal(sub), kind) {
                 (Some(formal), _) => Callee::Stored(formal),
-                (_, SubKind::Foreign(home)) => self.foreign(home, call),
-                _ => Callee::Foreign(Failure::Possible),
+                (_, SubKind::Foreign(home)) => {
+                    arguments.extend(self.actual_subprograms(sub));
+                    self.foreign(home, call)
+                }
+                _ => Callee::Foreign(Failure::External),
             },
         }
+    }
+
+    /// Those of an instance of a generic subprogram that has no source.
+    fn actual_subprograms(&mut self, sub: SubId) -> Vec<Term> {
+        let instance = self.names[sub].declaration;
+        if instance.node.kind != Kind::GenericInstantiation {
+            return Vec::new();
+        }
+        let actuals = instance
+            .node
+            .part(1)
+            .arguments()
+            .iter()
+            .map(|own| instance.with(own.last()));
+        actuals
+            .filter_map(|own| self.subprogram_named(own))
+            .collect()
     }
 
     fn external_name(&mut self, sub: SubId) -> String {
@@ -214,7 +229,9 @@ impl<'a> Builder<'_, 'a> {
         let base = if is_known { self.names.base(ty) } else { root };
         let is_dynamic = self.names.is_class_wide(ty) || self.names[sub].is_abstract();
         if is_dynamic && !self.names.is_container(base) {
-            return Ok(DispatchId(self.dispatches.insert_full((sub, base)).0 as u32));
+            return Ok(DispatchId(
+                self.dispatches.insert_full((sub, base)).0 as u32,
+            ));
         }
         let nearest = (base != root).then(|| self.names.overriding(sub, base));
         Err((nearest.flatten())

@@ -1,7 +1,7 @@
 //! The types whose operations can make a caller wait. Which of them are locks is learned later.
 
 use deadlock_model::locking::{
-    Action, Monitor, MonitorId, Routine, RoutineId, Selector, Term, VariableId,
+    Action, Monitor, MonitorId, Path, Routine, RoutineId, Selector, Term, VariableId,
 };
 
 use super::{Builder, Job};
@@ -56,7 +56,7 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// A record is a monitor if one of its operations tests a component in a loop.
+    /// A record is a monitor if one of its operations waits in a loop for a component to change.
     pub(super) fn add_record_monitors(&mut self) {
         let mut groups: Vec<(TypeId, RoutineId)> = Vec::new();
         for index in 0..self.locking.routines.len() {
@@ -76,18 +76,24 @@ impl<'a> Builder<'_, 'a> {
         }
         groups.sort_unstable();
         for group in groups.chunk_by(|a, b| a.0 == b.0) {
-            let operations = Vec::from_iter(group.iter().map(|own| own.1));
-            if (operations.iter()).any(|own| tests_in_loop(self.locking.routine(*own))) {
-                let mut initial = self.first_values(group[0].0);
-                for own in &operations {
-                    self.add_constructed_values(self.locking.routine(*own), &mut initial);
-                }
-                self.locking.monitors.push(Monitor {
-                    operations,
-                    initial,
-                    is_protected: false,
-                });
+            let mut operations = Vec::from_iter(group.iter().map(|own| own.1));
+            let awaited = operations
+                .iter()
+                .flat_map(|own| awaited_components(self.locking.routine(*own)));
+            let awaited = Vec::from_iter(awaited);
+            if awaited.is_empty() {
+                continue;
             }
+            let mut initial = self.first_values(group[0].0);
+            for own in &operations {
+                self.add_constructed_values(self.locking.routine(*own), &mut initial);
+            }
+            operations.retain(|own| uses_any(self.locking.routine(*own), &awaited));
+            self.locking.monitors.push(Monitor {
+                operations,
+                initial,
+                is_protected: false,
+            });
         }
     }
 
@@ -112,15 +118,46 @@ impl<'a> Builder<'_, 'a> {
     }
 }
 
-fn tests_in_loop(routine: &Routine) -> bool {
-    let is_component = |leaf: &Term| {
-        leaf.path().is_some_and(|path| {
-            routine.parameters.first() == Some(&path.root) && path.selectors.len() == 1
-        })
-    };
-    let tests = |action: &Action| matches!(action, Action::Unless(test, _) if test.any_leaf(&mut &is_component));
-    (routine.steps.iter().enumerate()).any(|(head, step)| match step.action {
-        Action::Loop(end) => (routine.steps[head..end as usize].iter()).any(|own| tests(&own.action)),
+fn uses_any(routine: &Routine, components: &[VariableId]) -> bool {
+    let is_one = |path: &Path| components.contains(&path.variable());
+    routine.steps.iter().any(|step| match &step.action {
+        Action::Assign(target, _) => is_one(target),
+        Action::Unless(test, _) => test.paths().iter().any(is_one),
         _ => false,
     })
+}
+
+/// Those of its object that decide whether it leaves a loop which cannot change them itself.
+fn awaited_components(routine: &Routine) -> Vec<VariableId> {
+    let Some(object) = routine.parameters.first().map(|own| Path::of(*own)) else {
+        return Vec::new();
+    };
+    let mut awaited = Vec::new();
+    for (head, step) in routine.steps.iter().enumerate() {
+        let Action::Loop(end) = step.action else {
+            continue;
+        };
+        let actions = || {
+            routine.steps[head..end as usize]
+                .iter()
+                .map(|own| &own.action)
+        };
+        let tested = actions().find_map(|own| match own {
+            Action::Unless(test, _) => Some(test.paths()),
+            _ => None,
+        });
+        let mut tested = tested.unwrap_or_default();
+        tested.retain(|own| own.starts_with(&object) && own.selectors.len() == 1);
+        let changes = |action: &Action| match action {
+            Action::Assign(target, _) => tested.contains(target),
+            Action::Call(call) => {
+                !call.is_debug && call.arguments.iter().any(|own| own.path() == Some(&object))
+            }
+            _ => false,
+        };
+        if !actions().any(changes) {
+            awaited.extend(tested.iter().map(Path::variable));
+        }
+    }
+    awaited
 }

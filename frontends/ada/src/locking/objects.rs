@@ -113,7 +113,8 @@ impl<'a> Builder<'_, 'a> {
     /// Whether it is a local variable that its routine does not assign.
     fn keeps_value(&mut self, object: ObjectId) -> bool {
         let (id, name) = (self.variable(object), self.names[object].name.name);
-        let assigns = |own: &Node| own.kind == Kind::AssignmentStatement && own.part(0).name == name;
+        let assigns =
+            |own: &Node| own.kind == Kind::AssignmentStatement && own.part(0).name == name;
         self.locking.variable(id).owner.is_some()
             && self.body.node.is_some_and(|body| !body.contains(assigns))
     }

@@ -1,6 +1,8 @@
 //! Statements, handlers, and the ways out of a scope.
 
-use deadlock_model::locking::{Action, Callee, Exception, Operator, Path, RoutineId, Selector, Term};
+use deadlock_model::locking::{
+    Action, Callee, Exception, Operator, Path, RoutineId, Selector, Term,
+};
 use deadlock_model::{Label, Name};
 
 use super::Builder;
@@ -149,7 +151,10 @@ impl<'a> Builder<'_, 'a> {
 
     pub(super) fn set_result(&mut self, value: Placed<'a>) {
         if let Some(result) = self.body.routine.result {
-            let (span, value) = (self.body.span, self.value(value, self.body.result_type.unwrap_or(TypeId::UNKNOWN)));
+            let (span, value) = (
+                self.body.span,
+                self.value(value, self.body.result_type.unwrap_or(TypeId::UNKNOWN)),
+            );
             self.body.span = span;
             self.assign(result, value);
         }
@@ -209,7 +214,9 @@ impl<'a> Builder<'_, 'a> {
             Kind::AcceptStatement => self.accept(placed),
             Kind::SelectiveAccept => {
                 let branches = node.parts().filter(|own| own.kind != Kind::Guard);
-                self.choice(branches.collect(), |this, own| this.statement(placed.with(own)));
+                self.choice(branches.collect(), |this, own| {
+                    this.statement(placed.with(own))
+                });
             }
             Kind::TerminateAlternative => self.exits(),
             Kind::LimitedCall | Kind::AsynchronousSelect => self.limited_call(placed),
@@ -355,7 +362,9 @@ impl<'a> Builder<'_, 'a> {
         let Some(&(_, exit)) = loops.rfind(|own| name.is_none_or(|name| own.0 == name)) else {
             return self.exits();
         };
-        let condition = placed.after("when").map_or(Term::Int(1), |own| self.term(own));
+        let condition = placed
+            .after("when")
+            .map_or(Term::Int(1), |own| self.term(own));
         let stays = self.only_if(condition);
         self.leave(exit);
         self.place(stays);
@@ -364,7 +373,10 @@ impl<'a> Builder<'_, 'a> {
     fn loop_statement(&mut self, placed: Placed<'a>) {
         let node = placed.node;
         let name = node.child(Kind::LoopLabel).map(|label| label.part(0));
-        let (body, exit) = (node.child(Kind::Statements).unwrap_or(node.last()), self.exit());
+        let (body, exit) = (
+            node.child(Kind::Statements).unwrap_or(node.last()),
+            self.exit(),
+        );
         (self.body.loops).push((name.map(|own| own.name).unwrap_or_default(), exit));
         let iteration = node.child(Kind::Iteration);
         let scope = (name.is_some() || iteration.is_some())
@@ -377,7 +389,11 @@ impl<'a> Builder<'_, 'a> {
             self.iterate(placed.with(iteration), scope, body, exit.mark);
         } else {
             let head = self.here();
-            self.body.span = node.word("while").or(node.word("loop")).unwrap_or(node).span;
+            self.body.span = node
+                .word("while")
+                .or(node.word("loop"))
+                .unwrap_or(node)
+                .span;
             self.emit(Action::Loop(exit.mark));
             if let Some(condition) = placed.after("while") {
                 let condition = self.term(condition);

@@ -1,10 +1,14 @@
 //! Expressions. The calls inside one become steps before it.
 
-use deadlock_model::locking::{Action, Callee, Failure, Operator, Path, Selector, Term, VariableId};
 use deadlock_model::Label;
+use deadlock_model::locking::{
+    Action, Callee, Failure, Operator, Path, Selector, Term, VariableId,
+};
 
 use super::{Builder, Job};
-use crate::semantics::{Meaning, ObjectId, Placed, Role, Shape, Target, TypeId, Want};
+use crate::semantics::{
+    Call, Entity, Meaning, ObjectId, Placed, Region, Role, Shape, Target, TypeId, Want,
+};
 use crate::syntax::Kind;
 
 impl<'a> Builder<'_, 'a> {
@@ -49,7 +53,11 @@ impl<'a> Builder<'_, 'a> {
     fn name(&mut self, placed: Placed<'a>, ty: TypeId) -> Term {
         let select = |whole: Term, selectors: Vec<Selector>| {
             let whole = whole.path().cloned();
-            Term::Read(whole.unwrap_or(Path::of(VariableId::UNKNOWN)).with(selectors))
+            Term::Read(
+                whole
+                    .unwrap_or(Path::of(VariableId::UNKNOWN))
+                    .with(selectors),
+            )
         };
         match self.names.meaning(placed, Want::Value(ty)) {
             Meaning::Object(object) => self.object(object, placed),
@@ -81,7 +89,9 @@ impl<'a> Builder<'_, 'a> {
 
     pub(super) fn selector(&mut self, index: Placed<'a>) -> Selector {
         match self.term(index) {
-            Term::Int(position) => position.try_into().map_or(Selector::AnyElement, Selector::At),
+            Term::Int(position) => position
+                .try_into()
+                .map_or(Selector::AnyElement, Selector::At),
             Term::Read(path) if path.selectors.is_empty() => Selector::By(path.root),
             _ => Selector::AnyElement,
         }
@@ -113,9 +123,7 @@ impl<'a> Builder<'_, 'a> {
             return alias;
         }
         Term::Read(match self.names[scope].region {
-            crate::semantics::Region::Type(ty) => {
-                Path::of(self.current(ty)).with([Selector::Field(variable)])
-            }
+            Region::Type(ty) => Path::of(self.current(ty)).with([Selector::Field(variable)]),
             _ => Path::of(variable),
         })
     }
@@ -151,7 +159,7 @@ impl<'a> Builder<'_, 'a> {
                 Term::Unknown
             }
             "write" | "output" => {
-                self.invoke(Callee::Foreign(Failure::Possible), Vec::new());
+                self.invoke(Callee::Foreign(Failure::External), Vec::new());
                 Term::Unknown
             }
             _ => Term::Unknown,
@@ -160,16 +168,19 @@ impl<'a> Builder<'_, 'a> {
 
     /// The access value of an object, or of a subprogram whose profile the context does not give.
     fn access(&mut self, prefix: Placed<'a>) -> Term {
-        match self.names.entities(prefix).as_deref() {
-            Some([crate::semantics::Entity::Sub(sub), ..]) => {
-                let call = self.names.open_call(*sub);
-                self.designated(call)
-            }
-            _ => self.term(prefix),
-        }
+        self.subprogram_named(prefix)
+            .unwrap_or_else(|| self.term(prefix))
     }
 
-    fn designated(&mut self, call: crate::semantics::Call<'a>) -> Term {
+    pub(super) fn subprogram_named(&mut self, name: Placed<'a>) -> Option<Term> {
+        let Entity::Sub(sub) = *self.names.entities(name)?.first()? else {
+            return None;
+        };
+        let call = self.names.open_call(sub);
+        Some(self.designated(call))
+    }
+
+    fn designated(&mut self, call: Call<'a>) -> Term {
         match self.names.through_renamings(call).target {
             Target::Sub(sub) if self.names.owner(sub).is_some() => Term::Unknown,
             Target::Sub(sub) if self.has_body(sub) => Term::Routine(self.request(Job::Sub(sub))),

@@ -1,14 +1,15 @@
-//! Libraries without a main program. Clients call what their packages show.
+//! Libraries. Clients call what their packages show.
 
-use deadlock_model::{Expr, Function, FunctionId, Op, Prim, System, Traits};
-use rustc_hash::FxHashSet;
+use deadlock_model::{Expr, Extent, Function, FunctionId, Op, Prim, System, Traits};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Supplied;
 use super::code::{NIL, atom, int, prim};
 use super::places::Place;
 use super::systems::Plan;
 use super::{Header, Job, Lowerer};
-use crate::semantics::{Entity, ObjectId, ScopeId, Shape, SubId, TypeId};
+use crate::semantics::{Entity, Mode, ObjectId, Role, ScopeId, Shape, SubId, TypeId};
 use crate::syntax::Kind;
 use crate::units::{Part, UnitId, parent_name};
 
@@ -16,13 +17,32 @@ use crate::units::{Part, UnitId, parent_name};
 const MAX_JOINT_OPERATIONS: usize = 24;
 
 /// A library unit, and what clients can call in it.
-struct Library {
-    unit: UnitId,
+pub(super) struct Library {
+    pub unit: UnitId,
+    /// A main program needs it.
+    is_used: bool,
     /// The elaboration of the instance that stands for a generic unit.
-    instance: Vec<Job>,
-    operations: Vec<FunctionId>,
+    pub instance: Vec<Job>,
+    pub operations: Vec<FunctionId>,
     /// The units that it needs and that declare tasks or protected objects.
     resources: FxHashSet<UnitId>,
+}
+
+/// The groups of libraries that need the same tasks or protected objects.
+fn related(libraries: Vec<Library>) -> Vec<Vec<Library>> {
+    let (mut sets, mut users) = (UnionFind::new(libraries.len()), FxHashMap::default());
+    for (index, library) in libraries.iter().enumerate() {
+        for resource in &library.resources {
+            sets.union(index, *users.entry(*resource).or_insert(index));
+        }
+    }
+    let (mut groups, mut numbers) = (Vec::<Vec<Library>>::new(), FxHashMap::default());
+    for (index, library) in libraries.into_iter().enumerate() {
+        let number = *numbers.entry(sets.find_mut(index)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(library);
+    }
+    groups
 }
 
 impl<'a> Lowerer<'a> {
@@ -34,9 +54,17 @@ impl<'a> Lowerer<'a> {
         let units = self.names.units;
         let mut libraries = Vec::new();
         for (unit, own) in units.all.iter().enumerate() {
-            let is_open = !own.is_private() && !used.contains(&unit) && !units.is_built_in(unit);
-            if is_open && units.declaration(own.name, own.node) == Some(unit) {
-                libraries.extend(self.library(plan, unit));
+            let is_package = matches!(own.node.kind, Kind::PackageDeclaration | Kind::Generic);
+            let is_open = !own.is_private()
+                && !units.is_built_in(unit)
+                && (is_package || !used.contains(&unit));
+            // A unit that only uses the tasks and protected objects of others is run by its own users.
+            let is_run = used.contains(&unit) || self.components.is_large(unit);
+            if is_open
+                && (plan.synchronizes[unit] || !is_run)
+                && units.declaration(own.name, own.node) == Some(unit)
+            {
+                libraries.extend(self.library(plan, unit, used.contains(&unit)));
             }
         }
         self.finish_jobs();
@@ -46,19 +74,16 @@ impl<'a> Lowerer<'a> {
                 .retain(|operation| waits[operation.0 as usize])
         });
         libraries.retain(|own| !own.operations.is_empty() || plan.synchronizes[own.unit]);
-        let mut groups: Vec<Vec<Library>> = Vec::new();
-        for library in libraries {
-            let is_related = |other: &Library| !other.resources.is_disjoint(&library.resources);
-            let related = groups.extract_if(.., |group| group.iter().any(is_related));
-            let group = related
-                .flatten()
-                .collect::<Vec<_>>()
-                .into_iter()
-                .chain([library])
-                .collect();
-            groups.push(group);
-        }
         let mut systems = Vec::new();
+        for library in &libraries {
+            systems.extend(self.lifetimes(plan, library));
+        }
+        let stands_alone = |own: &Library| own.is_used || self.components.is_large(own.unit);
+        let (alone, others): (Vec<_>, Vec<_>) = libraries.into_iter().partition(stands_alone);
+        let groups = alone
+            .into_iter()
+            .map(|own| vec![own])
+            .chain(related(others));
         for group in groups {
             let count: usize = group.iter().map(|own| own.operations.len()).sum();
             let size = if count <= MAX_JOINT_OPERATIONS {
@@ -75,8 +100,8 @@ impl<'a> Lowerer<'a> {
         systems
     }
 
-    fn library(&mut self, plan: &mut Plan<'a>, unit: UnitId) -> Option<Library> {
-        let order = plan.order(&[unit]);
+    fn library(&mut self, plan: &mut Plan<'a>, unit: UnitId, is_used: bool) -> Option<Library> {
+        let order = plan.order(&[unit], &self.components);
         let mut resources: FxHashSet<UnitId> = order.iter().map(|step| step.0).collect();
         resources.retain(|own| plan.synchronizes[*own]);
         if resources.is_empty() {
@@ -88,6 +113,7 @@ impl<'a> Lowerer<'a> {
         self.add_operations(entity, &mut operations);
         Some(Library {
             unit,
+            is_used,
             instance,
             operations,
             resources,
@@ -155,9 +181,9 @@ impl<'a> Lowerer<'a> {
 
     fn library_system(&mut self, plan: &mut Plan<'a>, members: &[Library]) -> System {
         let units: Vec<UnitId> = members.iter().map(|own| own.unit).collect();
-        let order: Vec<(UnitId, Part)> = plan.order(&units);
-        let mut steps = self.elaboration(plan, &order);
-        steps.extend(members.iter().flat_map(|own| &own.instance));
+        let order: Vec<(UnitId, Part)> = plan.order(&units, &self.components);
+        let elaboration = self.elaboration(plan, &order);
+        let mut steps = Vec::from_iter(members.iter().flat_map(|own| own.instance.iter().copied()));
         let operations: Vec<FunctionId> = members
             .iter()
             .flat_map(|own| &own.operations)
@@ -172,19 +198,51 @@ impl<'a> Lowerer<'a> {
         shared.sort_unstable();
         shared.dedup();
         steps.extend(shared.iter().map(|own| self.jobs[own.0 as usize]));
-        let start = plan.add(
-            "elaboration".into(),
-            self.names.units.all[units[0]].node.declared(),
-            steps,
-            Vec::new(),
-        );
-        System {
-            start: self.request(start),
-            operations,
-        }
+        let at = self.names.units.all[units[0]].node.declared();
+        let shorter = self.without_sequential_units(&order, &elaboration);
+        let mut start = |first: Vec<Job>| {
+            let job = plan.add(
+                "elaboration".into(),
+                at,
+                [first, steps.clone()].concat(),
+                Vec::new(),
+            );
+            self.request(job)
+        };
+        let (start, shortcut) = (start(elaboration), shorter.map(start));
+        let extent = match members.iter().any(|own| self.relies_on_users(own)) {
+            true => Extent::Part,
+            false => self.extent_of(plan, &order),
+        };
+        // Its programs choose the arguments, and may know of some that they must not give.
+let is_used = members.iter().any(|own| own.is_used);
+let (operations, rescues) = (operations.into_iter()).partition(|own| !is_used || !self.takes_arguments(*own));
+System { start, operations, rescues, extent, is_small: self.components.is_small(&order), shortcut }
     }
 
-    fn shared_place(&self, ty: TypeId, number: Expr) -> Place {
+    fn takes_arguments(&mut self, operation: FunctionId) -> bool {
+ let Job::Client(sub, object) = self.jobs[operation.0 as usize] else { return false };
+ (object.is_none() && self.names.owner(sub).is_some())
+  || (self.names.profile(sub).parameters.iter()).any(|own| own.mode != Mode::Out)
+}
+
+/// Whether the programs that use it can end its waits in ways that its clients lack.
+    fn relies_on_users(&mut self, library: &Library) -> bool {
+        let is_other = |own: &UnitId| *own != library.unit && !self.names.units.is_built_in(*own);
+        let shares = library.resources.iter().any(is_other);
+        let has_variables = match self.names.declared_unit(library.unit, None) {
+  Some(Entity::Package(package)) => self.names[package].exports.clone().into_iter().any(|own| {
+    matches!(own, Entity::Object(object) if self.names[object].role == Role::Variable && {
+      let ty = self.names.object_type(object);
+      !matches!(self.names.shape(ty), Shape::Task | Shape::Protected)
+    })
+  }),
+  _ => false,
+ };
+        library.is_used && (shares || has_variables)
+    }
+
+    pub(super) fn shared_place(&self, ty: TypeId, number: Expr) -> Place {
         let name = self
             .names
             .declaration_of(ty)
@@ -195,7 +253,12 @@ impl<'a> Lowerer<'a> {
             .part(number)
     }
 
-    pub(super) fn shared_object(&mut self, ty: TypeId, number: u8) -> Function {
+    pub(super) fn shared_object(
+        &mut self,
+        ty: TypeId,
+        number: u8,
+        discriminant: Option<i64>,
+    ) -> Function {
         let name = self
             .names
             .declaration_of(ty)
@@ -209,7 +272,7 @@ impl<'a> Lowerer<'a> {
         };
         self.function(header, |this, _| {
             let mut origin = this.origin(false, ScopeId::STANDARD, name);
-            origin.is_from_clients = true;
+            (origin.is_from_clients, origin.discriminant) = (true, discriminant);
             let place = this.shared_place(ty, int(number)).exclusive();
             this.initialize(&place, ty, None, &origin);
             if this.names.contents(ty).tasks {

@@ -10,7 +10,7 @@ use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Shape, SubKind, TypeId, W
 use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
-    fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
+    pub(super) fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
         let Some(root) = self.names.root_operation(ty, name) else {
             return;
         };
@@ -60,7 +60,10 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn call_initialize(&mut self, place: &Place, ty: TypeId) {
-        let (root, base) = (self.names.root_operation(ty, "initialize"), self.names.base(ty));
+        let (root, base) = (
+            self.names.root_operation(ty, "initialize"),
+            self.names.base(ty),
+        );
         if root.is_some_and(|root| {
             self.names
                 .overriding(root, base)

@@ -26,6 +26,10 @@ impl<'a> Lowerer<'a> {
         supplied: &Supplied,
     ) -> Option<Expr> {
         let name = match self.names.implementation(sub) {
+            SubKind::Body(body) if self.components.leaves_out(self.code.span, body.node.span) => {
+                self.names.gap(at.node, super::components::LEFT_OUT);
+                self.names[sub].name.name
+            }
             SubKind::Body(_) => return None,
             _ if self.names[sub].is_abstract() => return None,
             SubKind::Foreign(name) => name,
@@ -233,7 +237,9 @@ impl<'a> Lowerer<'a> {
         } else if !library::only_reads(&name) {
             self.count_expected_check();
         }
-        if is_statement && !name.ends_with("yield") {
+        // Output changes nothing that a task can wait for.
+        let is_output = behaviour == Behaviour::Input && library::only_reads(&name);
+        if is_statement && !name.ends_with("yield") && !is_output {
             self.note_effect();
         }
         match behaviour {

@@ -12,6 +12,7 @@ mod certainty;
 mod checks;
 mod clients;
 mod code;
+mod components;
 mod constraints;
 mod controlled;
 mod copies;
@@ -21,6 +22,7 @@ mod elaboration;
 mod entries;
 mod foreign;
 mod interfaces;
+mod lifetimes;
 mod loops;
 mod membership;
 mod objects;
@@ -106,6 +108,9 @@ enum Job {
     Shutdown(UnitId),
     /// One of the objects that a library's clients share.
     Shared(TypeId, u8),
+    /// The first of those objects with two of whatever it has several of, and its end.
+    Sample(TypeId),
+    Release(TypeId),
     /// A client's call, of an operation of this object if it has one.
     Client(SubId, Option<ObjectId>),
     /// Puts every later hang in doubt.
@@ -167,6 +172,7 @@ struct Body<'a> {
 struct Lowerer<'a> {
     names: Names<'a>,
     purpose: Purpose,
+    components: components::Components,
     jobs: Interner<Job>,
     functions: Vec<Option<Function>>,
     code: Code,
@@ -222,6 +228,7 @@ pub(crate) fn lower<'a>(
     let mut lowerer = Lowerer {
         names: Names::new(files, units),
         purpose,
+        components: Default::default(),
         jobs: Interner::default(),
         functions: Vec::new(),
         code: Code::default(),
@@ -305,7 +312,9 @@ impl<'a> Lowerer<'a> {
                 Job::PackageBody(package) => self.library_package_body(package),
                 Job::Doubt => self.doubt(),
                 Job::Shutdown(main) => self.shutdown(main),
-                Job::Shared(ty, number) => self.shared_object(ty, number),
+                Job::Shared(ty, number) => self.shared_object(ty, number, None),
+                Job::Sample(ty) => self.shared_object(ty, 1, Some(2)),
+                Job::Release(ty) => self.release(ty),
                 Job::Client(sub, object) => self.client_call(sub, object),
                 Job::Dispatch(..) | Job::Submit(..) | Job::Sequence(_) => {
                     self.functions.push(None);

@@ -21,6 +21,8 @@ pub(super) struct Origin<'a> {
     pub name: &'a Node,
     /// Clients have made it, and may have put anything where it has no default.
     pub is_from_clients: bool,
+    /// What they have given its discriminants, if not just anything.
+    pub discriminant: Option<i64>,
     /// The types that are being initialized around this part, and where their code began.
     around: Vec<TypeId>,
     start: usize,
@@ -135,6 +137,7 @@ impl<'a> Lowerer<'a> {
             group: self.group(scope),
             name,
             is_from_clients: false,
+            discriminant: None,
             around: Vec::new(),
             start: self.code.position(),
         }

@@ -65,7 +65,10 @@ impl<'a> Lowerer<'a> {
                 let value = self.within(value, ty);
                 self.write(&part, value);
             } else if initial.is_none() && self.names[field].role == Role::Discriminant {
-                let value = self.code.op(Op::Unknown, []);
+                let value = match origin.discriminant.filter(|_| self.names.is_number(ty)) {
+                    Some(given) => super::code::int(given),
+                    None => self.code.op(Op::Unknown, []),
+                };
                 self.write(&part, value);
             } else if initial.is_some()
                 || origin.is_from_clients

@@ -1,9 +1,10 @@
-//! The systems of a scan: each main program, and the libraries that no main program uses.
+//! The systems of a scan: each main program, and each library.
 
-use deadlock_model::{Expr, Function, FunctionId, Name, Prim, System, TaskOp, Traits};
+use deadlock_model::{Expr, Extent, Function, FunctionId, Name, Prim, System, TaskOp, Traits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{NIL, int, prim, truth};
+use super::components::Components;
 use super::elaboration::Event;
 use super::regions::library_master;
 use super::{Header, Job, Lowerer};
@@ -83,8 +84,12 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// These units and all that they need, in an order in which they can be elaborated.
-    pub fn order(&self, roots: &[UnitId]) -> Vec<(UnitId, Part)> {
+    pub fn needs_of(&self, unit: UnitId) -> impl Iterator<Item = UnitId> {
+        self.needs[unit].iter().flatten().copied()
+    }
+
+    /// These units and all that they need but for large ones, in an order in which they can be elaborated.
+    pub fn order(&self, roots: &[UnitId], components: &Components) -> Vec<(UnitId, Part)> {
         enum Task {
             Whole(UnitId),
             Declaration(UnitId),
@@ -94,7 +99,10 @@ impl<'a> Plan<'a> {
         let (mut begun, mut declared, mut order) =
             (FxHashSet::default(), FxHashSet::default(), Vec::new());
         while let Some(task) = open.pop() {
-            let needs = |unit: UnitId, part: usize| self.needs[unit][part].iter().rev().copied();
+            let needs = |unit: UnitId, part: usize| {
+                let all = self.needs[unit][part].iter().rev().copied();
+                all.filter(|own| !components.is_large(*own))
+            };
             match task {
                 Task::Whole(unit) if begun.insert(unit) => {
                     open.push(Task::Emit(unit, Part::Body));
@@ -130,10 +138,24 @@ impl<'a> Lowerer<'a> {
         let (units, purpose) = (self.names.units, self.purpose);
         let (mut plan, mut systems, mut used) =
             (Plan::new(units), Vec::new(), FxHashSet::default());
-        for main in units.mains() {
-            let order = plan.order(&[main]);
-            used.extend(order.iter().map(|step| step.0));
-            if purpose == Purpose::Check || order.iter().any(|step| plan.synchronizes[step.0]) {
+        let mains = units.mains();
+        if purpose == Purpose::Scan {
+            self.components = Components::new(units, &plan);
+        }
+        let mut open = mains.clone();
+        while let Some(unit) = open.pop() {
+            if used.insert(unit) {
+                open.extend(plan.needs_of(unit));
+            }
+        }
+        for main in mains {
+            let order = plan.order(&[main], &self.components);
+            // The small units that a large program uses are examined by themselves.
+            let is_own = |unit| unit == main || !self.components.is_large(main);
+            let synchronizes = order
+                .iter()
+                .any(|step| plan.synchronizes[step.0] && is_own(step.0));
+            if purpose == Purpose::Check || synchronizes {
                 systems.extend(self.main_program(&mut plan, main, &order));
             }
         }
@@ -162,28 +184,66 @@ impl<'a> Lowerer<'a> {
         };
         let body = self.names.units.all[self.names.units.body(main)?].node;
         let (name, at) = (self.names.title(sub), body.declared());
-        let (mut steps, mut last) = (Vec::new(), Vec::new());
-        for unit in elaboration {
-            let own = match unit {
-                Job::Sequence(index) => &plan.sequences[index].steps[..],
-                _ => &[],
-            };
-            let finalizations = self.finalizations(own);
-            match finalizations.is_empty() {
-                true => steps.push(unit),
-                false => steps.extend(own),
+        let mut start = |this: &mut Self, elaboration: Vec<Job>| {
+            let (mut steps, mut last) = (Vec::new(), Vec::new());
+            for unit in elaboration {
+                let own = match unit {
+                    Job::Sequence(index) => &plan.sequences[index].steps[..],
+                    _ => &[],
+                };
+                let finalizations = this.finalizations(own);
+                match finalizations.is_empty() {
+                    true => steps.push(unit),
+                    false => steps.extend(own),
+                }
+                last.extend(finalizations);
             }
-            last.extend(finalizations);
+            steps.push(Job::Sub(sub));
+            last.push(Job::Shutdown(main));
+            last.reverse();
+            let job = plan.add(name, at, steps, last);
+            this.request(job)
+        };
+        let shorter = self.without_sequential_units(order, &elaboration);
+        let (start, shortcut) = (
+            start(self, elaboration),
+            shorter.map(|own| start(self, own)),
+        );
+        for job in [Job::Sub(sub), Job::Shutdown(main)] {
+            self.request(job);
         }
-        steps.push(Job::Sub(sub));
-        last.push(Job::Shutdown(main));
-        last.reverse();
-        let start = plan.add(name, at, steps, last);
-        let [start, ..] = [start, Job::Sub(sub), Job::Shutdown(main)].map(|job| self.request(job));
         Some(System {
             start,
             operations: Vec::new(),
+            extent: self.extent_of(plan, order), rescues: Vec::new(), is_small: self.components.is_small(order),
+            shortcut,
         })
+    }
+
+    /// `None` if that leaves out none of the user's.
+    pub(super) fn without_sequential_units(
+        &self,
+        order: &[(UnitId, Part)],
+        elaboration: &[Job],
+    ) -> Option<Vec<Job>> {
+        let units = self.names.units;
+        let stays = |unit| self.components.is_concurrent(unit) || units.is_built_in(unit);
+        let kept = order.iter().zip(elaboration).filter(|own| stays(own.0.0));
+        let kept = Vec::from_iter(kept.map(|own| *own.1));
+        (self.purpose == Purpose::Scan && kept.len() < elaboration.len()).then_some(kept)
+    }
+
+    pub(super) fn extent_of(&self, plan: &Plan, order: &[(UnitId, Part)]) -> Extent {
+        let mut needs = order.iter().flat_map(|step| plan.needs_of(step.0));
+        let is_missed = |unit| {
+            self.components.is_large(unit)
+                && self.components.is_concurrent(unit)
+                && order.iter().all(|step| step.0 != unit)
+        };
+        match needs.any(is_missed) {
+            true => Extent::Part,
+            false => Extent::Whole,
+        }
     }
 
     /// Of the objects that these steps elaborate.

@@ -142,11 +142,8 @@ impl<'a> Names<'a> {
         let subs = self
             .is_controlled(ty)
             .then(|| self.neighbours(root, name.into()))?;
-        subs.into_iter().find(|sub| {
-            self
-                .controlling(*sub)
-                .is_some_and(|own| own.1 == root)
-        })
+        subs.into_iter()
+            .find(|sub| self.controlling(*sub).is_some_and(|own| own.1 == root))
     }
 
     /// The entries and subprograms that a task or protected type declares.

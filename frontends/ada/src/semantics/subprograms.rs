@@ -182,10 +182,7 @@ impl<'a> Names<'a> {
 
     /// Its full name, for people.
     pub fn title(&self, sub: SubId) -> Name {
-        let (own, scope) = (
-            &self[sub],
-            &self[self[sub].declaration.env.scope],
-        );
+        let (own, scope) = (&self[sub], &self[self[sub].declaration.env.scope]);
         match self.text(own.name) {
             // An instance is the only thing in its scope.
             _ if own.declaration.node.kind == Kind::Generic => scope.title,

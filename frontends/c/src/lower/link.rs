@@ -39,6 +39,8 @@ impl Lowered {
             fault: atom("fault"),
             gaps: Vec::new(),
             systems: vec![System {
+                extent: deadlock_model::Extent::Whole,
+                shortcut: None, rescues: Vec::new(), is_small: true,
                 start: self.start,
                 operations: Vec::new(),
             }],

@@ -1,0 +1,84 @@
+//! How much of a large program a scan runs.
+//!
+//! A search cannot even start a program of many units. So a unit that needs much source is *large*:
+//! other units do not elaborate it or call into it, and if it synchronizes it is a system of its own.
+
+use deadlock_model::{FileId, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::systems::Plan;
+use crate::units::{Part, UnitId, Units};
+
+/// The bytes of a unit and of all that it needs.
+const LARGE: usize = 200_000;
+const SMALL: usize = 24_000;
+
+pub(super) const LEFT_OUT: &str =
+    "A search does not follow this call into a large unit. The lock summaries do.";
+
+#[derive(Default)]
+pub(super) struct Components {
+    sizes: Vec<usize>,
+large: FxHashSet<UnitId>,
+    /// The large unit that each file is a part of.
+    homes: FxHashMap<FileId, UnitId>,
+    /// The units that synchronize, or need one that does.
+    concurrent: FxHashSet<UnitId>,
+}
+
+impl Components {
+    pub fn new(units: &Units, plan: &Plan) -> Self {
+        let parts = |id| {
+            [id].into_iter()
+                .chain(units.bodies(id))
+                .map(|own| units.all[own].node.span)
+        };
+        let ids = 0..units.all.len();
+        let size = |id| match units.is_built_in(id) {
+            true => 0,
+            false => parts(id).map(|own| (own.end - own.start) as usize).sum(),
+        };
+        let sizes = Vec::from_iter(ids.clone().map(size));
+        let mut all = Self::default();
+        let mut users = vec![Vec::new(); sizes.len()];
+        for id in ids.clone() {
+            plan.needs_of(id).for_each(|own| users[own].push(id));
+            let (mut seen, mut open, mut total) = (FxHashSet::from_iter([id]), vec![id], 0);
+            while total <= LARGE
+                && let Some(own) = open.pop()
+            {
+                total += sizes[own];
+                open.extend(plan.needs_of(own).filter(|own| seen.insert(*own)));
+            }
+            if total > LARGE
+                && units.declaration(units.all[id].name, units.all[id].node) == Some(id)
+            {
+                all.large.insert(id);
+                all.homes.extend(parts(id).map(|own| (own.file, id)));
+            }
+        }
+        let mut open = Vec::from_iter(ids.filter(|own| plan.synchronizes[*own]));
+        while let Some(id) = open.pop() {
+            if all.concurrent.insert(id) {
+                open.extend(&users[id]); } } Self { sizes, ..all }
+    }
+
+    pub fn is_large(&self, unit: UnitId) -> bool {
+        self.large.contains(&unit)
+    }
+
+    pub fn is_small(&self, order: &[(UnitId, Part)]) -> bool {
+ let units = order.iter().filter(|own| own.1 == Part::Declaration);
+ let sizes = units.map(|own| if self.is_large(own.0) { LARGE } else { self.sizes.get(own.0).copied().unwrap_or(0) });
+ sizes.sum::<usize>() <= SMALL
+}
+
+pub fn is_concurrent(&self, unit: UnitId) -> bool {
+        self.concurrent.contains(&unit)
+    }
+
+    pub fn leaves_out(&self, caller: Span, callee: Span) -> bool {
+        let home = self.homes.get(&callee.file);
+        home.is_some() && home != self.homes.get(&caller.file)
+    }
+}
