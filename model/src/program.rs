@@ -54,10 +54,10 @@ pub struct System {
     pub start: FunctionId,
     pub operations: Vec<FunctionId>,
     /// What clients may call besides, but only to end a wait.
-pub rescues: Vec<FunctionId>,
-pub extent: Extent,
-/// Its source is so short that a search can hope to come to its end.
-pub is_small: bool,
+    pub rescues: Vec<FunctionId>,
+    pub extent: Extent,
+    /// The bytes of its source. The fewer, the more a search can hope to come to its end.
+pub size: usize,
     /// A start without the elaboration of the units that do not synchronize, for when that takes too long.
     pub shortcut: Option<FunctionId>,
 }

@@ -83,7 +83,9 @@ impl Story<'_> {
             LockDefect::Leak {
                 held,
                 exit,
-                cause, waiters } => self.leak(held, exit, *cause, waiters),
+                cause,
+                waiters,
+            } => self.leak(held, exit, *cause, waiters),
             LockDefect::Reentry { held, again } => {
                 let task = self.join(&held.chain);
                 self.takes(task, held);
@@ -175,10 +177,10 @@ impl Story<'_> {
         let wait = self.participants[waiter].wait.as_mut()?;
         wait.location = self.sources.span(held.chain[0].span)?;
         wait.landmark = Landmark::of_text(self.sources, routine, held.chain[0].span);
-for chain in waiters.iter().skip(1) {
- let other = self.join(chain);
- self.waits(other, chain, format!("the lock {}", held.lock), None);
-}
+        for chain in waiters.iter().skip(1) {
+            let other = self.join(chain);
+            self.waits(other, chain, format!("the lock {}", held.lock), None);
+        }
         Some((Rule::Starvation, 1))
     }
 

@@ -33,16 +33,21 @@ pub(super) fn add_findings<'a>(
     });
     let confirmed = findings.iter().filter(|own| own.undecided.is_none());
     let passed = FxHashSet::from_iter(confirmed.clone().flat_map(Finding::locations).map(line));
-let chains = confirmed.flat_map(Finding::waits).flat_map(|own| &own.1.chain);
-let awaited = FxHashSet::from_iter(chains.map(|own| line(&own.location)));
-let (mut causes, mut places) = (FxHashSet::default(), FxHashSet::default());
+    let chains = confirmed
+        .flat_map(Finding::waits)
+        .flat_map(|own| &own.1.chain);
+    let awaited = FxHashSet::from_iter(chains.map(|own| line(&own.location)));
+    let (mut causes, mut places) = (FxHashSet::default(), FxHashSet::default());
     let mut added = Vec::new();
     for defect in defects {
         let origin = defect.origin().span;
-        let is_known = sources.span(origin).is_some_and(|own| passed.contains(&line(&own)));
-if !is_known && let Some(finding) = results::locks::finding(sources, &defect)
- && !awaited.contains(&line(finding.location()))
-&& causes.insert((origin, matches!(defect, LockDefect::Leak { .. })))
+        let is_known = sources
+            .span(origin)
+            .is_some_and(|own| passed.contains(&line(&own)));
+        if !is_known
+            && let Some(finding) = results::locks::finding(sources, &defect)
+            && !awaited.contains(&line(finding.location()))
+            && causes.insert((origin, matches!(defect, LockDefect::Leak { .. })))
             && places.insert(order(finding.location()))
         {
             added.push(finding);

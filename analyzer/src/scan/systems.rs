@@ -18,11 +18,11 @@ use crate::results::sources::Sources;
 /// Every system gets this much work, and so much for each of its points.
 const LEAST_WORK: u64 = 10_000;
 const WORK_PER_POINT: u64 = 100;
-/// The second search of a small program, of a small library, which has no last state, and of a
-/// larger system that is understood.
+/// The second search of a small program, and of a small library, which has no last state. A system
+/// of more bytes gets less in proportion, since its search will not end anyway.
 const PROGRAM_WORK: u64 = 2_000_000;
 const LIBRARY_WORK: u64 = 400_000;
-const FURTHER_WORK: u64 = 100_000;
+const SMALL: u64 = 8_000;
 /// With more kinds of task, no search comes near its end.
 const MAX_CLASSES: usize = 16;
 /// A search that is spent in so few states has computed, and not synchronized.
@@ -48,51 +48,83 @@ impl Systems<'_> {
         let inquiries = self.inquiries();
         counter.expect(inquiries.len());
         let settle = |inquiries: Vec<(usize, Inquiry)>| {
- let all = inquiries.into_par_iter().with_max_len(1).filter(|_| !counter.is_stopped());
- let settled = all.map(|(system, inquiry)| self.settle_one(system, &inquiry));
- settled.inspect(|_| counter.tick()).collect::<Vec<_>>()
-};
-let (crowded, others) = inquiries.into_iter().partition(|own| own.1.classes > MAX_CLASSES);
-let mut settled = settle(others);
-let defects = settled.iter().flat_map(|own| &own.0.outcomes).flat_map(|own| &own.defects);
-let waits = defects.filter(|own| !own.approximate).flat_map(own_waits);
-let stuck = FxHashSet::from_iter(waits.filter_map(|own| own.chain.last().copied()));
-let (told, open): (Vec<_>, Vec<_>) = Vec::into_iter(crowded).partition(|own| self.only_repeats(&own.1, &stuck));
-settled.extend(settle(open));
-for (_, inquiry) in told {
- let reason = "The program hangs already in the libraries that it starts.";
- let endings = inquiry.candidates.iter().map(|own| (*own, Ending::not_found(reason)));
- settled.push((Searched { endings: endings.collect(), ..Searched::default() }, None));
- counter.tick();
-}
-settled
-}
+            let all = inquiries
+                .into_par_iter()
+                .with_max_len(1)
+                .filter(|_| !counter.is_stopped());
+            let settled = all.map(|(system, inquiry)| self.settle_one(system, &inquiry));
+            settled.inspect(|_| counter.tick()).collect::<Vec<_>>()
+        };
+        let (crowded, others) = inquiries
+            .into_iter()
+            .partition(|own| own.1.classes > MAX_CLASSES);
+        let mut settled = settle(others);
+        let defects = settled
+            .iter()
+            .flat_map(|own| &own.0.outcomes)
+            .flat_map(|own| &own.defects);
+        let waits = defects.filter(|own| !own.approximate).flat_map(own_waits);
+        let stuck = FxHashSet::from_iter(waits.filter_map(|own| own.chain.last().copied()));
+        let (told, open): (Vec<_>, Vec<_>) =
+            Vec::into_iter(crowded).partition(|own| self.only_repeats(&own.1, &stuck));
+        settled.extend(settle(open));
+        for (_, inquiry) in told {
+            let reason = "The program hangs already in the libraries that it starts.";
+            let endings = inquiry
+                .candidates
+                .iter()
+                .map(|own| (*own, Ending::not_found(reason)));
+            settled.push((
+                Searched {
+                    endings: endings.collect(),
+                    ..Searched::default()
+                },
+                None,
+            ));
+            counter.tick();
+        }
+        settled
+    }
 
-/// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
-fn only_repeats(&self, inquiry: &Inquiry, stuck: &FxHashSet<Site>) -> bool {
- let graph = self.planner.graph;
- let is_stuck = |own: &Candidate| own.points().any(|own| graph.point(own).blame.is_some_and(|own| stuck.contains(&own)));
- let candidates = inquiry.candidates.iter().map(|own| &self.candidates[*own]);
- let mut cycles = candidates.filter(|own| own.is_cycle()).peekable();
- cycles.peek().is_some() && cycles.all(is_stuck)
-}
+    /// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
+    fn only_repeats(&self, inquiry: &Inquiry, stuck: &FxHashSet<Site>) -> bool {
+        let graph = self.planner.graph;
+        let is_stuck = |own: &Candidate| {
+            own.points().any(|own| {
+                graph
+                    .point(own)
+                    .blame
+                    .is_some_and(|own| stuck.contains(&own))
+            })
+        };
+        let candidates = inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+        let mut cycles = candidates.filter(|own| own.is_cycle()).peekable();
+        cycles.peek().is_some() && cycles.all(is_stuck)
+    }
 
-fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scenario>) {
- let (scenario, mut outcome) = self.search(index, inquiry);
- let system = &self.planner.graph.program.systems[index];
- let ends_well = !outcome.results.is_empty();
- outcome.defects.retain(|own| counts(system, own, ends_well));
- let is_whole = system.extent == Extent::Whole && system.rescues.is_empty() && scenario.boot[0].function == system.start;
- let ending = |index: &usize| (*index, self.ending(&self.candidates[*index], &outcome, is_whole));
- let searched = Searched {
-  endings: inquiry.candidates.iter().map(ending).collect(),
-  outcomes: vec![outcome],
-  ..Searched::default()
- };
- (searched, Some(scenario))
-}
+    fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scenario>) {
+        let (scenario, mut outcome) = self.search(index, inquiry);
+        let system = &self.planner.graph.program.systems[index];
+        let ends_well = !outcome.results.is_empty();
+        outcome.defects.retain(|own| counts(system, own, ends_well));
+        let is_whole = system.extent == Extent::Whole
+            && system.rescues.is_empty()
+            && scenario.boot[0].function == system.start;
+        let ending = |index: &usize| {
+            (
+                *index,
+                self.ending(&self.candidates[*index], &outcome, is_whole),
+            )
+        };
+        let searched = Searched {
+            endings: inquiry.candidates.iter().map(ending).collect(),
+            outcomes: vec![outcome],
+            ..Searched::default()
+        };
+        (searched, Some(scenario))
+    }
 
-/// Of the systems that have a candidate.
+    /// Of the systems that have a candidate.
     fn inquiries(&self) -> Vec<(usize, Inquiry)> {
         let graph = self.planner.graph;
         let mut inquiries =
@@ -119,20 +151,26 @@ fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scena
         let mut scenario = self.planner.system_scenario(index);
         let work = LEAST_WORK + WORK_PER_POINT * inquiry.points;
         let mut outcome = self.run(&mut scenario, work);
-        let is_stalled = outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
-let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
-let more = match system.operations[..] {
- _ if inquiry.classes > MAX_CLASSES || self.planner.settings.max_states.is_some() => None,
- [] if system.is_small => Some(PROGRAM_WORK),
- _ if system.is_small => Some(LIBRARY_WORK),
- _ => (is_understood && !is_stalled).then_some(FURTHER_WORK),
-};
-if let Some(more) = more.filter(|own| outcome.spent && *own > work) {
- let longer = self.run(&mut scenario, more);
-if longer.defects.len() >= outcome.defects.len() {
-                outcome = longer; } }
-if let Some(shortcut) = system.shortcut && is_stalled && is_understood && outcome.defects.is_empty() && outcome.bound.is_some() {
-scenario.boot[0].function = shortcut;
+        let is_stalled =
+            outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
+        let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
+        let most = if system.operations.is_empty() { PROGRAM_WORK } else { LIBRARY_WORK };
+let size = (system.size as u64).max(SMALL);
+let more = most * SMALL / size;
+let is_promising = inquiry.classes <= MAX_CLASSES && (size == SMALL || (is_understood && !is_stalled));
+if outcome.spent && is_promising && more > 2 * work && self.planner.settings.max_states.is_none() {
+let longer = self.run(&mut scenario, more);
+            if longer.defects.len() >= outcome.defects.len() {
+                outcome = longer;
+            }
+        }
+        if let Some(shortcut) = system.shortcut
+            && is_stalled
+            && is_understood
+            && outcome.defects.is_empty()
+            && outcome.bound.is_some()
+        {
+            scenario.boot[0].function = shortcut;
             outcome = self.run(&mut scenario, work);
         }
         (scenario, outcome)

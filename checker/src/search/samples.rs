@@ -30,7 +30,9 @@ impl Search<'_, '_> {
         // A run that has shown nothing needs no way back to it.
         for order in [Order::InTurn, Order::Abreast] {
             self.nodes.truncate(nodes);
-            if self.outcome.defects.is_empty() || matches!(order, Order::InTurn) { self.follow_one_run(order, share / 2); }
+            if self.outcome.defects.is_empty() || matches!(order, Order::InTurn) {
+                self.follow_one_run(order, share / 2);
+            }
         }
         let end = self.world.machine.work + share;
         for seed in 1.. {
@@ -91,9 +93,9 @@ impl Search<'_, '_> {
                 tangles = self.probe(&state, true);
             }
             // Telling one defect must not cost the run its next.
-let before = self.world.machine.work;
-self.report(index, &state, tangles);
-start += self.world.machine.work - before;
+            let before = self.world.machine.work;
+            self.report(index, &state, tangles);
+            start += self.world.machine.work - before;
         }
     }
 }

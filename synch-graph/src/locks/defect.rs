@@ -23,7 +23,7 @@ pub enum LockDefect {
         exit: Chain,
         cause: Cause,
         /// The calls that then wait. The first is at the same place, unless the lock is shared.
-waiters: Vec<Chain>,
+        waiters: Vec<Chain>,
     },
     /// A task asks for a lock that it holds.
     Reentry { held: Acquisition, again: Chain },

@@ -53,7 +53,12 @@ fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
     match raised.name {
         Some(name) if ASSERTIONS.contains(&name.as_str()) => false,
         Some(_) if raised.trail.depth > MAX_RAISE_DEPTH && !raised.is_expected => false,
-        Some(_) => raised.is_from_input || !is_precondition(locking, &raised.trail.chain()),
+        Some(_) if raised.is_from_input => true,
+Some(_) => {
+ let chain = raised.trail.chain();
+ let is_foreign = |own: &Frame| own.span.file != chain[0].span.file;
+ (raised.is_expected || chain.iter().filter(|own| is_foreign(own)).count() < 2) && !is_precondition(locking, &chain)
+}
         None => {
             raised.is_expected
                 && (raised.trail.depth == 1 || raised.is_from_input)
@@ -141,14 +146,16 @@ fn cause(usage: &Usage, id: RoutineId, label: Label, exit: &State) -> (Cause, Ch
 }
 
 fn waiters(usage: &Usage, hold: &Hold) -> Vec<Chain> {
- let file = hold.trail.frame.span.file;
- let mut events = Vec::from_iter(usage.takes(hold).filter(|own| {
-   matches!(own.kind, Kind::Take(mode) if mode.waits_for(hold.mode)) && own.trail.guesses == 0
- }));
- events.sort_by_key(|own| (own.trail.frame.span.file != file, own.trail.rank()));
- let own = hold.mode.waits_for(hold.mode).then_some(&hold.trail);
- let mut seen = FxHashSet::default();
- let trails = own.into_iter().chain(events.into_iter().map(|own| &own.trail));
- let trails = trails.filter(|own| seen.insert(own.last().span));
- trails.take(MAX_WAITERS).map(|own| own.chain()).collect()
+    let file = hold.trail.frame.span.file;
+    let mut events = Vec::from_iter(usage.takes(hold).filter(|own| {
+        matches!(own.kind, Kind::Take(mode) if mode.waits_for(hold.mode)) && own.trail.guesses == 0
+    }));
+    events.sort_by_key(|own| (own.trail.frame.span.file != file, own.trail.rank()));
+    let own = hold.mode.waits_for(hold.mode).then_some(&hold.trail);
+    let mut seen = FxHashSet::default();
+    let trails = own
+        .into_iter()
+        .chain(events.into_iter().map(|own| &own.trail));
+    let trails = trails.filter(|own| seen.insert(own.last().span));
+    trails.take(MAX_WAITERS).map(|own| own.chain()).collect()
 }

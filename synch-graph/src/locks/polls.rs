@@ -1,12 +1,14 @@
 //! Loops that poll a flag which a task sets when it is done, but not when an exception ends it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use deadlock_model::locking::{
     Action, Call, Callee, Failure, Locking, Path, RoutineId, RoutineKind, Term, VariableId,
     VariableKind,
 };
 use deadlock_model::{Name, Span};
+
+use rustc_hash::FxHashMap;
 
 use super::execution::{Ends, Execution, Run, Setting};
 use super::facts::Facts;
@@ -16,7 +18,11 @@ use super::{Frame, LockDefect};
 /// How many calls may lie between a task or a loop and its flag.
 const MAX_DEPTH: u32 = 2;
 
-type Users = BTreeMap<VariableId, BTreeSet<RoutineId>>;
+/// The steps of a function that only tells the state of a flag, and the flags of one task.
+const MAX_GETTER: usize = 24;
+const MAX_FLAGS: usize = 4;
+
+type Users = FxHashMap<VariableId, BTreeSet<RoutineId>>;
 
 struct Flags<'a> {
     summaries: &'a Summaries<'a>,
@@ -44,8 +50,8 @@ impl Setting for Flags<'_> {
         false
     }
 
-    fn follows(&self, _: RoutineId, callee: RoutineId, _: &Call) -> bool {
-        self.users.contains(&callee)
+    fn follows(&self, _: RoutineId, callee: RoutineId, call: &Call) -> bool {
+        self.users.contains(&callee) && (!self.is_over || call.result.is_some())
     }
 
     fn raises(&self, call: &Call) -> Vec<Option<Name>> {
@@ -68,105 +74,96 @@ impl Setting for Flags<'_> {
 }
 
 pub(super) fn find(summaries: &Summaries) -> Vec<LockDefect> {
-    let locking = summaries.locking;
-    let is_task = |id: &RoutineId| matches!(locking.routine(*id).kind, RoutineKind::Task { .. });
-    let (readers, writers) = users(locking);
-    let mut callers: BTreeMap<RoutineId, Vec<RoutineId>> = BTreeMap::new();
-    for id in locking.routine_ids() {
-        (callees(locking, id).into_iter()).for_each(|own| callers.entry(own).or_default().push(id));
-    }
-    let mut defects = Vec::new();
-    for task in locking.routine_ids().filter(is_task) {
-        let own = closure([task], |id| callees(locking, id));
-        let flags = own_flags(locking, task, &own, &writers, &callers);
-        let direct = flags
-            .iter()
-            .flat_map(|own| readers.get(own).into_iter().chain(writers.get(own)));
-        let users = closure(direct.flatten().copied(), |id| {
-            callers.get(&id).cloned().unwrap_or_default()
-        });
-        let run = |routine, values: &[Option<i64>], is_over| {
-            let mut facts = Facts::default();
-            (flags.iter().zip(values))
-                .for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
-            let setting = Flags {
-                summaries,
-                flags: &flags,
-                users: &users,
-                is_over,
-            };
-            Execution { locking, setting }.run(routine, facts)
-        };
-        let pollers = Vec::from_iter(
-            users
-                .iter()
-                .filter(|id| **id != task && has_loop(locking, **id)),
-        );
-        if pollers.is_empty() {
-            continue;
-        }
-        let initial = Vec::from_iter(flags.iter().map(|own| locking.variable(*own).initial));
-        let ends = run(task, &initial, false);
-        let Some(done) = ends.returned.iter().find(|own| own.mishap.is_none()) else {
-            continue;
-        };
-        // An exception without a name counts only where a handler provides for it.
-        let named = ends.failed.iter().filter(|own| {
-            own.raised
-                .flatten()
-                .is_some_and(|own| own != "program_error")
-        });
-        for failure in ends.returned.iter().chain(named) {
-            let Some((flag, (routine, span))) =
-                unset_flag(&flags, &initial, done, failure).zip(failure.mishap)
-            else {
-                continue;
-            };
-            for poller in &pollers {
-                let after = [done, failure].map(|own| run(**poller, &own.values, true));
-                let frame = |routine, span| Frame {
-                    routine,
-                    span,
-                    is_debug: false,
-                    is_guess: false,
-                };
-                defects.extend(endless_loop(locking, **poller, &after).map(|own| {
-                    LockDefect::Poll {
-                        flag: locking.variable(flag).name.to_string(),
-                        poll: frame(**poller, own),
-                        end: frame(routine, span),
-                    }
-                }));
-            }
-        }
-    }
-    defects
+ let locking = summaries.locking;
+ let mut index = Index::default();
+ locking.routine_ids().for_each(|id| index.add(locking, id));
+ let is_task = |id: &RoutineId| matches!(locking.routine(*id).kind, RoutineKind::Task { .. });
+ let tasks = locking.routine_ids().filter(is_task);
+ tasks.flat_map(|task| awaiting(summaries, &index, task)).collect()
 }
 
-/// For each variable with a known first value, the routines that test it and those that change it.
-fn users(locking: &Locking) -> (Users, Users) {
-    let (mut readers, mut writers) = (Users::new(), Users::new());
-    for id in locking.routine_ids() {
-        for step in &locking.routine(id).steps {
-            let (Action::Assign(_, value) | Action::Unless(value, _)) = &step.action else {
-                continue;
-            };
-            value.any_leaf(&mut |leaf| {
-                let own = leaf.path().map(|own| own.variable());
-                if let Some(own) = own.filter(|own| locking.variable(*own).initial.is_some()) {
-                    readers.entry(own).or_default().insert(id);
-                }
-                false
-            });
-            if let Action::Assign(target, _) = &step.action
-                && let variable = locking.variable(target.variable())
-                && variable.initial.is_some_and(|own| *value != Term::Int(own))
-            {
-                writers.entry(target.variable()).or_default().insert(id);
-            }
-        }
+fn awaiting(summaries: &Summaries, index: &Index, task: RoutineId) -> Vec<LockDefect> {
+ let locking = summaries.locking;
+ let flags = own_flags(locking, index, task);
+ let users_of = |all: &Users| Vec::from_iter(flags.iter().filter_map(|own| all.get(own)).flatten().copied());
+ let pollers = BTreeSet::from_iter(users_of(&index.pollers).into_iter().filter(|own| *own != task));
+ if pollers.is_empty() { return Vec::new(); }
+ let mut users = closure(users_of(&index.writers), |id| index.callers.get(&id).cloned().unwrap_or_default());
+ users.extend(users_of(&index.readers).into_iter().filter(|own| locking.routine(*own).result.is_some()));
+ let run = |routine, values: &[Option<i64>], is_over| {
+  let mut facts = Facts::default();
+  (flags.iter().zip(values)).for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
+  let setting = Flags { summaries, flags: &flags, users: &users, is_over };
+  Execution { locking, setting }.run(routine, facts)
+ };
+ let initial = Vec::from_iter(flags.iter().map(|own| locking.variable(*own).initial));
+ let ends = run(task, &initial, false);
+ let Some(done) = ends.returned.iter().find(|own| own.mishap.is_none()) else { return Vec::new() };
+ // An exception without a name counts only where a handler provides for it.
+ let named = ends.failed.iter().filter(|own| own.raised.flatten().is_some_and(|own| own != "program_error"));
+ let frame = |routine, span| Frame { routine, span, is_debug: false, is_guess: false };
+ let mut defects = Vec::new();
+ for failure in ends.returned.iter().chain(named) {
+  let Some((flag, (routine, span))) = unset_flag(&flags, &initial, done, failure).zip(failure.mishap) else { continue };
+  for poller in &pollers {
+   let after = [done, failure].map(|own| run(*poller, &own.values, true));
+   defects.extend(endless_loop(locking, *poller, &after).map(|own| LockDefect::Poll {
+     flag: locking.variable(flag).name.to_string(), poll: frame(*poller, own), end: frame(routine, span) }));
+  }
+ }
+ defects
+}
+
+/// Who uses the variables that have a known first value.
+#[derive(Default)]
+struct Index {
+ readers: Users,
+ /// Those that read it in a loop, or call a function there that does.
+ pollers: Users,
+ /// Those that give it another value.
+ writers: Users,
+ callers: FxHashMap<RoutineId, Vec<RoutineId>>,
+}
+
+impl Index {
+ fn add(&mut self, locking: &Locking, id: RoutineId) {
+  let note = |users: &mut Users, own| _ = users.entry(own).or_default().insert(id);
+  let mut loop_end = 0;
+  for (label, step) in (0..).zip(&locking.routine(id).steps) {
+   for own in reads(locking, &step.action) {
+    note(&mut self.readers, own);
+    if label < loop_end { note(&mut self.pollers, own); }
+   }
+   match &step.action {
+    Action::Loop(end) => loop_end = loop_end.max(*end),
+    Action::Assign(target, value) => {
+     let initial = locking.variable(target.variable()).initial;
+     if initial.is_some_and(|own| *value != Term::Int(own)) { note(&mut self.writers, target.variable()); }
     }
-    (readers, writers)
+    Action::Call(call) => if let Callee::Direct(callee) | Callee::Protected(_, callee) = call.callee {
+     self.callers.entry(callee).or_default().push(id);
+     let steps = &locking.routine(callee).steps;
+     if label < loop_end && call.result.is_some() && steps.len() <= MAX_GETTER {
+      let read = steps.iter().flat_map(|own| reads(locking, &own.action));
+      read.for_each(|own| note(&mut self.pollers, own));
+     }
+    }
+    _ => {}
+   }
+  }
+ }
+}
+
+fn reads(locking: &Locking, action: &Action) -> Vec<VariableId> {
+ let mut variables = Vec::new();
+ if let Action::Assign(_, value) | Action::Unless(value, _) = action {
+  value.any_leaf(&mut |leaf| {
+   let own = leaf.path().map(Path::variable);
+   variables.extend(own.filter(|own| locking.variable(*own).initial.is_some()));
+   false
+  });
+ }
+ variables
 }
 
 fn callees(locking: &Locking, id: RoutineId) -> Vec<RoutineId> {
@@ -190,17 +187,11 @@ fn closure(
 }
 
 /// The shared variables that only the task changes, by itself or in routines that only it calls.
-fn own_flags(
-    locking: &Locking,
-    task: RoutineId,
-    reached: &BTreeSet<RoutineId>,
-    writers: &Users,
-    callers: &BTreeMap<RoutineId, Vec<RoutineId>>,
-) -> Vec<VariableId> {
-    let is_tasks = |id: &RoutineId| {
+fn own_flags(locking: &Locking, index: &Index, task: RoutineId) -> Vec<VariableId> {
+let reached = closure([task], |id| callees(locking, id));
+let is_tasks = |id: &RoutineId| {
         reached.contains(id)
-            && callers
-                .get(id)
+            && index.callers.get(id)
                 .into_iter()
                 .flatten()
                 .all(|own| reached.contains(own))
@@ -215,13 +206,10 @@ fn own_flags(
         own.owner
             .is_none_or(|owner| owner != task && !reached.contains(&owner))
             && matches!(own.kind, VariableKind::Object | VariableKind::Component)
-            && writers.get(id).is_some_and(|all| all.iter().all(is_tasks))
+            && index.writers.get(id).is_some_and(|all| all.iter().all(is_tasks))
     };
-    Vec::from_iter(BTreeSet::from_iter(assigned.filter(is_flag)))
-}
-
-fn has_loop(locking: &Locking, id: RoutineId) -> bool {
-    (locking.routine(id).steps.iter()).any(|own| matches!(own.action, Action::Loop(_)))
+    let flags = BTreeSet::from_iter(assigned.filter(is_flag)).into_iter();
+flags.filter(|own| index.pollers.contains_key(own)).take(MAX_FLAGS).collect()
 }
 
 fn unset_flag(

@@ -50,7 +50,7 @@ impl Roles {
         for (id, monitor) in (0..).map(MonitorId).zip(&locking.monitors) {
             let trial = Trial::new(locking, monitor);
             for (operation, role) in trial.roles() {
-                                match monitor.is_protected {
+                match monitor.is_protected {
                     true => roles.protected.insert((id, operation), role),
                     false => roles.plain.insert(operation, role),
                 };
@@ -280,11 +280,11 @@ impl<'a> Trial<'a> {
         }
         let mut takers = Vec::from_iter(self.free.iter().filter_map(|own| self.taker(*own)));
         // On a new object, a release takes a count below zero, and looks like a lock that the taker undoes.
-let is_negative = |own: &Taker| self.values(&own.held).iter().flatten().any(|own| *own < 0);
-let proper = takers.iter().filter(|own| !is_negative(own));
-let releases = Vec::from_iter(proper.flat_map(|own| own.releases.clone()));
-takers.retain(|own| !is_negative(own) || !releases.contains(&own.operation));
-takers.retain(|own| self.effect(own) != Effect::Takes || !self.may_decline(own.operation));
+        let is_negative = |own: &Taker| self.values(&own.held).iter().flatten().any(|own| *own < 0);
+        let proper = takers.iter().filter(|own| !is_negative(own));
+        let releases = Vec::from_iter(proper.flat_map(|own| own.releases.clone()));
+        takers.retain(|own| !is_negative(own) || !releases.contains(&own.operation));
+        takers.retain(|own| self.effect(own) != Effect::Takes || !self.may_decline(own.operation));
         let mut roles: Vec<(RoutineId, Role)> = Vec::new();
         let mut others = Vec::new();
         for taker in &takers {

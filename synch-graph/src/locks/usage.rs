@@ -36,8 +36,8 @@ pub(super) struct Usage<'a> {
     /// The routines with events in which a task can begin, as far as the scan sees.
     pub roots: Vec<(RoutineId, Rc<Summary>)>,
     called: FxHashSet<RoutineId>,
-/// For each lock, the roots and the positions of their events that take it.
-takes: FxHashMap<Key, Vec<(usize, usize)>>,
+    /// For each lock, the roots and the positions of their events that take it.
+    takes: FxHashMap<Key, Vec<(usize, usize)>>,
     brackets: Index,
     /// Of the routines that release a lock without having taken it, and of those that return so.
     unmatched: Index,
@@ -52,7 +52,8 @@ impl<'a> Usage<'a> {
             summaries,
             records: summaries.records(),
             roots: Vec::new(),
-            called: FxHashSet::default(), takes: FxHashMap::default(),
+            called: FxHashSet::default(),
+            takes: FxHashMap::default(),
             brackets: Index::default(),
             unmatched: Index::default(),
             releasers: Index::default(),
@@ -76,13 +77,15 @@ impl<'a> Usage<'a> {
         let roots = locking.routine_ids().filter(|id| usage.is_root(*id));
         let roots = roots.filter_map(|id| Some((id, summaries.get(id)?)));
         usage.roots = roots.filter(|own| !own.1.events.is_empty()).collect();
-for (root, (_, summary)) in usage.roots.iter().enumerate() {
- for (index, event) in summary.events.iter().enumerate() {
-  if let Kind::Take(_) = event.kind && let Some(key) = Key::of(locking, &event.target) {
-   usage.takes.entry(key).or_default().push((root, index));
-  }
- }
-}
+        for (root, (_, summary)) in usage.roots.iter().enumerate() {
+            for (index, event) in summary.events.iter().enumerate() {
+                if let Kind::Take(_) = event.kind
+                    && let Some(key) = Key::of(locking, &event.target)
+                {
+                    usage.takes.entry(key).or_default().push((root, index));
+                }
+            }
+        }
         usage
     }
 
@@ -92,11 +95,13 @@ for (root, (_, summary)) in usage.roots.iter().enumerate() {
     }
 
     pub fn takes(&self, hold: &Hold) -> impl Iterator<Item = &Event> {
- let own = self.key(hold).and_then(|own| self.takes.get(&own));
- own.into_iter().flatten().map(|(root, index)| &self.roots[*root].1.events[*index])
-}
+        let own = self.key(hold).and_then(|own| self.takes.get(&own));
+        own.into_iter()
+            .flatten()
+            .map(|(root, index)| &self.roots[*root].1.events[*index])
+    }
 
-pub fn is_task(&self, id: RoutineId) -> bool {
+    pub fn is_task(&self, id: RoutineId) -> bool {
         matches!(self.locking.routine(id).kind, RoutineKind::Task { .. })
     }
 

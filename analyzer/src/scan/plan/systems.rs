@@ -15,15 +15,19 @@ impl Planner<'_> {
     pub fn system_scenario(&self, index: usize) -> Scenario {
         let system = &self.graph.program.systems[index];
         let call = |function: &FunctionId| {
- self.call(*function, &[], self.graph.program.function(*function).traits.api)
-};
-let operations: Vec<Call> = system.operations.iter().map(call).collect();
-let rescues = system.operations.iter().chain(&system.rescues).map(call);
-let limits = match operations[..] {
- [] => bounds::closed(self.settings),
- _ => bounds::open(self.settings, 0),
-};
-let whole = self.whole_system(index);
+            self.call(
+                *function,
+                &[],
+                self.graph.program.function(*function).traits.api,
+            )
+        };
+        let operations: Vec<Call> = system.operations.iter().map(call).collect();
+        let rescues = system.operations.iter().chain(&system.rescues).map(call);
+        let limits = match operations[..] {
+            [] => bounds::closed(self.settings),
+            _ => bounds::open(self.settings, 0),
+        };
+        let whole = self.whole_system(index);
         Scenario {
             rescues: Some(rescues.collect()),
             operations,

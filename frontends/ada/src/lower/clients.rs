@@ -215,18 +215,28 @@ impl<'a> Lowerer<'a> {
             false => self.extent_of(plan, &order),
         };
         // Its programs choose the arguments, and may know of some that they must not give.
-let is_used = members.iter().any(|own| own.is_used);
-let (operations, rescues) = (operations.into_iter()).partition(|own| !is_used || !self.takes_arguments(*own));
-System { start, operations, rescues, extent, is_small: self.components.is_small(&order), shortcut }
+        let is_used = members.iter().any(|own| own.is_used);
+        let (operations, rescues) =
+            (operations.into_iter()).partition(|own| !is_used || !self.takes_arguments(*own));
+        System {
+            start,
+            operations,
+            rescues,
+            extent,
+            size: self.components.size(&order),
+            shortcut,
+        }
     }
 
     fn takes_arguments(&mut self, operation: FunctionId) -> bool {
- let Job::Client(sub, object) = self.jobs[operation.0 as usize] else { return false };
- (object.is_none() && self.names.owner(sub).is_some())
-  || (self.names.profile(sub).parameters.iter()).any(|own| own.mode != Mode::Out)
-}
+        let Job::Client(sub, object) = self.jobs[operation.0 as usize] else {
+            return false;
+        };
+        (object.is_none() && self.names.owner(sub).is_some())
+            || (self.names.profile(sub).parameters.iter()).any(|own| own.mode != Mode::Out)
+    }
 
-/// Whether the programs that use it can end its waits in ways that its clients lack.
+    /// Whether the programs that use it can end its waits in ways that its clients lack.
     fn relies_on_users(&mut self, library: &Library) -> bool {
         let is_other = |own: &UnitId| *own != library.unit && !self.names.units.is_built_in(*own);
         let shares = library.resources.iter().any(is_other);

@@ -11,7 +11,7 @@ use crate::units::{Part, UnitId, Units};
 
 /// The bytes of a unit and of all that it needs.
 const LARGE: usize = 200_000;
-const SMALL: usize = 24_000;
+
 
 pub(super) const LEFT_OUT: &str =
     "A search does not follow this call into a large unit. The lock summaries do.";
@@ -19,7 +19,7 @@ pub(super) const LEFT_OUT: &str =
 #[derive(Default)]
 pub(super) struct Components {
     sizes: Vec<usize>,
-large: FxHashSet<UnitId>,
+    large: FxHashSet<UnitId>,
     /// The large unit that each file is a part of.
     homes: FxHashMap<FileId, UnitId>,
     /// The units that synchronize, or need one that does.
@@ -60,20 +60,29 @@ impl Components {
         let mut open = Vec::from_iter(ids.filter(|own| plan.synchronizes[*own]));
         while let Some(id) = open.pop() {
             if all.concurrent.insert(id) {
-                open.extend(&users[id]); } } Self { sizes, ..all }
+                open.extend(&users[id]);
+            }
+        }
+        Self { sizes, ..all }
     }
 
     pub fn is_large(&self, unit: UnitId) -> bool {
         self.large.contains(&unit)
     }
 
-    pub fn is_small(&self, order: &[(UnitId, Part)]) -> bool {
- let units = order.iter().filter(|own| own.1 == Part::Declaration);
- let sizes = units.map(|own| if self.is_large(own.0) { LARGE } else { self.sizes.get(own.0).copied().unwrap_or(0) });
- sizes.sum::<usize>() <= SMALL
-}
+    pub fn size(&self, order: &[(UnitId, Part)]) -> usize {
+        let units = order.iter().filter(|own| own.1 == Part::Declaration);
+        let sizes = units.map(|own| {
+            if self.is_large(own.0) {
+                LARGE
+            } else {
+                self.sizes.get(own.0).copied().unwrap_or(0)
+            }
+        });
+        sizes.sum()
+    }
 
-pub fn is_concurrent(&self, unit: UnitId) -> bool {
+    pub fn is_concurrent(&self, unit: UnitId) -> bool {
         self.concurrent.contains(&unit)
     }
 

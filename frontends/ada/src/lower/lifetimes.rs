@@ -42,7 +42,9 @@ impl<'a> Lowerer<'a> {
                 start: self.request(start),
                 operations: Vec::new(),
                 extent: Extent::Lifetime,
-                shortcut: None, rescues: Vec::new(), is_small: self.components.is_small(&order),
+                shortcut: None,
+                rescues: Vec::new(),
+                size: self.components.size(&order),
             });
         }
         systems
@@ -57,7 +59,7 @@ impl<'a> Lowerer<'a> {
         let header = self.visible_header(self.names.text(name).into(), name);
         self.function(header, |this, _| {
             // Its components would be finalized only once its tasks have ended.
-this.call_controlled(&this.shared_place(ty, int(1)), ty, "finalize");
+            this.call_controlled(&this.shared_place(ty, int(1)), ty, "finalize");
             NIL
         })
     }

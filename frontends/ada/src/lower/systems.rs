@@ -215,7 +215,9 @@ impl<'a> Lowerer<'a> {
         Some(System {
             start,
             operations: Vec::new(),
-            extent: self.extent_of(plan, order), rescues: Vec::new(), is_small: self.components.is_small(order),
+            extent: self.extent_of(plan, order),
+            rescues: Vec::new(),
+            size: self.components.size(order),
             shortcut,
         })
     }

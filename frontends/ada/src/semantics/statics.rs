@@ -203,8 +203,11 @@ impl<'a> Names<'a> {
     }
 
     fn static_attribute(&mut self, placed: Placed<'a>) -> Option<i64> {
-        if placed.node.name == "modulus" { let ty = self.type_of(placed.part(0)); return self.modulus(ty); }
-let pick: fn((i64, i64)) -> Option<i64> = match placed.node.name.as_str() {
+        if placed.node.name == "modulus" {
+            let ty = self.type_of(placed.part(0));
+            return self.modulus(ty);
+        }
+        let pick: fn((i64, i64)) -> Option<i64> = match placed.node.name.as_str() {
             "first" => |range| Some(range.0),
             "last" => |range| Some(range.1),
             "length" => |range| Some(range.1.checked_sub(range.0)?.checked_add(1)?.max(0)),

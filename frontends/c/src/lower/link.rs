@@ -40,7 +40,9 @@ impl Lowered {
             gaps: Vec::new(),
             systems: vec![System {
                 extent: deadlock_model::Extent::Whole,
-                shortcut: None, rescues: Vec::new(), is_small: true,
+                shortcut: None,
+                rescues: Vec::new(),
+                size: 0,
                 start: self.start,
                 operations: Vec::new(),
             }],
