@@ -136,8 +136,11 @@ impl World<'_> {
 
     fn never_freed(&mut self, start: &State, mut suspects: Vec<u32>) -> Vec<u32> {
         // Each call that is queued at a barrier may need a call of its own.
-let queued = suspects.iter().filter(|own| self.queue(start, **own).is_some());
-let allowance = Allowance { calls: start.effort.calls + FURTHER_CALLS.max(queued.count() as u16),
+        let queued = suspects
+            .iter()
+            .filter(|own| self.queue(start, **own).is_some());
+        let allowance = Allowance {
+            calls: start.effort.calls + FURTHER_CALLS.max(queued.count() as u16),
             polls: u16::MAX,
             clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
             rescue: true,

@@ -57,7 +57,7 @@ pub struct System {
     pub rescues: Vec<FunctionId>,
     pub extent: Extent,
     /// The bytes of its source. The fewer, the more a search can hope to come to its end.
-pub size: usize,
+    pub size: usize,
     /// A start without the elaboration of the units that do not synchronize, for when that takes too long.
     pub shortcut: Option<FunctionId>,
 }

@@ -19,9 +19,9 @@ use crate::results::sources::Sources;
 const LEAST_WORK: u64 = 10_000;
 const WORK_PER_POINT: u64 = 100;
 /// The second search of a small program, and of a small library, which has no last state. A system
-/// of more bytes gets less in proportion, since its search will not end anyway.
+/// of more bytes gets less by the square, since its search will not end anyway.
 const PROGRAM_WORK: u64 = 2_000_000;
-const LIBRARY_WORK: u64 = 400_000;
+const LIBRARY_WORK: u64 = 200_000;
 const SMALL: u64 = 8_000;
 /// With more kinds of task, no search comes near its end.
 const MAX_CLASSES: usize = 16;
@@ -149,17 +149,29 @@ impl Systems<'_> {
     fn search(&self, index: usize, inquiry: &Inquiry) -> (Scenario, Outcome) {
         let system = &self.planner.graph.program.systems[index];
         let mut scenario = self.planner.system_scenario(index);
+        if let Some(shortcut) = system.shortcut.filter(|_| system.extent == Extent::Part) {
+            scenario.boot[0].function = shortcut;
+        }
         let work = LEAST_WORK + WORK_PER_POINT * inquiry.points;
         let mut outcome = self.run(&mut scenario, work);
         let is_stalled =
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
         let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
-        let most = if system.operations.is_empty() { PROGRAM_WORK } else { LIBRARY_WORK };
-let size = (system.size as u64).max(SMALL);
-let more = most * SMALL / size;
-let is_promising = inquiry.classes <= MAX_CLASSES && (size == SMALL || (is_understood && !is_stalled));
-if outcome.spent && is_promising && more > 2 * work && self.planner.settings.max_states.is_none() {
-let longer = self.run(&mut scenario, more);
+        let most = if system.operations.is_empty() {
+            PROGRAM_WORK
+        } else {
+            LIBRARY_WORK
+        };
+        let size = (system.size as u64).max(SMALL);
+        let more = most * SMALL / size * SMALL / size;
+        let is_promising =
+            inquiry.classes <= MAX_CLASSES && (size == SMALL || (is_understood && !is_stalled));
+        if outcome.spent
+            && is_promising
+            && more > 2 * work
+            && self.planner.settings.max_states.is_none()
+        {
+            let longer = self.run(&mut scenario, more);
             if longer.defects.len() >= outcome.defects.len() {
                 outcome = longer;
             }
@@ -180,24 +192,7 @@ let longer = self.run(&mut scenario, more);
         let limits = &mut scenario.limits;
         (limits.states, limits.work) = bounds::granted(self.planner.settings, work);
         limits.patience = limits.states;
-        let outcome = self.checker.run(scenario);
-        if std::env::var("SD").is_ok() {
-            eprintln!(
-                "{:?} {} ops {} w {} st {} q {} spent {} defects {} laps {}",
-                self.sources
-                    .entry(scenario.boot[0].function)
-                    .map(|own| own.source.path.clone()),
-                work,
-                scenario.operations.len(),
-                outcome.work,
-                outcome.states,
-                outcome.questions,
-                outcome.spent,
-                outcome.defects.len(),
-                outcome.lapses.len()
-            );
-        }
-        outcome
+        self.checker.run(scenario)
     }
 
     fn ending(&self, candidate: &Candidate, outcome: &Outcome, is_whole: bool) -> Ending {

@@ -12,6 +12,8 @@ use crate::transition::Move;
 
 /// The share of the search's work that its pseudo-random samples may add.
 const SHARE: u64 = 3;
+/// A search that is spent in fewer states has only computed, and so would a sample.
+const LEAST_STATES: usize = 8;
 /// A step costs more with each process, and each process makes some steps.
 const WORK_PER_PAIR: u64 = 20;
 const MAX_RUN_WORK: u64 = 1_000_000;
@@ -27,6 +29,9 @@ enum Order {
 impl Search<'_, '_> {
     pub(super) fn sample(&mut self) {
         let (nodes, share) = (self.nodes.len(), self.world.machine.work / SHARE);
+        if nodes < LEAST_STATES {
+            return;
+        }
         // A run that has shown nothing needs no way back to it.
         for order in [Order::InTurn, Order::Abreast] {
             self.nodes.truncate(nodes);

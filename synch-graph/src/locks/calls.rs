@@ -17,6 +17,8 @@ use super::trail::{Frame, Trail};
 /// The calls with several targets on the way to an event, and the targets of each.
 const MAX_GUESSES: u8 = 1;
 const MAX_TARGETS: usize = 8;
+/// The calls between a lock and an event under it.
+const MAX_DEPTH: u8 = 8;
 /// A path into a recursive structure is cut here.
 const MAX_SELECTORS: usize = 8;
 /// How many callbacks may be handed on by callbacks.
@@ -543,11 +545,23 @@ impl<'a> Walk<'_, 'a> {
             {
                 continue;
             }
+            let is_remote =
+                event.trail.depth >= MAX_DEPTH || self.is_another_units_hook(event, binding);
+            if is_remote && context.holds.0.is_empty() {
+                continue;
+            }
             let Some(facts) = binding.facts(context.facts, &event.facts) else {
                 continue;
             };
             let mut holds = context.holds.clone();
-            for change in &event.holds.0 {
+            // A visible routine is judged by itself, unless callers give its locks their names.
+            let is_judged = |own: &&Hold| {
+                own.count > 0
+                    && matches!(event.kind, Kind::Take(_))
+                    && binding.locking.routine(binding.callee).is_visible
+                    && binding.argument(own.lock.root).is_none()
+            };
+            for change in event.holds.0.iter().filter(|own| !is_judged(own)) {
                 // The hold is the callee's, whatever the caller's names make of it.
                 let mut lifted = binding.hold(change);
                 lifted.is_stale |= lifted.count > 0;
@@ -593,6 +607,15 @@ impl<'a> Walk<'_, 'a> {
                 });
             }
         }
+    }
+
+    /// Whether it calls what the clients of another file have registered there.
+    fn is_another_units_hook(&self, event: &Event, binding: &Binding) -> bool {
+        let kind = self.all.locking.variable(event.target.variable()).kind;
+        matches!(event.kind, Kind::Callback(_))
+            && matches!(kind, VariableKind::Object | VariableKind::Component)
+            && binding.locking.routine(binding.callee).is_visible
+            && event.trail.last().span.file != binding.frame.span.file
     }
 
     fn supplied(

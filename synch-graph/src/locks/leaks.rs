@@ -54,11 +54,12 @@ fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
         Some(name) if ASSERTIONS.contains(&name.as_str()) => false,
         Some(_) if raised.trail.depth > MAX_RAISE_DEPTH && !raised.is_expected => false,
         Some(_) if raised.is_from_input => true,
-Some(_) => {
- let chain = raised.trail.chain();
- let is_foreign = |own: &Frame| own.span.file != chain[0].span.file;
- (raised.is_expected || chain.iter().filter(|own| is_foreign(own)).count() < 2) && !is_precondition(locking, &chain)
-}
+        Some(_) => {
+            let chain = raised.trail.chain();
+            let is_foreign = |own: &Frame| own.span.file != chain[0].span.file;
+            (raised.is_expected || chain.iter().filter(|own| is_foreign(own)).count() < 2)
+                && !is_precondition(locking, &chain)
+        }
         None => {
             raised.is_expected
                 && (raised.trail.depth == 1 || raised.is_from_input)

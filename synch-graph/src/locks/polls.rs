@@ -74,96 +74,149 @@ impl Setting for Flags<'_> {
 }
 
 pub(super) fn find(summaries: &Summaries) -> Vec<LockDefect> {
- let locking = summaries.locking;
- let mut index = Index::default();
- locking.routine_ids().for_each(|id| index.add(locking, id));
- let is_task = |id: &RoutineId| matches!(locking.routine(*id).kind, RoutineKind::Task { .. });
- let tasks = locking.routine_ids().filter(is_task);
- tasks.flat_map(|task| awaiting(summaries, &index, task)).collect()
+    let locking = summaries.locking;
+    let mut index = Index::default();
+    locking.routine_ids().for_each(|id| index.add(locking, id));
+    let is_task = |id: &RoutineId| matches!(locking.routine(*id).kind, RoutineKind::Task { .. });
+    let tasks = locking.routine_ids().filter(is_task);
+    tasks
+        .flat_map(|task| awaiting(summaries, &index, task))
+        .collect()
 }
 
 fn awaiting(summaries: &Summaries, index: &Index, task: RoutineId) -> Vec<LockDefect> {
- let locking = summaries.locking;
- let flags = own_flags(locking, index, task);
- let users_of = |all: &Users| Vec::from_iter(flags.iter().filter_map(|own| all.get(own)).flatten().copied());
- let pollers = BTreeSet::from_iter(users_of(&index.pollers).into_iter().filter(|own| *own != task));
- if pollers.is_empty() { return Vec::new(); }
- let mut users = closure(users_of(&index.writers), |id| index.callers.get(&id).cloned().unwrap_or_default());
- users.extend(users_of(&index.readers).into_iter().filter(|own| locking.routine(*own).result.is_some()));
- let run = |routine, values: &[Option<i64>], is_over| {
-  let mut facts = Facts::default();
-  (flags.iter().zip(values)).for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
-  let setting = Flags { summaries, flags: &flags, users: &users, is_over };
-  Execution { locking, setting }.run(routine, facts)
- };
- let initial = Vec::from_iter(flags.iter().map(|own| locking.variable(*own).initial));
- let ends = run(task, &initial, false);
- let Some(done) = ends.returned.iter().find(|own| own.mishap.is_none()) else { return Vec::new() };
- // An exception without a name counts only where a handler provides for it.
- let named = ends.failed.iter().filter(|own| own.raised.flatten().is_some_and(|own| own != "program_error"));
- let frame = |routine, span| Frame { routine, span, is_debug: false, is_guess: false };
- let mut defects = Vec::new();
- for failure in ends.returned.iter().chain(named) {
-  let Some((flag, (routine, span))) = unset_flag(&flags, &initial, done, failure).zip(failure.mishap) else { continue };
-  for poller in &pollers {
-   let after = [done, failure].map(|own| run(*poller, &own.values, true));
-   defects.extend(endless_loop(locking, *poller, &after).map(|own| LockDefect::Poll {
-     flag: locking.variable(flag).name.to_string(), poll: frame(*poller, own), end: frame(routine, span) }));
-  }
- }
- defects
+    let locking = summaries.locking;
+    let flags = own_flags(locking, index, task);
+    let users_of = |all: &Users| {
+        Vec::from_iter(
+            flags
+                .iter()
+                .filter_map(|own| all.get(own))
+                .flatten()
+                .copied(),
+        )
+    };
+    let pollers = BTreeSet::from_iter(
+        users_of(&index.pollers)
+            .into_iter()
+            .filter(|own| *own != task),
+    );
+    if pollers.is_empty() {
+        return Vec::new();
+    }
+    let mut users = closure(users_of(&index.writers), |id| {
+        index.callers.get(&id).cloned().unwrap_or_default()
+    });
+    users.extend(
+        users_of(&index.readers)
+            .into_iter()
+            .filter(|own| locking.routine(*own).result.is_some()),
+    );
+    let run = |routine, values: &[Option<i64>], is_over| {
+        let mut facts = Facts::default();
+        (flags.iter().zip(values)).for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
+        let setting = Flags {
+            summaries,
+            flags: &flags,
+            users: &users,
+            is_over,
+        };
+        Execution { locking, setting }.run(routine, facts)
+    };
+    let initial = Vec::from_iter(flags.iter().map(|own| locking.variable(*own).initial));
+    let ends = run(task, &initial, false);
+    let Some(done) = ends.returned.iter().find(|own| own.mishap.is_none()) else {
+        return Vec::new();
+    };
+    // An exception without a name counts only where a handler provides for it.
+    let named = ends.failed.iter().filter(|own| {
+        own.raised
+            .flatten()
+            .is_some_and(|own| own != "program_error")
+    });
+    let frame = |routine, span| Frame {
+        routine,
+        span,
+        is_debug: false,
+        is_guess: false,
+    };
+    let mut defects = Vec::new();
+    for failure in ends.returned.iter().chain(named) {
+        let Some((flag, (routine, span))) =
+            unset_flag(&flags, &initial, done, failure).zip(failure.mishap)
+        else {
+            continue;
+        };
+        for poller in &pollers {
+            let after = [done, failure].map(|own| run(*poller, &own.values, true));
+            defects.extend(
+                endless_loop(locking, *poller, &after).map(|own| LockDefect::Poll {
+                    flag: locking.variable(flag).name.to_string(),
+                    poll: frame(*poller, own),
+                    end: frame(routine, span),
+                }),
+            );
+        }
+    }
+    defects
 }
 
 /// Who uses the variables that have a known first value.
 #[derive(Default)]
 struct Index {
- readers: Users,
- /// Those that read it in a loop, or call a function there that does.
- pollers: Users,
- /// Those that give it another value.
- writers: Users,
- callers: FxHashMap<RoutineId, Vec<RoutineId>>,
+    readers: Users,
+    /// Those that read it in a loop, or call a function there that does.
+    pollers: Users,
+    /// Those that give it another value.
+    writers: Users,
+    callers: FxHashMap<RoutineId, Vec<RoutineId>>,
 }
 
 impl Index {
- fn add(&mut self, locking: &Locking, id: RoutineId) {
-  let note = |users: &mut Users, own| _ = users.entry(own).or_default().insert(id);
-  let mut loop_end = 0;
-  for (label, step) in (0..).zip(&locking.routine(id).steps) {
-   for own in reads(locking, &step.action) {
-    note(&mut self.readers, own);
-    if label < loop_end { note(&mut self.pollers, own); }
-   }
-   match &step.action {
-    Action::Loop(end) => loop_end = loop_end.max(*end),
-    Action::Assign(target, value) => {
-     let initial = locking.variable(target.variable()).initial;
-     if initial.is_some_and(|own| *value != Term::Int(own)) { note(&mut self.writers, target.variable()); }
+    fn add(&mut self, locking: &Locking, id: RoutineId) {
+        let note = |users: &mut Users, own| _ = users.entry(own).or_default().insert(id);
+        let mut loop_end = 0;
+        for (label, step) in (0..).zip(&locking.routine(id).steps) {
+            for own in reads(locking, &step.action) {
+                note(&mut self.readers, own);
+                if label < loop_end {
+                    note(&mut self.pollers, own);
+                }
+            }
+            match &step.action {
+                Action::Loop(end) => loop_end = loop_end.max(*end),
+                Action::Assign(target, value) => {
+                    let initial = locking.variable(target.variable()).initial;
+                    if initial.is_some_and(|own| *value != Term::Int(own)) {
+                        note(&mut self.writers, target.variable());
+                    }
+                }
+                Action::Call(call) => {
+                    if let Callee::Direct(callee) | Callee::Protected(_, callee) = call.callee {
+                        self.callers.entry(callee).or_default().push(id);
+                        let steps = &locking.routine(callee).steps;
+                        if label < loop_end && call.result.is_some() && steps.len() <= MAX_GETTER {
+                            let read = steps.iter().flat_map(|own| reads(locking, &own.action));
+                            read.for_each(|own| note(&mut self.pollers, own));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
     }
-    Action::Call(call) => if let Callee::Direct(callee) | Callee::Protected(_, callee) = call.callee {
-     self.callers.entry(callee).or_default().push(id);
-     let steps = &locking.routine(callee).steps;
-     if label < loop_end && call.result.is_some() && steps.len() <= MAX_GETTER {
-      let read = steps.iter().flat_map(|own| reads(locking, &own.action));
-      read.for_each(|own| note(&mut self.pollers, own));
-     }
-    }
-    _ => {}
-   }
-  }
- }
 }
 
 fn reads(locking: &Locking, action: &Action) -> Vec<VariableId> {
- let mut variables = Vec::new();
- if let Action::Assign(_, value) | Action::Unless(value, _) = action {
-  value.any_leaf(&mut |leaf| {
-   let own = leaf.path().map(Path::variable);
-   variables.extend(own.filter(|own| locking.variable(*own).initial.is_some()));
-   false
-  });
- }
- variables
+    let mut variables = Vec::new();
+    if let Action::Assign(_, value) | Action::Unless(value, _) = action {
+        value.any_leaf(&mut |leaf| {
+            let own = leaf.path().map(Path::variable);
+            variables.extend(own.filter(|own| locking.variable(*own).initial.is_some()));
+            false
+        });
+    }
+    variables
 }
 
 fn callees(locking: &Locking, id: RoutineId) -> Vec<RoutineId> {
@@ -188,10 +241,12 @@ fn closure(
 
 /// The shared variables that only the task changes, by itself or in routines that only it calls.
 fn own_flags(locking: &Locking, index: &Index, task: RoutineId) -> Vec<VariableId> {
-let reached = closure([task], |id| callees(locking, id));
-let is_tasks = |id: &RoutineId| {
+    let reached = closure([task], |id| callees(locking, id));
+    let is_tasks = |id: &RoutineId| {
         reached.contains(id)
-            && index.callers.get(id)
+            && index
+                .callers
+                .get(id)
                 .into_iter()
                 .flatten()
                 .all(|own| reached.contains(own))
@@ -206,10 +261,16 @@ let is_tasks = |id: &RoutineId| {
         own.owner
             .is_none_or(|owner| owner != task && !reached.contains(&owner))
             && matches!(own.kind, VariableKind::Object | VariableKind::Component)
-            && index.writers.get(id).is_some_and(|all| all.iter().all(is_tasks))
+            && index
+                .writers
+                .get(id)
+                .is_some_and(|all| all.iter().all(is_tasks))
     };
     let flags = BTreeSet::from_iter(assigned.filter(is_flag)).into_iter();
-flags.filter(|own| index.pollers.contains_key(own)).take(MAX_FLAGS).collect()
+    flags
+        .filter(|own| index.pollers.contains_key(own))
+        .take(MAX_FLAGS)
+        .collect()
 }
 
 fn unset_flag(

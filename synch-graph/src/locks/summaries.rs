@@ -22,8 +22,7 @@ use super::usage::Usage;
 /// The events of one routine. Past these, only those under a lock are kept, and as many again.
 const MAX_EVENTS: usize = 96;
 const MAX_EXCEPTIONS: usize = 6;
-/// How often routines that call each other are summarized.
-const PASSES: usize = 2;
+
 const STACK_RESERVE: usize = 128 << 10;
 const STACK_GROWTH: usize = 4 << 20;
 
@@ -148,7 +147,7 @@ pub(super) struct Summaries<'a> {
 enum Progress {
     Due,
     Begun,
-    /// It rests on a callee that was not done, and that has to do with locks or may have.
+    /// It rests on a callee that was not done.
     Tentative,
     Done,
 }
@@ -166,11 +165,16 @@ impl<'a> Summaries<'a> {
             records: RefCell::default(),
             progress: vec![Cell::new(Progress::Due); locking.routines.len()],
         };
-        for _ in 0..PASSES {
-            let tentative = (all.progress.iter()).filter(|own| own.get() == Progress::Tentative);
-            tentative.for_each(|own| own.set(Progress::Due));
-            locking.routine_ids().for_each(|id| _ = all.get(id));
-        }
+        locking.routine_ids().for_each(|id| _ = all.get(id));
+        // What lock users call is summarized again, now that every routine on a cycle has a summary.
+        let set = |from, to| {
+            (all.progress.iter())
+                .filter(|own| own.get() == from)
+                .for_each(|own| own.set(to))
+        };
+        set(Progress::Tentative, Progress::Due);
+        all.records().iter().for_each(|own| _ = all.get(own.0));
+        set(Progress::Due, Progress::Done);
         all
     }
 

@@ -46,3 +46,7 @@ pub(crate) fn may_declare(name: &str) -> bool {
 pub(crate) fn reads_console(name: &str, arguments: usize) -> bool {
     CONSOLE_INPUTS.has(name) && arguments < 3
 }
+
+pub(crate) fn only_looks_ahead(name: &str) -> bool {
+    ["end_of_file", "end_of_line", "look_ahead"].contains(&simple_name(name))
+}

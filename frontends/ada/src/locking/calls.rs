@@ -7,7 +7,9 @@ use deadlock_model::locking::{
 
 use super::{Builder, Job};
 use crate::library;
-use crate::semantics::{Call, Entity, Meaning, Mode, Placed, Shape, SubId, SubKind, Target, TypeId, Want};
+use crate::semantics::{
+    Call, Entity, Meaning, Mode, Placed, Shape, SubId, SubKind, Target, TypeId, Want,
+};
 use crate::syntax::Kind;
 
 impl<'a> Builder<'_, 'a> {
@@ -63,7 +65,10 @@ impl<'a> Builder<'_, 'a> {
                 Term::Routine(routine) => Callee::Direct(routine),
                 _ => Callee::Foreign(Failure::Possible),
             },
-            Target::Foreign(name) => { arguments.extend(self.actual_subprograms(at)); self.foreign(name, &call) }
+            Target::Foreign(name) => {
+                arguments.extend(self.actual_subprograms(at));
+                self.foreign(name, &call)
+            }
             _ => return Term::Unknown,
         };
         let is_followed = !matches!(
@@ -165,10 +170,16 @@ impl<'a> Builder<'_, 'a> {
 
     /// Those of an instance of a generic subprogram that has no source.
     fn actual_subprograms(&mut self, call: Placed<'a>) -> Vec<Term> {
-let name = if call.node.kind == Kind::Apply { call.part(0) } else { call };
-let Some(&Entity::Sub(sub)) = self.names.entities(name).unwrap_or_default().first() else { return Vec::new() };
-let instance = self.names[sub].declaration;
-if instance.node.kind != Kind::GenericInstantiation {
+        let name = if call.node.kind == Kind::Apply {
+            call.part(0)
+        } else {
+            call
+        };
+        let Some(&Entity::Sub(sub)) = self.names.entities(name).unwrap_or_default().first() else {
+            return Vec::new();
+        };
+        let instance = self.names[sub].declaration;
+        if instance.node.kind != Kind::GenericInstantiation {
             return Vec::new();
         }
         let actuals = instance

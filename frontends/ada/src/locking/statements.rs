@@ -70,7 +70,7 @@ impl<'a> Builder<'_, 'a> {
                         self.body.enclosures.push(Enclosure { handler, finalizer });
                     }
                 }
-                Item::Package(package) if !self.names.is_model(package) => {
+                Item::Package(package) if !self.is_covered(package) => {
                     self.elaborate_package(package)
                 }
                 _ => {}

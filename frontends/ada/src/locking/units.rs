@@ -20,6 +20,11 @@ impl<'a> Builder<'_, 'a> {
                     let main = self.request(Job::Sub(sub));
                     self.mains.push(main);
                 }
+                Some(Entity::Package(package))
+                    if own.node.kind != Kind::Generic && self.is_covered(package) =>
+                {
+                    self.add_types(package)
+                }
                 Some(entity) => self.request_library_item(entity, !own.is_private()),
                 None => {}
             }
@@ -57,7 +62,9 @@ impl<'a> Builder<'_, 'a> {
         match entity {
             Entity::Package(package) if !self.names.is_model(package) => {
                 for own in self.names[package].exports.clone() {
-                    self.show(own);
+                    if !matches!(own, Entity::Package(inner) if self.is_covered(inner)) {
+                        self.show(own);
+                    }
                 }
             }
             Entity::Generic(generic) => {
@@ -97,9 +104,25 @@ impl<'a> Builder<'_, 'a> {
                 }
             }
             for package in self.packages_in(scope) {
-                self.request_contents(package);
+                match self.is_covered(package) {
+                    true => self.add_types(package),
+                    false => self.request_contents(package),
+                }
             }
         }
+    }
+
+    /// Whether it is an instance of a library unit. That is examined by itself, so of the instance
+    /// only what is called is lowered.
+    pub(super) fn is_covered(&self, package: ScopeId) -> bool {
+        self.names[package].generic.is_some() && self.names[package].unit.is_some()
+    }
+
+    fn add_types(&mut self, package: ScopeId) {
+        self.types.extend(&self.names[package].types);
+        self.packages_in(package)
+            .into_iter()
+            .for_each(|own| self.add_types(own));
     }
 
     fn packages_in(&self, scope: ScopeId) -> Vec<ScopeId> {
@@ -128,7 +151,9 @@ impl<'a> Builder<'_, 'a> {
                 self.elaborate_object(object);
             }
             for inner in self.packages_in(scope) {
-                self.elaborate_package(inner);
+                if !self.is_covered(inner) {
+                    self.elaborate_package(inner);
+                }
             }
         }
         if let Some((scope, body)) = body.zip(self.names.package_body(package)) {

@@ -12,7 +12,6 @@ use crate::units::{Part, UnitId, Units};
 /// The bytes of a unit and of all that it needs.
 const LARGE: usize = 200_000;
 
-
 pub(super) const LEFT_OUT: &str =
     "A search does not follow this call into a large unit. The lock summaries do.";
 
