@@ -117,6 +117,8 @@ pub enum Bound {
     Reinterpretation,
     /// A crowd did too many different things, or something that its semantics has no room for.
     Crowd,
+    /// A wait of unknown length ended while time counted for another.
+    UnknownTime,
     /// An atom of a claim had no value that the search could compute.
     NoValue,
 }

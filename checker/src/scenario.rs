@@ -3,7 +3,8 @@
 use deadlock_model::{Expr, FunctionId, Label, Name, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Watch;
+use crate::time::MILLISECOND;
+use crate::{Question, Watch};
 
 /// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +41,8 @@ pub struct Scenario {
     pub is_exhaustive: bool,
     /// Such a search leaves out processes that can as well move later.
     pub uses_ample_sets: bool,
+    /// Time passes only while no process can run. That needs an exhaustive search without ample sets.
+    pub is_timed: bool,
     /// What the atoms of a claim read.
     pub watch: Option<Watch>,
 }
@@ -61,6 +64,21 @@ impl Scenario {
     /// Whether memory is Release-Acquire.
     pub fn is_weak(&self) -> bool {
         self.tasking.is_some_and(|tasking| tasking.is_weak)
+    }
+
+    /// The latest time that a claim compares the clock with.
+    pub(crate) fn horizon(&self) -> Option<i64> {
+        let limits = self
+            .watch
+            .iter()
+            .flat_map(|own| &own.atoms)
+            .filter_map(|own| match own.question {
+                Question::Clock { milliseconds, .. } => {
+                    Some(milliseconds.saturating_mul(MILLISECOND))
+                }
+                _ => None,
+            });
+        limits.max()
     }
 
     pub fn has_crowd(&self) -> bool {

@@ -7,6 +7,7 @@ use deadlock_model::{Facts, Value};
 use crate::local::LocalId;
 use crate::mailbox::{Mailbox, Timer};
 use crate::tasking::Tasks;
+use crate::time::Clock;
 use crate::weak::Pool;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +56,7 @@ pub(crate) struct Shared {
     /// The processes that clients have been given, oldest first.
     pub published: Vec<u32>,
     pub tasks: Tasks,
+    pub clock: Clock,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

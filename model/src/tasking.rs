@@ -116,6 +116,11 @@ pub enum TaskOp {
     Disarm,
     /// `(patience)`: time passes. An endless sleep is one turn of a loop that has no exit.
     Sleep,
+    /// `(mark or the empty list, seconds)`: the microseconds from now until so long after that mark, or
+    /// after now. Where time counts, the patience of a wait is a tuple of itself and such a length.
+    TimeUntil,
+    /// `(mark, microseconds)`: the mark, which is `{variable, process or the empty list}`, is so long after now.
+    Mark,
     /// `()`: lies between two turns of a polling loop, and waits for as long as another would change nothing.
     Spin,
     /// `()`: the run passes something that the model cannot follow, so a later hang is in doubt.

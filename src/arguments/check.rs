@@ -25,6 +25,9 @@ pub struct Check {
     /// Explore even the schedules that differ only in the order of independent steps
     #[arg(long, help_heading = "Search")]
     no_reduction: bool,
+    /// Let time pass only while no process can run, so that delays and timeouts expire in their order
+    #[arg(long, help_heading = "Search")]
+    timed: bool,
     /// Under Release-Acquire, let only K reads in one run change a thread's view
     #[arg(long, value_name = "K", help_heading = "Search")]
     view_bound: Option<u16>,
@@ -45,7 +48,8 @@ pub struct Check {
 #[command(next_help_heading = "Claims", group = ArgGroup::new("claim").args(["ltl", "proof_rule"]))]
 struct Claims {
     /// Test a formula of linear temporal logic, such as '[] (T0.N > 0 -> <> done(T0))', in place
-    /// of hangs. Its atoms are comparisons, done(P), at(P, PLACE), sent(P, TAG) and received(P, TAG)
+    /// of hangs. Its atoms are comparisons, done(P), at(P, PLACE), sent(P, TAG) and received(P, TAG).
+    /// With --timed, `clock` is the time since the start in milliseconds
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     ltl: Option<String>,
     /// Which endless runs count against the formula [default: full]
@@ -109,6 +113,7 @@ impl Check {
     pub fn settings(&self) -> Result<Settings, Error> {
         let mut settings = self.common.settings()?;
         settings.reduction = !self.no_reduction;
+        settings.timed = self.timed;
         settings.view_bound = self.view_bound;
         settings.context_bound = self.context_bound;
         settings.unbounded = self.unbounded.clone();

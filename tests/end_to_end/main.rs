@@ -36,5 +36,6 @@ mod sarif_format;
 mod suppression;
 mod targets;
 mod text_format;
+mod timed;
 mod timeouts_command;
 mod witnesses;

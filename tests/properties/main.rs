@@ -22,5 +22,6 @@ mod queues;
 mod reduction;
 mod rewriting;
 mod skeleton;
+mod time;
 mod translation;
 mod unbounded;

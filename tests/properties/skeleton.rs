@@ -68,6 +68,7 @@ fn scenario(program: &Program, is_on_skeleton: bool) -> Scenario {
         operations: Vec::new(),
         rescues: Some(Vec::new()),
         crashes: true,
+        is_timed: false,
         interleaving: Interleaving::Reduced,
         limits: Limits {
             states: MAX_STATES as usize,

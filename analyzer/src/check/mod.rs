@@ -54,6 +54,9 @@ pub fn check_with_progress(
         if settings.unbounded.is_some() && inputs.c.len() < inputs.count() {
             return Err(Error::Options("--unbounded is for C files only".into()));
         }
+        if settings.timed && !inputs.c.is_empty() {
+            return Err(Error::Options("--timed is for Erlang and Ada only".into()));
+        }
         let words = trial.as_ref().map(Trial::words).unwrap_or_default();
         let mut reports = Vec::new();
         for program in programs::load(&inputs, settings, Purpose::Check, &words) {
@@ -70,8 +73,11 @@ pub fn check_with_progress(
                 settings.memory_model_or(MemoryModel::SequentialConsistency),
             );
             let entries = entries.into_par_iter();
-            reports
-                .par_extend(entries.filter_map(|own| subject.check(&planner.whole_program(own))));
+            reports.par_extend(
+                entries.filter_map(|own| {
+                    subject.check(&with_time(planner.whole_program(own), settings))
+                }),
+            );
         }
         let of_c = inputs.c.par_iter().map(|path| match &trial {
             Some(trial) => trial.check_c(path, entry),
@@ -85,6 +91,15 @@ pub fn check_with_progress(
         }
         Ok(reports)
     })
+}
+
+/// Whether a time step can be made depends on every process, so none can be put off.
+fn with_time(scenario: Scenario, settings: &Settings) -> Scenario {
+    Scenario {
+        is_timed: settings.timed,
+        uses_ample_sets: scenario.uses_ample_sets && !settings.timed,
+        ..scenario
+    }
 }
 
 fn entries(program: &Program, entry: Option<&str>) -> Vec<FunctionId> {

@@ -68,7 +68,7 @@ impl<'a> Trial<'a> {
         let graph = SynchGraph::new(&program);
         let model = (self.settings).memory_model_or(MemoryModel::SequentialConsistency);
         let planner = Planner::new(&graph, self.settings, model);
-        let scenario = planner.whole_program(entry);
+        let scenario = super::with_time(planner.whole_program(entry), self.settings);
         let classes = graph.class_ids().map(|id| graph.class(id));
         let registered = classes.flat_map(|class| class.names.clone()).collect();
         self.run(&mut program, scenario, registered)
@@ -101,8 +101,15 @@ impl<'a> Trial<'a> {
         registered: Vec<Name>,
     ) -> Result<Option<CheckReport>, Error> {
         let entry = scenario.boot[0].function;
-        let Resolved { watch, absences } =
-            resolve(&self.parsed, program, &Context { entry, registered })?;
+        let Resolved { watch, absences } = resolve(
+            &self.parsed,
+            program,
+            &Context {
+                entry,
+                registered,
+                is_timed: scenario.is_timed,
+            },
+        )?;
         let queues = self.settings.queues.unwrap_or(self.claim.usual_queues());
         let scenario = Scenario {
             queues,

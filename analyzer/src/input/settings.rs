@@ -50,6 +50,8 @@ pub struct Settings {
     pub context_bound: Option<u16>,
     /// A C function that a check lets any number of threads run.
     pub unbounded: Option<String>,
+    /// Whether a check lets time pass only while no process can run.
+    pub timed: bool,
     /// What a check tests in place of the absence of hangs.
     pub claim: Option<Claim>,
     /// Only for a claim. None means any caller under justice, and else the first.
@@ -88,6 +90,7 @@ impl Default for Settings {
             view_bound: None,
             context_bound: None,
             unbounded: None,
+            timed: false,
             claim: None,
             queues: None,
             summaries: Vec::new(),

@@ -1,5 +1,6 @@
 //! Tells a defect of the lock summaries as a finding: one task on the faulty path, and one that waits.
 
+use deadlock_model::locking::RoutineKind;
 use deadlock_synch_graph::locks::{self, Acquisition, Cause, LockDefect};
 
 use crate::results::landmark::Landmark;
@@ -123,7 +124,14 @@ impl Story<'_> {
             } => {
                 let (holder, other) = (self.join(&held.chain), self.join(&enabler.chain));
                 self.takes(holder, held);
-                self.waits(holder, wait, awaited.clone(), Some(other))?;
+                let locking = &self.sources.program.locking;
+                let is_call =
+                    |own: &locks::Frame| locking.routine(own.routine).kind != RoutineKind::Entry;
+                let calls = &wait[..wait
+                    .iter()
+                    .rposition(is_call)
+                    .map_or(wait.len(), |own| own + 1)];
+                self.waits(holder, calls, awaited.clone(), Some(other))?;
                 let awaits = format!("the lock {}", enabler.lock);
                 self.waits(other, &enabler.chain, awaits, Some(holder))?;
                 Some((Rule::Deadlock, 2))
@@ -214,7 +222,7 @@ impl Story<'_> {
             self.waits(other, chain, format!("the lock {}", held.lock), Some(task));
         }
         self.assumptions.push(format!(
-            "A client supplies a {callback} that calls {operation}, or another operation that takes the lock. No scanned code does."
+            "A client's {callback} calls {operation}, or another operation that takes the lock. No scanned code does."
         ));
         Some((rule_of_reentry(held), 1))
     }
@@ -225,7 +233,6 @@ impl Story<'_> {
 
     /// The task that begins a chain.
     fn join(&mut self, chain: &[locks::Frame]) -> usize {
-        use deadlock_model::locking::RoutineKind;
         let routine = self.sources.program.locking.routine(chain[0].routine);
         self.add(match routine.kind {
             RoutineKind::Task { .. } | RoutineKind::Start => routine.name.to_string(),

@@ -3,12 +3,12 @@
 use deadlock_checker::Scenario;
 use deadlock_model::FileId;
 use deadlock_synch_graph::locks::{self, Cause, LockDefect};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::verdicts::Searched;
 use crate::results::sources::{Sources, order};
 use crate::results::{self, coverage};
-use crate::{Finding, Location};
+use crate::{Finding, Location, Rule, Step};
 
 fn line(location: &Location) -> (std::path::PathBuf, usize) {
     (location.source.path.clone(), location.start().line)
@@ -32,7 +32,14 @@ pub(super) fn add_findings<'a>(
             || is_beyond_search(sources, own)
     });
     let confirmed = findings.iter().filter(|own| own.undecided.is_none());
-    let passed = FxHashSet::from_iter(confirmed.clone().flat_map(Finding::locations).map(line));
+    let mut passed = FxHashMap::default();
+    for (index, finding) in findings
+        .iter()
+        .enumerate()
+        .filter(|own| own.1.undecided.is_none())
+    {
+        passed.extend(finding.locations().map(|own| (line(own), index)));
+    }
     let chains = confirmed
         .flat_map(Finding::waits)
         .flat_map(|own| &own.1.chain);
@@ -41,20 +48,39 @@ pub(super) fn add_findings<'a>(
     let mut added = Vec::new();
     for defect in defects {
         let origin = defect.origin().span;
-        let is_known = sources
-            .span(origin)
-            .is_some_and(|own| passed.contains(&line(&own)));
-        if !is_known
-            && let Some(finding) = results::locks::finding(sources, &defect)
-            && !awaited.contains(&line(finding.location()))
-            && causes.insert((origin, matches!(defect, LockDefect::Leak { .. })))
-            && places.insert(order(finding.location()))
-        {
-            added.push(finding);
+        let is_leak = matches!(defect, LockDefect::Leak { .. });
+        let finding = results::locks::finding(sources, &defect);
+        let Some(finding) = finding.filter(|_| causes.insert((origin, is_leak))) else {
+            continue;
+        };
+        match sources.span(origin).and_then(|own| passed.get(&line(&own))) {
+            Some(index) if is_leak => add_cause(&mut findings[*index], finding),
+            Some(_) => {}
+            None if awaited.contains(&line(finding.location())) => {}
+            None => added.extend(places.insert(order(finding.location())).then_some(finding)),
         }
     }
     findings.retain(|own| own.undecided.is_none() || !places.contains(&order(own.location())));
     findings.extend(added);
+}
+
+/// A search shows only who waits behind a leak, so its finding gets the leak's own wait too.
+fn add_cause(finding: &mut Finding, leak: Finding) {
+    let place = line(leak.location());
+    if finding.rule == Rule::Starvation && finding.waits().all(|own| line(&own.1.location) != place)
+    {
+        let participant = finding.participants.len();
+        let stuck = leak
+            .schedule
+            .into_iter()
+            .find(|own| own.is_stuck && own.participant == 0);
+        finding
+            .schedule
+            .extend(stuck.map(|own| Step { participant, ..own }));
+        finding
+            .participants
+            .extend(leak.participants.into_iter().take(1));
+    }
 }
 
 /// The files of the main programs whose searches have seen all that the summaries can.

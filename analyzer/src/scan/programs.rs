@@ -32,6 +32,11 @@ pub(crate) fn load(
     let erlang = (!erlang.is_empty()).then(|| deadlock_erlang::load(erlang, &options, &|| ()));
     let read = |path: &PathBuf| Input::read(path, &Texts::default(), projects);
     let ada: Vec<Input> = ada.iter().map(read).collect();
+    let purpose = if purpose == Purpose::Check && settings.timed {
+        Purpose::TimedCheck
+    } else {
+        purpose
+    };
     let ada = (!ada.is_empty()).then(|| deadlock_ada::load(&ada, purpose, watched, &|| ()));
     erlang.into_iter().chain(ada).collect()
 }

@@ -157,6 +157,18 @@ impl Systems<'_> {
         let is_stalled =
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
         let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
+        let is_in_doubt =
+            !outcome.defects.is_empty() && outcome.defects.iter().all(|own| own.approximate);
+        let needs_shortcut =
+            is_stalled && is_understood || is_in_doubt && system.extent != Extent::Part;
+        if let Some(shortcut) = system.shortcut.filter(|_| needs_shortcut) {
+            let mut shorter = scenario.clone();
+            shorter.boot[0].function = shortcut;
+            let outcome = self.run(&mut shorter, work);
+            if outcome.defects.iter().any(|own| !own.approximate) {
+                return (shorter, outcome);
+            }
+        }
         let most = if system.operations.is_empty() {
             PROGRAM_WORK
         } else {
@@ -175,15 +187,6 @@ impl Systems<'_> {
             if longer.defects.len() >= outcome.defects.len() {
                 outcome = longer;
             }
-        }
-        if let Some(shortcut) = system.shortcut
-            && is_stalled
-            && is_understood
-            && outcome.defects.is_empty()
-            && outcome.bound.is_some()
-        {
-            scenario.boot[0].function = shortcut;
-            outcome = self.run(&mut scenario, work);
         }
         (scenario, outcome)
     }

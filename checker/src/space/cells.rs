@@ -434,6 +434,7 @@ impl Shared {
             unaddressed,
             fates,
             published,
+            clock,
             tasks:
                 Tasks {
                     dependents,
@@ -446,7 +447,7 @@ impl Shared {
         } = self;
         let tasks = &other.tasks;
         (names, links, monitors) == (&other.names, &other.links, &other.monitors)
-            && *unaddressed == other.unaddressed
+            && (unaddressed, clock) == (&other.unaddressed, &other.clock)
             && (traps, fates, published) == (&other.traps, &other.fates, &other.published)
             && (dependents, arms) == (&tasks.dependents, &tasks.arms)
             && (interrupts, failures) == (&tasks.interrupts, &tasks.failures)

@@ -119,7 +119,10 @@ impl World<'_> {
 
     /// Besides the process's own, the registry, and the memory that the code after it uses.
     fn cells_used(&mut self, state: &State, slot: u32) -> Option<Vec<Cell>> {
-        if self.scenario.is_weak() || !state.facts.is_empty() || self.hazards.killed.contains(&slot)
+        if self.scenario.is_weak()
+            || self.scenario.is_timed
+            || !state.facts.is_empty()
+            || self.hazards.killed.contains(&slot)
         {
             return None;
         }

@@ -211,8 +211,11 @@ impl World<'_> {
     }
 
     pub(super) fn can_revoke(&self, state: &State, slot: u32) -> bool {
-        (self.own_call(state, slot))
-            .is_some_and(|call| call.is_revocable() && state.tasks().holder(call.owner).is_none())
+        (self.own_call(state, slot)).is_some_and(|call| {
+            call.is_revocable()
+                && state.tasks().holder(call.owner).is_none()
+                && !self.is_awaited(state, &call)
+        })
     }
 
     /// Whether the process is queued at an object that no longer exists.
@@ -250,7 +253,7 @@ impl World<'_> {
         }
     }
 
-    pub(super) fn time_out(&mut self, mut state: State, slot: u32, deed: Deed) -> Vec<Step> {
+    pub(crate) fn time_out(&mut self, mut state: State, slot: u32, deed: Deed) -> Vec<Step> {
         if self.task_op(&state, slot) == Some(TaskOp::Collect) {
             let call = self.own_call(&state, slot);
             let server = call.and_then(|call| call.server(&self.machine.heap));

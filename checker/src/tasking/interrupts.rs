@@ -27,7 +27,7 @@ impl World<'_> {
     }
 
     /// The triggers that could interrupt the process now, outermost first.
-    pub(super) fn live_arms<'s>(
+    pub(crate) fn live_arms<'s>(
         &self,
         state: &'s State,
         slot: u32,
@@ -50,7 +50,7 @@ impl World<'_> {
         pending.map(|pending| pending.1).or_else(trigger)
     }
 
-    pub(super) fn raise_interrupt(
+    pub(crate) fn raise_interrupt(
         &mut self,
         mut state: State,
         slot: u32,
@@ -86,6 +86,7 @@ impl World<'_> {
                     slot,
                     ticket,
                     patience,
+                    length: self.length_in(operands[1]),
                 },
             );
         }
@@ -123,7 +124,7 @@ impl World<'_> {
     }
 
     /// The patience with which the operation itself can give up.
-    fn own_timer(&self, state: &State, slot: u32) -> Option<Patience> {
+    pub(crate) fn own_timer(&self, state: &State, slot: u32) -> Option<Patience> {
         let can_give_up = match self.task_op(state, slot)? {
             TaskOp::Collect => self.can_revoke(state, slot),
             TaskOp::Select => {

@@ -42,6 +42,9 @@ impl World<'_> {
     }
 
     fn patience_in(&self, operand: Value) -> Patience {
+        let operand = (self.machine.heap.as_tuple(operand))
+            .and_then(|own| own.first().copied())
+            .unwrap_or(operand);
         let long = self.machine.heap.as_int(operand).map(Patience::Long);
         long.or(self.machine.word(operand))
             .unwrap_or(Patience::Endless)
@@ -102,6 +105,7 @@ impl World<'_> {
                 }
                 TaskOp::Lock => tasks.holder(self.operand(state, slot, 1)).is_none(),
                 TaskOp::Spin => !self.spins(state, slot),
+                TaskOp::Sleep => !self.is_asleep(state, slot),
                 TaskOp::Fail | TaskOp::Halt => false,
                 _ => true,
             }
@@ -155,6 +159,11 @@ impl World<'_> {
             TaskOp::SpawnCrowd => return self.spawn_crowd(state, slot, operands[0]),
             TaskOp::Fail | TaskOp::Halt => return Vec::new(),
             TaskOp::Fence => (Value::OK, Deed::Fenced),
+            TaskOp::TimeUntil => (self.time_until(&state, &operands), Deed::Silent),
+            TaskOp::Mark => {
+                self.mark(&mut state, &operands);
+                (Value::OK, Deed::Silent)
+            }
             TaskOp::Arm | TaskOp::Disarm => {
                 self.set_arm(&mut state, slot, &operands);
                 (Value::OK, Deed::Silent)

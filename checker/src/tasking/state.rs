@@ -59,6 +59,8 @@ pub(crate) struct Arm {
     pub slot: u32,
     pub ticket: Value,
     pub patience: Patience,
+    /// Where time counts.
+    pub length: Option<Value>,
 }
 
 impl OpenCall {

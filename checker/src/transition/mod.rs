@@ -126,6 +126,8 @@ pub(crate) enum Deed {
     /// An exception has ended its work.
     Failed(Value),
     Slept,
+    /// So many microseconds have passed.
+    Waited(i64),
 }
 
 impl Deed {
@@ -273,13 +275,15 @@ impl<'a> World<'a> {
     pub fn steps(&mut self, state: &State, action: Move) -> Vec<Step> {
         let mut steps = match action {
             Move::Run(slot) => self.run(state, slot),
+            Move::Tick(slot) if self.scenario.is_timed => self.ring(state, slot),
+            Move::Expire(slot) if self.scenario.is_timed => self.reach_deadline(state, slot),
             Move::Tick(slot) if self.task_op(state, slot).is_some() => self.poll(state, slot),
             Move::Expire(slot) if self.task_op(state, slot).is_some() => {
                 self.lose_patience(state, slot, |timer| {
                     matches!(timer, Patience::Deadline | Patience::Long(_))
                 })
             }
-            Move::Tick(slot) => self.tick(state, slot),
+            Move::Tick(slot) => self.tick(state, slot, |_| true),
             Move::Outside(slot) => self.hear_from_outside(state, slot),
             Move::Expire(slot) => self.expire_in_turn(state, slot),
             Move::Force(slot) => self.force(state, slot),
@@ -298,6 +302,7 @@ impl<'a> World<'a> {
             if is_allowed && self.scenario.has_crowd() && step.deed.feeds_crowds() {
                 self.saturate(&mut step.state);
             }
+            self.tidy_clock(step);
             if self.observe(state, step) {
                 self.record(|footprint| footprint.read([Cell::Readings, Cell::Memory]));
             }

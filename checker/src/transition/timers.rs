@@ -70,10 +70,11 @@ impl World<'_> {
             }
             (None, None) => return self.give(state, slot, Value::FALSE, Deed::Silent),
         };
+        let due = fired.is_some_and(|own| self.may_be_due(&state, &own.1));
         let after = if stops { without.clone() } else { state };
         let mut steps = self.give(after, slot, Value::TRUE, Deed::Silent);
         if let Some((owner, timer)) =
-            fired.filter(|_| self.scenario.interleaving != Interleaving::Messages)
+            fired.filter(|_| self.scenario.interleaving != Interleaving::Messages && due)
         {
             without.post(owner, owner, timer.message);
             let mut late = self.give(without, slot, Value::FALSE, Deed::Silent);
@@ -93,7 +94,8 @@ impl World<'_> {
     /// The poll of this process expires, so the shorter timers for names that nobody has are lost.
     pub(super) fn pass_time(&self, state: &mut State, slot: u32) {
         let passed = self.time_limit(state, slot);
-        if passed.is_some() && !state.core.shared.unaddressed.is_empty() {
+        if passed.is_some() && !self.scenario.is_timed && !state.core.shared.unaddressed.is_empty()
+        {
             let is_pending = |own: &(Value, Timer)| own.1.delay.is_none() || own.1.delay >= passed;
             state.shared_mut().unaddressed.retain(is_pending);
         }

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Heap, Instr, Literal, Op, Term, TimeoutKind, Value};
 
 use super::{Deed, Step, World};
 use crate::local::{Action, Input, LocalId};
-use crate::mailbox::Address;
+use crate::mailbox::{Address, Timer};
 use crate::state::State;
 
 /// What a process is waiting for, whether or not it has come.
@@ -67,7 +67,7 @@ impl World<'_> {
                 timeout,
             }) => {
                 target != slot
-                    && (timeout == Some(TimeoutKind::Poll)
+                    && ((timeout == Some(TimeoutKind::Poll) && !self.scenario.is_timed)
                         || state.process(target).is_none()
                         || self.reply(state, slot, handle).is_some())
             }
@@ -80,6 +80,9 @@ impl World<'_> {
     }
 
     pub fn can_tick(&mut self, state: &State, slot: u32) -> bool {
+        if self.scenario.is_timed {
+            return self.can_ring(state, slot);
+        }
         let timeout = match self.action(state, slot) {
             Action::Receive(timeout) => timeout,
             Action::Op(Op::Task(_)) => return self.can_poll(state, slot),
@@ -211,7 +214,13 @@ impl World<'_> {
         steps
     }
 
-    pub(super) fn tick(&mut self, state: &State, slot: u32) -> Vec<Step> {
+    /// Of the timers and the poll, which is `None`, only those that `expires` can.
+    pub(crate) fn tick(
+        &mut self,
+        state: &State,
+        slot: u32,
+        expires: impl Fn(Option<&Timer>) -> bool,
+    ) -> Vec<Step> {
         let matches = self.matches(state, slot);
         let Some(mut state) = without_match(state, slot, &matches) else {
             return Vec::new();
@@ -219,7 +228,8 @@ impl World<'_> {
         state.effort.polls += 1;
         self.drop_late_answers(&mut state, slot);
         let mut steps = Vec::new();
-        for (position, timer) in state.living(slot).mailbox.timers.iter().enumerate() {
+        let timers = state.living(slot).mailbox.timers.iter().enumerate();
+        for (position, timer) in timers.filter(|own| expires(Some(own.1))) {
             let mut state = state.clone();
             if !timer.repeats {
                 state.mailbox_mut(slot).timers.remove(position);
@@ -231,7 +241,7 @@ impl World<'_> {
                 Deed::Fired(timer.message),
             ));
         }
-        if self.action(&state, slot) == Action::Receive(Some(TimeoutKind::Poll)) {
+        if self.action(&state, slot) == Action::Receive(Some(TimeoutKind::Poll)) && expires(None) {
             self.pass_time(&mut state, slot);
             steps.extend(self.advance(state, slot, Input::Timeout, Deed::TimedOut));
         }
@@ -307,13 +317,13 @@ impl World<'_> {
             let result = self.machine.heap.tagged("down", reason);
             steps = self.give(state, slot, result, Deed::SawEnd(target));
         }
-        if timeout == Some(TimeoutKind::Poll) {
+        if timeout == Some(TimeoutKind::Poll) && !self.scenario.is_timed {
             steps.extend(self.expire(state, slot));
         }
         steps
     }
 
-    pub(super) fn expire(&mut self, state: &State, slot: u32) -> Vec<Step> {
+    pub(crate) fn expire(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let input = match self.action(state, slot) {
             Action::Receive(_) => Input::Timeout,
             _ => Input::Result(self.machine.heap.atom("timeout")),

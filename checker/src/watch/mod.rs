@@ -41,6 +41,11 @@ pub enum Question {
         condition: Expr,
         cells: Vec<Cell>,
     },
+    /// Whether it holds before this time, at it and after it.
+    Clock {
+        milliseconds: i64,
+        truths: [bool; 3],
+    },
     /// The group has had a member, and has none that lives.
     Done(usize),
     /// A member is running one of these pieces of code, or something that it has called.

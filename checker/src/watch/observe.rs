@@ -6,6 +6,7 @@ use super::conduct::Conduct;
 use super::groups::Roll;
 use super::{Admission, Question, Truth, Watch};
 use crate::state::State;
+use crate::time::MILLISECOND;
 use crate::transition::{Step, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,10 @@ fn reading(readings: &[Value], index: usize) -> Value {
     readings.get(index).copied().unwrap_or_default()
 }
 
+fn clock_truth(milliseconds: i64, truths: &[bool; 3], now: i64) -> bool {
+    truths[(now.cmp(&milliseconds.saturating_mul(MILLISECOND)) as i8 + 1) as usize]
+}
+
 impl World<'_> {
     /// Updates the readings. Gives whether a step like this could change them, whatever they are.
     pub(crate) fn observe(&mut self, before: &State, step: &mut Step) -> bool {
@@ -45,6 +50,20 @@ impl World<'_> {
             let own = reading(old, index);
             let read = match &atom.question {
                 Question::Done(_) => None,
+                Question::Clock {
+                    milliseconds,
+                    truths,
+                } => {
+                    let truth = |now| clock_truth(*milliseconds, truths, now);
+                    let now = step.state.core.shared.clock.now;
+                    (now != before.core.shared.clock.now).then(|| {
+                        if truth(now) == truth(0) {
+                            Value::NIL
+                        } else {
+                            Value::TRUE
+                        }
+                    })
+                }
                 Question::Test { condition, cells } => {
                     self.written_path(before, step.slot).and_then(|path| {
                         let store = (&path[..], self.memory_after_write(before, step));
@@ -166,6 +185,10 @@ impl World<'_> {
             let own = reading(readings, index);
             match &atom.question {
                 Question::Test { condition, cells } => self.test_reading(condition, cells, own),
+                Question::Clock {
+                    milliseconds,
+                    truths,
+                } => Truth::Known(clock_truth(*milliseconds, truths, 0) == (own == Value::NIL)),
                 Question::Done(group) => Truth::Known(rolls[*group].is_done(&watch.groups[*group])),
                 Question::Within(group, _)
                 | Question::Sent(group, _)

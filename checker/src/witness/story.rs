@@ -325,6 +325,7 @@ impl<'w, 'a> Story<'w, 'a> {
             ),
             Deed::SawEnd(other) => format!("sees that {} has ended", name(self, other)),
             Deed::TimedOut => "times out".into(),
+            Deed::Waited(span) => format!("waits while {} s pass", span as f64 / 1e6),
             Deed::Spawned(child) => format!("starts {}", name(self, child)),
             Deed::Ended {
                 abnormal: false, ..

@@ -28,6 +28,8 @@ pub enum Purpose {
     Scan,
     /// Every main program.
     Check,
+    /// The same, with the lengths of delays and timeouts.
+    TimedCheck,
 }
 
 /// A source file, with all that is known about it from outside.

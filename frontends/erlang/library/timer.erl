@@ -18,7 +18,8 @@ sleep(Time) ->
     ?EXPECT(Time, (is_integer(Time) andalso Time >= 0)),
     receive after delay(Time) -> ok end.
 
-delay(Time) when ?UNKNOWN(Time); is_atom(Time) -> 1;
+delay(Time) when ?UNKNOWN(Time) -> Time + 1;
+delay(Time) when is_atom(Time) -> 1;
 delay(Time) -> Time.
 
 %% Sleeping for good is deliberate, and so an idle wait.

@@ -105,11 +105,7 @@ fn is_leak(
     let is_faulty = if siblings.peek().is_none() {
         let root = usage.locking.variable(hold.lock.root);
         let outlives = root.owner.is_none() || matches!(root.kind, VariableKind::Parameter { .. });
-        exit.raised.is_none()
-            && !is_handed_over
-            && outlives
-            && usage.is_root(id)
-            && usage.key(hold).is_some()
+        exit.raised.is_none() && !is_handed_over && outlives && usage.key(hold).is_some()
     } else if exit.raised.is_some() {
         // A routine that is there to take the lock releases it only if it fails.
         !is_handed_over || siblings.any(|own| own.1.handled.is_none())

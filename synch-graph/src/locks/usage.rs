@@ -145,14 +145,14 @@ impl<'a> Usage<'a> {
                 .skip(1)
                 .any(|own| own.routine == id)
         };
-        let releases = |record: &Record| {
+        let releases = |(caller, record): &(RoutineId, Rc<Record>)| {
             let is_same = |own: &&Hold| {
                 let keys = self.key(own).zip(self.key(hold));
                 keys.is_none_or(|(a, b)| a.overlaps(&b))
             };
-            record.unmatched.iter().any(|own| is_same(&own))
+            (record.unmatched.iter().any(|own| is_same(&own)) && calls(caller))
                 || record.brackets.iter().filter(is_same).any(is_inherited)
         };
-        (self.records.iter()).any(|(caller, record)| releases(record) && calls(caller))
+        (self.records.iter()).any(releases)
     }
 }

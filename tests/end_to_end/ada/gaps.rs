@@ -588,8 +588,8 @@ fn an_operation_of_an_instance_that_only_seems_to_override() {
 }
 
 #[test]
-fn the_console_and_the_clock_are_no_gap() {
+fn output_and_the_clock_are_no_gap() {
     let context = "with Ada.Real_Time, Ada.Text_IO; use Ada.Real_Time, Ada.Text_IO;";
-    let statements = "Put_Line (Standard_Error, Get_Line); delay until Clock + Milliseconds (5);";
+    let statements = "Put_Line (Standard_Error, \"late\"); delay until Clock + Milliseconds (5);";
     assert_eq!(verdict(&project_with(context, "", statements)), "safe");
 }

@@ -1,9 +1,11 @@
 //! Ada, beyond what the corpus shows.
 
+mod components;
 mod damaged;
 mod finalization;
 mod gaps;
 mod lapses;
+mod locks;
 mod memory_models;
 mod projects;
 mod semantics;

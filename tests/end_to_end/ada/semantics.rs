@@ -204,12 +204,12 @@ fn an_exception_is_raised_where_the_language_has_one() {
 }
 
 #[test]
-fn a_loop_waits_in_the_turns_in_which_it_only_looks() {
+fn a_loop_waits_in_the_turns_in_which_it_only_looks_and_prints() {
     let declarations = "Item : Integer := 0 with Atomic; \
         task Feeder; task body Feeder is begin Item := 1; Item := Last; end;";
     let statements = r#"loop exit when Item < 0;
         if Item > 0 then Ada.Text_IO.Put_Line ("job"); else delay 0.1; end if; end loop;"#;
-    for (last, expected, status) in [("0", "hang", 1), ("-1", "safe", 0), ("2", "incomplete", 0)] {
+    for (last, expected, status) in [("0", "hang", 1), ("-1", "safe", 0), ("2", "hang", 1)] {
         let declarations = declarations.replace("Last", last);
         let project = project_with("with Ada.Text_IO;", &declarations, statements);
         assert_eq!(verdict(&project), expected, "{last}");

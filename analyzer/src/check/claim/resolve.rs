@@ -14,6 +14,7 @@ pub(crate) struct Context {
     pub entry: FunctionId,
     /// The names under which processes can be registered.
     pub registered: Vec<Name>,
+    pub is_timed: bool,
 }
 
 pub(crate) struct Resolved {

@@ -1,5 +1,7 @@
 //! Comparisons, as conditions over the cells that they read. Every term is an integer.
 
+use std::cmp::Ordering;
+
 use deadlock_checker::{Cell, Question};
 use deadlock_ltl::{Arithmetic, Comparison, Segment, Term, TermKind};
 use deadlock_model::{Expr, Layout, Literal, Name, Prim, Var};
@@ -52,6 +54,9 @@ fn folded(term: &Expr) -> Option<i64> {
 
 impl Resolver<'_> {
     pub fn comparison(&mut self, left: &Term, how: Comparison, right: &Term) -> Checked<Question> {
+        if let Some(question) = self.clock(left, how, right)? {
+            return Ok(question);
+        }
         let cells = &mut Vec::new();
         // A literal gets its meaning from the other side.
         let (left, right) = match self.term(left, &[], cells) {
@@ -65,6 +70,50 @@ impl Resolver<'_> {
             condition: compared(left, how, right),
             cells: std::mem::take(cells),
         })
+    }
+
+    /// A comparison of `clock` with a constant. Without time, a variable may have that name.
+    fn clock(&mut self, left: &Term, how: Comparison, right: &Term) -> Checked<Option<Question>> {
+        let is_clock = |term: &Term| matches!(&term.kind, TermKind::Path(path) if path.len() == 1 && leading_words(path) == ["clock"]);
+        let (clock, limit, times) = match (is_clock(left), is_clock(right)) {
+            (true, _) => (
+                left,
+                right,
+                [Ordering::Less, Ordering::Equal, Ordering::Greater],
+            ),
+            (_, true) => (
+                right,
+                left,
+                [Ordering::Greater, Ordering::Equal, Ordering::Less],
+            ),
+            _ => return Ok(None),
+        };
+        if !self.context.is_timed {
+            let mistake = |_| Mistake::new(&clock.span, "the clock needs --timed");
+            return self
+                .term(clock, &[], &mut Vec::new())
+                .map(|_| None)
+                .map_err(mistake);
+        }
+        let (value, _) = self.term(limit, &[], &mut Vec::new())?;
+        let milliseconds = folded(&value).ok_or_else(|| {
+            Mistake::new(
+                &limit.span,
+                "compare the clock with a constant number of milliseconds",
+            )
+        })?;
+        let truths = times.map(|own| match how {
+            Comparison::Equal => own.is_eq(),
+            Comparison::NotEqual => own.is_ne(),
+            Comparison::Less => own.is_lt(),
+            Comparison::LessOrEqual => own.is_le(),
+            Comparison::Greater => own.is_gt(),
+            Comparison::GreaterOrEqual => own.is_ge(),
+        });
+        Ok(Some(Question::Clock {
+            milliseconds,
+            truths,
+        }))
     }
 
     pub fn truth(&mut self, term: &Term) -> Checked<Question> {

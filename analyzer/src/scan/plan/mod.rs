@@ -87,6 +87,7 @@ fn alone(root: FunctionId, settings: &Settings) -> Scenario {
         tasking: None,
         queues: Queues::Fifo,
         is_exhaustive: true,
+        is_timed: false,
         uses_ample_sets: settings.reduction,
         watch: None,
     }
@@ -268,6 +269,7 @@ impl<'g> Planner<'g> {
             tasking: None,
             queues: Queues::Fifo,
             is_exhaustive: false,
+            is_timed: false,
             uses_ample_sets: false,
             watch: None,
             boot,
@@ -318,6 +320,7 @@ impl<'g> Planner<'g> {
             internal_tags: self.internal_tags(&members, Some(&slice)),
             slice: Some(slice),
             is_exhaustive: false,
+            is_timed: false,
             ..alone(root, self.settings)
         })
     }

@@ -92,7 +92,10 @@ impl<'a> Lowerer<'a> {
                 Actual::Written(placed) if parameter.mode == Mode::In => {
                     self.borrowed(placed, parameter.ty)
                 }
-                Actual::Written(placed) => self.variable(placed),
+                Actual::Written(placed) => {
+                    self.mark_assignment(placed, None);
+                    self.variable(placed)
+                }
                 Actual::Prefix(placed) => match (self.prefix_place(placed).0, shape) {
                     (place, Shape::Access(_)) => Place::Value(self.address_of(&place)),
                     (place, _) => place,

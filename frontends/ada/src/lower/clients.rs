@@ -216,8 +216,15 @@ impl<'a> Lowerer<'a> {
         };
         // Its programs choose the arguments, and may know of some that they must not give.
         let is_used = members.iter().any(|own| own.is_used);
-        let (operations, rescues) =
+        let (operations, mut rescues): (Vec<_>, Vec<_>) =
             (operations.into_iter()).partition(|own| !is_used || !self.takes_arguments(*own));
+        for object in shared {
+            if let Job::Shared(ty, 1) = self.jobs[object.0 as usize]
+                && self.stops_its_tasks(ty)
+            {
+                rescues.push(self.request(Job::Release(ty)));
+            }
+        }
         System {
             start,
             operations,

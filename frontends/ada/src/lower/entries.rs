@@ -161,12 +161,8 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn collect(&mut self, pending: &Pending, patience: Patience) -> Expr {
-        let operands = [
-            pending.channel.clone(),
-            pending.ticket.clone(),
-            lasting(patience),
-        ];
+    pub(super) fn collect(&mut self, pending: &Pending, patience: Expr) -> Expr {
+        let operands = [pending.channel.clone(), pending.ticket.clone(), patience];
         let Some((object, ty)) = &pending.counted else {
             return self.code.task(TaskOp::Collect, operands);
         };
@@ -204,7 +200,7 @@ impl<'a> Lowerer<'a> {
         supplied: Supplied,
     ) -> Expr {
         if let Some(pending) = self.begin_entry_call(call, at, supplied, Manner::Revocable) {
-            let answer = self.collect(&pending, Patience::Endless);
+            let answer = self.collect(&pending, lasting(Patience::Endless));
             self.end_entry_call(&pending, answer);
         }
         NIL

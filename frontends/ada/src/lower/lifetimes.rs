@@ -20,10 +20,7 @@ impl<'a> Lowerer<'a> {
                 continue;
             };
             let order = plan.order(&[library.unit], &self.components);
-            if !self.names.is_controlled(ty)
-                || !self.names.contents(ty).tasks
-                || self.extent_of(plan, &order) != Extent::Whole
-            {
+            if !self.stops_its_tasks(ty) || self.extent_of(plan, &order) != Extent::Whole {
                 continue;
             }
             let own = [
@@ -48,6 +45,11 @@ impl<'a> Lowerer<'a> {
             });
         }
         systems
+    }
+
+    /// Whether it has tasks, and a `Finalize` that may be meant to end them.
+    pub(super) fn stops_its_tasks(&mut self, ty: TypeId) -> bool {
+        self.names.is_controlled(ty) && self.names.contents(ty).tasks
     }
 
     pub(super) fn release(&mut self, ty: TypeId) -> Function {

@@ -20,6 +20,7 @@ mod discard;
 mod dispatch;
 mod elaboration;
 mod entries;
+mod expiries;
 mod foreign;
 mod interfaces;
 mod lifetimes;
@@ -45,6 +46,7 @@ mod symbols;
 mod systems;
 mod tasks;
 mod temporaries;
+mod time;
 mod unfinalized;
 mod values;
 
@@ -171,7 +173,9 @@ struct Body<'a> {
 
 struct Lowerer<'a> {
     names: Names<'a>,
+    /// `Scan` or `Check`.
     purpose: Purpose,
+    is_timed: bool,
     components: components::Components,
     jobs: Interner<Job>,
     functions: Vec<Option<Function>>,
@@ -185,6 +189,7 @@ struct Lowerer<'a> {
     /// For each client's call, the shared objects that it needs.
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
     suspicions: Suspicions<'a>,
+    expiries: expiries::Expiries,
     loops: Vec<OpenLoop>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
@@ -227,7 +232,12 @@ pub(crate) fn lower<'a>(
 ) -> Lowered {
     let mut lowerer = Lowerer {
         names: Names::new(files, units),
-        purpose,
+        purpose: if purpose == Purpose::Scan {
+            purpose
+        } else {
+            Purpose::Check
+        },
+        is_timed: purpose == Purpose::TimedCheck,
         components: Default::default(),
         jobs: Interner::default(),
         functions: Vec::new(),
@@ -238,6 +248,7 @@ pub(crate) fn lower<'a>(
         tags: Interner::default(),
         shared: FxHashMap::default(),
         suspicions: Suspicions::default(),
+        expiries: Default::default(),
         loops: Vec::new(),
         serial: 0,
         watched: watched
@@ -249,6 +260,7 @@ pub(crate) fn lower<'a>(
     };
     let systems = lowerer.systems();
     lowerer.count_suspicions();
+    lowerer.count_expiries();
     let symbols = match watched {
         [] => Symbols::default(),
         _ => lowerer.symbols(),
@@ -263,7 +275,7 @@ pub(crate) fn lower<'a>(
     let mut gaps = std::mem::take(&mut lowerer.names.gaps);
     let locking = match purpose {
         Purpose::Scan => crate::locking::lower(&mut lowerer.names),
-        Purpose::Check => Locking::default(),
+        Purpose::Check | Purpose::TimedCheck => Locking::default(),
     };
     gaps.retain(|gap| !files[gap.span.file.0 as usize].built_in);
     let functions = lowerer.functions.into_iter();

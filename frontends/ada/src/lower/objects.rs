@@ -121,6 +121,7 @@ impl<'a> Lowerer<'a> {
             });
         }
         self.code.release_vars(in_use);
+        self.mark_time(object, initial);
         // The callers of any other protected object learn of its end when its frame is freed.
         let ends_early = self.names[scope].region == Region::Block
             && matches!(self.names.shape(ty), Shape::Protected);

@@ -14,7 +14,10 @@ impl<'a> Lowerer<'a> {
             Behaviour::Input if !name.contains('.') || name == library::ANY_INPUT => false,
             Behaviour::Input if library::reads_console(&name, arguments.len()) => {
                 // A read at the end of the input raises End_Error.
-self.body.handlers.have_others || self.has_file(arguments) || !(library::only_looks_ahead(&name) || self.body.expected.contains(&"end_error".into()))
+                self.body.handlers.have_others
+                    || self.has_file(arguments)
+                    || !(library::only_looks_ahead(&name)
+                        || self.body.expected.contains(&"end_error".into()))
             }
             Behaviour::Input if library::only_reads(&name) => self.has_file(arguments),
             Behaviour::Input => !arguments.is_empty() && !library::is_total_input(&name),

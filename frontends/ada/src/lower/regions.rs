@@ -108,12 +108,15 @@ impl<'a> Lowerer<'a> {
             }
         }
         // An anonymous access type of a component is declared with its array or record.
-for ty in [types.clone(), self.names[scope].types.clone()].concat() {
- let parts = self.names.types_within(ty).into_iter();
- let is_here = |own: Placed| own.node.kind == Kind::AccessType && self.names.hosts(own.env.scope).any(|own| own == scope);
- types.extend(parts.filter(|own| self.names.declaration_of(*own).is_some_and(is_here)));
-}
-types.into_iter().any(|ty| {
+        for ty in [types.clone(), self.names[scope].types.clone()].concat() {
+            let parts = self.names.types_within(ty).into_iter();
+            let is_here = |own: Placed| {
+                own.node.kind == Kind::AccessType
+                    && self.names.hosts(own.env.scope).any(|own| own == scope)
+            };
+            types.extend(parts.filter(|own| self.names.declaration_of(*own).is_some_and(is_here)));
+        }
+        types.into_iter().any(|ty| {
             let designated = self.names.designated_or_self(ty);
             self.names.contents(designated).tasks
                 || (designated != ty && self.names.is_class_wide(designated))

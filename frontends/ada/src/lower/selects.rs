@@ -5,6 +5,7 @@ use deadlock_model::{Expr, Failure, Manner, Patience, Prim, Span, TaskOp};
 use super::Lowerer;
 use super::code::{NIL, atom, element, equal, int, lasting, myself, not, prim, truth, tuple};
 use super::entries::Pending;
+use super::time::lasting_for;
 use super::values::any;
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, SubId, Target, Want};
 use crate::syntax::{Kind, Node};
@@ -77,9 +78,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// The patience of a delay alternative, and its length if time counts.
+    fn timeout(&mut self, delay: Placed<'a>) -> (Patience, Option<Expr>) {
+        let length = self.delay_length(delay.part(0));
+        let patience = self.patience_of(delay);
+        if patience == Patience::Deadline {
+            self.note_deadline(delay.part(0));
+        }
+        (patience, length)
+    }
+
     /// A timeout is a deadline if all that it does is to report a failure and raise.
     fn patience_of(&mut self, delay: Placed<'a>) -> Patience {
-        self.evaluate(delay.part(0).part(0));
         let statements: Vec<&Node> = delay
             .node
             .all(Kind::Statements)
@@ -112,7 +122,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn selective_accept(&mut self, placed: Placed<'a>) {
         let (mut accepts, mut keys, mut delays) = (Vec::new(), Vec::new(), Vec::new());
         let (mut guards, mut guard) = (Vec::new(), truth(true));
-        let mut limits = Vec::new();
+        let (mut limits, mut lengths) = (Vec::new(), Vec::new());
         for node in placed.node.parts_before("else") {
             let alternative = placed.with(node);
             if node.kind == Kind::Guard {
@@ -126,7 +136,9 @@ impl<'a> Lowerer<'a> {
                     limits.push((Patience::Terminable, is_open.clone()))
                 }
                 (_, Kind::Delay) => {
-                    limits.push((self.patience_of(alternative), is_open.clone()));
+                    let (patience, length) = self.timeout(alternative);
+                    limits.push((patience, is_open.clone()));
+                    lengths.extend(length.map(|own| (is_open.clone(), own)));
                     delays.push((is_open.clone(), alternative));
                 }
                 _ => {
@@ -148,6 +160,9 @@ impl<'a> Lowerer<'a> {
             guards.push(is_open);
         }
         let (otherwise, mut patience) = (placed.after("else"), shortest_patience(limits));
+        if let Some(length) = shortest_length(lengths) {
+            patience = tuple([patience, length]);
+        }
         match otherwise {
             Some(_) => patience = lasting(Patience::Immediate),
             None if guards.contains(&truth(true)) => {}
@@ -233,13 +248,16 @@ impl<'a> Lowerer<'a> {
             return self.rest_of(call);
         };
         // The other task may always be late, so a conditional call can fail as a poll does.
-        let patience = if is_conditional {
-            Patience::Poll
+        let (patience, length) = if is_conditional {
+            (Patience::Poll, None)
         } else {
-            self.patience_of(other)
+            self.timeout(other)
         };
         self.code.span = call.node.part(0).part(0).span;
-        let (answer, end) = (self.collect(&pending, patience), self.code.label());
+        let (answer, end) = (
+            self.collect(&pending, lasting_for(patience, length)),
+            self.code.label(),
+        );
         let timeout = self
             .code
             .only_if(not(equal(answer.clone(), atom("timeout"))));
@@ -258,11 +276,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn asynchronous_select(&mut self, placed: Placed<'a>) {
         let (trigger, abortable) = (placed.part(0), placed.part(1));
         self.note_effect();
-        let (pending, patience) = match trigger.node.part(0).kind {
-            Kind::Delay => (None, self.patience_of(trigger)),
+        let (pending, (patience, length)) = match trigger.node.part(0).kind {
+            Kind::Delay => (None, self.timeout(trigger)),
             _ => match self.begin_limited_call(trigger, Manner::Revocable) {
                 None => return self.rest_of(trigger),
-                pending => (pending, Patience::Endless),
+                pending => (pending, (Patience::Endless, None)),
             },
         };
         let ticket = pending
@@ -271,12 +289,14 @@ impl<'a> Lowerer<'a> {
         let answer = self.code.new_var(atom("timeout"));
         self.code.span = placed.node.children[0].span;
         self.code
-            .task(TaskOp::Arm, [ticket.clone(), lasting(patience)]);
+            .task(TaskOp::Arm, [ticket.clone(), lasting_for(patience, length)]);
         self.code.open_region();
         let (start, finished) = (self.code.label(), self.code.label());
         // The trigger can come before anything of the abortable part, or after all of it.
         self.code.sleep(Patience::Poll);
+        let position = self.code.position();
         self.statement(abortable);
+        self.note_abortable_part(abortable.node, position);
         self.code.sleep(Patience::Poll);
         let exception = Expr::Var(self.code.catch(start, finished));
         self.code.raise_if(
@@ -292,7 +312,7 @@ impl<'a> Lowerer<'a> {
         self.code.span = trigger.node.part(0).span;
         self.code.task(TaskOp::Disarm, [ticket]);
         if let Some(pending) = &pending {
-            let given = self.collect(pending, Patience::Immediate);
+            let given = self.collect(pending, lasting(Patience::Immediate));
             self.code.assign(answer, given);
         }
         self.code.end_cleanup(cleanup);
@@ -323,4 +343,25 @@ fn shortest_patience(mut limits: Vec<(Patience, Expr)>) -> Expr {
                 prim(Prim::Choose, [is_open, lasting(own), longer])
             }
         })
+}
+
+/// Of the delays whose guards are open.
+fn shortest_length(lengths: Vec<(Expr, Expr)>) -> Option<Expr> {
+    let mut lengths = lengths.into_iter();
+    let first = lengths.next()?;
+    let (_, shortest) = lengths.fold(first, |(any_open, least), (is_open, own)| {
+        let is_shorter = prim(
+            Prim::Or,
+            [
+                not(any_open.clone()),
+                prim(Prim::Less, [own.clone(), least.clone()]),
+            ],
+        );
+        let wins = prim(Prim::And, [is_open.clone(), is_shorter]);
+        (
+            prim(Prim::Or, [any_open, is_open]),
+            prim(Prim::Choose, [wins, own, least]),
+        )
+    });
+    Some(shortest)
 }

@@ -4,6 +4,7 @@ use deadlock_model::{Expr, Name, TaskOp};
 
 use super::Lowerer;
 use super::code::{Exit, NIL, atom};
+use super::time::lasting_for;
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Region, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
@@ -57,6 +58,7 @@ impl<'a> Lowerer<'a> {
             }
             Kind::AssignmentStatement => drop(self.with_temporaries(|this| {
                 this.assignment(placed.part(0), placed.part(1));
+                this.mark_assignment(placed.part(0), Some(placed.part(1)));
                 NIL
             })),
             Kind::ProcedureCallStatement => drop(self.with_temporaries(|this| {
@@ -150,10 +152,12 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn delay(&mut self, placed: Placed<'a>) {
-        self.evaluate(placed.part(0));
+        let length = self.delay_length(placed);
         self.code.span = placed.node.span;
         let patience = self.length_of(placed);
-        self.code.sleep(patience);
+        self.note_sleep(placed);
+        self.code
+            .task(TaskOp::Sleep, [lasting_for(patience, length)]);
         self.body.observations += 1;
     }
 
