@@ -119,6 +119,8 @@ pub enum Bound {
     Crowd,
     /// A wait of unknown length ended while time counted for another.
     UnknownTime,
+    /// Processes ran for ever, so time could not pass for one that waited for it.
+    Timelock,
     /// An atom of a claim had no value that the search could compute.
     NoValue,
 }

@@ -75,7 +75,12 @@ impl World<'_> {
         let is_lost = self.has_lost_process(state);
         let is_unfinished =
             (state.core.booted as usize) < self.scenario.boot.len() && self.boot_is_done(state);
-        if state.core.degraded || is_lost || is_unfinished || self.scenario.rescues.is_none() {
+        if state.core.degraded
+            || is_lost
+            || is_unfinished
+            || self.scenario.rescues.is_none()
+            || self.holds_time_up(state)
+        {
             return Vec::new();
         }
         self.suspects(state)

@@ -136,6 +136,13 @@ fn a_claim_can_name_the_clock() {
 }
 
 #[test]
+fn a_run_in_which_time_stands_still_is_no_hang() {
+    let busy = "spawn(fun L() -> self() ! a, receive a -> L() end end)";
+    let project = erlang(&format!("{busy}, receive never -> ok after 10 -> ok end"));
+    assert_eq!(verdict(&project, &["--timed"]), "incomplete");
+}
+
+#[test]
 fn c_has_no_time() {
     let project = Project::new(&[("main.c", "int main(void) { return 0; }")]);
     (project.run(&["check", "main.c", "--timed"])).assert_refused("for Erlang and Ada only");

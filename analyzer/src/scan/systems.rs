@@ -159,8 +159,8 @@ impl Systems<'_> {
         let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
         let is_in_doubt =
             !outcome.defects.is_empty() && outcome.defects.iter().all(|own| own.approximate);
-        let needs_shortcut =
-            is_stalled && is_understood || is_in_doubt && system.extent != Extent::Part;
+        let size = (system.size as u64).max(SMALL);
+        let needs_shortcut = (is_stalled || is_in_doubt) && (is_understood || size == SMALL);
         if let Some(shortcut) = system.shortcut.filter(|_| needs_shortcut) {
             let mut shorter = scenario.clone();
             shorter.boot[0].function = shortcut;
@@ -174,7 +174,6 @@ impl Systems<'_> {
         } else {
             LIBRARY_WORK
         };
-        let size = (system.size as u64).max(SMALL);
         let more = most * SMALL / size * SMALL / size;
         let is_promising =
             inquiry.classes <= MAX_CLASSES && (size == SMALL || (is_understood && !is_stalled));

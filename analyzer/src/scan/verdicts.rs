@@ -138,6 +138,9 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
         Bound::States => "it reached its limit on states, which --max-states raises",
         Bound::Memory => "it reached its limit on memory, which --max-memory raises",
         Bound::UnknownTime => "a delay or a timeout has no length that it can compute",
+        Bound::Timelock => {
+            "processes can run for ever while a delay is pending, so time stands still"
+        }
         Bound::NoValue => "an atom has no value that it can compute",
         Bound::Computation => "a process computed for too long or in too many ways",
         Bound::UnknownData => "it follows unknown lists and loops for only a few turns",

@@ -29,6 +29,9 @@ impl Search<'_> {
 
     /// Reports the waits that never end in a part of the graph that a run never leaves.
     pub(super) fn review_end(&mut self, end: &[StateId], is_whole_graph: bool) {
+        let Some(end) = &self.with_calm_state_first(end) else {
+            return self.space.world.machine.hit(Bound::Timelock);
+        };
         let state = self.space.state(end[0]);
         let world = &mut self.space.world;
         let (mut tangles, mut suspects) =
@@ -60,6 +63,19 @@ impl Search<'_> {
             self.space.world.note_endless(&state, &mut self.outcome);
         }
         self.report(end[0], &state, tangles);
+    }
+
+    /// `None` if processes keep each other busy for ever there, so that an alarm never goes off.
+    fn with_calm_state_first(&mut self, end: &[StateId]) -> Option<Vec<StateId>> {
+        let mut end = end.to_vec();
+        if self.space.world.scenario.is_timed && self.graph.is_cycle(&end) {
+            let first = end.iter().position(|id| {
+                let state = self.space.state(*id);
+                !self.space.world.holds_time_up(&state)
+            })?;
+            end.swap(0, first);
+        }
+        Some(end)
     }
 
     fn report(&mut self, id: StateId, state: &State, tangles: Vec<Tangle>) {

@@ -86,6 +86,11 @@ impl World<'_> {
         (span > 0 && alarms.iter().any(|own| !own.is_deadline)).then_some((slot, span))
     }
 
+    /// Whether an alarm is waiting for time to pass, while some process can run.
+    pub(crate) fn holds_time_up(&mut self, state: &State) -> bool {
+        self.scenario.is_timed && !self.stands_still(state) && !self.live_alarms(state).is_empty()
+    }
+
     /// A loop without an exit takes time too, if only a trigger can end it.
     fn stands_still(&mut self, state: &State) -> bool {
         state
@@ -153,6 +158,8 @@ impl World<'_> {
     pub(crate) fn is_awaited(&self, state: &State, call: &OpenCall) -> bool {
         call.server(&self.machine.heap).is_some_and(|server| {
             state.core.shared.clock.ready.contains(&server)
+                && state.process(server).is_some()
+                && self.task_op(state, server) == Some(TaskOp::Select)
                 && self
                     .acceptable(state, server)
                     .iter()

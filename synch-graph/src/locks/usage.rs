@@ -42,6 +42,8 @@ pub(super) struct Usage<'a> {
     /// Of the routines that release a lock without having taken it, and of those that return so.
     unmatched: Index,
     releasers: Index,
+    /// Of those that close a barrier and wait at it, for a device or a task to open it.
+    armers: Index,
 }
 
 impl<'a> Usage<'a> {
@@ -57,6 +59,7 @@ impl<'a> Usage<'a> {
             brackets: Index::default(),
             unmatched: Index::default(),
             releasers: Index::default(),
+            armers: Index::default(),
         };
         for call in locking.routines.iter().flat_map(|own| own.calls()) {
             if let Callee::Direct(id) | Callee::Protected(_, id) = call.callee {
@@ -67,6 +70,11 @@ impl<'a> Usage<'a> {
         for (id, record) in &usage.records {
             (record.brackets.iter()).for_each(|own| usage.brackets.add(key(own), *id));
             (record.unmatched.iter()).for_each(|own| usage.unmatched.add(key(own), *id));
+            let armed = record
+                .reentries
+                .iter()
+                .filter(|own| !own.0.mode.waits && own.1.depth == 1);
+            armed.for_each(|own| usage.armers.add(key(&own.0), *id));
             let summary = summaries.get(*id);
             let holds = summary
                 .iter()
@@ -114,9 +122,11 @@ impl<'a> Usage<'a> {
     pub fn is_lock(&self, hold: &Hold) -> bool {
         let is_bracketed = || self.brackets.users(self.key(hold)).next().is_some();
         let is_signal = || {
-            self.releasers
-                .users(self.key(hold))
-                .any(|id| self.is_task(id))
+            self.armers.users(self.key(hold)).next().is_some()
+                || self
+                    .releasers
+                    .users(self.key(hold))
+                    .any(|id| self.is_task(id))
                 || (self.unmatched.users(self.key(hold))).any(|id| {
                     self.is_task(id) && self.brackets.users(self.key(hold)).all(|own| own != id)
                 })

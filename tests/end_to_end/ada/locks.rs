@@ -152,6 +152,15 @@ fn a_lock_that_is_only_tried_is_held_only_on_success() {
 }
 
 #[test]
+fn a_barrier_that_its_closer_waits_at_is_a_signal() {
+    let signal = "protected S is procedure Arm; procedure Clear; entry Wait; private Armed : Boolean := False; end; \
+        protected body S is procedure Arm is begin Armed := True; end; procedure Clear is begin Armed := False; end; \
+        entry Wait when not Armed is begin null; end; end;";
+    let a = "S.Arm; if X > 0 then S.Clear; return; end if; S.Wait;";
+    assert_eq!(findings(signal, a, "S.Clear;"), NOTHING);
+}
+
+#[test]
 fn a_buffer_is_no_lock() {
     let a = "S.Put (X); if X > 0 then S.Clear; end if;";
     assert_eq!(findings("S : Slot; Y : Integer;", a, "S.Get (Y);"), NOTHING);
@@ -296,4 +305,10 @@ fn letter_case_and_line_ends_change_nothing() {
     let a = "procedure A (X : Integer) is begin l.p; IF x > 0 THEN RETURN; END IF; L.v; end;\r";
     let b = "procedure B (X : Integer) is begin L.P; L.V; end;\r";
     assert_eq!(library(TWO, &["L : PLAIN;\r", a, b]).findings(&[]), IN_A);
+}
+
+#[test]
+fn a_generic_that_instantiates_itself_ends() {
+    let generic = "generic package G is end; package body G is package Inner is new G; end; package Outer is new G;";
+    assert_eq!(with_lock(generic, "L.P;"), IN_A);
 }

@@ -14,7 +14,14 @@ impl<'a> Builder<'_, 'a> {
         if let Some(known) = self.monitors.get(&(root, initial.clone())) {
             return *known;
         }
-        let subs = self.names.visible_operations(root).into_iter();
+        // What an interrupt opens is a signal, and no lock.
+        let is_signal =
+            (self.names.operations(root).into_iter()).any(|own| self.names.handles_interrupts(own));
+        let subs = self
+            .names
+            .visible_operations(root)
+            .into_iter()
+            .filter(|_| !is_signal);
         let operations = subs.map(|sub| self.request(Job::Sub(sub))).collect();
         let id = MonitorId(self.locking.monitors.len() as u32);
         self.monitors.insert((root, initial.clone()), id);

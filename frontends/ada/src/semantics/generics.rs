@@ -77,7 +77,13 @@ impl<'a> Names<'a> {
             at: Some(placed),
         };
         let entity = match self.entities(template).unwrap_or_default().first() {
-            Some(Entity::Generic(generic)) if self.scopes.len() < MAX_SCOPES => {
+            // No legal unit instantiates itself, but one may seem to if a namesake was not scanned.
+            Some(Entity::Generic(generic))
+                if self.scopes.len() < MAX_SCOPES
+                    && self
+                        .hosts(scope)
+                        .all(|own| self[own].generic != Some(*generic)) =>
+            {
                 let generic = self.in_parent_instance(*generic, template);
                 if self[generic]
                     .unit
