@@ -16,7 +16,9 @@ mod pauses;
 mod primitive;
 mod program;
 mod skeleton;
+mod sketch;
 mod source;
+mod spelling;
 mod symbols;
 mod tasking;
 mod text;
@@ -41,6 +43,7 @@ pub use program::{
     System, Traits,
 };
 pub use skeleton::{Effects, Influence, Parameters, Skeleton};
+pub use sketch::Sketch;
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};

@@ -46,6 +46,8 @@ pub struct Routine {
     pub result: Option<VariableId>,
     /// What the discriminants of its objects stand for.
     pub aliases: Vec<(Path, Term)>,
+    /// The exceptions of the predefined library that it tests for beforehand.
+    pub rules_out: Vec<Name>,
     pub steps: Vec<Step>,
 }
 

@@ -56,6 +56,15 @@ impl<'a> Sources<'a> {
         match (class.role, class.names.first()) {
             (_, Some(name)) => name.to_string(),
             (Role::Root(function), _) => self.function_name(function),
+            (Role::Spawned(site), _) if !self.program.systems.is_empty() => {
+                let traits = self.program.function(site.function).traits;
+                let kind = if traits.fails_on_fault {
+                    "thread"
+                } else {
+                    "task"
+                };
+                format!("a {kind} of {}", self.function_name(site.function))
+            }
             (Role::Spawned(site), _) => {
                 format!("the process of {}", self.function_name(site.function))
             }

@@ -1,11 +1,11 @@
 //! Routines that end with a lock which nothing will release.
 
-use deadlock_model::locking::{Call, Callee, Locking, RoutineId, VariableKind};
+use deadlock_model::locking::{Call, Callee, Locking, RoutineId, RoutineKind, VariableKind};
 use deadlock_model::{Label, Span};
 use rustc_hash::FxHashSet;
 
 use super::holds::Hold;
-use super::summaries::{Kind, Raised, Record, State, reports_success};
+use super::summaries::{Event, Kind, Raised, Record, State, reports_success};
 use super::trail::{Chain, Frame};
 use super::usage::Usage;
 use super::{Cause, LockDefect};
@@ -53,7 +53,13 @@ fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
     match raised.name {
         Some(name) if ASSERTIONS.contains(&name.as_str()) => false,
         Some(_) if raised.trail.depth > MAX_RAISE_DEPTH && !raised.is_expected => false,
-        Some(_) if raised.is_from_input => true,
+        Some(name) if raised.is_from_input => {
+            let chain = raised.trail.chain();
+            let callers = &chain[..chain.len() - 1];
+            callers
+                .iter()
+                .all(|own| !locking.routine(own.routine).rules_out.contains(&name))
+        }
         Some(_) => {
             let chain = raised.trail.chain();
             let is_foreign = |own: &Frame| own.span.file != chain[0].span.file;
@@ -97,6 +103,7 @@ fn is_leak(
             .as_ref()
             .is_none_or(|own| is_plausible(usage.locking, own))
         || !usage.is_lock(hold)
+        || ends_unwanted(usage, id, hold)
     {
         return false;
     }
@@ -118,6 +125,19 @@ fn is_leak(
         })
     };
     is_faulty && !usage.is_released_by_caller(id, hold)
+}
+
+/// A lock that the routine declares ends with it, so only a task that surely exists can wait for it.
+fn ends_unwanted(usage: &Usage, id: RoutineId, hold: &Hold) -> bool {
+    let root = usage.locking.variable(hold.lock.root);
+    let is_own = root.owner == Some(id)
+        && root.kind == VariableKind::Object
+        && hold.lock.selectors.len() == 1
+        && hold.lock.variable() == hold.lock.root;
+    let is_single = |own: &Event| {
+        usage.locking.routine(own.trail.frame.routine).kind == RoutineKind::Task { is_single: true }
+    };
+    is_own && !usage.takes(hold).any(is_single)
 }
 
 fn cause(usage: &Usage, id: RoutineId, label: Label, exit: &State) -> (Cause, Chain) {

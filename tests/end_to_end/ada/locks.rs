@@ -312,3 +312,53 @@ fn a_generic_that_instantiates_itself_ends() {
     let generic = "generic package G is end; package body G is package Inner is new G; end; package Outer is new G;";
     assert_eq!(with_lock(generic, "L.P;"), IN_A);
 }
+
+#[test]
+fn one_test_of_the_end_of_a_file_is_good_for_one_line() {
+    let read = "F : File_Type; procedure Read is begin Put_Line (Get_Line (F)); end;";
+    assert_eq!(
+        with_lock(
+            read,
+            "L.P; while not End_Of_File (F) loop Read; end loop; L.V;"
+        ),
+        NOTHING
+    );
+    let two = "L.P; while not End_Of_File (F) loop Put_Line (Get_Line (F)); Put_Line (Get_Line (F)); end loop; L.V;";
+    assert_eq!(with_lock(read, two), IN_A);
+}
+
+#[test]
+fn a_lock_is_reached_through_an_interface() {
+    let objects = "package I is type Any is synchronized interface; procedure P (L : in out Any) is abstract; procedure V (L : in out Any) is abstract; end; \
+        protected type Real is new I.Any with entry P; procedure V; private Busy : Boolean := False; end; \
+        protected body Real is entry P when not Busy is begin Busy := True; end; procedure V is begin Busy := False; end; end; \
+        L : access I.Any'Class;";
+    assert_eq!(
+        findings(
+            objects,
+            "L.P; if X > 0 then return; end if; L.V;",
+            "L.P; L.V;"
+        ),
+        IN_A
+    );
+    assert_eq!(findings(objects, "L.P; B (X); L.V;", "L.P; L.V;"), IN_B);
+    assert_eq!(findings(objects, "L.P; L.V; B (X);", "L.P; L.V;"), NOTHING);
+}
+
+#[test]
+fn a_lock_is_reached_through_a_function() {
+    let objects = "The : access Plain; function L return access Plain is begin if The = null then The := new Plain; end if; return The; end;";
+    assert_eq!(findings(objects, "L.P; B (X); L.V;", "L.P; L.V;"), IN_B);
+}
+
+#[test]
+fn every_format_and_picture_takes_such_a_finding() {
+    let project = iterator("L : Plain;", "begin null;");
+    for format in ["text", "json", "sarif", "html", "github", "gitlab"] {
+        let run = project.run(&["--format", format]);
+        assert_eq!(run.status, 1, "{run:#?}");
+        assert_contains(&run.stdout, "lib.adb");
+    }
+    assert_eq!(project.run(&["graph", "."]).status, 0);
+    assert_eq!(project.run(&["timeouts", "."]).status, 0);
+}

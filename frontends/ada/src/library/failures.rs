@@ -43,6 +43,14 @@ pub(crate) fn input_error(name: &str) -> Option<(Name, &'static [&'static str])>
     Some((exception.into(), tests))
 }
 
+pub(crate) fn exception_tested_by(name: &str) -> Option<Name> {
+    match simple_name(name) {
+        "end_of_file" => Some("end_error".into()),
+        "exists" => Some("name_error".into()),
+        _ => None,
+    }
+}
+
 pub(crate) fn failure(name: &str, has_file: bool) -> Failure {
     let is_safe = match behaviour(name) {
         _ if ends_program(name) => return Failure::Exits,

@@ -10,7 +10,7 @@ use crate::library;
 use crate::semantics::{
     Call, Entity, Meaning, Mode, Placed, Shape, SubId, SubKind, Target, TypeId, Want,
 };
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Node};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn procedure_call(&mut self, name: Placed<'a>, is_timed: bool) {
@@ -90,7 +90,48 @@ impl<'a> Builder<'_, 'a> {
                 self.emit(Action::Assign(path, Term::Unknown));
             }
         }
-        result.map_or(Term::Unknown, |own| Term::Read(Path::of(own)))
+        let named = match call.target {
+            Target::Sub(sub) => self.singleton(sub),
+            _ => None,
+        };
+        named
+            .or(result.map(|own| Term::Read(Path::of(own))))
+            .unwrap_or(Term::Unknown)
+    }
+
+    /// The object outside it to which a function without parameters always gives access.
+    fn singleton(&mut self, sub: SubId) -> Option<Term> {
+        let profile = self.names.profile(sub);
+        let result = profile
+            .result
+            .filter(|_| profile.parameters.is_empty() && self.names.owner(sub).is_none())?;
+        let (Shape::Access(_), SubKind::Body(body)) =
+            (self.names.shape(result), self.names.implementation(sub))
+        else {
+            return None;
+        };
+        let mut values = Vec::from_iter(
+            body.node
+                .after("is")
+                .filter(|_| body.node.child(Kind::Handled).is_none()),
+        );
+        body.node.walk(&mut |own| {
+            values.extend((own.kind == Kind::SimpleReturnStatement).then(|| own.part(0)));
+            true
+        });
+        let [value] = values[..] else { return None };
+        let name = if value.takes_access() {
+            value.part(0)
+        } else {
+            value
+        };
+        let is_local = |own: &Node| own.contains(|own| own.name == name.name);
+        match self.names.meaning(body.with(name), Want::ANY) {
+            Meaning::Object(_) if !body.node.all(Kind::Declarations).any(is_local) => {
+                Some(self.term(body.with(name)))
+            }
+            _ => None,
+        }
     }
 
     fn is_statement(&self, at: Placed<'a>) -> bool {
@@ -276,6 +317,20 @@ impl<'a> Builder<'_, 'a> {
         let first = call.arguments.first().and_then(|own| own.placed());
         let ty = first.map_or(TypeId::UNKNOWN, |own| self.names.type_of(own));
         let has_file = (self.names.foreign_root(ty)).is_some_and(|own| own == library::FILE);
+        if let Some(exception) = library::exception_tested_by(&name) {
+            self.body.routine.rules_out.push(exception);
+            self.body.lines_since_test = Some(0);
+        }
+        if name.ends_with(".get_line")
+            && let Some(lines) = &mut self.body.lines_since_test
+        {
+            // One test of the end of a file is good for one line. Lines in two branches may be one.
+            *lines += 1;
+            if *lines > 1 && self.body.marks.len() == self.body.marks_at_line {
+                return Callee::Foreign(Failure::OnInput("end_error".into()));
+            }
+            self.body.marks_at_line = self.body.marks.len();
+        }
         Callee::Foreign(match library::input_error(&name) {
             Some((exception, tests)) => self.failure_on_input(exception, tests),
             None => library::failure(&name, has_file),

@@ -8,13 +8,13 @@ mod terms;
 mod units;
 
 use deadlock_model::locking::{
-    Action, Dispatch, Locking, MonitorId, Path, Routine, RoutineId, RoutineKind, Step, Term,
-    Variable, VariableId, VariableKind,
+    Action, Callee, Dispatch, Locking, MonitorId, Path, Routine, RoutineId, RoutineKind, Step,
+    Term, Variable, VariableId, VariableKind,
 };
 use deadlock_model::{Interner, Label, Name, Span};
 use rustc_hash::FxHashMap;
 
-use crate::semantics::{Names, ObjectId, Placed, Region, ScopeId, SubId, SubKind, TypeId};
+use crate::semantics::{Names, ObjectId, Placed, Region, ScopeId, Shape, SubId, SubKind, TypeId};
 use crate::syntax::{Kind, Node};
 use statements::{Enclosure, Exit};
 
@@ -22,6 +22,8 @@ use statements::{Enclosure, Exit};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Job {
     Sub(SubId),
+    /// The call of a protected operation through an interface.
+    Forward(SubId, TypeId),
     Task(TypeId),
     Package(ScopeId),
 }
@@ -45,6 +47,9 @@ struct Body<'a> {
     statement: Option<Span>,
     result_type: Option<TypeId>,
     is_debug: bool,
+    /// The lines read since the last test for the end of a file, and the marks made before the latest.
+    lines_since_test: Option<u32>,
+    marks_at_line: usize,
 }
 
 struct Builder<'n, 'a> {
@@ -110,6 +115,7 @@ impl<'a> Builder<'_, 'a> {
             };
             match job {
                 Job::Sub(sub) => self.subprogram(sub),
+                Job::Forward(sub, ty) => self.forward(sub, ty),
                 Job::Task(ty) => self.task(ty),
                 Job::Package(package) => self.elaboration(package),
             }
@@ -140,7 +146,9 @@ impl<'a> Builder<'_, 'a> {
     fn resolve_dispatches(&mut self) {
         let mut descendants: FxHashMap<TypeId, Vec<TypeId>> = FxHashMap::default();
         for ty in self.types.clone() {
-            if self.names.base(ty) == ty && self.names.is_tagged(ty) {
+            if self.names.base(ty) == ty
+                && (self.names.is_tagged(ty) || matches!(self.names.shape(ty), Shape::Protected))
+            {
                 for ancestor in self.names.ancestors(ty).iter() {
                     descendants.entry(*ancestor).or_default().push(ty);
                 }
@@ -166,10 +174,20 @@ impl<'a> Builder<'_, 'a> {
         let SubKind::Body(_) = self.names.implementation(sub) else {
             return None;
         };
-        if self.names.owner(sub).is_some() {
-            self.monitor(ty);
-        }
-        Some(self.request(Job::Sub(sub)))
+        Some(self.request(match self.names.owner(sub) {
+            Some(_) => Job::Forward(sub, ty),
+            None => Job::Sub(sub),
+        }))
+    }
+
+    fn forward(&mut self, sub: SubId, ty: TypeId) {
+        let object = self.current(ty);
+        self.body.span = self.names[sub].name.span;
+        self.body.routine.span = self.body.span;
+        self.body.routine.name = self.names.title(sub);
+        self.body.routine.parameters.push(object);
+        let callee = Callee::Protected(self.monitor(ty), self.request(Job::Sub(sub)));
+        self.invoke(callee, vec![Term::Read(Path::of(object))]);
     }
 
     fn begin(&mut self, name: Name, body: Placed<'a>, frame: ScopeId) {

@@ -142,7 +142,15 @@ impl<'a> Lowerer<'a> {
         if purpose == Purpose::Scan {
             self.components = Components::new(units, &plan);
         }
+        // A large program is not run whole, so what it uses needs clients like any library.
         let mut open = mains.clone();
+        open.retain(|own| !self.components.is_large(*own));
+        used.extend(
+            mains
+                .iter()
+                .copied()
+                .filter(|own| self.components.is_large(*own)),
+        );
         while let Some(unit) = open.pop() {
             if used.insert(unit) {
                 open.extend(plan.needs_of(unit));
