@@ -343,6 +343,7 @@ impl Judge<'_> {
                 awaits: match kind {
                     PointKind::Receive if self.graph.skeleton.is_none() => "another task",
                     PointKind::Receive => "a message",
+                    PointKind::Join if self.graph.skeleton.is_none() => "the end of other tasks",
                     _ => "an answer",
                 }
                 .into(),

@@ -109,3 +109,37 @@ fn a_finalization_that_can_miss_a_task_is_found() {
     assert_eq!(pool(racy), ["starvation pools.adb:4"]);
     assert_eq!(pool("P.Orders.Add;"), NOTHING);
 }
+
+#[test]
+fn a_wait_that_its_program_ends_is_no_fault_of_a_library() {
+    let body = "with Flags; package body Lib is task body T is begin while not Flags.Go loop delay 0.1; end loop; end; end;";
+    for (declaration, statements) in [
+        ("private task T;", "Flags.Go := True;"),
+        ("task T;", "abort Lib.T;"),
+    ] {
+        let project = project_with("with Lib, Flags;", "", statements);
+        project.write(
+            "flags.ads",
+            "package Flags is Go : Boolean := False with Atomic; end;",
+        );
+        project.write("lib.ads", format!("package Lib is {declaration} end;"));
+        project.write("lib.adb", body);
+        assert_eq!(project.findings(&[]), NOTHING, "{statements}");
+    }
+}
+
+#[test]
+fn an_operation_of_a_container_is_no_wait() {
+    let declarations = "package M is new Ada.Containers.Ordered_Maps (Integer, Integer); X : M.Map; \
+        task T; task body T is begin for I in 1 .. 50 loop X.Insert (I, I); end loop; end;";
+    let project = project_with(
+        "with Ada.Containers.Ordered_Maps;",
+        declarations,
+        "X.Insert (0, 0);",
+    );
+    let results = project.findings(&["--max-states", "5"]);
+    assert!(
+        results.iter().all(|own| own.ends_with("main.adb:5")),
+        "{results:?}"
+    );
+}

@@ -210,7 +210,7 @@ impl<'a> Lowerer<'a> {
             self.request(job)
         };
         let (start, shortcut) = (start(elaboration), shorter.map(start));
-        let extent = match members.iter().any(|own| self.relies_on_users(own)) {
+        let extent = match members.iter().any(|own| self.relies_on_users(own, &order)) {
             true => Extent::Part,
             false => self.extent_of(plan, &order),
         };
@@ -243,20 +243,26 @@ impl<'a> Lowerer<'a> {
             || (self.names.profile(sub).parameters.iter()).any(|own| own.mode != Mode::Out)
     }
 
-    /// Whether the programs that use it can end its waits in ways that its clients lack.
-    fn relies_on_users(&mut self, library: &Library) -> bool {
-        let is_other = |own: &UnitId| *own != library.unit && !self.names.units.is_built_in(*own);
-        let shares = library.resources.iter().any(is_other);
-        let has_variables = match self.names.declared_unit(library.unit, None) {
-  Some(Entity::Package(package)) => self.names[package].exports.clone().into_iter().any(|own| {
-    matches!(own, Entity::Object(object) if self.names[object].role == Role::Variable && {
-      let ty = self.names.object_type(object);
-      !matches!(self.names.shape(ty), Shape::Task | Shape::Protected)
-    })
-  }),
-  _ => false,
- };
-        library.is_used && (shares || has_variables)
+    /// Whether the programs that use it can end its waits in ways that its clients lack: through
+    /// another unit, a visible variable or an abort.
+    fn relies_on_users(&mut self, library: &Library, order: &[(UnitId, Part)]) -> bool {
+        let units = self.names.units;
+        let shares = order
+            .iter()
+            .any(|own| own.0 != library.unit && !units.is_built_in(own.0));
+        let exports = match self.names.declared_unit(library.unit, None) {
+            Some(Entity::Package(package)) => self.names[package].exports.clone(),
+            _ => Vec::new(),
+        };
+        let is_exposed = |own: Entity| match own {
+            Entity::Object(object) if self.names[object].role == Role::Variable => {
+                let ty = self.names.object_type(object);
+                !matches!(self.names.shape(ty), Shape::Protected)
+            }
+            Entity::Package(_) => true,
+            _ => false,
+        };
+        library.is_used && (shares || exports.into_iter().any(is_exposed))
     }
 
     pub(super) fn shared_place(&self, ty: TypeId, number: Expr) -> Place {

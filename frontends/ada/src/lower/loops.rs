@@ -116,7 +116,8 @@ impl<'a> Lowerer<'a> {
         });
         let may_rest = self.body.turns.pop().is_some_and(|turn| !turn.always_acts);
         let has_acted = has_acted.filter(|_| self.body.effects > before.1);
-        let waits = may_end && observes && may_rest;
+        // The models wait only at entries.
+        let waits = may_end && observes && may_rest && !self.body.is_in_model;
         if waits {
             let busy = has_acted.map(|own| self.code.only_if(not(Expr::Var(own))));
             self.code.task(TaskOp::Spin, []);
