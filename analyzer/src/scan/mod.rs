@@ -8,6 +8,7 @@ mod focus;
 mod languages;
 mod locks;
 mod material;
+mod modular;
 mod modules;
 mod plan;
 pub(crate) mod programs;
