@@ -3,131 +3,19 @@
 use std::rc::Rc;
 
 use deadlock_model::locking::{
-    Action, Call, Callee, Failure, Locking, MonitorId, Path, RoutineId, Selector, Term, VariableId,
+    Action, Call, Callee, Failure, MonitorId, Path, RoutineId, Selector, Term, VariableId,
     VariableKind,
 };
 
-use super::facts::Facts;
-use super::holds::{Hold, Holds, Mode, Release};
+use super::holds::{Hold, Mode, Release};
 use super::roles::{Answer, Effect};
 use super::simulation::Successors;
-use super::summaries::{Event, Kind, Raised, State, Summary, Walk, assign, reports_success};
+use super::summaries::{Kind, Raised, State, Summary};
 use super::trail::{Frame, Trail};
 
-/// The calls with several targets on the way to an event, and the targets of each.
-const MAX_GUESSES: u8 = 1;
-const MAX_TARGETS: usize = 8;
-/// The calls between a lock and an event under it.
-const MAX_DEPTH: u8 = 8;
-/// A path into a recursive structure is cut here.
-const MAX_SELECTORS: usize = 8;
-/// How many callbacks may be handed on by callbacks.
-const MAX_NESTING: u8 = 3;
-
-/// A callee with its arguments.
-struct Binding<'b> {
-    locking: &'b Locking,
-    callee: RoutineId,
-    arguments: &'b [Term],
-    aliases: &'b [(Path, Term)],
-    frame: Frame,
-    /// A lock inside this parameter goes by the name of the parameter, as in every implementation.
-    interface: Option<Path>,
-}
-
-impl Binding<'_> {
-    fn argument(&self, variable: VariableId) -> Option<&Term> {
-        let parameters = &self.locking.routine(self.callee).parameters;
-        let position = parameters.iter().position(|own| *own == variable)?;
-        Some(self.arguments.get(position).unwrap_or(&Term::Unknown))
-    }
-
-    fn is_private(&self, variable: VariableId) -> bool {
-        self.locking.variable(variable).owner == Some(self.callee)
-    }
-
-    fn term(&self, path: &Path) -> Term {
-        let base = match self.argument(path.root) {
-            Some(own) if path.selectors.is_empty() => return own.clone(),
-            Some(Term::Read(own)) if own.selectors.len() < MAX_SELECTORS => own.clone(),
-            None if !self.is_private(path.root) => Path::of(path.root),
-            _ => Path::of(VariableId::UNKNOWN),
-        };
-        let whole = base.with(path.selectors.iter().map(|own| match *own {
-            Selector::By(index) => match self.argument(index) {
-                Some(Term::Int(at)) => (*at).try_into().map_or(Selector::AnyElement, Selector::At),
-                Some(Term::Read(own)) if own.selectors.is_empty() => Selector::By(own.root),
-                None if !self.is_private(index) => *own,
-                _ => Selector::AnyElement,
-            },
-            _ => *own,
-        }));
-        match self.aliases.iter().find(|own| whole.starts_with(&own.0)) {
-            Some((name, Term::Read(meant))) => {
-                let rest = whole.selectors[name.selectors.len()..].iter().copied();
-                Term::Read(meant.clone().with(rest))
-            }
-            Some((_, meant)) => meant.clone(),
-            None => Term::Read(whole),
-        }
-    }
-
-    fn path(&self, path: &Path) -> Path {
-        let bare = self.interface.as_ref().filter(|own| *own == path);
-        match self.term(&bare.map_or_else(|| path.clone(), |own| Path::of(own.root))) {
-            Term::Read(own) => own,
-            _ => Path::of(VariableId::UNKNOWN),
-        }
-    }
-
-    fn hold(&self, hold: &Hold) -> Hold {
-        let family = hold.mode.family.filter(|_| self.interface.is_none());
-        Hold {
-            lock: self.path(&hold.lock),
-            mode: Mode {
-                family,
-                ..hold.mode
-            },
-            trail: Trail::through(self.frame, &hold.trail),
-            ..*hold
-        }
-    }
-
-    /// The caller's facts with the callee's, unless they exclude each other.
-    fn facts(&self, own: &Facts, callee: &Facts) -> Option<Facts> {
-        let mut all = own.clone();
-        for fact in callee.iter() {
-            let term = fact.term.map_paths(&|path| self.term(path));
-            match term.path() {
-                Some(path) if fact.is_assigned => all.assign(path, Some(fact.value)),
-                _ if fact.is_assigned => {}
-                _ if own.contradicts(&term, fact.value) => return None,
-                _ => all.add(term, fact.value, false),
-            }
-        }
-        Some(all)
-    }
-}
-
-/// Where in the caller a callee's events happen.
-struct Context<'c> {
-    holds: &'c Holds,
-    facts: &'c Facts,
-    /// The way from the caller to a callback's call.
-    way: Option<&'c Rc<Trail>>,
-    nesting: u8,
-}
-
-impl<'c> Context<'c> {
-    fn of(state: &'c State) -> Self {
-        Self {
-            holds: &state.holds,
-            facts: &state.facts,
-            way: None,
-            nesting: 0,
-        }
-    }
-}
+use super::binding::Binding;
+use super::events::{Context, MAX_TARGETS};
+use super::walk::{Walk, assign, reports_success};
 
 /// How a call can end.
 #[derive(Default)]
@@ -280,7 +168,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// The scanned subprograms that a variable may hold, and whether a caller or a client supplies it.
-    fn stored(&self, path: &Path) -> (Vec<RoutineId>, bool) {
+    pub(super) fn stored(&self, path: &Path) -> (Vec<RoutineId>, bool) {
         match self.all.locking.variable(path.variable()).kind {
             VariableKind::Parameter { .. } | VariableKind::Discriminant => (Vec::new(), true),
             _ => (self.all.hooks.contents(path.variable()))
@@ -529,149 +417,6 @@ impl<'a> Walk<'_, 'a> {
                         self.change(exit, inner.hold(change));
                     }
                 }
-            }
-        }
-    }
-
-    fn events(&mut self, binding: &Binding, summary: &Summary, context: &Context, is_timed: bool) {
-        self.has_events |= !summary.events.is_empty();
-        if !self.is_recording {
-            return;
-        }
-        for event in &summary.events {
-            let guesses = event.trail.guesses + context.way.map_or(0, |own| own.guesses);
-            if guesses + u8::from(binding.frame.is_guess) > MAX_GUESSES
-                || (is_timed && matches!(event.kind, Kind::Wait(_)))
-            {
-                continue;
-            }
-            let is_remote =
-                event.trail.depth >= MAX_DEPTH || self.is_another_units_hook(event, binding);
-            if is_remote && context.holds.0.is_empty() {
-                continue;
-            }
-            let Some(facts) = binding.facts(context.facts, &event.facts) else {
-                continue;
-            };
-            let mut holds = context.holds.clone();
-            // A visible routine is judged by itself, unless callers give its locks their names.
-            let is_judged = |own: &&Hold| {
-                own.count > 0
-                    && matches!(event.kind, Kind::Take(_))
-                    && binding.locking.routine(binding.callee).is_visible
-                    && binding.argument(own.lock.root).is_none()
-            };
-            for change in event.holds.0.iter().filter(|own| !is_judged(own)) {
-                // The hold is the callee's, whatever the caller's names make of it.
-                let mut lifted = binding.hold(change);
-                lifted.is_stale |= lifted.count > 0;
-                holds.change(binding.locking, lifted);
-            }
-            let is_interface = binding.interface.as_ref() == Some(&event.target);
-            let trail = match context.way {
-                Some(way) => way.followed_by(&event.trail),
-                None if is_interface => Trail::at(binding.frame),
-                None => Trail::through(binding.frame, &event.trail),
-            };
-            if let Kind::Callback(arguments) = &event.kind {
-                let lift = |own: &Term| own.map_paths(&|path| binding.term(path));
-                let inner = Context {
-                    holds: &holds,
-                    facts: &facts,
-                    way: None,
-                    nesting: context.nesting,
-                };
-                let arguments = Vec::from_iter(arguments.iter().map(lift));
-                let is_bound = self.stored(&event.target).0.is_empty();
-                match binding.term(&event.target) {
-                    callee if is_bound => self.call_back(&callee, &arguments, &inner, &trail),
-                    Term::Read(target) => self.supplied(target, arguments, &inner, trail),
-                    _ => {}
-                }
-                continue;
-            }
-            let target = binding.path(&event.target);
-            // A protected action ends before its caller waits.
-            holds
-                .0
-                .retain(|own| !(own.mode.is_action && matches!(event.kind, Kind::Wait(_))));
-            let is_named = target.root != VariableId::UNKNOWN
-                || (target.variable() != target.root && event.kind != Kind::Take(Mode::ACTION));
-            if is_named {
-                self.note(Event {
-                    kind: event.kind.clone(),
-                    target,
-                    holds,
-                    facts,
-                    trail,
-                });
-            }
-        }
-    }
-
-    /// Whether it calls what the clients of another file have registered there.
-    fn is_another_units_hook(&self, event: &Event, binding: &Binding) -> bool {
-        let kind = self.all.locking.variable(event.target.variable()).kind;
-        matches!(event.kind, Kind::Callback(_))
-            && matches!(kind, VariableKind::Object | VariableKind::Component)
-            && binding.locking.routine(binding.callee).is_visible
-            && event.trail.last().span.file != binding.frame.span.file
-    }
-
-    fn supplied(
-        &mut self,
-        target: Path,
-        arguments: Vec<Term>,
-        context: &Context,
-        trail: Rc<Trail>,
-    ) {
-        self.note(Event {
-            kind: Kind::Callback(arguments),
-            target,
-            holds: context.holds.clone(),
-            facts: context.facts.clone(),
-            trail,
-        });
-    }
-
-    /// The events of a subprogram that is called at the end of a trail.
-    fn call_back(
-        &mut self,
-        callee: &Term,
-        arguments: &[Term],
-        context: &Context,
-        trail: &Rc<Trail>,
-    ) {
-        if !self.is_recording || context.nesting == MAX_NESTING {
-            return;
-        }
-        let (targets, is_supplied) = match callee {
-            Term::Routine(id) => (vec![*id], false),
-            Term::Read(path) => self.stored(path),
-            _ => return,
-        };
-        if let Some(path) = callee.path().filter(|_| is_supplied) {
-            self.supplied(path.clone(), arguments.to_vec(), context, trail.clone());
-        }
-        for id in targets.iter().filter(|_| targets.len() <= MAX_TARGETS) {
-            let binding = Binding {
-                locking: self.all.locking,
-                callee: *id,
-                arguments,
-                aliases: &[],
-                frame: Frame {
-                    is_guess: targets.len() > 1,
-                    ..trail.frame
-                },
-                interface: None,
-            };
-            let inner = Context {
-                way: Some(trail),
-                nesting: context.nesting + 1,
-                ..*context
-            };
-            if let Some(summary) = self.callee(*id) {
-                self.events(&binding, &summary, &inner, false);
             }
         }
     }

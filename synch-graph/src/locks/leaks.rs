@@ -5,9 +5,10 @@ use deadlock_model::{Label, Span};
 use rustc_hash::FxHashSet;
 
 use super::holds::Hold;
-use super::summaries::{Event, Kind, Raised, Record, State, reports_success};
+use super::summaries::{Event, Kind, Raised, Record, State};
 use super::trail::{Chain, Frame};
 use super::usage::Usage;
+use super::walk::reports_success;
 use super::{Cause, LockDefect};
 
 /// An exception from further down mostly needs arguments that this caller never passes.

@@ -4,9 +4,11 @@
 //! it holds at its exits, and what it does while it holds that. The other files read the defects
 //! from those. A path here is one that no known fact rules out, so none of this refutes anything.
 
+mod binding;
 mod callbacks;
 mod calls;
 mod defect;
+mod events;
 mod execution;
 mod facts;
 mod holds;
@@ -20,6 +22,7 @@ mod summaries;
 mod trail;
 mod usage;
 mod waits;
+mod walk;
 
 use deadlock_model::locking::Locking;
 

@@ -3,25 +3,19 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use deadlock_model::locking::{
-    Action, Locking, Path, Routine, RoutineId, RoutineKind, Selector, Term, VariableId,
-    VariableKind,
-};
+use deadlock_model::locking::{Action, Locking, Path, Routine, RoutineId, Term, VariableId};
 use deadlock_model::{Label, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LockDefect;
-use super::facts::{Fact, Facts};
+use super::facts::Facts;
 use super::holds::{Hold, Holds, Mode};
 use super::hooks::Hooks;
 use super::roles::Roles;
-use super::simulation::{Property, Successors, catches, simulate};
-use super::trail::{Frame, Trail};
+use super::simulation::Property;
+use super::trail::Trail;
 use super::usage::Usage;
-
-/// The events of one routine. Past these, only those under a lock are kept, and as many again.
-const MAX_EVENTS: usize = 96;
-const MAX_EXCEPTIONS: usize = 6;
+use super::walk::Walk;
 
 const STACK_RESERVE: usize = 128 << 10;
 const STACK_GROWTH: usize = 4 << 20;
@@ -135,7 +129,7 @@ pub(super) struct Summaries<'a> {
     pub roles: Roles,
     pub hooks: Hooks,
     /// The components that some barrier reads.
-    in_barriers: FxHashSet<VariableId>,
+    pub in_barriers: FxHashSet<VariableId>,
     /// The local variables that nested routines assign.
     pub captured: FxHashSet<VariableId>,
     summaries: RefCell<Vec<Option<Rc<Summary>>>>,
@@ -199,6 +193,10 @@ impl<'a> Summaries<'a> {
         self.summaries.borrow()[id.0 as usize].clone()
     }
 
+    pub fn is_done(&self, id: RoutineId) -> bool {
+        self.progress[id.0 as usize].get() == Progress::Done
+    }
+
     /// Of the routines that take or release a lock, in order.
     pub fn records(&self) -> Vec<(RoutineId, Rc<Record>)> {
         let mut all = Vec::from_iter(self.records.borrow().clone());
@@ -240,274 +238,6 @@ pub(super) fn barrier_components(routine: &Routine) -> Vec<VariableId> {
     barriers.flatten().map(|own| own.variable()).collect()
 }
 
-/// The summarizing of one routine.
-pub(super) struct Walk<'s, 'a> {
-    pub all: &'s Summaries<'a>,
-    pub id: RoutineId,
-    pub routine: &'a Routine,
-    pub label: Label,
-    /// The states no longer change, so what happens in them is noted.
-    pub is_recording: bool,
-    pub record: Record,
-    pub summary: Summary,
-    pub uses_locks: bool,
-    /// Some step has an event.
-    pub has_events: bool,
-    is_tentative: bool,
-    positions: FxHashMap<(Kind, Path, Vec<(Path, i8)>), usize>,
-}
-
-impl<'s, 'a> Walk<'s, 'a> {
-    fn new(all: &'s Summaries<'a>, id: RoutineId) -> Self {
-        Self {
-            all,
-            id,
-            routine: all.locking.routine(id),
-            label: 0,
-            is_recording: false,
-            record: Record::default(),
-            summary: Summary::default(),
-            uses_locks: false,
-            has_events: false,
-            is_tentative: false,
-            positions: FxHashMap::default(),
-        }
-    }
-
-    pub fn callee(&mut self, id: RoutineId) -> Option<Rc<Summary>> {
-        let summary = self.all.get(id);
-        self.is_tentative |= self.all.progress[id.0 as usize].get() != Progress::Done;
-        summary
-    }
-
-    fn summarize(&mut self) -> Summary {
-        let states = simulate(self.routine, State::default(), |label, state, next| {
-            self.step(label, state.clone(), next)
-        });
-        if self.has_events || self.uses_locks {
-            self.is_recording = true;
-            self.record.exits.clear();
-            for (label, states) in (0..).zip(states) {
-                (states.into_iter()).for_each(|own| self.step(label, own, &mut Vec::new()));
-            }
-        }
-        self.summary.exits = self.exits_for_callers();
-        std::mem::take(&mut self.summary)
-    }
-
-    pub fn frame(&self) -> Frame {
-        Frame {
-            routine: self.id,
-            span: self.routine.steps[self.label as usize].span,
-            is_debug: false,
-            is_guess: false,
-        }
-    }
-
-    fn step(&mut self, label: Label, mut state: State, next: &mut Successors<State>) {
-        self.label = label;
-        match &self.routine.steps[label as usize].action {
-            Action::Assign(target, value) => {
-                let value = state.facts.value(value);
-                assign(&mut state, target, value);
-                if self.all.in_barriers.contains(&target.variable()) {
-                    let change = Kind::Change(target.variable());
-                    self.happen(change, Path::of(target.root), &state, self.frame());
-                }
-            }
-            Action::Unless(test, target) => {
-                let mut other = state.clone();
-                if other.facts.assume(test, false) {
-                    self.jump(*target, other, next);
-                }
-                if !state.facts.assume(test, true) {
-                    return;
-                }
-            }
-            Action::Jump(target) => return self.jump(*target, state, next),
-            Action::Loop(_) | Action::Accepted(_) => {}
-            Action::Await(barrier) => {
-                if let Some(object) = self.routine.parameters.first()
-                    && state.facts.value(barrier).is_none()
-                {
-                    self.happen(Kind::Wait(self.id), Path::of(*object), &state, self.frame());
-                }
-            }
-            Action::Call(call) => return self.call(call, state, next),
-            Action::Raise(name) => {
-                if name.is_some() || state.raised.is_none() {
-                    state.raised = Some(Raised {
-                        name: *name,
-                        trail: Trail::at(self.frame()),
-                        is_expected: false,
-                        is_from_input: false,
-                    });
-                }
-                return self.raise(state, next);
-            }
-            Action::Catch(handled, otherwise) => {
-                let Some(raised) = &state.raised else { return };
-                let (takes, passes) = catches(handled, raised.name);
-                next.extend(passes.then(|| (*otherwise, state.clone())));
-                if !takes {
-                    return;
-                }
-                (state.raised.iter_mut()).for_each(|own| own.is_expected = true);
-            }
-            Action::Handled => state.handled = state.raised.take(),
-            Action::Return => {
-                state.handled = state.raised.take().or(state.handled);
-                return self.record.exits.push((label, state));
-            }
-        }
-        next.push((label + 1, state));
-    }
-
-    /// A loop may wait for another task, or for a callee, to undo what was assigned before it.
-    fn jump(&self, target: Label, mut state: State, next: &mut Successors<State>) {
-        if target <= self.label {
-            let is_shared = |leaf: &Term| {
-                leaf.path().is_some_and(|own| {
-                    self.all.captured.contains(&own.root) || !self.is_local(own.root)
-                })
-            };
-            (state.facts).retain(|own| !own.is_assigned || !own.term.any_leaf(&mut &is_shared));
-        }
-        next.push((target, state));
-    }
-
-    pub fn raise(&mut self, state: State, next: &mut Successors<State>) {
-        match self.routine.steps[self.label as usize].handler {
-            Some(handler) => next.push((handler, state)),
-            None => {
-                self.summary.may_fail = true;
-                if let Some(raised) = state.raised.as_ref().filter(|own| own.is_from_input)
-                    && (self.summary.external.as_ref())
-                        .is_none_or(|own| raised.trail.depth < own.depth)
-                {
-                    self.summary.external = Some(raised.trail.clone());
-                }
-                if (state.raised.as_ref()).is_some_and(|own| own.name.is_some() || own.is_expected)
-                {
-                    self.record.exits.push((self.label, state));
-                }
-            }
-        }
-    }
-
-    pub fn is_local(&self, variable: VariableId) -> bool {
-        let own = self.all.locking.variable(variable);
-        own.owner == Some(self.id) && !matches!(own.kind, VariableKind::Parameter { .. })
-    }
-
-    /// Whether a caller can make sense of it.
-    fn is_for_callers(&self, fact: &Fact) -> bool {
-        let is_private = |own: VariableId| self.is_local(own) && Some(own) != self.routine.result;
-        !fact.term.any_leaf(&mut |leaf| {
-            leaf.path().is_some_and(|path| {
-                let is_index =
-                    |own: &Selector| matches!(own, Selector::By(own) if is_private(*own));
-                is_private(path.root) || path.selectors.iter().any(is_index)
-            })
-        })
-    }
-
-    /// An event of this routine's own step.
-    pub fn happen(&mut self, kind: Kind, target: Path, state: &State, frame: Frame) {
-        self.has_events = true;
-        if self.is_recording {
-            self.note(Event {
-                kind,
-                target,
-                holds: state.holds.clone(),
-                facts: state.facts.clone(),
-                trail: Trail::at(frame),
-            });
-        }
-    }
-
-    pub fn note(&mut self, mut event: Event) {
-        if let Kind::Take(mode) = event.kind {
-            let is_own = |own: &&Hold| {
-                own.lock == event.target
-                    && own.is_exact()
-                    && own.trail.frame.routine == self.id
-                    && mode.waits_for_own(own.mode)
-            };
-            if let Some(hold) = event.holds.held().find(is_own) {
-                return self.record.reentries.push((hold.clone(), event.trail));
-            }
-            if matches!(self.routine.kind, RoutineKind::Task { .. }) {
-                self.record.takes.push((self.label, event.clone()));
-            }
-        }
-        event.facts.retain(|own| self.is_for_callers(own));
-        let holds = event
-            .holds
-            .0
-            .iter()
-            .map(|own| (own.lock.clone(), own.count));
-        let key = (event.kind.clone(), event.target.clone(), holds.collect());
-        let events = &mut self.summary.events;
-        let room = MAX_EVENTS * if event.holds.0.is_empty() { 1 } else { 2 };
-        let count = events.len();
-        match self.positions.get(&key).map(|own| &mut events[*own]) {
-            Some(known) if event.trail.rank() < known.trail.rank() => {
-                event.facts.join(&known.facts);
-                *known = event;
-            }
-            Some(known) => _ = known.facts.join(&event.facts),
-            None if count < room => {
-                self.positions.insert(key, count);
-                events.push(event);
-            }
-            None => {}
-        }
-    }
-
-    /// A leak is this routine's defect, so callers see the exits as they were meant.
-    fn exits_for_callers(&self) -> Vec<State> {
-        let all = &self.record.exits;
-        let mut exits: Vec<State> = Vec::new();
-        for (_, exit) in all {
-            let mut exit = exit.clone();
-            let is_plain = exit.raised.is_none() && exit.handled.is_none();
-            let has_holds = exit.holds.clone();
-            exit.holds.0.retain(|own| match own.count > 0 {
-                true if exit.raised.is_some() => false,
-                true => !self.is_leak(&exit.facts, &has_holds, own),
-                // A handler may release what it only assumes to be held.
-                false => is_plain || self.always_releases(&own.lock),
-            });
-            if exit.raised.as_ref().is_some_and(|own| own.name.is_none()) {
-                continue;
-            }
-            exit.facts.retain(|own| self.is_for_callers(own));
-            (exit.released, exit.handled) = (Vec::new(), None);
-            (exit.raised.iter_mut()).for_each(|own| own.is_expected = false);
-            let raising = exits.iter().filter(|own| own.raised.is_some()).count();
-            match exits.iter_mut().find(|own| own.is_like(&exit)) {
-                Some(known) => _ = known.join(&exit),
-                None if exit.raised.is_none() || raising < MAX_EXCEPTIONS => exits.push(exit),
-                None => {}
-            }
-        }
-        exits
-    }
-
-    fn always_releases(&self, lock: &Path) -> bool {
-        let returns = self.record.exits.iter().map(|own| &own.1);
-        let mut plain = returns.filter(|own| own.raised.is_none() && own.handled.is_none());
-        plain.any(|own| own.holds.count(lock) < 0)
-    }
-
-    /// Whether a return that releases the lock looks the same to callers.
-    fn is_leak(&self, facts: &Facts, holds: &Holds, hold: &Hold) -> bool {
-        (self.record.releasing_exits(holds, hold))
-            .any(|(_, other)| !reports_success(self.all.locking, self.id, facts, &other.facts))
-    }
-}
-
 impl Record {
     /// The returns at which a path has taken the lock and released it.
     pub fn releasing_exits<'r>(
@@ -520,33 +250,5 @@ impl Record {
                 && own.released.contains(&hold.lock)
                 && own.holds.count(&hold.lock) < holds.count(&hold.lock)
         })
-    }
-}
-
-/// Whether a routine answers true on the path that keeps a lock, and false on the one that does not.
-pub(super) fn reports_success(
-    locking: &Locking,
-    id: RoutineId,
-    keeping: &Facts,
-    releasing: &Facts,
-) -> bool {
-    let routine = locking.routine(id);
-    let is_written = |own: &&VariableId| {
-        locking.variable(**own).kind == VariableKind::Parameter { is_written: true }
-    };
-    let outputs = routine
-        .parameters
-        .iter()
-        .filter(is_written)
-        .chain(&routine.result);
-    (outputs.map(|own| Term::Read(Path::of(*own))))
-        .any(|own| releasing.value(&own) == Some(0) && keeping.contradicts(&own, 0))
-}
-
-pub(super) fn assign(state: &mut State, target: &Path, value: Option<i64>) {
-    state.facts.assign(target, value);
-    for hold in &mut state.holds.0 {
-        hold.is_stale |=
-            hold.lock.depends_on(target) && target.selectors.len() <= hold.lock.selectors.len();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use deadlock_model::locking::{Callee, Locking, RoutineId, RoutineKind, VariableId};
+use deadlock_model::locking::{Callee, Locking, RoutineId, RoutineKind, VariableId, VariableKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::holds::{Hold, Key};
@@ -131,7 +131,20 @@ impl<'a> Usage<'a> {
                     self.is_task(id) && self.brackets.users(self.key(hold)).all(|own| own != id)
                 })
         };
-        hold.mode.is_action || ((self.key(hold).is_none() || is_bracketed()) && !is_signal())
+        hold.mode.is_action
+            || ((self.key(hold).is_none() || is_bracketed() || self.is_never_released(hold))
+                && !is_signal())
+    }
+
+    /// Whether it is a mutex that no client can name, and that no code releases.
+    fn is_never_released(&self, hold: &Hold) -> bool {
+        let root = self.locking.variable(hold.lock.root);
+        root.owner.is_none()
+            && root.kind == VariableKind::Object
+            && !root.is_visible
+            && hold.mode.waits_for(hold.mode)
+            && self.unmatched.users(self.key(hold)).next().is_none()
+            && self.brackets.users(self.key(hold)).next().is_none()
     }
 
     /// Whether the file of a routine offers another that only releases the lock.

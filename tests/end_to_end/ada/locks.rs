@@ -106,6 +106,7 @@ fn a_return_leaves_a_lock_of_any_kind_held() {
 #[test]
 fn a_lock_that_no_path_releases_is_left_held_unless_an_operation_is_there_to_release_it() {
     assert_eq!(with_lock("", "L.P;"), IN_A);
+    assert_eq!(findings("L : Plain;", "L.P;", "null;"), IN_A);
     assert_eq!(findings("L : Plain;", "L.P;", "L.V;"), NOTHING);
 }
 
