@@ -289,14 +289,7 @@ impl<'a> Walk<'_, 'a> {
             (targets.first().into_iter())
                 .for_each(|id| self.answer(call, *id, &Vec::new(), &mut state));
             let may_fail = summaries.is_empty() || summaries.iter().any(|own| own.1.may_fail);
-            let ways = summaries.iter().filter_map(|own| own.1.external.as_ref());
-            let external = ways
-                .min_by_key(|own| own.depth)
-                .map(|own| Trail::through(frame, own));
-            return Outcome {
-                external,
-                ..Outcome::returning(state, may_fail)
-            };
+            return Outcome::returning(state, may_fail);
         };
         let object = controlling.and_then(|own| locking.routine(*id).parameters.get(own));
         let mut holds = summary.returns().flat_map(|own| &own.holds.0);

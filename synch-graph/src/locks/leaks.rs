@@ -1,6 +1,8 @@
 //! Routines that end with a lock which nothing will release.
 
-use deadlock_model::locking::{Call, Callee, Locking, RoutineId, RoutineKind, VariableKind};
+use deadlock_model::locking::{
+    Action, Call, Callee, Locking, RoutineId, RoutineKind, VariableKind,
+};
 use deadlock_model::{Label, Span};
 use rustc_hash::FxHashSet;
 
@@ -69,10 +71,16 @@ fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
         }
         None => {
             raised.is_expected
-                && (raised.trail.depth == 1 || raised.is_from_input)
+                && (raised.is_from_input || is_library_call(locking, raised.trail.frame))
                 && raised.trail.depth <= MAX_EXPECTED_DEPTH
         }
     }
+}
+
+fn is_library_call(locking: &Locking, frame: Frame) -> bool {
+    locking.routine(frame.routine).steps.iter().any(|step| {
+  step.span == frame.span && matches!(&step.action, Action::Call(call) if matches!(call.callee, Callee::Foreign(_)))
+ })
 }
 
 /// Whether a caller on the way also asks the unit that raises, as for a length before an element.
@@ -114,6 +122,8 @@ fn is_leak(
         let root = usage.locking.variable(hold.lock.root);
         let outlives = root.owner.is_none() || matches!(root.kind, VariableKind::Parameter { .. });
         exit.raised.is_none() && !is_handed_over && outlives && usage.key(hold).is_some()
+// The scope guard that has the lock as its discriminant releases it.
+&& usage.locking.variable(hold.lock.variable()).kind != VariableKind::Discriminant
     } else if exit.raised.is_some() {
         // A routine that is there to take the lock releases it only if it fails.
         !is_handed_over || siblings.any(|own| own.1.handled.is_none())

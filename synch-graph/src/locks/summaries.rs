@@ -1,6 +1,7 @@
 //! For each routine, callees first: what it holds at each exit, and what it does on the way.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use deadlock_model::locking::{Action, Locking, Path, Routine, RoutineId, Term, VariableId};
@@ -17,6 +18,8 @@ use super::trail::Trail;
 use super::usage::Usage;
 use super::walk::Walk;
 
+/// Each pass can find another layer of wrappers.
+const MAX_PASSES: usize = 4;
 const STACK_RESERVE: usize = 128 << 10;
 const STACK_GROWTH: usize = 4 << 20;
 
@@ -135,6 +138,8 @@ pub(super) struct Summaries<'a> {
     summaries: RefCell<Vec<Option<Rc<Summary>>>>,
     records: RefCell<FxHashMap<RoutineId, Rc<Record>>>,
     progress: Vec<Cell<Progress>>,
+    /// The callees of each routine whose summary is tentative.
+    tentative: RefCell<BTreeMap<RoutineId, Vec<RoutineId>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,19 +162,51 @@ impl<'a> Summaries<'a> {
             captured: captured_variables(locking),
             summaries: RefCell::new(vec![None; locking.routines.len()]),
             records: RefCell::default(),
+            tentative: RefCell::default(),
             progress: vec![Cell::new(Progress::Due); locking.routines.len()],
         };
         locking.routine_ids().for_each(|id| _ = all.get(id));
-        // What lock users call is summarized again, now that every routine on a cycle has a summary.
-        let set = |from, to| {
-            (all.progress.iter())
-                .filter(|own| own.get() == from)
-                .for_each(|own| own.set(to))
-        };
-        set(Progress::Tentative, Progress::Due);
-        all.records().iter().for_each(|own| _ = all.get(own.0));
-        set(Progress::Due, Progress::Done);
+        let mut wrappers = Vec::new();
+        for pass in 0..MAX_PASSES {
+            let known = std::mem::replace(&mut wrappers, all.wrappers());
+            if known == wrappers && pass > 0 {
+                break;
+            }
+            all.revise(&wrappers);
+        }
         all
+    }
+
+    /// The routines that return with other locks than they began with, in order.
+    fn wrappers(&self) -> Vec<RoutineId> {
+        let mut all = Vec::from_iter(self.records().into_iter().map(|own| own.0));
+        all.retain(|id| self.get(*id).is_some_and(|own| own.changes_holds()));
+        all
+    }
+
+    /// Summarizes again the users of locks and what they call, now that each routine on a cycle of
+    /// calls has a summary.
+    fn revise(&self, wrappers: &[RoutineId]) {
+        let tentative = self.tentative.take();
+        let is_user = |(id, callees): &(&RoutineId, &Vec<RoutineId>)| {
+            self.records.borrow().contains_key(id)
+                || callees
+                    .iter()
+                    .any(|own| wrappers.binary_search(own).is_ok())
+        };
+        let users = Vec::from_iter(tentative.iter().filter(is_user).map(|own| *own.0));
+        let progress = |id: &RoutineId| &self.progress[id.0 as usize];
+        tentative
+            .keys()
+            .for_each(|id| progress(id).set(Progress::Due));
+        users.into_iter().for_each(|id| _ = self.get(id));
+        for (id, callees) in tentative
+            .into_iter()
+            .filter(|own| progress(&own.0).get() == Progress::Due)
+        {
+            progress(&id).set(Progress::Tentative);
+            self.tentative.borrow_mut().insert(id, callees);
+        }
     }
 
     /// Inside its own computation, a routine has the summary of the last pass, or none.
@@ -184,6 +221,9 @@ impl<'a> Summaries<'a> {
                 true => Progress::Tentative,
                 false => Progress::Done,
             });
+            if walk.is_tentative {
+                self.tentative.borrow_mut().insert(id, walk.callees);
+            }
             let (record, mut records) = (walk.record, self.records.borrow_mut());
             match walk.uses_locks {
                 true => records.insert(id, Rc::new(record)),

@@ -37,6 +37,7 @@ pub(super) struct Walk<'s, 'a> {
     /// Some step has an event.
     pub has_events: bool,
     pub is_tentative: bool,
+    pub callees: Vec<RoutineId>,
     positions: FxHashMap<Identity, usize>,
 }
 
@@ -53,12 +54,14 @@ impl<'s, 'a> Walk<'s, 'a> {
             uses_locks: false,
             has_events: false,
             is_tentative: false,
+            callees: Vec::new(),
             positions: FxHashMap::default(),
         }
     }
 
     pub fn callee(&mut self, id: RoutineId) -> Option<Rc<Summary>> {
         let summary = self.all.get(id);
+        self.callees.push(id);
         self.is_tentative |= !self.all.is_done(id);
         summary
     }

@@ -363,3 +363,15 @@ fn every_format_and_picture_takes_such_a_finding() {
     assert_eq!(project.run(&["graph", "."]).status, 0);
     assert_eq!(project.run(&["timeouts", "."]).status, 0);
 }
+
+#[test]
+fn a_wrapper_on_a_cycle_of_calls_still_takes_its_lock() {
+    let wrappers = "L : Plain; procedure Take is begin pragma Debug (B (0)); L.P; end; \
+        procedure Give is begin L.V; end;";
+    let declarations = [
+        wrappers,
+        "procedure A (X : Integer) is begin Take; Give; end;",
+        "procedure B (X : Integer) is begin Take; if X > 0 then return; end if; Give; end;",
+    ];
+    assert_eq!(library(TWO, &declarations).findings(&[]), IN_B);
+}

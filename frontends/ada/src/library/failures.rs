@@ -28,7 +28,9 @@ pub(crate) fn input_error(name: &str) -> Option<(Name, &'static [&'static str])>
     let unit = name.rsplit_once('.')?.0;
     let is_file = unit.ends_with("_io") && super::is_standard(name);
     let (exception, tests): (_, &[&str]) = match simple_name(name) {
-        "get" | "get_line" | "get_immediate" | "skip_line" | "read" if is_file => {
+        "get" | "get_line" | "get_immediate" | "skip_line" | "read"
+            if is_file && !unit.ends_with("stream_io") =>
+        {
             ("end_error", &["end_of_file"])
         }
         "open" if is_file => ("name_error", &["exists", "is_regular_file"]),

@@ -186,6 +186,7 @@ impl<'a> Builder<'_, 'a> {
             return self.operation_of(owner, sub, call, arguments);
         }
         let sub = match self.dispatch(sub, call) {
+            Ok(_) if self.is_remote(sub, call) => return Callee::Foreign(Failure::External),
             Ok(dispatch) => return Callee::Dispatch(dispatch),
             Err(sub) => sub,
         };
@@ -268,6 +269,17 @@ impl<'a> Builder<'_, 'a> {
         };
         let is_own = self.names.root(ty) == self.names.root(owner);
         Callee::Protected(self.monitor(if is_own { ty } else { owner }), routine)
+    }
+
+    fn is_remote(&mut self, sub: SubId, call: &Call<'a>) -> bool {
+        let operand = self
+            .names
+            .controlling(sub)
+            .and_then(|own| call.arguments.get(own.0)?.placed());
+        operand.is_some_and(|own| {
+            let ty = self.names.type_of(own);
+            self.names.is_remote(ty)
+        })
     }
 
     /// `Err` has the subprogram that a call runs which does not dispatch.

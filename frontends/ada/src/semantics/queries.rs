@@ -104,6 +104,15 @@ impl<'a> Names<'a> {
         self.is_imported(sub) && convention.is_some_and(|own| own.name == "intrinsic")
     }
 
+    /// Whether it is an access type through which calls go to another partition.
+    pub fn is_remote(&mut self, access: TypeId) -> bool {
+        let root = self.root(access);
+        self.declaration_of(root)
+            .is_some_and(|Placed { node, env }| {
+                self.is_marked(node.part(0).name, node, env.scope, &["asynchronous"])
+            })
+    }
+
     pub fn never_returns(&self, sub: SubId) -> bool {
         self.is_marked_sub(sub, &["no_return"])
     }
