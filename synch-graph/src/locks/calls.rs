@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use deadlock_model::locking::{
-    Action, Call, Callee, Failure, MonitorId, Path, RoutineId, Selector, Term, VariableId,
+    Action, Call, Callee, Failure, Locking, MonitorId, Path, RoutineId, Selector, Term, VariableId,
     VariableKind,
 };
+
+use rustc_hash::FxHashSet;
 
 use super::holds::{Hold, Mode, Release};
 use super::roles::{Answer, Effect};
@@ -280,7 +282,7 @@ impl<'a> Walk<'_, 'a> {
             interface: None,
         };
         let only = summaries.first().filter(|_| targets.len() == 1);
-        let Some((id, summary)) = lock_implementation(&summaries).or(only) else {
+        let Some((id, summary)) = lock_implementation(locking, &summaries).or(only) else {
             for (id, summary) in summaries.iter().filter(|_| targets.len() <= MAX_TARGETS) {
                 let is_guess = true;
                 let binding = bind(*id, Frame { is_guess, ..frame });
@@ -427,13 +429,17 @@ fn hold(lock: Path, mode: Mode, count: i8, frame: Frame) -> Hold {
 
 /// Of the targets of a call that is there to lock or unlock, the simplest that does. The others
 /// are for a program without tasks, or do the same in another way.
-fn lock_implementation(targets: &[(RoutineId, Rc<Summary>)]) -> Option<&(RoutineId, Rc<Summary>)> {
-    let locking = || targets.iter().filter(|own| own.1.changes_holds());
-    let busy = targets
-        .iter()
-        .filter(|own| own.1.changes_holds() || !own.1.events.is_empty());
-    let is_purpose = 3 * locking().count() >= busy.count();
-    locking()
-        .min_by_key(|own| own.1.events.len())
-        .filter(|_| is_purpose)
+fn lock_implementation<'t>(
+    locking: &Locking,
+    targets: &'t [(RoutineId, Rc<Summary>)],
+) -> Option<&'t (RoutineId, Rc<Summary>)> {
+    // The instances of a generic unit are one implementation.
+    let count = |counts: fn(&Summary) -> bool| {
+        let all = targets.iter().filter(|own| counts(&own.1));
+        FxHashSet::from_iter(all.map(|own| locking.routine(own.0).span)).len()
+    };
+    let simplest = (targets.iter().filter(|own| own.1.changes_holds()))
+        .min_by_key(|own| own.1.events.len())?;
+    let busy = count(|own| own.changes_holds() || !own.events.is_empty());
+    (3 * count(Summary::changes_holds) >= busy).then_some(simplest)
 }
