@@ -55,6 +55,7 @@ impl<'a> Walk<'_, 'a> {
             let raised = Some(Raised {
                 name: None,
                 is_from_input: outcome.external.is_some(),
+                is_foreign: matches!(call.callee, Callee::Foreign(_)),
                 trail: outcome.external.unwrap_or_else(|| Trail::at(frame)),
                 is_expected: false,
             });
@@ -160,6 +161,7 @@ impl<'a> Walk<'_, 'a> {
                     name: Some(name),
                     trail: Trail::at(frame),
                     is_from_input: true,
+                    is_foreign: true,
                     is_expected: false,
                 });
                 outcome.exits.push(state);

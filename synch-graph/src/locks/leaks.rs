@@ -1,8 +1,6 @@
 //! Routines that end with a lock which nothing will release.
 
-use deadlock_model::locking::{
-    Action, Call, Callee, Locking, RoutineId, RoutineKind, VariableKind,
-};
+use deadlock_model::locking::{Call, Callee, Locking, RoutineId, RoutineKind, VariableKind};
 use deadlock_model::{Label, Span};
 use rustc_hash::FxHashSet;
 
@@ -15,8 +13,7 @@ use super::{Cause, LockDefect};
 
 /// An exception from further down mostly needs arguments that this caller never passes.
 const MAX_RAISE_DEPTH: u8 = 3;
-/// The same for a failure of the world outside, if a handler provides for it.
-const MAX_EXPECTED_DEPTH: u8 = 4;
+
 const MAX_WAITERS: usize = 4;
 /// What code raises where it thinks that it cannot get to.
 const ASSERTIONS: [&str; 3] = ["program_error", "assertion_error", "storage_error"];
@@ -69,18 +66,8 @@ fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
             (raised.is_expected || chain.iter().filter(|own| is_foreign(own)).count() < 2)
                 && !is_precondition(locking, &chain)
         }
-        None => {
-            raised.is_expected
-                && (raised.is_from_input || is_library_call(locking, raised.trail.frame))
-                && raised.trail.depth <= MAX_EXPECTED_DEPTH
-        }
+        None => raised.is_expected && !raised.is_far_fetched(),
     }
-}
-
-fn is_library_call(locking: &Locking, frame: Frame) -> bool {
-    locking.routine(frame.routine).steps.iter().any(|step| {
-  step.span == frame.span && matches!(&step.action, Action::Call(call) if matches!(call.callee, Callee::Foreign(_)))
- })
 }
 
 /// Whether a caller on the way also asks the unit that raises, as for a length before an element.

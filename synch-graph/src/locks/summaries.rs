@@ -20,6 +20,8 @@ use super::walk::Walk;
 
 /// Each pass can find another layer of wrappers.
 const MAX_PASSES: usize = 4;
+/// How far down a failure of the world outside counts, if a handler provides for it.
+const MAX_EXPECTED_DEPTH: u8 = 4;
 const STACK_RESERVE: usize = 128 << 10;
 const STACK_GROWTH: usize = 4 << 20;
 
@@ -32,6 +34,16 @@ pub(super) struct Raised {
     pub is_expected: bool,
     /// It comes from the world outside.
     pub is_from_input: bool,
+    /// It comes from a call, in this routine, of code that was not scanned.
+    pub is_foreign: bool,
+}
+
+impl Raised {
+    /// Nothing but a handler for it suggests that it can happen.
+    pub fn is_far_fetched(&self) -> bool {
+        self.name.is_none()
+            && (!(self.is_from_input || self.is_foreign) || self.trail.depth > MAX_EXPECTED_DEPTH)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,9 +73,10 @@ impl Property for State {
             }
         }
         if let Some((own, other)) = self.raised.as_mut().zip(other.raised.as_ref())
-            && other.trail.rank() < own.trail.rank()
+            && (other.is_far_fetched(), other.trail.rank())
+                < (own.is_far_fetched(), own.trail.rank())
         {
-            (own.trail, has_changed) = (other.trail.clone(), true);
+            (*own, has_changed) = (other.clone(), true);
         }
         has_changed | (other.handled.is_none() && self.handled.take().is_some())
     }

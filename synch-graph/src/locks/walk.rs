@@ -127,6 +127,7 @@ impl<'s, 'a> Walk<'s, 'a> {
                         trail: Trail::at(self.frame()),
                         is_expected: false,
                         is_from_input: false,
+                        is_foreign: false,
                     });
                 }
                 return self.raise(state, next);
@@ -139,6 +140,13 @@ impl<'s, 'a> Walk<'s, 'a> {
                     return;
                 }
                 (state.raised.iter_mut()).for_each(|own| own.is_expected = true);
+            }
+            // No finding should rest on a lock that only such a path keeps.
+            Action::Handled | Action::Return
+                if state.raised.as_ref().is_some_and(Raised::is_far_fetched)
+                    && state.holds.held().any(|own| !own.mode.is_action) =>
+            {
+                return;
             }
             Action::Handled => state.handled = state.raised.take(),
             Action::Return => {
