@@ -375,3 +375,23 @@ fn a_wrapper_on_a_cycle_of_calls_still_takes_its_lock() {
     ];
     assert_eq!(library(TWO, &declarations).findings(&[]), IN_B);
 }
+
+#[test]
+fn a_handler_alone_does_not_make_scanned_code_fail() {
+    let objects = "N : Integer := 0; procedure Note is begin N := Integer (Float'Ceiling (Float (N))); Put_Line (\"x\"); end;";
+    let retries =
+        "for I in 1 .. 2 loop begin L.P; Note; L.V; exception when others => null; end; end loop;";
+    assert_eq!(with_lock(objects, retries), NOTHING);
+}
+
+#[test]
+fn an_operation_on_a_file_is_not_its_namesake_on_a_record() {
+    let objects = "type Log is limited record File : File_Type; end record; The : Log; \
+        procedure Flush (X : Log) is begin null; end;";
+    let flushes = "L.P; Flush (The.File); L.V; exception when others => raise;";
+    assert_eq!(with_lock(objects, flushes), IN_A);
+    assert_eq!(
+        with_lock(objects, &flushes.replace("The.File", "The")),
+        NOTHING
+    );
+}

@@ -2,6 +2,7 @@
 
 use super::overloads::{Actual, Call, Candidates, Target, UNSURE, bind};
 use super::{Entity, Names, Placed, Shape, TypeId, Want};
+use crate::library;
 use crate::syntax::{Kind, Node};
 
 impl<'a> Names<'a> {
@@ -30,6 +31,13 @@ impl<'a> Names<'a> {
                 Some(0)
             }
             _ if actual == TypeId::ANY_COMPOSITE => None,
+            (Shape::Foreign, Shape::Array(_) | Shape::Record)
+                if self
+                    .foreign_root(actual)
+                    .is_some_and(|own| own == library::FILE) =>
+            {
+                None
+            }
             (Shape::Foreign, _) => Some(UNSURE),
             (_, Shape::Foreign) => {
                 let root = self.root(actual);
