@@ -31,10 +31,59 @@ handle_cast({{put, Value}}, _) -> {{noreply, Value}}.
     )
 }
 
+/// A package whose two tasks call each other.
+fn calling_tasks(own: usize) -> String {
+    format!(
+        "package P{own} is pragma Elaborate_Body; end;
+package body P{own} is
+   task A is entry E; end;
+   task B is entry E; end;
+   task body A is begin B.E; accept E; end;
+   task body B is begin A.E; accept E; end;
+end;
+"
+    )
+}
+
+/// A package that takes its lock twice.
+fn relocking(own: usize) -> String {
+    format!(
+        "package P{own} is procedure Run; end;
+package body P{own} is
+   protected L is entry Take; procedure Give; private Held : Boolean := False; end;
+   protected body L is
+      entry Take when not Held is begin Held := True; end;
+      procedure Give is begin Held := False; end;
+   end;
+   procedure Inner is begin L.Take; L.Give; end;
+   procedure Run is begin L.Take; Inner; L.Give; end;
+end;
+"
+    )
+}
+
+/// The packages, and a main program that names them all.
+fn program(packages: usize, text: fn(usize) -> String) -> anyhow::Result<(TempDir, Command)> {
+    let withs = String::from_iter((0..packages).map(|own| format!("with P{own};\n")));
+    let main = (
+        "main.adb".into(),
+        withs + "procedure Main is begin null; end;\n",
+    );
+    scan_of(
+        (0..packages)
+            .map(|own| (format!("p{own}.ada"), text(own)))
+            .chain([main]),
+    )
+}
+
 fn project(servers: usize, text: impl Fn(usize) -> String) -> anyhow::Result<(TempDir, Command)> {
+    scan_of((0..servers).map(|own| (format!("s{own}.erl"), text(own))))
+}
+
+fn scan_of(files: impl Iterator<Item = (String, String)>) -> anyhow::Result<(TempDir, Command)> {
     let folder = tempfile::tempdir()?;
-    for own in 0..servers {
-        fs::write(folder.path().join(format!("s{own}.erl")), text(own))?;
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text)?;
     }
     let mut scan = Command::new(env!("CARGO_BIN_EXE_deadlock-scan"));
     scan.args(["--no-cache", "--fail-on", "never"])
@@ -67,18 +116,37 @@ fn report(name: &str, scan: &mut Command, cost: &cost::Cost) -> anyhow::Result<(
     Ok(())
 }
 
+/// `large` has ten times the `size` of `small`.
+fn growth(name: &str, size: usize, small: &mut Command, large: &mut Command) -> anyhow::Result<()> {
+    let costs = cost::compare([&mut *small, &mut *large])?;
+    report(&format!("{size} {name}"), small, &costs[0])?;
+    report(&format!("{} {name}", 10 * size), large, &costs[1])?;
+    println!(
+        "ten times the input: {:.1} times the time, {:.1} times the memory",
+        costs[1].cpu_seconds / costs[0].cpu_seconds,
+        costs[1].peak_bytes as f64 / costs[0].peak_bytes as f64
+    );
+    Ok(())
+}
+
 fn main() -> anyhow::Result<()> {
+    let texts: [fn(usize) -> String; 2] = [calling_tasks, relocking];
+    for (name, text) in ["packages with tasks", "packages with locks"]
+        .into_iter()
+        .zip(texts)
+    {
+        let (mut small, mut large) = (program(100, text)?, program(1_000, text)?);
+        growth(name, 100, &mut small.1, &mut large.1)?;
+    }
     let texts: [fn(usize) -> String; 3] = [layered, dense, paired];
     for (name, text) in ["layered", "dense", "paired"].into_iter().zip(texts) {
         let (mut small, mut large) = (project(1_000, text)?, project(10_000, text)?);
-        let costs = cost::compare([&mut small.1, &mut large.1])?;
-        report(&format!("1,000 {name} servers"), &mut small.1, &costs[0])?;
-        report(&format!("10,000 {name} servers"), &mut large.1, &costs[1])?;
-        println!(
-            "ten times the input: {:.1} times the time, {:.1} times the memory",
-            costs[1].cpu_seconds / costs[0].cpu_seconds,
-            costs[1].peak_bytes as f64 / costs[0].peak_bytes as f64
-        );
+        growth(
+            &format!("{name} servers"),
+            1_000,
+            &mut small.1,
+            &mut large.1,
+        )?;
     }
     let mut clique = project(30, |own| server(own, (0..30).filter(|other| *other != own)))?;
     let [cost] = cost::compare([&mut clique.1])?;
