@@ -75,7 +75,12 @@ impl World<'_> {
         let is_lost = self.has_lost_process(state);
         let is_unfinished =
             (state.core.booted as usize) < self.scenario.boot_steps() && self.boot_is_done(state);
-        if state.core.degraded || is_lost || is_unfinished || self.scenario.rescues.is_none() {
+        if state.core.degraded
+            || is_lost
+            || is_unfinished
+            || self.scenario.rescues.is_none()
+            || self.holds_time_up(state)
+        {
             return Vec::new();
         }
         self.suspects(state)
@@ -132,7 +137,12 @@ impl World<'_> {
     /// Those of the suspects that no run from here frees. Where a bound leaves that open, none.
     pub fn hopeless(&mut self, start: &State, suspects: Vec<u32>) -> Vec<u32> {
         let matters = |world: &Self, left: &[u32]| world.could_be_defect(start, left);
-        self.supposing(|world| world.never_freed(start, suspects, FURTHER_CALLS, matters))
+        // Each call that is queued at a barrier may need a call of its own.
+        let queued = suspects
+            .iter()
+            .filter(|own| self.queue(start, **own).is_some());
+        let calls = FURTHER_CALLS.max(queued.count() as u16);
+        self.supposing(|world| world.never_freed(start, suspects, calls, matters))
     }
 
     /// The same for one process, whoever's fault that is.

@@ -8,6 +8,7 @@ use crate::assumption::Assumed;
 use crate::local::LocalId;
 use crate::mailbox::{Mailbox, Timer};
 use crate::tasking::Tasks;
+use crate::time::Clock;
 use crate::weak::Pool;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +57,7 @@ pub(crate) struct Shared {
     /// The processes that clients have been given, oldest first.
     pub published: Vec<u32>,
     pub tasks: Tasks,
+    pub clock: Clock,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -8,6 +8,7 @@ mod eval;
 mod facts;
 mod heap;
 mod knowledge;
+pub mod locking;
 mod name;
 mod operation;
 mod order;
@@ -38,8 +39,8 @@ pub use name::{Name, name};
 pub use operation::Op;
 pub use primitive::{Prim, WordOp};
 pub use program::{
-    Effect, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site, System,
-    Traits,
+    Effect, Extent, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site,
+    System, Traits,
 };
 pub use skeleton::{Effects, Influence, Parameters, Skeleton};
 pub use sketch::Sketch;

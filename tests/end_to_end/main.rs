@@ -39,6 +39,7 @@ mod sarif_format;
 mod suppression;
 mod targets;
 mod text_format;
+mod timed;
 mod timeouts_command;
 mod two_nodes;
 mod witnesses;

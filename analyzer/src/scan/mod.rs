@@ -6,6 +6,7 @@ mod dependencies;
 mod examine;
 mod focus;
 mod languages;
+mod locks;
 mod material;
 mod modular;
 mod modules;

@@ -12,7 +12,7 @@ use super::plan::Planner;
 use crate::results::defects::{own_waits, site_of};
 use crate::results::landmark::Landmark;
 use crate::results::sources::Sources;
-use crate::{Dismissal, Dismissed, Finding, Gap, GapKind, Location, Participant, Rule, Wait};
+use crate::{Dismissal, Dismissed, Finding, Location, Participant, Rule, Wait};
 
 /// What some searches have found, and what they make of their candidates unless those are among it.
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub(super) struct Searched {
 pub(super) struct Verdicts {
     pub undecided: Vec<Finding>,
     pub dismissed: Vec<Dismissed>,
-    pub gaps: Vec<Gap>,
+
     /// The waits of the candidates that were not found within bounds, and of those not examined.
     pub bounded: Vec<PointId>,
     pub unexamined: Vec<PointId>,
@@ -36,8 +36,7 @@ pub(super) struct Verdicts {
 pub(super) enum Ending {
     /// A search used up its work.
     Undecided,
-    /// The budget of declared systems did not reach to it.
-    Unexamined,
+
     Dismissed(Dismissal, String),
 }
 
@@ -138,6 +137,10 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
     match bound {
         Bound::States => "it reached its limit on states, which --max-states raises",
         Bound::Memory => "it reached its limit on memory, which --max-memory raises",
+        Bound::UnknownTime => "a delay or a timeout has no length that it can compute",
+        Bound::Timelock => {
+            "processes can run for ever while a delay is pending, so time stands still"
+        }
         Bound::NoValue => "an atom has no value that it can compute",
         Bound::Computation => "a process computed for too long or in too many ways",
         Bound::UnknownData => "it follows unknown lists and loops for only a few turns",
@@ -261,14 +264,6 @@ impl Judge<'_> {
                     noted.extend(sites);
                     verdicts.undecided.extend(self.undecided(candidate));
                 }
-                Some(Ending::Unexamined) => {
-                    verdicts.unexamined.extend(candidate.points());
-                    verdicts.gaps.extend(self.location(candidate.waits[0].points[0]).map(|location| Gap {
-                        location,
-                        kind: GapKind::Wait,
-                        detail: "The budget ended before this wait was examined. Scan less, or set --max-states.".into(),
-                    }));
-                }
                 Some(Ending::Dismissed(dismissal, reason)) => {
                     self.dismiss(candidate, *dismissal, reason, &mut verdicts)
                 }
@@ -345,10 +340,11 @@ impl Judge<'_> {
             .map(|(location, site)| Wait {
                 location,
                 landmark: Landmark::of(self.sources, site),
-                awaits: if kind == PointKind::Receive {
-                    "a message"
-                } else {
-                    "an answer"
+                awaits: match kind {
+                    PointKind::Receive if self.graph.skeleton.is_none() => "another task",
+                    PointKind::Receive => "a message",
+                    PointKind::Join if self.graph.skeleton.is_none() => "the end of other tasks",
+                    _ => "an answer",
                 }
                 .into(),
                 on: is_cycle.then_some((index + 1) % count),

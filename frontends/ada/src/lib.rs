@@ -1,6 +1,7 @@
 //! Lowers Ada projects to the model. Knows no graph, no search and no output format.
 
 mod library;
+mod locking;
 mod lower;
 mod policies;
 mod project;
@@ -27,6 +28,8 @@ pub enum Purpose {
     Scan,
     /// Every main program.
     Check,
+    /// The same, with the lengths of delays and timeouts.
+    TimedCheck,
 }
 
 /// A source file, with all that is known about it from outside.
@@ -103,6 +106,7 @@ pub fn load(
         systems: lowered.systems,
         symbols: lowered.symbols,
         loops: lowered.loops,
+        locking: lowered.locking,
         files,
     }
 }

@@ -12,6 +12,7 @@ mod certainty;
 mod checks;
 mod clients;
 mod code;
+mod components;
 mod constraints;
 mod controlled;
 mod copies;
@@ -19,8 +20,10 @@ mod discard;
 mod dispatch;
 mod elaboration;
 mod entries;
+mod expiries;
 mod foreign;
 mod interfaces;
+mod lifetimes;
 mod loops;
 mod membership;
 mod objects;
@@ -43,9 +46,11 @@ mod symbols;
 mod systems;
 mod tasks;
 mod temporaries;
+mod time;
 mod unfinalized;
 mod values;
 
+use deadlock_model::locking::Locking;
 use deadlock_model::{
     Expr, Function, FunctionId, Gap, Instr, Interner, MemoryOp, ModuleId, Name, Op, OpenLoop,
     SourceFile, Symbols, System, TaskOp, Traits, Var,
@@ -66,6 +71,7 @@ pub(crate) struct Lowered {
     pub gaps: Vec<Gap>,
     pub symbols: Symbols,
     pub loops: Vec<OpenLoop>,
+    pub locking: Locking,
 }
 
 /// What one function of the model does. Its position among the jobs is its id.
@@ -104,6 +110,9 @@ enum Job {
     Shutdown(UnitId),
     /// One of the objects that a library's clients share.
     Shared(TypeId, u8),
+    /// The first of those objects with two of whatever it has several of, and its end.
+    Sample(TypeId),
+    Release(TypeId),
     /// A client's call, of an operation of this object if it has one.
     Client(SubId, Option<ObjectId>),
     /// Puts every later hang in doubt.
@@ -164,7 +173,10 @@ struct Body<'a> {
 
 struct Lowerer<'a> {
     names: Names<'a>,
+    /// `Scan` or `Check`.
     purpose: Purpose,
+    is_timed: bool,
+    components: components::Components,
     jobs: Interner<Job>,
     functions: Vec<Option<Function>>,
     code: Code,
@@ -177,6 +189,7 @@ struct Lowerer<'a> {
     /// For each client's call, the shared objects that it needs.
     shared: FxHashMap<FunctionId, Vec<FunctionId>>,
     suspicions: Suspicions<'a>,
+    expiries: expiries::Expiries,
     loops: Vec<OpenLoop>,
     serial: u32,
     /// The words of a claim, in lower case, and the objects and labels that it could have named.
@@ -219,7 +232,13 @@ pub(crate) fn lower<'a>(
 ) -> Lowered {
     let mut lowerer = Lowerer {
         names: Names::new(files, units),
-        purpose,
+        purpose: if purpose == Purpose::Scan {
+            purpose
+        } else {
+            Purpose::Check
+        },
+        is_timed: purpose == Purpose::TimedCheck,
+        components: Default::default(),
         jobs: Interner::default(),
         functions: Vec::new(),
         code: Code::default(),
@@ -229,6 +248,7 @@ pub(crate) fn lower<'a>(
         tags: Interner::default(),
         shared: FxHashMap::default(),
         suspicions: Suspicions::default(),
+        expiries: Default::default(),
         loops: Vec::new(),
         serial: 0,
         watched: watched
@@ -240,6 +260,7 @@ pub(crate) fn lower<'a>(
     };
     let systems = lowerer.systems();
     lowerer.count_suspicions();
+    lowerer.count_expiries();
     let symbols = match watched {
         [] => Symbols::default(),
         _ => lowerer.symbols(),
@@ -250,7 +271,12 @@ pub(crate) fn lower<'a>(
             "Another unit has this name, and is taken in its place.",
         );
     }
-    let mut gaps = lowerer.names.gaps;
+    // The lock skeleton proves nothing, so what it cannot resolve is no gap.
+    let mut gaps = std::mem::take(&mut lowerer.names.gaps);
+    let locking = match purpose {
+        Purpose::Scan => crate::locking::lower(&mut lowerer.names),
+        Purpose::Check | Purpose::TimedCheck => Locking::default(),
+    };
     gaps.retain(|gap| !files[gap.span.file.0 as usize].built_in);
     let functions = lowerer.functions.into_iter();
     Lowered {
@@ -261,6 +287,7 @@ pub(crate) fn lower<'a>(
         gaps,
         symbols,
         loops: lowerer.loops,
+        locking,
     }
 }
 
@@ -297,7 +324,9 @@ impl<'a> Lowerer<'a> {
                 Job::PackageBody(package) => self.library_package_body(package),
                 Job::Doubt => self.doubt(),
                 Job::Shutdown(main) => self.shutdown(main),
-                Job::Shared(ty, number) => self.shared_object(ty, number),
+                Job::Shared(ty, number) => self.shared_object(ty, number, None),
+                Job::Sample(ty) => self.shared_object(ty, 1, Some(2)),
+                Job::Release(ty) => self.release(ty),
                 Job::Client(sub, object) => self.client_call(sub, object),
                 Job::Dispatch(..) | Job::Submit(..) | Job::Sequence(_) => {
                     self.functions.push(None);

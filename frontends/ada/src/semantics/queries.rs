@@ -104,6 +104,15 @@ impl<'a> Names<'a> {
         self.is_imported(sub) && convention.is_some_and(|own| own.name == "intrinsic")
     }
 
+    /// Whether it is an access type through which calls go to another partition.
+    pub fn is_remote(&mut self, access: TypeId) -> bool {
+        let root = self.root(access);
+        self.declaration_of(root)
+            .is_some_and(|Placed { node, env }| {
+                self.is_marked(node.part(0).name, node, env.scope, &["asynchronous"])
+            })
+    }
+
     pub fn never_returns(&self, sub: SubId) -> bool {
         self.is_marked_sub(sub, &["no_return"])
     }
@@ -134,6 +143,16 @@ impl<'a> Names<'a> {
             && self
                 .controlling(sub)
                 .is_some_and(|own| self.is_controlled(own.1))
+    }
+
+    /// One of the three operations of a controlled type, as its root declares it.
+    pub fn root_operation(&mut self, ty: TypeId, name: &str) -> Option<SubId> {
+        let root = self.root(ty);
+        let subs = self
+            .is_controlled(ty)
+            .then(|| self.neighbours(root, name.into()))?;
+        subs.into_iter()
+            .find(|sub| self.controlling(*sub).is_some_and(|own| own.1 == root))
     }
 
     /// The entries and subprograms that a task or protected type declares.

@@ -39,11 +39,16 @@ impl Lowered {
             fault: atom("fault"),
             gaps: Vec::new(),
             systems: vec![System {
+                extent: deadlock_model::Extent::Whole,
+                shortcut: None,
+                rescues: Vec::new(),
+                size: 0,
                 start: self.start,
                 operations: Vec::new(),
             }],
             symbols: self.symbols,
             loops: Vec::new(),
+            locking: Default::default(),
         }
     }
 }
