@@ -16,6 +16,8 @@ fn compiled(case: &Case) -> Result<Project, String> {
     output_of(
         Command::new("erlc")
             .current_dir(project.path())
+            // A parse transform is loaded from where it was just compiled.
+            .args(["-pa", "."])
             .args(modules),
     )?;
     Ok(project)
