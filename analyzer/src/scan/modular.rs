@@ -26,7 +26,7 @@ impl Prover<'_> {
         let (mut searched, mut misses) = (Searched::default(), Misses::default());
         for &index in &topic.candidates {
             let ending = Ending::not_found(
-                "No run hangs here, but the search skips start-up and follows only the shortest ways.",
+                "No hang was found. This kind of suspicion is searched only in part, and not at all under --max-states.",
             );
             let ending = self.follow_up(
                 &self.candidates[index],

@@ -61,29 +61,7 @@ impl Planner<'_> {
                 .copied()
                 .filter(|own| *own != ClassId::CLIENT),
         );
-        // Nothing tells whether two instances of one server point at each other.
-        let are_distinct = members
-            .iter()
-            .filter_map(|own| graph.server_module(*own))
-            .all_unique();
-        if !are_distinct
-            || (has_peer && (members.len() > MAX_RACE || self.has_guessed_callee(candidate)))
-        {
-            return None;
-        }
-        // Without its start, a process with no name finds itself only where its own code says so.
-        let is_nameless = |own: &ClassId| {
-            graph.class(*own).names.is_empty() && !graph.class(*own).has_computed_name
-        };
-        if let [wait] = &candidate.waits[..]
-            && candidate.is_cycle()
-            && is_nameless(&candidate.classes[0])
-            && (variant.rounds[0] > 0
-                || wait
-                    .points
-                    .iter()
-                    .all(|id| graph.point(*id).kind.is_receive()))
-        {
+        if !self.is_worth_searching(candidate, &members, variant) {
             return None;
         }
         let mut itinerary = Itinerary::new(self, members, variant.is_wide());
@@ -198,6 +176,40 @@ impl Planner<'_> {
             is_closed_ring,
             racers,
         })
+    }
+
+    fn is_worth_searching(
+        &self,
+        candidate: &Candidate,
+        members: &[ClassId],
+        variant: &Variant,
+    ) -> bool {
+        let graph = self.graph;
+        // Nothing tells whether two instances of one server point at each other.
+        let are_distinct = members
+            .iter()
+            .filter_map(|own| graph.server_module(*own))
+            .all_unique();
+        if !are_distinct
+            || (variant.has_peer
+                && (members.len() > MAX_RACE || self.has_guessed_callee(candidate)))
+        {
+            return false;
+        }
+        // Without its start, a process with no name finds itself only where its own code says so.
+        let class = graph.class(candidate.classes[0]);
+        match &candidate.waits[..] {
+            [wait]
+                if candidate.is_cycle() && class.names.is_empty() && !class.has_computed_name =>
+            {
+                variant.rounds[0] == 0
+                    && !wait
+                        .points
+                        .iter()
+                        .all(|id| graph.point(*id).kind.is_receive())
+            }
+            _ => true,
+        }
     }
 
     /// Whether each of the waits is set off by the one before it.
