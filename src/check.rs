@@ -39,7 +39,10 @@ pub fn run(arguments: &Check) -> anyhow::Result<Status> {
     if verdicts().any(|verdict| {
         matches!(
             verdict,
-            CheckVerdict::Hang | CheckVerdict::Assertion | CheckVerdict::Violated
+            CheckVerdict::Hang
+                | CheckVerdict::Assertion
+                | CheckVerdict::DataRace
+                | CheckVerdict::Violated
         )
     }) {
         Ok(Status::Findings)

@@ -109,12 +109,15 @@ impl World<'_> {
         };
         if let Some(slot) = state.slots().find(has_failed) {
             return vec![Tangle {
-                kind: DefectKind::Failure,
+                kind: match self.raced_with(state, slot) {
+                    Some(_) => DefectKind::Race,
+                    None => DefectKind::Failure,
+                },
                 members: vec![(slot, None)],
                 behind: Vec::new(),
             }];
         }
-        if (self.scenario.tasking).is_some_and(|tasking| tasking.aborts || tasking.has_crowd) {
+        if !self.scenario.finds_hangs() || self.scenario.tasking.is_some_and(|own| own.aborts) {
             return Vec::new();
         }
         let mut waiting: Vec<(u32, Vec<u32>)> = state

@@ -166,7 +166,7 @@ impl Enumeration<'_> {
             &self.machine.local(local).operands,
         );
         let (location, stored) = match action {
-            Action::Op(Op::Task(TaskOp::Fence)) => (self.addresses.len(), None),
+            Action::Op(Op::Task(TaskOp::Fence(_))) => (self.addresses.len(), None),
             Action::Op(Op::Memory(op)) => (
                 self.addresses.iter().position(|own| *own == operands[0])?,
                 matches!(op, MemoryOp::Store(_)).then(|| operands[1]),

@@ -17,6 +17,8 @@ pub struct Outcome {
     pub bound: Option<Bound>,
     /// The budget ended while the search was still reaching new code.
     pub interrupted: bool,
+    /// The search ended at its first defect.
+    pub has_stopped_early: bool,
     /// The search ended because it had used up its states or its work.
     pub spent: bool,
     /// One bit for each wait of the goal that some run got to.
@@ -132,6 +134,14 @@ pub enum DefectKind {
     Starvation,
     /// A process is at a [`deadlock_model::TaskOp::Fail`].
     Failure,
+    /// Two accesses conflict, and neither happens before the other.
+    Race,
+}
+
+impl DefectKind {
+    pub fn is_hang(self) -> bool {
+        !matches!(self, Self::Failure | Self::Race)
+    }
 }
 
 #[derive(Debug)]

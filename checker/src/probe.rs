@@ -56,10 +56,12 @@ impl World<'_> {
             .slots()
             .filter(|slot| !self.traits(state, *slot).serves);
         let mut blocked: Vec<u32> = waiting.collect();
-        blocked.retain(|slot| self.is_blocked(state, *slot));
+        let ends_anyway =
+            |own| state.tasks().is_shutting_down && state.tasks().detached.contains(&own);
+        blocked.retain(|slot| !ends_anyway(*slot) && self.is_blocked(state, *slot));
         if !self.could_be_defect(state, &blocked)
             || self.has_stopped(state)
-            || self.scenario.has_crowd()
+            || !self.scenario.finds_hangs()
         {
             blocked.clear();
         }

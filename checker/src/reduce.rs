@@ -334,7 +334,9 @@ impl World<'_> {
         let can_wait = |(index, choice): (usize, &Choice)| {
             choice.action == Move::Run(slot)
                 && match choice.deed {
-                    Deed::Read(seen) => seen.written.is_none() && self.scenario.is_weak(),
+                    Deed::Read(seen) => {
+                        seen.written.is_none() && self.scenario.is_weak() && !self.is_declining
+                    }
                     _ => index == 0 && self.task_op(start, slot) == Some(TaskOp::Spin),
                 }
         };
@@ -344,7 +346,7 @@ impl World<'_> {
             && run.state.process(slot).is_some()
             && matches!(
                 self.action(&run.state, slot),
-                Action::Op(Op::Memory(_) | Op::Task(TaskOp::Fence))
+                Action::Op(Op::Memory(_) | Op::Task(TaskOp::Fence(_)))
             )
     }
 

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, FunctionId, Label, Name, Site, Sketch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::time::MILLISECOND;
-use crate::{Question, Watch};
+use crate::{Memory, Question, Watch};
 
 /// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,10 @@ pub struct Scenario {
     pub queues: Queues,
     /// Every state is visited, where a scan heads for what is new. It needs a whole program.
     pub is_exhaustive: bool,
+    /// Such a search goes on after its first defect.
+    pub finds_all: bool,
+    /// It looks only for failures.
+    pub skips_hangs: bool,
     /// Such a search leaves out processes that can as well move later.
     pub uses_ample_sets: bool,
     /// Time passes only while no process can run. That needs an exhaustive search without ample sets.
@@ -70,9 +74,30 @@ impl Scenario {
         self.boot.len() + usize::from(self.modular().is_some())
     }
 
-    /// Whether memory is Release-Acquire.
+    pub fn memory(&self) -> Memory {
+        self.tasking.unwrap_or_default().memory
+    }
+
+    /// Whether a read may see an older write than the latest.
     pub fn is_weak(&self) -> bool {
-        self.tasking.is_some_and(|tasking| tasking.is_weak)
+        self.memory() != Memory::Sequential
+    }
+
+    pub fn finds_races(&self) -> bool {
+        self.tasking.is_some_and(|tasking| tasking.finds_races)
+    }
+
+    pub fn finds_hangs(&self) -> bool {
+        !self.has_crowd() && !self.skips_hangs
+    }
+
+    /// Whether it matters what each process knows of the accesses of others.
+    pub(crate) fn has_views(&self) -> bool {
+        self.is_weak() || self.finds_races()
+    }
+
+    pub(crate) fn has_only_threads(&self) -> bool {
+        self.tasking.is_some_and(|tasking| tasking.has_only_threads)
     }
 
     /// The latest time that a claim compares the clock with.
@@ -101,14 +126,17 @@ pub struct Tasking {
     pub aborts: bool,
     /// A long timeout does not expire while a process can still run.
     pub spares_long_timeouts: bool,
-    /// Memory is Release-Acquire, and not sequentially consistent.
-    pub is_weak: bool,
+    pub memory: Memory,
+    /// A data race is a failure.
+    pub finds_races: bool,
+    /// The processes are threads: none is interrupted or has a deadline, and each is joined once.
+    pub has_only_threads: bool,
     /// The program spawns a crowd. That needs weak memory, and no hang is looked for.
     pub has_crowd: bool,
     pub failures: Failures,
 }
 
-/// Which failures are defects. The first of those ends the search, and any other only its run.
+/// Which failures are defects. Any other only ends its run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Failures {
     #[default]

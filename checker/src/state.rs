@@ -87,6 +87,7 @@ impl Core {
         self.processes == other.processes
             && self.memory == other.memory
             && self.shared == other.shared
+            && self.pool.has_same_accesses(&other.pool)
     }
 }
 
@@ -127,6 +128,14 @@ impl Shared {
     pub fn link(&mut self, a: u32, b: u32) {
         insert_sorted(&mut self.links, (a, b));
         insert_sorted(&mut self.links, (b, a));
+    }
+
+    /// Whether the process has a name, a link, a monitor or a trap.
+    pub fn mentions(&self, slot: u32) -> bool {
+        self.names.iter().any(|name| name.1 == slot)
+            || self.links.iter().any(|link| link.0 == slot)
+            || (self.monitors.iter()).any(|own| own.watcher == slot || own.target == slot)
+            || self.trap(slot).is_some()
     }
 
     /// Removes all that only a living process has.

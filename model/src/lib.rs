@@ -46,5 +46,7 @@ pub use skeleton::{Effects, Influence, Parameters, Skeleton};
 pub use sketch::Sketch;
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
-pub use tasking::{Access, Manner, MemoryOp, Patience, TaskOp, UNSET, Update, array};
+pub use tasking::{
+    Access, JOINED, Manner, MemoryOp, MemoryOrder, Patience, TaskOp, UNSET, Update, array,
+};
 pub use text::{Texts, read_text};

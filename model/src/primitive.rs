@@ -149,6 +149,8 @@ pub enum Prim {
     SignedText,
     /// `(number)`: the nearest integer, and of two the one further from zero.
     Round,
+    /// `(address, key)`: the address of a composite that has this one as its part with that key.
+    Container,
 }
 
 /// An operation that never overflows. An unsigned word is the integer with the same bits.

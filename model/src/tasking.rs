@@ -14,6 +14,9 @@ pub mod array {
 /// read such a variable is a failure, it holds this atom instead.
 pub const UNSET: &str = "unset";
 
+/// What a join gives for a thread that has been joined or detached.
+pub const JOINED: &str = "joined";
+
 /// Memory is a set of blocks, each a composite value whose components are variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryOp {
@@ -25,8 +28,32 @@ pub enum MemoryOp {
     Load(Access),
     /// `(address, value)`.
     Store(Access),
-    /// An atomic read-modify-write, which gives the value that it read.
-    Update(Update),
+    /// An atomic read-modify-write, which gives the value that it read. The second order holds where
+    /// it writes nothing.
+    Update(Update, MemoryOrder, MemoryOrder),
+    /// `()`: the address of some block that the caller has allocated under an atom and not yet freed,
+    /// or 0.
+    AnyLocal,
+}
+
+/// The memory orders of C11.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryOrder {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SeqCst,
+}
+
+impl MemoryOrder {
+    pub fn acquires(self) -> bool {
+        !matches!(self, Self::Relaxed | Self::Release)
+    }
+
+    pub fn releases(self) -> bool {
+        !matches!(self, Self::Relaxed | Self::Acquire)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +72,11 @@ pub enum Access {
     /// No other process can be using the variable: it is new, constant, or behind a lock.
     Exclusive,
     Plain,
-    Atomic,
+    /// A plain access that is always a step of its own.
+    Volatile,
+    /// A load that only makes sure that the object has not been freed.
+    Presence,
+    Atomic(MemoryOrder),
 }
 
 /// An *owner* of entry queues is a process, or an address that the caller has locked. An *entry*
@@ -127,8 +158,12 @@ pub enum TaskOp {
     /// With a value as its operand, only if the search has lost track of that.
     Unfollowed,
 
-    /// `()`: a sequentially consistent fence.
-    Fence,
+    /// `()`.
+    Fence(MemoryOrder),
+    /// `(process)`: it ends with the program, and cannot be joined.
+    Detach,
+    /// `()`: the program is ending, so it is no hang if a detached process never goes on.
+    Shutdown,
     /// `(count)`: any integer from 0 to below the count.
     Choose,
     /// `(words)`: the program fails here. The atom follows the name of the process in a sentence.

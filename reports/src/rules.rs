@@ -36,6 +36,7 @@ pub(crate) fn rule_text(rule: Rule) -> &'static RuleText {
         Rule::SelfCall => &SELF_CALL,
         Rule::Starvation => &STARVATION,
         Rule::Assertion => &ASSERTION,
+        Rule::DataRace => &DATA_RACE,
         Rule::UnansweredCall => &UNANSWERED_CALL,
         _ => unreachable!("a test checks that every rule has a text"),
     }
@@ -105,6 +106,17 @@ const ASSERTION: RuleText = RuleText {
     repair: "Protect the shared data with a lock or a read-modify-write. If only weak memory allows \
              the schedule, put a seq_cst fence between each store and the later load that must not pass it.",
     example: example!("c", "check ", "tally.c", ""),
+};
+
+const DATA_RACE: RuleText = RuleText {
+    summary: "Two threads use a variable with nothing to order them",
+    finds: "Two threads of a C program access one object, at least one writes or frees it, at least \
+            one access is not atomic, and neither happens before the other. A volatile access is not atomic.",
+    hurts: "The behaviour of the whole program is undefined. A compiler may keep the value in a register \
+            for ever, or move the access past the flag that was meant to guard it.",
+    repair: "Hold one lock around both accesses, or make the object atomic. If a flag hands the data \
+             over, store the flag with release and load it with acquire.",
+    example: example!("c", "check ", "handover.c", ""),
 };
 
 pub(crate) const VIOLATED: RuleText = RuleText {

@@ -43,6 +43,15 @@ pub fn headline(finding: &Finding) -> String {
         Rule::UnansweredCall => {
             format!("{name} {can} wait in vain for {awaits}, until its timeout")
         }
+        Rule::DataRace => {
+            let accesses = finding
+                .waits()
+                .map(|(process, wait)| format!("{} {}", process.name, wait.awaits));
+            format!(
+                "{}, and nothing orders the two",
+                Vec::from_iter(accesses).join(" while ")
+            )
+        }
         Rule::Assertion => format!("in some schedule, {name} {awaits}"),
         _ => format!("{name} {can} wait forever for {awaits}"),
     }
@@ -57,7 +66,7 @@ pub fn wait_label(finding: &Finding, process: &Participant, wait: &Wait) -> Stri
         ""
     };
     match wait.on.map(|index| &finding.participants[index].name) {
-        _ if finding.rule == Rule::Assertion => format!("{name} {awaits}"),
+        _ if matches!(finding.rule, Rule::Assertion | Rule::DataRace) => format!("{name} {awaits}"),
         Some(other) if other == name => format!("{name} waits for itself ({awaits}{timeout})"),
         Some(other) => format!("{name} waits for {other} ({awaits}{timeout})"),
         None if finding.undecided.is_some() => format!("{name} waits for {awaits}{timeout}"),
@@ -87,13 +96,13 @@ pub(crate) fn description(finding: &Finding, base: &UriBase) -> Vec<String> {
 pub(crate) fn model_sentence(finding: &Finding) -> Option<&'static str> {
     Some(match finding.under_sc? {
         UnderSc::Possible => {
-            "This schedule is one under Release-Acquire (RA). The same failure is also possible under sequential consistency (SC)."
+            "This schedule is one under weak memory. The same failure is also possible under sequential consistency (SC)."
         }
         UnderSc::Impossible => {
-            "This needs Release-Acquire (RA). The same failure is not possible under sequential consistency (SC)."
+            "This needs weak memory. The same failure is not possible under sequential consistency (SC)."
         }
         UnderSc::Unknown => {
-            "This schedule is one under Release-Acquire (RA). A search for the same failure under sequential consistency (SC) found none, but was not complete."
+            "This schedule is one under weak memory. A search for the same failure under sequential consistency (SC) found none, but was not complete."
         }
     })
 }

@@ -22,6 +22,18 @@ pub struct Check {
     pub format: CheckFormat,
     #[command(flatten)]
     pub common: Common,
+    /// Search on after the first finding
+    #[arg(long, help_heading = "Search")]
+    all: bool,
+    /// What not to look for
+    #[arg(
+        long,
+        value_enum,
+        value_name = "KINDS",
+        value_delimiter = ',',
+        help_heading = "Search"
+    )]
+    skip: Vec<Skipped>,
     /// Explore even the schedules that differ only in the order of independent steps
     #[arg(long, help_heading = "Search")]
     no_reduction: bool,
@@ -79,6 +91,13 @@ struct Claims {
     helpful: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Skipped {
+    Hangs,
+    /// A plain access that races then counts as an atomic one
+    Races,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum FairnessName {
     /// All of them
@@ -113,6 +132,9 @@ impl Check {
     pub fn settings(&self) -> Result<Settings, Error> {
         let mut settings = self.common.settings()?;
         settings.reduction = !self.no_reduction;
+        settings.finds_all = self.all;
+        settings.skips_hangs = self.skip.contains(&Skipped::Hangs);
+        settings.skips_races = self.skip.contains(&Skipped::Races);
         settings.timed = self.timed;
         settings.view_bound = self.view_bound;
         settings.context_bound = self.context_bound;

@@ -164,7 +164,7 @@ pub struct Common {
     /// Read the C files in folders too, each as a program of its own
     #[arg(long, help_heading = "Source")]
     include_c: bool,
-    /// How shared variables behave [default: ra for C and litmus files, otherwise sc]
+    /// How shared variables behave [default: c11 for C programs, ra for litmus tests, otherwise sc]
     #[arg(long, value_enum, value_name = "MODEL", help_heading = "Search")]
     memory_model: Option<Model>,
     /// Assume this release of OTP, from 25 to 29 [default: any of them]
@@ -181,6 +181,8 @@ enum Model {
     Sc,
     /// Release-Acquire
     Ra,
+    /// The memory orders of C11 as they are written (RC11), with data races
+    C11,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -281,6 +283,7 @@ impl Common {
         settings.memory_model = self.memory_model.map(|model| match model {
             Model::Sc => MemoryModel::SequentialConsistency,
             Model::Ra => MemoryModel::ReleaseAcquire,
+            Model::C11 => MemoryModel::C11,
         });
         settings.with_tests |= self.tests;
         settings.rebar_profiles = self.rebar_profile.clone();

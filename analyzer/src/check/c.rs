@@ -6,7 +6,7 @@ use deadlock_c::{Copies, Unit};
 
 use super::{Subject, litmus};
 use crate::scan::programs;
-use crate::{CheckReport, CheckVerdict, Gap, MemoryModel, Rule, Settings};
+use crate::{CheckReport, CheckVerdict, Gap, Rule, Settings};
 
 /// The numbers of threads with which a failure of any number is tried.
 const COPIES: [u32; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
@@ -58,9 +58,11 @@ fn explore(
     copies: Option<Copies>,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Option<CheckReport> {
-    let model = settings.memory_model_or(MemoryModel::ReleaseAcquire);
+    let model = settings.memory_model_of(unit);
     let subject = Subject::new(&unit.program, progress);
-    let mut scenario = crate::scan::closed_system(&unit.program, 0, settings, model);
+    let mut scenario =
+        crate::scan::closed_system(&unit.program, 0, settings, (model, !settings.skips_races));
+    scenario.finds_all |= unit.litmus.is_some();
     if let Some(tasking) = &mut scenario.tasking {
         tasking.has_crowd = copies == Some(Copies::Any);
     }
@@ -69,6 +71,7 @@ fn explore(
         None => subject.check(&scenario),
     }?;
     report.cautions = programs::cautions(unit, &subject.sources, model);
+    report.memory_model = Some(model);
     report.is_unbounded = copies.is_some();
     Some(report)
 }

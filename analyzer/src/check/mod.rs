@@ -10,7 +10,7 @@ mod trial;
 use std::path::PathBuf;
 
 use deadlock_ada::Purpose;
-use deadlock_checker::{Checker, Outcome, Scenario};
+use deadlock_checker::{Checker, Memory, Outcome, Scenario};
 use deadlock_model::{FunctionId, Program};
 use deadlock_synch_graph::SynchGraph;
 use rayon::prelude::*;
@@ -54,8 +54,14 @@ pub fn check_with_progress(
         if settings.unbounded.is_some() && inputs.c.len() < inputs.count() {
             return Err(Error::Options("--unbounded is for C files only".into()));
         }
+        if settings.skips_hangs && inputs.c.len() < inputs.count() {
+            return Err(Error::Options("--skip hangs is for C files only".into()));
+        }
         if settings.timed && !inputs.c.is_empty() {
             return Err(Error::Options("--timed is for Erlang and Ada only".into()));
+        }
+        if settings.memory_model == Some(MemoryModel::C11) && !inputs.ada.is_empty() {
+            return Err(Error::Options("--memory-model c11 is for C only".into()));
         }
         let words = trial.as_ref().map(Trial::words).unwrap_or_default();
         let mut reports = Vec::new();
@@ -178,6 +184,9 @@ impl<'a> Subject<'a> {
             _ if confirmed().any(|finding| finding.rule == Rule::Assertion) => {
                 CheckVerdict::Assertion
             }
+            _ if confirmed().any(|finding| finding.rule == Rule::DataRace) => {
+                CheckVerdict::DataRace
+            }
             _ if confirmed().next().is_some() => CheckVerdict::Hang,
             _ if !findings.is_empty() => CheckVerdict::Incomplete(
                 "a finding rests on values that it could not compute".into(),
@@ -208,11 +217,16 @@ impl<'a> Subject<'a> {
                 .collect(),
             is_endless: !outcome.endless.is_empty() && !has_assertions,
             gaps,
-            memory_model: scenario.tasking.map(|tasking| match tasking.is_weak {
-                true => MemoryModel::ReleaseAcquire,
-                false => MemoryModel::SequentialConsistency,
+            memory_model: scenario.tasking.map(|tasking| {
+                match tasking.memory != Memory::Sequential {
+                    true => MemoryModel::ReleaseAcquire,
+                    false => MemoryModel::SequentialConsistency,
+                }
             }),
             has_assertions,
+            finds_races: scenario.finds_races(),
+            finds_hangs: scenario.finds_hangs(),
+            has_stopped_early: outcome.has_stopped_early,
             ..CheckReport::new(
                 sources.function_name(function),
                 sources.entry(function)?,

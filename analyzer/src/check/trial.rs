@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use deadlock_checker::{self as checker, Interleaving, Outcome, ProofRule, Scenario, Watch};
+use deadlock_checker::{
+    self as checker, Interleaving, Memory, Outcome, ProofRule, Scenario, Watch,
+};
 use deadlock_ltl::Formula;
 use deadlock_model::{FunctionId, Name, Program};
 use deadlock_synch_graph::SynchGraph;
@@ -85,11 +87,13 @@ impl<'a> Trial<'a> {
             let message = "a litmus test has its own question, and takes no claim";
             return Err(Error::Options(message.into()));
         }
-        let model = self.settings.memory_model_or(MemoryModel::ReleaseAcquire);
-        let scenario = closed_system(&unit.program, 0, self.settings, model);
+        let model = self.settings.memory_model_of(&unit);
+        let finds_races = !self.settings.skips_races;
+        let scenario = closed_system(&unit.program, 0, self.settings, (model, finds_races));
         let report = self.run(&mut unit.program, scenario, Vec::new())?;
         Ok(report.map(|report| CheckReport {
             cautions: programs::cautions(&unit, &Sources::new(&unit.program), model),
+            memory_model: Some(model),
             ..report
         }))
     }
@@ -169,7 +173,7 @@ impl<'a> Trial<'a> {
             return (refute(scenario), false);
         }
         let mut strong = scenario.clone();
-        (strong.tasking.iter_mut()).for_each(|tasking| tasking.is_weak = false);
+        (strong.tasking.iter_mut()).for_each(|tasking| tasking.memory = Memory::Sequential);
         let first = refute(&strong);
         if first.counterexample.is_some() || first.spent {
             return (first, false);

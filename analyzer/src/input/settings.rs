@@ -42,7 +42,7 @@ pub struct Settings {
     pub pruning: bool,
     /// Whether a search skips schedules that differ only in the order of independent steps.
     pub reduction: bool,
-    /// None means Release-Acquire for C, and sequential consistency for Ada.
+    /// None means C11 for a C program, Release-Acquire for a litmus test, and else sequential consistency.
     pub memory_model: Option<MemoryModel>,
     /// The reads in one run that may change a thread's view.
     pub view_bound: Option<u16>,
@@ -50,6 +50,11 @@ pub struct Settings {
     pub context_bound: Option<u16>,
     /// A C function that a check lets any number of threads run.
     pub unbounded: Option<String>,
+    /// A check goes on after its first finding.
+    pub finds_all: bool,
+    /// What a check does not look for.
+    pub skips_hangs: bool,
+    pub skips_races: bool,
     /// Whether a check lets time pass only while no process can run.
     pub timed: bool,
     /// What a check tests in place of the absence of hangs.
@@ -90,6 +95,9 @@ impl Default for Settings {
             view_bound: None,
             context_bound: None,
             unbounded: None,
+            finds_all: false,
+            skips_hangs: false,
+            skips_races: false,
             timed: false,
             claim: None,
             queues: None,

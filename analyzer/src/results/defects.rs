@@ -42,6 +42,7 @@ fn rule_of(defect: &Defect) -> Rule {
         }
         DefectKind::Starvation => Rule::Starvation,
         DefectKind::Failure => Rule::Assertion,
+        DefectKind::Race => Rule::DataRace,
         _ => Rule::of_cycle(
             own_waits(defect).count(),
             own_waits(defect).any(|wait| wait.deadline),
@@ -208,7 +209,12 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
     let mut participants = participants(sources, &defect.actors);
     let mut schedule = steps(sources, &defect.schedule);
     for (index, actor) in defect.actors.iter().enumerate() {
-        if let Some(waiting) = &actor.wait {
+        // The other access of a race is among the steps.
+        if let Some(waiting) = actor
+            .wait
+            .as_ref()
+            .filter(|_| defect.kind != DefectKind::Race || index == 0)
+        {
             let location = participants[index]
                 .wait
                 .as_ref()
@@ -216,7 +222,7 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
             schedule.push(Step {
                 participant: index,
                 action: match defect.kind {
-                    DefectKind::Failure => waiting.awaits.clone(),
+                    DefectKind::Failure | DefectKind::Race => waiting.awaits.clone(),
                     _ => format!("waits for {}", waiting.awaits),
                 },
                 addressee: waiting.on,

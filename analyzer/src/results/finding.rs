@@ -16,6 +16,8 @@ pub enum Rule {
     /// Only a check looks for it.
     Assertion,
     UnansweredCall,
+    /// Only a check looks for it.
+    DataRace,
 }
 
 impl Rule {
@@ -34,6 +36,7 @@ impl Rule {
         Self::Starvation,
         Self::Assertion,
         Self::UnansweredCall,
+        Self::DataRace,
     ];
 
     pub fn name(self) -> &'static str {
@@ -44,13 +47,14 @@ impl Rule {
             Self::Starvation => "starvation",
             Self::Assertion => "assertion",
             Self::UnansweredCall => "unanswered-call",
+            Self::DataRace => "data-race",
         }
     }
 
     /// The level of a confirmed finding.
     pub fn level(self) -> Level {
         match self {
-            Self::Deadlock | Self::SelfCall | Self::Assertion => Level::Error,
+            Self::Deadlock | Self::SelfCall | Self::Assertion | Self::DataRace => Level::Error,
             Self::TimeoutDeadlock | Self::Starvation | Self::UnansweredCall => Level::Warning,
         }
     }
@@ -76,7 +80,7 @@ pub struct Finding {
     pub schedule: Vec<Step>,
     /// The guesses that the schedule rests on, a sentence each.
     pub assumptions: Vec<String>,
-    /// Set if the schedule is one under Release-Acquire.
+    /// Set if the schedule is one under weak memory.
     pub under_sc: Option<UnderSc>,
     /// How many of the first participants make up the defect. Others may be stuck behind it.
     pub(crate) culprits: usize,

@@ -149,6 +149,11 @@ pub struct CheckReport {
     pub memory_model: Option<MemoryModel>,
     /// Whether the program can fail an assertion at all.
     pub has_assertions: bool,
+    /// What was looked for besides.
+    pub finds_races: bool,
+    pub finds_hangs: bool,
+    /// The search ended at its first finding.
+    pub has_stopped_early: bool,
     /// The verdict is about any number of threads, and says nothing of hangs.
     pub is_unbounded: bool,
     /// The number of those threads with which the finding was confirmed.
@@ -173,6 +178,9 @@ impl CheckReport {
             cautions: Vec::new(),
             memory_model: None,
             has_assertions: false,
+            finds_races: false,
+            finds_hangs: true,
+            has_stopped_early: false,
             is_unbounded: false,
             threads: None,
             litmus: None,
@@ -209,8 +217,9 @@ pub enum Quantifier {
 pub enum CheckVerdict {
     Safe,
     Hang,
-    /// An assertion can fail, or an operation is invalid. The search ends at the first.
+    /// An assertion can fail, or an operation is invalid.
     Assertion,
+    DataRace,
     /// A run refutes the claim.
     Violated,
     /// Nothing was found, but not everything was explored. Holds the reason, which names the

@@ -1,11 +1,14 @@
 //! What a finding under the weak memory model means for the strong one.
 
-use deadlock_checker::{Checker, Defect, DefectKind, Failures, Outcome, Scenario, Tasking};
+use deadlock_checker::{Checker, Defect, DefectKind, Failures, Memory, Outcome, Scenario, Tasking};
 use deadlock_model::Site;
 
 use crate::results::defects::own_waits;
 use crate::results::sources::{Sources, order};
-use crate::{Finding, UnderSc};
+use crate::{Finding, Rule, UnderSc};
+
+/// A note must not hold up the first finding, so its search gets this much more work than that took.
+const LEAST_WORK: u64 = 60_000;
 
 fn places(defect: &Defect) -> impl Iterator<Item = Site> {
     own_waits(defect).filter_map(|wait| wait.chain.last().copied())
@@ -24,15 +27,22 @@ pub(crate) fn compare_with_sc(
     let strong = |failures| {
         let mut scenario = scenario.clone();
         scenario.limits.view_switches = None;
+        (scenario.finds_all, scenario.skips_hangs) =
+            (failures == Failures::Ignored, failures != Failures::Ignored);
+        if outcome.has_stopped_early {
+            scenario.limits.work = LEAST_WORK + outcome.work;
+        }
         scenario.tasking = scenario.tasking.map(|own| Tasking {
-            is_weak: false,
+            memory: Memory::Sequential,
+            finds_races: false,
             failures,
             ..own
         });
         checker.run(&scenario)
     };
     let mut hangs = None;
-    for finding in findings.iter_mut().filter(|own| own.under_sc.is_none()) {
+    let is_open = |own: &&mut Finding| own.under_sc.is_none() && own.rule != Rule::DataRace;
+    for finding in findings.iter_mut().filter(is_open) {
         let is_own = |site: Site| {
             let place = sources.site(site).map(|location| order(&location));
             let mut innermost = finding.waits().filter_map(|(_, wait)| wait.chain.last());

@@ -153,7 +153,7 @@ impl Run<'_> {
         cautions: &mut Vec<Caution>,
         suppressions: &mut Suppressions,
     ) -> Option<Examination> {
-        let brief = self.brief(MemoryModel::ReleaseAcquire);
+        let brief = self.brief(MemoryModel::C11);
         let mut options = programs::c_options(self.settings, None, None);
         options.texts = self.texts.clone();
         match programs::load_c(path, &options) {

@@ -17,6 +17,8 @@ pub(super) struct Graph {
     targets: Vec<StateId>,
     /// For each state, the one from which it was first reached. An initial one is its own.
     parents: Vec<StateId>,
+    /// Where loads decline, [`crate::space::Expansion::active`] for each state.
+    active: Vec<u64>,
 }
 
 impl Graph {
@@ -33,7 +35,10 @@ impl Graph {
 
     /// With what finding its components takes.
     pub fn size_in_bytes(&self) -> usize {
-        size_of_val(&self.nodes[..]) + size_of_val(&self.targets[..]) + 12 * self.parents.len()
+        size_of_val(&self.nodes[..])
+            + size_of_val(&self.targets[..])
+            + 2 * size_of_val(&self.active[..])
+            + 12 * self.parents.len()
     }
 
     /// The state is the next in order, or has had fewer edges before.
@@ -64,6 +69,33 @@ impl Graph {
     fn successors(&self, id: StateId) -> &[StateId] {
         let node = self.nodes[id as usize];
         &self.targets[node.first_edge as usize..][..node.edges as usize]
+    }
+
+    pub fn set_active(&mut self, id: StateId, active: u64) {
+        self.active.resize(self.nodes.len(), 0);
+        self.active[id as usize] = active;
+    }
+
+    pub fn is_terminal(&self, id: StateId) -> bool {
+        self.successors(id).is_empty()
+    }
+
+    /// The parts in which a run can go round, among the expanded states from `first` on. Each begins
+    /// with its earliest state, and comes with the processes that are active in it or after it.
+    pub fn cycles(&self, first: StateId) -> Vec<(Vec<StateId>, u64)> {
+        let (mut active, mut cycles) = (self.active.clone(), Vec::new());
+        let successors = |id| self.successors(id).iter().copied();
+        components::for_each(first..self.expanded() as StateId, successors, |part| {
+            let reached = part.iter().flat_map(|id| successors(*id).chain([*id]));
+            let all = reached.fold(0, |all, id| all | active.get(id as usize).unwrap_or(&0));
+            part.iter().for_each(|id| active[*id as usize] = all);
+            if part.len() > 1 || self.successors(part[0]).contains(&part[0]) {
+                let mut cycle = part.to_vec();
+                cycle.sort_unstable();
+                cycles.push((cycle, all));
+            }
+        });
+        cycles
     }
 
     pub fn is_full(&self, id: StateId) -> bool {

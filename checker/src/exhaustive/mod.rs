@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::conclusion::Signature;
+use crate::sampling::Sampler;
 use crate::space::{Batch, Breadth, Expansion, Space, StateId, Target};
 use crate::transition::World;
-use crate::{Bound, Checker, DefectKind, Limits, Outcome, Scenario};
+use crate::{Bound, Checker, Interleaving, Limits, Outcome, Scenario};
 use graph::Graph;
 
 /// The states of one batch, and the most batches that are expanded at once. Neither depends on the
@@ -17,11 +18,15 @@ use graph::Graph;
 const BATCH: usize = 256;
 const BATCHES: usize = 16;
 
-/// A guided search finds deep defects long before this one gets to them. A short one is made once
-/// there are this many states, and a longer one if a bound leaves nothing found.
-const SCOUT_AFTER: usize = 250_000;
-const SHORT_SCOUTING: u64 = 1_000_000;
-const LONG_SCOUTING: u64 = 30_000_000;
+/// Effort is the steps made, and one for so many states, since most of those come from the cache.
+const STATES_PER_STEP: u64 = 8;
+/// Runs are sampled once a search has taken this much effort, and then each time that it doubles.
+const FIRST_SAMPLING: u64 = 300;
+/// They get twice the effort up to so many steps, and beyond that only a small share.
+const EARLY_SAMPLES: u64 = 4_000;
+const SAMPLING_SHARE: u64 = 16;
+/// The work of the guided search that is made if a bound leaves nothing found, for each state allowed.
+const SCOUTING: u64 = 30;
 
 struct Search<'a> {
     checker: &'a Checker<'a>,
@@ -31,7 +36,12 @@ struct Search<'a> {
     reported: FxHashSet<Signature>,
     /// The places of waits that have been probed in states that a bound has made final.
     probed: FxHashSet<Vec<u32>>,
-    has_scouted: bool,
+    sampler: Sampler,
+    /// The steps that samples have made, and the effort at which the next are due.
+    sampled: u64,
+    next_sampling: u64,
+    /// The states before this one have been looked at for a run that has come to its end.
+    reviewed: StateId,
     outcome: Outcome,
 }
 
@@ -43,18 +53,29 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
         expansion: Expansion::default(),
         reported: FxHashSet::default(),
         probed: FxHashSet::default(),
-        has_scouted: false,
+        sampler: Sampler::default(),
+        sampled: 0,
+        next_sampling: FIRST_SAMPLING,
+        reviewed: 0,
         outcome: Outcome::default(),
     };
+    search.space.world.is_declining = scenario.is_weak()
+        && scenario.has_only_threads()
+        && scenario.uses_ample_sets
+        && scenario.interleaving == Interleaving::Reduced
+        && !scenario.has_crowd();
     let cut = loop {
+        let was_declining = search.space.world.is_declining;
         let cut = search.pass();
-        if search.has_failed() || cut.is_some() || !search.space.is_stale() {
+        let is_final = !search.space.is_stale() && search.space.world.is_declining == was_declining;
+        if search.is_over() || cut.is_some() || is_final {
             break cut;
         }
     };
-    if cut.is_some() && search.outcome.defects.is_empty() {
-        search.scout(LONG_SCOUTING);
+    if cut.is_some() && search.outcome.defects.is_empty() && scenario.limits.work == u64::MAX {
+        search.scout();
     }
+    search.outcome.has_stopped_early = search.is_over();
     let Search {
         mut space,
         mut outcome,
@@ -67,26 +88,31 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
 }
 
 impl Search<'_> {
-    fn has_failed(&self) -> bool {
-        let mut defects = self.outcome.defects.iter();
-        defects.any(|defect| defect.kind == DefectKind::Failure && !defect.approximate)
+    fn is_over(&self) -> bool {
+        !self.space.world.scenario.finds_all
+            && self.outcome.defects.iter().any(|own| !own.approximate)
     }
 
     /// Gives the bound that has ended it, if one has.
     fn pass(&mut self) -> Option<Bound> {
         self.graph = Graph::new(self.space.begin_pass());
-        let mut first = 0;
+        self.reviewed = 0;
+        let (mut first, is_declining) = (0, self.space.world.is_declining);
         let (cut, ends) = loop {
             let cut = self.explore();
-            if self.has_failed() || self.space.is_pass_over() && cut.is_none() {
+            if self.is_over() || self.space.is_pass_over() && cut.is_none() {
                 return None;
             }
-            let ends = self.graph.ends(first);
             // The cycle proviso: no part that a run never leaves may put a process off throughout.
-            let is_partial = |end: &&Vec<StateId>| !end.iter().any(|id| self.graph.is_full(*id));
-            let partial: Vec<StateId> = ends.iter().filter(is_partial).map(|own| own[0]).collect();
+            // A run can leave most cycles by declining, and so there it holds for all of them.
+            let parts = match is_declining {
+                true => Vec::from_iter(self.graph.cycles(first).into_iter().map(|own| own.0)),
+                false => self.graph.ends(first),
+            };
+            let is_partial = |part: &&Vec<StateId>| !part.iter().any(|id| self.graph.is_full(*id));
+            let partial: Vec<StateId> = parts.iter().filter(is_partial).map(|own| own[0]).collect();
             if cut.is_some() || partial.is_empty() {
-                break (cut, (first == 0).then_some(ends));
+                break (cut, (first == 0 && !is_declining).then_some(parts));
             }
             first = self.space.len() as StateId;
             for id in partial {
@@ -95,7 +121,12 @@ impl Search<'_> {
         };
         if cut.is_some() || !self.space.is_stale() {
             for end in ends.unwrap_or_else(|| self.graph.ends(0)) {
-                self.review_end(&end, cut.is_none());
+                if self.graph.is_cycle(&end) && !self.is_over() {
+                    self.review_end(&end, cut.is_none());
+                }
+            }
+            if is_declining && cut.is_none() && !self.is_over() && self.may_hang_in_cycle() {
+                self.space.world.is_declining = false;
             }
         }
         cut
@@ -103,7 +134,7 @@ impl Search<'_> {
 
     fn explore(&mut self) -> Option<Bound> {
         let mut batches: Vec<Batch> = Vec::new();
-        while !self.has_failed() && !self.space.is_pass_over() {
+        while !self.is_over() && !self.space.is_pass_over() {
             let (next, known) = (self.graph.expanded(), self.space.len());
             if next == known {
                 break;
@@ -111,19 +142,37 @@ impl Search<'_> {
             if let Some(bound) = self.space.bound(known, self.graph.size_in_bytes()) {
                 return Some(bound);
             }
-            if known >= SCOUT_AFTER && !std::mem::replace(&mut self.has_scouted, true) {
-                self.scout(SHORT_SCOUTING);
-            }
             match ((known - next) / BATCH).min(BATCHES) {
-                0 => self.expand(next as StateId, Breadth::Ample),
-                count => {
+                count @ 1.. if !self.space.world.scenario.is_weak() => {
                     batches.resize_with(count.max(batches.len()), Batch::default);
                     self.expand_batches(&mut batches[..count]);
                 }
+                _ => self.expand(next as StateId, Breadth::Ample),
             }
+            self.review_terminal_states();
+            self.sample_if_due();
             self.checker.report_progress(next, self.graph.expanded());
         }
         None
+    }
+
+    fn sample_if_due(&mut self) {
+        let (states, world) = (self.space.len() as u64, &mut self.space.world);
+        let (scenario, before) = (world.scenario, world.steps_made);
+        let effort = before - self.sampled + states / STATES_PER_STEP;
+        // Time and crowds are followed only here, and a complete search does not hurry for a defect.
+        let is_useful = !scenario.is_timed && !scenario.has_crowd() && !scenario.finds_all;
+        if effort < self.next_sampling || !is_useful || !self.outcome.defects.is_empty() {
+            return;
+        }
+        let steps = (2 * effort).min(EARLY_SAMPLES).max(effort / SAMPLING_SHARE);
+        let (bound, was_declining) = (world.machine.bound, std::mem::take(&mut world.is_declining));
+        let defects = self.sampler.sample(world, steps as usize);
+        (world.machine.bound, world.is_declining) = (bound, was_declining);
+        self.sampled += world.steps_made - before;
+        self.next_sampling = 2 * effort;
+        self.outcome.defects.extend(defects);
+        self.space.end_pass_if_outdated();
     }
 
     fn expand_batches(&mut self, batches: &mut [Batch]) {
@@ -166,10 +215,14 @@ impl Search<'_> {
         }
         let targets = self.expansion.edges.iter().map(|edge| edge.target);
         self.graph.set_edges(id, targets, self.expansion.is_full);
+        if self.space.world.is_declining {
+            self.graph.set_active(id, self.expansion.active);
+        }
     }
 
-    fn scout(&mut self, work: u64) {
+    fn scout(&mut self) {
         let scenario = self.space.world.scenario;
+        let work = SCOUTING * (scenario.limits.states as u64).min(1_000_000);
         let scenario = Scenario {
             limits: Limits {
                 work,

@@ -1,18 +1,20 @@
 //! Looks for defects in the few states that can show one.
 
+use deadlock_model::TaskOp;
+
 use super::Search;
-use crate::Bound;
 use crate::diagnose::Tangle;
 use crate::space::{Breadth, StateId};
 use crate::state::State;
 use crate::transition::Move;
 use crate::witness;
+use crate::{Bound, DefectKind};
 
 impl Search<'_> {
     /// Reports what is plain in a state. Gives whether its waits are left to their deadlines.
     pub(super) fn review(&mut self, id: StateId, may_expire: bool) -> bool {
         let state = self.space.state(id);
-        let (tangles, expires) = self.space.examine(|world| {
+        let (tangles, expires) = self.space.world.hypothetically(|world| {
             let mut tangles = world.plain_tangles(&state);
             if !may_expire {
                 return (tangles, false);
@@ -27,12 +29,72 @@ impl Search<'_> {
         expires
     }
 
+    /// Looks at each run that has come to its end, so that a hang need not wait for the whole pass.
+    pub(super) fn review_terminal_states(&mut self) {
+        while (self.reviewed as usize) < self.graph.expanded() && !self.is_over() {
+            let id = self.reviewed;
+            self.reviewed += 1;
+            // An ample set has a stride, so this state has had all of its own.
+            if self.graph.is_terminal(id) && self.space.world.scenario.finds_hangs() {
+                self.review_end(&[id], true);
+            }
+        }
+    }
+
+    /// The state with its sleepers awake, unless one of them only waits for its turn.
+    fn real_state(&mut self, id: StateId) -> Option<State> {
+        let state = self.space.state(id);
+        let world = &mut self.space.world;
+        let (awake, sleepers) = world.awakened(&state);
+        let is_real = sleepers
+            .iter()
+            .all(|slot| world.sleeps_in_vain(&awake, *slot));
+        is_real.then_some(awake)
+    }
+
+    /// Whether a process may be blocked for good while others go round. A sleeper cannot follow all
+    /// runs from where it is, so only a search without declining can tell.
+    pub(super) fn may_hang_in_cycle(&mut self) -> bool {
+        self.graph.cycles(0).into_iter().any(|(cycle, active)| {
+            let mut blocked = Vec::new();
+            // One that is in the middle of a turn in some states is at its head in others.
+            let mut freed = Vec::new();
+            for id in cycle {
+                let state = self.space.state(id);
+                let world = &mut self.space.world;
+                let is_idle = |slot: &u32| active.checked_shr(*slot).unwrap_or(0) & 1 == 0;
+                let idle = Vec::from_iter(state.slots().filter(is_idle));
+                if idle.iter().all(|slot| freed.contains(slot)) {
+                    return false;
+                }
+                let (awake, _) = world.awakened(&state);
+                blocked.extend(world.fair_suspects(&awake).into_iter().filter(is_idle));
+                let can_go_on = |slot: &u32| {
+                    world.wait(&awake, *slot).is_some() && world.can_run(&awake, *slot)
+                };
+                freed.extend(idle.into_iter().filter(can_go_on));
+            }
+            blocked.iter().any(|slot| !freed.contains(slot))
+        })
+    }
+
     /// Reports the waits that never end in a part of the graph that a run never leaves.
     pub(super) fn review_end(&mut self, end: &[StateId], is_whole_graph: bool) {
         let Some(end) = &self.with_calm_state_first(end) else {
             return self.space.world.machine.hit(Bound::Timelock);
         };
-        let state = self.space.state(end[0]);
+        let is_cycle = self.graph.is_cycle(end);
+        if is_cycle
+            && self.space.world.is_declining
+            && end
+                .iter()
+                .any(|id| self.space.state(*id).core.pool.has_sleeper())
+        {
+            return;
+        }
+        let Some(state) = self.real_state(end[0]) else {
+            return;
+        };
         let world = &mut self.space.world;
         let (mut tangles, mut suspects) =
             (world.plain_tangles(&state), world.fair_suspects(&state));
@@ -54,15 +116,51 @@ impl Search<'_> {
                 suspects.clear();
             }
         }
-        tangles.extend(self.space.examine(|world| match is_exact {
+        tangles.extend(self.space.world.hypothetically(|world| match is_exact {
             true if world.could_be_defect(&state, &suspects) => world.tangles(&state, &suspects),
             true => Vec::new(),
             false => world.hopeless_tangles(&state, suspects),
         }));
-        if is_exact && tangles.is_empty() && self.graph.is_cycle(end) {
+        if is_exact && tangles.is_empty() && is_cycle {
             self.space.world.note_endless(&state, &mut self.outcome);
+            self.review_timed_waits(end);
         }
-        self.report(end[0], &state, tangles);
+        let stored = self.space.state(end[0]);
+        self.report(end[0], &stored, tangles);
+    }
+
+    /// A thread that times out again and again, while nothing else happens, waits for ever all the same.
+    fn review_timed_waits(&mut self, end: &[StateId]) {
+        if !self.space.world.scenario.has_only_threads() || !self.space.world.scenario.finds_hangs()
+        {
+            return;
+        }
+        let (memory, mut found) = (self.space.state(end[0]).core.memory, None);
+        for id in end {
+            let state = self.space.state(*id);
+            let world = &mut self.space.world;
+            if state.core.memory != memory || world.has_stopped(&state) {
+                return;
+            }
+            let is_waiting = |slot: &u32| {
+                world.task_op(&state, *slot) == Some(TaskOp::Collect)
+                    && world.is_victim(&state, *slot)
+            };
+            let waiter = state.slots().find(is_waiting);
+            if let Some(slot) = waiter
+                && world.is_calm(&state)
+            {
+                found.get_or_insert((*id, slot, state));
+            }
+        }
+        if let Some((id, slot, state)) = found {
+            let tangle = Tangle {
+                kind: DefectKind::Starvation,
+                members: vec![(slot, None)],
+                behind: Vec::new(),
+            };
+            self.report(id, &state, vec![tangle]);
+        }
     }
 
     /// `None` if processes keep each other busy for ever there, so that an alarm never goes off.
@@ -81,13 +179,12 @@ impl Search<'_> {
     fn report(&mut self, id: StateId, state: &State, tangles: Vec<Tangle>) {
         for tangle in tangles {
             let signature = self.space.world.signature(state, &tangle);
-            if self.reported.contains(&signature) || self.has_failed() {
+            if self.reported.contains(&signature) || self.is_over() {
                 continue;
             }
             let path = self.steps_to(id);
             let world = &mut self.space.world;
-            // A plain access that is taken for private passes no view, so the run may be no real one.
-            let is_real = !(world.scenario.is_weak() && world.misses_contention());
+            let is_real = !world.may_be_unreal();
             match path.and_then(|path| witness::replay(world, &path, state, &tangle)) {
                 Some(defect) if is_real => {
                     self.reported.insert(signature);

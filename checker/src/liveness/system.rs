@@ -127,7 +127,11 @@ impl<'s, 'a> System<'s, 'a> {
         let mut insistent = Vec::new();
         if self.expansion.may_expire {
             let state = self.space.state(id);
-            if self.space.examine(|world| world.needs_deadlines(&state)) {
+            if self
+                .space
+                .world
+                .hypothetically(|world| world.needs_deadlines(&state))
+            {
                 insistent = self.space.expire(id, &mut self.expansion.edges);
             }
         }

@@ -51,6 +51,14 @@ impl Usage {
         self.contended.len() < self.found.len()
     }
 
+    /// The processes and references that the names of blocks hold.
+    pub fn named_leaves<'h>(&'h self, heap: &'h Heap) -> impl Iterator<Item = Value> {
+        self.blocks
+            .iter()
+            .flat_map(|own| heap.leaves(*own))
+            .copied()
+    }
+
     pub fn is_freed_while_shared(&self, block: Value) -> bool {
         self.contended.contains(&(block, WHOLE_BLOCK))
     }
@@ -104,16 +112,23 @@ impl<'a> Machine<'a> {
                 MemoryOp::Store(Access::Plain) => {
                     self.memory.note((path[0], path[1]), self.owner, true)
                 }
-                MemoryOp::Store(Access::Atomic) => self.memory.note_atomic((path[0], path[1])),
+                MemoryOp::Store(Access::Atomic(_) | Access::Volatile) => {
+                    self.memory.note_atomic((path[0], path[1]))
+                }
                 _ => {}
             }
             return true;
         }
         let (access, block, key) = match (op, &path[..]) {
             (MemoryOp::Free, [block, ..]) => {
-                return is_weak || self.memory.is_freed_while_shared(*block);
+                let is_full = self.scenario.interleaving == Interleaving::Full;
+                return is_weak
+                    || (is_full && self.scenario.finds_races())
+                    || self.memory.is_freed_while_shared(*block);
             }
-            (MemoryOp::Update(_), [_, _, ..]) => (Access::Atomic, path[0], path[1]),
+            (MemoryOp::Update(_, order, _), [_, _, ..]) => {
+                (Access::Atomic(order), path[0], path[1])
+            }
             (MemoryOp::Load(access) | MemoryOp::Store(access), &[block, key, ..])
                 if is_weak || !is_atomic =>
             {
@@ -122,8 +137,17 @@ impl<'a> Machine<'a> {
             _ => return false,
         };
         match access {
-            Access::Exclusive => false,
-            Access::Atomic => {
+            // The first value of an allocated object can race like any other.
+            Access::Exclusive => {
+                self.is_raceable_start(op, block)
+                    && (self.scenario.interleaving == Interleaving::Full
+                        || self.memory.contended.contains(&(block, key)))
+            }
+            Access::Presence => {
+                self.scenario.interleaving == Interleaving::Full
+                    || self.memory.is_freed_while_shared(block)
+            }
+            Access::Atomic(_) | Access::Volatile => {
                 // Its plain accesses must take their turn with this one.
                 self.memory.note_atomic((block, key));
                 true
@@ -133,6 +157,26 @@ impl<'a> Machine<'a> {
                     || self.scenario.has_crowd()
                     || self.memory.contended.contains(&(block, key))
             }
+        }
+    }
+
+    fn is_raceable_start(&self, op: MemoryOp, block: Value) -> bool {
+        op == MemoryOp::Store(Access::Exclusive)
+            && self.scenario.finds_races()
+            && self.is_allocated(block)
+    }
+
+    pub(super) fn any_local(&mut self, memory: Value) -> Value {
+        self.memory.accesses += 1;
+        let (owner, heap) = (self.heap.int(self.owner.into()), &self.heap);
+        let mut blocks = self.memory.blocks.iter().enumerate();
+        let own = blocks.find(|(number, block)| {
+            matches!(heap.term(**block).children()[..], [name, by, _] if by == owner && heap.as_atom(name).is_some())
+                && read(heap, memory, *number) != Value::NIL
+        });
+        match own {
+            Some((_, &block)) => self.heap.make(Term::Address(Value::NIL, block)),
+            None => self.heap.int(0),
         }
     }
 
@@ -168,7 +212,7 @@ impl<'a> Machine<'a> {
 
     /// What a load or an update writes if it reads this value. `None` if that cannot be computed.
     pub fn written(&mut self, access: LocalId, old: Value) -> Option<Option<Value>> {
-        let Action::Op(Op::Memory(MemoryOp::Update(update))) = self.local(access).action else {
+        let Action::Op(Op::Memory(MemoryOp::Update(update, ..))) = self.local(access).action else {
             return Some(None);
         };
         let operands = self.local(access).operands.clone();
@@ -186,7 +230,9 @@ impl<'a> Machine<'a> {
 
     /// Whether an access to a scalar meets a composite, or a field that the object does not have.
     fn is_misfit(&mut self, op: MemoryOp, memory: Value, address: Value) -> bool {
-        let (MemoryOp::Load(Access::Plain) | MemoryOp::Store(Access::Plain)) = op else {
+        let (MemoryOp::Load(Access::Plain | Access::Presence) | MemoryOp::Store(Access::Plain)) =
+            op
+        else {
             return false;
         };
         match self.cell(memory, address) {
@@ -239,8 +285,13 @@ impl<'a> Machine<'a> {
         let Some(number) = self.number(*block) else {
             return;
         };
-        if let (MemoryOp::Load(Access::Plain) | MemoryOp::Store(Access::Plain), [key, ..]) =
-            (op, keys)
+        let is_plain = matches!(
+            op,
+            MemoryOp::Load(Access::Plain | Access::Presence) | MemoryOp::Store(Access::Plain)
+        );
+        if let Some(key) = keys
+            .first()
+            .filter(|_| is_plain || self.is_raceable_start(op, *block))
         {
             let writes = matches!(op, MemoryOp::Store(_));
             self.memory.note((*block, *key), self.owner, writes);
@@ -263,12 +314,12 @@ impl<'a> Machine<'a> {
             return self.hit(Bound::Reinterpretation);
         }
         // An update gets here only if it is a fault, or its variable has no value yet.
-        if matches!(op, MemoryOp::Update(_)) {
+        if matches!(op, MemoryOp::Update(..)) {
             self.hit(Bound::UnknownData);
         }
         let access = |e: &mut Evaluator, _: &[Value]| -> Eval<(Value, Value)> {
             let contents = match op {
-                MemoryOp::Load(_) | MemoryOp::Update(_) => {
+                MemoryOp::Load(_) | MemoryOp::Update(..) => {
                     return Ok((memory, e.part_at(keys, contents)?));
                 }
                 MemoryOp::Store(_) => e.with_part_at(keys, operands[1], contents)?,

@@ -1,8 +1,8 @@
 //! The operations that no other process of the search can see.
 
 use deadlock_model::{
-    Eval, Evaluator, Heap, Label, Lapse, Name, Op, Origin, Prim, Site, Symbol, TaskOp, Term, Value,
-    Values,
+    Eval, Evaluator, Heap, Label, Lapse, MemoryOp, Name, Op, Origin, Prim, Site, Symbol, TaskOp,
+    Term, Value, Values,
 };
 
 use super::activation::{Activation, Path, paused, with_vars};
@@ -51,6 +51,10 @@ impl<'a> Machine<'a> {
             let is_away = self.heap.away.contains(&self.owner) != (op == Op::LocateRemote);
             operands[0] = self.name_on_node(operands[0], is_away);
         }
+        if op == Op::Memory(MemoryOp::AnyLocal) {
+            let address = self.any_local(path.env.memory);
+            return body.deliver(label, path, address);
+        }
         if let Op::Memory(op) = op
             && !self.is_visible(op, operands[0], body.function.traits.atomic)
         {
@@ -90,7 +94,9 @@ impl<'a> Machine<'a> {
                 env.approximate = true;
                 Value::OK
             }
-            Op::Task(TaskOp::Fence) if !self.scenario.is_weak() => Value::OK,
+            Op::Task(TaskOp::Fence(order)) if !self.scenario.memory().heeds_fence(order) => {
+                Value::OK
+            }
             Op::Escape => {
                 self.hand_out(env, operands);
                 Value::OK

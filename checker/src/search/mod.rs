@@ -18,7 +18,7 @@ use crate::reduce::{Allowance, Choice, Run};
 use crate::state::{Core, State};
 use crate::tasking::Turns;
 use crate::transition::{Move, World};
-use crate::{Bound, DefectKind, Goal, Interleaving, Outcome, witness};
+use crate::{Bound, Goal, Interleaving, Outcome, witness};
 
 /// With unknown data, the different assumptions under which one state is searched.
 const VARIANTS: usize = 3;
@@ -94,10 +94,7 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
             search.outcome.spent = true;
             break;
         }
-        search.world.machine.heed_contention();
-        if search.world.scenario.is_weak() {
-            search.world.results.clear();
-        }
+        search.world.heed_hazards();
         search.world.turns = Turns::default();
         search.seen.clear();
         search.edges.clear();
@@ -380,8 +377,7 @@ impl Search<'_, '_> {
 
     /// Whether the run ends here. A whole program goes on, since it may have other defects.
     fn report(&mut self, index: usize, state: &State, tangles: Vec<Tangle>) -> bool {
-        // A plain access that is taken for private passes no view, so the run may be no real one.
-        if self.world.scenario.is_weak() && self.world.misses_contention() {
+        if self.world.may_be_unreal() {
             return false;
         }
         let ends =
@@ -391,7 +387,7 @@ impl Search<'_, '_> {
             let is_approximate = state.effort.approximate;
             self.has_reached_goal |=
                 !is_approximate && self.world.fulfils(state, &tangle, self.goal);
-            self.has_failed |= tangle.kind == DefectKind::Failure && !is_approximate;
+            self.has_failed |= !tangle.kind.is_hang() && !is_approximate;
             if self.reported.insert(signature) {
                 let path = self.path_to(index);
                 self.outcome

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use deadlock_model::{Facts, Heap, Interner, Symbol, Term, Value};
+use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
 use crate::local::{Action, EPOCH_SHIFT, LocalId};
@@ -111,6 +112,10 @@ pub(crate) struct Legend {
     living: Vec<Box<[u32]>>,
     /// For each column and each of its codes but 0.
     tokens: Vec<Vec<Box<[Token]>>>,
+    /// Where symmetry is used, each column of a process with the local of each of its codes but 0.
+    locals: Option<Vec<(Column, Vec<LocalId>)>>,
+    /// The locals at which processes have been found to be told apart.
+    pub distinct: FixedBitSet,
 }
 
 pub(crate) fn code_at(row: &[Code], column: Column) -> Code {
@@ -121,6 +126,23 @@ impl Legend {
     pub fn living(&self, row: &[Code]) -> &[u32] {
         let index = code_at(row, REGISTRY).checked_sub(1);
         index.map_or(&[], |index| &self.living[index as usize])
+    }
+
+    /// Whether two processes are at the same local, and may be interchangeable.
+    pub fn may_have_twins(&self, row: &[Code]) -> bool {
+        let mut seen = SmallVec::<[LocalId; 32]>::new();
+        for (column, locals) in self.locals.iter().flatten() {
+            if let Some(index) = code_at(row, *column).checked_sub(1)
+                && let local = locals[index as usize]
+                && !self.distinct.contains(local.index())
+            {
+                if seen.contains(&local) {
+                    return true;
+                }
+                seen.push(local);
+            }
+        }
+        false
     }
 
     pub fn holds(&self, column: Column, code: Code, token: Token) -> bool {
@@ -144,12 +166,15 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    pub fn new() -> Self {
+    pub fn new(uses_symmetry: bool) -> Self {
         let mut cells = Self {
             columns: Interner::default(),
             contents: Vec::new(),
             bytes: 0,
-            legend: Legend::default(),
+            legend: Legend {
+                locals: uses_symmetry.then(Vec::new),
+                ..Legend::default()
+            },
         };
         cells.column(Cell::Registry);
         cells.column(Cell::Readings);
@@ -248,6 +273,12 @@ impl Cells {
                 let slots = registry.living.iter().map(|process| process.0);
                 self.legend.living.push(slots.collect());
             }
+            if let (Content::Own(own), Some(locals)) = (content, &mut self.legend.locals) {
+                match locals.iter_mut().find(|other| other.0 == column) {
+                    Some(known) => known.1.push(own.local),
+                    None => locals.push((column, vec![own.local])),
+                }
+            }
             self.legend.tokens[column as usize].push(content.tokens(world));
             self.bytes += content.bytes();
         }
@@ -296,7 +327,7 @@ impl Content {
             Self::Own(own) => world.machine.traits(own.local).leaves.clone(),
             Self::Mailbox(mailbox) => mailbox.values().collect(),
             Self::Calls(calls) => calls.iter().flat_map(OpenCall::values).collect(),
-            // No step under weak memory is cached, and the others hold nothing alive.
+            // No step is cached while the pool has messages, and the others hold nothing alive.
             Self::Pool(_) | Self::Readings(_) | Self::Holder(_) => Vec::new(),
         };
         let heap = &world.machine.heap;
@@ -444,6 +475,8 @@ impl Shared {
                     arms,
                     interrupts,
                     failures,
+                    detached,
+                    is_shutting_down,
                 },
         } = self;
         let tasks = &other.tasks;
@@ -451,6 +484,7 @@ impl Shared {
             && (unaddressed, clock) == (&other.unaddressed, &other.clock)
             && (traps, fates, published) == (&other.traps, &other.fates, &other.published)
             && (dependents, arms) == (&tasks.dependents, &tasks.arms)
+            && (detached, is_shutting_down) == (&tasks.detached, &tasks.is_shutting_down)
             && (interrupts, failures) == (&tasks.interrupts, &tasks.failures)
     }
 }

@@ -120,7 +120,7 @@ impl Duty {
     }
 
     fn note_read(&mut self, world: &mut World, before: &State, step: &Step) {
-        let (Deed::Read(seen), Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_)))) =
+        let (Deed::Read(seen), Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(..)))) =
             (step.deed, world.action(before, step.slot))
         else {
             return;

@@ -72,8 +72,14 @@ impl World<'_> {
             Some(cells) => footprint.read(cells),
             None => footprint.is_global = true,
         }
+        footprint.read(self.scenario.finds_races().then_some(Cell::Pool));
         footprint.touch(self.touches(state, slot));
-        if !self.is_eager(state, slot) {
+        if let Some(address) = self.declinable(state, slot) {
+            let path = self.machine.heap.path_of(address);
+            footprint.touch([Touch::Read(path.clone())]);
+            let is_asleep = self.is_asleep_on(state, slot, address);
+            footprint.mind(is_asleep.then_some(Concern::Writes(path)));
+        } else if !self.is_eager(state, slot) {
             let concerns = self.concerns(state, slot);
             footprint.mind(concerns.unwrap_or_else(|| vec![Concern::Anything]));
         }
@@ -205,7 +211,8 @@ impl World<'_> {
             TaskOp::Dormant | TaskOp::Activate | TaskOp::Activated | TaskOp::IsCallable => {
                 Vec::new()
             }
-            TaskOp::Sleep | TaskOp::Choose | TaskOp::Fence | TaskOp::Fail | TaskOp::Halt => {
+            TaskOp::Detach | TaskOp::Shutdown => Vec::new(),
+            TaskOp::Sleep | TaskOp::Choose | TaskOp::Fence(_) | TaskOp::Fail | TaskOp::Halt => {
                 Vec::new()
             }
             _ => return None,
@@ -274,7 +281,9 @@ impl World<'_> {
             }
             Op::Task(TaskOp::Lock | TaskOp::TryLock) => Touch::Lock(operand(1)),
             Op::Task(TaskOp::Unlock) => Touch::Lock(operand(0)),
-            Op::Task(TaskOp::Fence) => Touch::Lock(FENCES),
+            Op::Task(TaskOp::Fence(_)) if self.scenario.memory().orders().is_none() => {
+                Touch::Lock(FENCES)
+            }
             _ => return Vec::new(),
         }]
     }
@@ -368,7 +377,7 @@ impl World<'_> {
             TaskOp::Lock | TaskOp::TryLock => {
                 vec![Touch::Lock(operand(1)), Touch::Leave(operand(1))]
             }
-            TaskOp::Fence => vec![Touch::Lock(FENCES)],
+            TaskOp::Fence(_) => vec![Touch::Lock(FENCES)],
             TaskOp::Dormant => vec![Touch::Life(slot)],
             // The operations of a turn are noted as the turn is tried.
             TaskOp::Spin | TaskOp::Fail | TaskOp::Halt => Vec::new(),
@@ -402,7 +411,10 @@ impl World<'_> {
     /// For a blocked process, those of which each must move before it can. All but the first may
     /// have come to offer to terminate in a state that shares this footprint.
     pub(super) fn blockers(&mut self, state: &State, slot: u32) -> Vec<u32> {
-        if self.hazards.killed.contains(&slot) || self.can_run(state, slot) {
+        if self.hazards.killed.contains(&slot)
+            || self.declinable(state, slot).is_some()
+            || self.can_run(state, slot)
+        {
             return Vec::new();
         }
         match self.task_op(state, slot) {

@@ -89,6 +89,12 @@ impl Futures {
         id as ConcernsId
     }
 
+    /// Whether a process there may raise one of the concerns. A choice of moves relies on the answer.
+    pub fn threatens(&mut self, place: PlaceId, concerns: ConcernsId) -> bool {
+        self.futures[place as usize].is_used = true;
+        self.threats.contains(concerns, place)
+    }
+
     fn number(&mut self, touch: Touch) -> usize {
         let (number, is_new) = self.touches.insert_full(touch);
         if is_new {

@@ -15,6 +15,7 @@ mod paths;
 mod reader;
 mod store;
 mod stride;
+mod symmetry;
 mod touch;
 
 use std::rc::Rc;
@@ -39,9 +40,12 @@ use futures::Futures;
 use offer::{Halt, Offer};
 use reader::{Rows, choose, goes_alone};
 use store::Store;
+use symmetry::Symmetry;
 
 /// The states after which a pass whose reduction has proved wrong is given up, at first.
 const LEAST_PASS: usize = 500;
+
+type Slots = SmallVec<[u32; 32]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Breadth {
@@ -71,6 +75,8 @@ pub(crate) struct Expansion {
     pub halted: Vec<u32>,
     /// One of those is about to end the whole program.
     pub can_stop: bool,
+    /// One bit for each of the first processes whose followed strides are active.
+    pub active: u64,
     /// Some process polls in vain.
     pub has_spinner: bool,
 }
@@ -81,40 +87,44 @@ pub(crate) struct Space<'a> {
     cache: Cache,
     futures: Futures,
     duties: Duties,
+    symmetry: Symmetry,
     store: Store,
     rows: Rows,
     /// The hazards that the cached strides took into account.
     hazards: usize,
+    memory_hazards: usize,
     pass_length: usize,
+    is_outdated: bool,
 }
 
 impl<'a> Space<'a> {
     pub fn new(world: World<'a>) -> Self {
         Self {
+            cells: Cells::new(symmetry::applies(world.scenario)),
             world,
-            cells: Cells::new(),
+            symmetry: Symmetry::default(),
             cache: Cache::default(),
             futures: Futures::default(),
             duties: Duties::new(),
             store: Store::default(),
             rows: Rows::default(),
             hazards: 0,
+            memory_hazards: 0,
             pass_length: LEAST_PASS / 2,
+            is_outdated: false,
         }
     }
 
     /// Forgets all states but keeps what has been learned, and gives the number of initial states.
     pub fn begin_pass(&mut self) -> usize {
         if self.has_new_hazard() {
-            self.hazards = self.world.hazard_count();
-            self.world.machine.heed_contention();
-            if self.world.scenario.is_weak() {
-                self.world.results.clear();
-            }
+            (self.hazards, self.memory_hazards) =
+                (self.world.hazard_count(), self.world.memory_hazard_count());
+            self.world.heed_hazards();
             self.world.turns = Turns::default();
             self.cache = Cache::default();
         }
-        self.futures.has_grown = false;
+        (self.futures.has_grown, self.is_outdated) = (false, false);
         self.pass_length = self.pass_length.max(self.len() * 3 / 2);
         self.store = Store::default();
         let nothing = State::default();
@@ -129,8 +139,10 @@ impl<'a> Space<'a> {
 
     /// Whether some step was wrongly taken to be eager.
     pub fn has_new_hazard(&self) -> bool {
-        self.world.scenario.interleaving == Interleaving::Reduced
-            && self.world.hazard_count() != self.hazards
+        match self.world.scenario.interleaving {
+            Interleaving::Reduced => self.world.hazard_count() != self.hazards,
+            _ => self.world.memory_hazard_count() != self.memory_hazards,
+        }
     }
 
     /// Whether this pass may have left out runs that matter, so that it proves nothing.
@@ -140,7 +152,12 @@ impl<'a> Space<'a> {
 
     /// A stale pass goes on for a while, since the next one gains by all that it learns.
     pub fn is_pass_over(&self) -> bool {
-        self.is_stale() && self.len() >= self.pass_length
+        self.is_outdated || (self.is_stale() && self.len() >= self.pass_length)
+    }
+
+    /// Steps that were made elsewhere may have changed what the cached ones would do.
+    pub fn end_pass_if_outdated(&mut self) {
+        self.is_outdated = self.has_new_hazard();
     }
 
     fn reduces(&self) -> bool {
@@ -157,7 +174,7 @@ impl<'a> Space<'a> {
         let limits = self.world.scenario.limits;
         let tables = self.cache.size_in_bytes() + self.futures.size_in_bytes() + self.cells.bytes;
         let all = bytes + tables + self.store.size_in_bytes() + self.world.machine.size_in_bytes();
-        (states >= limits.states)
+        (states >= limits.states || self.world.machine.work >= limits.work)
             .then_some(Bound::States)
             .or((all >= limits.bytes).then_some(Bound::Memory))
     }
@@ -201,17 +218,23 @@ impl<'a> Space<'a> {
         let reduces = breadth == Breadth::Ample && self.reduces();
         // Justice asks who is enabled in every state.
         let needs_all = !reduces || self.world.scenario.watch.is_some();
-        let (count, passing) = self.prepare(&rows.row, needs_all);
+        let mut state = None;
+        let mut slots = self.candidates(&rows.row, &mut state);
+        let (count, passing) = self.prepare((&rows.row, state), &slots, needs_all);
+        slots.truncate(count);
+        slots.sort_unstable();
         let legend = &self.cells.legend;
         let offer = |slot: &u32| {
             let own = passing.iter().find(|offer| offer.slot == *slot);
             own.or_else(|| self.cache.find(*slot, &rows.row, legend))
         };
-        let slots = legend.living(&rows.row)[..count].iter();
-        let offers: SmallVec<[&Offer; 32]> = slots.filter_map(offer).collect();
+        let offers: SmallVec<[&Offer; 32]> = slots.iter().filter_map(offer).collect();
         let chosen = choose(&offers, reduces.then_some(&self.futures.threats));
         expansion.describe(&offers);
         expansion.is_full = chosen.is_everything();
+        let active = chosen.offers(&offers).filter(|own| own.is_active);
+        expansion.active =
+            active.fold(0, |all, own| all | 1_u64.checked_shl(own.slot).unwrap_or(0));
         for effect in chosen.effects(&offers) {
             let packed = rows.packed_with(&effect.writes);
             expansion.edges.push(Edge {
@@ -223,11 +246,33 @@ impl<'a> Space<'a> {
         self.rows = rows;
     }
 
+    /// The processes whose offers count, in the order in which one may go alone.
+    fn candidates(&mut self, row: &[Code], state: &mut Option<State>) -> Slots {
+        let mut slots = Slots::from_slice(self.cells.legend.living(row));
+        if self.cells.legend.may_have_twins(row) {
+            let state = state.get_or_insert_with(|| self.cells.state(&mut self.world, row));
+            let spare = self
+                .symmetry
+                .spare_twins(&mut self.world, state, &mut self.cells.legend);
+            slots.retain(|slot| spare.binary_search(slot).is_err());
+        }
+        if self.world.is_declining {
+            let state = state.get_or_insert_with(|| self.cells.state(&mut self.world, row));
+            slots.sort_by_cached_key(|slot| self.world.urgency(state, *slot));
+        }
+        slots
+    }
+
     /// Works out the offers that the cache lacks, up to the first that can go alone unless all are
     /// needed. Gives how many processes that covers, and the offers that cannot be cached.
-    fn prepare(&mut self, row: &[Code], needs_all: bool) -> (usize, Vec<Offer>) {
-        let (mut state, mut passing, mut count) = (None, Vec::new(), 0);
-        while let Some(&slot) = self.cells.legend.living(row).get(count) {
+    fn prepare(
+        &mut self,
+        (row, mut state): (&[Code], Option<State>),
+        slots: &[u32],
+        needs_all: bool,
+    ) -> (usize, Vec<Offer>) {
+        let (mut passing, mut count) = (Vec::new(), 0);
+        for &slot in slots {
             count += 1;
             if cfg!(debug_assertions) {
                 self.audit(row, slot, &mut state);
@@ -281,14 +326,6 @@ impl<'a> Space<'a> {
         }
         self.rows = rows;
         timed
-    }
-
-    /// Looks at a state in ways that make steps of no real run, and forgets the hazards of those.
-    pub fn examine<T>(&mut self, look: impl FnOnce(&mut World<'a>) -> T) -> T {
-        let hazards = self.world.hazards.clone();
-        let result = look(&mut self.world);
-        self.world.hazards = hazards;
-        result
     }
 }
 

@@ -52,6 +52,8 @@ pub(super) struct Offer {
     pub is_visible: bool,
     /// It is idle, and so may be offering to terminate.
     pub rests: bool,
+    /// See [`super::stride::Stride::is_active`].
+    pub is_active: bool,
     pub can_run: bool,
     pub can_tick: bool,
     pub has_deadline: bool,
@@ -74,8 +76,12 @@ impl Space<'_> {
         world.note(state, slot);
         let moves = forced.map_or_else(|| world.own_moves(state, slot), |action| vec![action]);
         let strides = moves.iter().map(|own| world.strides(state, slot, *own));
-        let strides: Vec<Run> = strides.flatten().collect();
+        let strides = Vec::from_iter(strides.flatten());
         let mut footprint = world.footprint.take().unwrap_or_default();
+        let (is_cut, is_active) = (strides.is_empty(), strides.iter().any(|own| own.is_active));
+        let mut strides = Vec::from_iter(strides.into_iter().map(|own| own.run));
+        strides.retain(|own| !self.is_futile_decline(own, slot));
+        let world = &mut self.world;
 
         let mut blockers = world.blockers(state, slot);
         if !blockers.is_empty() {
@@ -90,7 +96,7 @@ impl Space<'_> {
             moves.contains(&Move::Run(slot)),
             moves.contains(&Move::Tick(slot)),
         );
-        let is_cut = can_run && strides.is_empty();
+        let is_cut = can_run && is_cut;
         let independence = match footprint.concerns[..] {
             _ if is_cut || can_tick || footprint.concerns.contains(&Concern::Anything) => {
                 Independence::None
@@ -129,6 +135,7 @@ impl Space<'_> {
             blockers: blockers.into(),
             is_visible: effects.iter().any(writes_readings),
             rests,
+            is_active,
             can_run,
             can_tick,
             has_deadline: wait.is_some_and(|wait| wait.timeout == Some(TimeoutKind::Deadline)),
@@ -138,6 +145,31 @@ impl Space<'_> {
             effects,
         };
         (offer, questions)
+    }
+
+    /// Whether the stride ends by waiting for a message that nobody will write, and is no hang.
+    fn is_futile_decline(&mut self, stride: &Run, slot: u32) -> bool {
+        let (state, last) = (&stride.state, stride.choices[stride.choices.len() - 1]);
+        // A sleeper also leaves its view switches to others.
+        if last.action != Move::Decline(slot) || self.world.scenario.limits.view_switches.is_some()
+        {
+            return false;
+        }
+        let Some(address) = self.world.declinable(state, slot) else {
+            return false;
+        };
+        let path = self.world.machine.heap.path_of(address);
+        let concerns = self.futures.concerns(vec![Concern::Writes(path)]);
+        for other in state.slots().filter(|own| *own != slot) {
+            let place = self.place(state, other);
+            if self.futures.threatens(place, concerns) {
+                return false;
+            }
+        }
+        self.world.task_op(state, slot) != Some(TaskOp::Spin) || {
+            let (awake, _) = self.world.awakened(state);
+            !self.world.sleeps_in_vain(&awake, slot)
+        }
     }
 
     fn place(&mut self, state: &State, slot: u32) -> PlaceId {

@@ -34,7 +34,7 @@ impl Space<'_> {
             let strides = self.world.strides(&state, slot, action);
             // The search may have left this move out, and then knows none of its hazards.
             self.world.hazards = hazards.clone();
-            strides.into_iter().find(|stride| {
+            strides.into_iter().map(|own| own.run).find(|stride| {
                 self.leads_to(&state, &stride.state, to)
                     && duty.is_none_or(|own| self.duties.of(&mut self.world, &state, stride) == own)
             })

@@ -46,13 +46,17 @@ impl Chosen {
     }
 
     pub fn effects<'o>(self, offers: &[&'o Offer]) -> impl Iterator<Item = &'o Effect> {
+        self.offers(offers).flat_map(|offer| &offer.effects)
+    }
+
+    pub fn offers<'o>(self, offers: &[&'o Offer]) -> impl Iterator<Item = &'o Offer> {
         let is_chosen = move |index: usize| match self {
             Self::All => true,
             Self::One(own) => own == index,
             Self::Some(members) => members >> index & 1 == 1,
         };
         let chosen = (offers.iter().enumerate()).filter(move |(index, _)| is_chosen(*index));
-        chosen.flat_map(|(_, offer)| &offer.effects)
+        chosen.map(|(_, offer)| *offer)
     }
 }
 
@@ -127,6 +131,9 @@ impl Reader<'_> {
     /// `None` if the state needs the transition function.
     fn gather<'o>(&'o self, row: &[Code], offers: &mut Vec<&'o Offer>) -> Option<()> {
         offers.clear();
+        if self.legend.may_have_twins(row) {
+            return None;
+        }
         for slot in self.legend.living(row) {
             let offer = self.cache.find(*slot, row, self.legend);
             let offer = offer.filter(|offer| !offer.needs_review)?;

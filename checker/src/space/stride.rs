@@ -1,11 +1,14 @@
 //! A stride is one move of a process, with those of its next steps that no other process can come
 //! before to any effect.
 
-use deadlock_model::Value;
+use std::rc::Rc;
+
+use deadlock_model::{TaskOp, Value};
+use smallvec::SmallVec;
 
 use super::cells::{Cell, Token, changed_cells};
 use super::touch::{Concern, Touch};
-use crate::local::Action;
+use crate::local::{Action, LocalId};
 use crate::reduce::Run;
 use crate::state::State;
 use crate::transition::{Deed, Move, World};
@@ -15,10 +18,28 @@ use crate::{Bound, Interleaving};
 const LENGTH: usize = 150;
 const STEPS: usize = 600;
 
+pub(super) struct Stride {
+    pub run: Run,
+    /// Where loads may decline, it has done more than a polling loop does.
+    pub is_active: bool,
+    /// The heads of the polling loops that it has passed.
+    heads: SmallVec<[LocalId; 8]>,
+    /// The state at the last of them, unless the turn has changed something.
+    turn: Option<State>,
+    /// It has just left that head, and so has chosen to read.
+    is_committed: bool,
+}
+
 impl World<'_> {
     /// The moves of one process, apart from giving up at a deadline.
     pub(super) fn own_moves(&mut self, state: &State, slot: u32) -> Vec<Move> {
         let mut moves = Vec::new();
+        if let Some(address) = self.declinable(state, slot) {
+            if !self.is_asleep_on(state, slot, address) {
+                moves.extend([Move::Run(slot), Move::Decline(slot)]);
+            }
+            return moves;
+        }
         moves.extend(self.can_run(state, slot).then_some(Move::Run(slot)));
         moves.extend(self.can_tick(state, slot).then_some(Move::Tick(slot)));
         if self.is_open_to_outside(state, slot) {
@@ -32,35 +53,61 @@ impl World<'_> {
         moves
     }
 
-    pub(super) fn strides(&mut self, state: &State, slot: u32, action: Move) -> Vec<Run> {
-        let start = Run {
-            state: state.clone(),
-            choices: Vec::new(),
+    pub(super) fn strides(&mut self, state: &State, slot: u32, action: Move) -> Vec<Stride> {
+        let start = Stride {
+            run: Run {
+                state: state.clone(),
+                choices: Vec::new(),
+            },
+            is_active: false,
+            heads: SmallVec::new(),
+            turn: None,
+            is_committed: false,
         };
         let (mut open, mut strides) = (self.lengthen(&start, slot, action), Vec::new());
         let mut budget = STEPS;
         open.reverse();
-        while let Some(run) = open.pop() {
-            if !self.goes_further(state, &run, slot, &mut budget) {
-                strides.push(run);
+        while let Some(stride) = open.pop() {
+            let now = &stride.run.state;
+            // To decline at the head leaves the process able to do all the same.
+            if (stride.turn.as_ref()).is_some_and(|head| now.core.is_like(&head.core)) {
                 continue;
             }
-            self.note(&run.state, slot);
-            let longer = self.lengthen(&run, slot, Move::Run(slot));
+            if !self.goes_further(state, &stride, slot, &mut budget) {
+                strides.push(stride);
+                continue;
+            }
+            self.note(now, slot);
+            let mut longer = self.lengthen(&stride, slot, Move::Run(slot));
+            if !stride.is_committed && self.declinable(now, slot).is_some() {
+                longer.extend(self.lengthen(&stride, slot, Move::Decline(slot)));
+            }
             // With no step, the run rests on an assumption that has failed, or has met a bound.
-            if longer.is_empty() {
-                strides.push(run);
+            if longer.is_empty() && !stride.is_committed {
+                strides.push(stride);
             }
             open.extend(longer.into_iter().rev());
         }
         if self.scenario.interleaving == Interleaving::Reduced && self.scenario.watch.is_none() {
-            strides.retain(|run| !self.is_idle_turn(state, slot, run));
+            strides.retain(|own| !self.is_idle_turn(state, slot, &own.run));
         }
         strides
     }
 
-    fn goes_further(&mut self, start: &State, run: &Run, slot: u32, budget: &mut usize) -> bool {
-        let state = &run.state;
+    fn goes_further(
+        &mut self,
+        start: &State,
+        stride: &Stride,
+        slot: u32,
+        budget: &mut usize,
+    ) -> bool {
+        let (run, state) = (&stride.run, &stride.run.state);
+        if stride.is_committed {
+            return true;
+        }
+        if matches!(run.choices[run.choices.len() - 1].action, Move::Decline(_)) {
+            return false;
+        }
         if state.process(slot).is_none() {
             return false;
         }
@@ -73,11 +120,16 @@ impl World<'_> {
             }
             return !is_endless;
         }
-        if is_atomic || self.may_sleep_on(run, slot) || *budget == 0 || run.choices.len() >= LENGTH
-        {
+        if is_atomic || *budget == 0 || run.choices.len() >= LENGTH {
             return false;
         }
         *budget -= 1;
+        if self.declinable(state, slot).is_some() {
+            return !stride.heads.contains(&state.living(slot).local);
+        }
+        if self.may_sleep_on(run, slot) {
+            return false;
+        }
         // A formula could tell the states between the steps, and justice who is enabled in them.
         if self.scenario.watch.is_some() && !self.is_in_protected_action(start, run, slot) {
             return false;
@@ -96,17 +148,44 @@ impl World<'_> {
             && run.state.tasks().holder(address) == Some(slot)
     }
 
-    fn lengthen(&mut self, run: &Run, slot: u32, action: Move) -> Vec<Run> {
-        let longer = self.extend(run, action);
-        if self.footprint.is_some() {
-            for after in &longer {
-                self.note_changes(&run.state, &after.state, slot);
+    fn lengthen(&mut self, stride: &Stride, slot: u32, action: Move) -> Vec<Stride> {
+        let (before, mut heads) = (&stride.run.state, stride.heads.clone());
+        let (mut turn, mut is_committed, mut looks) = (None, false, true);
+        if self.is_declining && action == Move::Run(slot) {
+            if self.task_op(before, slot) != Some(TaskOp::Spin) {
+                looks = self.only_looks(stride.turn.as_ref().unwrap_or(before), before, slot);
+                turn = stride.turn.clone().filter(|_| looks);
+            } else if self.declinable(before, slot).is_some() {
+                heads.push(before.living(slot).local);
+                (turn, is_committed) = (Some(before.clone()), true);
             }
+        }
+        let mut longer = Vec::new();
+        for run in self.extend(&stride.run, action) {
+            if self.footprint.is_some() {
+                self.note_changes(before, &run.state, slot);
+            }
+            let deed = run.choices[run.choices.len() - 1].deed;
+            let changes = matches!(deed, Deed::Read(seen) if seen.changes());
+            longer.push(Stride {
+                run,
+                is_active: stride.is_active || !looks || changes,
+                heads: heads.clone(),
+                turn: turn.clone().filter(|_| !changes),
+                is_committed,
+            });
         }
         longer
     }
 
     fn note_changes(&mut self, before: &State, after: &State, slot: u32) {
+        // Threads that only compute with memory change nothing else, and their steps are not cached.
+        if self.is_declining
+            && Rc::ptr_eq(&before.core.shared, &after.core.shared)
+            && before.core.processes.len() == after.core.processes.len()
+        {
+            return;
+        }
         let (mut touches, mut tokens) = (Vec::new(), Vec::new());
         for cell in changed_cells(self, before, after) {
             match cell {

@@ -20,7 +20,10 @@ impl World<'_> {
             Some(TaskOp::AwaitDependents) => self.operand(state, slot, 1) != Value::TRUE,
             Some(op) => op.is_interruptible(),
             None => {
-                self.action(state, slot) == Action::Op(Op::Memory(MemoryOp::Store(Access::Atomic)))
+                matches!(
+                    self.action(state, slot),
+                    Action::Op(Op::Memory(MemoryOp::Store(Access::Atomic(_))))
+                )
             }
         };
         is_open && !self.traits(state, slot).defers_interrupts && !state.tasks().is_holder(slot)

@@ -4,11 +4,10 @@ mod causes;
 mod entries;
 mod interrupts;
 mod lives;
-mod memory;
 mod spin;
 mod state;
 
-use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
+use deadlock_model::{JOINED, MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
 
 pub(crate) use spin::Turns;
 use state::Stage;
@@ -158,7 +157,19 @@ impl World<'_> {
             }
             TaskOp::SpawnCrowd => return self.spawn_crowd(state, slot, operands[0]),
             TaskOp::Fail | TaskOp::Halt => return Vec::new(),
-            TaskOp::Fence => (Value::OK, Deed::Fenced),
+            TaskOp::Fence(_) => (Value::OK, Deed::Fenced),
+            TaskOp::Detach => {
+                let thread = self.machine.heap.as_process(operands[0]);
+                self.mark_joined(&mut state, thread);
+                if let Some(thread) = thread.filter(|own| state.process(*own).is_some()) {
+                    insert_sorted(&mut state.tasks_mut().detached, thread);
+                }
+                (Value::OK, Deed::Silent)
+            }
+            TaskOp::Shutdown => {
+                state.tasks_mut().is_shutting_down = true;
+                (Value::OK, Deed::Silent)
+            }
             TaskOp::TimeUntil => (self.time_until(&state, &operands), Deed::Silent),
             TaskOp::Mark => {
                 self.mark(&mut state, &operands);
@@ -172,6 +183,15 @@ impl World<'_> {
             TaskOp::Dormant | TaskOp::Unfollowed => (Value::OK, Deed::Silent),
         };
         self.give(state, slot, result, deed)
+    }
+
+    /// A later join of a thread that has ended gives `joined`.
+    pub(crate) fn mark_joined(&mut self, state: &mut State, thread: Option<u32>) {
+        let joined = self.machine.heap.atom(JOINED);
+        let mut fates = state.shared_mut().fates.iter_mut();
+        if let Some(fate) = fates.find(|own| Some(own.0) == thread) {
+            fate.1 = joined;
+        }
     }
 
     /// Whether it got the lock, and what it did.
@@ -206,6 +226,7 @@ impl World<'_> {
         let is_guarded = |index: usize| self.holds_around(state, slot, operands[index]);
         let op = match op {
             Op::Task(op) => op,
+            Op::Memory(op) if self.is_checked_for_races(state, slot, op) => return true,
             Op::Memory(MemoryOp::Free) if self.scenario.is_weak() => return true,
             // A weak store can be put anywhere among the writes that are still to come.
             Op::Memory(MemoryOp::Store(_)) if self.scenario.is_weak() => {
@@ -219,7 +240,9 @@ impl World<'_> {
             TaskOp::Lock | TaskOp::Abort | TaskOp::IsCallable => false,
             // To rest here would keep every message alive that the process has not seen.
             TaskOp::Spin => self.scenario.is_weak() && self.starts_without_polling(state, slot),
-            TaskOp::TryLock | TaskOp::Fence | TaskOp::FlushOne => false,
+            // Under RC11 the fences get their order later.
+            TaskOp::Fence(_) => self.scenario.memory().orders().is_some(),
+            TaskOp::TryLock | TaskOp::FlushOne => false,
             TaskOp::Flush | TaskOp::Unlock => !self.hazards.tried.contains(&operands[0]),
             // A guided search has no cycle proviso, and spares long timeouts by who is asleep.
             TaskOp::Sleep => {

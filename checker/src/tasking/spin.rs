@@ -71,7 +71,7 @@ impl World<'_> {
         self.first_of_turn(state, slot).filter(|poll| {
             matches!(
                 self.machine.local(*poll).action,
-                Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_)))
+                Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(..)))
             )
         })
     }
@@ -150,32 +150,35 @@ impl World<'_> {
                 continue;
             }
             self.note(&state, slot);
-            let only_looks = matches!(
-                self.action(&state, slot),
-                Action::Op(
-                    Op::Memory(_)
-                        | Op::IsAlive
-                        | Op::Task(
-                            TaskOp::Lock
-                                | TaskOp::TryLock
-                                | TaskOp::Holds
-                                | TaskOp::Unlock
-                                | TaskOp::Count
-                                | TaskOp::Queued
-                                | TaskOp::IsCallable
-                                | TaskOp::Sleep
-                                | TaskOp::Fence
-                                | TaskOp::Choose
-                        )
-                )
-            );
-            if !only_looks || self.shows_change(start, &state, slot) || !self.can_run(&state, slot)
-            {
+            if !self.only_looks(start, &state, slot) || !self.can_run(&state, slot) {
                 return false;
             }
             open.extend(self.steps(&state, Move::Run(slot)));
         }
         false
+    }
+
+    /// Whether the process's next step can be a part of a turn that changes nothing.
+    pub(crate) fn only_looks(&mut self, start: &State, now: &State, slot: u32) -> bool {
+        use TaskOp::{
+            Choose, Count, Fence, Holds, IsCallable, Lock, Queued, Sleep, TryLock, Unlock,
+        };
+        let can_look = match self.action(now, slot) {
+            Action::Op(Op::Task(op)) => matches!(
+                op,
+                Lock | TryLock
+                    | Holds
+                    | Unlock
+                    | Count
+                    | Queued
+                    | IsCallable
+                    | Sleep
+                    | Fence(_)
+                    | Choose
+            ),
+            action => matches!(action, Action::Op(Op::Memory(_) | Op::IsAlive)),
+        };
+        can_look && !self.shows_change(start, now, slot)
     }
 
     /// Whether the process is about to let others see something new, if only for a moment.
@@ -221,7 +224,7 @@ impl World<'_> {
             };
             match self.action(&state, slot) {
                 Action::Op(
-                    Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_))
+                    Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(..))
                     | Op::IsAlive
                     | Op::Task(TaskOp::IsCallable | TaskOp::TryLock),
                 ) => {
@@ -229,7 +232,7 @@ impl World<'_> {
                     let value = supply.unknown(&mut self.machine.heap, Origin::Plain);
                     forced.extend(self.advance(state, slot, Input::Result(value), Deed::Silent));
                 }
-                Action::Op(Op::Task(TaskOp::Sleep | TaskOp::Fence)) => {
+                Action::Op(Op::Task(TaskOp::Sleep | TaskOp::Fence(_))) => {
                     open.extend(self.steps(&state, Move::Run(slot)))
                 }
                 _ => {}

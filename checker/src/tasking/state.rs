@@ -7,6 +7,9 @@ use crate::state::{State, insert_sorted};
 /// Every list is sorted, and the calls of one queue are in the order of their arrival.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Tasks {
+    /// The threads that end with the program.
+    pub detached: Vec<u32>,
+    pub is_shutting_down: bool,
     pub dependents: Vec<Dependent>,
     pub calls: Vec<OpenCall>,
     /// Each address with its holder.
@@ -156,6 +159,7 @@ impl Tasks {
     }
 
     pub fn forget(&mut self, slot: u32) {
+        self.detached.retain(|own| *own != slot);
         self.dependents.retain(|other| other.slot != slot);
         self.calls.retain(|call| call.caller != slot);
         self.arms.retain(|arm| arm.slot != slot);

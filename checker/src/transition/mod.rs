@@ -18,7 +18,7 @@ use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Trai
 use crate::space::{Cell, Footprint};
 use crate::state::State;
 use crate::tasking::Turns;
-use crate::weak::Locations;
+use crate::weak::{Location, Locations, Races};
 use crate::{Bound, Checker, Interleaving, Scenario};
 
 /// Who a process is, by how it came to be, so that its number does not depend on the schedule.
@@ -43,6 +43,8 @@ pub(crate) enum Move {
     /// Code outside the search sends to it or answers it.
     Outside(u32),
     Expire(u32),
+    /// Its load takes none of the messages that are there.
+    Decline(u32),
     /// It gets whatever it waits for. This is no step of a real run.
     Force(u32),
     Boot,
@@ -177,6 +179,10 @@ pub(crate) struct Hazards {
     pub released_names: FxHashSet<Value>,
     /// The locks that some process only tries to take, and the condition variables.
     pub tried: FxHashSet<Value>,
+    /// The variables whose atomic accesses a later plain one could race with.
+    pub mixed: FxHashSet<Location>,
+    /// Those that were wrongly taken to have one user.
+    pub widely_used: FxHashSet<Location>,
 }
 
 pub(crate) struct World<'a> {
@@ -189,6 +195,10 @@ pub(crate) struct World<'a> {
     pub exceptions: Interner<Value>,
     pub turns: Turns,
     pub locations: Locations,
+    pub races: Races,
+    pub steps_made: u64,
+    /// Loads may decline.
+    pub is_declining: bool,
     /// The steps are made only to see whether a wait can end, so no switch is counted.
     pub is_probing: bool,
     /// A run ends where it forks, so that the search can choose the branch to go on with.
@@ -208,6 +218,9 @@ impl<'a> World<'a> {
             exceptions: Interner::default(),
             turns: Turns::default(),
             locations: Locations::default(),
+            races: Races::default(),
+            steps_made: 0,
+            is_declining: false,
             is_probing: false,
             is_directed: false,
             footprint: None,
@@ -221,15 +234,47 @@ impl<'a> World<'a> {
             observed,
             released_names,
             tried,
+            ..
         } = &self.hazards;
         let contended = self.machine.memory.contended_count();
-        killed.len() + observed.len() + released_names.len() + tried.len() + contended
+        killed.len()
+            + observed.len()
+            + released_names.len()
+            + tried.len()
+            + contended
+            + self.memory_hazard_count()
     }
 
-    pub fn misses_contention(&self) -> bool {
-        self.scenario.interleaving == Interleaving::Reduced
+    /// Those that matter without any reduction too.
+    pub fn memory_hazard_count(&self) -> usize {
+        self.hazards.mixed.len() + self.hazards.widely_used.len()
+    }
+
+    /// A plain access that is taken for private passes no view, so a run may be no real one.
+    pub fn may_be_unreal(&self) -> bool {
+        self.scenario.is_weak()
+            && self.scenario.interleaving == Interleaving::Reduced
             && !self.scenario.has_crowd()
             && self.machine.memory.is_behind()
+    }
+
+    /// Makes later steps take into account all that has been found to be contended.
+    pub fn heed_hazards(&mut self) {
+        if self.machine.memory.is_behind() && self.scenario.interleaving == Interleaving::Reduced {
+            self.machine.heed_contention();
+            if self.scenario.is_weak() {
+                self.results.clear();
+            }
+            self.turns = Turns::default();
+        }
+    }
+
+    /// Looks at a state in ways that make steps of no real run, and forgets the hazards of those.
+    pub fn hypothetically<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let hazards = self.hazards.clone();
+        let result = look(self);
+        self.hazards = hazards;
+        result
     }
 
     /// Makes steps that are no part of a run.
@@ -292,6 +337,7 @@ impl<'a> World<'a> {
             Move::Tick(slot) => self.tick(state, slot, |_| true),
             Move::Outside(slot) => self.hear_from_outside(state, slot),
             Move::Expire(slot) => self.expire_in_turn(state, slot),
+            Move::Decline(slot) => Vec::from_iter(self.decline(state, slot)),
             Move::Force(slot) => self.force(state, slot),
             Move::Boot => self.boot(state),
             Move::Call {
@@ -300,11 +346,12 @@ impl<'a> World<'a> {
                 rescue,
             } => self.begin_call(state, client, operation, rescue),
         };
+        self.steps_made += steps.len().max(1) as u64;
         let cost = 2 + state.core.processes.len() / 2 + state.facts.len() / 8;
         self.machine.work += (cost * steps.len().max(1)) as u64;
         steps.retain_mut(|step| {
             let is_allowed = self.switch_context(step)
-                && (!self.scenario.is_weak() || self.synchronize(state, step));
+                && (!self.scenario.has_views() || self.synchronize(state, step));
             if is_allowed && self.scenario.has_crowd() && step.deed.feeds_crowds() {
                 self.saturate(&mut step.state);
             }
@@ -438,26 +485,27 @@ impl<'a> World<'a> {
             .outside_code(Action::Start, &[&[function], args].concat(), dictionary)
     }
 
+    /// The processes, references and symbols in memory, in messages and in what is shared.
+    pub fn leaves_outside_locals<'s>(&'s self, state: &'s State) -> impl Iterator<Item = Value> {
+        let core = &state.core;
+        let mail = core.processes.iter().flat_map(|own| own.mailbox.values());
+        let values = (core.pool.messages().map(|own| own.value))
+            .chain([core.memory])
+            .chain(mail)
+            .chain(core.shared.values());
+        values
+            .flat_map(|own| self.machine.heap.leaves(own))
+            .copied()
+    }
+
     /// Works out what the state holds, and drops the facts about anything else.
     pub fn gather_leaves(&mut self, state: &mut State) {
-        let heap = &self.machine.heap;
         let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
-        leaves.extend(heap.leaves(state.core.memory));
-        for message in state.core.pool.messages() {
-            leaves.extend(heap.leaves(message.value));
-        }
+        self.leaves_outside_locals(state)
+            .for_each(|own| leaves.push(own));
         for process in &state.core.processes {
             leaves.extend(&self.machine.traits(process.local).leaves);
-            process
-                .mailbox
-                .values()
-                .for_each(|value| leaves.extend(heap.leaves(value)));
         }
-        state
-            .core
-            .shared
-            .values()
-            .for_each(|value| leaves.extend(heap.leaves(value)));
         leaves.sort_unstable();
         leaves.dedup();
         if !state.facts.is_empty() {
@@ -469,7 +517,9 @@ impl<'a> World<'a> {
             leaves.sort_unstable();
             leaves.dedup();
         }
-        state.leaves = leaves.into();
+        if *state.leaves != leaves {
+            state.leaves = leaves.into();
+        }
     }
 
     /// Drops what nothing can see any more, so that states which behave alike are equal.
@@ -490,7 +540,7 @@ impl<'a> World<'a> {
                 shared.fates.retain(|fate| fate.0 != slot);
             }
         }
-        if self.scenario.is_weak() {
+        if self.scenario.has_views() {
             self.forget_dead_messages(state);
         }
     }

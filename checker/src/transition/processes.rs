@@ -405,6 +405,10 @@ impl World<'_> {
             {
                 state.post(slot, monitor.watcher, self.appended(monitor.prefix, reason));
             }
+            let reason = match shared.tasks.detached.contains(&slot) {
+                true => self.machine.heap.atom(deadlock_model::JOINED),
+                false => reason,
+            };
             let shared = state.shared_mut();
             shared.forget(slot);
             insert_sorted(&mut shared.fates, (slot, reason));

@@ -314,6 +314,9 @@ impl World<'_> {
             let reason = fate.map_or_else(|| self.machine.heap.atom("noproc"), |fate| fate.1);
             let mut state = state.clone();
             state.mailbox_mut(slot).deliver_from(target);
+            if self.scenario.has_only_threads() {
+                self.mark_joined(&mut state, Some(target));
+            }
             let result = self.machine.heap.tagged("down", reason);
             steps = self.give(state, slot, result, Deed::SawEnd(target));
         }

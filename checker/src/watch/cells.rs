@@ -34,7 +34,7 @@ impl World<'_> {
     /// The path of the address to which the process is about to write.
     pub(super) fn written_path(&self, state: &State, slot: u32) -> Option<Values> {
         let local = self.machine.local(state.process(slot)?.local);
-        let Action::Op(Op::Memory(MemoryOp::Store(_) | MemoryOp::Update(_))) = local.action else {
+        let Action::Op(Op::Memory(MemoryOp::Store(_) | MemoryOp::Update(..))) = local.action else {
             return None;
         };
         Some(self.machine.heap.path_of(local.operands[0]))

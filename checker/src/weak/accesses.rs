@@ -1,7 +1,8 @@
 //! Loads, stores and updates, each with a step for every message or gap that it may take.
 
-use deadlock_model::{MemoryOp, Value};
+use deadlock_model::{MemoryOp, MemoryOrder, Value};
 
+use super::races::Kind;
 use super::{Holder, Location, MAX_MESSAGES, View, stamp_of};
 use crate::Bound;
 use crate::local::Input;
@@ -35,10 +36,10 @@ impl World<'_> {
             }
             return self.use_latest(&state, slot, op);
         };
-        let location = self.location(address);
+        let location = self.location_for(slot, address);
         self.prepare(&mut state, slot, location, present, op);
         match op {
-            MemoryOp::Store(_) => self.store(&state, slot, location),
+            MemoryOp::Store(_) => self.store(state, slot, location, op),
             _ => self.load(&state, slot, location, op),
         }
     }
@@ -65,25 +66,61 @@ impl World<'_> {
                 state.pool_mut().close(other);
             }
         }
-        // An exclusive store has given it a new life.
-        let last = state.core.pool.history(location).last();
-        if last.is_none_or(|message| message.value != present) {
-            state.pool_mut().close(location);
-            state.pool_mut().open(location, present);
+        self.open_history(state, location, present);
+    }
+
+    pub(super) fn open_history(&self, state: &mut State, location: Location, present: Value) {
+        match state.core.pool.history(location).last() {
+            Some(last) if last.value == present => return,
+            // An exclusive store has given it a new life.
+            Some(_) => state.pool_mut().close(location),
+            None if self.scenario.has_crowd() => state.pool_mut().close(location),
+            None => {}
+        }
+        state.pool_mut().open(location, present);
+    }
+
+    /// In an atomic function every access synchronizes.
+    pub(super) fn order_at(
+        &self,
+        state: &State,
+        slot: u32,
+        op: MemoryOp,
+        writes: bool,
+    ) -> MemoryOrder {
+        match self.traits(state, slot).in_atomic {
+            true => MemoryOrder::AcquireRelease,
+            false => self.scenario.memory().order_of(op, writes),
         }
     }
 
-    fn store(&mut self, state: &State, slot: u32, location: Location) -> Vec<Step> {
-        let (address, value) = (self.operand(state, slot, 0), self.operand(state, slot, 1));
-        let (pool, mut steps) = (&state.core.pool, Vec::new());
-        let gaps: Vec<usize> = pool.gaps(&state.view(slot), location).collect();
+    fn store(
+        &mut self,
+        mut state: State,
+        slot: u32,
+        location: Location,
+        op: MemoryOp,
+    ) -> Vec<Step> {
+        let (address, value) = (self.operand(&state, slot, 0), self.operand(&state, slot, 1));
+        let kind = Kind {
+            writes: true,
+            is_plain: false,
+        };
+        if let Err(other) = self.note_access(&mut state, slot, location, kind) {
+            return vec![self.race(&state, slot, other, true)];
+        }
+        let (pool, order) = (&state.core.pool, self.order_at(&state, slot, op, true));
+        let (gaps, mut steps) = (
+            Vec::from_iter(pool.gaps(&state.view(slot), location)),
+            Vec::new(),
+        );
         for after in gaps.into_iter().rev() {
             let place = Place {
                 location,
                 after,
                 is_glued: false,
             };
-            if let Some(state) = self.with_message(state.clone(), slot, place, value) {
+            if let Some(state) = self.with_message(state.clone(), slot, place, value, order) {
                 let deed = Deed::Wrote {
                     address,
                     value,
@@ -98,17 +135,29 @@ impl World<'_> {
     fn load(&mut self, state: &State, slot: u32, location: Location, op: MemoryOp) -> Vec<Step> {
         let (pool, view) = (&state.core.pool, state.view(slot));
         let history = pool.history(location);
-        let mut steps = Vec::new();
-        for index in pool.readable(&view, location).rev() {
+        let (mut steps, mut awake) = (Vec::new(), state.clone());
+        if pool.has_declined(slot, location) {
+            awake.pool_mut().wake(slot, location);
+        }
+        for index in pool.fresh(slot, location).rev() {
             let seen = self.sees(state, slot, op, history[index].value);
             let Some(seen) =
                 seen.filter(|seen| seen.written.is_none() || pool.has_room(location, index))
             else {
                 continue;
             };
-            let mut state = state.clone();
+            let mut state = awake.clone();
             if stamp_of(index) > view.get(location) && !self.switch_view(&mut state) {
                 continue;
+            }
+            let order = self.order_at(&state, slot, op, seen.written.is_some());
+            match self.scenario.memory().orders() {
+                None => acquire(&mut state, slot, &history[index].view),
+                Some(orders)
+                    if state
+                        .pool_mut()
+                        .read_with(slot, (location, index), order, orders) => {}
+                Some(_) => continue,
             }
             let place = Place {
                 location,
@@ -116,8 +165,7 @@ impl World<'_> {
                 is_glued: true,
             };
             let newer = (history.len() - 1 - index) as u8;
-            let seen = Seen { newer, ..seen };
-            steps.extend(self.take(state, slot, &history[index].view, place, seen));
+            steps.extend(self.take(state, slot, place, Seen { newer, ..seen }, order));
         }
         for offer in pool.offers.iter().filter(|own| own.location == location) {
             let Some(seen) = self.sees(state, slot, op, offer.value) else {
@@ -138,26 +186,32 @@ impl World<'_> {
                     after,
                     is_glued: false,
                 };
-                steps.extend(self.take(state.clone(), slot, &view, place, seen));
+                let mut state = state.clone();
+                acquire(&mut state, slot, &view);
+                steps.extend(self.take(state, slot, place, seen, MemoryOrder::AcquireRelease));
             }
         }
         steps
     }
 
-    /// Goes on with a value that comes with this view. An update writes at the place.
+    /// Goes on with the value that the process has read. An update writes at the place.
     fn take(
         &mut self,
         mut state: State,
         slot: u32,
-        view: &View,
         place: Place,
         seen: Seen,
+        order: MemoryOrder,
     ) -> Vec<Step> {
-        if !view.is_within(&state.view(slot)) {
-            state.pool_mut().acquire(Holder::Process(slot), view);
+        let kind = Kind {
+            writes: seen.written.is_some(),
+            is_plain: false,
+        };
+        if let Err(other) = self.note_access(&mut state, slot, place.location, kind) {
+            return vec![self.race(&state, slot, other, kind.writes)];
         }
         let state = match seen.written {
-            Some(value) => self.with_message(state, slot, place, value),
+            Some(value) => self.with_message(state, slot, place, value, order),
             None => Some(state),
         };
         state.map_or_else(Vec::new, |state| {
@@ -171,6 +225,7 @@ impl World<'_> {
         slot: u32,
         place: Place,
         value: Value,
+        order: MemoryOrder,
     ) -> Option<State> {
         let Place {
             location,
@@ -187,9 +242,11 @@ impl World<'_> {
             state.core.memory = self.machine.with_cell(state.core.memory, address, value)?;
         }
         self.machine.work += count as u64;
-        let writer = Holder::Process(slot);
-        (state.pool_mut()).write(writer, (location, after), value, is_glued);
-        Some(state)
+        let pool = state.pool_mut();
+        pool.write(Holder::Process(slot), (location, after), value, is_glued);
+        let orders = self.scenario.memory().orders();
+        (orders.is_none_or(|own| pool.release_with(slot, (location, after + 1), order, own)))
+            .then_some(state)
     }
 
     /// The values that the process could read from the address, the latest last.
@@ -213,7 +270,7 @@ impl World<'_> {
             .collect()
     }
 
-    fn forget_block(&mut self, state: &mut State, address: Value) {
+    pub(super) fn forget_block(&mut self, state: &mut State, address: Value) {
         let heap = &self.machine.heap;
         let block = |address| heap.path_of(address).first().copied();
         let is_inside = |other| block(other).is_some() && block(other) == block(address);
@@ -224,9 +281,21 @@ impl World<'_> {
             }
         }
         for holder in pool.holders() {
-            if matches!(holder, Holder::Baton(lock) if is_inside(lock)) {
+            let is_gone = match holder {
+                Holder::Baton(lock) => is_inside(lock),
+                Holder::ReleasedAt(_, location) => is_inside(self.locations.addresses[location]),
+                _ => false,
+            };
+            if is_gone {
                 state.pool_mut().set_view(holder, View::default());
             }
         }
+        self.forget_accesses_in(state, |own| is_inside(self.locations.addresses[own]));
+    }
+}
+
+fn acquire(state: &mut State, slot: u32, view: &View) {
+    if !view.is_within(&state.view(slot)) {
+        state.pool_mut().acquire(Holder::Process(slot), view);
     }
 }

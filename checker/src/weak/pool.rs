@@ -1,4 +1,4 @@
-//! The messages and the views of Release-Acquire memory (Kang and others, POPL 2017).
+//! The messages and the views of weak memory (Kang and others, POPL 2017).
 //!
 //! A timestamp is a position in the modification order of its variable, so pools that order
 //! everything alike are equal.
@@ -8,7 +8,11 @@ use std::rc::Rc;
 
 use deadlock_model::Value;
 
-use super::view::{Location, Stamp, View, stamp_of};
+use smallvec::SmallVec;
+
+use super::View;
+use super::races::AccessId;
+use super::stamps::{Location, Stamp, Stamps, stamp_of};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Message {
@@ -16,15 +20,36 @@ pub(crate) struct Message {
     pub view: View,
     /// It updates the message before it, so no write can come between them.
     pub is_glued: bool,
+    /// The processes that have declined to read it, sorted.
+    pub declined_by: SmallVec<[u32; 4]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Holder {
     Process(u32),
+    /// What its relaxed reads have seen, for its next acquire fence.
+    Acquirable(u32),
+    /// Its view at its last release fence, for its relaxed writes.
+    Released(u32),
+    /// The same at its last release of this variable.
+    ReleasedAt(u32, Location),
     /// A process that has ended, for whoever joins it.
     Ended(u32),
-    /// What a lock, the fences or the dependents of a master hand on.
+    /// What a lock, the fences, a master's dependents or a variable without a history hand on.
     Baton(Value),
+}
+
+impl Holder {
+    /// The living process that it is a part of.
+    pub fn process(self) -> Option<u32> {
+        match self {
+            Self::Process(slot)
+            | Self::Acquirable(slot)
+            | Self::Released(slot)
+            | Self::ReleasedAt(slot, _) => Some(slot),
+            Self::Ended(_) | Self::Baton(_) => None,
+        }
+    }
 }
 
 /// A write that a crowd can repeat, in the gap that its view names and in any later one.
@@ -43,12 +68,20 @@ pub(crate) struct Pool {
     /// A view that is not here is empty.
     views: Vec<(Holder, View)>,
     pub offers: Vec<Offer>,
+    /// Those that some process does not know of, and so could race with.
+    pub accesses: Vec<AccessId>,
 }
 
 impl Pool {
     pub fn history(&self, location: Location) -> &[Message] {
         let found = self.histories.iter().find(|own| own.0 == location);
         found.map_or(&[], |own| &own.1)
+    }
+
+    /// The history must be open.
+    pub fn history_mut(&mut self, location: Location) -> &mut Vec<Message> {
+        let history = self.histories.iter_mut().find(|own| own.0 == location);
+        Rc::make_mut(&mut history.expect("the history is open").1)
     }
 
     pub fn locations(&self) -> impl Iterator<Item = Location> + '_ {
@@ -64,8 +97,29 @@ impl Pool {
     }
 
     pub fn view(&self, holder: Holder) -> View {
-        let found = self.views.iter().find(|own| own.0 == holder);
-        found.map(|own| own.1.clone()).unwrap_or_default()
+        let found = self.views.binary_search_by_key(&holder, |own| own.0);
+        found.map_or_else(|_| View::default(), |index| self.views[index].1.clone())
+    }
+
+    /// Those of the messages, and then those that are held.
+    pub fn views(&self) -> impl Iterator<Item = &View> {
+        (self.messages().map(|own| &own.view)).chain(self.views.iter().map(|own| &own.1))
+    }
+
+    /// Whether the two processes have the same views, and have declined the same messages.
+    pub fn treats_alike(&self, a: u32, b: u32) -> bool {
+        let swapped = |slot| if slot == a { b } else { a };
+        let own = (self.views.iter()).filter(|own| [Some(a), Some(b)].contains(&own.0.process()));
+        let mut pairs = own.map(|(holder, view)| match *holder {
+            Holder::Process(slot) => (Holder::Process(swapped(slot)), view),
+            Holder::Acquirable(slot) => (Holder::Acquirable(swapped(slot)), view),
+            Holder::Released(slot) => (Holder::Released(swapped(slot)), view),
+            Holder::ReleasedAt(slot, at) => (Holder::ReleasedAt(swapped(slot), at), view),
+            other => (other, view),
+        });
+        pairs.all(|(other, view)| self.view(other) == *view)
+            && (self.messages())
+                .all(|own| own.declined_by.contains(&a) == own.declined_by.contains(&b))
     }
 
     pub fn set_view(&mut self, holder: Holder, view: View) {
@@ -94,6 +148,7 @@ impl Pool {
                 value,
                 view,
                 is_glued: false,
+                declined_by: SmallVec::new(),
             };
             self.histories.insert(index, (location, vec![first].into()));
         }
@@ -138,19 +193,19 @@ impl Pool {
         let mut view = self.view(writer);
         view.set(location, stamp_of(after + 1));
         self.set_view(writer, view.clone());
-        let history = self.histories.iter_mut().find(|own| own.0 == location);
-        let messages = Rc::make_mut(&mut history.expect("the history is open").1);
+        let messages = self.history_mut(location);
         let message = Message {
             value,
             view,
             is_glued,
+            declined_by: SmallVec::new(),
         };
         messages.reserve_exact(1);
         messages.insert(after + 1, message);
     }
 
     /// Drops the messages below the floor, whose stamps are even.
-    pub fn drop_below(&mut self, floor: &View) {
+    pub fn drop_below(&mut self, floor: &Stamps) {
         for (location, history) in &mut self.histories {
             if let count @ 1.. = usize::from(floor.get(*location) / 2) {
                 let mut kept = history[count..].to_vec();
@@ -159,7 +214,11 @@ impl Pool {
             }
         }
         self.renumber(|view| !view.is_empty(), |view| view.lower(floor));
-        (self.histories).retain(|(_, own)| own.len() > 1 || !own[0].view.is_empty());
+        self.histories.retain(|own| !is_bare(&own.1));
+    }
+
+    pub fn has_bare_history(&self) -> bool {
+        self.histories.iter().any(|own| is_bare(&own.1))
     }
 
     /// Forgets that the variable has ever had another value.
@@ -169,8 +228,28 @@ impl Pool {
         self.renumber(|view| view.get(location) > 0, |view| view.set(location, 0));
     }
 
+    pub fn renumber(
+        &mut self,
+        is_affected: impl Fn(&Stamps) -> bool,
+        change: impl Fn(&mut Stamps),
+    ) {
+        let change = |stamps: &mut Stamps| {
+            if is_affected(stamps) {
+                change(stamps);
+            }
+        };
+        self.change_views(
+            |view| view.has_stamps(&is_affected),
+            |view| view.change_stamps(change),
+        );
+    }
+
     /// Changes each view that is affected, and shares the histories that have none.
-    pub fn renumber(&mut self, is_affected: impl Fn(&View) -> bool, change: impl Fn(&mut View)) {
+    pub fn change_views(
+        &mut self,
+        is_affected: impl Fn(&View) -> bool,
+        change: impl Fn(&mut View),
+    ) {
         let histories = self.histories.iter_mut().map(|own| &mut own.1);
         let in_messages = histories
             .filter(|history| history.iter().any(|message| is_affected(&message.view)))
@@ -185,4 +264,9 @@ impl Pool {
         }
         self.views.retain(|own| !own.1.is_empty());
     }
+}
+
+/// Whether it says no more than the variable's value does.
+fn is_bare(history: &[Message]) -> bool {
+    matches!(history, [only] if only.view.is_empty() && only.declined_by.is_empty())
 }

@@ -10,6 +10,8 @@ use crate::transition::{Deed, Step, World};
 
 /// Stands for the one hidden variable that every fence updates.
 pub(crate) const FENCES: Value = Value::OK;
+/// Stands for the one lock that every atomic function holds.
+const ATOMIC_FUNCTIONS: Value = Value::TRUE;
 
 impl World<'_> {
     /// Passes on the views that a step from `before` passes. Gives whether the view bound allows it.
@@ -20,14 +22,36 @@ impl World<'_> {
         }
         let own = Holder::Process(slot);
         let has_moved = state.process(slot).map(|now| now.local) != Some(before.living(slot).local);
-        match (step.deed, self.action(before, slot)) {
+        let (action, orders) = (self.action(before, slot), self.scenario.memory().orders());
+        let is_event = matches!(
+            step.deed,
+            Deed::Spawned(_) | Deed::SawEnd(_) | Deed::Ended { .. }
+        ) || matches!(
+            action,
+            Action::Op(Op::Task(
+                TaskOp::Lock | TaskOp::TryLock | TaskOp::Unlock | TaskOp::Flush | TaskOp::FlushOne
+            ))
+        );
+        if let Some(orders) = orders.filter(|own| is_event && own.has_seq_cst()) {
+            state.pool_mut().begin_event(slot, None, orders);
+        }
+        if self.scenario.finds_races()
+            && (action == Action::Op(Op::Yield) || self.traits(before, slot).in_atomic)
+        {
+            pass(state, Holder::Baton(ATOMIC_FUNCTIONS), own);
+            pass(state, own, Holder::Baton(ATOMIC_FUNCTIONS));
+        }
+        match (step.deed, action) {
             (Deed::Spawned(to) | Deed::Created { child: to, .. }, _) => {
                 pass(state, own, Holder::Process(to));
             }
             (Deed::SawEnd(other), _) => collect(state, Holder::Ended(other), own),
             (Deed::Accepted { caller, .. }, _) => pass(state, Holder::Process(caller), own),
             (Deed::Locked { address, .. }, _) => return self.take_turn(state, slot, address),
-            (_, Action::Op(Op::Task(TaskOp::Fence))) => {
+            (_, Action::Op(Op::Task(TaskOp::Fence(order)))) if let Some(orders) = orders => {
+                state.pool_mut().fence_with(slot, order, orders);
+            }
+            (_, Action::Op(Op::Task(TaskOp::Fence(_)))) => {
                 let is_allowed = self.take_turn(state, slot, FENCES);
                 self.end_turn(state, slot, FENCES);
                 return is_allowed;
@@ -98,16 +122,23 @@ impl World<'_> {
     }
 
     fn end_turn(&mut self, state: &mut State, slot: u32, address: Value) {
-        let mut view = state.view(slot);
+        let mut view = View::default();
+        match address {
+            // Fences order what can be read, but nothing happens before another for their sake.
+            FENCES => view.stamps = state.view(slot).stamps,
+            _ => view.join(&state.view(slot)),
+        }
         // The next to take a turn makes a view switch, unless it knows of this one.
         if self.scenario.limits.view_switches.is_some() {
             let key = self.machine.heap.tuple(&[address]);
             let location = self.location(key);
             state.pool_mut().close(location);
             view.set(location, 2);
-            (state.pool_mut()).set_view(Holder::Process(slot), view.clone());
+            state.pool_mut().acquire(Holder::Process(slot), &view);
         }
-        state.pool_mut().set_view(Holder::Baton(address), view);
+        if view != state.core.pool.view(Holder::Baton(address)) {
+            state.pool_mut().set_view(Holder::Baton(address), view);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod lasso;
 mod memory;
+mod race;
 mod story;
 mod tasks;
 
@@ -91,6 +92,9 @@ pub(crate) fn replay(
     goal: &State,
     tangle: &Tangle,
 ) -> Option<Defect> {
+    if tangle.kind == DefectKind::Race {
+        return race::replay(world, path, goal, tangle);
+    }
     let trace = retrace(world, path, tangle.kind, |_, _, _| ())?;
     (trace.last.core == goal.core)
         .then(|| Story::new(world, &trace.lives).tell(goal, tangle, &trace.current, trace.records))

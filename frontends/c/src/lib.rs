@@ -112,7 +112,7 @@ fn is_litmus(path: &Path) -> bool {
 }
 
 fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
-    let input = preprocess::preprocess(sources, options)?;
+    let input = preprocess::preprocess(sources, options, true)?;
     lower::lower_program(sources, &input, &syntax::parse(&input.tokens)?, options)
 }
 

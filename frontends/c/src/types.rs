@@ -163,6 +163,25 @@ impl Type {
         matches!(self.kind, Kind::Array(..) | Kind::Struct(_))
     }
 
+    /// Whether the same bytes are the same value in both. An integer of 64 bits can hold an address.
+    fn has_values_of(&self, other: &Self) -> bool {
+        let is_word =
+            |ty: &Self| ty.pointee().is_some() || ty.integer().is_some_and(|own| own.bits == 64);
+        (is_word(self) && is_word(other)) || self.unqualified().is_same(&other.unqualified())
+    }
+
+    /// Whether the types are compatible. Integers differ only by their size and their sign.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.qualifiers == other.qualifiers
+            && match (&self.kind, &other.kind) {
+                (Kind::Integer(a), Kind::Integer(b)) => a == b,
+                (Kind::Pointer(a), Kind::Pointer(b)) => a.is_same(b),
+                (Kind::Array(a, m), Kind::Array(b, n)) => m == n && a.is_same(b),
+                (Kind::Unsupported(_), _) => false,
+                _ => self.is_like(other),
+            }
+    }
+
     /// Whether an object of one type can be used as one of the other, in a memory without bytes.
     pub fn is_like(&self, other: &Self) -> bool {
         match (&self.kind, &other.kind) {
@@ -179,9 +198,23 @@ impl Type {
 pub(crate) struct Field {
     /// An anonymous member has a name that no identifier has.
     pub name: Name,
+    /// What memory calls it. Members of a union that hold their values alike have the same.
+    pub key: Name,
     pub is_anonymous: bool,
     pub ty: Type,
     pub offset: u64,
+}
+
+impl Field {
+    pub fn new(name: Name, is_anonymous: bool, ty: Type) -> Self {
+        Self {
+            name,
+            key: name,
+            is_anonymous,
+            ty,
+            offset: 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -197,6 +230,7 @@ pub(crate) struct Layout {
 #[derive(Debug)]
 struct Definition {
     fields: Rc<[Field]>,
+    is_union: bool,
     layout: Layout,
     depth: usize,
 }
@@ -216,17 +250,29 @@ impl Structs {
     }
 
     /// Lays the fields out. `None` if one of them has no size.
-    pub fn define(&mut self, id: usize, mut fields: Vec<Field>) -> Option<()> {
+    pub fn define(&mut self, id: usize, mut fields: Vec<Field>, is_union: bool) -> Option<()> {
         let mut layout = Layout {
             size: 0,
             alignment: 1,
             scalars: 0,
             is_exact: true,
         };
-        for field in &mut fields {
+        // An array of length 0 at the end is the older way to leave its length open.
+        if let Some(Kind::Array(_, length @ Some(0))) =
+            fields.last_mut().map(|own| &mut own.ty.kind)
+        {
+            *length = None;
+        }
+        for index in 0..fields.len() {
+            let (earlier, rest) = fields.split_at_mut(index);
+            let field = &mut rest[0];
             let own = self.layout(&field.ty)?;
-            field.offset = layout.size.checked_next_multiple_of(own.alignment)?;
-            layout.size = field.offset.checked_add(own.size)?;
+            if !is_union {
+                field.offset = layout.size.checked_next_multiple_of(own.alignment)?;
+            } else if let Some(twin) = earlier.iter().find(|own| own.ty.has_values_of(&field.ty)) {
+                field.key = twin.key;
+            }
+            layout.size = layout.size.max(field.offset.checked_add(own.size)?);
             layout.alignment = layout.alignment.max(own.alignment);
             layout.scalars = layout.scalars.checked_add(own.scalars.max(1))?;
             layout.is_exact &= own.is_exact;
@@ -239,10 +285,21 @@ impl Structs {
             .unwrap_or(0);
         self.0[id] = Some(Definition {
             fields: fields.into(),
+            is_union,
             layout,
             depth,
         });
         Some(())
+    }
+
+    pub fn is_union(&self, ty: &Type) -> bool {
+        matches!(ty.kind, Kind::Struct(id) if self.0[id].as_ref().is_some_and(|own| own.is_union))
+    }
+
+    /// The fields that have memory of their own.
+    pub fn stored_fields(&self, id: usize) -> Vec<Field> {
+        let fields = self.fields(id);
+        Vec::from_iter(fields.iter().filter(|own| own.key == own.name).cloned())
     }
 
     pub fn fields(&self, id: usize) -> Rc<[Field]> {

@@ -15,6 +15,9 @@ impl Evaluator<'_> {
     pub(super) fn composite(&mut self, prim: Prim, operands: &[Value]) -> Eval<Option<Value>> {
         Ok(Some(match (prim, operands) {
             (Prim::Address, &[parent, key]) => match self.heap.term(parent) {
+                &Term::Address(part, outwards) if matches!(self.heap.term(outwards), Term::Tuple(own) if own[..] == [key]) => {
+                    part
+                }
                 Term::Nil | Term::Address(..) => self.heap.make(Term::Address(parent, key)),
                 Term::Unknown(_) => self.heap.applied(Prim::MapGet, &[key, parent]),
                 _ => return Err(Stop::Fault),

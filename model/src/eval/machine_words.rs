@@ -39,6 +39,19 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Where no composite is around the part, the result is only good for getting the part again.
+    pub(super) fn container(&mut self, part: Value, key: Value) -> Value {
+        match *self.heap.term(part) {
+            // The first two keys name a block and a variable.
+            Term::Address(whole, own) if own == key && self.heap.path_of(part).len() > 2 => whole,
+            Term::Unknown(_) => self.heap.applied(Prim::Container, &[part, key]),
+            _ => {
+                let outwards = self.heap.tuple(&[key]);
+                self.heap.make(Term::Address(part, outwards))
+            }
+        }
+    }
+
     pub(super) fn distance(&mut self, a: Value, b: Value) -> Eval<Value> {
         match (self.heap.term(a), self.heap.term(b)) {
             _ if a == b => Ok(self.heap.int(0)),

@@ -183,6 +183,7 @@ impl Evaluator<'_> {
             (Prim::Wrap, &[value, bits, signed]) => self.wrap(value, bits, signed),
             (Prim::Word(op), &[a, b]) => self.word(op, a, b)?,
             (Prim::Advance, &[address, count]) => self.advance(address, count)?,
+            (Prim::Container, &[part, key]) => self.container(part, key),
             (Prim::Distance, &[a, b]) => self.distance(a, b)?,
             (Prim::IsUnset, &[value]) => (self
                 .heap

@@ -1,8 +1,7 @@
 //! The results of `check` as JSON Lines: one object for each program.
 
 use deadlock_analyzer::{
-    CheckReport, CheckVerdict, Claim, ClaimResult, Counterexample, Ending, Finding, MemoryModel,
-    Step, UnderSc,
+    CheckReport, CheckVerdict, Claim, ClaimResult, Counterexample, Ending, Finding, Step, UnderSc,
 };
 use serde_json::{Value, json};
 
@@ -19,6 +18,7 @@ fn program(report: &CheckReport) -> Value {
         CheckVerdict::Safe => ("safe", None),
         CheckVerdict::Hang => ("hang", None),
         CheckVerdict::Assertion => ("assertion", None),
+        CheckVerdict::DataRace => ("data-race", None),
         CheckVerdict::Incomplete(reason) => ("incomplete", Some(reason)),
         _ => ("violated", None),
     };
@@ -33,8 +33,7 @@ fn program(report: &CheckReport) -> Value {
         "gaps": report.gaps.len(),
     });
     if let Some(model) = report.memory_model {
-        let is_weak = model == MemoryModel::ReleaseAcquire;
-        line["memory_model"] = json!(if is_weak { "ra" } else { "sc" });
+        line["memory_model"] = json!(model.name());
     }
     if !report.exceptions.is_empty() {
         line["exceptions"] = json!(report.exceptions);

@@ -48,9 +48,11 @@ fn program(report: &CheckReport) -> String {
         return text + "\n";
     }
     let mut states = counted(report.states, "state");
-    if report.memory_model == Some(MemoryModel::ReleaseAcquire) {
-        states += " under Release-Acquire";
-    }
+    states += match report.memory_model {
+        Some(MemoryModel::ReleaseAcquire) => " under Release-Acquire",
+        Some(MemoryModel::C11) => " under C11",
+        _ => "",
+    };
     if let Some(result) = &report.claim {
         text.extend((result.counterexample.iter()).map(|run| claim::counterexample(result, run)));
     }
@@ -63,10 +65,8 @@ fn program(report: &CheckReport) -> String {
                 "safe: no assertion fails with any number of threads ({states}; hangs are not looked for)"
             )
         }
-        CheckVerdict::Safe if report.has_assertions => {
-            format!("safe: no schedule hangs or fails an assertion ({states})")
-        }
-        CheckVerdict::Safe => format!("safe: no schedule hangs ({states})"),
+        CheckVerdict::Safe => format!("safe: no schedule {} ({states})", ruled_out(report)),
+        CheckVerdict::DataRace => format!("has a data race ({states})"),
         CheckVerdict::Hang => format!("can hang ({states})"),
         CheckVerdict::Assertion => match report.threads {
             Some(count) => {
@@ -84,6 +84,9 @@ fn program(report: &CheckReport) -> String {
         false => printable(&report.entry),
     };
     text += &format!("{BOLD}{entry}{BOLD:#}: {}\n", printable(&verdict));
+    if report.has_stopped_early {
+        text += "  the search ended at its first finding; --all searches on\n";
+    }
     for result in &report.results {
         text += &format!("  can return {}\n", printable(result));
     }
@@ -94,6 +97,20 @@ fn program(report: &CheckReport) -> String {
         text += &format!("  can end with an unhandled {}\n", printable(name));
     }
     text
+}
+
+/// Completes "no schedule".
+fn ruled_out(report: &CheckReport) -> String {
+    let kinds = [
+        (report.finds_hangs, "hangs"),
+        (report.finds_races, "races"),
+        (report.has_assertions, "fails an assertion"),
+    ];
+    let kinds = kinds.iter().filter(|own| own.0).map(|own| own.1);
+    match &Vec::from_iter(kinds)[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        few => few.concat(),
+    }
 }
 
 fn finding(finding: &Finding) -> String {

@@ -92,6 +92,8 @@ fn alone(root: FunctionId, settings: &Settings) -> Scenario {
         tasking: None,
         queues: Queues::Fifo,
         is_exhaustive: true,
+        finds_all: settings.finds_all,
+        skips_hangs: settings.skips_hangs,
         is_timed: false,
         uses_ample_sets: settings.reduction,
         watch: None,
@@ -262,6 +264,8 @@ impl<'g> Planner<'g> {
             tasking: None,
             queues: Queues::Fifo,
             is_exhaustive: false,
+            finds_all: true,
+            skips_hangs: false,
             is_timed: false,
             uses_ample_sets: false,
             watch: None,
@@ -330,6 +334,8 @@ impl<'g> Planner<'g> {
             internal_tags: self.internal_tags(&members, Some(&slice)),
             slice: Some(slice),
             is_exhaustive: false,
+            finds_all: true,
+            skips_hangs: false,
             is_timed: false,
             ..alone(root, self.settings)
         })

@@ -1,6 +1,6 @@
 //! The searches of a program that declares its systems. Each system is run whole.
 
-use deadlock_checker::{Call, Failures, Limits, Scenario, Tasking};
+use deadlock_checker::{Call, Failures, Limits, Memory, Scenario, Tasking};
 use deadlock_model::{FunctionId, Program};
 use deadlock_synch_graph::{ClassId, PointKind};
 
@@ -10,6 +10,7 @@ use crate::{MemoryModel, Settings};
 
 /// The tasks that one task creates at one place. Each makes every later step dearer.
 const MAX_TASKS: u32 = 256;
+const MAX_THREADS: u32 = 1024;
 
 impl Planner<'_> {
     pub fn system_scenario(&self, index: usize) -> Scenario {
@@ -54,7 +55,7 @@ impl Planner<'_> {
             .filter(is_own)
             .flat_map(|class| graph.points_of(class));
         let aborts = points.any(|(_, point)| point.kind == PointKind::Signal);
-        let mut scenario = closed_system(graph.program, index, self.settings, self.model);
+        let mut scenario = closed_system(graph.program, index, self.settings, (self.model, false));
         scenario.tasking = scenario.tasking.map(|own| Tasking { aborts, ..own });
         scenario
     }
@@ -65,16 +66,31 @@ pub(crate) fn closed_system(
     program: &Program,
     index: usize,
     settings: &Settings,
-    model: MemoryModel,
+    (model, finds_races): (MemoryModel, bool),
 ) -> Scenario {
+    let has_only_threads = program
+        .function(program.systems[index].start)
+        .traits
+        .fails_on_fault;
+    let finds_races = finds_races && model == MemoryModel::C11;
     Scenario {
         tasking: Some(Tasking {
-            is_weak: model == MemoryModel::ReleaseAcquire,
+            memory: match model {
+                MemoryModel::SequentialConsistency => Memory::Sequential,
+                MemoryModel::ReleaseAcquire => Memory::ReleaseAcquire,
+                MemoryModel::C11 => Memory::for_c11(program, finds_races),
+            },
+            finds_races,
+            has_only_threads,
             failures: Failures::All,
             ..Tasking::default()
         }),
         limits: Limits {
-            children: MAX_TASKS,
+            children: if has_only_threads {
+                MAX_THREADS
+            } else {
+                MAX_TASKS
+            },
             ..bounds::exhaustive(settings)
         },
         ..alone(program.systems[index].start, settings)

@@ -1,6 +1,6 @@
 //! Where objects live, and how they are read and written.
 
-use deadlock_model::{Access, Expr, MemoryOp, Name, Op, Prim, Var, array};
+use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Name, Op, Prim, Var, array};
 
 use super::code::{NIL, atom, prim};
 use super::constraints::Bounds;
@@ -246,7 +246,9 @@ impl<'a> Lowerer<'a> {
             Role::Constant | Role::Discriminant if !self.names.contents(ty).identity => {
                 place.exclusive()
             }
-            _ if self.names.is_atomic(object) => place.with_access(Access::Atomic),
+            _ if self.names.is_atomic(object) => {
+                place.with_access(Access::Atomic(MemoryOrder::SeqCst))
+            }
             _ => place,
         }
     }

@@ -8,13 +8,27 @@ typedef struct {
 
 int pthread_barrier_init(pthread_barrier_t *barrier, const void *attributes, unsigned count)
 {
+	if (__or_zero(barrier->count) != 0)
+		__misuse("initializes a barrier that is already initialized");
 	barrier->count = count;
 	barrier->arrived = 0;
 	return count == 0 ? EINVAL : 0;
 }
 
+static void __barrier_enter(pthread_barrier_t *barrier)
+{
+	__mutex_lock(&barrier->mutex);
+	if (__or_zero(barrier->count) == 0)
+		__misuse("uses a barrier that is not initialized, or has been destroyed");
+}
+
 int pthread_barrier_destroy(pthread_barrier_t *barrier)
 {
+	__barrier_enter(barrier);
+	if (barrier->arrived != 0)
+		__misuse("destroys a barrier at which threads wait");
+	barrier->count = 0;
+	__mutex_unlock(&barrier->mutex);
 	return 0;
 }
 
@@ -22,7 +36,7 @@ int pthread_barrier_wait(pthread_barrier_t *barrier)
 {
 	int result = 0;
 
-	pthread_mutex_lock(&barrier->mutex);
+	__barrier_enter(barrier);
 	if (++barrier->arrived == barrier->count) {
 		barrier->arrived = 0;
 		pthread_cond_broadcast(&barrier->complete);
@@ -30,6 +44,6 @@ int pthread_barrier_wait(pthread_barrier_t *barrier)
 	} else {
 		pthread_cond_wait(&barrier->complete, &barrier->mutex);
 	}
-	pthread_mutex_unlock(&barrier->mutex);
+	__mutex_unlock(&barrier->mutex);
 	return result;
 }

@@ -28,6 +28,15 @@ pub(crate) enum Builtin {
     Identity,
     /// It evaluates its arguments and gives this integer.
     Inert(i64),
+    /// The integer that an object of the thread library holds, and its change. Locks order those.
+    State,
+    SetState,
+    /// A failure, with the words of its argument.
+    Misuse,
+    /// The value of a variable, or 0 if it has none.
+    OrZero,
+    /// Whether its argument is a constant.
+    IsConstant,
     Refused(&'static str),
 }
 
@@ -79,6 +88,7 @@ pub(crate) enum Thread {
     Lock,
     TryLock,
     Unlock,
+    Holds,
     Wait,
     TimedWait,
     Signal,
@@ -99,9 +109,15 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         "pthread_exit" => Builtin::Thread(Thread::Exit),
         "pthread_self" => Builtin::Thread(Thread::Myself),
         "pthread_equal" => Builtin::Thread(Thread::Equal),
-        "pthread_mutex_lock" => Builtin::Thread(Thread::Lock),
-        "pthread_mutex_trylock" => Builtin::Thread(Thread::TryLock),
-        "pthread_mutex_unlock" => Builtin::Thread(Thread::Unlock),
+        "pthread_mutex_lock" | "__mutex_lock" => Builtin::Thread(Thread::Lock),
+        "pthread_mutex_trylock" | "__mutex_trylock" => Builtin::Thread(Thread::TryLock),
+        "pthread_mutex_unlock" | "__mutex_unlock" => Builtin::Thread(Thread::Unlock),
+        "__mutex_holds" => Builtin::Thread(Thread::Holds),
+        "__state" => Builtin::State,
+        "__set_state" | "pthread_attr_setdetachstate" => Builtin::SetState,
+        "__misuse" => Builtin::Misuse,
+        "__or_zero" => Builtin::OrZero,
+        "__builtin_constant_p" => Builtin::IsConstant,
         "pthread_cond_wait" => Builtin::Thread(Thread::Wait),
         "pthread_cond_timedwait" => Builtin::Thread(Thread::TimedWait),
         "pthread_cond_signal" => Builtin::Thread(Thread::Signal),
@@ -145,6 +161,7 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         | "pthread_attr_init"
         | "pthread_attr_destroy"
         | "pthread_mutex_init"
+        | "__mutex_init_as"
         | "pthread_mutex_destroy"
         | "pthread_mutexattr_init"
         | "pthread_mutexattr_destroy"
@@ -155,9 +172,6 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         | "__VERIFIER_loop_begin"
         | "__VERIFIER_spin_start"
         | "__VERIFIER_spin_end" => Builtin::Inert(0),
-        "pthread_mutexattr_settype" => {
-            Builtin::Refused("only mutexes of the default type are supported")
-        }
         "__VERIFIER_atomic_begin" | "__VERIFIER_atomic_end" => {
             Builtin::Refused("an atomic section must be a function named `__VERIFIER_atomic_...`")
         }
@@ -261,6 +275,7 @@ impl Builtin {
             Self::NondeterministicBool | Self::Thread(Thread::Myself) => 0,
             Self::Calloc
             | Self::Clock
+            | Self::SetState
             | Self::AlignedAlloc
             | Self::Thread(Thread::Join | Thread::Equal | Thread::Wait) => 2,
             Self::Memset | Self::Memcpy | Self::Thread(Thread::TimedWait) => 3,
@@ -271,6 +286,10 @@ impl Builtin {
             | Self::Malloc
             | Self::Free
             | Self::Absolute
+            | Self::State
+            | Self::Misuse
+            | Self::OrZero
+            | Self::IsConstant
             | Self::Thread(_) => 1,
         };
         exact..=exact

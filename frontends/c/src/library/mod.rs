@@ -3,6 +3,8 @@
 
 mod functions;
 
+use deadlock_model::MemoryOrder;
+
 use crate::types::{Integer, Kind, Opaque, Qualifiers, Type};
 pub(crate) use functions::{Atomic, Builtin, Gives, Ordering, Thread, function};
 
@@ -29,49 +31,88 @@ pub(crate) const HEADERS: [&str; 17] = [
 
 /// A built-in header that only gives other names to parts of the library.
 pub(crate) fn header_text(name: &str) -> Option<&'static str> {
-    (name == "threads.h").then_some(include_str!("threads.h"))
+    match name {
+        "threads.h" => Some(include_str!("threads.h")),
+        "genmc.h" => Some(include_str!("genmc.h")),
+        _ => None,
+    }
 }
 
-/// Part of the library, written in C. It is read if a program includes the header and names the type.
+/// Part of the library, written in C. It is read if a program includes the header and has one of the names.
 pub(crate) struct Model {
     pub header: &'static str,
-    pub type_name: &'static str,
+    pub names: &'static [&'static str],
+    /// With these it is needed only to find misuse.
+    pub misuses: &'static [&'static str],
     pub source: &'static str,
 }
 
-pub(crate) const MODELS: [Model; 5] = [
+pub(crate) const MODELS: [Model; 6] = [
     Model {
         header: "pthread.h",
-        type_name: "pthread_barrier_t",
+        names: &[
+            "pthread_mutexattr_settype",
+            "PTHREAD_MUTEX_RECURSIVE",
+            RECURSIVE_INITIALIZER,
+        ],
+        misuses: &["pthread_mutex_destroy"],
+        source: include_str!("mutex.c"),
+    },
+    Model {
+        header: "pthread.h",
+        names: &["pthread_barrier_t"],
+        misuses: &[],
         source: include_str!("barrier.c"),
     },
     Model {
         header: "pthread.h",
-        type_name: "pthread_once_t",
+        names: &["pthread_once_t"],
+        misuses: &[],
         source: include_str!("once.c"),
     },
     Model {
         header: "pthread.h",
-        type_name: "pthread_rwlock_t",
+        names: &["pthread_rwlock_t"],
+        misuses: &[],
         source: include_str!("rwlock.c"),
     },
     Model {
         header: "pthread.h",
-        type_name: "pthread_spinlock_t",
+        names: &["pthread_spinlock_t"],
+        misuses: &[],
         source: include_str!("spinlock.c"),
     },
     Model {
         header: "semaphore.h",
-        type_name: "sem_t",
+        names: &["sem_t"],
+        misuses: &[],
         source: include_str!("semaphore.c"),
     },
 ];
 
 pub(crate) const RELAXED: i64 = 0;
 pub(crate) const CONSUME: i64 = 1;
+pub(crate) const ACQUIRE: i64 = 2;
+pub(crate) const RELEASE: i64 = 3;
+const ACQ_REL: i64 = 4;
 pub(crate) const SEQ_CST: i64 = 5;
+pub(crate) const RECURSIVE: i64 = 1;
+pub(crate) const RECURSIVE_INITIALIZER: &str = "PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP";
+/// The functions that can detach a thread. The second does so through its attributes.
+pub(crate) const DETACHING: [&str; 2] = ["pthread_detach", "pthread_attr_setdetachstate"];
 pub(crate) const EBUSY: i64 = 16;
 pub(crate) const ETIMEDOUT: i64 = 110;
+
+/// Compilers take consume for acquire.
+pub(crate) fn memory_order(value: i64) -> MemoryOrder {
+    match value {
+        RELAXED => MemoryOrder::Relaxed,
+        CONSUME | ACQUIRE => MemoryOrder::Acquire,
+        RELEASE => MemoryOrder::Release,
+        ACQ_REL => MemoryOrder::AcquireRelease,
+        _ => MemoryOrder::SeqCst,
+    }
+}
 
 /// Instructions that only tell the processor that the code is waiting.
 pub(crate) const RELAXING_INSTRUCTIONS: [&str; 5] = ["nop", "pause", "rep", "wfe", "yield"];
@@ -145,9 +186,9 @@ pub(crate) fn constant(name: &str) -> Option<(i64, Integer)> {
     let value = match name {
         "memory_order_relaxed" | "__ATOMIC_RELAXED" => RELAXED,
         "memory_order_consume" | "__ATOMIC_CONSUME" => CONSUME,
-        "memory_order_acquire" | "__ATOMIC_ACQUIRE" => 2,
-        "memory_order_release" | "__ATOMIC_RELEASE" => 3,
-        "memory_order_acq_rel" | "__ATOMIC_ACQ_REL" => 4,
+        "memory_order_acquire" | "__ATOMIC_ACQUIRE" => ACQUIRE,
+        "memory_order_release" | "__ATOMIC_RELEASE" => RELEASE,
+        "memory_order_acq_rel" | "__ATOMIC_ACQ_REL" => ACQ_REL,
         "memory_order_seq_cst" | "__ATOMIC_SEQ_CST" => SEQ_CST,
         "false" | "EXIT_SUCCESS" | "PTHREAD_PROCESS_PRIVATE" | "CLOCK_REALTIME" => 0,
         "true" | "EXIT_FAILURE" | "PTHREAD_PROCESS_SHARED" | "CLOCK_MONOTONIC" | "EPERM" => 1,
@@ -159,6 +200,10 @@ pub(crate) fn constant(name: &str) -> Option<(i64, Integer)> {
         | "ATOMIC_LONG_LOCK_FREE"
         | "ATOMIC_LLONG_LOCK_FREE"
         | "ATOMIC_POINTER_LOCK_FREE" => 2,
+        "PTHREAD_MUTEX_NORMAL" | "PTHREAD_MUTEX_DEFAULT" | "PTHREAD_CREATE_JOINABLE" => 0,
+        "PTHREAD_MUTEX_RECURSIVE" => RECURSIVE,
+        "PTHREAD_MUTEX_ERRORCHECK" => 2,
+        "PTHREAD_CREATE_DETACHED" => 1,
         "__GNUC__" => 12,
         "__STDC_VERSION__" => 201_112,
         "PTHREAD_BARRIER_SERIAL_THREAD" | "EOF" => -1,

@@ -7,11 +7,11 @@ typedef struct {
 
 int pthread_once(pthread_once_t *once, void (*initialize)(void))
 {
-	pthread_mutex_lock(&once->mutex);
+	__mutex_lock(&once->mutex);
 	if (!once->is_done) {
 		initialize();
 		once->is_done = 1;
 	}
-	pthread_mutex_unlock(&once->mutex);
+	__mutex_unlock(&once->mutex);
 	return 0;
 }

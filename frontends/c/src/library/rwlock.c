@@ -19,16 +19,16 @@ int pthread_rwlock_destroy(pthread_rwlock_t *lock)
 
 static int __rwlock_take(pthread_rwlock_t *lock, _Bool writes, _Bool waits)
 {
-	pthread_mutex_lock(&lock->mutex);
+	__mutex_lock(&lock->mutex);
 	while (writes ? lock->holders != 0 : lock->holders < 0) {
 		if (!waits) {
-			pthread_mutex_unlock(&lock->mutex);
+			__mutex_unlock(&lock->mutex);
 			return EBUSY;
 		}
 		pthread_cond_wait(&lock->released, &lock->mutex);
 	}
 	lock->holders += writes ? -1 : 1;
-	pthread_mutex_unlock(&lock->mutex);
+	__mutex_unlock(&lock->mutex);
 	return 0;
 }
 
@@ -39,12 +39,12 @@ int pthread_rwlock_trywrlock(pthread_rwlock_t *lock) { return __rwlock_take(lock
 
 int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 {
-	pthread_mutex_lock(&lock->mutex);
+	__mutex_lock(&lock->mutex);
 	_Bool is_locked = lock->holders != 0;
 	assert(is_locked);
 	lock->holders += lock->holders < 0 ? 1 : -1;
 	if (lock->holders == 0)
 		pthread_cond_broadcast(&lock->released);
-	pthread_mutex_unlock(&lock->mutex);
+	__mutex_unlock(&lock->mutex);
 	return 0;
 }

@@ -19,36 +19,36 @@ int sem_destroy(sem_t *semaphore)
 
 int sem_wait(sem_t *semaphore)
 {
-	pthread_mutex_lock(&semaphore->mutex);
+	__mutex_lock(&semaphore->mutex);
 	while (semaphore->value == 0)
 		pthread_cond_wait(&semaphore->posted, &semaphore->mutex);
 	semaphore->value--;
-	pthread_mutex_unlock(&semaphore->mutex);
+	__mutex_unlock(&semaphore->mutex);
 	return 0;
 }
 
 int sem_trywait(sem_t *semaphore)
 {
-	pthread_mutex_lock(&semaphore->mutex);
+	__mutex_lock(&semaphore->mutex);
 	_Bool is_positive = semaphore->value > 0;
 	semaphore->value -= is_positive;
-	pthread_mutex_unlock(&semaphore->mutex);
+	__mutex_unlock(&semaphore->mutex);
 	return is_positive ? 0 : -1;
 }
 
 int sem_post(sem_t *semaphore)
 {
-	pthread_mutex_lock(&semaphore->mutex);
+	__mutex_lock(&semaphore->mutex);
 	semaphore->value++;
 	pthread_cond_signal(&semaphore->posted);
-	pthread_mutex_unlock(&semaphore->mutex);
+	__mutex_unlock(&semaphore->mutex);
 	return 0;
 }
 
 int sem_getvalue(sem_t *semaphore, int *value)
 {
-	pthread_mutex_lock(&semaphore->mutex);
+	__mutex_lock(&semaphore->mutex);
 	*value = semaphore->value;
-	pthread_mutex_unlock(&semaphore->mutex);
+	__mutex_unlock(&semaphore->mutex);
 	return 0;
 }

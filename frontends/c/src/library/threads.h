@@ -17,7 +17,7 @@ typedef int (*thrd_start_t)(void *);
 #define thrd_timedout ETIMEDOUT
 #define mtx_plain 0
 #define mtx_timed 2
-#define mtx_recursive pthread_mutexattr_settype()
+#define mtx_recursive PTHREAD_MUTEX_RECURSIVE
 #define ONCE_FLAG_INIT PTHREAD_ONCE_INIT
 
 #define thrd_create(thread, function, argument) \
@@ -38,7 +38,7 @@ typedef int (*thrd_start_t)(void *);
 #define thrd_yield sched_yield
 #define call_once pthread_once
 
-#define mtx_init(mutex, type) ((void)(type), pthread_mutex_init(mutex, 0))
+#define mtx_init(mutex, type) __mutex_init_as(mutex, (type) & ~mtx_timed)
 #define mtx_destroy pthread_mutex_destroy
 #define mtx_lock pthread_mutex_lock
 #define mtx_trylock pthread_mutex_trylock

@@ -86,7 +86,7 @@ impl<'a> Lowerer<'a> {
         self.note_pointer(None);
         let name = format!("heap@{}", self.sources.line(self.code.span));
         // Its name is a block that is never freed, or a later allocation would revive old pointers.
-        let serial = (self.code).memory(MemoryOp::Allocate, [atom(format!("heap#{}", at.first))]);
+        let serial = (self.code).memory(MemoryOp::Allocate, [int(at.first as i64)]);
         let block = self.code.memory(MemoryOp::Allocate, [serial]);
         let whole = address(block, atom(name));
         self.code.memory(

@@ -1,8 +1,8 @@
 //! Atomic accesses and fences.
 
-use deadlock_model::{Access, Expr, MemoryOp, Prim, TaskOp, Update};
+use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Prim, TaskOp, Update};
 
-use super::code::{as_int, equal, int, not, number, truth};
+use super::code::{Code, as_int, equal, int, not, number, truth};
 use super::operators::negated;
 use super::places::Place;
 use super::{Lowerer, Target, Use, Value};
@@ -12,7 +12,59 @@ use crate::sources::Outcome;
 use crate::syntax::{Expression, Extent};
 use crate::types::{Integer, Kind};
 
+/// The order of an operation, and that of a compare-exchange that fails.
+pub(super) struct Orders(Expr, Expr);
+
+impl Orders {
+    pub fn seq_cst() -> Self {
+        Self(int(library::SEQ_CST), int(library::SEQ_CST))
+    }
+}
+
+/// Writes the operation once for each order that the value may be.
+fn with_order(
+    code: &mut Code,
+    order: &Expr,
+    write: &dyn Fn(&mut Code, MemoryOrder) -> Expr,
+) -> Expr {
+    if let Some(known) = as_int(order) {
+        return write(code, library::memory_order(known));
+    }
+    let (result, past) = (code.var(), code.label());
+    for value in library::RELAXED..=library::SEQ_CST {
+        let is_it = match value {
+            library::SEQ_CST => truth(true),
+            _ => equal(order.clone(), int(value)),
+        };
+        code.when(is_it, |code| {
+            let own = write(code, library::memory_order(value));
+            code.assign(result, own);
+            code.jump(past);
+        });
+    }
+    code.place(past);
+    Expr::Var(result)
+}
+
 impl<'a> Lowerer<'a> {
+    fn atomic_load(&mut self, address: Expr, order: &Expr) -> Expr {
+        with_order(&mut self.code, order, &|code, order| {
+            code.memory(MemoryOp::Load(Access::Atomic(order)), [address.clone()])
+        })
+    }
+
+    fn update(&mut self, update: Update, operands: &[Expr], orders: &Orders) -> Expr {
+        with_order(&mut self.code, &orders.0, &|code, success| {
+            let write = |code: &mut Code, failure| {
+                code.memory(MemoryOp::Update(update, success, failure), operands)
+            };
+            match update {
+                Update::CompareExchange => with_order(code, &orders.1, &write),
+                _ => write(code, success),
+            }
+        })
+    }
+
     /// An order that is not constant may be of either kind.
     pub(super) fn note_order(&mut self, order: Option<i64>) {
         if !self.is_evaluated {
@@ -43,15 +95,18 @@ impl<'a> Lowerer<'a> {
                 Atomic::CompareExchange { is_weak } if ordering == Ordering::Gnu && index == 0 => {
                     *is_weak = as_int(&order) != Some(0);
                 }
-                _ => orders.push(order),
+                _ => orders.push(self.code.share(order)),
             }
         }
         if let Atomic::CompareExchange { is_weak } = &mut atomic {
             *is_weak &= !self.body.retries && !self.is_litmus;
         }
-        orders.extend(
-            (ordering == Ordering::SequentiallyConsistent).then_some(int(library::SEQ_CST)),
-        );
+        orders.extend(match (ordering, atomic) {
+            (Ordering::SequentiallyConsistent, _) => Some(int(library::SEQ_CST)),
+            (Ordering::ReleaseAcquire, Atomic::Exchange) => Some(int(library::ACQUIRE)),
+            (Ordering::ReleaseAcquire, _) => Some(int(library::RELEASE)),
+            _ => None,
+        });
         self.locate(at);
         let Some((pointer, operands)) = operands.split_first() else {
             self.note(at, || match as_int(&orders[0]) {
@@ -59,14 +114,9 @@ impl<'a> Lowerer<'a> {
                 Some(_) => Use::Nothing,
                 None => Use::Fence(rest.first().map(|order| order.at)),
             });
-            for order in orders
-                .into_iter()
-                .filter(|own| as_int(own).is_none_or(|own| own == library::SEQ_CST))
-            {
-                self.code.when(equal(order, int(library::SEQ_CST)), |code| {
-                    code.task(TaskOp::Fence, [])
-                });
-            }
+            with_order(&mut self.code, &orders[0], &|code, order| {
+                code.task(TaskOp::Fence(order), [])
+            });
             return Ok(Value::void());
         };
         orders
@@ -91,7 +141,8 @@ impl<'a> Lowerer<'a> {
                     operands,
                     at,
                 )?;
-                self.atomic_access(atomic, place, operands, at)
+                let orders = Orders(orders[0].clone(), orders[orders.len() - 1].clone());
+                self.atomic_access(atomic, place, (operands, &orders), at)
             }
         }
     }
@@ -100,14 +151,14 @@ impl<'a> Lowerer<'a> {
         &mut self,
         atomic: Atomic,
         place: Place,
-        operands: &'a [Expression],
+        (operands, orders): (&'a [Expression], &Orders),
         at: Extent,
     ) -> Outcome<Value> {
         let ty = place.ty.unqualified();
         if let Atomic::Fetch(operator, gives) = atomic {
             let operand = self.value(&operands[0])?;
             self.locate(at);
-            return self.fetch(place, operator, operand, gives);
+            return self.fetch(place, (operator, operand), gives, orders);
         }
         let address = self.address_of(place)?.expr;
         let value = match operands.last() {
@@ -115,12 +166,11 @@ impl<'a> Lowerer<'a> {
             None => int((atomic == Atomic::TestAndSet).into()),
         };
         self.locate(at);
-        let access = Access::Atomic;
         let expr = match atomic {
-            Atomic::Load => self.code.memory(MemoryOp::Load(access), [address]),
-            Atomic::Exchange | Atomic::TestAndSet => self
-                .code
-                .memory(MemoryOp::Update(Update::Exchange), [address, value]),
+            Atomic::Load => self.atomic_load(address, &orders.0),
+            Atomic::Exchange | Atomic::TestAndSet => {
+                self.update(Update::Exchange, &[address, value], orders)
+            }
             Atomic::CompareExchange { is_weak } => {
                 let slot = self.pointee(&operands[0])?;
                 if !slot.ty.is_like(&ty) {
@@ -132,8 +182,8 @@ impl<'a> Lowerer<'a> {
                 let (slot_type, expected) = (expected.ty.clone(), self.convert(expected, &ty)?);
                 self.locate(at);
                 let (old, success) = match is_weak {
-                    true => self.weak_compare_exchange(address, value, expected),
-                    false => self.compare_exchange(address, value, expected),
+                    true => self.weak_compare_exchange(address, value, expected, orders),
+                    false => self.compare_exchange(address, value, expected, orders),
                 };
                 let (success, past) = (self.code.copy(success), self.code.label());
                 self.code.unless(not(success.clone()), past);
@@ -145,14 +195,20 @@ impl<'a> Lowerer<'a> {
             Atomic::CompareAndSwap(gives) => {
                 let expected = self.value_as(&operands[0], &ty)?;
                 self.locate(at);
-                let (old, success) = self.compare_exchange(address, value, expected);
+                let (old, success) = self.compare_exchange(address, value, expected, orders);
                 if gives == Gives::Success {
                     return Ok(Value::new(number(self.code.copy(success)), Integer::BOOL));
                 }
                 old
             }
             _ => {
-                self.code.memory(MemoryOp::Store(access), [address, value]);
+                with_order(&mut self.code, &orders.0, &|code, order| {
+                    let access = match atomic {
+                        Atomic::Init => Access::Volatile,
+                        _ => Access::Atomic(order),
+                    };
+                    code.memory(MemoryOp::Store(access), [address.clone(), value.clone()])
+                });
                 return Ok(Value::void());
             }
         };
@@ -165,18 +221,19 @@ impl<'a> Lowerer<'a> {
         address: Expr,
         value: Expr,
         expected: Expr,
+        orders: &Orders,
     ) -> (Expr, Expr) {
         let address = self.code.share(address);
         let (old, success) = (self.code.var(), self.code.var());
         let (fails, past) = (self.code.label(), self.code.label());
         let choice = self.code.task(TaskOp::Choose, [int(2)]);
         self.code.unless(equal(choice, int(0)), fails);
-        let (read, is_expected) = self.compare_exchange(address.clone(), value, expected);
+        let (read, is_expected) = self.compare_exchange(address.clone(), value, expected, orders);
         self.code.assign(old, read);
         self.code.assign(success, is_expected);
         self.code.jump(past);
         self.code.place(fails);
-        let read = self.code.memory(MemoryOp::Load(Access::Atomic), [address]);
+        let read = self.atomic_load(address, &orders.1);
         self.code.assign(old, read);
         self.code.assign(success, truth(false));
         self.code.place(past);
@@ -184,11 +241,18 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Gives the value that was read, and whether it was the expected one.
-    fn compare_exchange(&mut self, address: Expr, value: Expr, expected: Expr) -> (Expr, Expr) {
+    fn compare_exchange(
+        &mut self,
+        address: Expr,
+        value: Expr,
+        expected: Expr,
+        orders: &Orders,
+    ) -> (Expr, Expr) {
         let expected = self.code.share(expected);
-        let old = self.code.memory(
-            MemoryOp::Update(Update::CompareExchange),
-            [address, value, expected.clone()],
+        let old = self.update(
+            Update::CompareExchange,
+            &[address, value, expected.clone()],
+            orders,
         );
         let old = self.require_set(old);
         (old.clone(), equal(old, expected))
@@ -197,9 +261,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn fetch(
         &mut self,
         place: Place,
-        operator: Operator,
-        mut operand: Value,
+        (operator, mut operand): (Operator, Value),
         gives: Gives,
+        orders: &Orders,
     ) -> Outcome<Value> {
         let (ty, given) = (place.ty.unqualified(), self.integer_type(&operand)?);
         operand.expr = self.code.share(operand.expr);
@@ -239,7 +303,7 @@ impl<'a> Lowerer<'a> {
         };
         let address = self.address_of(place)?.expr;
         let operands = [address, by, int(width.bits.into()), truth(width.signed)];
-        let old = (self.code).memory(MemoryOp::Update(Update::Apply(primitive)), operands);
+        let old = self.update(Update::Apply(primitive), &operands, orders);
         let old = Value::new(self.require_set(old), ty.clone());
         if gives == Gives::Old {
             return Ok(old);

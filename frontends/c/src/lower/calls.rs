@@ -1,8 +1,8 @@
 //! Calls of the program's functions and of the library's.
 
-use deadlock_model::{Callee, Expr, Op, Span, TaskOp};
+use deadlock_model::{Access, Callee, Expr, MemoryOp, Op, Prim, Span, TaskOp};
 
-use super::code::{atom, choose, int, is_nonzero, not, truth};
+use super::code::{atom, choose, equal, int, is_nonzero, not, prim, truth};
 use super::unset::Filling;
 use super::{Binding, Lowerer, Use, Value};
 use crate::library::{self, Builtin};
@@ -11,6 +11,25 @@ use crate::preprocess::lexer::spell;
 use crate::sources::Outcome;
 use crate::syntax::{Expression, ExpressionKind, Extent, Unary};
 use crate::types::{Integer, Kind, Signature, Type};
+
+/// A statement expression does not count, since it may declare labels that cannot be lowered twice.
+fn has_call(expression: &Expression) -> bool {
+    match &*expression.kind {
+        ExpressionKind::Call(..) => true,
+        ExpressionKind::Unary(_, own)
+        | ExpressionKind::Cast(_, own)
+        | ExpressionKind::Member(own, _) => has_call(own),
+        ExpressionKind::Binary(_, a, b)
+        | ExpressionKind::Logical(_, a, b)
+        | ExpressionKind::Assign(_, a, b)
+        | ExpressionKind::Comma(a, b)
+        | ExpressionKind::Index(a, b) => has_call(a) || has_call(b),
+        ExpressionKind::Conditional(test, yes, no) => {
+            [test, no].into_iter().chain(yes).any(has_call)
+        }
+        _ => false,
+    }
+}
 
 impl<'a> Lowerer<'a> {
     /// `wanted` is the type that the result will be converted to.
@@ -107,12 +126,55 @@ impl<'a> Lowerer<'a> {
         if given < wanted || (given > wanted && !signature.is_variadic) {
             return self.wrong_count(name, wanted, given);
         }
-        let pairs = arguments.iter().zip(&signature.parameters);
-        let values = pairs
-            .map(|(argument, ty)| self.value_as(argument, ty))
-            .collect::<Outcome<_>>()?;
+        let pairs = Vec::from_iter(arguments.iter().zip(&signature.parameters));
+        let calls = pairs.iter().filter(|own| has_call(own.0)).count();
+        let values = match self.body.is_backwards {
+            None if calls > 1 && self.sharing.is_none() && !self.is_litmus => {
+                self.in_either_order(&pairs)?
+            }
+            order => self.in_order(&pairs, order == Some(true))?,
+        };
         self.discard_all(&arguments[wanted..], at)?;
         Ok(values)
+    }
+
+    fn in_order(
+        &mut self,
+        pairs: &[(&'a Expression, &Type)],
+        is_backwards: bool,
+    ) -> Outcome<Vec<Expr>> {
+        let mut values = vec![Expr::Unknown; pairs.len()];
+        for step in 0..pairs.len() {
+            let index = if is_backwards {
+                pairs.len() - 1 - step
+            } else {
+                step
+            };
+            values[index] = self.value_as(pairs[index].0, pairs[index].1)?;
+        }
+        Ok(values)
+    }
+
+    /// Clang evaluates arguments from the left, and GCC from the right.
+    fn in_either_order(&mut self, pairs: &[(&'a Expression, &Type)]) -> Outcome<Vec<Expr>> {
+        let results = Vec::from_iter(pairs.iter().map(|_| self.code.var()));
+        let (backwards, past) = (self.code.label(), self.code.label());
+        let choice = self.code.task(TaskOp::Choose, [int(2)]);
+        self.code.unless(equal(choice, int(0)), backwards);
+        for is_backwards in [false, true] {
+            if is_backwards {
+                self.code.jump(past);
+                self.code.place(backwards);
+            }
+            self.body.is_backwards = Some(is_backwards);
+            let values = self.in_order(pairs, is_backwards);
+            self.body.is_backwards = None;
+            for (result, value) in results.iter().zip(values?) {
+                self.code.assign(*result, value);
+            }
+        }
+        self.code.place(past);
+        Ok(results.into_iter().map(Expr::Var).collect())
     }
 
     pub(super) fn discard_all(&mut self, arguments: &'a [Expression], call: Extent) -> Outcome<()> {
@@ -204,6 +266,40 @@ impl<'a> Lowerer<'a> {
             Builtin::Clock => {
                 self.discard(&arguments[0])?;
                 return self.read_clock(&arguments[1], at);
+            }
+            Builtin::State => {
+                let object = self.value_as(&arguments[0], &Type::void_pointer())?;
+                let state = self
+                    .code
+                    .memory(MemoryOp::Load(Access::Exclusive), [object]);
+                return Ok(Value::new(state, Integer::INT));
+            }
+            Builtin::SetState => {
+                let object = self.value_as(&arguments[0], &Type::void_pointer())?;
+                let state = self.value_as(&arguments[1], &Integer::INT.into())?;
+                self.locate(at);
+                self.code
+                    .memory(MemoryOp::Store(Access::Exclusive), [object, state]);
+                return Ok(Value::int(0));
+            }
+            Builtin::Misuse => {
+                let ExpressionKind::Text(words) = &*arguments[0].kind else {
+                    return self.refuse("this must be a string");
+                };
+                self.code
+                    .task(TaskOp::Fail, [atom(&*String::from_utf8_lossy(words))]);
+            }
+            Builtin::OrZero => {
+                let place = self.place(&arguments[0])?;
+                let (ty, value) = (place.ty.unqualified(), self.load(place)?);
+                let value = self.code.share(value);
+                let is_unset = prim(Prim::IsUnset, [value.clone()]);
+                return Ok(Value::new(choose(is_unset, int(0), value), ty));
+            }
+            Builtin::IsConstant => {
+                return Ok(Value::int(
+                    self.try_constant(&arguments[0])?.is_some().into(),
+                ));
             }
             Builtin::Refused(reason) => return self.refuse(reason),
         }

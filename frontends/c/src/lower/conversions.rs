@@ -77,30 +77,42 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// A pointer to an aggregate can also become one to its first part.
+    /// The keys that lead from an aggregate to a part of this type at its start.
+    fn first_part(&self, whole: &Type, part: &Type) -> Option<Vec<Expr>> {
+        if whole.is_like(part) {
+            return Some(Vec::new());
+        }
+        let (key, first) = match &whole.kind {
+            Kind::Array(element, _) => (int(0), Type::clone(element)),
+            Kind::Struct(id)
+                if self.structs.is_union(whole) && self.structs.stored_fields(*id).len() > 1 =>
+            {
+                return None;
+            }
+            Kind::Struct(id) => {
+                (self.structs.fields(*id).first()).map(|own| (atom(own.key), own.ty.clone()))?
+            }
+            _ => return None,
+        };
+        Some([vec![key], self.first_part(&first, part)?].concat())
+    }
+
+    /// A pointer to an aggregate can also become one to its first part, and the reverse.
     fn repoint(&mut self, pointer: Expr, from: &Type, to: &Type) -> Outcome<Expr> {
         if from.is_void() || to.is_void() || as_int(&pointer).is_some() {
             return Ok(pointer);
         }
-        let (mut ty, mut keys) = (from.clone(), Vec::new());
-        while !ty.is_like(to) {
-            let first = match &ty.kind {
-                Kind::Array(element, _) => Some((int(0), Type::clone(element))),
-                Kind::Struct(id) => self
-                    .structs
-                    .fields(*id)
-                    .first()
-                    .map(|own| (atom(own.name), own.ty.clone())),
-                _ => None,
-            };
-            let Some((key, part)) = first else {
-                return self.refuse(
+        let Some(keys) = self.first_part(from, to) else {
+            return match self
+                .first_part(to, from)
+                .filter(|_| matches!(from.kind, Kind::Struct(_)))
+            {
+                Some(keys) => Ok(self.outwards(pointer, keys, true)),
+                None => self.refuse(
                     "this cast would reinterpret the bytes of an object, which is not supported",
-                );
+                ),
             };
-            keys.push(key);
-            ty = part;
-        }
+        };
         if keys.is_empty() {
             return Ok(pointer);
         }

@@ -9,7 +9,8 @@ use super::{Binding, Lowerer, Routine, Value};
 use crate::library;
 use crate::sources::{MAX_DEPTH, Outcome};
 use crate::syntax::{
-    Base, Declaration, Declarator, Derivation, Expression, Item, Operand, Statement, Storage,
+    Base, Declaration, Declarator, Derivation, Expression, Initializer, Item, Operand, Statement,
+    Storage,
 };
 use crate::types::{Field, Integer, Kind, Signature, Type};
 
@@ -133,10 +134,27 @@ impl<'a> Lowerer<'a> {
                 _ => return self.refuse(format!("`{name}` is not a known type")),
             },
             Base::Of(operand) => self.operand_type(operand)?,
-            Base::Struct(tag, None) => self.struct_tagged(*tag),
-            Base::Struct(tag, Some(members)) => {
-                self.define_struct(*tag, members, declaration.at.first)?
-            }
+            Base::Struct {
+                tag, members: None, ..
+            } => self.struct_tagged(*tag),
+            Base::Struct {
+                tag,
+                members: Some(members),
+                is_union,
+            } => self.define_struct((*tag, *is_union), members, declaration.at.first)?,
+            Base::Inferred => match &declaration.declarators[..] {
+                [
+                    Declarator {
+                        initializer: Some(Initializer::Single(value)),
+                        ..
+                    },
+                ] => self
+                    .unevaluated(|this| this.value(value))?
+                    .0
+                    .ty
+                    .unqualified(),
+                _ => return self.refuse("`__auto_type` needs one variable with a value"),
+            },
             Base::Enum(tag, None) => self.tagged(*tag).unwrap_or(Integer::UNSIGNED.into()),
             Base::Enum(tag, Some(constants)) => self.define_enum(*tag, constants)?,
         };
@@ -163,13 +181,8 @@ impl<'a> Lowerer<'a> {
         let id = self.structs.declare();
         let names = tag.and_then(|tag| library::struct_named(&tag));
         if let Some(names) = names {
-            let field = |name: &str| Field {
-                name: name.into(),
-                is_anonymous: false,
-                ty: Integer::LONG.into(),
-                offset: 0,
-            };
-            self.structs.define(id, names.map(field).into());
+            let field = |name: &str| Field::new(name.into(), false, Integer::LONG.into());
+            self.structs.define(id, names.map(field).into(), false);
         }
         let scope = if names.is_some() {
             &mut self.scopes[0]
@@ -184,7 +197,7 @@ impl<'a> Lowerer<'a> {
 
     fn define_struct(
         &mut self,
-        tag: Option<Name>,
+        (tag, is_union): (Option<Name>, bool),
         members: &'a [Declaration],
         key: usize,
     ) -> Outcome<Type> {
@@ -207,12 +220,7 @@ impl<'a> Lowerer<'a> {
             let mut add = |name: Option<Name>, ty| {
                 let is_anonymous = name.is_none();
                 let name = name.unwrap_or_else(|| format!("#{}", fields.len()).into());
-                fields.push(Field {
-                    name,
-                    is_anonymous,
-                    ty,
-                    offset: 0,
-                });
+                fields.push(Field::new(name, is_anonymous, ty));
             };
             if member.declarators.is_empty() && !matches!(member.base, Base::Enum(..)) {
                 add(None, base.clone());
@@ -227,7 +235,7 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.code.span = span;
-        if self.structs.define(id, fields).is_none() {
+        if self.structs.define(id, fields, is_union).is_none() {
             return self.refuse("a field of this struct has no size");
         }
         self.within_depth(ty)

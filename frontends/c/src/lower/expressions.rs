@@ -8,7 +8,7 @@ use crate::library::{self, Gives};
 use crate::literals;
 use crate::operator::Operator;
 use crate::sources::Outcome;
-use crate::syntax::{Expression, ExpressionKind, Statement, StatementKind, Unary};
+use crate::syntax::{Declaration, Expression, ExpressionKind, Statement, StatementKind, Unary};
 use crate::types::{Integer, Kind, Layout, Type};
 
 impl<'a> Lowerer<'a> {
@@ -64,6 +64,14 @@ impl<'a> Lowerer<'a> {
                 {
                     return Ok(Value::void());
                 }
+                if let Some(expr) = self.container(&ty, operand)? {
+                    return Ok(Value { expr, ty });
+                }
+                if ty.integer().is_some()
+                    && let Some(path) = self.offset_path(operand)?
+                {
+                    return Ok(Value::new(self.offset(path)?, ty));
+                }
                 Ok(Value {
                     expr: self.value_as(operand, &ty)?,
                     ty,
@@ -72,7 +80,13 @@ impl<'a> Lowerer<'a> {
             ExpressionKind::Call(callee, arguments) => {
                 self.call(callee, arguments, expression.at, None)
             }
+            ExpressionKind::Selection(subject, cases) => self
+                .selected(subject, cases)
+                .and_then(|own| self.value(own)),
             ExpressionKind::Block(statements) => self.scoped(|this| this.block_value(statements)),
+            ExpressionKind::OffsetOf(..) if let Some(path) = self.offset_path(expression)? => {
+                Ok(Value::new(self.offset(path)?, Integer::SIZE))
+            }
             _ => self.fixed_value(&expression.kind),
         }
     }
@@ -106,18 +120,38 @@ impl<'a> Lowerer<'a> {
             ExpressionKind::AlignOf(ty) => {
                 self.type_of(ty).and_then(|ty| self.layout(&ty))?.alignment
             }
-            ExpressionKind::OffsetOf(ty, name) => {
-                let ty = self.type_of(ty)?;
-                self.layout(&ty)?;
-                self.fields_to(&ty, *name)?
-                    .iter()
-                    .map(|(_, field)| field.offset)
-                    .sum()
-            }
             ExpressionKind::Unsupported(reason) => return self.refuse(*reason),
             _ => unreachable!("`value` handles the expressions that need code"),
         };
         Ok(Value::new(int(size.cast_signed()), Integer::SIZE))
+    }
+
+    /// The expression that a `_Generic` chooses.
+    pub(super) fn selected(
+        &mut self,
+        subject: &'a Expression,
+        cases: &'a [(Option<Declaration>, Expression)],
+    ) -> Outcome<&'a Expression> {
+        let wanted = self
+            .unevaluated(|this| this.value(subject))?
+            .0
+            .ty
+            .unqualified();
+        let mut ranked = Vec::new();
+        for (ty, value) in cases {
+            let rank = match ty.as_ref().map(|own| self.type_of(own)).transpose()? {
+                Some(ty) if ty.is_same(&wanted) => 0,
+                None => 1,
+                // Older compilers kept `_Atomic` in the type of the subject.
+                Some(ty) if ty.qualifiers.is_atomic && ty.unqualified().is_same(&wanted) => 2,
+                Some(_) => continue,
+            };
+            ranked.push((rank, value));
+        }
+        match ranked.into_iter().min_by_key(|own| own.0) {
+            Some((_, value)) => Ok(value),
+            None => self.refuse("this `_Generic` has no case for the type of its subject"),
+        }
     }
 
     pub(super) fn layout(&self, ty: &Type) -> Outcome<Layout> {

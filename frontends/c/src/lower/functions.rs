@@ -50,6 +50,8 @@ pub(super) struct Body {
     pub is_sizing: bool,
     /// A loop would only try again if a weak compare-exchange here failed for no reason.
     pub retries: bool,
+    /// The order of arguments, inside those of a call that has chosen one.
+    pub is_backwards: Option<bool>,
 }
 
 pub(super) fn traits(library: bool) -> Traits {

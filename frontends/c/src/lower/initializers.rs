@@ -18,7 +18,7 @@ const MAX_LISTED: u64 = 64;
 const MAX_PARTS: usize = 1 << 16;
 
 /// What an initializer has said about an object so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Contents {
     whole: Option<Expr>,
     /// By the position of the field or element.
@@ -115,6 +115,25 @@ impl<'a> Lowerer<'a> {
         }
         let mut entries = Vec::new();
         match &ty.kind {
+            Kind::Struct(id) if self.structs.is_union(ty) => {
+                let given = contents
+                    .parts
+                    .pop_last()
+                    .map(|(index, part)| -> Outcome<_> {
+                        let field = &self.structs.fields(*id)[index];
+                        let value = self.assemble(&field.ty, part, filling, room)?;
+                        Ok((field.key, value != self.zero(&field.ty)?, value))
+                    });
+                let given = given.transpose()?;
+                for field in self.structs.stored_fields(*id) {
+                    let value = match &given {
+                        Some((key, _, value)) if *key == field.key => value.clone(),
+                        Some((_, true, _)) => self.filled(&field.ty, Filling::Spoiled)?,
+                        _ => self.filled(&field.ty, filling)?,
+                    };
+                    entries.extend([atom(field.key), value]);
+                }
+            }
             Kind::Struct(id) => {
                 for (index, field) in self.structs.fields(*id).iter().enumerate() {
                     let part = contents.parts.remove(&index).unwrap_or_default();
@@ -179,21 +198,34 @@ impl<'a> Lowerer<'a> {
         }
         let (mut contents, mut path) = (Contents::default(), vec![0]);
         for (designators, item) in items {
+            let mut repeats = 0;
             if !designators.is_empty() {
-                path = self.designated(ty, designators)?;
+                (path, repeats) = self.designated(ty, designators)?;
             }
+            let depth = path.len() - 1;
             let part = self.item_contents(ty, &mut path, item)?;
-            let mut slot = &mut contents;
-            for index in &path {
-                if slot.whole.is_some() {
-                    return self.refuse(
-                        "initializing a part of what is already initialized is not supported",
-                    );
+            for repeat in 0..=repeats {
+                path[depth] += usize::from(repeat > 0);
+                let mut slot = &mut contents;
+                for index in &path {
+                    if slot.whole.is_some() {
+                        return self.refuse(
+                            "initializing a part of what is already initialized is not supported",
+                        );
+                    }
+                    slot = slot.parts.entry(*index).or_default();
                 }
-                slot = slot.parts.entry(*index).or_default();
+                *slot = part.clone();
             }
-            *slot = part;
             while let Some(last) = path.pop() {
+                // One value fills a union.
+                if !path.is_empty()
+                    && self
+                        .type_at(ty, &path)
+                        .is_some_and(|own| self.structs.is_union(&own))
+                {
+                    continue;
+                }
                 path.push(last + 1);
                 if path.len() == 1 || self.type_at(ty, &path).is_some() {
                     break;
@@ -250,6 +282,14 @@ impl<'a> Lowerer<'a> {
             (ExpressionKind::Name(name), _) if library::is_zero_initializer(name) => {
                 Some(Contents::default())
             }
+            (ExpressionKind::Name(name), Kind::Opaque(_))
+                if *name == library::RECURSIVE_INITIALIZER =>
+            {
+                Some(Contents {
+                    whole: Some(int(library::RECURSIVE)),
+                    ..Contents::default()
+                })
+            }
             (ExpressionKind::Number(zero), Kind::Opaque(_) | Kind::Unsupported(_))
                 if *zero == "0" =>
             {
@@ -273,10 +313,24 @@ impl<'a> Lowerer<'a> {
             })
     }
 
-    fn designated(&mut self, whole: &Type, designators: &'a [Designator]) -> Outcome<Vec<usize>> {
-        let mut path = Vec::new();
+    /// The path to the part, and how many elements after it get the same value.
+    fn designated(
+        &mut self,
+        whole: &Type,
+        designators: &'a [Designator],
+    ) -> Outcome<(Vec<usize>, usize)> {
+        let (mut path, mut repeats) = (Vec::new(), 0);
         for designator in designators {
             match (designator, self.type_at(whole, &path).map(|ty| ty.kind)) {
+                _ if repeats > 0 => return self.refuse("a range must be the last designator"),
+                (Designator::Range(first, last), Some(Kind::Array(..))) => {
+                    let (first, last) = (self.constant(first)?, self.constant(last)?);
+                    path.push(first.try_into().unwrap_or(usize::MAX));
+                    repeats = last.saturating_sub(first).try_into().unwrap_or(usize::MAX);
+                    if repeats > MAX_PARTS {
+                        return self.refuse("this range is empty, or too long");
+                    }
+                }
                 (Designator::Index(index), Some(Kind::Array(..))) => {
                     path.push(self.constant(index)?.try_into().unwrap_or(usize::MAX));
                 }
@@ -290,7 +344,7 @@ impl<'a> Lowerer<'a> {
                 _ => return self.refuse("this designator names no part of the object"),
             }
         }
-        Ok(path)
+        Ok((path, repeats))
     }
 }
 

@@ -1,8 +1,8 @@
 //! What needs all functions at once: which loops may be polling, and what a crowd may do.
 
 use deadlock_model::{
-    Callee, Foreign, Function, FunctionId, Instr, MemoryOp, Module, ModuleId, Op, Program, Span,
-    Symbols, System, TaskOp,
+    Callee, Foreign, Function, FunctionId, Instr, MemoryOp, MemoryOrder, Module, ModuleId, Op,
+    Program, Span, Symbols, System, TaskOp,
 };
 
 use super::code::{Code, atom};
@@ -58,7 +58,7 @@ fn observes(instr: &Instr, observers: &[bool]) -> bool {
     match instr {
         Instr::Op { op, .. } => matches!(
             op,
-            Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(_))
+            Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(..))
                 | Op::Task(TaskOp::Lock | TaskOp::TryLock)
         ),
         Instr::Call { callee, .. } => match **callee {
@@ -257,8 +257,10 @@ impl Lowerer<'_> {
 /// What users call the operation, if it has the power of a read-modify-write.
 fn read_modify_write(op: Op) -> Option<&'static str> {
     Some(match op {
-        Op::Memory(MemoryOp::Update(_)) => "a read-modify-write",
-        Op::Task(TaskOp::Fence) => "a seq_cst fence, which is a read-modify-write",
+        Op::Memory(MemoryOp::Update(..)) => "a read-modify-write",
+        Op::Task(TaskOp::Fence(MemoryOrder::SeqCst)) => {
+            "a seq_cst fence, which is a read-modify-write"
+        }
         Op::Task(TaskOp::Lock | TaskOp::TryLock | TaskOp::Unlock | TaskOp::Holds) => "a mutex",
         Op::Task(TaskOp::Flush | TaskOp::FlushOne) => "a condition variable",
         Op::Spawn | Op::Join | Op::Task(TaskOp::SpawnCrowd) => "a thread operation",

@@ -6,6 +6,7 @@ mod allocation;
 mod atomics;
 mod calls;
 mod code;
+mod containers;
 mod conversions;
 mod declarations;
 mod expressions;
@@ -22,6 +23,7 @@ mod start;
 mod statements;
 mod symbols;
 mod threads;
+mod unions;
 mod unset;
 
 use std::rc::Rc;

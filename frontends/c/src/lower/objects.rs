@@ -87,10 +87,7 @@ impl Local {
         } else {
             Location::Local(self.clone(), Vec::new())
         };
-        Place {
-            location,
-            ty: self.ty.clone(),
-        }
+        Place::new(location, self.ty.clone())
     }
 }
 
@@ -191,10 +188,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn global_place(&mut self, index: usize) -> Outcome<Place> {
         let global = &mut self.globals[index];
-        let place = Place {
-            location: Location::Memory(global.address()),
-            ty: global.ty.clone(),
-        };
+        let place = Place::new(Location::Memory(global.address()), global.ty.clone());
         if self.is_evaluated && !global.is_defined {
             let name = global.name;
             return self.refuse(format!("`{name}` is declared but not defined in this file"));

@@ -2,6 +2,7 @@
 
 use deadlock_model::{Expr, Prim, WordOp};
 
+use super::atomics::Orders;
 use super::code::{as_int, equal, int, not, number, prim};
 use super::conversions::{resize, wrap};
 use super::places::{Location, Place};
@@ -209,7 +210,7 @@ impl<'a> Lowerer<'a> {
         let place = self.shared(place);
         if place.ty.qualifiers.is_atomic && matches!(place.location, Location::Memory(_)) {
             self.note_order(Some(library::SEQ_CST));
-            return self.fetch(place, operator, operand, gives);
+            return self.fetch(place, (operator, operand), gives, &Orders::seq_cst());
         }
         let mut old = self.read(place.clone())?;
         if gives == Gives::Old && !matches!(place.location, Location::Memory(_)) {

@@ -1,6 +1,6 @@
 //! What an expression designates, and how that is read and written.
 
-use deadlock_model::{Access, Expr, MemoryOp, Name, Prim, array};
+use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Name, Prim, array};
 
 use super::code::{address, as_int, atom, int, prim};
 use super::objects::Local;
@@ -18,6 +18,8 @@ pub(super) const MAX_COPIED: u64 = 1024;
 pub(super) struct Place {
     pub location: Location,
     pub ty: Type,
+    /// The other members of the unions that it lies in.
+    pub rivals: Vec<Place>,
 }
 
 #[derive(Clone)]
@@ -31,14 +33,19 @@ pub(super) enum Location {
 
 impl From<Value> for Place {
     fn from(value: Value) -> Self {
-        Self {
-            location: Location::Temporary(value.expr),
-            ty: value.ty,
-        }
+        Self::new(Location::Temporary(value.expr), value.ty)
     }
 }
 
 impl Place {
+    pub fn new(location: Location, ty: Type) -> Self {
+        Self {
+            location,
+            ty,
+            rivals: Vec::new(),
+        }
+    }
+
     pub fn part(mut self, key: Expr, ty: &Type) -> Self {
         self.ty = ty.clone().qualified(self.ty.qualifiers);
         self.location = match self.location {
@@ -77,9 +84,7 @@ impl<'a> Lowerer<'a> {
                 let whole = self.place(whole)?;
                 self.locate(expression.at);
                 let fields = self.fields_to(&whole.ty, *name)?;
-                (fields.iter()).fold(whole, |place, (_, field)| {
-                    place.part(atom(field.name), &field.ty)
-                })
+                (fields.iter()).fold(whole, |place, (_, field)| self.member(place, field))
             }
             ExpressionKind::Compound(ty, initializer) => {
                 let ty = self.type_of(ty)?;
@@ -91,6 +96,9 @@ impl<'a> Lowerer<'a> {
                 self.initialize(&local, value.expr);
                 local.place()
             }
+            ExpressionKind::Selection(subject, cases) => self
+                .selected(subject, cases)
+                .and_then(|own| self.place(own))?,
             _ => self.value(expression)?.into(),
         };
         self.locate(expression.at);
@@ -165,10 +173,7 @@ impl<'a> Lowerer<'a> {
             Some(ty) if matches!(ty.kind, Kind::Function(_)) => {
                 Ok(Value::new(pointer.expr, ty).into())
             }
-            Some(ty) => Ok(Place {
-                location: Location::Memory(pointer.expr),
-                ty,
-            }),
+            Some(ty) => Ok(Place::new(Location::Memory(pointer.expr), ty)),
             None => self.refuse("this is not a pointer"),
         }
     }
@@ -187,6 +192,11 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn address_of(&mut self, place: Place) -> Outcome<Value> {
         let expr = match place.location {
+            _ if !place.rivals.is_empty() && self.is_evaluated => {
+                return self.refuse(
+                    "a pointer into a union whose members differ in layout is not supported",
+                );
+            }
             Location::Memory(address) => {
                 self.note_pointer(Some(&address));
                 address
@@ -245,6 +255,11 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn load(&mut self, place: Place) -> Outcome<Expr> {
         match place.location {
+            _ if !place.rivals.is_empty() && place.ty.is_scalar() => {
+                let value = self.load(Place::new(place.location, place.ty))?;
+                Ok(self.unless_spoiled(value))
+            }
+            _ if !place.rivals.is_empty() && place.ty.is_aggregate() => self.load_parts(place),
             Location::Temporary(value) => Ok(value),
             Location::Local(local, keys) => {
                 self.body.findings.read.insert(local.key);
@@ -254,29 +269,35 @@ impl<'a> Lowerer<'a> {
                 let access = self.access(&place.ty);
                 Ok(self.code.memory(MemoryOp::Load(access), [address]))
             }
-            Location::Memory(_) if place.ty.is_aggregate() => {
-                let mut entries = Vec::new();
-                for (key, part) in self.parts(place.clone())? {
-                    entries.extend([key, self.load(part)?]);
-                }
-                if let Kind::Array(element, length) = &place.ty.kind {
-                    let last = int(i64::from(length.unwrap_or(0)) - 1);
-                    entries.extend([
-                        atom(array::FIRST),
-                        int(0),
-                        atom(array::LAST),
-                        last,
-                        atom(array::OTHERS),
-                        self.zero(element)?,
-                    ]);
-                }
-                Ok(Expr::Map(entries.into()))
-            }
+            Location::Memory(_) if place.ty.is_aggregate() => self.load_parts(place),
             Location::Memory(_) => Ok(int(0)),
         }
     }
 
-    pub(super) fn store(&mut self, place: Place, value: Expr) -> Outcome<()> {
+    fn load_parts(&mut self, place: Place) -> Outcome<Expr> {
+        let mut entries = Vec::new();
+        for (key, part) in self.parts(place.clone())? {
+            entries.extend([key, self.load(part)?]);
+        }
+        if let Kind::Array(element, length) = &place.ty.kind {
+            let last = int(i64::from(length.unwrap_or(0)) - 1);
+            entries.extend([
+                atom(array::FIRST),
+                int(0),
+                atom(array::LAST),
+                last,
+                atom(array::OTHERS),
+                self.zero(element)?,
+            ]);
+        }
+        Ok(Expr::Map(entries.into()))
+    }
+
+    pub(super) fn store(&mut self, mut place: Place, mut value: Expr) -> Outcome<()> {
+        for rival in std::mem::take(&mut place.rivals) {
+            value = self.code.copy(value);
+            self.spoil(rival)?;
+        }
         match place.location {
             Location::Temporary(_) => return self.refuse("this cannot be assigned to"),
             Location::Local(local, keys) => self
@@ -306,7 +327,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The fields or elements, each with its key.
-    fn parts(&mut self, whole: Place) -> Outcome<Vec<(Expr, Place)>> {
+    pub(super) fn parts(&mut self, whole: Place) -> Outcome<Vec<(Expr, Place)>> {
         if self
             .structs
             .layout(&whole.ty)
@@ -321,9 +342,9 @@ impl<'a> Lowerer<'a> {
         Ok(match &whole.ty.kind {
             Kind::Struct(id) => self
                 .structs
-                .fields(*id)
+                .stored_fields(*id)
                 .iter()
-                .map(|own| part(atom(own.name), &own.ty))
+                .map(|own| part(atom(own.key), &own.ty))
                 .collect(),
             Kind::Array(element, Some(length)) => (0..*length)
                 .map(|index| part(int(index.into()), element))
@@ -336,8 +357,10 @@ impl<'a> Lowerer<'a> {
         if ty.qualifiers.is_atomic {
             self.note_order(Some(library::SEQ_CST));
         }
-        if ty.qualifiers.is_atomic || ty.qualifiers.is_volatile || self.is_litmus {
-            Access::Atomic
+        if ty.qualifiers.is_atomic {
+            Access::Atomic(MemoryOrder::SeqCst)
+        } else if ty.qualifiers.is_volatile || self.is_litmus {
+            Access::Volatile
         } else {
             Access::Plain
         }

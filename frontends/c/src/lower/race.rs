@@ -211,7 +211,7 @@ impl<'a> Lowerer<'a> {
         };
         for own in copied {
             self.code.memory(
-                MemoryOp::Store(Access::Atomic),
+                MemoryOp::Store(Access::Volatile),
                 [variable(observed_name(*own)), value(own.1)],
             );
         }
@@ -257,7 +257,7 @@ impl<'a> Lowerer<'a> {
         }
         for index in &race.observed {
             outcome.push(code.memory(
-                MemoryOp::Load(Access::Atomic),
+                MemoryOp::Load(Access::Volatile),
                 [race.variables[*index].0.clone()],
             ));
         }

@@ -12,7 +12,7 @@ use crate::preprocess::Preprocessed;
 use crate::sources::{Outcome, Sources, refuse};
 use crate::syntax::Item;
 use crate::types::{Integer, Kind, Type};
-use crate::{Copies, Options};
+use crate::{Copies, Options, library};
 
 /// How much of what is needed has been lowered.
 #[derive(Default)]
@@ -74,8 +74,9 @@ impl Lowerer<'_> {
     /// Gives the start, and the routine that it calls.
     fn program(&mut self) -> Outcome<(FunctionId, usize)> {
         let start = self.reserve_function();
-        let has_thread_locals = (self.input.tokens.iter())
-            .any(|own| matches!(&*own.text, "_Thread_local" | "thread_local" | "__thread"));
+        let has_thread_locals = ["_Thread_local", "thread_local", "__thread"]
+            .iter()
+            .any(|own| self.input.mentions(own));
         self.thread_setup = has_thread_locals.then(|| self.reserve_function());
         let entry = self.defined_routine(self.options.entry.as_deref().unwrap_or("main"))?;
         let (span, entry_id) = (self.code.span, self.need_routine(entry)?);
@@ -124,6 +125,12 @@ impl Lowerer<'_> {
         }
         let arguments = self.entry_arguments(entry)?;
         self.code.call(entry_id, arguments);
+        if library::DETACHING
+            .iter()
+            .any(|own| self.input.mentions(own))
+        {
+            self.code.task(TaskOp::Shutdown, []);
+        }
         if !self.options.watched.is_empty() {
             // A claim must not count on what other threads would do after this.
             self.code.task(TaskOp::Halt, [truth(true)]);

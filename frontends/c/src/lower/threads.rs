@@ -1,7 +1,8 @@
 //! POSIX threads, mutexes and condition variables.
 
 use deadlock_model::{
-    Access, Callee, Expr, FunctionId, Instr, Manner, MemoryOp, Name, Op, Patience, Prim, TaskOp,
+    Access, Callee, Expr, FunctionId, Instr, JOINED, Manner, MemoryOp, Name, Op, Patience, Prim,
+    TaskOp,
 };
 
 use super::code::{Code, as_int, atom, choose, equal, int, is_nonzero, not, number, prim, truth};
@@ -60,10 +61,27 @@ impl<'a> Lowerer<'a> {
             Thread::Exit => {
                 let result = self.value_as(&arguments[0], &Type::void_pointer())?;
                 self.locate(at);
+                let (result, head) = (self.code.copy(result), self.code.label());
+                let local = self.code.memory(MemoryOp::AnyLocal, []);
+                self.code.when(is_nonzero(local.clone()), |code| {
+                    code.memory(MemoryOp::Free, [local]);
+                    code.jump(head);
+                });
                 self.code.op(Op::Exit, [result, truth(false)]);
                 return Ok(Value::void());
             }
-            Thread::Detach => self.discard_all(arguments, at)?,
+            Thread::Detach => {
+                let thread = self.value_as(&arguments[0], &handle)?;
+                self.locate(at);
+                self.detach(thread);
+            }
+            Thread::Holds => {
+                let mutex = self.object(&arguments[0], Opaque::Mutex, at)?;
+                return Ok(Value::new(
+                    number(self.code.task(TaskOp::Holds, [mutex])),
+                    Integer::INT,
+                ));
+            }
             Thread::Myself => return Ok(Value::new(myself(), handle)),
             Thread::Equal => {
                 let (a, b) = (
@@ -109,6 +127,13 @@ impl<'a> Lowerer<'a> {
         Ok(Value::int(0))
     }
 
+    /// It matters to joins and to hangs, and a crowd has no room for it.
+    fn detach(&mut self, thread: Expr) {
+        if self.options.crowd.is_none() {
+            self.code.task(TaskOp::Detach, [thread]);
+        }
+    }
+
     /// The address of a mutex or a condition variable.
     fn object(&mut self, pointer: &'a Expression, kind: Opaque, call: Extent) -> Outcome<Expr> {
         let address = self.value_as(pointer, &Type::from(Kind::Opaque(kind)).pointer())?;
@@ -116,7 +141,7 @@ impl<'a> Lowerer<'a> {
         let address = self.code.share(address);
         // The load is a fault if the object is not there.
         if !is_fixed(&address) {
-            (self.code).memory(MemoryOp::Load(Access::Plain), [address.clone()]);
+            (self.code).memory(MemoryOp::Load(Access::Presence), [address.clone()]);
         }
         Ok(address)
     }
@@ -183,7 +208,12 @@ impl<'a> Lowerer<'a> {
         if slot.ty.integer() != Some(Integer::SIZE) {
             return self.refuse("this must point to a `pthread_t`");
         }
-        self.discard_all(&arguments[1..2], at)?;
+        let attributes = match self.input.mentions(library::DETACHING[1]) {
+            true => self
+                .value_as(&arguments[1], &Type::void_pointer())
+                .map(|own| self.code.copy(own))?,
+            false => self.discard_all(&arguments[1..2], at).map(|()| int(0))?,
+        };
         let routine = self.routine_named(&arguments[2]);
         let function = routine
             .is_none()
@@ -204,6 +234,16 @@ impl<'a> Lowerer<'a> {
                 self.code.op(Op::Spawn, [closure, truth(false)])
             }
         };
+        if as_int(&attributes).is_none() {
+            let past = self.code.label();
+            self.code.unless(is_nonzero(attributes.clone()), past);
+            let state = self
+                .code
+                .memory(MemoryOp::Load(Access::Exclusive), [attributes]);
+            self.code.unless(is_nonzero(state), past);
+            self.detach(thread.clone());
+            self.code.place(past);
+        }
         self.store(slot, thread)
     }
 
@@ -271,7 +311,9 @@ impl<'a> Lowerer<'a> {
     fn join(&mut self, arguments: &'a [Expression], at: Extent) -> Outcome<()> {
         let thread = self.value_as(&arguments[0], &Integer::SIZE.into())?;
         let is_wanted = self.try_constant(&arguments[1])?.is_none();
-        let slot = is_wanted.then(|| self.pointee(&arguments[1])).transpose()?;
+        let slot = is_wanted
+            .then(|| self.pointee(arguments[1].without_casts()))
+            .transpose()?;
         self.locate(at);
         let (thread, result) = (self.code.share(thread), self.code.var());
         let words = "joins a thread that has not been created";
@@ -292,6 +334,8 @@ impl<'a> Lowerer<'a> {
         }
         self.code.when(is_single, |code| {
             let returned = join(code, thread);
+            let words = "joins a thread that has been joined or detached";
+            code.fail_unless(not(equal(returned.clone(), atom(JOINED))), words);
             code.assign(result, if is_wanted { returned } else { int(0) });
         });
         let Some(slot) = slot else { return Ok(()) };

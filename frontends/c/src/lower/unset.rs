@@ -11,6 +11,8 @@ use super::places::{Location, Place};
 pub(super) enum Filling {
     Zero,
     Unset,
+    /// Another member of their union has the value.
+    Spoiled,
 }
 
 impl Filling {
@@ -18,6 +20,7 @@ impl Filling {
         match self {
             Self::Zero => int(0),
             Self::Unset => atom(UNSET),
+            Self::Spoiled => atom(super::unions::SPOILED),
         }
     }
 }

@@ -23,10 +23,28 @@ pub(crate) struct Preprocessed {
     pub system_headers: IndexSet<String>,
     /// `NDEBUG` was defined where `<assert.h>` was last included.
     pub ignores_assertions: bool,
+    pub words: FxHashSet<Name>,
+    pub members: FxHashSet<Name>,
 }
 
-/// The models of the library that the program needs come first among the tokens.
-pub(crate) fn preprocess(sources: &mut Sources, options: &Options) -> Outcome<Preprocessed> {
+impl Preprocessed {
+    pub fn mentions(&self, word: &str) -> bool {
+        self.words.contains(&Name::from(word))
+    }
+
+    /// Whether the name comes after a `.` or a `->` anywhere.
+    pub fn is_member(&self, name: Name) -> bool {
+        self.members.contains(&name)
+    }
+}
+
+/// The models of the library that the program needs come first among the tokens. Those that only
+/// look for misuse can be left out.
+pub(crate) fn preprocess(
+    sources: &mut Sources,
+    options: &Options,
+    finds_misuse: bool,
+) -> Outcome<Preprocessed> {
     let mut preprocessor = Preprocessor {
         sources,
         include_dirs: &options.include_dirs,
@@ -46,9 +64,18 @@ pub(crate) fn preprocess(sources: &mut Sources, options: &Options) -> Outcome<Pr
     }
     preprocessor.run(&tokens_of(preprocessor.sources, Sources::MAIN)?, 0)?;
     let mut result = preprocessor.result;
+    result.words = result.tokens.iter().map(|token| token.text).collect();
+    let selections = result
+        .tokens
+        .windows(2)
+        .filter(|pair| pair[0].is(".") || pair[0].is("->"));
+    result.members = selections.map(|pair| pair[1].text).collect();
     for model in library::MODELS {
-        let is_named = || result.tokens.iter().any(|token| token.is(model.type_name));
-        if result.system_headers.contains(model.header) && is_named() {
+        let mut names = model
+            .names
+            .iter()
+            .chain(model.misuses.iter().filter(|_| finds_misuse));
+        if result.system_headers.contains(model.header) && names.any(|own| result.mentions(own)) {
             let file = sources.add(Path::new(model.header), model.source.into(), true);
             result.tokens.splice(..0, tokens_of(sources, file)?);
         }

@@ -61,15 +61,18 @@ impl Converter<'_> {
         let child = |kind: &str| node.children.iter().find(|child| child.kind == kind);
         let tag = child("type_identifier").map(|tag| self.name(tag));
         Ok(match node.kind {
-            "union_specifier" => Base::Plain(Kind::Unsupported("unions are not supported")),
-            "struct_specifier" => {
+            "struct_specifier" | "union_specifier" => {
                 let fields = child("field_declaration_list").map(|list| {
                     list.children
                         .iter()
                         .map(|field| self.declaration(field))
                         .collect()
                 });
-                Base::Struct(tag, fields.transpose()?)
+                Base::Struct {
+                    tag,
+                    members: fields.transpose()?,
+                    is_union: node.kind == "union_specifier",
+                }
             }
             "enum_specifier" => {
                 let constants = child("enumerator_list").map(|list| {
@@ -103,11 +106,7 @@ impl Converter<'_> {
                         "`__int128` is not supported",
                     )));
                 }
-                "__auto_type" => {
-                    return Ok(Base::Plain(Kind::Unsupported(
-                        "`__auto_type` is not supported",
-                    )));
-                }
+                "__auto_type" => return Ok(Base::Inferred),
                 "_Bool" => integer = Integer::BOOL,
                 "char" => integer.bits = 8,
                 "short" => integer.bits = 16,
@@ -192,6 +191,10 @@ impl Converter<'_> {
             let designator = |node: &Node| match (node.kind, &node.children[..]) {
                 ("field_designator", [field]) => Ok(Designator::Field(self.name(field))),
                 ("subscript_designator", [index]) => self.expression(index).map(Designator::Index),
+                ("subscript_range_designator", [first, last]) => Ok(Designator::Range(
+                    self.expression(first)?,
+                    self.expression(last)?,
+                )),
                 _ => refuse(self.span(node), "this kind of designator is not supported"),
             };
             let designators = designators.iter().map(designator).collect::<Outcome<_>>()?;

@@ -111,7 +111,15 @@ impl Converter<'_> {
             ("compound_literal_expression", [ty, list]) => {
                 ExpressionKind::Compound(self.declaration(ty)?, self.initializer(list)?)
             }
-            ("generic_expression", _) => ExpressionKind::Unsupported("`_Generic` is not supported"),
+            ("generic_expression", [subject, cases @ ..]) => {
+                let subject = self.expression(subject)?;
+                let case = |[ty, value]: &[Node; 2]| {
+                    let ty = (self.text(ty) != "default").then(|| self.declaration(ty));
+                    Ok((ty.transpose()?, self.expression(value)?))
+                };
+                let cases = cases.as_chunks().0.iter().map(case);
+                ExpressionKind::Selection(subject, cases.collect::<Outcome<_>>()?)
+            }
             _ => return self.unexpected(node),
         };
         Ok(Expression {

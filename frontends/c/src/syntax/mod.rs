@@ -55,7 +55,13 @@ pub(crate) enum Storage {
 pub(crate) enum Base {
     Plain(Kind),
     Named(Name),
-    Struct(Option<Name>, Option<Vec<Declaration>>),
+    Struct {
+        tag: Option<Name>,
+        members: Option<Vec<Declaration>>,
+        is_union: bool,
+    },
+    /// `__auto_type`.
+    Inferred,
     Enum(Option<Name>, Option<Vec<(Name, Option<Expression>)>>),
     /// `typeof`, and `_Atomic` with parentheses.
     Of(Box<Operand>),
@@ -93,6 +99,8 @@ pub(crate) enum Initializer {
 pub(crate) enum Designator {
     Field(Name),
     Index(Expression),
+    /// From the first index to the second.
+    Range(Expression, Expression),
 }
 
 pub(crate) struct Statement {
@@ -132,6 +140,15 @@ pub(crate) struct Expression {
     pub at: Extent,
 }
 
+impl Expression {
+    pub fn without_casts(&self) -> &Self {
+        match &*self.kind {
+            ExpressionKind::Cast(_, inner) => inner.without_casts(),
+            _ => self,
+        }
+    }
+}
+
 pub(crate) enum ExpressionKind {
     Name(Name),
     Number(Name),
@@ -159,6 +176,8 @@ pub(crate) enum ExpressionKind {
     Call(Expression, Vec<Expression>),
     Compound(Declaration, Initializer),
     Block(Vec<Statement>),
+    /// `_Generic`. The default has no type.
+    Selection(Expression, Vec<(Option<Declaration>, Expression)>),
     /// The instructions of an `asm` without operands.
     Assembly(String),
     Unsupported(&'static str),

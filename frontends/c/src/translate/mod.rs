@@ -33,7 +33,7 @@ pub(crate) fn translate(
     options: &Options,
     view_bound: u32,
 ) -> Outcome<String> {
-    let input = preprocess(sources, options)?;
+    let input = preprocess(sources, options, false)?;
     let sharing = note_sharing(sources, &input, &parse(&input.tokens)?, options)?;
     let mut text = header(&sharing, view_bound);
     for name in input

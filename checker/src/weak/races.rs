@@ -1,0 +1,186 @@
+//! Data races: conflicting accesses, one of them plain, of which neither happens before the other.
+//!
+//! A state lists the accesses that a later one could race with, and each view says which of them
+//! happen before. So a race shows in whichever order the two are made, and plain accesses are eager.
+
+use deadlock_model::{Access, Interner, MemoryOp, Op, TaskOp, Value};
+use rustc_hash::FxHashSet;
+
+use super::{Holder, Location, Pool};
+use crate::local::{Action, Local};
+use crate::state::{State, insert_sorted};
+use crate::transition::{Deed, Step, World};
+
+pub(crate) type AccessId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Kind {
+    pub writes: bool,
+    pub is_plain: bool,
+}
+
+impl Kind {
+    fn conflicts_with(self, other: Self) -> bool {
+        (self.writes || other.writes) && (self.is_plain || other.is_plain)
+    }
+
+    /// Whether all that conflicts with the other conflicts with it.
+    fn covers(self, other: Self) -> bool {
+        self.writes >= other.writes && self.is_plain >= other.is_plain
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Record {
+    location: Location,
+    pub kind: Kind,
+    /// A plain write is the only listed access of its variable, so states need not differ in its author.
+    pub author: Option<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Races {
+    records: Interner<Record>,
+    /// The variables that some run has accessed atomically.
+    atomic: FxHashSet<Location>,
+}
+
+pub(crate) fn is_plain(op: MemoryOp) -> bool {
+    use Access::{Exclusive, Plain, Volatile};
+    matches!(
+        op,
+        MemoryOp::Free
+            | MemoryOp::Load(Plain | Volatile)
+            | MemoryOp::Store(Plain | Volatile | Exclusive)
+    )
+}
+
+impl Pool {
+    pub(super) fn drop_accesses(&mut self, gone: &[AccessId]) {
+        if !gone.is_empty() {
+            self.accesses.retain(|own| !gone.contains(own));
+            let is_affected = |view: &super::View| gone.iter().any(|own| view.knows(*own));
+            self.change_views(is_affected, |view| view.forget(gone));
+        }
+    }
+
+    /// Whether the same accesses are listed, and are known in the same places.
+    pub fn has_same_accesses(&self, other: &Self) -> bool {
+        fn known(pool: &Pool) -> impl Iterator<Item = &[AccessId]> {
+            let lists = pool.views().map(|view| view.known());
+            lists.filter(|own| !own.is_empty())
+        }
+        self.accesses == other.accesses
+            && (self.accesses.is_empty() || known(self).eq(known(other)))
+    }
+}
+
+impl World<'_> {
+    /// Whether the process is at an access whose only effect on others is that it may race.
+    pub(crate) fn is_checked_for_races(&self, state: &State, slot: u32, op: MemoryOp) -> bool {
+        self.scenario.finds_races() && is_plain(op) && !self.traits(state, slot).in_atomic
+    }
+
+    /// Lists the access that the process is making. Gives an earlier one that it races with.
+    pub(super) fn note_access(
+        &mut self,
+        state: &mut State,
+        slot: u32,
+        location: Location,
+        kind: Kind,
+    ) -> Result<(), AccessId> {
+        if !self.scenario.finds_races() {
+            return Ok(());
+        }
+        let (view, overlaps) = (state.view(slot), &self.locations.overlaps[location]);
+        let mut outdated = Vec::new();
+        for &id in &state.core.pool.accesses {
+            let other = self.races.records[id as usize];
+            if other.location != location && !overlaps.contains(&other.location) {
+                continue;
+            }
+            if !view.knows(id) && kind.conflicts_with(other.kind) {
+                return Err(id);
+            }
+            let is_inside = self.lies_in(
+                self.locations.addresses[other.location],
+                self.locations.addresses[location],
+            );
+            outdated.extend((is_inside && view.knows(id) && kind.covers(other.kind)).then_some(id));
+        }
+        let is_alone = state.core.processes.len() == 1;
+        if kind.is_plain && !(is_alone && state.core.shared.fates.is_empty()) {
+            let mixed = overlaps.iter().chain([&location]);
+            let mixed = mixed.filter(|own| self.races.atomic.contains(own));
+            self.hazards.mixed.extend(mixed);
+        }
+        // Under sequential consistency the search also makes the plain access first.
+        if !kind.is_plain && self.scenario.is_weak() {
+            self.races.atomic.insert(location);
+        }
+        if kind.is_plain || self.hazards.mixed.contains(&location) {
+            let record = Record {
+                location,
+                kind,
+                author: (!(kind.is_plain && kind.writes)).then_some(slot),
+            };
+            let id = self.races.records.insert_full(record).0 as AccessId;
+            // An ended process may have left one under the same number.
+            outdated.extend(state.core.pool.accesses.contains(&id).then_some(id));
+            let pool = state.pool_mut();
+            pool.drop_accesses(&outdated);
+            insert_sorted(&mut pool.accesses, id);
+            let mut view = pool.view(Holder::Process(slot));
+            view.learn(id);
+            pool.set_view(Holder::Process(slot), view);
+        }
+        Ok(())
+    }
+
+    /// Stops the process at its access. The operands of the failure say what it races with.
+    pub(super) fn race(
+        &mut self,
+        before: &State,
+        slot: u32,
+        other: AccessId,
+        writes: bool,
+    ) -> Step {
+        let mut state = before.clone();
+        let local = self.machine.local(state.living(slot).local).clone();
+        let verb = match local.action {
+            Action::Op(Op::Memory(MemoryOp::Free)) => "frees",
+            _ if writes => "writes",
+            _ => "reads",
+        };
+        let heap = &mut self.machine.heap;
+        let operands = [heap.atom(verb), local.operands[0], heap.int(other.into())];
+        state.living_mut(slot).local = self.machine.intern(Local {
+            action: Action::Op(Op::Task(TaskOp::Fail)),
+            operands: operands[..].into(),
+            ..local
+        });
+        Step {
+            state,
+            slot,
+            deed: Deed::Silent,
+        }
+    }
+
+    /// The earlier access and its address, if the process has failed by a race.
+    pub(crate) fn raced_with(&self, state: &State, slot: u32) -> Option<(Record, Value)> {
+        let local = self.machine.local(state.living(slot).local);
+        let id = local.operands.get(2);
+        let id = id.filter(|_| local.action == Action::Op(Op::Task(TaskOp::Fail)))?;
+        let record = self.races.records[self.machine.heap.as_int(*id)? as usize];
+        Some((record, self.locations.addresses[record.location]))
+    }
+
+    pub(super) fn forget_accesses_in(&self, state: &mut State, is_gone: impl Fn(Location) -> bool) {
+        let listed = state.core.pool.accesses.iter().copied();
+        let gone = listed.filter(|id| is_gone(self.races.records[*id as usize].location));
+        let gone = Vec::from_iter(gone);
+        if !gone.is_empty() {
+            state.pool_mut().drop_accesses(&gone);
+        }
+    }
+}

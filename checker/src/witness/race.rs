@@ -1,0 +1,121 @@
+//! The two accesses of a data race.
+
+use deadlock_model::{MemoryOp, Op, Site, Value};
+
+use super::memory::variable;
+use super::story::Story;
+use super::{retrace, user_chain};
+use crate::diagnose::Tangle;
+use crate::local::Action;
+use crate::state::State;
+use crate::transition::{Deed, Move, Step, World};
+use crate::weak::is_plain;
+use crate::{Actor, Defect, Waiting};
+
+pub(super) fn replay(
+    world: &mut World,
+    path: &[(Move, u32)],
+    goal: &State,
+    tangle: &Tangle,
+) -> Option<Defect> {
+    let (mut accesses, mut numbers, slot) = (Accesses::default(), 0.., tangle.members[0].0);
+    let trace = retrace(world, path, tangle.kind, |world, before, step| {
+        accesses.note(world, before, step, numbers.next().unwrap_or_default())
+    })?;
+    if trace.last.core != goal.core {
+        return None;
+    }
+    let object = variable(
+        &world.machine.heap,
+        world.operand(goal, slot, 1),
+        ["[", "]"],
+    );
+    let rival = accesses.rival(world, goal, slot);
+    let story = Story::new(world, &trace.lives);
+    let rival = rival.map(|(step, wait)| (story.names[trace.records[step].life].clone(), wait));
+    let mut defect = story.tell(goal, tangle, &trace.current, trace.records);
+    complete(&mut defect, &object, rival);
+    Some(defect)
+}
+
+/// The accesses of a run.
+#[derive(Default)]
+struct Accesses(Vec<Access>);
+
+struct Access {
+    slot: u32,
+    /// The number of its step.
+    step: usize,
+    address: Value,
+    writes: bool,
+    is_plain: bool,
+    chain: Vec<Site>,
+}
+
+impl Accesses {
+    fn note(&mut self, world: &World, before: &State, step: &Step, number: usize) {
+        let slot = step.slot;
+        if before.process(slot).is_some()
+            && let Action::Op(Op::Memory(op)) = world.action(before, slot)
+            && op != MemoryOp::Free
+        {
+            self.0.push(Access {
+                slot,
+                step: number,
+                address: world.operand(before, slot, 0),
+                writes: matches!(op, MemoryOp::Store(_))
+                    || matches!(step.deed, Deed::Read(seen) if seen.written.is_some()),
+                is_plain: is_plain(op),
+                chain: user_chain(world, before, slot),
+            });
+        }
+    }
+
+    /// The step of the access that this process has raced with, and its place.
+    fn rival(&self, world: &World, goal: &State, slot: u32) -> Option<(usize, Waiting)> {
+        let (record, address) = world.raced_with(goal, slot)?;
+        let access = self.0.iter().rfind(|own| {
+            own.slot != slot
+                && (own.address, own.writes, own.is_plain)
+                    == (address, record.kind.writes, record.kind.is_plain)
+                && record.author.is_none_or(|author| author == own.slot)
+        })?;
+        let verb = if access.writes { "writes" } else { "reads" };
+        let wait = Waiting {
+            chain: access.chain.clone(),
+            origin: world.origin(access.slot),
+            awaits: format!(
+                "{verb} {}",
+                variable(&world.machine.heap, address, ["[", "]"])
+            ),
+            barrier: None,
+            on: None,
+            deadline: false,
+            behind: false,
+        };
+        Some((access.step, wait))
+    }
+}
+
+/// Names what the first actor accesses, and makes the other one the second.
+fn complete(defect: &mut Defect, object: &str, rival: Option<(String, Waiting)>) {
+    if let Some(wait) = &mut defect.actors[0].wait {
+        wait.awaits = format!("{} {object}", wait.awaits);
+    }
+    let Some((name, wait)) = rival else { return };
+    let known = defect.actors.iter().position(|own| own.name == name);
+    let index = known.unwrap_or_else(|| {
+        defect.actors.push(Actor { name, wait: None });
+        defect.actors.len() - 1
+    });
+    defect.actors[index].wait = Some(wait);
+    defect.actors.swap(1, index);
+    let moved = |own| match own {
+        1 => index,
+        _ if own == index => 1,
+        _ => own,
+    };
+    for event in &mut defect.schedule {
+        (event.actor, event.addressee) = (moved(event.actor), event.addressee.map(moved));
+    }
+}

@@ -1,0 +1,55 @@
+//! Unions, in a memory without bytes. Members that hold their values alike share a variable. A write
+//! to one of the others spoils the rest, and what is then read from those is not known.
+
+use deadlock_model::{Expr, Op};
+
+use super::Lowerer;
+use super::code::{atom, equal};
+use super::places::Place;
+use crate::sources::Outcome;
+use crate::types::{Field, Kind};
+
+pub(super) const SPOILED: &str = "spoiled";
+
+impl Lowerer<'_> {
+    pub(super) fn member(&mut self, mut whole: Place, field: &Field) -> Place {
+        if let Kind::Struct(id) = whole.ty.kind
+            && self.structs.is_union(&whole.ty)
+        {
+            // The first member may have its value from an initializer that does not name it.
+            let is_used = |own: &Field| own.is_anonymous || self.input.is_member(own.name);
+            let fields = self.structs.fields(id);
+            let mut others = self.structs.stored_fields(id);
+            others.retain(|own| {
+                let mut twins = fields.iter().filter(|twin| twin.key == own.key);
+                own.key != field.key && (own.key == fields[0].key || twins.any(is_used))
+            });
+            if !others.is_empty() {
+                whole = self.shared(whole);
+                let bare = Place::new(whole.location.clone(), whole.ty.clone());
+                let rival = |own: &Field| bare.clone().part(atom(own.key), &own.ty);
+                whole.rivals.extend(others.iter().map(rival));
+            }
+        }
+        whole.part(atom(field.key), &field.ty)
+    }
+
+    pub(super) fn spoil(&mut self, place: Place) -> Outcome<()> {
+        if !place.ty.is_aggregate() {
+            let plain = place.ty.unqualified();
+            return self.store(Place::new(place.location, plain), atom(SPOILED));
+        }
+        (self.parts(place)?.into_iter()).try_for_each(|(_, part)| self.spoil(part))
+    }
+
+    pub(super) fn unless_spoiled(&mut self, value: Expr) -> Expr {
+        let result = self.code.var();
+        self.code.assign(result, value);
+        self.code
+            .when(equal(Expr::Var(result), atom(SPOILED)), |code| {
+                let unknown = code.op(Op::Unmodelled, []);
+                code.assign(result, unknown);
+            });
+        Expr::Var(result)
+    }
+}
