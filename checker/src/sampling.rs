@@ -2,6 +2,7 @@
 //! the first runs have hardly any, and later ones more.
 
 use fastrand::Rng;
+use rustc_hash::FxHashSet;
 
 use crate::Defect;
 use crate::semantics::Semantics;
@@ -16,29 +17,42 @@ const RETRIES: usize = 24;
 struct Policy {
     /// That another process goes on, where the order can matter.
     preemption: u8,
-    /// That a step is chosen at random, and is not the one that switches no view.
-    news: u8,
-    /// The process after the current one goes on, so that all get equally far.
-    takes_turns: bool,
+    /// That a step is chosen at random.
+    chance: u8,
+    /// Otherwise it takes in all that is new, and not the least.
+    is_current: bool,
+    turns: Turns,
 }
 
-const fn policy(preemption: u8, news: u8, takes_turns: bool) -> Policy {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turns {
+    Random,
+    /// The next process goes on, so that all get equally far.
+    RoundRobin,
+    /// The same, but only after a write, so that each builds on the last one's work.
+    AfterWrites,
+}
+
+const fn policy(preemption: u8, chance: u8, is_current: bool, turns: Turns) -> Policy {
     Policy {
         preemption,
-        news,
-        takes_turns,
+        chance,
+        is_current,
+        turns,
     }
 }
 
-const POLICIES: [Policy; 8] = [
-    policy(0, 16, false),
-    policy(0, 64, false),
-    policy(64, 48, true),
-    policy(4, 32, false),
-    policy(8, 64, false),
-    policy(16, 24, false),
-    policy(32, 48, false),
-    policy(64, 64, false),
+const POLICIES: [Policy; 10] = [
+    policy(0, 0, false, Turns::Random),
+    policy(64, 0, true, Turns::RoundRobin),
+    policy(2, 2, false, Turns::Random),
+    policy(0, 0, true, Turns::AfterWrites),
+    policy(8, 0, false, Turns::Random),
+    policy(4, 8, true, Turns::Random),
+    policy(0, 16, false, Turns::Random),
+    policy(16, 8, false, Turns::Random),
+    policy(32, 16, true, Turns::Random),
+    policy(16, 64, false, Turns::Random),
 ];
 
 pub(crate) struct Sampler {
@@ -85,16 +99,19 @@ impl Sampler {
         let mut rng = Rng::with_seed(self.runs);
         self.runs += 1;
         let (mut state, mut path, mut current) = (system.start(), Vec::new(), None);
+        let (mut visited, mut must_yield) = (FxHashSet::default(), false);
         while path.len() < length {
-            let own = current.and_then(|own| system.continuation(&state, own));
+            let own = current
+                .filter(|_| !must_yield)
+                .and_then(|own| system.continuation(&state, own));
             let action = match own {
                 Some((action, is_eager)) if is_eager || rng.u8(..64) >= policy.preemption => action,
                 _ => {
                     let moves = system.moves(&state);
                     let next = moves.iter().find(|own| S::mover(**own) > current);
-                    let chosen = match policy.takes_turns {
-                        true => next.or(moves.first()),
-                        false => rng.choice(&moves),
+                    let chosen = match policy.turns {
+                        Turns::Random => rng.choice(&moves),
+                        _ => next.or(moves.first()),
                     };
                     let Some(chosen) = chosen else { break };
                     *chosen
@@ -104,14 +121,19 @@ impl Sampler {
             let Some(last) = successors.len().checked_sub(1) else {
                 break;
             };
-            let index = match rng.u8(..64) < policy.news {
-                true => rng.usize(..=last),
-                false => last,
+            // A process that has been here before would only do the same again.
+            let is_repeat = last > 0 && !visited.insert(system.position(&state, action));
+            let index = match successors.iter().position(|own| own.has_failed) {
+                Some(failure) => failure,
+                None if is_repeat || rng.u8(..64) < policy.chance => rng.usize(..=last),
+                None if policy.is_current => 0,
+                None => last,
             };
-            let (slot, next) = successors.swap_remove(index);
+            let next = successors.swap_remove(index);
             path.push((action, index as u32));
-            (state, current) = (next, Some(slot));
-            if system.has_failed(&state, slot) {
+            (state, current) = (next.state, Some(next.slot));
+            must_yield = next.writes && policy.turns == Turns::AfterWrites;
+            if next.has_failed {
                 break;
             }
         }

@@ -4,8 +4,16 @@ use deadlock_model::TaskOp;
 
 use crate::reduce::Allowance;
 use crate::state::State;
-use crate::transition::{Move, World};
+use crate::transition::{Move, Step, World};
 use crate::{Defect, witness};
+
+pub(crate) struct Successor<S> {
+    pub state: S,
+    /// The process that has moved.
+    pub slot: u32,
+    pub writes: bool,
+    pub has_failed: bool,
+}
 
 pub(crate) trait Semantics {
     type State;
@@ -17,9 +25,14 @@ pub(crate) trait Semantics {
     fn mover(action: Self::Move) -> Option<u32>;
     /// The next move of this process if it has one, and whether no other need come before it.
     fn continuation(&mut self, state: &Self::State, slot: u32) -> Option<(Self::Move, bool)>;
-    /// Each with the process that has moved. The last one takes in the least that is new.
-    fn successors(&mut self, state: &Self::State, action: Self::Move) -> Vec<(u32, Self::State)>;
-    fn has_failed(&self, state: &Self::State, slot: u32) -> bool;
+    /// The first takes in the most that is new, and the last the least.
+    fn successors(
+        &mut self,
+        state: &Self::State,
+        action: Self::Move,
+    ) -> Vec<Successor<Self::State>>;
+    /// The same for moves of one process from one local state.
+    fn position(&self, state: &Self::State, action: Self::Move) -> Option<(u32, usize)>;
     /// Those that are certain in the state at the end of this path.
     fn defects(&mut self, state: &Self::State, path: &[(Self::Move, u32)]) -> Vec<Defect>;
 }
@@ -68,14 +81,21 @@ impl Semantics for World<'_> {
         })
     }
 
-    fn successors(&mut self, state: &State, action: Move) -> Vec<(u32, State)> {
+    fn successors(&mut self, state: &State, action: Move) -> Vec<Successor<State>> {
         let steps = self.steps(state, action).into_iter();
-        steps.map(|step| (step.slot, step.state)).collect()
+        let successor = |Step { state, slot, deed }| Successor {
+            slot,
+            writes: deed.writes(),
+            has_failed: state.process(slot).is_some()
+                && self.task_op(&state, slot) == Some(TaskOp::Fail),
+            state,
+        };
+        steps.map(successor).collect()
     }
 
-    fn has_failed(&self, state: &State, slot: u32) -> bool {
-        state.process(slot).is_some()
-            && matches!(self.task_op(state, slot), Some(TaskOp::Fail | TaskOp::Halt))
+    fn position(&self, state: &State, action: Move) -> Option<(u32, usize)> {
+        let process = state.process(Self::mover(action)?)?;
+        Some((process.slot, process.local.index()))
     }
 
     fn defects(&mut self, state: &State, path: &[(Move, u32)]) -> Vec<Defect> {

@@ -8,7 +8,7 @@ use crate::results::sources::{Sources, order};
 use crate::{Finding, Rule, UnderSc};
 
 /// A note must not hold up the first finding, so its search gets this much more work than that took.
-const LEAST_WORK: u64 = 60_000;
+const LEAST_WORK: u64 = 30_000;
 
 fn places(defect: &Defect) -> impl Iterator<Item = Site> {
     own_waits(defect).filter_map(|wait| wait.chain.last().copied())

@@ -22,8 +22,8 @@ const BATCHES: usize = 16;
 const STATES_PER_STEP: u64 = 8;
 /// Runs are sampled once a search has taken this much effort, and then each time that it doubles.
 const FIRST_SAMPLING: u64 = 300;
-/// They get twice the effort up to so many steps, and beyond that only a small share.
-const EARLY_SAMPLES: u64 = 4_000;
+/// They get twice the effort up to so many steps in all, and beyond that only a small share.
+const EARLY_SAMPLES: u64 = 12_000;
 const SAMPLING_SHARE: u64 = 16;
 /// The work of the guided search that is made if a bound leaves nothing found, for each state allowed.
 const SCOUTING: u64 = 30;
@@ -67,6 +67,28 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
     let cut = loop {
         let was_declining = search.space.world.is_declining;
         let cut = search.pass();
+        if std::env::var("DS").is_ok() {
+            eprintln!(
+                "pass {} states, cut {cut:?} decl {was_declining} hazards {} steps {} sampled {} work {}",
+                search.space.len(),
+                search.space.world.hazard_count(),
+                search.space.world.steps_made,
+                search.sampled,
+                search.space.world.machine.work
+            );
+        if std::env::var("DS").is_ok_and(|v| v == "2") {
+            let n = search.space.len();
+            for id in (n / 2..n).step_by(n / 12 + 1) {
+                let s = search.space.state(id as u32);
+                let w = &search.space.world;
+                eprintln!(
+                    "{:?}\n{:?}",
+                    s.slots()
+                        .map(|x| (x, w.action(&s, x), w.traits(&s, x).position))
+                        .collect::<Vec<_>>(),
+                    s.core.pool
+                );
+            }
         let is_final = !search.space.is_stale() && search.space.world.is_declining == was_declining;
         if search.is_over() || cut.is_some() || is_final {
             break cut;
@@ -165,7 +187,9 @@ impl Search<'_> {
         if effort < self.next_sampling || !is_useful || !self.outcome.defects.is_empty() {
             return;
         }
-        let steps = (2 * effort).min(EARLY_SAMPLES).max(effort / SAMPLING_SHARE);
+        let steps = (2 * effort)
+            .min(EARLY_SAMPLES.saturating_sub(self.sampled))
+            .max(effort / SAMPLING_SHARE);
         let (bound, was_declining) = (world.machine.bound, std::mem::take(&mut world.is_declining));
         let defects = self.sampler.sample(world, steps as usize);
         (world.machine.bound, world.is_declining) = (bound, was_declining);

@@ -105,7 +105,11 @@ impl World<'_> {
         if stride.is_committed {
             return true;
         }
-        if matches!(run.choices[run.choices.len() - 1].action, Move::Decline(_)) {
+        // Those whom a write wakes choose at once, so that they keep no message alive.
+        let last = run.choices[run.choices.len() - 1];
+        let wakes =
+            matches!(last.deed, Deed::Wrote { address, .. } if self.has_sleeper_on(state, address));
+        if last.action == Move::Decline(slot) || wakes {
             return false;
         }
         if state.process(slot).is_none() {

@@ -43,8 +43,13 @@ impl World<'_> {
             }
         }
         // What the verdict depends on shows only as the turn is made.
-        if self.footprint.is_some() {
-            return self.supposing(|world| world.turn_changes_nothing(state, slot));
+        if let Some(concerns) = self.footprint.as_ref().map(|own| own.concerns.len()) {
+            let spins = self.supposing(|world| world.turn_changes_nothing(state, slot));
+            // A turn that is made at once is a real one, whatever others could have made of it.
+            if !spins && self.is_declining && self.starts_without_polling(state, slot) {
+                self.record(|footprint| footprint.concerns.truncate(concerns));
+            }
+            return spins;
         }
         let key = FxBuildHasher.hash_one((&state.core, &state.facts, slot));
         if let Some(known) = self.turns.verdicts.get(&key) {

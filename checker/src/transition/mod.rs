@@ -135,16 +135,15 @@ pub(crate) enum Deed {
 }
 
 impl Deed {
+    pub fn writes(self) -> bool {
+        match self {
+            Self::Read(seen) => seen.written.is_some(),
+            _ => matches!(self, Self::Wrote { .. }),
+        }
+    }
+
     fn feeds_crowds(self) -> bool {
-        matches!(
-            self,
-            Self::Spawned(_)
-                | Self::Wrote { .. }
-                | Self::Read(Seen {
-                    written: Some(_),
-                    ..
-                })
-        )
+        self.writes() || matches!(self, Self::Spawned(_))
     }
 }
 

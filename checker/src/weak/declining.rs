@@ -69,6 +69,13 @@ impl World<'_> {
         self.locations.addresses.get_index_of(&address)
     }
 
+    pub(crate) fn has_sleeper_on(&self, state: &State, address: Value) -> bool {
+        let history = |own| state.core.pool.history(own).iter();
+        self.is_declining
+            && (self.known_location(address))
+                .is_some_and(|own| history(own).any(|message| !message.declined_by.is_empty()))
+    }
+
     /// Whether it has declined all that it could read there.
     pub(crate) fn is_asleep_on(&self, state: &State, slot: u32, address: Value) -> bool {
         let pool = &state.core.pool;
