@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use deadlock_model::{FunctionId, Lapse, Name, Site};
 use rustc_hash::FxHashSet;
 
-use crate::{Assumption, Premise};
+use crate::{Assumption, Premise, Script};
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -43,6 +43,8 @@ pub struct Outcome {
     pub lapses: Vec<(Site, Lapse)>,
     /// The same as [`Executions::outcomes`] has them, where memory is shared.
     pub rows: Vec<Vec<String>>,
+    /// For the failure of a crowd, ways to get there with explicit threads.
+    pub scripts: Vec<Script>,
     pub counterexample: Option<Counterexample>,
     /// The premise of a proof rule that the counterexample refutes.
     pub premise: Option<Premise>,

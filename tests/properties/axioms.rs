@@ -1,4 +1,4 @@
-//! The memory models as axioms, by brute force. Shares no code and no idea with the checker.
+//! Sequential consistency and Release-Acquire as axioms, by brute force. Shares no code and no idea with the checker.
 //!
 //! Each thread guesses the values that it reads. Then every choice of reads-from (`rf`), of the order
 //! of each variable's writes (`co`) and of the order of the fences (`chain`) is put to the axioms.
@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::checks::Model;
-use crate::program::{Operand, Outcome, Program, Read, Statement, VALUES};
+use crate::paths::{Event, Path, paths, write};
+use crate::program::{Order, Outcome, Program};
+use crate::relation::{Relation, linearisations, product};
 
 #[derive(Default)]
 pub struct Allowed {
@@ -28,190 +30,9 @@ impl Allowed {
     }
 }
 
-/// A fence has no variable. A read-modify-write is one event.
-#[derive(Clone, Copy, Default)]
-struct Event {
-    variable: Option<usize>,
-    read: Option<u8>,
-    written: Option<u8>,
-    /// Its thread repeats it for ever.
-    is_stuck: bool,
-}
-
-/// One way through a thread.
-#[derive(Clone)]
-struct Path {
-    events: Vec<Event>,
-    registers: Vec<u8>,
-}
-
-impl Path {
-    fn is_stuck(&self) -> bool {
-        self.events.last().is_some_and(|event| event.is_stuck)
-    }
-
-    fn with(mut self, event: Event) -> Self {
-        if !self.is_stuck() {
-            self.events.push(event);
-        }
-        self
-    }
-
-    fn reading(&self, read: Read, value: u8, is_stuck: bool) -> Self {
-        let mut path = self.clone();
-        path.registers[read.register] = value;
-        path.with(Event {
-            variable: Some(read.variable),
-            read: Some(value),
-            written: read.access.written(value).filter(|_| !is_stuck),
-            is_stuck,
-        })
-    }
-
-    /// The mutex is one more variable, which a lock changes from 0 to 1 and an unlock sets to 0.
-    fn through(self, code: &[Statement], mutex: usize) -> Vec<Self> {
-        code.iter().fold(vec![self], |paths, statement| {
-            let step = |path: Self| path.step(statement, mutex);
-            paths.into_iter().flat_map(step).collect()
-        })
-    }
-
-    fn step(self, statement: &Statement, mutex: usize) -> Vec<Self> {
-        match statement {
-            _ if self.is_stuck() => vec![self],
-            Statement::Read(read) => (0..VALUES)
-                .map(|value| self.reading(*read, value, false))
-                .collect(),
-            Statement::Await(read, test) => (0..VALUES)
-                .map(|value| self.reading(*read, value, !test.holds(value)))
-                .collect(),
-            Statement::Store(variable, operand) => {
-                let value = match *operand {
-                    Operand::Constant(value) => value,
-                    Operand::Successor(register) => (self.registers[register] + 1) % VALUES,
-                };
-                vec![self.with(write(*variable, value))]
-            }
-            Statement::Fence => vec![self.with(Event::default())],
-            Statement::If(test, then, otherwise) => {
-                let holds = test.holds(self.registers[test.register]);
-                self.through(if holds { then } else { otherwise }, mutex)
-            }
-            Statement::Locked(code) => {
-                let lock = Event {
-                    read: Some(0),
-                    ..write(mutex, 1)
-                };
-                let paths = self.with(lock).through(code, mutex).into_iter();
-                paths.map(|path| path.with(write(mutex, 0))).collect()
-            }
-            Statement::Forbid(_) => unreachable!("the axioms judge only final states"),
-        }
-    }
-}
-
-fn write(variable: usize, value: u8) -> Event {
-    Event {
-        variable: Some(variable),
-        written: Some(value),
-        ..Event::default()
-    }
-}
-
-/// For each event, the set of those that it is related to.
-#[derive(Clone)]
-struct Relation(Vec<u64>);
-
-impl Relation {
-    fn new(size: usize, pairs: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut rows = vec![0; size];
-        for (from, to) in pairs {
-            rows[from] |= 1 << to;
-        }
-        Self(rows)
-    }
-
-    fn of_orders<'a>(size: usize, orders: impl IntoIterator<Item = &'a Vec<usize>>) -> Self {
-        let steps = orders.into_iter().flat_map(|order| order.windows(2));
-        Self::new(size, steps.map(|pair| (pair[0], pair[1]))).closure()
-    }
-
-    fn has(&self, from: usize, to: usize) -> bool {
-        self.0[from] >> to & 1 == 1
-    }
-
-    fn union(&self, other: &Self) -> Self {
-        Self(self.0.iter().zip(&other.0).map(|(a, b)| a | b).collect())
-    }
-
-    fn then(&self, other: &Self) -> Self {
-        let events = 0..self.0.len();
-        let row = |from| {
-            let middles = events.clone().filter(|middle| self.has(from, *middle));
-            middles.fold(0, |row, middle| row | other.0[middle])
-        };
-        Self(events.clone().map(row).collect())
-    }
-
-    fn closure(mut self) -> Self {
-        for middle in 0..self.0.len() {
-            for from in 0..self.0.len() {
-                if self.has(from, middle) {
-                    self.0[from] |= self.0[middle];
-                }
-            }
-        }
-        self
-    }
-
-    fn without_identity(self) -> Self {
-        let rows = self.0.iter().enumerate();
-        Self(rows.map(|(event, row)| row & !(1 << event)).collect())
-    }
-
-    fn is_irreflexive(&self) -> bool {
-        (0..self.0.len()).all(|event| !self.has(event, event))
-    }
-}
-
-/// Every way to take one item of each list.
-fn product<T>(lists: &[Vec<T>]) -> Vec<Vec<&T>> {
-    lists.iter().fold(vec![Vec::new()], |choices, list| {
-        let longer = choices.iter().flat_map(|choice| {
-            let with = move |item| [&choice[..], &[item]].concat();
-            list.iter().map(with)
-        });
-        longer.collect()
-    })
-}
-
-/// The orders of these events that agree with the relation.
-fn linearisations(events: &[usize], before: &Relation) -> Vec<Vec<usize>> {
-    if events.is_empty() {
-        return vec![Vec::new()];
-    }
-    let mut orders = Vec::new();
-    for (index, first) in events.iter().enumerate() {
-        let rest = [&events[..index], &events[index + 1..]].concat();
-        if rest.iter().all(|other| !before.has(*other, *first)) {
-            let tails = linearisations(&rest, before).into_iter();
-            orders.extend(tails.map(|tail| [vec![*first], tail].concat()));
-        }
-    }
-    orders
-}
-
 pub fn allowed(program: &Program, model: Model) -> Allowed {
-    let mutex = program.variables.len();
-    let paths = program.threads.iter().map(|thread| {
-        let start = Path {
-            events: Vec::new(),
-            registers: vec![0; thread.registers],
-        };
-        start.through(&thread.code, mutex)
-    });
     let mut allowed = Allowed::default();
-    for paths in product(&paths.collect::<Vec<_>>()) {
+    for paths in product(&paths(program)) {
         judge(program, &paths, model, &mut allowed);
     }
     allowed
@@ -221,7 +42,7 @@ pub fn allowed(program: &Program, model: Model) -> Allowed {
 fn judge(program: &Program, paths: &[&Path], model: Model, allowed: &mut Allowed) {
     let initial = program.variables.iter().map(|own| own.initial).chain([0]);
     let mut events: Vec<Event> = (initial.enumerate())
-        .map(|(variable, value)| write(variable, value))
+        .map(|(variable, value)| write(variable, value, Order::Plain))
         .collect();
     let (variables, mut threads) = (events.len(), Vec::new());
     for path in paths {
@@ -259,6 +80,7 @@ fn judge(program: &Program, paths: &[&Path], model: Model, allowed: &mut Allowed
         let chains = match model {
             Model::Sc => vec![Vec::new()],
             Model::Ra => linearisations(&fences, &porf),
+            Model::C11 => unreachable!("RC11 has axioms of its own"),
         };
         for chain in chains {
             let hb = porf.union(&Relation::of_orders(size, [&chain])).closure();
@@ -273,7 +95,7 @@ fn judge(program: &Program, paths: &[&Path], model: Model, allowed: &mut Allowed
                 let fr = read_from.then(&co).without_identity();
                 let is_consistent = match model {
                     Model::Sc => porf.union(&co).union(&fr).closure().is_irreflexive(),
-                    Model::Ra => [&hb, &co.then(&hb), &fr.then(&hb), &fr.then(&co)]
+                    _ => [&hb, &co.then(&hb), &fr.then(&hb), &fr.then(&co)]
                         .iter()
                         .all(|relation| relation.is_irreflexive()),
                 };

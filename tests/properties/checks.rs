@@ -12,6 +12,7 @@ use crate::support::seeds::{Finding, require};
 pub enum Model {
     Sc,
     Ra,
+    C11,
 }
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,7 @@ pub struct Options {
     pub bound: Option<u16>,
     pub unbounded: Option<String>,
     pub max_states: Option<usize>,
+    pub skips_hangs: bool,
 }
 
 pub struct Litmus {
@@ -46,6 +48,7 @@ impl Options {
             bound: None,
             unbounded: None,
             max_states: None,
+            skips_hangs: false,
         }
     }
 
@@ -66,12 +69,14 @@ impl Options {
                 &mut settings.context_bound,
             ),
             Model::Ra => (MemoryModel::ReleaseAcquire, &mut settings.view_bound),
+            Model::C11 => (MemoryModel::C11, &mut None),
         };
         *bound = self.bound;
         settings.memory_model = Some(model);
         settings.reduction = self.reduction;
         settings.unbounded = self.unbounded.clone();
         settings.max_states = self.max_states;
+        settings.skips_hangs = self.skips_hangs;
         settings.jobs = Some(1);
         settings
     }

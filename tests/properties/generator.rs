@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::program::{Access, Operand, Program, Read, Statement, Test, Thread, VALUES, Variable};
+use crate::program::{
+    Access, Operand, Order, Program, Read, Statement, Test, Thread, VALUES, Variable,
+};
 
 /// What a program may have besides loads, stores and branches.
 #[derive(Clone, Copy)]
@@ -52,6 +54,7 @@ pub fn program(rng: &mut Rng, shape: Shape) -> Program {
         threads: threads.collect(),
         variables,
         main_takes_part: rng.u8(..4) == 0,
+        last_order: Order::Acquire,
     }
 }
 
@@ -90,7 +93,7 @@ impl Builder<'_> {
         let (end, mut code) = (self.made + length, Vec::new());
         while self.made < end {
             if self.shape.updates && self.made > 0 && self.percent(22) {
-                code.push(Statement::Fence);
+                code.push(Statement::Fence(Order::SeqCst));
             }
             code.push(self.statement(end - self.made));
         }
@@ -130,7 +133,7 @@ impl Builder<'_> {
             } else {
                 Operand::Constant(new)
             };
-            return Statement::Store(variable, operand);
+            return Statement::Store(variable, operand, Order::Release);
         }
         let expected = self.rng.u8(..VALUES).saturating_sub(1);
         let access = match self.rng.u8(..9) {
@@ -142,11 +145,7 @@ impl Builder<'_> {
         };
         let register = self.registers;
         self.registers += 1;
-        let read = Read {
-            register,
-            variable,
-            access,
-        };
+        let read = Read::new(register, variable, access);
         let (value, is_equal) = match access {
             _ if !self.shape.loops || self.percent(50) => return Statement::Read(read),
             Access::Xor(_) => return Statement::Read(read),
@@ -161,4 +160,34 @@ impl Builder<'_> {
         };
         Statement::Await(read, until)
     }
+}
+
+/// Adds a plain variable that the first thread writes at its start. Another uses it at its end, if its
+/// last read has seen some write.
+pub fn add_handover(rng: &mut Rng, program: &mut Program) {
+    let data = program.variables.len();
+    program.variables.push(Variable {
+        initial: 0,
+        is_plain: true,
+    });
+    let store = Statement::Store(data, Operand::Constant(1), Order::Plain);
+    program.threads[0].code.insert(0, store.clone());
+    let user = rng.usize(1..program.threads.len());
+    let thread = &mut program.threads[user];
+    let Some(register) = thread.registers.checked_sub(1) else {
+        return;
+    };
+    let test = Test {
+        register,
+        value: rng.u8(1..VALUES),
+        is_equal: true,
+    };
+    if rng.bool() {
+        thread.code.push(Statement::Fence(Order::Acquire));
+    }
+    let read = Statement::Read(Read::new(register, data, Access::Load));
+    let access = if rng.bool() { store } else { read };
+    thread
+        .code
+        .push(Statement::If(test, vec![access], Vec::new()));
 }

@@ -9,6 +9,8 @@ pub struct Program {
     pub threads: Vec<Thread>,
     /// In C, `main` runs the first thread's code itself, once it has created the others.
     pub main_takes_part: bool,
+    /// That with which `main` reads the variables in the end.
+    pub last_order: Order,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +31,8 @@ pub enum Statement {
     Read(Read),
     /// Repeats the read until the test holds. A read after which it does not changes no value.
     Await(Read, Test),
-    Store(usize, Operand),
-    Fence,
+    Store(usize, Operand, Order),
+    Fence(Order),
     If(Test, Vec<Statement>, Vec<Statement>),
     /// Runs with the program's one mutex held.
     Locked(Vec<Statement>),
@@ -44,6 +46,35 @@ pub struct Read {
     pub register: usize,
     pub variable: usize,
     pub access: Access,
+    pub order: Order,
+    /// That of a compare-exchange that fails.
+    pub failure: Order,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Plain,
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SeqCst,
+}
+
+impl Read {
+    /// With the orders of Release-Acquire.
+    pub fn new(register: usize, variable: usize, access: Access) -> Self {
+        Self {
+            register,
+            variable,
+            access,
+            order: match access {
+                Access::Load => Order::Acquire,
+                _ => Order::AcquireRelease,
+            },
+            failure: Order::Acquire,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

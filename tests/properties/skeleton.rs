@@ -68,6 +68,8 @@ fn scenario(program: &Program, is_on_skeleton: bool) -> Scenario {
         operations: Vec::new(),
         rescues: Some(Vec::new()),
         crashes: true,
+        finds_all: true,
+        skips_hangs: false,
         is_timed: false,
         interleaving: Interleaving::Reduced,
         limits: Limits {

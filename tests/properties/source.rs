@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::program::{Access, Operand, Outcome, Program, Read, Statement, Test, Thread, VALUES};
+use crate::program::{
+    Access, Operand, Order, Outcome, Program, Read, Statement, Test, Thread, VALUES,
+};
 
 /// What `main` asserts of the outcome, once it has joined the threads.
 #[derive(Clone, Copy)]
@@ -19,15 +21,18 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn load(&self, variable: usize) -> String {
+    fn load(&self, variable: usize, order: Order) -> String {
         let address = format!("{}v{variable}", self.address_of);
         if self.program.variables[variable].is_plain {
             return format!("*{address}");
         }
-        format!("atomic_load_explicit({address}, memory_order_acquire)")
+        match order {
+            Order::Plain => format!("*(int *){address}"),
+            _ => format!("atomic_load_explicit({address}, {})", spelled(order)),
+        }
     }
 
-    fn store(&self, variable: usize, operand: Operand) -> String {
+    fn store(&self, variable: usize, operand: Operand, order: Order) -> String {
         let address = format!("{}v{variable}", self.address_of);
         let value = match operand {
             Operand::Constant(value) => value.to_string(),
@@ -36,7 +41,13 @@ impl Writer<'_> {
         if self.program.variables[variable].is_plain {
             return format!("*{address} = {value};");
         }
-        format!("atomic_store_explicit({address}, {value}, memory_order_release);")
+        match order {
+            Order::Plain => format!("*(int *){address} = {value};"),
+            _ => format!(
+                "atomic_store_explicit({address}, {value}, {});",
+                spelled(order)
+            ),
+        }
     }
 
     fn read(&self, read: Read) -> String {
@@ -44,16 +55,19 @@ impl Writer<'_> {
         let address = format!("{}v{}", self.address_of, read.variable);
         let update = |name, value| {
             format!(
-                "{register} = atomic_{name}_explicit({address}, {value}, memory_order_acq_rel);"
+                "{register} = atomic_{name}_explicit({address}, {value}, {});",
+                spelled(read.order)
             )
         };
         match read.access {
-            Access::Load => format!("{register} = {};", self.load(read.variable)),
+            Access::Load => format!("{register} = {};", self.load(read.variable, read.order)),
             Access::Exchange(new) => update("exchange", new),
             Access::Xor(mask) => update("fetch_xor", mask),
             Access::CompareExchange { expected, new } => format!(
                 "{register} = {expected}; atomic_compare_exchange_strong_explicit({address}, \
-                 &{register}, {new}, memory_order_acq_rel, memory_order_acquire);"
+                 &{register}, {new}, {}, {});",
+                spelled(read.order),
+                spelled(read.failure)
             ),
         }
     }
@@ -64,8 +78,8 @@ impl Writer<'_> {
             Statement::Await(read, until) => {
                 format!("do {{ {} }} while (!({}));", self.read(*read), test(until))
             }
-            Statement::Store(variable, operand) => self.store(*variable, *operand),
-            Statement::Fence => "atomic_thread_fence(memory_order_seq_cst);".into(),
+            Statement::Store(variable, operand, order) => self.store(*variable, *operand, *order),
+            Statement::Fence(order) => format!("atomic_thread_fence({});", spelled(*order)),
             Statement::If(condition, then, otherwise) => format!(
                 "if ({}) {{\n{}}} else {{\n{}}}",
                 test(condition),
@@ -90,6 +104,17 @@ impl Writer<'_> {
     fn body(&self, thread: &Thread) -> String {
         let registers = (0..thread.registers).map(|own| format!("  int r{own} = 0;\n"));
         joined(registers, "") + &self.block(&thread.code)
+    }
+}
+
+fn spelled(order: Order) -> &'static str {
+    match order {
+        Order::Plain => unreachable!("only loads and stores are plain"),
+        Order::Relaxed => "memory_order_relaxed",
+        Order::Acquire => "memory_order_acquire",
+        Order::Release => "memory_order_release",
+        Order::AcquireRelease => "memory_order_acq_rel",
+        Order::SeqCst => "memory_order_seq_cst",
     }
 }
 
@@ -193,7 +218,10 @@ impl Program {
             text += &format!("  outcome = outcome * {scale} + (long)results[{number}];\n");
         }
         for own in 0..self.variables.len() {
-            text += &format!("  outcome = outcome * {VALUES} + {};\n", writer.load(own));
+            text += &format!(
+                "  outcome = outcome * {VALUES} + {};\n",
+                writer.load(own, self.last_order)
+            );
         }
         text + &format!("  assert({condition});\n")
     }

@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use crate::checks::{Model, Options};
 use crate::generator::{self, Shape};
-use crate::program::{Access, Operand, Program, Read, Statement, Test, VALUES, Variable};
+use crate::program::{Access, Operand, Order, Program, Read, Statement, Test, VALUES, Variable};
 use crate::source::Claim;
 use crate::support::seeds::{for_all, require};
 
@@ -36,12 +36,8 @@ fn program(rng: &mut Rng) -> Program {
     // Counting is what makes the number of copies matter.
     if rng.bool() {
         let (crowd, variable) = (&mut threads[count - 1], rng.usize(..2));
-        let read = Read {
-            register: crowd.registers,
-            variable,
-            access: Access::Load,
-        };
-        let store = Statement::Store(variable, Operand::Successor(read.register));
+        let read = Read::new(crowd.registers, variable, Access::Load);
+        let store = Statement::Store(variable, Operand::Successor(read.register), Order::Release);
         crowd.code.truncate(1);
         crowd.code.extend([Statement::Read(read), store]);
         crowd.registers += 1;
@@ -61,6 +57,7 @@ fn program(rng: &mut Rng) -> Program {
         variables,
         threads,
         main_takes_part: rng.u8(..4) == 0,
+        last_order: Order::Acquire,
     }
 }
 

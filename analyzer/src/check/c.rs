@@ -2,14 +2,22 @@
 
 use std::path::Path;
 
-use deadlock_c::{Copies, Unit};
+use deadlock_c::Copies;
+use deadlock_checker::{Interleaving, Script};
 
 use super::{Subject, litmus};
-use crate::scan::programs;
-use crate::{CheckReport, CheckVerdict, Gap, Rule, Settings};
+use crate::scan::{closed_system, programs};
+use crate::{CheckReport, CheckVerdict, Gap, Settings};
 
-/// The numbers of threads with which a failure of any number is tried.
-const COPIES: [u32; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
+/// The numbers of threads that are searched where a crowd gives no run that they can follow.
+const COPIES: [u32; 4] = [1, 2, 3, 4];
+
+struct File<'a> {
+    path: &'a Path,
+    entry: Option<&'a str>,
+    settings: &'a Settings,
+    progress: &'a (dyn Fn(usize) + Sync),
+}
 
 pub(super) fn check(
     path: &Path,
@@ -17,63 +25,93 @@ pub(super) fn check(
     settings: &Settings,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Option<CheckReport> {
-    let run = |copies| match programs::load_c(path, &programs::c_options(settings, entry, copies)) {
-        Ok(unit) => explore(&unit, settings, copies, progress),
-        Err(gap) => Some(refused(gap)),
+    let file = File {
+        path,
+        entry,
+        settings,
+        progress,
     };
-    let mut report = run(settings.unbounded.as_ref().map(|_| Copies::Any))?;
-    let Some(function) = &settings.unbounded else {
+    let (mut report, scripts) =
+        file.explore(settings.unbounded.as_ref().map(|_| Copies::Any), None)?;
+    let is_open = report.verdict != CheckVerdict::Safe && report.states > 0;
+    let Some(function) = settings.unbounded.as_ref().filter(|_| is_open) else {
         return Some(report);
     };
     // Only explicit threads give a schedule. They can also fail where a bound has cut the crowd short.
-    let has_failed = !report.findings.is_empty();
-    if has_failed || (report.verdict != CheckVerdict::Safe && report.states > 0) {
-        for count in COPIES.into_iter().filter(|count| has_failed || *count <= 4) {
-            let mut explicit = run(Some(Copies::Exactly(count)))?;
-            report.states += explicit.states;
-            match explicit.verdict {
-                CheckVerdict::Assertion => {
-                    explicit.findings.retain(|own| own.rule == Rule::Assertion);
-                    explicit.threads = Some(count);
-                    explicit.states = report.states;
-                    return Some(explicit);
-                }
-                CheckVerdict::Incomplete(_) => break,
-                _ => {}
+    let scripted = scripts.iter().map(|own| (own.copies, Some(own)));
+    for (count, script) in scripted.chain(COPIES.map(|own| (own, None))) {
+        let (explicit, _) = file.explore(Some(Copies::Exactly(count)), script)?;
+        report.states += explicit.states;
+        match explicit.verdict {
+            CheckVerdict::Assertion => {
+                return Some(CheckReport {
+                    threads: Some(count),
+                    states: report.states,
+                    ..explicit
+                });
             }
+            CheckVerdict::Incomplete(_) if script.is_none() => break,
+            _ => {}
         }
     }
-    if has_failed {
+    if !report.findings.is_empty() {
         report.findings.clear();
+        report.has_stopped_early = false;
         report.verdict = CheckVerdict::Incomplete(format!(
-            "some number of threads in {function} may fail, but no run with a few of them does"
+            "some number of threads in {function} may fail, but no run that does was found"
         ));
     }
     Some(report)
 }
 
-fn explore(
-    unit: &Unit,
-    settings: &Settings,
-    copies: Option<Copies>,
-    progress: &(dyn Fn(usize) + Sync),
-) -> Option<CheckReport> {
-    let model = settings.memory_model_of(unit);
-    let subject = Subject::new(&unit.program, progress);
-    let mut scenario =
-        crate::scan::closed_system(&unit.program, 0, settings, (model, !settings.skips_races));
-    scenario.finds_all |= unit.litmus.is_some();
-    if let Some(tasking) = &mut scenario.tasking {
-        tasking.has_crowd = copies == Some(Copies::Any);
+impl File<'_> {
+    fn explore(
+        &self,
+        copies: Option<Copies>,
+        script: Option<&Script>,
+    ) -> Option<(CheckReport, Vec<Script>)> {
+        let settings = self.settings;
+        let unit = match programs::load_c(
+            self.path,
+            &programs::c_options(settings, self.entry, copies),
+        ) {
+            Ok(unit) => unit,
+            Err(gap) => return Some((refused(gap), Vec::new())),
+        };
+        let (model, subject) = (
+            settings.memory_model_of(&unit),
+            Subject::new(&unit.program, self.progress),
+        );
+        let mut scenario =
+            closed_system(&unit.program, 0, settings, (model, !settings.skips_races));
+        scenario.finds_all |= unit.litmus.is_some();
+        scenario.skips_hangs |= copies.is_some();
+        if let Some(tasking) = &mut scenario.tasking {
+            tasking.has_crowd = copies == Some(Copies::Any);
+        }
+        let mut scripts = Vec::new();
+        let report = match (&unit.litmus, script) {
+            (Some(test), _) => litmus::check(&subject, test, &scenario),
+            (_, Some(script)) => {
+                // A crowd's run has each access as a step of its own.
+                let mut full = scenario.clone();
+                full.interleaving = Interleaving::Full;
+                subject.report(&scenario, subject.checker.follow(&full, script))
+            }
+            _ => {
+                let mut outcome = subject.checker.run(&scenario);
+                scripts = std::mem::take(&mut outcome.scripts);
+                subject.report(&scenario, outcome)
+            }
+        }?;
+        let report = CheckReport {
+            cautions: programs::cautions(&unit, &subject.sources, model),
+            memory_model: Some(model),
+            is_unbounded: copies.is_some(),
+            ..report
+        };
+        Some((report, scripts))
     }
-    let mut report = match &unit.litmus {
-        Some(test) => litmus::check(&subject, test, &scenario),
-        None => subject.check(&scenario),
-    }?;
-    report.cautions = programs::cautions(unit, &subject.sources, model);
-    report.memory_model = Some(model);
-    report.is_unbounded = copies.is_some();
-    Some(report)
 }
 
 pub(super) fn refused(gap: Gap) -> CheckReport {

@@ -7,8 +7,8 @@ use crate::diagnose::Tangle;
 use crate::space::{Breadth, StateId};
 use crate::state::State;
 use crate::transition::Move;
-use crate::witness;
 use crate::{Bound, DefectKind};
+use crate::{script, witness};
 
 impl Search<'_> {
     /// Reports what is plain in a state. Gives whether its waits are left to their deadlines.
@@ -185,6 +185,11 @@ impl Search<'_> {
             let path = self.steps_to(id);
             let world = &mut self.space.world;
             let is_real = !world.may_be_unreal();
+            if let Some(path) = path.as_ref().filter(|_| world.scenario.has_crowd()) {
+                self.outcome
+                    .scripts
+                    .extend(script::scripts(world, path, tangle.members[0].0));
+            }
             match path.and_then(|path| witness::replay(world, &path, state, &tangle)) {
                 Some(defect) if is_real => {
                     self.reported.insert(signature);

@@ -30,7 +30,9 @@ pub(crate) struct Turns {
 
 impl World<'_> {
     pub(super) fn spins(&mut self, state: &State, slot: u32) -> bool {
-        if let Some(poll) = self.poll_at(state, slot) {
+        if let Some(poll) = self.poll_at(state, slot)
+            && !self.may_race(state, poll)
+        {
             let (head, address) = (
                 state.living(slot).local,
                 self.machine.local(poll).operands[0],

@@ -18,7 +18,7 @@ use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Trai
 use crate::space::{Cell, Footprint};
 use crate::state::State;
 use crate::tasking::Turns;
-use crate::weak::{Location, Locations, Races};
+use crate::weak::{Derivation, Location, Locations, Races};
 use crate::{Bound, Checker, Interleaving, Scenario};
 
 /// Who a process is, by how it came to be, so that its number does not depend on the schedule.
@@ -155,6 +155,8 @@ pub(crate) struct Seen {
     pub written: Option<Value>,
     /// How many writes came after the one that it read, in modification order.
     pub newer: u8,
+    /// The derivation of the offer that it read, if it read one.
+    pub offer: Option<usize>,
 }
 
 impl Seen {
@@ -195,6 +197,8 @@ pub(crate) struct World<'a> {
     pub turns: Turns,
     pub locations: Locations,
     pub races: Races,
+    /// While the run of a crowd is taken again, how one copy comes to make each offer or to fail.
+    pub derivations: Option<Vec<Derivation>>,
     pub steps_made: u64,
     /// Loads may decline.
     pub is_declining: bool,
@@ -218,6 +222,7 @@ impl<'a> World<'a> {
             turns: Turns::default(),
             locations: Locations::default(),
             races: Races::default(),
+            derivations: None,
             steps_made: 0,
             is_declining: false,
             is_probing: false,

@@ -188,7 +188,16 @@ impl World<'_> {
                 };
                 let mut state = state.clone();
                 acquire(&mut state, slot, &view);
-                steps.extend(self.take(state, slot, place, seen, MemoryOrder::AcquireRelease));
+                steps.extend(self.take(
+                    state,
+                    slot,
+                    place,
+                    Seen {
+                        offer: Some(offer.derivation),
+                        ..seen
+                    },
+                    MemoryOrder::AcquireRelease,
+                ));
             }
         }
         steps

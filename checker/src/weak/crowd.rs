@@ -14,7 +14,7 @@ use super::{Holder, Location, View, stamp_of};
 use crate::Bound;
 use crate::local::{Action, Input, LocalId};
 use crate::state::{State, insert_sorted};
-use crate::transition::{Deed, Step, World};
+use crate::transition::{Deed, Seen, Step, World};
 
 const MAX_COPIES: usize = 20_000;
 const MAX_OFFERS: usize = 256;
@@ -25,6 +25,14 @@ struct Copy {
     local: LocalId,
     memory: Value,
     view: View,
+    /// Its accesses to shared memory, while derivations are kept.
+    trail: Vec<Deed>,
+}
+
+/// What one copy of a crowd does.
+pub(crate) struct Derivation {
+    pub crowd: u32,
+    pub trail: Vec<Deed>,
 }
 
 impl World<'_> {
@@ -53,6 +61,7 @@ impl World<'_> {
             local: self.starting(self.operand(state, slot, 0), &[], None),
             memory: state.core.memory,
             view: state.view(slot),
+            trail: Vec::new(),
         }]);
         // A copy that knows of less can do all that one which knows of more can.
         let mut reached: FxHashMap<(LocalId, Value), Vec<View>> = FxHashMap::default();
@@ -64,18 +73,22 @@ impl World<'_> {
             }
             views.push(copy.view.clone());
             if self.machine.local(copy.local).action == Action::Op(Op::Task(TaskOp::Fail)) {
+                self.derive(slot, &copy, None);
                 return Some(copy.local);
             }
             let mut private = state.clone();
             private.core.memory = copy.memory;
             let supply = self.supply(state, slot);
-            for (input, view) in self.inputs(state, slot, &copy) {
+            for (input, view, deed) in self.inputs(state, slot, &copy) {
+                let mut trail = copy.trail.clone();
+                trail.extend(deed.filter(|_| self.derivations.is_some()));
                 let stepped = self.machine.step(copy.local, input, supply, &private);
                 self.machine.work += 1;
                 open.extend(stepped.successors.iter().map(|next| Copy {
                     local: next.local,
                     memory: next.memory.unwrap_or(copy.memory),
                     view: view.clone(),
+                    trail: trail.clone(),
                 }));
             }
         }
@@ -83,8 +96,13 @@ impl World<'_> {
         None
     }
 
-    /// The ways in which the copy's operation can go, each with its view afterwards.
-    fn inputs(&mut self, state: &mut State, slot: u32, copy: &Copy) -> Vec<(Input, View)> {
+    /// The ways in which the copy's operation can go, each with its view afterwards and its access.
+    fn inputs(
+        &mut self,
+        state: &mut State,
+        slot: u32,
+        copy: &Copy,
+    ) -> Vec<(Input, View, Option<Deed>)> {
         let local = self.machine.local(copy.local).clone();
         let (operands, mut view) = (local.operands, copy.view.clone());
         let input = match local.action {
@@ -95,7 +113,7 @@ impl World<'_> {
             Action::Op(Op::Task(TaskOp::Choose)) => {
                 let choices = self.choices(operands[0]).into_iter();
                 return choices
-                    .map(|choice| (Input::Result(choice), view.clone()))
+                    .map(|choice| (Input::Result(choice), view.clone(), None))
                     .collect();
             }
             Action::Op(Op::Memory(op @ (MemoryOp::Load(_) | MemoryOp::Store(_))))
@@ -106,11 +124,18 @@ impl World<'_> {
                     state.pool_mut().open(location, present);
                 }
                 if matches!(op, MemoryOp::Load(_)) {
-                    return readings(state, location, &view);
+                    return readings(state, (location, operands[0]), &view);
                 }
                 raise_to_gap(state, location, &mut view);
-                self.add_offer(state, location, operands[1], &view);
-                Input::Result(Value::OK)
+                let deed = Some(Deed::Wrote {
+                    address: operands[0],
+                    value: operands[1],
+                    newer: 0,
+                });
+                if self.add_offer(state, location, operands[1], &view) {
+                    self.derive(slot, copy, deed);
+                }
+                return vec![(Input::Result(Value::OK), view, deed)];
             }
             Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Store(_) | MemoryOp::Free)) => {
                 Input::Access
@@ -118,7 +143,9 @@ impl World<'_> {
             Action::Finish { .. } => {
                 let pid = self.machine.pid(slot);
                 let location = self.location(pid);
-                self.add_offer(state, location, operands[0], &view);
+                if self.add_offer(state, location, operands[0], &view) {
+                    self.derive(slot, copy, None);
+                }
                 return Vec::new();
             }
             Action::Op(Op::Task(TaskOp::Halt)) => return Vec::new(),
@@ -127,20 +154,35 @@ impl World<'_> {
                 return Vec::new();
             }
         };
-        vec![(input, view)]
+        vec![(input, view, None)]
     }
 
-    fn add_offer(&mut self, state: &mut State, location: Location, value: Value, view: &View) {
+    fn derive(&mut self, crowd: u32, copy: &Copy, last: Option<Deed>) {
+        if let Some(derivations) = &mut self.derivations {
+            let trail = copy.trail.iter().copied().chain(last).collect();
+            derivations.push(Derivation { crowd, trail });
+        }
+    }
+
+    /// Gives whether the offer is new. Its derivation is then the next.
+    fn add_offer(
+        &mut self,
+        state: &mut State,
+        location: Location,
+        value: Value,
+        view: &View,
+    ) -> bool {
         let is_alike = |offer: &Offer| (offer.location, offer.value) == (location, value);
         let offers = &state.core.pool.offers;
         if (offers.iter()).any(|offer| is_alike(offer) && offer.view.is_within(view)) {
-            return;
+            return false;
         }
         // The blocks of all copies have the same names, so none can be shown to another process.
         let is_private = !self.machine.heap.path_of(value).is_empty()
             && self.machine.is_freed(state.core.memory, value);
         if is_private || offers.len() >= MAX_OFFERS {
-            return self.machine.hit(Bound::Crowd);
+            self.machine.hit(Bound::Crowd);
+            return false;
         }
         let offers = &mut state.pool_mut().offers;
         offers.retain(|offer| !is_alike(offer) || !view.is_within(&offer.view));
@@ -148,8 +190,10 @@ impl World<'_> {
             location,
             value,
             view: view.clone(),
+            derivation: self.derivations.as_ref().map_or(0, Vec::len),
         };
         insert_sorted(offers, offer);
+        true
     }
 
     /// What copies of the crowd can end with.
@@ -176,20 +220,34 @@ impl World<'_> {
     }
 }
 
-fn readings(state: &State, location: Location, own: &View) -> Vec<(Input, View)> {
+fn readings(
+    state: &State,
+    (location, address): (Location, Value),
+    own: &View,
+) -> Vec<(Input, View, Option<Deed>)> {
     let pool = &state.core.pool;
+    let reading = |value, view, offer| {
+        let seen = Seen {
+            address,
+            value,
+            written: None,
+            newer: 0,
+            offer,
+        };
+        (Input::Result(value), view, Some(Deed::Read(seen)))
+    };
     let joined = |other: &View| {
         let mut view = own.clone();
         view.join(other);
         view
     };
     let messages = pool.history(location)[pool.readable(own, location)].iter();
-    let messages = messages.map(|message| (Input::Result(message.value), joined(&message.view)));
+    let messages = messages.map(|message| reading(message.value, joined(&message.view), None));
     let offers = pool.offers.iter().filter(|own| own.location == location);
     let offers = offers.map(|offer| {
         let mut view = joined(&offer.view);
         raise_to_gap(state, location, &mut view);
-        (Input::Result(offer.value), view)
+        reading(offer.value, view, Some(offer.derivation))
     });
     messages.chain(offers).collect()
 }

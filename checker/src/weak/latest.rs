@@ -131,6 +131,7 @@ impl World<'_> {
             address: self.operand(state, slot, 0),
             value,
             written: written?,
+            offer: None,
             newer: 0,
         })
     }

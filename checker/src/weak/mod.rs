@@ -23,6 +23,7 @@ use deadlock_model::{Interner, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub(crate) use crowd::Derivation;
 pub use model::{Memory, Orders};
 pub(crate) use pool::{Holder, Pool};
 pub(crate) use races::{Races, is_plain};

@@ -58,6 +58,8 @@ pub(crate) struct Offer {
     pub location: Location,
     pub value: Value,
     pub view: View,
+    /// While derivations are kept, the number of its own.
+    pub derivation: usize,
 }
 
 /// Every list is sorted.

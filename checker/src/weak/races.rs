@@ -7,7 +7,7 @@ use deadlock_model::{Access, Interner, MemoryOp, Op, TaskOp, Value};
 use rustc_hash::FxHashSet;
 
 use super::{Holder, Location, Pool};
-use crate::local::{Action, Local};
+use crate::local::{Action, Local, LocalId};
 use crate::state::{State, insert_sorted};
 use crate::transition::{Deed, Step, World};
 
@@ -79,6 +79,18 @@ impl World<'_> {
     /// Whether the process is at an access whose only effect on others is that it may race.
     pub(crate) fn is_checked_for_races(&self, state: &State, slot: u32, op: MemoryOp) -> bool {
         self.scenario.finds_races() && is_plain(op) && !self.traits(state, slot).in_atomic
+    }
+
+    /// Whether this access could race, now or later, and so must be made even if it is in vain.
+    pub(crate) fn may_race(&self, state: &State, access: LocalId) -> bool {
+        let local = self.machine.local(access);
+        let (address, known) = (local.operands[0], &self.locations.addresses);
+        let is_near =
+            |id: &AccessId| self.lies_in(address, known[self.races.records[*id as usize].location]);
+        self.scenario.finds_races()
+            && (matches!(local.action, Action::Op(Op::Memory(op)) if is_plain(op))
+                || state.core.pool.accesses.iter().any(is_near)
+                || !self.hazards.mixed.is_empty())
     }
 
     /// Lists the access that the process is making. Gives an earlier one that it races with.
