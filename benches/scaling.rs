@@ -2,7 +2,7 @@
 //!
 //!     cargo bench --bench scaling
 
-mod cost;
+pub mod cost;
 
 use std::collections::BTreeSet;
 use std::fs;

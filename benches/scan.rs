@@ -4,7 +4,7 @@
 //!
 //! Each side runs as a child process, so that the system accounts for its CPU time and memory.
 
-mod cost;
+pub mod cost;
 
 use std::env;
 use std::path::PathBuf;

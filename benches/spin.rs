@@ -5,7 +5,7 @@
 //! The folder has `philosophers.adb`, `philosophers.pml` and `ring.pml`. It needs `spin` and `gcc`,
 //! whose time for making the verifier is not counted.
 
-mod cost;
+pub mod cost;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -17,11 +17,18 @@ pub struct Cost {
 
 /// The median time and the highest peak of each. They run in turns, so that a slow spell of the
 /// machine falls on all of them.
-pub fn compare<const N: usize>(mut commands: [&mut Command; N]) -> anyhow::Result<[Cost; N]> {
+pub fn compare<const N: usize>(commands: [&mut Command; N]) -> anyhow::Result<[Cost; N]> {
+    compare_ending(commands.map(|own| (own, 0)))
+}
+
+/// The same for commands that each end with this status.
+pub fn compare_ending<const N: usize>(
+    mut commands: [(&mut Command, i32); N],
+) -> anyhow::Result<[Cost; N]> {
     let mut runs = [const { Vec::new() }; N];
     for _ in 0..RUNS {
-        for (command, own) in commands.iter_mut().zip(&mut runs) {
-            own.push(measure(command)?);
+        for ((command, status), own) in commands.iter_mut().zip(&mut runs) {
+            own.push(measure_ending(command, *status)?);
         }
     }
     Ok(runs.map(overall))
@@ -40,10 +47,14 @@ impl fmt::Display for Cost {
 }
 
 pub fn measure(command: &mut Command) -> anyhow::Result<Cost> {
+    measure_ending(command, 0)
+}
+
+fn measure_ending(command: &mut Command, status: i32) -> anyhow::Result<Cost> {
     let start = Instant::now();
     let run = command.stdout(Stdio::null()).spawn()?.wait4()?;
     ensure!(
-        run.status.success(),
+        run.status.code() == Some(status),
         "{command:?} ended with {}",
         run.status
     );

@@ -104,6 +104,7 @@ impl World<'_> {
                 && match self.scenario.tasking.unwrap_or_default().failures {
                     Failures::Ignored => false,
                     Failures::All => true,
+                    Failures::Races => self.raced_with(state, *slot).is_some(),
                     Failures::At(site) => self.traits(state, *slot).blame == Some(site),
                 }
         };

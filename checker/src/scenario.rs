@@ -142,6 +142,7 @@ pub enum Failures {
     #[default]
     Ignored,
     All,
+    Races,
     /// Those whose nearest place in user code is this.
     At(Site),
 }

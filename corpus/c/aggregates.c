@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Arrays and structs: initializers, copies and sizes.
 #include <assert.h>
 #include <stddef.h>

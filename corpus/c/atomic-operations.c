@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // What each atomic operation gives and leaves, in C11's and in GCC's spellings.
 #include <assert.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A barrier, a spin lock and one-time initialization from the library.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A producer and a consumer with two condition variables.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Every kind of statement, and the operators that skip an operand.
 #include <assert.h>
 

@@ -1,4 +1,4 @@
-// sc: safe, ra: assertion
+// sc: safe, ra: assertion, c11: assertion
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-// sc: assertion, ra: assertion
+// sc: assertion, ra: assertion, c11: assertion
 // A thread unlocks a mutex that another holds.
 #include <pthread.h>
 

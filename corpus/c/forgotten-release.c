@@ -1,4 +1,4 @@
-// sc: hang, ra: hang
+// sc: hang, ra: hang, c11: hang
 // An early return keeps the spin lock.
 #include <pthread.h>
 #include <stdatomic.h>

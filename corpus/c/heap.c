@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A sorted list, an array and a flexible array member on the heap.
 #include <assert.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Widths, promotions, the usual conversions and wrapping.
 #include <assert.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-// sc: hang, ra: hang
+// sc: hang, ra: hang, c11: hang
 // Without the mutex, the signal can fall between the test and the wait.
 #include <pthread.h>
 #include <stdatomic.h>

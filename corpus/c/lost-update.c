@@ -1,4 +1,4 @@
-// sc: assertion, ra: assertion
+// sc: assertion, ra: assertion, c11: data-race
 // An increment of a plain variable is a load and then a store.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // The preprocessor: pasting, quoting, variadics, rescanning and conditions.
 #include <assert.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A queue lock whose nodes live on the stacks of the threads.
 #include <assert.h>
 #include <pthread.h>

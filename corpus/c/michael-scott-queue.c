@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Each thread enqueues and then dequeues, so it finds the queue nonempty, and no value is lost.
 #include <assert.h>
 #include <pthread.h>

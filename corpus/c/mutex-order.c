@@ -1,4 +1,4 @@
-// sc: hang, ra: hang
+// sc: hang, ra: hang, c11: hang
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

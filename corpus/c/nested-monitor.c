@@ -1,4 +1,4 @@
-// sc: hang, ra: hang
+// sc: hang, ra: hang, c11: hang
 // The wait gives up the inner mutex only, and the thread that would signal needs the outer one.
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-// sc: assertion, ra: assertion
+// sc: assertion, ra: assertion, c11: assertion
 // A pointer may be used before it is published.
 #include <pthread.h>
 

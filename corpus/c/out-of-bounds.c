@@ -1,4 +1,4 @@
-// sc: assertion, ra: assertion
+// sc: assertion, ra: assertion, c11: assertion
 // The loop runs one element too far.
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-// sc: hang, ra: hang
+// sc: hang, ra: hang, c11: hang
 // Each takes the left fork first.
 #include <pthread.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Pointers to locals, into arrays and to functions.
 #include <assert.h>
 #include <stddef.h>

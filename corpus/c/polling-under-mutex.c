@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A polling loop that holds the mutex at its head, and lets go in each turn.
 #include <pthread.h>
 #include <sched.h>

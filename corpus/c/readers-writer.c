@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A readers-writer lock and a semaphore from the library.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A queue for one producer and one consumer, who polls with goto and counts the turns.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: hang, ra: hang
+// sc: hang, ra: hang, c11: hang
 // A reader asks for the write lock without letting go.
 #include <pthread.h>
 

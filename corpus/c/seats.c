@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // One guest finds a seat, and so do three. A fourth does not.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: assertion, ra: assertion
+// sc: assertion, ra: assertion, c11: assertion
 // The reader forgets that an odd sequence number means a write under way.
 #include <assert.h>
 #include <pthread.h>

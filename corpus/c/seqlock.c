@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A reader retries while a write is under way.
 #include <assert.h>
 #include <pthread.h>

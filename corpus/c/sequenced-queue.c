@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A bounded queue in which each cell's sequence number says whose turn it is.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: assertion, ra: assertion
+// sc: assertion, ra: assertion, c11: assertion
 // The consumer does not test its condition again after a wait.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: assertion
+// sc: safe, ra: assertion, c11: data-race
 // Each thread may miss the other's store.
 #include <assert.h>
 #include <pthread.h>

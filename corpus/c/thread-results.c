@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Arguments, results, thread-local variables and pthread_exit.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A wait with a deadline ends although nobody signals.
 #include <errno.h>
 #include <pthread.h>

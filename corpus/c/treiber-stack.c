@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // A lock-free stack that never frees its nodes.
 #include <assert.h>
 #include <pthread.h>

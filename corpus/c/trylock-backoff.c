@@ -1,4 +1,4 @@
-// sc: safe, ra: safe
+// sc: safe, ra: safe, c11: safe
 // Two locks in opposite orders, where the second is only tried.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: assertion
+// sc: safe, ra: assertion, c11: safe
 // Guesses, assumptions and an atomic function, which under RA may still read a stale value.
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// sc: safe, ra: hang
+// sc: safe, ra: hang, c11: hang
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use deadlock_checker::{
-    self as checker, Interleaving, Memory, Outcome, ProofRule, Scenario, Watch,
+    self as checker, Failures, Interleaving, Memory, Outcome, ProofRule, Scenario, Watch,
 };
 use deadlock_ltl::Formula;
 use deadlock_model::{FunctionId, Name, Program};
@@ -90,12 +90,39 @@ impl<'a> Trial<'a> {
         let model = self.settings.memory_model_of(&unit);
         let finds_races = !self.settings.skips_races;
         let scenario = closed_system(&unit.program, 0, self.settings, (model, finds_races));
-        let report = self.run(&mut unit.program, scenario, Vec::new())?;
+        // The search for a claim follows only some runs, and a race in any other voids it too.
+        let (races, doubt) = self.look_for_races(&unit.program, &scenario);
+        let report = match races {
+            Some(races) => Some(races),
+            None => self.run(&mut unit.program, scenario, Vec::new())?,
+        };
         Ok(report.map(|report| CheckReport {
+            verdict: doubt
+                .filter(|_| report.verdict == CheckVerdict::Safe)
+                .unwrap_or(report.verdict),
             cautions: programs::cautions(&unit, &Sources::new(&unit.program), model),
             memory_model: Some(model),
             ..report
         }))
+    }
+
+    /// The report if there is a race, and the verdict if the search for one was cut short.
+    fn look_for_races(
+        &self,
+        program: &Program,
+        scenario: &Scenario,
+    ) -> (Option<CheckReport>, Option<CheckVerdict>) {
+        if !scenario.finds_races() {
+            return (None, None);
+        }
+        let mut scenario = scenario.clone();
+        scenario.skips_hangs = true;
+        (scenario.tasking.iter_mut()).for_each(|own| own.failures = Failures::Races);
+        let progress = self.tally.counter();
+        match Subject::new(program, &progress).check(&scenario) {
+            Some(report) if report.verdict == CheckVerdict::DataRace => (Some(report), None),
+            report => (None, report.map(|own| own.verdict)),
+        }
     }
 
     fn run(

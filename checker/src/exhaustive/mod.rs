@@ -2,6 +2,7 @@
 
 mod graph;
 mod review;
+mod view_bound;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -46,6 +47,12 @@ struct Search<'a> {
 }
 
 pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
+    let takes_turns = scenario.limits.view_switches.is_some() && !scenario.finds_all;
+    let early = takes_turns.then(|| view_bound::run_in_turns(checker, scenario));
+    (early.flatten()).unwrap_or_else(|| search(checker, scenario, scenario.limits.work == u64::MAX))
+}
+
+fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
     let mut search = Search {
         checker,
         space: Space::new(World::new(checker, scenario)),
@@ -94,7 +101,7 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
             break cut;
         }
     };
-    if cut.is_some() && search.outcome.defects.is_empty() && scenario.limits.work == u64::MAX {
+    if cut.is_some() && search.outcome.defects.is_empty() && may_scout {
         search.scout();
     }
     search.outcome.has_stopped_early = search.is_over();

@@ -30,6 +30,11 @@ pub(crate) struct Usage {
     /// The variables that have been found to be contended, and those that steps treat so.
     found: FxHashSet<Variable>,
     contended: FxHashSet<Variable>,
+    /// The processes that some run has loaded, those that symmetry has taken for never loaded, and
+    /// how many are both.
+    pub loaded: FxHashSet<Value>,
+    pub presumed_unread: FxHashSet<Value>,
+    misjudged: usize,
     /// What a memory has at an address, and what it becomes with a value there.
     cells: FxHashMap<(Value, Value), Option<Value>>,
     changes: FxHashMap<(Value, Value, Value), Option<Value>>,
@@ -42,8 +47,19 @@ struct Users {
 }
 
 impl Usage {
-    pub fn contended_count(&self) -> usize {
-        self.found.len()
+    pub fn hazard_count(&self) -> usize {
+        self.found.len() + self.misjudged
+    }
+
+    pub fn note_load(&mut self, heap: &Heap, value: Value) {
+        for leaf in heap
+            .leaves(value)
+            .iter()
+            .filter(|own| heap.as_process(**own).is_some())
+        {
+            self.misjudged +=
+                usize::from(self.loaded.insert(*leaf) && self.presumed_unread.contains(leaf));
+        }
     }
 
     /// Whether steps still take a variable for private that is not.
@@ -328,6 +344,7 @@ impl<'a> Machine<'a> {
             Ok((write(e.heap, memory, number, contents, LEVELS), Value::OK))
         };
         for (mut path, (memory, value)) in self.evaluate(body, label, path, access) {
+            self.memory.note_load(&self.heap, value);
             path.env.memory = memory;
             body.deliver(label, path, value);
         }

@@ -61,8 +61,12 @@ fn closure(
 /// A process that must move before this one can, unless the members already have one.
 fn blocker(offers: &[&Offer], blocked: &Offer, members: Members) -> Members {
     let index_of = |slot: &u32| offers.binary_search_by_key(slot, |offer| offer.slot).ok();
-    let Some(first) = blocked.blockers.first().and_then(index_of) else {
+    let Some(first) = blocked.blockers.first() else {
         return 0;
+    };
+    // A twin moves in its place, and that may be any of them.
+    let Some(first) = index_of(first) else {
+        return Members::MAX >> (Members::BITS as usize - offers.len());
     };
     let mut others = blocked.blockers.iter().filter_map(index_of);
     let is_held = others.any(|index| members >> index & 1 == 1 && !offers[index].rests);

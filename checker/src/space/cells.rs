@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use deadlock_model::{Facts, Heap, Interner, Symbol, Term, Value};
-use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::symmetry::Anonymous;
 use crate::local::{Action, EPOCH_SHIFT, LocalId};
 use crate::mailbox::Mailbox;
 use crate::state::{Core, Effort, Process, Shared, State, Store, insert_sorted};
@@ -112,10 +113,10 @@ pub(crate) struct Legend {
     living: Vec<Box<[u32]>>,
     /// For each column and each of its codes but 0.
     tokens: Vec<Vec<Box<[Token]>>>,
-    /// Where symmetry is used, each column of a process with the local of each of its codes but 0.
-    locals: Option<Vec<(Column, Vec<LocalId>)>>,
+    /// Where symmetry is used, each column of a process with the digest of the local of each of its codes but 0.
+    locals: Option<Vec<(Column, Vec<u64>)>>,
     /// The locals at which processes have been found to be told apart.
-    pub distinct: FixedBitSet,
+    pub distinct: FxHashSet<u64>,
 }
 
 pub(crate) fn code_at(row: &[Code], column: Column) -> Code {
@@ -130,13 +131,12 @@ impl Legend {
 
     /// Whether two processes are at the same local, and may be interchangeable.
     pub fn may_have_twins(&self, row: &[Code]) -> bool {
-        let mut seen = SmallVec::<[LocalId; 32]>::new();
+        let mut seen = SmallVec::<[u64; 32]>::new();
         for (column, locals) in self.locals.iter().flatten() {
             if let Some(index) = code_at(row, *column).checked_sub(1)
                 && let local = locals[index as usize]
-                && !self.distinct.contains(local.index())
             {
-                if seen.contains(&local) {
+                if seen.contains(&local) && !self.distinct.contains(&local) {
                     return true;
                 }
                 seen.push(local);
@@ -273,10 +273,13 @@ impl Cells {
                 let slots = registry.living.iter().map(|process| process.0);
                 self.legend.living.push(slots.collect());
             }
-            if let (Content::Own(own), Some(locals)) = (content, &mut self.legend.locals) {
+            if let (Content::Own(own), Some(locals)) = (content, &mut self.legend.locals)
+                && let Cell::Own(slot) = self.columns[column as usize]
+            {
+                let digest = Anonymous::of(world, slot, own.local).digest();
                 match locals.iter_mut().find(|other| other.0 == column) {
-                    Some(known) => known.1.push(own.local),
-                    None => locals.push((column, vec![own.local])),
+                    Some(known) => known.1.push(digest),
+                    None => locals.push((column, vec![digest])),
                 }
             }
             self.legend.tokens[column as usize].push(content.tokens(world));

@@ -219,7 +219,7 @@ impl<'a> Space<'a> {
         // Justice asks who is enabled in every state.
         let needs_all = !reduces || self.world.scenario.watch.is_some();
         let mut state = None;
-        let mut slots = self.candidates(&rows.row, &mut state);
+        let mut slots = self.candidates(&rows.row, breadth, &mut state);
         let (count, passing) = self.prepare((&rows.row, state), &slots, needs_all);
         slots.truncate(count);
         slots.sort_unstable();
@@ -247,9 +247,9 @@ impl<'a> Space<'a> {
     }
 
     /// The processes whose offers count, in the order in which one may go alone.
-    fn candidates(&mut self, row: &[Code], state: &mut Option<State>) -> Slots {
+    fn candidates(&mut self, row: &[Code], breadth: Breadth, state: &mut Option<State>) -> Slots {
         let mut slots = Slots::from_slice(self.cells.legend.living(row));
-        if self.cells.legend.may_have_twins(row) {
+        if breadth == Breadth::Ample && self.cells.legend.may_have_twins(row) {
             let state = state.get_or_insert_with(|| self.cells.state(&mut self.world, row));
             let spare = self
                 .symmetry

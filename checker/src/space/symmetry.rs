@@ -1,10 +1,12 @@
 //! Of processes that nothing tells apart, only one needs to move next: what another would do is the
-//! same run with their names swapped.
+//! same run with their names swapped. A name may be in the process itself, in one that only joins
+//! them all, and in memory from which no run has loaded it.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use deadlock_model::{Op, Origin, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use deadlock_model::{Heap, Op, Origin, Site, Term, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cells::Legend;
 use crate::local::{Action, Input, LocalId};
@@ -21,6 +23,63 @@ pub(super) fn applies(scenario: &Scenario) -> bool {
         && !scenario.has_crowd()
 }
 
+/// A local, with a blank for each place at which it names its own process.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Anonymous(Action, Vec<Site>, Vec<Part>);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Part {
+    Value(Value),
+    Myself,
+    /// Its parts come next.
+    Tuple(usize),
+}
+
+impl Anonymous {
+    pub fn of(world: &World, slot: u32, local: LocalId) -> Self {
+        let local = world.machine.local(local);
+        let saved = local
+            .frames
+            .iter()
+            .map(|frame| frame.saved.unwrap_or_default());
+        let mut parts = Vec::new();
+        for value in saved
+            .chain([local.dictionary])
+            .chain(local.operands.iter().copied())
+        {
+            add_parts(&world.machine.heap, slot, value, &mut parts);
+        }
+        Self(
+            local.action,
+            local.frames.iter().map(|frame| frame.site).collect(),
+            parts,
+        )
+    }
+
+    pub fn digest(&self) -> u64 {
+        FxBuildHasher.hash_one(self)
+    }
+
+    /// Whether the process is named in a place that has got no blank.
+    fn still_names(&self, heap: &Heap, pid: Value) -> bool {
+        (self.2.iter()).any(|part| matches!(part, Part::Value(own) if heap.holds(*own, pid)))
+    }
+}
+
+fn add_parts(heap: &Heap, slot: u32, value: Value, parts: &mut Vec<Part>) {
+    let is_myself = |own: &Value| heap.as_process(*own) == Some(slot);
+    match heap.term(value) {
+        _ if is_myself(&value) => parts.push(Part::Myself),
+        Term::Tuple(inner) if heap.leaves(value).iter().any(is_myself) => {
+            parts.push(Part::Tuple(inner.len()));
+            inner
+                .iter()
+                .for_each(|own| add_parts(heap, slot, *own, parts));
+        }
+        _ => parts.push(Part::Value(value)),
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Symmetry {
     /// For a process at a join, those that it joins in a row and then forgets, sorted.
@@ -35,13 +94,21 @@ impl Symmetry {
         state: &State,
         legend: &mut Legend,
     ) -> Vec<u32> {
-        let mut held: FxHashSet<Value> = world.leaves_outside_locals(state).collect();
+        let mut held: FxHashSet<Value> = world.leaves_in_transit(state).collect();
+        held.extend(world.machine.memory.loaded.iter());
         held.extend(world.machine.memory.named_leaves(&world.machine.heap));
         let (mut joiners, mut awaited) = (FxHashMap::default(), Vec::new());
         let mut is_settled = true;
         for process in &state.core.processes {
             let joined = self.joined_by(world, state, process);
-            for leaf in &world.machine.traits(process.local).leaves {
+            let pid = world.machine.pid(process.slot);
+            for leaf in world
+                .machine
+                .traits(process.local)
+                .leaves
+                .iter()
+                .filter(|own| **own != pid)
+            {
                 if joined.binary_search(leaf).is_err()
                     || joiners.insert(*leaf, process.slot).is_some()
                 {
@@ -52,31 +119,42 @@ impl Symmetry {
             is_settled &= !matches!(world.action(state, process.slot), Action::Op(Op::Spawn));
         }
         // One that another waits for must stay, so that an ample set can take it in.
-        let mut processes = Vec::from_iter(&state.core.processes);
-        processes.sort_by_key(|own| (own.local, !awaited.contains(&own.slot)));
+        let mut groups: FxHashMap<Anonymous, Vec<&Process>> = FxHashMap::default();
+        let (first, rest): (Vec<_>, Vec<_>) =
+            (state.core.processes.iter()).partition(|own| awaited.contains(&own.slot));
+        for process in first.into_iter().chain(rest) {
+            groups
+                .entry(Anonymous::of(world, process.slot, process.local))
+                .or_default()
+                .push(process);
+        }
         let mut spare = Vec::new();
-        for group in processes
-            .chunk_by(|a, b| a.local == b.local)
-            .filter(|own| own.len() > 1)
-        {
+        for (local, group) in groups.iter().filter(|own| own.1.len() > 1) {
             let (mut kept, mut anonymous): (Vec<(&Process, _)>, _) = (Vec::new(), 0);
             for process in group {
                 let pid = world.machine.pid(process.slot);
-                if held.contains(&pid) || !is_unattached(world, state, process) {
+                if held.contains(&pid)
+                    || local.still_names(&world.machine.heap, pid)
+                    || !is_unattached(world, state, process)
+                {
                     continue;
                 }
                 anonymous += 1;
                 let joiner = joiners.get(&pid);
                 let is_twin =
                     |other: &(&Process, _)| other.1 == joiner && are_alike(state, other.0, process);
-                match kept.iter().any(is_twin) && !awaited.contains(&process.slot) {
-                    true => spare.push(process.slot),
-                    false => kept.push((process, joiner)),
+                match kept.iter().find(|own| is_twin(own)) {
+                    Some((twin, _)) if !awaited.contains(&process.slot) => {
+                        let pids = [pid, world.machine.pid(twin.slot)];
+                        world.machine.memory.presumed_unread.extend(pids);
+                        spare.push(process.slot);
+                    }
+                    _ => kept.push((process, joiner)),
                 }
             }
             // To look again would cost every such state more than it is likely to save.
             if anonymous < 2 && is_settled {
-                legend.distinct.grow_and_insert(group[0].local.index());
+                legend.distinct.insert(local.digest());
             }
         }
         spare.sort_unstable();

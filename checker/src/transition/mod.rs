@@ -240,7 +240,7 @@ impl<'a> World<'a> {
             tried,
             ..
         } = &self.hazards;
-        let contended = self.machine.memory.contended_count();
+        let contended = self.machine.memory.hazard_count();
         killed.len()
             + observed.len()
             + released_names.len()
@@ -489,12 +489,11 @@ impl<'a> World<'a> {
             .outside_code(Action::Start, &[&[function], args].concat(), dictionary)
     }
 
-    /// The processes, references and symbols in memory, in messages and in what is shared.
-    pub fn leaves_outside_locals<'s>(&'s self, state: &'s State) -> impl Iterator<Item = Value> {
+    /// The processes, references and symbols in messages and in what is shared.
+    pub fn leaves_in_transit<'s>(&'s self, state: &'s State) -> impl Iterator<Item = Value> {
         let core = &state.core;
         let mail = core.processes.iter().flat_map(|own| own.mailbox.values());
         let values = (core.pool.messages().map(|own| own.value))
-            .chain([core.memory])
             .chain(mail)
             .chain(core.shared.values());
         values
@@ -505,7 +504,8 @@ impl<'a> World<'a> {
     /// Works out what the state holds, and drops the facts about anything else.
     pub fn gather_leaves(&mut self, state: &mut State) {
         let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
-        self.leaves_outside_locals(state)
+        leaves.extend(self.machine.heap.leaves(state.core.memory));
+        self.leaves_in_transit(state)
             .for_each(|own| leaves.push(own));
         for process in &state.core.processes {
             leaves.extend(&self.machine.traits(process.local).leaves);

@@ -56,7 +56,13 @@ impl World<'_> {
                 }
             }
         }
-        self.use_latest(&state, slot, op)
+        match op {
+            // A schedule need not tell that an object comes to be.
+            MemoryOp::Store(Access::Exclusive) => {
+                self.advance(state, slot, Input::Access, Deed::Silent)
+            }
+            _ => self.use_latest(&state, slot, op),
+        }
     }
 
     /// An atomic access under sequential consistency, which synchronizes with the latest write.
@@ -120,6 +126,7 @@ impl World<'_> {
         op: MemoryOp,
         value: Value,
     ) -> Option<Seen> {
+        self.machine.memory.note_load(&self.machine.heap, value);
         let written = match op {
             MemoryOp::Update(..) => self.machine.written(state.living(slot).local, value),
             _ => Some(None),

@@ -41,8 +41,11 @@ pub(super) fn worth_telling(
     step: &Step,
     kind: DefectKind,
 ) -> Deed {
-    let is_told =
-        !kind.is_hang() && matches!(step.deed, Deed::Silent) && before.process(step.slot).is_some();
+    let is_told = !kind.is_hang()
+        && matches!(step.deed, Deed::Silent)
+        && before.process(step.slot).is_some()
+        && (step.state.process(step.slot).is_none()
+            || world.raced_with(&step.state, step.slot).is_none());
     if is_told
         && let Action::Op(Op::Memory(op @ MemoryOp::Load(_))) = world.action(before, step.slot)
         && let Some(value) =

@@ -45,7 +45,7 @@ fn a_wake_up_is_lost_only_under_release_acquire() {
     assert_eq!(project.findings(&WEAK), ["starvation main.adb:10"]);
     let run = project.run(&WEAK);
     assert_eq!(run.status, 1);
-    assert_contains(&run.stdout, "This needs Release-Acquire");
+    assert_contains(&run.stdout, "This needs weak memory");
     assert_eq!(weak_verdict(&project), "hang");
 }
 

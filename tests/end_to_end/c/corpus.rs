@@ -12,11 +12,12 @@ fn assert_all(judge: impl Fn(&str, &str, &str) -> Option<String> + Sync) {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let text = example_text(&name);
         let first = text.lines().next().unwrap();
-        let (sc, ra) = (first.strip_prefix("// sc: "))
-            .and_then(|rest| rest.split_once(", ra: "))
-            .unwrap_or_else(|| panic!("{name} lacks its verdicts"));
-        cases.push((name.clone(), "sc", sc.to_owned()));
-        cases.push((name, "ra", ra.to_owned()));
+        let verdicts = first.trim_start_matches("// ").split(", ");
+        let verdicts = Vec::from_iter(verdicts.filter_map(|own| own.split_once(": ")));
+        assert_eq!(verdicts.len(), 3, "{name} lacks its verdicts");
+        for (model, verdict) in verdicts {
+            cases.push((name.clone(), model.to_owned(), verdict.to_owned()));
+        }
     }
     assert!(!cases.is_empty(), "the corpus is missing");
     let objections = cases.par_iter().filter_map(|(name, model, verdict)| {

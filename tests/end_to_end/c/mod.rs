@@ -1,11 +1,15 @@
 //! C programs, litmus tests and the memory models.
 
 mod bounds;
+mod c11;
 mod corpus;
 mod files;
+mod language;
+mod library;
 mod litmus;
 mod refusals;
 mod schedules;
+mod search;
 mod semantics;
 mod translate;
 mod unbounded;

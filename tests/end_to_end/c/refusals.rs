@@ -7,7 +7,7 @@ use crate::support::project::assert_contains;
 fn an_unsupported_construct_is_an_error_with_its_line() {
     for (statement, reason) in [
         ("double d = 1.5; assert(d > 1);", "floating-point"),
-        ("union { int i; char c; } u; u.i = 1;", "unions"),
+        ("union { int i; char c; } u; char *c = &u.c;", "union"),
         ("struct { int bit : 1; } s; s.bit = 1;", "bit-fields"),
         ("launch();", "`launch` is neither defined"),
         ("__asm__(\"mfence\");", "`asm`"),

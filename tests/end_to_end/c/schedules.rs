@@ -19,10 +19,10 @@ fn each_read_names_the_write_that_it_saw() {
 #[test]
 fn a_stale_read_is_marked() {
     let text = example("store-buffering.c")
-        .run(&["check", "main.c"])
+        .run(&["check", "main.c", "--memory-model=ra"])
         .stdout;
     assert_contains(&text, "(its initial value, though there is a newer write)");
-    assert_contains(&text, "This needs Release-Acquire");
+    assert_contains(&text, "This needs weak memory");
 }
 
 #[test]
@@ -33,13 +33,13 @@ fn a_finding_says_whether_sequential_consistency_allows_it() {
         ("wakeup.c", "hang", "impossible"),
         ("mutex-order.c", "hang", "possible"),
     ] {
-        let report = assert_verdict(&example(name), &[], verdict);
+        let report = assert_verdict(&example(name), &["--memory-model=ra"], verdict);
         assert_eq!(report["findings"][0]["under_sc"], under_sc, "{name}");
     }
 }
 
 #[test]
-fn a_scan_of_c_uses_release_acquire_unless_told_otherwise() {
+fn a_scan_of_c_uses_weak_memory_unless_told_otherwise() {
     let project = example("wakeup.c");
     assert_eq!(project.findings(&["main.c"]), ["starvation main.c:13"]);
     assert_eq!(project.findings(&["main.c", "--memory-model=sc"]), [""; 0]);

@@ -1,15 +1,25 @@
 //! The corners of C and its library in which a wrong `safe` or a wrong hang could hide.
 
+use serde_json::Value;
+
 use super::{assert_verdict, program};
 use crate::support::project::assert_contains;
 
-/// Under both models. A scan must find just the hangs.
+/// Under each model. A scan must find just the hangs.
 #[track_caller]
 fn assert_is(verdict: &str, code: &str) {
     let project = program(code);
     for model in ["--memory-model=sc", "--memory-model=ra"] {
         assert_verdict(&project, &[model, "--max-states=5000"], verdict);
     }
+    // A program that races has no other verdict under C11.
+    let own = super::check(&project, &["--max-states=5000"]).json();
+    assert!(
+        [verdict, "data-race"]
+            .map(Into::<Value>::into)
+            .contains(&own["verdict"]),
+        "{own}"
+    );
     let run = project.run(&["main.c", "--max-states=5000"]);
     assert_eq!(run.status, i32::from(verdict == "hang"), "{run:#?}");
 }
@@ -17,7 +27,12 @@ fn assert_is(verdict: &str, code: &str) {
 #[track_caller]
 fn assert_fails(words: &str, code: &str) {
     assert_is("assertion", code);
-    assert_contains(&program(code).run(&["check", "main.c"]).stdout, words);
+    assert_contains(
+        &program(code)
+            .run(&["check", "main.c", "--memory-model=ra"])
+            .stdout,
+        words,
+    );
 }
 
 #[test]

@@ -19,14 +19,44 @@ fn message_passing_is_safe_for_any_number_of_threads() {
 }
 
 #[test]
-fn a_failure_that_needs_very_many_threads_is_not_safe() {
+fn a_failure_that_needs_very_many_threads_gets_them() {
     let project = program(
         "atomic_int n;
         void *count(void *arg) { int seen = LOAD(n); assert(seen < 40); STORE(n, seen + 1); return NULL; }
         int main(void) { return 0; }",
     );
     let options = ["--unbounded=count", "--max-states=2000"];
-    assert_verdict(&project, &options, "incomplete");
+    assert_eq!(
+        assert_verdict(&project, &options, "assertion")["threads"],
+        41
+    );
+}
+
+#[test]
+fn a_join_waits_for_the_threads_that_the_failure_needs() {
+    let project = program(
+        "atomic_int n;
+        void *count(void *arg) { int seen = LOAD(n); if (seen < 9) STORE(n, seen + 1); return NULL; }
+        int main(void) { pthread_t t; pthread_create(&t, NULL, count, NULL); pthread_join(t, NULL); assert(LOAD(n) < 9); }",
+    );
+    assert_eq!(
+        assert_verdict(&project, &["--unbounded=count"], "assertion")["threads"],
+        9
+    );
+}
+
+#[test]
+fn a_failure_that_needs_more_threads_than_a_run_can_have_is_not_safe() {
+    let project = program(
+        "atomic_int n;
+        void *count(void *arg) { int seen = LOAD(n); assert(seen < 230); STORE(n, seen + 1); return NULL; }
+        int main(void) { return 0; }",
+    );
+    assert_verdict(
+        &project,
+        &["--unbounded=count", "--max-states=2000"],
+        "incomplete",
+    );
 }
 
 #[test]
