@@ -250,7 +250,9 @@ impl World<'_> {
                     if is_degraded {
                         continue;
                     }
-                    self.widen_loops(start, &mut run);
+                    if !self.keeps_only_latest {
+                        self.widen_loops(start, &mut run);
+                    }
                     if seen.insert(run.state.core.clone()) {
                         queue.push_back(run.state);
                     }

@@ -154,7 +154,7 @@ impl Search<'_> {
                     self.review_end(&end, cut.is_none());
                 }
             }
-            if is_declining && cut.is_none() && !self.is_over() && self.may_hang_in_cycle() {
+            if is_declining && cut.is_none() && !self.is_over() && self.review_cycles() {
                 self.space.world.is_declining = false;
             }
         }

@@ -35,7 +35,9 @@ impl Search<'_> {
             let id = self.reviewed;
             self.reviewed += 1;
             // An ample set has a stride, so this state has had all of its own.
-            if self.graph.is_terminal(id) && self.space.world.scenario.finds_hangs() {
+            let world = &self.space.world;
+            if self.graph.is_terminal(id) && world.scenario.finds_hangs() && !world.may_be_unreal()
+            {
                 self.review_end(&[id], true);
             }
         }
@@ -52,30 +54,58 @@ impl Search<'_> {
         is_real.then_some(awake)
     }
 
-    /// Whether a process may be blocked for good while others go round. A sleeper cannot follow all
-    /// runs from where it is, so only a search without declining can tell.
-    pub(super) fn may_hang_in_cycle(&mut self) -> bool {
-        self.graph.cycles(0).into_iter().any(|(cycle, active)| {
-            let mut blocked = Vec::new();
-            // One that is in the middle of a turn in some states is at its head in others.
-            let mut freed = Vec::new();
-            for id in cycle {
-                let state = self.space.state(id);
-                let world = &mut self.space.world;
-                let is_idle = |slot: &u32| active.checked_shr(*slot).unwrap_or(0) & 1 == 0;
-                let idle = Vec::from_iter(state.slots().filter(is_idle));
-                if idle.iter().all(|slot| freed.contains(slot)) {
-                    return false;
-                }
-                let (awake, _) = world.awakened(&state);
-                blocked.extend(world.fair_suspects(&awake).into_iter().filter(is_idle));
-                let can_go_on = |slot: &u32| {
-                    world.wait(&awake, *slot).is_some() && world.can_run(&awake, *slot)
-                };
-                freed.extend(idle.into_iter().filter(can_go_on));
+    /// Reports the waits that never end while other processes go round. A sleeper cannot follow all
+    /// runs from where it is, so this gives whether some wait is left that only a search without
+    /// declining can judge.
+    pub(super) fn review_cycles(&mut self) -> bool {
+        let mut is_open = false;
+        for (cycle, active) in self.graph.cycles(0) {
+            let Some((id, suspects)) = self.blocked_throughout(&cycle, active) else {
+                continue;
+            };
+            let stored = self.space.state(id);
+            let tangles = self.space.world.hypothetically(|world| {
+                let (awake, _) = world.awakened(&stored);
+                world.with_latest_writes(|world| world.hopeless_tangles(&awake, suspects))
+            });
+            is_open |= tangles.is_empty();
+            self.report(id, &stored, tangles);
+            if self.is_over() {
+                break;
             }
-            blocked.iter().any(|slot| !freed.contains(slot))
-        })
+        }
+        is_open
+    }
+
+    /// A state of the cycle, with the processes blocked in it that do no more than poll from here on.
+    fn blocked_throughout(
+        &mut self,
+        cycle: &[StateId],
+        active: u64,
+    ) -> Option<(StateId, Vec<u32>)> {
+        let is_idle = |slot: &u32| active.checked_shr(*slot).unwrap_or(0) & 1 == 0;
+        // One that is in the middle of a turn in some states is at its head in others.
+        let (mut blocked, mut freed) = (Vec::new(), Vec::new());
+        for &id in cycle {
+            let state = self.space.state(id);
+            let world = &mut self.space.world;
+            let idle = Vec::from_iter(state.slots().filter(is_idle));
+            if idle.iter().all(|slot| freed.contains(slot)) {
+                return None;
+            }
+            let (awake, _) = world.awakened(&state);
+            blocked.push((id, world.fair_suspects(&awake)));
+            let can_go_on =
+                |slot: &u32| world.wait(&awake, *slot).is_some() && world.can_run(&awake, *slot);
+            freed.extend(idle.into_iter().filter(can_go_on));
+        }
+        for (_, suspects) in &mut blocked {
+            suspects.retain(|slot| is_idle(slot) && !freed.contains(slot));
+        }
+        let most = blocked
+            .into_iter()
+            .min_by_key(|own| std::cmp::Reverse(own.1.len()));
+        most.filter(|own| !own.1.is_empty())
     }
 
     /// Reports the waits that never end in a part of the graph that a run never leaves.

@@ -480,6 +480,7 @@ impl Shared {
                     failures,
                     detached,
                     is_shutting_down,
+                    has_spawned,
                 },
         } = self;
         let tasks = &other.tasks;
@@ -488,6 +489,7 @@ impl Shared {
             && (traps, fates, published) == (&other.traps, &other.fates, &other.published)
             && (dependents, arms) == (&tasks.dependents, &tasks.arms)
             && (detached, is_shutting_down) == (&tasks.detached, &tasks.is_shutting_down)
+            && *has_spawned == tasks.has_spawned
             && (interrupts, failures) == (&tasks.interrupts, &tasks.failures)
     }
 }

@@ -122,7 +122,7 @@ impl<'a> Space<'a> {
                 (self.world.hazard_count(), self.world.memory_hazard_count());
             self.world.heed_hazards();
             self.world.turns = Turns::default();
-            self.cache = Cache::default();
+            (self.cache, self.symmetry, self.cells.legend.distinct) = Default::default();
         }
         (self.futures.has_grown, self.is_outdated) = (false, false);
         self.pass_length = self.pass_length.max(self.len() * 3 / 2);

@@ -84,6 +84,8 @@ fn add_parts(heap: &Heap, slot: u32, value: Value, parts: &mut Vec<Part>) {
 pub(super) struct Symmetry {
     /// For a process at a join, those that it joins in a row and then forgets, sorted.
     joined: FxHashMap<LocalId, Rc<[Value]>>,
+    /// The digests of the locals at which there have been twins.
+    useful: FxHashSet<u64>,
 }
 
 impl Symmetry {
@@ -153,7 +155,9 @@ impl Symmetry {
                 }
             }
             // To look again would cost every such state more than it is likely to save.
-            if anonymous < 2 && is_settled {
+            if anonymous >= 2 {
+                self.useful.insert(local.digest());
+            } else if is_settled && !self.useful.contains(&local.digest()) {
                 legend.distinct.insert(local.digest());
             }
         }

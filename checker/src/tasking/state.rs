@@ -10,6 +10,8 @@ pub(crate) struct Tasks {
     /// The threads that end with the program.
     pub detached: Vec<u32>,
     pub is_shutting_down: bool,
+    /// Where races are looked for, a second process has been started.
+    pub has_spawned: bool,
     pub dependents: Vec<Dependent>,
     pub calls: Vec<OpenCall>,
     /// Each address with its holder.

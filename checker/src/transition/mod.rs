@@ -18,7 +18,7 @@ use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Trai
 use crate::space::{Cell, Footprint};
 use crate::state::State;
 use crate::tasking::Turns;
-use crate::weak::{Derivation, Location, Locations, Races};
+use crate::weak::{Derivation, Kind, Location, Locations, Races};
 use crate::{Bound, Checker, Interleaving, Scenario};
 
 /// Who a process is, by how it came to be, so that its number does not depend on the schedule.
@@ -180,9 +180,9 @@ pub(crate) struct Hazards {
     pub released_names: FxHashSet<Value>,
     /// The locks that some process only tries to take, and the condition variables.
     pub tried: FxHashSet<Value>,
-    /// The variables whose atomic accesses a later plain one could race with.
-    pub mixed: FxHashSet<Location>,
-    /// Those that were wrongly taken to have one user.
+    /// The accesses that another process has been seen to conflict with.
+    pub rivalled: FxHashSet<(Location, Kind)>,
+    /// The variables that were wrongly taken to have one user.
     pub widely_used: FxHashSet<Location>,
 }
 
@@ -202,6 +202,7 @@ pub(crate) struct World<'a> {
     pub steps_made: u64,
     /// Loads may decline.
     pub is_declining: bool,
+    pub keeps_only_latest: bool,
     /// The steps are made only to see whether a wait can end, so no switch is counted.
     pub is_probing: bool,
     /// A run ends where it forks, so that the search can choose the branch to go on with.
@@ -225,6 +226,7 @@ impl<'a> World<'a> {
             derivations: None,
             steps_made: 0,
             is_declining: false,
+            keeps_only_latest: false,
             is_probing: false,
             is_directed: false,
             footprint: None,
@@ -251,7 +253,7 @@ impl<'a> World<'a> {
 
     /// Those that matter without any reduction too.
     pub fn memory_hazard_count(&self) -> usize {
-        self.hazards.mixed.len() + self.hazards.widely_used.len()
+        self.hazards.rivalled.len() + self.hazards.widely_used.len()
     }
 
     /// A plain access that is taken for private passes no view, so a run may be no real one.

@@ -149,6 +149,9 @@ impl World<'_> {
             };
             let local = self.starting(operands[0], &[], None);
             state.add(child, local);
+            if self.scenario.finds_races() {
+                state.tasks_mut().has_spawned = true;
+            }
             if operands[1] == Value::TRUE {
                 state.shared_mut().link(slot, child);
             }

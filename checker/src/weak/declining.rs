@@ -134,6 +134,16 @@ impl World<'_> {
         (awake, sleepers)
     }
 
+    /// Makes steps in which everybody sees each write at once, as a fair run does in the end.
+    pub(crate) fn with_latest_writes<T>(&mut self, steps: impl FnOnce(&mut Self) -> T) -> T {
+        let (was_declining, bound) = (std::mem::take(&mut self.is_declining), self.machine.bound);
+        self.keeps_only_latest = true;
+        let result = steps(self);
+        (self.keeps_only_latest, self.is_declining) = (false, was_declining);
+        (self.turns, self.machine.bound) = (Default::default(), bound);
+        result
+    }
+
     /// Whether a sleeper of such a state waits in earnest: its loop stays on the latest messages.
     pub(crate) fn sleeps_in_vain(&mut self, awake: &State, slot: u32) -> bool {
         self.task_op(awake, slot) == Some(TaskOp::Spin) && !self.can_run(awake, slot)

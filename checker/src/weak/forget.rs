@@ -51,6 +51,7 @@ impl World<'_> {
         }
         for slot in state.slots() {
             if !floor.is_empty()
+                && !self.keeps_only_latest
                 && let Some(view) = self.least_next_view(state, slot)
             {
                 floor.meet(&view);

@@ -68,7 +68,7 @@ impl World<'_> {
     /// An atomic access under sequential consistency, which synchronizes with the latest write.
     fn use_in_order(&mut self, before: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
         let (mut state, address) = (before.clone(), self.operand(before, slot, 0));
-        if !state.core.pool.accesses.is_empty() {
+        if state.tasks().has_spawned {
             let (own, baton) = (Holder::Process(slot), Holder::Baton(address));
             let old = self.machine.cell(state.core.memory, address);
             let written = old.and_then(|old| self.machine.written(state.living(slot).local, old));
@@ -77,14 +77,14 @@ impl World<'_> {
                 writes: is_store || matches!(written, Some(Some(_))),
                 is_plain: false,
             };
-            if !is_store {
+            if !is_store && !state.core.pool.accesses.is_empty() {
                 state.pool_mut().acquire(own, &before.core.pool.view(baton));
             }
             let location = self.location(address);
             if let Err(other) = self.note_access(&mut state, slot, location, kind) {
                 return vec![self.race(before, slot, other, kind.writes)];
             }
-            if kind.writes {
+            if kind.writes && !state.core.pool.accesses.is_empty() {
                 let view = state.view(slot);
                 state.pool_mut().set_view(baton, view);
             }

@@ -26,7 +26,7 @@ use smallvec::SmallVec;
 pub(crate) use crowd::Derivation;
 pub use model::{Memory, Orders};
 pub(crate) use pool::{Holder, Pool};
-pub(crate) use races::{Races, is_plain};
+pub(crate) use races::{Kind, Races, is_plain};
 pub(crate) use stamps::{Location, MAX_MESSAGES, stamp_of};
 pub(crate) use synchronize::FENCES;
 pub(crate) use view::View;

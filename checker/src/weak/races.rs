@@ -4,7 +4,7 @@
 //! happen before. So a race shows in whichever order the two are made, and plain accesses are eager.
 
 use deadlock_model::{Access, Interner, MemoryOp, Op, TaskOp, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{Holder, Location, Pool};
 use crate::local::{Action, Local, LocalId};
@@ -41,8 +41,8 @@ pub(crate) struct Record {
 #[derive(Default)]
 pub(crate) struct Races {
     records: Interner<Record>,
-    /// The variables that some run has accessed atomically.
-    atomic: FxHashSet<Location>,
+    /// The accesses that some run has made once there was a second process, each with its author.
+    seen: FxHashMap<Location, Vec<(Kind, u32)>>,
 }
 
 pub(crate) fn is_plain(op: MemoryOp) -> bool {
@@ -90,7 +90,7 @@ impl World<'_> {
         self.scenario.finds_races()
             && (matches!(local.action, Action::Op(Op::Memory(op)) if is_plain(op))
                 || state.core.pool.accesses.iter().any(is_near)
-                || !self.hazards.mixed.is_empty())
+                || self.hazards.rivalled.iter().any(|own| !own.1.is_plain))
     }
 
     /// Lists the access that the process is making. Gives an earlier one that it races with.
@@ -120,17 +120,11 @@ impl World<'_> {
             );
             outdated.extend((is_inside && view.knows(id) && kind.covers(other.kind)).then_some(id));
         }
-        let is_alone = state.core.processes.len() == 1;
-        if kind.is_plain && !(is_alone && state.core.shared.fates.is_empty()) {
-            let mixed = overlaps.iter().chain([&location]);
-            let mixed = mixed.filter(|own| self.races.atomic.contains(own));
-            self.hazards.mixed.extend(mixed);
+        if !state.tasks().has_spawned {
+            return Ok(());
         }
-        // Under sequential consistency the search also makes the plain access first.
-        if !kind.is_plain && self.scenario.is_weak() {
-            self.races.atomic.insert(location);
-        }
-        if kind.is_plain || self.hazards.mixed.contains(&location) {
+        self.note_rivals(location, kind, slot);
+        if self.is_listed(location, kind) {
             let record = Record {
                 location,
                 kind,
@@ -147,6 +141,34 @@ impl World<'_> {
             pool.set_view(Holder::Process(slot), view);
         }
         Ok(())
+    }
+
+    /// To list an access tells states apart, so most are listed only once they have had a rival.
+    fn is_listed(&self, location: Location, kind: Kind) -> bool {
+        (kind.is_plain && kind.writes) || self.hazards.rivalled.contains(&(location, kind))
+    }
+
+    fn note_rivals(&mut self, location: Location, kind: Kind, slot: u32) {
+        let seen = self.races.seen.entry(location).or_default();
+        if seen.contains(&(kind, slot)) {
+            return;
+        }
+        seen.push((kind, slot));
+        for &place in self.locations.overlaps[location].iter().chain([&location]) {
+            for &(other, author) in self.races.seen.get(&place).into_iter().flatten() {
+                // A later thread can have the number of one that has ended.
+                let is_other = author != slot || self.origin(slot).is_some();
+                if is_other && kind.conflicts_with(other) {
+                    // Under sequential consistency the search also makes a plain access before an atomic one.
+                    let pair = [(location, kind), (place, other)].into_iter();
+                    let wanted = |own: &(_, Kind)| match own.1.is_plain {
+                        true => !own.1.writes,
+                        false => self.scenario.is_weak(),
+                    };
+                    self.hazards.rivalled.extend(pair.filter(wanted));
+                }
+            }
+        }
     }
 
     /// Stops the process at its access. The operands of the failure say what it races with.

@@ -81,7 +81,7 @@ fn generic_chooses_by_type() {
         atomic_int counter; int left, right;",
         "const char *text = \"\"; __auto_type copy = 1u;
         assert(KIND(counter) == 1 && KIND(copy) == 2 && KIND(\"\") == 3 && KIND(text) == 4 && KIND(1L) == 5);
-        _Generic(copy, int: left, unsigned: right) = 6; assert(right == 6 && !left);",
+        (_Generic(copy, int: left, unsigned: right)) = 6; assert(right == 6 && !left);",
     );
 }
 
