@@ -74,28 +74,6 @@ fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
     let cut = loop {
         let was_declining = search.space.world.is_declining;
         let cut = search.pass();
-        if std::env::var("DS").is_ok() {
-            eprintln!(
-                "pass {} states, cut {cut:?} decl {was_declining} hazards {} steps {} sampled {} work {}",
-                search.space.len(),
-                search.space.world.hazard_count(),
-                search.space.world.steps_made,
-                search.sampled,
-                search.space.world.machine.work
-            );
-        if std::env::var("DS").is_ok_and(|v| v == "2") {
-            let n = search.space.len();
-            for id in (n / 2..n).step_by(n / 12 + 1) {
-                let s = search.space.state(id as u32);
-                let w = &search.space.world;
-                eprintln!(
-                    "{:?}\n{:?}",
-                    s.slots()
-                        .map(|x| (x, w.action(&s, x), w.traits(&s, x).position))
-                        .collect::<Vec<_>>(),
-                    s.core.pool
-                );
-            }
         let is_final = !search.space.is_stale() && search.space.world.is_declining == was_declining;
         if search.is_over() || cut.is_some() || is_final {
             break cut;
