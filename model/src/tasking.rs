@@ -134,6 +134,7 @@ pub enum TaskOp {
     /// says when to unlock.
     Lock,
     /// `(channel, address, purpose)`: locks the address if it is free, and gives whether it was.
+    /// With the purpose `false` it does not synchronize with the last holder.
     TryLock,
     /// `(address)`: whether the caller has locked it.
     Holds,

@@ -94,7 +94,7 @@ struct Claims {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Skipped {
     Hangs,
-    /// A plain access that races then counts as an atomic one
+    /// A plain access then counts as a relaxed atomic one
     Races,
 }
 

@@ -146,7 +146,7 @@ impl<'a> Machine<'a> {
                 (Access::Atomic(order), path[0], path[1])
             }
             (MemoryOp::Load(access) | MemoryOp::Store(access), &[block, key, ..])
-                if is_weak || !is_atomic =>
+                if self.scenario.has_views() || !is_atomic =>
             {
                 (access, block, key)
             }

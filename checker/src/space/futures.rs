@@ -22,12 +22,22 @@ pub(super) type PlaceId = u32;
 /// The number of a list of concerns.
 pub(super) type ConcernsId = u32;
 
+/// How one place leads to another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    /// By a stride, or by starting a process.
+    Plain,
+    /// By a stride that has called this server.
+    Calling(Server),
+    /// The other is that of a twin, which moves in place of this process.
+    Twin { own: u32, twin: u32 },
+}
+
 #[derive(Default)]
 struct Future {
     touches: FixedBitSet,
-    /// The places that lead here, by a stride or by starting this process, each with the server that
-    /// the stride has called.
-    earlier: Vec<(PlaceId, Option<Server>)>,
+    /// The places that lead here.
+    earlier: Vec<(PlaceId, Way)>,
     /// A choice of moves has relied on it.
     is_used: bool,
 }
@@ -105,28 +115,28 @@ impl Futures {
         number
     }
 
-    /// A touch as it looks from before a stride that has called this server.
-    fn seen_across(&mut self, touch: usize, server: Option<Server>) -> usize {
-        let server = server.filter(|own| self.touches[touch].goes_to(*own));
-        server.map_or(touch, |own| self.number(Touch::After(own.slot)))
+    /// A touch as it looks from the earlier end of the way.
+    fn seen_across(&mut self, touch: usize, way: Way) -> usize {
+        match way {
+            Way::Calling(server) if self.touches[touch].goes_to(server) => {
+                self.number(Touch::After(server.slot))
+            }
+            Way::Twin { own, twin } => self.number(self.touches[touch].swapped(own, twin)),
+            _ => touch,
+        }
     }
 
-    pub fn learn(
-        &mut self,
-        place: PlaceId,
-        touches: Vec<Touch>,
-        next: &[(PlaceId, Option<Server>)],
-    ) {
+    pub fn learn(&mut self, place: PlaceId, touches: Vec<Touch>, next: &[(PlaceId, Way)]) {
         for touch in touches {
             let number = self.number(touch);
             self.foresee(place, number);
         }
-        for &(later, server) in next {
+        for &(later, way) in next {
             let future = &mut self.futures[later as usize];
-            if !future.earlier.contains(&(place, server)) {
-                future.earlier.push((place, server));
+            if !future.earlier.contains(&(place, way)) {
+                future.earlier.push((place, way));
                 for touch in future.touches.clone().ones() {
-                    let touch = self.seen_across(touch, server);
+                    let touch = self.seen_across(touch, way);
                     self.foresee(place, touch);
                 }
             }
@@ -150,8 +160,8 @@ impl Futures {
                 self.has_grown |= future.is_used && !threats.contains(place as usize);
                 threats.grow_and_insert(place as usize);
             }
-            for (earlier, server) in future.earlier.clone() {
-                open.push((earlier, self.seen_across(touch, server)));
+            for (earlier, way) in future.earlier.clone() {
+                open.push((earlier, self.seen_across(touch, way)));
             }
         }
     }

@@ -254,7 +254,10 @@ impl<'a> Space<'a> {
             let spare = self
                 .symmetry
                 .spare_twins(&mut self.world, state, &mut self.cells.legend);
-            slots.retain(|slot| spare.binary_search(slot).is_err());
+            slots.retain(|slot| spare.binary_search_by_key(slot, |own| own.0).is_err());
+            for (own, twin) in spare {
+                self.learn_from_twin(state, own, twin);
+            }
         }
         if self.world.is_declining {
             let state = state.get_or_insert_with(|| self.cells.state(&mut self.world, row));

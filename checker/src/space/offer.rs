@@ -7,7 +7,7 @@ use super::cache::Question;
 use super::cells::{Cell, Code, READINGS, REGISTRY, Token, Writes, code_at};
 use super::duty::DutyId;
 use super::footprint::Footprint;
-use super::futures::{ConcernsId, Place, PlaceId};
+use super::futures::{ConcernsId, Place, PlaceId, Way};
 use super::touch::{Concern, Touch};
 use crate::Failures;
 use crate::local::Action;
@@ -181,13 +181,23 @@ impl Space<'_> {
         })
     }
 
+    /// A process that leaves its turn to a twin could have done all that the twin goes on to do.
+    pub(super) fn learn_from_twin(&mut self, state: &State, own: u32, twin: u32) {
+        let (place, other) = (self.place(state, own), self.place(state, twin));
+        self.futures
+            .learn(place, Vec::new(), &[(other, Way::Twin { own, twin })]);
+    }
+
     fn learn(&mut self, state: &State, slot: u32, touches: Vec<Touch>, strides: &[Run]) -> PlaceId {
         let mut next = Vec::new();
         for Run { state: after, .. } in strides {
             let is_heir = |other: &u32| *other == slot || state.process(*other).is_none();
             for heir in after.slots().filter(is_heir) {
                 let server = (heir == slot).then(|| self.world.server_called(state, after, slot));
-                next.push((self.place(after, heir), server.flatten()));
+                next.push((
+                    self.place(after, heir),
+                    server.flatten().map_or(Way::Plain, Way::Calling),
+                ));
             }
         }
         let place = self.place(state, slot);

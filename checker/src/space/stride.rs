@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use deadlock_model::{TaskOp, Value};
+use deadlock_model::{MemoryOp, Op, TaskOp, Value};
 use smallvec::SmallVec;
 
 use super::cells::{Cell, Token, changed_cells};
@@ -158,7 +158,12 @@ impl World<'_> {
         if self.is_declining && action == Move::Run(slot) {
             if self.task_op(before, slot) != Some(TaskOp::Spin) {
                 looks = self.only_looks(stride.turn.as_ref().unwrap_or(before), before, slot);
-                turn = stride.turn.clone().filter(|_| looks);
+                // A sleeper would not store again once another process has changed that variable.
+                let stores = matches!(
+                    self.action(before, slot),
+                    Action::Op(Op::Memory(MemoryOp::Store(_)))
+                );
+                turn = stride.turn.clone().filter(|_| looks && !stores);
             } else if self.declinable(before, slot).is_some() {
                 heads.push(before.living(slot).local);
                 (turn, is_committed) = (Some(before.clone()), true);

@@ -89,13 +89,13 @@ pub(super) struct Symmetry {
 }
 
 impl Symmetry {
-    /// The processes that have a twin which moves in their place, sorted.
+    /// The processes that have a twin which moves in their place, each with that twin, sorted.
     pub fn spare_twins(
         &mut self,
         world: &mut World,
         state: &State,
         legend: &mut Legend,
-    ) -> Vec<u32> {
+    ) -> Vec<(u32, u32)> {
         let mut held: FxHashSet<Value> = world.leaves_in_transit(state).collect();
         held.extend(world.machine.memory.loaded.iter());
         held.extend(world.machine.memory.named_leaves(&world.machine.heap));
@@ -149,7 +149,7 @@ impl Symmetry {
                     Some((twin, _)) if !awaited.contains(&process.slot) => {
                         let pids = [pid, world.machine.pid(twin.slot)];
                         world.machine.memory.presumed_unread.extend(pids);
-                        spare.push(process.slot);
+                        spare.push((process.slot, twin.slot));
                     }
                     _ => kept.push((process, joiner)),
                 }

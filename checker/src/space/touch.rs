@@ -40,6 +40,25 @@ pub(crate) struct Server {
 }
 
 impl Touch {
+    /// The same with the two processes in each other's place.
+    pub fn swapped(&self, a: u32, b: u32) -> Self {
+        let swap = |slot| match slot {
+            _ if slot == a => b,
+            _ if slot == b => a,
+            _ => slot,
+        };
+        match *self {
+            Self::After(slot) => Self::After(swap(slot)),
+            Self::Answer(slot) => Self::Answer(swap(slot)),
+            Self::Life(slot) => Self::Life(swap(slot)),
+            Self::Mail { to, from } => Self::Mail {
+                to: swap(to),
+                from: swap(from),
+            },
+            _ => self.clone(),
+        }
+    }
+
     pub fn goes_to(&self, server: Server) -> bool {
         matches!(*self, Self::Join(owner, _) if owner == server.pid)
     }

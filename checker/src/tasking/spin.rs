@@ -40,7 +40,13 @@ impl World<'_> {
             let values = self.visible_values(state, slot, address);
             let mut is_futile = |value: &Value| self.is_futile(state, slot, head, poll, *value);
             if !values.is_empty() && values.iter().all(&mut is_futile) {
+                // The load is not made, but the process is one of the variable's readers all the same.
                 self.note_poll(address);
+                if self.scenario.is_weak() {
+                    self.location_for(slot, address);
+                }
+                (values.iter())
+                    .for_each(|own| self.machine.memory.note_load(&self.machine.heap, *own));
                 return true;
             }
         }
@@ -191,6 +197,13 @@ impl World<'_> {
     /// Whether the process is about to let others see something new, if only for a moment.
     fn shows_change(&mut self, start: &State, now: &State, slot: u32) -> bool {
         match self.action(now, slot) {
+            // To read it would not synchronize, as to read the last write may.
+            Action::Op(Op::Memory(op @ MemoryOp::Store(_)))
+                if !self.is_checked_for_races(now, slot, op)
+                    && !self.scenario.memory().order_of(op, true).releases() =>
+            {
+                true
+            }
             Action::Op(Op::Memory(MemoryOp::Store(_))) => {
                 let values = self.visible_values(now, slot, self.operand(now, slot, 0));
                 values.is_empty() || values.iter().any(|old| *old != self.operand(now, slot, 1))

@@ -18,7 +18,7 @@ use crate::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Trai
 use crate::space::{Cell, Footprint};
 use crate::state::State;
 use crate::tasking::Turns;
-use crate::weak::{Derivation, Kind, Location, Locations, Races};
+use crate::weak::{Derivation, Locations, Races};
 use crate::{Bound, Checker, Interleaving, Scenario};
 
 /// Who a process is, by how it came to be, so that its number does not depend on the schedule.
@@ -180,10 +180,6 @@ pub(crate) struct Hazards {
     pub released_names: FxHashSet<Value>,
     /// The locks that some process only tries to take, and the condition variables.
     pub tried: FxHashSet<Value>,
-    /// The accesses that another process has been seen to conflict with.
-    pub rivalled: FxHashSet<(Location, Kind)>,
-    /// The variables that were wrongly taken to have one user.
-    pub widely_used: FxHashSet<Location>,
 }
 
 pub(crate) struct World<'a> {
@@ -240,7 +236,6 @@ impl<'a> World<'a> {
             observed,
             released_names,
             tried,
-            ..
         } = &self.hazards;
         let contended = self.machine.memory.hazard_count();
         killed.len()
@@ -253,7 +248,7 @@ impl<'a> World<'a> {
 
     /// Those that matter without any reduction too.
     pub fn memory_hazard_count(&self) -> usize {
-        self.hazards.rivalled.len() + self.hazards.widely_used.len()
+        self.races.rivalled.len() + self.locations.widely_used.len()
     }
 
     /// A plain access that is taken for private passes no view, so a run may be no real one.

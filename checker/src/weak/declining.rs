@@ -102,7 +102,7 @@ impl World<'_> {
     pub(crate) fn decline(&mut self, state: &State, slot: u32) -> Option<Step> {
         let address = self.declinable(state, slot)?;
         let present = self.machine.cell(state.core.memory, address)?;
-        let (location, mut state) = (self.location(address), state.clone());
+        let (location, mut state) = (self.location_for(slot, address), state.clone());
         self.open_history(&mut state, location, present);
         for message in state.pool_mut().history_mut(location) {
             if let Err(index) = message.declined_by.binary_search(&slot) {

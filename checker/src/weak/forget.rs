@@ -60,7 +60,7 @@ impl World<'_> {
         for location in pool.locations() {
             if pool.history(location).len() > LONG_HISTORY
                 && self.scenario.is_exhaustive
-                && !self.hazards.widely_used.contains(&location)
+                && !self.locations.widely_used.contains(&location)
                 && let [user] = self.locations.users[location][..]
                 && let stamp = state.view(user).get(location) & !1
                 && stamp > floor.get(location)

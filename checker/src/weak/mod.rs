@@ -26,7 +26,7 @@ use smallvec::SmallVec;
 pub(crate) use crowd::Derivation;
 pub use model::{Memory, Orders};
 pub(crate) use pool::{Holder, Pool};
-pub(crate) use races::{Kind, Races, is_plain};
+pub(crate) use races::{Races, is_plain};
 pub(crate) use stamps::{Location, MAX_MESSAGES, stamp_of};
 pub(crate) use synchronize::FENCES;
 pub(crate) use view::View;
@@ -46,6 +46,8 @@ pub(crate) struct Locations {
     users: Vec<SmallVec<[u32; 4]>>,
     /// Those that have lost messages which only other processes than their users could read.
     trimmed: FxHashSet<Location>,
+    /// Those of them that another process has then used. A new one is a hazard.
+    pub widely_used: FxHashSet<Location>,
 }
 
 impl State {
@@ -86,13 +88,13 @@ impl World<'_> {
     }
 
     /// The location of an address that this process uses.
-    fn location_for(&mut self, slot: u32, address: Value) -> Location {
+    pub(crate) fn location_for(&mut self, slot: u32, address: Value) -> Location {
         let location = self.location(address);
         let users = &mut self.locations.users[location];
         if !users.contains(&slot) {
             users.push(slot);
             if self.locations.trimmed.contains(&location) {
-                self.hazards.widely_used.insert(location);
+                self.locations.widely_used.insert(location);
             }
         }
         location

@@ -74,13 +74,20 @@ impl Memory {
             // Each read synchronizes, so the fences can run in the order that RC11 gives them.
             Self::ReleaseAcquire
         } else {
-            // A plain access that may race is a relaxed one.
-            Self::Rc11(Orders {
-                relaxed_reads: orders.relaxed_reads || !finds_races,
-                relaxed_writes: orders.relaxed_writes || !finds_races,
-                ..orders
-            })
+            match finds_races {
+                true => Self::Rc11(orders),
+                false => Self::for_c11_with_races(program),
+            }
         }
+    }
+
+    /// A plain access is a relaxed one.
+    pub fn for_c11_with_races(program: &Program) -> Self {
+        Self::Rc11(Orders {
+            relaxed_reads: true,
+            relaxed_writes: true,
+            ..Orders::of(program)
+        })
     }
 
     pub(crate) fn orders(self) -> Option<Orders> {

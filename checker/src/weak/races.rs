@@ -4,7 +4,7 @@
 //! happen before. So a race shows in whichever order the two are made, and plain accesses are eager.
 
 use deadlock_model::{Access, Interner, MemoryOp, Op, TaskOp, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Holder, Location, Pool};
 use crate::local::{Action, Local, LocalId};
@@ -20,6 +20,10 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
+    fn is_plain_write(self) -> bool {
+        self.is_plain && self.writes
+    }
+
     fn conflicts_with(self, other: Self) -> bool {
         (self.writes || other.writes) && (self.is_plain || other.is_plain)
     }
@@ -36,6 +40,8 @@ pub(crate) struct Record {
     pub kind: Kind,
     /// A plain write is the only listed access of its variable, so states need not differ in its author.
     pub author: Option<u32>,
+    /// It tells the access from those of ended processes that had the same number.
+    generation: u32,
 }
 
 #[derive(Default)]
@@ -43,6 +49,8 @@ pub(crate) struct Races {
     records: Interner<Record>,
     /// The accesses that some run has made once there was a second process, each with its author.
     seen: FxHashMap<Location, Vec<(Kind, u32)>>,
+    /// Those that another process has been seen to conflict with. A new one is a hazard.
+    pub rivalled: FxHashSet<(Location, Kind)>,
 }
 
 pub(crate) fn is_plain(op: MemoryOp) -> bool {
@@ -90,7 +98,7 @@ impl World<'_> {
         self.scenario.finds_races()
             && (matches!(local.action, Action::Op(Op::Memory(op)) if is_plain(op))
                 || state.core.pool.accesses.iter().any(is_near)
-                || self.hazards.rivalled.iter().any(|own| !own.1.is_plain))
+                || self.races.rivalled.iter().any(|own| !own.1.is_plain))
     }
 
     /// Lists the access that the process is making. Gives an earlier one that it races with.
@@ -125,14 +133,19 @@ impl World<'_> {
         }
         self.note_rivals(location, kind, slot);
         if self.is_listed(location, kind) {
-            let record = Record {
-                location,
-                kind,
-                author: (!(kind.is_plain && kind.writes)).then_some(slot),
-            };
-            let id = self.races.records.insert_full(record).0 as AccessId;
-            // An ended process may have left one under the same number.
-            outdated.extend(state.core.pool.accesses.contains(&id).then_some(id));
+            let author = (!kind.is_plain_write()).then_some(slot);
+            let mut ids = (0..).map(|generation| {
+                let record = Record {
+                    location,
+                    kind,
+                    author,
+                    generation,
+                };
+                self.races.records.insert_full(record).0 as AccessId
+            });
+            let is_free =
+                |id: &AccessId| !state.core.pool.accesses.contains(id) || outdated.contains(id);
+            let id = ids.find(is_free).expect("few accesses are listed");
             let pool = state.pool_mut();
             pool.drop_accesses(&outdated);
             insert_sorted(&mut pool.accesses, id);
@@ -145,7 +158,7 @@ impl World<'_> {
 
     /// To list an access tells states apart, so most are listed only once they have had a rival.
     fn is_listed(&self, location: Location, kind: Kind) -> bool {
-        (kind.is_plain && kind.writes) || self.hazards.rivalled.contains(&(location, kind))
+        kind.is_plain_write() || self.races.rivalled.contains(&(location, kind))
     }
 
     fn note_rivals(&mut self, location: Location, kind: Kind, slot: u32) {
@@ -159,13 +172,10 @@ impl World<'_> {
                 // A later thread can have the number of one that has ended.
                 let is_other = author != slot || self.origin(slot).is_some();
                 if is_other && kind.conflicts_with(other) {
-                    // Under sequential consistency the search also makes a plain access before an atomic one.
                     let pair = [(location, kind), (place, other)].into_iter();
-                    let wanted = |own: &(_, Kind)| match own.1.is_plain {
-                        true => !own.1.writes,
-                        false => self.scenario.is_weak(),
-                    };
-                    self.hazards.rivalled.extend(pair.filter(wanted));
+                    self.races
+                        .rivalled
+                        .extend(pair.filter(|own| !own.1.is_plain_write()));
                 }
             }
         }

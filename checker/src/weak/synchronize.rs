@@ -47,6 +47,13 @@ impl World<'_> {
             }
             (Deed::SawEnd(other), _) => collect(state, Holder::Ended(other), own),
             (Deed::Accepted { caller, .. }, _) => pass(state, Holder::Process(caller), own),
+            (
+                Deed::Locked {
+                    purpose: Value::FALSE,
+                    ..
+                },
+                _,
+            ) => {}
             (Deed::Locked { address, .. }, _) => return self.take_turn(state, slot, address),
             (_, Action::Op(Op::Task(TaskOp::Fence(order)))) if let Some(orders) = orders => {
                 state.pool_mut().fence_with(slot, order, orders);

@@ -78,6 +78,7 @@ pub(crate) fn closed_system(
             memory: match model {
                 MemoryModel::SequentialConsistency => Memory::Sequential,
                 MemoryModel::ReleaseAcquire => Memory::ReleaseAcquire,
+                MemoryModel::C11 if settings.skips_races => Memory::for_c11_with_races(program),
                 MemoryModel::C11 => Memory::for_c11(program, finds_races),
             },
             finds_races,

@@ -87,6 +87,8 @@ pub(crate) enum Thread {
     Equal,
     Lock,
     TryLock,
+    /// The same, without synchronizing.
+    Seize,
     Unlock,
     Holds,
     Wait,
@@ -112,6 +114,7 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         "pthread_mutex_lock" | "__mutex_lock" => Builtin::Thread(Thread::Lock),
         "pthread_mutex_trylock" | "__mutex_trylock" => Builtin::Thread(Thread::TryLock),
         "pthread_mutex_unlock" | "__mutex_unlock" => Builtin::Thread(Thread::Unlock),
+        "__mutex_seize" => Builtin::Thread(Thread::Seize),
         "__mutex_holds" => Builtin::Thread(Thread::Holds),
         "__state" => Builtin::State,
         "__set_state" | "pthread_attr_setdetachstate" => Builtin::SetState,

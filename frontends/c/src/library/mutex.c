@@ -54,8 +54,10 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex)
 
 int pthread_mutex_destroy(pthread_mutex_t *mutex)
 {
-	if (__mutex_holds(mutex) || __mutex_take(mutex, 0))
+	if (__mutex_seize(mutex))
 		__misuse("destroys a mutex that is locked");
+	if (__state(mutex) == __MUTEX_DESTROYED)
+		__misuse("destroys a mutex that has been destroyed");
 	__set_state(mutex, __MUTEX_DESTROYED);
 	return __mutex_unlock(mutex);
 }

@@ -12,7 +12,6 @@ use crate::sources::Outcome;
 use crate::syntax::{Expression, ExpressionKind, Extent, Unary};
 use crate::types::{Integer, Kind, Signature, Type};
 
-/// A statement expression does not count, since it may declare labels that cannot be lowered twice.
 fn has_call(expression: &Expression) -> bool {
     match &*expression.kind {
         ExpressionKind::Call(..) => true,
@@ -128,8 +127,10 @@ impl<'a> Lowerer<'a> {
         }
         let pairs = Vec::from_iter(arguments.iter().zip(&signature.parameters));
         let calls = pairs.iter().filter(|own| has_call(own.0)).count();
+        // A statement expression may have labels, which cannot be lowered twice.
+        let has_label = || (self.input.tokens[at.first..=at.last].iter()).any(|own| own.is("goto"));
         let values = match self.body.is_backwards {
-            None if calls > 1 && self.sharing.is_none() && !self.is_litmus => {
+            None if calls > 1 && !has_label() && self.sharing.is_none() && !self.is_litmus => {
                 self.in_either_order(&pairs)?
             }
             order => self.in_order(&pairs, order == Some(true))?,
@@ -255,6 +256,14 @@ impl<'a> Lowerer<'a> {
             Builtin::Identity => {
                 let value = self.value(&arguments[0])?;
                 return self.discard_all(&arguments[1..], at).map(|()| value);
+            }
+            Builtin::Inert(result)
+                if name == "pthread_attr_init"
+                    && self.input.mentions(library::DETACHING[1])
+                    && arguments.len() == 1 =>
+            {
+                let attributes = self.pointee(&arguments[0])?;
+                return self.store(attributes, int(0)).map(|()| Value::int(result));
             }
             Builtin::Inert(result) => {
                 return self.discard_all(arguments, at).map(|()| Value::int(result));

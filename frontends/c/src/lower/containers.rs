@@ -63,6 +63,15 @@ impl<'a> Lowerer<'a> {
         else {
             return Ok(None);
         };
+        let minuend = match &*member.kind {
+            ExpressionKind::Cast(ty, _) => self.type_of(ty)?,
+            _ => self.unevaluated(|this| this.value(member))?.0.ty,
+        };
+        let counts_bytes =
+            |unit: &Type| unit.is_void() || unit.integer().is_some_and(|own| own.bits == 8);
+        if !minuend.pointee().is_none_or(counts_bytes) {
+            return Ok(None);
+        }
         let member = self.value(member.without_casts())?.expr;
         let is_first = fields.iter().all(|own| own.offset == 0);
         let keys = fields.iter().map(|own| atom(own.key)).collect();

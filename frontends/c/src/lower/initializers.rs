@@ -207,7 +207,13 @@ impl<'a> Lowerer<'a> {
             for repeat in 0..=repeats {
                 path[depth] += usize::from(repeat > 0);
                 let mut slot = &mut contents;
-                for index in &path {
+                for (level, index) in path.iter().enumerate() {
+                    if self
+                        .type_at(ty, &path[..level])
+                        .is_some_and(|own| self.structs.is_union(&own))
+                    {
+                        slot.parts.retain(|member, _| member == index);
+                    }
                     if slot.whole.is_some() {
                         return self.refuse(
                             "initializing a part of what is already initialized is not supported",

@@ -10,7 +10,7 @@ use super::{Lowerer, Target, Use, Value};
 use crate::library::{self, Gives};
 use crate::operator::Operator;
 use crate::sources::Outcome;
-use crate::syntax::{Expression, Unary};
+use crate::syntax::{Expression, ExpressionKind, Unary};
 use crate::types::{Integer, Kind, Type};
 
 fn compare(operator: Operator, a: Expr, b: Expr) -> Value {
@@ -151,7 +151,13 @@ impl<'a> Lowerer<'a> {
         let place = self.place(target)?;
         let ty = place.ty.unqualified();
         if matches!(ty.kind, Kind::Opaque(_)) && self.try_constant(source)? == Some(0) {
-            return Ok(Value::void());
+            return self.store(place, int(0)).map(|()| Value::void());
+        }
+        if let (Kind::Opaque(_), ExpressionKind::Compound(_, initializer)) =
+            (&ty.kind, &*source.kind)
+        {
+            let state = self.initial_value(&ty, initializer)?.expr;
+            return self.store(place, state).map(|()| Value::void());
         }
         let value = self.value_as(source, &ty)?;
         self.locate(whole.at);

@@ -270,6 +270,9 @@ impl<'a> Lowerer<'a> {
                 Ok(self.code.memory(MemoryOp::Load(access), [address]))
             }
             Location::Memory(_) if place.ty.is_aggregate() => self.load_parts(place),
+            Location::Memory(address) if matches!(place.ty.kind, Kind::Opaque(_)) => Ok(self
+                .code
+                .memory(MemoryOp::Load(Access::Exclusive), [address])),
             Location::Memory(_) => Ok(int(0)),
         }
     }
@@ -320,6 +323,10 @@ impl<'a> Lowerer<'a> {
                         },
                     )?;
                 }
+            }
+            Location::Memory(address) if matches!(place.ty.kind, Kind::Opaque(_)) => {
+                self.code
+                    .memory(MemoryOp::Store(Access::Exclusive), [address, value]);
             }
             Location::Memory(_) => {}
         }

@@ -94,11 +94,12 @@ impl<'a> Lowerer<'a> {
                 let mutex = self.object(&arguments[0], Opaque::Mutex, at)?;
                 lock(&mut self.code, mutex);
             }
-            Thread::TryLock => {
+            Thread::TryLock | Thread::Seize => {
                 let mutex = self.object(&arguments[0], Opaque::Mutex, at)?;
-                let is_taken = self
-                    .code
-                    .task(TaskOp::TryLock, [atom("mutex"), mutex, truth(true)]);
+                let is_taken = self.code.task(
+                    TaskOp::TryLock,
+                    [atom("mutex"), mutex, truth(thread == Thread::TryLock)],
+                );
                 return Ok(Value::new(
                     choose(is_taken, int(0), int(library::EBUSY)),
                     Integer::INT,

@@ -1,11 +1,11 @@
 //! Unions, in a memory without bytes. Members that hold their values alike share a variable. A write
 //! to one of the others spoils the rest, and what is then read from those is not known.
 
-use deadlock_model::{Expr, Op};
+use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Op};
 
 use super::Lowerer;
 use super::code::{atom, equal};
-use super::places::Place;
+use super::places::{Location, Place};
 use crate::sources::Outcome;
 use crate::types::{Field, Kind};
 
@@ -35,11 +35,18 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn spoil(&mut self, place: Place) -> Outcome<()> {
-        if !place.ty.is_aggregate() {
-            let plain = place.ty.unqualified();
-            return self.store(Place::new(place.location, plain), atom(SPOILED));
+        match place.location {
+            _ if place.ty.is_aggregate() => {
+                (self.parts(place)?.into_iter()).try_for_each(|(_, part)| self.spoil(part))
+            }
+            // Writes to two parts of one member must not race through what they spoil.
+            Location::Memory(address) => {
+                let store = MemoryOp::Store(Access::Atomic(MemoryOrder::Relaxed));
+                self.code.memory(store, [address, atom(SPOILED)]);
+                Ok(())
+            }
+            _ => self.store(place, atom(SPOILED)),
         }
-        (self.parts(place)?.into_iter()).try_for_each(|(_, part)| self.spoil(part))
     }
 
     pub(super) fn unless_spoiled(&mut self, value: Expr) -> Expr {
