@@ -5,9 +5,9 @@ use std::sync::Arc;
 use deadlock_model::Site;
 use rustc_hash::FxHashSet;
 
-use crate::diagnose::Tangle;
-use crate::state::State;
-use crate::transition::World;
+use crate::diagnosis::tangles::Tangle;
+use crate::semantics::state::State;
+use crate::semantics::transition::World;
 
 /// Waits that are to hold at once. With none, a search heads for whatever is new.
 #[derive(Clone, Debug, Default)]

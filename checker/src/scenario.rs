@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, FunctionId, Label, Name, Site, Sketch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::time::MILLISECOND;
+use crate::semantics::time::MILLISECOND;
 use crate::{Memory, Question, Watch};
 
 /// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.

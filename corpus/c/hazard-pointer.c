@@ -1,4 +1,4 @@
-// sc: safe, ra: assertion, c11: assertion
+// sc: safe, ra: assertion, c11: assertion or data-race
 // Without fences the writer may miss the hazard pointer while the reader misses the new object.
 #include <assert.h>
 #include <pthread.h>

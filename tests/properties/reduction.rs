@@ -35,7 +35,7 @@ fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Syst
             "fewer states",
             reduced["states"].as_u64() < full["states"].as_u64(),
         );
-        // The first failed assertion ends a search.
+        // A failure ends its run wherever the others are, so it can hide hangs.
         let is_same = verdict(&reduced) == Some(truth)
             && (truth == "assertion"
                 || (findings(&reduced), &reduced["results"])

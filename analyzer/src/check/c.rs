@@ -7,7 +7,7 @@ use deadlock_checker::{Interleaving, Script};
 
 use super::{Subject, litmus};
 use crate::scan::{closed_system, programs};
-use crate::{CheckReport, CheckVerdict, Gap, Settings};
+use crate::{CheckReport, CheckVerdict, Gap, Settings, discovery};
 
 /// The numbers of threads that are searched where a crowd gives no run that they can follow.
 const COPIES: [u32; 4] = [1, 2, 3, 4];
@@ -107,6 +107,7 @@ impl File<'_> {
         let report = CheckReport {
             cautions: programs::cautions(&unit, &subject.sources, model),
             memory_model: Some(model),
+            path: Some(discovery::shown(self.path)),
             is_unbounded: copies.is_some(),
             ..report
         };

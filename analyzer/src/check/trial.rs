@@ -15,6 +15,7 @@ use crate::results::sources::Sources;
 use crate::scan::{Planner, bound_reason, closed_system, programs};
 use crate::{
     CheckReport, CheckVerdict, Claim, ClaimResult, Counterexample, Error, MemoryModel, Settings,
+    discovery,
 };
 
 pub(super) struct Trial<'a> {
@@ -102,6 +103,7 @@ impl<'a> Trial<'a> {
                 .unwrap_or(report.verdict),
             cautions: programs::cautions(&unit, &Sources::new(&unit.program), model),
             memory_model: Some(model),
+            path: Some(discovery::shown(path)),
             ..report
         }))
     }

@@ -147,6 +147,8 @@ pub struct CheckReport {
     pub cautions: Vec<Caution>,
     /// Set where processes share memory.
     pub memory_model: Option<MemoryModel>,
+    /// The file of a C program, whose entry may be in a header.
+    pub path: Option<PathBuf>,
     /// Whether the program can fail an assertion at all.
     pub has_assertions: bool,
     /// What was looked for besides.
@@ -177,6 +179,7 @@ impl CheckReport {
             gaps: Vec::new(),
             cautions: Vec::new(),
             memory_model: None,
+            path: None,
             has_assertions: false,
             finds_races: false,
             finds_hangs: true,

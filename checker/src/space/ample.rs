@@ -3,8 +3,8 @@
 //! Independence comes from the learned threats and invisibility from the readings. The cycle proviso
 //! is left to each search, which knows its cycles.
 
-use super::futures::Threats;
 use super::offer::{Independence, Offer};
+use crate::reduction::futures::Threats;
 
 /// Processes, by their position among the offers of a state.
 pub(super) type Members = u128;

@@ -7,12 +7,12 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::symmetry::Anonymous;
-use crate::local::{Action, EPOCH_SHIFT, LocalId};
-use crate::mailbox::Mailbox;
-use crate::state::{Core, Effort, Process, Shared, State, Store, insert_sorted};
-use crate::tasking::{OpenCall, Tasks};
-use crate::transition::World;
-use crate::weak::Pool;
+use crate::semantics::local::{Action, EPOCH_SHIFT, LocalId};
+use crate::semantics::mailbox::Mailbox;
+use crate::semantics::memory::Pool;
+use crate::semantics::state::{Core, Effort, Process, Shared, State, Store, insert_sorted};
+use crate::semantics::tasking::{OpenCall, Tasks};
+use crate::semantics::transition::World;
 
 /// The position of a cell in a row.
 pub(crate) type Column = u32;

@@ -2,11 +2,11 @@
 
 use deadlock_model::{Interner, MemoryOp, Op, Value};
 
-use crate::local::Action;
-use crate::reduce::Run;
-use crate::state::State;
-use crate::tasking::Progress;
-use crate::transition::{Deed, Step, World};
+use crate::reduction::eager::Run;
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::tasking::Progress;
+use crate::semantics::transition::{Deed, Step, World};
 
 /// A fair run that raises it again and again also grants it again and again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

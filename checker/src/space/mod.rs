@@ -6,17 +6,13 @@
 
 mod ample;
 mod cache;
-mod cells;
+pub(crate) mod cells;
 mod duty;
-mod footprint;
-mod futures;
 mod offer;
 mod paths;
 mod reader;
 mod store;
-mod stride;
 mod symmetry;
-mod touch;
 
 use std::rc::Rc;
 
@@ -25,18 +21,17 @@ use smallvec::SmallVec;
 
 pub(crate) use cells::Cell;
 pub(crate) use duty::{Demand, Duty, DutyId, NO_DUTY};
-pub(crate) use footprint::Footprint;
 pub(crate) use reader::{Batch, Reader, Target};
 pub(crate) use store::StateId;
 
-use crate::state::State;
-use crate::tasking::Turns;
-use crate::transition::{Move, World};
+use crate::reduction::futures::Futures;
+use crate::semantics::state::State;
+use crate::semantics::tasking::Turns;
+use crate::semantics::transition::{Move, World};
 use crate::{Bound, Interleaving};
 use cache::Cache;
 use cells::{Cells, Code, READINGS, code_at};
 use duty::Duties;
-use futures::Futures;
 use offer::{Halt, Offer};
 use reader::{Rows, choose, goes_alone};
 use store::Store;

@@ -6,14 +6,14 @@ use super::Space;
 use super::cache::Question;
 use super::cells::{Cell, Code, READINGS, REGISTRY, Token, Writes, code_at};
 use super::duty::DutyId;
-use super::footprint::Footprint;
-use super::futures::{ConcernsId, Place, PlaceId, Way};
-use super::touch::{Concern, Touch};
 use crate::Failures;
-use crate::local::Action;
-use crate::reduce::Run;
-use crate::state::State;
-use crate::transition::Move;
+use crate::reduction::eager::Run;
+use crate::reduction::footprint::Footprint;
+use crate::reduction::futures::{ConcernsId, Place, PlaceId, Way};
+use crate::reduction::touch::{Concern, Touch};
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::transition::Move;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Effect {
@@ -52,7 +52,7 @@ pub(super) struct Offer {
     pub is_visible: bool,
     /// It is idle, and so may be offering to terminate.
     pub rests: bool,
-    /// See [`super::stride::Stride::is_active`].
+    /// See [`crate::reduction::stride::Stride::is_active`].
     pub is_active: bool,
     pub can_run: bool,
     pub can_tick: bool,

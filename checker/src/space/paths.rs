@@ -1,8 +1,8 @@
 //! Turns a path through the space back into the steps of the transition function.
 
 use super::{DutyId, Space, StateId, store};
-use crate::state::State;
-use crate::transition::Move;
+use crate::semantics::state::State;
+use crate::semantics::transition::Move;
 
 impl Space<'_> {
     /// The steps that lead to an initial state.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::ample::{Members, ample_set};
 use super::cache::Cache;
 use super::cells::{Code, Column, Legend};
-use super::futures::Threats;
 use super::offer::{Effect, Independence, Offer};
 use super::store::{self, StateId, Store};
+use crate::reduction::futures::Threats;
 
 /// Buffers for making the successors of one row.
 #[derive(Default)]

@@ -9,9 +9,9 @@ use deadlock_model::{Heap, Op, Origin, Site, Term, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cells::Legend;
-use crate::local::{Action, Input, LocalId};
-use crate::state::{Process, State};
-use crate::transition::World;
+use crate::semantics::local::{Action, Input, LocalId};
+use crate::semantics::state::{Process, State};
+use crate::semantics::transition::World;
 use crate::{Interleaving, Scenario};
 
 /// A formula names processes, and a bound on context switches remembers one.

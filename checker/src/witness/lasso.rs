@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::story::Story;
 use super::{Record, Trace, retrace, user_chain};
-use crate::local::Action;
-use crate::state::State;
-use crate::transition::{Deed, Move, Step, World};
-use crate::watch::Truth;
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::semantics::watch::Truth;
 use crate::{Actor, Counterexample, DefectKind, Ending, Event, Place, Waiting};
 
 /// What a step shows besides its deed.

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::Record;
 use super::story::Story;
-use crate::local::Action;
-use crate::state::State;
-use crate::transition::{Deed, Seen, Step, World};
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Deed, Seen, Step, World};
 use crate::{DefectKind, Place};
 
 /// A frontend tells equal names apart by what follows a `#`.

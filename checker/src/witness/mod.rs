@@ -9,9 +9,9 @@ mod tasks;
 use deadlock_model::{Facts, Name, Printer, Site, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnose::Tangle;
-use crate::state::State;
-use crate::transition::{Deed, Move, Seen, Step, World};
+use crate::diagnosis::tangles::Tangle;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Deed, Move, Seen, Step, World};
 use crate::{Defect, DefectKind, Place};
 pub(crate) use lasso::counterexample;
 pub(crate) use memory::plain_word;

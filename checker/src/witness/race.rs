@@ -5,11 +5,11 @@ use deadlock_model::{MemoryOp, Op, Site, Value};
 use super::memory::variable;
 use super::story::Story;
 use super::{retrace, user_chain};
-use crate::diagnose::Tangle;
-use crate::local::Action;
-use crate::state::State;
-use crate::transition::{Deed, Move, Step, World};
-use crate::weak::is_plain;
+use crate::diagnosis::tangles::Tangle;
+use crate::semantics::local::Action;
+use crate::semantics::memory::is_plain;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Deed, Move, Step, World};
 use crate::{Actor, Defect, Waiting};
 
 pub(super) fn replay(
@@ -30,6 +30,10 @@ pub(super) fn replay(
         world.operand(goal, slot, 1),
         ["[", "]"],
     );
+    let freed = world.raced_with(goal, slot).filter(|_| object == "_");
+    let object = freed.map_or(object, |own| {
+        variable(&world.machine.heap, own.1, ["[", "]"])
+    });
     let rival = accesses.rival(world, goal, slot);
     let story = Story::new(world, &trace.lives);
     let rival = rival.map(|(step, wait)| (story.names[trace.records[step].life].clone(), wait));

@@ -4,11 +4,11 @@ use deadlock_model::{Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, V
 use rustc_hash::FxHashMap;
 
 use super::{Life, Record, causes, user_chain};
-use crate::assumption::Assumed;
-use crate::diagnose::Tangle;
-use crate::local::Action;
-use crate::state::State;
-use crate::transition::{Birth, Deed, World};
+use crate::diagnosis::tangles::Tangle;
+use crate::semantics::assumption::Assumed;
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Birth, Deed, World};
 use crate::{Actor, Defect, DefectKind, Event, Guess, Interleaving, Place, Waiting};
 
 const SHOWN_DEPTH: u32 = 3;

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::Record;
 use super::memory::{plain_word, variable};
 use super::story::Story;
-use crate::state::State;
-use crate::tasking::Progress;
-use crate::transition::Deed;
+use crate::semantics::state::State;
+use crate::semantics::tasking::Progress;
+use crate::semantics::transition::Deed;
 
 type Lives = FxHashMap<u32, usize>;
 

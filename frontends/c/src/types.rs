@@ -163,11 +163,14 @@ impl Type {
         matches!(self.kind, Kind::Array(..) | Kind::Struct(_))
     }
 
-    /// Whether the same bytes are the same value in both. An integer of 64 bits can hold an address.
+    /// Whether the same bytes are the same value in both, up to a sign. An integer of 64 bits can hold an address.
     fn has_values_of(&self, other: &Self) -> bool {
         let is_word =
             |ty: &Self| ty.pointee().is_some() || ty.integer().is_some_and(|own| own.bits == 64);
-        (is_word(self) && is_word(other)) || self.unqualified().is_same(&other.unqualified())
+        let bits = |ty: &Self| ty.integer().map(|own| own.bits);
+        (is_word(self) && is_word(other))
+            || bits(self).is_some_and(|own| bits(other) == Some(own))
+            || self.unqualified().is_same(&other.unqualified())
     }
 
     /// Whether the types are compatible. Integers differ only by their size and their sign.

@@ -79,9 +79,9 @@ fn program(report: &CheckReport) -> String {
         _ => format!("violated ({states})"),
     };
     // The entry of nearly every C program has the same name.
-    let entry = match report.has_assertions {
-        true => printable(&report.location.source.path.to_string_lossy()),
-        false => printable(&report.entry),
+    let entry = match &report.path {
+        Some(path) => printable(&path.to_string_lossy()),
+        None => printable(&report.entry),
     };
     text += &format!("{BOLD}{entry}{BOLD:#}: {}\n", printable(&verdict));
     if report.has_stopped_early {

@@ -32,8 +32,11 @@ fn assert_checks(options: &[&str]) {
     assert_all(|name, model, verdict| {
         let options = [&["--memory-model", model], options].concat();
         let run = check(&example(name), &options);
-        let is_right =
-            run.json()["verdict"] == verdict && run.status == i32::from(verdict != "safe");
+        // Which of two defects comes first depends on the search.
+        let is_right = verdict
+            .split(" or ")
+            .any(|own| run.json()["verdict"] == own)
+            && run.status == i32::from(verdict != "safe");
         (!is_right).then_some(run.stdout)
     });
 }

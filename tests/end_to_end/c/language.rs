@@ -121,3 +121,30 @@ fn genmcs_names_start_and_join_threads() {
         assert(__VERIFIER_join(a) == &n); __VERIFIER_join_symmetric(b); assert(n == 2);",
     );
 }
+
+#[test]
+fn a_load_has_the_sign_of_its_own_type() {
+    assert_runs(
+        "int i = -1; char s[1] = { -1 }; union { int a; unsigned b; } u = { .b = 1, .a = -2 };",
+        "void *raw = &i; assert(*(unsigned *)raw > 10 && *(unsigned char *)s == 255 && u.b == 4294967294u);",
+    );
+}
+
+#[test]
+fn two_parts_of_one_member_of_a_union_do_not_race() {
+    assert_runs(
+        "union { struct { short low, high; } halves; int whole; } u;
+        void *low(void *arg) { u.halves.low = 1; return NULL; }
+        void *high(void *arg) { u.halves.high = 1; return NULL; }",
+        "u.whole = 0; BOTH(low, high);",
+    );
+}
+
+#[test]
+fn an_offset_must_be_taken_from_bytes() {
+    let project = program(
+        "struct item { long value; int link; } one;
+        int main(void) { return ((struct item *)(&one.link - offsetof(struct item, link)))->value; }",
+    );
+    assert_eq!(super::check(&project, &[]).status, 2);
+}

@@ -127,3 +127,35 @@ fn a_timed_wait_that_is_repeated_for_ever_hangs() {
         &format!("{wait} while (!p && !pthread_cond_timedwait(&c, &m, &end)) {{}}"),
     );
 }
+
+#[test]
+fn an_assignment_makes_an_object_new() {
+    assert_is(
+        "safe",
+        "static struct queue { pthread_mutex_t m; int n; } q;
+        for (int round = 0; round < 2; round++) {
+            q = (struct queue){ PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, 0 };
+            pthread_mutex_lock(&q.m); pthread_mutex_lock(&q.m); pthread_mutex_unlock(&q.m); pthread_mutex_unlock(&q.m);
+            pthread_mutex_destroy(&q.m);
+        }
+        pthread_attr_t how; pthread_attr_setdetachstate(&how, PTHREAD_CREATE_DETACHED); pthread_attr_init(&how);
+        pthread_create(&t, &how, idle, NULL); pthread_join(t, NULL);",
+    );
+}
+
+#[test]
+fn a_thread_that_nobody_joins_is_not_idle_at_a_barrier() {
+    assert_is(
+        "hang",
+        "pthread_barrier_init(&b, NULL, 2); pthread_create(&t, NULL, meet, NULL);",
+    );
+}
+
+#[test]
+fn a_string_that_is_printed_is_read() {
+    let message = assert_is(
+        "assertion",
+        "char *text = calloc(2, 1); free(text); printf(\"%s\", text);",
+    );
+    assert_contains(&message, "has been freed");
+}

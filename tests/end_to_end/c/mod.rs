@@ -7,6 +7,7 @@ mod files;
 mod language;
 mod library;
 mod litmus;
+mod reductions;
 mod refusals;
 mod schedules;
 mod search;

@@ -62,6 +62,7 @@ impl System {
         let bound = MAX_STATES.to_string();
         let usual = [
             "check",
+            "--all",
             ".",
             "--format",
             "json",

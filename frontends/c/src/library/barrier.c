@@ -42,7 +42,7 @@ int pthread_barrier_wait(pthread_barrier_t *barrier)
 		pthread_cond_broadcast(&barrier->complete);
 		result = PTHREAD_BARRIER_SERIAL_THREAD;
 	} else {
-		pthread_cond_wait(&barrier->complete, &barrier->mutex);
+		__wait_for_turn(&barrier->complete, &barrier->mutex);
 	}
 	__mutex_unlock(&barrier->mutex);
 	return result;

@@ -92,6 +92,8 @@ pub(crate) enum Thread {
     Unlock,
     Holds,
     Wait,
+    /// The same inside a lock or a barrier, where no thread is idle.
+    WaitForTurn,
     TimedWait,
     Signal,
     Broadcast,
@@ -122,6 +124,7 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         "__or_zero" => Builtin::OrZero,
         "__builtin_constant_p" => Builtin::IsConstant,
         "pthread_cond_wait" => Builtin::Thread(Thread::Wait),
+        "__wait_for_turn" => Builtin::Thread(Thread::WaitForTurn),
         "pthread_cond_timedwait" => Builtin::Thread(Thread::TimedWait),
         "pthread_cond_signal" => Builtin::Thread(Thread::Signal),
         "pthread_cond_broadcast" => Builtin::Thread(Thread::Broadcast),
@@ -280,7 +283,7 @@ impl Builtin {
             | Self::Clock
             | Self::SetState
             | Self::AlignedAlloc
-            | Self::Thread(Thread::Join | Thread::Equal | Thread::Wait) => 2,
+            | Self::Thread(Thread::Join | Thread::Equal | Thread::Wait | Thread::WaitForTurn) => 2,
             Self::Memset | Self::Memcpy | Self::Thread(Thread::TimedWait) => 3,
             Self::Thread(Thread::Create) => 4,
             Self::Assert

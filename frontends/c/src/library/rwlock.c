@@ -25,7 +25,7 @@ static int __rwlock_take(pthread_rwlock_t *lock, _Bool writes, _Bool waits)
 			__mutex_unlock(&lock->mutex);
 			return EBUSY;
 		}
-		pthread_cond_wait(&lock->released, &lock->mutex);
+		__wait_for_turn(&lock->released, &lock->mutex);
 	}
 	lock->holders += writes ? -1 : 1;
 	__mutex_unlock(&lock->mutex);

@@ -10,7 +10,7 @@ use crate::library::{self, Atomic, Gives, Ordering};
 use crate::operator::Operator;
 use crate::sources::Outcome;
 use crate::syntax::{Expression, Extent};
-use crate::types::{Integer, Kind};
+use crate::types::{Integer, Kind, Type};
 
 /// The order of an operation, and that of a compare-exchange that fails.
 pub(super) struct Orders(Expr, Expr);
@@ -212,7 +212,7 @@ impl<'a> Lowerer<'a> {
                 return Ok(Value::void());
             }
         };
-        Ok(Value::new(self.require_set(expr), ty))
+        Ok(Value::new(self.require_set(expr, &ty), ty))
     }
 
     /// Where it fails for no reason, it is a load.
@@ -254,7 +254,8 @@ impl<'a> Lowerer<'a> {
             &[address, value, expected.clone()],
             orders,
         );
-        let old = self.require_set(old);
+        // It is compared as it is stored.
+        let old = self.require_set(old, &Type::void_pointer());
         (old.clone(), equal(old, expected))
     }
 
@@ -304,7 +305,7 @@ impl<'a> Lowerer<'a> {
         let address = self.address_of(place)?.expr;
         let operands = [address, by, int(width.bits.into()), truth(width.signed)];
         let old = self.update(Update::Apply(primitive), &operands, orders);
-        let old = Value::new(self.require_set(old), ty.clone());
+        let old = Value::new(self.require_set(old, &ty), ty.clone());
         if gives == Gives::Old {
             return Ok(old);
         }

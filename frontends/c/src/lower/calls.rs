@@ -269,7 +269,7 @@ impl<'a> Lowerer<'a> {
                 return self.discard_all(arguments, at).map(|()| Value::int(result));
             }
             Builtin::Print => {
-                self.discard_all(arguments, at)?;
+                self.print(name, arguments, at)?;
                 return Ok(Value::new(Expr::Unknown, Integer::INT));
             }
             Builtin::Clock => {
@@ -313,6 +313,29 @@ impl<'a> Lowerer<'a> {
             Builtin::Refused(reason) => return self.refuse(reason),
         }
         Ok(Value::void())
+    }
+
+    /// Of each string that is printed, the first character is read, since that may race or dangle.
+    fn print(&mut self, name: &str, arguments: &'a [Expression], at: Extent) -> Outcome<()> {
+        let has_strings = |own: &Expression| matches!(&*own.kind, ExpressionKind::Text(text) if text.windows(2).any(|own| own == b"%s"));
+        if self.sharing.is_some() || !(name.ends_with("puts") || arguments.iter().any(has_strings))
+        {
+            return self.discard_all(arguments, at);
+        }
+        for argument in arguments
+            .iter()
+            .filter(|own| !matches!(*own.kind, ExpressionKind::Text(_)))
+        {
+            let value = self.value(argument)?;
+            self.locate(at);
+            if (value.ty.pointee().and_then(Type::integer)).is_some_and(|own| own.bits == 8) {
+                let string = self.code.share(value.expr);
+                self.code.when(is_nonzero(string.clone()), |code| {
+                    code.memory(MemoryOp::Load(Access::Plain), [string])
+                });
+            }
+        }
+        Ok(())
     }
 
     /// The time may be any, whatever it was before.

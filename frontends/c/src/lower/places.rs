@@ -247,7 +247,8 @@ impl<'a> Lowerer<'a> {
             Kind::Opaque(_) => self.refuse("an object of the thread library cannot be copied"),
             kind if self.may_be_unset(&place) => {
                 let value = self.load(place)?;
-                Ok(Value::new(self.require_set(value), kind))
+                let ty = Type::from(kind);
+                Ok(Value::new(self.require_set(value, &ty), ty))
             }
             kind => Ok(Value::new(self.load(place)?, kind)),
         }

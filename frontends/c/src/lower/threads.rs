@@ -114,7 +114,8 @@ impl<'a> Lowerer<'a> {
                 );
                 self.code.task(TaskOp::Unlock, [mutex]);
             }
-            Thread::Wait | Thread::TimedWait => return self.wait(arguments, at),
+            Thread::Wait | Thread::TimedWait => return self.wait(arguments, atom("wait"), at),
+            Thread::WaitForTurn => return self.wait(arguments, truth(true), at),
             Thread::Signal | Thread::Broadcast => {
                 let condition = self.object(&arguments[0], Opaque::Condition, at)?;
                 let op = if thread == Thread::Signal {
@@ -147,7 +148,7 @@ impl<'a> Lowerer<'a> {
         Ok(address)
     }
 
-    fn wait(&mut self, arguments: &'a [Expression], at: Extent) -> Outcome<Value> {
+    fn wait(&mut self, arguments: &'a [Expression], ticket: Expr, at: Extent) -> Outcome<Value> {
         let condition = self.object(&arguments[0], Opaque::Condition, at)?;
         let mutex = self.object(&arguments[1], Opaque::Mutex, at)?;
         self.discard_all(&arguments[2..], at)?;
@@ -173,7 +174,7 @@ impl<'a> Lowerer<'a> {
         code.when(sleeps.clone(), |code| {
             let call = Expr::Tuple(Box::new([
                 myself(),
-                atom("wait"),
+                ticket.clone(),
                 atom(<&str>::from(manner)),
             ]));
             code.task(
@@ -185,11 +186,7 @@ impl<'a> Lowerer<'a> {
         code.when(sleeps, |code| {
             let answer = code.task(
                 TaskOp::Collect,
-                [
-                    atom("condition"),
-                    atom("wait"),
-                    Expr::Literal(patience.literal()),
-                ],
+                [atom("condition"), ticket, Expr::Literal(patience.literal())],
             );
             code.assign(
                 result,

@@ -4,7 +4,9 @@ use deadlock_model::{Expr, Prim, UNSET};
 
 use super::Lowerer;
 use super::code::{atom, int, not, prim};
+use super::conversions::wrap;
 use super::places::{Location, Place};
+use crate::types::{Integer, Type};
 
 /// What the scalars of a new object hold, where no initializer says.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,14 +38,17 @@ impl Lowerer<'_> {
             }
     }
 
-    /// Gives the value, once it is known to be one.
-    pub(super) fn require_set(&mut self, value: Expr) -> Expr {
+    /// Gives the value, once it is known to be one. It may have been stored with the other sign.
+    pub(super) fn require_set(&mut self, value: Expr, ty: &Type) -> Expr {
         if self.is_litmus {
             return value;
         }
         let value = self.code.share(value);
         let is_set = not(prim(Prim::IsUnset, [value.clone()]));
         (self.code).fail_unless(is_set, "reads a value that was never set");
-        value
+        match ty.integer().filter(|own| *own != Integer::BOOL) {
+            Some(own) => wrap(value, own),
+            None => value,
+        }
     }
 }

@@ -1,0 +1,407 @@
+//! Chooses which moves to try, and runs on through the steps whose order cannot matter.
+//!
+//! A stored state is expanded in full, and each move is followed by a bounded run of eager steps.
+//! No process can be put off for ever, so the reduction needs no further cycle condition.
+
+use std::hash::BuildHasher;
+
+use deadlock_model::{Op, TaskOp, TimeoutKind};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Birth, Deed, Move, Wait, World};
+use crate::{Bound, Interleaving};
+
+/// The eager steps after one move, along one branch and along all together.
+const RUN_LENGTH: usize = 150;
+const RUN_STEPS: usize = 600;
+/// The same in work, so that one move cannot use up a search.
+const RUN_WORK: u64 = 20_000;
+/// With unknown data, the different assumptions under which those steps go on from one state.
+const ARRIVALS: usize = 3;
+
+/// One of the steps of a move.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    pub action: Move,
+    pub index: u32,
+    pub slot: u32,
+    pub deed: Deed,
+}
+
+pub(crate) struct Run {
+    pub state: State,
+    pub choices: Vec<Choice>,
+}
+
+/// How much the world around the processes may still do.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    pub calls: u16,
+    pub polls: u16,
+    pub clients: u32,
+    pub rescue: bool,
+}
+
+impl World<'_> {
+    /// Whether nothing happens unless a timer, a client or outside code starts it.
+    pub fn is_calm(&mut self, state: &State) -> bool {
+        !state.slots().any(|slot| self.can_run(state, slot))
+    }
+
+    pub fn moves(&mut self, state: &State, allowance: Allowance) -> Vec<Move> {
+        if let Some(slot) = self.urgent(state) {
+            return vec![Move::Run(slot)];
+        }
+        let running = state.slots().filter(|slot| self.can_run(state, *slot));
+        let mut moves: Vec<Move> = running.map(Move::Run).collect();
+        let is_calm = moves.is_empty();
+        let is_booting = self.is_booting(state);
+        // A program that sleeps or polls on its way must get to its end.
+        let polls = match (is_calm, is_booting) {
+            (true, true) if self.scenario.interleaving != Interleaving::Messages => u16::MAX,
+            (true, _) => allowance.polls.saturating_mul(2),
+            _ => allowance.polls,
+        };
+        let (may_poll, may_call) = (
+            state.effort.polls < polls,
+            state.effort.calls < allowance.calls,
+        );
+        for slot in state.slots() {
+            if self.can_tick(state, slot) {
+                self.offer(&mut moves, Move::Tick(slot), may_poll, Bound::Polls);
+            }
+            if self.is_open_to_outside(state, slot) {
+                let is_allowed = if self.traits(state, slot).idles {
+                    may_call
+                } else {
+                    may_poll
+                };
+                self.offer(&mut moves, Move::Outside(slot), is_allowed, Bound::Calls);
+            }
+        }
+        let is_ready = (is_calm && moves.is_empty()) || self.boot_is_done(state);
+        if (state.core.booted as usize) < self.scenario.boot_steps() {
+            moves.extend(is_ready.then_some(Move::Boot));
+        } else if is_ready || (is_calm && (allowance.rescue || self.root_serves(state))) {
+            let rescue = allowance.rescue;
+            let calls = if rescue {
+                self.scenario.rescues.as_ref()
+            } else {
+                Some(&self.scenario.operations)
+            };
+            let count = calls.map_or(0, Vec::len);
+            let clients = if count > 0 {
+                self.free_clients(state, allowance.clients)
+            } else {
+                Vec::new()
+            };
+            for client in clients {
+                for operation in 0..count {
+                    self.offer(
+                        &mut moves,
+                        Move::Call {
+                            client,
+                            operation,
+                            rescue,
+                        },
+                        may_call,
+                        Bound::Calls,
+                    );
+                }
+            }
+        }
+        moves
+    }
+
+    fn root_serves(&self, state: &State) -> bool {
+        state.slots().any(|slot| {
+            matches!(self.birth(slot), Birth::Boot(_)) && self.traits(state, slot).idles
+        })
+    }
+
+    fn offer(&mut self, moves: &mut Vec<Move>, action: Move, is_allowed: bool, bound: Bound) {
+        if is_allowed {
+            moves.push(action);
+        } else {
+            self.machine.hit(bound);
+        }
+    }
+
+    /// Those that wait with a deadline.
+    pub fn timed_waiters(&self, state: &State) -> Vec<u32> {
+        let has_deadline = |slot: &u32| {
+            self.wait(state, *slot)
+                .is_some_and(|w| w.timeout == Some(TimeoutKind::Deadline))
+        };
+        state.slots().filter(has_deadline).collect()
+    }
+
+    /// A process that must move before any other does.
+    fn urgent(&mut self, state: &State) -> Option<u32> {
+        let atomic = state.slots().find(|slot| self.is_mid_atomic(state, *slot));
+        match self.scenario.interleaving {
+            Interleaving::Messages => atomic.or_else(|| self.next_eager(state, None)),
+            _ => atomic,
+        }
+    }
+
+    pub fn is_mid_atomic(&mut self, state: &State, slot: u32) -> bool {
+        self.traits(state, slot).in_atomic
+            && self.action(state, slot) != Action::Op(Op::Yield)
+            && (self.wait(state, slot).is_none()
+                || (self.task_op(state, slot).is_some() && self.can_run(state, slot)))
+    }
+
+    /// A process that sleeps twice in a row may do so for ever.
+    pub fn may_sleep_on(&self, run: &Run, slot: u32) -> bool {
+        let own = run.choices.iter().filter(|choice| choice.slot == slot);
+        let mut sleeps = own.filter(|choice| matches!(choice.deed, Deed::Slept));
+        match self.task_op(&run.state, slot) {
+            Some(TaskOp::Sleep) => sleeps.next().is_some(),
+            // Leaving one loop and entering two more is no sign of that.
+            Some(TaskOp::Spin) => sleeps.nth(2).is_some(),
+            _ => false,
+        }
+    }
+
+    fn next_eager(&mut self, state: &State, latest: Option<u32>) -> Option<u32> {
+        let latest = latest.filter(|slot| state.process(*slot).is_some());
+        latest
+            .into_iter()
+            .chain(state.slots().rev())
+            .find(|slot| self.is_eager(state, *slot))
+    }
+
+    /// Whether the process's next step can go first without hiding anything that is looked for.
+    pub fn is_eager(&mut self, state: &State, slot: u32) -> bool {
+        let action = self.action(state, slot);
+        let wait = self.wait(state, slot);
+        match (self.scenario.interleaving, action) {
+            (Interleaving::Full, _) | (_, Action::Idle | Action::Crowd | Action::Lost) => false,
+            // It would cost a context switch.
+            _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
+            (Interleaving::Messages, Action::Receive(_)) => {
+                let slice = self.scenario.slice.as_ref();
+                let place = slice.zip(self.traits(state, slot).blame);
+                self.expires_at_once(state, slot)
+                    && !self.has_mail(state, slot)
+                    && !place.is_some_and(|(slice, site)| slice.yielding_polls.contains(&site))
+            }
+            (Interleaving::Messages, Action::Op(Op::Locate)) => {
+                let name = self.operand(state, slot, 0);
+                self.machine.heap.is_unknown(name)
+                    || self.owner_of(state, name).is_some()
+                    || self.machine.is_outside_name(name)
+                    || !self.others_can_run(state, slot)
+            }
+            (Interleaving::Messages, _) => self.can_run(state, slot),
+            // An interrupt waits for a lock to be given up.
+            (Interleaving::Reduced, _)
+                if self.hazards.killed.contains(&slot) && !state.tasks().is_holder(slot) =>
+            {
+                false
+            }
+            (Interleaving::Reduced, _) => self.commutes(state, slot, action, wait),
+        }
+    }
+
+    fn others_can_run(&mut self, state: &State, slot: u32) -> bool {
+        state
+            .slots()
+            .any(|other| other != slot && self.can_run(state, other))
+    }
+
+    fn commutes(&mut self, state: &State, slot: u32, action: Action, wait: Option<Wait>) -> bool {
+        match (action, wait) {
+            (Action::Start | Action::Op(Op::Spawn | Op::SendLater), _) => true,
+            (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
+                self.task_commutes(state, slot, op)
+            }
+            (Action::Op(Op::Join), Some(wait)) if self.scenario.tasking.is_some() => {
+                wait.target.is_some_and(|own| state.process(own).is_none())
+            }
+            (Action::Op(Op::Exit), _) => self.scenario.tasking.is_some(),
+            (Action::Op(Op::Send), _) => {
+                self.operand(state, slot, 0) != self.machine.pid(slot)
+                    && !self.has_extra_operand(state, slot)
+            }
+            // Whether the target has ended decides the reason that the caller sees, and no more.
+            (Action::Op(Op::Request), None) => true,
+            (_, Some(wait)) if wait.timeout != Some(TimeoutKind::Poll) => {
+                self.reply(state, slot, wait.handle).is_some()
+                    && state.living(slot).mailbox.len() == 1
+            }
+            (Action::Op(Op::Locate), _) => {
+                let name = self.operand(state, slot, 0);
+                self.owner_of(state, name).is_some() && !self.hazards.released_names.contains(&name)
+            }
+            (Action::Finish { raised: false }, _) => {
+                !self.hazards.observed.contains(&slot)
+                    && !state.core.shared.links.iter().any(|link| link.0 == slot)
+            }
+            _ => false,
+        }
+    }
+
+    /// The states that a move leads to once the eager steps after it are done.
+    pub fn runs(&mut self, state: &State, action: Move) -> Vec<Run> {
+        let start = Run {
+            state: state.clone(),
+            choices: Vec::new(),
+        };
+        let mut open = self.extend(&start, action);
+        let mut is_focused = matches!(action, Move::Call { .. })
+            && self.scenario.interleaving == Interleaving::Messages;
+        let mut budget = RUN_STEPS;
+        loop {
+            let mut settled = self.settle(state, open, &mut budget);
+            if let (Move::Run(slot), Interleaving::Reduced) = (action, self.scenario.interleaving) {
+                settled.retain(|run| !self.is_idle_turn(state, slot, run));
+            }
+            if !std::mem::take(&mut is_focused) {
+                return settled;
+            }
+            open = Vec::new();
+            for run in settled {
+                open.extend(self.deliver_first_letter(state, run));
+            }
+        }
+    }
+
+    fn settle(&mut self, state: &State, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
+        let stops_at_forks = self.is_directed && !self.is_probing;
+        if stops_at_forks && open.len() > 1 {
+            return open;
+        }
+        let (mut settled, last_work) = (Vec::new(), self.machine.work + RUN_WORK);
+        let mut met: FxHashMap<u64, usize> = FxHashMap::default();
+        open.reverse();
+        while let Some(run) = open.pop() {
+            let latest = run.choices.last().map(|choice| choice.slot);
+            let is_atomic = |slot: &u32| {
+                run.state.process(*slot).is_some() && self.traits(&run.state, *slot).in_atomic
+            };
+            let next = match latest.filter(is_atomic) {
+                _ if *budget == 0
+                    || self.machine.is_overdrawn()
+                    || (self.scenario.interleaving == Interleaving::Messages
+                        && self.machine.work > last_work)
+                    || run.choices.len() >= RUN_LENGTH =>
+                {
+                    None
+                }
+                Some(_) if self.scenario.interleaving != Interleaving::Messages => {
+                    self.urgent(&run.state)
+                }
+                _ if self.goes_on(state, &run) => latest,
+                _ => self.next_eager(&run.state, latest),
+            };
+            let Some(slot) = next.filter(|slot| !self.may_sleep_on(&run, *slot)) else {
+                settled.push(run);
+                continue;
+            };
+            // Paths that have parted often meet again, and would each go all the way.
+            if !open.is_empty() && self.scenario.interleaving == Interleaving::Messages {
+                let arrivals = met
+                    .entry(FxBuildHasher.hash_one(&run.state.core))
+                    .or_default();
+                *arrivals += 1;
+                if *arrivals > ARRIVALS {
+                    self.machine.hit(Bound::UnknownData);
+                    continue;
+                }
+            }
+            *budget -= 1;
+            let longer = self.extend(&run, Move::Run(slot));
+            // With no step, the run rests on an assumption that has failed, or has met a bound.
+            if longer.is_empty() && self.scenario.interleaving != Interleaving::Messages {
+                settled.push(run);
+            }
+            if stops_at_forks && longer.len() > 1 {
+                return longer;
+            }
+            open.extend(longer.into_iter().rev());
+        }
+        settled
+    }
+
+    /// Whether all steps of the run could as well be put off until the next one of their process, as
+    /// the start of a turn and a weak load can (Lipton's right movers).
+    pub fn goes_on(&mut self, start: &State, run: &Run) -> bool {
+        let slot = run.choices[0].slot;
+        let can_wait = |(index, choice): (usize, &Choice)| {
+            choice.action == Move::Run(slot)
+                && match choice.deed {
+                    Deed::Read(seen) => {
+                        seen.written.is_none() && self.scenario.is_weak() && !self.is_declining
+                    }
+                    _ => index == 0 && self.task_op(start, slot) == Some(TaskOp::Spin),
+                }
+        };
+        self.scenario.interleaving == Interleaving::Reduced
+            && run.choices.iter().enumerate().all(can_wait)
+            && !self.hazards.killed.contains(&slot)
+            && run.state.process(slot).is_some()
+            && matches!(
+                self.action(&run.state, slot),
+                Action::Op(Op::Memory(_) | Op::Task(TaskOp::Fence(_)))
+            )
+    }
+
+    /// A call whose first message has to wait might as well be made later.
+    fn deliver_first_letter(&mut self, before: &State, run: Run) -> Vec<Run> {
+        // What the client has stored on the way, such as a lock, can matter before its message does.
+        if run
+            .choices
+            .iter()
+            .any(|choice| matches!(choice.deed, Deed::Stored { .. }))
+        {
+            return vec![run];
+        }
+        let client = run.choices[0].slot;
+        let mut letters = run.choices.iter().filter_map(|choice| match choice.deed {
+            Deed::Sent { to, message } | Deed::Requested { to, message } => {
+                Some((choice.slot, to, message))
+            }
+            _ => None,
+        });
+        let (Some((sender, to, message)), None) = (letters.next(), letters.next()) else {
+            return vec![run];
+        };
+        let Some(receiver) = run.state.process(to).filter(|_| sender == client) else {
+            return vec![run];
+        };
+        let receives = matches!(self.action(&run.state, to), Action::Receive(_));
+        if receives && self.accepts(&run.state, to, receiver.local, message) {
+            let mut taken = self.extend(&run, Move::Run(to));
+            let takes_it =
+                |last: &Choice| matches!(last.deed, Deed::Received(got) if got == message);
+            taken.retain(|run| run.choices.last().is_some_and(takes_it));
+            return taken;
+        }
+        if self.is_calm(before) {
+            vec![run]
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub fn extend(&mut self, run: &Run, action: Move) -> Vec<Run> {
+        let steps = (0..).zip(self.steps(&run.state, action));
+        let longer = steps.map(|(index, step)| {
+            let choice = Choice {
+                action,
+                index,
+                slot: step.slot,
+                deed: step.deed,
+            };
+            Run {
+                state: step.state,
+                choices: [&run.choices[..], &[choice]].concat(),
+            }
+        });
+        longer.collect()
+    }
+}

@@ -1,0 +1,7 @@
+//! Which steps can go first, or together, without hiding anything.
+
+pub(crate) mod eager;
+pub(crate) mod footprint;
+pub(crate) mod futures;
+pub(crate) mod stride;
+pub(crate) mod touch;

@@ -1,0 +1,413 @@
+//! The best-first search over global states.
+
+mod endless;
+mod frontier;
+mod novelty;
+mod samples;
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use deadlock_model::Facts;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::diagnosis::conclusion::Signature;
+use crate::diagnosis::tangles::Tangle;
+use crate::reduction::eager::{Allowance, Choice, Run};
+use crate::semantics::state::{Core, State};
+use crate::semantics::tasking::Turns;
+use crate::semantics::transition::{Move, World};
+use crate::{Bound, Goal, Interleaving, Outcome, witness};
+use frontier::{Frontier, Task};
+use novelty::{News, Novelty};
+
+/// With unknown data, the different assumptions under which one state is searched.
+const VARIANTS: usize = 3;
+/// How often processes that wait at the same places are probed.
+const PROBES: u8 = 4;
+/// A run this long may never get calm, so its waits are probed anyway.
+const LONG_RUN: u32 = 48;
+
+/// What one step of distance from the goal costs, in calls from clients.
+const DISTANCE_COST: u16 = 2;
+
+/// The work after which a pass that has met a new hazard may be given up.
+const LEAST_PASS: u64 = 5_000;
+
+struct Node {
+    parent: Option<usize>,
+    choices: Box<[(Move, u32)]>,
+    depth: u32,
+    /// Until it is expanded, or for good if some of its moves were put off.
+    state: Option<Rc<State>>,
+}
+
+struct Search<'w, 'a> {
+    world: &'w mut World<'a>,
+    goal: &'w Goal,
+    nodes: Vec<Node>,
+    /// With the node of each variant.
+    seen: FxHashMap<Core, SmallVec<[(Facts, u32); 1]>>,
+    /// The moves of this pass through a whole program, from node to node.
+    edges: Vec<(u32, u32)>,
+    frontier: Frontier,
+    /// The latest node that showed a new place.
+    last_news: usize,
+    novelty: Novelty,
+    probes: FxHashMap<u64, u8>,
+    reported: FxHashSet<Signature>,
+    /// The least distance from the goal so far.
+    nearest: u16,
+    has_reached_goal: bool,
+    has_failed: bool,
+    outcome: Outcome,
+}
+
+pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
+    (world.machine.work, world.machine.allowance) = (0, goal.work);
+    world.is_directed = goal.is_directed();
+    let mut search = Search {
+        world,
+        goal,
+        nodes: Vec::new(),
+        seen: FxHashMap::default(),
+        edges: Vec::new(),
+        frontier: Frontier::default(),
+        last_news: 0,
+        novelty: Novelty::default(),
+        probes: FxHashMap::default(),
+        reported: FxHashSet::default(),
+        nearest: u16::MAX,
+        has_reached_goal: false,
+        has_failed: false,
+        outcome: Outcome::default(),
+    };
+    // A new hazard shows that some step was wrongly taken to commute.
+    loop {
+        let hazards = search.world.hazard_count();
+        search.explore(hazards);
+        let is_reduced = search.world.scenario.interleaving == Interleaving::Reduced;
+        if !is_reduced || search.world.hazard_count() == hazards || search.has_failed {
+            break;
+        }
+        if search.is_spent() {
+            search.world.machine.hit(Bound::States);
+            search.outcome.spent = true;
+            break;
+        }
+        search.world.heed_hazards();
+        search.world.turns = Turns::default();
+        search.seen.clear();
+        search.edges.clear();
+        search.frontier = Frontier::default();
+        search.probes.clear();
+        search.novelty = Novelty::default();
+    }
+    if !search.has_failed {
+        search.probe_endless_parts();
+    }
+    if search.world.scenario.tasking.is_some() && search.outcome.spent {
+        search.sample();
+    }
+    let Search {
+        world,
+        mut outcome,
+        nodes,
+        novelty,
+        ..
+    } = search;
+    outcome.states = nodes.len();
+    outcome.waits = novelty.waits;
+    world.conclude(outcome)
+}
+
+impl Search<'_, '_> {
+    fn is_spent(&self) -> bool {
+        self.nodes.len() >= self.goal.states
+            || self.world.machine.work >= self.world.machine.allowance
+    }
+
+    fn explore(&mut self, hazards: usize) {
+        // Hazards are common where memory is shared, and a pass that has one must not use up the budget.
+        let is_reduced = self.world.scenario.interleaving == Interleaving::Reduced;
+        let starts_over = is_reduced && self.world.scenario.tasking.is_some();
+        let turning_point = self.world.machine.work * 3 / 2 + LEAST_PASS;
+        self.add(
+            None,
+            Run {
+                state: State::default(),
+                choices: Vec::new(),
+            },
+        );
+        self.last_news = self.nodes.len();
+        while !self.frontier.is_empty() && !self.has_failed && !self.has_reached_goal {
+            let is_stale = self.nodes.len() - self.last_news > self.goal.patience;
+            if self.is_spent() || is_stale {
+                self.outcome.spent = self.is_spent();
+                self.outcome.interrupted = self.is_spent() && self.frontier.has_news();
+                self.world.machine.bound = Some(Bound::States);
+                return;
+            }
+            if starts_over
+                && self.world.machine.work > turning_point
+                && self.world.hazard_count() > hazards
+            {
+                return;
+            }
+            match self.frontier.pop() {
+                Some((index, Task::Expand(_), cost)) => {
+                    if let Some(state) = self.nodes[index].state.take() {
+                        self.expand(index, &state, cost);
+                    }
+                }
+                Some((index, Task::Make(action, waits), _)) => {
+                    let before = self.last_news;
+                    if let Some(state) = self.nodes[index].state.clone() {
+                        self.make(index, &state, action);
+                    }
+                    self.frontier.record(action, waits, self.last_news > before);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Whether the move leads back to a known state.
+    fn make(&mut self, index: usize, state: &State, action: Move) -> bool {
+        let mut comes_back = false;
+        for run in self.world.runs(state, action) {
+            comes_back |= !self.add(Some(index), run);
+        }
+        comes_back
+    }
+
+    /// Whether the state is new.
+    fn add(&mut self, parent: Option<usize>, run: Run) -> bool {
+        let Run { state, choices } = run;
+        let variants = self.seen.entry(state.core.clone()).or_default();
+        let known = variants.iter().find(|variant| variant.0 == state.facts);
+        let node = known.map_or(self.nodes.len() as u32, |variant| variant.1);
+        if self.world.scenario.is_whole_program() {
+            self.edges
+                .extend(parent.map(|parent| (parent as u32, node)));
+        }
+        if known.is_some() {
+            return false;
+        }
+        if variants.len() >= VARIANTS && self.world.scenario.interleaving == Interleaving::Messages
+        {
+            self.world.machine.hit(Bound::UnknownData);
+            return false;
+        }
+        variants.push((state.facts.clone(), node));
+        let progress = self.world.progress(&state, self.goal);
+        // A preparation leaves each process where it was, and only changes its data.
+        let prepares = |own: &Choice| matches!(own.action, Move::Call { operation, .. } if self.goal.preparations.contains(&operation));
+        let is_prepared = state.effort.calls == 1 && choices.first().is_some_and(prepares);
+        let news = match self.novelty.rank(self.world, &state, progress.met) {
+            news if news != News::Nothing && is_prepared => News::Place,
+            news => news,
+        };
+        self.outcome.met |= progress.met;
+        let has_started = !state.core.degraded && !self.world.is_booting(&state);
+        self.outcome.has_started |= has_started;
+        self.outcome.has_had_all_waiters |= has_started && !progress.lacks_waiter;
+        self.outcome.has_lost_process |= self.world.has_lost_process(&state);
+        let unbooted = self.world.scenario.boot_steps() as u16 - state.core.booted as u16;
+        let distance = u16::from(self.goal.is_directed()) * (progress.distance + unbooted);
+        if self.goal.is_directed() && !state.core.degraded {
+            self.reward(distance + u16::from(!has_started));
+        }
+        let effort = state.effort.calls - u16::from(is_prepared)
+            + state.effort.polls.min(4)
+            + DISTANCE_COST * distance;
+        let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
+        let cost = match news {
+            News::Place => effort + penalty,
+            _ => 4 + 2 * news as u16 + effort + penalty,
+        };
+        let index = self.push_node(parent, &choices);
+        if news == News::Place {
+            self.last_news = index;
+        }
+        let tangles = self.world.plain_tangles(&state);
+        let is_dead_end = self.goal.is_directed() && news == News::Nothing;
+        if is_dead_end {
+            self.world.machine.hit(Bound::UnknownData);
+        }
+        if !self.report(index, &state, tangles) && !is_dead_end {
+            self.nodes[index].state = Some(Rc::new(state));
+            self.frontier.push(index, 0, Task::Expand(news), cost);
+        }
+        true
+    }
+
+    /// A search that gets nearer to its goal has all its work again.
+    fn reward(&mut self, distance: u16) {
+        if distance < self.nearest {
+            self.nearest = distance;
+            self.world.machine.allowance = self.world.machine.work.saturating_add(self.goal.work);
+        }
+    }
+
+    fn push_node(&mut self, parent: Option<usize>, choices: &[Choice]) -> usize {
+        self.nodes.push(Node {
+            parent,
+            choices: choices
+                .iter()
+                .map(|choice| (choice.action, choice.index))
+                .collect(),
+            depth: parent.map_or(0, |parent| self.nodes[parent].depth + 1),
+            state: None,
+        });
+        self.nodes.len() - 1
+    }
+
+    fn allowance(&self) -> Allowance {
+        let limits = self.world.scenario.limits;
+        Allowance {
+            calls: limits.calls,
+            polls: limits.polls,
+            clients: limits.clients,
+            rescue: false,
+        }
+    }
+
+    fn expand(&mut self, index: usize, state: &Rc<State>, cost: u16) {
+        let is_closed = self.world.scenario.interleaving != Interleaving::Messages;
+        let is_calm = self.world.is_calm(state);
+        let is_long = is_closed && self.nodes[index].depth >= LONG_RUN;
+        let progress = self.world.progress(state, self.goal);
+        let is_wanted =
+            !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
+        let mut tangles = Vec::new();
+        if self.goal.replier.is_some() && is_calm && progress.distance == 0 {
+            tangles = self.world.unanswered(state, self.goal);
+        }
+        if tangles.is_empty() && is_wanted && (is_calm || is_long) {
+            tangles = self.probe(state, is_calm);
+        }
+        let is_stuck = !tangles.is_empty();
+        if self.report(index, state, tangles) {
+            return;
+        }
+        let mut moves = self.world.moves(state, self.allowance());
+        if is_closed && is_calm && !is_stuck && self.world.is_left_to_deadlines(state) {
+            moves.extend(
+                self.world
+                    .timed_waiters(state)
+                    .into_iter()
+                    .map(Move::Expire),
+            );
+        }
+        let mut comes_back = false;
+        for (ordinal, action) in moves.into_iter().enumerate() {
+            if self.world.machine.is_overdrawn() {
+                return;
+            }
+            if matches!(action, Move::Call { .. })
+                || (!is_closed && matches!(action, Move::Outside(_)))
+            {
+                let extra = match action {
+                    Move::Call { operation, .. } if self.goal.is_directed() => {
+                        self.goal.cost_of(operation, progress)
+                    }
+                    Move::Call { operation, .. } if self.goal.leaves_out(operation) => None,
+                    Move::Outside(slot) if self.goal.is_directed() => {
+                        (self.world.may_need_outside(state, slot, self.goal)).then_some(2)
+                    }
+                    // It does least amid other work.
+                    _ => Some(if is_calm { 1 } else { 3 }),
+                };
+                let Some(extra) = extra else { continue };
+                (self.frontier).push(
+                    index,
+                    ordinal,
+                    Task::Make(action, progress.met),
+                    cost + extra,
+                );
+                self.nodes[index].state = Some(state.clone());
+            } else {
+                comes_back |= self.make(index, state, action);
+            }
+        }
+        if is_closed && comes_back && !is_calm {
+            self.outlast_loop(index, state);
+            let tangles = self.probe(state, false);
+            self.report(index, state, tangles);
+        }
+    }
+
+    fn probe(&mut self, state: &State, is_calm: bool) -> Vec<Tangle> {
+        let world = &mut *self.world;
+        let suspects = world.fair_suspects(state);
+        if suspects.is_empty() {
+            return Vec::new();
+        }
+        let is_final = is_calm
+            && world.scenario.operations.is_empty()
+            && !state.slots().any(|slot| world.can_tick(state, slot));
+        if !is_final {
+            let places: Vec<u32> = suspects
+                .iter()
+                .map(|slot| world.traits(state, *slot).position)
+                .collect();
+            let others = is_calm.then(|| self.novelty.outline(world, state));
+            let tries = self
+                .probes
+                .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
+                .or_default();
+            let is_owed = is_calm && world.scenario.is_whole_program();
+            if !is_owed && *tries >= if is_calm { PROBES } else { 1 } {
+                if is_calm {
+                    world.machine.hit(Bound::States);
+                }
+                return Vec::new();
+            }
+            *tries = tries.saturating_add(1);
+        }
+        // Here a probe only finds sooner what that of a calm state or an endless part would.
+        let is_spare = !is_calm && world.scenario.is_whole_program();
+        let bound = world.machine.bound;
+        let tangles = world.hopeless_tangles(state, suspects);
+        if is_spare && world.scenario.tasking.is_some() {
+            world.machine.bound = bound;
+        }
+        tangles
+    }
+
+    /// Whether the run ends here. A whole program goes on, since it may have other defects.
+    fn report(&mut self, index: usize, state: &State, tangles: Vec<Tangle>) -> bool {
+        if self.world.may_be_unreal() {
+            return false;
+        }
+        let ends =
+            !tangles.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
+        for tangle in tangles {
+            let signature = self.world.signature(state, &tangle);
+            let is_approximate = state.effort.approximate;
+            self.has_reached_goal |=
+                !is_approximate && self.world.fulfils(state, &tangle, self.goal);
+            self.has_failed |= !tangle.kind.is_hang() && !is_approximate;
+            if self.reported.insert(signature) {
+                let path = self.path_to(index);
+                self.outcome
+                    .defects
+                    .extend(witness::replay(self.world, &path, state, &tangle));
+            }
+        }
+        ends
+    }
+
+    fn path_to(&self, index: usize) -> Vec<(Move, u32)> {
+        let nodes = std::iter::successors(Some(&self.nodes[index]), |node| {
+            Some(&self.nodes[node.parent?])
+        });
+        let mut path: Vec<(Move, u32)> = nodes
+            .flat_map(|node| node.choices.iter().rev().copied())
+            .collect();
+        path.reverse();
+        path
+    }
+}

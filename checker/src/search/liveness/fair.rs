@@ -1,0 +1,228 @@
+//! Fair loops, by refining strongly connected components (Emerson and Lei).
+//!
+//! A component that is unjust has no just loop. One that raises a demand and never grants it may
+//! still have a fair loop, among the edges that do not raise it.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lasso::{Hop, Lasso};
+use super::product::{Node, Product};
+use crate::Fairness;
+use crate::search::components;
+use crate::space::{Demand, DutyId, Edge};
+
+type Test<'t> = &'t dyn Fn(Node, &Edge) -> bool;
+
+pub(super) struct Loops<'t, 's, 'a> {
+    product: &'t Product<'s, 'a>,
+    fairness: Fairness,
+    /// A loop has only such edges.
+    is_allowed: Test<'t>,
+    /// A loop has at least one such edge.
+    is_goal: Test<'t>,
+    /// The position of each node in the part that is being looked at, if it is in there.
+    positions: Vec<u32>,
+}
+
+struct Part {
+    /// In ascending order.
+    nodes: Vec<Node>,
+    /// No edge that raises one of these counts.
+    banned: Vec<Demand>,
+}
+
+/// What keeps the run that repeats some edges from being wanted.
+#[derive(Clone, Copy)]
+enum Lack {
+    Goal,
+    /// The process is always enabled and never moves.
+    Justice(u32),
+    Grant(Demand),
+}
+
+impl<'t, 's, 'a> Loops<'t, 's, 'a> {
+    pub fn new(
+        product: &'t Product<'s, 'a>,
+        fairness: Fairness,
+        is_allowed: Test<'t>,
+        is_goal: Test<'t>,
+    ) -> Self {
+        Self {
+            product,
+            fairness,
+            is_allowed,
+            is_goal,
+            positions: vec![0; product.nodes().len()],
+        }
+    }
+
+    /// A short loop, in the part that is nearest to the start.
+    pub fn find(mut self) -> Option<Lasso> {
+        let mut open = vec![Part {
+            nodes: self.product.nodes().collect(),
+            banned: Vec::new(),
+        }];
+        let mut best: Option<Part> = None;
+        while let Some(whole) = open.pop() {
+            for mut part in self.components(&whole) {
+                if best
+                    .as_ref()
+                    .is_some_and(|own| own.nodes[0] < part.nodes[0])
+                {
+                    continue;
+                }
+                self.focus(&part);
+                let hops = part.nodes.iter().flat_map(|node| self.hops(&part, *node));
+                let lacks = self.lacks(hops).into_iter().map(|lack| match lack {
+                    Lack::Grant(demand) => Some(demand),
+                    Lack::Goal | Lack::Justice(_) => None,
+                });
+                match lacks.collect::<Option<Vec<Demand>>>() {
+                    Some(demands) if demands.is_empty() => best = Some(part),
+                    Some(demands) => {
+                        part.banned.extend(demands);
+                        open.push(part);
+                    }
+                    None => {}
+                }
+            }
+        }
+        let part = best?;
+        self.focus(&part);
+        self.tour(&part).map(Lasso::round)
+    }
+
+    fn focus(&mut self, part: &Part) {
+        for (position, node) in (0..).zip(&part.nodes) {
+            self.positions[*node as usize] = position;
+        }
+    }
+
+    fn raised(&self, readiness: u32, duty: DutyId) -> impl Iterator<Item = Demand> {
+        let system = &self.product.system;
+        let insistent = system.readiness(readiness).insistent.iter();
+        let passed = system.space.duty(duty).raised.iter();
+        // That a write is seen in the end is a law of the memory, and no choice of a scheduler.
+        let counts = |demand: &Demand| match self.fairness {
+            Fairness::None => false,
+            Fairness::Justice => matches!(demand, Demand::News(..)),
+            Fairness::Full => true,
+        };
+        (insistent.filter(|_| self.fairness != Fairness::None))
+            .map(|slot| Demand::Turn(*slot))
+            .chain(passed.copied().filter(counts))
+    }
+
+    /// The edges from the node that stay in the part, which must be in focus.
+    fn hops(&self, part: &Part, from: Node) -> impl Iterator<Item = Hop> {
+        let is_banned = move |edge: &Edge| {
+            let mut raised = self.raised(self.product.readiness_id(from), edge.duty);
+            raised.any(|demand| part.banned.contains(&demand))
+        };
+        let counts = move |edge: &&Edge| {
+            part.nodes
+                .get(self.positions[edge.target as usize] as usize)
+                == Some(&edge.target)
+                && (self.is_allowed)(from, edge)
+                && (part.banned.is_empty() || !is_banned(edge))
+        };
+        (self.product.edges(from).iter().filter(counts)).map(move |edge| Hop { from, edge: *edge })
+    }
+
+    /// Those that have a cycle.
+    fn components(&mut self, whole: &Part) -> Vec<Part> {
+        self.focus(whole);
+        let successors = |position: u32| {
+            let hops = self.hops(whole, whole.nodes[position as usize]);
+            hops.map(|hop| self.positions[hop.edge.target as usize])
+        };
+        let mut parts = Vec::new();
+        components::for_each(0..whole.nodes.len() as u32, successors, |part| {
+            if part.len() > 1 || successors(part[0]).any(|next| next == part[0]) {
+                let mut nodes: Vec<Node> = part.iter().map(|i| whole.nodes[*i as usize]).collect();
+                nodes.sort_unstable();
+                let banned = whole.banned.clone();
+                parts.push(Part { nodes, banned });
+            }
+        });
+        parts
+    }
+
+    fn lacks(&self, hops: impl Iterator<Item = Hop>) -> Vec<Lack> {
+        let (mut has_goal, mut kinds) = (false, FxHashSet::default());
+        for Hop { from, edge } in hops {
+            has_goal = has_goal || (self.is_goal)(from, &edge);
+            kinds.insert((self.product.readiness_id(from), edge.duty));
+        }
+        if !has_goal {
+            return vec![Lack::Goal];
+        }
+        let system = &self.product.system;
+        let (mut raised, mut granted) = (BTreeSet::new(), BTreeSet::new());
+        let mut waiting = (self.fairness == Fairness::None).then(Vec::new);
+        for (readiness, duty) in kinds {
+            let enabled = &system.readiness(readiness).enabled;
+            (waiting.get_or_insert_with(|| enabled.clone())).retain(|slot| enabled.contains(slot));
+            raised.extend(self.raised(readiness, duty));
+            granted.extend(&system.space.duty(duty).granted);
+        }
+        let waiting = waiting.into_iter().flatten();
+        let unjust = waiting.filter(|slot| !granted.contains(&Demand::Turn(*slot)));
+        let unfair = raised.difference(&granted).copied().map(Lack::Grant);
+        unjust.map(Lack::Justice).chain(unfair).collect()
+    }
+
+    fn makes_up_for(&self, lack: Lack, Hop { from, edge }: Hop) -> bool {
+        let system = &self.product.system;
+        let grants = |demand| system.space.duty(edge.duty).granted.contains(&demand);
+        match lack {
+            Lack::Goal => (self.is_goal)(from, &edge),
+            Lack::Justice(slot) => {
+                let readiness = system.readiness(self.product.readiness_id(from));
+                grants(Demand::Turn(slot)) || !readiness.enabled.contains(&slot)
+            }
+            Lack::Grant(demand) => grants(demand),
+        }
+    }
+
+    /// Goes to the nearest edge that makes up for a lack, until the way back would leave none.
+    fn tour(&self, part: &Part) -> Option<Vec<Hop>> {
+        let (start, mut walk, mut lacks) = (part.nodes[0], Vec::new(), vec![Lack::Goal]);
+        let end = |walk: &[Hop]| walk.last().map_or(start, |hop| hop.edge.target);
+        loop {
+            let helps = |hop| lacks.iter().any(|lack| self.makes_up_for(*lack, hop));
+            walk.extend(self.way(part, end(&walk), helps)?);
+            let mut round = walk.clone();
+            if end(&walk) != start {
+                round.extend(self.way(part, end(&walk), |hop| hop.edge.target == start)?);
+            }
+            lacks = self.lacks(round.iter().copied());
+            if lacks.is_empty() {
+                return Some(round);
+            }
+        }
+    }
+
+    /// A shortest way whose last edge is wanted.
+    fn way(&self, part: &Part, start: Node, is_wanted: impl Fn(Hop) -> bool) -> Option<Vec<Hop>> {
+        let mut arrivals: FxHashMap<Node, Option<Hop>> = FxHashMap::from_iter([(start, None)]);
+        let mut queue = VecDeque::from([start]);
+        while let Some(node) = queue.pop_front() {
+            for hop in self.hops(part, node) {
+                if is_wanted(hop) {
+                    let back = std::iter::successors(Some(hop), |hop| arrivals[&hop.from]);
+                    let mut way: Vec<Hop> = back.collect();
+                    way.reverse();
+                    return Some(way);
+                }
+                arrivals.entry(hop.edge.target).or_insert_with(|| {
+                    queue.push_back(hop.edge.target);
+                    Some(hop)
+                });
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,72 @@
+//! A run through the product that refutes a claim, and its steps in the program.
+
+use super::product::{Node, Product};
+use crate::semantics::transition::Move;
+use crate::space::{Edge, NO_DUTY};
+use crate::{Counterexample, Ending, witness};
+
+#[derive(Clone, Copy)]
+pub(super) struct Hop {
+    pub from: Node,
+    pub edge: Edge,
+}
+
+/// A shortest run to a node, and the edges after it.
+pub(super) struct Lasso {
+    node: Node,
+    rest: Vec<Hop>,
+    /// The position in it is filled in once the steps are known.
+    ending: Ending,
+}
+
+impl Lasso {
+    pub fn ending_at(node: Node, ending: Ending) -> Self {
+        let rest = Vec::new();
+        Self { node, rest, ending }
+    }
+
+    pub fn ending_with(hop: Hop) -> Self {
+        Self {
+            node: hop.from,
+            rest: vec![hop],
+            ending: Ending::Step(0),
+        }
+    }
+
+    pub fn round(cycle: Vec<Hop>) -> Self {
+        Self {
+            node: cycle[0].from,
+            rest: cycle,
+            ending: Ending::Loop(0),
+        }
+    }
+
+    /// `None` if the steps cannot be retraced.
+    pub fn tell(&self, product: &mut Product) -> Option<Counterexample> {
+        let (mut stem, mut target) = (Vec::new(), self.node);
+        while let Some(Edge { target: from, duty }) = product.arrival(target) {
+            let edge = Edge { target, duty };
+            stem.push(Hop { from, edge });
+            target = from;
+        }
+        stem.reverse();
+        let start = product.point(target).state();
+        let mut path = product.system.space.steps_to_start(start)?;
+        follow(product, &stem, &mut path)?;
+        let ending = match self.ending {
+            Ending::Loop(_) => Ending::Loop(path.len()),
+            Ending::Step(_) => Ending::Step(path.len()),
+            other => other,
+        };
+        follow(product, &self.rest, &mut path)?;
+        witness::counterexample(&mut product.system.space.world, &path, ending)
+    }
+}
+
+fn follow(product: &mut Product, hops: &[Hop], path: &mut Vec<(Move, u32)>) -> Option<()> {
+    for Hop { from, edge } in hops.iter().filter(|hop| hop.edge.duty != NO_DUTY) {
+        let [from, to] = [*from, edge.target].map(|node| product.point(node).state());
+        path.extend((product.system.space).steps_between(from, to, Some(edge.duty))?);
+    }
+    Some(())
+}

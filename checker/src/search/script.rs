@@ -1,0 +1,228 @@
+//! Makes a run of explicit threads from the run of a crowd.
+//!
+//! Each read of an offer gets a copy that has just made that write, and the reads of that copy get
+//! theirs. The result is a script of accesses, which the program with so many threads then follows.
+
+use deadlock_model::{TaskOp, Value};
+use rustc_hash::FxHashMap;
+
+use crate::semantics::memory::Derivation;
+use crate::semantics::state::State;
+use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::witness::plain_word;
+use crate::{Defect, witness};
+
+/// A derivation is a tree, which can have far more nodes than there are offers.
+const MAX_COPIES: u32 = 200;
+/// The steps that are tried, since a script leaves open where each write goes.
+const MAX_STEPS: usize = 100_000;
+
+/// A process of the crowd's run, and which of its copies. Any other process has one.
+type Actor = (u32, u32);
+
+#[derive(Clone, Debug)]
+enum Line {
+    /// An access, a lock or a fence, in words that both programs share.
+    Does(String),
+    Starts {
+        child: u32,
+        is_crowd: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Script {
+    lines: Vec<(Actor, Line)>,
+    failing: Actor,
+    /// The threads that each creation of a crowd must stand for.
+    pub copies: u32,
+}
+
+/// `None` for what a script does not mention, such as an access to a thread's own memory.
+fn words(world: &World, deed: Deed) -> Option<String> {
+    let heap = &world.machine.heap;
+    let access = |address: Value, read: Option<Value>, written: Option<Value>| {
+        let word = |value: Option<Value>| value.map(|own| plain_word(heap, own));
+        heap.as_atom(*heap.path_of(address).first()?)?;
+        Some(format!(
+            "{} {:?} {:?}",
+            plain_word(heap, address),
+            word(read),
+            word(written)
+        ))
+    };
+    match deed {
+        Deed::Read(seen) => access(seen.address, Some(seen.value), seen.written),
+        Deed::Wrote { address, value, .. } => access(address, None, Some(value)),
+        Deed::Locked { address, .. } => access(address, None, None),
+        Deed::Fenced => Some(String::new()),
+        _ => None,
+    }
+}
+
+struct Writer<'w, 'a> {
+    world: &'w World<'a>,
+    derivations: &'w [Derivation],
+    lines: Vec<(Actor, Line)>,
+    copies: FxHashMap<u32, u32>,
+    /// The offers that have been made, if one write is to serve all their readers.
+    made: Option<Vec<usize>>,
+}
+
+impl Writer<'_, '_> {
+    fn write(&mut self, actor: Actor, deed: Deed) -> Option<()> {
+        if let Deed::Read(seen) = deed
+            && let Some(offer) = seen.offer
+            && self.made.as_ref().is_none_or(|own| !own.contains(&offer))
+        {
+            self.made.iter_mut().for_each(|own| own.push(offer));
+            self.copy(offer)?;
+        }
+        self.lines
+            .extend(words(self.world, deed).map(|own| (actor, Line::Does(own))));
+        Some(())
+    }
+
+    fn copy(&mut self, derivation: usize) -> Option<Actor> {
+        let Derivation { crowd, trail } = &self.derivations[derivation];
+        let count = self.copies.entry(*crowd).or_default();
+        let actor = (*count < MAX_COPIES).then_some((*crowd, *count))?;
+        *count += 1;
+        trail.iter().try_for_each(|deed| self.write(actor, *deed))?;
+        Some(actor)
+    }
+}
+
+/// The scripts for a path to a failure, the one with fewer threads first.
+pub(crate) fn scripts(world: &mut World, path: &[(Move, u32)], failing: u32) -> Vec<Script> {
+    world.derivations = Some(Vec::new());
+    let (mut state, mut deeds) = (State::default(), Vec::new());
+    for &(action, index) in path {
+        let Some(step) = world.steps(&state, action).into_iter().nth(index as usize) else {
+            break;
+        };
+        let is_crowd = state.process(step.slot).is_some()
+            && world.task_op(&state, step.slot) == Some(TaskOp::SpawnCrowd);
+        deeds.push((step.slot, step.deed, is_crowd));
+        state = step.state;
+    }
+    let (derivations, world) = (world.derivations.take().unwrap_or_default(), &*world);
+    let script = |made| {
+        let mut writer = Writer {
+            world,
+            derivations: &derivations,
+            lines: Vec::new(),
+            copies: FxHashMap::default(),
+            made,
+        };
+        let mut actor = (failing, 0);
+        for &(slot, deed, is_crowd) in &deeds {
+            match deed {
+                Deed::Spawned(child) => writer
+                    .lines
+                    .push(((slot, 0), Line::Starts { child, is_crowd })),
+                _ => writer.write((slot, 0), deed)?,
+            }
+        }
+        // A copy that fails is the last to be derived.
+        if deeds
+            .iter()
+            .any(|own| own.2 && matches!(own.1, Deed::Spawned(crowd) if crowd == failing))
+        {
+            actor = writer.copy(derivations.len().checked_sub(1)?)?;
+        }
+        Some(Script {
+            copies: writer.copies.into_values().max().unwrap_or(1),
+            lines: writer.lines,
+            failing: actor,
+        })
+    };
+    [Some(Vec::new()), None]
+        .into_iter()
+        .filter_map(script)
+        .collect()
+}
+
+/// How far a run has followed the script.
+#[derive(Clone, Default)]
+struct Progress {
+    state: State,
+    path: Vec<(Move, u32)>,
+    line: usize,
+    cast: Vec<(Actor, u32)>,
+}
+
+impl Progress {
+    fn slot_of(&self, actor: Actor) -> Option<u32> {
+        self.cast.iter().find(|own| own.0 == actor).map(|own| own.1)
+    }
+}
+
+impl Script {
+    /// The failure at the end of a run that follows the script, if there is one.
+    pub(crate) fn follow(&self, world: &mut World) -> Option<Defect> {
+        let boot = (0..).zip(world.steps(&State::default(), Move::Boot));
+        let start = |(index, step): (u32, Step)| Progress {
+            cast: vec![((step.slot, 0), step.slot)],
+            state: step.state,
+            path: vec![(Move::Boot, index)],
+            line: 0,
+        };
+        let mut open = Vec::from_iter(boot.map(start));
+        for _ in 0..MAX_STEPS {
+            let progress = open.pop()?;
+            if let Some(tangle) = world.plain_tangles(&progress.state).first() {
+                return witness::replay(world, &progress.path, &progress.state, tangle);
+            }
+            open.extend(self.successors(world, progress));
+        }
+        None
+    }
+
+    /// The likeliest comes last.
+    fn successors(&self, world: &mut World, mut progress: Progress) -> Vec<Progress> {
+        let line = self.lines.get(progress.line);
+        let state = progress.state.clone();
+        let actor = progress.slot_of(line.map_or(self.failing, |own| own.0));
+        let Some(actor) = actor.filter(|own| state.process(*own).is_some()) else {
+            return Vec::new();
+        };
+        // A join waits for all copies, also those that the script does not need.
+        let mut slot = actor;
+        if !world.can_run(&state, actor) {
+            match world.wait(&state, actor).and_then(|own| own.target) {
+                Some(other) if world.can_run(&state, other) => slot = other,
+                // The line is a turn of a loop that changes nothing.
+                None if line.is_some() => {
+                    progress.line += 1;
+                    return vec![progress];
+                }
+                _ => return Vec::new(),
+            }
+        }
+        let mut successors = Vec::new();
+        for (index, step) in (0..).zip(world.steps(&state, Move::Run(slot))) {
+            let mut next = progress.clone();
+            match (line.filter(|_| slot == actor).map(|own| &own.1), step.deed) {
+                (Some(&Line::Starts { child, is_crowd }), Deed::Spawned(own)) => {
+                    let copy = next.cast.iter().filter(|other| other.0.0 == child).count() as u32;
+                    next.cast.push(((child, copy), own));
+                    next.line += usize::from(!is_crowd || copy + 1 == self.copies);
+                }
+                (Some(line), deed) if let Some(done) = words(world, deed) => match line {
+                    Line::Does(wanted) if *wanted == done => next.line += 1,
+                    _ => continue,
+                },
+                _ => {}
+            }
+            next.path.push((Move::Run(slot), index));
+            next.state = step.state;
+            // A write goes last if it can, and a read takes in as little as it can.
+            match step.deed {
+                Deed::Read(_) if slot == actor => successors.push(next),
+                _ => successors.insert(0, next),
+            }
+        }
+        successors
+    }
+}

@@ -1,0 +1,98 @@
+//! What a state holds of time.
+
+use deadlock_model::Value;
+
+use crate::semantics::state::insert_sorted;
+
+/// A mark that has lain in the past for so many time steps is forgotten, or no state would come again.
+const MAX_LATE_STEPS: u8 = 8;
+
+/// What has set an alarm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Source {
+    /// The operation that a process is at.
+    Wait(u32),
+    Trigger(u32, Value),
+    Timer(Value),
+}
+
+/// A point in time that the program has computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Mark {
+    name: Value,
+    owner: Option<u32>,
+    ahead: i64,
+    late_steps: u8,
+}
+
+/// Each list is sorted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Clock {
+    /// For each alarm that was set before the last time step, the time since, up to its length.
+    elapsed: Vec<(Source, i64)>,
+    marks: Vec<Mark>,
+    /// The tasks that have waited at a select since before the last time step.
+    pub(super) ready: Vec<u32>,
+    /// Since the start, and no further than a claim can tell.
+    pub now: i64,
+}
+
+impl Clock {
+    pub(super) fn is_idle(&self) -> bool {
+        self.elapsed.is_empty() && self.marks.is_empty() && self.ready.is_empty()
+    }
+
+    pub(super) fn elapsed(&self, source: Source) -> i64 {
+        let own = self.elapsed.iter().find(|own| own.0 == source);
+        own.map_or(0, |own| own.1)
+    }
+
+    pub(super) fn reset(&mut self, source: Source) {
+        self.elapsed.retain(|own| own.0 != source);
+    }
+
+    pub(super) fn retain(&mut self, sources: &[Source], living: &[u32]) {
+        self.elapsed.retain(|own| sources.contains(&own.0));
+        (self.marks).retain(|own| own.owner.is_none_or(|own| living.contains(&own)));
+    }
+
+    /// Each alarm comes with the time that it has left.
+    pub(super) fn advance(
+        &mut self,
+        span: i64,
+        alarms: impl Iterator<Item = (Source, i64)>,
+        horizon: Option<i64>,
+    ) {
+        let elapsed = alarms.map(|(own, left)| (own, self.elapsed(own) + span.min(left)));
+        self.elapsed = elapsed.filter(|own| own.1 > 0).collect();
+        self.elapsed.sort_unstable();
+        for mark in &mut self.marks {
+            mark.ahead = mark.ahead.saturating_sub(span);
+            mark.late_steps += u8::from(mark.ahead < 0);
+        }
+        self.marks.retain(|own| own.late_steps <= MAX_LATE_STEPS);
+        self.now = horizon.map_or(0, |own| {
+            self.now.saturating_add(span).min(own.saturating_add(1))
+        });
+    }
+
+    pub(super) fn ahead(&self, name: Value) -> Option<i64> {
+        Some(self.marks.iter().find(|own| own.name == name)?.ahead)
+    }
+
+    pub(super) fn mark(&mut self, name: Value, owner: Option<u32>, ahead: Option<i64>) {
+        self.marks.retain(|own| own.name != name);
+        if let Some(ahead) = ahead {
+            let late_steps = 0;
+            insert_sorted(
+                &mut self.marks,
+                Mark {
+                    name,
+                    owner,
+                    ahead,
+                    late_steps,
+                },
+            );
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The time step of Pnueli and de Roever ("Rendezvous with ADA: A Proof Theoretical View", 1982).
+//!
+//! Time passes only while no process can run, and then until the first alarm is due. A state keeps
+//! only how long each alarm has been set, so a periodic process comes back to the same state.
+
+mod alarms;
+mod clock;
+
+use deadlock_model::{TaskOp, Value};
+
+pub(crate) use clock::Clock;
+
+use crate::Bound;
+use crate::semantics::local::Action;
+use crate::semantics::state::State;
+use crate::semantics::tasking::OpenCall;
+use crate::semantics::transition::{Deed, Step, World};
+use alarms::{Alarm, Left};
+use clock::Source;
+
+/// Time is counted in microseconds.
+pub(crate) const MILLISECOND: i64 = 1000;
+
+impl World<'_> {
+    /// Whether one of its alarms can go off, or it is the one to make the time step.
+    pub(crate) fn can_ring(&mut self, state: &State, slot: u32) -> bool {
+        !self.ringing(state, slot).is_empty()
+            || self.time_step(state).is_some_and(|own| own.0 == slot)
+    }
+
+    pub(crate) fn ring(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for alarm in self.ringing(state, slot) {
+            steps.extend(self.go_off(state.clone(), alarm));
+        }
+        if let Some((_, span)) = self.time_step(state).filter(|own| own.0 == slot) {
+            steps.push(Step {
+                state: self.later(state, span),
+                slot,
+                deed: Deed::Waited(span),
+            });
+        }
+        steps
+    }
+
+    /// Where only deadlines are left, the search decides whether to go on. The nearest is then due.
+    pub(crate) fn reach_deadline(&mut self, state: &State, slot: u32) -> Vec<Step> {
+        let alarms = self.live_alarms(state);
+        let span = alarms.iter().filter_map(Alarm::known).min().unwrap_or(0);
+        let mut steps = Vec::new();
+        for alarm in alarms
+            .iter()
+            .filter(|_| alarms.iter().all(|own| own.is_deadline))
+        {
+            if alarm.slot == slot && alarm.known().is_none_or(|own| own == span) {
+                let state = self.later(state, alarm.known().unwrap_or(0));
+                steps.extend(self.go_off(state, *alarm));
+            }
+        }
+        steps
+    }
+
+    /// Those that are due, and those of unknown length.
+    fn ringing(&mut self, state: &State, slot: u32) -> Vec<Alarm> {
+        let mut own = self.alarms_of(state, slot);
+        own.retain(|own| own.is_live && own.known().is_none_or(|left| left == 0));
+        if own.iter().any(|own| own.is_deadline)
+            && self.live_alarms(state).iter().all(|own| own.is_deadline)
+            && self.stands_still(state)
+        {
+            own.clear();
+        }
+        own
+    }
+
+    /// The process whose alarm is next, and how long that is from now, if time can pass.
+    fn time_step(&mut self, state: &State) -> Option<(u32, i64)> {
+        if !self.stands_still(state) {
+            return None;
+        }
+        let alarms = self.live_alarms(state);
+        let known = alarms
+            .iter()
+            .filter_map(|own| Some((own.known()?, own.slot)));
+        let (span, slot) = known.min()?;
+        (span > 0 && alarms.iter().any(|own| !own.is_deadline)).then_some((slot, span))
+    }
+
+    /// Whether an alarm is waiting for time to pass, while some process can run.
+    pub(crate) fn holds_time_up(&mut self, state: &State) -> bool {
+        self.scenario.is_timed && !self.stands_still(state) && !self.live_alarms(state).is_empty()
+    }
+
+    /// A loop without an exit takes time too, if only a trigger can end it.
+    fn stands_still(&mut self, state: &State) -> bool {
+        state
+            .slots()
+            .all(|slot| !self.can_run(state, slot) || self.loops_until_trigger(state, slot))
+    }
+
+    fn go_off(&mut self, mut state: State, alarm: Alarm) -> Vec<Step> {
+        let slot = alarm.slot;
+        if alarm.known().is_none() {
+            // It may go off between two time steps, and what it sets then is out of phase.
+            let is_watched = self.scenario.horizon().is_some();
+            if is_watched
+                || self
+                    .live_alarms(&state)
+                    .iter()
+                    .any(|own| own.known().is_some())
+            {
+                self.machine.hit(Bound::UnknownTime);
+            }
+            state.effort.approximate |= alarm.left == Left::Lost;
+        }
+        state.shared_mut().clock.reset(alarm.source);
+        match (alarm.source, self.task_op(&state, slot)) {
+            (Source::Trigger(_, ticket), _) => self.raise_interrupt(state, slot, ticket),
+            (Source::Timer(key), _) => {
+                self.tick(&state, slot, |own| own.is_some_and(|own| own.key == key))
+            }
+            (_, Some(TaskOp::Sleep)) => self.give(state, slot, Value::OK, Deed::Slept),
+            (_, Some(_)) => self.time_out(state, slot, Deed::TimedOut),
+            _ if matches!(self.action(&state, slot), Action::Receive(_)) && !alarm.is_deadline => {
+                self.tick(&state, slot, |own| own.is_none())
+            }
+            _ => self.expire(&state, slot),
+        }
+    }
+
+    fn later(&mut self, state: &State, span: i64) -> State {
+        let alarms = self.alarms(state);
+        let ready = state
+            .slots()
+            .filter(|own| self.task_op(state, *own) == Some(TaskOp::Select));
+        let ready = ready.collect();
+        let mut state = state.clone();
+        let (horizon, shared) = (self.scenario.horizon(), state.shared_mut());
+        let running = alarms
+            .iter()
+            .filter_map(|own| Some((own.source, own.known()?)));
+        shared.clock.advance(span, running, horizon);
+        shared.clock.ready = ready;
+        // A timer for a name that no process has is lost when it is due.
+        let clock = &shared.clock;
+        (shared.unaddressed).retain(|(_, own)| {
+            let passed = clock.elapsed(Source::Timer(own.key));
+            own.repeats
+                || own
+                    .delay
+                    .is_none_or(|own| own.saturating_mul(MILLISECOND) > passed)
+        });
+        state
+    }
+
+    /// Whether a call goes to a task that was waiting for it, and so is taken at once. One that gets
+    /// to its select in the same instant may still be late.
+    pub(crate) fn is_awaited(&self, state: &State, call: &OpenCall) -> bool {
+        call.server(&self.machine.heap).is_some_and(|server| {
+            state.core.shared.clock.ready.contains(&server)
+                && state.process(server).is_some()
+                && self.task_op(state, server) == Some(TaskOp::Select)
+                && self
+                    .acceptable(state, server)
+                    .iter()
+                    .any(|own| own.1 == *call)
+        })
+    }
+
+    /// Forgets the alarms that a step has ended.
+    pub(crate) fn tidy_clock(&mut self, step: &mut Step) {
+        if step.state.core.shared.clock.is_idle() || matches!(step.deed, Deed::Waited(_)) {
+            return;
+        }
+        let mut sources = Vec::from_iter(self.alarms(&step.state).iter().map(|own| own.source));
+        sources.retain(|own| *own != Source::Wait(step.slot));
+        let living = Vec::from_iter(step.state.slots());
+        let clock = &mut step.state.shared_mut().clock;
+        clock.retain(&sources, &living);
+        clock
+            .ready
+            .retain(|own| *own != step.slot && living.contains(own));
+    }
+
+    /// The operands are those of [`TaskOp::TimeUntil`].
+    pub(crate) fn time_until(&mut self, state: &State, operands: &[Value]) -> Value {
+        let heap = &mut self.machine.heap;
+        let base = match operands[0] {
+            Value::NIL => Some(0),
+            mark => state.core.shared.clock.ahead(mark),
+        };
+        match (base, alarms::microseconds(heap, operands[1])) {
+            (Some(base), Some(offset)) => heap.int(base.saturating_add(offset)),
+            (Some(_), None) => operands[1],
+            (None, _) => heap.atom(alarms::LOST),
+        }
+    }
+
+    pub(crate) fn mark(&mut self, state: &mut State, operands: &[Value]) {
+        let owner = self.machine.heap.as_tuple(operands[0]);
+        let owner = owner.and_then(|own| self.machine.heap.as_process(*own.last()?));
+        let ahead = self.machine.heap.as_int(operands[1]);
+        state.shared_mut().clock.mark(operands[0], owner, ahead);
+    }
+}
