@@ -25,6 +25,7 @@ pub struct Options {
     pub unbounded: Option<String>,
     pub max_states: Option<usize>,
     pub skips_hangs: bool,
+    pub finds_all: bool,
 }
 
 pub struct Litmus {
@@ -49,6 +50,7 @@ impl Options {
             unbounded: None,
             max_states: None,
             skips_hangs: false,
+            finds_all: false,
         }
     }
 
@@ -77,6 +79,7 @@ impl Options {
         settings.unbounded = self.unbounded.clone();
         settings.max_states = self.max_states;
         settings.skips_hangs = self.skips_hangs;
+        settings.finds_all = self.finds_all;
         settings.jobs = Some(1);
         settings
     }
@@ -93,7 +96,12 @@ impl Options {
     }
 
     pub fn expect(&self, source: &str, wanted: CheckVerdict) -> Finding {
-        let verdict = self.check(source).verdict;
+        // Another defect may come first, and a sample may find what the exhaustive search would miss.
+        let options = Self {
+            finds_all: wanted != CheckVerdict::Safe,
+            ..self.clone()
+        };
+        let verdict = options.check(source).verdict;
         require(verdict == wanted, || {
             format!("{verdict:?}, not {wanted:?}, with {self:?}\n{source}")
         })

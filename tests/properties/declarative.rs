@@ -81,7 +81,11 @@ fn agrees_with_axioms(case: &mut Case, program: &Program) -> Finding {
     }
     for outcome in case.sample(only_weak, 3) {
         let source = program.c(Claim::Not(&outcome));
-        let report = Options::new(Model::Ra).check(&source);
+        let options = Options {
+            finds_all: true,
+            ..Options::new(Model::Ra)
+        };
+        let report = options.check(&source);
         let mut findings = report.findings.iter();
         let is_explained = findings.any(|own| own.under_sc == Some(UnderSc::Impossible));
         require(

@@ -81,8 +81,14 @@ fn a_crowd_fails_exactly_where_explicit_copies_do() {
         if let Some(copies) = report.threads {
             case.note("one copy fails", copies == 1);
             case.note("only more copies fail", copies > 1);
-            let replay = Options::new(Model::Ra);
-            return replay.expect(&source(copies as usize), CheckVerdict::Assertion);
+            let replay = Options {
+                skips_hangs: true,
+                ..Options::new(Model::Ra)
+            };
+            let verdict = replay.check(&source(copies as usize)).verdict;
+            return require(verdict == CheckVerdict::Assertion, || {
+                format!("{verdict:?} with {copies} copies\n{}", source(1))
+            });
         }
         case.note("safe", true);
         require(report.verdict == CheckVerdict::Safe, || {

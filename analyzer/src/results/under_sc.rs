@@ -7,7 +7,7 @@ use crate::results::defects::own_waits;
 use crate::results::sources::{Sources, order};
 use crate::{Finding, Rule, UnderSc};
 
-/// A note must not hold up the first finding, so its search gets this much more work than that took.
+/// A note must not hold up the first finding, so its search gets only as much work as that took, or this much.
 const LEAST_WORK: u64 = 30_000;
 
 fn places(defect: &Defect) -> impl Iterator<Item = Site> {
@@ -30,7 +30,7 @@ pub(crate) fn compare_with_sc(
         (scenario.finds_all, scenario.skips_hangs) =
             (failures == Failures::Ignored, failures != Failures::Ignored);
         if outcome.has_stopped_early {
-            scenario.limits.work = LEAST_WORK + outcome.work;
+            scenario.limits.work = LEAST_WORK.max(outcome.work);
         }
         scenario.tasking = scenario.tasking.map(|own| Tasking {
             memory: Memory::Sequential,

@@ -9,8 +9,9 @@ use crate::search::system::Semantics;
 
 /// The steps of the first run. Each run that is cut short lets later ones be twice as long.
 const FIRST_LENGTH: usize = 500;
-/// The runs that try for a shorter schedule once there is one.
+/// The runs that try for a shorter schedule once there is one, and their steps unless it is long.
 const RETRIES: usize = 24;
+const RETRY_STEPS: usize = 600;
 
 /// One way to schedule. A chance is out of 64.
 #[derive(Clone, Copy)]
@@ -80,7 +81,7 @@ impl Sampler {
                 self.length *= 1 + usize::from(length >= self.length && left > 2 * length);
                 continue;
             }
-            let (mut shortest, mut left) = (length, steps.max(length));
+            let (mut shortest, mut left) = (length, RETRY_STEPS.max(2 * length));
             for _ in 0..RETRIES {
                 let (length, others) = self.run(system, (shortest - 1).min(left));
                 left -= length;

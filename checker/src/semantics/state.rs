@@ -170,9 +170,16 @@ impl Shared {
 
 impl State {
     fn index(&self, slot: u32) -> Result<usize, usize> {
-        self.core
-            .processes
-            .binary_search_by_key(&slot, |process| process.slot)
+        // Mostly the slots at one end of the list have no gaps.
+        let processes = &self.core.processes;
+        let from_end = processes
+            .last()
+            .and_then(|last| (processes.len() + slot as usize).checked_sub(last.slot as usize + 1));
+        let mut guesses = from_end.into_iter().chain([slot as usize]);
+        match guesses.find(|index| processes.get(*index).is_some_and(|own| own.slot == slot)) {
+            Some(index) => Ok(index),
+            None => processes.binary_search_by_key(&slot, |process| process.slot),
+        }
     }
 
     pub fn process(&self, slot: u32) -> Option<&Process> {

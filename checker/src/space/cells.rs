@@ -1,5 +1,6 @@
 //! A state as a row of small numbers: it is cut into cells, and each cell numbers its own contents.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use deadlock_model::{Facts, Heap, Interner, Symbol, Term, Value};
@@ -82,7 +83,7 @@ struct Own {
 }
 
 /// What a step can depend on wherever in the state it is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Token {
     Process(u32),
     /// The references and unknowns that one step of a process has made.
@@ -146,7 +147,10 @@ impl Legend {
     }
 
     pub fn holds(&self, column: Column, code: Code, token: Token) -> bool {
-        code > 0 && self.tokens[column as usize][code as usize - 1].contains(&token)
+        code > 0
+            && self.tokens[column as usize][code as usize - 1]
+                .binary_search(&token)
+                .is_ok()
     }
 
     pub fn holders(&self, row: &[Code], token: Token) -> u32 {
@@ -335,7 +339,7 @@ impl Content {
         };
         let heap = &world.machine.heap;
         let leaves = values.iter().flat_map(|value| heap.leaves(*value));
-        let tokens: Interner<Token> = leaves.filter_map(|leaf| Token::of(heap, *leaf)).collect();
+        let tokens = BTreeSet::from_iter(leaves.filter_map(|leaf| Token::of(heap, *leaf)));
         tokens.into_iter().collect()
     }
 

@@ -175,8 +175,8 @@ impl Symmetry {
             let (mut local, mut joined) = (process.local, Vec::new());
             // A step that keeps this result, or asks about it, can tell the threads apart.
             let mut supply = world.input_supply(state, process.slot);
-            let result = supply.unknown(&mut world.machine.heap, Origin::Plain);
-            let result = world.machine.heap.tuple(&[result]);
+            let mark = supply.unknown(&mut world.machine.heap, Origin::Plain);
+            let result = world.machine.heap.tuple(&[mark]);
             let input = Input::Result(world.machine.heap.tagged("down", result));
             let (supply, bound) = (world.supply(state, process.slot), world.machine.bound);
             while is_join(world, local) && !joined.contains(&world.machine.local(local).operands[0])
@@ -185,12 +185,12 @@ impl Symmetry {
                 let [only] = &stepped.successors[..] else {
                     break;
                 };
-                let (machine, heap) = (&world.machine, &world.machine.heap);
+                let machine = &world.machine;
                 let is_kept = machine
                     .traits(only.local)
                     .leaves
-                    .iter()
-                    .any(|own| heap.holds(result, *own));
+                    .binary_search(&mark)
+                    .is_ok();
                 if only.memory.is_some() || is_kept {
                     break;
                 }
