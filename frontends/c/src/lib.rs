@@ -113,7 +113,28 @@ fn is_litmus(path: &Path) -> bool {
 
 fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
     let input = preprocess::preprocess(sources, options, true)?;
-    lower::lower_program(sources, &input, &syntax::parse(&input.tokens)?, options)
+    let items = syntax::parse(&input.tokens);
+    let lowered = items.and_then(|own| lower::lower_program(sources, &input, &own, options));
+    lowered.map_err(|mut problem| {
+        // What such a header declares or defines is the likeliest cause.
+        let mut skipped = input
+            .system_headers
+            .iter()
+            .filter(|own| !library::HEADERS.contains(&own.as_str()));
+        let is_unknown = [
+            "syntax error",
+            "is not declared",
+            "not a known type",
+            "neither defined",
+        ]
+        .iter()
+        .any(|own| problem.message.contains(own));
+        if let Some(first) = skipped.next().filter(|_| is_unknown) {
+            let names = skipped.fold(format!("<{first}>"), |all, own| format!("{all}, <{own}>"));
+            problem.message += &format!("; no folder given with -I has {names}");
+        }
+        problem
+    })
 }
 
 /// A C program whose runs under sequential consistency are those of this one under Release-Acquire

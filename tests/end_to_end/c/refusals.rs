@@ -63,3 +63,9 @@ fn an_order_that_release_acquire_lacks_is_warned_of() {
     let exact = "STORE(x, LOAD(x)); atomic_thread_fence(memory_order_seq_cst);";
     assert_eq!(warnings(exact, "ra"), "");
 }
+
+#[test]
+fn a_refusal_names_the_headers_that_were_not_found() {
+    let project = program("#include <helpers.h>\nint main(void) { await_while (0) {} }");
+    assert_contains(&check(&project, &[]).stderr, "-I has <helpers.h>");
+}

@@ -175,6 +175,7 @@ pub(crate) fn function(name: &str) -> Option<Builtin> {
         | "pthread_cond_destroy"
         | "pthread_condattr_init"
         | "pthread_condattr_destroy"
+        | "__VERIFIER_loop_bound"
         | "__VERIFIER_loop_begin"
         | "__VERIFIER_spin_start"
         | "__VERIFIER_spin_end" => Builtin::Inert(0),
