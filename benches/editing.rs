@@ -34,6 +34,9 @@ struct Arguments {
     /// How many edits come before the server's memory is read
     #[arg(long, default_value_t = 100)]
     edits: usize,
+    /// For a large tree: make one cold scan and one rescan, and let only the editor's last scan end
+    #[arg(long)]
+    quick: bool,
     /// Cargo passes this to every benchmark
     #[arg(long = "bench", hide = true)]
     _bench: bool,
@@ -80,6 +83,7 @@ struct Bench {
     cache: PathBuf,
     servers: Vec<Server>,
     edits: usize,
+    is_quick: bool,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -87,6 +91,7 @@ fn main() -> anyhow::Result<()> {
         folder,
         file,
         edits,
+        quick,
         ..
     } = Arguments::parse();
     let scratch = tempfile::tempdir()?;
@@ -103,9 +108,13 @@ fn main() -> anyhow::Result<()> {
         cache: scratch.path().join("cache"),
         root,
         edits: 0,
+        is_quick: quick,
     };
 
-    let [cold] = cost::compare([bench.scan().arg("--no-cache")])?;
+    let [cold] = match quick {
+        true => [cost::measure(bench.scan().arg("--no-cache"))?],
+        false => cost::compare([bench.scan().arg("--no-cache")])?,
+    };
     println!("cold scan: {cold}");
     let filling = cost::measure(&mut bench.scan())?.cpu_seconds;
     println!("scan that fills the cache: {filling:.2} s of CPU time");
@@ -148,7 +157,8 @@ impl Bench {
 
     fn rescans(&mut self) -> anyhow::Result<Vec<f64>> {
         let mut times = Vec::new();
-        for server in 0..self.servers.len() {
+        let count = if self.is_quick { 1 } else { self.servers.len() };
+        for server in 0..count {
             let (file, text, _) = self.edit(server, true);
             let path = self.root.join(&file);
             let original = fs::read(&path)?;
@@ -174,7 +184,9 @@ impl Bench {
                 editor.catch_up();
                 editor.wait_until(|editor| is_right(editor) || !editor.is_busy);
                 let seconds = start.elapsed().as_secs_f64();
-                editor.settle();
+                if !self.is_quick {
+                    editor.settle();
+                }
                 if !is_right(editor) {
                     println!(
                         "  {file}: the self-call was not {verb} in the end, so it has no time"
@@ -185,6 +197,7 @@ impl Bench {
                 times.push(seconds);
             }
         }
+        editor.settle();
         times
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use deadlock_analyzer::discovery;
+use deadlock_analyzer::{TEST_MARK, TRANSLATION_MARK, discovery};
 
 /// Fails if to write `output` would destroy source code, or one of the files that the run uses.
 pub fn protect<'p>(
@@ -26,11 +26,12 @@ pub fn protect<'p>(
     Ok(())
 }
 
-/// It is missing, or empty, or an earlier result of `translate`.
+/// It is missing, or empty, or an earlier result of `translate` or `reproduce`.
 fn is_expendable(file: &Path) -> bool {
-    let (mark, mut start) = (deadlock_analyzer::TRANSLATION_MARK, Vec::new());
-    match File::open(file).and_then(|own| own.take(mark.len() as u64).read_to_end(&mut start)) {
-        Ok(_) => start.is_empty() || start == mark.as_bytes(),
+    let (marks, mut start) = ([TRANSLATION_MARK, TEST_MARK], Vec::new());
+    let length = marks.map(str::len).into_iter().max().unwrap_or(0);
+    match File::open(file).and_then(|own| own.take(length as u64).read_to_end(&mut start)) {
+        Ok(_) => start.is_empty() || marks.iter().any(|own| start.starts_with(own.as_bytes())),
         Err(error) => error.kind() == io::ErrorKind::NotFound,
     }
 }

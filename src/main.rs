@@ -6,7 +6,9 @@ mod console;
 mod files;
 mod help;
 mod lsp;
+mod reproduce;
 mod scan;
+mod since;
 mod survey;
 
 use std::path::Path;
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
         Some(Command::Explain(arguments)) => arguments.run(),
         Some(Command::Lsp(arguments)) => serve(arguments),
         Some(Command::Graph(arguments)) => survey::graph(arguments),
+        Some(Command::Reproduce(arguments)) => reproduce::run(arguments),
         Some(Command::Summarize(arguments)) => scan::summarize(&arguments.scan),
         Some(Command::Timeouts(arguments)) => survey::timeouts(arguments),
         Some(Command::Translate(arguments)) => translate(arguments),

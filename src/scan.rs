@@ -8,41 +8,58 @@ use deadlock_reports::{github, gitlab, html, json, modules, printable, sarif, su
 
 use crate::arguments::{Scan, ScanFormat};
 use crate::console::{ProgressDisplay, Results, tell};
+use crate::since::Base;
 use crate::{Status, files, has_refusal, uri_base};
 
 pub fn run(arguments: &Scan) -> anyhow::Result<Status> {
     arguments.protect()?;
-    let (settings, baseline) = (arguments.settings()?, read_baseline(arguments)?);
+    let (settings, known) = (arguments.settings()?, Known::read(arguments)?);
     let mut report = {
         let display = ProgressDisplay::new();
         deadlock_analyzer::scan(&arguments.paths(), &settings, &|now| display.show(now))?
     };
-    accept(arguments, &settings, baseline, &mut report)?;
+    accept(arguments, &settings, known, &mut report)?;
     report_scan(arguments, &report, arguments.common.output.as_deref())
 }
 
 pub fn summarize(arguments: &Scan) -> anyhow::Result<Status> {
     arguments.protect()?;
-    let (settings, baseline) = (arguments.settings()?, read_baseline(arguments)?);
+    let (settings, known) = (arguments.settings()?, Known::read(arguments)?);
     let (mut report, summary) = {
         let display = ProgressDisplay::new();
         deadlock_analyzer::summarize(&arguments.paths(), &settings, &|now| display.show(now))?
     };
     let path = (arguments.common.output.as_ref()).context("-o must name the summary")?;
     files::write(path, &summary)?;
-    accept(arguments, &settings, baseline, &mut report)?;
+    accept(arguments, &settings, known, &mut report)?;
     report_scan(arguments, &report, None)
 }
 
-/// It comes before the scan, so that a damaged one costs no time.
-fn read_baseline(arguments: &Scan) -> anyhow::Result<Option<Baseline>> {
-    Ok((arguments.baseline.as_deref().map(Baseline::read)).transpose()?)
+/// Where the findings are that are no news.
+struct Known {
+    baseline: Option<Baseline>,
+    base: Option<Base>,
+}
+
+impl Known {
+    /// It comes before the scan, so that a damaged baseline or a bad revision costs no time.
+    fn read(arguments: &Scan) -> anyhow::Result<Self> {
+        let base = |revision| Base::find(revision, &arguments.paths());
+        Ok(Self {
+            baseline: arguments
+                .baseline
+                .as_deref()
+                .map(Baseline::read)
+                .transpose()?,
+            base: arguments.since.as_deref().map(base).transpose()?,
+        })
+    }
 }
 
 fn accept(
     arguments: &Scan,
     settings: &Settings,
-    baseline: Option<Baseline>,
+    Known { baseline, base }: Known,
     report: &mut ScanReport,
 ) -> anyhow::Result<()> {
     let paths = arguments.paths();
@@ -60,7 +77,7 @@ fn accept(
             "note: {path}: this scan does not find {stale} of its entries; --write-baseline drops those\n"
         ));
     }
-    Ok(())
+    base.map_or(Ok(()), |own| own.apply(&paths, settings, report))
 }
 
 fn report_scan(

@@ -8,8 +8,8 @@ use crate::console::{ProgressDisplay, Results, tell};
 use crate::{Status, has_refusal};
 
 pub fn graph(arguments: &Graph) -> anyhow::Result<Status> {
-    arguments.subject.common.protect(&arguments.subject.paths)?;
-    let (paths, settings) = (&arguments.subject.paths, arguments.subject.settings()?);
+    arguments.subject.protect()?;
+    let (paths, settings) = (&arguments.subject.paths(), arguments.subject.settings()?);
     let (picture, report) = {
         let display = ProgressDisplay::new();
         let progress = &|now| display.show(now);
@@ -32,8 +32,8 @@ pub fn graph(arguments: &Graph) -> anyhow::Result<Status> {
 }
 
 pub fn timeouts(arguments: &Timeouts) -> anyhow::Result<Status> {
-    arguments.subject.common.protect(&arguments.subject.paths)?;
-    let (paths, settings) = (&arguments.subject.paths, arguments.subject.settings()?);
+    arguments.subject.protect()?;
+    let (paths, settings) = (&arguments.subject.paths(), arguments.subject.settings()?);
     let (advice, report) = {
         let display = ProgressDisplay::new();
         deadlock_analyzer::timeouts(paths, &settings, &|now| display.show(now))?

@@ -27,7 +27,7 @@ pub enum Error {
     /// The entry function of a check is malformed or missing. Holds the whole message.
     #[error("{0}")]
     Entry(String),
-    /// The finding that was asked for cannot be drawn. Holds the whole message.
+    /// The finding that was asked for cannot be drawn or reproduced. Holds the whole message.
     #[error("{0}")]
     Finding(String),
     /// Settings that do not go together, or not with these files. Holds the whole message.

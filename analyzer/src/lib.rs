@@ -13,6 +13,7 @@ mod stored;
 pub use check::translate;
 pub use check::{check, check_with_progress};
 pub use deadlock_c::TRANSLATION_MARK;
+pub use deadlock_checker::test_plan;
 pub use deadlock_model::read_text;
 pub use error::Error;
 pub use input::claim::{Claim, Fairness, ProofRule, Queues};
@@ -20,12 +21,13 @@ pub use input::claim_error::ClaimError;
 pub use input::discovery;
 pub use input::memory_model::MemoryModel;
 pub use input::settings::{Declaration, Settings};
+pub use queries::reproduction::{Folder, Reproduction, TEST_MARK, reproduction};
+pub use queries::selector::Selector;
 pub use queries::survey::{
-    Cut, CutWait, Cycle, Dependency, Edge, EdgeKind, FindingGraph, Guard, Process, Selector,
-    SynchKind, SynchPoint, TimedWait, TimeoutAdvice, WaitGraph, finding_graph, timeouts,
-    wait_graph,
+    Cut, CutWait, Cycle, Dependency, Edge, EdgeKind, FindingGraph, Guard, Process, SynchKind,
+    SynchPoint, TimedWait, TimeoutAdvice, WaitGraph, finding_graph, timeouts, wait_graph,
 };
-pub use queries::workspace::{Activity, Buffers, Workspace};
+pub use queries::workspace::{Activity, Buffers, Halt, Workspace};
 pub use results::counterexample::{ClaimResult, Counterexample, Ending, Premise};
 pub use results::finding::{
     Finding, Frame, Level, Location, Participant, Position, Rule, Source, Step, UnderSc, Wait,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use deadlock_model::{FunctionId, Lapse, Name, Site};
 use rustc_hash::FxHashSet;
 
+use crate::test_plan::TestPlan;
 use crate::{Assumption, Premise, Script};
 
 #[derive(Debug, Default)]
@@ -154,6 +155,10 @@ pub struct Defect {
     /// Those that are stuck come first.
     pub actors: Vec<Actor>,
     pub schedule: Vec<Event>,
+    /// The steps of the run that the search found. The schedule leaves out those that do not matter.
+    pub length: usize,
+    /// Set where processes pass messages.
+    pub test_plan: Option<TestPlan>,
     pub guesses: Vec<Guess>,
     /// The run went through values that the search had merged or given up on.
     pub approximate: bool,

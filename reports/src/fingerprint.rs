@@ -9,7 +9,8 @@ use crate::UriBase;
 
 pub(crate) fn of_scan<'a>(report: &'a ScanReport, base: &UriBase) -> Vec<(&'a Finding, String)> {
     let suppressed = report.suppressed.iter().map(|own| &own.finding);
-    fingerprinted(&report.findings, suppressed.chain(&report.baselined), base)
+    let known = report.baselined.iter().chain(&report.inherited);
+    fingerprinted(&report.findings, suppressed.chain(known), base)
 }
 
 /// Equal findings are numbered. The hidden ones count too, so that hiding one renames no other.

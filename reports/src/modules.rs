@@ -12,40 +12,68 @@ pub fn table(modules: &[ModuleVerdict]) -> String {
     let widths = modules.iter().map(|module| path(module).chars().count());
     let width = widths.fold("module".len(), usize::max).min(MAX_WIDTH);
     let row =
-        |path: &str, status: &str, reused: &str| format!("{path:width$}  {status:22}  {reused}\n");
+        |path: &str, status: &str, reused: &str| format!("{path:width$}  {status:25}  {reused}\n");
     let mut table = row("module", "verdict", "reused");
     for module in modules {
-        table += &row(
-            &path(module),
-            status(module.status),
-            &reused(module.reused.as_ref()),
+        table += &row(&path(module), status(module.status), &reused(module));
+        table.extend(
+            remarks(module)
+                .iter()
+                .map(|own| format!("    {}\n", printable(own))),
         );
-        if module.status != ModuleStatus::Open {
-            continue;
-        }
-        for (verb, items) in [("calls", &module.leaving_calls), ("has", &module.doubts)] {
-            if !items.is_empty() {
-                table += &format!("    {verb} {}\n", printable(&items.join(", ")));
-            }
-        }
     }
     table
+}
+
+/// Why it is open, or else what its verdict rests on.
+fn remarks(module: &ModuleVerdict) -> Vec<String> {
+    let listed = |start: &str, items: &[String]| {
+        (!items.is_empty()).then(|| format!("{start} {}", items.join(", ")))
+    };
+    let remarks = match module.status {
+        ModuleStatus::HasFindings => Vec::new(),
+        ModuleStatus::Open => vec![
+            listed("calls", &module.leaving_calls),
+            listed("has", &module.doubts),
+        ],
+        _ => vec![
+            listed("relies on the scanned code of", &module.awaited),
+            listed(
+                "assumes that these dependencies wait for no scanned process:",
+                &module.leaving_calls,
+            ),
+            listed(
+                "assumes that these parts of OTP wait for no scanned process:",
+                &module.services,
+            ),
+            (module.lacks_options).then(|| {
+                "assumes that the build file which was not read adds no parse transform".into()
+            }),
+        ],
+    };
+    remarks.into_iter().flatten().collect()
 }
 
 fn status(status: ModuleStatus) -> &'static str {
     match status {
         ModuleStatus::Verified => "verified",
         ModuleStatus::VerifiedWithinBounds => "verified within bounds",
+        ModuleStatus::VerifiedWithAssumptions => "verified with assumptions",
         ModuleStatus::Open => "open",
         ModuleStatus::HasFindings => "has findings",
     }
 }
 
-fn reused(reuse: Option<&Reuse>) -> String {
-    match reuse {
+fn reused(module: &ModuleVerdict) -> String {
+    let searches = if module.keeps_searches {
+        ", with its searches"
+    } else {
+        ""
+    };
+    match &module.reused {
         Some(Reuse::CachedCode) => "code from the cache".into(),
         Some(Reuse::CachedVerdict) => "verdict from the cache".into(),
-        Some(Reuse::Summary(path)) => printable(&format!("summary {}", path.display())),
+        Some(Reuse::Summary(path)) => printable(&format!("summary {}{searches}", path.display())),
         _ => "nothing".into(),
     }
 }

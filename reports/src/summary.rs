@@ -21,6 +21,7 @@ pub fn line(report: &ScanReport) -> String {
     let accepted = [
         (report.suppressed.len(), "suppressed"),
         (report.baselined.len(), "in the baseline"),
+        (report.inherited.len(), "in the merge base"),
     ];
     let accepted = accepted.iter().filter(|(count, _)| *count > 0);
     let accepted = String::from_iter(accepted.map(|(count, how)| format!(" {count} {how}.")));
@@ -155,11 +156,12 @@ pub fn unreported(report: &ScanReport) -> String {
         let text = format!("suppressed by {comment}: {finding} {}", own.reason);
         lines.push(entry(own.finding.location(), text));
     }
-    for own in &report.baselined {
-        lines.push(entry(
-            own.location(),
-            format!("in the baseline: {}", named(own)),
-        ));
+    for (known, place) in [
+        (&report.baselined, "baseline"),
+        (&report.inherited, "merge base"),
+    ] {
+        let text = |own| format!("in the {place}: {}", named(own));
+        lines.extend(known.iter().map(|own| entry(own.location(), text(own))));
     }
     lines.sort_by_key(|&(location, _)| (&location.source.path, location.bytes.start));
     String::from_iter(lines.into_iter().map(|own| own.1)) + UNLISTED

@@ -14,13 +14,18 @@ const CAVEAT: &str = "This is about deadlock only. A timeout may also guard agai
     lost messages, overload and answers that never come, so one that guards no cycle may still be needed. \
     A timeout ends a deadlock with a failure, and does not repair it.";
 
-const GUARDS: [(Guard, &str, &str); 5] = [
+const GUARDS: [(Guard, &str, &str); 6] = [
     (Guard::NoCycle, "no-cycle", "Timeouts that guard no cycle"),
     (Guard::OnCycle, "on-cycle", "Timeouts on a possible cycle"),
     (
         Guard::BehindCycle,
         "behind-cycle",
         "Timeouts behind a possible cycle or hang",
+    ),
+    (
+        Guard::LateAnswer,
+        "late-answer",
+        "Timeouts on an answer that can be put off, which should stay",
     ),
     (
         Guard::Unknown,

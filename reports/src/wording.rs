@@ -119,7 +119,7 @@ pub(crate) fn place(location: &Location) -> String {
 }
 
 /// The same without the folders.
-pub(crate) fn short_place(location: &Location) -> String {
+pub fn short_place(location: &Location) -> String {
     let file = location.source.path.file_name().unwrap_or_default();
     format!("{}:{}", file.display(), location.start().line)
 }

@@ -16,6 +16,9 @@ pub struct Lsp {
     /// The configuration [default: the nearest deadlock-scan.toml, from the workspace upwards]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Show only the findings that this file does not have [default: deadlock-baseline.json in the workspace, if it is there]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Keep results only in a temporary folder
     #[arg(long)]
     no_cache: bool,
@@ -31,6 +34,7 @@ impl Lsp {
     pub fn options(&self) -> Options {
         Options {
             config: self.config.clone(),
+            baseline: self.baseline.clone(),
             cache_dir: cache_dir(self.cache_dir.clone()).filter(|_| !self.no_cache),
             scan_delay: Duration::from_millis(self.scan_delay),
         }

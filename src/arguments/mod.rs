@@ -14,7 +14,7 @@ use crate::files;
 use crate::help::{Completions, Explain};
 pub use check::{Check, CheckFormat};
 pub use lsp::Lsp;
-pub use survey::{Graph, Subject, Timeouts, TimeoutsFormat};
+pub use survey::{Graph, Reproduce, Subject, Timeouts, TimeoutsFormat};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -46,6 +46,8 @@ pub enum Command {
     Lsp(Lsp),
     /// Draw who waits on whom with the cycles marked, or the synch graph of one finding
     Graph(Box<Graph>),
+    /// Write an EUnit test that forces the schedule of a finding, and fails until that is repaired
+    Reproduce(Box<Reproduce>),
     /// Verify some code by itself, and write a summary that other scans can take with --with
     #[command(after_help = EXIT_STATUS)]
     Summarize(Box<Summarize>),
@@ -92,6 +94,9 @@ pub struct Scan {
     /// Report only the findings that this file does not have
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
+    /// Report only the findings that the merge base with this Git revision does not have
+    #[arg(long, value_name = "REV", conflicts_with = "write_baseline")]
+    pub since: Option<String>,
     /// Accept all findings, and write them to this file for --baseline
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     pub write_baseline: Option<PathBuf>,
@@ -231,10 +236,7 @@ impl Scan {
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        match self.paths.is_empty() && self.summaries.is_empty() {
-            true => vec![".".into()],
-            false => self.paths.clone(),
-        }
+        or_here(&self.paths, &self.summaries)
     }
 
     pub fn settings(&self) -> Result<Settings, Error> {
@@ -253,6 +255,13 @@ impl Translate {
         let mut settings = Settings::discover(Path::new("."))?;
         add_preprocessing(&mut settings, &self.include_dirs, &self.defines);
         Ok(settings)
+    }
+}
+
+fn or_here(paths: &[PathBuf], summaries: &[PathBuf]) -> Vec<PathBuf> {
+    match paths.is_empty() && summaries.is_empty() {
+        true => vec![".".into()],
+        false => paths.to_vec(),
     }
 }
 

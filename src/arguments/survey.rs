@@ -1,4 +1,4 @@
-//! The arguments of `graph` and `timeouts`.
+//! The arguments of `graph`, `timeouts` and `reproduce`.
 
 use std::path::PathBuf;
 
@@ -10,9 +10,12 @@ use super::Common;
 
 #[derive(Args)]
 pub struct Subject {
-    /// The files and folders to scan
-    #[arg(value_name = "PATH", default_value = ".")]
-    pub paths: Vec<PathBuf>,
+    /// The files and folders to scan [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take the code of this summary too
+    #[arg(long = "with", value_name = "SUMMARY")]
+    summaries: Vec<PathBuf>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -25,9 +28,21 @@ pub struct Graph {
     /// Draw the synch graph of one finding, given by its number or by the line of one of its waits
     #[arg(long, value_name = "N|FILE:LINE", value_parser = selector)]
     pub finding: Option<Selector>,
-    /// Which waits to draw [default: all, or in svg as many as fit]
+    /// Which waits to draw [default: neighbours, as far as they fit; in json all]
     #[arg(long, value_enum, value_name = "WAITS", conflicts_with = "finding")]
     show: Option<Show>,
+    /// The same as --show all
+    #[arg(long, conflicts_with_all = ["finding", "show"])]
+    all: bool,
+    #[command(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(Args)]
+pub struct Reproduce {
+    /// The finding, given by its number or by the line of one of its waits
+    #[arg(long, value_name = "N|FILE:LINE", value_parser = selector, default_value = "1")]
+    pub finding: Selector,
     #[command(flatten)]
     pub subject: Subject,
 }
@@ -52,6 +67,8 @@ enum GraphFormat {
 enum Show {
     /// Every wait of one process on another
     All,
+    /// Those of the processes that are on a suspected cycle or in a finding, and those on them
+    Neighbours,
     /// Those on a suspected cycle or in a finding
     Cycles,
     /// Those in a finding
@@ -66,7 +83,19 @@ pub enum TimeoutsFormat {
 
 impl Subject {
     pub fn settings(&self) -> Result<Settings, Error> {
-        self.common.settings()
+        let mut settings = self.common.settings()?;
+        settings.summaries = self.summaries.clone();
+        Ok(settings)
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        super::or_here(&self.paths, &self.summaries)
+    }
+
+    /// Fails if the output would take the place of an input.
+    pub fn protect(&self) -> anyhow::Result<()> {
+        self.common
+            .protect(self.paths.iter().chain(&self.summaries))
     }
 }
 
@@ -80,8 +109,10 @@ impl Graph {
     }
 
     pub fn extent(&self) -> Option<Extent> {
-        self.show.map(|show| match show {
+        let show = self.show.or(self.all.then_some(Show::All));
+        show.map(|show| match show {
             Show::All => Extent::All,
+            Show::Neighbours => Extent::Neighbours,
             Show::Cycles => Extent::Cycles,
             Show::Findings => Extent::Findings,
         })

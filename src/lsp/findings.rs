@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use deadlock_analyzer::{Caution, Finding, Gap, GapKind, Location, ScanReport, Suppressed};
+use deadlock_analyzer::{Buffers, Caution, Finding, Gap, GapKind, Location, ScanReport, read_text};
 
 use super::documents::Documents;
 use super::paths;
 use super::shift::Shift;
+
+const PROVISIONAL: &str =
+    "This is from the modules beside the edit. The scan of the workspace has yet to confirm it.";
 
 #[derive(Default)]
 pub struct Findings {
@@ -18,11 +21,15 @@ pub struct Findings {
     usual_gaps: Option<BTreeMap<PathBuf, usize>>,
     /// The files that have more than those, because someone is typing.
     half_typed: BTreeSet<PathBuf>,
+    /// The open files as the latest scan had them.
+    scanned: Buffers,
 }
 
 struct Shown {
     finding: Finding,
     files: BTreeSet<PathBuf>,
+    /// A preview has found it, so another can tell that it is gone.
+    is_local: bool,
 }
 
 impl Findings {
@@ -44,7 +51,45 @@ impl Findings {
         self.half_typed.contains(path)
     }
 
-    pub fn take_scan(&mut self, report: ScanReport, documents: &Documents) {
+    /// Shows the cycles through new lines, and drops those whose wait has been taken out.
+    pub fn take_preview(&mut self, file: &Path, report: ScanReport, documents: &Documents) {
+        let count = |gaps: &BTreeMap<PathBuf, usize>| gaps.get(file).copied().unwrap_or(0);
+        if count(&syntax_gaps(&report.gaps)) > self.usual_gaps.as_ref().map_or(0, count) {
+            return;
+        }
+        self.hide(&report);
+        self.shown.retain_mut(|own| {
+            let is_found = report.findings.iter().any(|new| own.waits_at(places(new)));
+            let is_in_file = |place: &&Location| paths::real(&place.source.path) == file;
+            let is_edited = places(&own.finding)
+                .filter(is_in_file)
+                .any(|place| !still_stands(place, documents));
+            let is_gone = !is_found && own.is_local && is_edited;
+            own.is_local |= is_found;
+            !is_gone
+        });
+        let before = self.scanned.get(file).map(|own| own.to_string());
+        let before = before.or_else(|| read_text(file).ok()).unwrap_or_default();
+        let old_lines = BTreeSet::from_iter(before.lines().map(str::trim));
+        let is_new = |place: &Location| {
+            let line = place.source.text.lines().nth(place.start().line - 1);
+            paths::real(&place.source.path) == file
+                && line.is_some_and(|own| !old_lines.contains(own.trim()))
+        };
+        for mut finding in report.findings {
+            let is_shown = self.shown.iter().any(|own| own.waits_at(places(&finding)));
+            if !is_shown && finding.locations().any(is_new) {
+                finding.assumptions.push(PROVISIONAL.into());
+                self.shown.push(Shown {
+                    is_local: true,
+                    ..Shown::new(finding)
+                });
+            }
+        }
+    }
+
+    pub fn take_scan(&mut self, report: ScanReport, texts: Buffers, documents: &Documents) {
+        self.scanned = texts;
         let mut gaps = syntax_gaps(&report.gaps);
         let usual = self.usual_gaps.take().unwrap_or_else(|| gaps.clone());
         self.half_typed.clear();
@@ -56,18 +101,26 @@ impl Findings {
             }
         }
         self.usual_gaps = Some(gaps);
-        (self.shown).retain(|own| own.is_held(&self.half_typed, documents));
-        self.hide(&report.suppressed);
+        let is_held = |own: &Shown| own.is_held(&self.half_typed, documents);
+        let (held, replaced): (_, Vec<_>) = self.shown.drain(..).partition(is_held);
+        self.shown = held;
+        self.hide(&report);
         self.add(report.findings);
+        for new in &mut self.shown {
+            new.is_local |= replaced
+                .iter()
+                .any(|old| old.is_local && old.waits_at(places(&new.finding)));
+        }
         // Half-typed code may hide the finding that a comment is for.
         if self.half_typed.is_empty() {
             self.faulty_suppressions = report.faulty_suppressions;
         }
     }
 
-    /// A comment also removes a finding that is only kept from an earlier result.
-    fn hide(&mut self, suppressed: &[Suppressed]) {
-        for Suppressed { finding, .. } in suppressed {
+    /// A comment or a baseline also removes a finding that is only kept from an earlier result.
+    fn hide(&mut self, report: &ScanReport) {
+        let suppressed = report.suppressed.iter().map(|own| &own.finding);
+        for finding in suppressed.chain(&report.baselined) {
             (self.shown)
                 .retain(|own| own.finding.rule != finding.rule || !own.waits_at(places(finding)));
         }
@@ -86,7 +139,11 @@ impl Shown {
     fn new(finding: Finding) -> Self {
         let named: BTreeSet<_> = finding.locations().map(|own| &own.source.path).collect();
         let files = named.into_iter().map(|own| paths::real(own)).collect();
-        Self { finding, files }
+        Self {
+            finding,
+            files,
+            is_local: false,
+        }
     }
 
     /// Whether half-typed code may be all that hides it.

@@ -26,6 +26,8 @@ use server::Server;
 
 pub struct Options {
     pub config: Option<PathBuf>,
+    /// Relative to the workspace.
+    pub baseline: Option<PathBuf>,
     /// `None` asks for a temporary one.
     pub cache_dir: Option<PathBuf>,
     /// How long typing must pause before a scan starts.
@@ -50,7 +52,7 @@ pub fn serve(options: Options) -> anyhow::Result<bool> {
         .context("expected an editor's `initialize` request on standard input")?;
     let handshake = Handshake::read(&parameters);
     connection.initialize_finish(id, handshake.answer())?;
-    let project = project::Project::new(config, cache_dir);
+    let project = project::Project::new(config, options.baseline, cache_dir);
     let server = Server::new(connection.sender, handshake, project, options.scan_delay);
     let was_shut_down = server.run(connection.receiver);
     threads.join().context("cannot talk to the editor")?;

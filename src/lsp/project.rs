@@ -3,11 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deadlock_analyzer::{Error, Settings, Workspace};
+use deadlock_analyzer::{Baseline, Error, Settings, Workspace};
+
+const USUAL_BASELINE: &str = "deadlock-baseline.json";
 
 pub struct Project {
     /// The file that the command line names.
     config: Option<PathBuf>,
+    baseline_file: Option<PathBuf>,
+    /// The latest that could be read.
+    pub baseline: Option<Baseline>,
     paths: Vec<PathBuf>,
     /// From the latest configuration that could be read.
     pub settings: Settings,
@@ -23,11 +28,17 @@ pub struct Mistake {
 }
 
 impl Project {
-    pub fn new(config: Option<PathBuf>, cache_dir: PathBuf) -> Self {
+    pub fn new(
+        config: Option<PathBuf>,
+        baseline_file: Option<PathBuf>,
+        cache_dir: PathBuf,
+    ) -> Self {
         let mut settings = Settings::default();
         settings.cache_dir = Some(cache_dir);
         Self {
             config,
+            baseline_file,
+            baseline: None,
             paths: Vec::new(),
             workspace: Arc::new(Workspace::new(Vec::new(), settings.clone())),
             settings,
@@ -35,7 +46,7 @@ impl Project {
         }
     }
 
-    /// Reads the configuration again. An error leaves the earlier one in force.
+    /// Reads the configuration and the baseline again. An error leaves the earlier one in force.
     pub fn load(&mut self, paths: Vec<PathBuf>) -> Result<(), Error> {
         let loaded = match &self.config {
             Some(file) => Settings::load(file),
@@ -48,11 +59,20 @@ impl Project {
             self.workspace = Arc::new(Workspace::new(paths.clone(), settings.clone()));
             (self.paths, self.settings) = (paths, settings);
         }
-        if let Err(Error::Configuration {
-            path,
-            line,
-            message,
-        }) = &loaded
+        let baseline = self.read_baseline();
+        let loaded = loaded.and(baseline);
+        if let Err(
+            Error::Configuration {
+                path,
+                line,
+                message,
+            }
+            | Error::Baseline {
+                path,
+                line,
+                message,
+            },
+        ) = &loaded
         {
             self.mistake = Some(Mistake {
                 path: path.clone(),
@@ -60,16 +80,35 @@ impl Project {
                 message: message.clone(),
             });
         }
-        loaded.map(drop)
+        loaded
     }
 
-    /// Every file that is the configuration, or would be if it were made.
+    fn baseline_path(&self) -> PathBuf {
+        let file = self
+            .baseline_file
+            .as_deref()
+            .unwrap_or(Path::new(USUAL_BASELINE));
+        super::paths::real(Path::new(".")).join(file)
+    }
+
+    fn read_baseline(&mut self) -> Result<(), Error> {
+        let path = self.baseline_path();
+        let is_wanted = self.baseline_file.is_some() || path.exists();
+        self.baseline = is_wanted.then(|| Baseline::read(&path)).transpose()?;
+        Ok(())
+    }
+
+    /// Every file that is the configuration or the baseline, or would be if it were made.
     pub fn configurations(&self) -> Vec<PathBuf> {
-        if let Some(file) = &self.config {
-            return vec![file.clone()];
-        }
         let here = super::paths::real(Path::new("."));
-        let folders = here.ancestors();
-        folders.map(|own| own.join(Settings::FILE_NAME)).collect()
+        let mut files = match &self.config {
+            Some(file) => vec![file.clone()],
+            None => here
+                .ancestors()
+                .map(|own| own.join(Settings::FILE_NAME))
+                .collect(),
+        };
+        files.push(super::paths::real(&self.baseline_path()));
+        files
     }
 }

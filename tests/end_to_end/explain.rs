@@ -54,7 +54,7 @@ fn a_dismissal_says_what_was_suspected() {
     assert_contains(&stderr, "src/scheduler.erl:12: refuted: The start is over");
     assert_contains(
         &stderr,
-        "Suspected: the process of scheduler:handle_call/3 waits in scheduler:limits/0 in a cycle",
+        "Suspected: runner waits in scheduler:limits/0 in a cycle",
     );
 }
 

@@ -218,7 +218,7 @@ fn a_finding_that_does_not_exist_is_refused() {
     let clean = cache_project("", "ok");
     clean
         .run(&["graph", "--finding", "1"])
-        .assert_refused("no finding to draw");
+        .assert_refused("the scan has no finding");
 }
 
 #[test]
@@ -244,7 +244,7 @@ fn a_large_svg_shows_less_and_says_so() {
     let run = project.run(&["graph"]);
     assert_contains(
         &texts(parse(&run.stdout).root(), "title")[0],
-        "the 2 of 327 waits",
+        "the 7 of 327 waits",
     );
     project
         .run(&["graph", "--show", "all"])
@@ -275,7 +275,7 @@ fn odd_names_stay_text() {
         assert_eq!(process["name"], "<script>\"%0A\n::error::\x1b[2J\\N&amp;\\");
     }
     assert_contains(
-        &text(parse(&project.run(&["graph"]).stdout).root()),
+        &text(parse(&project.run(&["graph", "--all"]).stdout).root()),
         "\"<script>% .erl:5",
     );
 }
@@ -291,5 +291,56 @@ fn the_manual_names_every_key_of_json() {
             ]
             .concat(),
         );
+    }
+}
+
+#[test]
+fn a_picture_has_the_cycles_and_their_neighbours_and_json_has_all() {
+    let project = shop();
+    project.write("src/apart.erl", server("apart", "ok"));
+    for format in ["svg", "dot", "json"] {
+        let run = |more: &[&str]| {
+            project
+                .run(&[&["graph", "--format", format], more].concat())
+                .stdout
+        };
+        assert_contains(&run(&[]), "client");
+        assert_eq!(run(&[]).contains("apart"), format == "json");
+        assert_contains(&run(&["--all"]), "apart");
+    }
+}
+
+#[test]
+fn a_process_with_many_neighbours_fits_a_screen() {
+    let names = Vec::from_iter((0..40).map(|own| format!("a_rather_long_name_{own}")));
+    let calls = String::from_iter(names.iter().map(|own| format!("{own}:ask(), ")));
+    let project = Project::new(&[("hub.erl", &server("hub", &(calls + "ask()")))]);
+    for name in &names {
+        project.write(format!("{name}.erl"), server(name, "ok"));
+    }
+    let svg = project.run(&["graph"]).stdout;
+    let width: f64 = parse(&svg)
+        .root_element()
+        .attribute("width")
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert!(width <= 2500.0, "{width}");
+    assert_contains(&svg, &names[39]);
+}
+
+#[test]
+fn a_summary_and_the_cache_give_the_same_answers() {
+    let project = shop();
+    project.run(&["summarize", "src/billing.erl", "-o", "billing.summary"]);
+    for command in ["graph", "timeouts"] {
+        let run = |more: &[&str]| {
+            project
+                .run(&[&[command, "--format", "json"], more].concat())
+                .stdout
+        };
+        let cold = run(&["--no-cache"]);
+        assert_eq!([run(&[]), run(&[])], [&*cold; 2]);
+        assert_eq!(run(&["src/orders.erl", "--with", "billing.summary"]), cold);
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::programs::{oddly_named_cache, self_calling_cache, server, shop};
+
 use crate::support::project::{Project, assert_contains};
 
 /// Servers, each with what it does for a call of `ask/0`.
@@ -206,6 +207,8 @@ handle_cast(open, Waiting) -> [gen_server:reply(F, ok) || F <- Waiting], {norepl
     let project = servers(&[("a", "gate:pass(), gate:open()")]);
     project.write("gate.erl", gate);
     assert_ne!(verdict(&project, "gate.erl:5"), "no-cycle");
+    let alone = Project::new(&[("gate.erl", gate)]);
+    assert_eq!(verdict(&alone, "gate.erl:5"), "late-answer");
 }
 
 fn plain_server(answer: &str, expiry: &str) -> Project {
@@ -280,5 +283,43 @@ fn the_manual_names_every_key_of_json() {
             include_str!("../../docs/formats.md"),
         ]
         .concat(),
+    );
+}
+
+#[test]
+fn no_timeout_is_asked_of_a_function_that_takes_none() {
+    let supervisor =
+        "-module(sup).\n-behaviour(supervisor).\n-export([start_link/0, init/1, add/0]).
+start_link() -> supervisor:start_link({local, sup}, sup, []).
+init([]) -> {ok, {#{}, []}}.
+add() -> supervisor:start_child(sup, #{id => x, start => {z, join, []}}).
+";
+    let joiner =
+        "-module(z).\n-export([join/0]).\njoin() -> gen_server:call(a, ask, infinity), ignore.\n";
+    let project = servers(&[("a", "sup:add()")]);
+    project.write("sup.erl", supervisor);
+    project.write("z.erl", joiner);
+    assert_eq!(places(&advice(&project)["missing"]["waits"]), ["z.erl:3"]);
+    assert!(project.run(&["timeouts"]).stdout.ends_with('\n'));
+}
+
+#[test]
+fn a_fun_that_is_handed_down_counts_as_what_it_does() {
+    let verdict = |fun: &str| {
+        let project = servers(&[("a", "b:ask()"), ("b", &format!("helper:each({fun})"))]);
+        let helper = "-module(helper).\n-export([each/1]).\neach(F) -> [once(F, N) || N <- [1, 2]].\nonce(G, N) -> apply(G, [N]).\n";
+        project.write("helper.erl", helper);
+        verdict(&project, "b.erl:6")
+    };
+    let funs = [
+        "fun(N) -> inet:setopts(N, []) end",
+        "fun(_) -> a:ask() end",
+        "persistent_term:get(hook)",
+        "fun(N) -> (persistent_term:get(N))() end",
+        "fun(N) -> gen_tcp:recv(N, 0) end",
+    ];
+    assert_eq!(
+        funs.map(verdict),
+        ["no-cycle", "on-cycle", "unknown", "unknown", "unknown"]
     );
 }

@@ -36,3 +36,15 @@ fn a_call_to_the_own_node_stays_a_self_call() {
     let project = project("gen_server:call({peer, node()}, ping, infinity)");
     assert_eq!(project.findings(&[]), ["self-call peer.erl:9"]);
 }
+
+#[test]
+fn a_bound_on_states_limits_that_search_and_does_not_turn_it_off() {
+    let project = project("[gen_server:call({peer, Node}, ping, infinity) || Node <- nodes()]");
+    let finds = |states| {
+        project
+            .run(&["--max-states", states])
+            .stdout
+            .contains("peer on the other node")
+    };
+    assert!(finds("5000") && !finds("1"));
+}

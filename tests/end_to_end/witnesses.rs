@@ -249,3 +249,15 @@ fn a_ring_is_not_reported_for_every_combination_of_its_waits() {
     let waits = BTreeSet::from_iter(results.iter().flat_map(|own| &own.waits));
     assert!(waits.len() == 9 && results.len() <= 12, "{results:#?}");
 }
+
+#[test]
+fn an_export_that_only_its_own_server_calls_is_open_to_clients_without_start_up() {
+    let text = crate::programs::server("own", "ask()").replace(
+        "init([]) ->",
+        "init([]) -> lists:foldl(fun(N, A) -> put(N, A) end, 0, lists:seq(1, 900000)),",
+    );
+    assert_eq!(
+        Project::new(&[("own.erl", &text)]).findings(&[]),
+        ["self-call own.erl:8"]
+    );
+}

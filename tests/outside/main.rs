@@ -1,5 +1,5 @@
 //! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `gnatmake`, `jsonschema`,
-//! `nvim`, `rebar3`, `pre-commit`, `dot`, `script` and Spot. A missing program fails the tests that need it.
+//! `nvim`, `rebar3`, `pre-commit`, `git`, `dot`, `script` and Spot. A missing program fails the tests that need it.
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -12,8 +12,10 @@ mod integrations;
 mod make;
 mod models;
 mod neovim;
+mod reproduce;
 mod runtime;
 mod schema;
+mod since;
 mod spot;
 
 use std::process::Command;

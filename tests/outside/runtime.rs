@@ -9,7 +9,7 @@ use crate::support::project::Project;
 /// Longer than every timeout in the corpus, so a program that still waits then waits forever.
 const PATIENCE_MILLISECONDS: u32 = 8000;
 
-fn compiled(case: &Case) -> Result<Project, String> {
+pub fn compiled(case: &Case) -> Result<Project, String> {
     let project = case.project();
     let mut modules = case.sources();
     modules.retain(|file| file.extension() == Some("erl".as_ref()));

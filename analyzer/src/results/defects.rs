@@ -1,5 +1,7 @@
 //! Turns the checker's defects into findings, one for each cause.
 
+use std::sync::Arc;
+
 use deadlock_checker::{Actor, Assumption, Defect, DefectKind, Event, Guess, Place, Waiting};
 use deadlock_model::{Program, Site, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -104,7 +106,7 @@ pub(crate) fn findings<'d>(
             sites.len(),
             rule_of(defect),
             own_waits(defect).count(),
-            defect.schedule.len(),
+            defect.length,
         )
     });
     let mut taken: FxHashSet<Span> = FxHashSet::default();
@@ -274,6 +276,7 @@ fn finding(sources: &Sources, defect: &Defect) -> Option<Finding> {
         assumptions,
         under_sc: None,
         culprits: count,
+        test_plan: defect.test_plan.clone().map(Arc::new),
     })
 }
 

@@ -1,6 +1,6 @@
 //! What a scan has made of one program.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,26 @@ pub(crate) struct Standings {
     pub unexamined: BTreeSet<PathBuf>,
     /// A summary has the verdict.
     pub summarized: BTreeSet<PathBuf>,
+    /// For each file, the processes of other files that it waits for.
+    pub awaited: BTreeMap<PathBuf, BTreeSet<String>>,
+    /// No system that runs their code had to be searched again.
+    pub reused: BTreeSet<PathBuf>,
+    /// By the digest of each system's code.
+    pub systems: BTreeMap<String, SystemVerdict>,
+}
+
+/// What the search of a declared system without a defect has shown. A place is the number of a
+/// function in that system, and a label. Summaries store it, so its fields keep their names.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SystemVerdict {
+    /// For each candidate, whether it is refuted and why it is dismissed. `None` if it is undecided.
+    pub endings: Vec<Option<(bool, String)>>,
+    pub states: usize,
+    pub is_spent: bool,
+    pub has_lost_process: bool,
+    pub takes_shortcut: bool,
+    pub lapses: BTreeSet<((u32, u32), usize)>,
+    pub endless: BTreeSet<Vec<(u32, u32)>>,
 }
 
 impl Examination {
@@ -69,9 +89,12 @@ impl Examination {
             all.standings.bounded.extend(part.standings.bounded);
             all.standings.unexamined.extend(part.standings.unexamined);
             all.standings.summarized.extend(part.standings.summarized);
+            all.standings.awaited.extend(part.standings.awaited);
+            all.standings.reused.extend(part.standings.reused);
+            all.standings.systems.extend(part.standings.systems);
         }
         findings.sort_by_key(|(_, finding)| finding.undecided.is_some());
-        let mut finders = std::collections::BTreeMap::new();
+        let mut finders = BTreeMap::new();
         for (index, finding) in findings {
             let places = || finding.waits().map(|(_, wait)| order(&wait.location));
             if places().all(|place| finders.get(&place).is_none_or(|finder| *finder == index)) {

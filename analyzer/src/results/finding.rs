@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use deadlock_checker::test_plan::TestPlan;
+
 use crate::results::landmark::Landmark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,6 +86,8 @@ pub struct Finding {
     pub under_sc: Option<UnderSc>,
     /// How many of the first participants make up the defect. Others may be stuck behind it.
     pub(crate) culprits: usize,
+    /// How a test can force the schedule, in Erlang.
+    pub(crate) test_plan: Option<Arc<TestPlan>>,
 }
 
 /// Whether sequential consistency allows the same defect.

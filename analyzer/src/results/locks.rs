@@ -48,6 +48,7 @@ pub(crate) fn finding(sources: &Sources, defect: &LockDefect) -> Option<Finding>
         schedule: [story.schedule, story.stuck].concat(),
         assumptions: story.assumptions,
         under_sc: None,
+        test_plan: None,
         culprits,
     })
 }

@@ -8,6 +8,7 @@ pub(crate) mod finding;
 pub(crate) mod landmark;
 pub(crate) mod locks;
 pub(crate) mod modules;
+pub(crate) mod names;
 pub(crate) mod report;
 #[cfg(feature = "samples")]
 pub mod samples;

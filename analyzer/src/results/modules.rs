@@ -12,9 +12,17 @@ pub struct ModuleVerdict {
     pub status: ModuleStatus,
     /// The functions that it calls and that are neither scanned nor modelled, such as `ranch:info/1`.
     pub leaving_calls: Vec<String>,
+    /// Those of OTP that it calls and that have no model, but wait for no process of the program.
+    pub services: Vec<String>,
+    /// The scanned processes that it waits for. Its verdict holds while they answer as they do now.
+    pub awaited: Vec<String>,
+    /// A build file was not read, and is taken to add no parse transform.
+    pub lacks_options: bool,
     /// What else keeps it from being verified, a phrase each.
     pub doubts: Vec<String>,
     pub reused: Option<Reuse>,
+    /// In Ada, no program or library that runs its code had to be searched again.
+    pub keeps_searches: bool,
 }
 
 /// From the best to the worst.
@@ -24,6 +32,9 @@ pub enum ModuleStatus {
     Verified,
     /// For some of those waits, a search with limited clients and caps found nothing.
     VerifiedWithinBounds,
+    /// The same, provided that its calls of dependencies wait for no process of the program, and that
+    /// a build file which was not read leaves it as it is.
+    VerifiedWithAssumptions,
     /// It has no finding, but depends on something that was not examined.
     Open,
     HasFindings,
@@ -48,6 +59,7 @@ pub(crate) struct Standing {
     pub is_unexamined: bool,
     pub has_unknown_targets: bool,
     pub has_unread_code: bool,
+    pub lacks_options: bool,
 }
 
 impl Standing {

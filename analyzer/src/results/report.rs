@@ -15,6 +15,8 @@ pub struct ScanReport {
     pub suppressed: Vec<Suppressed>,
     /// The findings that [`crate::Baseline::apply`] has taken out of `findings`.
     pub baselined: Vec<Finding>,
+    /// Those that [`crate::Baseline::inherit`] has, since an earlier revision has them too.
+    pub inherited: Vec<Finding>,
     /// The suppression comments that are unused, malformed or without a reason.
     pub faulty_suppressions: Vec<Caution>,
     /// The candidates that are no finding.

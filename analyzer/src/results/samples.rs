@@ -68,6 +68,7 @@ pub fn call_cycle() -> Finding {
         assumptions: vec!["Both servers run on one node.".into()],
         under_sc: None,
         culprits: 2,
+        test_plan: None,
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use deadlock_model::{FileId, FunctionId, Program, Site, Span};
-use deadlock_synch_graph::{Class, Role};
 
 use crate::{Location, Source, discovery};
 
@@ -50,26 +49,6 @@ impl<'a> Sources<'a> {
 
     pub fn entry(&self, function: FunctionId) -> Option<Location> {
         self.site(Site { function, label: 0 })
-    }
-
-    pub fn process_name(&self, class: &Class) -> String {
-        match (class.role, class.names.first()) {
-            (_, Some(name)) => name.to_string(),
-            (Role::Root(function), _) => self.function_name(function),
-            (Role::Spawned(site), _) if !self.program.systems.is_empty() => {
-                let traits = self.program.function(site.function).traits;
-                let kind = if traits.fails_on_fault {
-                    "thread"
-                } else {
-                    "task"
-                };
-                format!("a {kind} of {}", self.function_name(site.function))
-            }
-            (Role::Spawned(site), _) => {
-                format!("the process of {}", self.function_name(site.function))
-            }
-            (Role::Client, _) => "client".into(),
-        }
     }
 
     /// Such as `orders:handle_call/3`.

@@ -162,18 +162,20 @@ pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
 }
 
 /// It runs one chain of calls for each wait, and so needs little.
-pub(super) fn modular_goal(size: u64, is_wide: bool) -> Goal {
+pub(super) fn modular_goal(settings: &Settings, size: u64, is_wide: bool) -> Goal {
     let least = if is_wide {
         LEAST_STAGE_WORK
     } else {
         LEAST_MODULAR_WORK
     };
-    let work = least + STAGE_WORK_PER_INSTRUCTION * size;
-    Goal {
-        states: MODULAR_STATES,
-        patience: DIRECTED_PATIENCE,
-        work,
-        ..Goal::default()
+    match settings.max_states {
+        Some(_) => goal(settings, size, true),
+        None => Goal {
+            states: MODULAR_STATES,
+            patience: DIRECTED_PATIENCE,
+            work: least + STAGE_WORK_PER_INSTRUCTION * size,
+            ..Goal::default()
+        },
     }
 }
 

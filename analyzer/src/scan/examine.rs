@@ -10,6 +10,7 @@ use super::focus::{Focus, file_of};
 use super::locks;
 use super::plan::Planner;
 use super::progress::{Counter, Observer};
+use super::reuse::Memory;
 use super::rounds::Rounds;
 use super::systems::Systems;
 use super::verdicts::{Judge, Searched};
@@ -18,6 +19,7 @@ use crate::results::sources::Sources;
 use crate::results::under_sc::compare_with_sc;
 use crate::results::{coverage, defects};
 use crate::stored::summary::Suspects;
+use crate::stored::systems::SystemStore;
 use crate::{MemoryModel, Progress, Settings, Totals};
 
 /// What is wanted of one program.
@@ -29,6 +31,8 @@ pub(crate) struct Brief<'a> {
     /// For the same files, whether each is one of a dependency.
     pub dependencies: Vec<bool>,
     pub suspects: &'a Suspects,
+    /// For a program whose systems keep their verdicts one by one.
+    pub store: Option<SystemStore<'a>>,
 }
 
 /// `None` if the observer has left.
@@ -47,6 +51,8 @@ pub(crate) fn examine(
     let planner = Planner::new(&graph, settings, brief.model);
     let checker = Checker::new(program).with_skeleton(graph.skeleton.as_ref());
     let counter = Counter::new(observer);
+    let store = brief.store.filter(SystemStore::is_in_use);
+    let memory = store.map(|own| Memory::new(program, own));
     let (mut searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) =
         if graph.skeleton.is_some() {
             let rounds = Rounds {
@@ -62,6 +68,7 @@ pub(crate) fn examine(
                 checker: &checker,
                 sources: &sources,
                 candidates: &candidates.open,
+                memory: memory.as_ref(),
             };
             systems.settle(&counter).into_iter().unzip()
         };
@@ -110,6 +117,8 @@ pub(crate) fn examine(
             .filter_map(|file| sources.path(file))
             .collect()
     };
+    let record = memory.map(Memory::into_record).unwrap_or_default();
+    let reused = record.reused.difference(&record.searched);
     Some(Examination {
         findings,
         dismissed: verdicts.dismissed,
@@ -126,6 +135,9 @@ pub(crate) fn examine(
             bounded: files(verdicts.bounded),
             unexamined: files(verdicts.unexamined),
             summarized: files(summarized),
+            reused: reused.filter_map(|own| sources.path(*own)).collect(),
+            systems: record.verdicts,
+            awaited: super::modules::awaited(&graph, &sources),
         },
     })
 }

@@ -41,6 +41,7 @@ impl Run<'_> {
             summaries: Vec::new(),
             dependencies: Vec::new(),
             suspects: &self.suspects,
+            store: None,
         }
     }
 
@@ -121,8 +122,9 @@ impl Run<'_> {
         for (input, summary) in inputs.iter().zip(&summaries) {
             table.add(&input.file.path, *summary);
         }
-        // No verdict of a summary is reused: a unit can change the code of one that names it.
-        let brief = self.brief(MemoryModel::SequentialConsistency);
+        // A unit can change the code of one that names it, so verdicts go by the code of each system.
+        let mut brief = self.brief(MemoryModel::SequentialConsistency);
+        brief.store = Some(self.system_store());
         let facts = (inputs.iter()).map(|own| {
             (
                 &own.file.path,

@@ -6,6 +6,7 @@ mod dependencies;
 mod examine;
 mod focus;
 mod languages;
+mod linked;
 mod locks;
 mod material;
 mod modular;
@@ -13,12 +14,15 @@ mod modules;
 mod plan;
 pub(crate) mod programs;
 mod progress;
+mod reuse;
 mod rounds;
+pub(crate) mod services;
 mod summarize;
 mod systems;
 mod verdicts;
 mod witnesses;
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -28,11 +32,12 @@ use deadlock_erlang::Options;
 use deadlock_model::Texts;
 
 use crate::discovery::{self, Inputs};
-use crate::results::examination::Examination;
+use crate::results::examination::{Examination, SystemVerdict};
 use crate::stored::cache::{Cache, Key};
 use crate::stored::erlang_files::Loader;
 use crate::stored::summary::Summaries;
 use crate::stored::summary::Suspects;
+use crate::stored::systems::SystemStore;
 use crate::{Error, Finding, ScanReport, Settings, Totals};
 pub(crate) use material::Material;
 use modules::Table;
@@ -88,6 +93,7 @@ pub(crate) struct Run<'a> {
 pub(crate) struct Scanned {
     pub report: ScanReport,
     pub table: Table,
+    pub systems: BTreeMap<String, SystemVerdict>,
 }
 
 impl<'a> Run<'a> {
@@ -139,6 +145,13 @@ impl<'a> Run<'a> {
 
     pub fn loader(&self) -> Loader<'_> {
         Loader::new(&self.inputs.erlang, &self.options, &self.texts, &self.cache)
+    }
+
+    pub fn system_store(&self) -> SystemStore<'_> {
+        SystemStore {
+            cache: &self.cache,
+            summaries: &self.summaries,
+        }
     }
 
     /// The key of a result that depends on these parts and on the settings.
@@ -195,6 +208,10 @@ impl<'a> Run<'a> {
         if let Some(sources) = sources {
             report.keep_touching(&sources);
         }
-        Some(Scanned { report, table })
+        Some(Scanned {
+            report,
+            table,
+            systems: all.standings.systems,
+        })
     }
 }

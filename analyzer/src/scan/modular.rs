@@ -26,7 +26,7 @@ impl Prover<'_> {
         let (mut searched, mut misses) = (Searched::default(), Misses::default());
         for &index in &topic.candidates {
             let ending = Ending::not_found(
-                "No hang was found. This kind of suspicion is searched only in part, and not at all under --max-states.",
+                "No hang was found. This kind of suspicion is searched only in part.",
             );
             let ending = self.follow_up(
                 &self.candidates[index],
@@ -56,10 +56,7 @@ impl Prover<'_> {
                 .flat_map(|own| &own.defects)
                 .filter(|own| is_own(own)),
         );
-        if !found.iter().copied().all(is_doubtful)
-            || self.planner.settings.max_states.is_some()
-            || self.planner.objection(candidate).is_some()
-        {
+        if !found.iter().copied().all(is_doubtful) || self.planner.objection(candidate).is_some() {
             return ending;
         }
         let crosses = candidate.is_cycle() && self.planner.may_cross_nodes(candidate);

@@ -1,14 +1,20 @@
 //! Works out the verdict on each module of a scan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deadlock_erlang::{Call, Library};
-use rustc_hash::FxHashSet;
+use deadlock_model::SourceFile;
+use deadlock_synch_graph::{ClassId, SynchGraph};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::focus::file_of;
+use super::services::is_service;
 use crate::results::examination::Examination;
 use crate::results::modules::Standing;
+use crate::results::names::process_name;
+use crate::results::sources::Sources;
 use crate::stored::erlang_files::Description;
 use crate::stored::summary::Summaries;
 use crate::{GapKind, Level, ModuleStatus, ModuleVerdict, Reuse};
@@ -17,8 +23,13 @@ use crate::{GapKind, Level, ModuleStatus, ModuleVerdict, Reuse};
 struct Row {
     standing: Standing,
     leaving: Vec<Call>,
+    /// Its whole application is scanned, so what it calls beyond that is a dependency, which cannot
+    /// name the application's processes.
+    has_whole_application: bool,
+    awaited: Vec<String>,
     summary: Option<usize>,
     reused: Option<Reuse>,
+    keeps_searches: bool,
     is_module: bool,
 }
 
@@ -39,14 +50,23 @@ impl Table {
     pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
         let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
         let is_module = crate::discovery::is_module;
+        let resources = files.iter().filter(|own| !is_module(&own.source.path));
+        let applications = FxHashSet::from_iter(
+            resources
+                .filter(|own| describes_itself(&own.source.path))
+                .map(|own| &own.root),
+        );
         for file in files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);
             let row = self.row(&file.source.path);
             let leaves = |call: &Call| !scanned.contains(&call.0) && !library.knows(*call);
             row.leaving = file.profile.calls.iter().copied().filter(leaves).collect();
+            row.has_whole_application = applications.contains(&file.root);
             row.reused = file.is_cached.then_some(Reuse::CachedCode);
             // Its model takes its place, if it could be read at all.
-            row.standing.has_unread_code = file.profile.name.is_none() || file.lacks_options;
+            row.standing.has_unread_code = file.profile.name.is_none()
+                || (file.lacks_options && file.texts().any(heeds_macros));
+            row.standing.lacks_options = file.lacks_options;
         }
     }
 
@@ -77,12 +97,19 @@ impl Table {
         }
         let standings = &examination.standings;
         for (path, row) in &mut self.0 {
+            row.awaited =
+                Vec::from_iter(standings.awaited.get(path).into_iter().flatten().cloned());
+            row.keeps_searches = standings.reused.contains(path);
+            if row.keeps_searches {
+                row.reused = Some(Reuse::CachedVerdict);
+            }
             let own = &mut row.standing;
             own.is_bounded |= standings.bounded.contains(path);
             own.is_unexamined |= standings.unexamined.contains(path);
             let Some(summary) = row.summary else { continue };
             let stored = summaries.standing(summary, path);
             own.has_unread_code |= stored.has_unread_code;
+            own.lacks_options |= stored.lacks_options;
             if standings.summarized.contains(path) {
                 own.has_findings |= stored.has_findings && !summaries.are_reexamined;
                 own.is_bounded |= stored.is_bounded;
@@ -111,19 +138,32 @@ impl Table {
                 .filter(|own| own.0)
                 .map(|own| own.1.to_owned());
             let doubts: Vec<String> = doubts.collect();
-            let calls = row.leaving.iter();
+            let (services, leaving): (Vec<Call>, Vec<Call>) =
+                row.leaving.iter().partition(|own| is_service(own.0, own.1));
+            let named = |calls: &[Call]| {
+                calls
+                    .iter()
+                    .map(|(module, name, arity)| format!("{module}:{name}/{arity}"))
+                    .collect()
+            };
             ModuleVerdict {
                 path: path.clone(),
                 status: match () {
                     _ if own.has_findings => ModuleStatus::HasFindings,
-                    _ if !doubts.is_empty() || !row.leaving.is_empty() => ModuleStatus::Open,
+                    _ if !doubts.is_empty() => ModuleStatus::Open,
+                    _ if !leaving.is_empty() && !row.has_whole_application => ModuleStatus::Open,
+                    _ if !leaving.is_empty() || own.lacks_options => {
+                        ModuleStatus::VerifiedWithAssumptions
+                    }
                     _ if own.is_bounded => ModuleStatus::VerifiedWithinBounds,
                     _ => ModuleStatus::Verified,
                 },
-                leaving_calls: calls
-                    .map(|(module, name, arity)| format!("{module}:{name}/{arity}"))
-                    .collect(),
+                leaving_calls: named(&leaving),
+                services: named(&services),
+                awaited: row.awaited.clone(),
+                lacks_options: own.lacks_options,
                 doubts,
+                keeps_searches: row.keeps_searches,
                 reused: match row.summary {
                     Some(summary) => Some(Reuse::Summary(summaries.path(summary).to_owned())),
                     None => row.reused.clone(),
@@ -136,4 +176,86 @@ impl Table {
             .map(verdict)
             .collect()
     }
+}
+
+/// An `.app` or `.app.src`, or a Makefile that stands for one. A build file that could not be read is none.
+fn describes_itself(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|own| own == "app" || own == "src")
+        || deadlock_erlang::describes_application(path)
+}
+
+/// Whether a macro from a build file could select other code. `TEST` is the scan's to define, and
+/// the guard of a header is never used as a value.
+fn heeds_macros(file: &SourceFile) -> bool {
+    let text = &file.text;
+    let attributes = text
+        .lines()
+        .filter_map(|own| own.trim_start().strip_prefix('-'));
+    attributes
+        .filter_map(|own| own.split_once('('))
+        .any(|(attribute, rest)| {
+            let name = rest.split(')').next().unwrap_or(rest).trim();
+            let is_guard = || {
+                text.contains(&format!("-define({name},")) && !text.contains(&format!("?{name}"))
+            };
+            match attribute.trim() {
+                "ifdef" => name != "TEST",
+                "ifndef" => name != "TEST" && !is_guard(),
+                "if" | "elif" => rest.contains("defined"),
+                _ => false,
+            }
+        })
+        && !file.built_in
+}
+
+/// For each file, the processes that its code waits for, but for its own.
+pub(super) fn awaited(
+    graph: &SynchGraph,
+    sources: &Sources,
+) -> BTreeMap<PathBuf, BTreeSet<String>> {
+    let mut classes: FxHashMap<_, FxHashSet<ClassId>> = FxHashMap::default();
+    for (_, point) in graph
+        .points()
+        .filter(|own| own.1.waits() && !own.1.targets.is_empty())
+    {
+        let Some(site) = point.blame else { continue };
+        // The caller of an API function relies on what that waits for.
+        let mut above = graph
+            .callers_of([point.context])
+            .map(|own| graph.context(own));
+        let wrapper = graph.program.function(site.function).traits.api && graph.skeleton.is_some();
+        let wrapper = wrapper
+            .then(|| above.find(|own| own.function == site.function))
+            .flatten();
+        let callers = wrapper.into_iter().flat_map(|own| &own.callers);
+        for function in callers
+            .map(|own| graph.context(own.0).function)
+            .chain([site.function])
+        {
+            classes
+                .entry(file_of(graph, function))
+                .or_default()
+                .extend(&point.targets);
+        }
+    }
+    let mut names = FxHashMap::default();
+    let mut named = |(file, classes): (_, FxHashSet<ClassId>)| {
+        let is_other = |own: &ClassId| {
+            let (start, mut code) = (graph.class(*own).site(), graph.own_functions(*own).take(1));
+            start.is_some_and(|own| file_of(graph, own.function) != file)
+                && code.all(|own| file_of(graph, own) != file)
+        };
+        let name = |own| {
+            names
+                .entry(own)
+                .or_insert_with(|| process_name(graph, sources, own))
+                .clone()
+        };
+        Some((
+            sources.path(file)?,
+            classes.into_iter().filter(is_other).map(name).collect(),
+        ))
+    };
+    classes.into_iter().filter_map(&mut named).collect()
 }

@@ -35,10 +35,13 @@ pub fn summarize(
         }
         add_sources(&mut summary, &material);
         let sources = (!paths.is_empty()).then(|| material.sources());
-        let Scanned { mut report, table } =
-            run.examine(material, &loader)?.expect("nothing stops it");
+        let Scanned {
+            mut report,
+            table,
+            systems,
+        } = run.examine(material, &loader)?.expect("nothing stops it");
 
-        summary.made_with = made_with(settings);
+        (summary.made_with, summary.systems) = (made_with(settings), systems);
         for (path, entry) in &mut summary.files {
             entry.standing = table.standing(path);
         }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::bounds;
 use super::plan::Planner;
 use super::progress::Counter;
+use super::reuse::Memory;
 use super::verdicts::{Ending, Searched, bound_reason};
 use crate::Dismissal;
 use crate::results::coverage;
@@ -40,6 +41,7 @@ pub(super) struct Systems<'a> {
     pub checker: &'a Checker<'a>,
     pub sources: &'a Sources<'a>,
     pub candidates: &'a [Candidate],
+    pub memory: Option<&'a Memory<'a>>,
 }
 
 impl Systems<'_> {
@@ -103,6 +105,43 @@ impl Systems<'_> {
     }
 
     fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scenario>) {
+        let Some(memory) = self.memory else {
+            let (searched, scenario) = self.settle_anew(index, inquiry);
+            return (searched, Some(scenario));
+        };
+        let (graph, mut scenario) = (self.planner.graph, self.planner.system_scenario(index));
+        let candidates = || inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+        let sites = |own: &Candidate| {
+            let origins = own.classes.iter().map(|own| graph.class(*own).site());
+            own.points()
+                .map(|id| graph.point(id).blame)
+                .chain(origins)
+                .collect()
+        };
+        let circumstances = format!(
+            "{:?}",
+            (
+                self.planner.settings.for_verdicts(),
+                scenario.tasking,
+                (inquiry.classes, inquiry.points),
+                graph.program.gaps.is_empty(),
+                Vec::from_iter(candidates().map(Candidate::is_cycle))
+            )
+        );
+        let subject = memory.subject(
+            &graph.program.systems[index],
+            circumstances,
+            &Vec::from_iter(candidates().map(sites)),
+        );
+        if let Some(searched) = memory.recall(&subject, &inquiry.candidates, &mut scenario) {
+            return (searched, Some(scenario));
+        }
+        let (searched, scenario) = self.settle_anew(index, inquiry);
+        memory.keep(&subject, &searched, &scenario);
+        (searched, Some(scenario))
+    }
+
+    fn settle_anew(&self, index: usize, inquiry: &Inquiry) -> (Searched, Scenario) {
         let (scenario, mut outcome) = self.search(index, inquiry);
         let system = &self.planner.graph.program.systems[index];
         let ends_well = !outcome.results.is_empty();
@@ -121,7 +160,7 @@ impl Systems<'_> {
             outcomes: vec![outcome],
             ..Searched::default()
         };
-        (searched, Some(scenario))
+        (searched, scenario)
     }
 
     /// Of the systems that have a candidate.

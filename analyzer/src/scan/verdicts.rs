@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::Planner;
 use crate::results::defects::{own_waits, site_of};
 use crate::results::landmark::Landmark;
+use crate::results::names::process_name;
 use crate::results::sources::Sources;
 use crate::{Dismissal, Dismissed, Finding, Location, Participant, Rule, Wait};
 
@@ -305,8 +306,11 @@ impl Judge<'_> {
     }
 
     fn waiter(&self, wait: &Suspect) -> String {
-        let name =
-            (self.sources).process_name(self.graph.class(self.graph.point(wait.points[0]).class));
+        let name = process_name(
+            self.graph,
+            self.sources,
+            self.graph.point(wait.points[0]).class,
+        );
         match self.own_site(wait) {
             Some(site) => format!(
                 "{name} waits in {}",
@@ -351,7 +355,7 @@ impl Judge<'_> {
                 deadline: kind == PointKind::Request { is_timed: true },
                 chain: Vec::new(),
             });
-            let mut name = self.sources.process_name(self.graph.class(*class));
+            let mut name = process_name(self.graph, self.sources, *class);
             if participants.iter().any(|other| other.name == name) {
                 name = format!("{name} #{}", index + 1);
             }
@@ -377,6 +381,7 @@ impl Judge<'_> {
             schedule: Vec::new(),
             assumptions: Vec::new(),
             under_sc: None,
+            test_plan: None,
             culprits: count,
         })
     }

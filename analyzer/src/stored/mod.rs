@@ -4,3 +4,4 @@ pub(crate) mod baseline;
 pub(crate) mod cache;
 pub(crate) mod erlang_files;
 pub(crate) mod summary;
+pub(crate) mod systems;

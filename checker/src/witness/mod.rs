@@ -1,18 +1,23 @@
 //! Replays the path to a defect, and keeps the steps that led to it.
 
+mod causality;
 mod lasso;
 mod memory;
 mod race;
+mod relevance;
+mod shorten;
 mod story;
 mod tasks;
+pub mod test_plan;
 
-use deadlock_model::{Facts, Name, Printer, Site, Value};
+use deadlock_model::{Facts, Heap, Name, Printer, Site, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnosis::tangles::Tangle;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Seen, Step, World};
-use crate::{Defect, DefectKind, Place};
+use crate::semantics::transition::{Birth, Deed, Move, Seen, Step, World};
+use crate::{Defect, DefectKind, Interleaving, Place};
+use causality::Causality;
 pub(crate) use lasso::counterexample;
 pub(crate) use memory::plain_word;
 use story::Story;
@@ -27,6 +32,8 @@ struct Life {
     /// The outermost user code that it has been seen in.
     root: Option<Site>,
     serves: bool,
+    /// A step of the run has started it.
+    is_spawned: bool,
 }
 
 struct Record {
@@ -36,8 +43,28 @@ struct Record {
     /// For each slot, its life at that time.
     lives: std::rc::Rc<FxHashMap<u32, usize>>,
     life: usize,
+    is_of_client: bool,
     /// For a read, the life and the place of the write that it saw, unless that is the first value.
     source: Option<(usize, Option<Place>)>,
+}
+
+impl Record {
+    fn sends(&self) -> bool {
+        matches!(self.deed, Deed::Sent { .. } | Deed::Requested { .. })
+    }
+
+    /// Whether library code tells a starter that its process is ready.
+    fn is_greeting(&self, heap: &Heap) -> bool {
+        let Deed::Sent { message, .. } = self.deed else {
+            return false;
+        };
+        let is_own = |leaf: &Value| {
+            heap.as_process(*leaf)
+                .is_some_and(|slot| self.lives.get(&slot) == Some(&self.life))
+        };
+        self.place.is_none()
+            && matches!(heap.term(message).children()[..], [_, value] if heap.leaves(value).iter().any(is_own))
+    }
 }
 
 /// A path, taken again.
@@ -96,8 +123,60 @@ pub(crate) fn replay(
         return race::replay(world, path, goal, tangle);
     }
     let trace = retrace(world, path, tangle.kind, |_, _, _| ())?;
-    (trace.last.core == goal.core)
-        .then(|| Story::new(world, &trace.lives).tell(goal, tangle, &trace.current, trace.records))
+    if trace.last.core != goal.core {
+        return None;
+    }
+    let mut story = Story::new(world, &trace.lives);
+    let defect = story.tell(goal, tangle, &trace, None);
+    if world.scenario.tasking.is_some() {
+        return Some(defect);
+    }
+    // To explain a run is no part of the search.
+    let (work, bound) = (std::mem::take(&mut world.machine.work), world.machine.bound);
+    let explained = explain(world, path, goal, tangle, &defect);
+    (world.machine.work, world.machine.bound) = (work, bound);
+    Some(explained.unwrap_or(defect))
+}
+
+/// A defect of message passing again, with only the steps that it depends on and with a test plan.
+fn explain(
+    world: &mut World,
+    path: &[(Move, u32)],
+    goal: &State,
+    tangle: &Tangle,
+    found: &Defect,
+) -> Option<Defect> {
+    let shorter = (found.is_plain && !found.approximate)
+        .then(|| shorten::without_idle_calls(world, path, goal, tangle))
+        .flatten();
+    let (path, goal) = shorter
+        .as_ref()
+        .map_or((path, goal), |own| (&own.0, &own.1));
+    let (mut causality, mut inputs) = (Causality::default(), test_plan::Inputs::default());
+    let trace = retrace(world, path, tangle.kind, |world, before, step| {
+        inputs.note(world, before, step, path[causality.events.len()]);
+        causality.note(world, before, step);
+    })?;
+    let stuck = Vec::from_iter(tangle.members.iter().chain(&tangle.behind).map(|own| own.0));
+    let relevance = (world.scenario.interleaving == Interleaving::Messages)
+        .then(|| relevance::of_steps(world, &trace.records, &causality, &stuck, found.is_plain));
+    let mut story = Story::new(world, &trace.lives);
+    let mut defect = story.tell(goal, tangle, &trace, relevance.as_deref());
+    if story.drop_lone_numbers(&defect) {
+        defect = story.tell(goal, tangle, &trace, relevance.as_deref());
+    }
+    let names = story.names;
+    Some(Defect {
+        test_plan: Some(test_plan::write(
+            world,
+            &trace,
+            (&causality, inputs),
+            &names,
+            &stuck,
+        )),
+        length: found.length,
+        ..defect
+    })
 }
 
 /// Follows the path from the start, and shows each step to `visit` with the state before it.
@@ -138,6 +217,7 @@ fn retrace(
                 },
                 root: None,
                 serves: false,
+                is_spawned: matches!(step.deed, Deed::Spawned(_)),
             });
         }
         let life = current[&step.slot];
@@ -190,6 +270,7 @@ fn retrace(
             facts,
             lives: current.clone(),
             life,
+            is_of_client: matches!(world.birth(step.slot), Birth::Client(_)),
             source: writes.note(step.deed, life, place),
         });
         state = step.state;
@@ -202,16 +283,16 @@ fn retrace(
     })
 }
 
-/// The records that can have had an effect on these lives.
-fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
+/// The positions of the records that can have had an effect on these lives.
+fn causes(records: &[Record], cast: &[usize]) -> Vec<usize> {
     let mut involved: FxHashSet<usize> = cast.iter().copied().collect();
     let child = |record: &Record| match record.deed {
         Deed::Spawned(child) if cast.contains(&record.life) => Some(record.lives[&child]),
         _ => None,
     };
     let helpers: FxHashSet<usize> = records.iter().filter_map(child).collect();
-    let mut kept: Vec<Record> = Vec::new();
-    for record in records.into_iter().rev() {
+    let mut kept = Vec::new();
+    for (index, record) in records.iter().enumerate().rev() {
         let touches = match record.deed {
             Deed::Sent { to, .. }
             | Deed::Requested { to, .. }
@@ -243,7 +324,7 @@ fn causes(records: Vec<Record>, cast: &[usize]) -> Vec<Record> {
             if let Deed::SawEnd(other) = record.deed {
                 involved.insert(record.lives[&other]);
             }
-            kept.push(record);
+            kept.push(index);
         }
     }
     kept.reverse();

@@ -35,9 +35,9 @@ pub(super) fn replay(
         variable(&world.machine.heap, own.1, ["[", "]"])
     });
     let rival = accesses.rival(world, goal, slot);
-    let story = Story::new(world, &trace.lives);
+    let mut story = Story::new(world, &trace.lives);
     let rival = rival.map(|(step, wait)| (story.names[trace.records[step].life].clone(), wait));
-    let mut defect = story.tell(goal, tangle, &trace.current, trace.records);
+    let mut defect = story.tell(goal, tangle, &trace, None);
     complete(&mut defect, &object, rival);
     Some(defect)
 }

@@ -1,9 +1,10 @@
 //! Tells a replayed run in words.
 
-use deadlock_model::{Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value};
+use deadlock_model::{Callee, Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Life, Record, causes, user_chain};
+use super::relevance::Relevance;
+use super::{Life, Record, Trace, causes, user_chain};
 use crate::diagnosis::tangles::Tangle;
 use crate::semantics::assumption::Assumed;
 use crate::semantics::local::Action;
@@ -13,6 +14,8 @@ use crate::{Actor, Defect, DefectKind, Event, Guess, Interleaving, Place, Waitin
 
 const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
+/// Who makes the calls of start-up that are over.
+const START_UP: &str = "start-up";
 
 pub(super) struct Story<'w, 'a> {
     pub world: &'w mut World<'a>,
@@ -44,6 +47,37 @@ impl<'w, 'a> Story<'w, 'a> {
         story
     }
 
+    /// A process needs no number if the defect mentions no other of its name. Gives whether any has gone.
+    pub fn drop_lone_numbers(&mut self, defect: &Defect) -> bool {
+        let waits = defect
+            .actors
+            .iter()
+            .flat_map(|own| &own.wait)
+            .map(|own| &own.awaits);
+        let names = defect.actors.iter().map(|own| &own.name);
+        let texts = Vec::from_iter(
+            names
+                .chain(waits)
+                .chain(defect.schedule.iter().map(|own| &own.action)),
+        );
+        let mut has_dropped = false;
+        for life in self.cast.clone() {
+            let own = &self.names[life];
+            let Some((plain, _)) = own.rsplit_once(" #") else {
+                continue;
+            };
+            let numbered = format!("{plain} #");
+            if texts
+                .iter()
+                .all(|text| text.matches(&numbered).count() == text.matches(own).count())
+            {
+                self.names[life] = plain.to_owned();
+                has_dropped = true;
+            }
+        }
+        has_dropped
+    }
+
     fn name(&mut self, life: &Life) -> String {
         let program = self.world.machine.program;
         let qualified = |id| program.qualified_name(id);
@@ -62,25 +96,35 @@ impl<'w, 'a> Story<'w, 'a> {
                 None => own,
             };
         }
-        let start = match self.world.birth(life.slot) {
+        let (start, parent) = match self.world.birth(life.slot) {
             Birth::Client(_) => return "client".into(),
-            Birth::Boot(_) if self.world.scenario.interleaving == Interleaving::Messages => {
-                return "starter".into();
+            Birth::Boot(index) if self.world.scenario.interleaving == Interleaving::Messages => {
+                return format!(
+                    "caller of {}",
+                    qualified(self.world.scenario.boot[index as usize].function)
+                );
             }
             Birth::Boot(index) => {
                 return qualified(self.world.scenario.boot[index as usize].function);
             }
-            Birth::Spawned { site, .. } => site,
+            Birth::Spawned { site, parent, .. } => (site, parent),
         };
         let is_callback = |site: &Site| {
             let function = program.function(site.function);
             !function.traits.api && !program.module(function.module).implements.is_empty()
         };
-        let root = life.root.filter(|root| !life.serves || is_callback(root));
+        // A library server runs the exports of others too, even before it first idles.
+        let is_server = life.serves
+            || matches!(program.instr(start), Instr::Call { callee, .. } if matches!(**callee, Callee::Direct(own) if !program.module(program.function(own).module).callbacks.is_empty() && program.function(own).traits.library));
+        let root = life.root.filter(|root| !is_server || is_callback(root));
         let site = root.unwrap_or(start);
         let function = program.function(site.function);
-        if function.traits.closure {
-            format!("fun in {}", qualified(site.function))
+        // A supervisor's child that runs no user code has no place of its own.
+        let is_started_alike = life.is_spawned && self.world.origin(parent) == Some(start);
+        if root.is_none() && is_started_alike {
+            format!("child of {}", program.module(function.module).name)
+        } else if function.traits.closure {
+            format!("helper of {}", qualified(site.function))
         } else if root.is_some_and(|root| !is_callback(&root)) {
             qualified(site.function)
         } else {
@@ -114,13 +158,15 @@ impl<'w, 'a> Story<'w, 'a> {
             })
     }
 
+    /// Without `relevance`, it tells every step that can have had an effect.
     pub fn tell(
-        mut self,
+        &mut self,
         goal: &State,
         tangle: &Tangle,
-        lives: &FxHashMap<u32, usize>,
-        records: Vec<Record>,
+        trace: &Trace,
+        relevance: Option<&[Relevance]>,
     ) -> Defect {
+        let (lives, records) = (&*trace.current, &trace.records);
         let stuck: Vec<(u32, Option<u32>)> = tangle
             .members
             .iter()
@@ -160,8 +206,8 @@ impl<'w, 'a> Story<'w, 'a> {
                 .of(assumed)
                 .map(Guess::Assumed),
         );
-        let mut schedule = Vec::new();
-        for record in causes(records, &self.cast) {
+        let steps = causes(records, &self.cast);
+        for record in steps.iter().map(|own| &records[*own]) {
             let guess = match (record.deed, record.place) {
                 (Deed::Guessed(other), Some(Place::Site(site)))
                     if record.lives[&other] == record.life =>
@@ -172,26 +218,14 @@ impl<'w, 'a> Story<'w, 'a> {
                     Some(Guess::Target(site, self.actor(record.lives[&other])))
                 }
                 (Deed::ReceivedFromOutside(message), _) => Some(Guess::Message(
-                    self.outside_message(message, &record),
+                    self.outside_message(message, record),
                     self.actor(record.life),
                 )),
                 _ => None,
             };
             guesses.extend(guess.filter(|guess| !guesses.contains(guess)));
-            if let Some(action) = self.describe(&record) {
-                schedule.push(Event {
-                    actor: self.actor(record.life),
-                    action,
-                    addressee: self.addressee(&record),
-                    place: record.place,
-                });
-            }
         }
-        // Only now is the cast complete. A process that is merely addressed does not join it.
-        for event in &mut schedule {
-            let life = event.addressee;
-            event.addressee = self.cast.iter().position(|own| Some(*own) == life);
-        }
+        let schedule = self.schedule(records, &steps, relevance);
         let mut waits = waits.into_iter();
         let actors = self.cast.iter().map(|life| Actor {
             name: self.names[*life].clone(),
@@ -207,10 +241,63 @@ impl<'w, 'a> Story<'w, 'a> {
                 && tangle.members.iter().all(|own| names_target(own.0)),
             kind: tangle.kind,
             actors: actors.collect(),
+            length: schedule.len(),
+            test_plan: None,
             schedule,
             guesses,
             approximate: goal.effort.approximate || assumed.has(Assumed::UNLISTED),
         }
+    }
+
+    fn schedule(
+        &mut self,
+        records: &[Record],
+        steps: &[usize],
+        relevance: Option<&[Relevance]>,
+    ) -> Vec<Event> {
+        let (mut schedule, mut start_up) = (Vec::<Event>::new(), None);
+        // For each life, the position of its latest call.
+        let mut calls = FxHashMap::default();
+        for &step in steps {
+            let (record, mut life) = (&records[step], records[step].life);
+            match relevance.map_or(Relevance::Told, |own| own[step]) {
+                Relevance::Omitted => continue,
+                Relevance::Addresses => {
+                    if let Some(call) = calls
+                        .get(&life)
+                        .and_then(|own: &usize| schedule.get_mut(*own))
+                    {
+                        call.addressee = self.addressee(record);
+                    }
+                    continue;
+                }
+                Relevance::Summary if !record.is_of_client && !self.cast.contains(&life) => {
+                    life = *start_up.get_or_insert_with(|| {
+                        self.names.push(START_UP.into());
+                        self.names.len() - 1
+                    });
+                }
+                Relevance::Summary | Relevance::Told => {}
+            }
+            let Some(action) = self.describe(record) else {
+                continue;
+            };
+            if matches!(record.deed, Deed::Called(..)) {
+                calls.insert(life, schedule.len());
+            }
+            schedule.push(Event {
+                actor: self.actor(life),
+                action,
+                addressee: self.addressee(record),
+                place: record.place,
+            });
+        }
+        // Only now is the cast complete. A process that is merely addressed does not join it.
+        for event in &mut schedule {
+            let life = event.addressee;
+            event.addressee = self.cast.iter().position(|own| Some(*own) == life);
+        }
+        schedule
     }
 
     /// The life that a step is directed at.
@@ -319,16 +406,7 @@ impl<'w, 'a> Story<'w, 'a> {
             Deed::Sent { to, message } => {
                 let heap = &self.world.machine.heap;
                 match heap.term(message).children()[..] {
-                    [_, value]
-                        if record.place.is_none()
-                            && heap.leaves(value).iter().any(|leaf| {
-                                heap.as_process(*leaf).is_some_and(|slot| {
-                                    record.lives.get(&slot) == Some(&record.life)
-                                })
-                            }) =>
-                    {
-                        "is ready".into()
-                    }
+                    _ if record.is_greeting(heap) => "is ready".into(),
                     [handle, value] if matches!(heap.term(handle), Term::Reference { .. }) => {
                         format!("replies {} to {}", show(self, value), name(self, to))
                     }
@@ -369,7 +447,22 @@ impl<'w, 'a> Story<'w, 'a> {
                     .as_atom(space)
                     .is_some_and(|name| name.starts_with('$'));
                 record.place.filter(|_| !is_internal)?;
-                format!("stores {} in {}", show(self, key), show(self, space))
+                let heap = &self.world.machine.heap;
+                let (has_key, has_name) = (
+                    !heap.is_unknown(key),
+                    !heap.has_resource(space) && !heap.is_unknown(space),
+                );
+                let key = if has_key {
+                    show(self, key)
+                } else {
+                    "an entry".into()
+                };
+                let space = if has_name {
+                    show(self, space)
+                } else {
+                    "a table".into()
+                };
+                format!("stores {key} in {space}")
             }
             _ => return self.describe_task(record),
         })

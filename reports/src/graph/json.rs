@@ -13,22 +13,18 @@ use crate::wording::headline;
 const VERSION: u32 = 1;
 
 pub(super) fn waits(graph: &WaitGraph, extent: Extent) -> String {
-    let waits = graph
-        .waits
-        .iter()
-        .filter(|own| extent.shows(own))
-        .map(|own| {
-            let mut object = point(&own.point);
-            object["on"] = json!(own.on);
-            object["findings"] = json!(own.findings);
-            object["cycle"] = json!(match own.cycle {
-                Cycle::None => "none",
-                Cycle::Refuted => "refuted",
-                Cycle::Suspected => "suspected",
-                Cycle::Confirmed => "confirmed",
-            });
-            object
+    let waits = extent.select(graph).into_iter().map(|own| {
+        let mut object = point(&own.point);
+        object["on"] = json!(own.on);
+        object["findings"] = json!(own.findings);
+        object["cycle"] = json!(match own.cycle {
+            Cycle::None => "none",
+            Cycle::Refuted => "refuted",
+            Cycle::Suspected => "suspected",
+            Cycle::Confirmed => "confirmed",
         });
+        object
+    });
     let object = json!({
         "version": VERSION,
         "processes": processes(&graph.processes),

@@ -18,6 +18,7 @@ use super::TooLarge;
 pub(super) const MOST_ARROWS: usize = 150;
 /// In pixels.
 const ROW_WIDTH: f64 = 1400.0;
+pub(super) const WIDEST: f64 = 2400.0;
 const GAP: f64 = 40.0;
 const LOOP_WIDTH: f64 = 10.0;
 
@@ -74,7 +75,7 @@ pub(super) fn arrange(sizes: &[Point], links: &[Link]) -> Result<(Vec<Part>, Poi
     let mut parts = Vec::from_iter(
         groups
             .values()
-            .map(|(nodes, own)| lay_out(sizes, links, nodes, own)),
+            .map(|(nodes, own)| narrowly(sizes, links, nodes, own)),
     );
     let size = |part: &Part| part.corners.1.sub(part.corners.0);
     parts.sort_by(|a, b| size(b).y.total_cmp(&size(a).y));
@@ -95,9 +96,26 @@ pub(super) fn arrange(sizes: &[Point], links: &[Link]) -> Result<(Vec<Part>, Poi
     Ok((parts, whole))
 }
 
+/// A fan of many arrows is wide from top to bottom, and only long from left to right.
+fn narrowly(sizes: &[Point], links: &[Link], nodes: &[usize], own: &[usize]) -> Part {
+    let width = |part: &Part| part.corners.1.x - part.corners.0.x;
+    let downward = lay_out(sizes, links, (nodes, own), Orientation::TopToBottom);
+    let across = (width(&downward) > ROW_WIDTH)
+        .then(|| lay_out(sizes, links, (nodes, own), Orientation::LeftToRight));
+    across
+        .filter(|own| width(own) < width(&downward))
+        .unwrap_or(downward)
+}
+
 /// A label is a box of its own, so that no box or other label can overlap it.
-fn lay_out(sizes: &[Point], links: &[Link], nodes: &[usize], own: &[usize]) -> Part {
-    let mut graph = VisualGraph::new(Orientation::TopToBottom);
+fn lay_out(
+    sizes: &[Point],
+    links: &[Link],
+    (nodes, own): (&[usize], &[usize]),
+    direction: Orientation,
+) -> Part {
+    let mut graph = VisualGraph::new(direction);
+    let element = |size| element(size, direction);
     let handles = BTreeMap::from_iter(
         nodes
             .iter()
@@ -150,8 +168,15 @@ fn lay_out(sizes: &[Point], links: &[Link], nodes: &[usize], own: &[usize]) -> P
             curves.reverse();
             curves.iter_mut().for_each(|own| own.reverse());
         } else if link.from == link.to && link.label.is_some() {
-            let shifted =
-                |by| Vec::from_iter(curves[0].iter().map(|own| own.add(Point::new(by, 0.0))));
+            let shifted = |by| {
+                Vec::from_iter(curves[0].iter().map(|own| {
+                    own.add(if direction.is_top_to_bottom() {
+                        Point::new(by, 0.0)
+                    } else {
+                        Point::new(0.0, by)
+                    })
+                }))
+            };
             curves = vec![shifted(-LOOP_WIDTH), shifted(LOOP_WIDTH)];
             curves[1].reverse();
         }
@@ -169,11 +194,15 @@ fn lay_out(sizes: &[Point], links: &[Link], nodes: &[usize], own: &[usize]) -> P
     }
 }
 
-fn element(size: Point) -> Element {
+fn element(size: Point, direction: Orientation) -> Element {
+    let halo = match direction {
+        Orientation::TopToBottom => Point::new(30.0, 44.0),
+        Orientation::LeftToRight => Point::new(44.0, 14.0),
+    };
     let (shape, look) = (ShapeKind::new_box(""), StyleAttr::simple());
     Element {
-        pos: Position::new(Point::zero(), size, Point::zero(), Point::new(30.0, 44.0)),
-        ..Element::create(shape, look, Orientation::LeftToRight, size)
+        pos: Position::new(Point::zero(), size, Point::zero(), halo),
+        ..Element::create(shape, look, direction.flip(), size)
     }
 }
 

@@ -8,9 +8,12 @@ mod svg;
 mod synch;
 mod waits;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use deadlock_analyzer::{Cycle, Dependency, FindingGraph, WaitGraph};
+
+use waits::Labels;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -23,6 +26,8 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     All,
+    /// Those of `Cycles`, and all others of the processes that have them.
+    Neighbours,
     /// Those on suspected cycles, and those of findings.
     Cycles,
     Findings,
@@ -47,31 +52,50 @@ impl fmt::Display for TooLarge {
 impl std::error::Error for TooLarge {}
 
 impl Extent {
-    fn shows(self, wait: &Dependency) -> bool {
-        match self {
+    fn select(self, graph: &WaitGraph) -> Vec<&Dependency> {
+        let is_on_cycle =
+            |own: &Dependency| own.cycle >= Cycle::Suspected || !own.findings.is_empty();
+        let ends = |own: &Dependency| own.on.into_iter().chain([own.point.process]);
+        let core = BTreeSet::from_iter(
+            graph
+                .waits
+                .iter()
+                .filter(|own| is_on_cycle(own))
+                .flat_map(ends),
+        );
+        let is_shown = |wait: &&Dependency| match self {
             Self::All => true,
-            Self::Cycles => wait.cycle >= Cycle::Suspected || !wait.findings.is_empty(),
+            Self::Neighbours => ends(wait).any(|own| core.contains(&own)),
+            Self::Cycles => is_on_cycle(wait),
             Self::Findings => !wait.findings.is_empty(),
-        }
+        };
+        graph.waits.iter().filter(is_shown).collect()
     }
 }
 
-/// Without an extent it shows all, or in SVG as much as fits. The caption says which.
+/// Without an extent, JSON has all. A picture has the cycles and their neighbours, or all if there
+/// is no cycle, and in SVG only as much of that as fits a screen. The caption says which.
 pub fn waits(
     graph: &WaitGraph,
     format: Format,
     extent: Option<Extent>,
 ) -> Result<String, TooLarge> {
-    let svg = |extent| svg::render(&waits::drawing(graph, extent));
+    let usual = match Extent::Cycles.select(graph).is_empty() {
+        true => Extent::All,
+        false => Extent::Neighbours,
+    };
+    let drawing = |extent, labels| waits::drawing(graph, extent, labels);
     match (format, extent) {
         (Format::Json, _) => Ok(json::waits(graph, extent.unwrap_or(Extent::All))),
-        (Format::Dot, _) => Ok(dot::render(&waits::drawing(
-            graph,
-            extent.unwrap_or(Extent::All),
-        ))),
-        (Format::Svg, Some(extent)) => svg(extent),
+        (Format::Dot, _) => Ok(dot::render(&drawing(extent.unwrap_or(usual), Labels::Full))),
+        (Format::Svg, Some(extent)) => Ok(svg::render(&drawing(extent, Labels::Full))?.text),
         (Format::Svg, None) => {
-            (svg(Extent::All).or_else(|_| svg(Extent::Cycles))).or_else(|_| svg(Extent::Findings))
+            let extents = [usual, Extent::Cycles, Extent::Findings].into_iter();
+            let drawings = extents.flat_map(|own| [(own, Labels::Full), (own, Labels::Brief)]);
+            let mut pictures = drawings.flat_map(|own| svg::render(&drawing(own.0, own.1)));
+            let least = || svg::render(&drawing(Extent::Findings, Labels::Brief));
+            let fitting = pictures.find(|own| own.width <= layout::WIDEST);
+            Ok(fitting.map_or_else(least, Ok)?.text)
         }
     }
 }
@@ -80,6 +104,6 @@ pub fn finding(graph: &FindingGraph, format: Format) -> Result<String, TooLarge>
     match format {
         Format::Json => Ok(json::finding(graph)),
         Format::Dot => Ok(dot::render(&synch::drawing(graph))),
-        Format::Svg => svg::render(&synch::drawing(graph)),
+        Format::Svg => Ok(svg::render(&synch::drawing(graph))?.text),
     }
 }

@@ -17,7 +17,12 @@ const MARGIN: f64 = 20.0;
 const HEAD: f64 = 76.0;
 const SAMPLE: f64 = 36.0;
 
-pub(super) fn render(drawing: &Drawing) -> Result<String, TooLarge> {
+pub(super) struct Picture {
+    pub text: String,
+    pub width: f64,
+}
+
+pub(super) fn render(drawing: &Drawing) -> Result<Picture, TooLarge> {
     let titled = |node: &Node| {
         let group = node.group.map(|own| drawing.groups[own].clone());
         Vec::from_iter(group.into_iter().chain(node.lines.iter().cloned()))
@@ -55,7 +60,10 @@ pub(super) fn render(drawing: &Drawing) -> Result<String, TooLarge> {
             }
         }
     };
-    Ok(picture.into_string() + "\n")
+    Ok(Picture {
+        text: picture.into_string() + "\n",
+        width: right,
+    })
 }
 
 fn size(lines: &[String]) -> Point {

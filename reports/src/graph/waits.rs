@@ -11,9 +11,16 @@ use crate::wording::{finding_numbers, short_place};
 
 const WAITS_SHOWN: usize = 2;
 
-pub(super) fn drawing(graph: &WaitGraph, extent: Extent) -> Drawing {
+#[derive(Clone, Copy)]
+pub(super) enum Labels {
+    Full,
+    /// Only an arrow of a cycle or a finding has one, with the line of its first wait.
+    Brief,
+}
+
+pub(super) fn drawing(graph: &WaitGraph, extent: Extent, labels: Labels) -> Drawing {
     let mut pairs: BTreeMap<_, Vec<&Dependency>> = BTreeMap::new();
-    for wait in graph.waits.iter().filter(|own| extent.shows(own)) {
+    for wait in extent.select(graph) {
         pairs
             .entry((wait.point.process, wait.on))
             .or_default()
@@ -23,7 +30,10 @@ pub(super) fn drawing(graph: &WaitGraph, extent: Extent) -> Drawing {
     let mut drawing = Drawing {
         caption: match extent {
             _ if all == 0 => "No process was found to wait on another".into(),
-            Extent::All => "Who waits on whom".into(),
+            _ if shown == all => "Who waits on whom".into(),
+            Extent::All | Extent::Neighbours => format!(
+                "Who waits on whom: the {shown} of {all} waits that are on or beside a cycle or a finding (--all draws the rest)"
+            ),
             Extent::Cycles => format!(
                 "Who waits on whom: the {shown} of {all} waits that are on a cycle or in a finding"
             ),
@@ -55,7 +65,7 @@ pub(super) fn drawing(graph: &WaitGraph, extent: Extent) -> Drawing {
         drawing.arrows.push(Arrow {
             from,
             to,
-            lines: label(&waits),
+            lines: label(&waits, labels),
             pen,
         });
     }
@@ -85,9 +95,13 @@ fn node(graph: &WaitGraph, process: Option<usize>) -> Node {
     }
 }
 
-fn label(waits: &[&Dependency]) -> Vec<String> {
+fn label(waits: &[&Dependency], labels: Labels) -> Vec<String> {
     let numbers = BTreeSet::from_iter(waits.iter().flat_map(|own| &own.findings).copied());
     let mut lines = Vec::from_iter(finding_numbers(&Vec::from_iter(numbers)));
+    if let Labels::Brief = labels {
+        lines.extend(whereabouts(&waits[0].point).filter(|_| tone(waits[0]) != Tone::Plain));
+        return lines;
+    }
     for wait in waits.iter().take(WAITS_SHOWN) {
         lines.push(action(&wait.point));
         lines.extend(whereabouts(&wait.point));

@@ -44,6 +44,7 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
         "findings": Value::from_iter(findings),
         "suppressed": Value::from_iter(report.suppressed.iter().map(suppressed)),
         "baselined": Value::from_iter(report.baselined.iter().map(finding)),
+        "inherited": Value::from_iter(report.inherited.iter().map(finding)),
         "faulty_suppressions": Value::from_iter(report.faulty_suppressions.iter().map(caution)),
         "cautions": Value::from_iter(report.cautions.iter().map(caution)),
         "dismissed": Value::from_iter(dismissed),

@@ -11,19 +11,58 @@ use crate::lsp::findings::Findings;
 use crate::lsp::paths;
 use crate::lsp::watch::Interests;
 
+/// From so many files on, a scan takes longer than a typist waits.
+const LARGE: usize = 250;
+
 impl Server {
     /// Some text has changed, so whatever runs is stale.
     pub(super) fn start_over(&mut self) {
         self.scanner.stop();
+        self.stop_preview();
         self.next_scan = Instant::now().checked_add(self.scan_delay);
         self.client.set_busy(true);
     }
 
+    fn stop_preview(&mut self) {
+        self.previewer.stop();
+        self.is_previewing = false;
+    }
+
+    /// The next scan waits for it, since both want all cores.
+    pub(super) fn preview(&mut self, file: PathBuf) {
+        if !self.is_large {
+            return;
+        }
+        let (workspace, buffers) = (self.project.workspace.clone(), self.documents.buffers());
+        self.is_previewing = true;
+        self.previewer.start(move |stop| {
+            let report = workspace.preview(&file, &buffers, stop)?;
+            Ok(report.map(|own| (file, own)))
+        });
+    }
+
+    /// The scan that follows tells of an error.
+    pub(super) fn on_preview(&mut self, outcome: anyhow::Result<Option<(PathBuf, ScanReport)>>) {
+        self.is_previewing = false;
+        if let Ok(Some((file, report))) = outcome {
+            let report = self.without_known(report);
+            self.findings.take_preview(&file, report, &self.documents);
+            self.publish();
+        }
+    }
+
+    fn without_known(&self, mut report: ScanReport) -> ScanReport {
+        (self.project.baseline.iter()).for_each(|own| _ = own.apply(&mut report));
+        report
+    }
+
     pub(super) fn scan(&mut self) {
+        self.stop_preview();
         self.next_scan = None;
         self.client.set_busy(true);
         let has_paths = self.load_project();
         let (workspace, buffers) = (self.project.workspace.clone(), self.documents.buffers());
+        self.scanned = buffers.clone();
         self.scanner.start(
             move |stop| match has_paths.then(|| workspace.scan(&buffers, stop)) {
                 None | Some(Err(Error::NoSource(_))) => Ok(None),
@@ -70,7 +109,14 @@ impl Server {
 
     pub(super) fn on_scan(&mut self, outcome: anyhow::Result<Option<ScanReport>>) {
         match outcome {
-            Ok(Some(report)) => self.findings.take_scan(report, &self.documents),
+            Ok(Some(report)) => {
+                self.is_large = report.totals.files >= LARGE;
+                let (report, texts) = (
+                    self.without_known(report),
+                    std::mem::take(&mut self.scanned),
+                );
+                self.findings.take_scan(report, texts, &self.documents);
+            }
             Ok(None) => self.findings = Findings::default(),
             Err(error) => self.client.complain(format!("{error:#}")),
         }

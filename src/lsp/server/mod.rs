@@ -4,10 +4,11 @@ mod analysis;
 mod notifications;
 mod requests;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, at, never, select_biased};
-use deadlock_analyzer::{Activity, ScanReport};
+use deadlock_analyzer::{Activity, Buffers, ScanReport};
 use gen_lsp_types::Uri;
 use lsp_server::{Message, RequestId};
 
@@ -31,6 +32,12 @@ pub struct Server {
     scanner: Worker<Option<ScanReport>>,
     scan_delay: Duration,
     next_scan: Option<Instant>,
+    /// The texts that the running scan has.
+    scanned: Buffers,
+    /// It gives the edited file too.
+    previewer: Worker<Option<(PathBuf, ScanReport)>>,
+    is_previewing: bool,
+    is_large: bool,
     hoverer: Worker<Vec<Activity>>,
     hover: Option<RequestId>,
     is_shut_down: bool,
@@ -53,6 +60,10 @@ impl Server {
             scanner: Worker::new(),
             scan_delay,
             next_scan: None,
+            scanned: Buffers::new(),
+            previewer: Worker::new(),
+            is_previewing: false,
+            is_large: false,
             hoverer: Worker::new(),
             hover: None,
             is_shut_down: false,
@@ -82,15 +93,21 @@ impl Server {
                         self.on_scan(own);
                     }
                 },
+                recv(self.previewer.outcomes) -> outcome => {
+                    if let Ok(Some(own)) = outcome.map(Outcome::if_wanted) {
+                        self.on_preview(own);
+                    }
+                },
                 recv(self.hoverer.outcomes) -> outcome => {
                     if let Ok(Some(own)) = outcome.map(Outcome::if_wanted) {
                         self.on_activities(own);
                     }
                 },
-                recv(self.next_scan.map_or_else(never, at)) -> _ => self.scan(),
+                recv(self.next_scan.filter(|_| !self.is_previewing).map_or_else(never, at)) -> _ => self.scan(),
             }
         }
         self.scanner.finish();
+        self.previewer.finish();
         self.hoverer.finish();
         self.is_shut_down
     }

@@ -56,8 +56,9 @@ impl Server {
     fn change(&mut self, parameters: DidChangeTextDocumentParams) {
         let (document, changes) = (parameters.text_document, parameters.content_changes);
         let uri = &document.text_document_identifier.uri;
-        if (self.documents.change(uri, document.version, changes)).is_some() {
+        if let Some(path) = self.documents.change(uri, document.version, changes) {
             self.on_edit();
+            self.preview(path);
         }
     }
 

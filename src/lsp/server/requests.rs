@@ -29,6 +29,7 @@ impl Server {
                 self.is_shut_down = true;
                 self.next_scan = None;
                 self.scanner.stop();
+                self.previewer.stop();
                 self.drop_hover(ErrorCode::RequestCanceled);
                 self.client.answer(id, Value::Null);
             }

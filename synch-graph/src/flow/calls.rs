@@ -160,7 +160,9 @@ impl Flow<'_> {
 
     fn lose_track(&mut self, is_lost: bool, scope: &Scope) {
         if let Some(class) = scope.class.filter(|_| is_lost) {
-            self.classes[class.0 as usize].runs_unknown_code = true;
+            self.classes[class.0 as usize]
+                .lost_calls
+                .insert(scope.blame);
         }
     }
 

@@ -8,10 +8,11 @@ mod paths;
 mod replies;
 mod ways;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use deadlock_model::{
-    Expr, FunctionId, Instr, Label, ModuleId, Name, Op, Program, Site, Skeleton, Sketch,
+    Expr, FunctionId, Influence, Instr, Label, ModuleId, Name, Op, Program, Site, Skeleton, Sketch,
 };
 
 pub use handlers::{Handler, Step};
@@ -52,8 +53,8 @@ pub struct Class {
     pub names: Vec<Name>,
     pub has_computed_name: bool,
     pub traps: bool,
-    /// It makes a call that value flow could not follow.
-    pub(crate) runs_unknown_code: bool,
+    /// Its calls that value flow could not follow, each by the nearest place in user code.
+    pub(crate) lost_calls: BTreeSet<Option<Site>>,
     /// It runs scanned code whose effects say so.
     pub(crate) strays: bool,
     /// Nothing but the library ends its start, and does so before it idles.
@@ -233,7 +234,7 @@ impl Class {
             names: Vec::new(),
             has_computed_name: false,
             traps: false,
-            runs_unknown_code: false,
+            lost_calls: BTreeSet::new(),
             strays: false,
             is_acknowledged: false,
             identities: Vec::new(),
@@ -269,7 +270,7 @@ impl Class {
 
     /// Whether all that it can do between two of its waits is known, and comes to an end.
     pub(crate) fn is_predictable(&self) -> bool {
-        !self.runs_unknown_code && !self.strays
+        self.lost_calls.is_empty() && !self.strays
     }
 }
 
@@ -350,6 +351,18 @@ impl SynchGraph<'_> {
     pub fn site_of(&self, (id, label): Step) -> Site {
         let function = self.context(id).function;
         Site { function, label }
+    }
+
+    /// Whether the context gets to the instruction, or might if the skeleton had not dropped it.
+    pub fn may_reach(&self, step: Step) -> bool {
+        let is_dropped = |own: &Skeleton| own.landing(self.site_of(step)) != step.1;
+        self.context(step.0).reached.binary_search(&step.1).is_ok()
+            || self.skeleton.as_ref().is_some_and(is_dropped)
+    }
+
+    pub fn may_synchronize(&self, function: FunctionId) -> bool {
+        (self.skeleton.as_ref())
+            .is_none_or(|own| own.effects(function).influence >= Influence::Synchronizes)
     }
 
     /// Only for the points of value flow, whose context is their own function.

@@ -1,16 +1,19 @@
 //! The places at which a process might wait although the graph has no point for that.
 
 use deadlock_model::{
-    Callee, Effect, Expr, FileId, Function, FunctionId, Instr, Program, Site, Span,
+    Callee, Effect, Expr, FileId, Function, FunctionId, GapKind, Instr, Name, Program, Site, Span,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Doubt;
-use crate::{ClassId, PointKind, SynchGraph};
+use super::funs::{self, Funs};
+use crate::{ClassId, PointKind, Step, SynchGraph};
 
 pub(super) struct BlindSpots<'g> {
     graph: &'g SynchGraph<'g>,
-    gaps: FxHashMap<FileId, Span>,
+    is_service: fn(Name, Name) -> bool,
+    gaps: (FxHashMap<FunctionId, Span>, FxHashMap<FileId, Span>),
+    funs: Funs<'g>,
     conducts: FxHashMap<FunctionId, Conduct>,
 }
 
@@ -24,11 +27,12 @@ struct Conduct {
 }
 
 impl<'g> BlindSpots<'g> {
-    pub fn new(graph: &'g SynchGraph<'g>) -> Self {
-        let gaps = graph.program.gaps.iter().rev();
+    pub fn new(graph: &'g SynchGraph<'g>, is_service: fn(Name, Name) -> bool) -> Self {
         Self {
             graph,
-            gaps: gaps.map(|gap| (gap.span.file, gap.span)).collect(),
+            is_service,
+            gaps: gaps(graph.program),
+            funs: Funs::new(graph.program),
             conducts: FxHashMap::default(),
         }
     }
@@ -37,24 +41,35 @@ impl<'g> BlindSpots<'g> {
     /// So this reads all the text that a class could run, and compares.
     pub fn first(&mut self, id: ClassId) -> Option<Doubt> {
         let (graph, program) = (self.graph, self.graph.program);
-        let followed = self.followed(id);
+        let (followed, lost) = (self.followed(id), &graph.class(id).lost_calls);
         let spawns = graph
             .points_of(id)
             .filter(|own| own.1.kind == PointKind::Spawn);
         let spawns: FxHashSet<Site> = spawns.filter_map(|own| own.1.blame).collect();
         let entered: FxHashSet<FunctionId> = graph.own_functions(id).collect();
-        let (mut open, mut seen) = (self.roots(id, &entered), FxHashSet::default());
+        let (roots, called_otherwise) = (self.roots(id, &entered), self.called_otherwise(id));
+        let (mut open, mut seen) = (roots.clone(), FxHashSet::default());
         while let Some(own) = open.pop() {
             let function = program.function(own);
             if function.traits.library || !seen.insert(own) {
                 continue;
             }
+            // Whoever calls a function by name, or makes a closure, is asked for what that applies.
+            let is_root = match entered.contains(&own) {
+                true => called_otherwise.contains(&own),
+                false => roots.binary_search(&own).is_ok(),
+            };
+            let is_known = |fun: &Expr| {
+                let is_asked = |position: usize| !is_root || position >= function.arity as usize;
+                funs::is_literal(function, fun)
+                    || funs::position(function, fun).is_some_and(is_asked)
+            };
             for (label, (instr, span)) in (0..).zip(function.code.iter().zip(&function.spans)) {
                 let site = Site {
                     function: own,
                     label,
                 };
-                if let Some(gap) = self.gaps.get(&span.file) {
+                if let Some(gap) = self.gaps.0.get(&own).or(self.gaps.1.get(&span.file)) {
                     return Some(Doubt::Code(id, Some(*gap)));
                 }
                 let (mut is_unknown, mut waits) = (false, matches!(instr, Instr::Receive(_)));
@@ -64,17 +79,45 @@ impl<'g> BlindSpots<'g> {
                             let conduct = *(self.conducts.entry(callee))
                                 .or_insert_with(|| conduct(program, callee));
                             is_unknown = conduct.applies
-                                && !followed.contains(&site)
-                                && !has_literal_fun(function, args);
+                                && (!followed.contains(&site) || lost.contains(&Some(site)))
+                                && !has_literal_fun(function, args)
+                                && !self.funs.only_applies_arguments(callee);
                             waits = conduct.waits;
                         }
                         Callee::Direct(callee) => open.push(callee),
-                        Callee::Foreign { effect, .. } => is_unknown = effect == Effect::Unknown,
-                        Callee::Value(_) | Callee::Spread(_) => {
-                            is_unknown = !entered.contains(&own)
+                        Callee::Foreign {
+                            module,
+                            name,
+                            effect,
+                        } => {
+                            is_unknown =
+                                effect == Effect::Unknown && !(self.is_service)(module, name)
                         }
+                        Callee::Value(_) | Callee::Spread(_) => {}
                     }
                 }
+                // Value flow has seen the funs of the code that it has entered, unless it has lost one.
+                let is_seen = lost.is_empty()
+                    && match instr {
+                        Instr::Call { callee, .. } if let Callee::Direct(callee) = **callee => {
+                            match program.function(callee).traits.library {
+                                true => followed.contains(&site),
+                                false => entered.contains(&callee),
+                            }
+                        }
+                        _ => entered.contains(&own),
+                    };
+                is_unknown |= !is_seen
+                    && !spawns.contains(&site)
+                    && !self.funs.of_instr(instr).into_iter().all(is_known);
+                // A function that is taken as a value may get any fun.
+                let mut values = Vec::new();
+                push_closures(instr, &mut values);
+                is_unknown |= values.into_iter().any(|id| {
+                    let arity = program.function(id).arity as usize;
+                    (!entered.contains(&id) || !lost.is_empty())
+                        && self.funs.applied(id).iter().any(|own| *own < arity)
+                });
                 if waits && !followed.contains(&site) {
                     return Some(Doubt::Wait(id, *span));
                 } else if is_unknown {
@@ -85,7 +128,12 @@ impl<'g> BlindSpots<'g> {
                 }
             }
         }
-        (graph.class(id).runs_unknown_code).then_some(Doubt::Code(id, None))
+        let is_unread = |site: &Option<Site>| {
+            site.is_none_or(|own| {
+                !seen.contains(&own.function) || program.function(own.function).traits.library
+            })
+        };
+        lost.iter().any(is_unread).then_some(Doubt::Code(id, None))
     }
 
     /// The calls and receives that value flow has followed for this class.
@@ -99,6 +147,22 @@ impl<'g> BlindSpots<'g> {
         });
         calls
             .chain(graph.points_of(class).filter_map(|own| own.1.blame))
+            .collect()
+    }
+
+    /// The functions that the class enters in another way than by a call of their name in user code.
+    fn called_otherwise(&self, class: ClassId) -> FxHashSet<FunctionId> {
+        let graph = self.graph;
+        let is_by_name = |step: &Step| {
+            !graph.is_in_library(step.0)
+                && matches!(graph.program.instr(graph.site_of(*step)), Instr::Call { callee, .. } if matches!(**callee, Callee::Direct(_)))
+        };
+        let contexts = graph
+            .callees_of(graph.class(class).entries.iter().copied())
+            .map(|own| graph.context(own));
+        contexts
+            .filter(|own| own.is_entry || !own.callers.iter().all(is_by_name))
+            .map(|own| own.function)
             .collect()
     }
 
@@ -144,19 +208,40 @@ fn push_closures(instr: &Instr, open: &mut Vec<FunctionId>) {
 }
 
 fn has_literal_fun(function: &Function, args: &[Expr]) -> bool {
-    args.iter().any(|arg| match arg {
-        Expr::Var(var) => {
-            let mut values = function.code.iter().filter_map(|instr| match instr {
-                Instr::Assign(own, value) if own == var => Some(value),
-                _ => None,
-            });
-            matches!(
-                (values.next(), values.next()),
-                (Some(Expr::Closure(..)), None)
-            )
+    args.iter().any(|own| funs::is_literal(function, own))
+}
+
+/// The gaps that lie in one function, and for each file one of its others, which may hide any code.
+fn gaps(program: &Program) -> (FxHashMap<FunctionId, Span>, FxHashMap<FileId, Span>) {
+    let mut by_file: FxHashMap<FileId, Vec<(Span, bool)>> = FxHashMap::default();
+    let mut of_files = FxHashMap::default();
+    for gap in &program.gaps {
+        match gap.kind {
+            GapKind::Construct => by_file
+                .entry(gap.span.file)
+                .or_default()
+                .push((gap.span, false)),
+            _ => _ = of_files.entry(gap.span.file).or_insert(gap.span),
         }
-        _ => matches!(arg, Expr::Closure(..)),
-    })
+    }
+    let mut of_functions = FxHashMap::default();
+    for id in program.function_ids() {
+        let spans = &program.function(id).spans;
+        let Some(first) = spans.first() else { continue };
+        let own = || spans.iter().filter(|own| own.file == first.file);
+        for (gap, is_placed) in by_file.get_mut(&first.file).into_iter().flatten() {
+            if own().any(|own| own.start <= gap.start) && own().any(|own| gap.start < own.end) {
+                if !funs::explains(program.function(id), *gap) {
+                    of_functions.entry(id).or_insert(*gap);
+                }
+                *is_placed = true;
+            }
+        }
+    }
+    for (gap, _) in by_file.into_values().flatten().filter(|own| !own.1) {
+        of_files.entry(gap.file).or_insert(gap);
+    }
+    (of_functions, of_files)
 }
 
 fn conduct(program: &Program, id: FunctionId) -> Conduct {

@@ -7,7 +7,7 @@ use deadlock_model::{Expr, Instr, Label, Name, Pattern, Site, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blind_spots::BlindSpots;
-use crate::{ClassId, ContextId, Point, PointId, PointKind, SynchGraph};
+use crate::{Answer, ClassId, ContextId, Point, PointId, PointKind, SynchGraph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
@@ -33,11 +33,13 @@ pub struct Doubts<'g> {
 }
 
 impl<'g> Doubts<'g> {
-    pub fn new(graph: &'g SynchGraph<'g>) -> Self {
+    /// `is_service` tells, by its module and name, whether a function without source waits for no
+    /// process of the program.
+    pub fn new(graph: &'g SynchGraph<'g>, is_service: fn(Name, Name) -> bool) -> Self {
         Self {
             graph,
             repliers: graph.all_repliers(),
-            blind_spots: BlindSpots::new(graph),
+            blind_spots: BlindSpots::new(graph, is_service),
             of_code: FxHashMap::default(),
             of_waits: FxHashMap::default(),
         }
@@ -107,8 +109,16 @@ impl<'g> Doubts<'g> {
             _ if point.waits() => (vec![point], graph.awaited(id, &self.repliers)),
             _ => return Err(Doubt::Target(id)),
         };
-        let is_vague = |own: &&Point| own.targets.is_empty() || own.has_other_targets;
-        if awaited.contains(&ClassId::CLIENT) || asking.iter().any(is_vague) {
+        let is_vague = |own: &&Point| {
+            own.targets.is_empty() || (own.has_other_targets && !self.is_well_addressed(own))
+        };
+        // What a library's own service asks of processes that are not scanned is taken to be answered.
+        let is_service = point.class != ClassId::CLIENT
+            && graph.is_shared(point.class)
+            && point
+                .blame
+                .is_none_or(|own| graph.program.function(own.function).traits.library);
+        if awaited.contains(&ClassId::CLIENT) || (!is_service && asking.iter().any(is_vague)) {
             return Err(Doubt::Target(id));
         }
         awaited.retain(|class| graph.cannot_block(point, *class).is_none());
@@ -116,6 +126,35 @@ impl<'g> Doubts<'g> {
             Some(class) => Err(Doubt::Delay(*class)),
             None => Ok(awaited),
         }
+    }
+
+    /// A client is taken to send a request only to a server that has a clause for it.
+    fn is_well_addressed(&self, request: &Point) -> bool {
+        let has_clause = |server: &ClassId| {
+            let mut tags = self
+                .graph
+                .handlers(*server)
+                .iter()
+                .filter_map(|own| own.trigger);
+            tags.any(|own| request.tags.contains(&own))
+        };
+        request.class == ClassId::CLIENT
+            && request.kind.is_request()
+            && !request.has_unknown_content
+            && request.targets.iter().all(has_clause)
+    }
+
+    /// A server that is seen to keep this request, and to answer it later if at all.
+    pub fn deferrer(&self, id: PointId) -> Option<ClassId> {
+        let point = self.graph.point(id);
+        let is_known = point.kind.is_request() && !point.has_unknown_content;
+        let mut servers = point.targets.iter().copied().filter(|_| is_known);
+        servers.find(|own| self.answers_of(*own, point).contains(&Answer::Later))
+    }
+
+    fn answers_of(&self, server: ClassId, request: &Point) -> Vec<Answer> {
+        let handlers = self.graph.selected_by(request, server);
+        handlers.iter().map(|own| self.graph.answer(own)).collect()
     }
 
     /// Whether the class never rests while it owes this wait an answer.
@@ -136,9 +175,12 @@ impl<'g> Doubts<'g> {
                         .points_at(class)
                         .filter(|own| own.1.kind == PointKind::Reply)
                 };
-                !graph.context(rest.context).keeps_handle
+                let answers = self.answers_of(class, wait);
+                let is_by_library = !graph.context(rest.context).keeps_handle
                     && replies().next().is_some()
-                    && replies().all(|(_, own)| own.class == class && own.blame.is_none())
+                    && replies().all(|(_, own)| own.class == class && own.blame.is_none());
+                is_by_library
+                    || (!answers.is_empty() && answers.iter().all(|own| *own == Answer::Always))
             }
             (PointKind::Serve, _) | (_, PointKind::Join | PointKind::Request { .. }) => false,
             _ => {

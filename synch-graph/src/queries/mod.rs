@@ -5,7 +5,9 @@ mod control;
 mod cover;
 mod doubts;
 mod downstream;
+mod funs;
 mod hitting_set;
+mod limits;
 mod waits;
 
 pub use control::Stop;

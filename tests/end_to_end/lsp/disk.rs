@@ -100,3 +100,19 @@ fn without_a_folder_it_scans_the_open_files() {
     editor.open("orders.erl", ORDERS);
     assert_eq!(editor.settle(), CYCLE);
 }
+
+#[test]
+fn follows_the_baseline_and_points_at_its_mistakes() {
+    let project = shop();
+    let mut editor = start(&project);
+    project.run(&["--write-baseline", "deadlock-baseline.json"]);
+    wait_for(&mut editor, &NOTHING);
+    project.write("deadlock-baseline.json", "{\n\"version\": 9}");
+    wait_for(&mut editor, &["configuration deadlock-baseline.json:2"]);
+    fs::remove_file(project.path().join("deadlock-baseline.json")).unwrap();
+    wait_for(&mut editor, &CYCLE);
+
+    project.run(&["--write-baseline", "known.json"]);
+    let editor = start_with(&project, &["--baseline", "known.json"], json!({}));
+    assert_eq!(editor.shown(), NOTHING);
+}

@@ -121,3 +121,27 @@ fn a_request_that_is_cancelled_or_overtaken_gets_one_answer() {
         ["timeout-deadlock billing.erl:14", CYCLE[1]]
     );
 }
+
+#[test]
+fn lists_every_process_that_runs_a_helper_and_every_wait_below_a_call() {
+    let shared = "-module(shared).\n-export([work/0]).\nwork() ->\n    sum(1),\n    c:ask(),\n    gen_server:call(d, ask, infinity).\nsum(N) -> N + 1.\n";
+    let project = Project::new(&[("shared.erl", shared)]);
+    for (name, work) in [
+        ("a", "shared:work()"),
+        ("b", "shared:work()"),
+        ("c", "ok"),
+        ("d", "ok"),
+    ] {
+        project.write(format!("{name}.erl"), crate::programs::server(name, work));
+    }
+    let mut editor = start(&project);
+    let mut text = |file, line| hover(&mut editor, file, line)["value"].take();
+    assert_eq!(
+        text("shared.erl", 6),
+        "a runs this line.\nb runs this line.\nclient runs this line."
+    );
+    assert_eq!(
+        text("a.erl", 7),
+        "a runs this line, and waits here for c or d.\n  c.erl:6: for c, with a timeout\n  shared.erl:6: for d"
+    );
+}

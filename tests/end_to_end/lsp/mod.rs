@@ -5,6 +5,7 @@ mod editing;
 mod hover;
 mod lifecycle;
 mod positions;
+mod preview;
 mod suppression;
 
 use serde_json::{Value, json};

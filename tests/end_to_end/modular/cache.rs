@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{row, server, three_servers};
 use crate::support::corpus::Case;
-use crate::support::project::Project;
+use crate::support::project::{Project, assert_contains};
 
 fn entries(project: &Project) -> Vec<PathBuf> {
     let listing = fs::read_dir(project.cache()).unwrap();
@@ -107,5 +107,70 @@ fn a_scan_writes_nothing_but_the_cache_and_needs_none() {
     assert_eq!(
         assert_as_cold(&project, &["--cache-dir", "a/left.erl/cache"]),
         1
+    );
+}
+
+const METER: [(&str, &str); 3] = [
+    (
+        "lib/meter.ads",
+        "package Meter is\n   task Clerk is entry Ask; end Clerk;\n   procedure Read;\nend Meter;\n",
+    ),
+    (
+        "lib/meter.adb",
+        "with Limits;\npackage body Meter is
+   task body Clerk is
+   begin
+      loop
+         select accept Ask; or terminate; end select;
+         if Limits.Rereads then Read; end if;
+      end loop;
+   end Clerk;
+   procedure Read is begin Clerk.Ask; end Read;
+end Meter;
+",
+    ),
+    (
+        "lib/limits.ads",
+        "package Limits is\n   Rereads : constant Boolean := 1 > 2;\nend Limits;\n",
+    ),
+];
+const ALONE: &str = "procedure Alone is
+   task Worker is entry Go; end Worker;
+   task body Worker is begin accept Go; end Worker;
+begin
+   Worker.Go;
+end Alone;
+";
+
+#[test]
+fn an_ada_verdict_is_reused_while_the_code_that_it_rests_on_is_the_same() {
+    let project = Project::new(&METER);
+    project.run(&[]);
+    project.write("app/alone.adb", ALONE);
+    let table = project.run(&["--list-modules"]).stderr;
+    assert_contains(&row(&table, "lib/meter.adb"), "verdict from the cache");
+    assert_contains(&row(&table, "app/alone.adb"), "nothing");
+    assert_eq!(assert_as_cold(&project, &["--stats"]), 0);
+
+    project.write("lib/limits.ads", METER[2].1.replace('>', "<"));
+    assert_ne!(assert_as_cold(&project, &[]), 0);
+}
+
+#[test]
+fn so_is_that_of_an_ada_summary() {
+    let project = Project::new(&METER);
+    project.run(&["summarize", "lib", "-o", "lib.summary", "--no-cache"]);
+    project.write("app/alone.adb", ALONE);
+    let with = [
+        "app",
+        "--with",
+        "lib.summary",
+        "--no-cache",
+        "--list-modules",
+    ];
+    let table = project.run(&with).stderr;
+    assert_contains(
+        &row(&table, "lib/meter.adb"),
+        "summary lib.summary, with its searches",
     );
 }

@@ -42,9 +42,9 @@ impl Part<'_> {
                 .filter(|id| may_be_client || self.graph.point(**id).class != ClassId::CLIENT);
             // A result without a schedule has its names from a graph, so they must agree.
             let points = points.filter(|id| {
-                let class = self.graph.class(self.graph.point(**id).class);
+                let class = self.graph.point(**id).class;
                 !finding.schedule.is_empty()
-                    || own.name.split(" #").next() == Some(&self.sources.process_name(class))
+                    || own.name.split(" #").next() == Some(&self.name(class))
             });
             let best =
                 points.min_by_key(|id| Reverse(self.likeness(finding, &actors, index, **id)));

@@ -7,8 +7,8 @@ use deadlock_model::Span;
 use deadlock_synch_graph::{ClassId, Point, PointId, PointKind, Stop};
 
 use super::cast::{Actor, cast};
-use super::{Part, Process, SynchKind, SynchPoint, numbered, survey};
-use crate::{Error, Finding, Location, Progress, ScanReport, Settings};
+use super::{Part, Process, SynchKind, SynchPoint, survey};
+use crate::{Error, Finding, Progress, ScanReport, Selector, Settings};
 
 /// The places shown of one process. A real server has hundreds.
 const MOST_PLACES: usize = 8;
@@ -46,14 +46,6 @@ pub enum EdgeKind {
     Wait,
 }
 
-#[derive(Clone, Debug)]
-pub enum Selector {
-    /// Counted from 1. The suppressed findings come last.
-    Number(usize),
-    /// The end of a path, and a line of any of its waits.
-    Line(PathBuf, usize),
-}
-
 /// Scans the code under these paths, and gives the synch graph of one finding.
 pub fn finding_graph(
     paths: &[PathBuf],
@@ -85,36 +77,6 @@ pub fn finding_graph(
         builder.build(&actors);
         Ok(builder.graph)
     })
-}
-
-impl Selector {
-    fn select<'r>(&self, report: &'r ScanReport) -> Result<(usize, &'r Finding), Error> {
-        const LISTED: usize = 20;
-        let is_meant = |(number, finding): &(usize, &Finding)| match self {
-            Self::Number(own) => own == number,
-            Self::Line(path, line) => finding.waits().any(|(_, wait)| {
-                let path = path.strip_prefix(".").unwrap_or(path);
-                let is_there =
-                    |own: &Location| own.source.path.ends_with(path) && own.start().line == *line;
-                is_there(&wait.location)
-                    || wait.chain.last().is_some_and(|own| is_there(&own.location))
-            }),
-        };
-        numbered(report).find(is_meant).ok_or_else(|| {
-            let entry = |(number, own): (usize, &Finding)| {
-                let (path, line) = (
-                    own.location().source.path.display(),
-                    own.location().start().line,
-                );
-                format!("{number} at {path}:{line}")
-            };
-            let listed = Vec::from_iter(numbered(report).take(LISTED).map(entry)).join(", ");
-            Error::Finding(match numbered(report).count() {
-                0 => "there is no finding to draw".into(),
-                count => format!("there is no such finding; the scan has {count}: {listed}"),
-            })
-        })
-    }
 }
 
 struct Builder<'a> {

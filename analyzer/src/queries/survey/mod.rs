@@ -9,11 +9,10 @@ mod wait_graph;
 
 use std::path::PathBuf;
 
-use deadlock_ada::Purpose;
-
-use crate::scan::{on_threads, programs};
-use crate::{Error, Finding, Progress, ScanReport, Settings, discovery, scan};
-pub use finding_graph::{Edge, EdgeKind, FindingGraph, Selector, finding_graph};
+use super::selector::numbered;
+use crate::scan::{Run, on_threads};
+use crate::{Error, Progress, ScanReport, Settings};
+pub use finding_graph::{Edge, EdgeKind, FindingGraph, finding_graph};
 use part::Part;
 pub use part::{Process, SynchKind, SynchPoint};
 pub use timeouts::{Cut, CutWait, Guard, TimedWait, TimeoutAdvice, timeouts};
@@ -26,26 +25,18 @@ fn survey<T: Send>(
     progress: &(dyn Fn(Progress) + Sync),
     answer: impl FnOnce(&ScanReport, &[Part]) -> Result<T, Error> + Send,
 ) -> Result<(T, ScanReport), Error> {
-    let report = scan(paths, settings, progress)?;
-    progress(Progress::Analyzing);
-    let answer = on_threads(settings, || {
-        let inputs = discovery::inputs(paths, settings, Purpose::Scan)?;
-        let mut programs = programs::load(&inputs, settings, Purpose::Scan, &[]);
-        let options = programs::c_options(settings, None, None);
-        // The scan has reported those that are refused.
-        let units = inputs
-            .c
-            .iter()
-            .flat_map(|own| programs::load_c(own, &options));
-        programs.extend(units.map(|unit| unit.program));
+    on_threads(settings, || {
+        let mut run = Run::unstoppable(paths, settings, progress)?;
+        run.want_all();
+        let loader = run.loader();
+        let material = run.read(&loader);
+        let scanned = run.examine(material.clone(), &loader)?;
+        let report = scanned.expect("nothing stops it").report;
+        progress(Progress::Analyzing);
+        let mut programs = Vec::from_iter(run.link_erlang(material.erlang, &loader, false));
+        programs.extend(run.link_ada(material.ada));
+        programs.extend(run.inputs.c.iter().filter_map(|own| run.link_c(own)));
         let parts = programs.iter().map(|own| Part::new(own, &report));
-        answer(&report, &Vec::from_iter(parts))
-    })?;
-    Ok((answer, report))
-}
-
-/// Counted from 1. The suppressed come last: a comment does not take a cycle away.
-fn numbered(report: &ScanReport) -> impl Iterator<Item = (usize, &Finding)> {
-    let suppressed = report.suppressed.iter().map(|own| &own.finding);
-    (1..).zip(report.findings.iter().chain(suppressed))
+        Ok((answer(&report, &Vec::from_iter(parts))?, report))
+    })
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use deadlock_model::{Function, Instr, Program, Site};
+use deadlock_model::{Program, Site};
 use deadlock_synch_graph::{ClassId, Limit, PointId, PointKind, Role, SynchGraph, WaitEdge};
 
 use super::refutation::Refutation;
+use crate::results::names::process_name;
 use crate::results::sources::{Sources, order};
 use crate::{Location, ScanReport};
 
@@ -125,38 +126,7 @@ impl<'a> Part<'a> {
     }
 
     pub fn name(&self, id: ClassId) -> String {
-        let (graph, class) = (&self.graph, self.graph.class(id));
-        let first = match class.role {
-            Role::Spawned(_) if class.names.is_empty() => {
-                let mut functions = graph.own_functions(id);
-                let first = functions.next();
-                let inner = first.filter(|own| only_delegates(graph.program.function(*own)));
-                inner.and_then(|_| functions.next()).or(first)
-            }
-            _ => None,
-        };
-        let serves = || {
-            graph
-                .points_of(id)
-                .any(|own| own.1.kind == PointKind::Serve)
-        };
-        let mut homes = class.homes.iter().map(|own| graph.program.module(*own));
-        match first {
-            // Whatever names it registers are not those of all clients.
-            _ if class.role == Role::Client => "client".into(),
-            Some(_)
-                if serves()
-                    && let Some(home) = homes.find(|own| !own.implements.is_empty()) =>
-            {
-                home.name.to_string()
-            }
-            Some(function) if serves() => {
-                let module = graph.program.function(function).module;
-                graph.program.module(module).name.to_string()
-            }
-            Some(function) => self.sources.function_name(function),
-            None => self.sources.process_name(class),
-        }
+        process_name(&self.graph, &self.sources, id)
     }
 
     pub fn process(&self, id: ClassId) -> Process {
@@ -195,10 +165,4 @@ impl<'a> Part<'a> {
             has_timeout: points.all(|own| matches!(own.limit, Limit::Deadline | Limit::Poll)),
         })
     }
-}
-
-/// Such as `fun() -> loop(State) end`.
-fn only_delegates(function: &Function) -> bool {
-    let acts = |own: &&Instr| matches!(own, Instr::Call { .. } | Instr::Receive(_));
-    function.traits.closure && function.code.iter().filter(acts).count() == 1
 }

@@ -1,19 +1,18 @@
 //! A project that is open in an editor.
 
 mod activity;
+mod neighbourhood;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use deadlock_ada::Purpose;
-use deadlock_erlang::Library;
 use deadlock_model::Texts;
 
-use crate::scan::{Observer, Run, on_threads, programs};
-use crate::{Error, ScanReport, Settings, discovery};
-pub use activity::Activity;
+use crate::scan::{Material, Observer, Run, on_threads};
+use crate::{Error, Finding, Rule, ScanReport, Settings, discovery};
+pub use activity::{Activity, Halt};
 
 /// The text of the files that are open, which counts in place of what is on disk.
 pub type Buffers = BTreeMap<PathBuf, Arc<str>>;
@@ -60,6 +59,33 @@ impl Workspace {
         })
     }
 
+    /// A scan of one Erlang module and a few beside it, for a workspace whose own scan takes long.
+    /// With less code it knows less, so it keeps only self-calls and the cycles that need no guess.
+    pub fn preview(
+        &self,
+        file: &Path,
+        buffers: &Buffers,
+        stop: &AtomicBool,
+    ) -> Result<Option<ScanReport>, Error> {
+        self.run(buffers, stop, |run| {
+            let Some(index) = position(&run.inputs.erlang, file) else {
+                return Ok(None);
+            };
+            let loader = run.loader();
+            let files = run.read(&loader).erlang;
+            if run.observer.has_left() {
+                return Ok(None);
+            }
+            let material = Material {
+                erlang: neighbourhood::of(&run.inputs.erlang[index], files),
+                ada: Vec::new(),
+            };
+            let mut report = run.examine(material, &loader)?.map(|own| own.report);
+            (report.iter_mut()).for_each(|own| own.findings.retain(is_plain_cycle));
+            Ok(report)
+        })
+    }
+
     /// The processes that run a line, which is counted from 1.
     pub fn activities(
         &self,
@@ -68,28 +94,33 @@ impl Workspace {
         buffers: &Buffers,
     ) -> Result<Vec<Activity>, Error> {
         self.run(buffers, &AtomicBool::new(false), |run| {
-            if let Some(index) = position(&run.inputs.ada, file) {
-                let inputs: Vec<_> = run.read_ada().into_iter().map(|own| own.0).collect();
-                let program = deadlock_ada::load(&inputs, Purpose::Scan, &[], &|| ());
-                return Ok(activity::at(&program, &run.inputs.ada[index], line));
-            }
-            if let Some(index) = position(&run.inputs.c, file) {
-                let (path, mut options) = (
-                    &run.inputs.c[index],
-                    programs::c_options(run.settings, None, None),
-                );
-                options.texts = run.texts.clone();
-                let unit = programs::load_c(path, &options);
-                return Ok(unit.map_or(Vec::new(), |own| activity::at(&own.program, path, line)));
-            }
-            let Some(index) = position(&run.inputs.erlang, file) else {
+            let inputs = &run.inputs;
+            let (program, path) = if let Some(index) = position(&inputs.ada, file) {
+                (run.link_ada(run.read_ada()), &inputs.ada[index])
+            } else if let Some(index) = position(&inputs.c, file) {
+                (run.link_c(&inputs.c[index]), &inputs.c[index])
+            } else if let Some(index) = position(&inputs.erlang, file) {
+                let loader = run.loader();
+                (
+                    run.link_erlang(run.read(&loader).erlang, &loader, true),
+                    &inputs.erlang[index],
+                )
+            } else {
                 return Ok(Vec::new());
             };
-            let loader = run.loader();
-            let program = loader.link(run.read(&loader).erlang, &Library::new(&run.options));
-            Ok(activity::at(&program, &run.inputs.erlang[index], line))
+            Ok(program.map_or(Vec::new(), |own| activity::at(&own, path, line)))
         })
     }
+}
+
+/// A self-call needs one path of one process, so other code has little bearing on it.
+fn is_plain_cycle(finding: &Finding) -> bool {
+    finding.undecided.is_none()
+        && match finding.rule {
+            Rule::SelfCall => true,
+            Rule::Deadlock | Rule::TimeoutDeadlock => finding.assumptions.is_empty(),
+            _ => false,
+        }
 }
 
 /// An editor may know a file by another name than the scan does.

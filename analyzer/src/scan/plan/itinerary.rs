@@ -236,7 +236,16 @@ impl<'p, 'g> Itinerary<'p, 'g> {
             .iter()
             .copied()
             .filter(|id| leads(graph.point(*id), way));
-        let (outside, inside): (Vec<_>, Vec<_>) = causes.partition(|id| self.is_from_outside(*id));
+        // That a server asks itself through an export does not make that an internal one.
+        let is_own_request =
+            |id: PointId| graph.point(id).class == class && graph.point(id).kind.is_request();
+        let is_of_client = |id: PointId| graph.point(id).class == ClassId::CLIENT;
+        let is_for_clients = causes.clone().any(is_own_request)
+            && causes
+                .clone()
+                .all(|id| is_own_request(id) || is_of_client(id));
+        let (outside, inside): (Vec<_>, Vec<_>) = causes
+            .partition(|id| self.is_from_outside(*id) || (is_for_clients && is_of_client(*id)));
         let messages = outside.iter().flat_map(|id| {
             let variants = graph.message(*id).into_iter().flat_map(Sketch::variants);
             let fitting = variants.filter(|own| own.0.is_some_and(|tag| way.tags.contains(&tag)));

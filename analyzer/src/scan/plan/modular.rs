@@ -154,7 +154,7 @@ impl Planner<'_> {
                 .points()
                 .any(|id| graph.point(id).kind.is_receive()),
             replier: self.replier(candidate),
-            ..bounds::modular_goal(size, variant.is_wide())
+            ..bounds::modular_goal(self.settings, size, variant.is_wide())
         };
         let scenario = Scenario {
             rescues: Some(Vec::new()),

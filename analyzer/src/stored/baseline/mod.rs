@@ -82,15 +82,43 @@ impl Baseline {
     /// Moves the findings that it has to [`ScanReport::baselined`], one for each entry. Gives the
     /// number of entries that are left over.
     pub fn apply(&self, report: &mut ScanReport) -> usize {
-        let mut left = BTreeMap::<&Entry, usize>::new();
-        (self.0.iter()).for_each(|own| *left.entry(own).or_default() += 1);
-        let is_known = |finding: &mut Finding| {
-            let count = left.get_mut(&entry(finding)).filter(|count| **count > 0);
-            count.map(|count| *count -= 1).is_some()
-        };
+        let mut left = self.counts();
+        let is_known = |finding: &mut Finding| take(&mut left, &entry(finding));
         (report.baselined).extend(report.findings.extract_if(.., is_known));
         left.into_values().sum()
     }
+
+    /// The same for the findings of an earlier revision, which go to [`ScanReport::inherited`].
+    pub fn inherit(&self, report: &mut ScanReport) {
+        let mut left = self.counts();
+        for finding in &report.baselined {
+            take(&mut left, &entry(finding));
+        }
+        let is_known = |finding: &mut Finding| {
+            let own = entry(finding);
+            // What was confirmed then, and is only suspected now, is no news either.
+            take(&mut left, &own)
+                || take(
+                    &mut left,
+                    &Entry {
+                        undecided: false,
+                        ..own
+                    },
+                )
+        };
+        (report.inherited).extend(report.findings.extract_if(.., is_known));
+    }
+
+    fn counts(&self) -> BTreeMap<Entry, usize> {
+        let mut counts = BTreeMap::new();
+        (self.0.iter()).for_each(|own| *counts.entry(own.clone()).or_default() += 1);
+        counts
+    }
+}
+
+fn take(left: &mut BTreeMap<Entry, usize>, entry: &Entry) -> bool {
+    let count = left.get_mut(entry).filter(|count| **count > 0);
+    count.map(|count| *count -= 1).is_some()
 }
 
 impl fmt::Display for Baseline {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use deadlock_checker::test_plan::TestPlan;
 use deadlock_model::SourceFile;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,7 @@ struct StoredFinding {
     assumptions: Vec<String>,
     under_sc: Option<usize>,
     culprits: usize,
+    test_plan: Option<Arc<TestPlan>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +126,7 @@ impl Packer {
             assumptions: finding.assumptions.clone(),
             under_sc: finding.under_sc.map(|own| number(&UNDER_SC, own)),
             culprits: finding.culprits,
+            test_plan: finding.test_plan.clone(),
         }
     }
 }
@@ -171,6 +174,7 @@ impl Unpacker {
             assumptions: finding.assumptions,
             under_sc: finding.under_sc.map(|own| UNDER_SC[own]),
             culprits: finding.culprits,
+            test_plan: finding.test_plan,
         }
     }
 }

@@ -13,6 +13,7 @@ use super::Suspects;
 use super::format::{Content, Entry, Summary};
 use super::{made_with, outline};
 use crate::discovery::Inputs;
+use crate::results::examination::SystemVerdict;
 use crate::results::modules::Standing;
 use crate::stored::cache::Key;
 use crate::stored::erlang_files::{Description, File};
@@ -153,6 +154,11 @@ impl Summaries {
             true => stored,
             false => stored.unexamined(),
         }
+    }
+
+    pub fn system(&self, digest: &str) -> Option<&SystemVerdict> {
+        let mut alike = self.opened.iter().filter(|own| own.has_same_settings);
+        alike.find_map(|own| own.summary.systems.get(digest))
     }
 
     pub fn suspects(&self) -> Suspects {

@@ -14,6 +14,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use crate::results::examination::SystemVerdict;
 use crate::results::modules::Standing;
 
 const TITLE: &str = "deadlock-scan summary, version ";
@@ -31,6 +32,9 @@ pub(crate) struct Summary {
     pub headers: BTreeMap<(PathBuf, String), Header>,
     /// The waits of its findings and the calls that lead there, each a file and an offset.
     pub suspects: BTreeSet<(PathBuf, usize)>,
+    /// The verdicts on Ada programs and libraries, by the digest of their code.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub systems: BTreeMap<String, SystemVerdict>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

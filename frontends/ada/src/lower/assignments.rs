@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Prim};
 use super::Lowerer;
 use super::calls::CopyBack;
 use super::certainty::surely;
-use super::code::{NIL, atom, element, equal, int, not, prim};
+use super::code::{NIL, atom, element, equal, not, numbered, prim};
 use super::dispatch::{INDETERMINATE, TAG};
 use super::places::Place;
 use crate::semantics::{Meaning, Placed, Shape, TypeId, Want};
@@ -98,7 +98,10 @@ impl<'a> Lowerer<'a> {
 
     fn is_of_descendant(&mut self, object: &Place, ty: TypeId) -> Expr {
         let tag = self.read(&object.part(atom(TAG)).exclusive());
-        let is_own = equal(element(0, tag.clone()), int(self.names.base(ty).0));
+        let is_own = equal(
+            element(0, tag.clone()),
+            numbered("tag", self.names.base(ty).0),
+        );
         surely([&tag], not(is_own))
     }
 

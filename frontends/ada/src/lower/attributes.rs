@@ -2,7 +2,7 @@
 
 use deadlock_model::{Expr, Op, Prim, TaskOp};
 
-use super::code::{atom, element, int, not, prim};
+use super::code::{atom, element, int, not, numbered, prim};
 use super::dispatch::TAG;
 use super::ranges::bounded;
 use super::{Job, Lowerer};
@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
             }
             (_, Some(first), second) => {
                 // Two types give the same operand different results.
-                let operands = [int(base.0), first].into_iter().chain(second);
+                let operands = [numbered("tag", base.0), first].into_iter().chain(second);
                 self.pure_result(name.into(), operands.collect())
             }
             _ => {

@@ -11,6 +11,12 @@ pub(super) fn atom(name: impl Into<Name>) -> Expr {
     Expr::Literal(Literal::Atom(name.into()))
 }
 
+/// What stands for a declaration. Any other declaration can shift its number, so it is no integer:
+/// a digest of the code must tell it from data.
+pub(super) fn numbered(kind: &str, number: u32) -> Expr {
+    atom(format!("{kind}#{number}"))
+}
+
 pub(super) fn lasting(patience: Patience) -> Expr {
     Expr::Literal(patience.literal())
 }

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Failure, Function, Prim};
 
 use super::calls::Supplied;
 use super::certainty::surely_differ;
-use super::code::{atom, element, equal, int, prim, tuple};
+use super::code::{atom, element, equal, int, numbered, prim, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Call, Meaning, Placed, SubId, SubKind, Target, TypeId, Want};
@@ -16,7 +16,7 @@ pub(super) const INDETERMINATE: &str =
 
 /// Whether a tag is that of this type or of a descendant.
 pub(super) fn descends(tag: Expr, base: TypeId) -> Expr {
-    prim(Prim::MapHas, [int(base.0), element(1, tag)])
+    prim(Prim::MapHas, [numbered("tag", base.0), element(1, tag)])
 }
 
 impl<'a> Lowerer<'a> {
@@ -31,11 +31,11 @@ impl<'a> Lowerer<'a> {
         let ancestors = Expr::Map(
             ancestors
                 .iter()
-                .flat_map(|own| [int(own.0), int(0)])
+                .flat_map(|own| [numbered("tag", own.0), int(0)])
                 .collect(),
         );
         tuple(
-            [int(base.0), ancestors]
+            [numbered("tag", base.0), ancestors]
                 .into_iter()
                 .chain(links.into_iter().flatten()),
         )
@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
         );
         match self.names.is_class_wide(ty) {
             true => descends(tag, base),
-            false => equal(element(0, tag), int(base.0)),
+            false => equal(element(0, tag), numbered("tag", base.0)),
         }
     }
 
@@ -143,9 +143,12 @@ impl<'a> Lowerer<'a> {
         let cases: Vec<_> = cases
             .filter_map(|own| Some((own, self.names.overriding(root, own)?, self.code.label())))
             .collect();
-        let tests = cases
-            .iter()
-            .map(|(own, _, label)| (equal(element(0, tag.clone()), int(own.0)), *label));
+        let tests = cases.iter().map(|(own, _, label)| {
+            (
+                equal(element(0, tag.clone()), numbered("tag", own.0)),
+                *label,
+            )
+        });
         let is_unknown = (prim(Prim::IsUnknown, [tag.clone()]), other);
         self.code.branch(
             [is_unknown].into_iter().chain(tests),

@@ -9,7 +9,8 @@ use deadlock_model::{Expr, Manner, Name, Patience, Prim, TaskOp, Var};
 
 use super::calls::{CopyBack, Supplied};
 use super::code::{
-    NIL, atom, element, equal, int, is_interrupt, lasting, myself, not, prim, truth, tuple, word,
+    NIL, atom, element, equal, int, is_interrupt, lasting, myself, not, numbered, prim, truth,
+    tuple, word,
 };
 use super::places::Place;
 use super::{Job, Lowerer};
@@ -60,7 +61,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn entry_key(&self, entry: SubId, index: Expr) -> Expr {
         tuple([
             atom(self.names.text(self.names[entry].name)),
-            int(entry.0),
+            numbered("entry", entry.0),
             index,
         ])
     }
@@ -150,7 +151,10 @@ impl<'a> Lowerer<'a> {
             return self.begin_interface_call(call, at, manner);
         };
         queue.is_external = true;
-        let (passed, ticket) = (self.pass(call, supplied.arguments), int(self.serial()));
+        let (passed, ticket) = (
+            self.pass(call, supplied.arguments),
+            numbered("call", self.serial()),
+        );
         self.submit(&queue, new_call(ticket.clone(), manner, passed.values), at);
         let is_counted = !self.is_task(queue.owner) && self.counts_calls(queue.owner);
         Some(Pending {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use deadlock_model::{Expr, Function, Manner, TaskOp};
 
-use super::code::{NIL, atom, element, int, tuple};
+use super::code::{NIL, atom, element, numbered, tuple};
 use super::entries::{Pending, new_call};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
@@ -53,7 +53,10 @@ impl<'a> Lowerer<'a> {
             }),
             ..call.clone()
         };
-        let (passed, ticket) = (self.pass(&without_object, Vec::new()), int(self.serial()));
+        let (passed, ticket) = (
+            self.pass(&without_object, Vec::new()),
+            numbered("call", self.serial()),
+        );
         self.submit_through_interface(call, at, new_call(ticket.clone(), manner, passed.values))?;
         Some(Pending {
             channel: atom("interface"),

@@ -2,7 +2,7 @@
 
 use deadlock_model::{Expr, Function, MemoryOp, Op, array};
 
-use super::code::{NIL, atom, int, myself, tuple};
+use super::code::{NIL, atom, myself, numbered, tuple};
 use super::constraints::Bounds;
 use super::places::Place;
 use super::values::{null, unset};
@@ -168,7 +168,7 @@ impl<'a> Lowerer<'a> {
         };
         let serial = self.serial();
         let origin = Origin {
-            group: tuple([myself(), int(-i64::from(serial))]),
+            group: tuple([myself(), numbered("group", serial)]),
             ..self.origin(has_tasks, home, name)
         };
         self.code.span = placed.node.span;

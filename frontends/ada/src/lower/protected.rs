@@ -2,7 +2,7 @@
 
 use deadlock_model::{Expr, Function, Patience, Prim, TaskOp};
 
-use super::code::{NIL, atom, element, equal, int, lasting, myself, not, prim, truth, tuple};
+use super::code::{NIL, atom, element, equal, lasting, myself, not, numbered, prim, truth, tuple};
 use super::places::Place;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Placed, Role, ScopeId, SubId, SubKind, TypeId};
@@ -237,7 +237,7 @@ impl<'a> Lowerer<'a> {
                 for entry in entries {
                     let other = this
                         .code
-                        .only_if(equal(element(1, key.clone()), int(entry.0)));
+                        .only_if(equal(element(1, key.clone()), numbered("entry", entry.0)));
                     this.call_inside(
                         Job::EntryBody(entry),
                         scope,
@@ -263,7 +263,7 @@ impl<'a> Lowerer<'a> {
         for entry in entries {
             let other = self
                 .code
-                .only_if(equal(element(1, key.clone()), int(entry.0)));
+                .only_if(equal(element(1, key.clone()), numbered("entry", entry.0)));
             let is_open =
                 self.call_inside(Job::Barrier(*entry), scope, vec![element(2, key.clone())]);
             let closed = self.code.only_if(is_open);

@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Failure, TaskOp};
 
 use super::Lowerer;
-use super::code::{NIL, atom, equal, int, is_interrupt, myself, not, tuple};
+use super::code::{NIL, atom, equal, is_interrupt, myself, not, numbered, tuple};
 use super::elaboration::Event;
 use super::places::Place;
 use super::values::any;
@@ -148,7 +148,7 @@ impl<'a> Lowerer<'a> {
             .completes
             .filter(|_| own.region == Region::Package)
             .unwrap_or(scope);
-        tuple([myself(), int(scope.0)])
+        tuple([myself(), numbered("scope", scope.0)])
     }
 
     pub(super) fn activate(&mut self, group: Expr) {

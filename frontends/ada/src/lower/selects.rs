@@ -3,7 +3,9 @@
 use deadlock_model::{Expr, Failure, Manner, Patience, Prim, Span, TaskOp};
 
 use super::Lowerer;
-use super::code::{NIL, atom, element, equal, int, lasting, myself, not, prim, truth, tuple};
+use super::code::{
+    NIL, atom, element, equal, int, lasting, myself, not, numbered, prim, truth, tuple,
+};
 use super::entries::Pending;
 use super::time::lasting_for;
 use super::values::any;
@@ -285,7 +287,7 @@ impl<'a> Lowerer<'a> {
         };
         let ticket = pending
             .as_ref()
-            .map_or_else(|| int(self.serial()), |own| own.ticket.clone());
+            .map_or_else(|| numbered("call", self.serial()), |own| own.ticket.clone());
         let answer = self.code.new_var(atom("timeout"));
         self.code.span = placed.node.children[0].span;
         self.code

@@ -6,7 +6,7 @@
 use deadlock_model::{Expr, Literal, Patience, TaskOp};
 
 use super::Lowerer;
-use super::code::{NIL, int, lasting, myself, tuple};
+use super::code::{NIL, lasting, myself, numbered, tuple};
 use crate::semantics::{Meaning, ObjectId, Placed, Role, ScopeId, Target, TypeId, Want};
 use crate::syntax::Kind;
 
@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
         } else {
             myself()
         };
-        Some(tuple([int(object.0), owner]))
+        Some(tuple([numbered("object", object.0), owner]))
     }
 
     /// A main subprogram runs once, so its tasks can share its marks.

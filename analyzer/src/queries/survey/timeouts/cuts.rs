@@ -30,7 +30,7 @@ impl Member {
         let (location, point) = (part.location(id), part.graph.point(id));
         let start = || part.process(point.class).start;
         // A timeout of a library's own can be neither added nor removed.
-        let limit = match point.limit {
+        let limit = match part.graph.limit(id) {
             own if location.is_some() => own,
             Limit::Deadline | Limit::Poll => Limit::Poll,
             Limit::Absent | Limit::Impossible => Limit::Impossible,

@@ -9,6 +9,7 @@ use super::{Guard, TimedWait};
 use crate::queries::survey::wait_graph::circle;
 use crate::queries::survey::{Part, numbered};
 use crate::results::sources::order;
+use crate::scan::services::is_service;
 use crate::{Location, ScanReport};
 
 pub(super) fn judge(parts: &[Part], report: &ScanReport) -> Vec<TimedWait> {
@@ -110,7 +111,7 @@ impl<'a> Judge<'a> {
         }
         Self {
             part,
-            doubts: Doubts::new(&part.graph),
+            doubts: Doubts::new(&part.graph, is_service),
             blockers,
         }
     }
@@ -147,6 +148,13 @@ impl<'a> Judge<'a> {
                 true => (Guard::NoCycle, "A complete search of its program found no cycle.".into()),
                 false => (Guard::Unknown, "No search of its program was complete, free of findings and on fully understood code.".into()),
             };
+        }
+        if let Some(server) = self.doubts.deferrer(id) {
+            let reason = format!(
+                "{} can keep this request and answer it later, so only the timeout bounds the wait.",
+                part.name(server)
+            );
+            return (Guard::LateAnswer, reason);
         }
         if let Some(doubt) = self.doubts.about(id) {
             return (Guard::Unknown, self.explain(id, doubt));

@@ -39,6 +39,8 @@ pub enum Guard {
     NormalWork,
     /// It waits for a process that can be stuck on a cycle.
     BehindCycle,
+    /// The server can keep the request, and answer when something else has happened.
+    LateAnswer,
     /// Something that could close a cycle was not understood.
     Unknown,
     NoCycle,

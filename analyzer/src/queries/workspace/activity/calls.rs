@@ -33,12 +33,8 @@ pub(super) fn below(program: &Program, functions: Vec<FunctionId>) -> FxHashSet<
     })
 }
 
-/// These functions and their callers, but not the callers of one that `is_last`.
-pub(super) fn above(
-    program: &Program,
-    functions: Vec<FunctionId>,
-    is_last: impl Fn(FunctionId) -> bool,
-) -> FxHashSet<FunctionId> {
+/// These functions and all that can call them.
+pub(super) fn above(program: &Program, functions: Vec<FunctionId>) -> FxHashSet<FunctionId> {
     let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
     for caller in program.function_ids() {
         for callee in program.function(caller).code.iter().flat_map(callees) {
@@ -46,8 +42,7 @@ pub(super) fn above(
         }
     }
     closure(functions, |id| {
-        let callers = callers.get(&id).filter(|_| !is_last(id));
-        callers.cloned().unwrap_or_default()
+        callers.get(&id).cloned().unwrap_or_default()
     })
 }
 

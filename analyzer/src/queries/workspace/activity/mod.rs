@@ -6,24 +6,32 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
-use deadlock_model::{FunctionId, Label, Program, Site, Span};
-use deadlock_synch_graph::{ClassId, ContextId, PointId, PointKind, Role, SynchGraph};
+use deadlock_model::{Callee, FunctionId, Instr, Label, Program, Site, Span};
+use deadlock_synch_graph::{ClassId, ContextId, Limit, PointId, PointKind, Role, SynchGraph};
 use rustc_hash::FxHashSet;
 
-use crate::results::sources::Sources;
+use crate::Location;
+use crate::results::names::process_name;
+use crate::results::sources::{Sources, order};
 
-/// The most calls below one line that are looked through for waits.
-const MAX_CONTEXTS: usize = 2000;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Activity {
     /// Such as `orders`, or `client` for the callers from outside.
     pub process: String,
-    /// Whether it can be held up on the line, or in what the line calls.
-    pub waits: bool,
-    /// The processes that can end those waits, as far as they are known.
-    pub waits_for: Vec<String>,
+    /// Where it can be held up, on the line or in what the line calls.
+    pub waits: Vec<Halt>,
+}
+
+/// A wait of one process.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Halt {
+    /// `None` inside library code.
+    pub location: Option<Location>,
+    /// The processes that can end it, as far as they are known.
+    pub on: BTreeSet<String>,
+    pub has_timeout: bool,
 }
 
 /// A class that runs the line, and the points that it can reach there or below.
@@ -38,24 +46,30 @@ pub(super) fn at(program: &Program, path: &Path, number: usize) -> Vec<Activity>
         true => by_value_flow(&graph, &line),
         false => by_declaration(&graph, &line),
     };
-    let name = |class| name(&graph, &sources, class);
-    let mut processes: BTreeMap<String, (bool, BTreeSet<String>)> = BTreeMap::new();
+    let name = |class| process_name(&graph, &sources, class);
+    let mut processes: BTreeMap<String, BTreeMap<_, Halt>> = BTreeMap::new();
     for (class, points) in runners {
-        let (waits, targets) = processes.entry(name(class)).or_default();
+        let waits = processes.entry(name(class)).or_default();
         for id in points {
             let point = graph.point(id);
-            if point.kind.is_receive() {
-                targets.extend(graph.enablers(id).into_iter().map(name));
-            } else if point.waits() {
-                targets.extend(point.targets.iter().copied().map(name));
-            }
-            *waits |= point.waits() || point.kind == PointKind::Idle;
+            let on = match point.kind {
+                PointKind::Receive | PointKind::Idle => graph.enablers(id),
+                _ if point.waits() => point.targets.clone(),
+                _ => continue,
+            };
+            let location = point.blame.and_then(|own| sources.site(own));
+            let halt = waits.entry(location.as_ref().map(order)).or_insert(Halt {
+                location,
+                on: BTreeSet::new(),
+                has_timeout: true,
+            });
+            halt.on.extend(on.into_iter().map(name));
+            halt.has_timeout &= point.limit == Limit::Deadline;
         }
     }
-    let activity = |(process, (waits, targets)): (_, (_, BTreeSet<_>))| Activity {
+    let activity = |(process, waits): (_, BTreeMap<_, _>)| Activity {
         process,
-        waits,
-        waits_for: targets.into_iter().collect(),
+        waits: waits.into_values().collect(),
     };
     processes.into_iter().map(activity).collect()
 }
@@ -90,26 +104,58 @@ impl Line {
     }
 }
 
-/// Value flow gives no class to code that only computes, so such code takes those of its callers.
+/// Value flow follows no code that only computes, so such code takes the classes of its callers.
 fn by_value_flow(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
     let program = graph.program;
-    let contexts = || graph.context_ids().map(|id| (id, graph.context(id)));
-    let called = contexts().filter(|(_, own)| !own.callers.is_empty());
-    let followed: FxHashSet<_> = called.map(|(_, own)| own.function).collect();
     let functions = line.functions(program);
-    let above = calls::above(program, functions, |id| followed.contains(&id));
+    let above = calls::above(program, functions);
     let mut runners = Vec::new();
-    for (id, context) in contexts().filter(|(_, own)| above.contains(&own.function)) {
-        let spans = &program.function(context.function).spans;
-        let is_on_line = |label: Label| line.holds(spans[label as usize]);
-        let is_called_here = |callee: &ContextId| {
-            let mut callers = graph.context(*callee).callers.iter();
-            callers.any(|caller| caller.0 == id && is_on_line(caller.1))
+    for id in graph.context_ids() {
+        let context = graph.context(id);
+        if !above.contains(&context.function) {
+            continue;
+        }
+        let function = program.function(context.function);
+        let is_on_line = |label: Label| line.holds(function.spans[label as usize]);
+        let leads_there = |(label, instr): (Label, &Instr)| {
+            let is_followed = graph.callees_at((id, label)).next().is_some();
+            let is_call = matches!(instr, Instr::Call { callee, .. } if matches!(**callee, Callee::Direct(own) if !program.function(own).traits.library));
+            let mut callees = calls::callees(instr).into_iter();
+            graph.may_reach((id, label))
+                && (is_on_line(label)
+                    || (!(is_followed && is_call)
+                        && callees.any(|own| {
+                            above.contains(&own) && (is_call || !graph.may_synchronize(own))
+                        })))
         };
-        let below = graph.callees_of(context.callees().filter(is_called_here));
-        let below = (below.take(MAX_CONTEXTS)).flat_map(|own| &graph.context(own).points);
+        if !(0..).zip(&function.code).any(leads_there) {
+            continue;
+        }
+        let callees = context.calls.iter().filter(|own| is_on_line(own.0));
+        let below = graph.callees_of(callees.map(|own| own.1));
+        let below = below.flat_map(|own| &graph.context(own).points);
         let own = (context.points.iter()).filter(|own| is_on_line(graph.point(**own).label));
-        runners.push((context.class, own.chain(below).copied().collect()));
+        let points = Vec::from_iter(own.chain(below).copied());
+        runners.extend(
+            classes(graph, id)
+                .into_iter()
+                .map(|own| (own, points.clone())),
+        );
+    }
+
+    let contexts = graph.context_ids().map(|own| graph.context(own));
+    let followed = FxHashSet::from_iter(
+        contexts
+            .filter(|own| own.class != ClassId::CLIENT)
+            .map(|own| own.function),
+    );
+    let is_offered =
+        |id: &FunctionId| program.function(*id).traits.api && !program.function(*id).traits.library;
+    if above
+        .iter()
+        .any(|id| is_offered(id) && !graph.may_synchronize(*id))
+    {
+        runners.push((ClassId::CLIENT, Vec::new()));
     }
     // A library calls its callbacks by a computed name, which no code shows.
     let callbacks = above
@@ -124,6 +170,19 @@ fn by_value_flow(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
     };
     runners.extend(graph.class_ids().filter(serves).map(|id| (id, Vec::new())));
     runners
+}
+
+/// Code that does the same in every process has one context for all of them, among the clients'.
+fn classes(graph: &SynchGraph, id: ContextId) -> BTreeSet<ClassId> {
+    let class = graph.context(id).class;
+    if class != ClassId::CLIENT {
+        return [class].into();
+    }
+    let above = graph.callers_of([id]).map(|own| graph.context(own));
+    above
+        .filter(|own| own.is_entry)
+        .map(|own| own.class)
+        .collect()
 }
 
 fn is_callback(program: &Program, id: FunctionId) -> bool {
@@ -142,7 +201,7 @@ fn by_declaration(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
         .filter(|own| line.holds(*own.1))
         .flat_map(|own| calls::callees(own.0));
     let below = calls::below(program, callees.collect());
-    let above = calls::above(program, functions, |_| false);
+    let above = calls::above(program, functions);
     let is_here = |site: Site| line.holds(program.span(site)) || below.contains(&site.function);
     let runner = |id| {
         let context = graph.context(id);
@@ -157,18 +216,4 @@ fn by_declaration(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
             .then(|| (context.class, points.map(|own| own.0).collect()))
     };
     graph.context_ids().filter_map(runner).collect()
-}
-
-/// A task or a thread is known by its body.
-fn name(graph: &SynchGraph, sources: &Sources, id: ClassId) -> String {
-    let class = graph.class(id);
-    let body = || {
-        let mut contexts = graph.context_ids().map(|own| graph.context(own));
-        let function = graph
-            .program
-            .function(contexts.find(|own| own.class == id)?.function);
-        (!function.traits.library).then(|| function.name.to_string())
-    };
-    let is_declared = class.system.is_some() && class.site().is_some();
-    (is_declared.then(body).flatten()).unwrap_or_else(|| sources.process_name(class))
 }

@@ -1,0 +1,89 @@
+//! What a class of processes is called: by the name that it registers, or its module, or its work.
+
+use deadlock_model::{Function, Instr, Sketch};
+use deadlock_synch_graph::{Class, ClassId, PointKind, Role, SynchGraph};
+
+use crate::results::sources::Sources;
+
+pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -> String {
+    let (program, class) = (graph.program, graph.class(id));
+    let site = match (class.role, plain_name(class)) {
+        // Whatever names it registers are not those of all clients.
+        (Role::Client, _) => return "client".into(),
+        (_, Some(name)) => return name,
+        (Role::Root(function), _) => return sources.function_name(function),
+        (Role::Spawned(site), _) => site,
+    };
+    let mut functions = graph.own_functions(id);
+    let first = functions.next();
+    let inner = first.filter(|own| only_delegates(program.function(*own)));
+    let first = inner.and_then(|_| functions.next()).or(first);
+    let starter = program.function(site.function);
+    let serves = graph
+        .points_of(id)
+        .any(|own| own.1.kind == PointKind::Serve);
+    let mut homes = class.homes.iter().map(|own| program.module(*own));
+    match (
+        first.map(|own| (own, program.function(own))),
+        class.names.first(),
+    ) {
+        (None, Some(name)) if starter.traits.library => name.to_string(),
+        _ if serves && let Some(home) = homes.find(|own| !own.implements.is_empty()) => {
+            home.name.to_string()
+        }
+        (first, _) if serves => {
+            let function = first.map_or(starter, |own| own.1);
+            program.module(function.module).name.to_string()
+        }
+        (Some((id, function)), _) if !function.traits.closure || function.traits.qualified => {
+            sources.function_name(id)
+        }
+        _ if class.system.is_some() => {
+            let kind = if starter.traits.fails_on_fault {
+                "thread"
+            } else {
+                "task"
+            };
+            format!("a {kind} of {}", sources.function_name(site.function))
+        }
+        (first, _) => {
+            let function = first.map_or(site.function, |own| own.0);
+            format!("helper of {}", program.qualified_name(function))
+        }
+    }
+}
+
+/// One atom of a compound name, such as the `l` of `{n, l, Key}`, says nothing by itself.
+fn plain_name(class: &Class) -> Option<String> {
+    if class.system.is_some() {
+        return class.names.first().map(|own| own.to_string());
+    }
+    let names = class.outline.names.iter().flat_map(|own| match own {
+        Sketch::Union(all) => all.iter().collect(),
+        _ => vec![own],
+    });
+    let plain = |name: &Sketch| match name {
+        Sketch::Atom(name) => Some(name.to_string()),
+        Sketch::Tuple(parts) => match &parts[..] {
+            // A library's own name for a process, such as {'$application_master', shop}.
+            [Sketch::Atom(tag), Sketch::Atom(name)] if tag.starts_with('$') => {
+                Some(format!("{} of {name}", &tag[1..]))
+            }
+            [Sketch::Atom(_), Sketch::Atom(name)]
+            | [Sketch::Atom(_), Sketch::Atom(_), Sketch::Atom(name)] => Some(name.to_string()),
+            _ => None,
+        },
+        _ => None,
+    };
+    // A class with several names is several processes.
+    names
+        .filter_map(plain)
+        .min()
+        .filter(|_| class.has_one_instance() || class.homes.is_empty())
+}
+
+/// Such as `fun() -> loop(State) end`.
+fn only_delegates(function: &Function) -> bool {
+    let acts = |own: &&Instr| matches!(own, Instr::Call { .. } | Instr::Receive(_));
+    function.traits.closure && function.code.iter().filter(acts).count() == 1
+}
