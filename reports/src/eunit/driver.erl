@@ -22,7 +22,7 @@ judge(Attempts, [Setting | Settings]) ->
     end;
 judge(Attempts, []) ->
     case {lists:keymember(ended, 1, Attempts), lists:all(fun is_unchanged/1, folders())} of
-        {false, _} -> erlang:error(lists:last(Attempts));
+        {false, _} -> erlang:error({cannot_force, lists:reverse([Why || {_, Why} <- Attempts])});
         {true, true} -> erlang:error({not_reproduced, source_is_unchanged, Attempts});
         {true, false} -> ok
     end.
