@@ -37,9 +37,18 @@ fn timeout_parameters(program: &Program, id: FunctionId, known: &mut Known) -> V
     let (function, mut needed) = (program.function(id), FxHashSet::<Var>::default());
     // No jump goes backward, so one pass from the end sees every use before its definition.
     for instr in function.code.iter().rev() {
-        let mut is_needed = instr.result().is_some_and(|own| needed.contains(&own));
-        for pattern in instr.clauses().iter().flat_map(|own| &own.patterns) {
-            pattern.for_each_binding(&mut |own| is_needed |= needed.contains(&own));
+        let is_needed = instr.result().is_some_and(|own| needed.contains(&own));
+        let mut subjects = Vec::new();
+        if let Instr::Switch(switch) = instr {
+            let matches = switch
+                .clauses
+                .iter()
+                .flat_map(|own| own.patterns.iter().zip(&switch.subjects));
+            for (pattern, subject) in matches {
+                pattern.for_each_binding(&mut |own| {
+                    subjects.extend(needed.contains(&own).then_some(subject))
+                });
+            }
         }
         let mut note = |expr: &Expr| {
             if let Expr::Var(var) = expr {
@@ -54,6 +63,7 @@ fn timeout_parameters(program: &Program, id: FunctionId, known: &mut Known) -> V
                 .timeout
                 .iter()
                 .for_each(|own| own.after.walk(&mut note)),
+            Instr::Switch(_) => subjects.iter().for_each(|own| own.walk(&mut note)),
             _ if is_needed => instr.walk_operands(&mut note),
             Instr::Call { callee, args, .. } if let Callee::Direct(callee) = **callee => {
                 let parameters = timeout_parameters(program, callee, known);
