@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("cannot read {}", path.display())]
     Read { path: PathBuf, source: io::Error },
-    #[error("no Erlang source (.erl) found in {}, and no Ada source (.ads, .adb, .ada); a C file must be named, or asked for with --include-c", listed(.0))]
+    #[error("no Erlang source (.erl) found in {}, no Elixir source (.ex), and no Ada source (.ads, .adb, .ada); a C file must be named, or asked for with --include-c", listed(.0))]
     NoSource(Vec<PathBuf>),
     #[error("{}:{line}: {message}", path.display())]
     Configuration {

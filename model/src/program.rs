@@ -191,13 +191,13 @@ impl Program {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
-    /// Such as `orders:handle_call`.
+    /// Such as `orders:handle_call` or `Shop.Orders.handle_call`.
     pub fn qualified_name(&self, id: FunctionId) -> String {
         let function = self.function(id);
         if function.traits.qualified {
             return function.name.to_string();
         }
-        format!("{}:{}", self.module(function.module).name, function.name)
+        crate::function_name(&self.module(function.module).name, &function.name)
     }
 
     pub fn instr(&self, site: Site) -> &Instr {

@@ -130,7 +130,7 @@ fn still_stands(place: &Location, documents: &Documents) -> bool {
 
 fn is_erlang(path: &Path) -> bool {
     path.extension()
-        .is_some_and(|own| own == "erl" || own == "hrl")
+        .is_some_and(|own| own == "erl" || own == "hrl" || own == "ex")
 }
 
 fn syntax_gaps(gaps: &[Gap]) -> BTreeMap<PathBuf, usize> {

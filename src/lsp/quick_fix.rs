@@ -49,6 +49,7 @@ pub fn offers(
 fn comment_above(line: u32, rule: &str, path: &Path, lines: &Lines) -> TextEdit {
     let marker = match path.extension().and_then(|own| own.to_str()) {
         Some("erl" | "escript" | "hrl") => "%",
+        Some("ex" | "exs") => "#",
         Some("c" | "h") => "//",
         _ => "--",
     };

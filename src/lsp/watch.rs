@@ -11,6 +11,8 @@ const ENDINGS: &[&str] = &[
     ".erl",
     ".escript",
     ".hrl",
+    ".ex",
+    ".exs",
     ".app",
     ".app.src",
     "rebar.config",

@@ -3,7 +3,7 @@
 -mode(compile).
 
 main(["compile", Folder]) ->
-    [_ | _] = Files = filelib:wildcard("*.erl", Folder),
+    [_ | _] = Files = filelib:wildcard("{.,elixir}/*.erl", Folder),
     [compiled(Folder, filename:rootname(File), Features) || File <- Files, Features <- [[], features()]];
 main(["compare", Folder]) ->
     [load(Folder, Module) || Module <- modelled()],
@@ -12,7 +12,8 @@ main(["compare", Folder]) ->
 
 features() ->
     ['ABANDONED_REQUESTS', 'ALIAS_OPTIONS', 'ALL_TABLES', 'ALL_TERMS', 'CLOSED', 'DEBUG_FUNS', 'DEVICES',
-     'FILE_DEVICES', 'GROUP_LEADERS', 'LOG_HOOKS', 'REPORT_HANDLERS', 'SYS_CALLBACKS', 'TEXT_FUNS'].
+     'ELIXIR', 'FILE_DEVICES', 'GROUP_LEADERS', 'LOG_BACKENDS', 'LOG_HOOKS', 'REPORT_HANDLERS', 'SYS_CALLBACKS',
+     'TELEMETRY_HANDLERS', 'TEXT_FUNS'].
 
 modelled() -> [dict, gb_sets, gb_trees, lists, maps, orddict, ordsets, proplists, queue, sets].
 

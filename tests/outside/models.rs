@@ -9,9 +9,7 @@ fn objections(check: &str) -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut escript = Command::new("escript");
     escript.arg(root.join("tests/outside/models.escript"));
-    escript
-        .arg(check)
-        .arg(root.join("frontends/erlang/library"));
+    escript.arg(check).arg(root.join("frontends/beam/library"));
     output_of(&mut escript).unwrap_or_else(|failure| panic!("{failure}"))
 }
 

@@ -109,19 +109,18 @@ fn with_time(scenario: Scenario, settings: &Settings) -> Scenario {
 }
 
 fn entries(program: &Program, entry: Option<&str>) -> Vec<FunctionId> {
-    let wanted = entry.map(|entry| {
-        entry
-            .strip_suffix("/0")
-            .unwrap_or(entry)
-            .split_once(':')
-            .unwrap_or((entry, ""))
+    let is_wanted = |module: &str, name: &str| match entry {
+        Some(entry) => {
+            entry.strip_suffix("/0").unwrap_or(entry) == deadlock_model::function_name(module, name)
+        }
+        None => name == DEFAULT_ENTRY,
+    };
+    let exported = program.modules.iter().flat_map(|module| {
+        let exports = module.exports.iter();
+        exports.filter_map(|((name, arity), id)| {
+            (*arity == 0 && is_wanted(&module.name, name)).then_some(*id)
+        })
     });
-    let modules = program
-        .modules
-        .iter()
-        .filter(|module| wanted.is_none_or(|wanted| module.name == wanted.0));
-    let name = wanted.map_or(DEFAULT_ENTRY, |wanted| wanted.1);
-    let exported = modules.filter_map(|module| module.exports.get(&(name.into(), 0)).copied());
     let is_named = |id: &FunctionId| {
         entry.is_none_or(|entry| program.function(*id).name.eq_ignore_ascii_case(entry))
     };

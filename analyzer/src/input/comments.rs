@@ -1,18 +1,31 @@
 //! Tells comments from strings. It needs no parse, so it also reads damaged files and outlines.
 
 use std::ops::Range;
+use std::path::Path;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Language {
     Erlang,
+    Elixir,
     Ada,
     C,
 }
 
+impl Language {
+    /// Of a file for the Erlang VM.
+    pub fn of_beam(file: &Path) -> Self {
+        match deadlock_elixir::is_source(file) {
+            true => Self::Elixir,
+            false => Self::Erlang,
+        }
+    }
+}
+
 /// The comments in order, each with its markers and without its line break.
 pub(crate) fn comments(text: &str, language: Language) -> Vec<Range<usize>> {
-    let token = match language {
+    let token: fn(&str) -> Token = match language {
         Language::Erlang => erlang_token,
+        Language::Elixir => |text| elixir_token(text, 0),
         Language::Ada => ada_token,
         Language::C => c_token,
     };
@@ -84,6 +97,55 @@ fn sigil(text: &str) -> usize {
     prefix.len() + literal(body, close, !matches!(prefix, "~S" | "~B"))
 }
 
+/// `depth` counts the interpolations around it.
+fn elixir_token(text: &str, depth: u32) -> Token {
+    let is_in_word = |own: char| own.is_alphanumeric() || own == '_';
+    Token::Code(match text.as_bytes() {
+        [b'#', ..] => return Token::Comment(line_length(text)),
+        [b'?', b'\\', ..] => 3,
+        [b'?', ..] => 2,
+        [b'"' | b'\'', ..] => elixir_string(text, true, depth),
+        [b'~', letter, ..] if letter.is_ascii_alphabetic() => {
+            let body = text[1..].trim_start_matches(is_in_word);
+            text.len() - body.len() + elixir_string(body, letter.is_ascii_lowercase(), depth)
+        }
+        // A name may end in a question mark.
+        _ if text.starts_with(is_in_word) => {
+            let rest = text.trim_start_matches(is_in_word);
+            text.len() - rest.strip_prefix('?').unwrap_or(rest).len()
+        }
+        _ => 1,
+    })
+}
+
+/// The length of a string, a heredoc or the body of a sigil.
+fn elixir_string(text: &str, interpolates: bool, depth: u32) -> usize {
+    const MAX_DEPTH: u32 = 64;
+    let bytes = text.as_bytes();
+    let close: &[u8] = match bytes {
+        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => &bytes[..3],
+        [b'"' | b'\'' | b'/' | b'|', ..] => &bytes[..1],
+        [b'(', ..] => b")",
+        [b'[', ..] => b"]",
+        [b'{', ..] => b"}",
+        [b'<', ..] => b">",
+        _ => return 0,
+    };
+    let mut at = close.len();
+    while at < bytes.len() && !bytes[at..].starts_with(close) {
+        let mut open =
+            usize::from(interpolates && depth < MAX_DEPTH && bytes[at..].starts_with(b"#{"));
+        at += 1 + usize::from(open > 0 || bytes[at] == b'\\');
+        while open > 0 && at < bytes.len() {
+            open = open + usize::from(bytes[at] == b'{') - usize::from(bytes[at] == b'}');
+            let (Token::Code(length) | Token::Comment(length)) =
+                elixir_token(&text[at..], depth + 1);
+            at = text.ceil_char_boundary(at + length);
+        }
+    }
+    at + close.len()
+}
+
 fn ada_token(text: &str) -> Token {
     let line = &text[..line_length(text)];
     match deadlock_ada::comment_in(line) {
@@ -133,6 +195,19 @@ mod tests {
     }
 
     #[test]
+    fn nor_do_those_of_elixir() {
+        for code in [
+            r##""a\"# no", '# no', ?#, ?", ?\\, empty?("# no")"##,
+            r##""#{f("}", %{a: 1})} # no""##,
+            "\"\"\"\n \" # no\n \"\"\"",
+            r"~r/# no\//, ~S(#{ no), ~w[#no]a",
+        ] {
+            let text = format!("{code} # yes\r\n");
+            assert_eq!(found(&text, Language::Elixir), ["# yes"], "{code}");
+        }
+    }
+
+    #[test]
     fn nor_do_those_of_ada_and_c() {
         assert_eq!(
             found("P ('\"', \"-- no\"); -- a\n", Language::Ada),
@@ -144,11 +219,16 @@ mod tests {
 
     #[test]
     fn a_file_may_end_anywhere() {
-        let text = "$\\^é ~s{é\\} \"\"\"\né\"\"\" 'é\\'' /*/ é */ -- é\n% é";
-        for language in [Language::Erlang, Language::Ada, Language::C] {
+        let text = "$\\^é ~s{é\\} \"\"\"\né\"\"\" 'é\\'' /*/ é */ -- é\n% é ?é \"#{é\"\\é";
+        for language in [
+            Language::Erlang,
+            Language::Elixir,
+            Language::Ada,
+            Language::C,
+        ] {
             for (end, _) in text.char_indices() {
                 let cut = found(&text[..end], language);
-                assert!(cut.iter().all(|own| own.starts_with(['%', '-', '/'])));
+                assert!(cut.iter().all(|own| own.starts_with(['%', '#', '-', '/'])));
             }
         }
     }

@@ -33,7 +33,9 @@ pub(crate) fn modules<'r>(
         let is_excluded = |own: &ignore::gitignore::Gitignore| {
             file.starts_with(own.path()) && own.matched_path_or_any_parents(file, false).is_ignore()
         };
-        file.extension() == Some("erl".as_ref()) && !excludes.as_ref().is_some_and(is_excluded)
+        file.extension()
+            .is_some_and(|own| own == "erl" || own == "ex")
+            && !excludes.as_ref().is_some_and(is_excluded)
     };
     let mut modules = Vec::new();
     for folder in projects
@@ -41,7 +43,9 @@ pub(crate) fn modules<'r>(
         .flat_map(|own| FOLDERS.map(|name| own.join(name)))
     {
         let applications = folder.read_dir().into_iter().flatten().flatten();
-        for sources in BTreeSet::from_iter(applications.map(|own| own.path().join("src"))) {
+        for sources in BTreeSet::from_iter(
+            applications.flat_map(|own| ["src", "lib"].map(|name| own.path().join(name))),
+        ) {
             // rebar3 links the project's own applications into its build.
             let real = sources.canonicalize().unwrap_or_default();
             if sources.is_dir()

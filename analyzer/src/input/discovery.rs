@@ -7,25 +7,26 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
-use crate::input::ada_sources;
+use crate::input::{ada_sources, elixir_sources};
 use crate::{Error, Settings};
 
 const BUILD_FOLDER: &str = "_build";
-const BUILD_FILES: [&str; 5] = [
+const BUILD_FILES: [&str; 6] = [
+    deadlock_elixir::PROJECT_FILE,
     "Makefile",
     "deadlock-scan.toml",
     "erlang.mk",
     "rebar.config",
     "rebar.config.script",
 ];
-/// Of Elixir, Gleam, LFE, and the grammars from which Erlang is generated.
-const OTHER_BEAM_ENDINGS: [&str; 6] = ["ex", "exs", "gleam", "lfe", "xrl", "yrl"];
+/// Of Gleam, LFE, and the grammars from which Erlang is generated.
+const OTHER_BEAM_ENDINGS: [&str; 4] = ["gleam", "lfe", "xrl", "yrl"];
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 
 /// The files of a run, by language. Each list is sorted, and has each file once.
 #[derive(Default)]
 pub(crate) struct Inputs {
-    /// Modules and application files.
+    /// Modules in Erlang and Elixir, and application files.
     pub erlang: Vec<PathBuf>,
     pub ada: Vec<PathBuf>,
     pub projects: Projects,
@@ -71,6 +72,7 @@ pub(crate) fn inputs(
             let takes_c = settings.with_c || (is_check && is_alone);
             found.retain(|file| !is_c(file) || if is_litmus(file) { is_check } else { takes_c });
             ada_sources::apply_projects(&mut found, &mut projects);
+            elixir_sources::keep_compiled(&mut found, path, settings.with_tests);
         } else if ada_sources::is_project(path) {
             found = ada_sources::of_project(path, &mut projects, walk)?;
             found.retain(|file| !is_c(file));
@@ -202,11 +204,18 @@ fn is_litmus(file: &Path) -> bool {
 
 fn is_left_out_folder(folder: &Path, with_tests: bool) -> bool {
     let is_for_tests = !with_tests && TEST_FOLDERS.iter().any(|name| folder.ends_with(name));
-    folder.ends_with(BUILD_FOLDER) || (is_for_tests && !deadlock_erlang::is_compiled_folder(folder))
+    let is_compiled = || {
+        deadlock_erlang::is_compiled_folder(folder) || elixir_sources::is_compiled_folder(folder)
+    };
+    folder.ends_with(BUILD_FOLDER)
+        || elixir_sources::holds_dependencies(folder)
+        || (is_for_tests && !is_compiled())
 }
 
 pub(crate) fn is_module(file: &Path) -> bool {
-    file.extension() == Some("erl".as_ref()) || deadlock_erlang::is_escript(file)
+    file.extension() == Some("erl".as_ref())
+        || deadlock_elixir::is_source(file)
+        || deadlock_erlang::is_escript(file)
 }
 
 fn is_other_beam_source(file: &Path) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-pub use deadlock_erlang::Declaration;
+pub use deadlock_beam::Declaration;
 
 use crate::{Claim, MemoryModel, Queues};
 
@@ -144,8 +144,8 @@ impl Settings {
         )
     }
 
-    pub(crate) fn erlang_options(&self) -> deadlock_erlang::Options {
-        deadlock_erlang::Options {
+    pub(crate) fn erlang_options(&self) -> deadlock_beam::Options {
+        deadlock_beam::Options {
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
             is_whole_program: false,

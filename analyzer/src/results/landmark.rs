@@ -57,7 +57,9 @@ impl Landmark {
             Instr::Call { callee, args, .. } => {
                 let name = match &**callee {
                     Callee::Direct(function) => program.qualified_name(*function),
-                    Callee::Foreign { module, name, .. } => format!("{module}:{name}"),
+                    Callee::Foreign { module, name, .. } => {
+                        deadlock_model::function_name(module, name)
+                    }
                     Callee::Value(_) | Callee::Spread(_) => "apply".into(),
                 };
                 format!("{name}({})", tags(args))

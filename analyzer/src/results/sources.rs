@@ -54,7 +54,7 @@ impl<'a> Sources<'a> {
 
     pub fn process_name(&self, class: &Class) -> String {
         match (class.role, class.names.first()) {
-            (_, Some(name)) => name.to_string(),
+            (_, Some(name)) => deadlock_model::plain_name(name).into(),
             (Role::Root(function), _) => self.function_name(function),
             (Role::Spawned(site), _) if !self.program.systems.is_empty() => {
                 let traits = self.program.function(site.function).traits;

@@ -1,9 +1,9 @@
-//! Sets the closed programs among the Erlang files apart. They get stricter models, so whether code
+//! Sets the closed programs among the Erlang and Elixir files apart. They get stricter models, so whether code
 //! is closed must not depend on modules that have nothing to do with it.
 
 use std::collections::BTreeMap;
 
-use deadlock_erlang::Library;
+use deadlock_beam::Library;
 use deadlock_model::Name;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -22,10 +22,10 @@ pub(super) fn programs(files: Vec<File>, library: &Library) -> Vec<Vec<File>> {
     // Such a file, an application's or one that could not be read, may concern any module beside it.
     let mut resources = FxHashMap::default();
     for (index, file) in files.iter().map(|own| &own.description).enumerate() {
-        for name in file.profile.name.iter().chain(&file.profile.given_names) {
+        for name in file.profile.modules.iter().chain(&file.profile.given_names) {
             related.union(index, *owners.entry(*name).or_insert(index));
         }
-        if file.profile.name.is_none() || !discovery::is_module(&file.source.path) {
+        if file.profile.modules.is_empty() || !discovery::is_module(&file.source.path) {
             related.union(index, *resources.entry(&file.root).or_insert(index));
         }
     }
@@ -45,7 +45,7 @@ pub(super) fn programs(files: Vec<File>, library: &Library) -> Vec<Vec<File>> {
         let is_scanned = |module| {
             owners
                 .get(&module)
-                .is_some_and(|own| profile(*own).name == Some(module))
+                .is_some_and(|own| profile(*own).modules.contains(&module))
         };
         let mut modules = profile(index).calls.iter().map(|call| call.0);
         has_main[group] |= profile(index).has_main;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use deadlock_erlang::Library;
-use deadlock_model::Name;
+use deadlock_beam::Library;
+use deadlock_model::{Name, is_elixir_module};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,25 +22,39 @@ impl Run<'_> {
             .map(|own| &own.description)
             .filter(|own| own.summary.is_none());
         let paths = dependencies::modules(sources.map(|own| &*own.root), self.settings);
-        let name = |path: &Path| Some(Name::from(path.file_stem()?.to_str()?));
+        let name = |path: &Path| {
+            Some(Name::from(
+                path.file_name()?.to_str()?.strip_suffix(".erl")?,
+            ))
+        };
         let numbered = paths.iter().enumerate().rev();
-        let mut unread: FxHashMap<Name, usize> = numbered
+        let by_stem: FxHashMap<Name, usize> = numbered
             .filter_map(|own| Some((name(own.1)?, own.0)))
             .collect();
-        let scanned =
-            FxHashSet::from_iter(own.iter().filter_map(|own| own.description.profile.name));
-        unread.retain(|name, _| !scanned.contains(name) && !library.knows_module(*name));
-        let mut demanded = |files: &[File]| {
-            let profiles = files.iter().map(|own| &own.description.profile);
-            let names =
-                profiles.flat_map(|own| own.calls.iter().map(|call| &call.0).chain(&own.atoms));
-            Vec::from_iter(names.filter_map(|own| unread.remove(own)))
+        let loader = LazyLock::new(|| Loader::new(&paths, &self.options, &self.texts, &self.cache));
+        let has_elixir = paths.iter().any(|own| deadlock_elixir::is_source(own));
+        let home = |name: Name| match has_elixir && is_elixir_module(&name) {
+            true => loader.home(name),
+            false => by_stem.get(&name).copied(),
         };
-        let mut wanted = demanded(own);
-        if wanted.is_empty() {
-            return Vec::new();
-        }
-        let loader = Loader::new(&paths, &self.options, &self.texts, &self.cache);
+        let (mut seen, mut read) = (FxHashSet::default(), FxHashSet::default());
+        let mut demanded = |files: &[File]| {
+            let profiles = || files.iter().map(|own| &own.description.profile);
+            seen.extend(profiles().flat_map(|own| &own.modules).copied());
+            let names =
+                profiles().flat_map(|own| own.calls.iter().map(|call| &call.0).chain(&own.atoms));
+            let names = names.filter(|own| seen.insert(**own) && !library.knows_module(**own));
+            let homes: Vec<usize> = Vec::from_iter(names)
+                .par_iter()
+                .filter_map(|own| home(**own))
+                .collect();
+            Vec::from_iter(homes.into_iter().filter(|own| read.insert(*own)))
+        };
+        let mut wanted = if paths.is_empty() {
+            Vec::new()
+        } else {
+            demanded(own)
+        };
         let mut files = Vec::new();
         while !wanted.is_empty() && !self.observer.has_left() {
             let load = |index| {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use deadlock_ada::Purpose;
-use deadlock_erlang::Library;
+use deadlock_beam::Library;
 use deadlock_model::Program;
 
 use super::examine::{Brief, examine};
@@ -53,7 +53,7 @@ impl Run<'_> {
         if files.is_empty() {
             return Some(Vec::new());
         }
-        let library = Library::new(&self.options);
+        let library = deadlock_erlang::library(&self.options);
         let dependencies = self.read_dependencies(&files, &library);
         let foreign = dependencies::foreign_paths(&dependencies, &files);
         table.add_erlang(&descriptions(&files), &library);

@@ -25,7 +25,9 @@ impl Material {
         let mut all = Suppressions::default();
         let (erlang, ada) = (self.erlang.iter(), self.ada.iter());
         let erlang = erlang.flat_map(|own| own.description.texts());
-        all.read(erlang, Language::Erlang);
+        for file in erlang {
+            all.read([file].into_iter(), Language::of_beam(&file.path));
+        }
         all.read(ada.map(|own| &own.0.file), Language::Ada);
         all
     }

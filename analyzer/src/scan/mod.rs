@@ -24,7 +24,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use deadlock_ada::Purpose;
-use deadlock_erlang::Options;
+use deadlock_beam::Options;
 use deadlock_model::Texts;
 
 use crate::discovery::{self, Inputs};
@@ -139,6 +139,7 @@ impl<'a> Run<'a> {
 
     pub fn loader(&self) -> Loader<'_> {
         Loader::new(&self.inputs.erlang, &self.options, &self.texts, &self.cache)
+            .with_macros_of_dependencies(self.settings)
     }
 
     /// The key of a result that depends on these parts and on the settings.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deadlock_erlang::{Call, Library};
+use deadlock_beam::{Call, Library};
 use rustc_hash::FxHashSet;
 
 use crate::results::examination::Examination;
@@ -37,7 +37,7 @@ impl Table {
 
     /// A dependency is read but not judged, so a call of it leaves the scanned code.
     pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
-        let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
+        let scanned: FxHashSet<_> = files.iter().flat_map(|own| &own.profile.modules).collect();
         let is_module = crate::discovery::is_module;
         for file in files.iter().filter(|own| is_module(&own.source.path)) {
             self.add(&file.source.path, file.summary);
@@ -46,7 +46,7 @@ impl Table {
             row.leaving = file.profile.calls.iter().copied().filter(leaves).collect();
             row.reused = file.is_cached.then_some(Reuse::CachedCode);
             // Its model takes its place, if it could be read at all.
-            row.standing.has_unread_code = file.profile.name.is_none() || file.lacks_options;
+            row.standing.has_unread_code = file.profile.modules.is_empty() || file.lacks_options;
         }
     }
 
@@ -121,7 +121,9 @@ impl Table {
                     _ => ModuleStatus::Verified,
                 },
                 leaving_calls: calls
-                    .map(|(module, name, arity)| format!("{module}:{name}/{arity}"))
+                    .map(|(module, name, arity)| {
+                        format!("{}/{arity}", deadlock_model::function_name(module, name))
+                    })
                     .collect(),
                 doubts,
                 reused: match row.summary {

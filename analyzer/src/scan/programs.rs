@@ -1,5 +1,5 @@
-//! Hands the files of each language to its frontend. Languages do not call each other, so each
-//! is a program of its own, and so is each C file.
+//! Hands the files of each language to its frontend. Erlang and Elixir make one program, Ada
+//! another, and each C file one of its own.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,12 +7,15 @@ use std::sync::Arc;
 use deadlock_ada::{Input, Purpose};
 use deadlock_c::{Copies, Options, Refusal, Unit};
 use deadlock_model::{Name, Program, Texts};
+use rayon::prelude::*;
 
 use crate::discovery::{self, Inputs};
 use crate::results::sources::Sources;
+use crate::stored::cache::Cache;
+use crate::stored::erlang_files::Loader;
 use crate::{Caution, Gap, GapKind, Location, MemoryModel, Settings, Source};
 
-/// The Erlang program and the Ada program, each whole.
+/// The program of Erlang and Elixir, and the Ada program, each whole.
 pub(crate) fn load(
     inputs: &Inputs,
     settings: &Settings,
@@ -25,11 +28,19 @@ pub(crate) fn load(
         projects,
         ..
     } = inputs;
-    let options = deadlock_erlang::Options {
+    let options = deadlock_beam::Options {
         is_whole_program: matches!(purpose, Purpose::Check),
         ..settings.erlang_options()
     };
-    let erlang = (!erlang.is_empty()).then(|| deadlock_erlang::load(erlang, &options, &|| ()));
+    let erlang = (!erlang.is_empty()).then(|| {
+        let (texts, cache) = (Texts::default(), Cache::open(None));
+        let loader =
+            Loader::new(erlang, &options, &texts, &cache).with_macros_of_dependencies(settings);
+        let indexes = (0..erlang.len()).into_par_iter().with_max_len(1);
+        let mut files: Vec<_> = indexes.map(|own| loader.load(own)).collect();
+        files.extend(loader.damaged_configurations());
+        loader.link(files, &deadlock_erlang::library(&options))
+    });
     let read = |path: &PathBuf| Input::read(path, &Texts::default(), projects);
     let ada: Vec<Input> = ada.iter().map(read).collect();
     let purpose = if purpose == Purpose::Check && settings.timed {

@@ -91,7 +91,7 @@ fn add_sources(summary: &mut Summary, material: &Material) {
                 .headers
                 .entry(key.clone())
                 .or_insert_with(|| Header {
-                    outline: outline::of_erlang(&header.text),
+                    outline: outline::of_beam(&header.path, &header.text),
                     built_in: header.built_in,
                 });
             key
@@ -103,7 +103,7 @@ fn add_sources(summary: &mut Summary, material: &Material) {
         };
         add(
             &described.source,
-            outline::of_erlang(&described.source.text),
+            outline::of_beam(&described.source.path, &described.source.text),
             content,
         );
     }

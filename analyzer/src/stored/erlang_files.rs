@@ -1,15 +1,16 @@
-//! Lowers the Erlang files whose code is not in the cache, and links them all.
+//! Lowers the Erlang and Elixir files whose code is not in the cache, and links them all.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use deadlock_erlang::{Include, Library, Lowered, Options, Part, Profile, Reader};
-use deadlock_model::{Interner, Program, SourceFile, Texts};
+use deadlock_beam::{Include, Library, Lowered, Options, Part, Profile};
+use deadlock_model::{Interner, Name, Program, SourceFile, Texts};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::discovery;
+use crate::input::dependencies;
 use crate::stored::cache::{Cache, Key};
+use crate::{Settings, discovery};
 
 #[derive(Clone)]
 pub(crate) struct File {
@@ -52,7 +53,8 @@ pub(crate) struct Loader<'a> {
     paths: &'a [PathBuf],
     texts: &'a Texts,
     cache: &'a Cache,
-    reader: Reader<'a>,
+    erlang: deadlock_erlang::Reader<'a>,
+    elixir: deadlock_elixir::Reader<'a>,
     options: Key,
 }
 
@@ -67,14 +69,40 @@ impl<'a> Loader<'a> {
             paths,
             texts,
             cache,
-            reader: Reader::new(paths, options, texts),
+            erlang: deadlock_erlang::Reader::new(paths, options, texts),
+            elixir: deadlock_elixir::Reader::new(paths, options, texts, deadlock_erlang::SYNTAX),
             options: Key::of(options_for_code(options)),
         }
     }
 
+    /// Lets Elixir use the macros and structs of the dependencies that Mix has fetched.
+    pub fn with_macros_of_dependencies(mut self, settings: &Settings) -> Self {
+        let files = dependencies::modules(self.elixir.roots(), settings);
+        self.elixir.set_dependencies(files);
+        self
+    }
+
+    /// The Elixir file that defines a module.
+    pub fn home(&self, module: Name) -> Option<usize> {
+        self.elixir.home(module)
+    }
+
+    fn is_elixir(&self, index: usize) -> bool {
+        deadlock_elixir::is_source(&self.paths[index])
+    }
+
+    /// The code, the headers that it has places in, and what it has looked for.
+    fn lower(&self, index: usize, source: &SourceFile) -> (Lowered, Vec<SourceFile>, Vec<Include>) {
+        if !self.is_elixir(index) {
+            return self.erlang.lower(index, source);
+        }
+        let (code, looks) = self.elixir.lower(index);
+        (code, Vec::new(), looks)
+    }
+
     /// The build files whose options may be missing, each as a file that has only a gap.
     pub fn damaged_configurations(&self) -> impl Iterator<Item = File> {
-        self.reader.damaged_configurations().map(|part| {
+        self.erlang.damaged_configurations().map(|part| {
             let root = part.file.path.with_file_name("");
             let description = Description {
                 key: Key::of(&part.file.path),
@@ -94,11 +122,29 @@ impl<'a> Loader<'a> {
     }
 
     pub fn load(&self, index: usize) -> File {
-        let (source, failure) = self.texts.source(&self.paths[index]);
-        let circumstances = (self.options, self.reader.circumstances(index), &failure);
+        let (erlang, elixir, is_elixir) = (&self.erlang, &self.elixir, self.is_elixir(index));
+        let ((source, failure), circumstances, root) = match is_elixir {
+            true => (
+                elixir.source(index),
+                elixir.circumstances(index),
+                elixir.root(index),
+            ),
+            false => (
+                self.texts.source(&self.paths[index]),
+                erlang.circumstances(index),
+                erlang.root(index),
+            ),
+        };
+        let circumstances = (self.options, circumstances, &failure);
         let text_key = Key::of((circumstances, source.path.file_name(), &source.text));
         let with_headers = |includes: &[Include]| {
-            let (headers, found) = self.reader.headers(index, &source, includes);
+            if is_elixir {
+                return (
+                    Key::of((text_key, elixir.found_by(index, includes))),
+                    Vec::new(),
+                );
+            }
+            let (headers, found) = erlang.headers(index, &source, includes);
             let texts: Vec<_> = headers
                 .iter()
                 .map(|own| (own.built_in, &own.text))
@@ -112,7 +158,7 @@ impl<'a> Loader<'a> {
         let (entry, headers, code) = known.unwrap_or_else(|| {
             let (code, headers, includes) = match failure {
                 Some(detail) => (Lowered::failed(detail), Vec::new(), Vec::new()),
-                None => self.reader.lower(index, &source),
+                None => self.lower(index, &source),
             };
             let entry = Entry {
                 key: if self.cache.is_on() {
@@ -127,7 +173,7 @@ impl<'a> Loader<'a> {
             self.cache.put(text_key, &entry);
             (entry, headers, Some(Arc::new(code)))
         });
-        let (entry, code) = match self.reader.displaced(index, entry.profile.name) {
+        let (entry, code) = match erlang.displaced(index, entry.profile.modules.first().copied()) {
             Some(failed) => {
                 let key = Key::of((entry.key, "displaced"));
                 let (includes, profile) = (Vec::new(), Profile::default());
@@ -145,8 +191,8 @@ impl<'a> Loader<'a> {
         let description = Description {
             source,
             headers,
-            lacks_options: self.reader.lacks_options(index),
-            root: discovery::shown(self.reader.root(index)),
+            lacks_options: !is_elixir && erlang.lacks_options(index),
+            root: discovery::shown(root),
             profile: entry.profile,
             key: entry.key,
             summary: None,
@@ -186,7 +232,7 @@ impl<'a> Loader<'a> {
         let Some(index) = index else {
             return Default::default();
         };
-        let (code, headers, _) = self.reader.lower(index, &file.source);
+        let (code, headers, _) = self.lower(index, &file.source);
         let is_same = |(a, b): (&SourceFile, &SourceFile)| a.text == b.text;
         if headers.len() == file.headers.len() && headers.iter().zip(&file.headers).all(is_same) {
             self.cache.put(file.key, &code);

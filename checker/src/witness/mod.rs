@@ -60,7 +60,9 @@ pub(crate) fn user_chain(world: &World, state: &State, slot: u32) -> Vec<Site> {
 }
 
 pub(crate) fn results(world: &mut World) -> Vec<String> {
+    let entries = world.scenario.boot.iter().map(|own| own.function);
     let mut printer = Printer {
+        notation: deadlock_model::Notation::of(world.machine.program, entries),
         heap: &mut world.machine.heap,
         facts: &Facts::default(),
         process_name: &|_| "process".into(),

@@ -19,11 +19,20 @@ pub(super) struct Story<'w, 'a> {
     pub names: Vec<String>,
     /// The lives that the defect lists, in order.
     cast: Vec<usize>,
+    notation: deadlock_model::Notation,
 }
 
 impl<'w, 'a> Story<'w, 'a> {
     pub fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
+        let origin = |life: &Life| match world.birth(life.slot) {
+            Birth::Spawned { site, .. } => Some(life.root.unwrap_or(site).function),
+            _ => life.root.map(|own| own.function),
+        };
         let mut story = Self {
+            notation: deadlock_model::Notation::of(
+                world.machine.program,
+                lives.iter().filter_map(origin),
+            ),
             world,
             names: Vec::new(),
             cast: Vec::new(),
@@ -84,7 +93,7 @@ impl<'w, 'a> Story<'w, 'a> {
         } else if root.is_some_and(|root| !is_callback(&root)) {
             qualified(site.function)
         } else {
-            program.module(function.module).name.to_string()
+            deadlock_model::plain_name(&program.module(function.module).name).into()
         }
     }
 
@@ -96,6 +105,7 @@ impl<'w, 'a> Story<'w, 'a> {
         };
         let heap = &mut self.world.machine.heap;
         Printer {
+            notation: self.notation,
             heap,
             facts,
             process_name: &process_name,

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use deadlock_beam::normalize;
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use crate::Options;
 use crate::build::BuildOptions;
 
-/// The package of the library models. Applications count from 1.
-pub(crate) const LIBRARY_PACKAGE: u32 = 0;
 /// How many folders may lie between an application and one of its files.
 const MAX_NESTING: usize = 4;
 /// Where build tools keep applications, relative to a project.
@@ -248,21 +247,4 @@ fn folder_of(file: &Path) -> PathBuf {
     let mut path = normalize(file);
     path.pop();
     path
-}
-
-/// Absolute and without `..`, so that a header has one name however it is reached.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in std::path::absolute(path)
-        .as_deref()
-        .unwrap_or(path)
-        .components()
-    {
-        if component == Component::ParentDir {
-            normal.pop();
-        } else {
-            normal.push(component);
-        }
-    }
-    normal
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use deadlock_beam::Resource;
 use deadlock_model::{GapKind, Name, SourceFile, Texts};
 use rustc_hash::FxHashMap;
 
-use crate::applications::Resource;
 use crate::preprocess::Environment;
 use crate::project::{self, Project};
-use crate::syntax::Extent;
-use crate::{Include, Lowered, Options, Part, build, library, lower};
+use crate::syntax::{Extent, parse_terms};
+use crate::{Include, Lowered, Options, Part, build, library};
 
 /// A file is known by its position among those that the reader was made for.
 pub struct Reader<'a> {
@@ -80,7 +80,8 @@ impl<'a> Reader<'a> {
         let named =
             (self.by_stem.get(&module)).filter(|_| path.extension() == Some("erl".as_ref()))?;
         let sources = self.root(index).join("src");
-        let is_source = |own: &usize| project::normalize(&self.files[*own]).starts_with(&sources);
+        let is_source =
+            |own: &usize| deadlock_beam::normalize(&self.files[*own]).starts_with(&sources);
         let is_rival =
             |own: &usize| !named.contains(&index) || (is_source(&index) && is_source(own));
         let rank = |own: &usize| (!is_source(own), self.files[*own].components().count());
@@ -98,7 +99,7 @@ impl<'a> Reader<'a> {
         file: &SourceFile,
     ) -> (Lowered, Vec<SourceFile>, Vec<Include>) {
         let module = file.path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut code = Lowered::default();
+        let mut resource_text = None;
         let is_makefile = build::is_makefile(&file.path);
         let mut outline = if is_makefile || project::resource_name(&file.path).is_some() {
             let text = match is_makefile {
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
                     .into(),
                 false => file.text.clone(),
             };
-            let Some(mut resource) = Resource::parse(&text) else {
+            let Some(mut resource) = Resource::of(&parse_terms(&text)) else {
                 let detail = "The file does not describe an application.";
                 return (Lowered::failed(detail.into()), Vec::new(), Vec::new());
             };
@@ -115,23 +116,17 @@ impl<'a> Reader<'a> {
                 let start = file.text.find("PROJECT").unwrap_or(0) as u32;
                 resource.move_to(Extent { start, end: start });
             }
-            code.resource = Some(text);
+            resource_text = Some(text);
             resource.outline()
         } else if library::OPAQUE_MODULES.contains(&&*module) {
-            return (code, Vec::new(), Vec::new());
+            return (Lowered::default(), Vec::new(), Vec::new());
         } else {
             self.environment.outline(file, self.package(index))
         };
         if outline.behaviours.contains(&"application".into()) && !self.has_resource(index) {
             let text = Resource::assumed_text(outline.name);
-            let start = outline.by_signature.get(&("start".into(), 2));
-            let start = start
-                .map(|own| &outline.definitions[*own as usize])
-                .filter(|own| own.file.0 == 0);
-            if let Some((mut resource, start)) = Resource::parse(&text).zip(start) {
-                resource.move_to(start.clauses[0].head_extent());
-                resource.add_controls(&mut outline, ["start application", "stop application"]);
-                code.resource = Some(text.into());
+            if Resource::of(&parse_terms(&text)).is_some_and(|own| own.attach_to(&mut outline)) {
+                resource_text = Some(text.into());
             }
         }
         // Loading native code, which is what nearly all of them do, waits for no process.
@@ -140,14 +135,14 @@ impl<'a> Reader<'a> {
             outline.gap(id, extent, GapKind::Construct, cause.into());
         }
         let (headers, includes) = (
-            outline.header_files(),
+            outline.headers.clone(),
             std::mem::take(&mut outline.includes),
         );
-        match outline.refusal.take() {
-            Some(cause) => code.failure = Some(cause),
-            None => code.unit = Some(lower::lower(outline, self.options)),
-        }
-        (code, headers, includes)
+        let code = match outline.refusal.take() {
+            Some(cause) => Lowered::failed(cause),
+            None => Lowered::of([outline], self.options),
+        };
+        (code.with_resource(resource_text), headers, includes)
     }
 
     /// The headers that these looks find now, and for each look which of them.
@@ -191,7 +186,7 @@ impl<'a> Reader<'a> {
                 built_in: false,
             },
             headers: Vec::new(),
-            package: project::LIBRARY_PACKAGE,
+            package: library::PACKAGE,
             code: Lowered::failed((*cause).into()),
         })
     }

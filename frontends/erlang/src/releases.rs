@@ -1,14 +1,11 @@
 //! The releases of OTP, and one module from the different code that they compile.
 
-use std::ops::RangeInclusive;
-
+use deadlock_beam::library::RELEASES;
+use deadlock_beam::{Definition, Outline};
 use deadlock_model::{FileId, GapKind};
 
-use crate::outline::{Definition, Outline};
 use crate::syntax::{Extent, Kind, Node};
 
-/// Those that the models know.
-pub(crate) const RELEASES: RangeInclusive<u32> = 25..=29;
 /// Its declarations hold where the releases cannot all have their own.
 const PREFERRED: u32 = 27;
 

@@ -22,6 +22,8 @@ impl Flow<'_> {
         scope: &mut Scope,
     ) -> bool {
         for clause in clauses {
+            let settled = self.with_known_key(clause, scope);
+            let clause = settled.as_ref().unwrap_or(clause);
             let mut fits = clause
                 .patterns
                 .iter()
@@ -48,6 +50,46 @@ impl Flow<'_> {
             }
         }
         true
+    }
+
+    /// A clause that looks for `{Key, _}` at the head of a list, with the one atom that its key is.
+    fn with_known_key(&self, clause: &Clause, scope: &Scope) -> Option<Clause> {
+        let [Pattern::List(list)] = &clause.patterns[..] else {
+            return None;
+        };
+        let [Pattern::Tuple(pair), rest] = &list[..] else {
+            return None;
+        };
+        let [Pattern::Equal(Expr::Var(key)), value] = &pair[..] else {
+            return None;
+        };
+        let key = self
+            .shapes
+            .name(self.shapes.as_atom(scope.vars[key.0 as usize])?);
+        let pair = [
+            Pattern::Equal(Expr::Literal(Literal::Atom(key))),
+            value.clone(),
+        ];
+        Some(Clause {
+            patterns: [Pattern::List(
+                [Pattern::Tuple(pair.into()), rest.clone()].into(),
+            )]
+            .into(),
+            ..clause.clone()
+        })
+    }
+
+    /// Whether a map with these pairs may have the entry. This tells structs apart.
+    fn may_have(&self, pairs: Shape, (key, pattern): &(Expr, Pattern)) -> bool {
+        let Some(key) = key.as_atom() else {
+            return true;
+        };
+        self.shapes.alts(pairs).iter().any(|pair| match pair {
+            Alt::Tuple(Some(own), parts) if parts.len() == 2 => {
+                self.shapes.name(*own) == key && self.fit(pattern, parts[1]) != Fit::Never
+            }
+            _ => true,
+        })
     }
 
     pub(super) fn may_fit(&self, pattern: &Pattern, alt: &Alt) -> bool {
@@ -201,9 +243,10 @@ impl Flow<'_> {
                 };
                 length.min(all(first, &mut alt.parts().iter().copied().cycle()))
             }
-            (Pattern::List(_) | Pattern::Bytes(_), Alt::Data) | (Pattern::Map(_), Alt::Map(_)) => {
-                Fit::Sometimes
+            (Pattern::Map(entries), Alt::Map(pairs)) => {
+                sometimes(entries.iter().all(|own| self.may_have(*pairs, own)))
             }
+            (Pattern::List(_) | Pattern::Bytes(_), Alt::Data) => Fit::Sometimes,
             _ => Fit::Never,
         }
     }

@@ -152,7 +152,7 @@ impl<'a> Part<'a> {
             }
             Some(function) if serves() => {
                 let module = graph.program.function(function).module;
-                graph.program.module(module).name.to_string()
+                deadlock_model::plain_name(&graph.program.module(module).name).into()
             }
             Some(function) => self.sources.function_name(function),
             None => self.sources.process_name(class),

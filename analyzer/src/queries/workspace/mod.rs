@@ -8,7 +8,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use deadlock_ada::Purpose;
-use deadlock_erlang::Library;
 use deadlock_model::Texts;
 
 use crate::scan::{Observer, Run, on_threads, programs};
@@ -86,7 +85,10 @@ impl Workspace {
                 return Ok(Vec::new());
             };
             let loader = run.loader();
-            let program = loader.link(run.read(&loader).erlang, &Library::new(&run.options));
+            let program = loader.link(
+                run.read(&loader).erlang,
+                &deadlock_erlang::library(&run.options),
+            );
             Ok(activity::at(&program, &run.inputs.erlang[index], line))
         })
     }

@@ -28,7 +28,7 @@ pub(super) fn directives(text: &str, language: Language) -> Vec<Directive> {
     let directive = |(index, comment): (usize, &Range<usize>)| {
         let body = &text[comment.clone()];
         let body = body.strip_suffix("*/").unwrap_or(body);
-        let body = body.trim_start_matches(['%', '-', '/', '*']).trim();
+        let body = body.trim_start_matches(['%', '#', '-', '/', '*']).trim();
         let request = request(body.strip_prefix(MARK)?);
         let (mut line, mut sequel) = (line_at(text, comment.start), Vec::new());
         for own in &comments[index..] {
@@ -81,12 +81,12 @@ fn request(text: &str) -> Result<Request, String> {
     Ok(Request { rules, reason })
 }
 
-/// Writes into a blanked copy of Erlang text just enough for it to have the same directives.
-pub(crate) fn restore_directives(text: &str, blanked: &mut String) {
+/// Writes into a blanked copy of Erlang or Elixir just enough for it to have the same directives.
+pub(crate) fn restore_directives(text: &str, language: Language, blanked: &mut String) {
     if !text.contains(MARK) {
         return;
     }
-    for directive in directives(text, Language::Erlang) {
+    for directive in directives(text, language) {
         let (comment, line) = (directive.comment, directive.line);
         // A dot stands for the code before the comment, whose quotes may have lost their partners.
         let code = text.get(line.start..comment.start).unwrap_or_default();
@@ -94,7 +94,7 @@ pub(crate) fn restore_directives(text: &str, blanked: &mut String) {
             blanked.replace_range(line.start + at..=line.start + at, ".");
         }
         for start in directive.sequel {
-            blanked.replace_range(start..=start, "%");
+            blanked.replace_range(start..=start, &text[start..=start]);
         }
         blanked.replace_range(comment.clone(), &text[comment]);
     }

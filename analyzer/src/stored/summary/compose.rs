@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deadlock_ada::Input;
-use deadlock_erlang::Profile;
+use deadlock_beam::Profile;
 use deadlock_model::{SourceFile, Texts};
 use rayon::prelude::*;
 
@@ -82,7 +82,12 @@ fn check(summary: &Summary) -> Result<(), &'static str> {
 }
 
 /// With the source if that is at hand and unchanged, so that reports can quote it.
-fn file(path: &Path, digest: &str, stored: &Arc<str>, outline: fn(&str) -> Arc<str>) -> SourceFile {
+fn file(
+    path: &Path,
+    digest: &str,
+    stored: &Arc<str>,
+    outline: impl Fn(&str) -> Arc<str>,
+) -> SourceFile {
     let source = Texts::default().read(path).ok();
     let source = source.filter(|text| outline::digest(text) == digest && outline(text) == *stored);
     SourceFile {
@@ -180,7 +185,9 @@ impl Summaries {
                 let stored = &self.opened[index].summary.headers[key];
                 let read = || SourceFile {
                     built_in: stored.built_in,
-                    ..file(&key.0, &key.1, &stored.outline, outline::of_erlang)
+                    ..file(&key.0, &key.1, &stored.outline, |own| {
+                        outline::of_beam(&key.0, own)
+                    })
                 };
                 known
                     .entry((index, key.clone()))
@@ -188,7 +195,9 @@ impl Summaries {
                     .clone()
             };
             let description = Description {
-                source: file(path, &entry.digest, &entry.outline, outline::of_erlang),
+                source: file(path, &entry.digest, &entry.outline, |own| {
+                    outline::of_beam(path, own)
+                }),
                 headers: headers.iter().map(header).collect(),
                 root: root.clone(),
                 profile: Profile::of(code),

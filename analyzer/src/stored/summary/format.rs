@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use deadlock_ada::Membership;
-use deadlock_erlang::Lowered;
+use deadlock_beam::Lowered;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;

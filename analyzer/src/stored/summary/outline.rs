@@ -1,9 +1,11 @@
 //! What a summary keeps of a source file. Every place stays at its offset, line and column.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::input::comments::Language;
 use crate::results::suppression::{MARK, restore_directives};
 
 pub(crate) fn digest(text: &str) -> String {
@@ -32,9 +34,9 @@ fn by_line(text: &str, write: impl Fn(&str, &mut String)) -> Arc<str> {
 }
 
 /// The code is in the model, so only the layout and the suppression comments are left.
-pub(crate) fn of_erlang(text: &str) -> Arc<str> {
+pub(crate) fn of_beam(file: &Path, text: &str) -> Arc<str> {
     let mut outline = blank(text).collect();
-    restore_directives(text, &mut outline);
+    restore_directives(text, Language::of_beam(file), &mut outline);
     outline.into()
 }
 
@@ -58,7 +60,7 @@ mod tests {
     fn an_outline_has_the_offsets_of_its_source() {
         let text = "é() -> \"€𝄞\".\r\n\t% secret\n";
         let offsets = |text: &str| Vec::from_iter(text.char_indices().map(|own| own.0));
-        let outline = of_erlang(text);
+        let outline = of_beam(Path::new("a.erl"), text);
         assert_eq!(offsets(&outline), offsets(text));
         assert!(!outline.chars().any(char::is_alphanumeric), "{outline}");
     }

@@ -63,7 +63,7 @@ impl Headers {
         let (name, text) = library::HEADERS
             .iter()
             .find(|(name, _)| *name == file_name)?;
-        self.cached(&crate::built_in_path(name), true, || Some((*text).into()))
+        self.cached(&library::built_in_path(name), true, || Some((*text).into()))
     }
 
     fn cached(

@@ -245,7 +245,7 @@ impl<'a> Expander<'a> {
     fn refuse(&mut self, cause: String, extent: Extent) -> Node {
         self.allowance.nodes = 0;
         self.allowance.refusal.get_or_insert(cause);
-        Node::leaf(Kind::Oversized, extent)
+        Node::leaf(Kind::Unknown, extent)
     }
 
     /// Arguments keep their own place, and the rest of the body takes that of the macro's use.
@@ -257,7 +257,7 @@ impl<'a> Expander<'a> {
                 .map(|(_, argument)| *argument)
         };
         if self.allowance.nodes == 0 {
-            return Node::leaf(Kind::Oversized, extent);
+            return Node::leaf(Kind::Unknown, extent);
         }
         self.allowance.nodes -= 1;
         if let Some(argument) = argument(body) {

@@ -7,9 +7,9 @@ mod macros;
 
 use std::sync::Arc;
 
+use deadlock_beam::Outline;
 use deadlock_model::{FileId, GapKind, Name, SourceFile, Texts};
 
-use crate::outline::Outline;
 use crate::project::Project;
 use crate::releases::{self, Releases};
 use crate::syntax::{self, Extent, Kind, Node};
@@ -219,7 +219,7 @@ impl Preprocessor<'_> {
         if self.source.built_in {
             return;
         }
-        let headers = self.outline.headers.iter().map(|own| &own.file);
+        let headers = self.outline.headers.iter();
         let files = headers.chain([self.source]);
         for (definition, releases) in &self.environment.project.build(self.package).macros {
             let alike = self
@@ -369,7 +369,7 @@ impl Preprocessor<'_> {
                 format!("The header {name} was not found."),
             );
         };
-        let header_id = self.outline.header_id(&header);
+        let header_id = self.outline.header_id(&header.file);
         if self.including.contains(&header_id) {
             let is_conditional = |form: &Form| matches!(form, Form::Other(Node { kind: Kind::Attribute(name), .. }) if name.starts_with("if"));
             if !header.forms().iter().any(is_conditional) {

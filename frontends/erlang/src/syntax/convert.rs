@@ -159,7 +159,7 @@ fn tidy(mut node: Node) -> Node {
             if node.children.len() > MAX_CONSTANT_ELEMENTS
                 && node.children.iter().all(is_constant) =>
         {
-            Node::leaf(Kind::Oversized, node.extent)
+            Node::leaf(Kind::Unknown, node.extent)
         }
         // The grammar reads `To ! Name = Message` as a match of the send.
         Kind::Match if matches!(&node.children[..], [send, _] if is_send(send)) => {
@@ -188,7 +188,7 @@ fn is_constant(node: &Node) -> bool {
         | Kind::Float(_)
         | Kind::Text(_)
         | Kind::BinaryText(_)
-        | Kind::Oversized => true,
+        | Kind::Unknown => true,
         Kind::Operator(name) if name != "-" => false,
         Kind::Tuple
         | Kind::List

@@ -30,7 +30,7 @@ pub(super) fn integer(token: &str) -> Kind {
         let (base, digits) = token.split_once('#').unwrap_or(("10", &token));
         i64::from_str_radix(digits, radix(base)?).ok()
     });
-    number.map_or(Kind::Oversized, Kind::Int)
+    number.map_or(Kind::Unknown, Kind::Int)
 }
 
 pub(super) fn float(token: &str) -> Kind {
@@ -39,7 +39,7 @@ pub(super) fn float(token: &str) -> Kind {
         .parse()
         .ok()
         .or_else(|| based_float(&token))
-        .map_or(Kind::Oversized, Kind::Float)
+        .map_or(Kind::Unknown, Kind::Float)
 }
 
 fn based_float(token: &str) -> Option<f64> {
@@ -61,12 +61,12 @@ pub(super) fn character(token: &str) -> Kind {
     let text = unescape(token.get(1..).unwrap_or_default());
     text.chars()
         .next()
-        .map_or(Kind::Oversized, |character| Kind::Int(character as i64))
+        .map_or(Kind::Unknown, |character| Kind::Int(character as i64))
 }
 
 pub(super) fn string(token: &str) -> Kind {
     if token.len() > MAX_STRING_BYTES {
-        return Kind::Oversized;
+        return Kind::Unknown;
     }
     let token = token.replace("\r\n", "\n");
     let (sigil, quoted) = match token.strip_prefix('~') {

@@ -72,7 +72,7 @@ fn templates(nodes: &[Node], shape: &Shape, piece: Piece) -> Option<Vec<Node>> {
         }
     };
     let template = |node: &Node| match node.kind {
-        Kind::Oversized => None,
+        Kind::Unknown => None,
         Kind::Attribute(name) if !is_keyword(name.as_bytes()) => None,
         _ => Some(Node {
             kind: node.kind.clone(),

@@ -1,0 +1,39 @@
+//! Which of the Elixir files under a folder Mix would compile.
+
+use std::path::{Path, PathBuf};
+
+use deadlock_beam::normalize;
+use deadlock_elixir::{PROJECT_FILE, Project, is_script, is_source, project_of};
+use deadlock_model::Texts;
+use rustc_hash::FxHashMap;
+
+/// Only a project in the named folder has a say, so that any part of one can be scanned. A script
+/// must be named, unless it is a test and those are wanted.
+pub(super) fn keep_compiled(files: &mut Vec<PathBuf>, folder: &Path, with_tests: bool) {
+    let (folder, mut projects) = (normalize(folder), FxHashMap::default());
+    files.retain(|file| {
+        if !is_source(file) || is_script(file) {
+            return !is_script(file)
+                || (with_tests && file.to_string_lossy().ends_with("_test.exs"));
+        }
+        let file = normalize(file);
+        project_of(&file)
+            .filter(|own| own.starts_with(&folder))
+            .is_none_or(|root| {
+                let read = |root: &PathBuf| Project::read(root, &Texts::default(), with_tests);
+                let project = projects.entry(root.to_owned()).or_insert_with_key(read);
+                project.compiles(&file) != Some(false)
+            })
+    });
+}
+
+/// Such as `lib/shop/test`.
+pub(super) fn is_compiled_folder(folder: &Path) -> bool {
+    let project = project_of(folder).map(|own| Project::read(own, &Texts::default(), false));
+    project.is_some_and(|own| own.compiles(folder) == Some(true))
+}
+
+/// They are read on demand.
+pub(super) fn holds_dependencies(folder: &Path) -> bool {
+    folder.ends_with("deps") && folder.with_file_name(PROJECT_FILE).is_file()
+}

@@ -1,0 +1,43 @@
+%% The brackets after a map or a keyword list. The accessors of a path are tuples here, and not funs.
+-module('Elixir.Access').
+-include("library_model.hrl").
+
+-export([get/2, get/3, fetch/2, pop/2, key/1, key/2, 'key!'/1, all/0, at/1, 'at!'/1, elem/1, '$get'/2,
+         '$put'/3]).
+
+get(Data, Key) -> get(Data, Key, nil).
+get(Data, Key, Default) when ?UNKNOWN(Data) -> 'Elixir.Map':get(Data, Key, Default);
+get(Data, Key, Default) when is_map(Data) -> 'Elixir.Map':get(Data, Key, Default);
+get(Data, Key, Default) when is_list(Data) -> 'Elixir.Keyword':get(Data, Key, Default);
+get(nil, _, Default) -> Default.
+
+fetch(Data, Key) when ?UNKNOWN(Data); is_map(Data) -> maps:find(Key, Data);
+fetch(nil, _) -> error;
+fetch(Data, Key) -> 'Elixir.Keyword':fetch(Data, Key).
+
+pop(Data, Key) when ?UNKNOWN(Data); is_map(Data) -> 'Elixir.Map':pop(Data, Key);
+pop(nil, _) -> {nil, nil};
+pop(Data, Key) -> 'Elixir.Keyword':pop(Data, Key).
+
+key(Key) -> key(Key, nil).
+key(Key, Default) -> {'$key', Key, Default}.
+'key!'(Key) -> key(Key, nil).
+
+all() -> accessor().
+at(_) -> accessor().
+'at!'(_) -> accessor().
+elem(_) -> accessor().
+
+'$get'(Data, Key) when ?UNKNOWN(Key) -> get(Data, Key);
+'$get'(Data, {'$key', Key, Default}) -> get(Data, Key, Default);
+'$get'(_, '$accessor') -> ?UNMODELLED;
+'$get'(Data, Key) -> get(Data, Key).
+
+'$put'(Data, Key, Value) when not ?UNKNOWN(Key), ?IS(element(1, Key), '$key') -> '$put'(Data, element(2, Key), Value);
+'$put'(_, Key, _) when ?IS(Key, '$accessor') -> ?UNMODELLED;
+'$put'(Data, Key, Value) when not ?UNKNOWN(Data), is_list(Data) -> 'Elixir.Keyword':put(Data, Key, Value);
+'$put'(Data, Key, Value) -> '$prim':map_put(Key, Value, Data).
+
+%%% Internal
+
+accessor() -> '$accessor'.

@@ -1,0 +1,49 @@
+%% The functions of Kernel that are not those of `erlang`.
+-module('Elixir.Kernel').
+-include("library_model.hrl").
+
+-export([struct/1, struct/2, 'struct!'/1, 'struct!'/2, to_charlist/1, get_in/2, put_in/3, update_in/3,
+         get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2]).
+
+struct(Struct) -> struct(Struct, []).
+struct(Struct, _) when ?UNKNOWN(Struct) -> '$prim':unknown();
+struct(Mod, Fields) when is_atom(Mod) -> struct('$prim':map_put('__struct__', Mod, '$prim':opaque(Mod)), Fields);
+struct(Struct, Fields) when ?UNKNOWN(Fields) -> '$prim':map_put('__struct__', map_get('__struct__', Struct), '$prim':map_merge(Struct, '$prim':opaque(fields, Fields)));
+struct(Struct, Fields) -> 'Elixir.Enum':into(Fields, Struct).
+'struct!'(Struct) -> struct(Struct).
+'struct!'(Struct, Fields) -> struct(Struct, Fields).
+
+to_charlist(Value) -> '$prim':to_text(Value).
+
+get_in(Data, Keys) when ?UNKNOWN(Keys) -> '$prim':opaque(get_in, Data, Keys);
+get_in(Data, [Key | Keys]) -> get_in('Elixir.Access':'$get'(Data, Key), Keys);
+get_in(Data, []) -> Data.
+
+put_in(Data, Keys, _) when ?UNKNOWN(Keys) -> '$prim':opaque(put_in, Data, Keys);
+put_in(_, [], Value) -> Value;
+put_in(Data, [Key | Keys], Value) ->
+    'Elixir.Access':'$put'(Data, Key, put_in('Elixir.Access':'$get'(Data, Key), Keys, Value)).
+
+update_in(Data, Keys, Fun) -> put_in(Data, Keys, Fun(get_in(Data, Keys))).
+
+get_and_update_in(Data, Keys, Fun) ->
+    case Fun(get_in(Data, Keys)) of
+        {Result, New} -> {Result, put_in(Data, Keys, New)};
+        pop -> pop_in(Data, Keys)
+    end.
+
+pop_in(Data, Keys) when ?UNKNOWN(Keys) -> {'$prim':unknown(), '$prim':opaque(pop_in, Data, Keys)};
+pop_in(Data, [Key]) -> 'Elixir.Access':pop(Data, Key);
+pop_in(Data, [Key | Keys]) ->
+    case 'Elixir.Access':'$get'(Data, Key) of
+        Inner when ?IS(Inner, nil) -> {nil, Data};
+        Inner ->
+            {Result, New} = pop_in(Inner, Keys),
+            {Result, 'Elixir.Access':'$put'(Data, Key, New)}
+    end.
+
+%% What `raise` raises for operands that are not written out.
+'$exception'(Exception) when ?UNKNOWN(Exception); is_map(Exception) -> Exception;
+'$exception'(Mod) when is_atom(Mod) -> '$exception'(Mod, []);
+'$exception'(Message) -> #{'__struct__' => 'Elixir.RuntimeError', '__exception__' => true, message => Message}.
+'$exception'(Mod, _) -> '$prim':map_merge('$prim':opaque(Mod), #{'__struct__' => Mod, '__exception__' => true}).

@@ -1,0 +1,91 @@
+//! What one file becomes, whatever else is scanned.
+
+use std::sync::Arc;
+
+use deadlock_model::{SourceFile, Span};
+use serde::{Deserialize, Serialize};
+
+use crate::lower::{Unit, lower};
+use crate::{Options, Outline};
+
+/// In its places, file 0 is its own and the headers follow. Summaries store it, so its fields and
+/// those of the code inside keep their names.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Lowered {
+    unit: Option<Unit>,
+    /// The modules after the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    further_units: Vec<Unit>,
+    /// Why the file gave no unit, if that is a fault.
+    pub(crate) failure: Option<String>,
+    /// The text of a file that describes an application.
+    pub(crate) resource: Option<Arc<str>>,
+}
+
+/// One look for a header, or for the module that defines a macro or a struct. The code of a file depends on what each of them finds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Include {
+    pub name: String,
+    pub includer: u32,
+}
+
+impl Lowered {
+    /// The modules of one file, which share their headers.
+    pub fn of(outlines: impl IntoIterator<Item = Outline>, options: &Options) -> Self {
+        let mut units = outlines.into_iter().map(|own| lower(own, options));
+        Self {
+            unit: units.next(),
+            further_units: units.collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn with_resource(self, resource: Option<Arc<str>>) -> Self {
+        Self { resource, ..self }
+    }
+
+    pub fn first_module(&self) -> Option<deadlock_model::Name> {
+        self.unit.as_ref().map(|own| own.name)
+    }
+
+    pub(crate) fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.unit.iter().chain(&self.further_units)
+    }
+
+    pub(crate) fn into_units(self) -> impl Iterator<Item = Unit> {
+        self.unit.into_iter().chain(self.further_units)
+    }
+
+    pub fn failed(detail: String) -> Self {
+        Self {
+            failure: Some(detail),
+            ..Self::default()
+        }
+    }
+
+    /// Says what is wrong with code that comes from a file.
+    pub fn check(&self, files: &[SourceFile]) -> Result<(), &'static str> {
+        self.units()
+            .try_for_each(|own| Self::check_unit(own, files))
+    }
+
+    fn check_unit(unit: &Unit, files: &[SourceFile]) -> Result<(), &'static str> {
+        let is_in_text = |span: Span| {
+            let file = files.get(span.file.0 as usize);
+            file.is_some_and(|own| {
+                own.text
+                    .get(span.start as usize..span.end as usize)
+                    .is_some()
+            })
+        };
+        let fits =
+            |((_, arity), id): &((deadlock_model::Name, u32), deadlock_model::FunctionId)| {
+                let function = unit.functions.get(id.0 as usize);
+                function.is_some_and(|own| own.arity == *arity && own.captures == 0)
+            };
+        if !unit.gaps.iter().all(|gap| is_in_text(gap.span)) || !unit.exports.iter().all(fits) {
+            return Err("it refers to something that it does not have");
+        }
+        (unit.functions.iter()).try_for_each(|own| own.check(files, &unit.functions))
+    }
+}

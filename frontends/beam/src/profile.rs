@@ -1,0 +1,80 @@
+//! What a file calls and names, which is known without its code.
+
+use deadlock_model::{Callee, Expr, Instr, Literal, Name, Prim, is_elixir_module};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::Lowered;
+
+/// A module, a function and its arity.
+pub type Call = (Name, Name, u32);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Profile {
+    /// None for a file without code.
+    pub modules: Vec<Name>,
+    /// Of other files' modules, sorted.
+    pub calls: Vec<Call>,
+    /// The atoms that it writes, and its behaviours.
+    pub atoms: Vec<Name>,
+    /// Those that it may give to a process or a table.
+    pub given_names: Vec<Name>,
+    /// It exports a `main/0`.
+    pub has_main: bool,
+}
+
+impl Profile {
+    pub fn of(code: &Lowered) -> Self {
+        let modules = Vec::from_iter(code.units().map(|own| own.name));
+        let (mut calls, mut given_names) = (FxHashSet::default(), Vec::new());
+        let mut atoms = FxHashSet::from_iter(code.units().flat_map(|own| &own.behaviours).copied());
+        let functions = code.units().flat_map(|own| &own.functions);
+        for instr in functions.flat_map(|function| &function.code) {
+            if let Instr::Call { callee, args, .. } = instr
+                && let Callee::Foreign { module, name, .. } = **callee
+            {
+                calls.insert((module, name, args.len() as u32));
+                if matches!(name.as_str(), "register" | "register_name" | "new" | "put") {
+                    given_names.extend(args.first().and_then(Expr::as_atom));
+                }
+            }
+            instr.walk_operands(&mut |expr| {
+                atoms.extend(expr.as_atom());
+                if let Expr::Tuple(parts) = expr
+                    && let [scope, name] = &parts[..]
+                    && scope
+                        .as_atom()
+                        .is_some_and(|own| own == "local" || own == "global")
+                {
+                    given_names.extend(name.as_atom());
+                }
+                if let Expr::Tuple(parts) = expr
+                    && let [key, name] = &parts[..]
+                    && key.as_atom().is_some_and(|own| own == "name")
+                {
+                    given_names.extend(name.as_atom().filter(|own| is_elixir_module(own)));
+                }
+                if let Expr::Prim(Prim::FunctionNamed, parts) = expr
+                    && let [
+                        Expr::Literal(Literal::Atom(module)),
+                        Expr::Literal(Literal::Atom(name)),
+                        Expr::Literal(Literal::Int(arity)),
+                    ] = parts[..]
+                {
+                    calls.insert((module, name, arity as u32));
+                }
+            });
+        }
+        let own = FxHashSet::from_iter(&modules);
+        let mut calls = Vec::from_iter(calls.into_iter().filter(|call| !own.contains(&call.0)));
+        let mut exports = code.units().flat_map(|own| &own.exports);
+        calls.sort_unstable();
+        Self {
+            modules,
+            calls,
+            atoms: atoms.into_iter().collect(),
+            given_names,
+            has_main: exports.any(|own| own.0 == ("main".into(), 0)),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds the module that defines a macro or a struct, and parses no more files than that takes.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use deadlock_beam::library;
+use deadlock_model::{Name, SourceFile, Texts, name, plain_name};
+use rustc_hash::FxHashMap;
+
+use crate::expand::{Expander, Module};
+use crate::syntax::{self, Parsed};
+
+type Modules = FxHashMap<Name, Arc<Module>>;
+
+/// The macros of the standard library.
+static PRELUDE: LazyLock<Modules> = LazyLock::new(|| {
+    let parsed = syntax::parse(include_str!("../library/prelude.ex"));
+    by_name(Expander::new(&|_| None, false).run_file(&parsed, "prelude".into(), false))
+});
+
+fn by_name(modules: Vec<Arc<Module>>) -> Modules {
+    modules.into_iter().map(|own| (own.name, own)).collect()
+}
+
+/// The prelude's module, unless that only stands in for a library that is scanned.
+pub(crate) fn built_in(module: Name, is_scanned: impl FnOnce() -> bool) -> Option<Arc<Module>> {
+    let own = PRELUDE.get(&module)?;
+    (!library::YIELDING.contains(&module.as_str()) || !is_scanned()).then(|| own.clone())
+}
+
+pub(crate) struct Index {
+    files: Vec<File>,
+    texts: Texts,
+    with_tests: bool,
+    /// By the last segment of each name that follows a `defmodule`: that name, and its file.
+    written: OnceLock<FxHashMap<Name, Vec<(Name, usize)>>>,
+}
+
+struct File {
+    path: PathBuf,
+    source: OnceLock<(SourceFile, Option<String>)>,
+    parsed: OnceLock<Parsed>,
+    /// As they are without the macros of other files, so that no file waits for another.
+    modules: OnceLock<Modules>,
+}
+
+fn last_segment(module: &str) -> Name {
+    name(module.rsplit('.').next().unwrap_or(module))
+}
+
+fn written_names(text: &str) -> impl Iterator<Item = &str> {
+    let definers = text
+        .match_indices("defmodule")
+        .chain(text.match_indices("defprotocol"));
+    definers.filter_map(|(at, word)| {
+        let rest = text[at + word.len()..].trim_start_matches([' ', '\t', '(', ':']);
+        let is_in_name = |own: char| own.is_alphanumeric() || "._".contains(own);
+        let whole = rest.split(|own| !is_in_name(own)).next()?;
+        Some(plain_name(whole).trim_start_matches("__MODULE__.")).filter(|own| !own.is_empty())
+    })
+}
+
+impl Index {
+    pub fn new(paths: impl IntoIterator<Item = PathBuf>, texts: &Texts, with_tests: bool) -> Self {
+        let file = |path| File {
+            path,
+            source: OnceLock::new(),
+            parsed: OnceLock::new(),
+            modules: OnceLock::new(),
+        };
+        Self {
+            files: paths.into_iter().map(file).collect(),
+            texts: texts.clone(),
+            with_tests,
+            written: OnceLock::new(),
+        }
+    }
+
+    /// With the reason, if it cannot be read.
+    pub fn source(&self, index: usize) -> &(SourceFile, Option<String>) {
+        let file = &self.files[index];
+        file.source.get_or_init(|| self.texts.source(&file.path))
+    }
+
+    pub fn parsed(&self, index: usize) -> &Parsed {
+        (self.files[index].parsed).get_or_init(|| syntax::parse(&self.source(index).0.text))
+    }
+
+    /// The files whose text suggests that they define the module.
+    pub fn candidates(&self, module: Name) -> Vec<usize> {
+        let written = self.written.get_or_init(|| {
+            let mut written: FxHashMap<Name, Vec<(Name, usize)>> = FxHashMap::default();
+            for index in
+                (0..self.files.len()).filter(|own| crate::is_source(&self.files[*own].path))
+            {
+                for own in written_names(&self.source(index).0.text) {
+                    written
+                        .entry(last_segment(own))
+                        .or_default()
+                        .push((name(own), index));
+                }
+            }
+            written
+        });
+        let ends_it = |own: &&(Name, usize)| {
+            let before = module.strip_suffix(own.0.as_str());
+            before.is_some_and(|own| own.is_empty() || own.ends_with('.'))
+        };
+        let namesakes = written.get(&last_segment(&module)).into_iter().flatten();
+        let mut files = Vec::from_iter(namesakes.filter(ends_it).map(|own| own.1));
+        files.dedup();
+        files
+    }
+
+    pub fn module(&self, index: usize, module: Name) -> Option<Arc<Module>> {
+        let modules = self.files[index].modules.get_or_init(|| {
+            let lookup = |own| built_in(own, || false);
+            let mut expander = Expander::new(&lookup, self.with_tests);
+            by_name(expander.run_file(self.parsed(index), Name::default(), false))
+        });
+        modules.get(&module).cloned()
+    }
+
+    /// The files that define the module.
+    pub fn homes(&self, module: Name) -> impl Iterator<Item = usize> {
+        let candidates = self.candidates(module).into_iter();
+        candidates.filter(move |own| self.module(*own, module).is_some())
+    }
+}

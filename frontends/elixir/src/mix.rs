@@ -1,0 +1,116 @@
+//! What `mix.exs` says about a project. It is computed as far as it can be, and never run.
+
+use std::path::{Path, PathBuf};
+
+use deadlock_beam::quoted;
+use deadlock_model::{Name, Texts};
+
+use crate::expand::Expander;
+use crate::syntax::{self, Ast, Form};
+
+pub const PROJECT_FILE: &str = "mix.exs";
+
+#[derive(Default)]
+pub struct Project {
+    root: PathBuf,
+    /// `None` if they are not known, or if it is an umbrella.
+    source_folders: Option<Vec<PathBuf>>,
+    /// The application's callback module, and the text of the resource file that Mix would write.
+    pub(crate) application: Option<(Name, String)>,
+}
+
+/// As Erlang source.
+fn term(value: &Ast) -> Option<String> {
+    let all = || {
+        Some(
+            value
+                .children()
+                .iter()
+                .map(term)
+                .collect::<Option<Vec<_>>>()?
+                .join(", "),
+        )
+    };
+    let codes = |own: Vec<u32>| Vec::from_iter(own.iter().map(u32::to_string)).join(", ");
+    Some(match &value.form {
+        Form::Atom(name) => quoted(name),
+        Form::Int(number) if *number >= 0 => number.to_string(),
+        Form::Text(text) => format!("<<{}>>", codes(text.bytes().map(u32::from).collect())),
+        Form::Charlist(text) => format!("[{}]", codes(text.chars().map(u32::from).collect())),
+        Form::List => format!("[{}]", all()?),
+        Form::Tuple => format!("{{{}}}", all()?),
+        _ => return None,
+    })
+}
+
+fn application(name: &Ast, settings: &Ast) -> Option<(Name, String)> {
+    let (module, argument) = settings.keyword("mod")?.pair()?;
+    let known = |key| {
+        let items = settings.keyword(key).map_or(&[][..], Ast::children);
+        Vec::from_iter(items.iter().filter_map(term)).join(", ")
+    };
+    let text = format!(
+        "{{application, {}, [{{mod, {{{}, {}}}}}, {{env, [{}]}}, {{start_phases, [{}]}}]}}.\n",
+        term(name)?,
+        term(module)?,
+        term(argument).unwrap_or("[]".into()),
+        known("env"),
+        known("start_phases"),
+    );
+    Some((module.atom()?, text))
+}
+
+impl Project {
+    /// Of the folder that holds a `mix.exs`.
+    pub fn read(root: &Path, texts: &Texts, with_tests: bool) -> Self {
+        let parsed = syntax::parse(&texts.read(&root.join(PROJECT_FILE)).unwrap_or_default());
+        let mut expander = Expander::new(&|_| None, with_tests);
+        let modules = expander.run_file(&parsed, Name::default(), false);
+        let mut result_of = |name: &str| {
+            let mut definitions = modules
+                .iter()
+                .filter_map(|own| own.definitions.get(&(name.into(), 0)));
+            expander.run(&definitions.next()?.clauses, &[], &parsed.root)
+        };
+        let (project, settings) = (result_of("project"), result_of("application"));
+        let project = project.filter(|own| {
+            own.items()
+                .is_some_and(|all| all.len() == own.keywords().count())
+        });
+        let folder = |own: &Ast| match &own.form {
+            Form::Text(text) => Some(root.join(text.trim_start_matches("./"))),
+            _ => None,
+        };
+        let folders = |project: &Ast| match project.keyword("elixirc_paths") {
+            Some(list) => list.items()?.iter().map(folder).collect(),
+            None => project
+                .keyword("apps_path")
+                .is_none()
+                .then(|| vec![root.join("lib")]),
+        };
+        let name = project.as_ref().and_then(|own| own.keyword("app"));
+        Self {
+            root: root.to_owned(),
+            source_folders: project.as_ref().and_then(folders),
+            application: name
+                .zip(settings.as_ref())
+                .and_then(|own| application(own.0, own.1)),
+        }
+    }
+
+    /// Whether Mix compiles what is at this path below the project, if that is known.
+    pub fn compiles(&self, path: &Path) -> Option<bool> {
+        let folders = self
+            .source_folders
+            .as_ref()
+            .filter(|_| path.starts_with(&self.root))?;
+        Some(folders.iter().any(|own| path.starts_with(own)))
+    }
+}
+
+/// The nearest folder above a path that has a `mix.exs`.
+pub fn project_of(path: &Path) -> Option<&Path> {
+    path.ancestors()
+        .skip(1)
+        .find(|own| own.join(PROJECT_FILE).is_file())
+}

@@ -1,0 +1,387 @@
+//! From the tree of tree-sitter to an [`Ast`].
+
+use std::sync::LazyLock;
+
+use deadlock_beam::tree::{Extent, MAX_DEPTH};
+use deadlock_model::{GapKind, Name, name};
+use tree_sitter::{Language, Node};
+
+use super::{Ast, Form, literals};
+
+/// Their operands are prose or types, and much of a file.
+const UNREAD_ATTRIBUTES: [&str; 7] = [
+    "doc",
+    "moduledoc",
+    "opaque",
+    "spec",
+    "type",
+    "typedoc",
+    "typep",
+];
+
+/// Asking a node for its kind checks the text of the name each time.
+fn kind(node: Node) -> &'static str {
+    static KINDS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let grammar = Language::from(tree_sitter_elixir::LANGUAGE);
+        let ids = 0..grammar.node_kind_count() as u16;
+        Vec::from_iter(ids.map(|id| grammar.node_kind_for_id(id).unwrap_or_default().into()))
+    });
+    let known = KINDS.get(usize::from(node.kind_id()));
+    known.map_or("ERROR", String::as_str)
+}
+
+fn extent(node: Node) -> Extent {
+    Extent {
+        start: node.start_byte() as u32,
+        end: node.end_byte() as u32,
+    }
+}
+
+/// The named children, without comments.
+fn parts(node: Node) -> Vec<Node> {
+    let mut cursor = node.walk();
+    let children = node.children(&mut cursor);
+    Vec::from_iter(children.filter(|own| own.is_named() && kind(*own) != "comment"))
+}
+
+fn unreadable(node: Node, cause: &str) -> Ast {
+    let form = Form::Unreadable(GapKind::Syntax, cause.into());
+    Ast::leaf(form, extent(node))
+}
+
+fn damaged(node: Node) -> Ast {
+    unreadable(node, "The code has a syntax error.")
+}
+
+pub(super) struct Converter<'t> {
+    text: &'t str,
+    depth: u32,
+}
+
+impl<'t> Converter<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, depth: 0 }
+    }
+
+    fn text(&self, node: Node) -> &'t str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn convert(&mut self, node: Node) -> Ast {
+        if self.depth >= MAX_DEPTH {
+            return unreadable(node, "The code is nested too deeply.");
+        }
+        let is_sequence = matches!(kind(node), "source" | "block" | "body");
+        let is_fault = |own: Node| own.is_error() || own.is_missing();
+        if node.has_error()
+            && (is_fault(node) || (!is_sequence && node.children(&mut node.walk()).any(is_fault)))
+        {
+            return damaged(node);
+        }
+        self.depth += 1;
+        let converted = self.intact(node).unwrap_or_else(|| damaged(node));
+        self.depth -= 1;
+        converted
+    }
+
+    fn intact(&mut self, node: Node) -> Option<Ast> {
+        let text = self.text(node);
+        let leaf = |form| Some(Ast::leaf(form, extent(node)));
+        let (form, children) = match kind(node) {
+            "identifier" | "operator_identifier" => return leaf(Form::Var((name(text), 0))),
+            "atom" => return leaf(Form::Atom(name(text.get(1..)?))),
+            "keyword" => return leaf(Form::Atom(name(text.trim_end().strip_suffix(':')?))),
+            "boolean" | "nil" => return leaf(Form::Atom(name(text))),
+            "alias" => return leaf(Form::Alias(self.alias(node))),
+            "integer" => return leaf(literals::integer(text)),
+            "float" => return leaf(literals::float(text)),
+            "char" => return leaf(literals::character(text)),
+            "string" => return Some(self.string(node)),
+            "charlist" => return Some(as_charlist(self.string(node))),
+            "quoted_atom" | "quoted_keyword" => return Some(as_atom(self.string(node))),
+            "sigil" => return self.sigil(node),
+            "source" | "block" | "body" => return Some(self.sequence(node, &parts(node))),
+            "list" | "keywords" => (Form::List, self.elements(node)),
+            "tuple" | "pair" => (Form::Tuple, self.all(&parts(node))),
+            "bitstring" => (Form::Bits, self.all(&parts(node))),
+            "access_call" => match parts(node)[..] {
+                [subject, key] => (Form::Index, self.all(&[subject, key])),
+                _ => return None,
+            },
+            "anonymous_function" => (Form::Fn, self.all(&parts(node))),
+            "stab_clause" => (Form::Clause, self.clause(node)?),
+            "map" => self.map(node)?,
+            "unary_operator" => self.unary(node)?,
+            "binary_operator" => self.binary(node)?,
+            "dot" => self.dot(node)?,
+            "call" => self.call(node)?,
+            _ => return None,
+        };
+        Some(Ast::new(form, extent(node), children))
+    }
+
+    fn all(&mut self, nodes: &[Node]) -> Vec<Ast> {
+        nodes.iter().map(|own| self.convert(*own)).collect()
+    }
+
+    fn alias(&self, node: Node) -> Name {
+        match self.text(node) {
+            text if text.contains(char::is_whitespace) => {
+                name(&String::from_iter(text.split_whitespace()))
+            }
+            text => name(text),
+        }
+    }
+
+    fn sequence(&mut self, whole: Node, nodes: &[Node]) -> Ast {
+        let mut steps = self.all(nodes);
+        match &steps[..] {
+            [first, ..] if first.form == Form::Clause => {
+                Ast::new(Form::Clauses, extent(whole), steps)
+            }
+            [only] if only.call_of("unquote_splicing").is_none() => steps.remove(0),
+            _ => Ast::new(Form::Block, extent(whole), steps),
+        }
+    }
+
+    /// Keywords at the end count as elements.
+    fn elements(&mut self, node: Node) -> Vec<Ast> {
+        let mut elements = Vec::new();
+        for part in parts(node) {
+            let own = self.convert(part);
+            match kind(part) == "keywords" && own.form == Form::List {
+                true => elements.extend_from_slice(own.children()),
+                false => elements.push(own),
+            }
+        }
+        elements
+    }
+
+    fn clause(&mut self, node: Node) -> Option<Vec<Ast>> {
+        let (mut patterns, mut guard) = (node.child_by_field_name("left"), None);
+        if let Some(guarded) = patterns.filter(|own| kind(*own) == "binary_operator") {
+            patterns = guarded.child_by_field_name("left");
+            guard = Some(self.convert(guarded.child_by_field_name("right")?));
+        }
+        let head = extent(patterns.unwrap_or(node));
+        let mut patterns = self.all(&patterns.map(parts).unwrap_or_default());
+        // The grammar may give the guard to the last pattern.
+        if let Some((last, own)) = (patterns.last()).and_then(|own| own.operands_of("when")) {
+            let (last, own) = (last.clone(), own.clone());
+            *patterns.last_mut()? = last;
+            guard = Some(match guard {
+                Some(other) => own.call_here("when", [own.clone(), other]),
+                None => own,
+            });
+        }
+        let body = match node.child_by_field_name("right") {
+            Some(body) => self.convert(body),
+            None => Ast::leaf(Form::Block, extent(node)),
+        };
+        let parts = [Ast::new(Form::List, head, patterns), body];
+        Some(parts.into_iter().chain(guard).collect())
+    }
+
+    fn map(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
+        let all = parts(node);
+        let find = |wanted| all.iter().copied().find(|own| kind(*own) == wanted);
+        let mut entries = find("map_content").map_or(Vec::new(), |own| self.elements(own));
+        let mut form = Form::Map;
+        if let Some((map, first)) = entries.first().and_then(|own| own.operands_of("|")) {
+            let pairs = first.items().unwrap_or(std::slice::from_ref(first));
+            let start = Vec::from_iter([map].into_iter().chain(pairs).cloned());
+            entries.splice(..1, start);
+            form = Form::MapUpdate;
+        }
+        for entry in &mut entries {
+            if entry.call_of("=>").is_some() {
+                entry.form = Form::Tuple;
+            }
+        }
+        Some(match find("struct") {
+            Some(own) => {
+                let name = self.convert(*parts(own).first()?);
+                (
+                    Form::Struct,
+                    vec![name, Ast::new(form, extent(node), entries)],
+                )
+            }
+            None => (form, entries),
+        })
+    }
+
+    fn unary(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
+        let operator = self.text(node.child_by_field_name("operator")?);
+        let operand = *parts(node).last()?;
+        if operator == "@"
+            && let Some(target) = operand.child_by_field_name("target")
+            && UNREAD_ATTRIBUTES.contains(&self.text(target))
+            && kind(operand) == "call"
+            && !operand.has_error()
+        {
+            return Some((Form::Block, Vec::new()));
+        }
+        let operand = self.convert(operand);
+        Some(match (operator, &operand.form) {
+            ("-", Form::Int(number)) => (Form::Int(number.wrapping_neg()), Vec::new()),
+            ("-", Form::Float(number)) => (Form::Float(-number), Vec::new()),
+            _ => (Form::Call(name(operator)), vec![operand]),
+        })
+    }
+
+    fn binary(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
+        let operator = self.text(node.child_by_field_name("operator")?);
+        let [left, right] = parts(node)[..] else {
+            return None;
+        };
+        let operands = self.all(&[left, right]);
+        if operator.starts_with("not") {
+            let test = Ast::new(Form::Call(name("in")), extent(node), operands);
+            return Some((Form::Call(name("not")), vec![test]));
+        }
+        Some((Form::Call(name(operator)), operands))
+    }
+
+    fn dot(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
+        let [left, right] = parts(node)[..] else {
+            return None;
+        };
+        let mut children = vec![self.convert(left)];
+        if kind(right) == "alias" {
+            return Some((Form::Alias(self.alias(right)), children));
+        }
+        children.extend(self.all(&parts(right)));
+        Some((Form::Aliases, children))
+    }
+
+    fn call(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
+        let all = parts(node);
+        let (target, rest) = all.split_first()?;
+        let (form, mut children) = match kind(*target) {
+            "identifier" => (Form::Call(name(self.text(*target))), Vec::new()),
+            "dot" => match parts(*target)[..] {
+                [fun] => (Form::Apply, vec![self.convert(fun)]),
+                [subject, function] => {
+                    let function = match kind(function) {
+                        "string" | "charlist" => as_atom(self.string(function)).atom()?,
+                        _ => name(self.text(function)),
+                    };
+                    let form = match rest {
+                        [] => Form::Field(function),
+                        _ => Form::Remote(function),
+                    };
+                    (form, vec![self.convert(subject)])
+                }
+                _ => return None,
+            },
+            _ => (Form::Invoke, vec![self.convert(*target)]),
+        };
+        for part in rest {
+            if part.has_error() && part.children(&mut part.walk()).any(|own| own.is_missing()) {
+                return None;
+            }
+            match kind(*part) {
+                "do_block" => children.push(self.sections(*part)),
+                _ => children.extend(self.all(&parts(*part))),
+            }
+        }
+        Some((form, children))
+    }
+
+    /// `do`, `else` and the others, as a keyword list.
+    fn sections(&mut self, node: Node) -> Ast {
+        let all = parts(node);
+        let is_section = |own: &Node| kind(*own).ends_with("_block");
+        let (first, others) = all.split_at(all.iter().position(is_section).unwrap_or(all.len()));
+        let others = others.iter().map(|own| (*own, parts(*own)));
+        let section = |(own, steps): (Node, Vec<Node>)| {
+            if !kind(own).ends_with("_block") {
+                return damaged(own);
+            }
+            let body = self.sequence(own, &steps);
+            let key = body.atom_here(name(kind(own).trim_end_matches("_block")));
+            Ast::new(Form::Tuple, extent(own), [key, body])
+        };
+        let sections = std::iter::once((node, first.to_vec())).chain(others);
+        Ast::new(Form::List, extent(node), sections.map(section))
+    }
+
+    /// The content of any quotes.
+    fn string(&mut self, node: Node) -> Ast {
+        let is_heredoc = ["\"\"\"", "'''"].iter().any(|own| {
+            let text = self.text(node).trim_end_matches(char::is_alphanumeric);
+            text.len() > 6 && text.ends_with(own)
+        });
+        let closing_line = self.text(node).rsplit('\n').next().unwrap_or_default();
+        let margin = &closing_line[..closing_line.len() - closing_line.trim_start().len()];
+        let line_start = format!("\n{}", if is_heredoc { margin } else { "" });
+        let (mut pieces, mut text, mut is_first) = (Vec::new(), String::new(), true);
+        let piece = |text: &str| Ast::leaf(Form::Text(text.into()), extent(node));
+        for part in parts(node) {
+            match kind(part) {
+                "quoted_content" if self.text(part).contains('\n') => {
+                    let lines = self.text(part).replace("\r\n", "\n");
+                    let lines = lines.replace(&line_start, "\n");
+                    let opening = lines.find('\n').filter(|_| is_heredoc && is_first);
+                    text += &lines[opening.map_or(0, |at| at + 1)..];
+                }
+                "quoted_content" => text += self.text(part),
+                "escape_sequence" => {
+                    if literals::unescape(self.text(part), &mut text).is_none() {
+                        pieces.push(Ast::leaf(Form::Unknown, extent(part)));
+                    }
+                }
+                "interpolation" => {
+                    let before = std::mem::take(&mut text);
+                    pieces.extend((!before.is_empty()).then(|| piece(&before)));
+                    pieces.push(self.sequence(part, &parts(part)));
+                }
+                _ => continue,
+            }
+            is_first = false;
+        }
+        if pieces.is_empty() {
+            return piece(&text);
+        }
+        pieces.extend((!text.is_empty()).then(|| piece(&text)));
+        Ast::new(Form::Interpolation, extent(node), pieces)
+    }
+
+    fn sigil(&mut self, node: Node) -> Option<Ast> {
+        let all = parts(node);
+        let find = |wanted| all.iter().find(|own| kind(**own) == wanted);
+        let letter = self.text(*find("sigil_name")?);
+        let modifiers = find("sigil_modifiers").map_or("", |own| self.text(*own));
+        let content = self.string(node);
+        Some(match (letter, &content.form) {
+            ("s" | "S", _) => content,
+            ("c" | "C", _) => as_charlist(content),
+            ("w" | "W", Form::Text(text)) => {
+                let word = |own: &str| match content.with(Form::Text(own.into()), []) {
+                    word if modifiers == "a" => as_atom(word),
+                    word if modifiers == "c" => as_charlist(word),
+                    word => word,
+                };
+                content.with(Form::List, text.split_whitespace().map(word))
+            }
+            _ => {
+                let modifiers = content.with(Form::Charlist(modifiers.into()), []);
+                content.call_here(&format!("sigil_{letter}"), [content.clone(), modifiers])
+            }
+        })
+    }
+}
+
+fn as_atom(string: Ast) -> Ast {
+    match &string.form {
+        Form::Text(text) => string.atom_here(name(text)),
+        _ => string.remote_here("Elixir.String", "to_atom", [string.clone()]),
+    }
+}
+
+fn as_charlist(string: Ast) -> Ast {
+    match &string.form {
+        Form::Text(text) => string.with(Form::Charlist(text.clone()), []),
+        _ => string.remote_here("Elixir.String", "to_charlist", [string.clone()]),
+    }
+}
