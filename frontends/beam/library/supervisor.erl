@@ -21,6 +21,12 @@
 %% The template is the one spec of a simple_one_for_one supervisor.
 -record(policy, {strategy, auto_shutdown, template}).
 
+-ifdef(ELIXIR).
+-define(FULL(Spec), 'Elixir.Supervisor':'$spec'(Spec)).
+-else.
+-define(FULL(Spec), Spec).
+-endif.
+
 %%% Clients
 
 start_link(Mod, Args) -> start_link(anonymous, Mod, Args).
@@ -42,7 +48,10 @@ get_childspec(Sup, Id) -> call(Sup, {get_childspec, Id}).
 find_child(Sup, Id) -> [Pid || {Found, Pid, _, _} <- call(Sup, which_children), Found =:= Id].
 
 -ifdef(ELIXIR).
-'$start_dynamic'(Sup, Spec) -> call(Sup, {start_dynamic, Spec}).
+%% The start function lies at the surface of the request, where value flow keeps it.
+'$start_dynamic'(Sup, Spec) ->
+    #child{start = Start, restart = Restart, shutdown = Shutdown, type = Type} = read_spec(Spec),
+    call(Sup, {start_dynamic, Start, Restart, Shutdown, Type}).
 '$adopt'(Sup, Pid, Shutdown) -> call(Sup, {adopt, Pid, Shutdown}).
 -endif.
 
@@ -74,7 +83,7 @@ set_up(Name, {ok, {Flags, Specs}}) ->
     Restarts = ?IF_CLOSED(known(Intensity, 1), if ?IS(Intensity, 0) -> forbidden; true -> unused end),
     Policy = #policy{strategy = Strategy, auto_shutdown = AutoShutdown},
     case ?IS(Strategy, simple_one_for_one) orelse ?IS(Strategy, simple_one_for_one_terminate) of
-        true -> {Policy#policy{strategy = simple, template = read_spec(hd(Specs))}, Restarts, []};
+        true -> {Policy#policy{strategy = simple, template = read_spec(?FULL(hd(Specs)))}, Restarts, []};
         false -> {Policy, Restarts, start_in_order(Name, Specs, [])}
     end;
 set_up(Name, Result) -> gen:'$refuse'(Name, Result).
@@ -82,7 +91,7 @@ set_up(Name, Result) -> gen:'$refuse'(Name, Result).
 start_in_order(_, Specs, Children) when ?UNKNOWN(Specs) -> Children;
 start_in_order(_, [], Children) -> Children;
 start_in_order(Name, [Spec | Specs], Children) ->
-    Child = read_spec(Spec),
+    Child = read_spec(?FULL(Spec)),
     case run_start(Child#child.start) of
         {error, Reason} ->
             stop_in_order(Children),
@@ -135,7 +144,7 @@ read_spec(#{id := Id, start := Start} = Spec) ->
 %% What a clone of the supervisor takes counts as valid.
 is_valid(_, Specs) when ?UNKNOWN(Specs) -> true;
 is_valid(Strategy, Specs) ->
-    Known = [Spec || Spec <- Specs, not ?UNKNOWN(Spec)],
+    Known = [Spec || Given <- Specs, Spec <- [?FULL(Given)], not ?UNKNOWN(Spec)],
     Children = [read_spec(Spec) || Spec <- Known, has_parts(Spec)],
     Ids = [Id || #child{id = Id} <- Children, not ?UNKNOWN(Id)],
     Strategies = [one_for_one, one_for_all, rest_for_one, simple_one_for_one, simple_one_for_one_terminate],
@@ -166,9 +175,9 @@ known(Value, _) -> Value.
 -define(ON_CALL(Request, Policy, Children), on_dynamic_call(Request, Policy, Children)).
 
 on_dynamic_call(Request, _, Children) when ?UNKNOWN(Request) -> {'$prim':unknown(), Children};
-on_dynamic_call({start_dynamic, Spec}, Policy, Children) ->
-    Child = read_spec(Spec),
-    case start_unnamed(Child, after_arguments(Policy#policy.template, Child#child.start), Children) of
+on_dynamic_call({start_dynamic, Start, Restart, Shutdown, Type}, Policy, Children) ->
+    Child = #child{restart = Restart, shutdown = Shutdown, type = Type, modules = '$prim':unknown()},
+    case start_unnamed(Child, after_arguments(Policy#policy.template, Start), Children) of
         {{ok, Pid}, Same} when ?IS(Pid, undefined) -> {ignore, Same};
         Outcome -> Outcome
     end;

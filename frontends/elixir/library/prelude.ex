@@ -9,6 +9,23 @@ defmodule Kernel do
   defguard is_exception(term) when is_struct(term) and :erlang.is_map_key(:__exception__, term)
   defguard is_exception(term, name) when is_exception(term) and term.__struct__ === name
 
+  # What defstruct and defexception define.
+  defmacro struct_functions do
+    quote do
+      def __struct__, do: %__MODULE__{}
+      def __struct__(fields), do: Kernel.struct(%__MODULE__{}, fields)
+    end
+  end
+
+  defmacro exception_functions do
+    quote do
+      def exception(message) when is_binary(message), do: %__MODULE__{message: message}
+      def exception(fields), do: Kernel.struct(%__MODULE__{}, fields)
+      def message(exception), do: exception.message
+      defoverridable exception: 1, message: 1
+    end
+  end
+
   defmacro then(value, fun), do: quote(do: unquote(fun).(unquote(value)))
 
   defmacro tap(value, fun) do
@@ -30,6 +47,10 @@ defmodule Integer do
 end
 
 defmodule Record do
+  # The expander has these itself.
+  defmacro defrecord(name, tag \\ nil, fields), do: {name, tag, fields}
+  defmacro defrecordp(name, tag \\ nil, fields), do: {name, tag, fields}
+
   defguard is_record(term) when is_tuple(term) and tuple_size(term) > 0 and is_atom(elem(term, 0))
   defguard is_record(term, tag) when is_record(term) and elem(term, 0) === tag
 end
@@ -51,7 +72,7 @@ end
 defmodule Supervisor do
   defmacro __using__(options) do
     quote do
-      import Supervisor.Spec
+      import Supervisor.Spec, only: [supervise: 2, supervisor: 2, supervisor: 3, worker: 2, worker: 3]
       @behaviour Supervisor
       unquote(with_child_spec([type: :supervisor] ++ List.wrap(options)))
     end

@@ -15,7 +15,15 @@ type Modules = FxHashMap<Name, Arc<Module>>;
 /// The macros of the standard library.
 static PRELUDE: LazyLock<Modules> = LazyLock::new(|| {
     let parsed = syntax::parse(include_str!("../library/prelude.ex"));
-    by_name(Expander::new(&|_| None, false).run_file(&parsed, "prelude".into(), false))
+    let mut expander = Expander::new(&|_| None, false);
+    let mut modules = expander.run_file(&parsed, "prelude".into(), false);
+    drop(expander);
+    // Their functions are not listed.
+    modules
+        .iter_mut()
+        .filter_map(Arc::get_mut)
+        .for_each(|own| own.is_open = true);
+    by_name(modules)
 });
 
 fn by_name(modules: Vec<Arc<Module>>) -> Modules {

@@ -2,7 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use deadlock_model::{Callee, Effect, Expr, Function, FunctionId, Influence, Instr, Name, Var};
+use deadlock_model::{
+    Callee, Effect, Expr, Function, FunctionId, Influence, Instr, Name, Var, is_elixir_module,
+};
 use rustc_hash::FxHasher;
 
 use super::contexts::find_variant;
@@ -328,12 +330,15 @@ impl Flow<'_> {
     /// Library code gets tuples that start with different modules one at a time, so that a module
     /// stays with its own function and arguments.
     fn call_apart(&mut self, id: FunctionId, args: &[Shape], scope: &mut Scope) -> Shape {
-        let is_module = |alt: &&Alt| match alt {
-            Alt::Tuple(Some(tag), parts) if parts.len() == 3 => self
-                .program
-                .modules_by_name
-                .contains_key(&self.shapes.name(*tag)),
-            _ => false,
+        let is_module = |alt: &&Alt| {
+            let name = alt.tag().map(|own| self.shapes.name(own));
+            // A child of Elixir is a module, alone or with its argument.
+            let fits = |name: &Name| match alt.parts().len() {
+                0 | 2 => is_elixir_module(name),
+                size => size == 3,
+            };
+            name.filter(fits)
+                .is_some_and(|own| self.program.modules_by_name.contains_key(&own))
         };
         let is_mixed = |arg: &Shape| {
             self.shapes.alts(*arg).len() > 1

@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Literal, Prim};
 use smallvec::SmallVec;
 
-use super::shape::{Alt, Shape, Shapes};
+use super::shape::{Alt, Alts, Shape, Shapes};
 use super::{Flow, Scope};
 
 pub(super) type Operands = SmallVec<[Shape; 6]>;
@@ -249,7 +249,16 @@ pub(super) fn pairs(shapes: &mut Shapes, map: Shape) -> Shape {
 }
 
 fn on_map(shapes: &mut Shapes, prim: Prim, operands: &[Shape]) -> Shape {
-    let own = pairs(shapes, operands[operands.len() - 1]);
+    let mut own = pairs(shapes, operands[operands.len() - 1]);
+    if matches!(prim, Prim::MapPut | Prim::MapRemove)
+        && let Some(key) = shapes.as_atom(operands[0])
+    {
+        let others = shapes
+            .alts(own)
+            .iter()
+            .filter(|pair| pair.tag() != Some(key));
+        own = shapes.intern(&others.cloned().collect::<Alts>());
+    }
     let added = match prim {
         Prim::MapGet => return shapes.look_up(own, operands[0]),
         Prim::MapToList => return shapes.list_of(own),

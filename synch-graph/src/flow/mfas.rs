@@ -1,11 +1,13 @@
 //! The functions that code names by two atoms, to be applied somewhere else.
 
-use deadlock_model::{Expr, Influence, Instr, Name, Program, Skeleton};
+use deadlock_model::{Expr, Influence, Instr, Name, Program, Skeleton, is_elixir_module};
 use rustc_hash::FxHashSet;
 
-/// The modules and the names of those that can synchronize. Widening must not lose either.
+/// The modules and the names of those that can synchronize. Widening must not lose either. For
+/// Elixir, the modules that are children and the names that options give count too.
 pub(super) fn handed_over(program: &Program, skeleton: &Skeleton) -> [FxHashSet<Name>; 2] {
     let (mut modules, mut names) = (FxHashSet::default(), FxHashSet::default());
+    let mut given = Vec::new();
     for function in program.functions.iter().filter(|own| !own.traits.library) {
         let mut note = |parts: &[Expr]| {
             for pair in parts.windows(2) {
@@ -38,9 +40,26 @@ pub(super) fn handed_over(program: &Program, skeleton: &Skeleton) -> [FxHashSet<
             instr.walk_operands(&mut |expr| {
                 if let Expr::Tuple(parts) = expr {
                     note(parts);
+                    if let [key, name] = &parts[..]
+                        && key.as_atom().is_some_and(|own| own == "name")
+                    {
+                        given.extend(name.as_atom().filter(|own| is_elixir_module(own)));
+                    }
                 }
             });
         }
+    }
+    names.extend(given);
+    for module in program
+        .modules
+        .iter()
+        .filter(|own| is_elixir_module(&own.name))
+    {
+        match module.exports.get(&("child_spec".into(), 1)) {
+            Some(id) if program.function(*id).traits.library => names.insert(module.name),
+            Some(_) => modules.insert(module.name),
+            None => false,
+        };
     }
     [modules, names]
 }

@@ -137,11 +137,14 @@ impl Flow<'_> {
     pub(super) fn register(&mut self, name: Shape, process: Shape) {
         for class in self.classes_in(process) {
             let own = self.shapes.single(Alt::Process(class));
+            // Elixir gives `nil` for a name that is missing, and registers none.
+            let nil = self.shapes.atom("nil".into());
+            let nil = self.shapes.alts(nil)[0].clone();
             for alt in self
                 .shapes
                 .owned(name)
                 .iter()
-                .filter(|alt| !matches!(alt, Alt::Process(_)))
+                .filter(|alt| !matches!(alt, Alt::Process(_)) && **alt != nil)
             {
                 let places = self.name_places(alt);
                 let is_fixed =

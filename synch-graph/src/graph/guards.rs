@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{Context, Step, SynchGraph};
 
 /// They say nothing about the state of a protocol.
-const COMMON_ATOMS: [&str; 5] = ["error", "false", "ok", "true", "undefined"];
+const COMMON_ATOMS: [&str; 6] = ["error", "false", "nil", "ok", "true", "undefined"];
 
 impl SynchGraph<'_> {
     /// The triggers of the handlers that write an atom which selects a function or a clause on the way.

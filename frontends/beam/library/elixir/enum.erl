@@ -8,9 +8,10 @@
          find_value/2, find_value/3, find_index/2, 'any?'/1, 'any?'/2, 'all?'/1, 'all?'/2, 'member?'/2,
          'empty?'/1, count/1, count/2, sum/1, sum_by/2, at/2, at/3, fetch/2, 'fetch!'/2, random/1,
          shuffle/1, split/2, take/2, drop/2, chunk_every/2, chunk_by/2, reverse/1, reverse/2, concat/1,
-         concat/2, intersperse/2, join/1, join/2, zip/2, zip_with/3, unzip/1, uniq/1, uniq_by/2,
-         dedup/1, dedup_by/2, group_by/2, group_by/3, frequencies/1, frequencies_by/2, sort/1, sort/2,
-         sort_by/2, sort_by/3, min/1, max/1, min_by/2, max_by/2, into/3, into/2]).
+         concat/2, intersperse/2, join/1, join/2, zip/2, zip_with/3, zip/1, zip_with/2, zip_reduce/4,
+         unzip/1, uniq/1, uniq_by/2, dedup/1, dedup_by/2, group_by/2, group_by/3, frequencies/1,
+         frequencies_by/2, sort/1, sort/2, sort_by/2, sort_by/3, min/1, max/1, min_by/2, max_by/2,
+         into/3, into/2]).
 
 to_list(Items) when ?UNKNOWN(Items) -> Items;
 to_list(Items) when is_list(Items) -> Items;
@@ -118,6 +119,10 @@ join(Items) -> join(Items, <<>>).
 join(Items, Joiner) -> '$prim':text_to_bytes(lists:concat(intersperse(Items, Joiner))).
 zip(As, Bs) -> pairs(to_list(As), to_list(Bs)).
 zip_with(As, Bs, Fun) -> [Fun(A, B) || {A, B} <- zip(As, Bs)].
+zip(Lists) when ?UNKNOWN(Lists) -> '$prim':opaque(zip, Lists);
+zip(Lists) -> [list_to_tuple(Row) || Row <- rows(map(Lists, fun to_list/1))].
+zip_with(Lists, Fun) -> [Fun(tuple_to_list(Row)) || Row <- zip(Lists)].
+zip_reduce(As, Bs, Acc, Fun) -> lists:foldl(fun({A, B}, Last) -> Fun(A, B, Last) end, Acc, zip(As, Bs)).
 unzip(Pairs) -> lists:unzip(to_list(Pairs)).
 
 uniq(Items) -> lists:uniq(to_list(Items)).
@@ -181,6 +186,10 @@ cut(Items, _) -> {[], Items}.
 
 pairs([A | As], [B | Bs]) -> [{A, B} | pairs(As, Bs)];
 pairs(_, _) -> [].
+
+rows([]) -> [];
+rows([Only]) -> [[Item] || Item <- Only];
+rows([First | Others]) -> [[Item | Row] || {Item, Row} <- pairs(First, rows(Others))].
 
 keyed(Items, Fun) -> [{Fun(Item), Item} || Item <- to_list(Items)].
 

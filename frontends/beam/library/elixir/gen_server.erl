@@ -38,7 +38,7 @@ whereis(Server) -> 'Elixir.Process':'$or_nil'(gen:'$where'(Server, undefined)).
 %% The name in the options of a start, as OTP writes it.
 '$name'(Options) ->
     case 'Elixir.Keyword':'$option'(Options, name, nil) of
-        Name when ?UNKNOWN(Name) -> Name;
+        Name when ?UNKNOWN(Name) -> {local, Name};
         nil -> anonymous;
         {global, _} = Name -> Name;
         {via, _, _} = Name -> Name;

@@ -5,7 +5,7 @@
 -export([new/0, new/1, new/2, to_list/1, get/2, get/3, get_lazy/3, get_values/2, '$option'/3, fetch/2,
          'fetch!'/2, 'has_key?'/2, keys/1, values/1, put/3, put_new/3, put_new_lazy/3, update/4,
          'update!'/3, delete/2, pop/2, pop/3, 'pop!'/2, pop_lazy/3, take/2, drop/2, split/2, merge/2,
-         'validate!'/2, filter/2, reject/2]).
+         merge/3, 'validate!'/2, filter/2, reject/2]).
 
 new() -> [].
 new(Pairs) -> merge([], 'Elixir.Enum':to_list(Pairs)).
@@ -92,6 +92,9 @@ split(List, Keys) -> {take(List, Keys), drop(List, Keys)}.
 merge(Old, New) when ?UNKNOWN(Old) -> New ++ Old;
 merge(Old, New) when ?UNKNOWN(New) -> [{Key, given(New, Key, Value)} || {Key, Value} <- Old] ++ New;
 merge(Old, New) -> drop(Old, keys(New)) ++ New.
+
+merge(Old, New, Fun) ->
+    lists:foldl(fun({Key, Value}, All) -> update(All, Key, Value, fun(Own) -> Fun(Key, Own, Value) end) end, Old, New).
 
 'validate!'(List, Allowed) when ?UNKNOWN(Allowed) -> List;
 'validate!'(List, [{Key, Default} | Allowed]) -> 'validate!'(put_new(List, Key, Default), Allowed);

@@ -5,8 +5,8 @@
 -export(['$lazy'/1, '$next'/1, '$force'/1, '$each'/2, '$reduce'/3, '$reduce_while'/3, '$take'/2,
          '$take_while'/2, '$find'/2, '$find_value'/2, '$any?'/2, '$all?'/2, '$at'/2, run/1, map/2,
          each/2, filter/2, reject/2, flat_map/2, with_index/1, with_index/2, scan/3, drop/2, uniq/1,
-         take_while/2, drop_while/2, take/2, transform/3, chunk_every/2, concat/1, concat/2, zip/2,
-         repeatedly/1, cycle/1, iterate/2, interval/1, unfold/2, resource/3]).
+         take_while/2, drop_while/2, take/2, transform/3, transform/4, chunk_every/2, concat/1,
+         concat/2, zip/2, repeatedly/1, cycle/1, iterate/2, interval/1, unfold/2, resource/3]).
 
 '$lazy'(Next) -> #{'__struct__' => ?MODULE, '$next' => Next}.
 
@@ -77,6 +77,19 @@ transform(Items, Acc, Fun) ->
             {More, Next} -> '$next'(concat(More, transform(Rest, Next, Fun)))
         end
     end).
+
+%% The last fun runs only if the elements come to their end.
+transform(Items, Open, Fun, Close) ->
+    Read = fun({Left, Acc}) ->
+        case '$next'(Left) of
+            {Item, Rest} ->
+                {More, Next} = Fun(Item, Acc),
+                {More, {Rest, Next}};
+            done ->
+                {halt, {[], Acc}}
+        end
+    end,
+    resource(fun() -> {Items, Open()} end, Read, fun({_, Acc}) -> Close(Acc) end).
 
 chunk_every(Items, Count) ->
     '$lazy'(fun() ->

@@ -13,13 +13,14 @@ start_link(Mod, Arg) when not ?UNKNOWN(Mod) -> supervisor:start_link(Mod, Arg);
 start_link(Children, Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), ?MODULE, init(Children, Options)).
 start_link(Mod, Arg, Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), Mod, Arg).
 
-%% The callback of a supervisor that has no module.
+%% The supervisor itself asks each child for its spec, which keeps those apart in value flow.
+%% With one argument it is the callback of a supervisor that has no module.
 init(Result) -> Result.
 init(Children, Options) ->
     Flags = #{strategy => 'Elixir.Keyword':'$option'(Options, strategy, one_for_one),
               intensity => 'Elixir.Keyword':'$option'(Options, max_restarts, 3),
               auto_shutdown => 'Elixir.Keyword':'$option'(Options, auto_shutdown, never)},
-    {ok, {Flags, specs(Children)}}.
+    {ok, {Flags, Children}}.
 
 child_spec(Child, Changes) -> changed('$spec'(Child), Changes).
 
@@ -41,10 +42,6 @@ stop(Sup, Reason) -> gen:stop(Sup, Reason, infinity).
 stop(Sup, Reason, Timeout) -> gen:stop(Sup, Reason, Timeout).
 
 %%% Internal
-
-specs(Children) when ?UNKNOWN(Children) -> Children;
-specs([Child | Children]) -> ['$spec'(Child) | specs(Children)];
-specs([]) -> [].
 
 changed(Spec, Changes) when ?UNKNOWN(Spec); ?UNKNOWN(Changes) -> Spec;
 changed(Spec, [{Key, Value} | Changes]) -> changed(Spec#{Key => Value}, Changes);

@@ -57,6 +57,7 @@ impl Expander<'_> {
                 let bound = scope.variables.iter().rev().find(|own| own.0 == *variable);
                 match (bound, variable.0.as_str()) {
                     (_, "__MODULE__") => Some(here.atom_here(scope.env.module)),
+                    (_, "__DIR__") => None,
                     (_, "__ENV__") => Some(environment(&here, scope)),
                     (_, "__CALLER__") => Some(environment(&here, self.caller.as_ref()?)),
                     (Some(own), _) => Some(own.1.clone()),
@@ -227,6 +228,21 @@ impl Expander<'_> {
                 let own =
                     self.definition(module.atom()?, (name.atom()?, list.items()?.len() as u32))?;
                 self.run(&own.clauses, list.items()?, code)
+            }
+            ("Elixir.Macro", "generate_arguments" | "generate_unique_arguments", [count, _]) => {
+                let positions = 0..u8::try_from(count.int()?).ok()?;
+                Some(here.with(
+                    Form::List,
+                    Vec::from_iter(positions.map(|_| self.fresh_variable(&here))),
+                ))
+            }
+            ("Elixir.Macro", "var" | "unique_var", [name, context]) => {
+                let expansion = if context.is_atom("nil") {
+                    0
+                } else {
+                    self.expansion
+                };
+                Some(here.with(Form::Var((name.atom()?, expansion)), []))
             }
             ("Elixir.Mix", "env", []) => {
                 Some(here.atom_here(if self.with_tests { "test" } else { "prod" }))

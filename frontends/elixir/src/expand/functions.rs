@@ -85,9 +85,6 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
         ("Macro", "escape", [value, ..]) if !value.any(&|own| is_known(own) && is_code(own)) => {
             Some(value.clone())
         }
-        ("Macro", "var", [name, context]) if context.is_atom("nil") => {
-            Some(here.with(Form::Var((name.atom()?, 0)), []))
-        }
         ("Code", "ensure_loaded?", [_]) => Some(here.atom_here("true")),
         ("Atom" | "Integer", "to_string", [value]) => text(to_string(value)?),
         ("String", "to_atom" | "to_existing_atom", [value]) => {

@@ -202,6 +202,15 @@ impl Expander<'_> {
             .and_then(|own| with_defaults(&own));
         let mark = is_exception.then(|| ("__exception__".into(), fields.atom_here("true")));
         self.module().fields = known.map(|own| own.into_iter().chain(mark).collect());
+        let functions = if is_exception {
+            "exception_functions"
+        } else {
+            "struct_functions"
+        };
+        let kernel = Name::from("Elixir.Kernel");
+        if self.definition(kernel, (functions.into(), 0)).is_some() {
+            self.remote_call((kernel, functions.into()), &[], fields, scope);
+        }
     }
 
     fn set_from_code(&mut self, key: Name, code: &Ast, scope: &mut Scope) {

@@ -38,12 +38,30 @@ pub(crate) fn parse_and_drop(text: &str) {
     tree(text.as_bytes());
 }
 
+/// The grammar can read `info` at the start of a line as `in fo`, so it gets another first letter.
+fn disambiguated(text: &str) -> Vec<u8> {
+    let (mut bytes, mut offset) = (text.as_bytes().to_vec(), 0);
+    for line in text.split_inclusive('\n') {
+        let code = line.trim_ascii_start();
+        let rest = ["and", "in", "or", "when"]
+            .iter()
+            .find_map(|own| code.strip_prefix(own));
+        if rest.is_some_and(|own| {
+            own.starts_with(|own: char| own.is_alphanumeric() || "_?".contains(own))
+        }) {
+            bytes[offset + line.len() - code.len()] = b'x';
+        }
+        offset += line.len();
+    }
+    bytes
+}
+
 pub(crate) fn parse(text: &str) -> Parsed {
-    let (mut whole, mut damaged) = (tree(text.as_bytes()), Vec::new());
+    let mut rest = disambiguated(text);
+    let (mut whole, mut damaged) = (tree(&rest), Vec::new());
     if whole.root_node().has_error() {
-        let mut rest = text.as_bytes().to_vec();
         for (range, name) in clauses(text) {
-            if tree(text[range.clone()].as_bytes()).root_node().has_error() {
+            if tree(&rest[range.clone()]).root_node().has_error() {
                 let (start, end) = (range.start as u32, range.end as u32);
                 damaged.push((Extent { start, end }, name));
                 rest[range].fill(b' ');

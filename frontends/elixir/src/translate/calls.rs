@@ -98,6 +98,17 @@ impl Translator<'_, '_> {
         {
             return Some(node);
         }
+        if let ("Elixir.Kernel", "struct" | "struct!", [kind, fields @ ..]) =
+            (module.as_str(), name.as_str(), arguments)
+            && let Some(kind) = self.module_named(kind)
+        {
+            let defaults = self.new_struct(kind, &code.with(Form::List, []), false)?;
+            return Some(at.call(
+                KERNEL,
+                "struct",
+                [defaults].into_iter().chain(self.expressions(fields)),
+            ));
+        }
         if module == "Elixir.Enum" {
             let arguments = self.expressions(arguments);
             return Some(self.enumerate(at, name, arguments));

@@ -7,6 +7,26 @@ use super::build::At;
 use super::control::truth;
 use crate::syntax::{Ast, Form};
 
+/// A generator of bits, as one over the list of the values that it binds.
+fn over_list(generator: &Ast) -> Option<Ast> {
+    let (last, first) = generator
+        .children()
+        .split_last()
+        .filter(|_| generator.form == Form::Bits)?;
+    let segments = first.iter().chain([last.operands_of("<-")?.0]);
+    let values = segments.map(|own| own.operands_of("::").map_or(own, |own| own.0));
+    let is_bound = |own: &&Ast| matches!(own.form, Form::Var((name, _)) if name != "_");
+    let bound = generator.with(Form::Tuple, values.filter(is_bound).cloned());
+    let body = bound.with(
+        Form::List,
+        [bound.with(Form::Tuple, [bound.atom_here("do"), bound.clone()])],
+    );
+    Some(generator.call_here(
+        "<-",
+        [bound, generator.call_here("for", [generator.clone(), body])],
+    ))
+}
+
 impl Translator<'_, '_> {
     pub(super) fn comprehension(&mut self, qualifiers: &[Ast], options: &Ast) -> Option<Node> {
         let (at, body) = (At(options.extent), options.keyword("do")?);
@@ -89,6 +109,7 @@ impl Translator<'_, '_> {
             [sum.clone(), sections(vec![keyword("do", clauses.clone())])],
         );
         for qualifier in qualifiers.iter().rev() {
+            let qualifier = &over_list(qualifier).unwrap_or_else(|| qualifier.clone());
             let Some((head, source)) = qualifier.operands_of("<-") else {
                 let branches = sections(vec![keyword("do", inner), keyword("else", sum.clone())]);
                 inner = qualifier.call_here("if", [qualifier.clone(), branches]);

@@ -21,6 +21,7 @@ impl Translator<'_, '_> {
             (Form::Unknown, _) => at.leaf(Kind::Unknown),
             (Form::Unreadable(kind, cause), _) => at.leaf(Kind::Unreadable(*kind, *cause)),
             (Form::Alias(_), _) => at.atom(self.scope.env.module_named(code)?),
+            (Form::Tuple, [_, _]) if let Some(spec) = self.library_child(code) => spec,
             (Form::Tuple, parts) => at.node(Kind::Tuple, self.expressions(parts)),
             (Form::List, [first @ .., last]) if let Some(rest) = last.call_of("|") => {
                 let mut parts = self.expressions(first);

@@ -5,6 +5,7 @@
 mod bits;
 mod build;
 mod calls;
+mod children;
 mod comprehensions;
 mod control;
 mod data;
@@ -41,6 +42,8 @@ struct Translator<'t, 'a> {
     overrides: Option<Name>,
     /// The overridden functions that `super` has called.
     revived: Vec<Signature>,
+    /// The functions that are made for child specs, each with its name.
+    starters: Vec<(Name, Node)>,
 }
 
 pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
@@ -71,6 +74,7 @@ pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
         depth: 0,
         overrides: None,
         revived: Vec::new(),
+        starters: Vec::new(),
     };
     while let Some((signature, definition)) = pending.pop() {
         if outline.by_signature.contains_key(signature) {
@@ -84,6 +88,12 @@ pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
             .extend(definition.is_public.then_some(*signature));
         let revived = translator.revived.drain(..);
         pending.extend(revived.filter_map(|own| module.definitions.get_key_value(&own)));
+    }
+    for (name, clause) in translator.starters {
+        if !outline.by_signature.contains_key(&(name, 0)) {
+            outline.add(clause, FileId(0));
+            outline.exports.push((name, 0));
+        }
     }
     outline
 }

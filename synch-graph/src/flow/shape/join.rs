@@ -222,7 +222,8 @@ impl Shapes {
             self.join(flat, blob)
         } else {
             let inner = |alt: &Alt| {
-                let mut parts = alt.parts().iter().map(|part| self.limit(*part, depth - 1));
+                let left = depth - u8::from(!matches!(alt, Alt::Map(_)));
+                let mut parts = alt.parts().iter().map(|part| self.limit(*part, left));
                 match alt {
                     Alt::Tuple(tag, _) => Alt::Tuple(*tag, parts.collect()),
                     Alt::Exact(_) => Alt::Exact(parts.collect()),

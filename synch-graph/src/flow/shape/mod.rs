@@ -221,9 +221,11 @@ impl Shapes {
         for alt in alts {
             for inner in alt.parts().iter().map(|part| self.summary(*part)) {
                 let is_nested = !matches!(alt, Alt::Blob(_));
-                summary.depth = summary
+                // A map is as deep as its pairs, and so as a record with the same fields.
+                let depth = inner
                     .depth
-                    .max(u8::from(is_nested) * inner.depth.saturating_add(1));
+                    .saturating_add(u8::from(!matches!(alt, Alt::Map(_))));
+                summary.depth = summary.depth.max(u8::from(is_nested) * depth);
                 summary.resources = summary.resources.saturating_add(inner.resources);
                 summary.has_request |= inner.has_request;
                 summary.size = summary
