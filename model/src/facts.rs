@@ -403,6 +403,21 @@ impl Facts {
         })
     }
 
+    /// Whether the two differ in a comparison of two unknowns, and in something else. Joined, they
+    /// would forget that two tuples differ, since each path knows that of another part.
+    pub fn differ_in_comparisons(&self, heap: &Heap, other: &Self) -> bool {
+        let is_compared = |value: Value| {
+            let known = [self, other]
+                .into_iter()
+                .filter_map(|own| own.recorded(heap, value));
+            known
+                .flat_map(|own| &own.values)
+                .any(|own| heap.is_unknown(*own))
+        };
+        // A comparison is recorded for both its sides.
+        self.differences(other).nth(2).is_some() && self.differences(other).any(is_compared)
+    }
+
     /// What holds whichever of the two holds.
     pub fn join(&self, heap: &mut Heap, other: &Self) -> Self {
         let mut entries = Vec::with_capacity(self.len().min(other.len()));

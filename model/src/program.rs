@@ -1,6 +1,6 @@
 //! A linked program.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::locking::Locking;
@@ -161,6 +161,8 @@ pub struct Foreign {
     pub modules: FxHashMap<Name, Effect>,
     /// By module and name. These win over `modules`.
     pub functions: FxHashMap<(Name, Name), Effect>,
+    /// The scanned modules to which a macro that was not expanded may add functions.
+    pub incomplete: FxHashSet<Name>,
     pub rules: Option<crate::Rules>,
     /// The names of the pure functions that map many values to few.
     pub hashes: Vec<Name>,

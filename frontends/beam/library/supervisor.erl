@@ -186,7 +186,9 @@ on_dynamic_call({adopt, Pid, Shutdown}, _, Children) ->
     {ok, [Child || not ?IS('$prim':link(Pid), false)] ++ Children};
 on_dynamic_call(Request, Policy, Children) -> on_call(Request, Policy, Children).
 
-after_arguments(Template, Start) when ?UNKNOWN(Template); ?UNKNOWN(Start) -> Start;
+%% A search may guess what an unknown start function is.
+after_arguments(_, Start) when ?UNKNOWN(Start) -> {'$prim':unknown(), '$prim':unknown(), '$prim':unknown()};
+after_arguments(Template, Start) when ?UNKNOWN(Template) -> Start;
 after_arguments(#child{start = {_, _, First}}, Start) when ?UNKNOWN(First) -> Start;
 after_arguments(#child{start = {_, _, [_ | _] = First}}, {M, F, Args}) -> {M, F, First ++ Args};
 after_arguments(_, Start) -> Start.

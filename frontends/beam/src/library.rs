@@ -36,7 +36,8 @@ pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
 pub(crate) const ELIXIR_SOURCES: &[(&str, &str)] = embed!("../library/elixir/", ".erl":
     access agent application atom dynamic_supervisor enum exception function gen_server gen_stage
     gen_state_machine integer io kernel keyword list logger map map_set module node process range
-    registry stream string supervisor supervisor_spec system task task_supervisor tuple
+    registry stream string supervisor supervisor_default supervisor_spec system task
+    task_supervisor tuple
 );
 
 /// The models that give way to the library's own source, where that is scanned.

@@ -19,6 +19,8 @@ pub struct Outline {
     pub damaged: FxHashSet<Name>,
     pub exports: Vec<Signature>,
     pub exports_all: bool,
+    /// A macro that was not expanded may define more.
+    pub is_incomplete: bool,
     /// The module of each imported function.
     pub imports: FxHashMap<Signature, Name>,
     /// The [`Kind::Field`]s of each record.
@@ -53,6 +55,7 @@ impl Outline {
             damaged: FxHashSet::default(),
             exports: Vec::new(),
             exports_all: false,
+            is_incomplete: false,
             imports: FxHashMap::default(),
             records: FxHashMap::default(),
             callbacks: Vec::new(),

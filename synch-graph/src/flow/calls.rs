@@ -170,7 +170,10 @@ impl Flow<'_> {
         let mut modules = self.shapes.atoms(module).map(|own| self.shapes.name(own));
         self.shapes.has_blob(module)
             || self.shapes.has_blob(name)
-            || modules.any(|own| !self.program.modules_by_name.contains_key(&own))
+            || modules.any(|own| {
+                !self.program.modules_by_name.contains_key(&own)
+                    || self.program.foreign.incomplete.contains(&own)
+            })
     }
 
     pub(super) fn open_closure(

@@ -189,7 +189,12 @@ impl Flow<'_> {
                 found = self.shapes.join(found, owners);
             }
         }
-        if is_lost && (found == Shape::NONE || scope.class == Some(ClassId::CLIENT)) {
+        // A client serves nothing, and has only been kept in the same value.
+        let is_served = self
+            .classes_in(found)
+            .iter()
+            .any(|own| *own != ClassId::CLIENT);
+        if is_lost && (!is_served || scope.class == Some(ClassId::CLIENT)) {
             let guessed = self.guess(request, scope);
             found = self.shapes.join(found, guessed);
         }

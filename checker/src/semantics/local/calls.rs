@@ -202,6 +202,7 @@ fn is_scanned(e: &Evaluator, module: Name) -> bool {
     exports
         .next()
         .is_some_and(|id| !e.program.function(*id).traits.library)
+        && !e.program.foreign.incomplete.contains(&module)
 }
 
 impl<'a> Machine<'a> {

@@ -123,9 +123,13 @@ impl Machine<'_> {
         if !(different.chain(same)).all(|pair| self.can_unite(pair, envs, tolerance, 0)) {
             return false;
         }
-        let is_lossy = self.scenario.tasking.is_some() && self.loses_relation(into, row);
+        let is_lossy = match self.scenario.tasking {
+            Some(_) => self.loses_relation(into, row),
+            None => (into.env.facts).differ_in_comparisons(&self.heap, &row.env.facts),
+        };
         self.work += u64::from(is_lossy) * row.env.facts.len() as u64 / 4;
-        if is_lossy && tolerance == Tolerance::Anonymous {
+        let is_replay = self.scenario.tasking.is_none() && self.scenario.limits.is_exact;
+        if is_lossy && (tolerance == Tolerance::Anonymous || is_replay) {
             return false;
         }
         let mut env = Env {

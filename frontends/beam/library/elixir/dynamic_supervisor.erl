@@ -5,7 +5,7 @@
 -export([start_link/1, start_link/2, start_link/3, child_spec/1, init/1, start_child/2,
          terminate_child/2, which_children/1, count_children/1, stop/1, stop/2, stop/3]).
 
-start_link(Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), 'Elixir.Supervisor', init(Options)).
+start_link(Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), 'Elixir.Supervisor.Default', init(Options)).
 start_link(Mod, Arg) -> supervisor:start_link(Mod, Arg).
 start_link(Mod, Arg, Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), Mod, Arg).
 

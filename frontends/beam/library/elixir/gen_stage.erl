@@ -38,9 +38,9 @@ reply(From, Reply) -> gen:reply(From, Reply).
 
 sync_subscribe(Stage, Options) -> sync_subscribe(Stage, Options, 5000).
 sync_subscribe(Stage, Options, Timeout) ->
-    gen:'$call'({'Elixir.GenServer', call}, Stage, '$gen_subscribe', Options, Timeout).
+    gen:'$call'({'Elixir.GenServer', call}, Stage, '$gen_subscribe', {subscribe, Options}, Timeout).
 async_subscribe(Stage, Options) ->
-    gen:'$send'(Stage, undefined, {'$gen_subscribe', nobody, Options}).
+    gen:'$send'(Stage, undefined, {'$gen_subscribe', nobody, {subscribe, Options}}).
 
 async_info(Stage, Message) -> gen:'$send'(Stage, Message, Message).
 
@@ -72,7 +72,7 @@ subscribe_all([Producer | Others], Mod, State) ->
     subscribe_all(Others, Mod, subscribe(Producer, [], Mod, State)).
 
 subscribe(Producer, Options, Mod, State) ->
-    gen:'$send'(Producer, undefined, {'$gen_producer', self(), Options}),
+    gen:'$send'(Producer, undefined, {'$gen_producer', {subscriber, self(), Options}}),
     element(2, Mod:handle_subscribe(producer, Options, '$prim':unknown(), State)).
 
 loop(Parent, Mod, State, Consumers) ->
@@ -83,9 +83,9 @@ loop(Parent, Mod, State, Consumers) ->
                     _ when ?UNKNOWN(Message) -> on_info(Message, Mod, State, Consumers);
                     {'$gen_call', From, Request} -> on_call(Request, From, Mod, State, Consumers);
                     {'$gen_cast', Request} -> on_cast(Request, Mod, State, Consumers);
-                    {'$gen_consumer', Events} -> on_events(Events, Mod, State, Consumers);
-                    {'$gen_producer', Consumer, Options} -> on_consumer(Consumer, Options, Mod, State, Consumers);
-                    {'$gen_subscribe', From, Options} -> {on_subscribe(From, Options, Mod, State), Consumers};
+                    {'$gen_consumer', Batch} -> on_events(Batch, Mod, State, Consumers);
+                    {'$gen_producer', Order} -> on_consumer(Order, Mod, State, Consumers);
+                    {'$gen_subscribe', From, Order} -> {on_subscribe(Order, From, Mod, State), Consumers};
                     {system, _, {terminate, Reason}} -> terminate(Reason, Mod, State);
                     {system, From, Request} ->
                         {sys:'$answer'(Request, From, {gen_stage, none, Parent}, State), Consumers};
@@ -114,15 +114,15 @@ on_call(Request, From, Mod, State, Consumers) ->
 
 on_cast(Request, Mod, State, Consumers) -> proceed(Mod:handle_cast(Request, State), Mod, State, Consumers).
 on_info(Info, Mod, State, Consumers) -> proceed(Mod:handle_info(Info, State), Mod, State, Consumers).
-on_events(Events, Mod, State, Consumers) ->
+on_events({events, Events}, Mod, State, Consumers) ->
     proceed(Mod:handle_events(Events, '$prim':unknown(), State), Mod, State, Consumers).
 
-on_subscribe(From, Options, Mod, State) ->
+on_subscribe({subscribe, Options}, From, Mod, State) ->
     Next = subscribe('Elixir.Keyword':get(Options, to), Options, Mod, State),
     ?IS(From, nobody) orelse gen:reply(From, {ok, '$prim':unknown()}),
     Next.
 
-on_consumer(Consumer, Options, Mod, State, Consumers) ->
+on_consumer({subscriber, Consumer, Options}, Mod, State, Consumers) ->
     Next = element(2, Mod:handle_subscribe(consumer, Options, {Consumer, '$prim':unknown()}, State)),
     case '$prim':is_exported(Mod, handle_demand, 2) of
         true -> proceed(Mod:handle_demand('$prim':unknown(), Next), Mod, Next, [Consumer | Consumers]);
@@ -136,7 +136,7 @@ proceed({stop, Reason, Next}, Mod, _, _) -> terminate(Reason, Mod, Next);
 proceed(_, Mod, State, _) -> terminate({bad_return_value, '$prim':unknown()}, Mod, State).
 
 emit(Events, State, Consumers) ->
-    ?IS(Events, []) orelse ['$prim':send(Pid, {'$gen_consumer', Events}) || Pid <- Consumers],
+    ?IS(Events, []) orelse ['$prim':send(Pid, {'$gen_consumer', {events, Events}}) || Pid <- Consumers],
     {State, Consumers}.
 
 terminate(Reason, Mod, State) ->

@@ -6,10 +6,10 @@
          get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2]).
 
 struct(Struct) -> struct(Struct, []).
-struct(Struct, _) when ?UNKNOWN(Struct) -> '$prim':unknown();
+struct(Struct, Fields) when ?UNKNOWN(Struct) -> '$prim':opaque(struct, Struct, Fields);
 struct(Mod, Fields) when is_atom(Mod) -> struct('$prim':map_put('__struct__', Mod, '$prim':opaque(Mod)), Fields);
-struct(Struct, Fields) when ?UNKNOWN(Fields) -> '$prim':map_put('__struct__', map_get('__struct__', Struct), '$prim':map_merge(Struct, '$prim':opaque(fields, Fields)));
-struct(Struct, Fields) -> 'Elixir.Enum':into(Fields, Struct).
+struct(#{'__struct__' := Mod} = Struct, Fields) ->
+    '$prim':map_put('__struct__', Mod, 'Elixir.Enum':into(Fields, Struct)).
 'struct!'(Struct) -> struct(Struct).
 'struct!'(Struct, Fields) -> struct(Struct, Fields).
 

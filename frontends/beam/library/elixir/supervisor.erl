@@ -2,20 +2,17 @@
 -module('Elixir.Supervisor').
 -include("library_model.hrl").
 
--export([start_link/2, start_link/3, init/1, init/2, child_spec/2, '$spec'/1, start_child/2,
-         terminate_child/2, restart_child/2, delete_child/2, which_children/1, count_children/1, stop/1,
-         stop/2, stop/3]).
+-export([start_link/2, start_link/3, init/2, child_spec/2, '$spec'/1, start_child/2, terminate_child/2,
+         restart_child/2, delete_child/2, which_children/1, count_children/1, stop/1, stop/2, stop/3]).
 
 start_link(Children, Options) when not ?UNKNOWN(Children), is_list(Children) ->
-    supervisor:start_link('Elixir.GenServer':'$name'(Options), ?MODULE, init(Children, Options));
+    supervisor:start_link('Elixir.GenServer':'$name'(Options), 'Elixir.Supervisor.Default', init(Children, Options));
 %% Only a list of children comes with a strategy.
 start_link(Mod, Arg) when not ?UNKNOWN(Mod) -> supervisor:start_link(Mod, Arg);
-start_link(Children, Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), ?MODULE, init(Children, Options)).
+start_link(Children, Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), 'Elixir.Supervisor.Default', init(Children, Options)).
 start_link(Mod, Arg, Options) -> supervisor:start_link('Elixir.GenServer':'$name'(Options), Mod, Arg).
 
 %% The supervisor itself asks each child for its spec, which keeps those apart in value flow.
-%% With one argument it is the callback of a supervisor that has no module.
-init(Result) -> Result.
 init(Children, Options) ->
     Flags = #{strategy => 'Elixir.Keyword':'$option'(Options, strategy, one_for_one),
               intensity => 'Elixir.Keyword':'$option'(Options, max_restarts, 3),

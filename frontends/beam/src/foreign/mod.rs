@@ -155,6 +155,7 @@ pub(crate) fn table() -> Foreign {
     Foreign {
         modules: modules.collect(),
         functions: functions.collect(),
+        incomplete: Default::default(),
         rules: Some(rules),
         hashes: names("adler32 crc32 phash phash2").collect(),
         is_closed: false,

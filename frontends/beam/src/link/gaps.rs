@@ -3,11 +3,10 @@
 
 use deadlock_model::{
     Callee, Effect, Expr, Function, Gap, GapKind, Instr, Prim, Program, function_name,
-    is_elixir_module,
 };
 use rayon::prelude::*;
 
-use crate::{foreign, library};
+use crate::foreign;
 
 /// Whether an argument holds a fun that is written in the caller.
 pub(super) fn hands_over_fun(caller: &Function, args: &[Expr]) -> bool {
@@ -36,10 +35,6 @@ fn holds_fun(caller: &Function, expr: &Expr, depth: u32) -> bool {
 /// Code that may do anything is a doubt already, and needs no gap.
 pub(super) fn add_gaps(program: &mut Program) {
     let shared = &*program;
-    let is_scanned = move |name| {
-        let mut modules = shared.modules_by_name.get(&name).into_iter().flatten();
-        modules.any(|own| shared.module(*own).package != library::PACKAGE)
-    };
     let scanned = program
         .functions
         .par_iter()
@@ -67,9 +62,8 @@ pub(super) fn add_gaps(program: &mut Program) {
                 && direct.any(|arg| hands_over_fun(function, std::slice::from_ref(arg)))
             {
                 format!("The fun that is given to {} is not run.", called())
-            } else if is_elixir_module(&module)
+            } else if shared.foreign.incomplete.contains(&module)
                 && module != shared.module(function.module).name
-                && is_scanned(module)
             {
                 format!(
                     "{} is not defined, unless by a macro that is not expanded.",

@@ -132,6 +132,7 @@ fn add_unit(
     }
     let exports = unit.exports.iter();
     let exports = exports.map(|(signature, function)| (*signature, FunctionId(first + function.0)));
+    (program.foreign.incomplete).extend(unit.is_incomplete.then_some(unit.name));
     unit.callbacks.sort();
     unit.callbacks.dedup();
     let original = |behaviour: &Name| {

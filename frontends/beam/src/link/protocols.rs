@@ -73,7 +73,10 @@ fn source(protocol: &Unit, units: &[&Unit]) -> String {
         let parameters = joined(arity, |own| format!("A{own}"));
         let head = format!("{}({parameters})", quoted(&name));
         // The implementation may be one that is not scanned.
-        let unknown = format!("'$prim':escape([{parameters}]), '$prim':unmodelled()");
+        let unknown = format!(
+            "'$prim':escape([{parameters}]), '$prim':unmodelled(), '$prim':opaque({}, {parameters})",
+            quoted(&name)
+        );
         text += &format!(
             "{head} -> {}",
             choice(&|module| format!("{module}:{head}"), &unknown)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deadlock_model::{Callee, Expr, Instr, Name, function_name, is_elixir_module};
+use deadlock_model::{Callee, Expr, Instr, Name, function_name};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,9 +47,8 @@ pub(super) fn sources(
 ) -> Vec<(Name, String)> {
     let scanned: FxHashMap<Name, &Unit> = units.iter().map(|own| (own.name, *own)).collect();
     let may_apply = |(module, name, arity): &Call| {
-        // A macro that is not expanded may define what a module of Elixir lacks.
         let lacks_it = |own: &&Unit| {
-            is_elixir_module(module) && own.exports.iter().all(|own| own.0 != (*name, *arity))
+            own.is_incomplete && own.exports.iter().all(|own| own.0 != (*name, *arity))
         };
         is_applying(name) && scanned.get(module).is_none_or(lacks_it) && !is_known(*module)
     };

@@ -38,6 +38,9 @@ pub(crate) struct Unit {
     /// The parse transforms that it is compiled with.
     #[serde(default)]
     pub transforms: Vec<Name>,
+    /// As [`Outline::is_incomplete`].
+    #[serde(default)]
+    pub is_incomplete: bool,
     pub gaps: Vec<Gap>,
 }
 
@@ -122,6 +125,7 @@ pub(crate) fn lower(mut outline: Outline, options: &Options) -> Unit {
         callbacks: outline.callbacks,
         behaviours: outline.behaviours,
         transforms: outline.transforms,
+        is_incomplete: outline.is_incomplete,
         gaps,
     }
 }
