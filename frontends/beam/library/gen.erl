@@ -29,11 +29,13 @@ abandon(Ref) ->
 %%% Names
 
 -ifdef(ELIXIR).
--define(ENTRY(Via), without_value(Via)).
+-define(ENTRY(Via), entry(Via)).
 
-without_value({via, Registry, Name} = Via) when not ?IS(Registry, 'Elixir.Registry'); ?UNKNOWN(Name) -> Via;
-without_value({via, Registry, {Table, Key, _}}) -> {via, Registry, {Table, Key}};
-without_value(Via) -> Via.
+entry({via, Registry, Name}) when ?IS(Registry, 'Elixir.Horde.Registry') ->
+    entry({via, 'Elixir.Registry', Name});
+entry({via, Registry, Name} = Via) when not ?IS(Registry, 'Elixir.Registry'); ?UNKNOWN(Name) -> Via;
+entry({via, Registry, {Table, Key, _}}) -> {via, Registry, {Table, Key}};
+entry(Via) -> Via.
 -else.
 -define(ENTRY(Via), Via).
 -endif.

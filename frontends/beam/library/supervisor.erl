@@ -184,6 +184,12 @@ on_dynamic_call({start_dynamic, Start, Restart, Shutdown, Type}, Policy, Childre
 on_dynamic_call({adopt, Pid, Shutdown}, _, Children) ->
     Child = #child{pid = Pid, restart = temporary, shutdown = Shutdown, type = worker, modules = []},
     {ok, [Child || not ?IS('$prim':link(Pid), false)] ++ Children};
+on_dynamic_call({terminate_child, Pid} = Request, Policy, Children)
+  when ?IS((Policy#policy.template)#child.id, '$dynamic'), not ?UNKNOWN(Pid) ->
+    case split_at(Pid, Children) of
+        false -> {{error, not_found}, Children};
+        _ -> on_call(Request, Policy, Children)
+    end;
 on_dynamic_call(Request, Policy, Children) -> on_call(Request, Policy, Children).
 
 %% A search may guess what an unknown start function is.

@@ -32,10 +32,10 @@ pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
     proc_lib proplists queue re rpc sets supervisor supervisor_bridge syn sys telemetry timer
 );
 
-/// The same for the standard library of Elixir, and for two packages that wrap a behaviour.
+/// The same for the standard library of Elixir, and for a few packages.
 pub(crate) const ELIXIR_SOURCES: &[(&str, &str)] = embed!("../library/elixir/", ".erl":
     access agent application atom dynamic_supervisor enum exception function gen_server gen_stage
-    gen_state_machine integer io kernel keyword list logger map map_set module node process range
+    gen_state_machine horde_registry integer io kernel keyword list logger map map_set module node process range
     registry stream string supervisor supervisor_default supervisor_spec system task
     task_supervisor tuple
 );
@@ -43,7 +43,8 @@ pub(crate) const ELIXIR_SOURCES: &[(&str, &str)] = embed!("../library/elixir/", 
 /// The models that give way to the library's own source, where that is scanned.
 #[rustfmt::skip]
 pub const YIELDING: &[&str] = &[
-    "Elixir.GenStage", "Elixir.GenStateMachine", "gen_batch_server", "gproc", "lager", "pg",
+    "Elixir.GenStage", "Elixir.GenStateMachine", "Elixir.Horde.Registry", "gen_batch_server",
+    "gproc", "lager", "pg",
     "poolboy", "syn", "telemetry",
 ];
 

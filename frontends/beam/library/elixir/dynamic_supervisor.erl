@@ -18,7 +18,7 @@ init(Options) ->
     ?IS('Elixir.Keyword':'$option'(Options, max_children, infinity), infinity) orelse ?CUT,
     Flags = #{strategy => simple_one_for_one, intensity => 'Elixir.Keyword':'$option'(Options, max_restarts, 3)},
     First = 'Elixir.Keyword':'$option'(Options, extra_arguments, []),
-    {ok, {Flags, [#{id => template, start => {none, none, First}}]}}.
+    {ok, {Flags, [#{id => '$dynamic', start => {none, none, First}}]}}.
 
 start_child(Sup, Child) -> supervisor:'$start_dynamic'(Sup, 'Elixir.Supervisor':'$spec'(Child)).
 terminate_child(Sup, Pid) -> supervisor:terminate_child(Sup, Pid).

@@ -2,6 +2,8 @@
 -module('Elixir.Enum').
 -include("library_model.hrl").
 
+-compile({no_auto_import, [max/2, min/2]}).
+
 -export([to_list/1, each/2, map/2, flat_map/2, map_join/2, map_join/3, map_intersperse/3, map_reduce/3,
          with_index/1, with_index/2, reduce/2, reduce/3, reduce_while/3, scan/3, flat_map_reduce/3,
          filter/2, reject/2, split_with/2, split_while/2, take_while/2, drop_while/2, find/2, find/3,
@@ -10,8 +12,8 @@
          shuffle/1, split/2, take/2, drop/2, chunk_every/2, chunk_by/2, reverse/1, reverse/2, concat/1,
          concat/2, intersperse/2, join/1, join/2, zip/2, zip_with/3, zip/1, zip_with/2, zip_reduce/4,
          unzip/1, uniq/1, uniq_by/2, dedup/1, dedup_by/2, group_by/2, group_by/3, frequencies/1,
-         frequencies_by/2, sort/1, sort/2, sort_by/2, sort_by/3, min/1, max/1, min_by/2, max_by/2,
-         into/3, into/2]).
+         frequencies_by/2, sort/1, sort/2, sort_by/2, sort_by/3, min/1, min/2, max/1, max/2, min_by/2,
+         min_by/3, max_by/2, max_by/3, into/3, into/2]).
 
 to_list(Items) when ?UNKNOWN(Items) -> Items;
 to_list(Items) when is_list(Items) -> Items;
@@ -139,9 +141,13 @@ sort(Items, Order) -> sort_by(Items, fun(Item) -> Item end, Order).
 sort_by(Items, Fun) -> sort_by(Items, Fun, asc).
 sort_by(Items, Fun, Order) -> [Item || {_, Item} <- sorted(keyed(Items, Fun), Order)].
 min(Items) -> lists:min(to_list(Items)).
+min(Items, Choice) -> min_by(Items, fun(Item) -> Item end, Choice).
 max(Items) -> lists:max(to_list(Items)).
+max(Items, Choice) -> max_by(Items, fun(Item) -> Item end, Choice).
 min_by(Items, Fun) -> hd(sort_by(Items, Fun, asc)).
+min_by(Items, Fun, Choice) -> extreme(Items, Fun, Choice, asc).
 max_by(Items, Fun) -> hd(sort_by(Items, Fun, desc)).
+max_by(Items, Fun, Choice) -> extreme(Items, Fun, Choice, desc).
 
 into(Items, Target, Fun) -> into(map(Items, Fun), Target).
 into(Items, Target) when ?UNKNOWN(Target) -> '$prim':opaque(into, to_list(Items), Target);
@@ -199,6 +205,14 @@ first_of_each([{Key, Item} | Pairs], Seen) ->
         false -> [Item | first_of_each(Pairs, [Key | Seen])]
     end;
 first_of_each([], _) -> [].
+
+%% The last argument gives the result for no elements, or else is the order.
+extreme(Items, Fun, Fallback, Order) when not ?UNKNOWN(Fallback), is_function(Fallback, 0) ->
+    case sort_by(Items, Fun, Order) of
+        [First | _] -> First;
+        [] -> Fallback()
+    end;
+extreme(Items, Fun, Order, _) -> hd(sort_by(Items, Fun, Order)).
 
 sorted(Pairs, Order) when ?IS(Order, asc) -> lists:keysort(1, Pairs);
 sorted(Pairs, Order) when ?IS(Order, desc) -> lists:reverse(lists:keysort(1, lists:reverse(Pairs)));

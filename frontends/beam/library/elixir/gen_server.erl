@@ -41,6 +41,8 @@ whereis(Server) -> 'Elixir.Process':'$or_nil'(gen:'$where'(Server, undefined)).
         Name when ?UNKNOWN(Name) -> {local, Name};
         nil -> anonymous;
         {global, _} = Name -> Name;
-        {via, _, _} = Name -> Name;
+        {via, _, _} = Name ->
+            ?IF_CLOSED('Elixir.Registry':'$expect'(element(3, Name)), ok),
+            Name;
         Name -> {local, Name}
     end.

@@ -2,7 +2,9 @@
 -module('Elixir.Kernel').
 -include("library_model.hrl").
 
--export([struct/1, struct/2, 'struct!'/1, 'struct!'/2, to_charlist/1, get_in/2, put_in/3, update_in/3,
+-export([struct/1, struct/2, 'struct!'/1, 'struct!'/2, '+'/2, '-'/2, '*'/2, apply/2, apply/3, exit/1,
+         throw/1, self/0, send/2, spawn/1, spawn/3, spawn_link/1, spawn_link/3, spawn_monitor/1,
+         spawn_monitor/3, make_ref/0, to_charlist/1, get_in/2, put_in/3, update_in/3,
          get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2]).
 
 struct(Struct) -> struct(Struct, []).
@@ -12,6 +14,24 @@ struct(#{'__struct__' := Mod} = Struct, Fields) ->
     '$prim':map_put('__struct__', Mod, 'Elixir.Enum':into(Fields, Struct)).
 'struct!'(Struct) -> struct(Struct).
 'struct!'(Struct, Fields) -> struct(Struct, Fields).
+
+%% The frontend inlines these. They are defined for calls by a computed name.
+'+'(A, B) -> A + B.
+'-'(A, B) -> A - B.
+'*'(A, B) -> A * B.
+apply(Fun, Args) -> erlang:apply(Fun, Args).
+apply(M, F, Args) -> erlang:apply(M, F, Args).
+exit(Reason) -> erlang:exit(Reason).
+throw(Value) -> erlang:throw(Value).
+self() -> erlang:self().
+send(To, Message) -> erlang:send(To, Message).
+spawn(Fun) -> erlang:spawn(Fun).
+spawn(M, F, Args) -> erlang:spawn(M, F, Args).
+spawn_link(Fun) -> erlang:spawn_link(Fun).
+spawn_link(M, F, Args) -> erlang:spawn_link(M, F, Args).
+spawn_monitor(Fun) -> erlang:spawn_monitor(Fun).
+spawn_monitor(M, F, Args) -> erlang:spawn_monitor(M, F, Args).
+make_ref() -> erlang:make_ref().
 
 to_charlist(Value) -> '$prim':to_text(Value).
 

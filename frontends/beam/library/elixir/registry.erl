@@ -5,14 +5,14 @@
 
 -export([child_spec/1, start_link/1, start_link/2, register/3, unregister/2, lookup/2, values/3,
          dispatch/3, dispatch/4, update_value/3, put_meta/3, meta/2, count/1, count_match/3,
-         count_select/2, keys/2, match/3, match/4, select/2, whereis_name/1]).
+         count_select/2, keys/2, match/3, match/4, select/2, whereis_name/1, '$expect'/1]).
 
 -atomic([join/3, leave/2]).
 
 -define(VIA(Registry, Key), {via, 'Elixir.Registry', {Registry, Key}}).
 
 %% Maps a registry to its kind of keys, {Key, Registry} to a list of {Pid, Value}, and
-%% {meta, Key, Registry} to a value.
+%% {meta | value, Key, Registry} to a value.
 -define(STATE, '$registries').
 
 child_spec(Options) ->
@@ -47,7 +47,7 @@ lookup(Registry, Key) ->
         {_, [_ | _] = Entries} -> Entries;
         {_, []} ->
             case whereis_name({Registry, Key}) of
-                Pid when ?FOUND(Pid) -> [{Pid, ?UNMODELLED}];
+                Pid when ?FOUND(Pid) -> [{Pid, ?IF_CLOSED(expected(Registry, Key), '$prim':unknown())}];
                 _ -> []
             end
     end.
@@ -92,7 +92,19 @@ select(_, _) -> ?UNMODELLED.
 
 whereis_name(Name) -> '$prim':locate(?VIA(element(1, Name), element(2, Name)), undefined).
 
+%% A name may come with a value.
+'$expect'({Registry, Key, Value}) -> '$prim':store_put(?STATE, {value, Key, Registry}, Value);
+'$expect'(_) -> ok.
+
 %%% Internal
+
+-ifdef(CLOSED).
+expected(Registry, Key) ->
+    case '$prim':store_get(?STATE, {value, Key, Registry}) of
+        {ok, Value} -> Value;
+        _ -> nil
+    end.
+-endif.
 
 %% Its process ends with its supervisor, and does nothing else.
 rest() -> timer:sleep(infinity).

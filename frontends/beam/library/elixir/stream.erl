@@ -5,8 +5,9 @@
 -export(['$lazy'/1, '$next'/1, '$force'/1, '$each'/2, '$reduce'/3, '$reduce_while'/3, '$take'/2,
          '$take_while'/2, '$find'/2, '$find_value'/2, '$any?'/2, '$all?'/2, '$at'/2, run/1, map/2,
          each/2, filter/2, reject/2, flat_map/2, with_index/1, with_index/2, scan/3, drop/2, uniq/1,
-         take_while/2, drop_while/2, take/2, transform/3, transform/4, chunk_every/2, concat/1,
-         concat/2, zip/2, repeatedly/1, cycle/1, iterate/2, interval/1, unfold/2, resource/3]).
+         uniq_by/2, take_while/2, drop_while/2, take/2, transform/3, transform/4, chunk_every/2,
+         concat/1, concat/2, zip/2, repeatedly/1, cycle/1, iterate/2, interval/1, unfold/2,
+         resource/3]).
 
 '$lazy'(Next) -> #{'__struct__' => ?MODULE, '$next' => Next}.
 
@@ -60,8 +61,9 @@ with_index(Items) -> with_index(Items, 0).
 with_index(Items, First) -> transform(Items, First, fun(Item, Index) -> {[{Item, Index}], Index + 1} end).
 scan(Items, Acc, Fun) -> transform(Items, Acc, fun(Item, Last) -> Next = Fun(Item, Last), {[Next], Next} end).
 drop(Items, Count) -> transform(Items, Count, fun(Item, Left) -> {[Item || Left =< 0], Left - 1} end).
-uniq(Items) ->
-    transform(Items, [], fun(Item, Seen) -> {[Item || not lists:member(Item, Seen)], [Item | Seen]} end).
+uniq(Items) -> uniq_by(Items, fun(Item) -> Item end).
+uniq_by(Items, Fun) ->
+    transform(Items, [], fun(Item, Seen) -> Key = Fun(Item), {[Item || not lists:member(Key, Seen)], [Key | Seen]} end).
 take_while(Items, Fun) ->
     transform(Items, none, fun(Item, _) -> {case ?HOLDS(Fun(Item)) of true -> [Item]; false -> halt end, none} end).
 drop_while(Items, Fun) ->

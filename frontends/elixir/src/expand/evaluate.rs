@@ -220,6 +220,9 @@ impl Expander<'_> {
             return self.evaluate(&expansion?, scope);
         }
         let values = self.evaluate_all(arguments, scope);
+        if let Some(value) = functions::call(&module, &name, &values, &here) {
+            return Some(value).filter(|own| self.charge(functions::cost(own)));
+        }
         if let Some(own) = definition {
             return self.run(&own.clauses, &values, code);
         }
@@ -258,17 +261,16 @@ impl Expander<'_> {
                 Some(value)
             }
             _ => {
-                let value = functions::call(&module, &name, &values, &here);
                 let may_define = name == "__using__"
                     || name.starts_with("def")
                     || name.starts_with("eval_")
                     || (module == "Elixir.Module" && name == "create")
                     || code.any(&modules::is_definition)
                     || (scope.env.requires(module) && !functions::is_standard(&module));
-                if value.is_none() && may_define {
+                if may_define {
                     self.skip_macro(&shown(), code, scope);
                 }
-                value.filter(|own| self.charge(functions::cost(own)))
+                None
             }
         }
     }

@@ -321,7 +321,10 @@ impl<'t> Converter<'t> {
             match kind(part) {
                 "quoted_content" if self.text(part).contains('\n') => {
                     let lines = self.text(part).replace("\r\n", "\n");
-                    let lines = lines.replace(&line_start, "\n");
+                    let mut lines = lines.replace(&line_start, "\n");
+                    if !self.text(node).starts_with("~S") {
+                        lines = lines.replace("\\\n", "");
+                    }
                     let opening = lines.find('\n').filter(|_| is_heredoc && is_first);
                     text += &lines[opening.map_or(0, |at| at + 1)..];
                 }
