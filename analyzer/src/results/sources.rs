@@ -53,7 +53,11 @@ impl<'a> Sources<'a> {
     }
 
     pub fn process_name(&self, class: &Class) -> String {
-        match (class.role, class.names.first()) {
+        // All that is known of a key in a registry of Elixir may be the name of that registry.
+        let is_own = |name: &&deadlock_model::Name| {
+            !class.has_computed_name || !deadlock_model::is_elixir_module(name)
+        };
+        match (class.role, class.names.first().filter(is_own)) {
             (_, Some(name)) => deadlock_model::plain_name(name).into(),
             (Role::Root(function), _) => self.function_name(function),
             (Role::Spawned(site), _) if !self.program.systems.is_empty() => {

@@ -105,6 +105,8 @@ enum Place {
     Store(Shape, Section),
     /// The first and the last atom of a name.
     Name(Option<Atom>, Option<Atom>),
+    /// The names `{_, _, {registry, key}}`, by the tag of their key.
+    Entry(Atom, Section),
     /// The classes that run a module as their own.
     Home(ModuleId),
     Links(ClassId),

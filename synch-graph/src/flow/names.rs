@@ -1,11 +1,11 @@
 //! Names of processes, and guesses for targets that value flow has lost.
 
-use deadlock_model::{Expr, Function, Instr, ModuleId, Name, Pattern, Program};
+use deadlock_model::{Expr, Function, Instr, ModuleId, Name, Pattern, Program, is_elixir_module};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::shape::{Alt, Atom, Shape};
-use super::{Flow, Place, Scope};
+use super::{Flow, Place, Scope, Section};
 use crate::ClassId;
 
 /// A tag that more callback modules of a package handle does not point at any of them.
@@ -134,6 +134,46 @@ impl Flow<'_> {
         lasts.map(|last| Place::Name(first, Some(last))).collect()
     }
 
+    /// The first atom of a key that is certain to be there.
+    fn first_atom(&self, key: &Alt) -> Option<Atom> {
+        let of_part = |part: &Shape| match self.shapes.alts(*part) {
+            [only] => self.first_atom(only),
+            _ => None,
+        };
+        match key {
+            Alt::Tuple(None, parts) => parts.iter().find_map(of_part),
+            _ => key.tag(),
+        }
+    }
+
+    /// The same for a key in one of Elixir's registries, whose last atom is often only data.
+    fn entry_places(&self, name: &Alt, is_look_up: bool) -> Vec<Place> {
+        let (mut places, [_, kind, entry]) = (Vec::new(), name.parts()) else {
+            return Vec::new();
+        };
+        let is_elixir = |own: Atom| is_elixir_module(&self.shapes.name(own));
+        let entries = self
+            .shapes
+            .alts(*entry)
+            .iter()
+            .filter(|_| self.shapes.atoms(*kind).any(is_elixir));
+        for entry in entries {
+            let Alt::Tuple(Some(registry), parts) = entry else {
+                continue;
+            };
+            let keys = parts
+                .get(1)
+                .into_iter()
+                .flat_map(|own| self.shapes.alts(*own));
+            for key in keys {
+                let is_any = !is_look_up || matches!(key, Alt::Blob(_));
+                places.push(Place::Entry(*registry, Section::Key(self.first_atom(key))));
+                places.extend(is_any.then_some(Place::Entry(*registry, Section::All)));
+            }
+        }
+        places
+    }
+
     pub(super) fn register(&mut self, name: Shape, process: Shape) {
         for class in self.classes_in(process) {
             let own = self.shapes.single(Alt::Process(class));
@@ -167,7 +207,9 @@ impl Flow<'_> {
                         described.names.push(self.shapes.name(*last));
                     }
                 }
-                places.into_iter().for_each(|place| self.write(place, own));
+                for place in [places, self.entry_places(alt, false)].concat() {
+                    self.write(place, own);
+                }
             }
         }
     }
@@ -178,7 +220,7 @@ impl Flow<'_> {
         let mut found = Shape::NONE;
         let mut is_lost = false;
         for alt in self.shapes.owned(target).iter() {
-            let places = self.name_places(alt);
+            let places = [self.name_places(alt), self.entry_places(alt, true)].concat();
             is_lost |= matches!(alt, Alt::Blob(_) | Alt::Tuple(..)) && self.is_vague(alt);
             if let Alt::Process(_) = alt {
                 let own = self.shapes.single(alt.clone());

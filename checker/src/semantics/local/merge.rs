@@ -125,6 +125,7 @@ impl Machine<'_> {
         }
         let is_lossy = match self.scenario.tasking {
             Some(_) => self.loses_relation(into, row),
+            None if self.scenario.modular().is_some() => false,
             None => (into.env.facts).differ_in_comparisons(&self.heap, &row.env.facts),
         };
         self.work += u64::from(is_lossy) * row.env.facts.len() as u64 / 4;

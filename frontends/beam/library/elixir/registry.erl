@@ -11,9 +11,8 @@
 
 -define(VIA(Registry, Key), {via, 'Elixir.Registry', {Registry, Key}}).
 
-%% Maps a registry to its kind of keys, {Key, Registry} to a list of {Pid, Value}, and
-%% {meta | value, Key, Registry} to a value.
--define(STATE, '$registries').
+%% Each has a store of its name, which maps '$keys' to its kind of keys, {Key, entries} to a list of
+%% {Pid, Value}, and {'$meta' | '$value', Key} to a value.
 
 child_spec(Options) ->
     #{id => 'Elixir.Keyword':'$option'(Options, name, ?MODULE), type => supervisor,
@@ -23,7 +22,7 @@ start_link(Options) ->
     ?IS('Elixir.Keyword':'$option'(Options, listeners, []), []) orelse ?CUT,
     Registry = 'Elixir.Keyword':'$option'(Options, name, '$prim':unknown()),
     Keys = 'Elixir.Keyword':'$option'(Options, keys, '$prim':unknown()),
-    ?UNKNOWN(Registry) orelse ?UNKNOWN(Keys) orelse '$prim':store_put(?STATE, Registry, Keys),
+    ?UNKNOWN(Registry) orelse ?UNKNOWN(Keys) orelse '$prim':store_put(Registry, '$keys', Keys),
     {ok, proc_lib:spawn_link(fun rest/0)}.
 start_link(Keys, Registry) -> start_link([{keys, Keys}, {name, Registry}]).
 
@@ -45,9 +44,11 @@ lookup(Registry, Key) ->
     case {keys_of(Registry), entries(Registry, Key)} of
         {duplicate, Entries} -> Entries;
         {_, [_ | _] = Entries} -> Entries;
-        {_, []} ->
+        {Keys, []} ->
             case whereis_name({Registry, Key}) of
                 Pid when ?FOUND(Pid) -> [{Pid, ?IF_CLOSED(expected(Registry, Key), '$prim':unknown())}];
+                %% A search that has not started the registry has not seen all who are in it.
+                _ when Keys =:= either, ?UNKNOWN(Key) -> ?IF_CLOSED([], [{'$prim':unknown(), '$prim':unknown()} || '$prim':unknown()]);
                 _ -> []
             end
     end.
@@ -75,9 +76,9 @@ update_value(Registry, Key, Fun) ->
             error
     end.
 
-put_meta(Registry, Key, Value) -> '$prim':store_put(?STATE, {meta, Key, Registry}, Value).
+put_meta(Registry, Key, Value) -> '$prim':store_put(Registry, {'$meta', Key}, Value).
 meta(Registry, Key) ->
-    case '$prim':store_get(?STATE, {meta, Key, Registry}) of
+    case '$prim':store_get(Registry, {'$meta', Key}) of
         {ok, _} = Found -> Found;
         _ -> ?UNMODELLED
     end.
@@ -93,14 +94,14 @@ select(_, _) -> ?UNMODELLED.
 whereis_name(Name) -> '$prim':locate(?VIA(element(1, Name), element(2, Name)), undefined).
 
 %% A name may come with a value.
-'$expect'({Registry, Key, Value}) -> '$prim':store_put(?STATE, {value, Key, Registry}, Value);
+'$expect'({Registry, Key, Value}) -> '$prim':store_put(Registry, {'$value', Key}, Value);
 '$expect'(_) -> ok.
 
 %%% Internal
 
 -ifdef(CLOSED).
 expected(Registry, Key) ->
-    case '$prim':store_get(?STATE, {value, Key, Registry}) of
+    case '$prim':store_get(Registry, {'$value', Key}) of
         {ok, Value} -> Value;
         _ -> nil
     end.
@@ -110,14 +111,14 @@ expected(Registry, Key) ->
 rest() -> timer:sleep(infinity).
 
 keys_of(Registry) ->
-    case '$prim':store_get(?STATE, Registry) of
+    case '$prim':store_get(Registry, '$keys') of
         {ok, unique} -> unique;
         {ok, _} -> duplicate;
         _ -> either
     end.
 
 stored(Registry, Key) ->
-    case '$prim':store_get(?STATE, {Key, Registry}) of
+    case '$prim':store_get(Registry, {Key, entries}) of
         {ok, Entries} -> Entries;
         _ -> []
     end.
@@ -127,7 +128,7 @@ entries(Registry, Key) -> [Entry || {Pid, _} = Entry <- stored(Registry, Key), '
 %% Code that is not scanned, and the look-ups that are not modelled, can find the process.
 join(Registry, Key, Value) ->
     ?IF_CLOSED(ok, '$prim':escape(self())),
-    '$prim':store_put(?STATE, {Key, Registry}, stored(Registry, Key) ++ [{self(), Value}]).
+    '$prim':store_put(Registry, {Key, entries}, stored(Registry, Key) ++ [{self(), Value}]).
 
 leave(Registry, Key) ->
-    '$prim':store_put(?STATE, {Key, Registry}, [Own || {Pid, _} = Own <- stored(Registry, Key), Pid =/= self()]).
+    '$prim':store_put(Registry, {Key, entries}, [Own || {Pid, _} = Own <- stored(Registry, Key), Pid =/= self()]).
