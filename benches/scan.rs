@@ -59,7 +59,9 @@ fn measure(folder: &PathBuf, arguments: &Arguments) -> anyhow::Result<[f64; 2]> 
         files.iter().filter(has_it).cloned().collect()
     };
     let (erlang, ada) = (with_ending(&["erl"]), with_ending(&["ads", "adb", "ada"]));
+    let elixir = with_ending(&["ex"]);
     if arguments.parse_only {
+        deadlock_elixir::parse_only(&elixir);
         deadlock_erlang::parse_only(&erlang);
         deadlock_ada::parse_only(&ada);
         return Ok([0.0; 2]);
@@ -72,7 +74,7 @@ fn measure(folder: &PathBuf, arguments: &Arguments) -> anyhow::Result<[f64; 2]> 
     scanner.arg(folder);
     let [parse, scan] = cost::compare([&mut parser, &mut scanner])?;
 
-    let count = erlang.len() + ada.len();
+    let count = erlang.len() + elixir.len() + ada.len();
     println!("{}: {count} files, {RUNS} runs each", folder.display());
     println!("parse only: {parse}\nwhole scan: {scan}");
     println!("ratio: {:.2}", scan.cpu_seconds / parse.cpu_seconds);

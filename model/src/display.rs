@@ -28,6 +28,20 @@ fn is_identifier(name: &str) -> bool {
     )
 }
 
+impl Notation {
+    pub fn atom(self, name: &str) -> String {
+        match self {
+            Self::Erlang if is_word(name) => name.into(),
+            Self::Erlang => format!("'{}'", name.escape_debug()),
+            _ if is_elixir_module(name) || matches!(name, "nil" | "true" | "false") => {
+                plain_name(name).into()
+            }
+            _ if is_identifier(&name.to_lowercase()) => format!(":{name}"),
+            _ => format!(":{name:?}"),
+        }
+    }
+}
+
 impl Printer<'_> {
     fn is_elixir(&self) -> bool {
         self.notation == Notation::Elixir
@@ -36,7 +50,7 @@ impl Printer<'_> {
     pub fn print(&mut self, value: Value, depth: u32) -> String {
         let value = self.facts.resolve(self.heap, value);
         match self.heap.term(value).clone() {
-            Term::Atom(name) => self.atom(&name),
+            Term::Atom(name) => self.notation.atom(&name),
             Term::Int(number) => number.to_string(),
             Term::Float(bits) => format!("{:?}", f64::from_bits(bits)),
             Term::Nil => "[]".into(),
@@ -53,18 +67,6 @@ impl Printer<'_> {
             Term::Tuple(parts) => format!("{{{}}}", self.print_all(&parts, depth)),
             Term::Map(entries, rest) => self.print_map(&entries, rest.is_some(), depth),
             Term::Cons(..) => self.print_list(value, depth),
-        }
-    }
-
-    fn atom(&self, name: &str) -> String {
-        match self.notation {
-            Notation::Erlang if is_word(name) => name.into(),
-            Notation::Erlang => format!("'{}'", name.escape_debug()),
-            _ if is_elixir_module(name) || matches!(name, "nil" | "true" | "false") => {
-                plain_name(name).into()
-            }
-            _ if is_identifier(&name.to_lowercase()) => format!(":{name}"),
-            _ => format!(":{name:?}"),
         }
     }
 

@@ -37,7 +37,7 @@ pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
 pub use name::{Name, name};
-pub use notation::{Notation, function_name, is_elixir_module, plain_name};
+pub use notation::{Notation, elixir_module, function_name, is_elixir_module, plain_name};
 pub use operation::Op;
 pub use primitive::{Prim, WordOp};
 pub use program::{

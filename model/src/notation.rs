@@ -34,6 +34,11 @@ pub fn plain_name(name: &str) -> &str {
     name.strip_prefix(ELIXIR_PREFIX).unwrap_or(name)
 }
 
+/// The atom that an alias such as `Shop.Cart` stands for.
+pub fn elixir_module(alias: &str) -> String {
+    format!("{ELIXIR_PREFIX}{alias}")
+}
+
 /// As the language of the module writes it.
 pub fn function_name(module: &str, name: &str) -> String {
     match module.strip_prefix(ELIXIR_PREFIX) {

@@ -231,7 +231,7 @@ main(_) ->
 
 #[test]
 fn the_summary_line_counts_other_beam_languages() {
-    let project = project(".", &[("lib/a.ex", ""), ("src/b.gleam", ""), ("c.py", "")]);
+    let project = project(".", &[("src/a.lfe", ""), ("src/b.gleam", ""), ("c.py", "")]);
     assert_eq!(project.findings(&[]), NOTHING);
     assert_contains(
         &project.run(&[]).stderr,

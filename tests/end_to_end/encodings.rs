@@ -83,7 +83,11 @@ fn the_corpus_keeps_its_lines_in_any_encoding_and_folder() {
             let project = Project::new(&[]);
             for file in case.sources() {
                 let name = file.file_name().unwrap().display();
-                let sign = if case.is_ada() { "--" } else { "%" };
+                let sign = match file.extension() {
+                    _ if case.is_ada() => "--",
+                    Some(ending) if ending == "ex" => "#",
+                    _ => "%",
+                };
                 let bytes = save(&fs::read_to_string(&file).unwrap(), sign);
                 project.write(format!("mon été/src/{name}"), bytes);
             }

@@ -13,6 +13,7 @@ mod command_line;
 mod configuration;
 mod corpus;
 mod dependencies;
+mod elixir;
 mod encodings;
 mod explain;
 mod graph_command;

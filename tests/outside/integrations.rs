@@ -1,4 +1,4 @@
-//! The rebar3 plugin, the pre-commit hook, completion in Bash and colour on a terminal.
+//! The rebar3 plugin, the Mix alias, the pre-commit hook, completion in Bash and colour on a terminal.
 
 use std::fs;
 
@@ -27,6 +27,18 @@ fn rebar_project(configuration: &str) -> Project {
 fn the_rebar3_commands_of_the_manual_run() {
     let project = rebar_project("");
     let lines = commands(&root().join("docs/integrations.md"), "rebar3");
+    assert!(!lines.is_empty());
+    for line in lines {
+        assert_contains(&run(&project, &line), "can wait for each other");
+    }
+}
+
+#[test]
+fn the_mix_commands_of_the_manual_run() {
+    let (project, alias) = (project(), block("elixir"));
+    let settings = format!("def project, do: [app: :shop, version: \"1.0.0\", {alias}]");
+    project.write("mix.exs", format!("defmodule Shop do\nuse Mix.Project\n{settings}\nend\n"));
+    let lines = commands(&root().join("docs/integrations.md"), "mix");
     assert!(!lines.is_empty());
     for line in lines {
         assert_contains(&run(&project, &line), "can wait for each other");

@@ -1,10 +1,11 @@
-//! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `gnatmake`, `jsonschema`,
+//! Checks against programs that are not ours: `erl`, `erlc`, `escript`, `elixir`, `mix`, `gnatmake`, `jsonschema`,
 //! `nvim`, `rebar3`, `pre-commit`, `dot`, `script` and Spot. A missing program fails the tests that need it.
 
 #[path = "../support/mod.rs"]
 pub mod support;
 
 mod constants;
+mod elixir;
 mod generated;
 mod gnat;
 mod graphviz;

@@ -11,14 +11,12 @@ const PATIENCE_MILLISECONDS: u32 = 8000;
 
 fn compiled(case: &Case) -> Result<Project, String> {
     let project = case.project();
-    let mut modules = case.sources();
-    modules.retain(|file| file.extension() == Some("erl".as_ref()));
     output_of(
         Command::new("erlc")
             .current_dir(project.path())
             // A parse transform is loaded from where it was just compiled.
             .args(["-pa", "."])
-            .args(modules),
+            .args(case.sources_ending_in("erl")),
     )?;
     Ok(project)
 }
@@ -50,7 +48,7 @@ fn outcome(project: &Project, entry: &str) -> Result<String, String> {
 #[test]
 fn every_program_compiles() {
     let mut cases = cases();
-    cases.retain(|case| !case.is_ada() && case.expected.release.is_none());
+    cases.retain(|case| !case.sources_ending_in("erl").is_empty() && case.expected.release.is_none());
     assert_all(&cases, |case| compiled(case).map(drop));
 }
 

@@ -41,8 +41,13 @@ impl Case {
     }
 
     pub fn is_ada(&self) -> bool {
-        let mut sources = self.sources().into_iter();
-        sources.any(|file| file.extension() == Some("adb".as_ref()))
+        !self.sources_ending_in("adb").is_empty()
+    }
+
+    pub fn sources_ending_in(&self, ending: &str) -> Vec<PathBuf> {
+        let mut sources = self.sources();
+        sources.retain(|file| file.extension() == Some(ending.as_ref()));
+        sources
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {

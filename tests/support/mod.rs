@@ -2,6 +2,7 @@
 
 pub mod corpus;
 pub mod editor;
+pub mod elixir;
 pub mod manual;
 pub mod markup;
 pub mod project;

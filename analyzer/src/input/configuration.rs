@@ -195,7 +195,7 @@ impl DeclaredArgument {
             return Err(Mistake::at(&self.argument, message));
         }
         Ok(Declaration {
-            module: module.to_owned(),
+            module,
             function: function.to_owned(),
             arity,
             argument,
@@ -203,8 +203,15 @@ impl DeclaredArgument {
     }
 }
 
-fn split_function(written: &str) -> Option<(&str, &str, u32)> {
-    let (module, rest) = written.split_once(':')?;
+fn split_function(written: &str) -> Option<(String, &str, u32)> {
+    let (module, rest) = match written.split_once(':') {
+        Some((module, rest)) => (module.to_owned(), rest),
+        None => {
+            let is_alias = |own: &(&str, &str)| own.0.starts_with(char::is_uppercase);
+            let (alias, rest) = written.rsplit_once('.').filter(is_alias)?;
+            (deadlock_model::elixir_module(alias), rest)
+        }
+    };
     let (function, arity) = rest.rsplit_once('/')?;
     Some((module, function, arity.parse().ok()?))
 }

@@ -274,7 +274,7 @@ impl<'w, 'a> Story<'w, 'a> {
                     let mut tags: Vec<String> = receive
                         .clauses
                         .iter()
-                        .map(|clause| sketch(&clause.patterns[0]))
+                        .map(|clause| sketch(&clause.patterns[0], self.notation))
                         .collect();
                     tags.dedup();
                     tags.truncate(3);
@@ -387,10 +387,10 @@ impl<'w, 'a> Story<'w, 'a> {
 }
 
 /// A pattern with only its atoms and its outermost tuple shown.
-fn sketch(pattern: &deadlock_model::Pattern) -> String {
+fn sketch(pattern: &deadlock_model::Pattern, notation: deadlock_model::Notation) -> String {
     use deadlock_model::{Expr, Literal, Pattern};
     let atom = |pattern: &Pattern| match pattern {
-        Pattern::Equal(Expr::Literal(Literal::Atom(name))) => name.to_string(),
+        Pattern::Equal(Expr::Literal(Literal::Atom(name))) => notation.atom(name),
         _ => "_".into(),
     };
     match pattern {
@@ -400,7 +400,7 @@ fn sketch(pattern: &deadlock_model::Pattern) -> String {
         ),
         Pattern::All(parts) => parts
             .iter()
-            .map(sketch)
+            .map(|own| sketch(own, notation))
             .max_by_key(String::len)
             .unwrap_or_default(),
         _ => atom(pattern),

@@ -10,7 +10,7 @@ export async function activate(): Promise<void> {
     args: ["lsp", ...settings.get<string[]>("arguments", [])],
   };
   // By pattern, since VS Code knows these languages only through other extensions.
-  const documentSelector = [{ scheme: "file", pattern: "**/*.{erl,hrl,adb,ads,ada}" }];
+  const documentSelector = [{ scheme: "file", pattern: "**/*.{erl,hrl,ex,exs,adb,ads,ada}" }];
   client = new LanguageClient("deadlock-scan", server, { documentSelector });
   await client.start();
 }

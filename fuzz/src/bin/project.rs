@@ -10,7 +10,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let at = |name| folder.path().join(name);
     fs::create_dir(at("src")).unwrap();
     fs::write(at("src/a.erl"), "-module(a).\nf() -> ?A.\n").unwrap();
-    for name in ["rebar.config", "src/a.app.src", "a.gpr", "a.toml"] {
+    fs::create_dir(at("lib")).unwrap();
+    fs::write(at("lib/b.ex"), "defmodule B, do: use(Application)\n").unwrap();
+    for name in ["rebar.config", "mix.exs", "src/a.app.src", "a.gpr", "a.toml"] {
         fs::write(at(name), bytes).unwrap();
     }
     _ = deadlock_ada::Project::read(&at("a.gpr"));

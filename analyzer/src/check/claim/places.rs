@@ -74,9 +74,14 @@ impl Resolver<'_> {
             [Name(module), Function(name), Arity(arity)] => (module, name, Some(*arity)),
             _ if words.len() < path.len() => return Vec::new(),
             _ => {
-                let named = self
-                    .written_functions()
-                    .map(|id| (program.function(id).name, id));
+                let dotted = |id| {
+                    let own = program.function(id);
+                    match deadlock_model::is_elixir_module(&program.module(own.module).name) {
+                        true => program.qualified_name(id).as_str().into(),
+                        false => own.name,
+                    }
+                };
+                let named = self.written_functions().map(|id| (dotted(id), id));
                 return self
                     .matching(named, &words)
                     .iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use deadlock_checker::{Admission, Group, Sighting};
 use deadlock_ltl::{Segment, SegmentKind, Term, TermKind};
-use deadlock_model::{Expr, FunctionId, Layout, Literal, Name};
+use deadlock_model::{Expr, FunctionId, Layout, Literal, Name, plain_name};
 
 use super::resolve::{Resolver, leading_words, segments, span_of, unique};
 use crate::input::claim_error::{Checked, Mistake};
@@ -84,19 +84,17 @@ impl Resolver<'_> {
 
     /// A registered name, else a function that processes start in, else the module of a server.
     fn actor(&self, path: &[Segment]) -> Option<Admission> {
-        let word = match leading_words(path)[..] {
-            [word] if path.len() == 1 => Some(Name::from(word)),
-            _ => None,
-        };
-        if let Some(name) = word.filter(|own| self.context.registered.contains(own)) {
-            return Some(Admission::Registered(name));
+        let words = leading_words(path);
+        let is_it = |name: &Name| words.len() == path.len() && plain_name(name) == words.join(".");
+        if let Some(name) = self.context.registered.iter().find(|own| is_it(own)) {
+            return Some(Admission::Registered(*name));
         }
         let mut roots = self.functions_named(path);
         if roots.contains(&self.context.entry) {
             return Some(Admission::Main);
         }
         if roots.is_empty() {
-            let servers = self.servers().filter(|own| Some(own.0) == word);
+            let servers = self.servers().filter(|own| is_it(&own.0));
             roots.extend(servers.map(|own| own.1));
         }
         (!roots.is_empty()).then_some(Admission::StartsIn(roots))
@@ -126,8 +124,8 @@ impl Resolver<'_> {
             let paths = paths.iter().filter(|path| self.is_in_sight(path));
             names.extend(paths.map(|path| self.shortened(path).to_owned()));
         } else {
-            names.extend(self.context.registered.iter().map(Name::to_string));
-            names.extend(self.servers().map(|own| own.0.to_string()));
+            names.extend(self.context.registered.iter().map(|own| plain_name(own).to_owned()));
+            names.extend(self.servers().map(|own| plain_name(&own.0).to_owned()));
             let others = self.written_functions().filter(|id| *id != entry);
             names.extend(others.map(|id| program.qualified_name(id)));
         }

@@ -148,7 +148,7 @@ impl<'a> Part<'a> {
                 if serves()
                     && let Some(home) = homes.find(|own| !own.implements.is_empty()) =>
             {
-                home.name.to_string()
+                deadlock_model::plain_name(&home.name).into()
             }
             Some(function) if serves() => {
                 let module = graph.program.function(function).module;

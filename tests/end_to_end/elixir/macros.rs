@@ -1,0 +1,39 @@
+//! The macros of a project.
+
+use super::*;
+
+fn helper(body: &str) -> String {
+    format!("defmodule Helper do\n  defmacro ask(server), do: {body}\nend\n")
+}
+
+const USER: &str = "require Helper; Helper.ask(A)";
+const ASKS: &str = "quote(do: unquote(server).ping())";
+
+#[test]
+fn a_cached_file_is_expanded_again_when_its_macro_changes() {
+    let project = Project::new(&[("a.ex", &server("A", USER))]);
+    for (body, expected) in [(ASKS, &["self-call"][..]), ("server", &[]), (ASKS, &["self-call"])] {
+        project.write("helper.ex", helper(body));
+        assert_eq!(rules(&project, &[]), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_macro_that_cannot_be_run_is_a_gap_and_keeps_its_function() {
+    let project = Project::new(&[
+        ("a.ex", &server("A", &format!("{USER}; ping()"))),
+        ("helper.ex", &helper("Code.string_to_quoted!(File.read!(server))")),
+    ]);
+    assert_eq!(rules(&project, &[]), ["self-call"]);
+    assert_contains(&gaps(&project), "a.ex:8");
+}
+
+#[test]
+fn a_dependency_supplies_macros() {
+    let project = Project::new(&[
+        ("mix.exs", ""),
+        ("lib/a.ex", &server("A", USER)),
+        ("deps/helper/lib/helper.ex", &helper(ASKS)),
+    ]);
+    assert_eq!(rules(&project, &[]), ["self-call"]);
+}

@@ -1,0 +1,59 @@
+//! What the language and its library compute, and where they wait.
+
+use super::*;
+use crate::support::elixir::{COMPARISONS, comparisons};
+
+/// The outside checks ask the same of the runtime.
+#[test]
+fn no_comparison_fails_in_the_model() {
+    let project = comparisons();
+    for module in COMPARISONS {
+        let run = project.run(&["check", ".", "--entry", &format!("{module}.main")]);
+        assert_eq!(run.status, 0, "{module}: {run:#?}");
+        assert_contains(&(run.stdout + &run.stderr), "can return []\n");
+    }
+}
+
+fn calls_itself(when_poked: &str) -> bool {
+    let project = Project::new(&[("a.ex", &server("A", when_poked))]);
+    rules(&project, &[]) == ["self-call"]
+}
+
+#[test]
+fn a_fun_runs_where_the_library_runs_it() {
+    for code in [
+        "Enum.each([1], fn _ -> ping() end)",
+        "Map.update(%{a: 1}, :a, 0, fn _ -> ping() end)",
+        "[1] |> Stream.map(fn _ -> ping() end) |> Stream.run()",
+        "for _ <- 1..2, into: %{}, do: {:a, ping()}",
+        "with {:ok, fun} <- {:ok, &ping/0}, do: fun.()",
+        "\"#{ping()}\"",
+    ] {
+        assert!(calls_itself(code), "{code}");
+    }
+    for code in [
+        "Enum.each([], fn _ -> ping() end)",
+        "Map.update(%{}, :a, 0, fn _ -> ping() end)",
+        "Stream.map([1], fn _ -> ping() end)",
+        "Task.start(&ping/0)",
+        "nil && ping()",
+    ] {
+        assert!(!calls_itself(code), "{code}");
+    }
+}
+
+#[test]
+fn a_telemetry_handler_runs_in_the_emitter_of_its_event() {
+    let attach = ":telemetry.attach(:id, [:a, :poked], fn _, _, _, _ -> ping() end, nil)";
+    let emit = |event| format!("{attach}; :telemetry.execute([:a, :{event}], %{{}}, %{{}})");
+    assert!(calls_itself(&emit("poked")));
+    assert!(!calls_itself(&emit("other")));
+}
+
+#[test]
+fn a_line_may_start_with_a_name_that_starts_like_an_operator() {
+    for name in ["info", "in_use", "order", "and_then", "whenever"] {
+        let code = format!("{name} = &ping/0\n{name}.()");
+        assert!(calls_itself(&code), "{name}");
+    }
+}
