@@ -37,7 +37,10 @@ fn the_rebar3_commands_of_the_manual_run() {
 fn the_mix_commands_of_the_manual_run() {
     let (project, alias) = (project(), block("elixir"));
     let settings = format!("def project, do: [app: :shop, version: \"1.0.0\", {alias}]");
-    project.write("mix.exs", format!("defmodule Shop do\nuse Mix.Project\n{settings}\nend\n"));
+    project.write(
+        "mix.exs",
+        format!("defmodule Shop do\nuse Mix.Project\n{settings}\nend\n"),
+    );
     let lines = commands(&root().join("docs/integrations.md"), "mix");
     assert!(!lines.is_empty());
     for line in lines {

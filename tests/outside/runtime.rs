@@ -48,7 +48,9 @@ fn outcome(project: &Project, entry: &str) -> Result<String, String> {
 #[test]
 fn every_program_compiles() {
     let mut cases = cases();
-    cases.retain(|case| !case.sources_ending_in("erl").is_empty() && case.expected.release.is_none());
+    cases.retain(|case| {
+        !case.sources_ending_in("erl").is_empty() && case.expected.release.is_none()
+    });
     assert_all(&cases, |case| compiled(case).map(drop));
 }
 

@@ -13,7 +13,10 @@ fn names_and_terms_are_written_as_in_elixir() {
     assert_contains(&project.run(&[]).stdout, ":ping");
     for arguments in [&["."][..], &["--format", "json"], &["graph"], &["timeouts"]] {
         let output = project.run(arguments).stdout;
-        assert!(output.contains("Shop.Cart") || output.contains("lib/cart.ex"), "{output}");
+        assert!(
+            output.contains("Shop.Cart") || output.contains("lib/cart.ex"),
+            "{output}"
+        );
         assert!(!output.contains("Elixir.Shop"), "{output}");
     }
     let lonely = "defmodule A do\n  def main, do: receive(do: ({:square, n} -> n))\nend\n";
@@ -24,8 +27,14 @@ fn names_and_terms_are_written_as_in_elixir() {
 #[test]
 fn a_comment_suppresses_a_finding_but_a_string_does_not() {
     let directive = "# deadlock-scan:ignore self-call -- known";
-    for (above, expected) in [(directive.to_owned(), 0), (format!("@doc \"{directive}\""), 1)] {
-        let text = server("A", "ping()").replace("  def ping", &format!("  {above}\n  def ping"));
+    for (above, expected) in [
+        (directive.to_owned(), 0),
+        (format!("@doc \"{directive}\""), 1),
+    ] {
+        let text = server("A", "ping()").replace(
+            "  def handle_cast",
+            &format!("  {above}\n  def handle_cast"),
+        );
         let run = Project::new(&[("a.ex", &text)]).run(&[]);
         assert_eq!(run.status, expected, "{run:#?}");
     }
@@ -34,7 +43,12 @@ fn a_comment_suppresses_a_finding_but_a_string_does_not() {
 #[test]
 fn a_summary_stands_in_for_its_source() {
     let project = shop();
-    assert_eq!(project.run(&["summarize", "lib/stock.ex", "-o", "stock"]).status, 0);
+    assert_eq!(
+        project
+            .run(&["summarize", "lib/stock.ex", "-o", "stock"])
+            .status,
+        0
+    );
     fs::remove_file(project.path().join("lib/stock.ex")).unwrap();
     assert_eq!(rules(&project, &["lib"]), NOTHING);
     assert_eq!(rules(&project, &["lib", "--with", "stock"]), ["deadlock"]);
@@ -44,13 +58,17 @@ fn a_summary_stands_in_for_its_source() {
 fn the_configuration_names_a_function_as_elixir_does() {
     let project = Project::new(&[("a.ex", &server("A", "Far.Client.run(&ping/0)"))]);
     assert_eq!(rules(&project, &[]), NOTHING);
-    project.write("deadlock-scan.toml", "[[applies]]\nfunction = \"Far.Client.run/1\"\nargument = 1\n");
+    project.write(
+        "deadlock-scan.toml",
+        "[[applies]]\nfunction = \"Far.Client.run/1\"\nargument = 1\n",
+    );
     assert_eq!(rules(&project, &[]), ["self-call"]);
 }
 
 #[test]
 fn a_claim_names_processes_and_functions_as_elixir_does() {
-    let main = "defmodule Shop do\n  def main, do: (Shop.Cart.start_link([]); Shop.Cart.ping())\nend\n";
+    let main =
+        "defmodule Shop do\n  def main, do: (Shop.Cart.start_link([]); Shop.Cart.ping())\nend\n";
     let project = Project::new(&[("cart.ex", &server("Shop.Cart", ":ok")), ("shop.ex", main)]);
     for (claim, status) in [
         ("[] !at(Shop.Cart, Shop.Cart.handle_call)", 1),
@@ -66,14 +84,14 @@ fn the_editor_follows_unsaved_text() {
     let project = shop();
     let command = project.command(&["lsp", "--scan-delay", "0"]);
     let mut editor = Editor::start(command, project.path(), json!({}));
-    let cycle = ["deadlock lib/cart.ex:4", "deadlock lib/stock.ex:4"];
+    let cycle = ["deadlock lib/cart.ex:8", "deadlock lib/stock.ex:8"];
     assert_eq!(editor.settle(), cycle);
     editor.open("lib/cart.ex", &server("Shop.Cart", "Shop.Stock.poke()"));
     assert_eq!(editor.settle(), NOTHING);
     editor.replace("lib/cart.ex", &server("Shop.Cart", "Shop.Stock.ping()"));
     assert_eq!(editor.settle(), cycle);
 
-    let at = json!({"line": 3, "character": 0});
+    let at = json!({"line": 7, "character": 0});
     let place = json!({
         "textDocument": editor.document("lib/cart.ex"),
         "range": {"start": at, "end": at},

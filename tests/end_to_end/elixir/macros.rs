@@ -12,7 +12,11 @@ const ASKS: &str = "quote(do: unquote(server).ping())";
 #[test]
 fn a_cached_file_is_expanded_again_when_its_macro_changes() {
     let project = Project::new(&[("a.ex", &server("A", USER))]);
-    for (body, expected) in [(ASKS, &["self-call"][..]), ("server", &[]), (ASKS, &["self-call"])] {
+    for (body, expected) in [
+        (ASKS, &["self-call"][..]),
+        ("server", &[]),
+        (ASKS, &["self-call"]),
+    ] {
         project.write("helper.ex", helper(body));
         assert_eq!(rules(&project, &[]), expected, "{body}");
     }
@@ -22,7 +26,10 @@ fn a_cached_file_is_expanded_again_when_its_macro_changes() {
 fn a_macro_that_cannot_be_run_is_a_gap_and_keeps_its_function() {
     let project = Project::new(&[
         ("a.ex", &server("A", &format!("{USER}; ping()"))),
-        ("helper.ex", &helper("Code.string_to_quoted!(File.read!(server))")),
+        (
+            "helper.ex",
+            &helper("Code.string_to_quoted!(File.read!(server))"),
+        ),
     ]);
     assert_eq!(rules(&project, &[]), ["self-call"]);
     assert_contains(&gaps(&project), "a.ex:8");

@@ -10,7 +10,7 @@ use crate::support::project::{Project, assert_contains};
 
 const NOTHING: [&str; 0] = [];
 
-/// It answers `ping/0` on line 4, and runs the code on line 8 when it is poked.
+/// It answers `ping/0`, and runs the code on line 8 when it is poked.
 fn server(name: &str, when_poked: &str) -> String {
     format!(
         "defmodule {name} do

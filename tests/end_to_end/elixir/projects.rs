@@ -3,7 +3,9 @@
 use super::*;
 
 fn mix(settings: &str, more: &str) -> String {
-    format!("defmodule P.MixProject do\n  use Mix.Project\n  def project, do: [{settings}]\n  {more}\nend\n")
+    format!(
+        "defmodule P.MixProject do\n  use Mix.Project\n  def project, do: [{settings}]\n  {more}\nend\n"
+    )
 }
 
 /// Each file has a server that calls itself.
@@ -22,13 +24,25 @@ fn reported_files(project: &Project, arguments: &[&str]) -> Vec<String> {
 
 #[test]
 fn the_folders_that_mix_compiles_are_scanned() {
-    let all = ["lib/test/a.ex", "test/b_test.exs", "test/support/c.ex", "web/d.ex"];
+    let all = [
+        "lib/test/a.ex",
+        "test/b_test.exs",
+        "test/support/c.ex",
+        "web/d.ex",
+    ];
     let project = faulty(&[&all[..], &["priv/e.ex", "lib/f.exs", "_build/g.ex"]].concat());
-    let paths = "defp paths(:test), do: [\"test/support\" | paths(:dev)]\n  defp paths(_), do: ~w(lib web)";
-    project.write("mix.exs", mix("app: :p, elixirc_paths: paths(Mix.env())", paths));
+    let paths =
+        "defp paths(:test), do: [\"test/support\" | paths(:dev)]\n  defp paths(_), do: ~w(lib web)";
+    project.write(
+        "mix.exs",
+        mix("app: :p, elixirc_paths: paths(Mix.env())", paths),
+    );
     assert_eq!(reported_files(&project, &[]), [all[0], all[3]]);
     assert_eq!(reported_files(&project, &["--tests"]), all);
-    assert_eq!(reported_files(&project, &["priv", "lib/f.exs"]), ["lib/f.exs", "priv/e.ex"]);
+    assert_eq!(
+        reported_files(&project, &["priv", "lib/f.exs"]),
+        ["lib/f.exs", "priv/e.ex"]
+    );
 }
 
 #[test]
@@ -49,7 +63,10 @@ fn a_dependency_is_read_only_as_far_as_the_project_uses_it() {
     project.write("mix.exs", mix("app: :p", ""));
     project.write("lib/a.ex", server("A", "Other.run(&ping/0)"));
     assert_eq!(rules(&project, &[]), NOTHING);
-    project.write("deps/other/lib/other.ex", "defmodule Other do\n  def run(fun), do: fun.()\nend\n");
+    project.write(
+        "deps/other/lib/other.ex",
+        "defmodule Other do\n  def run(fun), do: fun.()\nend\n",
+    );
     assert_eq!(reported_files(&project, &[]), ["lib/a.ex"]);
 }
 

@@ -124,7 +124,12 @@ impl Resolver<'_> {
             let paths = paths.iter().filter(|path| self.is_in_sight(path));
             names.extend(paths.map(|path| self.shortened(path).to_owned()));
         } else {
-            names.extend(self.context.registered.iter().map(|own| plain_name(own).to_owned()));
+            names.extend(
+                self.context
+                    .registered
+                    .iter()
+                    .map(|own| plain_name(own).to_owned()),
+            );
             names.extend(self.servers().map(|own| plain_name(&own.0).to_owned()));
             let others = self.written_functions().filter(|id| *id != entry);
             names.extend(others.map(|id| program.qualified_name(id)));

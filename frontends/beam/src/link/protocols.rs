@@ -48,7 +48,10 @@ fn source(protocol: &Unit, units: &[&Unit]) -> String {
                 continue;
             }
             Some((_, guard)) => format!("_ when {guard}"),
-            None => format!("#{{'__struct__' := {}}}", quoted(&deadlock_model::elixir_module(kind))),
+            None => format!(
+                "#{{'__struct__' := {}}}",
+                quoted(&deadlock_model::elixir_module(kind))
+            ),
         };
         heads.push((head, quoted(&unit.name)));
     }
