@@ -57,3 +57,23 @@ fn a_line_may_start_with_a_name_that_starts_like_an_operator() {
         assert!(calls_itself(&code), "{name}");
     }
 }
+
+#[test]
+fn an_adapter_that_only_configuration_names_is_started_and_used() {
+    let behaviour = "defmodule Store do
+  @callback start_link(keyword) :: term
+  @callback flush(pid) :: term
+end
+";
+    let adapter = "defmodule Store.Memory do
+  @behaviour Store
+  use GenServer
+  def start_link(options), do: GenServer.start_link(__MODULE__, [], options)
+  def flush(store), do: GenServer.call(store, :flush)
+  def init(_), do: {:ok, nil}
+  def handle_call(:flush, _from, state), do: {:reply, flush(self()), state}
+end
+";
+    let project = Project::new(&[("store.ex", behaviour), ("memory.ex", adapter)]);
+    assert_eq!(rules(&project, &[]), ["self-call"]);
+}

@@ -1,6 +1,8 @@
 //! Decides which exported functions are meant for outside clients.
 
-use deadlock_model::{Expr, Function, FunctionId, Instr, Literal, Module, ModuleId, Name, Program};
+use deadlock_model::{
+    Expr, Function, FunctionId, Instr, Literal, Module, ModuleId, Name, Program, is_elixir_module,
+};
 use rustc_hash::FxHashSet;
 
 use super::references::{known_call, named_in};
@@ -39,6 +41,8 @@ struct Uses {
     called_from_outside: FxHashSet<FunctionId>,
     /// Modules that start themselves as a behaviour, whether or not they declare it.
     started_as: Vec<(ModuleId, Name)>,
+    /// The functions that do so.
+    starters: FxHashSet<FunctionId>,
     /// The local names under which a module starts servers.
     names: FxHashSet<(ModuleId, Name)>,
     /// The atoms that a module gives as the next state.
@@ -47,12 +51,10 @@ struct Uses {
 
 pub(super) fn mark_api(program: &mut Program) {
     let mut uses = Uses::default();
-    for function in program
-        .functions
-        .iter()
-        .filter(|function| !function.traits.library)
-    {
-        uses.add_calls(program, function);
+    for id in program.function_ids() {
+        if !program.function(id).traits.library {
+            uses.add_calls(program, id);
+        }
     }
     for (module, behaviour) in std::mem::take(&mut uses.started_as) {
         let implements = &mut program.modules[module.0 as usize].implements;
@@ -75,7 +77,8 @@ pub(super) fn mark_api(program: &mut Program) {
 }
 
 impl Uses {
-    fn add_calls(&mut self, program: &Program, caller: &Function) {
+    fn add_calls(&mut self, program: &Program, caller_id: FunctionId) {
+        let caller = program.function(caller_id);
         let own_name = Expr::Literal(Literal::Atom(program.module(caller.module).name));
         for (id, args) in caller.code.iter().filter_map(known_call) {
             let callee = program.function(id);
@@ -103,6 +106,7 @@ impl Uses {
                 && args.contains(&own_name)
             {
                 self.started_as.push((caller.module, behaviour));
+                self.starters.insert(caller_id);
                 self.names
                     .extend(given_name(args).map(|own| (caller.module, own)));
             }
@@ -130,18 +134,24 @@ impl Uses {
             && function.name != "start_link";
         !(function.traits.library
             || is_only_spawned
-            || (is_callback(program, function) && !self.is_wrapper(program, function))
+            || (is_callback(program, function) && !self.is_wrapper(program, id))
             || self.is_state_function(program, function))
     }
 
     /// Whether it is the callback of a scanned behaviour that hands its work to the module's own
     /// server. It then runs in whichever process uses that behaviour, as any API function does.
-    fn is_wrapper(&self, program: &Program, function: &Function) -> bool {
+    fn is_wrapper(&self, program: &Program, id: FunctionId) -> bool {
+        let function = program.function(id);
+        // Configuration, which is not read, says which adapter Elixir code starts and talks to.
+        let is_adapter = is_elixir_module(&program.module(function.module).name)
+            && (self.starters.iter()).any(|own| program.function(*own).module == function.module);
         let asks_own_server = |(id, args): (FunctionId, &[Expr])| {
             let (callee, target) = (program.function(id), args.first().and_then(Expr::as_atom));
             callee.traits.library
                 && REQUESTS.contains(&callee.name.as_str())
-                && target.is_some_and(|name| self.names.contains(&(function.module, name)))
+                && target.map_or(is_adapter, |name| {
+                    self.names.contains(&(function.module, name))
+                })
         };
         let is_scanned = |own: &Module| {
             own.exports
@@ -149,11 +159,12 @@ impl Uses {
                 .all(|id| !program.function(*id).traits.library)
         };
         declarers(program, function).next().is_some_and(is_scanned)
-            && function
-                .code
-                .iter()
-                .filter_map(known_call)
-                .any(asks_own_server)
+            && ((is_adapter && self.starters.contains(&id))
+                || function
+                    .code
+                    .iter()
+                    .filter_map(known_call)
+                    .any(asks_own_server))
     }
 
     fn is_state_function(&self, program: &Program, function: &Function) -> bool {
