@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use deadlock_beam::normalize;
 use deadlock_elixir::{PROJECT_FILE, Project, is_script, is_source, project_of};
 use deadlock_model::Texts;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::discovery;
 
 /// Only a project in the named folder has a say, so that any part of one can be scanned. A script
 /// must be named, unless it is a test and those are wanted.
@@ -25,6 +27,20 @@ pub(super) fn keep_compiled(files: &mut Vec<PathBuf>, folder: &Path, with_tests:
                 project.compiles(&file) != Some(false)
             })
     });
+}
+
+/// The files of these projects that are not among the scanned ones.
+pub(crate) fn unscanned<'r>(
+    roots: impl Iterator<Item = &'r Path>,
+    scanned: &[PathBuf],
+) -> Vec<PathBuf> {
+    let scanned = scanned.iter().filter(|own| is_source(own));
+    let scanned = FxHashSet::from_iter(scanned.map(|own| normalize(own)));
+    let folders = roots.flat_map(|own| ["lib", "src"].map(|name| own.join(name)));
+    let mut files = Vec::from_iter(folders.flat_map(|own| discovery::all_code(&own)));
+    files.retain(|own| is_source(own) && !is_script(own) && !scanned.contains(&normalize(own)));
+    files.sort();
+    files
 }
 
 /// Such as `lib/shop/test`.

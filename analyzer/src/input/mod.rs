@@ -7,6 +7,6 @@ pub(crate) mod comments;
 mod configuration;
 pub(crate) mod dependencies;
 pub mod discovery;
-mod elixir_sources;
+pub(crate) mod elixir_sources;
 pub(crate) mod memory_model;
 pub(crate) mod settings;

@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
 
     pub fn loader(&self) -> Loader<'_> {
         Loader::new(&self.inputs.erlang, &self.options, &self.texts, &self.cache)
-            .with_macros_of_dependencies(self.settings)
+            .with_unscanned_macros(self.settings)
     }
 
     /// The key of a result that depends on these parts and on the settings.

@@ -34,8 +34,7 @@ pub(crate) fn load(
     };
     let erlang = (!erlang.is_empty()).then(|| {
         let (texts, cache) = (Texts::default(), Cache::open(None));
-        let loader =
-            Loader::new(erlang, &options, &texts, &cache).with_macros_of_dependencies(settings);
+        let loader = Loader::new(erlang, &options, &texts, &cache).with_unscanned_macros(settings);
         let indexes = (0..erlang.len()).into_par_iter().with_max_len(1);
         let mut files: Vec<_> = indexes.map(|own| loader.load(own)).collect();
         files.extend(loader.damaged_configurations());

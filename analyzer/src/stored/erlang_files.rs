@@ -8,7 +8,7 @@ use deadlock_model::{Interner, Name, Program, SourceFile, Texts};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::input::dependencies;
+use crate::input::{dependencies, elixir_sources};
 use crate::stored::cache::{Cache, Key};
 use crate::{Settings, discovery};
 
@@ -75,10 +75,11 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Lets Elixir use the macros and structs of the dependencies that Mix has fetched.
-    pub fn with_macros_of_dependencies(mut self, settings: &Settings) -> Self {
-        let files = dependencies::modules(self.elixir.roots(), settings);
-        self.elixir.set_dependencies(files);
+    /// Lets Elixir use the macros and structs of the rest of its projects, and of their dependencies.
+    pub fn with_unscanned_macros(mut self, settings: &Settings) -> Self {
+        let mut files = elixir_sources::unscanned(self.elixir.roots(), self.paths);
+        files.extend(dependencies::modules(self.elixir.roots(), settings));
+        self.elixir.set_unscanned(files);
         self
     }
 

@@ -20,7 +20,7 @@ pub struct Reader<'a> {
     erlang: ErlangSyntax,
     texts: Texts,
     files: Index,
-    /// Of dependencies, which only supply macros and structs.
+    /// Those that are not scanned, and only supply macros and structs.
     others: Index,
     roots: FxHashMap<usize, PathBuf>,
     projects: BTreeMap<PathBuf, Project>,
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         self.projects.keys().map(PathBuf::as_path)
     }
 
-    pub fn set_dependencies(&mut self, files: Vec<PathBuf>) {
+    pub fn set_unscanned(&mut self, files: Vec<PathBuf>) {
         self.others = Index::new(files, &self.texts, false);
     }
 

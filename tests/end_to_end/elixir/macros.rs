@@ -44,3 +44,12 @@ fn a_dependency_supplies_macros() {
     ]);
     assert_eq!(rules(&project, &[]), ["self-call"]);
 }
+
+#[test]
+fn a_file_that_is_scanned_alone_gets_the_macros_of_its_project() {
+    let project = Project::new(&[("lib/a.ex", &server("A", USER))]);
+    for (body, expected) in [(ASKS, &["self-call"][..]), ("server", &[])] {
+        project.write("lib/deep/helper.ex", helper(body));
+        assert_eq!(rules(&project, &["lib/a.ex"]), expected, "{body}");
+    }
+}
