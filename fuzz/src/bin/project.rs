@@ -12,7 +12,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     fs::write(at("src/a.erl"), "-module(a).\nf() -> ?A.\n").unwrap();
     fs::create_dir(at("lib")).unwrap();
     fs::write(at("lib/b.ex"), "defmodule B, do: use(Application)\n").unwrap();
-    for name in ["rebar.config", "mix.exs", "src/a.app.src", "a.gpr", "a.toml"] {
+    for name in [
+        "rebar.config",
+        "mix.exs",
+        "src/a.app.src",
+        "a.gpr",
+        "a.toml",
+    ] {
         fs::write(at(name), bytes).unwrap();
     }
     _ = deadlock_ada::Project::read(&at("a.gpr"));

@@ -39,6 +39,7 @@ pub fn run(program: &Program, module: &str, name: &str) -> String {
     }
     .call(find(program, module, name), Vec::new());
     let mut printer = Printer {
+        notation: deadlock_model::Notation::Erlang,
         heap: &mut heap,
         facts: &facts,
         process_name: &|_| String::new(),

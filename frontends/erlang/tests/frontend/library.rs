@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use deadlock_erlang::{Declaration, Options};
+use deadlock_beam::Declaration;
+use deadlock_erlang::Options;
 use deadlock_model::{Callee, Effect, Expr, Instr, Prim, Program};
 
 use crate::interpreter::run;
@@ -14,7 +15,7 @@ fn library(options: &Options) -> Program {
 }
 
 fn library_for(code: &str, options: &Options) -> Program {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("library");
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../beam/library");
     let paths = folder.read_dir().unwrap().map(|own| own.unwrap().path());
     let names: Vec<_> = paths
         .map(|own| own.file_stem().unwrap().display().to_string())
