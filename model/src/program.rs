@@ -1,6 +1,6 @@
 //! A linked program.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::locking::Locking;
@@ -161,6 +161,8 @@ pub struct Foreign {
     pub modules: FxHashMap<Name, Effect>,
     /// By module and name. These win over `modules`.
     pub functions: FxHashMap<(Name, Name), Effect>,
+    /// The scanned modules to which a macro that was not expanded may add functions.
+    pub incomplete: FxHashSet<Name>,
     pub rules: Option<crate::Rules>,
     /// The names of the pure functions that map many values to few.
     pub hashes: Vec<Name>,
@@ -191,13 +193,13 @@ impl Program {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
-    /// Such as `orders:handle_call`.
+    /// Such as `orders:handle_call` or `Shop.Orders.handle_call`.
     pub fn qualified_name(&self, id: FunctionId) -> String {
         let function = self.function(id);
         if function.traits.qualified {
             return function.name.to_string();
         }
-        format!("{}:{}", self.module(function.module).name, function.name)
+        crate::function_name(&self.module(function.module).name, &function.name)
     }
 
     pub fn instr(&self, site: Site) -> &Instr {

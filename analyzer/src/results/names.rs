@@ -1,13 +1,13 @@
 //! What a class of processes is called: by the name that it registers, or its module, or its work.
 
-use deadlock_model::{Function, Instr, Sketch};
+use deadlock_model::{Function, Instr, Sketch, plain_name};
 use deadlock_synch_graph::{Class, ClassId, PointKind, Role, SynchGraph};
 
 use crate::results::sources::Sources;
 
 pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -> String {
     let (program, class) = (graph.program, graph.class(id));
-    let site = match (class.role, plain_name(class)) {
+    let site = match (class.role, registered_name(class)) {
         // Whatever names it registers are not those of all clients.
         (Role::Client, _) => return "client".into(),
         (_, Some(name)) => return name,
@@ -27,13 +27,13 @@ pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -
         first.map(|own| (own, program.function(own))),
         class.names.first(),
     ) {
-        (None, Some(name)) if starter.traits.library => name.to_string(),
+        (None, Some(name)) if starter.traits.library => plain_name(name).into(),
         _ if serves && let Some(home) = homes.find(|own| !own.implements.is_empty()) => {
-            home.name.to_string()
+            plain_name(&home.name).into()
         }
         (first, _) if serves => {
             let function = first.map_or(starter, |own| own.1);
-            program.module(function.module).name.to_string()
+            plain_name(&program.module(function.module).name).into()
         }
         (Some((id, function)), _) if !function.traits.closure || function.traits.qualified => {
             sources.function_name(id)
@@ -54,7 +54,7 @@ pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -
 }
 
 /// One atom of a compound name, such as the `l` of `{n, l, Key}`, says nothing by itself.
-fn plain_name(class: &Class) -> Option<String> {
+fn registered_name(class: &Class) -> Option<String> {
     if class.system.is_some() {
         return class.names.first().map(|own| own.to_string());
     }
@@ -63,14 +63,16 @@ fn plain_name(class: &Class) -> Option<String> {
         _ => vec![own],
     });
     let plain = |name: &Sketch| match name {
-        Sketch::Atom(name) => Some(name.to_string()),
+        Sketch::Atom(name) => Some(plain_name(name).into()),
         Sketch::Tuple(parts) => match &parts[..] {
             // A library's own name for a process, such as {'$application_master', shop}.
             [Sketch::Atom(tag), Sketch::Atom(name)] if tag.starts_with('$') => {
-                Some(format!("{} of {name}", &tag[1..]))
+                Some(format!("{} of {}", &tag[1..], plain_name(name)))
             }
             [Sketch::Atom(_), Sketch::Atom(name)]
-            | [Sketch::Atom(_), Sketch::Atom(_), Sketch::Atom(name)] => Some(name.to_string()),
+            | [Sketch::Atom(_), Sketch::Atom(_), Sketch::Atom(name)] => {
+                Some(plain_name(name).into())
+            }
             _ => None,
         },
         _ => None,

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use deadlock_ada::Purpose;
-use deadlock_erlang::Library;
 use deadlock_model::Program;
 
 use super::{Run, programs};
@@ -16,7 +15,7 @@ impl Run<'_> {
         loader: &Loader,
         with_dependencies: bool,
     ) -> Option<Program> {
-        let library = Library::new(&self.options);
+        let library = deadlock_erlang::library(&self.options);
         if with_dependencies {
             files.extend(self.read_dependencies(&files, &library));
         }

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use deadlock_ada::Purpose;
-use deadlock_erlang::Options;
+use deadlock_beam::Options;
 use deadlock_model::Texts;
 
 use crate::discovery::{self, Inputs};
@@ -145,6 +145,7 @@ impl<'a> Run<'a> {
 
     pub fn loader(&self) -> Loader<'_> {
         Loader::new(&self.inputs.erlang, &self.options, &self.texts, &self.cache)
+            .with_unscanned_macros(self.settings)
     }
 
     pub fn system_store(&self) -> SystemStore<'_> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deadlock_erlang::{Call, Library};
+use deadlock_beam::{Call, Library};
 use deadlock_model::SourceFile;
 use deadlock_synch_graph::{ClassId, SynchGraph};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,7 +48,7 @@ impl Table {
 
     /// A dependency is read but not judged, so a call of it leaves the scanned code.
     pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
-        let scanned: FxHashSet<_> = files.iter().filter_map(|own| own.profile.name).collect();
+        let scanned: FxHashSet<_> = files.iter().flat_map(|own| &own.profile.modules).collect();
         let is_module = crate::discovery::is_module;
         let resources = files.iter().filter(|own| !is_module(&own.source.path));
         let applications = FxHashSet::from_iter(
@@ -64,7 +64,7 @@ impl Table {
             row.has_whole_application = applications.contains(&file.root);
             row.reused = file.is_cached.then_some(Reuse::CachedCode);
             // Its model takes its place, if it could be read at all.
-            row.standing.has_unread_code = file.profile.name.is_none()
+            row.standing.has_unread_code = file.profile.modules.is_empty()
                 || (file.lacks_options && file.texts().any(heeds_macros));
             row.standing.lacks_options = file.lacks_options;
         }
@@ -143,7 +143,9 @@ impl Table {
             let named = |calls: &[Call]| {
                 calls
                     .iter()
-                    .map(|(module, name, arity)| format!("{module}:{name}/{arity}"))
+                    .map(|(module, name, arity)| {
+                        format!("{}/{arity}", deadlock_model::function_name(module, name))
+                    })
                     .collect()
             };
             ModuleVerdict {

@@ -22,11 +22,20 @@ pub(super) struct Story<'w, 'a> {
     pub names: Vec<String>,
     /// The lives that the defect lists, in order.
     cast: Vec<usize>,
+    notation: deadlock_model::Notation,
 }
 
 impl<'w, 'a> Story<'w, 'a> {
     pub fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
+        let origin = |life: &Life| match world.birth(life.slot) {
+            Birth::Spawned { site, .. } => Some(life.root.unwrap_or(site).function),
+            _ => life.root.map(|own| own.function),
+        };
         let mut story = Self {
+            notation: deadlock_model::Notation::of(
+                world.machine.program,
+                lives.iter().filter_map(origin),
+            ),
             world,
             names: Vec::new(),
             cast: Vec::new(),
@@ -128,7 +137,7 @@ impl<'w, 'a> Story<'w, 'a> {
         } else if root.is_some_and(|root| !is_callback(&root)) {
             qualified(site.function)
         } else {
-            program.module(function.module).name.to_string()
+            deadlock_model::plain_name(&program.module(function.module).name).into()
         }
     }
 
@@ -140,6 +149,7 @@ impl<'w, 'a> Story<'w, 'a> {
         };
         let heap = &mut self.world.machine.heap;
         Printer {
+            notation: self.notation,
             heap,
             facts,
             process_name: &process_name,
@@ -351,7 +361,7 @@ impl<'w, 'a> Story<'w, 'a> {
                     let mut tags: Vec<String> = receive
                         .clauses
                         .iter()
-                        .map(|clause| sketch(&clause.patterns[0]))
+                        .map(|clause| sketch(&clause.patterns[0], self.notation))
                         .collect();
                     tags.dedup();
                     tags.truncate(3);
@@ -470,10 +480,10 @@ impl<'w, 'a> Story<'w, 'a> {
 }
 
 /// A pattern with only its atoms and its outermost tuple shown.
-fn sketch(pattern: &deadlock_model::Pattern) -> String {
+fn sketch(pattern: &deadlock_model::Pattern, notation: deadlock_model::Notation) -> String {
     use deadlock_model::{Expr, Literal, Pattern};
     let atom = |pattern: &Pattern| match pattern {
-        Pattern::Equal(Expr::Literal(Literal::Atom(name))) => name.to_string(),
+        Pattern::Equal(Expr::Literal(Literal::Atom(name))) => notation.atom(name),
         _ => "_".into(),
     };
     match pattern {
@@ -483,7 +493,7 @@ fn sketch(pattern: &deadlock_model::Pattern) -> String {
         ),
         Pattern::All(parts) => parts
             .iter()
-            .map(sketch)
+            .map(|own| sketch(own, notation))
             .max_by_key(String::len)
             .unwrap_or_default(),
         _ => atom(pattern),

@@ -1,4 +1,4 @@
-//! The few Erlang modules with which an edited one is most likely to have a cycle.
+//! The few modules with which an edited one is most likely to have a cycle.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ pub(super) fn of(path: &Path, files: Vec<File>) -> Vec<File> {
         return Vec::new();
     };
     let modules: FxHashMap<Name, usize> = (0..files.len())
-        .filter_map(|own| Some((profile(own).name?, own)))
+        .flat_map(|own| profile(own).modules.iter().map(move |name| (*name, own)))
         .collect();
     let named = |index: usize| {
         let names = profile(index).calls.iter().map(|own| &own.0);
