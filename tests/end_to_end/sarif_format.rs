@@ -25,7 +25,8 @@ fn every_rule_is_described() {
             "self-call",
             "starvation",
             "assertion",
-            "unanswered-call"
+            "unanswered-call",
+            "data-race"
         ]
     );
     for rule in items(rules) {

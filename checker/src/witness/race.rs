@@ -10,7 +10,7 @@ use crate::semantics::local::Action;
 use crate::semantics::memory::is_plain;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Deed, Move, Step, World};
-use crate::{Actor, Defect, Waiting};
+use crate::{Defect, Waiting};
 
 pub(super) fn replay(
     world: &mut World,
@@ -36,9 +36,14 @@ pub(super) fn replay(
     });
     let rival = accesses.rival(world, goal, slot);
     let mut story = Story::new(world, &trace.lives);
-    let rival = rival.map(|(step, wait)| (story.names[trace.records[step].life].clone(), wait));
+    story.rival = rival.as_ref().map(|own| trace.records[own.0].life);
     let mut defect = story.tell(goal, tangle, &trace, None);
-    complete(&mut defect, &object, rival);
+    if let Some(wait) = &mut defect.actors[0].wait {
+        wait.awaits = format!("{} {object}", wait.awaits);
+    }
+    if let Some((_, wait)) = rival {
+        defect.actors[1].wait = Some(wait);
+    }
     Some(defect)
 }
 
@@ -98,28 +103,5 @@ impl Accesses {
             behind: false,
         };
         Some((access.step, wait))
-    }
-}
-
-/// Names what the first actor accesses, and makes the other one the second.
-fn complete(defect: &mut Defect, object: &str, rival: Option<(String, Waiting)>) {
-    if let Some(wait) = &mut defect.actors[0].wait {
-        wait.awaits = format!("{} {object}", wait.awaits);
-    }
-    let Some((name, wait)) = rival else { return };
-    let known = defect.actors.iter().position(|own| own.name == name);
-    let index = known.unwrap_or_else(|| {
-        defect.actors.push(Actor { name, wait: None });
-        defect.actors.len() - 1
-    });
-    defect.actors[index].wait = Some(wait);
-    defect.actors.swap(1, index);
-    let moved = |own| match own {
-        1 => index,
-        _ if own == index => 1,
-        _ => own,
-    };
-    for event in &mut defect.schedule {
-        (event.actor, event.addressee) = (moved(event.actor), event.addressee.map(moved));
     }
 }

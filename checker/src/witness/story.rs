@@ -1,6 +1,8 @@
 //! Tells a replayed run in words.
 
-use deadlock_model::{Callee, Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value};
+use deadlock_model::{
+    Callee, Expr, Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::relevance::Relevance;
@@ -22,6 +24,8 @@ pub(super) struct Story<'w, 'a> {
     pub names: Vec<String>,
     /// The lives that the defect lists, in order.
     cast: Vec<usize>,
+    /// The life that a race is with. It waits for nothing, but its steps belong to the defect.
+    pub rival: Option<usize>,
     notation: deadlock_model::Notation,
 }
 
@@ -39,6 +43,7 @@ impl<'w, 'a> Story<'w, 'a> {
             world,
             names: Vec::new(),
             cast: Vec::new(),
+            rival: None,
         };
         let name = |life: &Life| match story.world.is_away(life.slot) {
             true => format!("{} on the other node", story.name(life)),
@@ -130,7 +135,14 @@ impl<'w, 'a> Story<'w, 'a> {
         let function = program.function(site.function);
         // A supervisor's child that runs no user code has no place of its own.
         let is_started_alike = life.is_spawned && self.world.origin(parent) == Some(start);
-        if root.is_none() && is_started_alike {
+        if root.is_none()
+            && function.traits.fails_on_fault
+            && let Instr::Op { args, .. } = program.instr(start)
+            && let Some(Expr::Closure(routine, _)) = args.first()
+        {
+            // A thread that has taken no step yet.
+            qualified(*routine)
+        } else if root.is_none() && is_started_alike {
             format!("child of {}", program.module(function.module).name)
         } else if function.traits.closure {
             format!("helper of {}", qualified(site.function))
@@ -184,6 +196,7 @@ impl<'w, 'a> Story<'w, 'a> {
             .copied()
             .collect();
         self.cast = stuck.iter().map(|member| lives[&member.0]).collect();
+        self.cast.extend(self.rival);
         let mut waits = Vec::new();
         for (index, &(slot, on)) in stuck.iter().enumerate() {
             waits.push(Waiting {
@@ -481,7 +494,7 @@ impl<'w, 'a> Story<'w, 'a> {
 
 /// A pattern with only its atoms and its outermost tuple shown.
 fn sketch(pattern: &deadlock_model::Pattern, notation: deadlock_model::Notation) -> String {
-    use deadlock_model::{Expr, Literal, Pattern};
+    use deadlock_model::{Literal, Pattern};
     let atom = |pattern: &Pattern| match pattern {
         Pattern::Equal(Expr::Literal(Literal::Atom(name))) => notation.atom(name),
         _ => "_".into(),

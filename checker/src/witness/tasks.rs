@@ -132,7 +132,7 @@ impl Story<'_, '_> {
                 format!("lets {} go on from {}", name(caller)?, self.entry(entry))
             }
             Deed::Locked {
-                purpose: Value::NIL,
+                purpose: Value::NIL | Value::FALSE,
                 ..
             } => return None,
             Deed::Locked { address, purpose } => {

@@ -200,3 +200,27 @@ fn the_model_is_for_c_alone() {
     assert_eq!(run.status, 2);
     assert_contains(&run.stderr, "for C only");
 }
+
+#[test]
+fn the_schedule_of_a_race_has_both_accesses_and_names_every_thread() {
+    let project = program(
+        "int data;
+        void *reader(void *arg) { return (void *)(long)data; }
+        void *idle(void *arg) { return NULL; }
+        void *writer(void *arg) { data = 1; return NULL; }
+        int main(void) {
+            pthread_t t[3];
+            pthread_create(&t[0], NULL, reader, NULL);
+            pthread_create(&t[1], NULL, idle, NULL);
+            pthread_create(&t[2], NULL, writer, NULL);
+        }",
+    );
+    let text = check(&project, &[]).stdout;
+    for step in [
+        "main starts idle",
+        "reader reads 0 from data",
+        ". writer writes data",
+    ] {
+        assert_contains(&text, step);
+    }
+}

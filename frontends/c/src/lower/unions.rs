@@ -9,7 +9,8 @@ use super::places::{Location, Place};
 use crate::sources::Outcome;
 use crate::types::{Field, Kind};
 
-pub(super) const SPOILED: &str = "spoiled";
+/// A schedule shows it as it stands.
+pub(super) const SPOILED: &str = "an unknown value";
 
 impl Lowerer<'_> {
     pub(super) fn member(&mut self, mut whole: Place, field: &Field) -> Place {
