@@ -59,7 +59,8 @@ fn paragraph(knot: &[&Finding]) -> String {
             .or_default();
         own.push(location.start().line.to_string());
     }
-    for ((path, is_undecided, rule), lines) in lines {
+    for ((path, is_undecided, rule), mut lines) in lines {
+        lines.dedup();
         let doubt = if is_undecided { ", undecided" } else { "" };
         let line = format!("{}:{} [{rule}{doubt}]", path.display(), lines.join(", "));
         text += &format!("    {}\n", printable(&line));

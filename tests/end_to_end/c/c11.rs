@@ -215,7 +215,7 @@ fn the_schedule_of_a_race_has_both_accesses_and_names_every_thread() {
             pthread_create(&t[2], NULL, writer, NULL);
         }",
     );
-    let text = check(&project, &[]).stdout;
+    let text = project.run(&["check", "main.c"]).stdout;
     for step in [
         "main starts idle",
         "reader reads 0 from data",
