@@ -23,7 +23,7 @@ Exit status:
   2  could not run
   3  a bound ended the search with nothing found (check only)";
 
-/// Finds deadlocks in Erlang, Ada and C source code, without running it.
+/// Finds deadlocks in Erlang, Elixir, Ada and C source code, without running it.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
 pub struct Arguments {

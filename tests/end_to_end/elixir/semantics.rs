@@ -77,3 +77,77 @@ end
     let project = Project::new(&[("store.ex", behaviour), ("memory.ex", adapter)]);
     assert_eq!(rules(&project, &[]), ["self-call"]);
 }
+
+fn verdict(definitions: &str, body: &str) -> String {
+    let code = format!(
+        "{definitions}
+        defmodule Main do
+          def hang, do: (receive do: (:never -> :ok))
+          def main, do: ({body})
+        end"
+    );
+    let project = Project::new(&[("main.ex", &code)]);
+    let run = project.run(&["check", ".", "--entry=Main.main", "--format=json"]);
+    run.json()["verdict"].as_str().unwrap().into()
+}
+
+#[test]
+fn the_library_raises_where_the_runtime_does() {
+    let point = "defmodule Point do\n defstruct [:x]\n end";
+    let attempt = |call, error| {
+        verdict(
+            point,
+            &format!("try do {call} rescue {error} -> hang() end"),
+        )
+    };
+    for (bad, error, good) in [
+        ("File.read!(\"a\")", "File.Error", "File.read(\"a\")"),
+        ("Enum.max([])", "Enum.EmptyError", "Enum.max([1])"),
+        (
+            "Enum.count(nil)",
+            "Protocol.UndefinedError",
+            "Enum.count(%{})",
+        ),
+        (
+            "Keyword.validate!([a: 1], [:b])",
+            "ArgumentError",
+            "Keyword.validate!([a: 1], a: 2)",
+        ),
+        ("struct!(Point, y: 1)", "KeyError", "struct!(Point, x: 1)"),
+    ] {
+        assert_eq!(attempt(bad, error), "hang", "{bad}");
+        assert_eq!(attempt(good, error), "safe", "{good}");
+    }
+}
+
+#[test]
+fn raise_runs_the_constructor_of_its_exception() {
+    let definition = |code| {
+        format!("defmodule Late do\n defexception [:message]\n def exception(_), do: {code}\n end")
+    };
+    let body = "try do raise Late, a: 1 rescue _ -> :ok end";
+    assert_eq!(verdict(&definition("Main.hang()"), body), "hang");
+    assert_eq!(verdict(&definition("%Late{}"), body), "safe");
+}
+
+#[test]
+fn a_program_is_not_safe_where_a_call_of_its_code_is_left_out() {
+    let point = "defmodule Point do
+          defstruct [:x]
+          def fetch(_, _), do: Main.hang()
+          defimpl String.Chars do
+            def to_string(_), do: Main.hang()
+          end
+        end";
+    for body in [
+        "%Point{}[:x]",
+        "get_in(%Point{}, [:x])",
+        "get_in(%{}, [fn _, _, _ -> hang() end])",
+        "\"at #{%Point{}}\"",
+        "module = Main; {module.hang}",
+    ] {
+        assert_eq!(verdict(point, body), "incomplete", "{body}");
+    }
+    let plain = "{%Point{}.x, get_in(%Point{}, [Access.key(:x)]), \"at #{%{x: 1}[:x]}\"}";
+    assert_eq!(verdict(point, plain), "safe");
+}

@@ -1,4 +1,5 @@
 %% The brackets after a map or a keyword list. The accessors of a path are tuples here, and not funs.
+%% A struct's own callbacks are not run.
 -module('Elixir.Access').
 -include("library_model.hrl").
 
@@ -7,15 +8,20 @@
 
 get(Data, Key) -> get(Data, Key, nil).
 get(Data, Key, Default) when ?UNKNOWN(Data) -> 'Elixir.Map':get(Data, Key, Default);
+get(#{'__struct__' := Kind}, _, _) when not ?UNKNOWN(Kind) -> ?CUT;
 get(Data, Key, Default) when is_map(Data) -> 'Elixir.Map':get(Data, Key, Default);
 get(Data, Key, Default) when is_list(Data) -> 'Elixir.Keyword':get(Data, Key, Default);
 get(nil, _, Default) -> Default.
 
-fetch(Data, Key) when ?UNKNOWN(Data); is_map(Data) -> maps:find(Key, Data);
+fetch(Data, Key) when ?UNKNOWN(Data) -> maps:find(Key, Data);
+fetch(#{'__struct__' := Kind}, _) when not ?UNKNOWN(Kind) -> ?CUT;
+fetch(Data, Key) when is_map(Data) -> maps:find(Key, Data);
 fetch(nil, _) -> error;
 fetch(Data, Key) -> 'Elixir.Keyword':fetch(Data, Key).
 
-pop(Data, Key) when ?UNKNOWN(Data); is_map(Data) -> 'Elixir.Map':pop(Data, Key);
+pop(Data, Key) when ?UNKNOWN(Data) -> 'Elixir.Map':pop(Data, Key);
+pop(#{'__struct__' := Kind}, _) when not ?UNKNOWN(Kind) -> ?CUT;
+pop(Data, Key) when is_map(Data) -> 'Elixir.Map':pop(Data, Key);
 pop(nil, _) -> {nil, nil};
 pop(Data, Key) -> 'Elixir.Keyword':pop(Data, Key).
 
@@ -29,7 +35,9 @@ at(_) -> accessor().
 elem(_) -> accessor().
 
 '$get'(Data, Key) when ?UNKNOWN(Key) -> get(Data, Key);
-'$get'(Data, {'$key', Key, Default}) -> get(Data, Key, Default);
+'$get'(Data, _) when ?IS(Data, nil) -> nil;
+'$get'(_, Key) when is_function(Key) -> ?CUT;
+'$get'(Data, {'$key', Key, Default}) -> 'Elixir.Map':get(Data, Key, Default);
 '$get'(_, '$accessor') -> ?UNMODELLED;
 '$get'(Data, Key) -> get(Data, Key).
 

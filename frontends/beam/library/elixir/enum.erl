@@ -24,6 +24,8 @@ to_list(#{'__struct__' := Kind} = Struct) when not ?UNKNOWN(Kind) ->
         'Elixir.Stream' -> ?IF_CLOSED('Elixir.Stream':'$force'(Struct), ?CUT);
         _ -> ?CUT
     end;
+to_list(Items) when is_function(Items) -> ?CUT;
+to_list(Items) when not is_map(Items) -> erlang:error('Elixir.Kernel':'$failure'('Elixir.Protocol.UndefinedError'));
 to_list(Map) -> '$prim':map_to_list(Map).
 
 each(Items, Fun) -> lists:foreach(Fun, to_list(Items)).
@@ -39,7 +41,7 @@ with_index(Items, Fun) when not ?UNKNOWN(Fun), is_function(Fun) ->
 with_index(Items, First) -> [{Item, Index} || {Index, Item} <- lists:enumerate(First, to_list(Items))].
 
 reduce(Items, Fun) ->
-    [First | Rest] = to_list(Items),
+    [First | Rest] = filled(to_list(Items)),
     lists:foldl(Fun, First, Rest).
 reduce(Items, Acc, Fun) -> lists:foldl(Fun, Acc, to_list(Items)).
 reduce_while(Items, Acc, Fun) -> while(to_list(Items), Acc, Fun).
@@ -140,13 +142,13 @@ sort(Items) -> lists:sort(to_list(Items)).
 sort(Items, Order) -> sort_by(Items, fun(Item) -> Item end, Order).
 sort_by(Items, Fun) -> sort_by(Items, Fun, asc).
 sort_by(Items, Fun, Order) -> [Item || {_, Item} <- sorted(keyed(Items, Fun), Order)].
-min(Items) -> lists:min(to_list(Items)).
+min(Items) -> lists:min(filled(to_list(Items))).
 min(Items, Choice) -> min_by(Items, fun(Item) -> Item end, Choice).
-max(Items) -> lists:max(to_list(Items)).
+max(Items) -> lists:max(filled(to_list(Items))).
 max(Items, Choice) -> max_by(Items, fun(Item) -> Item end, Choice).
-min_by(Items, Fun) -> hd(sort_by(Items, Fun, asc)).
+min_by(Items, Fun) -> hd(filled(sort_by(Items, Fun, asc))).
 min_by(Items, Fun, Choice) -> extreme(Items, Fun, Choice, asc).
-max_by(Items, Fun) -> hd(sort_by(Items, Fun, desc)).
+max_by(Items, Fun) -> hd(filled(sort_by(Items, Fun, desc))).
 max_by(Items, Fun, Choice) -> extreme(Items, Fun, Choice, desc).
 
 into(Items, Target, Fun) -> into(map(Items, Fun), Target).
@@ -158,6 +160,9 @@ into(Items, #{'__struct__' := Kind} = Set) when ?IS(Kind, 'Elixir.MapSet') ->
 into(Items, Map) -> '$prim':map_merge(Map, maps:from_list(to_list(Items))).
 
 %%% Internal
+
+filled(Items) when ?IS(Items, []) -> erlang:error('Elixir.Kernel':'$failure'('Elixir.Enum.EmptyError'));
+filled(Items) -> Items.
 
 while([Item | Items], Acc, Fun) ->
     case Fun(Item, Acc) of
@@ -212,7 +217,7 @@ extreme(Items, Fun, Fallback, Order) when not ?UNKNOWN(Fallback), is_function(Fa
         [First | _] -> First;
         [] -> Fallback()
     end;
-extreme(Items, Fun, Order, _) -> hd(sort_by(Items, Fun, Order)).
+extreme(Items, Fun, Order, _) -> hd(filled(sort_by(Items, Fun, Order))).
 
 sorted(Pairs, Order) when ?IS(Order, asc) -> lists:keysort(1, Pairs);
 sorted(Pairs, Order) when ?IS(Order, desc) -> lists:reverse(lists:keysort(1, lists:reverse(Pairs)));

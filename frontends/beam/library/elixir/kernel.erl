@@ -5,7 +5,8 @@
 -export([struct/1, struct/2, 'struct!'/1, 'struct!'/2, '+'/2, '-'/2, '*'/2, apply/2, apply/3, exit/1,
          throw/1, self/0, send/2, spawn/1, spawn/3, spawn_link/1, spawn_link/3, spawn_monitor/1,
          spawn_monitor/3, make_ref/0, to_charlist/1, get_in/2, put_in/3, update_in/3,
-         get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2]).
+         get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2, '$failure'/1, '$may_fail'/1,
+         '$has_keys'/1, '$is_plain_text'/1]).
 
 struct(Struct) -> struct(Struct, []).
 struct(Struct, Fields) when ?UNKNOWN(Struct) -> '$prim':opaque(struct, Struct, Fields);
@@ -13,6 +14,9 @@ struct(Mod, Fields) when is_atom(Mod) -> struct('$prim':map_put('__struct__', Mo
 struct(#{'__struct__' := Mod} = Struct, Fields) ->
     '$prim':map_put('__struct__', Mod, 'Elixir.Enum':into(Fields, Struct)).
 'struct!'(Struct) -> struct(Struct).
+'struct!'(Struct, Fields) when not ?UNKNOWN(Struct), is_map(Struct) ->
+    ?EXPECT(Fields, 'Elixir.Enum':'all?'(Fields, fun({Key, _}) -> is_map_key(Key, Struct) end)),
+    struct(Struct, Fields);
 'struct!'(Struct, Fields) -> struct(Struct, Fields).
 
 %% The frontend inlines these. They are defined for calls by a computed name.
@@ -66,4 +70,21 @@ pop_in(Data, [Key | Keys]) ->
 '$exception'(Exception) when ?UNKNOWN(Exception); is_map(Exception) -> Exception;
 '$exception'(Mod) when is_atom(Mod) -> '$exception'(Mod, []);
 '$exception'(Message) -> #{'__struct__' => 'Elixir.RuntimeError', '__exception__' => true, message => Message}.
-'$exception'(Mod, _) -> '$prim':map_merge('$prim':opaque(Mod), #{'__struct__' => Mod, '__exception__' => true}).
+'$exception'(Mod, _) -> ?GAP, '$failure'(Mod).
+
+'$failure'(Mod) -> '$prim':map_merge('$prim':opaque(Mod), #{'__struct__' => Mod, '__exception__' => true}).
+
+%% Before a call that raises if the outside world refuses it.
+'$may_fail'(Mod) ->
+    case '$prim':unknown() of
+        error -> erlang:error('$failure'(Mod));
+        _ -> ok
+    end.
+
+%% Before `Subject.name`, which is a call if the subject is a module.
+'$has_keys'(Subject) when not ?UNKNOWN(Subject), is_atom(Subject), Subject =/= nil -> ?GAP;
+'$has_keys'(_) -> ok.
+
+%% Before `to_string`, which runs a struct's implementation of String.Chars.
+'$is_plain_text'(Value) when not ?UNKNOWN(Value), is_map(Value) -> ?GAP;
+'$is_plain_text'(_) -> ok.

@@ -97,9 +97,14 @@ merge(Old, New, Fun) ->
     lists:foldl(fun({Key, Value}, All) -> update(All, Key, Value, fun(Own) -> Fun(Key, Own, Value) end) end, Old, New).
 
 'validate!'(List, Allowed) when ?UNKNOWN(Allowed) -> List;
-'validate!'(List, [{Key, Default} | Allowed]) -> 'validate!'(put_new(List, Key, Default), Allowed);
-'validate!'(List, [_ | Allowed]) -> 'validate!'(List, Allowed);
-'validate!'(List, []) -> List.
+'validate!'(List, Allowed) ->
+    ?EXPECT(List, lists:all(fun({Key, _}) -> lists:member(Key, Allowed) orelse lists:keymember(Key, 1, Allowed) end, List)),
+    with_defaults(List, Allowed).
+
+with_defaults(List, Allowed) when ?UNKNOWN(Allowed) -> List;
+with_defaults(List, [{Key, Default} | Allowed]) -> with_defaults(put_new(List, Key, Default), Allowed);
+with_defaults(List, [_ | Allowed]) -> with_defaults(List, Allowed);
+with_defaults(List, []) -> List.
 
 filter(List, Fun) -> 'Elixir.Enum':filter(List, Fun).
 reject(List, Fun) -> 'Elixir.Enum':reject(List, Fun).

@@ -8,7 +8,7 @@ use super::build::At;
 use crate::expand::{Context, Definition, Origin, Role};
 use crate::syntax::{Ast, Form};
 
-const KERNEL: &str = "Elixir.Kernel";
+pub(super) const KERNEL: &str = "Elixir.Kernel";
 
 impl Translator<'_, '_> {
     pub(super) fn is_function(&mut self, signature: Signature) -> bool {
@@ -105,13 +105,18 @@ impl Translator<'_, '_> {
             let defaults = self.new_struct(kind, &code.with(Form::List, []), false)?;
             return Some(at.call(
                 KERNEL,
-                "struct",
+                &name,
                 [defaults].into_iter().chain(self.expressions(fields)),
             ));
         }
         if module == "Elixir.Enum" {
             let arguments = self.expressions(arguments);
             return Some(self.enumerate(at, name, arguments));
+        }
+        if module == "Elixir.File" && name.ends_with('!') && name != "stream!" {
+            let failure = at.call(KERNEL, "$may_fail", [at.atom("Elixir.File.Error")]);
+            let call = at.call(&module, &name, self.expressions(arguments));
+            return Some(self.sharing(call, |_, result| at.body([failure, result])));
         }
         if module == "Elixir.Logger" {
             // A fun gives the message.
@@ -203,7 +208,7 @@ impl Translator<'_, '_> {
         let subject = self.expression(subject);
         let key = move |map| at.primitive(Prim::MapGet, [at.atom(name), map]);
         if !self.module.callbacks.contains(&(name, 0)) || self.context != Context::Body {
-            return Some(key(subject));
+            return Some(self.checked("$has_keys", subject, key));
         }
         Some(self.sharing(subject, |_, subject| {
             let call = at.apply(at.node(Kind::Remote, [subject.clone(), at.atom(name)]), []);
@@ -213,6 +218,22 @@ impl Translator<'_, '_> {
             ];
             at.node(Kind::Case, [subject].into_iter().chain(clauses))
         }))
+    }
+
+    /// Shows the value to a function of the model of Kernel, before it is used.
+    pub(super) fn checked(
+        &mut self,
+        check: &str,
+        value: Node,
+        using: impl FnOnce(Node) -> Node,
+    ) -> Node {
+        let at = At(value.extent);
+        match self.context {
+            Context::Body => self.sharing(value, |_, value| {
+                at.body([at.call(KERNEL, check, [value.clone()]), using(value)])
+            }),
+            _ => using(value),
+        }
     }
 
     /// A step whose value is dropped. Nobody reads a key for nothing.

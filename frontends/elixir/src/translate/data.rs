@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
             }
             (Form::Bits, segments) => self.bits(segments, at),
             (Form::Interpolation, parts) if self.context != Context::Pattern => {
-                let parts = self.expressions(parts).into_iter().map(as_string);
+                let parts = parts.iter().map(|own| self.string_of(own));
                 at.primitive(Prim::BytesConcat, parts)
             }
             (Form::Interpolation, _) => at.leaf(Kind::Unknown),
@@ -109,13 +109,15 @@ impl Translator<'_, '_> {
         }
         Some(at.node(Kind::Map, entries))
     }
-}
 
-/// What `to_string` gives for a string, an atom or an integer. For anything else it is an unknown.
-pub(super) fn as_string(value: Node) -> Node {
-    let at = At(value.extent);
-    match value.kind {
-        Kind::BinaryText(_) | Kind::Primitive(Prim::BytesConcat) => value,
-        _ => at.primitive(Prim::TextToBytes, [at.primitive(Prim::ToText, [value])]),
+    /// What `to_string` gives for a string, an atom or an integer. For anything else it is an unknown.
+    pub(super) fn string_of(&mut self, code: &Ast) -> Node {
+        let (at, value) = (At(code.extent), self.expression(code));
+        match value.kind {
+            Kind::BinaryText(_) | Kind::Primitive(Prim::BytesConcat) => value,
+            _ => self.checked("$is_plain_text", value, |value| {
+                at.primitive(Prim::TextToBytes, [at.primitive(Prim::ToText, [value])])
+            }),
+        }
     }
 }

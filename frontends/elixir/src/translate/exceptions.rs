@@ -36,7 +36,15 @@ impl Translator<'_, '_> {
         let is_text = |own: &Ast| {
             matches!(own.form, Form::Text(_) | Form::Interpolation) || own.call_of("<>").is_some()
         };
-        let exception = match (self.module_named(first), &arguments[1..]) {
+        let module = self.module_named(first);
+        let constructor =
+            module.and_then(|own| self.expander.definition(own, ("exception".into(), 1)));
+        let exception = match (module, &arguments[1..]) {
+            (Some(module), given) if constructor.is_some() => {
+                let none = code.with(Form::List, []);
+                let argument = self.expression(given.first().unwrap_or(&none));
+                at.call(&module, "exception", [argument])
+            }
             (Some(module), []) => self.new_struct(module, &code.with(Form::List, []), true)?,
             (Some(module), [fields])
                 if fields.form == Form::List

@@ -6,7 +6,6 @@ use deadlock_model::Prim;
 use super::Translator;
 use super::build::At;
 use super::control::truth;
-use super::data::as_string;
 use crate::expand::Context;
 use crate::syntax::{Ast, Form};
 
@@ -75,7 +74,7 @@ impl Translator<'_, '_> {
                     [position, tuple].into_iter().chain(self.expressions(value)),
                 )
             }
-            ("to_string", [value]) => as_string(self.expression(value)),
+            ("to_string", [value]) => self.string_of(value),
             ("raise", _) => return self.raise(arguments, code),
             ("reraise", [exception @ .., _]) => return self.raise(exception, code),
             ("put_in" | "update_in" | "get_and_update_in", [_, _]) | ("pop_in" | "get_in", [_]) => {
