@@ -82,9 +82,7 @@ pop_in(Data, [Key | Keys]) ->
     end.
 
 %% Before `Subject.name`, which is a call if the subject is a module.
-'$has_keys'(Subject) when not ?UNKNOWN(Subject), is_atom(Subject), Subject =/= nil -> ?GAP;
-'$has_keys'(_) -> ok.
+'$has_keys'(Subject) -> ?IF_CLOSED(?UNKNOWN(Subject) orelse not is_atom(Subject) orelse Subject =:= nil orelse ?GAP, ok).
 
 %% Before `to_string`, which runs a struct's implementation of String.Chars.
-'$is_plain_text'(Value) when not ?UNKNOWN(Value), is_map(Value) -> ?GAP;
-'$is_plain_text'(_) -> ok.
+'$is_plain_text'(Value) -> ?IF_CLOSED(?UNKNOWN(Value) orelse not is_map(Value) orelse ?GAP, ok).
