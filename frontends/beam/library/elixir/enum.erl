@@ -25,8 +25,9 @@ to_list(#{'__struct__' := Kind} = Struct) when not ?UNKNOWN(Kind) ->
         _ -> ?CUT
     end;
 to_list(Items) when is_function(Items) -> ?CUT;
-to_list(Items) when not is_map(Items) -> erlang:error('Elixir.Kernel':'$failure'('Elixir.Protocol.UndefinedError'));
-to_list(Map) -> '$prim':map_to_list(Map).
+to_list(Map) ->
+    expect(is_map(Map), 'Elixir.Protocol.UndefinedError'),
+    '$prim':map_to_list(Map).
 
 each(Items, Fun) -> lists:foreach(Fun, to_list(Items)).
 map(Items, Fun) -> lists:map(Fun, to_list(Items)).
@@ -161,8 +162,12 @@ into(Items, Map) -> '$prim':map_merge(Map, maps:from_list(to_list(Items))).
 
 %%% Internal
 
-filled(Items) when ?IS(Items, []) -> erlang:error('Elixir.Kernel':'$failure'('Elixir.Enum.EmptyError'));
-filled(Items) -> Items.
+filled(Items) ->
+    expect(not ?IS(Items, []), 'Elixir.Enum.EmptyError'),
+    Items.
+
+%% As ?EXPECT, with an exception of Elixir.
+expect(Holds, Exception) -> ?IF_CLOSED(Holds orelse erlang:error('Elixir.Kernel':'$failure'(Exception)), ok).
 
 while([Item | Items], Acc, Fun) ->
     case Fun(Item, Acc) of
