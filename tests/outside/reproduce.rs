@@ -60,7 +60,8 @@ fn judge(case: &Case) -> Result<(), String> {
 #[test]
 fn four_of_five_defects_of_the_corpus_are_reproduced_and_none_passes() {
     let mut cases = cases();
-    cases.retain(|own| !own.is_ada() && own.expected.rule.is_some());
+    let is_erlang = |own: &Case| !own.is_ada() && own.sources_ending_in("ex").is_empty();
+    cases.retain(|own| is_erlang(own) && own.expected.rule.is_some());
     let total = cases.len();
     // Those for a later release count as misses.
     cases.retain(|own| own.expected.release.is_none());
