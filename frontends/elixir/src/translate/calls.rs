@@ -8,7 +8,7 @@ use super::build::At;
 use crate::expand::{Context, Definition, Origin, Role};
 use crate::syntax::{Ast, Form};
 
-pub(super) const KERNEL: &str = "Elixir.Kernel";
+const KERNEL: &str = "Elixir.Kernel";
 
 impl Translator<'_, '_> {
     pub(super) fn is_function(&mut self, signature: Signature) -> bool {
