@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use deadlock_model::{Expr, Instr, Literal, Program, Site, Skeleton, Sketch};
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use super::shape::{Alt, Shape};
 use super::{Effect, Flow};
@@ -15,16 +17,30 @@ struct Builder<'a, 'f> {
     flow: Flow<'f>,
     graph: SynchGraph<'a>,
     /// From value flow's contexts to the graph's, and back.
-    numbers: FxHashMap<ContextId, ContextId>,
+    numbers: Vec<Option<ContextId>>,
     originals: Vec<ContextId>,
     messages: FxHashMap<Shape, Arc<Sketch>>,
-    /// The callees of each context that are not guessed.
-    certain_calls: FxHashMap<ContextId, Vec<ContextId>>,
+    /// For the contexts that guess a callee, the positions of those calls.
+    guesses: FxHashMap<ContextId, ThinVec<usize>>,
 }
 
 pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
     let skeleton = Skeleton::of(program);
-    let mut flow = Flow::run(program, &skeleton);
+    let mut graph = points(program, &skeleton);
+    graph.link_points();
+    graph.mark_early_points();
+    graph.mark_late_points();
+    for class in Vec::from_iter(graph.class_ids()) {
+        graph.classes[class.0 as usize].is_acknowledged = graph.is_acknowledged(class);
+    }
+    graph.skeleton = Some(skeleton);
+    graph
+}
+
+/// All of the graph that needs the shapes of value flow, which are dropped at its end.
+fn points<'a>(program: &'a Program, skeleton: &Skeleton) -> SynchGraph<'a> {
+    let arena = Bump::new();
+    let mut flow = Flow::run(program, skeleton, &arena);
     let unresolved = flow.dynamic_calls.iter().filter(|call| !call.1);
     let mut unknown_callees: Vec<Site> = unresolved.map(|call| *call.0).collect();
     unknown_callees.sort_unstable();
@@ -35,28 +51,33 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
         widenings: flow.widenings,
         evaluations: flow.evaluations,
         classes: std::mem::take(&mut flow.classes),
-        contexts: Vec::new(),
+        contexts: Vec::with_capacity(flow.contexts.len()),
         points: Vec::new(),
         called: Vec::from_iter(program.function_ids().map(|id| skeleton.is_called(id))),
     };
     let mut builder = Builder {
+        numbers: vec![None; flow.contexts.len()],
         flow,
         graph,
-        numbers: FxHashMap::default(),
         originals: Vec::new(),
         messages: FxHashMap::default(),
-        certain_calls: FxHashMap::default(),
+        guesses: FxHashMap::default(),
     };
     builder.collect();
     let Builder {
         flow,
         mut graph,
-        certain_calls,
+        guesses,
         ..
     } = builder;
     let entries = Vec::from_iter(graph.classes.iter().flat_map(|own| &own.entries).copied());
-    let callees = |id| certain_calls.get(&id).into_iter().flatten().copied();
-    for id in crate::graph::breadth_first(entries, callees) {
+    let certain_callees = |id| {
+        let guessed = guesses.get(&id).map_or(&[][..], |positions| positions);
+        let callees = graph.context(id).callees().enumerate();
+        callees
+            .filter_map(move |(position, callee)| (!guessed.contains(&position)).then_some(callee))
+    };
+    for id in Vec::from_iter(crate::graph::breadth_first(entries, certain_callees)) {
         graph.contexts[id.0 as usize].is_guess = false;
     }
     for &(class, name) in &flow.names {
@@ -73,14 +94,6 @@ pub(crate) fn graph(program: &Program) -> SynchGraph<'_> {
     }
     graph.mark_lost_targets();
     graph.narrow_targets(&flow.tags);
-    drop(flow);
-    graph.link_points();
-    graph.mark_early_points();
-    graph.mark_late_points();
-    for class in Vec::from_iter(graph.class_ids()) {
-        graph.classes[class.0 as usize].is_acknowledged = graph.is_acknowledged(class);
-    }
-    graph.skeleton = Some(skeleton);
     graph
 }
 
@@ -146,11 +159,11 @@ impl SynchGraph<'_> {
 
 impl Builder<'_, '_> {
     fn number(&mut self, original: ContextId) -> ContextId {
-        if let Some(id) = self.numbers.get(&original) {
-            return *id;
+        if let Some(id) = self.numbers[original.0 as usize] {
+            return id;
         }
         let id = ContextId(self.originals.len() as u32);
-        self.numbers.insert(original, id);
+        self.numbers[original.0 as usize] = Some(id);
         self.originals.push(original);
         let context = &self.flow.contexts[original.0 as usize];
         let function = self.graph.program.function(context.setting.function);
@@ -179,7 +192,7 @@ impl Builder<'_, '_> {
         self.graph.contexts.push(Context {
             args,
             trigger: setting.trigger.map(|tag| self.flow.shapes.name(tag)),
-            reached: found.trace.reached[..].into(),
+            reached: found.trace.reached.clone(),
             returns: found.trace.returns.iter().map(tagged).collect(),
             tracks_reply: found.trace.tracks_reply,
             replies_to: found.trace.replies_to[..].into(),
@@ -232,11 +245,11 @@ impl Builder<'_, '_> {
             let context = &mut self.flow.contexts[original.0 as usize];
             let trace = std::mem::take(&mut context.trace);
             let blame = context.setting.blame;
-            for (position, (label, callee)) in trace.calls.into_iter().enumerate() {
+            if !trace.guesses.is_empty() {
+                self.guesses.insert(id, trace.guesses);
+            }
+            for (label, callee) in trace.calls {
                 let callee = self.number(callee);
-                if !trace.guesses.contains(&position) {
-                    self.certain_calls.entry(id).or_default().push(callee);
-                }
                 let (caller, called) = (
                     self.graph.context(id).function,
                     self.graph.context(callee).function,

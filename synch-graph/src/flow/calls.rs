@@ -81,7 +81,7 @@ impl Flow<'_> {
 
     fn argument_lists(&mut self, list: Shape) -> Vec<Operands> {
         let mut lists = Vec::new();
-        for alt in self.shapes.owned(list).iter() {
+        for alt in self.shapes.alts(list) {
             match alt {
                 Alt::Nil | Alt::Exact(_) => lists.push(alt.parts().into()),
                 Alt::List(element) => {
@@ -110,7 +110,7 @@ impl Flow<'_> {
         let mut result = Shape::NONE;
         let mut callees: Vec<(FunctionId, Operands)> = Vec::new();
         let mut guessed = Vec::new();
-        for alt in self.shapes.owned(function).iter() {
+        for alt in self.shapes.alts(function) {
             for args in lists {
                 match *alt {
                     Alt::Closure(closure) => {
@@ -309,7 +309,7 @@ impl Flow<'_> {
         let Some(&position) = position.filter(|_| id != scope.function) else {
             return self.call_apart(id, &args, scope);
         };
-        let alts = self.shapes.owned(args[position]);
+        let alts = self.shapes.alts(args[position]);
         let untagged: Alts = alts
             .iter()
             .filter(|alt| alt.tag().is_none())
@@ -358,8 +358,8 @@ impl Flow<'_> {
         };
         let mut own: Operands = args.into();
         let mut result = Shape::NONE;
-        for alt in self.shapes.owned(args[position]).iter() {
-            own[position] = self.shapes.single(alt.clone());
+        for alt in self.shapes.alts(args[position]) {
+            own[position] = self.shapes.single(*alt);
             let value = self.call_known(id, &own, scope.trigger, scope);
             result = self.shapes.join(result, value);
         }

@@ -215,7 +215,7 @@ fn on_tuple(shapes: &mut Shapes, prim: Prim, exprs: &[Expr], operands: &[Shape])
             .collect(),
     };
     let mut all = Shape::NONE;
-    for alt in shapes.owned(whole).iter() {
+    for alt in shapes.alts(whole) {
         let mut parts = match (alt, size) {
             (Alt::Tuple(_, parts), _) if fits(shapes, parts) => parts.to_vec(),
             (Alt::Blob(inside), Some(size)) => {

@@ -14,13 +14,16 @@ mod targets;
 
 use std::collections::BinaryHeap;
 
+use bumpalo::Bump;
 use deadlock_model::{
     Callee, Expr, FunctionId, Influence, Instr, Interner, Label, ModuleId, Name, Program, Site,
     Skeleton, Var,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
+use crate::graph::Labels;
 use crate::{Class, ClassId, ContextId, PointKind, Role};
 pub(crate) use build::graph;
 use names::Tags;
@@ -50,7 +53,7 @@ pub struct Setting {
 
 pub struct Context {
     pub setting: Setting,
-    pub args: Box<[Shape]>,
+    pub args: SmallVec<[Shape; 4]>,
     pub trace: Trace,
     result: Cell,
     growth: u8,
@@ -60,24 +63,24 @@ pub struct Context {
     is_running: bool,
 }
 
-/// What the latest evaluation of a context found.
+/// What the latest evaluation of a context found. Most of its lists are empty in most contexts.
 #[derive(Default)]
 pub struct Trace {
-    pub calls: Vec<(Label, ContextId)>,
+    pub calls: ThinVec<(Label, ContextId)>,
     /// The positions of those calls whose callee is only plausible.
-    pub guesses: Vec<usize>,
-    pub effects: Vec<Effect>,
+    pub guesses: ThinVec<usize>,
+    pub effects: ThinVec<Effect>,
     /// The calls that handle a server's message, each with whether that is a request.
-    pub handlers: Vec<(Label, ContextId, bool)>,
-    pub reached: Vec<Label>,
+    pub handlers: ThinVec<(Label, ContextId, bool)>,
+    pub reached: Labels,
     pub returns: SmallVec<[(Label, Shape); 2]>,
     /// In a handler, the instructions that pass the address for the reply on.
-    pub replies_to: Vec<Label>,
+    pub replies_to: ThinVec<Label>,
     pub tracks_reply: bool,
     /// The receives that can take a request and forget who has asked.
-    pub swallows: Vec<Label>,
+    pub swallows: ThinVec<Label>,
     /// The places in user code that may address another node.
-    pub remote: Vec<Site>,
+    pub remote: ThinVec<Site>,
 }
 
 pub struct Effect {
@@ -92,7 +95,7 @@ struct Cell {
     value: Shape,
     growth: u8,
     has_changed: bool,
-    readers: Vec<ContextId>,
+    readers: SmallVec<[ContextId; 4]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -138,7 +141,7 @@ struct Scope {
     label: Label,
     trigger: Option<Atom>,
     vars: SmallVec<[Shape; 32]>,
-    reached: SmallVec<[bool; 64]>,
+    reached: Labels,
     /// The contexts whose results it has used.
     consulted: SmallVec<[ContextId; 8]>,
     /// The messages that get to each clause which names no part of them.
@@ -149,7 +152,7 @@ struct Scope {
 pub struct Flow<'a> {
     pub program: &'a Program,
     skeleton: &'a Skeleton,
-    pub shapes: Shapes,
+    pub shapes: Shapes<'a>,
     pub contexts: Vec<Context>,
     pub classes: Vec<Class>,
     pub widenings: usize,
@@ -180,7 +183,7 @@ impl Cell {
             value: Shape::NONE,
             growth: 0,
             has_changed: false,
-            readers: Vec::new(),
+            readers: SmallVec::new_const(),
         }
     }
 }
@@ -192,7 +195,6 @@ impl Trace {
         self.guesses.clear();
         self.effects.clear();
         self.handlers.clear();
-        self.reached.clear();
         self.returns.clear();
         self.replies_to.clear();
         self.swallows.clear();
@@ -216,7 +218,7 @@ impl Scope {
 }
 
 impl<'a> Flow<'a> {
-    pub fn run(program: &'a Program, skeleton: &'a Skeleton) -> Self {
+    pub fn run(program: &'a Program, skeleton: &'a Skeleton, arena: &'a Bump) -> Self {
         let [mut modules, functions] = mfas::handed_over(program, skeleton);
         let implementers = program
             .modules
@@ -226,7 +228,7 @@ impl<'a> Flow<'a> {
         let mut flow = Self {
             program,
             skeleton,
-            shapes: Shapes::new(modules, functions),
+            shapes: Shapes::new(arena, modules, functions),
             contexts: Vec::new(),
             classes: vec![Class::new(Role::Client)],
             widenings: 0,
@@ -378,7 +380,7 @@ impl<'a> Flow<'a> {
             label: 0,
             trigger,
             vars: context.args[..].into(),
-            reached: smallvec::smallvec![false; function.code.len() + 1],
+            reached: Labels::new(function),
             consulted: SmallVec::new(),
             arrivals: Vec::new(),
             trace: std::mem::take(&mut context.trace).emptied(),
@@ -391,17 +393,18 @@ impl<'a> Flow<'a> {
         };
         scope.trace.tracks_reply = trigger.is_some() || (class.is_some() && has_address());
         scope.vars.resize(function.vars as usize, Shape::NONE);
-        scope.reached[0] = true;
-        let mut result = Shape::NONE;
+        scope.reached.insert(0);
+        // A jump back marks a label that this pass does not get to.
+        let (mut executed, mut result) = (Labels::new(function), Shape::NONE);
         for (label, instr) in (0..).zip(&function.code) {
-            if !scope.reached[label as usize] {
+            if !scope.reached.contains(label) {
                 continue;
             }
             scope.label = label;
-            scope.trace.reached.extend(class.map(|_| label));
+            executed.insert(label);
             let landing = self.skeleton.landing(scope.site());
             if landing != label {
-                scope.reached[landing as usize] = true;
+                scope.reached.insert(landing);
                 continue;
             }
             if !function.traits.library || function.traits.detached {
@@ -418,7 +421,7 @@ impl<'a> Flow<'a> {
                 (Shape::NONE, _) => {}
                 (value, Some(var)) => {
                     scope.set(var, value, &mut self.shapes);
-                    scope.reached[label as usize + 1] = true;
+                    scope.reached.insert(label + 1);
                 }
                 (value, None) => {
                     scope.trace.returns.push((label, value));
@@ -427,7 +430,10 @@ impl<'a> Flow<'a> {
             }
         }
         let context = &mut self.contexts[id.0 as usize];
-        context.trace = scope.trace;
+        context.trace = Trace {
+            reached: executed,
+            ..scope.trace
+        };
         context.is_running = false;
         let (old, growth) = (context.result.value, context.result.growth);
         if let Some((value, cost)) = self.grown(old, result, growth, self.patience(id) + GROWTH) {
@@ -468,11 +474,11 @@ impl<'a> Flow<'a> {
         let function = self.program.function(scope.function);
         let Some(handler) = function
             .handler_at(scope.label)
-            .filter(|h| !scope.reached[h.target as usize])
+            .filter(|h| !scope.reached.contains(h.target))
         else {
             return;
         };
-        scope.reached[handler.target as usize] = true;
+        scope.reached.insert(handler.target);
         let classes = &["error", "exit", "throw"][..if function.traits.library { 2 } else { 3 }];
         for class in classes {
             let exception = self.shapes.tagged(class, Shape::ANY);
@@ -492,11 +498,11 @@ impl<'a> Flow<'a> {
                 }
             }
             Instr::Raise(_) => {}
-            Instr::Jump(target) => scope.reached[*target as usize] = true,
+            Instr::Jump(target) => scope.reached.insert(*target),
             Instr::Switch(switch) => {
                 let subjects = self.eval_all(&switch.subjects, scope);
                 if self.select(&switch.clauses, subjects, scope) {
-                    scope.reached[switch.otherwise as usize] = true;
+                    scope.reached.insert(switch.otherwise);
                 }
             }
             Instr::Receive(receive) => self.receive(receive, scope),

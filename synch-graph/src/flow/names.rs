@@ -60,7 +60,7 @@ impl Tags {
     }
 }
 
-impl Flow<'_> {
+impl<'a> Flow<'a> {
     /// As [`Pattern::tag`] for each alternative of a message, and for what a library's envelope holds.
     pub fn tags_of(&self, message: Shape, tags: &mut Vec<Name>) {
         for alt in self.shapes.alts(message) {
@@ -121,12 +121,12 @@ impl Flow<'_> {
     }
 
     /// Where the processes of this name are kept. A name that is only a tag has none.
-    fn name_places(&mut self, name: &Alt) -> Vec<Place> {
+    fn name_places(&mut self, name: &Alt<'a>) -> Vec<Place> {
         let first = match name {
             Alt::Tuple(tag, _) => *tag,
             _ => None,
         };
-        let shape = self.shapes.single(name.clone());
+        let shape = self.shapes.single(*name);
         let lasts = self
             .last_atoms(shape)
             .into_iter()
@@ -182,14 +182,14 @@ impl Flow<'_> {
             let nil = self.shapes.alts(nil)[0].clone();
             for alt in self
                 .shapes
-                .owned(name)
+                .alts(name)
                 .iter()
                 .filter(|alt| !matches!(alt, Alt::Process(_)) && **alt != nil)
             {
                 let places = self.name_places(alt);
                 let is_fixed =
                     matches!(alt, Alt::Atom(_)) || (!self.is_vague(alt) && !places.is_empty());
-                let whole = self.shapes.single(alt.clone());
+                let whole = self.shapes.single(*alt);
                 let identity = self.is_one_value(whole).then_some(whole.number());
                 if !matches!(alt, Alt::Blob(_) | Alt::Data) && !self.names.contains(&(class, whole))
                 {
@@ -219,11 +219,11 @@ impl Flow<'_> {
         let target = self.shapes.surfaced(target);
         let mut found = Shape::NONE;
         let mut is_lost = false;
-        for alt in self.shapes.owned(target).iter() {
+        for alt in self.shapes.alts(target) {
             let places = [self.name_places(alt), self.entry_places(alt, true)].concat();
             is_lost |= matches!(alt, Alt::Blob(_) | Alt::Tuple(..)) && self.is_vague(alt);
             if let Alt::Process(_) = alt {
-                let own = self.shapes.single(alt.clone());
+                let own = self.shapes.single(*alt);
                 found = self.shapes.join(found, own);
             }
             for place in places {

@@ -25,7 +25,9 @@ impl Flow<'_> {
         let mut timeout = None;
         if let Some(own) = &receive.timeout {
             let after = self.eval(&own.after, scope);
-            scope.reached[own.target as usize] |= self.may_be_finite(after);
+            if self.may_be_finite(after) {
+                scope.reached.insert(own.target);
+            }
             timeout = self
                 .shapes
                 .atoms(after)
@@ -111,11 +113,11 @@ impl Flow<'_> {
             Op::NewHandle => return self.shapes.single(Alt::Handle(None)),
             Op::StoreGet | Op::StorePut | Op::StoreAll => {
                 let spaces = self.shapes.surfaced(operands[0]);
-                let named = self.shapes.owned(spaces);
+                let named = self.shapes.alts(spaces);
                 let named = named
                     .iter()
                     .filter(|alt| matches!(alt, Alt::Atom(_) | Alt::Table(_)));
-                let spaces: Vec<Shape> = named.map(|alt| self.shapes.single(alt.clone())).collect();
+                let spaces: Vec<Shape> = named.map(|alt| self.shapes.single(*alt)).collect();
                 return self.use_store(op, &spaces, &operands[1..], scope);
             }
             _ if op.uses_store() => return Shape::BOOLEAN,
@@ -278,7 +280,7 @@ impl Flow<'_> {
             .or(self.classes[parent.0 as usize].site())
             .unwrap_or(scope.site());
         let mut children = Shape::NONE;
-        for alt in self.shapes.owned(operands[0]).iter() {
+        for alt in self.shapes.alts(operands[0]) {
             if let Alt::Closure(closure) = alt
                 && let Some((function, args)) = self.open_closure(*closure, &[], scope)
             {
@@ -381,14 +383,14 @@ impl Flow<'_> {
 
     fn send(&mut self, target: Shape, message: Shape, sender: ClassId, scope: &mut Scope) {
         let mut letters = Alts::new();
-        for alt in self.shapes.owned(message).iter() {
+        for alt in self.shapes.alts(message) {
             let (handles, value) = match *alt.parts() {
                 [handles, value] if matches!(alt, Alt::Tuple(None, _)) => {
                     (self.shapes.surfaced(handles), value)
                 }
                 _ => (Shape::NONE, Shape::NONE),
             };
-            let handles = self.shapes.owned(handles);
+            let handles = self.shapes.alts(handles);
             let mut is_reply = false;
             for handle in handles.iter() {
                 if let Alt::Handle(asked) = handle {
@@ -406,7 +408,7 @@ impl Flow<'_> {
                 }
             }
             if !is_reply {
-                letters.push(alt.clone());
+                letters.push(*alt);
             }
         }
         if !letters.is_empty() {
@@ -491,7 +493,7 @@ impl Flow<'_> {
             shapes.tuple(&parts)
         };
         self.shapes.project(message, |shapes, alt| {
-            let part = |part: &Shape| match shapes.owned(*part)[..] {
+            let part = |part: &Shape| match shapes.alts(*part)[..] {
                 [ref inner @ Alt::Tuple(..)] if inner.parts().contains(&fresh) => {
                     mark(shapes, inner)
                 }

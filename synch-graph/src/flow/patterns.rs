@@ -1,6 +1,7 @@
 //! Clauses over abstract values, in first-match order.
 
 use deadlock_model::{Clause, Expr, Literal, Pattern, Prim};
+use smallvec::SmallVec;
 
 use super::exprs::{Operands, head, pairs, tail};
 use super::shape::{Alt, Alts, Shape};
@@ -24,12 +25,10 @@ impl Flow<'_> {
         for clause in clauses {
             let settled = self.with_known_key(clause, scope);
             let clause = settled.as_ref().unwrap_or(clause);
-            let mut fits = clause
-                .patterns
-                .iter()
-                .zip(&subjects)
-                .map(|(pattern, subject)| self.fit(pattern, *subject));
-            if fits.any(|fit| fit == Fit::Never) {
+            let columns = clause.patterns.iter().zip(&subjects);
+            let fits = columns.map(|(pattern, subject)| self.fit(pattern, *subject));
+            let fits: SmallVec<[Fit; 8]> = fits.take_while(|fit| *fit != Fit::Never).collect();
+            if fits.len() < clause.patterns.len() {
                 continue;
             }
             for (pattern, subject) in clause.patterns.iter().zip(&subjects) {
@@ -41,10 +40,10 @@ impl Flow<'_> {
                     .iter()
                     .any(|verdict| self.shapes.may_equal(*verdict, Shape::TRUE))
             {
-                scope.reached[clause.target as usize] = true;
+                scope.reached.insert(clause.target);
                 self.note_arrival(clause, &subjects, scope);
                 let is_unguarded = verdicts.is_empty() || verdicts.contains(&Shape::TRUE);
-                if !self.leave_out(clause, is_unguarded, &mut subjects, scope) {
+                if !self.leave_out(clause, &fits, is_unguarded, &mut subjects, scope) {
                     return false;
                 }
             }
@@ -117,13 +116,13 @@ impl Flow<'_> {
     fn leave_out(
         &mut self,
         clause: &Clause,
+        fits: &[Fit],
         is_unguarded: bool,
         subjects: &mut Operands,
         scope: &Scope,
     ) -> bool {
         let columns = clause.patterns.iter().zip(subjects.iter()).enumerate();
-        let mut doubtful =
-            columns.filter(|(_, (pattern, subject))| self.fit(pattern, **subject) != Fit::Always);
+        let mut doubtful = columns.filter(|(column, _)| fits[*column] != Fit::Always);
         let (column, kept): (usize, Alts) =
             match (doubtful.next(), doubtful.next(), &clause.guards[..]) {
                 (None, ..) if is_unguarded => return false,
@@ -166,7 +165,9 @@ impl Flow<'_> {
                 }
                 _ => return true,
             };
-        subjects[column] = self.shapes.intern(&kept);
+        if kept.len() < self.shapes.alts(subjects[column]).len() {
+            subjects[column] = self.shapes.intern(&kept);
+        }
         !kept.is_empty()
     }
 
@@ -261,22 +262,25 @@ impl Flow<'_> {
             }
             _ => {}
         }
-        let alts = self.shapes.owned(shape);
+        let alts = self.shapes.alts(shape);
         let fitting: Alts = alts
             .iter()
             .filter(|alt| self.fit_alt(pattern, alt) != Fit::Never)
             .cloned()
             .collect();
-        let shape = if fitting.len() == alts.len() {
-            shape
-        } else {
-            self.shapes.intern(&fitting)
+        let mut narrowed = || match fitting.len() == alts.len() {
+            true => shape,
+            false => self.shapes.intern(&fitting),
         };
         match pattern {
-            Pattern::All(patterns) => patterns
-                .iter()
-                .for_each(|pattern| self.bind(pattern, shape, scope)),
+            Pattern::All(patterns) => {
+                let shape = narrowed();
+                for pattern in patterns {
+                    self.bind(pattern, shape, scope);
+                }
+            }
             Pattern::Map(entries) => {
+                let shape = narrowed();
                 let own = pairs(&mut self.shapes, shape);
                 for (key, pattern) in entries {
                     let key = self.eval(key, scope);
@@ -290,7 +294,7 @@ impl Flow<'_> {
                     if matches!(inner, Pattern::Any | Pattern::Equal(_)) {
                         continue;
                     }
-                    let part = self.shapes.project(shape, |shapes, alt| match alt {
+                    let part = self.shapes.project_alts(&fitting, |shapes, alt| match alt {
                         _ if is_list && index + 1 == patterns.len() => tail(shapes, alt, index),
                         Alt::Tuple(_, parts) | Alt::Exact(parts) => parts[index],
                         _ => head(alt),

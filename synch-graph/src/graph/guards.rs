@@ -33,18 +33,19 @@ impl SynchGraph<'_> {
             .filter(|_| !wanted.is_empty());
         let writes = |context: &Context| {
             let (function, mut writes) = (self.program.function(context.function), false);
-            for instr in context
-                .reached
-                .iter()
-                .map(|own| &function.code[*own as usize])
-            {
-                if matches!(instr, Instr::Return(_) | Instr::Assign(..)) {
+            if function.traits.library {
+                return false;
+            }
+            for (label, instr) in (0..).zip(&function.code) {
+                if context.reached.contains(label)
+                    && matches!(instr, Instr::Return(_) | Instr::Assign(..))
+                {
                     instr.walk_operands(&mut |expr| {
                         writes |= expr.as_atom().is_some_and(|own| wanted.contains(&own))
                     });
                 }
             }
-            writes && !function.traits.library
+            writes
         };
         let preparing = handlers.filter(|handler| {
             let is_own = |id: &super::ContextId| self.context(*id).trigger == handler.trigger;

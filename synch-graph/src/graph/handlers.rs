@@ -4,7 +4,7 @@ use deadlock_model::{Clause, Function, Instr, Label, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::breadth_first;
-use super::{ClassId, ContextId, PointKind, SynchGraph};
+use super::{ClassId, ContextId, Labels, PointKind, SynchGraph};
 
 /// An instruction as one context runs it.
 pub type Step = (ContextId, Label);
@@ -118,12 +118,13 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
     pub fn holds_from(&mut self, (id, start): Step) -> bool {
         let (graph, context) = (self.graph, self.graph.context(id));
         let function = graph.program.function(context.function);
-        let (mut open, mut seen) = (vec![start], FxHashSet::default());
+        let (mut open, mut seen) = (vec![start], Labels::new(function));
         while let Some(label) = open.pop() {
-            let is_reached = context.reached.binary_search(&label).is_ok();
-            if !is_reached || !seen.insert(label) || (self.is_goal)((id, label)) {
+            let is_reached = context.reached.contains(label);
+            if !is_reached || seen.contains(label) || (self.is_goal)((id, label)) {
                 continue;
             }
+            seen.insert(label);
             let landing = (graph.skeleton.as_ref())
                 .map_or(label, |own| own.landing(graph.site_of((id, label))));
             if landing != label {

@@ -4,18 +4,23 @@ mod enablers;
 mod groups;
 mod guards;
 mod handlers;
+mod labels;
 mod paths;
 mod replies;
 mod ways;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use deadlock_model::{
     Expr, FunctionId, Influence, Instr, Label, ModuleId, Name, Op, Program, Site, Skeleton, Sketch,
 };
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 pub use handlers::{Handler, Step};
+pub(crate) use labels::Labels;
 pub(crate) use paths::breadth_first;
 pub use replies::Answer;
 pub use ways::Way;
@@ -68,6 +73,8 @@ pub struct Class {
     pub incoming: Vec<PointId>,
     pub(crate) entries: Vec<ContextId>,
     pub(crate) handlers: Vec<Handler>,
+    /// The dropping steps of each handler that was asked about. Many requests select the same.
+    pub(crate) dropping: Mutex<FxHashMap<ContextId, Vec<Step>>>,
     /// The places at which it may address another node.
     pub remote: Vec<Site>,
     /// Its own receives that can take a request and forget who has asked.
@@ -158,16 +165,16 @@ pub struct Context {
     pub function: FunctionId,
     pub class: ClassId,
     /// For an API function, each argument as far as it is constant. `Expr::Unknown` is the rest.
-    pub args: Vec<Expr>,
+    pub args: ThinVec<Expr>,
     /// Its process begins here, or a client calls it with unknown arguments.
     pub is_entry: bool,
     /// The tag of the message that it handles, as far as the message is passed on.
     pub trigger: Option<Name>,
-    pub callers: Vec<Step>,
+    pub callers: SmallVec<[Step; 2]>,
     /// Sorted by label.
-    pub calls: Vec<(Label, ContextId)>,
-    /// The instructions that it gets to, sorted.
-    pub(crate) reached: Box<[Label]>,
+    pub calls: SmallVec<[(Label, ContextId); 2]>,
+    /// The instructions that it gets to.
+    pub(crate) reached: Labels,
     /// Where it returns. In a handler, each place has the tags of its result.
     pub(crate) returns: Box<[(Label, Box<[Name]>)]>,
     /// It handles a message, or is given the address for a reply.
@@ -243,6 +250,7 @@ impl Class {
             incoming: Vec::new(),
             entries: Vec::new(),
             handlers: Vec::new(),
+            dropping: Mutex::default(),
             remote: Vec::new(),
             swallowing: Vec::new(),
             outline: Outline::default(),
@@ -279,12 +287,12 @@ impl Context {
         Self {
             function,
             class,
-            args: Vec::new(),
+            args: ThinVec::new(),
             is_entry: false,
             trigger: None,
-            callers: Vec::new(),
-            calls: Vec::new(),
-            reached: Box::default(),
+            callers: SmallVec::new(),
+            calls: SmallVec::new(),
+            reached: Labels::default(),
             returns: Box::default(),
             tracks_reply: false,
             replies_to: Box::default(),
@@ -356,7 +364,7 @@ impl SynchGraph<'_> {
     /// Whether the context gets to the instruction, or might if the skeleton had not dropped it.
     pub fn may_reach(&self, step: Step) -> bool {
         let is_dropped = |own: &Skeleton| own.landing(self.site_of(step)) != step.1;
-        self.context(step.0).reached.binary_search(&step.1).is_ok()
+        self.context(step.0).reached.contains(step.1)
             || self.skeleton.as_ref().is_some_and(is_dropped)
     }
 

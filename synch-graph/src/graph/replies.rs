@@ -64,42 +64,57 @@ impl SynchGraph<'_> {
         let known = requests.filter(|own| !own.has_unknown_content);
         let mut steps = Vec::new();
         for handler in known.flat_map(|own| self.selected_by(own, server)) {
-            let callbacks = self.callbacks(&handler);
-            let mut keeping = Inevitability::new(self, |step| self.keeps(step, &callbacks), false);
-            let tracks =
-                |id: &ContextId| self.context(*id).tracks_reply && !self.is_in_library(*id);
-            let below = |id| self.context(id).callees().filter(tracks);
-            for id in breadth_first(callbacks.outermost.iter().copied(), below) {
-                let function = self.program.function(self.context(id).function);
-                let clauses = function.code.iter().flat_map(Instr::clauses);
-                let written = clauses.filter(|own| {
-                    handler.trigger.is_some()
-                        && own.patterns.iter().any(|own| own.tag() == handler.trigger)
-                });
-                let starts = written.map(|own| (id, own.target));
-                let is_plain = |start: &Step| {
-                    let (context, is_after) =
-                        (self.context(id), function.reachable_from(&[start.1]));
-                    let mut returns = context
-                        .returns
-                        .iter()
-                        .map(|own| own.0)
-                        .filter(|own| is_after[*own as usize]);
-                    let drops = |own: Label| {
-                        matches!(function.code[own as usize], Instr::Return(_))
-                            && !self.keeps((id, own), &callbacks)
-                    };
-                    returns.any(drops)
-                        && !context
-                            .calls
-                            .iter()
-                            .any(|own| is_after[own.0 as usize] && tracks(&own.1))
-                };
-                steps.extend(starts.filter(|own| !keeping.holds_from(*own) && is_plain(own)));
-            }
+            let known = || {
+                self.class(server)
+                    .dropping
+                    .lock()
+                    .expect("no holder panics")
+            };
+            let found = known().get(&handler.context).cloned();
+            steps.extend(found.unwrap_or_else(|| {
+                let found = self.dropping_steps_of(&handler);
+                known().insert(handler.context, found.clone());
+                found
+            }));
         }
         steps.sort_unstable();
         steps.dedup();
+        steps
+    }
+
+    fn dropping_steps_of(&self, handler: &Handler) -> Vec<Step> {
+        let mut steps = Vec::new();
+        let callbacks = self.callbacks(handler);
+        let mut keeping = Inevitability::new(self, |step| self.keeps(step, &callbacks), false);
+        let tracks = |id: &ContextId| self.context(*id).tracks_reply && !self.is_in_library(*id);
+        let below = |id| self.context(id).callees().filter(tracks);
+        for id in breadth_first(callbacks.outermost.iter().copied(), below) {
+            let function = self.program.function(self.context(id).function);
+            let clauses = function.code.iter().flat_map(Instr::clauses);
+            let written = clauses.filter(|own| {
+                handler.trigger.is_some()
+                    && own.patterns.iter().any(|own| own.tag() == handler.trigger)
+            });
+            let starts = written.map(|own| (id, own.target));
+            let is_plain = |start: &Step| {
+                let (context, is_after) = (self.context(id), function.reachable_from(&[start.1]));
+                let mut returns = context
+                    .returns
+                    .iter()
+                    .map(|own| own.0)
+                    .filter(|own| is_after[*own as usize]);
+                let drops = |own: Label| {
+                    matches!(function.code[own as usize], Instr::Return(_))
+                        && !self.keeps((id, own), &callbacks)
+                };
+                returns.any(drops)
+                    && !context
+                        .calls
+                        .iter()
+                        .any(|own| is_after[own.0 as usize] && tracks(&own.1))
+            };
+            steps.extend(starts.filter(|own| !keeping.holds_from(*own) && is_plain(own)));
+        }
         steps
     }
 
@@ -123,7 +138,7 @@ impl SynchGraph<'_> {
             let context = self.context(id);
             let code = &self.program.function(context.function).code;
             for clause in code.iter().flat_map(Instr::clauses) {
-                let is_reached = context.reached.binary_search(&clause.target).is_ok();
+                let is_reached = context.reached.contains(clause.target);
                 if is_reached && reply.holds_from((id, clause.target)) {
                     answered.extend(clause.patterns.first().and_then(|own| own.tag()));
                 }

@@ -3,6 +3,7 @@
 use deadlock_checker::{Call, GoalWait};
 use deadlock_model::{FunctionId, Site};
 use deadlock_synch_graph::{ClassId, Point, PointId, PointKind, Role, Step, Suspect};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Planner, sorted};
@@ -144,6 +145,10 @@ impl Planner<'_> {
             .filter(|_| message.kind != PointKind::Spawn)?
             .function;
         let module = graph.program.function(function).module;
+        let exports = || graph.program.module(module).exports.values();
+        if !graph.class(receiver).homes.contains(&module) || !exports().contains(&function) {
+            return None;
+        }
         let mut contexts = graph
             .callers_of([message.context])
             .map(|id| graph.context(id));
@@ -158,15 +163,7 @@ impl Planner<'_> {
                     .homes
                     .contains(&module)
         };
-        let is_wrapper = graph.class(receiver).homes.contains(&module)
-            && graph
-                .program
-                .module(module)
-                .exports
-                .values()
-                .any(|own| *own == function)
-            && callers.any(is_called_from_outside);
-        is_wrapper.then_some(function)
+        callers.any(is_called_from_outside).then_some(function)
     }
 
     fn package_of(&self, site: Site) -> Option<u32> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Alt, Alts, Atom, EXACT_LIST, Shape, Shapes};
+use super::{Alt, Alts, Atom, EXACT_LIST, Parts, Shape, Shapes};
 
 const MAX_ALTERNATIVES: usize = 160;
 /// The processes, handles, tables or functions of one value. The oldest are kept.
@@ -11,7 +11,7 @@ const MAX_OF_A_KIND: usize = 16;
 /// The same in a value that holds many of another kind too.
 const MAX_IN_MIXTURE: usize = 3;
 /// Plain data that grows past this many nodes becomes a blob.
-const MAX_PLAIN_SIZE: u32 = 32;
+pub(super) const MAX_PLAIN_SIZE: u32 = 32;
 /// The atoms, which may be names, that stay beside a blob.
 const ATOMS_BESIDE_BLOB: usize = 3;
 
@@ -35,71 +35,87 @@ fn is_muddle(alts: &[Alt]) -> bool {
             > 1
 }
 
-impl Shapes {
+type Items = SmallVec<[Shape; 16]>;
+type Merged<'a> = SmallVec<[Alt<'a>; 16]>;
+
+impl<'a> Shapes<'a> {
     pub fn join_all(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Shape {
         shapes
             .into_iter()
             .fold(Shape::NONE, |all, shape| self.join(all, shape))
     }
 
+    #[inline]
     pub fn join(&mut self, a: Shape, b: Shape) -> Shape {
         let (a, b) = (a.min(b), a.max(b));
-        if a == b || a == Shape::NONE {
-            return b;
+        match a == b || a == Shape::NONE {
+            true => b,
+            false => self.join_different(a, b),
         }
+    }
+
+    fn join_different(&mut self, a: Shape, b: Shape) -> Shape {
         if let (Shape::MUDDLE, other) | (other, Shape::MUDDLE) = (a, b) {
             return match self.alts(other).contains(&Alt::MAIL) {
                 true => self.join(Shape::ANY, other),
                 false => Shape::MUDDLE,
             };
         }
-        if let Some(known) = self.joins.get(&(a, b)) {
-            return *known;
+        if let Some(known) = self.joins.get(a, b) {
+            return known;
         }
-        let mut alts = self.merged(a, b);
+        let mut alts = Merged::new();
+        self.merge(a, b, &mut alts);
         self.absorb_plain_data(&mut alts);
         let joined = if is_muddle(&alts) {
             Shape::MUDDLE
         } else {
-            self.intern(&alts)
+            // Mostly one covers the other, and that needs no look-up.
+            let covering = [b, a].into_iter().find(|side| *self.alts(*side) == *alts);
+            covering.unwrap_or_else(|| self.intern(&alts))
         };
-        self.joins.insert((a, b), joined);
+        self.joins.put(a, b, joined);
         joined
     }
 
     /// The alternatives of both, in order of rank.
-    fn merged(&mut self, a: Shape, b: Shape) -> Vec<Alt> {
-        let (left, right) = (self.owned(a), self.owned(b));
+    fn merge(&mut self, a: Shape, b: Shape, alts: &mut Merged<'a>) {
+        let (left, right) = (self.alts(a), self.alts(b));
         let (mut i, mut j) = (0, 0);
-        let mut alts = Vec::with_capacity(left.len() + right.len());
         while let (Some(x), Some(y)) = (left.get(i), right.get(j)) {
-            let order = x.rank().cmp(&y.rank());
+            let order = match x == y {
+                true => std::cmp::Ordering::Equal,
+                false => x.rank().cmp(&y.rank()),
+            };
             alts.push(match order {
-                std::cmp::Ordering::Less => x.clone(),
-                std::cmp::Ordering::Greater => y.clone(),
+                std::cmp::Ordering::Less => *x,
+                std::cmp::Ordering::Greater => *y,
                 std::cmp::Ordering::Equal => self.join_alike(x, y),
             });
             i += usize::from(order.is_le());
             j += usize::from(order.is_ge());
         }
-        alts.extend(left[i..].iter().chain(&right[j..]).cloned());
-        let mut run = (0, 0);
+        alts.extend_from_slice(&left[i..]);
+        alts.extend_from_slice(&right[j..]);
+        if alts.len() <= MAX_OF_A_KIND {
+            return;
+        }
+        let mut run = (None, 0);
         alts.retain(|alt| {
-            let kind = alt.rank().0;
+            let kind = Some(std::mem::discriminant(alt));
             run = (kind, if run.0 == kind { run.1 + 1 } else { 1 });
             run.1 <= MAX_OF_A_KIND || matches!(alt, Alt::Atom(_) | Alt::Tuple(..))
         });
-        alts
     }
 
     /// Leaves to a blob all that cannot matter, if there is a blob or too much of such data.
-    fn absorb_plain_data(&mut self, alts: &mut Vec<Alt>) {
-        let size = |alt: &Alt| {
-            1 + alt
-                .parts()
-                .iter()
-                .map(|part| self.summary(*part).size.min(MAX_PLAIN_SIZE))
-                .sum::<u32>()
+    fn absorb_plain_data(&mut self, alts: &mut Merged<'a>) {
+        let size = |alt: &Alt| match *alt {
+            Alt::Tuple(_, parts) | Alt::Exact(parts) => 1 + parts.plain_size(),
+            Alt::List(inner) | Alt::Map(inner) | Alt::Blob(inner) => {
+                1 + self.summary(inner).size.min(MAX_PLAIN_SIZE)
+            }
+            _ => 1,
         };
         let is_small = || {
             alts.iter()
@@ -124,7 +140,8 @@ impl Shapes {
             if self.matters(alt) {
                 return true;
             }
-            for &part in alt.parts() {
+            let is_bare = matches!(alt, Alt::Tuple(_, parts) if !parts.summary().has_resource());
+            for &part in alt.parts().iter().filter(|_| !is_bare) {
                 let resources = if let Alt::Blob(_) = alt {
                     part
                 } else {
@@ -137,33 +154,42 @@ impl Shapes {
         alts.insert(0, Alt::Blob(self.capped(inside)));
     }
 
-    fn join_alike(&mut self, x: &Alt, y: &Alt) -> Alt {
+    fn join_items(&mut self, xs: &[Shape], ys: &[Shape]) -> Items {
+        let mut items = Items::from_slice(xs);
+        for (item, other) in items.iter_mut().zip(ys) {
+            *item = self.join(*item, *other);
+        }
+        items
+    }
+
+    fn join_pointwise(&mut self, xs: Parts<'a>, ys: Parts<'a>) -> Parts<'a> {
+        let items = self.join_items(&xs, &ys);
+        let covering = [xs, ys].into_iter().find(|side| **side == *items);
+        covering.unwrap_or_else(|| self.parts(&items))
+    }
+
+    fn join_alike(&mut self, x: &Alt<'a>, y: &Alt<'a>) -> Alt<'a> {
         if x == y {
-            return x.clone();
+            return *x;
         }
         // Each request in a library's envelope selects a handler, so none is left to a blob.
         if let (Alt::Tuple(Some(tag), xs), Alt::Tuple(_, ys)) = (x, y)
-            && self.name(*tag).starts_with('$')
+            && self.info(*tag).is_envelope
         {
-            let mut parts =
-                Vec::from_iter(xs.iter().zip(ys.iter()).map(|(a, b)| self.join(*a, *b)));
+            let mut parts = self.join_items(xs, ys);
             let last = parts.len() - 1;
-            let requests = self.merged(xs[last], ys[last]);
+            let mut requests = Merged::new();
+            self.merge(xs[last], ys[last], &mut requests);
             if parts[last] != Shape::MUDDLE && requests.len() <= MAX_ALTERNATIVES {
                 parts[last] = self.intern(&requests);
             }
-            return Alt::Tuple(Some(*tag), parts.into());
+            return Alt::Tuple(Some(*tag), self.parts(&parts));
         }
-        let mut pointwise = || {
-            x.parts()
-                .iter()
-                .zip(y.parts())
-                .map(|(a, b)| self.join(*a, *b))
-                .collect()
-        };
-        match (x, y) {
-            (Alt::Tuple(tag, _), _) => Alt::Tuple(*tag, pointwise()),
-            (Alt::Exact(a), Alt::Exact(b)) if a.len() == b.len() => Alt::Exact(pointwise()),
+        match (*x, *y) {
+            (Alt::Tuple(tag, a), Alt::Tuple(_, b)) => Alt::Tuple(tag, self.join_pointwise(a, b)),
+            (Alt::Exact(a), Alt::Exact(b)) if a.len() == b.len() => {
+                Alt::Exact(self.join_pointwise(a, b))
+            }
             _ => {
                 let inner = self.join_all(x.parts().iter().chain(y.parts()).copied());
                 match x {
@@ -177,7 +203,7 @@ impl Shapes {
 
     /// `old` made to cover all data that `grown` has. A message or a record keeps its tag.
     pub fn opened(&mut self, old: Shape, grown: Shape) -> Shape {
-        match (&self.owned(old)[..], self.alts(grown)) {
+        match (self.alts(old), self.alts(grown)) {
             _ if self.has_blob(old) => old,
             ([Alt::Tuple(tag @ Some(_), parts)], [_]) if parts.len() <= EXACT_LIST => {
                 let open = |(position, part): (usize, &Shape)| match position == 0
@@ -186,7 +212,8 @@ impl Shapes {
                     true => *part,
                     false => self.join(*part, Shape::ANY),
                 };
-                let parts = parts.iter().enumerate().map(open).collect();
+                let items: Items = parts.iter().enumerate().map(open).collect();
+                let parts = self.parts(&items);
                 self.single(Alt::Tuple(*tag, parts))
             }
             _ => self.join(old, Shape::ANY),
@@ -211,7 +238,7 @@ impl Shapes {
         if let Some(known) = self.limits.get(&(shape, depth)) {
             return *known;
         }
-        let alts = self.owned(shape);
+        let alts = self.alts(shape);
         let limited = if is_wide {
             self.blob(&[shape])
         } else if depth == 0 {
@@ -221,15 +248,18 @@ impl Shapes {
             let blob = self.blob(&[nested]);
             self.join(flat, blob)
         } else {
-            let inner = |alt: &Alt| {
+            let inner = |alt: &Alt<'a>| {
                 let left = depth - u8::from(!matches!(alt, Alt::Map(_)));
-                let mut parts = alt.parts().iter().map(|part| self.limit(*part, left));
-                match alt {
-                    Alt::Tuple(tag, _) => Alt::Tuple(*tag, parts.collect()),
-                    Alt::Exact(_) => Alt::Exact(parts.collect()),
-                    Alt::List(_) => Alt::List(parts.next().unwrap_or(Shape::ANY)),
-                    Alt::Map(_) => Alt::Map(parts.next().unwrap_or(Shape::ANY)),
-                    _ => alt.clone(),
+                let mut cut = |parts: Parts| {
+                    let items: Items = parts.iter().map(|part| self.limit(*part, left)).collect();
+                    self.parts(&items)
+                };
+                match *alt {
+                    Alt::Tuple(tag, parts) => Alt::Tuple(tag, cut(parts)),
+                    Alt::Exact(parts) => Alt::Exact(cut(parts)),
+                    Alt::List(element) => Alt::List(self.limit(element, left)),
+                    Alt::Map(pairs) => Alt::Map(self.limit(pairs, left)),
+                    _ => *alt,
                 }
             };
             let alts: Alts = alts.iter().map(inner).collect();

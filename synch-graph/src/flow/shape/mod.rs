@@ -2,14 +2,17 @@
 
 mod join;
 mod parts;
+mod table;
 
-use std::rc::Rc;
+use std::num::NonZeroU32;
 
-use deadlock_model::{Interner, Name};
-use rustc_hash::FxHashMap;
+use bumpalo::Bump;
+use deadlock_model::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ClassId;
+use table::{Memo, Parts, Table, Union};
 
 /// The longest list whose elements are kept apart, as an argument list needs.
 pub const EXACT_LIST: usize = 8;
@@ -38,7 +41,17 @@ impl Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Atom(u32);
+pub struct Atom(NonZeroU32);
+
+#[derive(Clone, Copy)]
+struct AtomInfo {
+    name: Name,
+    is_callback_module: bool,
+    /// It names a function that is handed over as an atom.
+    is_function: bool,
+    /// A library wraps its messages in tuples with this tag.
+    is_envelope: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClosureId {
@@ -51,8 +64,8 @@ pub struct ClosureId {
     pub is_resource: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Alt {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Alt<'a> {
     /// Any value, which may hold these resources at any depth.
     Blob(Shape),
     /// A number, text or reference.
@@ -71,17 +84,17 @@ pub enum Alt {
     Closure(ClosureId),
     Named(Shape, Shape),
     /// Tuples of different sizes or tags stay apart.
-    Tuple(Option<Atom>, Rc<[Shape]>),
-    Exact(Rc<[Shape]>),
+    Tuple(Option<Atom>, Parts<'a>),
+    Exact(Parts<'a>),
     /// A list with at least one element.
     List(Shape),
     /// The map's `{key, value}` pairs.
     Map(Shape),
 }
 
-pub type Alts = SmallVec<[Alt; 4]>;
+pub type Alts<'a> = SmallVec<[Alt<'a>; 8]>;
 
-impl Alt {
+impl Alt<'_> {
     /// Marks the messages of a mailbox, of which none is left to a blob.
     pub const MAIL: Self = Self::Outside { is_mail: true };
 
@@ -91,14 +104,18 @@ impl Alt {
             Self::Blob(_) => (0, 0, 0),
             Self::Data => (1, 0, 0),
             Self::Nil => (2, 0, 0),
-            Self::Atom(atom) => (3, atom.0, 0),
+            Self::Atom(atom) => (3, atom.0.get(), 0),
             Self::Outside { is_mail } => (4, u32::from(*is_mail), 0),
             Self::Process(class) => (5, class.0, 0),
             Self::Handle(class) => (6, class.map_or(u32::MAX, |class| class.0), 0),
             Self::Table(place) => (7, *place, 0),
             Self::Closure(id) => (8, id.index, 0),
             Self::Named(module, name) => (9, module.0, name.0),
-            Self::Tuple(tag, parts) => (10, tag.map_or(u32::MAX, |tag| tag.0), parts.len() as u32),
+            Self::Tuple(tag, parts) => (
+                10,
+                tag.map_or(u32::MAX, |tag| tag.0.get()),
+                parts.len() as u32,
+            ),
             Self::Exact(_) | Self::List(_) => (11, 0, 0),
             Self::Map(_) => (12, 0, 0),
         }
@@ -143,39 +160,53 @@ impl Summary {
     pub fn has_resource(self) -> bool {
         self.resources > 0
     }
+
+    /// Of both values side by side.
+    fn plus(self, other: Self) -> Self {
+        Self {
+            depth: self.depth.max(other.depth),
+            size: self.size.saturating_add(other.size),
+            matters: self.matters | other.matters,
+            resources: self.resources.saturating_add(other.resources),
+            has_request: self.has_request | other.has_request,
+            has_atom: self.has_atom | other.has_atom,
+            is_active: self.is_active | other.is_active,
+            synchronizes: self.synchronizes | other.synchronizes,
+        }
+    }
 }
 
-pub struct Shapes {
-    unions: Interner<Rc<[Alt]>>,
-    summaries: Vec<Summary>,
+pub struct Shapes<'a> {
+    arena: &'a Bump,
+    unions: Vec<Union<'a>>,
+    numbers: Table<Shape>,
+    sequences: Table<Parts<'a>>,
     atoms: FxHashMap<Name, Shape>,
-    names: Vec<Name>,
-    /// For each atom, whether it names a callback module.
-    is_callback: Vec<bool>,
-    callback_modules: rustc_hash::FxHashSet<Name>,
+    atom_infos: Vec<AtomInfo>,
+    callback_modules: FxHashSet<Name>,
     /// The names of the functions that are handed over as atoms.
-    functions: rustc_hash::FxHashSet<Name>,
-    joins: FxHashMap<(Shape, Shape), Shape>,
+    functions: FxHashSet<Name>,
+    joins: Memo,
     limits: FxHashMap<(Shape, u8), Shape>,
-    resources: FxHashMap<Shape, Shape>,
 }
 
-impl Shapes {
+impl<'a> Shapes<'a> {
     pub fn new(
-        callback_modules: rustc_hash::FxHashSet<Name>,
-        functions: rustc_hash::FxHashSet<Name>,
+        arena: &'a Bump,
+        callback_modules: FxHashSet<Name>,
+        functions: FxHashSet<Name>,
     ) -> Self {
         let mut shapes = Self {
-            unions: Interner::default(),
-            summaries: Vec::new(),
+            arena,
+            unions: Vec::new(),
+            numbers: Table::default(),
+            sequences: Table::default(),
             atoms: FxHashMap::default(),
-            names: Vec::new(),
-            is_callback: Vec::new(),
+            atom_infos: Vec::new(),
             callback_modules,
             functions,
-            joins: FxHashMap::default(),
+            joins: Memo::default(),
             limits: FxHashMap::default(),
-            resources: FxHashMap::default(),
         };
         shapes.intern(&[]);
         for alt in [Alt::Blob(Shape::NONE), Alt::Data, Alt::Nil] {
@@ -188,81 +219,74 @@ impl Shapes {
     }
 
     pub fn forget_operations(&mut self) {
-        (self.joins, self.limits, self.resources) = Default::default();
+        (self.joins, self.limits) = Default::default();
     }
 
-    pub fn alts(&self, shape: Shape) -> &[Alt] {
-        &self.unions[shape.0 as usize]
-    }
-
-    /// As [`Self::alts`], for a caller that makes new shapes meanwhile.
-    pub fn owned(&self, shape: Shape) -> Rc<[Alt]> {
-        self.unions[shape.0 as usize].clone()
+    pub fn alts(&self, shape: Shape) -> &'a [Alt<'a>] {
+        self.unions[shape.0 as usize].alts
     }
 
     pub fn summary(&self, shape: Shape) -> Summary {
-        self.summaries[shape.0 as usize]
+        self.unions[shape.0 as usize].summary
+    }
+
+    fn info(&self, atom: Atom) -> AtomInfo {
+        self.atom_infos[atom.0.get() as usize - 1]
     }
 
     pub fn name(&self, atom: Atom) -> Name {
-        self.names[atom.0 as usize]
+        self.info(atom).name
     }
 
     pub fn is_callback_module(&self, atom: Atom) -> bool {
-        self.is_callback[atom.0 as usize]
+        self.info(atom).is_callback_module
     }
 
-    /// The alternatives must be in order of rank.
-    pub fn intern(&mut self, alts: &[Alt]) -> Shape {
-        if let Some(index) = self.unions.get_index_of(alts) {
-            return Shape(index as u32);
-        }
-        let mut summary = Summary::default();
-        for alt in alts {
-            for inner in alt.parts().iter().map(|part| self.summary(*part)) {
-                let is_nested = !matches!(alt, Alt::Blob(_));
-                // A map is as deep as its pairs, and so as a record with the same fields.
-                let depth = inner
-                    .depth
-                    .saturating_add(u8::from(!matches!(alt, Alt::Map(_))));
-                summary.depth = summary.depth.max(u8::from(is_nested) * depth);
-                summary.resources = summary.resources.saturating_add(inner.resources);
-                summary.has_request |= inner.has_request;
-                summary.size = summary
-                    .size
-                    .saturating_add(u32::from(is_nested) * inner.size);
-                summary.has_atom |= inner.has_atom;
-                summary.is_active |= inner.is_active;
-                summary.synchronizes |= is_nested && inner.synchronizes;
+    fn summarize(&self, alt: &Alt) -> Summary {
+        let deeper = |inner: Summary| Summary {
+            depth: inner.depth.saturating_add(1),
+            ..inner
+        };
+        let inside = match *alt {
+            Alt::Tuple(_, parts) | Alt::Exact(parts) if !parts.is_empty() => {
+                deeper(parts.summary())
             }
-            summary.size = summary.size.saturating_add(1);
-            summary.matters |= self.matters(alt);
-            summary.resources = summary
-                .resources
-                .saturating_add(self.is_resource(alt).into());
-            summary.has_request |= matches!(alt, Alt::Handle(Some(_)));
-            summary.has_atom |= matches!(alt, Alt::Atom(_) | Alt::Closure(_));
-            summary.synchronizes |= matches!(alt, Alt::Closure(own) if own.synchronizes);
-            summary.is_active |= matches!(
-                alt,
-                Alt::Named(..)
-                    | Alt::Closure(ClosureId {
-                        is_active: true,
-                        ..
-                    })
-            );
+            Alt::List(element) => deeper(self.summary(element)),
+            // A map is as deep as its pairs, and so as a record with the same fields.
+            Alt::Map(pairs) => self.summary(pairs),
+            Alt::Blob(resources) => Summary {
+                depth: 0,
+                size: 0,
+                synchronizes: false,
+                ..self.summary(resources)
+            },
+            _ => Summary::default(),
+        };
+        let all = inside.plus(Summary {
+            size: 1,
+            resources: self.is_resource(alt).into(),
+            has_request: matches!(alt, Alt::Handle(Some(_))),
+            has_atom: matches!(alt, Alt::Atom(_) | Alt::Closure(_)),
+            synchronizes: matches!(alt, Alt::Closure(closure) if closure.synchronizes),
+            is_active: matches!(alt, Alt::Named(..))
+                || matches!(alt, Alt::Closure(closure) if closure.is_active),
+            ..Summary::default()
+        });
+        Summary {
+            matters: self.matters(alt),
+            ..all
         }
-        self.summaries.push(summary);
-        Shape(self.unions.insert_full(alts.into()).0 as u32)
     }
 
     fn matters(&self, alt: &Alt) -> bool {
-        matches!(alt, Alt::Tuple(Some(tag), _) if self.name(*tag).starts_with('$'))
-            || matches!(alt, Alt::Outside { .. })
-            || matches!(alt, Alt::Atom(atom) if self.functions.contains(&self.name(*atom)))
-            || self.is_resource(alt)
-            || (!matches!(alt, Alt::Blob(_))
-                && alt.parts().iter().any(|part| self.summary(*part).matters))
+        match *alt {
+            Alt::Outside { .. } => true,
+            Alt::Atom(atom) => self.info(atom).is_function || self.is_callback_module(atom),
+            Alt::Tuple(Some(tag), _) if self.info(tag).is_envelope => true,
+            Alt::Tuple(_, parts) | Alt::Exact(parts) => parts.summary().matters,
+            Alt::List(inner) | Alt::Map(inner) => self.summary(inner).matters,
+            _ => self.is_resource(alt),
+        }
     }
 
     fn is_resource(&self, alt: &Alt) -> bool {
@@ -274,7 +298,7 @@ impl Shapes {
         }
     }
 
-    pub fn single(&mut self, alt: Alt) -> Shape {
+    pub fn single(&mut self, alt: Alt<'a>) -> Shape {
         self.intern(&[alt])
     }
 
@@ -282,9 +306,13 @@ impl Shapes {
         if let Some(shape) = self.atoms.get(&name) {
             return *shape;
         }
-        let atom = Atom(self.names.len() as u32);
-        self.names.push(name);
-        self.is_callback.push(self.callback_modules.contains(&name));
+        let atom = Atom(NonZeroU32::MIN.saturating_add(self.atom_infos.len() as u32));
+        self.atom_infos.push(AtomInfo {
+            name,
+            is_callback_module: self.callback_modules.contains(&name),
+            is_function: self.functions.contains(&name),
+            is_envelope: name.starts_with('$'),
+        });
         let shape = self.single(Alt::Atom(atom));
         self.atoms.insert(name, shape);
         shape
@@ -297,7 +325,7 @@ impl Shapes {
         }
     }
 
-    pub fn atoms(&self, shape: Shape) -> impl Iterator<Item = Atom> + '_ {
+    pub fn atoms(&self, shape: Shape) -> impl Iterator<Item = Atom> + use<'a> {
         self.alts(shape).iter().filter_map(|alt| match alt {
             Alt::Atom(atom) => Some(*atom),
             _ => None,
@@ -326,8 +354,11 @@ impl Shapes {
         if parts.contains(&Shape::NONE) {
             return Shape::NONE;
         }
-        let tag = parts.first().and_then(|first| self.as_atom(*first));
-        self.single(Alt::Tuple(tag, parts.into()))
+        let parts = self.parts(parts);
+        parts.as_tuple(|| {
+            let tag = parts.first().and_then(|first| self.as_atom(*first));
+            self.single(Alt::Tuple(tag, parts))
+        })
     }
 
     pub fn tagged(&mut self, tag: &str, value: Shape) -> Shape {
@@ -347,7 +378,7 @@ impl Shapes {
     pub fn blob(&mut self, values: &[Shape]) -> Shape {
         let inside =
             (values.iter()).fold(Shape::NONE, |all, value| self.with_resources(all, *value));
-        self.single(Alt::Blob(self.capped(inside)))
+        self.part_of_blob(self.capped(inside))
     }
 
     /// `DATA` stands for resources that have overflowed, and stays so whatever is added.
@@ -366,7 +397,10 @@ impl Shapes {
 
     /// A part of a blob with these resources.
     pub fn part_of_blob(&mut self, inside: Shape) -> Shape {
-        self.single(Alt::Blob(inside))
+        match inside {
+            Shape::NONE => Shape::ANY,
+            _ => self.single(Alt::Blob(inside)),
+        }
     }
 
     /// The value, with the resources of its blob brought to the surface.
@@ -392,10 +426,10 @@ impl Shapes {
         if !self.summary(shape).has_resource() {
             return Shape::NONE;
         }
-        if let Some(known) = self.resources.get(&shape) {
-            return *known;
+        if let known @ Shape(1..) = self.unions[shape.0 as usize].resources {
+            return known;
         }
-        let alts = self.owned(shape);
+        let alts = self.alts(shape);
         let own: Alts = alts
             .iter()
             .filter(|alt| self.is_resource(alt))
@@ -410,7 +444,7 @@ impl Shapes {
         for part in alts.iter().flat_map(Alt::parts) {
             all = self.with_resources(all, *part);
         }
-        self.resources.insert(shape, all);
+        self.unions[shape.0 as usize].resources = all;
         all
     }
 

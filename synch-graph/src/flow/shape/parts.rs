@@ -1,16 +1,26 @@
 //! The parts of lists, tuples and maps, and whether two values may be equal.
 
+use smallvec::SmallVec;
+
 use super::{Alt, EXACT_LIST, Shape, Shapes};
 
-impl Shapes {
+impl<'a> Shapes<'a> {
     /// What `project` gives for each alternative. A part of a blob is a blob.
     pub fn project(
         &mut self,
         shape: Shape,
-        mut project: impl FnMut(&mut Self, &Alt) -> Shape,
+        project: impl FnMut(&mut Self, &Alt<'a>) -> Shape,
+    ) -> Shape {
+        self.project_alts(self.alts(shape), project)
+    }
+
+    pub fn project_alts(
+        &mut self,
+        alts: &[Alt<'a>],
+        mut project: impl FnMut(&mut Self, &Alt<'a>) -> Shape,
     ) -> Shape {
         let mut all = Shape::NONE;
-        for alt in self.owned(shape).iter() {
+        for alt in alts {
             let part = match alt {
                 Alt::Blob(inside) => self.part_of_blob(*inside),
                 Alt::Outside { .. } => Shape::ANY,
@@ -37,7 +47,10 @@ impl Shapes {
             _ if items.is_empty() => tail,
             [] => Shape::NONE,
             [alt @ (Alt::Nil | Alt::Exact(_))] if items.len() + alt.parts().len() <= EXACT_LIST => {
-                self.single(Alt::Exact([items, alt.parts()].concat().into()))
+                let mut all = SmallVec::<[Shape; EXACT_LIST]>::from_slice(items);
+                all.extend_from_slice(alt.parts());
+                let parts = self.parts(&all);
+                self.single(Alt::Exact(parts))
             }
             _ => {
                 let rest = self.elements(tail);
