@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deadlock_model::Site;
 use rustc_hash::FxHashSet;
 
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::state::State;
 use crate::semantics::transition::World;
 
@@ -108,13 +108,17 @@ impl World<'_> {
     }
 
     /// Whether each wait of the goal is one of the defect.
-    pub fn fulfils(&self, state: &State, tangle: &Tangle, goal: &Goal) -> bool {
+    pub fn fulfils(&self, state: &State, violation: &Violation, goal: &Goal) -> bool {
         let is_in = |wait: &GoalWait| {
-            let mut slots = tangle.members.iter().chain(&tangle.behind).map(|own| own.0);
+            let mut slots = violation
+                .members
+                .iter()
+                .chain(&violation.behind)
+                .map(|own| own.0);
             slots.any(|slot| self.origin(slot) == wait.waiter && self.is_at(state, slot, wait))
         };
         let has_enough =
-            self.scenario.modular().is_none() || tangle.members.len() >= goal.waits.len();
+            self.scenario.modular().is_none() || violation.members.len() >= goal.waits.len();
         goal.is_directed() && has_enough && goal.waits.iter().all(is_in)
     }
 

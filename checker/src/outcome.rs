@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use deadlock_model::{FunctionId, Lapse, Name, Site};
+use deadlock_model::{FunctionId, Imprecision, Name, Site};
 use rustc_hash::FxHashSet;
 
 use crate::test_plan::TestPlan;
@@ -41,10 +41,10 @@ pub struct Outcome {
     /// outermost first.
     pub endless: BTreeSet<Vec<Site>>,
     /// Where a run went on without knowing what a real one does, sorted.
-    pub lapses: Vec<(Site, Lapse)>,
+    pub imprecisions: Vec<(Site, Imprecision)>,
     /// The same as [`Executions::outcomes`] has them, where memory is shared.
     pub rows: Vec<Vec<String>>,
-    /// For the failure of a crowd, ways to get there with explicit threads.
+    /// For the failure of a replica set, ways to get there with explicit threads.
     pub scripts: Vec<Script>,
     pub counterexample: Option<Counterexample>,
     /// The premise of a proof rule that the counterexample refutes.
@@ -120,8 +120,8 @@ pub enum Bound {
     MixedAccess,
     /// An object was used through a pointer to another type.
     Reinterpretation,
-    /// A crowd did too many different things, or something that its semantics has no room for.
-    Crowd,
+    /// A replica set did too many different things, or something that its semantics has no room for.
+    ReplicaSet,
     /// A wait of unknown length ended while time counted for another.
     UnknownTime,
     /// Processes ran for ever, so time could not pass for one that waited for it.
@@ -193,11 +193,11 @@ pub struct Event {
     pub action: String,
     /// The actor that it sends to, calls, answers, starts or stops.
     pub addressee: Option<usize>,
-    pub place: Option<Place>,
+    pub place: Option<EventSite>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum EventSite {
     Site(Site),
     Entry(FunctionId),
 }

@@ -13,7 +13,7 @@ pub struct Call {
     pub args: Vec<Expr>,
     pub unknowns: u32,
     /// It is meant for outsiders. After any other call, a hang may be the caller's own fault.
-    pub polite: bool,
+    pub is_public: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ impl Scenario {
     }
 
     pub fn finds_hangs(&self) -> bool {
-        !self.has_crowd() && !self.skips_hangs
+        !self.has_replica_set() && !self.skips_hangs
     }
 
     /// Whether it matters what each process knows of the accesses of others.
@@ -115,8 +115,8 @@ impl Scenario {
         limits.max()
     }
 
-    pub fn has_crowd(&self) -> bool {
-        self.tasking.is_some_and(|tasking| tasking.has_crowd)
+    pub fn has_replica_set(&self) -> bool {
+        self.tasking.is_some_and(|tasking| tasking.has_replica_set)
     }
 }
 
@@ -131,8 +131,8 @@ pub struct Tasking {
     pub finds_races: bool,
     /// The processes are threads: none is interrupted or has a deadline, and each is joined once.
     pub has_only_threads: bool,
-    /// The program spawns a crowd. That needs weak memory, and no hang is looked for.
-    pub has_crowd: bool,
+    /// The program spawns a replica set. That needs weak memory, and no hang is looked for.
+    pub has_replica_set: bool,
     pub failures: Failures,
 }
 

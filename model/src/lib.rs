@@ -32,7 +32,7 @@ pub use code::{
 };
 pub use constant::{Computed, Constant, Rules};
 pub use display::Printer;
-pub use eval::{Eval, Evaluator, Lapse, Stop};
+pub use eval::{Eval, Evaluator, Imprecision, Stop};
 pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
@@ -49,6 +49,6 @@ pub use sketch::Sketch;
 pub use source::{FileId, Gap, GapKind, SourceFile, Span};
 pub use symbols::{Layout, Symbols, Variable};
 pub use tasking::{
-    Access, JOINED, Manner, MemoryOp, MemoryOrder, Patience, TaskOp, UNSET, Update, array,
+    Access, CallMode, JOINED, MemoryOp, MemoryOrder, TaskOp, UNSET, Update, WaitLimit, array,
 };
 pub use text::{Texts, read_text};

@@ -166,7 +166,7 @@ pub struct Foreign {
     pub rules: Option<crate::Rules>,
     /// The names of the pure functions that map many values to few.
     pub hashes: Vec<Name>,
-    /// The program is all that runs, so whatever the rules leave open is a lapse.
+    /// The program is all that runs, so whatever the rules leave open is an imprecision.
     pub is_closed: bool,
 }
 

@@ -112,12 +112,12 @@ pub enum TaskOp {
 
     /// `(channel, owner, entry, call)`: puts a new or an accepted call last in the queue.
     Enqueue,
-    /// `(channel, owner, entries, patience)`: takes the first call of any entry in the list, in
+    /// `(channel, owner, entries, wait_limit)`: takes the first call of any entry in the list, in
     /// which `false` stands for a closed one. Gives `{position, entry, call}` or `timeout`.
     Select,
     /// `(call, answer)`.
     Reply,
-    /// `(channel, ticket, patience)`: waits for the answer to the caller's call. Only a call that
+    /// `(channel, ticket, wait_limit)`: waits for the answer to the caller's call. Only a call that
     /// is still queued can give `timeout`, and `gone` if its object has been freed.
     Collect,
     /// `(owner)`: every call in its queues gives `gone`.
@@ -141,18 +141,18 @@ pub enum TaskOp {
     /// `(address)`.
     Unlock,
 
-    /// `(ticket, patience)`: the caller is interrupted with the ticket when that call is answered,
-    /// or when its patience ends.
+    /// `(ticket, wait_limit)`: the caller is interrupted with the ticket when that call is answered,
+    /// or when its wait limit ends.
     Arm,
     /// `(ticket)`.
     Disarm,
-    /// `(patience)`: time passes. An endless sleep is one turn of a loop that has no exit.
+    /// `(wait_limit)`: time passes. An endless sleep is one turn of a loop that has no exit.
     Sleep,
-    /// `(mark or the empty list, seconds)`: the microseconds from now until so long after that mark, or
-    /// after now. Where time counts, the patience of a wait is a tuple of itself and such a length.
+    /// `(time_point or the empty list, seconds)`: the microseconds from now until so long after that time point, or
+    /// after now. Where time counts, the wait limit of a wait is a tuple of itself and such a length.
     TimeUntil,
-    /// `(mark, microseconds)`: the mark, which is `{variable, process or the empty list}`, is so long after now.
-    Mark,
+    /// `(time_point, microseconds)`: the time point, which is `{variable, process or the empty list}`, is so long after now.
+    SetTimePoint,
     /// `()`: lies between two turns of a polling loop, and waits for as long as another would change nothing.
     Spin,
     /// `()`: the run passes something that the model cannot follow, so a later hang is in doubt.
@@ -173,7 +173,7 @@ pub enum TaskOp {
     /// the program, or an assumption has failed and the run is no real one.
     Halt,
     /// `(closure)`: any number of new processes that run it. Gives a process that stands for them.
-    SpawnCrowd,
+    SpawnReplicaSet,
 }
 
 impl TaskOp {
@@ -189,7 +189,7 @@ impl TaskOp {
 /// How long a wait lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Patience {
+pub enum WaitLimit {
     Endless,
     /// It gives up unless it can go on at once.
     Immediate,
@@ -201,7 +201,7 @@ pub enum Patience {
     Terminable,
 }
 
-impl Patience {
+impl WaitLimit {
     /// As an operand: the seconds of a long one, and else its name in snake case.
     pub fn literal(self) -> Literal {
         match self {
@@ -218,10 +218,11 @@ impl Patience {
 /// How a call stands in a queue. An operand names it in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Manner {
+pub enum CallMode {
     /// A timeout or an interrupt can take it back.
     Revocable,
     Firm,
     /// Only a process that is waiting for it can see it.
-    Brief,
+    #[strum(serialize = "brief")]
+    Conditional,
 }

@@ -63,7 +63,7 @@ fn scenario(program: &Program, is_on_skeleton: bool) -> Scenario {
             function: main.unwrap().exports[&("main".into(), 0)],
             args: Vec::new(),
             unknowns: 0,
-            polite: true,
+            is_public: true,
         }],
         operations: Vec::new(),
         rescues: Some(Vec::new()),

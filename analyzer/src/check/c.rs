@@ -9,7 +9,7 @@ use super::{Subject, litmus};
 use crate::scan::{closed_system, programs};
 use crate::{CheckReport, CheckVerdict, Gap, Settings, discovery};
 
-/// The numbers of threads that are searched where a crowd gives no run that they can follow.
+/// The numbers of threads that are searched where a replica set gives no run that they can follow.
 const COPIES: [u32; 4] = [1, 2, 3, 4];
 
 struct File<'a> {
@@ -37,7 +37,7 @@ pub(super) fn check(
     let Some(function) = settings.unbounded.as_ref().filter(|_| is_open) else {
         return Some(report);
     };
-    // Only explicit threads give a schedule. They can also fail where a bound has cut the crowd short.
+    // Only explicit threads give a schedule. They can also fail where a bound has cut the replica set short.
     let scripted = scripts.iter().map(|own| (own.copies, Some(own)));
     for (count, script) in scripted.chain(COPIES.map(|own| (own, None))) {
         let (explicit, _) = file.explore(Some(Copies::Exactly(count)), script)?;
@@ -87,13 +87,13 @@ impl File<'_> {
         scenario.finds_all |= unit.litmus.is_some();
         scenario.skips_hangs |= copies.is_some();
         if let Some(tasking) = &mut scenario.tasking {
-            tasking.has_crowd = copies == Some(Copies::Any);
+            tasking.has_replica_set = copies == Some(Copies::Any);
         }
         let mut scripts = Vec::new();
         let report = match (&unit.litmus, script) {
             (Some(test), _) => litmus::check(&subject, test, &scenario),
             (_, Some(script)) => {
-                // A crowd's run has each access as a step of its own.
+                // A replica set's run has each access as a step of its own.
                 let mut full = scenario.clone();
                 full.interleaving = Interleaving::Full;
                 subject.report(&scenario, subject.checker.follow(&full, script))

@@ -169,11 +169,11 @@ impl<'a> Subject<'a> {
     fn report(&self, scenario: &Scenario, outcome: Outcome) -> Option<CheckReport> {
         let (sources, function) = (&self.sources, scenario.boot[0].function);
         let mut findings = defects::findings(sources, outcome.defects.iter());
-        if !scenario.has_crowd() {
+        if !scenario.has_replica_set() {
             compare_with_sc(&self.checker, sources, (scenario, &outcome), &mut findings);
         }
         let mut gaps = coverage::unread(sources);
-        gaps.extend(coverage::lapses(sources, &outcome));
+        gaps.extend(coverage::imprecisions(sources, &outcome));
         let confirmed = || {
             findings
                 .iter()
@@ -194,7 +194,7 @@ impl<'a> Subject<'a> {
             None if !outcome.defects.is_empty() => {
                 CheckVerdict::Incomplete("a defect has no place in the source".into())
             }
-            None if !gaps.is_empty() || !outcome.lapses.is_empty() => {
+            None if !gaps.is_empty() || !outcome.imprecisions.is_empty() => {
                 CheckVerdict::Incomplete(NOT_UNDERSTOOD.into())
             }
             None => CheckVerdict::Safe,

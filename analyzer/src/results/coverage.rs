@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deadlock_checker::Outcome;
-use deadlock_model::{GapKind as Unread, Lapse, Site, Span};
+use deadlock_model::{GapKind as Unread, Imprecision, Site, Span};
 use deadlock_synch_graph::SynchGraph;
 
 use crate::results::sources::Sources;
@@ -27,15 +27,17 @@ pub(crate) fn unread(sources: &Sources) -> Vec<Gap> {
 }
 
 /// What only a search can show: that a value which the model lacks has come to matter.
-pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
-    let gap = |&(site, lapse): &(Site, Lapse)| {
-        let detail = match lapse {
-            Lapse::Unchecked => "A check is taken to pass, since its value or range is not known.",
-            Lapse::Guess => "The value that decides this is not computed.",
-            Lapse::Unmodelled => {
+pub(crate) fn imprecisions(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
+    let gap = |&(site, imprecision): &(Site, Imprecision)| {
+        let detail = match imprecision {
+            Imprecision::Unchecked => {
+                "A check is taken to pass, since its value or range is not known."
+            }
+            Imprecision::Guess => "The value that decides this is not computed.",
+            Imprecision::Unmodelled => {
                 "What this call does is not fully modelled, and it is taken to succeed."
             }
-            Lapse::Unset => "This depends on a variable that has no value yet.",
+            Imprecision::Unset => "This depends on a variable that has no value yet.",
         };
         Some(Gap {
             location: sources.site(site)?,
@@ -43,12 +45,12 @@ pub(crate) fn lapses(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
             detail: detail.into(),
         })
     };
-    let lapses = outcome.lapses.iter().filter_map(gap);
+    let imprecisions = outcome.imprecisions.iter().filter_map(gap);
     let loops = outcome
         .endless
         .iter()
         .filter_map(|own| endless_loop(sources, own));
-    lapses.chain(loops).collect()
+    imprecisions.chain(loops).collect()
 }
 
 /// A process that goes round for ever never leaves the outermost loop that it is in.

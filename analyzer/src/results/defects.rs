@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use deadlock_checker::{Actor, Assumption, Defect, DefectKind, Event, Guess, Place, Waiting};
+use deadlock_checker::{Actor, Assumption, Defect, DefectKind, Event, EventSite, Guess, Waiting};
 use deadlock_model::{Program, Site, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -200,8 +200,8 @@ pub(crate) fn steps(sources: &Sources, events: &[Event]) -> Vec<Step> {
         addressee: event.addressee,
         is_stuck: false,
         location: event.place.and_then(|place| match place {
-            Place::Site(site) => sources.site(site),
-            Place::Entry(function) => sources.entry(function),
+            EventSite::Site(site) => sources.site(site),
+            EventSite::Entry(function) => sources.entry(function),
         }),
     };
     events.iter().map(step).collect()

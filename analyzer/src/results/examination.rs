@@ -42,7 +42,8 @@ pub(crate) struct SystemVerdict {
     pub is_spent: bool,
     pub has_lost_process: bool,
     pub takes_shortcut: bool,
-    pub lapses: BTreeSet<((u32, u32), usize)>,
+    #[serde(rename = "lapses")]
+    pub imprecisions: BTreeSet<((u32, u32), usize)>,
     pub endless: BTreeSet<Vec<(u32, u32)>>,
 }
 

@@ -12,7 +12,7 @@ const MAX_OPERATIONS: usize = 6;
 const PATH: &str =
     "The path is possible. Tests on it are compared with each other, and were not run.";
 
-struct Story<'a> {
+struct Narrator<'a> {
     sources: &'a Sources<'a>,
     participants: Vec<Participant>,
     schedule: Vec<Step>,
@@ -22,7 +22,7 @@ struct Story<'a> {
 }
 
 pub(crate) fn finding(sources: &Sources, defect: &LockDefect) -> Option<Finding> {
-    let mut story = Story {
+    let mut story = Narrator {
         sources,
         participants: Vec::new(),
         schedule: Vec::new(),
@@ -78,7 +78,7 @@ fn rule_of_reentry(held: &Acquisition) -> Rule {
     }
 }
 
-impl Story<'_> {
+impl Narrator<'_> {
     /// Gives the rule, and how many of the participants make up the defect.
     fn tell(&mut self, defect: &LockDefect) -> Option<(Rule, usize)> {
         match defect {

@@ -24,7 +24,7 @@ use crate::{MemoryModel, Progress, Settings, Totals};
 
 /// What is wanted of one program.
 #[derive(Hash)]
-pub(crate) struct Brief<'a> {
+pub(crate) struct Job<'a> {
     pub model: MemoryModel,
     /// For the first files of the program, the summary whose verdicts hold for each.
     pub summaries: Vec<Option<usize>>,
@@ -39,19 +39,19 @@ pub(crate) struct Brief<'a> {
 pub(crate) fn examine(
     program: &Program,
     settings: &Settings,
-    brief: &Brief,
+    job: &Job,
     observer: Observer,
 ) -> Option<Examination> {
     (observer.progress)(Progress::Analyzing);
     let graph = SynchGraph::new(program);
     let sources = Sources::new(program);
-    let focus = Focus::new(&graph, &sources, brief);
+    let focus = Focus::new(&graph, &sources, job);
     let mut candidates = graph.candidates(settings.pruning);
     let mut summarized = focus.narrow(&mut candidates);
-    let planner = Planner::new(&graph, settings, brief.model);
+    let planner = Planner::new(&graph, settings, job.model);
     let checker = Checker::new(program).with_skeleton(graph.skeleton.as_ref());
     let counter = Counter::new(observer);
-    let store = brief.store.filter(SystemStore::is_in_use);
+    let store = job.store.filter(SystemStore::is_in_use);
     let memory = store.map(|own| Memory::new(program, own));
     let (mut searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) =
         if graph.skeleton.is_some() {
@@ -99,7 +99,7 @@ pub(crate) fn examine(
     let requests = coverage::request_sites(&graph);
     let mut gaps = coverage::unread(&sources);
     gaps.extend(coverage::unknown_targets(&graph, &sources, &requests));
-    gaps.extend(outcomes().flat_map(|own| coverage::lapses(&sources, own)));
+    gaps.extend(outcomes().flat_map(|own| coverage::imprecisions(&sources, own)));
 
     let files = |waits: Vec<PointId>| {
         let contexts = graph.callers_of(waits.iter().map(|id| graph.point(*id).context));

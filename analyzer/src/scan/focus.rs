@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use deadlock_model::{FileId, FunctionId, Site};
 use deadlock_synch_graph::{Candidate, Candidates, ClassId, Downstream, PointId, SynchGraph};
 
-use super::examine::Brief;
+use super::examine::Job;
 use super::plan::Topic;
 use crate::results::sources::Sources;
 
 pub(super) struct Focus<'a> {
     graph: &'a SynchGraph<'a>,
     sources: &'a Sources<'a>,
-    brief: &'a Brief<'a>,
+    job: &'a Job<'a>,
     has_dependencies: bool,
     /// For each summary and for the rest, whether it is a summary and what it has a bearing on.
     sides: Vec<(bool, Downstream<'a>)>,
@@ -23,15 +23,14 @@ pub(super) fn file_of(graph: &SynchGraph, function: FunctionId) -> FileId {
 }
 
 impl<'a> Focus<'a> {
-    pub fn new(graph: &'a SynchGraph<'a>, sources: &'a Sources<'a>, brief: &'a Brief<'a>) -> Self {
-        let mut summaries: BTreeSet<_> = brief.summaries.iter().copied().collect();
+    pub fn new(graph: &'a SynchGraph<'a>, sources: &'a Sources<'a>, job: &'a Job<'a>) -> Self {
+        let mut summaries: BTreeSet<_> = job.summaries.iter().copied().collect();
         if summaries.iter().all(Option::is_none) {
             summaries.clear();
         }
         let side = |summary: Option<usize>| {
-            let is_in = |function| {
-                brief.summaries.get(file_of(graph, function).0 as usize) == Some(&summary)
-            };
+            let is_in =
+                |function| job.summaries.get(file_of(graph, function).0 as usize) == Some(&summary);
             let dependents = graph.dependents(is_in);
             (
                 summary.is_some(),
@@ -41,8 +40,8 @@ impl<'a> Focus<'a> {
         Self {
             graph,
             sources,
-            brief,
-            has_dependencies: brief.dependencies.contains(&true),
+            job,
+            has_dependencies: job.dependencies.contains(&true),
             sides: summaries.into_iter().map(side).collect(),
         }
     }
@@ -52,11 +51,11 @@ impl<'a> Focus<'a> {
             .graph
             .point(wait)
             .blame
-            .filter(|_| !self.brief.suspects.is_empty());
+            .filter(|_| !self.job.suspects.is_empty());
         site.map(|site| self.graph.program.span(site))
             .is_some_and(|span| {
                 let path = self.sources.path(span.file);
-                path.is_some_and(|path| self.brief.suspects.contains(&(path, span.start as usize)))
+                path.is_some_and(|path| self.job.suspects.contains(&(path, span.start as usize)))
             })
     }
 
@@ -78,7 +77,7 @@ impl<'a> Focus<'a> {
     }
 
     fn is_own(&self, function: FunctionId) -> bool {
-        self.brief
+        self.job
             .dependencies
             .get(file_of(self.graph, function).0 as usize)
             == Some(&false)
@@ -107,7 +106,7 @@ impl<'a> Focus<'a> {
     pub fn settles(&self, topic: &Topic) -> bool {
         let bears = |side: &Downstream| topic.members.iter().any(|own| side.has_class(*own));
         // A finding that no candidate has led to may have no point in the graph either.
-        let is_summarized = || self.brief.suspects.is_empty() && self.is_summarized(bears);
+        let is_summarized = || self.job.suspects.is_empty() && self.is_summarized(bears);
         topic.candidates.is_empty()
             && (is_summarized() || !topic.members.iter().any(|own| self.is_own_class(*own)))
     }

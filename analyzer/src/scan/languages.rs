@@ -10,7 +10,7 @@ use deadlock_ada::Purpose;
 use deadlock_beam::Library;
 use deadlock_model::Program;
 
-use super::examine::{Brief, examine};
+use super::examine::{Job, examine};
 use super::modules::Table;
 use super::{Progress, Run, closed, dependencies, programs};
 use crate::input::comments::Language;
@@ -35,8 +35,8 @@ fn descriptions(files: &[File]) -> Vec<Arc<Description>> {
 }
 
 impl Run<'_> {
-    fn brief(&self, model: MemoryModel) -> Brief<'_> {
-        Brief {
+    fn job(&self, model: MemoryModel) -> Job<'_> {
+        Job {
             model: self.settings.memory_model_or(model),
             summaries: Vec::new(),
             dependencies: Vec::new(),
@@ -78,7 +78,7 @@ impl Run<'_> {
         table: &mut Table,
     ) -> Option<Examination> {
         let described = descriptions(&files);
-        let brief = Brief {
+        let job = Job {
             summaries: Vec::from_iter(
                 described
                     .iter()
@@ -89,13 +89,13 @@ impl Run<'_> {
                     .iter()
                     .map(|own| foreign.contains(&own.source.path)),
             ),
-            ..self.brief(MemoryModel::SequentialConsistency)
+            ..self.job(MemoryModel::SequentialConsistency)
         };
         let facts = described.iter().map(|own| {
             let paths = Vec::from_iter(own.texts().map(|own| &own.path));
             (own.key, paths, &own.root)
         });
-        let key = self.key((&brief, Vec::from_iter(facts)));
+        let key = self.key((&job, Vec::from_iter(facts)));
         if let Some(known) =
             (self.cache).examination(key, described.iter().flat_map(|own| own.texts()))
         {
@@ -103,7 +103,7 @@ impl Run<'_> {
             return Some(known);
         }
         let program = loader.link(files, library);
-        let examination = examine(&program, self.settings, &brief, self.observer)?;
+        let examination = examine(&program, self.settings, &job, self.observer)?;
         self.cache.put_examination(key, &examination);
         drop_later(program);
         Some(examination)
@@ -123,8 +123,8 @@ impl Run<'_> {
             table.add(&input.file.path, *summary);
         }
         // A unit can change the code of one that names it, so verdicts go by the code of each system.
-        let mut brief = self.brief(MemoryModel::SequentialConsistency);
-        brief.store = Some(self.system_store());
+        let mut job = self.job(MemoryModel::SequentialConsistency);
+        job.store = Some(self.system_store());
         let facts = (inputs.iter()).map(|own| {
             (
                 &own.file.path,
@@ -133,7 +133,7 @@ impl Run<'_> {
                 &own.membership,
             )
         });
-        let key = self.key((&brief, Vec::from_iter(facts)));
+        let key = self.key((&job, Vec::from_iter(facts)));
         if let Some(known) = (self.cache).examination(key, inputs.iter().map(|own| &own.file)) {
             table.reuse_verdicts(inputs.iter().map(|own| &*own.file.path));
             return Some(Some(known));
@@ -143,7 +143,7 @@ impl Run<'_> {
             let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
             (self.observer.progress)(Progress::Reading { done, total })
         });
-        let examination = examine(&program, self.settings, &brief, self.observer)?;
+        let examination = examine(&program, self.settings, &job, self.observer)?;
         self.cache.put_examination(key, &examination);
         drop_later(program);
         Some(Some(examination))
@@ -155,15 +155,15 @@ impl Run<'_> {
         cautions: &mut Vec<Caution>,
         suppressions: &mut Suppressions,
     ) -> Option<Examination> {
-        let brief = self.brief(MemoryModel::C11);
+        let job = self.job(MemoryModel::C11);
         let mut options = programs::c_options(self.settings, None, None);
         options.texts = self.texts.clone();
         match programs::load_c(path, &options) {
             Ok(unit) => {
                 suppressions.read(unit.program.files.iter(), Language::C);
                 let sources = Sources::new(&unit.program);
-                cautions.extend(programs::cautions(&unit, &sources, brief.model));
-                examine(&unit.program, self.settings, &brief, self.observer)
+                cautions.extend(programs::cautions(&unit, &sources, job.model));
+                examine(&unit.program, self.settings, &job, self.observer)
             }
             Err(gap) => Some(Examination {
                 gaps: vec![gap],

@@ -93,7 +93,7 @@ fn settled_mains<'a>(
         for (scenario, outcome) in scenario.iter().zip(&searched.outcomes) {
             if !outcome.spent
                 && !outcome.has_lost_process
-                && coverage::lapses(sources, outcome).is_empty()
+                && coverage::imprecisions(sources, outcome).is_empty()
             {
                 let start = sources.program.function(scenario.boot[0].function);
                 settled.extend(start.spans.first().map(|own| own.file));

@@ -60,7 +60,7 @@ pub(crate) fn c_options(
         include_dirs: settings.include_dirs.clone(),
         defines: settings.defines.clone(),
         entry: entry.map(String::from),
-        crowd: settings.unbounded.clone().zip(copies),
+        replica_set: settings.unbounded.clone().zip(copies),
         watched: Vec::new(),
         texts: Texts::default(),
     }

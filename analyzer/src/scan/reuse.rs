@@ -6,7 +6,8 @@ use std::sync::{Mutex, OnceLock};
 
 use deadlock_checker::{Outcome, Scenario};
 use deadlock_model::{
-    Callee, Expr, FileId, FunctionId, Instr, Interner, Lapse, Literal, Name, Program, Site, System,
+    Callee, Expr, FileId, FunctionId, Imprecision, Instr, Interner, Literal, Name, Program, Site,
+    System,
 };
 
 use super::verdicts::{Ending, Searched};
@@ -16,11 +17,11 @@ use crate::stored::summary::outline::digest;
 use crate::stored::systems::SystemStore;
 
 /// A verdict has each by its position here.
-const LAPSES: [Lapse; 4] = [
-    Lapse::Unchecked,
-    Lapse::Guess,
-    Lapse::Unmodelled,
-    Lapse::Unset,
+const IMPRECISIONS: [Imprecision; 4] = [
+    Imprecision::Unchecked,
+    Imprecision::Guess,
+    Imprecision::Unmodelled,
+    Imprecision::Unset,
 ];
 
 pub(super) struct Memory<'a> {
@@ -161,20 +162,20 @@ impl<'a> Memory<'a> {
             let is_there = (label as usize) < self.program.function(function).code.len();
             is_there.then_some(Site { function, label })
         };
-        let lapses = verdict.lapses.iter();
-        let lapses = lapses.map(|own| Some((site(&own.0)?, *LAPSES.get(own.1)?)));
+        let imprecisions = verdict.imprecisions.iter();
+        let imprecisions = imprecisions.map(|own| Some((site(&own.0)?, *IMPRECISIONS.get(own.1)?)));
         let endless = verdict.endless.iter();
         let mut outcome = Outcome {
             states: verdict.states,
             spent: verdict.is_spent,
             has_lost_process: verdict.has_lost_process,
-            lapses: lapses.collect::<Option<_>>()?,
+            imprecisions: imprecisions.collect::<Option<_>>()?,
             endless: endless
                 .map(|own| own.iter().map(site).collect())
                 .collect::<Option<_>>()?,
             ..Outcome::default()
         };
-        outcome.lapses.sort_unstable();
+        outcome.imprecisions.sort_unstable();
         let ending = |own: &Option<(bool, String)>| match own.clone() {
             None => Ending::Undecided,
             Some((true, reason)) => Ending::Dismissed(Dismissal::Refuted, reason),
@@ -233,9 +234,13 @@ fn verdict(subject: &Subject, searched: &Searched, scenario: &Scenario) -> Optio
             own.label,
         ))
     };
-    let lapses = outcome.lapses.iter();
-    let lapses = lapses
-        .map(|(site, lapse)| Some((place(site)?, LAPSES.iter().position(|own| own == lapse)?)));
+    let imprecisions = outcome.imprecisions.iter();
+    let imprecisions = imprecisions.map(|(site, imprecision)| {
+        Some((
+            place(site)?,
+            IMPRECISIONS.iter().position(|own| own == imprecision)?,
+        ))
+    });
     let endless = outcome
         .endless
         .iter()
@@ -250,7 +255,7 @@ fn verdict(subject: &Subject, searched: &Searched, scenario: &Scenario) -> Optio
         is_spent: outcome.spent,
         has_lost_process: outcome.has_lost_process,
         takes_shortcut: scenario.boot[0].function != subject.system.start,
-        lapses: lapses.collect::<Option<_>>()?,
+        imprecisions: imprecisions.collect::<Option<_>>()?,
         endless: endless.collect::<Option<_>>()?,
     })
 }

@@ -30,7 +30,7 @@ const MAX_CLASSES: usize = 16;
 const FEW_STATES: usize = 8;
 
 #[derive(Default)]
-struct Inquiry {
+struct SystemCandidates {
     candidates: Vec<usize>,
     classes: usize,
     points: u64,
@@ -49,7 +49,7 @@ impl Systems<'_> {
     pub fn settle(&self, counter: &Counter) -> Vec<(Searched, Option<Scenario>)> {
         let inquiries = self.inquiries();
         counter.expect(inquiries.len());
-        let settle = |inquiries: Vec<(usize, Inquiry)>| {
+        let settle = |inquiries: Vec<(usize, SystemCandidates)>| {
             let all = inquiries
                 .into_par_iter()
                 .with_max_len(1)
@@ -89,7 +89,7 @@ impl Systems<'_> {
     }
 
     /// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
-    fn only_repeats(&self, inquiry: &Inquiry, stuck: &FxHashSet<Site>) -> bool {
+    fn only_repeats(&self, inquiry: &SystemCandidates, stuck: &FxHashSet<Site>) -> bool {
         let graph = self.planner.graph;
         let is_stuck = |own: &Candidate| {
             own.points().any(|own| {
@@ -104,7 +104,7 @@ impl Systems<'_> {
         cycles.peek().is_some() && cycles.all(is_stuck)
     }
 
-    fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scenario>) {
+    fn settle_one(&self, index: usize, inquiry: &SystemCandidates) -> (Searched, Option<Scenario>) {
         let Some(memory) = self.memory else {
             let (searched, scenario) = self.settle_anew(index, inquiry);
             return (searched, Some(scenario));
@@ -127,7 +127,9 @@ impl Systems<'_> {
                 graph.program.gaps.is_empty(),
                 Vec::from_iter(candidates().map(Candidate::is_cycle))
             )
-        );
+        )
+        // Summaries hold digests of this text, so the field keeps the name that it has there.
+        .replace("has_replica_set", "has_crowd");
         let subject = memory.subject(
             &graph.program.systems[index],
             circumstances,
@@ -141,7 +143,7 @@ impl Systems<'_> {
         (searched, Some(scenario))
     }
 
-    fn settle_anew(&self, index: usize, inquiry: &Inquiry) -> (Searched, Scenario) {
+    fn settle_anew(&self, index: usize, inquiry: &SystemCandidates) -> (Searched, Scenario) {
         let (scenario, mut outcome) = self.search(index, inquiry);
         let system = &self.planner.graph.program.systems[index];
         let ends_well = !outcome.results.is_empty();
@@ -164,10 +166,15 @@ impl Systems<'_> {
     }
 
     /// Of the systems that have a candidate.
-    fn inquiries(&self) -> Vec<(usize, Inquiry)> {
+    fn inquiries(&self) -> Vec<(usize, SystemCandidates)> {
         let graph = self.planner.graph;
-        let mut inquiries =
-            Vec::from_iter(graph.program.systems.iter().map(|_| Inquiry::default()));
+        let mut inquiries = Vec::from_iter(
+            graph
+                .program
+                .systems
+                .iter()
+                .map(|_| SystemCandidates::default()),
+        );
         for class in graph.class_ids().map(|own| graph.class(own)) {
             if let Some(system) = class.system {
                 inquiries[system].classes += 1;
@@ -185,7 +192,7 @@ impl Systems<'_> {
             .collect()
     }
 
-    fn search(&self, index: usize, inquiry: &Inquiry) -> (Scenario, Outcome) {
+    fn search(&self, index: usize, inquiry: &SystemCandidates) -> (Scenario, Outcome) {
         let system = &self.planner.graph.program.systems[index];
         let mut scenario = self.planner.system_scenario(index);
         if let Some(shortcut) = system.shortcut.filter(|_| system.extent == Extent::Part) {
@@ -195,7 +202,7 @@ impl Systems<'_> {
         let mut outcome = self.run(&mut scenario, work);
         let is_stalled =
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
-        let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
+        let is_understood = system.extent != Extent::Part && outcome.imprecisions.is_empty();
         let is_in_doubt =
             !outcome.defects.is_empty() && outcome.defects.iter().all(|own| own.approximate);
         let size = (system.size as u64).max(SMALL);
@@ -239,7 +246,7 @@ impl Systems<'_> {
     fn ending(&self, candidate: &Candidate, outcome: &Outcome, is_whole: bool) -> Ending {
         let is_understood = || {
             self.planner.graph.program.gaps.is_empty()
-                && coverage::lapses(self.sources, outcome).is_empty()
+                && coverage::imprecisions(self.sources, outcome).is_empty()
         };
         match outcome.bound {
             _ if self.planner.settings.max_states.is_some() && outcome.spent => Ending::Undecided,

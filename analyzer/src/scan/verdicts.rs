@@ -159,7 +159,7 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
         Bound::Messages => "a variable kept getting writes that another thread might still read",
         Bound::MixedAccess => "a shared variable is used both whole and by its parts",
         Bound::Reinterpretation => "an object is used through a pointer to another type",
-        Bound::Crowd => {
+        Bound::ReplicaSet => {
             "the unbounded threads make too many values, or share memory that they allocate"
         }
     }

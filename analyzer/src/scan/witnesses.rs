@@ -1,7 +1,7 @@
 //! Gives each candidate of value flow its own searches: a directed one on the skeleton, and a replay
 //! on the full code.
 
-use deadlock_checker::{Bound, Checker, Defect, Goal, Limits, Outcome, Place, Scenario};
+use deadlock_checker::{Bound, Checker, Defect, EventSite, Goal, Limits, Outcome, Scenario};
 use deadlock_model::GapKind;
 use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
@@ -160,7 +160,7 @@ impl Prover<'_> {
                 continue;
             }
             let was_made = |own: &usize| {
-                let entry = Some(Place::Entry(scenario.operations[*own].function));
+                let entry = Some(EventSite::Entry(scenario.operations[*own].function));
                 defect.schedule.iter().any(|event| event.place == entry)
             };
             let full = Scenario {
@@ -295,7 +295,7 @@ impl Prover<'_> {
             && has_enough_clients
             && can_probe
             // A run ends at its first defect, and what would hang behind that is not seen.
-            && plain.iter().all(|own| own.bound.is_none() && own.defects.is_empty() && own.lapses.is_empty())
+            && plain.iter().all(|own| own.bound.is_none() && own.defects.is_empty() && own.imprecisions.is_empty())
             && !self.lies_in_gap(candidate);
         let is_seen = |(wait, class): (&deadlock_synch_graph::Suspect, &ClassId)| {
             let mut seen = plain.iter().flat_map(|own| &own.waits);

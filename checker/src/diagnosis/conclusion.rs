@@ -1,8 +1,8 @@
 //! What every search does with its findings, and at its end.
 
-use deadlock_model::{Lapse, Site};
+use deadlock_model::{Imprecision, Site};
 
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::state::State;
 use crate::semantics::transition::World;
 use crate::{Bound, DefectKind, Outcome, witness};
@@ -17,16 +17,16 @@ pub(crate) struct Signature {
 }
 
 impl World<'_> {
-    pub fn signature(&self, state: &State, tangle: &Tangle) -> Signature {
+    pub fn signature(&self, state: &State, violation: &Violation) -> Signature {
         let chain = |member: &(u32, _)| witness::user_chain(self, state, member.0);
-        let mut places: Vec<Vec<Site>> = tangle.members.iter().map(chain).collect();
+        let mut places: Vec<Vec<Site>> = violation.members.iter().map(chain).collect();
         for chain in &mut places {
             chain.drain(..chain.len().saturating_sub(2));
         }
         places.sort_unstable();
         places.dedup();
         Signature {
-            kind: tangle.kind,
+            kind: violation.kind,
             places,
             is_approximate: state.effort.approximate,
         }
@@ -53,9 +53,9 @@ impl World<'_> {
         outcome.results = witness::results(self);
         // A guess loses no run, so it matters only where a defect is in doubt.
         let has_doubt = outcome.defects.iter().any(|defect| defect.approximate);
-        let lapses = self.machine.lapses.iter().copied();
-        outcome.lapses = lapses
-            .filter(|own| has_doubt || own.1 != Lapse::Guess)
+        let imprecisions = self.machine.imprecisions.iter().copied();
+        outcome.imprecisions = imprecisions
+            .filter(|own| has_doubt || own.1 != Imprecision::Guess)
             .collect();
         if self.scenario.tasking.is_some() {
             let names = (self.exceptions.iter()).filter_map(|own| self.machine.heap.as_atom(*own));

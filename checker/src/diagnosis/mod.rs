@@ -2,5 +2,5 @@
 
 pub(crate) mod conclusion;
 mod probe;
-pub(crate) mod tangles;
 mod unanswered;
+pub(crate) mod violations;

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashSet;
 
-use crate::diagnosis::tangles::Tangle;
-use crate::reduction::eager::{Allowance, Run};
+use crate::diagnosis::violations::Violation;
+use crate::reduction::eager::{Budget, Run};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, World};
+use crate::semantics::transition::{Birth, Move, StepLabel, World};
 use crate::{Bound, Interleaving};
 
 const PROBE_STATES: usize = 1500;
@@ -28,7 +28,7 @@ impl World<'_> {
         let traits = self.traits(state, slot);
         match self.birth(slot) {
             Birth::Client(_) => state.living(slot).spoke && !traits.serves,
-            Birth::Boot(index) => self.scenario.boot[index as usize].polite && !traits.serves,
+            Birth::Boot(index) => self.scenario.boot[index as usize].is_public && !traits.serves,
             // Nobody need await a thread, which is never idle in a spin loop or at a lock.
             Birth::Spawned { .. } => {
                 traits.mid_request
@@ -95,7 +95,7 @@ impl World<'_> {
         self.suspects(state)
     }
 
-    pub fn hopeless_tangles(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Tangle> {
+    pub fn hopeless_violations(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Violation> {
         if suspects.is_empty() {
             return Vec::new();
         }
@@ -103,14 +103,14 @@ impl World<'_> {
         if stuck.is_empty() {
             Vec::new()
         } else {
-            self.tangles(state, &stuck)
+            self.violations(state, &stuck)
         }
     }
 
     /// Whether only a deadline can get the waits that have one any further.
     pub fn is_left_to_deadlines(&mut self, state: &State) -> bool {
         !self.timed_waiters(state).is_empty()
-            && self.plain_tangles(state).is_empty()
+            && self.plain_violations(state).is_empty()
             && self.needs_deadlines(state)
     }
 
@@ -176,7 +176,7 @@ impl World<'_> {
                 .is_some_and(|own| own.handle.is_some())
         };
         let callers = start.slots().filter(has_asked).count() as u16;
-        let allowance = Allowance {
+        let allowance = Budget {
             calls: start.effort.calls
                 + if further_calls > 0 {
                     further_calls.max(callers)
@@ -190,11 +190,11 @@ impl World<'_> {
         let mut earlier_bound = self.machine.bound;
         let mut seen = FxHashSet::from_iter([start.core.clone()]);
         let mut queue = VecDeque::from([start.clone()]);
-        let waiting = self.is_calm(start).then(|| self.busy_waiters(start));
+        let waiting = self.is_quiescent(start).then(|| self.busy_waiters(start));
         while let Some(state) = queue.pop_front() {
             // What holds a wait up shows only once the others have got as far as they can.
             if state.effort.calls == start.effort.calls
-                && self.is_calm(&state)
+                && self.is_quiescent(&state)
                 && Some(self.busy_waiters(&state)) > waiting
             {
                 self.machine.bound = earlier_bound;
@@ -202,7 +202,7 @@ impl World<'_> {
             }
             let mut moves = self.moves(&state, allowance);
             // Calls that overlap seldom do what the same calls in turn do not.
-            if self.scenario.interleaving == Interleaving::Messages && !self.is_calm(&state) {
+            if self.scenario.interleaving == Interleaving::Messages && !self.is_quiescent(&state) {
                 moves.retain(|action| matches!(action, Move::Run(_)));
             } else if !self.scenario.operations.is_empty() && self.has_busy_client(&state) {
                 moves.retain(|action| !matches!(action, Move::Call { .. }));
@@ -218,7 +218,7 @@ impl World<'_> {
                 // A process that could move but has no step was not followed to its end.
                 let is_dead_end = match action {
                     Move::Run(_) => is_unprompted || is_cut || self.is_lost(&state, action),
-                    Move::Tick(_) => is_unprompted && self.is_calm(&state),
+                    Move::Tick(_) => is_unprompted && self.is_quiescent(&state),
                     Move::Outside(slot) => {
                         runs.is_empty()
                             && (!self.traits(&state, slot).idles || self.is_victim(&state, slot))
@@ -244,7 +244,7 @@ impl World<'_> {
                     let taker = run
                         .choices
                         .iter()
-                        .find(|choice| matches!(choice.deed, Deed::Received(_)));
+                        .find(|choice| matches!(choice.label, StepLabel::Received(_)));
                     let is_answer = taker.is_some_and(|taker| {
                         suspects.contains(&taker.slot) && !self.traits(start, taker.slot).idles
                     });

@@ -1,6 +1,6 @@
 //! Requests that their server has taken and will never answer, whatever their timeout.
 
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::assumption::Assumed;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Wait, World};
@@ -8,11 +8,11 @@ use crate::{DefectKind, Goal};
 
 impl World<'_> {
     /// Those among the waits of the goal, in a state where no process can run.
-    pub fn unanswered(&mut self, state: &State, goal: &Goal) -> Vec<Tangle> {
+    pub fn unanswered(&mut self, state: &State, goal: &Goal) -> Vec<Violation> {
         let is_fair = !state.core.degraded
             && !state.effort.assumed.has(Assumed::CATCH_ALL)
             && !self.has_lost_process(state);
-        let mut tangles = Vec::new();
+        let mut violations = Vec::new();
         for slot in state.slots().filter(|_| is_fair) {
             let Some(Wait {
                 target: Some(server),
@@ -37,12 +37,12 @@ impl World<'_> {
                 }
                 _ => false,
             };
-            tangles.extend(is_lost.then(|| Tangle {
+            violations.extend(is_lost.then(|| Violation {
                 kind: DefectKind::Starvation,
                 members: vec![(slot, Some(server))],
                 behind: Vec::new(),
             }));
         }
-        tangles
+        violations
     }
 }

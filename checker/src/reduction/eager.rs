@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, Wait, World};
+use crate::semantics::transition::{Birth, Move, StepLabel, Wait, World};
 use crate::{Bound, Interleaving};
 
 /// The eager steps after one move, along one branch and along all together.
@@ -27,7 +27,7 @@ pub(crate) struct Choice {
     pub action: Move,
     pub index: u32,
     pub slot: u32,
-    pub deed: Deed,
+    pub label: StepLabel,
 }
 
 pub(crate) struct Run {
@@ -37,7 +37,7 @@ pub(crate) struct Run {
 
 /// How much the world around the processes may still do.
 #[derive(Clone, Copy)]
-pub(crate) struct Allowance {
+pub(crate) struct Budget {
     pub calls: u16,
     pub polls: u16,
     pub clients: u32,
@@ -46,20 +46,20 @@ pub(crate) struct Allowance {
 
 impl World<'_> {
     /// Whether nothing happens unless a timer, a client or outside code starts it.
-    pub fn is_calm(&mut self, state: &State) -> bool {
+    pub fn is_quiescent(&mut self, state: &State) -> bool {
         !state.slots().any(|slot| self.can_run(state, slot))
     }
 
-    pub fn moves(&mut self, state: &State, allowance: Allowance) -> Vec<Move> {
+    pub fn moves(&mut self, state: &State, allowance: Budget) -> Vec<Move> {
         if let Some(slot) = self.urgent(state) {
             return vec![Move::Run(slot)];
         }
         let running = state.slots().filter(|slot| self.can_run(state, *slot));
         let mut moves: Vec<Move> = running.map(Move::Run).collect();
-        let is_calm = moves.is_empty();
+        let is_quiescent = moves.is_empty();
         let is_booting = self.is_booting(state);
         // A program that sleeps or polls on its way must get to its end.
-        let polls = match (is_calm, is_booting) {
+        let polls = match (is_quiescent, is_booting) {
             (true, true) if self.scenario.interleaving != Interleaving::Messages => u16::MAX,
             (true, _) => allowance.polls.saturating_mul(2),
             _ => allowance.polls,
@@ -81,10 +81,10 @@ impl World<'_> {
                 self.offer(&mut moves, Move::Outside(slot), is_allowed, Bound::Calls);
             }
         }
-        let is_ready = (is_calm && moves.is_empty()) || self.boot_is_done(state);
+        let is_ready = (is_quiescent && moves.is_empty()) || self.boot_is_done(state);
         if (state.core.booted as usize) < self.scenario.boot_steps() {
             moves.extend(is_ready.then_some(Move::Boot));
-        } else if is_ready || (is_calm && (allowance.rescue || self.root_serves(state))) {
+        } else if is_ready || (is_quiescent && (allowance.rescue || self.root_serves(state))) {
             let rescue = allowance.rescue;
             let calls = if rescue {
                 self.scenario.rescues.as_ref()
@@ -157,7 +157,7 @@ impl World<'_> {
     /// A process that sleeps twice in a row may do so for ever.
     pub fn may_sleep_on(&self, run: &Run, slot: u32) -> bool {
         let own = run.choices.iter().filter(|choice| choice.slot == slot);
-        let mut sleeps = own.filter(|choice| matches!(choice.deed, Deed::Slept));
+        let mut sleeps = own.filter(|choice| matches!(choice.label, StepLabel::Slept));
         match self.task_op(&run.state, slot) {
             Some(TaskOp::Sleep) => sleeps.next().is_some(),
             // Leaving one loop and entering two more is no sign of that.
@@ -179,7 +179,9 @@ impl World<'_> {
         let action = self.action(state, slot);
         let wait = self.wait(state, slot);
         match (self.scenario.interleaving, action) {
-            (Interleaving::Full, _) | (_, Action::Idle | Action::Crowd | Action::Lost) => false,
+            (Interleaving::Full, _) | (_, Action::Idle | Action::ReplicaSet | Action::Lost) => {
+                false
+            }
             // It would cost a context switch.
             _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
             (Interleaving::Messages, Action::Receive(_)) => {
@@ -265,7 +267,7 @@ impl World<'_> {
             }
             open = Vec::new();
             for run in settled {
-                open.extend(self.deliver_first_letter(state, run));
+                open.extend(self.deliver_first_envelope(state, run));
             }
         }
     }
@@ -333,8 +335,8 @@ impl World<'_> {
         let slot = run.choices[0].slot;
         let can_wait = |(index, choice): (usize, &Choice)| {
             choice.action == Move::Run(slot)
-                && match choice.deed {
-                    Deed::Read(seen) => {
+                && match choice.label {
+                    StepLabel::Read(seen) => {
                         seen.written.is_none() && self.scenario.is_weak() && !self.is_declining
                     }
                     _ => index == 0 && self.task_op(start, slot) == Some(TaskOp::Spin),
@@ -351,23 +353,23 @@ impl World<'_> {
     }
 
     /// A call whose first message has to wait might as well be made later.
-    fn deliver_first_letter(&mut self, before: &State, run: Run) -> Vec<Run> {
+    fn deliver_first_envelope(&mut self, before: &State, run: Run) -> Vec<Run> {
         // What the client has stored on the way, such as a lock, can matter before its message does.
         if run
             .choices
             .iter()
-            .any(|choice| matches!(choice.deed, Deed::Stored { .. }))
+            .any(|choice| matches!(choice.label, StepLabel::Stored { .. }))
         {
             return vec![run];
         }
         let client = run.choices[0].slot;
-        let mut letters = run.choices.iter().filter_map(|choice| match choice.deed {
-            Deed::Sent { to, message } | Deed::Requested { to, message } => {
+        let mut envelopes = run.choices.iter().filter_map(|choice| match choice.label {
+            StepLabel::Sent { to, message } | StepLabel::Requested { to, message } => {
                 Some((choice.slot, to, message))
             }
             _ => None,
         });
-        let (Some((sender, to, message)), None) = (letters.next(), letters.next()) else {
+        let (Some((sender, to, message)), None) = (envelopes.next(), envelopes.next()) else {
             return vec![run];
         };
         let Some(receiver) = run.state.process(to).filter(|_| sender == client) else {
@@ -377,11 +379,11 @@ impl World<'_> {
         if receives && self.accepts(&run.state, to, receiver.local, message) {
             let mut taken = self.extend(&run, Move::Run(to));
             let takes_it =
-                |last: &Choice| matches!(last.deed, Deed::Received(got) if got == message);
+                |last: &Choice| matches!(last.label, StepLabel::Received(got) if got == message);
             taken.retain(|run| run.choices.last().is_some_and(takes_it));
             return taken;
         }
-        if self.is_calm(before) {
+        if self.is_quiescent(before) {
             vec![run]
         } else {
             Vec::new()
@@ -395,7 +397,7 @@ impl World<'_> {
                 action,
                 index,
                 slot: step.slot,
-                deed: step.deed,
+                label: step.label,
             };
             Run {
                 state: step.state,

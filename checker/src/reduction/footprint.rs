@@ -1,7 +1,7 @@
 //! What each operation reads, touches and is concerned with. The cache and the reduction are only as
 //! right as this table, so an operation that it does not list depends on everything.
 
-use deadlock_model::{MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
+use deadlock_model::{MemoryOp, Op, TaskOp, TimeoutKind, Value, Values, WaitLimit};
 
 use super::touch::{Concern, Server, Touch};
 use crate::Queues;
@@ -50,10 +50,10 @@ impl Footprint {
 }
 
 /// Whether the wait ends only when it gets what it waits for, as long as any process can run.
-fn is_patient(patience: Patience) -> bool {
+fn is_patient(wait_limit: WaitLimit) -> bool {
     matches!(
-        patience,
-        Patience::Endless | Patience::Terminable | Patience::Deadline
+        wait_limit,
+        WaitLimit::Endless | WaitLimit::Terminable | WaitLimit::Deadline
     )
 }
 
@@ -96,7 +96,7 @@ impl World<'_> {
     }
 
     /// Adds what decides whether the process's next operation is eager.
-    pub(crate) fn note_glance(&mut self, state: &State, slot: u32) {
+    pub(crate) fn note_eagerness(&mut self, state: &State, slot: u32) {
         let depends = match self.action(state, slot) {
             Action::Op(Op::Task(op)) => matches!(op, TaskOp::Select | TaskOp::Collect),
             _ => (self.wait(state, slot)).is_some_and(|wait| wait.handle.is_some()),
@@ -159,7 +159,7 @@ impl World<'_> {
                 Vec::new()
             }
             Action::Op(op) if op.uses_store() => vec![Cell::Stores],
-            Action::Op(_) | Action::Crowd => return None,
+            Action::Op(_) | Action::ReplicaSet => return None,
         })
     }
 
@@ -167,7 +167,7 @@ impl World<'_> {
         let operand = |index| self.operand(state, slot, index);
         let queues = |owner: Value| {
             let queued = state.tasks().calls.iter();
-            let queued = queued.filter(|call| call.owner == owner && call.manner().is_some());
+            let queued = queued.filter(|call| call.owner == owner && call.call_mode().is_some());
             let callers = queued.map(|call| Cell::Calls(call.caller));
             callers.chain([Cell::Queues(owner)]).collect()
         };
@@ -192,7 +192,7 @@ impl World<'_> {
                     if self.machine.heap.as_process(owner).is_none() {
                         cells.push(Cell::Memory);
                     }
-                    if !is_patient(self.patience(state, slot)) {
+                    if !is_patient(self.wait_limit(state, slot)) {
                         cells.extend([Cell::Queues(owner), Cell::Lock(owner)]);
                     }
                 }
@@ -258,19 +258,19 @@ impl World<'_> {
             Op::SendLater | Op::SendWhenNamed | Op::CancelTimer | Op::Signal | Op::Halt => {
                 Touch::Anything
             }
-            Op::Task(TaskOp::Abort | TaskOp::SpawnCrowd) => Touch::Anything,
+            Op::Task(TaskOp::Abort | TaskOp::SpawnReplicaSet) => Touch::Anything,
             Op::Task(TaskOp::Enqueue) if self.machine.heap.has_unknown(operand(2)) => {
                 Touch::Anything
             }
             Op::Task(TaskOp::Enqueue) => Touch::Join(operand(1), operand(2)),
             Op::Task(TaskOp::Select)
-                if !is_patient(self.patience(state, slot))
+                if !is_patient(self.wait_limit(state, slot))
                     || self.hazards.killed.contains(&slot) =>
             {
                 Touch::Look(operand(1))
             }
             Op::Task(TaskOp::Collect)
-                if !is_patient(self.patience(state, slot))
+                if !is_patient(self.wait_limit(state, slot))
                     || self.hazards.killed.contains(&slot) =>
             {
                 let queue = self.queue(state, slot);
@@ -294,7 +294,7 @@ impl World<'_> {
         // Those bounds count the very orders that a reduction takes to be alike.
         let counts_switches = limits.view_switches.or(limits.context_switches).is_some();
         if counts_switches
-            || self.scenario.has_crowd()
+            || self.scenario.has_replica_set()
             || self.hazards.killed.contains(&slot)
             || (shares_memory && self.traits(state, slot).in_atomic)
         {
@@ -358,7 +358,7 @@ impl World<'_> {
                 touches
             }
             TaskOp::Select
-                if is_patient(self.patience(state, slot))
+                if is_patient(self.wait_limit(state, slot))
                     && self.process_operand(state, slot, 1) == Some(slot)
                     && !self.machine.heap.has_unknown(operand(2)) =>
             {
@@ -373,7 +373,9 @@ impl World<'_> {
                     .chain([Touch::Leave(owner), Touch::Life(slot)])
                     .collect()
             }
-            TaskOp::Collect if is_patient(self.patience(state, slot)) => vec![Touch::Answer(slot)],
+            TaskOp::Collect if is_patient(self.wait_limit(state, slot)) => {
+                vec![Touch::Answer(slot)]
+            }
             TaskOp::Lock | TaskOp::TryLock => {
                 vec![Touch::Lock(operand(1)), Touch::Leave(operand(1))]
             }
@@ -393,7 +395,7 @@ impl World<'_> {
             .flatten()
     }
 
-    /// The task at whose entry a stride has left the process queued for good.
+    /// The task at whose entry a macro step has left the process queued for good.
     pub(crate) fn server_called(
         &mut self,
         before: &State,
@@ -403,7 +405,7 @@ impl World<'_> {
         let server = self.server_to_call(before, slot)?;
         let (pid, _) = self.queue(after, slot)?;
         let is_held = self.machine.heap.as_process(pid) == Some(server)
-            && self.patience(after, slot) == Patience::Endless
+            && self.wait_limit(after, slot) == WaitLimit::Endless
             && !self.hazards.killed.contains(&slot);
         is_held.then_some(Server { slot: server, pid })
     }
@@ -427,7 +429,7 @@ impl World<'_> {
                 all.swap(0, first);
                 all
             }
-            Some(TaskOp::Collect) if is_patient(self.patience(state, slot)) => {
+            Some(TaskOp::Collect) if is_patient(self.wait_limit(state, slot)) => {
                 let call = self.own_call(state, slot);
                 Vec::from_iter(call.and_then(|call| call.server(&self.machine.heap)))
             }

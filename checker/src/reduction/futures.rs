@@ -11,23 +11,23 @@ use crate::semantics::local::Action;
 
 /// A process at a stack of calls.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
+pub(crate) struct ControlPoint {
     pub slot: u32,
     pub position: u32,
     pub action: Action,
     pub sent: bool,
 }
 
-pub(crate) type PlaceId = u32;
+pub(crate) type ControlPointId = u32;
 /// The number of a list of concerns.
 pub(crate) type ConcernsId = u32;
 
 /// How one place leads to another.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Way {
-    /// By a stride, or by starting a process.
+    /// By a macro step, or by starting a process.
     Plain,
-    /// By a stride that has called this server.
+    /// By a macro step that has called this server.
     Calling(Server),
     /// The other is that of a twin, which moves in place of this process.
     Twin { own: u32, twin: u32 },
@@ -37,7 +37,7 @@ pub(crate) enum Way {
 struct Future {
     touches: FixedBitSet,
     /// The places that lead here.
-    earlier: Vec<(PlaceId, Way)>,
+    earlier: Vec<(ControlPointId, Way)>,
     /// A choice of moves has relied on it.
     is_used: bool,
 }
@@ -47,14 +47,14 @@ struct Future {
 pub(crate) struct Threats(Vec<FixedBitSet>);
 
 impl Threats {
-    pub fn contains(&self, concerns: ConcernsId, place: PlaceId) -> bool {
+    pub fn contains(&self, concerns: ConcernsId, place: ControlPointId) -> bool {
         self.0[concerns as usize].contains(place as usize)
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Futures {
-    places: Interner<Place>,
+    places: Interner<ControlPoint>,
     futures: Vec<Future>,
     touches: Interner<Touch>,
     /// For each touch, the lists of concerns that it raises.
@@ -74,12 +74,12 @@ impl Futures {
         self.places.len() * (100 + (self.touches.len() + self.concerns.len()) / 8)
     }
 
-    pub fn place(&mut self, place: Place) -> PlaceId {
+    pub fn place(&mut self, place: ControlPoint) -> ControlPointId {
         let (id, is_new) = self.places.insert_full(place);
         if is_new {
             self.futures.push(Future::default());
         }
-        id as PlaceId
+        id as ControlPointId
     }
 
     pub fn concerns(&mut self, concerns: Vec<Concern>) -> ConcernsId {
@@ -100,7 +100,7 @@ impl Futures {
     }
 
     /// Whether a process there may raise one of the concerns. A choice of moves relies on the answer.
-    pub fn threatens(&mut self, place: PlaceId, concerns: ConcernsId) -> bool {
+    pub fn threatens(&mut self, place: ControlPointId, concerns: ConcernsId) -> bool {
         self.futures[place as usize].is_used = true;
         self.threats.contains(concerns, place)
     }
@@ -126,7 +126,12 @@ impl Futures {
         }
     }
 
-    pub fn learn(&mut self, place: PlaceId, touches: Vec<Touch>, next: &[(PlaceId, Way)]) {
+    pub fn learn(
+        &mut self,
+        place: ControlPointId,
+        touches: Vec<Touch>,
+        next: &[(ControlPointId, Way)],
+    ) {
         for touch in touches {
             let number = self.number(touch);
             self.foresee(place, number);
@@ -144,7 +149,7 @@ impl Futures {
         self.futures[place as usize].is_used = true;
     }
 
-    fn foresee(&mut self, place: PlaceId, touch: usize) {
+    fn foresee(&mut self, place: ControlPointId, touch: usize) {
         if self.futures[place as usize].touches.contains(touch) {
             return;
         }

@@ -3,5 +3,5 @@
 pub(crate) mod eager;
 pub(crate) mod footprint;
 pub(crate) mod futures;
-pub(crate) mod stride;
+pub(crate) mod macro_step;
 pub(crate) mod touch;

@@ -1,4 +1,4 @@
-//! Makes a run of explicit threads from the run of a crowd.
+//! Makes a run of explicit threads from the run of a replica set.
 //!
 //! Each read of an offer gets a copy that has just made that write, and the reads of that copy get
 //! theirs. The result is a script of accesses, which the program with so many threads then follows.
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::semantics::memory::Derivation;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 use crate::witness::plain_word;
 use crate::{Defect, witness};
 
@@ -17,7 +17,7 @@ const MAX_COPIES: u32 = 200;
 /// The steps that are tried, since a script leaves open where each write goes.
 const MAX_STEPS: usize = 100_000;
 
-/// A process of the crowd's run, and which of its copies. Any other process has one.
+/// A process of the replica set's run, and which of its copies. Any other process has one.
 type Actor = (u32, u32);
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ enum Line {
     Does(String),
     Starts {
         child: u32,
-        is_crowd: bool,
+        is_replica_set: bool,
     },
 }
 
@@ -34,12 +34,12 @@ enum Line {
 pub struct Script {
     lines: Vec<(Actor, Line)>,
     failing: Actor,
-    /// The threads that each creation of a crowd must stand for.
+    /// The threads that each creation of a replica set must stand for.
     pub copies: u32,
 }
 
 /// `None` for what a script does not mention, such as an access to a thread's own memory.
-fn words(world: &World, deed: Deed) -> Option<String> {
+fn words(world: &World, label: StepLabel) -> Option<String> {
     let heap = &world.machine.heap;
     let access = |address: Value, read: Option<Value>, written: Option<Value>| {
         let word = |value: Option<Value>| value.map(|own| plain_word(heap, own));
@@ -51,11 +51,11 @@ fn words(world: &World, deed: Deed) -> Option<String> {
             word(written)
         ))
     };
-    match deed {
-        Deed::Read(seen) => access(seen.address, Some(seen.value), seen.written),
-        Deed::Wrote { address, value, .. } => access(address, None, Some(value)),
-        Deed::Locked { address, .. } => access(address, None, None),
-        Deed::Fenced => Some(String::new()),
+    match label {
+        StepLabel::Read(seen) => access(seen.address, Some(seen.value), seen.written),
+        StepLabel::Wrote { address, value, .. } => access(address, None, Some(value)),
+        StepLabel::Locked { address, .. } => access(address, None, None),
+        StepLabel::Fenced => Some(String::new()),
         _ => None,
     }
 }
@@ -70,8 +70,8 @@ struct Writer<'w, 'a> {
 }
 
 impl Writer<'_, '_> {
-    fn write(&mut self, actor: Actor, deed: Deed) -> Option<()> {
-        if let Deed::Read(seen) = deed
+    fn write(&mut self, actor: Actor, label: StepLabel) -> Option<()> {
+        if let StepLabel::Read(seen) = label
             && let Some(offer) = seen.offer
             && self.made.as_ref().is_none_or(|own| !own.contains(&offer))
         {
@@ -79,16 +79,18 @@ impl Writer<'_, '_> {
             self.copy(offer)?;
         }
         self.lines
-            .extend(words(self.world, deed).map(|own| (actor, Line::Does(own))));
+            .extend(words(self.world, label).map(|own| (actor, Line::Does(own))));
         Some(())
     }
 
     fn copy(&mut self, derivation: usize) -> Option<Actor> {
-        let Derivation { crowd, trail } = &self.derivations[derivation];
-        let count = self.copies.entry(*crowd).or_default();
-        let actor = (*count < MAX_COPIES).then_some((*crowd, *count))?;
+        let Derivation { replica_set, trail } = &self.derivations[derivation];
+        let count = self.copies.entry(*replica_set).or_default();
+        let actor = (*count < MAX_COPIES).then_some((*replica_set, *count))?;
         *count += 1;
-        trail.iter().try_for_each(|deed| self.write(actor, *deed))?;
+        trail
+            .iter()
+            .try_for_each(|label| self.write(actor, *label))?;
         Some(actor)
     }
 }
@@ -96,14 +98,14 @@ impl Writer<'_, '_> {
 /// The scripts for a path to a failure, the one with fewer threads first.
 pub(crate) fn scripts(world: &mut World, path: &[(Move, u32)], failing: u32) -> Vec<Script> {
     world.derivations = Some(Vec::new());
-    let (mut state, mut deeds) = (State::default(), Vec::new());
+    let (mut state, mut labels) = (State::default(), Vec::new());
     for &(action, index) in path {
         let Some(step) = world.steps(&state, action).into_iter().nth(index as usize) else {
             break;
         };
-        let is_crowd = state.process(step.slot).is_some()
-            && world.task_op(&state, step.slot) == Some(TaskOp::SpawnCrowd);
-        deeds.push((step.slot, step.deed, is_crowd));
+        let is_replica_set = state.process(step.slot).is_some()
+            && world.task_op(&state, step.slot) == Some(TaskOp::SpawnReplicaSet);
+        labels.push((step.slot, step.label, is_replica_set));
         state = step.state;
     }
     let (derivations, world) = (world.derivations.take().unwrap_or_default(), &*world);
@@ -116,19 +118,22 @@ pub(crate) fn scripts(world: &mut World, path: &[(Move, u32)], failing: u32) -> 
             made,
         };
         let mut actor = (failing, 0);
-        for &(slot, deed, is_crowd) in &deeds {
-            match deed {
-                Deed::Spawned(child) => writer
-                    .lines
-                    .push(((slot, 0), Line::Starts { child, is_crowd })),
-                _ => writer.write((slot, 0), deed)?,
+        for &(slot, label, is_replica_set) in &labels {
+            match label {
+                StepLabel::Spawned(child) => writer.lines.push((
+                    (slot, 0),
+                    Line::Starts {
+                        child,
+                        is_replica_set,
+                    },
+                )),
+                _ => writer.write((slot, 0), label)?,
             }
         }
         // A copy that fails is the last to be derived.
-        if deeds
-            .iter()
-            .any(|own| own.2 && matches!(own.1, Deed::Spawned(crowd) if crowd == failing))
-        {
+        if labels.iter().any(|own| {
+            own.2 && matches!(own.1, StepLabel::Spawned(replica_set) if replica_set == failing)
+        }) {
             actor = writer.copy(derivations.len().checked_sub(1)?)?;
         }
         Some(Script {
@@ -171,8 +176,8 @@ impl Script {
         let mut open = Vec::from_iter(boot.map(start));
         for _ in 0..MAX_STEPS {
             let progress = open.pop()?;
-            if let Some(tangle) = world.plain_tangles(&progress.state).first() {
-                return witness::replay(world, &progress.path, &progress.state, tangle);
+            if let Some(violation) = world.plain_violations(&progress.state).first() {
+                return witness::replay(world, &progress.path, &progress.state, violation);
             }
             open.extend(self.successors(world, progress));
         }
@@ -203,13 +208,19 @@ impl Script {
         let mut successors = Vec::new();
         for (index, step) in (0..).zip(world.steps(&state, Move::Run(slot))) {
             let mut next = progress.clone();
-            match (line.filter(|_| slot == actor).map(|own| &own.1), step.deed) {
-                (Some(&Line::Starts { child, is_crowd }), Deed::Spawned(own)) => {
+            match (line.filter(|_| slot == actor).map(|own| &own.1), step.label) {
+                (
+                    Some(&Line::Starts {
+                        child,
+                        is_replica_set,
+                    }),
+                    StepLabel::Spawned(own),
+                ) => {
                     let copy = next.cast.iter().filter(|other| other.0.0 == child).count() as u32;
                     next.cast.push(((child, copy), own));
-                    next.line += usize::from(!is_crowd || copy + 1 == self.copies);
+                    next.line += usize::from(!is_replica_set || copy + 1 == self.copies);
                 }
-                (Some(line), deed) if let Some(done) = words(world, deed) => match line {
+                (Some(line), label) if let Some(done) = words(world, label) => match line {
                     Line::Does(wanted) if *wanted == done => next.line += 1,
                     _ => continue,
                 },
@@ -218,8 +229,8 @@ impl Script {
             next.path.push((Move::Run(slot), index));
             next.state = step.state;
             // A write goes last if it can, and a read takes in as little as it can.
-            match step.deed {
-                Deed::Read(_) if slot == actor => successors.push(next),
+            match step.label {
+                StepLabel::Read(_) if slot == actor => successors.push(next),
                 _ => successors.insert(0, next),
             }
         }

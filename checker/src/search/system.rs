@@ -2,7 +2,7 @@
 
 use deadlock_model::TaskOp;
 
-use crate::reduction::eager::Allowance;
+use crate::reduction::eager::Budget;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, Step, World};
 use crate::{Defect, witness};
@@ -40,7 +40,7 @@ pub(crate) trait Semantics {
 impl World<'_> {
     fn free_moves(&mut self, state: &State) -> Vec<Move> {
         let limits = self.scenario.limits;
-        let allowance = Allowance {
+        let allowance = Budget {
             calls: limits.calls,
             polls: limits.polls,
             clients: limits.clients,
@@ -83,9 +83,9 @@ impl Semantics for World<'_> {
 
     fn successors(&mut self, state: &State, action: Move) -> Vec<Successor<State>> {
         let steps = self.steps(state, action).into_iter();
-        let successor = |Step { state, slot, deed }| Successor {
+        let successor = |Step { state, slot, label }| Successor {
             slot,
-            writes: deed.writes(),
+            writes: label.writes(),
             has_failed: state.process(slot).is_some()
                 && self.task_op(&state, slot) == Some(TaskOp::Fail),
             state,
@@ -102,16 +102,16 @@ impl Semantics for World<'_> {
         if state.effort.approximate || self.may_be_unreal() {
             return Vec::new();
         }
-        let tangles = self.hypothetically(|world| {
-            let tangles = world.plain_tangles(state);
-            if !tangles.is_empty() || !world.free_moves(state).is_empty() {
-                return tangles;
+        let violations = self.hypothetically(|world| {
+            let violations = world.plain_violations(state);
+            if !violations.is_empty() || !world.free_moves(state).is_empty() {
+                return violations;
             }
             let suspects = world.fair_suspects(state);
-            world.hopeless_tangles(state, suspects)
+            world.hopeless_violations(state, suspects)
         });
-        let replay = |tangle| witness::replay(self, path, state, tangle);
-        let defects = tangles.iter().filter_map(replay);
+        let replay = |violation| witness::replay(self, path, state, violation);
+        let defects = violations.iter().filter_map(replay);
         defects.filter(|own| !own.approximate).collect()
     }
 }

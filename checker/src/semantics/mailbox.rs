@@ -6,22 +6,22 @@
 use deadlock_model::Value;
 use smallvec::SmallVec;
 
-/// For some senders, a number of letters at the front of their queues. Sorted by sender.
+/// For some senders, a number of envelopes at the front of their queues. Sorted by sender.
 type Fronts = SmallVec<[(u32, u32); 1]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Letter {
+pub(crate) struct Envelope {
     pub message: Value,
     is_urgent: bool,
-    /// The letters of other senders that arrive before this one.
+    /// The envelopes of other senders that arrive before this one.
     behind: Fronts,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Queue {
     pub sender: u32,
-    pub letters: Vec<Letter>,
-    /// How many of the letters are known to have arrived.
+    pub envelopes: Vec<Envelope>,
+    /// How many of the envelopes are known to have arrived.
     arrived: u32,
 }
 
@@ -50,10 +50,10 @@ pub(crate) struct Mailbox {
     pub timers: Vec<Timer>,
 }
 
-fn covers(fronts: &Fronts, letter: Address) -> bool {
+fn covers(fronts: &Fronts, envelope: Address) -> bool {
     fronts
         .iter()
-        .any(|&(sender, count)| sender == letter.sender && count > letter.index)
+        .any(|&(sender, count)| sender == envelope.sender && count > envelope.index)
 }
 
 fn raise(fronts: &mut Fronts, sender: u32, count: u32) {
@@ -66,25 +66,29 @@ fn raise(fronts: &mut Fronts, sender: u32, count: u32) {
 
 impl Mailbox {
     pub fn len(&self) -> usize {
-        self.queues.iter().map(|queue| queue.letters.len()).sum()
+        self.queues.iter().map(|queue| queue.envelopes.len()).sum()
     }
 
     pub fn len_of(&self, sender: u32) -> usize {
-        (self.position(sender)).map_or(0, |position| self.queues[position].letters.len())
+        (self.position(sender)).map_or(0, |position| self.queues[position].envelopes.len())
     }
 
     pub fn is_all_in_transit(&self) -> bool {
         self.queues.iter().all(|queue| {
-            queue.arrived == 0 && queue.letters.iter().all(|letter| letter.behind.is_empty())
+            queue.arrived == 0
+                && queue
+                    .envelopes
+                    .iter()
+                    .all(|envelope| envelope.behind.is_empty())
         })
     }
 
-    pub fn letters(&self) -> impl Iterator<Item = (Address, Value)> + '_ {
+    pub fn envelopes(&self) -> impl Iterator<Item = (Address, Value)> + '_ {
         self.queues.iter().flat_map(|queue| {
             let sender = queue.sender;
             (0..)
-                .zip(&queue.letters)
-                .map(move |(index, letter)| (Address { sender, index }, letter.message))
+                .zip(&queue.envelopes)
+                .map(move |(index, envelope)| (Address { sender, index }, envelope.message))
         })
     }
 
@@ -93,7 +97,7 @@ impl Mailbox {
             .timers
             .iter()
             .flat_map(|timer| [timer.key, timer.message]);
-        self.letters().map(|(_, message)| message).chain(timers)
+        self.envelopes().map(|(_, message)| message).chain(timers)
     }
 
     fn position(&self, sender: u32) -> Result<usize, usize> {
@@ -121,61 +125,61 @@ impl Mailbox {
                 position,
                 Queue {
                     sender,
-                    letters: Vec::new(),
+                    envelopes: Vec::new(),
                     arrived: 0,
                 },
             );
             position
         });
-        let letters = &mut self.queues[position].letters;
-        for &(other, count) in letters.last().map_or(&[][..], |last| &last.behind) {
+        let envelopes = &mut self.queues[position].envelopes;
+        for &(other, count) in envelopes.last().map_or(&[][..], |last| &last.behind) {
             raise(&mut behind, other, count);
         }
-        letters.push(Letter {
+        envelopes.push(Envelope {
             message,
             is_urgent: false,
             behind,
         });
     }
 
-    /// Puts a letter ahead of all but those that came in this way. It joins the queue of the owner.
+    /// Puts an envelope ahead of all but those that came in this way. It joins the queue of the owner.
     pub fn post_urgently(&mut self, owner: u32, message: Value) {
         let position = self.position(owner).unwrap_or_else(|position| {
-            let (sender, letters, arrived) = (owner, Vec::new(), 0);
+            let (sender, envelopes, arrived) = (owner, Vec::new(), 0);
             self.queues.insert(
                 position,
                 Queue {
                     sender,
-                    letters,
+                    envelopes,
                     arrived,
                 },
             );
             position
         });
         let own = &mut self.queues[position];
-        let index = own.letters.iter().take_while(|own| own.is_urgent).count();
+        let index = own.envelopes.iter().take_while(|own| own.is_urgent).count();
         let behind = Fronts::new();
-        own.letters.insert(
+        own.envelopes.insert(
             index,
-            Letter {
+            Envelope {
                 message,
                 is_urgent: true,
                 behind,
             },
         );
-        own.arrived = own.letters.len() as u32;
+        own.arrived = own.envelopes.len() as u32;
         let others = self.queues.iter_mut().filter(|queue| queue.sender != owner);
-        for letter in others.flat_map(|queue| &mut queue.letters) {
-            let ahead = letter.behind.iter().find(|front| front.0 == owner);
+        for envelope in others.flat_map(|queue| &mut queue.envelopes) {
+            let ahead = envelope.behind.iter().find(|front| front.0 == owner);
             let ahead = ahead.map_or(0, |front| front.1).max(index as u32);
-            raise(&mut letter.behind, owner, ahead + 1);
+            raise(&mut envelope.behind, owner, ahead + 1);
         }
     }
 
     /// Notes that everything this sender has sent so far has arrived.
     pub fn deliver_from(&mut self, sender: u32) {
         if let Ok(position) = self.position(sender) {
-            let index = self.queues[position].letters.len() as u32 - 1;
+            let index = self.queues[position].envelopes.len() as u32 - 1;
             let mut fronts = self.before(Address { sender, index });
             raise(&mut fronts, sender, index + 1);
             self.deliver(&fronts);
@@ -191,68 +195,68 @@ impl Mailbox {
         }
     }
 
-    fn before(&self, letter: Address) -> Fronts {
-        let mut fronts = self.queue(letter.sender).letters[letter.index as usize]
+    fn before(&self, envelope: Address) -> Fronts {
+        let mut fronts = self.queue(envelope.sender).envelopes[envelope.index as usize]
             .behind
             .clone();
-        raise(&mut fronts, letter.sender, letter.index);
+        raise(&mut fronts, envelope.sender, envelope.index);
         fronts
     }
 
-    pub fn has_arrived(&self, letter: Address) -> bool {
-        letter.index < self.queue(letter.sender).arrived
+    pub fn has_arrived(&self, envelope: Address) -> bool {
+        envelope.index < self.queue(envelope.sender).arrived
     }
 
-    /// Whether the letter can arrive before all of its rivals.
-    pub fn can_be_first(&self, letter: Address, rivals: &[Address]) -> bool {
-        let before = self.before(letter);
+    /// Whether the envelope can arrive before all of its rivals.
+    pub fn can_be_first(&self, envelope: Address, rivals: &[Address]) -> bool {
+        let before = self.before(envelope);
         !rivals.iter().any(|rival| covers(&before, *rival))
     }
 
-    /// Removes a letter that a receive has found ahead of its rivals.
-    pub fn take(&mut self, letter: Address, rivals: &[Address]) {
-        let before = self.before(letter);
+    /// Removes an envelope that a receive has found ahead of its rivals.
+    pub fn take(&mut self, envelope: Address, rivals: &[Address]) {
+        let before = self.before(envelope);
         self.deliver(&before);
         let others: Vec<Address> = rivals
             .iter()
             .copied()
-            .filter(|r| r.sender != letter.sender)
+            .filter(|r| r.sender != envelope.sender)
             .collect();
         self.order(&before, &others);
         for queue in &mut self.queues {
-            if queue.sender == letter.sender {
-                queue.letters.remove(letter.index as usize);
-                queue.arrived -= u32::from(queue.arrived > letter.index);
+            if queue.sender == envelope.sender {
+                queue.envelopes.remove(envelope.index as usize);
+                queue.arrived -= u32::from(queue.arrived > envelope.index);
             }
-            for other in &mut queue.letters {
+            for other in &mut queue.envelopes {
                 other.behind.retain(|(sender, count)| {
-                    *count -= u32::from(*sender == letter.sender && *count > letter.index);
+                    *count -= u32::from(*sender == envelope.sender && *count > envelope.index);
                     *count > 0
                 });
             }
         }
-        self.queues.retain(|queue| !queue.letters.is_empty());
+        self.queues.retain(|queue| !queue.envelopes.is_empty());
     }
 
-    /// Notes that a receive has found none of these letters.
+    /// Notes that a receive has found none of these envelopes.
     pub fn miss(&mut self, rivals: &[Address]) {
         self.order(&self.arrived(), rivals);
     }
 
-    /// Puts `later`, and all that is behind those letters, behind `earlier`.
+    /// Puts `later`, and all that is behind those envelopes, behind `earlier`.
     fn order(&mut self, earlier: &Fronts, later: &[Address]) {
         if earlier.is_empty() {
             return;
         }
         for queue in &mut self.queues {
-            for (index, letter) in (0..).zip(&mut queue.letters) {
+            for (index, envelope) in (0..).zip(&mut queue.envelopes) {
                 let follows = |first: &Address| {
                     (first.sender == queue.sender && first.index <= index)
-                        || covers(&letter.behind, *first)
+                        || covers(&envelope.behind, *first)
                 };
                 if later.iter().any(follows) {
                     for &(sender, count) in earlier.iter().filter(|front| front.0 != queue.sender) {
-                        raise(&mut letter.behind, sender, count);
+                        raise(&mut envelope.behind, sender, count);
                     }
                 }
             }
@@ -282,14 +286,14 @@ mod tests {
     }
 
     #[test]
-    fn letters_of_different_senders_arrive_in_any_order() {
+    fn envelopes_of_different_senders_arrive_in_any_order() {
         let mailbox = mailbox(&[1, 2]);
         assert!(mailbox.can_be_first(at(1, 0), &[at(2, 0)]));
         assert!(mailbox.can_be_first(at(2, 0), &[at(1, 0)]));
     }
 
     #[test]
-    fn an_urgent_letter_overtakes_all_but_earlier_urgent_ones() {
+    fn an_urgent_envelope_overtakes_all_but_earlier_urgent_ones() {
         let mut mailbox = mailbox(&[1]);
         mailbox.post_urgently(0, Value::TRUE);
         mailbox.post_urgently(0, Value::FALSE);
@@ -301,12 +305,12 @@ mod tests {
     }
 
     #[test]
-    fn a_letter_never_overtakes_one_of_its_own_sender() {
+    fn a_envelope_never_overtakes_one_of_its_own_sender() {
         assert!(!mailbox(&[1, 1]).can_be_first(at(1, 1), &[at(1, 0)]));
     }
 
     #[test]
-    fn a_skipped_letter_stays_ahead_of_those_sent_later_but_not_of_those_in_flight() {
+    fn a_skipped_envelope_stays_ahead_of_those_sent_later_but_not_of_those_in_flight() {
         let mut mailbox = mailbox(&[1, 1, 2]);
         mailbox.take(at(1, 1), &[]);
         mailbox.post(3, Value::OK);

@@ -1,4 +1,4 @@
-//! Ample sets: processes whose strides no run of the others can enable, disable or change.
+//! Ample sets: processes whose macro steps no run of the others can enable, disable or change.
 //!
 //! Independence comes from the learned threats and invisibility from the readings. The cycle proviso
 //! is left to each search, which knows its cycles.
@@ -9,9 +9,9 @@ use crate::reduction::futures::Threats;
 /// Processes, by their position among the offers of a state.
 pub(super) type Members = u128;
 
-/// The processes with the fewest strides that can go first, unless that takes all of them.
+/// The processes with the fewest macro steps that can go first, unless that takes all of them.
 pub(super) fn ample_set(offers: &[&Offer], threats: &Threats) -> Option<Members> {
-    // A state with more processes is reduced only by its eager strides.
+    // A state with more processes is reduced only by its eager macro steps.
     if offers.len() > Members::BITS as usize {
         return None;
     }
@@ -28,7 +28,7 @@ pub(super) fn ample_set(offers: &[&Offer], threats: &Threats) -> Option<Members>
     best.1
 }
 
-/// The seed and all that it depends on, if they have fewer strides than `limit` and none is visible.
+/// The seed and all that it depends on, if they have fewer macro steps than `limit` and none is visible.
 fn closure(
     offers: &[&Offer],
     threats: &Threats,

@@ -241,7 +241,7 @@ impl Cells {
                 }
                 (cell, Content::Calls(calls)) => {
                     let is_queue = matches!(cell, Cell::Queues(_));
-                    let own = calls.iter().filter(|c| c.manner().is_some() == is_queue);
+                    let own = calls.iter().filter(|c| c.call_mode().is_some() == is_queue);
                     own.for_each(|call| shared.tasks.put_call(*call));
                 }
                 _ => unreachable!("each cell has one kind of content"),
@@ -363,7 +363,7 @@ fn living<'a>(world: &'a World, state: &'a State) -> impl Iterator<Item = (u32, 
 
 fn calls_in(tasks: &Tasks, cell: Cell) -> impl Iterator<Item = &OpenCall> {
     tasks.calls.iter().filter(move |call| match cell {
-        Cell::Queues(owner) => call.owner == owner && call.manner().is_some(),
+        Cell::Queues(owner) => call.owner == owner && call.call_mode().is_some(),
         _ => cell == Cell::Calls(call.caller),
     })
 }
@@ -455,7 +455,7 @@ pub(crate) fn changed_cells(world: &World, before: &State, after: &State) -> Sma
             let queues = Cell::Queues(call.owner);
             note(
                 queues,
-                call.manner().is_some() && !calls_in(own, queues).eq(calls_in(other, queues)),
+                call.call_mode().is_some() && !calls_in(own, queues).eq(calls_in(other, queues)),
             );
         }
     }

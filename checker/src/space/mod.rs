@@ -7,7 +7,7 @@
 mod ample;
 mod cache;
 pub(crate) mod cells;
-mod duty;
+mod obligation;
 mod offer;
 mod paths;
 mod reader;
@@ -20,7 +20,7 @@ use deadlock_model::{TaskOp, Value};
 use smallvec::SmallVec;
 
 pub(crate) use cells::Cell;
-pub(crate) use duty::{Demand, Duty, DutyId, NO_DUTY};
+pub(crate) use obligation::{Demand, NO_OBLIGATION, Obligation, ObligationId};
 pub(crate) use reader::{Batch, Reader, Target};
 pub(crate) use store::StateId;
 
@@ -31,7 +31,7 @@ use crate::semantics::transition::{Move, World};
 use crate::{Bound, Interleaving};
 use cache::Cache;
 use cells::{Cells, Code, READINGS, code_at};
-use duty::Duties;
+use obligation::Obligations;
 use offer::{Halt, Offer};
 use reader::{Rows, choose, goes_alone};
 use store::Store;
@@ -51,14 +51,14 @@ pub(crate) enum Breadth {
 #[derive(Clone, Copy)]
 pub(crate) struct Edge {
     pub target: StateId,
-    pub duty: DutyId,
+    pub obligation: ObligationId,
 }
 
 /// The successors of a state. All but the edges is known only if no ample set has cut it short.
 #[derive(Default)]
 pub(crate) struct Expansion {
     pub edges: Vec<Edge>,
-    /// No stride was left out.
+    /// No macro step was left out.
     pub is_full: bool,
     pub needs_review: bool,
     /// No process can run, and one waits with a deadline.
@@ -70,7 +70,7 @@ pub(crate) struct Expansion {
     pub halted: Vec<u32>,
     /// One of those is about to end the whole program.
     pub can_stop: bool,
-    /// One bit for each of the first processes whose followed strides are active.
+    /// One bit for each of the first processes whose followed macro steps are active.
     pub active: u64,
     /// Some process polls in vain.
     pub has_spinner: bool,
@@ -81,11 +81,11 @@ pub(crate) struct Space<'a> {
     cells: Cells,
     cache: Cache,
     futures: Futures,
-    duties: Duties,
+    obligations: Obligations,
     symmetry: Symmetry,
     store: Store,
     rows: Rows,
-    /// The hazards that the cached strides took into account.
+    /// The hazards that the cached macro steps took into account.
     hazards: usize,
     memory_hazards: usize,
     pass_length: usize,
@@ -100,7 +100,7 @@ impl<'a> Space<'a> {
             symmetry: Symmetry::default(),
             cache: Cache::default(),
             futures: Futures::default(),
-            duties: Duties::new(),
+            obligations: Obligations::new(),
             store: Store::default(),
             rows: Rows::default(),
             hazards: 0,
@@ -187,8 +187,8 @@ impl<'a> Space<'a> {
         self.store.insert(packed, hash)
     }
 
-    pub fn duty(&self, id: DutyId) -> &Duty {
-        self.duties.get(id)
+    pub fn obligation(&self, id: ObligationId) -> &Obligation {
+        self.obligations.get(id)
     }
 
     pub fn state(&mut self, id: StateId) -> State {
@@ -234,7 +234,7 @@ impl<'a> Space<'a> {
             let packed = rows.packed_with(&effect.writes);
             expansion.edges.push(Edge {
                 target: self.store.insert(packed, store::hash(packed)),
-                duty: effect.duty,
+                obligation: effect.obligation,
             });
         }
         drop(offers);
@@ -318,7 +318,7 @@ impl<'a> Space<'a> {
                 let packed = rows.packed_with(&effect.writes);
                 edges.push(Edge {
                     target: self.store.insert(packed, store::hash(packed)),
-                    duty: effect.duty,
+                    obligation: effect.obligation,
                 });
             }
         }

@@ -5,11 +5,11 @@ use deadlock_model::{TaskOp, TimeoutKind, Value};
 use super::Space;
 use super::cache::Question;
 use super::cells::{Cell, Code, READINGS, REGISTRY, Token, Writes, code_at};
-use super::duty::DutyId;
+use super::obligation::ObligationId;
 use crate::Failures;
 use crate::reduction::eager::Run;
 use crate::reduction::footprint::Footprint;
-use crate::reduction::futures::{ConcernsId, Place, PlaceId, Way};
+use crate::reduction::futures::{ConcernsId, ControlPoint, ControlPointId, Way};
 use crate::reduction::touch::{Concern, Touch};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
@@ -18,12 +18,12 @@ use crate::semantics::transition::Move;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Effect {
     pub writes: Writes,
-    pub duty: DutyId,
+    pub obligation: ObligationId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Independence {
-    /// Its strides can always go first.
+    /// Its macro steps can always go first.
     Full,
     /// As far as its concerns and its blockers allow.
     Partial,
@@ -41,18 +41,18 @@ pub(super) enum Halt {
 #[derive(Clone, Debug)]
 pub(super) struct Offer {
     pub slot: u32,
-    /// One for each stride.
+    /// One for each macro step.
     pub effects: Box<[Effect]>,
-    pub place: PlaceId,
+    pub place: ControlPointId,
     pub independence: Independence,
     pub concerns: ConcernsId,
     /// One of these must be in any ample set that has it.
     pub blockers: Box<[u32]>,
-    /// A stride changes what a formula reads.
+    /// A macro step changes what a formula reads.
     pub is_visible: bool,
     /// It is idle, and so may be offering to terminate.
     pub rests: bool,
-    /// See [`crate::reduction::stride::Stride::is_active`].
+    /// See [`crate::reduction::macro_step::MacroStep::is_active`].
     pub is_active: bool,
     pub can_run: bool,
     pub can_tick: bool,
@@ -75,12 +75,15 @@ impl Space<'_> {
         world.footprint = Some(Footprint::default());
         world.note(state, slot);
         let moves = forced.map_or_else(|| world.own_moves(state, slot), |action| vec![action]);
-        let strides = moves.iter().map(|own| world.strides(state, slot, *own));
-        let strides = Vec::from_iter(strides.flatten());
+        let macro_steps = moves.iter().map(|own| world.macro_steps(state, slot, *own));
+        let macro_steps = Vec::from_iter(macro_steps.flatten());
         let mut footprint = world.footprint.take().unwrap_or_default();
-        let (is_cut, is_active) = (strides.is_empty(), strides.iter().any(|own| own.is_active));
-        let mut strides = Vec::from_iter(strides.into_iter().map(|own| own.run));
-        strides.retain(|own| !self.is_futile_decline(own, slot));
+        let (is_cut, is_active) = (
+            macro_steps.is_empty(),
+            macro_steps.iter().any(|own| own.is_active),
+        );
+        let mut macro_steps = Vec::from_iter(macro_steps.into_iter().map(|own| own.run));
+        macro_steps.retain(|own| !self.is_futile_decline(own, slot));
         let world = &mut self.world;
 
         let mut blockers = world.blockers(state, slot);
@@ -119,13 +122,13 @@ impl Space<'_> {
         let wait = world.wait(state, slot);
         let rests = world.traits(state, slot).idles;
 
-        let effects = strides.iter().map(|stride| Effect {
-            writes: self.cells.changes(&self.world, state, &stride.state),
-            duty: self.duties.of(&mut self.world, state, stride),
+        let effects = macro_steps.iter().map(|macro_step| Effect {
+            writes: self.cells.changes(&self.world, state, &macro_step.state),
+            obligation: self.obligations.of(&mut self.world, state, macro_step),
         });
         let effects: Box<[Effect]> = effects.collect();
-        let questions = self.questions(row, (state, slot), &footprint, (&strides, &effects));
-        let place = self.learn(state, slot, footprint.touches, &strides);
+        let questions = self.questions(row, (state, slot), &footprint, (&macro_steps, &effects));
+        let place = self.learn(state, slot, footprint.touches, &macro_steps);
         let writes_readings = |own: &Effect| own.writes.iter().any(|write| write.0 == READINGS);
         let offer = Offer {
             slot,
@@ -147,9 +150,12 @@ impl Space<'_> {
         (offer, questions)
     }
 
-    /// Whether the stride ends by waiting for a message that nobody will write, and is no hang.
-    fn is_futile_decline(&mut self, stride: &Run, slot: u32) -> bool {
-        let (state, last) = (&stride.state, stride.choices[stride.choices.len() - 1]);
+    /// Whether the macro step ends by waiting for a message that nobody will write, and is no hang.
+    fn is_futile_decline(&mut self, macro_step: &Run, slot: u32) -> bool {
+        let (state, last) = (
+            &macro_step.state,
+            macro_step.choices[macro_step.choices.len() - 1],
+        );
         // A sleeper also leaves its view switches to others.
         if last.action != Move::Decline(slot) || self.world.scenario.limits.view_switches.is_some()
         {
@@ -172,8 +178,8 @@ impl Space<'_> {
         }
     }
 
-    fn place(&mut self, state: &State, slot: u32) -> PlaceId {
-        self.futures.place(Place {
+    fn place(&mut self, state: &State, slot: u32) -> ControlPointId {
+        self.futures.place(ControlPoint {
             slot,
             position: self.world.traits(state, slot).position,
             action: self.world.action(state, slot),
@@ -188,9 +194,15 @@ impl Space<'_> {
             .learn(place, Vec::new(), &[(other, Way::Twin { own, twin })]);
     }
 
-    fn learn(&mut self, state: &State, slot: u32, touches: Vec<Touch>, strides: &[Run]) -> PlaceId {
+    fn learn(
+        &mut self,
+        state: &State,
+        slot: u32,
+        touches: Vec<Touch>,
+        macro_steps: &[Run],
+    ) -> ControlPointId {
         let mut next = Vec::new();
-        for Run { state: after, .. } in strides {
+        for Run { state: after, .. } in macro_steps {
             let is_heir = |other: &u32| *other == slot || state.process(*other).is_none();
             for heir in after.slots().filter(is_heir) {
                 let server = (heir == slot).then(|| self.world.server_called(state, after, slot));
@@ -210,7 +222,7 @@ impl Space<'_> {
         row: &[Code],
         (state, slot): (&State, u32),
         footprint: &Footprint,
-        (strides, effects): (&[Run], &[Effect]),
+        (macro_steps, effects): (&[Run], &[Effect]),
     ) -> Option<Vec<Question>> {
         if footprint.is_global {
             return None;
@@ -230,7 +242,7 @@ impl Space<'_> {
         let has_ended = |Run { state: after, .. }: &Run| {
             after.process(slot).is_none() || self.world.action(after, slot) == Action::Idle
         };
-        let own = strides
+        let own = macro_steps
             .iter()
             .any(has_ended)
             .then_some(Token::Process(slot));

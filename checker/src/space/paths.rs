@@ -1,6 +1,6 @@
 //! Turns a path through the space back into the steps of the transition function.
 
-use super::{DutyId, Space, StateId, store};
+use super::{ObligationId, Space, StateId, store};
 use crate::semantics::state::State;
 use crate::semantics::transition::Move;
 
@@ -14,12 +14,12 @@ impl Space<'_> {
         Some(vec![(Move::Boot, index as u32)])
     }
 
-    /// The steps of a stride between these states, with this duty if one is given.
+    /// The steps of a macro step between these states, with this obligation if one is given.
     pub fn steps_between(
         &mut self,
         from: StateId,
         to: StateId,
-        duty: Option<DutyId>,
+        obligation: Option<ObligationId>,
     ) -> Option<Vec<(Move, u32)>> {
         let state = self.state(from);
         let hazards = self.world.hazards.clone();
@@ -31,13 +31,18 @@ impl Space<'_> {
         let timed = self.world.timed_waiters(&state).into_iter();
         moves.extend(timed.map(|slot| (slot, Move::Expire(slot))));
         let found = moves.into_iter().find_map(|(slot, action)| {
-            let strides = self.world.strides(&state, slot, action);
+            let macro_steps = self.world.macro_steps(&state, slot, action);
             // The search may have left this move out, and then knows none of its hazards.
             self.world.hazards = hazards.clone();
-            strides.into_iter().map(|own| own.run).find(|stride| {
-                self.leads_to(&state, &stride.state, to)
-                    && duty.is_none_or(|own| self.duties.of(&mut self.world, &state, stride) == own)
-            })
+            macro_steps
+                .into_iter()
+                .map(|own| own.run)
+                .find(|macro_step| {
+                    self.leads_to(&state, &macro_step.state, to)
+                        && obligation.is_none_or(|own| {
+                            self.obligations.of(&mut self.world, &state, macro_step) == own
+                        })
+                })
         });
         let choices = found?.choices.into_iter();
         Some(

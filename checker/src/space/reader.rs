@@ -32,7 +32,7 @@ impl Rows {
     }
 }
 
-/// The processes whose strides are followed, by their position among the offers.
+/// The processes whose macro steps are followed, by their position among the offers.
 #[derive(Clone, Copy)]
 pub(super) enum Chosen {
     All,

@@ -20,7 +20,7 @@ pub(super) fn applies(scenario: &Scenario) -> bool {
         && scenario.uses_ample_sets
         && scenario.watch.is_none()
         && scenario.limits.context_switches.is_none()
-        && !scenario.has_crowd()
+        && !scenario.has_replica_set()
 }
 
 /// A local, with a blank for each place at which it names its own process.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 /// A number is the position of a step in the run.
 #[derive(Default)]
@@ -45,11 +45,11 @@ impl Causality {
     pub fn note(&mut self, world: &World, before: &State, step: &Step) {
         let (index, slot, after) = (self.events.len(), step.slot, &step.state);
         let is_alive = before.process(slot).is_some();
-        let is_call = matches!(step.deed, Deed::Called(..));
+        let is_call = matches!(step.label, StepLabel::Called(..));
         let previous = self.latest.insert(slot, index).filter(|_| is_alive);
         let taken = self.follow_mail(step);
-        let cause = match step.deed {
-            Deed::SawEnd(other) => self.fates.get(&other).copied(),
+        let cause = match step.label {
+            StepLabel::SawEnd(other) => self.fates.get(&other).copied(),
             _ if previous.is_none() && !is_call => self.fates.get(&slot).copied(),
             _ => taken,
         };
@@ -83,13 +83,13 @@ impl Causality {
         }
     }
 
-    /// Compares the mailboxes, since an exit or a signal posts messages that no deed names. Gives
+    /// Compares the mailboxes, since an exit or a signal posts messages that no label names. Gives
     /// the step that has sent what this one takes.
     fn follow_mail(&mut self, step: &Step) -> Option<usize> {
         let (index, mut source) = (self.events.len(), None);
         for to in step.state.slots() {
-            let letters = step.state.living(to).mailbox.letters();
-            let mut new = Vec::from_iter(letters.map(|own| own.1));
+            let envelopes = step.state.living(to).mailbox.envelopes();
+            let mut new = Vec::from_iter(envelopes.map(|own| own.1));
             let pending = self.pending.entry(to).or_default();
             // Of equal messages, the oldest goes first.
             for position in (0..pending.len()).rev() {
@@ -99,7 +99,8 @@ impl Causality {
                     continue;
                 }
                 pending.remove(position);
-                let is_other = matches!(step.deed, Deed::Received(own) if own != message.value);
+                let is_other =
+                    matches!(step.label, StepLabel::Received(own) if own != message.value);
                 if to == step.slot && !is_other {
                     (message.taken, source) = (Some(index), Some(message.sent));
                 }

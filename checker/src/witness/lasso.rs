@@ -5,22 +5,22 @@ use std::ops::Range;
 use deadlock_model::{Op, TaskOp};
 use rustc_hash::FxHashSet;
 
-use super::story::Story;
+use super::story::Narrator;
 use super::{Record, Trace, retrace, user_chain};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 use crate::semantics::watch::Truth;
-use crate::{Actor, Counterexample, DefectKind, Ending, Event, Place, Waiting};
+use crate::{Actor, Counterexample, DefectKind, Ending, Event, EventSite, Waiting};
 
-/// What a step shows besides its deed.
+/// What a step shows besides its label.
 struct Aside {
     slot: u32,
     /// The atoms that it has changed, each with its new truth.
     changes: Vec<(usize, bool)>,
     /// Where the process is afterwards.
-    reached: Option<Place>,
-    /// What a step without a deed did, or how the process stops after it.
+    reached: Option<EventSite>,
+    /// What a step without a label did, or how the process stops after it.
     words: Option<String>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn counterexample(
     narrow(world, &mut constants, &trace.last);
     let constants = constants?;
     let atoms = &world.scenario.watch.as_ref()?.atoms;
-    let mut story = Story::new(world, &trace.lives);
+    let mut story = Narrator::new(world, &trace.lives);
     let (schedule, positions) = story.every_step(&trace.records, &asides, &cycle);
     let movers: Vec<u32> = asides[cycle].iter().map(|own| own.slot).collect();
     let is_final = matches!(ending, Ending::Loop(_));
@@ -112,26 +112,26 @@ fn aside(world: &mut World, before: &State, step: &Step) -> Aside {
         );
     }
     let action = |state: &State| state.process(slot).map(|_| world.action(state, slot));
-    let words = match (action(before), action(after), step.deed) {
+    let words = match (action(before), action(after), step.label) {
         (_, Some(Action::Op(Op::Task(TaskOp::Fail))), _) => {
             let words = world.machine.heap.as_atom(world.operand(after, slot, 0));
             Some(words.map_or("fails", |words| words.as_str()))
         }
         (_, Some(Action::Op(Op::Task(TaskOp::Halt))), _) => Some("stops"),
-        (Some(Action::Op(Op::Request)), _, Deed::Silent) => Some("gets its reply"),
-        (_, Some(Action::Idle), Deed::Silent) => Some("returns"),
+        (Some(Action::Op(Op::Request)), _, StepLabel::Silent) => Some("gets its reply"),
+        (_, Some(Action::Idle), StepLabel::Silent) => Some("returns"),
         _ => None,
     };
     let chain = after.process(slot).map(|_| user_chain(world, after, slot));
     Aside {
         slot,
         changes,
-        reached: chain.and_then(|chain| chain.last().copied().map(Place::Site)),
+        reached: chain.and_then(|chain| chain.last().copied().map(EventSite::Site)),
         words: words.map(String::from),
     }
 }
 
-impl Story<'_, '_> {
+impl Narrator<'_, '_> {
     /// The events, and for each step how many come before it. An actor is a life.
     fn every_step(
         &mut self,
@@ -151,7 +151,7 @@ impl Story<'_, '_> {
         for (step, ((record, aside), told)) in records.iter().zip(asides).zip(told).enumerate() {
             positions.push(schedule.len());
             let mut addressee = told.as_ref().and_then(|_| self.addressee(record));
-            let mut event = |action: String, place: Option<Place>| {
+            let mut event = |action: String, place: Option<EventSite>| {
                 schedule.push(Event {
                     actor: record.life,
                     action,

@@ -4,11 +4,11 @@ use deadlock_model::{Heap, MemoryOp, Op, Term, Value};
 use rustc_hash::FxHashMap;
 
 use super::Record;
-use super::story::Story;
+use super::story::Narrator;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Seen, Step, World};
-use crate::{DefectKind, Place};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
+use crate::{DefectKind, EventSite};
 
 /// A frontend tells equal names apart by what follows a `#`.
 pub(crate) fn plain_word(heap: &Heap, value: Value) -> String {
@@ -34,15 +34,15 @@ pub(super) fn variable(heap: &Heap, address: Value, [open, close]: [&str; 2]) ->
     if text.is_empty() { "_".into() } else { text }
 }
 
-/// The deed of a step, or its load where the order of loads is what explains the defect.
+/// The label of a step, or its load where the order of loads is what explains the defect.
 pub(super) fn worth_telling(
     world: &mut World,
     before: &State,
     step: &Step,
     kind: DefectKind,
-) -> Deed {
+) -> StepLabel {
     let is_told = !kind.is_hang()
-        && matches!(step.deed, Deed::Silent)
+        && matches!(step.label, StepLabel::Silent)
         && before.process(step.slot).is_some()
         && (step.state.process(step.slot).is_none()
             || world.raced_with(&step.state, step.slot).is_none());
@@ -52,15 +52,15 @@ pub(super) fn worth_telling(
             (world.machine).cell(before.core.memory, world.operand(before, step.slot, 0))
         && let Some(seen) = world.sees(before, step.slot, op, value)
     {
-        return Deed::Read(seen);
+        return StepLabel::Read(seen);
     }
-    step.deed
+    step.label
 }
 
 struct Write {
     value: Value,
     life: usize,
-    place: Option<Place>,
+    place: Option<EventSite>,
 }
 
 /// For each address its writes in modification order, also those that the search has dropped.
@@ -68,20 +68,20 @@ struct Write {
 pub(super) struct Writes(FxHashMap<Value, Vec<Write>>);
 
 impl Writes {
-    /// Gives the writer and the place of what the deed has read.
+    /// Gives the writer and the place of what the label has read.
     pub fn note(
         &mut self,
-        deed: Deed,
+        label: StepLabel,
         life: usize,
-        place: Option<Place>,
-    ) -> Option<(usize, Option<Place>)> {
-        let (address, read, written, newer) = match deed {
-            Deed::Wrote {
+        place: Option<EventSite>,
+    ) -> Option<(usize, Option<EventSite>)> {
+        let (address, read, written, newer) = match label {
+            StepLabel::Wrote {
                 address,
                 value,
                 newer,
             } => (address, None, Some(value), newer),
-            Deed::Read(seen) => (seen.address, Some(seen.value), seen.written, seen.newer),
+            StepLabel::Read(seen) => (seen.address, Some(seen.value), seen.written, seen.newer),
             _ => return None,
         };
         let writes = self.0.entry(address).or_default();
@@ -97,7 +97,7 @@ impl Writes {
     }
 }
 
-impl Story<'_, '_> {
+impl Narrator<'_, '_> {
     fn shown(&self, value: Value, record: &Record) -> String {
         match self.world.machine.heap.term(value) {
             Term::Address(..) if self.speaks_of_threads() => format!("&{}", self.word(value)),
@@ -126,8 +126,8 @@ impl Story<'_, '_> {
         }
     }
 
-    fn line_of(&self, place: Place) -> Option<usize> {
-        let Place::Site(site) = place else {
+    fn line_of(&self, place: EventSite) -> Option<usize> {
+        let EventSite::Site(site) = place else {
             return None;
         };
         let program = self.world.machine.program;
@@ -139,8 +139,9 @@ impl Story<'_, '_> {
     }
 
     pub(super) fn describe_access(&mut self, record: &Record) -> Option<String> {
-        let literal = match record.deed {
-            Deed::Wrote { address, value, .. } | Deed::Read(Seen { address, value, .. }) => {
+        let literal = match record.label {
+            StepLabel::Wrote { address, value, .. }
+            | StepLabel::Read(ReadEvent { address, value, .. }) => {
                 self.world.literal_for(address, value)
             }
             _ => None,
@@ -148,8 +149,8 @@ impl Story<'_, '_> {
         let shown =
             |value| literal.map_or_else(|| self.shown(value, record), |own| own.to_string());
         let object = |address| self.object(address, &record.lives);
-        Some(match record.deed {
-            Deed::Wrote {
+        Some(match record.label {
+            StepLabel::Wrote {
                 address,
                 value,
                 newer,
@@ -161,7 +162,7 @@ impl Story<'_, '_> {
                 };
                 format!("sets {} to {}{order}", object(address), shown(value))
             }
-            Deed::Read(seen) => {
+            StepLabel::Read(seen) => {
                 let (object, value) = (object(seen.address), shown(seen.value));
                 let provenance = if self.world.scenario.is_weak() {
                     self.provenance(record, seen.newer)
@@ -173,7 +174,7 @@ impl Story<'_, '_> {
                     None => format!("reads {value} from {object}{provenance}"),
                 }
             }
-            Deed::Fenced => "passes a fence".into(),
+            StepLabel::Fenced => "passes a fence".into(),
             _ => return None,
         })
     }

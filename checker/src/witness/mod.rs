@@ -13,14 +13,14 @@ pub mod test_plan;
 use deadlock_model::{Facts, Heap, Name, Printer, Site, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, Seen, Step, World};
-use crate::{Defect, DefectKind, Interleaving, Place};
+use crate::semantics::transition::{Birth, Move, ReadEvent, Step, StepLabel, World};
+use crate::{Defect, DefectKind, EventSite, Interleaving};
 use causality::Causality;
 pub(crate) use lasso::counterexample;
 pub(crate) use memory::plain_word;
-use story::Story;
+use story::Narrator;
 
 const RESULT_SIZE: usize = 64;
 
@@ -37,25 +37,28 @@ struct Life {
 }
 
 struct Record {
-    deed: Deed,
-    place: Option<Place>,
+    label: StepLabel,
+    place: Option<EventSite>,
     facts: Facts,
     /// For each slot, its life at that time.
     lives: std::rc::Rc<FxHashMap<u32, usize>>,
     life: usize,
     is_of_client: bool,
     /// For a read, the life and the place of the write that it saw, unless that is the first value.
-    source: Option<(usize, Option<Place>)>,
+    source: Option<(usize, Option<EventSite>)>,
 }
 
 impl Record {
     fn sends(&self) -> bool {
-        matches!(self.deed, Deed::Sent { .. } | Deed::Requested { .. })
+        matches!(
+            self.label,
+            StepLabel::Sent { .. } | StepLabel::Requested { .. }
+        )
     }
 
     /// Whether library code tells a starter that its process is ready.
     fn is_greeting(&self, heap: &Heap) -> bool {
-        let Deed::Sent { message, .. } = self.deed else {
+        let StepLabel::Sent { message, .. } = self.label else {
             return false;
         };
         let is_own = |leaf: &Value| {
@@ -119,23 +122,23 @@ pub(crate) fn replay(
     world: &mut World,
     path: &[(Move, u32)],
     goal: &State,
-    tangle: &Tangle,
+    violation: &Violation,
 ) -> Option<Defect> {
-    if tangle.kind == DefectKind::Race {
-        return race::replay(world, path, goal, tangle);
+    if violation.kind == DefectKind::Race {
+        return race::replay(world, path, goal, violation);
     }
-    let trace = retrace(world, path, tangle.kind, |_, _, _| ())?;
+    let trace = retrace(world, path, violation.kind, |_, _, _| ())?;
     if trace.last.core != goal.core {
         return None;
     }
-    let mut story = Story::new(world, &trace.lives);
-    let defect = story.tell(goal, tangle, &trace, None);
+    let mut story = Narrator::new(world, &trace.lives);
+    let defect = story.tell(goal, violation, &trace, None);
     if world.scenario.tasking.is_some() {
         return Some(defect);
     }
     // To explain a run is no part of the search.
     let (work, bound) = (std::mem::take(&mut world.machine.work), world.machine.bound);
-    let explained = explain(world, path, goal, tangle, &defect);
+    let explained = explain(world, path, goal, violation, &defect);
     (world.machine.work, world.machine.bound) = (work, bound);
     Some(explained.unwrap_or(defect))
 }
@@ -145,27 +148,33 @@ fn explain(
     world: &mut World,
     path: &[(Move, u32)],
     goal: &State,
-    tangle: &Tangle,
+    violation: &Violation,
     found: &Defect,
 ) -> Option<Defect> {
     let shorter = (found.is_plain && !found.approximate)
-        .then(|| shorten::without_idle_calls(world, path, goal, tangle))
+        .then(|| shorten::without_idle_calls(world, path, goal, violation))
         .flatten();
     let (path, goal) = shorter
         .as_ref()
         .map_or((path, goal), |own| (&own.0, &own.1));
     let (mut causality, mut inputs) = (Causality::default(), test_plan::Inputs::default());
-    let trace = retrace(world, path, tangle.kind, |world, before, step| {
+    let trace = retrace(world, path, violation.kind, |world, before, step| {
         inputs.note(world, before, step, path[causality.events.len()]);
         causality.note(world, before, step);
     })?;
-    let stuck = Vec::from_iter(tangle.members.iter().chain(&tangle.behind).map(|own| own.0));
+    let stuck = Vec::from_iter(
+        violation
+            .members
+            .iter()
+            .chain(&violation.behind)
+            .map(|own| own.0),
+    );
     let relevance = (world.scenario.interleaving == Interleaving::Messages)
         .then(|| relevance::of_steps(world, &trace.records, &causality, &stuck, found.is_plain));
-    let mut story = Story::new(world, &trace.lives);
-    let mut defect = story.tell(goal, tangle, &trace, relevance.as_deref());
+    let mut story = Narrator::new(world, &trace.lives);
+    let mut defect = story.tell(goal, violation, &trace, relevance.as_deref());
     if story.drop_lone_numbers(&defect) {
-        defect = story.tell(goal, tangle, &trace, relevance.as_deref());
+        defect = story.tell(goal, violation, &trace, relevance.as_deref());
     }
     let names = story.names;
     Some(Defect {
@@ -199,9 +208,9 @@ fn retrace(
             .into_iter()
             .nth(index as usize)?;
         visit(world, &state, &step);
-        step.deed = memory::worth_telling(world, &state, &step, kind);
-        let newborn = match step.deed {
-            Deed::Spawned(child) | Deed::Created { child, .. } => vec![child],
+        step.label = memory::worth_telling(world, &state, &step, kind);
+        let newborn = match step.label {
+            StepLabel::Spawned(child) | StepLabel::Created { child, .. } => vec![child],
             _ if action == Move::Boot && world.scenario.modular().is_some() => {
                 step.state.slots().collect()
             }
@@ -213,13 +222,13 @@ fn retrace(
             lives.push(Life {
                 slot,
                 registered: names.find(|own| own.1 == slot).map(|own| own.0),
-                declared: match step.deed {
-                    Deed::Created { name, .. } => world.machine.heap.as_atom(name),
+                declared: match step.label {
+                    StepLabel::Created { name, .. } => world.machine.heap.as_atom(name),
                     _ => None,
                 },
                 root: None,
                 serves: false,
-                is_spawned: matches!(step.deed, Deed::Spawned(_)),
+                is_spawned: matches!(step.label, StepLabel::Spawned(_)),
             });
         }
         let life = current[&step.slot];
@@ -250,16 +259,16 @@ fn retrace(
             .min_by_key(vagueness);
         lives[life].serves |=
             step.state.process(step.slot).is_some() && world.traits(&step.state, step.slot).serves;
-        let place = match step.deed {
-            Deed::Called(function, _) => Some(Place::Entry(function)),
-            Deed::Received(_) | Deed::Fired(_) | Deed::ReceivedFromOutside(_)
+        let place = match step.label {
+            StepLabel::Called(function, _) => Some(EventSite::Entry(function)),
+            StepLabel::Received(_) | StepLabel::Fired(_) | StepLabel::ReceivedFromOutside(_)
                 if before.is_empty() =>
             {
-                after.first().map(|site| Place::Site(*site))
+                after.first().map(|site| EventSite::Site(*site))
             }
-            _ => before.last().map(|site| Place::Site(*site)),
+            _ => before.last().map(|site| EventSite::Site(*site)),
         };
-        if let Deed::Registered { name, owner } = step.deed
+        if let StepLabel::Registered { name, owner } = step.label
             && !world.machine.heap.has_resource(name)
         {
             lives[current[&owner]].registered.get_or_insert(name);
@@ -267,13 +276,13 @@ fn retrace(
         let mut facts = state.facts.clone();
         facts.update(&step.state.facts);
         records.push(Record {
-            deed: step.deed,
+            label: step.label,
             place,
             facts,
             lives: current.clone(),
             life,
             is_of_client: matches!(world.birth(step.slot), Birth::Client(_)),
-            source: writes.note(step.deed, life, place),
+            source: writes.note(step.label, life, place),
         });
         state = step.state;
     }
@@ -288,42 +297,42 @@ fn retrace(
 /// The positions of the records that can have had an effect on these lives.
 fn causes(records: &[Record], cast: &[usize]) -> Vec<usize> {
     let mut involved: FxHashSet<usize> = cast.iter().copied().collect();
-    let child = |record: &Record| match record.deed {
-        Deed::Spawned(child) if cast.contains(&record.life) => Some(record.lives[&child]),
+    let child = |record: &Record| match record.label {
+        StepLabel::Spawned(child) if cast.contains(&record.life) => Some(record.lives[&child]),
         _ => None,
     };
     let helpers: FxHashSet<usize> = records.iter().filter_map(child).collect();
     let mut kept = Vec::new();
     for (index, record) in records.iter().enumerate().rev() {
-        let touches = match record.deed {
-            Deed::Sent { to, .. }
-            | Deed::Requested { to, .. }
-            | Deed::Signalled { to, .. }
-            | Deed::Spawned(to) => involved.contains(&record.lives[&to]),
-            Deed::Aborted(to)
-            | Deed::Created { child: to, .. }
-            | Deed::Accepted { caller: to, .. }
-            | Deed::Answered { caller: to, .. } => record
+        let touches = match record.label {
+            StepLabel::Sent { to, .. }
+            | StepLabel::Requested { to, .. }
+            | StepLabel::Signalled { to, .. }
+            | StepLabel::Spawned(to) => involved.contains(&record.lives[&to]),
+            StepLabel::Aborted(to)
+            | StepLabel::Created { child: to, .. }
+            | StepLabel::Accepted { caller: to, .. }
+            | StepLabel::Answered { caller: to, .. } => record
                 .lives
                 .get(&to)
                 .is_some_and(|life| involved.contains(life)),
-            Deed::Stored { .. }
-            | Deed::Queued { .. }
-            | Deed::Locked { .. }
-            | Deed::Wrote { .. }
-            | Deed::Read(Seen {
+            StepLabel::Stored { .. }
+            | StepLabel::Queued { .. }
+            | StepLabel::Locked { .. }
+            | StepLabel::Wrote { .. }
+            | StepLabel::Read(ReadEvent {
                 written: Some(_), ..
             })
-            | Deed::Woke(_)
-            | Deed::Failed(_)
-            | Deed::Ended { abnormal: true, .. } => true,
+            | StepLabel::Woke(_)
+            | StepLabel::Failed(_)
+            | StepLabel::Ended { abnormal: true, .. } => true,
             // That a helper has ended may be the very reason for a wait.
-            Deed::Ended { .. } => helpers.contains(&record.life),
+            StepLabel::Ended { .. } => helpers.contains(&record.life),
             _ => false,
         };
         if touches || involved.contains(&record.life) {
             involved.insert(record.life);
-            if let Deed::SawEnd(other) = record.deed {
+            if let StepLabel::SawEnd(other) = record.label {
                 involved.insert(record.lives[&other]);
             }
             kept.push(index);

@@ -3,23 +3,23 @@
 use deadlock_model::{MemoryOp, Op, Site, Value};
 
 use super::memory::variable;
-use super::story::Story;
+use super::story::Narrator;
 use super::{retrace, user_chain};
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::local::Action;
 use crate::semantics::memory::is_plain;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 use crate::{Defect, Waiting};
 
 pub(super) fn replay(
     world: &mut World,
     path: &[(Move, u32)],
     goal: &State,
-    tangle: &Tangle,
+    violation: &Violation,
 ) -> Option<Defect> {
-    let (mut accesses, mut numbers, slot) = (Accesses::default(), 0.., tangle.members[0].0);
-    let trace = retrace(world, path, tangle.kind, |world, before, step| {
+    let (mut accesses, mut numbers, slot) = (Accesses::default(), 0.., violation.members[0].0);
+    let trace = retrace(world, path, violation.kind, |world, before, step| {
         accesses.note(world, before, step, numbers.next().unwrap_or_default())
     })?;
     if trace.last.core != goal.core {
@@ -35,9 +35,9 @@ pub(super) fn replay(
         variable(&world.machine.heap, own.1, ["[", "]"])
     });
     let rival = accesses.rival(world, goal, slot);
-    let mut story = Story::new(world, &trace.lives);
+    let mut story = Narrator::new(world, &trace.lives);
     story.rival = rival.as_ref().map(|own| trace.records[own.0].life);
-    let mut defect = story.tell(goal, tangle, &trace, None);
+    let mut defect = story.tell(goal, violation, &trace, None);
     if let Some(wait) = &mut defect.actors[0].wait {
         wait.awaits = format!("{} {object}", wait.awaits);
     }
@@ -73,7 +73,7 @@ impl Accesses {
                 step: number,
                 address: world.operand(before, slot, 0),
                 writes: matches!(op, MemoryOp::Store(_))
-                    || matches!(step.deed, Deed::Read(seen) if seen.written.is_some()),
+                    || matches!(step.label, StepLabel::Read(seen) if seen.written.is_some()),
                 is_plain: is_plain(op),
                 chain: user_chain(world, before, slot),
             });

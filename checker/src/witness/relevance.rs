@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Record;
 use super::causality::Causality;
-use crate::semantics::transition::{Deed, World};
+use crate::semantics::transition::{StepLabel, World};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relevance {
@@ -35,16 +35,16 @@ pub(super) fn of_steps(
         let call = &records[event.trigger];
         let is_settled = settled.contains(&event.trigger);
         let mut since_call = records[event.trigger..index].iter();
-        match record.deed {
-            Deed::Called(..) if is_settled => Relevance::Summary,
-            Deed::Called(..) | Deed::ReceivedFromOutside(_) => Relevance::Told,
-            Deed::Spawned(child) if is_settled => {
+        match record.label {
+            StepLabel::Called(..) if is_settled => Relevance::Summary,
+            StepLabel::Called(..) | StepLabel::ReceivedFromOutside(_) => Relevance::Told,
+            StepLabel::Spawned(child) if is_settled => {
                 match is_stuck(record.lives[&child]) && call.is_of_client {
                     true => Relevance::Told,
                     false => Relevance::Omitted,
                 }
             }
-            Deed::Sent { .. } | Deed::Requested { .. }
+            StepLabel::Sent { .. } | StepLabel::Requested { .. }
                 if record.is_of_client
                     && record.life == call.life
                     && (is_settled || !is_stuck(record.life))
@@ -53,7 +53,7 @@ pub(super) fn of_steps(
                 Relevance::Addresses
             }
             _ if is_settled || record.is_greeting(heap) => Relevance::Omitted,
-            Deed::Stored { space, key } => {
+            StepLabel::Stored { space, key } => {
                 let is_named = !heap.has_resource(space) && !heap.has_unknown(space);
                 match is_named && !heap.is_unknown(key) {
                     true => Relevance::Told,
@@ -74,8 +74,8 @@ fn settled_episodes(records: &[Record], causality: &Causality, stuck: &[u32]) ->
     let mut settled = FxHashSet::from_iter(returned.map(|own| own.trigger));
     let is_drastic = |own: &usize| {
         matches!(
-            records[*own].deed,
-            Deed::Ended { abnormal: true, .. } | Deed::Signalled { .. }
+            records[*own].label,
+            StepLabel::Ended { abnormal: true, .. } | StepLabel::Signalled { .. }
         )
     };
     let lingering = causality.messages.iter().filter(|own| match own.taken {

@@ -4,28 +4,28 @@
 use std::mem::{Discriminant, discriminant};
 
 use super::causality::Causality;
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 
 pub(super) type Path = Vec<(Move, u32)>;
 
 /// What tells a step from the others of its move: its kind, and the calls that its process is then in.
-type Signature = (Discriminant<Deed>, Option<u32>);
+type Signature = (Discriminant<StepLabel>, Option<u32>);
 
 /// A shorter path to the same cycle, with its last state.
 pub(super) fn without_idle_calls(
     world: &mut World,
     path: &[(Move, u32)],
     goal: &State,
-    tangle: &Tangle,
+    violation: &Violation,
 ) -> Option<(Path, State)> {
     let is_call = |own: &(Move, u32)| matches!(own.0, Move::Call { .. });
     if path.iter().filter(|own| is_call(own)).count() < 2 {
         return None;
     }
     let (mut causality, mut signatures) = (Causality::default(), Vec::new());
-    super::retrace(world, path, tangle.kind, |world, before, step| {
+    super::retrace(world, path, violation.kind, |world, before, step| {
         causality.note(world, before, step);
         signatures.push(signature(world, step));
     })?;
@@ -35,7 +35,7 @@ pub(super) fn without_idle_calls(
         dropped.push(call);
         let kept = (0..path.len()).filter(|own| !dropped.contains(&trigger(*own)));
         let run = follow(world, kept.map(|own| (path[own], signatures[own])));
-        match run.filter(|own| has_same_cycle(world, &own.1, goal, tangle)) {
+        match run.filter(|own| has_same_cycle(world, &own.1, goal, violation)) {
             Some(run) => shortest = Some(run),
             None => _ = dropped.pop(),
         }
@@ -46,7 +46,7 @@ pub(super) fn without_idle_calls(
 fn signature(world: &World, step: &Step) -> Signature {
     let process = step.state.process(step.slot);
     let position = process.map(|_| world.traits(&step.state, step.slot).position);
-    (discriminant(&step.deed), position)
+    (discriminant(&step.label), position)
 }
 
 /// `None` if one of the steps needed what was left out.
@@ -82,25 +82,28 @@ fn follow(
 }
 
 /// And with no guess that the longer run did without.
-fn has_same_cycle(world: &mut World, state: &State, goal: &State, tangle: &Tangle) -> bool {
+fn has_same_cycle(world: &mut World, state: &State, goal: &State, violation: &Violation) -> bool {
     let (own, before) = (&state.effort, &goal.effort);
     let stands_alike = |(slot, _): &(u32, _)| {
         state.process(*slot).is_some()
             && world.traits(state, *slot).position == world.traits(goal, *slot).position
     };
-    let is_alike = |other: &Tangle| {
-        other.kind == tangle.kind
-            && other.members.len() == tangle.members.len()
-            && other.members.iter().all(|own| tangle.members.contains(own))
+    let is_alike = |other: &Violation| {
+        other.kind == violation.kind
+            && other.members.len() == violation.members.len()
+            && other
+                .members
+                .iter()
+                .all(|own| violation.members.contains(own))
     };
     own.approximate == before.approximate
         && own.assumed | before.assumed == before.assumed
         && (!state.core.misused || goal.core.misused)
         && (!state.core.degraded || goal.core.degraded)
-        && tangle
+        && violation
             .members
             .iter()
-            .chain(&tangle.behind)
+            .chain(&violation.behind)
             .all(stands_alike)
-        && world.plain_tangles(state).iter().any(is_alike)
+        && world.plain_violations(state).iter().any(is_alike)
 }

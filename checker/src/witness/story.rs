@@ -7,19 +7,19 @@ use rustc_hash::FxHashMap;
 
 use super::relevance::Relevance;
 use super::{Life, Record, Trace, causes, user_chain};
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::assumption::Assumed;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, World};
-use crate::{Actor, Defect, DefectKind, Event, Guess, Interleaving, Place, Waiting};
+use crate::semantics::transition::{Birth, StepLabel, World};
+use crate::{Actor, Defect, DefectKind, Event, EventSite, Guess, Interleaving, Waiting};
 
 const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
 /// Who makes the calls of start-up that are over.
 const START_UP: &str = "start-up";
 
-pub(super) struct Story<'w, 'a> {
+pub(super) struct Narrator<'w, 'a> {
     pub world: &'w mut World<'a>,
     pub names: Vec<String>,
     /// The lives that the defect lists, in order.
@@ -29,7 +29,7 @@ pub(super) struct Story<'w, 'a> {
     notation: deadlock_model::Notation,
 }
 
-impl<'w, 'a> Story<'w, 'a> {
+impl<'w, 'a> Narrator<'w, 'a> {
     pub fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
         let origin = |life: &Life| match world.birth(life.slot) {
             Birth::Spawned { site, .. } => Some(life.root.unwrap_or(site).function),
@@ -184,15 +184,15 @@ impl<'w, 'a> Story<'w, 'a> {
     pub fn tell(
         &mut self,
         goal: &State,
-        tangle: &Tangle,
+        violation: &Violation,
         trace: &Trace,
         relevance: Option<&[Relevance]>,
     ) -> Defect {
         let (lives, records) = (&*trace.current, &trace.records);
-        let stuck: Vec<(u32, Option<u32>)> = tangle
+        let stuck: Vec<(u32, Option<u32>)> = violation
             .members
             .iter()
-            .chain(&tangle.behind)
+            .chain(&violation.behind)
             .copied()
             .collect();
         self.cast = stuck.iter().map(|member| lives[&member.0]).collect();
@@ -209,7 +209,7 @@ impl<'w, 'a> Story<'w, 'a> {
                     .world
                     .wait(goal, slot)
                     .is_some_and(|wait| wait.timeout == Some(TimeoutKind::Deadline)),
-                behind: index >= tangle.members.len(),
+                behind: index >= violation.members.len(),
             });
         }
         let settings = goal.facts.settings(&self.world.machine.heap).into_iter();
@@ -231,16 +231,16 @@ impl<'w, 'a> Story<'w, 'a> {
         );
         let steps = causes(records, &self.cast);
         for record in steps.iter().map(|own| &records[*own]) {
-            let guess = match (record.deed, record.place) {
-                (Deed::Guessed(other), Some(Place::Site(site)))
+            let guess = match (record.label, record.place) {
+                (StepLabel::Guessed(other), Some(EventSite::Site(site)))
                     if record.lives[&other] == record.life =>
                 {
                     Some(Guess::Owner(site, self.actor(record.life)))
                 }
-                (Deed::Guessed(other), Some(Place::Site(site))) => {
+                (StepLabel::Guessed(other), Some(EventSite::Site(site))) => {
                     Some(Guess::Target(site, self.actor(record.lives[&other])))
                 }
-                (Deed::ReceivedFromOutside(message), _) => Some(Guess::Message(
+                (StepLabel::ReceivedFromOutside(message), _) => Some(Guess::Message(
                     self.outside_message(message, record),
                     self.actor(record.life),
                 )),
@@ -260,9 +260,9 @@ impl<'w, 'a> Story<'w, 'a> {
                 .is_some_and(|own| own.target.is_some())
         };
         Defect {
-            is_plain: tangle.kind != DefectKind::Starvation
-                && tangle.members.iter().all(|own| names_target(own.0)),
-            kind: tangle.kind,
+            is_plain: violation.kind != DefectKind::Starvation
+                && violation.members.iter().all(|own| names_target(own.0)),
+            kind: violation.kind,
             actors: actors.collect(),
             length: schedule.len(),
             test_plan: None,
@@ -305,7 +305,7 @@ impl<'w, 'a> Story<'w, 'a> {
             let Some(action) = self.describe(record) else {
                 continue;
             };
-            if matches!(record.deed, Deed::Called(..)) {
+            if matches!(record.label, StepLabel::Called(..)) {
                 calls.insert(life, schedule.len());
             }
             schedule.push(Event {
@@ -325,15 +325,15 @@ impl<'w, 'a> Story<'w, 'a> {
 
     /// The life that a step is directed at.
     pub fn addressee(&self, record: &Record) -> Option<usize> {
-        let slot = match record.deed {
-            Deed::Sent { to, .. }
-            | Deed::Requested { to, .. }
-            | Deed::Signalled { to, .. }
-            | Deed::Spawned(to)
-            | Deed::Created { child: to, .. }
-            | Deed::Answered { caller: to, .. }
-            | Deed::Aborted(to) => to,
-            Deed::Queued { owner, .. } => self.world.machine.heap.as_process(owner)?,
+        let slot = match record.label {
+            StepLabel::Sent { to, .. }
+            | StepLabel::Requested { to, .. }
+            | StepLabel::Signalled { to, .. }
+            | StepLabel::Spawned(to)
+            | StepLabel::Created { child: to, .. }
+            | StepLabel::Answered { caller: to, .. }
+            | StepLabel::Aborted(to) => to,
+            StepLabel::Queued { owner, .. } => self.world.machine.heap.as_process(owner)?,
             _ => return None,
         };
         record.lives.get(&slot).copied()
@@ -409,9 +409,11 @@ impl<'w, 'a> Story<'w, 'a> {
             story.show(story.content(value), &record.facts, &record.lives)
         };
         let name = |story: &Self, slot| story.names[record.lives[&slot]].clone();
-        Some(match record.deed {
-            Deed::Silent | Deed::Guessed(_) | Deed::Registered { .. } => return None,
-            Deed::Called(id, args) => {
+        Some(match record.label {
+            StepLabel::Silent | StepLabel::Guessed(_) | StepLabel::Registered { .. } => {
+                return None;
+            }
+            StepLabel::Called(id, args) => {
                 let program = self.world.machine.program;
                 if program.function(id).traits.qualified {
                     let is_client = self
@@ -426,7 +428,7 @@ impl<'w, 'a> Story<'w, 'a> {
                 let args: Vec<String> = args.map(|arg| show(self, arg)).collect();
                 format!("calls {}({})", program.qualified_name(id), args.join(", "))
             }
-            Deed::Sent { to, message } => {
+            StepLabel::Sent { to, message } => {
                 let heap = &self.world.machine.heap;
                 match heap.term(message).children()[..] {
                     _ if record.is_greeting(heap) => "is ready".into(),
@@ -436,33 +438,33 @@ impl<'w, 'a> Story<'w, 'a> {
                     _ => format!("sends {} to {}", show(self, message), name(self, to)),
                 }
             }
-            Deed::Requested { to, message } => format!(
+            StepLabel::Requested { to, message } => format!(
                 "asks {} for {} and waits",
                 name(self, to),
                 show(self, message)
             ),
-            Deed::Received(message) => format!("takes {}", show(self, message)),
-            Deed::Fired(message) => format!("gets {}", show(self, message)),
-            Deed::ReceivedFromOutside(message) => format!(
+            StepLabel::Received(message) => format!("takes {}", show(self, message)),
+            StepLabel::Fired(message) => format!("gets {}", show(self, message)),
+            StepLabel::ReceivedFromOutside(message) => format!(
                 "gets {} from outside",
                 self.outside_message(message, record)
             ),
-            Deed::SawEnd(other) => format!("sees that {} has ended", name(self, other)),
-            Deed::TimedOut => "times out".into(),
-            Deed::Waited(span) => format!("waits while {} s pass", span as f64 / 1e6),
-            Deed::Spawned(child) => format!("starts {}", name(self, child)),
-            Deed::Ended {
+            StepLabel::SawEnd(other) => format!("sees that {} has ended", name(self, other)),
+            StepLabel::TimedOut => "times out".into(),
+            StepLabel::Waited(span) => format!("waits while {} s pass", span as f64 / 1e6),
+            StepLabel::Spawned(child) => format!("starts {}", name(self, child)),
+            StepLabel::Ended {
                 abnormal: false, ..
             } => "ends".into(),
-            Deed::Ended { reason, .. } if self.world.scenario.tasking.is_none() => {
+            StepLabel::Ended { reason, .. } if self.world.scenario.tasking.is_none() => {
                 format!("exits with {}", show(self, reason))
             }
-            Deed::Signalled { to, reason } => format!(
+            StepLabel::Signalled { to, reason } => format!(
                 "sends the exit signal {} to {}",
                 show(self, reason),
                 name(self, to)
             ),
-            Deed::Stored { space, key } => {
+            StepLabel::Stored { space, key } => {
                 let is_internal = self
                     .world
                     .machine

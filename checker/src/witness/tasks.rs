@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::Record;
 use super::memory::{plain_word, variable};
-use super::story::Story;
+use super::story::Narrator;
 use crate::semantics::state::State;
 use crate::semantics::tasking::Progress;
-use crate::semantics::transition::Deed;
+use crate::semantics::transition::StepLabel;
 
 type Lives = FxHashMap<u32, usize>;
 
-impl Story<'_, '_> {
+impl Narrator<'_, '_> {
     pub(super) fn word(&self, value: Value) -> String {
         plain_word(&self.world.machine.heap, value)
     }
@@ -96,22 +96,22 @@ impl Story<'_, '_> {
     pub(super) fn describe_task(&mut self, record: &Record) -> Option<String> {
         let lives = &record.lives;
         let name = |slot: u32| lives.get(&slot).map(|life| &self.names[*life]);
-        Some(match record.deed {
-            Deed::Created { child, .. } => format!("creates {}", name(child)?),
-            Deed::Queued { owner, .. } if self.speaks_of_threads() => {
+        Some(match record.label {
+            StepLabel::Created { child, .. } => format!("creates {}", name(child)?),
+            StepLabel::Queued { owner, .. } if self.speaks_of_threads() => {
                 format!("starts to wait on {}", self.object(owner, lives))
             }
-            Deed::Woke(owner) if self.speaks_of_threads() => {
+            StepLabel::Woke(owner) if self.speaks_of_threads() => {
                 format!("signals {}", self.object(owner, lives))
             }
-            Deed::Unlocked(address) if self.speaks_of_threads() => {
+            StepLabel::Unlocked(address) if self.speaks_of_threads() => {
                 format!("unlocks {}", self.object(address, lives))
             }
-            Deed::Locked {
+            StepLabel::Locked {
                 address,
                 purpose: Value::TRUE,
             } => format!("locks {}", self.object(address, lives)),
-            Deed::Queued {
+            StepLabel::Queued {
                 caller,
                 owner,
                 entry,
@@ -125,27 +125,27 @@ impl Story<'_, '_> {
                     None => format!("is queued on {entry}"),
                 }
             }
-            Deed::Accepted { caller, entry } => {
+            StepLabel::Accepted { caller, entry } => {
                 format!("accepts {} from {}", self.entry(entry), name(caller)?)
             }
-            Deed::Answered { caller, entry } => {
+            StepLabel::Answered { caller, entry } => {
                 format!("lets {} go on from {}", name(caller)?, self.entry(entry))
             }
-            Deed::Locked {
+            StepLabel::Locked {
                 purpose: Value::NIL | Value::FALSE,
                 ..
             } => return None,
-            Deed::Locked { address, purpose } => {
+            StepLabel::Locked { address, purpose } => {
                 format!(
                     "calls {}.{}",
                     self.object(address, lives),
                     self.word(purpose)
                 )
             }
-            Deed::Aborted(other) => format!("aborts {}", name(other)?),
-            Deed::Abandoned => "abandons its abortable part".into(),
-            Deed::Failed(exception)
-            | Deed::Ended {
+            StepLabel::Aborted(other) => format!("aborts {}", name(other)?),
+            StepLabel::Abandoned => "abandons its abortable part".into(),
+            StepLabel::Failed(exception)
+            | StepLabel::Ended {
                 reason: exception, ..
             } => {
                 format!("ends with the exception {}", self.word(exception))

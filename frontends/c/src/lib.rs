@@ -26,7 +26,7 @@ pub struct Options {
     /// The function that runs the program, if it is not `main`.
     pub entry: Option<String>,
     /// A thread function, and how many threads each of its creations stands for.
-    pub crowd: Option<(String, Copies)>,
+    pub replica_set: Option<(String, Copies)>,
     /// The words of a claim, for [`deadlock_model::Symbols`].
     pub watched: Vec<Name>,
     pub texts: deadlock_model::Texts,
@@ -146,7 +146,7 @@ pub fn translate(path: &Path, options: &Options, view_bound: u32) -> Result<Stri
             Span::default(),
             "only a C program can be translated, not a litmus test",
         )
-    } else if options.crowd.is_some() {
+    } else if options.replica_set.is_some() {
         refuse(
             Span::default(),
             "only the threads that a program creates itself can be translated",

@@ -1,6 +1,6 @@
 //! Calls of functions that have neither source nor a model.
 
-use super::{Eval, Evaluator, Lapse, Stop};
+use super::{Eval, Evaluator, Imprecision, Stop};
 use crate::{Computed, Constant, Effect, Name, Origin, Term, Value, Values};
 
 /// Larger arguments are not looked into.
@@ -32,12 +32,14 @@ impl Evaluator<'_> {
             }
             Computed::Acts => return Ok(Err(Effect::Unknown)),
             Computed::Remembers if is_closed => {
-                self.lapse = Some(Lapse::Unmodelled);
+                self.imprecision = Some(Imprecision::Unmodelled);
                 return Ok(Ok(self.supply.unknown(self.heap, Origin::Blurred)));
             }
             Computed::Open if is_closed && effect == Effect::Pure => {
                 let is_fixed = args.iter().all(|arg| !self.heap.has_unknown(*arg));
-                self.lapse = self.lapse.or(is_fixed.then_some(Lapse::Unmodelled));
+                self.imprecision = self
+                    .imprecision
+                    .or(is_fixed.then_some(Imprecision::Unmodelled));
             }
             _ => {}
         }

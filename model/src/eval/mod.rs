@@ -8,7 +8,7 @@ mod collections;
 mod compare;
 mod composites;
 mod foreign;
-mod lapses;
+mod imprecisions;
 mod machine_words;
 mod patterns;
 mod primitives;
@@ -18,7 +18,7 @@ use crate::{
     Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
 };
 
-pub use lapses::Lapse;
+pub use imprecisions::Imprecision;
 
 const TABLE_PARTS: usize = 6;
 /// A value that shares its parts can double with each step, and comparing it would take for ever.
@@ -43,7 +43,7 @@ pub struct Evaluator<'a> {
     pub module: ModuleId,
     /// The origin of the last unknown that decided anything.
     pub consulted: Option<Origin>,
-    pub lapse: Option<Lapse>,
+    pub imprecision: Option<Imprecision>,
 }
 
 impl Evaluator<'_> {

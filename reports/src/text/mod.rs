@@ -4,7 +4,7 @@
 //! unwanted, such as `anstream`'s.
 
 mod claim;
-mod knots;
+mod clusters;
 
 use anstyle::{AnsiColor, Style};
 use ariadne::Color;
@@ -27,8 +27,8 @@ const FIRST_STEPS: usize = 4;
 const LAST_STEPS: usize = 18;
 
 pub fn scan(report: &ScanReport) -> String {
-    let (shown, knots) = knots::fold(&report.findings);
-    shown.into_iter().map(finding).chain([knots]).collect()
+    let (shown, clusters) = clusters::fold(&report.findings);
+    shown.into_iter().map(finding).chain([clusters]).collect()
 }
 
 pub fn check(reports: &[CheckReport]) -> String {

@@ -13,7 +13,7 @@ pub struct WaitEdge {
     pub point: PointId,
     pub on: ClassId,
     /// The edges of all cycles that are connected share a number. `None` if it is on no cycle.
-    pub tangle: Option<usize>,
+    pub component: Option<usize>,
 }
 
 impl SynchGraph<'_> {
@@ -30,14 +30,14 @@ impl SynchGraph<'_> {
             edges.extend(awaited.into_iter().filter(blocks).map(|on| WaitEdge {
                 point: id,
                 on,
-                tangle: None,
+                component: None,
             }));
         }
         let components = components(edges.iter().flat_map(|edge| self.arcs(*edge)));
         for edge in &mut edges {
             let mut arcs = self.arcs(*edge);
             let inner = arcs.find(|(from, to)| components[from] == components[to]);
-            edge.tangle = inner.map(|arc| components[&arc.0]);
+            edge.component = inner.map(|arc| components[&arc.0]);
         }
         edges
     }

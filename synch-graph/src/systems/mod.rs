@@ -5,7 +5,7 @@ mod outline;
 
 use std::ops::Range;
 
-use deadlock_model::{FunctionId, Name, Patience, Program, Site, TaskOp};
+use deadlock_model::{FunctionId, Name, Program, Site, TaskOp, WaitLimit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Class, ClassId, Context, ContextId, Limit, Point, PointKind, Role, SynchGraph};
@@ -150,21 +150,21 @@ impl Builder<'_> {
         item: Item,
         is_early: bool,
     ) -> Vec<(TaskOp, Point)> {
-        let (op, channel, patience, targets) = match item {
+        let (op, channel, wait_limit, targets) = match item {
             Item::Create(channel, body) => {
                 let known = self.created.get(&(blame, body)).map(|known| known.0);
                 let child =
                     known.unwrap_or_else(|| self.add_class(Role::Spawned(blame), vec![body]));
                 self.created.insert((blame, body), (child, channel));
-                (TaskOp::Create, None, Patience::Endless, vec![child])
+                (TaskOp::Create, None, WaitLimit::Endless, vec![child])
             }
-            Item::Op(op, channel, patience) => (op, channel, patience, Vec::new()),
+            Item::Op(op, channel, wait_limit) => (op, channel, wait_limit, Vec::new()),
             _ => return Vec::new(),
         };
-        let is_timed = matches!(patience, Patience::Deadline | Patience::Poll);
-        let limit = match (op, patience) {
-            (TaskOp::Collect | TaskOp::Select, Patience::Deadline) => Limit::Deadline,
-            (TaskOp::Collect | TaskOp::Select, Patience::Endless) => {
+        let is_timed = matches!(wait_limit, WaitLimit::Deadline | WaitLimit::Poll);
+        let limit = match (op, wait_limit) {
+            (TaskOp::Collect | TaskOp::Select, WaitLimit::Deadline) => Limit::Deadline,
+            (TaskOp::Collect | TaskOp::Select, WaitLimit::Endless) => {
                 match is_long_poll(self.graph.program.instr(site)) {
                     true => Limit::Poll,
                     false => Limit::Absent,
@@ -175,7 +175,7 @@ impl Builder<'_> {
         };
         let is_nested =
             channel.is_some_and(|channel| self.outlines.nested_locks.contains(&channel));
-        let kinds: &[PointKind] = match (op, patience) {
+        let kinds: &[PointKind] = match (op, wait_limit) {
             (TaskOp::Create, _) => &[PointKind::Spawn],
             (TaskOp::Activate, _) => &[PointKind::Start],
             (TaskOp::AwaitDependents, _) => &[PointKind::Join],
@@ -185,8 +185,8 @@ impl Builder<'_> {
             }
             (TaskOp::Enqueue | TaskOp::Lock, _) => &[PointKind::Send],
             (TaskOp::Collect, _) => &[PointKind::Request { is_timed }],
-            (TaskOp::Select, Patience::Terminable) => &[PointKind::Idle],
-            (TaskOp::Select, Patience::Endless | Patience::Deadline) | (TaskOp::Spin, _) => {
+            (TaskOp::Select, WaitLimit::Terminable) => &[PointKind::Idle],
+            (TaskOp::Select, WaitLimit::Endless | WaitLimit::Deadline) | (TaskOp::Spin, _) => {
                 &[PointKind::Receive]
             }
             _ => &[],

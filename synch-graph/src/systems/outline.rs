@@ -1,7 +1,7 @@
 //! Each function reduced to its tasking operations, and the calls that can lead to one.
 
 use deadlock_model::{
-    Callee, Expr, Function, FunctionId, Instr, Label, Literal, Name, Op, Patience, Program, TaskOp,
+    Callee, Expr, Function, FunctionId, Instr, Label, Literal, Name, Op, Program, TaskOp, WaitLimit,
 };
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,7 @@ pub(super) enum Item {
     Apply(u32),
     Closure(FunctionId),
     Create(Name, FunctionId),
-    Op(TaskOp, Option<Name>, Patience),
+    Op(TaskOp, Option<Name>, WaitLimit),
 }
 
 pub(super) struct Outlines {
@@ -47,7 +47,7 @@ fn items_of(function: &Function) -> Vec<(Label, Item)> {
                 args,
                 ..
             } => {
-                let patience = word(args.last()).and_then(|word| word.parse().ok());
+                let wait_limit = word(args.last()).and_then(|word| word.parse().ok());
                 items.push((
                     label,
                     match (op, word(args.first()), args.get(1)) {
@@ -55,7 +55,7 @@ fn items_of(function: &Function) -> Vec<(Label, Item)> {
                             Item::Create(channel, *body)
                         }
                         (_, channel, _) => {
-                            Item::Op(*op, channel, patience.unwrap_or(Patience::Endless))
+                            Item::Op(*op, channel, wait_limit.unwrap_or(WaitLimit::Endless))
                         }
                     },
                 ));
@@ -78,7 +78,7 @@ fn items_of(function: &Function) -> Vec<(Label, Item)> {
                 let join = Item::Op(
                     TaskOp::AwaitDependents,
                     Some(THREADS.into()),
-                    Patience::Endless,
+                    WaitLimit::Endless,
                 );
                 items.push((label, join));
             }
@@ -102,7 +102,7 @@ impl Item {
     fn blocks(self) -> bool {
         use TaskOp::{Activate, AwaitDependents, Collect, Lock, Select, Spin};
         match self {
-            Self::Op(Select, _, patience) => patience != Patience::Immediate,
+            Self::Op(Select, _, wait_limit) => wait_limit != WaitLimit::Immediate,
             Self::Op(op, ..) => matches!(op, Activate | AwaitDependents | Collect | Lock | Spin),
             Self::Apply(_) => true,
             _ => false,

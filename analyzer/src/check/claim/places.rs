@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use deadlock_checker::{Admission, Question, Stretch, Watch};
+use deadlock_checker::{Admission, CodeRange, Question, Watch};
 use deadlock_ltl::{Segment, SegmentKind, Term};
 use deadlock_model::{
     Callee, Expr, Function, FunctionId, Instr, Label, Name, Op, Program, TaskOp, Var,
@@ -11,14 +11,14 @@ use deadlock_model::{
 use super::resolve::{Resolver, leading_words, segments, unique};
 use crate::input::claim_error::{Checked, Mistake};
 
-pub(super) enum Spot {
+pub(super) enum CodeTarget {
     /// The statements that have one of these spellings of a label.
     Labels(Vec<Name>),
     Functions(Vec<FunctionId>),
 }
 
 impl Resolver<'_> {
-    pub fn spot(&self, term: &Term) -> Checked<Spot> {
+    pub fn spot(&self, term: &Term) -> Checked<CodeTarget> {
         let (program, path) = (self.program, segments(term, "a label or a function")?);
         let (words, labels) = (leading_words(path), &program.symbols.labels);
         let is_named = |own: &&Name| words.len() == path.len() && self.ends_in(own, &words);
@@ -28,7 +28,7 @@ impl Resolver<'_> {
         let has_label =
             |own: &Function| spellings.iter().any(|name| !own.labelled(*name).is_empty());
         if program.functions.iter().any(has_label) {
-            return Ok(Spot::Labels(spellings));
+            return Ok(CodeTarget::Labels(spellings));
         }
         if !spellings.is_empty() || (functions.iter()).any(|id| program.function(*id).traits.atomic)
         {
@@ -40,7 +40,7 @@ impl Resolver<'_> {
             let name = |id: &FunctionId| (Name::from(&program.qualified_name(*id)), ());
             let names: BTreeMap<Name, ()> = functions.iter().map(name).collect();
             unique(names.into_iter().collect(), &term.span)?;
-            return Ok(Spot::Functions(functions));
+            return Ok(CodeTarget::Functions(functions));
         }
         let functions = self.written_functions();
         let functions = functions.filter(|id| !is_activated(program.function(*id)));
@@ -112,7 +112,7 @@ fn is_activated(function: &Function) -> bool {
 }
 
 /// Adds the pauses, and then gives each `at` its code.
-pub(super) fn locate(program: &mut Program, watch: &mut Watch, spots: &[Spot]) {
+pub(super) fn locate(program: &mut Program, watch: &mut Watch, spots: &[CodeTarget]) {
     // For each function, whether it matters when it is left.
     let mut paused: BTreeMap<FunctionId, bool> = BTreeMap::new();
     for group in &watch.groups {
@@ -124,7 +124,7 @@ pub(super) fn locate(program: &mut Program, watch: &mut Watch, spots: &[Spot]) {
         }
     }
     for spot in spots {
-        if let Spot::Functions(functions) = spot {
+        if let CodeTarget::Functions(functions) = spot {
             paused.extend(functions.iter().map(|id| (*id, true)));
         }
     }
@@ -146,14 +146,16 @@ pub(super) fn locate(program: &mut Program, watch: &mut Watch, spots: &[Spot]) {
     for (stretches, spot) in places.zip(spots) {
         for (function, own) in program.function_ids().zip(&program.functions) {
             let ranges = match spot {
-                Spot::Labels(names) => names.iter().flat_map(|name| own.labelled(*name)).collect(),
-                Spot::Functions(ids) if ids.contains(&function) => own.interior(),
-                Spot::Functions(_) => Vec::new(),
+                CodeTarget::Labels(names) => {
+                    names.iter().flat_map(|name| own.labelled(*name)).collect()
+                }
+                CodeTarget::Functions(ids) if ids.contains(&function) => own.interior(),
+                CodeTarget::Functions(_) => Vec::new(),
             };
             stretches.extend(
                 ranges
                     .into_iter()
-                    .map(|labels| Stretch { function, labels }),
+                    .map(|labels| CodeRange { function, labels }),
             );
         }
     }

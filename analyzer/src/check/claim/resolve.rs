@@ -5,7 +5,7 @@ use deadlock_ltl::{Atom, Segment, SegmentKind, Span, Term, TermKind};
 use deadlock_model::{FunctionId, Name, Program};
 
 use super::Parsed;
-use super::places::{self, Spot};
+use super::places::{self, CodeTarget};
 use crate::ClaimError;
 use crate::input::claim_error::{Checked, Mistake, Text};
 
@@ -29,7 +29,7 @@ pub(super) struct Resolver<'a> {
     /// Each with its name as written, and where that is.
     pub groups: Vec<(Group, String, Span)>,
     /// The place of each `at`, in order.
-    spots: Vec<Spot>,
+    spots: Vec<CodeTarget>,
 }
 
 /// Gives the program the pauses that the claim needs.

@@ -71,14 +71,14 @@ impl SynchKind {
 }
 
 /// A file and an offset. Programs that share code agree on it, and so do the findings of the cache.
-pub(super) type Place = (PathBuf, usize);
+pub(super) type FileOffset = (PathBuf, usize);
 
 pub(super) struct Part<'a> {
     pub graph: SynchGraph<'a>,
     pub sources: Sources<'a>,
     pub edges: Vec<WaitEdge>,
     /// The points at which a process can stand.
-    pub waits: BTreeMap<Place, Vec<PointId>>,
+    pub waits: BTreeMap<FileOffset, Vec<PointId>>,
     pub refutation: Refutation,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Part<'a> {
     }
 
     /// As in a finding, a wait in library code counts as one where its process is started.
-    pub fn place(&self, id: PointId) -> Option<Place> {
+    pub fn place(&self, id: PointId) -> Option<FileOffset> {
         let point = self.graph.point(id);
         let site = point.blame.or(self.graph.class(point.class).site())?;
         Some(order(&self.sources.site(site)?))
@@ -122,7 +122,7 @@ impl<'a> Part<'a> {
 
     /// Whether the edge is on a cycle that no search has ruled out.
     pub fn is_suspected(&self, edge: &WaitEdge) -> bool {
-        (edge.tangle).is_some_and(|own| !self.refutation.tangles.contains(&own))
+        (edge.component).is_some_and(|own| !self.refutation.components.contains(&own))
     }
 
     pub fn name(&self, id: ClassId) -> String {

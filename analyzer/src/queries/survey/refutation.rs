@@ -10,7 +10,7 @@ use crate::{Dismissal, GapKind, ScanReport};
 
 #[derive(Default)]
 pub(super) struct Refutation {
-    pub tangles: BTreeSet<usize>,
+    pub components: BTreeSet<usize>,
     /// The declared systems in which no run hangs.
     pub systems: BTreeSet<usize>,
 }
@@ -31,7 +31,7 @@ impl Refutation {
             BTreeSet::from_iter(dismissed(Dismissal::Refuted).map(|own| order(&own.location)));
         let unsettled = unsettled(part, report);
         // Only a candidate shows that there was a search at all.
-        let (mut tangles, mut systems) = (BTreeMap::new(), BTreeMap::new());
+        let (mut components, mut systems) = (BTreeMap::new(), BTreeMap::new());
         for candidate in graph.candidates(true).open {
             let first = candidate.waits[0].points[0];
             let is_refuted = part.place(first).is_some_and(|own| refuted.contains(&own));
@@ -40,19 +40,19 @@ impl Refutation {
             }
             let edges = part.edges_of(first).iter();
             let edges = edges.filter(|_| candidate.is_cycle());
-            for tangle in edges.filter_map(|own| own.tangle) {
-                *tangles.entry(tangle).or_insert(true) &= is_refuted;
+            for component in edges.filter_map(|own| own.component) {
+                *components.entry(component).or_insert(true) &= is_refuted;
             }
         }
         for edge in part.edges.iter().filter(|own| unsettled.contains(&own.on)) {
-            tangles.extend(edge.tangle.map(|own| (own, false)));
+            components.extend(edge.component.map(|own| (own, false)));
         }
         let spoilt = unsettled.iter().filter_map(|own| graph.class(*own).system);
         systems.extend(spoilt.map(|own| (own, false)));
         let kept =
             |all: BTreeMap<usize, bool>| all.into_iter().filter(|own| own.1).map(|own| own.0);
         Self {
-            tangles: kept(tangles).collect(),
+            components: kept(components).collect(),
             systems: kept(systems).collect(),
         }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use deadlock_synch_graph::{ClassId, PointId};
 
 use super::cast::cast;
-use super::part::Place;
+use super::part::FileOffset;
 use super::{Part, Process, SynchKind, SynchPoint, numbered, survey};
 use crate::results::sources::order;
 use crate::{Error, Finding, Progress, Rule, ScanReport, Settings};
@@ -79,7 +79,7 @@ struct Builder<'a> {
     graph: WaitGraph,
     /// By program and class.
     processes: BTreeMap<(usize, ClassId), usize>,
-    waits: BTreeMap<(usize, Option<usize>, Option<Place>, SynchKind), Dependency>,
+    waits: BTreeMap<(usize, Option<usize>, Option<FileOffset>, SynchKind), Dependency>,
 }
 
 impl Builder<'_> {
@@ -119,7 +119,7 @@ impl Builder<'_> {
     fn add_edges(&mut self, index: usize) {
         let part = &self.parts[index];
         for edge in &part.edges {
-            let cycle = match edge.tangle {
+            let cycle = match edge.component {
                 None => Cycle::None,
                 Some(_) if part.is_suspected(edge) => Cycle::Suspected,
                 Some(_) => Cycle::Refuted,

@@ -50,7 +50,7 @@ impl Planner<'_> {
     fn starting_call(&self, function: FunctionId, known: &[Expr]) -> Call {
         let call = self.call(function, known, true);
         Call {
-            polite: call.unknowns == 0 || !self.graph.is_called(function),
+            is_public: call.unknowns == 0 || !self.graph.is_called(function),
             ..call
         }
     }

@@ -4,8 +4,8 @@
 mod approach;
 mod boot;
 mod entries;
-mod itinerary;
 mod modular;
+mod path_plan;
 mod slice;
 mod systems;
 mod topics;
@@ -75,7 +75,7 @@ fn alone(root: FunctionId, settings: &Settings) -> Scenario {
             function: root,
             args: Vec::new(),
             unknowns: 0,
-            polite: true,
+            is_public: true,
         }],
         operations: Vec::new(),
         rescues: Some(Vec::new()),
@@ -355,7 +355,7 @@ impl<'g> Planner<'g> {
     }
 
     /// A call whose arguments are unknown wherever `known` does not fix them.
-    fn call(&self, function: FunctionId, known: &[Expr], polite: bool) -> Call {
+    fn call(&self, function: FunctionId, known: &[Expr], is_public: bool) -> Call {
         fn with_unknowns(expr: &Expr, count: &mut u32) -> Expr {
             let mut all = |parts: &[Expr]| {
                 parts
@@ -382,7 +382,7 @@ impl<'g> Planner<'g> {
             function,
             args,
             unknowns,
-            polite,
+            is_public,
         }
     }
 

@@ -7,7 +7,7 @@ use deadlock_synch_graph::{Candidate, CandidateKind, Cause, ClassId, PointId, St
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::itinerary::{Itinerary, Part, Start};
+use super::path_plan::{Part, PathPlan, Start};
 use super::triggers::CALLER_DISTANCE;
 use super::{Planner, sorted};
 use crate::scan::bounds::{self, MAX_RACE};
@@ -64,14 +64,14 @@ impl Planner<'_> {
         if !self.is_worth_searching(candidate, &members, variant) {
             return None;
         }
-        let mut itinerary = Itinerary::new(self, members, variant.is_wide());
-        let is_closed_ring = self.lead_waiters(&mut itinerary, candidate, variant)?;
-        let (mut relevant, fallible) = self.lead_others(&mut itinerary, candidate)?;
-        let independent = || itinerary.parts.values().filter(|own| own.is_independent());
+        let mut path_plan = PathPlan::new(self, members, variant.is_wide());
+        let is_closed_ring = self.lead_waiters(&mut path_plan, candidate, variant)?;
+        let (mut relevant, fallible) = self.lead_others(&mut path_plan, candidate)?;
+        let independent = || path_plan.parts.values().filter(|own| own.is_independent());
         let is_race = independent().count() > 1;
         // Little is at work while a process starts, unless that or its starter has set it going.
         if is_race
-            && (itinerary.parts.len() > MAX_RACE
+            && (path_plan.parts.len() > MAX_RACE
                 || independent().any(|own| own.start == Some(Start::Entry)))
         {
             return None;
@@ -91,7 +91,7 @@ impl Planner<'_> {
                 ..wait.clone()
             };
             functions = self
-                .chain(ClassId::CLIENT, &dropped, &itinerary.members, true)
+                .chain(ClassId::CLIENT, &dropped, &path_plan.members, true)
                 .calls;
             let callers = graph
                 .callers_of(wait.steps.iter().map(|own| own.0))
@@ -99,11 +99,11 @@ impl Planner<'_> {
             relevant.extend(callers.map(|own| graph.context(own).function));
         }
         let mut modular = Modular {
-            residents: self.residents(&itinerary, candidate, has_peer)?,
+            residents: self.residents(&path_plan, candidate, has_peer)?,
             has_peer,
             hears_from_peer: has_peer && self.hears_from_peer(candidate),
             fallible,
-            ..self.code(&itinerary, is_race)
+            ..self.code(&path_plan, is_race)
         };
         if let [wait] = &candidate.waits[..]
             && candidate.is_cycle()
@@ -112,16 +112,16 @@ impl Planner<'_> {
             relevant.extend(
                 wait.steps
                     .iter()
-                    .chain(&itinerary.ends)
+                    .chain(&path_plan.ends)
                     .flat_map(|own| self.hashing_callees(*own)),
             );
         }
         modular.routes.retain(|id, _| !relevant.contains(id));
         relevant.extend(modular.routes.keys());
 
-        let subject = self.subject(&itinerary.members, false, &[candidate]);
+        let subject = self.subject(&path_plan.members, false, &[candidate]);
         let sites = |is_wanted: &dyn Fn(ClassId, &Part) -> bool| {
-            let parts = itinerary
+            let parts = path_plan
                 .parts
                 .iter()
                 .filter(|own| is_wanted(*own.0, own.1));
@@ -165,7 +165,7 @@ impl Planner<'_> {
         let is_child = |class| {
             graph
                 .spawns_of(class)
-                .any(|id| itinerary.members.contains(&graph.point(id).class))
+                .any(|id| path_plan.members.contains(&graph.point(id).class))
         };
         let racers = sites(&|class, part| {
             is_race && !graph.class(class).has_one_instance() && !(part.is_told && is_child(class))
@@ -215,7 +215,7 @@ impl Planner<'_> {
     /// Whether each of the waits is set off by the one before it.
     fn lead_waiters(
         &self,
-        itinerary: &mut Itinerary,
+        path_plan: &mut PathPlan,
         candidate: &Candidate,
         variant: &Variant,
     ) -> Option<bool> {
@@ -227,9 +227,9 @@ impl Planner<'_> {
         let waiters = candidate.classes.iter().zip(&candidate.waits).enumerate();
         let waiters = waiters.filter(|own| *own.1.0 != ClassId::CLIENT);
         for (index, (class, wait)) in waiters.clone() {
-            itinerary.begin(*class, &wait.steps, before(index), variant.rounds[index])?;
+            path_plan.begin(*class, &wait.steps, before(index), variant.rounds[index])?;
         }
-        let set_off = itinerary
+        let set_off = path_plan
             .parts
             .values()
             .filter(|own| own.is_set_off)
@@ -241,16 +241,16 @@ impl Planner<'_> {
         let first = (set_off == count).then_some(variant.first);
         for (index, (class, wait)) in waiters {
             let before = match first == Some(index) {
-                true => itinerary
+                true => path_plan
                     .begin(*class, &wait.steps, &[], variant.rounds[index])
                     .map(|()| &[][..])?,
                 false => before(index),
             };
-            let arrivals = itinerary.lead_to(*class, &wait.steps, before, 0);
+            let arrivals = path_plan.lead_to(*class, &wait.steps, before, 0);
             arrivals.first()?;
             for call in arrivals {
                 let points = wait.points.iter().map(|id| self.graph.point(*id));
-                itinerary
+                path_plan
                     .ends
                     .extend(self.graph.steps_between(call, points));
             }
@@ -262,7 +262,7 @@ impl Planner<'_> {
     /// full for that, and where the processes that may fail are started.
     fn lead_others(
         &self,
-        itinerary: &mut Itinerary,
+        path_plan: &mut PathPlan,
         candidate: &Candidate,
     ) -> Option<(FxHashSet<FunctionId>, FxHashSet<Site>)> {
         let (graph, wait) = (self.graph, &candidate.waits[0]);
@@ -275,14 +275,14 @@ impl Planner<'_> {
                         .ways(&[step])
                         .into_iter()
                         .find(|own| own.is_from_idle)?;
-                    itinerary.part(server).start = Some(Start::Idle(way.start()));
-                    itinerary.passes.extend(way.steps);
+                    path_plan.part(server).start = Some(Start::Idle(way.start()));
+                    path_plan.passes.extend(way.steps);
                 }
-                itinerary.part(server).start?;
+                path_plan.part(server).start?;
             }
             (CandidateKind::Starvation(Cause::Swallowed), &[server]) => {
                 let polls = graph.class(server).swallowing.iter();
-                (polls.filter(|id| itinerary.pass(**id, 0)).count() > 0).then_some(())?;
+                (polls.filter(|id| path_plan.pass(**id, 0)).count() > 0).then_some(())?;
             }
             (CandidateKind::Starvation(Cause::UnheededEnd), helpers) => {
                 let receive = graph.point(wait.points[0]);
@@ -297,7 +297,7 @@ impl Planner<'_> {
                     let mut spawns = graph
                         .spawns_of(helper)
                         .filter(|id| graph.point(*id).class == receive.class);
-                    spawns.any(|id| itinerary.pass(id, 0));
+                    spawns.any(|id| path_plan.pass(id, 0));
                 }
             }
             _ => return None,
@@ -307,13 +307,13 @@ impl Planner<'_> {
 
     fn residents(
         &self,
-        itinerary: &Itinerary,
+        path_plan: &PathPlan,
         candidate: &Candidate,
         has_peer: bool,
     ) -> Option<Vec<Resident>> {
         let (graph, program) = (self.graph, self.graph.program);
         let mut residents = Vec::new();
-        for (&class, part) in &itinerary.parts {
+        for (&class, part) in &path_plan.parts {
             let (start, is_idle) = match part.start? {
                 Start::Idle(context) => (context, true),
                 Start::Entry => (graph.entry_of(class), false),
@@ -366,11 +366,11 @@ impl Planner<'_> {
 
     /// The instructions on the way, and what the calls among them may run. In a race, a callee of
     /// which nothing is written is not guessed as well.
-    fn code(&self, itinerary: &Itinerary, is_race: bool) -> Modular {
+    fn code(&self, path_plan: &PathPlan, is_race: bool) -> Modular {
         let graph = self.graph;
         let mut modular = Modular::default();
         let mut labels: FxHashMap<FunctionId, [Vec<Label>; 2]> = FxHashMap::default();
-        let sides = [&itinerary.ends, &itinerary.passes];
+        let sides = [&path_plan.ends, &path_plan.passes];
         let contexts = FxHashSet::from_iter(sides.into_iter().flatten().map(|own| own.0));
         for (side, steps) in sides.into_iter().enumerate() {
             for &step in steps {
@@ -395,7 +395,7 @@ impl Planner<'_> {
         for (id, [ends, passes]) in labels {
             let function = graph.program.function(id);
             // What follows a send may be another turn of a loop, or another call that sends nothing.
-            let is_whole = !passes.is_empty() && (itinerary.is_wide || function.traits.closure);
+            let is_whole = !passes.is_empty() && (path_plan.is_wide || function.traits.closure);
             let starts = if is_whole { &[0][..] } else { &passes };
             let after = (0..)
                 .zip(function.reachable_from(starts))

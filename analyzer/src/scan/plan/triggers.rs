@@ -58,8 +58,8 @@ impl Planner<'_> {
             let calls = || self.calls_above(&wait.points);
             let nearest = wait.points.iter().filter(|_| is_about_reply);
             let nearest = nearest.filter_map(|id| self.calls_above(&[*id]).next());
-            let polite = calls().filter(|own| !graph.is_called(*own));
-            add_new(&mut chain.calls, nearest.chain(polite), TRIGGERS);
+            let public = calls().filter(|own| !graph.is_called(*own));
+            add_new(&mut chain.calls, nearest.chain(public), TRIGGERS);
             return chain;
         }
         let packages = sorted(
@@ -109,13 +109,13 @@ impl Planner<'_> {
             let nearest = of_clients
                 .iter()
                 .filter_map(|id| self.calls_above(&[*id]).next());
-            let polite = of_clients
+            let public = of_clients
                 .iter()
                 .filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
             let room = TRIGGERS - chain.calls.len();
             add_new(
                 &mut chain.calls,
-                nearest.chain(polite).chain(wrappers),
+                nearest.chain(public).chain(wrappers),
                 room,
             );
         }

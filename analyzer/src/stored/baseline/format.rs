@@ -46,7 +46,7 @@ pub(super) struct Entry {
     /// A suspicion that is later confirmed is news.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub undecided: bool,
-    pub waits: Vec<Place>,
+    pub waits: Vec<AcceptedWait>,
 }
 
 impl Entry {
@@ -57,7 +57,7 @@ impl Entry {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a wait")]
-pub(super) struct Place {
+pub(super) struct AcceptedWait {
     /// Without its folder, which differs with the checkout and the working directory.
     pub file: String,
     pub function: String,

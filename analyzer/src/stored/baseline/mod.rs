@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Finding, Rule, ScanReport, Settings, Wait};
-use format::{Entry, Place};
+use format::{AcceptedWait, Entry};
 
 /// It displays as the text of its file.
 #[derive(Clone, Debug)]
@@ -144,10 +144,10 @@ fn entry(finding: &Finding) -> Entry {
     }
 }
 
-fn place(wait: &Wait) -> Place {
+fn place(wait: &Wait) -> AcceptedWait {
     let file = wait.location.source.path.file_name().unwrap_or_default();
     let landmark = wait.landmark.clone();
-    Place {
+    AcceptedWait {
         file: file.to_string_lossy().into_owned(),
         function: landmark.function,
         clause: landmark.clause,

@@ -17,7 +17,7 @@ use crate::{
     Totals, UnderSc, Wait, discovery,
 };
 
-type Place = (usize, Range<usize>);
+type StoredLocation = (usize, Range<usize>);
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
@@ -25,8 +25,8 @@ struct Entry {
     files: Vec<(PathBuf, Key)>,
     findings: Vec<StoredFinding>,
     /// With whether it is refuted.
-    dismissed: Vec<(Place, bool, String)>,
-    gaps: Vec<(Place, usize, String)>,
+    dismissed: Vec<(StoredLocation, bool, String)>,
+    gaps: Vec<(StoredLocation, usize, String)>,
     totals: [usize; 5],
     standings: Standings,
 }
@@ -49,16 +49,16 @@ struct StoredStep {
     action: String,
     addressee: Option<usize>,
     is_stuck: bool,
-    place: Option<Place>,
+    place: Option<StoredLocation>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StoredWait {
-    place: Place,
+    place: StoredLocation,
     awaits: String,
     on: Option<usize>,
     deadline: bool,
-    chain: Vec<(String, Place)>,
+    chain: Vec<(String, StoredLocation)>,
     landmark: crate::results::landmark::Landmark,
 }
 
@@ -77,7 +77,7 @@ struct Packer {
 }
 
 impl Packer {
-    fn place(&mut self, Location { source, bytes }: &Location) -> Place {
+    fn place(&mut self, Location { source, bytes }: &Location) -> StoredLocation {
         let index = self
             .positions
             .entry(Arc::as_ptr(source))
@@ -134,7 +134,7 @@ impl Packer {
 struct Unpacker(Vec<Arc<Source>>);
 
 impl Unpacker {
-    fn location(&self, (index, bytes): Place) -> Location {
+    fn location(&self, (index, bytes): StoredLocation) -> Location {
         let source = self.0[index].clone();
         Location { source, bytes }
     }

@@ -70,7 +70,7 @@ fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
         && scenario.has_only_threads()
         && scenario.uses_ample_sets
         && scenario.interleaving == Interleaving::Reduced
-        && !scenario.has_crowd();
+        && !scenario.has_replica_set();
     let cut = loop {
         let was_declining = search.space.world.is_declining;
         let cut = search.pass();
@@ -167,8 +167,8 @@ impl Search<'_> {
         let (states, world) = (self.space.len() as u64, &mut self.space.world);
         let (scenario, before) = (world.scenario, world.steps_made);
         let effort = before - self.sampled + states / STATES_PER_STEP;
-        // Time and crowds are followed only here, and a complete search does not hurry for a defect.
-        let is_useful = !scenario.is_timed && !scenario.has_crowd() && !scenario.finds_all;
+        // Time and replica sets are followed only here, and a complete search does not hurry for a defect.
+        let is_useful = !scenario.is_timed && !scenario.has_replica_set() && !scenario.finds_all;
         if effort < self.next_sampling || !is_useful || !self.outcome.defects.is_empty() {
             return;
         }

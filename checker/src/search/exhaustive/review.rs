@@ -3,7 +3,7 @@
 use deadlock_model::TaskOp;
 
 use super::Search;
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::search::script;
 use crate::semantics::state::State;
 use crate::semantics::transition::Move;
@@ -15,18 +15,18 @@ impl Search<'_> {
     /// Reports what is plain in a state. Gives whether its waits are left to their deadlines.
     pub(super) fn review(&mut self, id: StateId, may_expire: bool) -> bool {
         let state = self.space.state(id);
-        let (tangles, expires) = self.space.world.hypothetically(|world| {
-            let mut tangles = world.plain_tangles(&state);
+        let (violations, expires) = self.space.world.hypothetically(|world| {
+            let mut violations = world.plain_violations(&state);
             if !may_expire {
-                return (tangles, false);
+                return (violations, false);
             }
             let suspects = world.fair_suspects(&state);
-            let stuck = world.hopeless_tangles(&state, suspects);
+            let stuck = world.hopeless_violations(&state, suspects);
             let expires = stuck.is_empty() && world.is_left_to_deadlines(&state);
-            tangles.extend(stuck);
-            (tangles, expires)
+            violations.extend(stuck);
+            (violations, expires)
         });
-        self.report(id, &state, tangles);
+        self.report(id, &state, violations);
         expires
     }
 
@@ -64,12 +64,12 @@ impl Search<'_> {
                 continue;
             };
             let stored = self.space.state(id);
-            let tangles = self.space.world.hypothetically(|world| {
+            let violations = self.space.world.hypothetically(|world| {
                 let (awake, _) = world.awakened(&stored);
-                world.with_latest_writes(|world| world.hopeless_tangles(&awake, suspects))
+                world.with_latest_writes(|world| world.hopeless_violations(&awake, suspects))
             });
-            is_open |= tangles.is_empty();
-            self.report(id, &stored, tangles);
+            is_open |= violations.is_empty();
+            self.report(id, &stored, violations);
             if self.is_over() {
                 break;
             }
@@ -110,7 +110,7 @@ impl Search<'_> {
 
     /// Reports the waits that never end in a part of the graph that a run never leaves.
     pub(super) fn review_end(&mut self, end: &[StateId], is_whole_graph: bool) {
-        let Some(end) = &self.with_calm_state_first(end) else {
+        let Some(end) = &self.with_quiescent_state_first(end) else {
             return self.space.world.machine.hit(Bound::Timelock);
         };
         let is_cycle = self.graph.is_cycle(end);
@@ -126,8 +126,8 @@ impl Search<'_> {
             return;
         };
         let world = &mut self.space.world;
-        let (mut tangles, mut suspects) =
-            (world.plain_tangles(&state), world.fair_suspects(&state));
+        let (mut violations, mut suspects) =
+            (world.plain_violations(&state), world.fair_suspects(&state));
         // Where a bound may have cut the way out, only a probe can tell.
         let is_exact = is_whole_graph && world.machine.bound.is_none();
         if is_exact {
@@ -138,7 +138,7 @@ impl Search<'_> {
                 self.space.expand(*id, Breadth::Full, &mut self.expansion);
                 suspects.retain(|slot| !self.expansion.enabled.contains(slot));
             }
-        } else if !world.is_calm(&state) {
+        } else if !world.is_quiescent(&state) {
             let places = suspects
                 .iter()
                 .map(|own| world.traits(&state, *own).position);
@@ -146,17 +146,17 @@ impl Search<'_> {
                 suspects.clear();
             }
         }
-        tangles.extend(self.space.world.hypothetically(|world| match is_exact {
-            true if world.could_be_defect(&state, &suspects) => world.tangles(&state, &suspects),
+        violations.extend(self.space.world.hypothetically(|world| match is_exact {
+            true if world.could_be_defect(&state, &suspects) => world.violations(&state, &suspects),
             true => Vec::new(),
-            false => world.hopeless_tangles(&state, suspects),
+            false => world.hopeless_violations(&state, suspects),
         }));
-        if is_exact && tangles.is_empty() && is_cycle {
+        if is_exact && violations.is_empty() && is_cycle {
             self.space.world.note_endless(&state, &mut self.outcome);
             self.review_timed_waits(end);
         }
         let stored = self.space.state(end[0]);
-        self.report(end[0], &stored, tangles);
+        self.report(end[0], &stored, violations);
     }
 
     /// A thread that times out again and again, while nothing else happens, waits for ever all the same.
@@ -178,23 +178,23 @@ impl Search<'_> {
             };
             let waiter = state.slots().find(is_waiting);
             if let Some(slot) = waiter
-                && world.is_calm(&state)
+                && world.is_quiescent(&state)
             {
                 found.get_or_insert((*id, slot, state));
             }
         }
         if let Some((id, slot, state)) = found {
-            let tangle = Tangle {
+            let violation = Violation {
                 kind: DefectKind::Starvation,
                 members: vec![(slot, None)],
                 behind: Vec::new(),
             };
-            self.report(id, &state, vec![tangle]);
+            self.report(id, &state, vec![violation]);
         }
     }
 
     /// `None` if processes keep each other busy for ever there, so that an alarm never goes off.
-    fn with_calm_state_first(&mut self, end: &[StateId]) -> Option<Vec<StateId>> {
+    fn with_quiescent_state_first(&mut self, end: &[StateId]) -> Option<Vec<StateId>> {
         let mut end = end.to_vec();
         if self.space.world.scenario.is_timed && self.graph.is_cycle(&end) {
             let first = end.iter().position(|id| {
@@ -206,21 +206,21 @@ impl Search<'_> {
         Some(end)
     }
 
-    fn report(&mut self, id: StateId, state: &State, tangles: Vec<Tangle>) {
-        for tangle in tangles {
-            let signature = self.space.world.signature(state, &tangle);
+    fn report(&mut self, id: StateId, state: &State, violations: Vec<Violation>) {
+        for violation in violations {
+            let signature = self.space.world.signature(state, &violation);
             if self.reported.contains(&signature) || self.is_over() {
                 continue;
             }
             let path = self.steps_to(id);
             let world = &mut self.space.world;
             let is_real = !world.may_be_unreal();
-            if let Some(path) = path.as_ref().filter(|_| world.scenario.has_crowd()) {
+            if let Some(path) = path.as_ref().filter(|_| world.scenario.has_replica_set()) {
                 self.outcome
                     .scripts
-                    .extend(script::scripts(world, path, tangle.members[0].0));
+                    .extend(script::scripts(world, path, violation.members[0].0));
             }
-            match path.and_then(|path| witness::replay(world, &path, state, &tangle)) {
+            match path.and_then(|path| witness::replay(world, &path, state, &violation)) {
                 Some(defect) if is_real => {
                     self.reported.insert(signature);
                     self.outcome.defects.push(defect);

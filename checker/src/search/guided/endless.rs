@@ -1,7 +1,7 @@
 //! The parts of the state graph that a run never leaves. A process that keeps running there keeps
-//! every state from being calm, so each part is probed once for a wait that it never ends.
+//! every state from being quiescent, so each part is probed once for a wait that it never ends.
 
-use deadlock_model::Patience;
+use deadlock_model::WaitLimit;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
@@ -36,11 +36,11 @@ impl Search<'_, '_> {
                 && let Some(state) = self.state_of(index)
             {
                 let suspects = self.world.suspects(&state);
-                let tangles = self.world.hopeless_tangles(&state, suspects);
-                if tangles.is_empty() {
+                let violations = self.world.hopeless_violations(&state, suspects);
+                if violations.is_empty() {
                     self.world.note_endless(&state, &mut self.outcome);
                 }
-                self.report(index, &state, tangles);
+                self.report(index, &state, violations);
             }
         }
     }
@@ -59,7 +59,7 @@ impl Search<'_, '_> {
             .filter(|slot| {
                 self.world
                     .timers(state, *slot)
-                    .any(|timer| matches!(timer, Patience::Long(_)))
+                    .any(|timer| matches!(timer, WaitLimit::Long(_)))
             })
             .collect();
         if !slots.is_empty()

@@ -107,7 +107,7 @@ impl Frontier {
     /// Whether a new place has not been followed up, or a move has never been made.
     pub fn has_news(&self) -> bool {
         self.entries.iter().any(|entry| match entry.task {
-            Task::Expand(news) => news == News::Place,
+            Task::Expand(news) => news == News::Code,
             Task::Make(action, waits) => !self.tries.contains_key(&(kind_of(action), waits)),
         })
     }

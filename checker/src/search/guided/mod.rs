@@ -13,8 +13,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::diagnosis::conclusion::Signature;
-use crate::diagnosis::tangles::Tangle;
-use crate::reduction::eager::{Allowance, Choice, Run};
+use crate::diagnosis::violations::Violation;
+use crate::reduction::eager::{Budget, Choice, Run};
 use crate::semantics::state::{Core, State};
 use crate::semantics::tasking::Turns;
 use crate::semantics::transition::{Move, World};
@@ -26,7 +26,7 @@ use novelty::{News, Novelty};
 const VARIANTS: usize = 3;
 /// How often processes that wait at the same places are probed.
 const PROBES: u8 = 4;
-/// A run this long may never get calm, so its waits are probed anyway.
+/// A run this long may never get quiescent, so its waits are probed anyway.
 const LONG_RUN: u32 = 48;
 
 /// What one step of distance from the goal costs, in calls from clients.
@@ -206,7 +206,7 @@ impl Search<'_, '_> {
         let prepares = |own: &Choice| matches!(own.action, Move::Call { operation, .. } if self.goal.preparations.contains(&operation));
         let is_prepared = state.effort.calls == 1 && choices.first().is_some_and(prepares);
         let news = match self.novelty.rank(self.world, &state, progress.met) {
-            news if news != News::Nothing && is_prepared => News::Place,
+            news if news != News::Nothing && is_prepared => News::Code,
             news => news,
         };
         self.outcome.met |= progress.met;
@@ -224,19 +224,19 @@ impl Search<'_, '_> {
             + DISTANCE_COST * distance;
         let penalty = 4 * u16::from(state.core.degraded) + u16::from(state.effort.approximate);
         let cost = match news {
-            News::Place => effort + penalty,
+            News::Code => effort + penalty,
             _ => 4 + 2 * news as u16 + effort + penalty,
         };
         let index = self.push_node(parent, &choices);
-        if news == News::Place {
+        if news == News::Code {
             self.last_news = index;
         }
-        let tangles = self.world.plain_tangles(&state);
+        let violations = self.world.plain_violations(&state);
         let is_dead_end = self.goal.is_directed() && news == News::Nothing;
         if is_dead_end {
             self.world.machine.hit(Bound::UnknownData);
         }
-        if !self.report(index, &state, tangles) && !is_dead_end {
+        if !self.report(index, &state, violations) && !is_dead_end {
             self.nodes[index].state = Some(Rc::new(state));
             self.frontier.push(index, 0, Task::Expand(news), cost);
         }
@@ -264,9 +264,9 @@ impl Search<'_, '_> {
         self.nodes.len() - 1
     }
 
-    fn allowance(&self) -> Allowance {
+    fn allowance(&self) -> Budget {
         let limits = self.world.scenario.limits;
-        Allowance {
+        Budget {
             calls: limits.calls,
             polls: limits.polls,
             clients: limits.clients,
@@ -276,24 +276,24 @@ impl Search<'_, '_> {
 
     fn expand(&mut self, index: usize, state: &Rc<State>, cost: u16) {
         let is_closed = self.world.scenario.interleaving != Interleaving::Messages;
-        let is_calm = self.world.is_calm(state);
+        let is_quiescent = self.world.is_quiescent(state);
         let is_long = is_closed && self.nodes[index].depth >= LONG_RUN;
         let progress = self.world.progress(state, self.goal);
         let is_wanted =
             !self.goal.is_directed() || (self.goal.needs_probe && progress.distance == 0);
-        let mut tangles = Vec::new();
-        if self.goal.replier.is_some() && is_calm && progress.distance == 0 {
-            tangles = self.world.unanswered(state, self.goal);
+        let mut violations = Vec::new();
+        if self.goal.replier.is_some() && is_quiescent && progress.distance == 0 {
+            violations = self.world.unanswered(state, self.goal);
         }
-        if tangles.is_empty() && is_wanted && (is_calm || is_long) {
-            tangles = self.probe(state, is_calm);
+        if violations.is_empty() && is_wanted && (is_quiescent || is_long) {
+            violations = self.probe(state, is_quiescent);
         }
-        let is_stuck = !tangles.is_empty();
-        if self.report(index, state, tangles) {
+        let is_stuck = !violations.is_empty();
+        if self.report(index, state, violations) {
             return;
         }
         let mut moves = self.world.moves(state, self.allowance());
-        if is_closed && is_calm && !is_stuck && self.world.is_left_to_deadlines(state) {
+        if is_closed && is_quiescent && !is_stuck && self.world.is_left_to_deadlines(state) {
             moves.extend(
                 self.world
                     .timed_waiters(state)
@@ -318,7 +318,7 @@ impl Search<'_, '_> {
                         (self.world.may_need_outside(state, slot, self.goal)).then_some(2)
                     }
                     // It does least amid other work.
-                    _ => Some(if is_calm { 1 } else { 3 }),
+                    _ => Some(if is_quiescent { 1 } else { 3 }),
                 };
                 let Some(extra) = extra else { continue };
                 (self.frontier).push(
@@ -332,20 +332,20 @@ impl Search<'_, '_> {
                 comes_back |= self.make(index, state, action);
             }
         }
-        if is_closed && comes_back && !is_calm {
+        if is_closed && comes_back && !is_quiescent {
             self.outlast_loop(index, state);
-            let tangles = self.probe(state, false);
-            self.report(index, state, tangles);
+            let violations = self.probe(state, false);
+            self.report(index, state, violations);
         }
     }
 
-    fn probe(&mut self, state: &State, is_calm: bool) -> Vec<Tangle> {
+    fn probe(&mut self, state: &State, is_quiescent: bool) -> Vec<Violation> {
         let world = &mut *self.world;
         let suspects = world.fair_suspects(state);
         if suspects.is_empty() {
             return Vec::new();
         }
-        let is_final = is_calm
+        let is_final = is_quiescent
             && world.scenario.operations.is_empty()
             && !state.slots().any(|slot| world.can_tick(state, slot));
         if !is_final {
@@ -353,48 +353,48 @@ impl Search<'_, '_> {
                 .iter()
                 .map(|slot| world.traits(state, *slot).position)
                 .collect();
-            let others = is_calm.then(|| self.novelty.outline(world, state));
+            let others = is_quiescent.then(|| self.novelty.outline(world, state));
             let tries = self
                 .probes
                 .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
                 .or_default();
-            let is_owed = is_calm && world.scenario.is_whole_program();
-            if !is_owed && *tries >= if is_calm { PROBES } else { 1 } {
-                if is_calm {
+            let is_owed = is_quiescent && world.scenario.is_whole_program();
+            if !is_owed && *tries >= if is_quiescent { PROBES } else { 1 } {
+                if is_quiescent {
                     world.machine.hit(Bound::States);
                 }
                 return Vec::new();
             }
             *tries = tries.saturating_add(1);
         }
-        // Here a probe only finds sooner what that of a calm state or an endless part would.
-        let is_spare = !is_calm && world.scenario.is_whole_program();
+        // Here a probe only finds sooner what that of a quiescent state or an endless part would.
+        let is_spare = !is_quiescent && world.scenario.is_whole_program();
         let bound = world.machine.bound;
-        let tangles = world.hopeless_tangles(state, suspects);
+        let violations = world.hopeless_violations(state, suspects);
         if is_spare && world.scenario.tasking.is_some() {
             world.machine.bound = bound;
         }
-        tangles
+        violations
     }
 
     /// Whether the run ends here. A whole program goes on, since it may have other defects.
-    fn report(&mut self, index: usize, state: &State, tangles: Vec<Tangle>) -> bool {
+    fn report(&mut self, index: usize, state: &State, violations: Vec<Violation>) -> bool {
         if self.world.may_be_unreal() {
             return false;
         }
         let ends =
-            !tangles.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
-        for tangle in tangles {
-            let signature = self.world.signature(state, &tangle);
+            !violations.is_empty() && self.world.scenario.interleaving == Interleaving::Messages;
+        for violation in violations {
+            let signature = self.world.signature(state, &violation);
             let is_approximate = state.effort.approximate;
             self.has_reached_goal |=
-                !is_approximate && self.world.fulfils(state, &tangle, self.goal);
-            self.has_failed |= !tangle.kind.is_hang() && !is_approximate;
+                !is_approximate && self.world.fulfils(state, &violation, self.goal);
+            self.has_failed |= !violation.kind.is_hang() && !is_approximate;
             if self.reported.insert(signature) {
                 let path = self.path_to(index);
                 self.outcome
                     .defects
-                    .extend(witness::replay(self.world, &path, state, &tangle));
+                    .extend(witness::replay(self.world, &path, state, &violation));
             }
         }
         ends

@@ -16,7 +16,7 @@ const SHAPE_DEPTH: u32 = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum News {
     /// A process at a new place, with a new kind of mail, or two waits together for the first time.
-    Place,
+    Code,
     /// A process with data of a new shape.
     Shape,
     /// Known shapes in a new combination.
@@ -74,7 +74,12 @@ impl Novelty {
             shape |= self.is_new((1, who, form));
             combination.push(FxBuildHasher.hash_one((who, form)));
             let mail = process.mailbox.timers.iter().map(|timer| timer.message);
-            for message in process.mailbox.letters().map(|letter| letter.1).chain(mail) {
+            for message in process
+                .mailbox
+                .envelopes()
+                .map(|envelope| envelope.1)
+                .chain(mail)
+            {
                 let mut hasher = FxHasher::default();
                 hash_shape(&machine.heap, message, 2, &mut hasher);
                 place |= self.is_new((2, who.0, hasher.finish()));
@@ -112,7 +117,7 @@ impl Novelty {
             state.core.misused,
         ));
         match (place, shape, combined) {
-            (true, ..) => News::Place,
+            (true, ..) => News::Code,
             (_, true, _) => News::Shape,
             (.., true) => News::Combination,
             _ => News::Nothing,

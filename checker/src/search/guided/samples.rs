@@ -93,13 +93,13 @@ impl Search<'_, '_> {
             } = runs.swap_remove((random >> 16) % runs.len());
             let index = self.push_node(node, &choices);
             (state, node, latest) = (next, Some(index), Some(action));
-            let mut tangles = self.world.plain_tangles(&state);
-            if tangles.is_empty() && self.world.is_calm(&state) {
-                tangles = self.probe(&state, true);
+            let mut violations = self.world.plain_violations(&state);
+            if violations.is_empty() && self.world.is_quiescent(&state) {
+                violations = self.probe(&state, true);
             }
             // Telling one defect must not cost the run its next.
             let before = self.world.machine.work;
-            self.report(index, &state, tangles);
+            self.report(index, &state, violations);
             start += self.world.machine.work - before;
         }
     }

@@ -7,11 +7,11 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lasso::{Hop, Lasso};
+use super::lasso::{Lasso, LassoEdge};
 use super::product::{Node, Product};
 use crate::Fairness;
 use crate::search::components;
-use crate::space::{Demand, DutyId, Edge};
+use crate::space::{Demand, Edge, ObligationId};
 
 type Test<'t> = &'t dyn Fn(Node, &Edge) -> bool;
 
@@ -35,7 +35,7 @@ struct Part {
 
 /// What keeps the run that repeats some edges from being wanted.
 #[derive(Clone, Copy)]
-enum Lack {
+enum Unfairness {
     Goal,
     /// The process is always enabled and never moves.
     Justice(u32),
@@ -76,8 +76,8 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
                 self.focus(&part);
                 let hops = part.nodes.iter().flat_map(|node| self.hops(&part, *node));
                 let lacks = self.lacks(hops).into_iter().map(|lack| match lack {
-                    Lack::Grant(demand) => Some(demand),
-                    Lack::Goal | Lack::Justice(_) => None,
+                    Unfairness::Grant(demand) => Some(demand),
+                    Unfairness::Goal | Unfairness::Justice(_) => None,
                 });
                 match lacks.collect::<Option<Vec<Demand>>>() {
                     Some(demands) if demands.is_empty() => best = Some(part),
@@ -100,10 +100,10 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
         }
     }
 
-    fn raised(&self, readiness: u32, duty: DutyId) -> impl Iterator<Item = Demand> {
+    fn raised(&self, readiness: u32, obligation: ObligationId) -> impl Iterator<Item = Demand> {
         let system = &self.product.system;
         let insistent = system.readiness(readiness).insistent.iter();
-        let passed = system.space.duty(duty).raised.iter();
+        let passed = system.space.obligation(obligation).raised.iter();
         // That a write is seen in the end is a law of the memory, and no choice of a scheduler.
         let counts = |demand: &Demand| match self.fairness {
             Fairness::None => false,
@@ -116,9 +116,9 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
     }
 
     /// The edges from the node that stay in the part, which must be in focus.
-    fn hops(&self, part: &Part, from: Node) -> impl Iterator<Item = Hop> {
+    fn hops(&self, part: &Part, from: Node) -> impl Iterator<Item = LassoEdge> {
         let is_banned = move |edge: &Edge| {
-            let mut raised = self.raised(self.product.readiness_id(from), edge.duty);
+            let mut raised = self.raised(self.product.readiness_id(from), edge.obligation);
             raised.any(|demand| part.banned.contains(&demand))
         };
         let counts = move |edge: &&Edge| {
@@ -128,7 +128,8 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
                 && (self.is_allowed)(from, edge)
                 && (part.banned.is_empty() || !is_banned(edge))
         };
-        (self.product.edges(from).iter().filter(counts)).map(move |edge| Hop { from, edge: *edge })
+        (self.product.edges(from).iter().filter(counts))
+            .map(move |edge| LassoEdge { from, edge: *edge })
     }
 
     /// Those that have a cycle.
@@ -150,47 +151,53 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
         parts
     }
 
-    fn lacks(&self, hops: impl Iterator<Item = Hop>) -> Vec<Lack> {
+    fn lacks(&self, hops: impl Iterator<Item = LassoEdge>) -> Vec<Unfairness> {
         let (mut has_goal, mut kinds) = (false, FxHashSet::default());
-        for Hop { from, edge } in hops {
+        for LassoEdge { from, edge } in hops {
             has_goal = has_goal || (self.is_goal)(from, &edge);
-            kinds.insert((self.product.readiness_id(from), edge.duty));
+            kinds.insert((self.product.readiness_id(from), edge.obligation));
         }
         if !has_goal {
-            return vec![Lack::Goal];
+            return vec![Unfairness::Goal];
         }
         let system = &self.product.system;
         let (mut raised, mut granted) = (BTreeSet::new(), BTreeSet::new());
         let mut waiting = (self.fairness == Fairness::None).then(Vec::new);
-        for (readiness, duty) in kinds {
+        for (readiness, obligation) in kinds {
             let enabled = &system.readiness(readiness).enabled;
             (waiting.get_or_insert_with(|| enabled.clone())).retain(|slot| enabled.contains(slot));
-            raised.extend(self.raised(readiness, duty));
-            granted.extend(&system.space.duty(duty).granted);
+            raised.extend(self.raised(readiness, obligation));
+            granted.extend(&system.space.obligation(obligation).granted);
         }
         let waiting = waiting.into_iter().flatten();
         let unjust = waiting.filter(|slot| !granted.contains(&Demand::Turn(*slot)));
-        let unfair = raised.difference(&granted).copied().map(Lack::Grant);
-        unjust.map(Lack::Justice).chain(unfair).collect()
+        let unfair = raised.difference(&granted).copied().map(Unfairness::Grant);
+        unjust.map(Unfairness::Justice).chain(unfair).collect()
     }
 
-    fn makes_up_for(&self, lack: Lack, Hop { from, edge }: Hop) -> bool {
+    fn makes_up_for(&self, lack: Unfairness, LassoEdge { from, edge }: LassoEdge) -> bool {
         let system = &self.product.system;
-        let grants = |demand| system.space.duty(edge.duty).granted.contains(&demand);
+        let grants = |demand| {
+            system
+                .space
+                .obligation(edge.obligation)
+                .granted
+                .contains(&demand)
+        };
         match lack {
-            Lack::Goal => (self.is_goal)(from, &edge),
-            Lack::Justice(slot) => {
+            Unfairness::Goal => (self.is_goal)(from, &edge),
+            Unfairness::Justice(slot) => {
                 let readiness = system.readiness(self.product.readiness_id(from));
                 grants(Demand::Turn(slot)) || !readiness.enabled.contains(&slot)
             }
-            Lack::Grant(demand) => grants(demand),
+            Unfairness::Grant(demand) => grants(demand),
         }
     }
 
     /// Goes to the nearest edge that makes up for a lack, until the way back would leave none.
-    fn tour(&self, part: &Part) -> Option<Vec<Hop>> {
-        let (start, mut walk, mut lacks) = (part.nodes[0], Vec::new(), vec![Lack::Goal]);
-        let end = |walk: &[Hop]| walk.last().map_or(start, |hop| hop.edge.target);
+    fn tour(&self, part: &Part) -> Option<Vec<LassoEdge>> {
+        let (start, mut walk, mut lacks) = (part.nodes[0], Vec::new(), vec![Unfairness::Goal]);
+        let end = |walk: &[LassoEdge]| walk.last().map_or(start, |hop| hop.edge.target);
         loop {
             let helps = |hop| lacks.iter().any(|lack| self.makes_up_for(*lack, hop));
             walk.extend(self.way(part, end(&walk), helps)?);
@@ -206,14 +213,20 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
     }
 
     /// A shortest way whose last edge is wanted.
-    fn way(&self, part: &Part, start: Node, is_wanted: impl Fn(Hop) -> bool) -> Option<Vec<Hop>> {
-        let mut arrivals: FxHashMap<Node, Option<Hop>> = FxHashMap::from_iter([(start, None)]);
+    fn way(
+        &self,
+        part: &Part,
+        start: Node,
+        is_wanted: impl Fn(LassoEdge) -> bool,
+    ) -> Option<Vec<LassoEdge>> {
+        let mut arrivals: FxHashMap<Node, Option<LassoEdge>> =
+            FxHashMap::from_iter([(start, None)]);
         let mut queue = VecDeque::from([start]);
         while let Some(node) = queue.pop_front() {
             for hop in self.hops(part, node) {
                 if is_wanted(hop) {
                     let back = std::iter::successors(Some(hop), |hop| arrivals[&hop.from]);
-                    let mut way: Vec<Hop> = back.collect();
+                    let mut way: Vec<LassoEdge> = back.collect();
                     way.reverse();
                     return Some(way);
                 }

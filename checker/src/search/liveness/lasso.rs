@@ -2,11 +2,11 @@
 
 use super::product::{Node, Product};
 use crate::semantics::transition::Move;
-use crate::space::{Edge, NO_DUTY};
+use crate::space::{Edge, NO_OBLIGATION};
 use crate::{Counterexample, Ending, witness};
 
 #[derive(Clone, Copy)]
-pub(super) struct Hop {
+pub(super) struct LassoEdge {
     pub from: Node,
     pub edge: Edge,
 }
@@ -14,7 +14,7 @@ pub(super) struct Hop {
 /// A shortest run to a node, and the edges after it.
 pub(super) struct Lasso {
     node: Node,
-    rest: Vec<Hop>,
+    rest: Vec<LassoEdge>,
     /// The position in it is filled in once the steps are known.
     ending: Ending,
 }
@@ -25,7 +25,7 @@ impl Lasso {
         Self { node, rest, ending }
     }
 
-    pub fn ending_with(hop: Hop) -> Self {
+    pub fn ending_with(hop: LassoEdge) -> Self {
         Self {
             node: hop.from,
             rest: vec![hop],
@@ -33,7 +33,7 @@ impl Lasso {
         }
     }
 
-    pub fn round(cycle: Vec<Hop>) -> Self {
+    pub fn round(cycle: Vec<LassoEdge>) -> Self {
         Self {
             node: cycle[0].from,
             rest: cycle,
@@ -44,9 +44,13 @@ impl Lasso {
     /// `None` if the steps cannot be retraced.
     pub fn tell(&self, product: &mut Product) -> Option<Counterexample> {
         let (mut stem, mut target) = (Vec::new(), self.node);
-        while let Some(Edge { target: from, duty }) = product.arrival(target) {
-            let edge = Edge { target, duty };
-            stem.push(Hop { from, edge });
+        while let Some(Edge {
+            target: from,
+            obligation,
+        }) = product.arrival(target)
+        {
+            let edge = Edge { target, obligation };
+            stem.push(LassoEdge { from, edge });
             target = from;
         }
         stem.reverse();
@@ -63,10 +67,13 @@ impl Lasso {
     }
 }
 
-fn follow(product: &mut Product, hops: &[Hop], path: &mut Vec<(Move, u32)>) -> Option<()> {
-    for Hop { from, edge } in hops.iter().filter(|hop| hop.edge.duty != NO_DUTY) {
+fn follow(product: &mut Product, hops: &[LassoEdge], path: &mut Vec<(Move, u32)>) -> Option<()> {
+    for LassoEdge { from, edge } in hops
+        .iter()
+        .filter(|hop| hop.edge.obligation != NO_OBLIGATION)
+    {
         let [from, to] = [*from, edge.target].map(|node| product.point(node).state());
-        path.extend((product.system.space).steps_between(from, to, Some(edge.duty))?);
+        path.extend((product.system.space).steps_between(from, to, Some(edge.obligation))?);
     }
     Some(())
 }

@@ -7,7 +7,7 @@ use deadlock_model::Interner;
 
 use super::system::{Point, System};
 use crate::semantics::watch::Valuation;
-use crate::space::{DutyId, Edge, NO_DUTY};
+use crate::space::{Edge, NO_OBLIGATION, ObligationId};
 use crate::{Bound, Checker};
 
 /// Nodes are numbered breadth first.
@@ -51,7 +51,7 @@ impl<'s, 'a> Product<'s, 'a> {
             doomed: None,
         };
         for point in product.system.initial_points() {
-            product.enter(None, point, NO_DUTY);
+            product.enter(None, point, NO_OBLIGATION);
         }
         product
     }
@@ -91,7 +91,7 @@ impl<'s, 'a> Product<'s, 'a> {
         &self.edges[start as usize..*end as usize]
     }
 
-    /// The node before this one on a shortest run, with the duty of the edge.
+    /// The node before this one on a shortest run, with the obligation of the edge.
     pub fn arrival(&self, node: Node) -> Option<Edge> {
         Some(self.arrivals[node as usize]).filter(|edge| edge.target != node)
     }
@@ -123,26 +123,28 @@ impl<'s, 'a> Product<'s, 'a> {
             }
             let node = next as Node;
             self.system.successors(self.point(node), &mut successors);
-            for &(point, duty) in &successors {
-                self.enter(Some(node), point, duty);
+            for &(point, obligation) in &successors {
+                self.enter(Some(node), point, obligation);
             }
             self.ends.push(self.edges.len() as u32);
             checker.report_progress(states, self.system.space.len());
         }
     }
 
-    fn enter(&mut self, from: Option<Node>, point: Point, duty: DutyId) {
+    fn enter(&mut self, from: Option<Node>, point: Point, obligation: ObligationId) {
         let phase = from.and_then(|node| self.phase(node));
         match (self.system.valuation(point), self.automaton) {
-            (Valuation::NotYet, _) if phase.is_none() => self.add(from, (point, None), 0, duty),
+            (Valuation::NotYet, _) if phase.is_none() => {
+                self.add(from, (point, None), 0, obligation)
+            }
             (Valuation::NotYet | Valuation::Unknown, _) => self.system.hit(Bound::NoValue),
-            (Valuation::Known(bits), None) => self.add(from, (point, Some(0)), bits, duty),
+            (Valuation::Known(bits), None) => self.add(from, (point, Some(0)), bits, obligation),
             (Valuation::Known(bits), Some(automaton)) => {
                 let states = automaton.states();
                 let edges = &states[phase.map_or(Automaton::INITIAL, |own| own as usize)].edges;
                 for edge in edges.iter().filter(|edge| edge.label.matches(bits)) {
                     let key = (point, Some(edge.target as u32));
-                    self.add(from, key, bits, duty);
+                    self.add(from, key, bits, obligation);
                     if states[edge.target].accepts_everything && self.doomed.is_none() {
                         self.doomed = self.nodes.get_index_of(&key).map(|own| own as Node);
                     }
@@ -151,16 +153,22 @@ impl<'s, 'a> Product<'s, 'a> {
         }
     }
 
-    fn add(&mut self, from: Option<Node>, key: (Point, Phase), valuation: u64, duty: DutyId) {
+    fn add(
+        &mut self,
+        from: Option<Node>,
+        key: (Point, Phase),
+        valuation: u64,
+        obligation: ObligationId,
+    ) {
         let (index, is_new) = self.nodes.insert_full(key);
         let target = index as Node;
         if is_new {
             self.valuations.push(valuation);
             self.arrivals.push(Edge {
                 target: from.unwrap_or(target),
-                duty,
+                obligation,
             });
         }
-        self.edges.extend(from.map(|_| Edge { target, duty }));
+        self.edges.extend(from.map(|_| Edge { target, obligation }));
     }
 }

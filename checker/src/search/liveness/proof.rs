@@ -7,7 +7,7 @@ use deadlock_ltl::Formula;
 use deadlock_model::{TaskOp, Value};
 
 use super::fair::Loops;
-use super::lasso::{Hop, Lasso};
+use super::lasso::{Lasso, LassoEdge};
 use super::product::{Node, Product};
 use crate::space::{Demand, Edge};
 use crate::{Ending, Fairness, Premise, ProofRule};
@@ -122,7 +122,7 @@ impl Premises<'_, '_, '_> {
             Premise::Accepts => {
                 let ignores_entry = |from: Node, edge: &Edge| {
                     let queue = self.pending[from as usize].and_then(|own| own.queue);
-                    let accepted = &product.system.space.duty(edge.duty).accepted;
+                    let accepted = &product.system.space.obligation(edge.obligation).accepted;
                     stays(from, edge) && queue.is_none_or(|own| !accepted.contains(&own))
                 };
                 Loops::new(product, Fairness::Justice, &ignores_entry, &|_, _| true).find()
@@ -131,7 +131,12 @@ impl Premises<'_, '_, '_> {
     }
 
     fn is_helpful(&self, from: Node, edge: &Edge) -> bool {
-        let granted = &self.product.system.space.duty(edge.duty).granted;
+        let granted = &self
+            .product
+            .system
+            .space
+            .obligation(edge.obligation)
+            .granted;
         let helpful = self.pending[from as usize].and_then(|own| own.helpful);
         helpful.is_some_and(|slot| granted.contains(&Demand::Turn(slot)))
     }
@@ -155,7 +160,7 @@ impl Premises<'_, '_, '_> {
         self.pending_nodes().find_map(|(from, _)| {
             let mut edges = self.product.edges(from).iter();
             let edge = *edges.find(|edge| is_wrong(from, edge))?;
-            Some(Lasso::ending_with(Hop { from, edge }))
+            Some(Lasso::ending_with(LassoEdge { from, edge }))
         })
     }
 }

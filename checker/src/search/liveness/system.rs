@@ -6,7 +6,7 @@ use deadlock_model::Interner;
 use rustc_hash::FxHashMap;
 
 use crate::semantics::watch::Valuation;
-use crate::space::{Breadth, Edge, Expansion, NO_DUTY, Space, StateId};
+use crate::space::{Breadth, Edge, Expansion, NO_OBLIGATION, Space, StateId};
 use crate::{Bound, Fairness};
 
 /// One in so many states is expanded in full, or a process that counts for ever would go first for ever.
@@ -103,17 +103,25 @@ impl<'s, 'a> System<'s, 'a> {
         &self.readiness[id as usize]
     }
 
-    /// Each comes with the duty of the stride that leads there.
+    /// Each comes with the obligation of the macro step that leads there.
     pub fn successors(&mut self, point: Point, successors: &mut Vec<(Point, u32)>) {
         successors.clear();
         if point.is_stopped() {
-            return successors.push((point, NO_DUTY));
+            return successors.push((point, NO_OBLIGATION));
         }
         let known = self.exits(point.state()).cloned();
         let exits = known.unwrap_or_else(|| self.expand(point.state()));
         let edges = &self.edges[exits.edges.start as usize..exits.edges.end as usize];
-        successors.extend(edges.iter().map(|e| (Point::running(e.target), e.duty)));
-        successors.extend(exits.can_stop.then_some((Point(point.0 | 1), NO_DUTY)));
+        successors.extend(
+            edges
+                .iter()
+                .map(|e| (Point::running(e.target), e.obligation)),
+        );
+        successors.extend(
+            exits
+                .can_stop
+                .then_some((Point(point.0 | 1), NO_OBLIGATION)),
+        );
     }
 
     fn expand(&mut self, id: StateId) -> Exits {
@@ -146,7 +154,7 @@ impl<'s, 'a> System<'s, 'a> {
         if enabled.is_empty() || (self.fairness == Fairness::None && expansion.has_spinner) {
             self.edges.push(Edge {
                 target: id,
-                duty: NO_DUTY,
+                obligation: NO_OBLIGATION,
             });
         }
         let exits = Exits {

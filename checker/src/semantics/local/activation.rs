@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::{
-    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Instr, Label, Lapse, ModuleId,
-    Op, Origin, Pattern, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value, Values, Var,
+    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Imprecision, Instr, Label,
+    ModuleId, Op, Origin, Pattern, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value,
+    Values, Var,
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::calls::{Resolved, TailCall};
-use super::loops::Laps;
+use super::loops::Iterations;
 use super::merge::Row;
 use super::{Action, Decision, Env, Frame, Liveness, Machine};
 use crate::semantics::assumption::Assumed;
@@ -49,7 +50,7 @@ pub(super) struct Activation<'a> {
     blame: Option<Site>,
     /// Paths wait here until all that can reach the same label have, so that they can merge.
     pub pending: BTreeMap<Label, Vec<Path>>,
-    pub loops: Vec<Laps>,
+    pub loops: Vec<Iterations>,
     next: Option<(Label, Path)>,
     pub endings: Vec<Ending>,
     pub tail_calls: Vec<TailCall>,
@@ -227,7 +228,7 @@ impl<'a> Machine<'a> {
         }
         let function = body.function;
         match &function.code[label as usize] {
-            Instr::Jump(target) if *target <= label => self.lap(body, label, *target, path),
+            Instr::Jump(target) if *target <= label => self.iteration(body, label, *target, path),
             Instr::Jump(target) => body.go(*target, path),
             Instr::Assign(_, expr) | Instr::Return(expr) => {
                 for (path, value) in self.evaluate(body, label, path, |e, vars| e.eval(expr, vars))
@@ -276,7 +277,7 @@ impl<'a> Machine<'a> {
         let decisions = self.decide(self.namespace(body, label), env, |e| compute(e, &vars));
         let mut results = SmallVec::new();
         for (vars, decision) in with_vars(vars, decisions) {
-            self.note_lapse(body, label, decision.lapse);
+            self.note_imprecision(body, label, decision.imprecision);
             let env = decision.env;
             match decision.result {
                 Some(result) => results.push((Path { vars, env }, result)),
@@ -287,11 +288,17 @@ impl<'a> Machine<'a> {
     }
 
     /// Where processes share no memory, nothing is checked or left without a value.
-    pub(super) fn note_lapse(&mut self, body: &Activation<'a>, label: Label, lapse: Option<Lapse>) {
-        let counts = |own: &Lapse| self.scenario.tasking.is_some() || *own == Lapse::Unmodelled;
-        if let Some(lapse) = lapse.filter(counts) {
+    pub(super) fn note_imprecision(
+        &mut self,
+        body: &Activation<'a>,
+        label: Label,
+        imprecision: Option<Imprecision>,
+    ) {
+        let counts =
+            |own: &Imprecision| self.scenario.tasking.is_some() || *own == Imprecision::Unmodelled;
+        if let Some(imprecision) = imprecision.filter(counts) {
             let site = body.blame(label).unwrap_or(body.site(label));
-            self.lapses.insert((site, lapse));
+            self.imprecisions.insert((site, imprecision));
         }
     }
 
@@ -355,7 +362,7 @@ impl<'a> Machine<'a> {
             select(e, &switch.clauses, &subjects, &mut vars)
         });
         for (vars, decision) in with_vars(vars, decisions) {
-            self.note_lapse(body, label, decision.lapse);
+            self.note_imprecision(body, label, decision.imprecision);
             let mut path = Path {
                 vars,
                 env: decision.env,

@@ -7,26 +7,26 @@ use super::activation::{Activation, Path};
 use super::merge::Row;
 use crate::Bound;
 
-/// The laps of a loop that unknowns could have ended.
-const FORKED_LAPS: u32 = 3;
-/// After this many laps a scan forgets what the loop counts, and so lets it end.
-const EXACT_LAPS: u32 = 2000;
+/// The iterations of a loop that unknowns could have ended.
+const FORKED_ITERATIONS: u32 = 3;
+/// After this many iterations a scan forgets what the loop counts, and so lets it end.
+const EXACT_ITERATIONS: u32 = 2000;
 /// The same on a path that already rests on a guess.
-const GUESSED_LAPS: u32 = 16;
+const GUESSED_ITERATIONS: u32 = 16;
 
 /// How one loop has gone since it was entered.
-pub(super) struct Laps {
+pub(super) struct Iterations {
     /// Its backward jump.
     end: Label,
     count: u32,
     forked: u32,
-    /// The paths that had left it at the latest lap.
+    /// The paths that had left it at the latest iteration.
     exits: usize,
     earlier: Option<Row<(), ()>>,
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn lap(
+    pub(super) fn iteration(
         &mut self,
         body: &mut Activation<'a>,
         end: Label,
@@ -36,9 +36,13 @@ impl<'a> Machine<'a> {
         let beyond = body.pending.range(end + 1..).map(|(_, paths)| paths.len());
         let exits = beyond.sum::<usize>() + body.endings.len();
         // A loop inside this one starts afresh.
-        body.loops.retain(|laps| laps.end >= end);
-        if body.loops.last().is_none_or(|laps| laps.end != end) {
-            body.loops.push(Laps {
+        body.loops.retain(|iterations| iterations.end >= end);
+        if body
+            .loops
+            .last()
+            .is_none_or(|iterations| iterations.end != end)
+        {
+            body.loops.push(Iterations {
                 end,
                 count: 0,
                 forked: 0,
@@ -46,14 +50,19 @@ impl<'a> Machine<'a> {
                 earlier: None,
             });
         }
-        let laps = body.loops.last_mut().expect("the loop was just added");
-        laps.count += 1;
-        laps.forked += u32::from(exits > std::mem::replace(&mut laps.exits, exits));
-        if laps.forked >= FORKED_LAPS {
+        let iterations = body.loops.last_mut().expect("the loop was just added");
+        iterations.count += 1;
+        iterations.forked += u32::from(exits > std::mem::replace(&mut iterations.exits, exits));
+        if iterations.forked >= FORKED_ITERATIONS {
             return self.hit(Bound::UnknownData);
         }
         let is_exact = !path.env.approximate && path.env.doubts.is_empty();
-        if laps.count >= if is_exact { EXACT_LAPS } else { GUESSED_LAPS }
+        if iterations.count
+            >= if is_exact {
+                EXACT_ITERATIONS
+            } else {
+                GUESSED_ITERATIONS
+            }
             && !self.scenario.limits.is_exact
         {
             let live = body.liveness.before(head);
@@ -63,7 +72,7 @@ impl<'a> Machine<'a> {
                 env: path.env.clone(),
                 extra: (),
             };
-            if let Some(earlier) = &laps.earlier
+            if let Some(earlier) = &iterations.earlier
                 && self.blur(&mut row, earlier)
             {
                 self.hit(Bound::Computation);
@@ -72,7 +81,7 @@ impl<'a> Machine<'a> {
                 }
                 path.env = row.env.clone();
             }
-            laps.earlier = Some(row);
+            iterations.earlier = Some(row);
         }
         body.go(head, path);
     }

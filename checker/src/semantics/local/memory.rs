@@ -170,7 +170,7 @@ impl<'a> Machine<'a> {
             }
             Access::Plain => {
                 self.scenario.interleaving == Interleaving::Full
-                    || self.scenario.has_crowd()
+                    || self.scenario.has_replica_set()
                     || self.memory.contended.contains(&(block, key))
             }
         }

@@ -17,9 +17,9 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use deadlock_model::{
-    Eval, Evaluator, Facts, FunctionId, Heap, Interner, Lapse, ModuleId, Op, Origin, Patience,
-    Program, Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value,
-    Values,
+    Eval, Evaluator, Facts, FunctionId, Heap, Imprecision, Interner, ModuleId, Op, Origin, Program,
+    Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
+    WaitLimit,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -63,7 +63,7 @@ pub(crate) enum Action {
     /// A client between calls.
     Idle,
     /// It stands for any number of processes, which run the function value that is its operand.
-    Crowd,
+    ReplicaSet,
     /// A bound kept the process from being followed.
     Lost,
 }
@@ -144,7 +144,7 @@ pub(crate) struct Decision<T> {
     pub env: Env,
     pub result: Option<T>,
     pub consulted: Option<Origin>,
-    pub lapse: Option<Lapse>,
+    pub imprecision: Option<Imprecision>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -167,7 +167,7 @@ pub(crate) struct Machine<'a> {
     pub questions: u64,
     /// The work of the current search.
     pub allowance: u64,
-    pub lapses: BTreeSet<(Site, Lapse)>,
+    pub imprecisions: BTreeSet<(Site, Imprecision)>,
     pub assumptions: Assumptions,
     /// For each process, where it was started.
     pub origins: Vec<Option<Site>>,
@@ -202,7 +202,7 @@ impl<'a> Machine<'a> {
             work: 0,
             questions: 0,
             allowance: scenario.limits.work,
-            lapses: BTreeSet::new(),
+            imprecisions: BTreeSet::new(),
             assumptions: Assumptions::default(),
             origins: Vec::new(),
             checker,
@@ -308,7 +308,7 @@ impl<'a> Machine<'a> {
     fn rests(&self, local: &Local) -> bool {
         match local.action {
             Action::Op(Op::Task(TaskOp::Select)) => {
-                self.word(local.operands[3]) == Some(Patience::Terminable)
+                self.word(local.operands[3]) == Some(WaitLimit::Terminable)
             }
             action => action == Action::Op(Op::Task(TaskOp::Dormant)),
         }
@@ -472,7 +472,7 @@ impl<'a> Machine<'a> {
             supply: Supply { owner: 0, next: 0 },
             module: ModuleId(0),
             consulted: None,
-            lapse: None,
+            imprecision: None,
         };
         let result = compute(&mut evaluator).ok();
         result.filter(|_| evaluator.supply.next == 0)
@@ -520,18 +520,19 @@ impl<'a> Machine<'a> {
                 },
                 module,
                 consulted: None,
-                lapse: None,
+                imprecision: None,
             };
             let result = compute(&mut evaluator);
             let (serial, consulted) = (evaluator.supply.next, evaluator.consulted);
-            let lapse = (evaluator.lapse).or((self.guesses != guesses).then_some(Lapse::Guess));
+            let imprecision =
+                (evaluator.imprecision).or((self.guesses != guesses).then_some(Imprecision::Guess));
             let Err(Stop::Ask(question)) = result else {
                 env.serial = serial;
                 decided.push(Decision {
                     env,
                     result: result.ok(),
                     consulted,
-                    lapse,
+                    imprecision,
                 });
                 continue;
             };

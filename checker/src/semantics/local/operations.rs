@@ -1,8 +1,8 @@
 //! The operations that no other process of the search can see.
 
 use deadlock_model::{
-    Eval, Evaluator, Heap, Label, Lapse, MemoryOp, Name, Op, Origin, Prim, Site, Symbol, TaskOp,
-    Term, Value, Values,
+    Eval, Evaluator, Heap, Imprecision, Label, MemoryOp, Name, Op, Origin, Prim, Site, Symbol,
+    TaskOp, Term, Value, Values,
 };
 
 use super::activation::{Activation, Path, paused, with_vars};
@@ -22,7 +22,7 @@ impl<'a> Machine<'a> {
             return;
         }
         if op == Op::Unmodelled {
-            self.note_lapse(body, label, Some(Lapse::Unmodelled));
+            self.note_imprecision(body, label, Some(Imprecision::Unmodelled));
         }
         if matches!(
             op,

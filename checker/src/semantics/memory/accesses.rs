@@ -7,11 +7,11 @@ use super::{Holder, Location, MAX_MESSAGES, View, stamp_of};
 use crate::Bound;
 use crate::semantics::local::Input;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Seen, Step, World};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
 
 /// Where a write goes: after the message at this position, and whether it is glued to that.
 #[derive(Clone, Copy)]
-struct Place {
+struct WritePosition {
     location: Location,
     after: usize,
     is_glued: bool,
@@ -23,7 +23,7 @@ impl World<'_> {
         let mut state = state.clone();
         if op == MemoryOp::Free {
             self.forget_block(&mut state, address);
-            return self.advance(state, slot, Input::Access, Deed::Silent);
+            return self.advance(state, slot, Input::Access, StepLabel::Silent);
         }
         let Some(present) = self.machine.cell(state.core.memory, address) else {
             if self.machine.heap.has_unknown(address) {
@@ -74,7 +74,7 @@ impl World<'_> {
             Some(last) if last.value == present => return,
             // An exclusive store has given it a new life.
             Some(_) => state.pool_mut().close(location),
-            None if self.scenario.has_crowd() => state.pool_mut().close(location),
+            None if self.scenario.has_replica_set() => state.pool_mut().close(location),
             None => {}
         }
         state.pool_mut().open(location, present);
@@ -115,18 +115,18 @@ impl World<'_> {
             Vec::new(),
         );
         for after in gaps.into_iter().rev() {
-            let place = Place {
+            let place = WritePosition {
                 location,
                 after,
                 is_glued: false,
             };
             if let Some(state) = self.with_message(state.clone(), slot, place, value, order) {
-                let deed = Deed::Wrote {
+                let label = StepLabel::Wrote {
                     address,
                     value,
                     newer: (pool.history(location).len() - 1 - after) as u8,
                 };
-                steps.extend(self.give(state, slot, Value::OK, deed));
+                steps.extend(self.give(state, slot, Value::OK, label));
             }
         }
         steps
@@ -159,13 +159,13 @@ impl World<'_> {
                         .read_with(slot, (location, index), order, orders) => {}
                 Some(_) => continue,
             }
-            let place = Place {
+            let place = WritePosition {
                 location,
                 after: index,
                 is_glued: true,
             };
             let newer = (history.len() - 1 - index) as u8;
-            steps.extend(self.take(state, slot, place, Seen { newer, ..seen }, order));
+            steps.extend(self.take(state, slot, place, ReadEvent { newer, ..seen }, order));
         }
         for offer in pool.offers.iter().filter(|own| own.location == location) {
             let Some(seen) = self.sees(state, slot, op, offer.value) else {
@@ -181,7 +181,7 @@ impl World<'_> {
             };
             for after in pool.gaps(&view.clone(), location).take(wanted) {
                 view.set(location, stamp_of(after) + 1);
-                let place = Place {
+                let place = WritePosition {
                     location,
                     after,
                     is_glued: false,
@@ -192,7 +192,7 @@ impl World<'_> {
                     state,
                     slot,
                     place,
-                    Seen {
+                    ReadEvent {
                         offer: Some(offer.derivation),
                         ..seen
                     },
@@ -208,8 +208,8 @@ impl World<'_> {
         &mut self,
         mut state: State,
         slot: u32,
-        place: Place,
-        seen: Seen,
+        place: WritePosition,
+        seen: ReadEvent,
         order: MemoryOrder,
     ) -> Vec<Step> {
         let kind = Kind {
@@ -224,7 +224,7 @@ impl World<'_> {
             None => Some(state),
         };
         state.map_or_else(Vec::new, |state| {
-            self.give(state, slot, seen.value, Deed::Read(seen))
+            self.give(state, slot, seen.value, StepLabel::Read(seen))
         })
     }
 
@@ -232,11 +232,11 @@ impl World<'_> {
         &mut self,
         mut state: State,
         slot: u32,
-        place: Place,
+        place: WritePosition,
         value: Value,
         order: MemoryOrder,
     ) -> Option<State> {
-        let Place {
+        let WritePosition {
             location,
             after,
             is_glued,

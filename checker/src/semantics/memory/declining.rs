@@ -10,7 +10,7 @@ use super::stamps::{Stamps, stamp_of};
 use super::{Location, Pool};
 use crate::semantics::local::{Action, LocalId};
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 impl Pool {
     /// The positions of the messages that the process may read and has not declined.
@@ -112,7 +112,7 @@ impl World<'_> {
         Some(Step {
             state,
             slot,
-            deed: Deed::Silent,
+            label: StepLabel::Silent,
         })
     }
 

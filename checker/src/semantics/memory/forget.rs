@@ -27,8 +27,8 @@ impl World<'_> {
         }
         let is_known = |id: &u32| state.slots().all(|slot| state.view(slot).knows(*id));
         let known = Vec::from_iter(pool.accesses.iter().copied().filter(is_known));
-        // A copy in a crowd may start at any time, with the view of its creation.
-        let floor = (!self.scenario.has_crowd()).then(|| self.floor(state));
+        // A copy in a replica set may start at any time, with the view of its creation.
+        let floor = (!self.scenario.has_replica_set()).then(|| self.floor(state));
         drop(pool);
         if !known.is_empty() {
             state.pool_mut().drop_accesses(&known);

@@ -7,7 +7,7 @@ use super::races::Kind;
 use crate::Bound;
 use crate::semantics::local::Input;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Seen, Step, World};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
 
 impl World<'_> {
     pub fn use_memory(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
@@ -59,7 +59,7 @@ impl World<'_> {
         match op {
             // A schedule need not tell that an object comes to be.
             MemoryOp::Store(Access::Exclusive) => {
-                self.advance(state, slot, Input::Access, Deed::Silent)
+                self.advance(state, slot, Input::Access, StepLabel::Silent)
             }
             _ => self.use_latest(&state, slot, op),
         }
@@ -95,8 +95,8 @@ impl World<'_> {
     /// Makes the access as sequential consistency has it.
     pub(crate) fn use_latest(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
         let (mut state, address) = (state.clone(), self.operand(state, slot, 0));
-        let deed = match op {
-            MemoryOp::Store(_) => Deed::Wrote {
+        let label = match op {
+            MemoryOp::Store(_) => StepLabel::Wrote {
                 address,
                 value: self.operand(&state, slot, 1),
                 newer: 0,
@@ -111,11 +111,11 @@ impl World<'_> {
                 let changed =
                     (seen.written).and_then(|new| self.machine.with_cell(memory, address, new));
                 state.core.memory = changed.unwrap_or(memory);
-                return self.give(state, slot, old, Deed::Read(seen));
+                return self.give(state, slot, old, StepLabel::Read(seen));
             }
-            _ => Deed::Silent,
+            _ => StepLabel::Silent,
         };
-        self.advance(state, slot, Input::Access, deed)
+        self.advance(state, slot, Input::Access, label)
     }
 
     /// What the process's load or update does if it reads this value, unless that cannot be computed.
@@ -125,7 +125,7 @@ impl World<'_> {
         slot: u32,
         op: MemoryOp,
         value: Value,
-    ) -> Option<Seen> {
+    ) -> Option<ReadEvent> {
         self.machine.memory.note_load(&self.machine.heap, value);
         let written = match op {
             MemoryOp::Update(..) => self.machine.written(state.living(slot).local, value),
@@ -134,7 +134,7 @@ impl World<'_> {
         if written.is_none() {
             self.machine.hit(Bound::UnknownData);
         }
-        Some(Seen {
+        Some(ReadEvent {
             address: self.operand(state, slot, 0),
             value,
             written: written?,

@@ -4,7 +4,6 @@
 //! the earlier ones that some process may still read.
 
 mod accesses;
-mod crowd;
 mod declining;
 mod forget;
 mod latest;
@@ -12,6 +11,7 @@ mod model;
 mod orders;
 mod pool;
 mod races;
+mod replica_set;
 mod seq_cst;
 mod stamps;
 mod synchronize;
@@ -23,10 +23,10 @@ use deadlock_model::{Interner, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub(crate) use crowd::Derivation;
 pub use model::{Memory, Orders};
 pub(crate) use pool::{Holder, Pool};
 pub(crate) use races::{Races, is_plain};
+pub(crate) use replica_set::Derivation;
 pub(crate) use stamps::{Location, MAX_MESSAGES, stamp_of};
 pub(crate) use synchronize::FENCES;
 pub(crate) use view::View;

@@ -52,7 +52,7 @@ impl Holder {
     }
 }
 
-/// A write that a crowd can repeat, in the gap that its view names and in any later one.
+/// A write that a replica set can repeat, in the gap that its view names and in any later one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Offer {
     pub location: Location,
@@ -178,7 +178,7 @@ impl Pool {
         self.acquire(reader, &view);
     }
 
-    /// Puts a message into the gap after the one at `after`. Whatever a crowd has written there
+    /// Puts a message into the gap after the one at `after`. Whatever a replica set has written there
     /// comes before it, unless it is glued.
     pub fn write(
         &mut self,

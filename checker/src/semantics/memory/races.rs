@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Holder, Location, Pool};
 use crate::semantics::local::{Action, Local, LocalId};
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 pub(crate) type AccessId = u32;
 
@@ -206,7 +206,7 @@ impl World<'_> {
         Step {
             state,
             slot,
-            deed: Deed::Silent,
+            label: StepLabel::Silent,
         }
     }
 

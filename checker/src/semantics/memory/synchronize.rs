@@ -6,7 +6,7 @@ use super::{Holder, View};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::tasking::Progress;
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 /// Stands for the one hidden variable that every fence updates.
 pub(crate) const FENCES: Value = Value::OK;
@@ -24,8 +24,8 @@ impl World<'_> {
         let has_moved = state.process(slot).map(|now| now.local) != Some(before.living(slot).local);
         let (action, orders) = (self.action(before, slot), self.scenario.memory().orders());
         let is_event = matches!(
-            step.deed,
-            Deed::Spawned(_) | Deed::SawEnd(_) | Deed::Ended { .. }
+            step.label,
+            StepLabel::Spawned(_) | StepLabel::SawEnd(_) | StepLabel::Ended { .. }
         ) || matches!(
             action,
             Action::Op(Op::Task(
@@ -41,20 +41,20 @@ impl World<'_> {
             pass(state, Holder::Baton(ATOMIC_FUNCTIONS), own);
             pass(state, own, Holder::Baton(ATOMIC_FUNCTIONS));
         }
-        match (step.deed, action) {
-            (Deed::Spawned(to) | Deed::Created { child: to, .. }, _) => {
+        match (step.label, action) {
+            (StepLabel::Spawned(to) | StepLabel::Created { child: to, .. }, _) => {
                 pass(state, own, Holder::Process(to));
             }
-            (Deed::SawEnd(other), _) => collect(state, Holder::Ended(other), own),
-            (Deed::Accepted { caller, .. }, _) => pass(state, Holder::Process(caller), own),
+            (StepLabel::SawEnd(other), _) => collect(state, Holder::Ended(other), own),
+            (StepLabel::Accepted { caller, .. }, _) => pass(state, Holder::Process(caller), own),
             (
-                Deed::Locked {
+                StepLabel::Locked {
                     purpose: Value::FALSE,
                     ..
                 },
                 _,
             ) => {}
-            (Deed::Locked { address, .. }, _) => return self.take_turn(state, slot, address),
+            (StepLabel::Locked { address, .. }, _) => return self.take_turn(state, slot, address),
             (_, Action::Op(Op::Task(TaskOp::Fence(order)))) if let Some(orders) = orders => {
                 state.pool_mut().fence_with(slot, order, orders);
             }

@@ -34,7 +34,7 @@ impl World<'_> {
         self.task_op(state, slot)
             .filter(|op| *op == TaskOp::Collect)?;
         let call = self.own_call(state, slot)?;
-        call.manner().map(|_| (call.owner, call.entry))
+        call.call_mode().map(|_| (call.owner, call.entry))
     }
 
     /// Whether the object at whose barrier the process waited in `start` has changed since.

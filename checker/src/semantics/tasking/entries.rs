@@ -1,10 +1,10 @@
 //! Entry queues: calls, selects and answers.
 
-use deadlock_model::{Manner, Origin, Patience, TaskOp, Term, Value};
+use deadlock_model::{CallMode, Origin, TaskOp, Term, Value, WaitLimit};
 
 use super::state::{OpenCall, Progress, Stage};
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 use crate::{Bound, Queues};
 
 impl World<'_> {
@@ -20,25 +20,30 @@ impl World<'_> {
         heap.as_process(*heap.as_tuple(value)?.first()?)
     }
 
-    pub(super) fn enqueue(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> Deed {
+    pub(super) fn enqueue(
+        &mut self,
+        state: &mut State,
+        slot: u32,
+        operands: &[Value],
+    ) -> StepLabel {
         let (owner, entry, call) = (operands[1], operands[2], operands[3]);
         let Some(caller) = self.process_in(call) else {
-            return Deed::Silent;
+            return StepLabel::Silent;
         };
         let parts = self.machine.heap.term(call).children();
-        let manner = self.machine.word(parts[2]).unwrap_or(Manner::Revocable);
+        let call_mode = self.machine.word(parts[2]).unwrap_or(CallMode::Revocable);
         let progress = match *self.machine.heap.term(owner) {
             Term::Process(server) => {
                 if self.takes_calls(state, server) {
-                    Progress::Queued { call, manner }
+                    Progress::Queued { call, call_mode }
                 } else {
                     Progress::Answered(self.machine.heap.atom("down"))
                 }
             }
-            Term::Address(..) if manner == Manner::Brief => {
+            Term::Address(..) if call_mode == CallMode::Conditional => {
                 Progress::Answered(self.machine.heap.atom("timeout"))
             }
-            Term::Address(..) => Progress::Queued { call, manner },
+            Term::Address(..) => Progress::Queued { call, call_mode },
             _ => {
                 // Unless a client has passed it in, a process of the search may miss this call.
                 if self.scenario.operations.is_empty() || self.machine.heap.is_lost(owner) {
@@ -63,7 +68,7 @@ impl World<'_> {
         if self.scenario.queues == Queues::Any {
             state.tasks_mut().sort_queues();
         }
-        Deed::Queued {
+        StepLabel::Queued {
             caller,
             owner,
             entry,
@@ -74,7 +79,7 @@ impl World<'_> {
         let progress = Progress::Answered(self.machine.heap.atom("gone"));
         let calls = state.tasks().calls.iter();
         let mut states: Vec<State> = Vec::new();
-        for call in calls.filter(|call| call.owner == owner && call.manner().is_some()) {
+        for call in calls.filter(|call| call.owner == owner && call.call_mode().is_some()) {
             let mut state = state.clone();
             state.tasks_mut().put_call(OpenCall { progress, ..*call });
             states.push(state);
@@ -82,7 +87,7 @@ impl World<'_> {
         if states.is_empty() {
             states.push(state.clone());
         }
-        let give = |state| self.give(state, slot, Value::OK, Deed::Woke(owner));
+        let give = |state| self.give(state, slot, Value::OK, StepLabel::Woke(owner));
         states.into_iter().flat_map(give).collect()
     }
 
@@ -98,9 +103,9 @@ impl World<'_> {
             && dependent.is_none_or(|own| own.stage != Stage::Completed && !own.is_aborted)
     }
 
-    pub(super) fn answer(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> Deed {
+    pub(super) fn answer(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> StepLabel {
         let Some(caller) = self.process_in(operands[0]) else {
-            return Deed::Silent;
+            return StepLabel::Silent;
         };
         let ticket = self.machine.heap.term(operands[0]).children()[1];
         let earlier = state.tasks().call(caller, ticket).copied();
@@ -112,11 +117,11 @@ impl World<'_> {
             progress: Progress::Answered(operands[1]),
         });
         match earlier {
-            Some(call) if caller != slot => Deed::Answered {
+            Some(call) if caller != slot => StepLabel::Answered {
                 caller,
                 entry: call.entry,
             },
-            _ => Deed::Silent,
+            _ => StepLabel::Silent,
         }
     }
 
@@ -146,7 +151,7 @@ impl World<'_> {
         if state.tasks().calls.iter().all(|call| call.owner != owner) {
             return Vec::new();
         }
-        let is_waiting = self.patience(state, slot) != Patience::Immediate;
+        let is_waiting = self.wait_limit(state, slot) != WaitLimit::Immediate;
         let most = match self.scenario.queues {
             Queues::Fifo => 1,
             Queues::Any => usize::MAX,
@@ -154,7 +159,8 @@ impl World<'_> {
         let queue = |(position, entry)| {
             let calls = state.tasks().calls.iter().filter(move |call| {
                 call.owner == owner
-                    && (call.manner()).is_some_and(|manner| is_waiting || manner != Manner::Brief)
+                    && (call.call_mode())
+                        .is_some_and(|call_mode| is_waiting || call_mode != CallMode::Conditional)
                     && self.is_same_entry(call.entry, entry)
             });
             calls.take(most).map(move |call| (position, *call))
@@ -167,22 +173,22 @@ impl World<'_> {
     pub(super) fn has_one_sure_caller(&self, state: &State, slot: u32) -> bool {
         let stays = |caller: u32| {
             self.task_op(state, caller) == Some(TaskOp::Collect)
-                && self.patience(state, caller) == Patience::Endless
+                && self.wait_limit(state, caller) == WaitLimit::Endless
                 && !self.hazards.killed.contains(&caller)
         };
         matches!(self.acceptable(state, slot)[..], [(_, call)] if stays(call.caller))
             && self.scenario.queues == Queues::Fifo
             && self.open_entries(state, slot).len() == 1
             && matches!(
-                self.patience(state, slot),
-                Patience::Endless | Patience::Terminable
+                self.wait_limit(state, slot),
+                WaitLimit::Endless | WaitLimit::Terminable
             )
     }
 
     pub(super) fn select(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let calls = self.acceptable(state, slot);
         if calls.is_empty() {
-            return self.time_out(state.clone(), slot, Deed::Silent);
+            return self.time_out(state.clone(), slot, StepLabel::Silent);
         }
         let mut steps = Vec::new();
         for (position, open) in calls {
@@ -196,16 +202,16 @@ impl World<'_> {
                 progress: Progress::Taken { by: slot },
                 ..open
             });
-            let deed = match self.machine.heap.as_process(open.owner) {
-                Some(_) => Deed::Accepted {
+            let label = match self.machine.heap.as_process(open.owner) {
+                Some(_) => StepLabel::Accepted {
                     caller: open.caller,
                     entry: open.entry,
                 },
-                None => Deed::Silent,
+                None => StepLabel::Silent,
             };
             let position = self.machine.heap.int(position);
             let result = self.machine.heap.tuple(&[position, open.entry, call]);
-            steps.extend(self.give(state, slot, result, deed));
+            steps.extend(self.give(state, slot, result, label));
         }
         steps
     }
@@ -233,7 +239,7 @@ impl World<'_> {
                 ..
             }) => {
                 // Giving up and finding the server gone are different ends of the call.
-                if self.patience(&state, slot) != Patience::Endless
+                if self.wait_limit(&state, slot) != WaitLimit::Endless
                     || self.hazards.killed.contains(&slot)
                 {
                     self.hazards
@@ -241,19 +247,19 @@ impl World<'_> {
                         .extend(self.machine.heap.as_process(owner));
                 }
                 state.tasks_mut().drop_call(slot, ticket);
-                self.give(state, slot, answer, Deed::Silent)
+                self.give(state, slot, answer, StepLabel::Silent)
             }
             Some(call) if self.is_orphaned(&state, slot) => {
                 state.tasks_mut().drop_call(slot, call.ticket);
                 let answer = self.machine.heap.atom("gone");
-                self.give(state, slot, answer, Deed::Silent)
+                self.give(state, slot, answer, StepLabel::Silent)
             }
-            Some(_) => self.time_out(state, slot, Deed::TimedOut),
-            None => self.time_out(state, slot, Deed::Silent),
+            Some(_) => self.time_out(state, slot, StepLabel::TimedOut),
+            None => self.time_out(state, slot, StepLabel::Silent),
         }
     }
 
-    pub(crate) fn time_out(&mut self, mut state: State, slot: u32, deed: Deed) -> Vec<Step> {
+    pub(crate) fn time_out(&mut self, mut state: State, slot: u32, label: StepLabel) -> Vec<Step> {
         if self.task_op(&state, slot) == Some(TaskOp::Collect) {
             let call = self.own_call(&state, slot);
             let server = call.and_then(|call| call.server(&self.machine.heap));
@@ -262,13 +268,16 @@ impl World<'_> {
             state.tasks_mut().drop_call(slot, ticket);
         }
         let result = self.machine.heap.atom("timeout");
-        self.give(state, slot, result, deed)
+        self.give(state, slot, result, label)
     }
 
     /// The length of one queue of an owner, or else the entries that have calls.
     pub(super) fn queue_of(&mut self, state: &State, operands: &[Value]) -> Value {
         let queued = state.tasks().calls.iter().filter(|call| {
-            call.owner == operands[0] && call.manner().is_some_and(|own| own != Manner::Brief)
+            call.owner == operands[0]
+                && call
+                    .call_mode()
+                    .is_some_and(|own| own != CallMode::Conditional)
         });
         let mut entries: Vec<Value> = queued.map(|call| call.entry).collect();
         if let Some(entry) = operands.get(1) {
@@ -305,7 +314,7 @@ impl World<'_> {
         };
         let steps = results.into_iter();
         steps
-            .flat_map(|result| self.give(state.clone(), slot, result, Deed::Silent))
+            .flat_map(|result| self.give(state.clone(), slot, result, StepLabel::Silent))
             .collect()
     }
 }

@@ -1,12 +1,12 @@
-//! What ends a wait from outside: an abort, a trigger, or the end of its patience.
+//! What ends a wait from outside: an abort, a trigger, or the end of its wait limit.
 
-use deadlock_model::{Access, Manner, MemoryOp, Op, Patience, TaskOp, Value};
+use deadlock_model::{Access, CallMode, MemoryOp, Op, TaskOp, Value, WaitLimit};
 
 use super::state::{Arm, OpenCall, Progress, Stage};
 use crate::Bound;
 use crate::semantics::local::{Action, Input};
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 impl World<'_> {
     fn is_interruptible(&self, state: &State, slot: u32) -> bool {
@@ -15,7 +15,7 @@ impl World<'_> {
                 // A call that cannot be taken back puts the interrupt off until its end.
                 let is_over = |call: OpenCall| matches!(call.progress, Progress::Answered(_));
                 (self.can_revoke(state, slot) || self.own_call(state, slot).is_none_or(is_over))
-                    && self.patience(state, slot) != Patience::Immediate
+                    && self.wait_limit(state, slot) != WaitLimit::Immediate
             }
             Some(TaskOp::AwaitDependents) => self.operand(state, slot, 1) != Value::TRUE,
             Some(op) => op.is_interruptible(),
@@ -72,15 +72,15 @@ impl World<'_> {
             .arms
             .extend(inner.iter().filter(|arm| arm.slot != slot));
         let exception = self.machine.heap.tagged("interrupt", cause);
-        let deed = fired.map_or(Deed::Silent, |_| Deed::Abandoned);
-        self.advance(state, slot, Input::Raise(exception), deed)
+        let label = fired.map_or(StepLabel::Silent, |_| StepLabel::Abandoned);
+        self.advance(state, slot, Input::Raise(exception), label)
     }
 
-    /// Arms the ticket if the operands give a patience, and else disarms it.
+    /// Arms the ticket if the operands give a wait limit, and else disarms it.
     pub(super) fn set_arm(&mut self, state: &mut State, slot: u32, operands: &[Value]) {
         let (ticket, arms) = (operands[0], &mut state.tasks_mut().arms);
         arms.retain(|arm| (arm.slot, arm.ticket) != (slot, ticket));
-        if let Some(patience) = operands.get(1).map(|operand| self.patience_in(*operand)) {
+        if let Some(wait_limit) = operands.get(1).map(|operand| self.wait_limit_in(*operand)) {
             self.hazards.killed.insert(slot);
             let position = arms.partition_point(|arm| arm.slot <= slot);
             arms.insert(
@@ -88,18 +88,18 @@ impl World<'_> {
                 Arm {
                     slot,
                     ticket,
-                    patience,
+                    wait_limit,
                     length: self.length_in(operands[1]),
                 },
             );
         }
     }
 
-    pub(super) fn abort(&mut self, state: &mut State, process: Value) -> Deed {
+    pub(super) fn abort(&mut self, state: &mut State, process: Value) -> StepLabel {
         let Some(first) = self.machine.heap.as_process(process) else {
             self.machine.hit(Bound::UnknownData);
             state.effort.approximate = true;
-            return Deed::Silent;
+            return StepLabel::Silent;
         };
         let cause = self.machine.heap.atom("abort");
         for slot in self.with_descendants(state, vec![first]) {
@@ -123,36 +123,36 @@ impl World<'_> {
                 _ => insert_sorted(&mut state.tasks_mut().interrupts, (slot, cause)),
             }
         }
-        Deed::Aborted(first)
+        StepLabel::Aborted(first)
     }
 
-    /// The patience with which the operation itself can give up.
-    pub(crate) fn own_timer(&self, state: &State, slot: u32) -> Option<Patience> {
+    /// The wait limit with which the operation itself can give up.
+    pub(crate) fn own_timer(&self, state: &State, slot: u32) -> Option<WaitLimit> {
         let can_give_up = match self.task_op(state, slot)? {
             TaskOp::Collect => self.can_revoke(state, slot),
             TaskOp::Select => {
                 let mut calls = self.acceptable(state, slot).into_iter();
-                calls.all(|call| call.1.manner() == Some(Manner::Brief))
+                calls.all(|call| call.1.call_mode() == Some(CallMode::Conditional))
             }
             _ => false,
         };
-        can_give_up.then(|| self.patience(state, slot))
+        can_give_up.then(|| self.wait_limit(state, slot))
     }
 
-    pub(crate) fn timers(&self, state: &State, slot: u32) -> impl Iterator<Item = Patience> {
-        let arms = self.live_arms(state, slot).map(|arm| arm.patience);
+    pub(crate) fn timers(&self, state: &State, slot: u32) -> impl Iterator<Item = WaitLimit> {
+        let arms = self.live_arms(state, slot).map(|arm| arm.wait_limit);
         self.own_timer(state, slot).into_iter().chain(arms)
     }
 
     /// How long the process sleeps, if it does.
-    fn sleep(&self, state: &State, slot: u32) -> Option<Patience> {
-        (self.task_op(state, slot) == Some(TaskOp::Sleep)).then(|| self.patience(state, slot))
+    fn sleep(&self, state: &State, slot: u32) -> Option<WaitLimit> {
+        (self.task_op(state, slot) == Some(TaskOp::Sleep)).then(|| self.wait_limit(state, slot))
     }
 
     /// Whether time alone can end it. A deadline is sure to end a loop that has no other exit.
-    fn is_poll(&self, state: &State, slot: u32, timer: Patience) -> bool {
+    fn is_poll(&self, state: &State, slot: u32, timer: WaitLimit) -> bool {
         timer.is_poll()
-            || (timer == Patience::Deadline && self.sleep(state, slot) == Some(Patience::Endless))
+            || (timer == WaitLimit::Deadline && self.sleep(state, slot) == Some(WaitLimit::Endless))
     }
 
     pub(crate) fn can_poll(&self, state: &State, slot: u32) -> bool {
@@ -172,11 +172,11 @@ impl World<'_> {
                 .tasking
                 .is_some_and(|own| own.spares_long_timeouts);
         let outlasts = |other: &u32, limit| match self.sleep(state, *other) {
-            Some(Patience::Long(seconds)) => seconds >= limit,
-            sleep => sleep == Some(Patience::Endless),
+            Some(WaitLimit::Long(seconds)) => seconds >= limit,
+            sleep => sleep == Some(WaitLimit::Endless),
         };
-        let is_due = |timer: &Patience| match *timer {
-            Patience::Long(limit) if is_spared => {
+        let is_due = |timer: &WaitLimit| match *timer {
+            WaitLimit::Long(limit) if is_spared => {
                 running.iter().all(|other| outlasts(other, limit))
             }
             _ => true,
@@ -193,23 +193,23 @@ impl World<'_> {
             .effort
             .polls
             .saturating_add(u16::from(!running.is_empty()));
-        self.lose_patience(&state, slot, |timer| due.contains(&timer))
+        self.lose_wait_limit(&state, slot, |timer| due.contains(&timer))
     }
 
     /// The ways in which the timers that expire can end what the process is doing.
-    pub(crate) fn lose_patience(
+    pub(crate) fn lose_wait_limit(
         &mut self,
         state: &State,
         slot: u32,
-        expires: impl Fn(Patience) -> bool,
+        expires: impl Fn(WaitLimit) -> bool,
     ) -> Vec<Step> {
         let mut steps = Vec::new();
         if self.own_timer(state, slot).is_some_and(&expires) {
-            steps = self.time_out(state.clone(), slot, Deed::TimedOut);
+            steps = self.time_out(state.clone(), slot, StepLabel::TimedOut);
         }
         for arm in self
             .live_arms(state, slot)
-            .filter(|arm| expires(arm.patience))
+            .filter(|arm| expires(arm.wait_limit))
         {
             steps.extend(self.raise_interrupt(state.clone(), slot, arm.ticket));
         }

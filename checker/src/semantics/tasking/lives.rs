@@ -5,7 +5,7 @@ use deadlock_model::{Origin, TaskOp, Value};
 use super::state::{Dependent, OpenCall, Progress, Stage};
 use crate::Bound;
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 impl World<'_> {
     pub(super) fn create(&mut self, mut state: State, slot: u32, operands: &[Value]) -> Vec<Step> {
@@ -28,7 +28,7 @@ impl World<'_> {
         };
         insert_sorted(&mut state.tasks_mut().dependents, dependent);
         let pid = self.machine.pid(child);
-        self.give(state, slot, pid, Deed::Created { child, name })
+        self.give(state, slot, pid, StepLabel::Created { child, name })
     }
 
     /// The processes whose activation this one awaits.
@@ -47,15 +47,15 @@ impl World<'_> {
                     other.stage = Stage::Activating;
                 }
             }
-            let deed = Deed::Silent;
-            return vec![Step { state, slot, deed }];
+            let label = StepLabel::Silent;
+            return vec![Step { state, slot, label }];
         }
         let has_failed = state.tasks().failures.contains(&group);
         state.tasks_mut().failures.retain(|other| *other != group);
-        self.give(state, slot, (!has_failed).into(), Deed::Silent)
+        self.give(state, slot, (!has_failed).into(), StepLabel::Silent)
     }
 
-    pub(super) fn complete(&mut self, state: &mut State, slot: u32, exception: Value) -> Deed {
+    pub(super) fn complete(&mut self, state: &mut State, slot: u32, exception: Value) -> StepLabel {
         let has_failed = self.machine.heap.as_atom(exception).is_some()
             && state.tasks().stage(slot) != Some(Stage::Completed);
         state.tasks_mut().end_activation(slot, !has_failed);
@@ -64,9 +64,9 @@ impl World<'_> {
         }
         self.refuse_calls(state, slot);
         if has_failed {
-            Deed::Failed(exception)
+            StepLabel::Failed(exception)
         } else {
-            Deed::Silent
+            StepLabel::Silent
         }
     }
 
@@ -78,7 +78,7 @@ impl World<'_> {
     pub(super) fn answer_all(&mut self, state: &mut State, owner: Value, answer: &str) {
         let progress = Progress::Answered(self.machine.heap.atom(answer));
         let mut queued = state.tasks().calls.clone();
-        queued.retain(|call| call.owner == owner && call.manner().is_some());
+        queued.retain(|call| call.owner == owner && call.call_mode().is_some());
         for call in queued {
             state.tasks_mut().put_call(OpenCall { progress, ..call });
         }
@@ -137,7 +137,7 @@ impl World<'_> {
     pub(super) fn await_dependents(&mut self, mut state: State, slot: u32) -> Vec<Step> {
         let (dependents, doomed) = (self.dependents(&state, slot), self.doomed(&state, slot));
         if dependents.is_empty() {
-            return self.give(state, slot, Value::OK, Deed::Silent);
+            return self.give(state, slot, Value::OK, StepLabel::Silent);
         }
         if doomed.is_empty() {
             let cause = self.machine.heap.atom("terminate");
@@ -149,7 +149,7 @@ impl World<'_> {
             let pid = self.machine.pid(other);
             self.abort(&mut state, pid);
         }
-        let deed = Deed::Silent;
-        vec![Step { state, slot, deed }]
+        let label = StepLabel::Silent;
+        vec![Step { state, slot, label }]
     }
 }

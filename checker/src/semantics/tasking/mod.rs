@@ -7,7 +7,7 @@ mod lives;
 mod spin;
 mod state;
 
-use deadlock_model::{JOINED, MemoryOp, Op, Patience, TaskOp, TimeoutKind, Value, Values};
+use deadlock_model::{JOINED, MemoryOp, Op, TaskOp, TimeoutKind, Value, Values, WaitLimit};
 
 pub(crate) use spin::Turns;
 use state::Stage;
@@ -16,7 +16,7 @@ pub(crate) use state::{OpenCall, Progress, Tasks};
 use crate::Bound;
 use crate::semantics::local::Action;
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Step, Wait, World};
+use crate::semantics::transition::{Step, StepLabel, Wait, World};
 
 impl World<'_> {
     /// The tasking operation that the process is at.
@@ -32,35 +32,35 @@ impl World<'_> {
         local.operands.clone()
     }
 
-    /// The patience of a select, a collect or a sleep, which is its last operand.
-    pub(crate) fn patience(&self, state: &State, slot: u32) -> Patience {
+    /// The wait limit of a select, a collect or a sleep, which is its last operand.
+    pub(crate) fn wait_limit(&self, state: &State, slot: u32) -> WaitLimit {
         let operands = &self.machine.local(state.living(slot).local).operands;
         operands
             .last()
-            .map_or(Patience::Endless, |last| self.patience_in(*last))
+            .map_or(WaitLimit::Endless, |last| self.wait_limit_in(*last))
     }
 
-    fn patience_in(&self, operand: Value) -> Patience {
+    fn wait_limit_in(&self, operand: Value) -> WaitLimit {
         let operand = (self.machine.heap.as_tuple(operand))
             .and_then(|own| own.first().copied())
             .unwrap_or(operand);
-        let long = self.machine.heap.as_int(operand).map(Patience::Long);
+        let long = self.machine.heap.as_int(operand).map(WaitLimit::Long);
         long.or(self.machine.word(operand))
-            .unwrap_or(Patience::Endless)
+            .unwrap_or(WaitLimit::Endless)
     }
 
     pub fn task_wait(&self, state: &State, slot: u32, op: TaskOp) -> Option<Wait> {
         let tasks = state.tasks();
-        let (target, patience) = match op {
+        let (target, wait_limit) = match op {
             TaskOp::Collect => {
                 let call = self.own_call(state, slot);
                 let is_revocable = call.is_some_and(|call| call.is_revocable());
                 (
                     call.and_then(|call| call.server(&self.machine.heap)),
-                    is_revocable.then(|| self.patience(state, slot)),
+                    is_revocable.then(|| self.wait_limit(state, slot)),
                 )
             }
-            TaskOp::Select => (None, Some(self.patience(state, slot))),
+            TaskOp::Select => (None, Some(self.wait_limit(state, slot))),
             TaskOp::Lock => (tasks.holder(self.operand(state, slot, 1)), None),
             TaskOp::Activate if !state.living(slot).sent => return None,
             TaskOp::Activate | TaskOp::AwaitDependents | TaskOp::Dormant | TaskOp::Spin => {
@@ -68,12 +68,12 @@ impl World<'_> {
             }
             _ => return None,
         };
-        let arms = self.live_arms(state, slot).map(|arm| arm.patience);
-        let limits: Vec<Patience> = arms.chain(patience).collect();
+        let arms = self.live_arms(state, slot).map(|arm| arm.wait_limit);
+        let limits: Vec<WaitLimit> = arms.chain(wait_limit).collect();
         let timeout = if limits.iter().any(|limit| limit.is_poll()) {
             Some(TimeoutKind::Poll)
         } else {
-            (limits.contains(&Patience::Deadline)).then_some(TimeoutKind::Deadline)
+            (limits.contains(&WaitLimit::Deadline)).then_some(TimeoutKind::Deadline)
         };
         Some(Wait {
             target,
@@ -92,14 +92,14 @@ impl World<'_> {
                 }
                 TaskOp::AwaitDependents => self.can_leave_master(state, slot),
                 TaskOp::Select => {
-                    self.patience(state, slot) == Patience::Immediate
+                    self.wait_limit(state, slot) == WaitLimit::Immediate
                         || !self.acceptable(state, slot).is_empty()
                 }
                 TaskOp::Collect => {
                     let call = self.own_call(state, slot);
                     call.is_none_or(|call| matches!(call.progress, Progress::Answered(_)))
                         || self.is_orphaned(state, slot)
-                        || (self.patience(state, slot) == Patience::Immediate
+                        || (self.wait_limit(state, slot) == WaitLimit::Immediate
                             && self.can_revoke(state, slot))
                 }
                 TaskOp::Lock => tasks.holder(self.operand(state, slot, 1)).is_none(),
@@ -115,7 +115,7 @@ impl World<'_> {
             return self.raise_interrupt(state.clone(), slot, cause);
         }
         let (mut state, operands) = (state.clone(), self.operands(state, slot));
-        let (result, deed) = match op {
+        let (result, label) = match op {
             TaskOp::Create => return self.create(state, slot, &operands),
             TaskOp::Activate => return self.activate(state, slot, operands[0]),
             TaskOp::AwaitDependents => return self.await_dependents(state, slot),
@@ -123,13 +123,16 @@ impl World<'_> {
             TaskOp::Collect => return self.collect_answer(state, slot),
             TaskOp::Enqueue => (Value::OK, self.enqueue(&mut state, slot, &operands)),
             TaskOp::Reply => (Value::OK, self.answer(&mut state, slot, &operands)),
-            TaskOp::Count | TaskOp::Queued => (self.queue_of(&state, &operands), Deed::Silent),
+            TaskOp::Count | TaskOp::Queued => (self.queue_of(&state, &operands), StepLabel::Silent),
             TaskOp::Complete => (Value::OK, self.complete(&mut state, slot, operands[0])),
             TaskOp::Abort => (Value::OK, self.abort(&mut state, operands[0])),
-            TaskOp::IsCallable => (self.is_callable(&state, slot, operands[0]), Deed::Silent),
+            TaskOp::IsCallable => (
+                self.is_callable(&state, slot, operands[0]),
+                StepLabel::Silent,
+            ),
             TaskOp::Activated => {
                 state.tasks_mut().end_activation(slot, true);
-                (Value::OK, Deed::Silent)
+                (Value::OK, StepLabel::Silent)
             }
             TaskOp::Lock => self.lock(&mut state, slot, &operands),
             TaskOp::TryLock => {
@@ -138,51 +141,51 @@ impl World<'_> {
             }
             TaskOp::Holds => {
                 let holder = state.tasks().holder(operands[0]);
-                ((holder == Some(slot)).into(), Deed::Silent)
+                ((holder == Some(slot)).into(), StepLabel::Silent)
             }
             TaskOp::Flush => {
                 self.answer_all(&mut state, operands[0], "gone");
-                (Value::OK, Deed::Woke(operands[0]))
+                (Value::OK, StepLabel::Woke(operands[0]))
             }
             TaskOp::FlushOne => return self.flush_one(&state, slot, operands[0]),
             TaskOp::Unlock => {
                 let locks = &mut state.tasks_mut().locks;
                 locks.retain(|lock| *lock != (operands[0], slot));
-                (Value::OK, Deed::Unlocked(operands[0]))
+                (Value::OK, StepLabel::Unlocked(operands[0]))
             }
             TaskOp::Choose => {
                 let choices = self.choices(operands[0]).into_iter();
-                let give = |choice| self.give(state.clone(), slot, choice, Deed::Silent);
+                let give = |choice| self.give(state.clone(), slot, choice, StepLabel::Silent);
                 return choices.flat_map(give).collect();
             }
-            TaskOp::SpawnCrowd => return self.spawn_crowd(state, slot, operands[0]),
+            TaskOp::SpawnReplicaSet => return self.spawn_replica_set(state, slot, operands[0]),
             TaskOp::Fail | TaskOp::Halt => return Vec::new(),
-            TaskOp::Fence(_) => (Value::OK, Deed::Fenced),
+            TaskOp::Fence(_) => (Value::OK, StepLabel::Fenced),
             TaskOp::Detach => {
                 let thread = self.machine.heap.as_process(operands[0]);
                 self.mark_joined(&mut state, thread);
                 if let Some(thread) = thread.filter(|own| state.process(*own).is_some()) {
                     insert_sorted(&mut state.tasks_mut().detached, thread);
                 }
-                (Value::OK, Deed::Silent)
+                (Value::OK, StepLabel::Silent)
             }
             TaskOp::Shutdown => {
                 state.tasks_mut().is_shutting_down = true;
-                (Value::OK, Deed::Silent)
+                (Value::OK, StepLabel::Silent)
             }
-            TaskOp::TimeUntil => (self.time_until(&state, &operands), Deed::Silent),
-            TaskOp::Mark => {
-                self.mark(&mut state, &operands);
-                (Value::OK, Deed::Silent)
+            TaskOp::TimeUntil => (self.time_until(&state, &operands), StepLabel::Silent),
+            TaskOp::SetTimePoint => {
+                self.set_time_point(&mut state, &operands);
+                (Value::OK, StepLabel::Silent)
             }
             TaskOp::Arm | TaskOp::Disarm => {
                 self.set_arm(&mut state, slot, &operands);
-                (Value::OK, Deed::Silent)
+                (Value::OK, StepLabel::Silent)
             }
-            TaskOp::Sleep | TaskOp::Spin => (Value::OK, Deed::Slept),
-            TaskOp::Dormant | TaskOp::Unfollowed => (Value::OK, Deed::Silent),
+            TaskOp::Sleep | TaskOp::Spin => (Value::OK, StepLabel::Slept),
+            TaskOp::Dormant | TaskOp::Unfollowed => (Value::OK, StepLabel::Silent),
         };
-        self.give(state, slot, result, deed)
+        self.give(state, slot, result, label)
     }
 
     /// A later join of a thread that has ended gives `joined`.
@@ -195,18 +198,18 @@ impl World<'_> {
     }
 
     /// Whether it got the lock, and what it did.
-    fn lock(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> (Value, Deed) {
+    fn lock(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> (Value, StepLabel) {
         let (address, purpose) = (operands[1], operands[2]);
         if self.machine.heap.is_unknown(address) {
             self.machine.hit(Bound::UnknownData);
-            return (Value::TRUE, Deed::Silent);
+            return (Value::TRUE, StepLabel::Silent);
         }
         if state.tasks().holder(address).is_some() {
-            return (Value::FALSE, Deed::Silent);
+            return (Value::FALSE, StepLabel::Silent);
         }
         self.speak(state, slot);
         insert_sorted(&mut state.tasks_mut().locks, (address, slot));
-        (Value::TRUE, Deed::Locked { address, purpose })
+        (Value::TRUE, StepLabel::Locked { address, purpose })
     }
 
     pub(crate) fn choices(&mut self, count: Value) -> Vec<Value> {
@@ -246,7 +249,7 @@ impl World<'_> {
             TaskOp::Flush | TaskOp::Unlock => !self.hazards.tried.contains(&operands[0]),
             // A guided search has no cycle proviso, and spares long timeouts by who is asleep.
             TaskOp::Sleep => {
-                self.scenario.is_exhaustive || self.patience(state, slot) == Patience::Poll
+                self.scenario.is_exhaustive || self.wait_limit(state, slot) == WaitLimit::Poll
             }
             TaskOp::Enqueue => is_guarded(1),
             TaskOp::Count | TaskOp::Queued => is_guarded(0),

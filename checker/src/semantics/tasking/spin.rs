@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::reduction::eager::Run;
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Seen, Step, World};
+use crate::semantics::transition::{Move, ReadEvent, Step, StepLabel, World};
 
 /// The most operations in one turn that still counts as polling.
 const TURN_STEPS: usize = 48;
@@ -150,10 +150,10 @@ impl World<'_> {
         let mut open = self.steps(start, Move::Run(slot));
         let mut has_come_back = false;
         for _ in 0..TURN_STEPS {
-            let Some(Step { state, deed, .. }) = open.pop() else {
+            let Some(Step { state, label, .. }) = open.pop() else {
                 return has_come_back;
             };
-            if matches!(deed, Deed::Read(seen) if seen.changes())
+            if matches!(label, StepLabel::Read(seen) if seen.changes())
                 || state.core.readings != start.core.readings
             {
                 return false;
@@ -222,15 +222,15 @@ impl World<'_> {
     /// Whether the run is a turn that has only read old messages in vain. Not to have made it leaves
     /// the process able to do all the same, except that it could have covered later view switches.
     pub(crate) fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
-        let deeds = || run.choices.iter().map(|choice| choice.deed);
-        // Only a hang needs the latest message to be read, and beside a crowd none is looked for.
-        let is_spare = |seen: Seen| seen.newer > 0 || self.scenario.has_crowd();
+        let labels = || run.choices.iter().map(|choice| choice.label);
+        // Only a hang needs the latest message to be read, and beside a replica set none is looked for.
+        let is_spare = |seen: ReadEvent| seen.newer > 0 || self.scenario.has_replica_set();
         self.task_op(start, slot) == Some(TaskOp::Spin)
             && self.scenario.limits.view_switches.is_none()
-            && deeds().any(|deed| matches!(deed, Deed::Read(seen) if is_spare(seen)))
-            && deeds().all(|deed| match deed {
-                Deed::Read(seen) => !seen.changes(),
-                _ => matches!(deed, Deed::Slept),
+            && labels().any(|label| matches!(label, StepLabel::Read(seen) if is_spare(seen)))
+            && labels().all(|label| match label {
+                StepLabel::Read(seen) => !seen.changes(),
+                _ => matches!(label, StepLabel::Slept),
             })
             && run.state.core.is_like(&start.core)
     }
@@ -250,7 +250,12 @@ impl World<'_> {
                 ) => {
                     let mut supply = self.input_supply(&state, slot);
                     let value = supply.unknown(&mut self.machine.heap, Origin::Plain);
-                    forced.extend(self.advance(state, slot, Input::Result(value), Deed::Silent));
+                    forced.extend(self.advance(
+                        state,
+                        slot,
+                        Input::Result(value),
+                        StepLabel::Silent,
+                    ));
                 }
                 Action::Op(Op::Task(TaskOp::Sleep | TaskOp::Fence(_))) => {
                     open.extend(self.steps(&state, Move::Run(slot)))

@@ -1,6 +1,6 @@
 //! What a global state holds for tasking.
 
-use deadlock_model::{Heap, Manner, Patience, Value};
+use deadlock_model::{CallMode, Heap, Value, WaitLimit};
 
 use crate::semantics::state::{State, insert_sorted};
 
@@ -54,7 +54,7 @@ pub(crate) struct OpenCall {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Progress {
-    Queued { call: Value, manner: Manner },
+    Queued { call: Value, call_mode: CallMode },
     Taken { by: u32 },
     Answered(Value),
 }
@@ -63,21 +63,22 @@ pub(crate) enum Progress {
 pub(crate) struct Arm {
     pub slot: u32,
     pub ticket: Value,
-    pub patience: Patience,
+    pub wait_limit: WaitLimit,
     /// Where time counts.
     pub length: Option<Value>,
 }
 
 impl OpenCall {
-    pub fn manner(&self) -> Option<Manner> {
+    pub fn call_mode(&self) -> Option<CallMode> {
         match self.progress {
-            Progress::Queued { manner, .. } => Some(manner),
+            Progress::Queued { call_mode, .. } => Some(call_mode),
             _ => None,
         }
     }
 
     pub fn is_revocable(&self) -> bool {
-        self.manner().is_some_and(|manner| manner != Manner::Firm)
+        self.call_mode()
+            .is_some_and(|call_mode| call_mode != CallMode::Firm)
     }
 
     /// The one process that can answer it.
@@ -99,7 +100,7 @@ impl OpenCall {
 
     /// Only the order within one queue says anything.
     fn rank(&self) -> (bool, Value, Value, Option<(u32, Value)>) {
-        let is_queued = self.manner().is_some();
+        let is_queued = self.call_mode().is_some();
         let identity = (!is_queued).then_some((self.caller, self.ticket));
         (is_queued, self.owner, self.entry, identity)
     }

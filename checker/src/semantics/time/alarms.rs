@@ -1,6 +1,6 @@
 //! The delays, timeouts, triggers and timers of a state, and how long each has left.
 
-use deadlock_model::{Heap, Patience, TaskOp, Term, TimeoutKind, Value};
+use deadlock_model::{Heap, TaskOp, Term, TimeoutKind, Value, WaitLimit};
 
 use super::MILLISECOND;
 use super::clock::Source;
@@ -48,9 +48,9 @@ pub(super) fn microseconds(heap: &Heap, seconds: Value) -> Option<i64> {
 }
 
 impl World<'_> {
-    /// The second half of a patience that has a length.
-    pub(crate) fn length_in(&self, patience: Value) -> Option<Value> {
-        self.machine.heap.as_tuple(patience)?.get(1).copied()
+    /// The second half of a wait limit that has a length.
+    pub(crate) fn length_in(&self, wait_limit: Value) -> Option<Value> {
+        self.machine.heap.as_tuple(wait_limit)?.get(1).copied()
     }
 
     fn last_operand(&self, state: &State, slot: u32) -> Option<Value> {
@@ -66,7 +66,7 @@ impl World<'_> {
 
     pub(super) fn loops_until_trigger(&self, state: &State, slot: u32) -> bool {
         self.task_op(state, slot) == Some(TaskOp::Sleep)
-            && self.patience(state, slot) == Patience::Endless
+            && self.wait_limit(state, slot) == WaitLimit::Endless
             && self.interrupt(state, slot).is_none()
             && self.live_arms(state, slot).any(|own| own.length.is_some())
     }
@@ -109,10 +109,10 @@ impl World<'_> {
     }
 
     fn alarms_of_task(&self, state: &State, slot: u32) -> Vec<Alarm> {
-        let alarm = |source, length, patience: Patience, is_live| {
-            let is_deadline = patience == Patience::Deadline;
+        let alarm = |source, length, wait_limit: WaitLimit, is_live| {
+            let is_deadline = wait_limit == WaitLimit::Deadline;
             let left = self.left(state, source, length, 1);
-            (is_deadline || patience.is_poll()).then_some(Alarm {
+            (is_deadline || wait_limit.is_poll()).then_some(Alarm {
                 source,
                 slot,
                 left,
@@ -135,19 +135,19 @@ impl World<'_> {
             alarms.extend(alarm(
                 Source::Wait(slot),
                 length,
-                self.patience(state, slot),
+                self.wait_limit(state, slot),
                 is_live,
             ));
         }
         for arm in state.tasks().arms.iter().filter(|own| own.slot == slot) {
             let is_live = self.live_arms(state, slot).any(|own| own == arm);
             let source = Source::Trigger(slot, arm.ticket);
-            // The loop keeps the state from being calm, so nothing else would end it.
-            let patience = match self.loops_until_trigger(state, slot) && arm.length.is_some() {
-                true => Patience::Poll,
-                false => arm.patience,
+            // The loop keeps the state from being quiescent, so nothing else would end it.
+            let wait_limit = match self.loops_until_trigger(state, slot) && arm.length.is_some() {
+                true => WaitLimit::Poll,
+                false => arm.wait_limit,
             };
-            alarms.extend(alarm(source, arm.length, patience, is_live));
+            alarms.extend(alarm(source, arm.length, wait_limit, is_live));
         }
         alarms
     }

@@ -4,7 +4,7 @@ use deadlock_model::Value;
 
 use crate::semantics::state::insert_sorted;
 
-/// A mark that has lain in the past for so many time steps is forgotten, or no state would come again.
+/// A time point that has lain in the past for so many time steps is forgotten, or no state would come again.
 const MAX_LATE_STEPS: u8 = 8;
 
 /// What has set an alarm.
@@ -18,7 +18,7 @@ pub(super) enum Source {
 
 /// A point in time that the program has computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Mark {
+struct TimePoint {
     name: Value,
     owner: Option<u32>,
     ahead: i64,
@@ -30,7 +30,7 @@ struct Mark {
 pub(crate) struct Clock {
     /// For each alarm that was set before the last time step, the time since, up to its length.
     elapsed: Vec<(Source, i64)>,
-    marks: Vec<Mark>,
+    time_points: Vec<TimePoint>,
     /// The tasks that have waited at a select since before the last time step.
     pub(super) ready: Vec<u32>,
     /// Since the start, and no further than a claim can tell.
@@ -39,7 +39,7 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub(super) fn is_idle(&self) -> bool {
-        self.elapsed.is_empty() && self.marks.is_empty() && self.ready.is_empty()
+        self.elapsed.is_empty() && self.time_points.is_empty() && self.ready.is_empty()
     }
 
     pub(super) fn elapsed(&self, source: Source) -> i64 {
@@ -53,7 +53,7 @@ impl Clock {
 
     pub(super) fn retain(&mut self, sources: &[Source], living: &[u32]) {
         self.elapsed.retain(|own| sources.contains(&own.0));
-        (self.marks).retain(|own| own.owner.is_none_or(|own| living.contains(&own)));
+        (self.time_points).retain(|own| own.owner.is_none_or(|own| living.contains(&own)));
     }
 
     /// Each alarm comes with the time that it has left.
@@ -66,27 +66,28 @@ impl Clock {
         let elapsed = alarms.map(|(own, left)| (own, self.elapsed(own) + span.min(left)));
         self.elapsed = elapsed.filter(|own| own.1 > 0).collect();
         self.elapsed.sort_unstable();
-        for mark in &mut self.marks {
-            mark.ahead = mark.ahead.saturating_sub(span);
-            mark.late_steps += u8::from(mark.ahead < 0);
+        for time_point in &mut self.time_points {
+            time_point.ahead = time_point.ahead.saturating_sub(span);
+            time_point.late_steps += u8::from(time_point.ahead < 0);
         }
-        self.marks.retain(|own| own.late_steps <= MAX_LATE_STEPS);
+        self.time_points
+            .retain(|own| own.late_steps <= MAX_LATE_STEPS);
         self.now = horizon.map_or(0, |own| {
             self.now.saturating_add(span).min(own.saturating_add(1))
         });
     }
 
     pub(super) fn ahead(&self, name: Value) -> Option<i64> {
-        Some(self.marks.iter().find(|own| own.name == name)?.ahead)
+        Some(self.time_points.iter().find(|own| own.name == name)?.ahead)
     }
 
-    pub(super) fn mark(&mut self, name: Value, owner: Option<u32>, ahead: Option<i64>) {
-        self.marks.retain(|own| own.name != name);
+    pub(super) fn set_time_point(&mut self, name: Value, owner: Option<u32>, ahead: Option<i64>) {
+        self.time_points.retain(|own| own.name != name);
         if let Some(ahead) = ahead {
             let late_steps = 0;
             insert_sorted(
-                &mut self.marks,
-                Mark {
+                &mut self.time_points,
+                TimePoint {
                     name,
                     owner,
                     ahead,

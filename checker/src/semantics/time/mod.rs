@@ -14,7 +14,7 @@ use crate::Bound;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::tasking::OpenCall;
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 use alarms::{Alarm, Left};
 use clock::Source;
 
@@ -37,7 +37,7 @@ impl World<'_> {
             steps.push(Step {
                 state: self.later(state, span),
                 slot,
-                deed: Deed::Waited(span),
+                label: StepLabel::Waited(span),
             });
         }
         steps
@@ -119,8 +119,8 @@ impl World<'_> {
             (Source::Timer(key), _) => {
                 self.tick(&state, slot, |own| own.is_some_and(|own| own.key == key))
             }
-            (_, Some(TaskOp::Sleep)) => self.give(state, slot, Value::OK, Deed::Slept),
-            (_, Some(_)) => self.time_out(state, slot, Deed::TimedOut),
+            (_, Some(TaskOp::Sleep)) => self.give(state, slot, Value::OK, StepLabel::Slept),
+            (_, Some(_)) => self.time_out(state, slot, StepLabel::TimedOut),
             _ if matches!(self.action(&state, slot), Action::Receive(_)) && !alarm.is_deadline => {
                 self.tick(&state, slot, |own| own.is_none())
             }
@@ -169,7 +169,7 @@ impl World<'_> {
 
     /// Forgets the alarms that a step has ended.
     pub(crate) fn tidy_clock(&mut self, step: &mut Step) {
-        if step.state.core.shared.clock.is_idle() || matches!(step.deed, Deed::Waited(_)) {
+        if step.state.core.shared.clock.is_idle() || matches!(step.label, StepLabel::Waited(_)) {
             return;
         }
         let mut sources = Vec::from_iter(self.alarms(&step.state).iter().map(|own| own.source));
@@ -187,7 +187,7 @@ impl World<'_> {
         let heap = &mut self.machine.heap;
         let base = match operands[0] {
             Value::NIL => Some(0),
-            mark => state.core.shared.clock.ahead(mark),
+            time_point => state.core.shared.clock.ahead(time_point),
         };
         match (base, alarms::microseconds(heap, operands[1])) {
             (Some(base), Some(offset)) => heap.int(base.saturating_add(offset)),
@@ -196,10 +196,13 @@ impl World<'_> {
         }
     }
 
-    pub(crate) fn mark(&mut self, state: &mut State, operands: &[Value]) {
+    pub(crate) fn set_time_point(&mut self, state: &mut State, operands: &[Value]) {
         let owner = self.machine.heap.as_tuple(operands[0]);
         let owner = owner.and_then(|own| self.machine.heap.as_process(*own.last()?));
         let ahead = self.machine.heap.as_int(operands[1]);
-        state.shared_mut().clock.mark(operands[0], owner, ahead);
+        state
+            .shared_mut()
+            .clock
+            .set_time_point(operands[0], owner, ahead);
     }
 }

@@ -2,7 +2,7 @@
 
 use deadlock_model::{Origin, Term, Value};
 
-use super::{Birth, Deed, Step, World};
+use super::{Birth, Step, StepLabel, World};
 use crate::Call;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
@@ -70,14 +70,14 @@ impl World<'_> {
         };
         let mut state = state.clone();
         state.effort.calls += 1;
-        state.core.misused |= !calls[operation].polite;
+        state.core.misused |= !calls[operation].is_public;
         self.launch(state, client, &calls[operation])
     }
 
     fn launch(&mut self, state: State, slot: u32, call: &Call) -> Vec<Step> {
         let mut supply = self.input_supply(&state, slot);
         // The program's own callers may pass a process that this search happens to start later.
-        let is_stand_in = !call.polite && matches!(self.birth(slot), Birth::Boot(_));
+        let is_stand_in = !call.is_public && matches!(self.birth(slot), Birth::Boot(_));
         let handles = if is_stand_in {
             u32::MAX
         } else {
@@ -107,8 +107,8 @@ impl World<'_> {
                 Some(_) => state.living_mut(slot).local = local,
                 None => state.add(slot, local),
             }
-            let deed = Deed::Called(call.function, self.machine.heap.tuple(&args));
-            Step { state, slot, deed }
+            let label = StepLabel::Called(call.function, self.machine.heap.tuple(&args));
+            Step { state, slot, label }
         };
         choices.into_iter().map(begin).collect()
     }
@@ -147,7 +147,7 @@ impl World<'_> {
             return Step {
                 state,
                 slot,
-                deed: Deed::Ended {
+                label: StepLabel::Ended {
                     reason,
                     abnormal: raised,
                 },
@@ -167,7 +167,7 @@ impl World<'_> {
         Step {
             state,
             slot,
-            deed: Deed::Silent,
+            label: StepLabel::Silent,
         }
     }
 }

@@ -9,7 +9,7 @@ mod stores;
 mod timers;
 mod waits;
 
-use deadlock_model::{FunctionId, Interner, Op, Patience, Site, Supply, Symbol, Term, Value};
+use deadlock_model::{FunctionId, Interner, Op, Site, Supply, Symbol, Term, Value, WaitLimit};
 use rustc_hash::FxHashSet;
 
 pub(crate) use waits::Wait;
@@ -58,7 +58,7 @@ pub(crate) enum Move {
 
 /// What a step did, as far as a reader of the schedule cares.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Deed {
+pub(crate) enum StepLabel {
     Silent,
     Called(FunctionId, Value),
 
@@ -121,7 +121,7 @@ pub(crate) enum Deed {
         /// How many writes come after it in modification order.
         newer: u8,
     },
-    Read(Seen),
+    Read(ReadEvent),
     Unlocked(Value),
     Woke(Value),
     Fenced,
@@ -135,7 +135,7 @@ pub(crate) enum Deed {
     Waited(i64),
 }
 
-impl Deed {
+impl StepLabel {
     pub fn writes(self) -> bool {
         match self {
             Self::Read(seen) => seen.written.is_some(),
@@ -143,14 +143,14 @@ impl Deed {
         }
     }
 
-    fn feeds_crowds(self) -> bool {
+    fn feeds_replica_sets(self) -> bool {
         self.writes() || matches!(self, Self::Spawned(_))
     }
 }
 
 /// What a load or an update has read.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Seen {
+pub(crate) struct ReadEvent {
     pub address: Value,
     pub value: Value,
     pub written: Option<Value>,
@@ -160,7 +160,7 @@ pub(crate) struct Seen {
     pub offer: Option<usize>,
 }
 
-impl Seen {
+impl ReadEvent {
     pub fn changes(&self) -> bool {
         self.written.is_some_and(|new| new != self.value)
     }
@@ -169,7 +169,7 @@ impl Seen {
 pub(crate) struct Step {
     pub state: State,
     pub slot: u32,
-    pub deed: Deed,
+    pub label: StepLabel,
 }
 
 /// What the search has seen that makes otherwise harmless steps depend on their order.
@@ -194,7 +194,7 @@ pub(crate) struct World<'a> {
     pub turns: Turns,
     pub locations: Locations,
     pub races: Races,
-    /// While the run of a crowd is taken again, how one copy comes to make each offer or to fail.
+    /// While the run of a replica set is taken again, how one copy comes to make each offer or to fail.
     pub derivations: Option<Vec<Derivation>>,
     pub steps_made: u64,
     /// Loads may decline.
@@ -256,7 +256,7 @@ impl<'a> World<'a> {
     pub fn may_be_unreal(&self) -> bool {
         self.scenario.is_weak()
             && self.scenario.interleaving == Interleaving::Reduced
-            && !self.scenario.has_crowd()
+            && !self.scenario.has_replica_set()
             && self.machine.memory.is_behind()
     }
 
@@ -332,8 +332,8 @@ impl<'a> World<'a> {
             Move::Expire(slot) if self.scenario.is_timed => self.reach_deadline(state, slot),
             Move::Tick(slot) if self.task_op(state, slot).is_some() => self.poll(state, slot),
             Move::Expire(slot) if self.task_op(state, slot).is_some() => {
-                self.lose_patience(state, slot, |timer| {
-                    matches!(timer, Patience::Deadline | Patience::Long(_))
+                self.lose_wait_limit(state, slot, |timer| {
+                    matches!(timer, WaitLimit::Deadline | WaitLimit::Long(_))
                 })
             }
             Move::Tick(slot) => self.tick(state, slot, |_| true),
@@ -354,7 +354,7 @@ impl<'a> World<'a> {
         steps.retain_mut(|step| {
             let is_allowed = self.switch_context(step)
                 && (!self.scenario.has_views() || self.synchronize(state, step));
-            if is_allowed && self.scenario.has_crowd() && step.deed.feeds_crowds() {
+            if is_allowed && self.scenario.has_replica_set() && step.label.feeds_replica_sets() {
                 self.saturate(&mut step.state);
             }
             self.tidy_clock(step);
@@ -390,8 +390,10 @@ impl<'a> World<'a> {
 
     fn run(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let op = match self.action(state, slot) {
-            Action::Idle | Action::Crowd | Action::Lost => return Vec::new(),
-            Action::Start => return self.advance(state.clone(), slot, Input::Begin, Deed::Silent),
+            Action::Idle | Action::ReplicaSet | Action::Lost => return Vec::new(),
+            Action::Start => {
+                return self.advance(state.clone(), slot, Input::Begin, StepLabel::Silent);
+            }
             Action::Finish { raised } => return vec![self.finish(state.clone(), slot, raised)],
             Action::Receive(_) => return self.receive(state, slot),
             Action::Op(Op::Task(op)) => return self.run_task(state, slot, op),
@@ -443,14 +445,20 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn give(&mut self, state: State, slot: u32, result: Value, deed: Deed) -> Vec<Step> {
-        self.advance(state, slot, Input::Result(result), deed)
+    pub fn give(&mut self, state: State, slot: u32, result: Value, label: StepLabel) -> Vec<Step> {
+        self.advance(state, slot, Input::Result(result), label)
     }
 
     /// Runs the process up to its next visible operation, if it is still alive.
-    pub fn advance(&mut self, mut state: State, slot: u32, input: Input, deed: Deed) -> Vec<Step> {
+    pub fn advance(
+        &mut self,
+        mut state: State,
+        slot: u32,
+        input: Input,
+        label: StepLabel,
+    ) -> Vec<Step> {
         let Some(process) = state.process(slot) else {
-            return vec![Step { state, slot, deed }];
+            return vec![Step { state, slot, label }];
         };
         let supply = self.supply(&state, slot);
         let stepped = self.machine.step(process.local, input, supply, &state);
@@ -471,7 +479,7 @@ impl<'a> World<'a> {
                 state.facts.update(&successor.facts);
                 state.effort.approximate |= successor.approximate;
                 state.effort.assumed = state.effort.assumed | successor.assumed;
-                Step { state, slot, deed }
+                Step { state, slot, label }
             });
         steps.collect()
     }

@@ -3,7 +3,7 @@
 use deadlock_model::{Op, Origin, Term, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Birth, Deed, Step, World};
+use super::{Birth, Step, StepLabel, World};
 use crate::Assumption;
 use crate::semantics::local::Action;
 use crate::semantics::state::{State, insert_sorted};
@@ -28,7 +28,7 @@ impl World<'_> {
             self.hazards.released_names.insert(name);
             state.shared_mut().names.retain(|entry| entry.0 != name);
             let existed = is_taken || self.machine.is_outside_name(name);
-            return self.give(state, slot, existed.into(), Deed::Silent);
+            return self.give(state, slot, existed.into(), StepLabel::Silent);
         };
         self.hazards.observed.insert(owner);
         let heap = &self.machine.heap;
@@ -42,7 +42,7 @@ impl World<'_> {
         };
         let is_second = operands.len() > 2 && state.core.shared.names.iter().any(is_alike);
         if is_taken || is_second || state.process(owner).is_none() {
-            return self.give(state, slot, Value::FALSE, Deed::Silent);
+            return self.give(state, slot, Value::FALSE, StepLabel::Silent);
         }
         insert_sorted(&mut state.shared_mut().names, (name, owner));
         let timers = state
@@ -52,7 +52,12 @@ impl World<'_> {
         for (_, timer) in Vec::from_iter(timers) {
             state.mailbox_mut(owner).set_timer(timer);
         }
-        self.give(state, slot, Value::TRUE, Deed::Registered { name, owner })
+        self.give(
+            state,
+            slot,
+            Value::TRUE,
+            StepLabel::Registered { name, owner },
+        )
     }
 
     pub(super) fn locate(
@@ -70,7 +75,7 @@ impl World<'_> {
             .or(self.owner_of(state, target));
         if let Some(owner) = known {
             let pid = self.machine.pid(owner);
-            return self.give(state.clone(), slot, pid, Deed::Silent);
+            return self.give(state.clone(), slot, pid, StepLabel::Silent);
         }
         if self.machine.heap.is_unknown(target) {
             let mut steps = self.locate_by_hash(state, slot, target, is_remote);
@@ -83,7 +88,7 @@ impl World<'_> {
         } else {
             self.machine.heap.atom("undefined")
         };
-        steps.extend(self.give(state.clone(), slot, missing, Deed::Silent));
+        steps.extend(self.give(state.clone(), slot, missing, StepLabel::Silent));
         steps
     }
 
@@ -116,7 +121,7 @@ impl World<'_> {
                     },
                     slot,
                     pid,
-                    Deed::Silent,
+                    StepLabel::Silent,
                 ));
             }
         }
@@ -170,7 +175,7 @@ impl World<'_> {
                 return Vec::new();
             };
             let pid = self.machine.pid(twin);
-            return self.give(state.clone(), slot, pid, Deed::Guessed(twin));
+            return self.give(state.clone(), slot, pid, StepLabel::Guessed(twin));
         }
         let own = (!own.is_empty() || is_suspected).then_some(slot);
         let mut steps = Vec::new();
@@ -181,7 +186,7 @@ impl World<'_> {
                     .add(Assumption::SameName(site), &mut state.effort.assumed);
             }
             let pid = self.machine.pid(owner);
-            steps.extend(self.give(state, slot, pid, Deed::Silent));
+            steps.extend(self.give(state, slot, pid, StepLabel::Silent));
         }
         steps
     }
@@ -276,12 +281,12 @@ impl World<'_> {
                 .is_ok()
             {
                 state.core.misused |= !is_given;
-                let deed = if is_client {
-                    Deed::Silent
+                let label = if is_client {
+                    StepLabel::Silent
                 } else {
-                    Deed::Guessed(other)
+                    StepLabel::Guessed(other)
                 };
-                steps.extend(self.give(state, slot, pid, deed));
+                steps.extend(self.give(state, slot, pid, label));
             }
         }
         if steps.is_empty() || !is_client {
@@ -289,7 +294,7 @@ impl World<'_> {
             // It is a process of scanned code after all, whose answer no message from outside stands for.
             state.core.misused |=
                 sites.is_some() && !is_client && matches!(origin, Origin::Client { .. });
-            steps.extend(self.give(state, slot, target, Deed::Silent));
+            steps.extend(self.give(state, slot, target, StepLabel::Silent));
         }
         steps
     }

@@ -3,7 +3,7 @@
 use deadlock_model::{Facts, Op, Origin, Prim, Term, Value};
 
 use super::waits::Wait;
-use super::{Birth, Deed, Step, World};
+use super::{Birth, Step, StepLabel, World};
 use crate::semantics::local::{Action, Input};
 use crate::semantics::state::State;
 
@@ -43,8 +43,8 @@ impl World<'_> {
             state.effort.polls += 1;
         }
         let mut steps = self.satisfy(&state, slot);
-        steps.retain(|step| match step.deed {
-            Deed::ReceivedFromOutside(message) => {
+        steps.retain(|step| match step.label {
+            StepLabel::ReceivedFromOutside(message) => {
                 self.can_come_from_outside(message, &step.state.facts)
             }
             _ => true,
@@ -65,7 +65,8 @@ impl World<'_> {
                 ..state.clone()
             };
             self.can_come_from_outside(message, &state.facts)
-                && (self.advance(state, slot, Input::Message(message), Deed::Silent)).is_empty()
+                && (self.advance(state, slot, Input::Message(message), StepLabel::Silent))
+                    .is_empty()
         })
     }
 
@@ -93,7 +94,7 @@ impl World<'_> {
                     state.clone(),
                     slot,
                     Input::Message(message),
-                    Deed::ReceivedFromOutside(message),
+                    StepLabel::ReceivedFromOutside(message),
                 );
             }
             Action::Op(Op::Join) => "down",
@@ -101,7 +102,7 @@ impl World<'_> {
         };
         let value = supply.unknown(&mut self.machine.heap, Origin::Plain);
         let result = self.machine.heap.tagged(tag, value);
-        self.give(state.clone(), slot, result, Deed::Silent)
+        self.give(state.clone(), slot, result, StepLabel::Silent)
     }
 
     /// The first parts of an unknown message, as far as matching has fixed them.

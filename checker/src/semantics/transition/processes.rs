@@ -2,7 +2,7 @@
 
 use deadlock_model::{Op, Origin, Site, Value};
 
-use super::{Birth, Deed, Step, World};
+use super::{Birth, Step, StepLabel, World};
 use crate::Bound;
 use crate::semantics::local::{Action, Frame};
 use crate::semantics::mailbox::Timer;
@@ -23,7 +23,7 @@ impl World<'_> {
         if let (Op::Link | Op::Monitor | Op::IsAlive, Some(peer)) = (op, peer) {
             self.hazards.observed.insert(peer);
         }
-        let mut deed = Deed::Silent;
+        let mut label = StepLabel::Silent;
         let result = match (op, peer) {
             (Op::Spawn, _) => return self.spawn(state, slot, operands),
             (Op::SpawnRemote, _) => return self.spawn_remote(state, slot, operands[0]),
@@ -31,7 +31,7 @@ impl World<'_> {
             (Op::Exit, _) => {
                 let (reason, abnormal) = (operands[0], operands[1] == Value::TRUE);
                 self.end(&mut state, slot, reason, abnormal);
-                deed = Deed::Ended { reason, abnormal };
+                label = StepLabel::Ended { reason, abnormal };
                 Value::OK
             }
             (Op::Halt, _) => {
@@ -53,7 +53,7 @@ impl World<'_> {
                 // To put back a message that it has looked at helps no process.
                 if to != slot || operands.len() == 2 {
                     let message = operands[1];
-                    deed = Deed::Sent { to, message };
+                    label = StepLabel::Sent { to, message };
                 }
                 Value::OK
             }
@@ -65,7 +65,7 @@ impl World<'_> {
             }
             (Op::Signal, Some(to)) if is_alive => {
                 self.signal(&mut state, slot, to, operands[1], operands[2]);
-                deed = Deed::Signalled {
+                label = StepLabel::Signalled {
                     to,
                     reason: operands[1],
                 };
@@ -113,7 +113,7 @@ impl World<'_> {
             (Op::IsAlive, _) => is_alive.into(),
             _ => Value::OK,
         };
-        self.give(state, slot, result, deed)
+        self.give(state, slot, result, label)
     }
 
     /// Whether there was room for the message.
@@ -142,7 +142,7 @@ impl World<'_> {
                 .as_ref()
                 .is_none_or(|slice| slice.spawns.contains(&site));
         self.speak(&mut state, slot);
-        let (pid, deed) = if is_inside {
+        let (pid, label) = if is_inside {
             let Some(child) = self.free_slot(&state, slot, site) else {
                 self.machine.hit(Bound::Processes);
                 return Vec::new();
@@ -155,7 +155,7 @@ impl World<'_> {
             if operands[1] == Value::TRUE {
                 state.shared_mut().link(slot, child);
             }
-            (self.machine.pid(child), Deed::Spawned(child))
+            (self.machine.pid(child), StepLabel::Spawned(child))
         } else {
             state.facts.escape(&mut self.machine.heap, operands[0]);
             let pid = self
@@ -167,13 +167,13 @@ impl World<'_> {
             if operands[1] == Value::TRUE {
                 self.link_outside(&mut state, slot, pid);
             }
-            (pid, Deed::Silent)
+            (pid, StepLabel::Silent)
         };
         if let [_, _, key, prefix] = *operands {
             let prefix = self.appended(prefix, pid);
             self.monitor(&mut state, slot, pid, key, prefix);
         }
-        self.give(state, slot, pid, deed)
+        self.give(state, slot, pid, label)
     }
 
     fn spawn_remote(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
@@ -186,27 +186,27 @@ impl World<'_> {
         let local = self.starting(closure, &[], None);
         state.add(child, local);
         let pid = self.machine.pid(child);
-        self.give(state, slot, pid, Deed::Spawned(child))
+        self.give(state, slot, pid, StepLabel::Spawned(child))
     }
 
-    pub fn spawn_crowd(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
+    pub fn spawn_replica_set(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
         let site = self.machine.local(state.living(slot).local).frames[0].site;
-        let Some(crowd) = self.free_slot(&state, slot, site) else {
+        let Some(replica_set) = self.free_slot(&state, slot, site) else {
             self.machine.hit(Bound::Processes);
             return Vec::new();
         };
         let dictionary = self.machine.empty_dictionary();
-        let local = (self.machine).outside_code(Action::Crowd, &[closure], dictionary);
-        state.add(crowd, local);
-        let pid = self.machine.pid(crowd);
-        self.give(state, slot, pid, Deed::Spawned(crowd))
+        let local = (self.machine).outside_code(Action::ReplicaSet, &[closure], dictionary);
+        state.add(replica_set, local);
+        let pid = self.machine.pid(replica_set);
+        self.give(state, slot, pid, StepLabel::Spawned(replica_set))
     }
 
-    /// Whether the slot stands for a crowd.
-    pub fn is_crowd(&self, state: &State, slot: u32) -> bool {
-        self.scenario.has_crowd()
+    /// Whether the slot stands for a replica set.
+    pub fn is_replica_set(&self, state: &State, slot: u32) -> bool {
+        self.scenario.has_replica_set()
             && state.process(slot).is_some()
-            && self.action(state, slot) == Action::Crowd
+            && self.action(state, slot) == Action::ReplicaSet
     }
 
     pub fn free_slot(&mut self, state: &State, parent: u32, site: Site) -> Option<u32> {
@@ -253,11 +253,11 @@ impl World<'_> {
 
     /// A process outside the search may end at any time, so watching it sets a timer.
     fn expect_end(&mut self, state: &mut State, slot: u32, key: Value, prefix: Value) {
-        let label = self.machine.heap.atom("reason");
+        let name = self.machine.heap.atom("reason");
         let reason = self
             .machine
             .heap
-            .applied(deadlock_model::Prim::Opaque, &[label, key]);
+            .applied(deadlock_model::Prim::Opaque, &[name, key]);
         let message = self.appended(prefix, reason);
         let mailbox = state.mailbox_mut(slot);
         mailbox.timers.retain(|timer| timer.key != key);
@@ -313,7 +313,7 @@ impl World<'_> {
         mailbox.timers.retain(|timer| timer.key != key);
         // A monitor that has fired has delivered its message.
         let fired = mailbox
-            .letters()
+            .envelopes()
             .find(|(_, message)| self.machine.heap.holds(*message, key));
         if let Some((address, _)) = fired {
             mailbox.deliver_from(address.sender);

@@ -2,7 +2,7 @@
 
 use deadlock_model::{Origin, Sketch, Term, Value};
 
-use super::{Birth, Deed, Step, World};
+use super::{Birth, Step, StepLabel, World};
 use crate::Resident;
 use crate::semantics::mailbox::Timer;
 use crate::semantics::state::{State, insert_sorted};
@@ -26,7 +26,7 @@ impl World<'_> {
         let step = |slot: &u32| Step {
             state,
             slot: *slot,
-            deed: Deed::Silent,
+            label: StepLabel::Silent,
         };
         Vec::from_iter(slots.first().map(step))
     }

@@ -2,7 +2,7 @@
 
 use deadlock_model::{Eval, Evaluator, Op, Origin, Value};
 
-use super::{Deed, Step, World};
+use super::{Step, StepLabel, World};
 use crate::semantics::state::{State, Store, insert_sorted};
 
 impl World<'_> {
@@ -41,14 +41,14 @@ impl World<'_> {
                 stores.retain(|other| other.space != space);
                 insert_sorted(stores, changed);
             }
-            let deed = match op {
-                Op::StorePut => Deed::Stored {
+            let label = match op {
+                Op::StorePut => StepLabel::Stored {
                     space,
                     key: operands[1],
                 },
-                _ => Deed::Silent,
+                _ => StepLabel::Silent,
             };
-            steps.extend(self.give(state, slot, result, deed));
+            steps.extend(self.give(state, slot, result, label));
         }
         steps
     }

@@ -2,7 +2,7 @@
 
 use deadlock_model::{TimeoutKind, Value};
 
-use super::{Deed, Move, Step, World};
+use super::{Move, Step, StepLabel, World};
 use crate::semantics::local::Action;
 use crate::semantics::mailbox::Timer;
 use crate::semantics::state::{State, insert_sorted};
@@ -68,16 +68,16 @@ impl World<'_> {
                 without.shared_mut().unaddressed.remove(position);
                 None
             }
-            (None, None) => return self.give(state, slot, Value::FALSE, Deed::Silent),
+            (None, None) => return self.give(state, slot, Value::FALSE, StepLabel::Silent),
         };
         let due = fired.is_some_and(|own| self.may_be_due(&state, &own.1));
         let after = if stops { without.clone() } else { state };
-        let mut steps = self.give(after, slot, Value::TRUE, Deed::Silent);
+        let mut steps = self.give(after, slot, Value::TRUE, StepLabel::Silent);
         if let Some((owner, timer)) =
             fired.filter(|_| self.scenario.interleaving != Interleaving::Messages && due)
         {
             without.post(owner, owner, timer.message);
-            let mut late = self.give(without, slot, Value::FALSE, Deed::Silent);
+            let mut late = self.give(without, slot, Value::FALSE, StepLabel::Silent);
             // Code that only looks takes its timer to be far from due, and is mostly right.
             (late.iter_mut()).for_each(|own| own.state.effort.approximate |= !stops);
             steps.extend(late);

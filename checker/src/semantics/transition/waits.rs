@@ -3,7 +3,7 @@
 use deadlock_model::{Expr, Heap, Instr, Literal, Op, Term, TimeoutKind, Value};
 
 use super::residents::SENT_FROM_OUTSIDE;
-use super::{Deed, Step, World};
+use super::{Step, StepLabel, World};
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::mailbox::{Address, Timer};
 use crate::semantics::state::State;
@@ -17,7 +17,7 @@ pub(crate) struct Wait {
     pub timeout: Option<TimeoutKind>,
 }
 
-/// The letters that a receive may take, and of those each sender's first that it cannot refuse.
+/// The envelopes that a receive may take, and of those each sender's first that it cannot refuse.
 #[derive(Default)]
 struct Matches {
     possible: Vec<(Address, Value)>,
@@ -57,11 +57,13 @@ impl World<'_> {
             return self.can_run_task(state, slot, op);
         }
         match self.wait(state, slot) {
-            None => !matches!(self.action(state, slot), Action::Idle | Action::Crowd),
+            None => !matches!(self.action(state, slot), Action::Idle | Action::ReplicaSet),
             Some(Wait {
-                target: Some(crowd),
+                target: Some(replica_set),
                 ..
-            }) if self.is_crowd(state, crowd) => !self.endings(state, crowd).is_empty(),
+            }) if self.is_replica_set(state, replica_set) => {
+                !self.endings(state, replica_set).is_empty()
+            }
             Some(Wait {
                 target: Some(target),
                 handle,
@@ -129,8 +131,8 @@ impl World<'_> {
     /// The runtime would have dropped them, and they would fill the mailbox.
     fn drop_late_answers(&self, state: &mut State, slot: u32) {
         let late = |state: &State| {
-            let mut letters = state.living(slot).mailbox.letters();
-            letters.find(|own| self.is_late_answer(slot, own.1))
+            let mut envelopes = state.living(slot).mailbox.envelopes();
+            envelopes.find(|own| self.is_late_answer(slot, own.1))
         };
         while let Some((address, _)) = late(state) {
             state.mailbox_mut(slot).take(address, &[]);
@@ -144,7 +146,7 @@ impl World<'_> {
             return matches;
         }
         let supply = self.supply(state, slot);
-        for (address, message) in process.mailbox.letters() {
+        for (address, message) in process.mailbox.envelopes() {
             let is_behind =
                 (matches.certain.last()).is_some_and(|first| first.sender == address.sender);
             if is_behind || self.is_late_answer(slot, message) {
@@ -163,28 +165,32 @@ impl World<'_> {
         matches
     }
 
-    /// The senders of the letters that the process's receive may take.
+    /// The senders of the envelopes that the process's receive may take.
     pub fn senders_with_match(&mut self, state: &State, slot: u32) -> Vec<u32> {
         let possible = self.matches(state, slot).possible.into_iter();
-        let mut senders: Vec<u32> = possible.map(|letter| letter.0.sender).collect();
+        let mut senders: Vec<u32> = possible.map(|envelope| envelope.0.sender).collect();
         senders.dedup();
         senders
     }
 
-    /// The senders whose further letters can make no difference to the process's receive. `None`
+    /// The senders whose further envelopes can make no difference to the process's receive. `None`
     /// means all, since what it can take has arrived.
     pub fn settled_senders(&mut self, state: &State, slot: u32) -> Option<Vec<u32>> {
         let Matches { possible, certain } = self.matches(state, slot);
         let mailbox = &state.living(slot).mailbox;
-        if !certain.is_empty() && possible.iter().all(|letter| mailbox.has_arrived(letter.0)) {
+        if !certain.is_empty()
+            && possible
+                .iter()
+                .all(|envelope| mailbox.has_arrived(envelope.0))
+        {
             return None;
         }
-        // To skip a letter shows that it has arrived, which puts it ahead of all that is sent later.
-        let skips = possible.iter().any(|letter| letter.0.index > 0);
+        // To skip an envelope shows that it has arrived, which puts it ahead of all that is sent later.
+        let skips = possible.iter().any(|envelope| envelope.0.index > 0);
         if skips || !mailbox.is_all_in_transit() {
             return Some(Vec::new());
         }
-        Some(certain.iter().map(|letter| letter.sender).collect())
+        Some(certain.iter().map(|envelope| envelope.sender).collect())
     }
 
     pub(super) fn receive(&mut self, state: &State, slot: u32) -> Vec<Step> {
@@ -203,14 +209,14 @@ impl World<'_> {
                     state,
                     slot,
                     Input::Message(message),
-                    Deed::Received(message),
+                    StepLabel::Received(message),
                 ));
             }
         }
         if self.expires_at_once(state, slot)
             && let Some(state) = without_match(state, slot, &matches)
         {
-            steps.extend(self.advance(state, slot, Input::Timeout, Deed::Silent));
+            steps.extend(self.advance(state, slot, Input::Timeout, StepLabel::Silent));
         }
         steps
     }
@@ -235,15 +241,17 @@ impl World<'_> {
             if !timer.repeats {
                 state.mailbox_mut(slot).timers.remove(position);
             }
-            let deed = match self.machine.heap.as_atom(timer.key) {
-                Some(key) if key == SENT_FROM_OUTSIDE => Deed::ReceivedFromOutside(timer.message),
-                _ => Deed::Fired(timer.message),
+            let label = match self.machine.heap.as_atom(timer.key) {
+                Some(key) if key == SENT_FROM_OUTSIDE => {
+                    StepLabel::ReceivedFromOutside(timer.message)
+                }
+                _ => StepLabel::Fired(timer.message),
             };
-            steps.extend(self.advance(state, slot, Input::Message(timer.message), deed));
+            steps.extend(self.advance(state, slot, Input::Message(timer.message), label));
         }
         if self.action(&state, slot) == Action::Receive(Some(TimeoutKind::Poll)) && expires(None) {
             self.pass_time(&mut state, slot);
-            steps.extend(self.advance(state, slot, Input::Timeout, Deed::TimedOut));
+            steps.extend(self.advance(state, slot, Input::Timeout, StepLabel::TimedOut));
         }
         steps
     }
@@ -256,7 +264,7 @@ impl World<'_> {
         if state.process(to).is_none() {
             let reason = self.machine.heap.atom("noproc");
             let result = self.machine.heap.tagged("down", reason);
-            return self.give(state, slot, result, Deed::SawEnd(to));
+            return self.give(state, slot, result, StepLabel::SawEnd(to));
         }
         if !self.send(&mut state, slot, to, message) {
             return Vec::new();
@@ -265,7 +273,7 @@ impl World<'_> {
         vec![Step {
             state,
             slot,
-            deed: Deed::Requested { to, message },
+            label: StepLabel::Requested { to, message },
         }]
     }
 
@@ -279,7 +287,7 @@ impl World<'_> {
         state
             .living(slot)
             .mailbox
-            .letters()
+            .envelopes()
             .find_map(|(address, message)| match self.machine.heap.term(message) {
                 Term::Tuple(parts) => match parts[..] {
                     [own, value] | [_, own, value] if own == handle => Some((address, value)),
@@ -299,8 +307,8 @@ impl World<'_> {
         else {
             return Vec::new();
         };
-        if self.is_crowd(state, target) {
-            return self.join_crowd(state, slot, target);
+        if self.is_replica_set(state, target) {
+            return self.join_replica_set(state, slot, target);
         }
         let mut steps = Vec::new();
         let reply = self.reply(state, slot, handle);
@@ -308,7 +316,7 @@ impl World<'_> {
             let mut state = state.clone();
             state.mailbox_mut(slot).take(address, &[]);
             let result = self.machine.heap.tagged("reply", value);
-            steps = self.give(state, slot, result, Deed::Silent);
+            steps = self.give(state, slot, result, StepLabel::Silent);
         } else if state.process(target).is_none() {
             let fate = state.core.shared.fates.iter().find(|fate| fate.0 == target);
             let reason = fate.map_or_else(|| self.machine.heap.atom("noproc"), |fate| fate.1);
@@ -318,7 +326,7 @@ impl World<'_> {
                 self.mark_joined(&mut state, Some(target));
             }
             let result = self.machine.heap.tagged("down", reason);
-            steps = self.give(state, slot, result, Deed::SawEnd(target));
+            steps = self.give(state, slot, result, StepLabel::SawEnd(target));
         }
         if timeout == Some(TimeoutKind::Poll) && !self.scenario.is_timed {
             steps.extend(self.expire(state, slot));
@@ -331,17 +339,17 @@ impl World<'_> {
             Action::Receive(_) => Input::Timeout,
             _ => Input::Result(self.machine.heap.atom("timeout")),
         };
-        self.advance(state.clone(), slot, input, Deed::TimedOut)
+        self.advance(state.clone(), slot, input, StepLabel::TimedOut)
     }
 }
 
-/// The state in which the receive has found nothing, unless a letter for it has surely arrived.
+/// The state in which the receive has found nothing, unless an envelope for it has surely arrived.
 fn without_match(state: &State, slot: u32, matches: &Matches) -> Option<State> {
     let mailbox = &state.living(slot).mailbox;
     if matches
         .certain
         .iter()
-        .any(|letter| mailbox.has_arrived(*letter))
+        .any(|envelope| mailbox.has_arrived(*envelope))
     {
         return None;
     }

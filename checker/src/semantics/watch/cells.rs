@@ -2,11 +2,11 @@
 
 use deadlock_model::{Expr, Heap, MemoryOp, Name, Op, Prim, Term, UNSET, Value, Values};
 
-use super::groups::Roll;
+use super::groups::Membership;
 use super::{Cell, Truth, Watch};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Seen, Step, World};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
 
 /// Stands for a value, or a truth, that could not be computed.
 const UNKNOWN: &str = "'unknown";
@@ -42,13 +42,13 @@ impl World<'_> {
 
     /// The rest of the step may free the variable, so the write is made again by itself.
     pub(super) fn memory_after_write(&mut self, before: &State, step: &Step) -> Value {
-        let memory = match step.deed {
-            Deed::Wrote {
+        let memory = match step.label {
+            StepLabel::Wrote {
                 address,
                 value,
                 newer: 0,
             }
-            | Deed::Read(Seen {
+            | StepLabel::Read(ReadEvent {
                 address,
                 written: Some(value),
                 newer: 0,
@@ -77,7 +77,7 @@ impl World<'_> {
         parts.iter().zip(&path[2..]).all(may_meet).then_some(parts)
     }
 
-    pub(super) fn is_owned(&self, cell: &Cell, block: Value, rolls: &[Roll]) -> bool {
+    pub(super) fn is_owned(&self, cell: &Cell, block: Value, rolls: &[Membership]) -> bool {
         let heap = &self.machine.heap;
         let owner = || u32::try_from(heap.as_int(*heap.as_tuple(block)?.get(1)?)?).ok();
         cell.owner
@@ -100,7 +100,7 @@ impl World<'_> {
         (condition, cells): (&Expr, &[Cell]),
         reading: Value,
         (path, memory): (&[Value], Value),
-        rolls: &[Roll],
+        rolls: &[Membership],
     ) -> Option<Value> {
         let mut values: Option<Vec<Option<Value>>> = None;
         for (index, cell) in cells.iter().enumerate() {

@@ -2,8 +2,8 @@
 
 use deadlock_model::{Heap, Value};
 
-use super::groups::{Roll, pack, unpack};
-use super::{Stretch, Truth};
+use super::groups::{Membership, pack, unpack};
+use super::{CodeRange, Truth};
 use crate::semantics::state::{State, insert_sorted};
 use crate::semantics::transition::World;
 
@@ -61,7 +61,7 @@ impl Conduct {
         self.set(DEPARTED, Truth::Known(false));
     }
 
-    pub fn truth(&self, roll: &Roll) -> Truth {
+    pub fn truth(&self, roll: &Membership) -> Truth {
         let counts = |slot: &u32| *slot == DEPARTED || roll.members.contains(slot);
         match self.holders.iter().any(counts) {
             false if self.doubtful.iter().any(counts) => Truth::Unknown,
@@ -72,7 +72,7 @@ impl Conduct {
 
 impl World<'_> {
     /// A function that has made a tail call still counts, until a named one has taken its place.
-    pub(super) fn is_within(&self, stretches: &[Stretch], state: &State, slot: u32) -> bool {
+    pub(super) fn is_within(&self, stretches: &[CodeRange], state: &State, slot: u32) -> bool {
         let Some(process) = state.process(slot) else {
             return false;
         };
@@ -84,7 +84,7 @@ impl World<'_> {
             .any(|frame| {
                 let site = frame.site;
                 is_replaced &= frame.saved.is_none();
-                let covers = |own: &Stretch| {
+                let covers = |own: &CodeRange| {
                     own.function == site.function && own.labels.contains(&site.label)
                 };
                 let is_inside = !is_replaced && stretches.iter().any(covers);

@@ -5,14 +5,14 @@ use deadlock_model::{FunctionId, Heap, Op, TaskOp, Value};
 use super::{Admission, Group};
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 /// How many pauses a new process is followed through, to see where it starts.
 const LOOKAHEAD: usize = 8;
 
 /// The reading of a group.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Roll {
+pub(super) struct Membership {
     /// How many have been admitted, as far as that matters.
     count: u32,
     /// Those that live.
@@ -45,7 +45,7 @@ pub(super) fn unpack<const N: usize>(heap: &Heap, reading: Value) -> [Vec<u32>; 
     std::array::from_fn(|index| numbers_of(heap, lists.get(index).copied().unwrap_or_default()))
 }
 
-impl Roll {
+impl Membership {
     pub fn of(heap: &Heap, reading: Value) -> Self {
         let [count, members, earlier] = unpack(heap, reading);
         Self {
@@ -98,28 +98,27 @@ impl World<'_> {
         &mut self,
         group: &Group,
         (before, step): (&State, &Step),
-        rolls: &[Roll],
+        rolls: &[Membership],
     ) -> Option<u32> {
-        match (&group.admission, step.deed) {
-            (Admission::Main, Deed::Called(..)) => Some(step.slot),
-            (Admission::Registered(wanted), Deed::Registered { name, owner }) => {
+        match (&group.admission, step.label) {
+            (Admission::Main, StepLabel::Called(..)) => Some(step.slot),
+            (Admission::Registered(wanted), StepLabel::Registered { name, owner }) => {
                 // A compound name, such as `{global, db}`, counts by its last part.
                 let heap = &self.machine.heap;
                 let last = heap.as_tuple(name).and_then(|parts| parts.last().copied());
                 (heap.as_atom(last.unwrap_or(name)) == Some(*wanted)).then_some(owner)
             }
-            (Admission::HeldIn(cell), Deed::Wrote { address, value, .. }) => {
+            (Admission::HeldIn(cell), StepLabel::Wrote { address, value, .. }) => {
                 let path = self.machine.heap.path_of(address);
                 let parts = self.overlap(cell, &path)?;
                 let is_inside = path[2..].starts_with(&parts);
                 let held = self.machine.heap.as_process(value);
                 held.filter(|_| is_inside && self.is_owned(cell, path[0], rolls))
             }
-            (Admission::StartsIn(roots), Deed::Spawned(child) | Deed::Created { child, .. })
-                if self.heads_for(roots, &step.state, child) =>
-            {
-                Some(child)
-            }
+            (
+                Admission::StartsIn(roots),
+                StepLabel::Spawned(child) | StepLabel::Created { child, .. },
+            ) if self.heads_for(roots, &step.state, child) => Some(child),
             (Admission::StartsIn(roots), _) => {
                 let is_in = |state: &State| {
                     let local = state.process(step.slot).map(|process| process.local);

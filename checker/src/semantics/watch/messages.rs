@@ -6,7 +6,7 @@ use super::Truth;
 use super::conduct::Conduct;
 use crate::semantics::local::Action;
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 #[derive(Clone, Copy)]
 pub(super) enum Exchange {
@@ -27,21 +27,21 @@ impl World<'_> {
     pub(super) fn exchange(&self, before: &State, step: &Step) -> Option<Exchange> {
         let process = before.process(step.slot)?;
         let local = self.machine.local(process.local);
-        Some(match (local.action, step.deed) {
-            (_, Deed::Sent { message, .. }) => Exchange::Sends {
+        Some(match (local.action, step.label) {
+            (_, StepLabel::Sent { message, .. }) => Exchange::Sends {
                 message,
                 handle: None,
             },
-            (_, Deed::Received(message) | Deed::Fired(message))
-            | (_, Deed::ReceivedFromOutside(message)) => Exchange::Receives(message),
-            (Action::Op(Op::Request), deed) if !process.sent => Exchange::Sends {
+            (_, StepLabel::Received(message) | StepLabel::Fired(message))
+            | (_, StepLabel::ReceivedFromOutside(message)) => Exchange::Receives(message),
+            (Action::Op(Op::Request), label) if !process.sent => Exchange::Sends {
                 message: local.operands[2],
-                handle: matches!(deed, Deed::Requested { .. }).then(|| local.operands[1]),
+                handle: matches!(label, StepLabel::Requested { .. }).then(|| local.operands[1]),
             },
-            (Action::Op(Op::Request | Op::Await), deed) => {
+            (Action::Op(Op::Request | Op::Await), label) => {
                 let handle = local.operands[1];
                 let reply = self.reply(before, step.slot, Some(handle));
-                let reply = reply.filter(|_| matches!(deed, Deed::Silent));
+                let reply = reply.filter(|_| matches!(label, StepLabel::Silent));
                 Exchange::Collects {
                     handle,
                     reply: reply.map(|(_, value)| value),

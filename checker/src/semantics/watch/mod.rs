@@ -49,14 +49,14 @@ pub enum Question {
     /// The group has had a member, and has none that lives.
     Done(usize),
     /// A member is running one of these pieces of code, or something that it has called.
-    Within(usize, Vec<Stretch>),
+    Within(usize, Vec<CodeRange>),
     /// The latest message action of a member was to send one with this tag.
     Sent(usize, Name),
     Received(usize, Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stretch {
+pub struct CodeRange {
     pub function: FunctionId,
     pub labels: Range<Label>,
 }

@@ -3,7 +3,7 @@
 use deadlock_model::Value;
 
 use super::conduct::Conduct;
-use super::groups::Roll;
+use super::groups::Membership;
 use super::{Admission, Question, Truth, Watch};
 use crate::semantics::state::State;
 use crate::semantics::time::MILLISECOND;
@@ -19,9 +19,9 @@ pub(crate) enum Valuation {
 }
 
 /// What a step has done to the groups.
-struct Turnover {
+struct MembershipChange {
     /// With the new members, and still with those that have ended.
-    rolls: Vec<Roll>,
+    rolls: Vec<Membership>,
     /// For each group, its new member.
     admitted: Vec<Option<u32>>,
     departed: Vec<u32>,
@@ -95,14 +95,14 @@ impl World<'_> {
         true
     }
 
-    fn rolls(&self, watch: &Watch, readings: &[Value]) -> Vec<Roll> {
+    fn rolls(&self, watch: &Watch, readings: &[Value]) -> Vec<Membership> {
         let indexes = (watch.atoms.len()..).take(watch.groups.len());
         indexes
-            .map(|index| Roll::of(&self.machine.heap, reading(readings, index)))
+            .map(|index| Membership::of(&self.machine.heap, reading(readings, index)))
             .collect()
     }
 
-    fn turnover(&mut self, watch: &Watch, before: &State, step: &Step) -> Turnover {
+    fn turnover(&mut self, watch: &Watch, before: &State, step: &Step) -> MembershipChange {
         let mut rolls = self.rolls(watch, &before.core.readings);
         let departed = self.departed(before, &step.state);
         let mut matters = !rolls.is_empty() && !departed.is_empty();
@@ -116,7 +116,7 @@ impl World<'_> {
                         .is_some_and(|path| cell.is_in_variable(&self.machine.heap, &path)));
             admitted.push(candidate.filter(|slot| rolls[index].admit(group, *slot)));
         }
-        Turnover {
+        MembershipChange {
             rolls,
             admitted,
             departed,
@@ -130,7 +130,7 @@ impl World<'_> {
         (question, group): (&Question, usize),
         reading: Value,
         (before, step): (&State, &Step),
-        turnover: &Turnover,
+        turnover: &MembershipChange,
     ) -> Option<Value> {
         let (slot, heap) = (step.slot, &self.machine.heap);
         let mut conduct = Conduct::of(heap, reading);

@@ -7,7 +7,7 @@ use super::samples::{self, Inputs};
 use super::turns::{self, Block};
 use super::{Entrance, Invocation, Posture, Role, Sample, TestPlan, Turn};
 use crate::semantics::local::Action;
-use crate::semantics::transition::{Deed, World};
+use crate::semantics::transition::{StepLabel, World};
 use crate::witness::causality::Causality;
 use crate::witness::{Life, Record, Trace};
 
@@ -44,17 +44,17 @@ pub(in crate::witness) fn write(
     for block in turns::blocks(records, causality) {
         let (Block::Run(step, _) | Block::Arrival(step)) = block;
         let (record, role) = (&records[step], records[step].life);
-        turns.push(match (block, record.deed, samples.remove(&step)) {
-            (Block::Arrival(_), Deed::Fired(_), Some(message)) => Turn::Timer(role, message),
+        turns.push(match (block, record.label, samples.remove(&step)) {
+            (Block::Arrival(_), StepLabel::Fired(_), Some(message)) => Turn::Timer(role, message),
             (Block::Arrival(_), _, Some(message)) => Turn::Deliver(role, message),
-            (_, Deed::Called(function, _), Some(Sample::Tuple(args))) => {
+            (_, StepLabel::Called(function, _), Some(Sample::Tuple(args))) => {
                 let call = invocation(program, function, args);
                 match record.is_of_client {
                     true => Turn::Call(role, call),
                     false => Turn::Start(role, call),
                 }
             }
-            (_, Deed::TimedOut, _) => Turn::Expire(role),
+            (_, StepLabel::TimedOut, _) => Turn::Expire(role),
             _ => Turn::Run(role),
         });
         turns.extend(matches!(block, Block::Run(_, true)).then_some(Turn::Returned(role)));
@@ -65,7 +65,7 @@ pub(in crate::witness) fn write(
 fn parents(records: &[Record]) -> FxHashMap<usize, Entrance> {
     let mut counts: FxHashMap<usize, usize> = FxHashMap::default();
     let child = |record: &Record| {
-        let Deed::Spawned(child) = record.deed else {
+        let StepLabel::Spawned(child) = record.label else {
             return None;
         };
         let (parent, count) = (record.life, counts.entry(record.life).or_default());

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Sample;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Step, World};
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 
 /// Deeper than any argument that a search makes up.
 const MAX_DEPTH: usize = 40;
@@ -27,8 +27,9 @@ struct Input {
 
 impl Inputs {
     pub fn note(&mut self, world: &mut World, before: &State, step: &Step, how: (Move, u32)) {
-        if let Deed::Called(_, value) | Deed::ReceivedFromOutside(value) | Deed::Fired(value) =
-            step.deed
+        if let StepLabel::Called(_, value)
+        | StepLabel::ReceivedFromOutside(value)
+        | StepLabel::Fired(value) = step.label
         {
             self.all.push(Input {
                 step: self.steps,

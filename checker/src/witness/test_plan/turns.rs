@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::semantics::transition::Deed;
+use crate::semantics::transition::StepLabel;
 use crate::witness::Record;
 use crate::witness::causality::Causality;
 
@@ -32,12 +32,15 @@ pub(super) fn blocks(records: &[Record], causality: &Causality) -> Vec<Block> {
     let mut arrivals: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
     let mut start_up = None;
     for (index, (record, event)) in records.iter().zip(&causality.events).enumerate() {
-        let is_call = matches!(record.deed, Deed::Called(..));
+        let is_call = matches!(record.label, StepLabel::Called(..));
         let (previous, cause) = (
             event.previous.map(|own| block_of[own]),
             event.cause.map(|own| block_of[own]),
         );
-        let arrival = matches!(record.deed, Deed::Fired(_) | Deed::ReceivedFromOutside(_));
+        let arrival = matches!(
+            record.label,
+            StepLabel::Fired(_) | StepLabel::ReceivedFromOutside(_)
+        );
         let before = previous.filter(|_| event.wakes);
         let arrival = arrival.then(|| order.add(Block::Arrival(index), [before, start_up]));
         let block = match previous.filter(|_| !event.wakes && !is_call) {
@@ -52,9 +55,9 @@ pub(super) fn blocks(records: &[Record], causality: &Causality) -> Vec<Block> {
         arrivals
             .entry(record.life)
             .or_default()
-            .extend(match record.deed {
-                Deed::Received(_) => cause,
-                Deed::TimedOut => Some(block),
+            .extend(match record.label {
+                StepLabel::Received(_) => cause,
+                StepLabel::TimedOut => Some(block),
                 _ => arrival,
             });
         if let (true, Block::Run(_, returns)) = (event.returns, &mut order.blocks[block]) {

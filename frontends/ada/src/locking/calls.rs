@@ -338,10 +338,10 @@ impl<'a> Builder<'_, 'a> {
         {
             // One test of the end of a file is good for one line. Lines in two branches may be one.
             *lines += 1;
-            if *lines > 1 && self.body.marks.len() == self.body.marks_at_line {
+            if *lines > 1 && self.body.positions.len() == self.body.labels_at_line {
                 return Callee::Foreign(Failure::OnInput("end_error".into()));
             }
-            self.body.marks_at_line = self.body.marks.len();
+            self.body.labels_at_line = self.body.positions.len();
         }
         Callee::Foreign(match library::input_error(&name) {
             Some((exception, tests)) => self.failure_on_input(exception, tests),

@@ -35,8 +35,8 @@ struct Body<'a> {
     node: Option<&'a Node>,
     routine: Routine,
     span: Span,
-    /// Where each mark is. Until the routine is finished, its labels are numbers of marks.
-    marks: Vec<Label>,
+    /// Where each label is. Until the routine is finished, a label is an index into this.
+    positions: Vec<Label>,
     enclosures: Vec<Enclosure>,
     returns: Option<Exit>,
     loops: Vec<(Name, Exit)>,
@@ -47,9 +47,9 @@ struct Body<'a> {
     statement: Option<Span>,
     result_type: Option<TypeId>,
     is_debug: bool,
-    /// The lines read since the last test for the end of a file, and the marks made before the latest.
+    /// The lines read since the last test for the end of a file, and the labels made before the latest.
     lines_since_test: Option<u32>,
-    marks_at_line: usize,
+    labels_at_line: usize,
 }
 
 struct Builder<'n, 'a> {
@@ -127,16 +127,18 @@ impl<'a> Builder<'_, 'a> {
 
     fn finish(&mut self) -> Routine {
         let Body {
-            mut routine, marks, ..
+            mut routine,
+            positions,
+            ..
         } = std::mem::take(&mut self.body);
         for step in &mut routine.steps {
-            step.handler = step.handler.map(|mark| marks[mark as usize]);
-            if let Action::Unless(_, mark)
-            | Action::Jump(mark)
-            | Action::Loop(mark)
-            | Action::Catch(_, mark) = &mut step.action
+            step.handler = step.handler.map(|label| positions[label as usize]);
+            if let Action::Unless(_, label)
+            | Action::Jump(label)
+            | Action::Loop(label)
+            | Action::Catch(_, label) = &mut step.action
             {
-                *mark = marks[*mark as usize];
+                *label = positions[*label as usize];
             }
         }
         routine
@@ -297,18 +299,18 @@ impl<'a> Builder<'_, 'a> {
         self.emit(Action::Assign(Path::of(target), value));
     }
 
-    fn mark(&mut self) -> Label {
-        self.body.marks.push(0);
-        self.body.marks.len() as Label - 1
+    fn label(&mut self) -> Label {
+        self.body.positions.push(0);
+        self.body.positions.len() as Label - 1
     }
 
-    fn place(&mut self, mark: Label) {
-        self.body.marks[mark as usize] = self.body.routine.steps.len() as Label;
+    fn place(&mut self, label: Label) {
+        self.body.positions[label as usize] = self.body.routine.steps.len() as Label;
     }
 
     fn here(&mut self) -> Label {
-        let mark = self.mark();
-        self.place(mark);
-        mark
+        let label = self.label();
+        self.place(label);
+        label
     }
 }

@@ -19,14 +19,14 @@ pub(super) struct Enclosure {
 /// Where a jump goes, and how many enclosures are around that place.
 #[derive(Clone, Copy)]
 pub(super) struct Exit {
-    mark: Label,
+    label: Label,
     depth: usize,
 }
 
 impl<'a> Builder<'_, 'a> {
     fn exit(&mut self) -> Exit {
         Exit {
-            mark: self.mark(),
+            label: self.label(),
             depth: self.body.enclosures.len(),
         }
     }
@@ -48,7 +48,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn leave(&mut self, exit: Exit) {
-        self.unwind(exit.depth, Action::Jump(exit.mark));
+        self.unwind(exit.depth, Action::Jump(exit.label));
     }
 
     fn leave_body(&mut self) {
@@ -66,7 +66,7 @@ impl<'a> Builder<'_, 'a> {
             match item {
                 Item::Object(object) => {
                     if let finalizer @ Some(_) = self.elaborate_object(object) {
-                        let handler = self.mark();
+                        let handler = self.label();
                         self.body.enclosures.push(Enclosure { handler, finalizer });
                     }
                 }
@@ -84,7 +84,7 @@ impl<'a> Builder<'_, 'a> {
         while self.body.enclosures.len() > depth
             && let Some(enclosure) = self.body.enclosures.pop()
         {
-            let end = self.mark();
+            let end = self.label();
             self.finalize(&enclosure);
             self.emit(Action::Jump(end));
             self.place(enclosure.handler);
@@ -99,7 +99,7 @@ impl<'a> Builder<'_, 'a> {
             return;
         };
         let has_handlers = handled.child(Kind::Alternative).is_some();
-        let (handler, end) = (self.mark(), self.mark());
+        let (handler, end) = (self.label(), self.label());
         let finalizer = None;
         (self.body.enclosures).extend(has_handlers.then_some(Enclosure { handler, finalizer }));
         for part in handled.parts().filter(|own| own.kind != Kind::Alternative) {
@@ -117,7 +117,7 @@ impl<'a> Builder<'_, 'a> {
             let choices = choices.map(|own| self.exception(owner.with(own)));
             let mut exceptions = Vec::from_iter(choices);
             exceptions.retain(|_| !alternative.has("others"));
-            let next = self.mark();
+            let next = self.label();
             self.body.span = alternative.word("when").unwrap_or(alternative).span;
             self.emit(Action::Catch(exceptions, next));
             let mut body = owner.with(alternative.last());
@@ -235,7 +235,7 @@ impl<'a> Builder<'_, 'a> {
         let mut next = outer;
         for own in placed.node.parts() {
             if own.kind == Kind::Label {
-                self.place(self.body.labels[next].1.mark);
+                self.place(self.body.labels[next].1.label);
                 next += 1;
             }
             self.statement(placed.with(own));
@@ -265,7 +265,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn if_chain(&mut self, placed: Placed<'a>, lower: impl Fn(&mut Self, Placed<'a>)) {
-        let (parts, end) = (Vec::from_iter(placed.node.parts()), self.mark());
+        let (parts, end) = (Vec::from_iter(placed.node.parts()), self.label());
         for branch in parts.chunks(2) {
             let otherwise = (branch.len() == 2).then(|| {
                 let condition = self.term(placed.with(branch[0]));
@@ -282,7 +282,7 @@ impl<'a> Builder<'_, 'a> {
 
     fn case(&mut self, placed: Placed<'a>) {
         let ty = self.names.type_of(placed.part(0));
-        let (subject, end) = (self.term(placed.part(0)), self.mark());
+        let (subject, end) = (self.term(placed.part(0)), self.label());
         for alternative in placed.node.all(Kind::Alternative) {
             let test = |choice| {
                 let value = self.names.static_position(placed.with(choice), ty);
@@ -310,7 +310,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// Any one of the branches runs.
     fn choice(&mut self, branches: Vec<&'a Node>, lower: impl Fn(&mut Self, &'a Node)) {
-        let end = self.mark();
+        let end = self.label();
         for (index, branch) in branches.iter().enumerate() {
             let next = (index + 1 < branches.len()).then(|| self.only_if(Term::Unknown));
             lower(self, branch);
@@ -339,7 +339,7 @@ impl<'a> Builder<'_, 'a> {
         let outer = self.body.returns.replace(exit);
         self.handled(Placed { env, ..placed });
         self.body.returns = outer;
-        self.place(exit.mark);
+        self.place(exit.label);
         self.body.span = name.span;
         self.emit(Action::Accepted(name.name));
     }
@@ -386,7 +386,7 @@ impl<'a> Builder<'_, 'a> {
             env: scope.map_or(placed.env, ScopeId::env),
         };
         if let Some((iteration, scope)) = iteration.zip(scope) {
-            self.iterate(placed.with(iteration), scope, body, exit.mark);
+            self.iterate(placed.with(iteration), scope, body, exit.label);
         } else {
             let head = self.here();
             self.body.span = node
@@ -394,16 +394,16 @@ impl<'a> Builder<'_, 'a> {
                 .or(node.word("loop"))
                 .unwrap_or(node)
                 .span;
-            self.emit(Action::Loop(exit.mark));
+            self.emit(Action::Loop(exit.label));
             if let Some(condition) = placed.after("while") {
                 let condition = self.term(condition);
-                self.emit(Action::Unless(condition, exit.mark));
+                self.emit(Action::Unless(condition, exit.label));
             }
             self.statement(body);
             self.emit(Action::Jump(head));
         }
         self.body.loops.pop();
-        self.place(exit.mark);
+        self.place(exit.label);
     }
 
     fn iterate(&mut self, iteration: Placed<'a>, scope: ScopeId, body: Placed<'a>, end: Label) {

@@ -226,7 +226,7 @@ impl<'a> Builder<'_, 'a> {
             };
         }
         let is_lazy = matches!(operator, "then" | "else");
-        let (start, end) = (self.body.routine.steps.len(), self.mark());
+        let (start, end) = (self.body.routine.steps.len(), self.label());
         if is_lazy {
             let goes_on = match operator {
                 "then" => left.clone(),
@@ -254,9 +254,9 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// Gives the mark to which it jumps if the condition is false.
+    /// Gives the label to which it jumps if the condition is false.
     pub(super) fn only_if(&mut self, condition: Term) -> Label {
-        let otherwise = self.mark();
+        let otherwise = self.label();
         self.emit(Action::Unless(condition, otherwise));
         otherwise
     }

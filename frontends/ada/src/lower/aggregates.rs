@@ -7,7 +7,7 @@ use super::certainty::{as_int, is_surely_less, surely_differ};
 use super::code::{NIL, atom, int, not, prim, truth};
 use super::constraints::Bounds;
 use super::objects::Origin;
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::any;
 use crate::semantics::{Placed, ScopeId, Shape, TypeId};
 use crate::syntax::{Kind, Node};
@@ -47,7 +47,7 @@ impl<'a> Lowerer<'a> {
         let place = if contents.identity {
             self.temporary()
         } else {
-            Place::Local(self.code.var(), Vec::new())
+            Lvalue::Local(self.code.var(), Vec::new())
         };
         let origin = self.origin(false, ScopeId::STANDARD, placed.node);
         match dimensions {
@@ -59,7 +59,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn build(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         ty: TypeId,
         aggregate: Placed<'a>,
         origin: &Origin<'a>,
@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a> {
 
     fn build_array(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         ty: TypeId,
         dimensions: Option<Vec<Bounds>>,
         aggregate: Placed<'a>,
@@ -92,7 +92,7 @@ impl<'a> Lowerer<'a> {
 
     fn build_rows(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         dimensions: &[Dimension],
         element: TypeId,
         aggregate: Placed<'a>,

@@ -7,14 +7,14 @@ use super::calls::CopyBack;
 use super::certainty::surely;
 use super::code::{NIL, atom, element, equal, not, numbered, prim};
 use super::dispatch::{INDETERMINATE, TAG};
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{Meaning, Placed, Shape, TypeId, Want};
 use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn assignment(&mut self, target: Placed<'a>, source: Placed<'a>) {
         let (ty, place) = (self.names.type_of(target), self.variable(target));
-        if let Place::Value(_) = place {
+        if let Lvalue::Value(_) = place {
             self.names
                 .gap(target.node, "What this variable is could not be followed.");
         }
@@ -80,7 +80,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The place of a variable, seen through a conversion.
-    pub(super) fn variable(&mut self, placed: Placed<'a>) -> Place {
+    pub(super) fn variable(&mut self, placed: Placed<'a>) -> Lvalue {
         match self.names.meaning(placed, Want::ANY) {
             Meaning::Conversion(to, operand) if !self.names.is_tagged(to) => self.variable(operand),
             _ => self.place(placed, TypeId::UNKNOWN),
@@ -96,7 +96,7 @@ impl<'a> Lowerer<'a> {
             && !self.names.is_class_wide(ty)
     }
 
-    fn is_of_descendant(&mut self, object: &Place, ty: TypeId) -> Expr {
+    fn is_of_descendant(&mut self, object: &Lvalue, ty: TypeId) -> Expr {
         let tag = self.read(&object.part(atom(TAG)).exclusive());
         let is_own = equal(
             element(0, tag.clone()),
@@ -111,7 +111,7 @@ impl<'a> Lowerer<'a> {
             return value;
         }
         let result = self.code.new_var(value);
-        let whole = Place::Local(result, Vec::new());
+        let whole = Lvalue::Local(result, Vec::new());
         let is_longer = self.is_of_descendant(&whole, ty);
         let end = self.code.only_if(is_longer);
         let own = Expr::Map([atom(TAG), self.tag(ty)].into());
@@ -122,7 +122,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The new value of a target, which keeps its tag and its extension if it is of a descendant.
-    fn with_extension(&mut self, value: Expr, target: &Place, ty: TypeId) -> Expr {
+    fn with_extension(&mut self, value: Expr, target: &Lvalue, ty: TypeId) -> Expr {
         if !self.can_be_view(ty) {
             return value;
         }
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn with_fields(&mut self, record: Expr, source: Expr, ty: TypeId) -> Expr {
-        let result = Place::Local(self.code.new_var(record), Vec::new());
+        let result = Lvalue::Local(self.code.new_var(record), Vec::new());
         for field in self.names.fields(ty) {
             let key = self.key(field);
             let absent = (self.code).only_if(prim(Prim::MapHas, [key.clone(), source.clone()]));

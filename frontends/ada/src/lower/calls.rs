@@ -8,7 +8,7 @@ use std::rc::Rc;
 use deadlock_model::{Callee, Expr, Prim, TaskOp};
 
 use super::code::{element, not, prim, tuple};
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::unset;
 use super::{Job, Lowerer};
 use crate::semantics::{
@@ -18,9 +18,9 @@ use crate::semantics::{
 /// What generated code gives a call in place of source text.
 #[derive(Default)]
 pub(super) struct Supplied {
-    pub object: Option<Place>,
+    pub object: Option<Lvalue>,
     /// One for each open argument.
-    pub arguments: Vec<Place>,
+    pub arguments: Vec<Lvalue>,
     /// The call is that of one case of a dispatching call.
     pub is_static: bool,
 }
@@ -33,7 +33,7 @@ pub(super) struct Passed {
 pub(super) struct CopyBack {
     /// Among the parameters.
     pub position: usize,
-    pub place: Place,
+    pub place: Lvalue,
     /// The subtype of the actual if it is not that of the parameter, and whether it is constrained.
     pub subtype: Option<(TypeId, bool)>,
 }
@@ -48,11 +48,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The places of the parameters inside the subprogram, from what it was passed.
-    pub(super) fn received(&mut self, profile: &Profile<'a>, values: Vec<Expr>) -> Vec<Place> {
+    pub(super) fn received(&mut self, profile: &Profile<'a>, values: Vec<Expr>) -> Vec<Lvalue> {
         let place = |(parameter, value)| match value {
-            _ if self.is_by_reference(parameter) => Place::at(value),
-            Expr::Var(var) => Place::Local(var, Vec::new()),
-            _ => Place::Local(self.code.new_var(value), Vec::new()),
+            _ if self.is_by_reference(parameter) => Lvalue::at(value),
+            Expr::Var(var) => Lvalue::Local(var, Vec::new()),
+            _ => Lvalue::Local(self.code.new_var(value), Vec::new()),
         };
         profile.parameters.iter().zip(values).map(place).collect()
     }
@@ -62,7 +62,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         profile: &Profile<'a>,
         result: Expr,
-        places: &[Place],
+        places: &[Lvalue],
     ) -> Expr {
         let mut parts = vec![result];
         for (parameter, place) in profile.parameters.iter().zip(places) {
@@ -77,7 +77,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn pass(&mut self, call: &Call<'a>, supplied: Vec<Place>) -> Passed {
+    pub(super) fn pass(&mut self, call: &Call<'a>, supplied: Vec<Lvalue>) -> Passed {
         let (mut values, mut results) = (Vec::new(), Vec::new());
         let mut supplied = supplied.into_iter();
         for (index, (actual, parameter)) in call
@@ -88,16 +88,16 @@ impl<'a> Lowerer<'a> {
         {
             let shape = self.names.shape(parameter.ty);
             let place = match *actual {
-                Actual::Open => supplied.next().unwrap_or(Place::Value(Expr::Unknown)),
+                Actual::Open => supplied.next().unwrap_or(Lvalue::Value(Expr::Unknown)),
                 Actual::Written(placed) if parameter.mode == Mode::In => {
                     self.borrowed(placed, parameter.ty)
                 }
                 Actual::Written(placed) => {
-                    self.mark_assignment(placed, None);
+                    self.note_time_assignment(placed, None);
                     self.variable(placed)
                 }
                 Actual::Prefix(placed) => match (self.prefix_place(placed).0, shape) {
-                    (place, Shape::Access(_)) => Place::Value(self.address_of(&place)),
+                    (place, Shape::Access(_)) => Lvalue::Value(self.address_of(&place)),
                     (place, _) => place,
                 },
             };
@@ -134,7 +134,9 @@ impl<'a> Lowerer<'a> {
             if self.is_copied_back(parameter) {
                 // Another parameter may be the pointer that leads there.
                 let place = match place {
-                    Place::Memory(address, access) => Place::Memory(self.code.fix(address), access),
+                    Lvalue::Memory(address, access) => {
+                        Lvalue::Memory(self.code.fix(address), access)
+                    }
                     _ => place,
                 };
                 results.push(CopyBack {
@@ -161,7 +163,7 @@ impl<'a> Lowerer<'a> {
             );
         }
         self.count_renamed_discriminants(operand, to);
-        let converted = self.view_as(Place::Value(value), to);
+        let converted = self.view_as(Lvalue::Value(value), to);
         let value = self.read(&converted);
         self.converted(value, to)
     }
@@ -298,7 +300,7 @@ impl<'a> Lowerer<'a> {
         self.code.op(deadlock_model::Op::Unknown, [])
     }
 
-    fn predefined_call(&mut self, call: &Call<'a>, at: Placed<'a>, supplied: Vec<Place>) -> Expr {
+    fn predefined_call(&mut self, call: &Call<'a>, at: Placed<'a>, supplied: Vec<Lvalue>) -> Expr {
         let written: Vec<Placed> = call
             .arguments
             .iter()
@@ -354,7 +356,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn pass_by_copy(&mut self, call: &Call<'a>, supplied: Vec<Place>) -> Vec<Expr> {
+    pub(super) fn pass_by_copy(&mut self, call: &Call<'a>, supplied: Vec<Lvalue>) -> Vec<Expr> {
         let values = self.pass(call, supplied).values;
         let places = self.received(&call.profile, values);
         places.iter().map(|place| self.read(place)).collect()

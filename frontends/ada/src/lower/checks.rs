@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::certainty::{surely, surely_differ};
 use super::code::{atom, element, equal, int, not, prim, truth};
 use super::dispatch::{TAG, descends};
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::{any, null};
 use crate::library;
 use crate::semantics::{CONSTRAINT_ERROR, ObjectId, Placed, Shape, TypeId};
@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
             }
             _ if self.has_composite_constraint(ty) => {
                 let value = self.code.fix(value);
-                self.check_belongs(&Place::Value(value.clone()), ty);
+                self.check_belongs(&Lvalue::Value(value.clone()), ty);
                 value
             }
             _ => value,
@@ -80,18 +80,18 @@ impl<'a> Lowerer<'a> {
             return self.slid(value, &dimensions);
         }
         let value = self.code.fix(value);
-        self.check_discriminants(&Place::Value(value.clone()), ty);
+        self.check_discriminants(&Lvalue::Value(value.clone()), ty);
         value
     }
 
-    pub(super) fn check_discriminants(&mut self, object: &Place, ty: TypeId) {
+    pub(super) fn check_discriminants(&mut self, object: &Lvalue, ty: TypeId) {
         let tests = self.other_discriminants(object, ty, surely_differ);
         self.fail_if(any(tests));
     }
 
     fn other_discriminants(
         &mut self,
-        object: &Place,
+        object: &Lvalue,
         ty: TypeId,
         differ: fn(&Expr, &Expr) -> Expr,
     ) -> Vec<Expr> {
@@ -116,7 +116,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// That an object has the very bounds or discriminants of a subtype.
-    pub(super) fn check_belongs(&mut self, object: &Place, ty: TypeId) {
+    pub(super) fn check_belongs(&mut self, object: &Lvalue, ty: TypeId) {
         let is_wrong = self.violates(object, ty, surely_differ);
         self.fail_if(is_wrong);
     }
@@ -124,7 +124,7 @@ impl<'a> Lowerer<'a> {
     /// Whether a composite or a pointer is outside a subtype.
     pub(super) fn violates(
         &mut self,
-        object: &Place,
+        object: &Lvalue,
         ty: TypeId,
         differ: fn(&Expr, &Expr) -> Expr,
     ) -> Expr {
@@ -148,7 +148,7 @@ impl<'a> Lowerer<'a> {
                 )
             {
                 let end = self.code.only_if(is_set);
-                let is_wrong = self.violates(&Place::at(pointer), designated, differ);
+                let is_wrong = self.violates(&Lvalue::at(pointer), designated, differ);
                 self.code.assign(result, is_wrong);
                 self.code.place(end);
             }
@@ -209,7 +209,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The operand of a conversion that changes no representation.
-    pub(super) fn view_as(&mut self, operand: Place, ty: TypeId) -> Place {
+    pub(super) fn view_as(&mut self, operand: Lvalue, ty: TypeId) -> Lvalue {
         let is_array = matches!(self.names.shape(ty), Shape::Array(_));
         if is_array && !self.names.is_fixed(ty) {
             let indexes = self.names.index_subtypes(ty);
@@ -230,11 +230,11 @@ impl<'a> Lowerer<'a> {
             return operand;
         }
         let value = self.read(&operand);
-        Place::Value(self.within(value, ty))
+        Lvalue::Value(self.within(value, ty))
     }
 
     /// A value on its way into an object that has bounds, discriminants or a tag already.
-    pub(super) fn fitted(&mut self, value: Expr, target: &Place, ty: TypeId, keeps: bool) -> Expr {
+    pub(super) fn fitted(&mut self, value: Expr, target: &Lvalue, ty: TypeId, keeps: bool) -> Expr {
         let is_fixed = self.names.is_fixed(ty);
         if let (Shape::Array(_), false) = (self.names.shape(ty), is_fixed) {
             let count = self.names.indexes(ty).len();
@@ -250,7 +250,7 @@ impl<'a> Lowerer<'a> {
         let value = self.code.fix(value);
         let keys: Vec<Expr> = discriminants.iter().map(|own| self.key(*own)).collect();
         for key in keys.into_iter().chain(is_class_wide.then(|| atom(TAG))) {
-            let [old, new] = [target, &Place::Value(value.clone())]
+            let [old, new] = [target, &Lvalue::Value(value.clone())]
                 .map(|own| self.read(&own.part(key.clone()).exclusive()));
             let is_same = match key == atom(TAG) {
                 true => equal(element(0, old.clone()), element(0, new.clone())),
@@ -262,7 +262,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// That the discriminants of a record select the variant of this component.
-    pub(super) fn check_variant(&mut self, record: &Place, field: ObjectId) {
+    pub(super) fn check_variant(&mut self, record: &Lvalue, field: ObjectId) {
         let (env, variants) = (self.names[field].env, self.names[field].variants.clone());
         if variants.is_empty() || self.names.is_in_union(field) {
             return;
@@ -280,7 +280,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// That a class-wide object, or one that is pointed to, is of the type that it is converted to.
-    pub(super) fn check_tag(&mut self, operand: &Place, from: TypeId, to: TypeId) {
+    pub(super) fn check_tag(&mut self, operand: &Lvalue, from: TypeId, to: TypeId) {
         let [source, target] = [from, to].map(|ty| self.names.designated_or_self(ty));
         let base = self.names.base(target);
         if !self.names.is_class_wide(source)
@@ -294,7 +294,7 @@ impl<'a> Lowerer<'a> {
         if source != from {
             let pointer = self.read(operand);
             let is_object = surely_differ(&pointer, &null());
-            (object, end) = (Place::at(pointer), Some(self.code.only_if(is_object)));
+            (object, end) = (Lvalue::at(pointer), Some(self.code.only_if(is_object)));
         }
         let tag = self.read(&object.part(atom(TAG)).exclusive());
         let tag = self.code.fix(tag);
@@ -303,9 +303,9 @@ impl<'a> Lowerer<'a> {
     }
 
     /// What an access value designates.
-    pub(super) fn dereferenced(&mut self, pointer: Expr) -> Place {
+    pub(super) fn dereferenced(&mut self, pointer: Expr) -> Lvalue {
         let pointer = self.code.fix(pointer);
         self.fail_if(surely([&pointer], equal(pointer.clone(), null())));
-        Place::at(pointer)
+        Lvalue::at(pointer)
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Supplied;
 use super::code::{NIL, atom, int, prim};
-use super::places::Place;
+use super::places::Lvalue;
 use super::systems::Plan;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Entity, Mode, ObjectId, Role, ScopeId, Shape, SubId, TypeId};
@@ -265,12 +265,12 @@ impl<'a> Lowerer<'a> {
         library.is_used && (shares || exports.into_iter().any(is_exposed))
     }
 
-    pub(super) fn shared_place(&self, ty: TypeId, number: Expr) -> Place {
+    pub(super) fn shared_place(&self, ty: TypeId, number: Expr) -> Lvalue {
         let name = self
             .names
             .declaration_of(ty)
             .map_or("", |own| self.names.text(own.node.part(0)));
-        Place::at(NIL)
+        Lvalue::at(NIL)
             .part(atom(format!("shared#{}", ty.0)))
             .part(atom(name))
             .part(number)
@@ -358,7 +358,7 @@ impl<'a> Lowerer<'a> {
                             first.clone(),
                         );
                         match this.names.shape(*ty) {
-                            Shape::Access(_) => Place::Value(this.address_of(&place)),
+                            Shape::Access(_) => Lvalue::Value(this.address_of(&place)),
                             _ => place,
                         }
                     }
@@ -386,7 +386,7 @@ impl<'a> Lowerer<'a> {
         count: usize,
         earlier: usize,
         first: Expr,
-    ) -> Place {
+    ) -> Lvalue {
         let objects: Vec<_> = (1..=count.min(2) as u8)
             .map(|number| self.request(Job::Shared(ty, number)))
             .collect();
@@ -401,9 +401,9 @@ impl<'a> Lowerer<'a> {
         self.shared_place(ty, number)
     }
 
-    fn unknown_argument(&mut self, ty: TypeId) -> Place {
+    fn unknown_argument(&mut self, ty: TypeId) -> Lvalue {
         let value = self.code.op(Op::Unknown, []);
         let value = self.within(value, ty);
-        Place::Local(self.code.new_var(value), Vec::new())
+        Lvalue::Local(self.code.new_var(value), Vec::new())
     }
 }

@@ -1,8 +1,8 @@
 //! Builds the instructions of one function, with the regions that must be cleaned up on the way out.
 
 use deadlock_model::{
-    Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Manner, Name, Op,
-    Patience, Pattern, Prim, Span, Switch, TaskOp, Var,
+    CallMode, Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Name, Op,
+    Pattern, Prim, Span, Switch, TaskOp, Var, WaitLimit,
 };
 
 pub(super) const NIL: Expr = Expr::Literal(Literal::Nil);
@@ -17,12 +17,12 @@ pub(super) fn numbered(kind: &str, number: u32) -> Expr {
     atom(format!("{kind}#{number}"))
 }
 
-pub(super) fn lasting(patience: Patience) -> Expr {
-    Expr::Literal(patience.literal())
+pub(super) fn lasting(wait_limit: WaitLimit) -> Expr {
+    Expr::Literal(wait_limit.literal())
 }
 
-pub(super) fn word(manner: Manner) -> Expr {
-    atom(<&str>::from(manner))
+pub(super) fn word(call_mode: CallMode) -> Expr {
+    atom(<&str>::from(call_mode))
 }
 
 pub(super) fn int(number: impl Into<i64>) -> Expr {
@@ -213,8 +213,8 @@ impl Code {
         self.op(Op::Task(op), args)
     }
 
-    pub fn sleep(&mut self, patience: Patience) {
-        self.task(TaskOp::Sleep, [lasting(patience)]);
+    pub fn sleep(&mut self, wait_limit: WaitLimit) {
+        self.task(TaskOp::Sleep, [lasting(wait_limit)]);
     }
 
     pub fn invoke(&mut self, callee: Callee, args: Vec<Expr>) -> Expr {

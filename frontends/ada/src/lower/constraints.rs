@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Function, Prim};
 
 use super::certainty::is_surely_less;
 use super::code::{NIL, atom, int, prim};
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Job, Lowerer};
 use crate::semantics::{ObjectId, Placed, ScopeId, Shape, TypeId};
 use crate::syntax::Kind;
@@ -115,7 +115,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn kept_slot(&mut self, (scope, start, side): Kept) -> Place {
+    fn kept_slot(&mut self, (scope, start, side): Kept) -> Lvalue {
         let key = atom(format!("bound#{}.{start}.{side}", scope.0));
         self.storage(scope).part(key).exclusive()
     }
@@ -183,7 +183,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Those of an array object.
-    pub(super) fn dimensions_at(&mut self, place: &Place, count: usize) -> Vec<Bounds> {
+    pub(super) fn dimensions_at(&mut self, place: &Lvalue, count: usize) -> Vec<Bounds> {
         let (mut all, mut place) = (Vec::<Bounds>::new(), place.clone());
         for _ in 0..count {
             if let Some((low, high)) = all.last().cloned() {

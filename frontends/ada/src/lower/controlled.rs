@@ -4,13 +4,13 @@ use deadlock_model::{Expr, Function, Label, Prim, TaskOp};
 
 use super::calls::Supplied;
 use super::code::{NIL, atom, is_interrupt, prim};
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Meaning, PROGRAM_ERROR, Placed, Shape, SubKind, TypeId, Want};
 use crate::syntax::Kind;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn call_controlled(&mut self, place: &Place, ty: TypeId, name: &str) {
+    pub(super) fn call_controlled(&mut self, place: &Lvalue, ty: TypeId, name: &str) {
         let Some(root) = self.names.root_operation(ty, name) else {
             return;
         };
@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
                     .push((body.node.declared(), function));
             }
             let supplied = Supplied {
-                arguments: vec![Place::at(address)],
+                arguments: vec![Lvalue::at(address)],
                 is_static: true,
                 ..Supplied::default()
             };
@@ -39,7 +39,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn finalize(&mut self, place: &Place, ty: TypeId) {
+    pub(super) fn finalize(&mut self, place: &Lvalue, ty: TypeId) {
         if let Shape::Protected = self.names.shape(ty) {
             let owner = self.address_of(place);
             self.code.task(TaskOp::Flush, [owner]);
@@ -59,7 +59,7 @@ impl<'a> Lowerer<'a> {
         self.code.place(past);
     }
 
-    pub(super) fn call_initialize(&mut self, place: &Place, ty: TypeId) {
+    pub(super) fn call_initialize(&mut self, place: &Lvalue, ty: TypeId) {
         let (root, base) = (
             self.names.root_operation(ty, "initialize"),
             self.names.base(ty),
@@ -73,11 +73,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn adjust(&mut self, place: &Place, ty: TypeId) {
+    pub(super) fn adjust(&mut self, place: &Lvalue, ty: TypeId) {
         self.for_controlled(place, ty, Job::Adjust);
     }
 
-    fn for_controlled(&mut self, place: &Place, ty: TypeId, job: fn(TypeId) -> Job) {
+    fn for_controlled(&mut self, place: &Lvalue, ty: TypeId, job: fn(TypeId) -> Job) {
         let base = self.names.base(ty);
         self.note_class_wide(ty);
         let own = self.names.declaration_of(base).map(|own| own.node);
@@ -99,7 +99,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn call_for_type(&mut self, place: &Place, ty: TypeId, job: fn(TypeId) -> Job) {
+    fn call_for_type(&mut self, place: &Lvalue, ty: TypeId, job: fn(TypeId) -> Job) {
         let base = self.names.base(ty);
         if let Some(own) = self.names.declaration_of(base) {
             let arguments = [
@@ -183,19 +183,19 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn unabortable(&mut self, ty: TypeId, write: impl FnOnce(&mut Self, &Place)) -> Function {
+    fn unabortable(&mut self, ty: TypeId, write: impl FnOnce(&mut Self, &Lvalue)) -> Function {
         let own = self.names.declaration_of(ty);
         let own = own.expect("a type with controlled parts is declared");
         let mut header = Header::hidden(own.node, 1, Some(own.env.scope));
         header.traits.defers_interrupts = true;
         self.function(header, |this, values| {
-            write(this, &Place::at(values[0].clone()).exclusive());
+            write(this, &Lvalue::at(values[0].clone()).exclusive());
             NIL
         })
     }
 
     /// It turns any exception into `Program_Error`.
-    fn cleaner(&mut self, ty: TypeId, write: impl FnOnce(&mut Self, &Place)) -> Function {
+    fn cleaner(&mut self, ty: TypeId, write: impl FnOnce(&mut Self, &Lvalue)) -> Function {
         self.unabortable(ty, |this, object| {
             let (start, past) = (this.code.label(), this.code.label());
             write(this, object);
@@ -212,10 +212,10 @@ impl<'a> Lowerer<'a> {
 
     fn for_parts(
         &mut self,
-        object: &Place,
+        object: &Lvalue,
         ty: TypeId,
         is_reversed: bool,
-        visit: fn(&mut Self, &Place, TypeId),
+        visit: fn(&mut Self, &Lvalue, TypeId),
     ) {
         if let Shape::Array(_) = self.names.shape(ty) {
             let (element, dimensions) = (self.names.element(ty), self.names.indexes(ty).len());
@@ -244,10 +244,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn for_elements(
         &mut self,
-        whole: &Place,
+        whole: &Lvalue,
         dimensions: usize,
         is_reversed: bool,
-        visit: &dyn Fn(&mut Self, &Place),
+        visit: &dyn Fn(&mut Self, &Lvalue),
     ) {
         if dimensions == 0 {
             return visit(self, whole);

@@ -5,7 +5,7 @@ use deadlock_model::FunctionId;
 
 use super::Lowerer;
 use super::calls::Passed;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{Call, Shape};
 use crate::syntax::Node;
 
@@ -26,7 +26,7 @@ impl<'a> Lowerer<'a> {
     ) {
         for result in &passed.results {
             let ty = call.profile.parameters[result.position].ty;
-            let is_shared = !matches!(result.place, Place::Local(..));
+            let is_shared = !matches!(result.place, Lvalue::Local(..));
             if matches!(self.names.shape(ty), Shape::Array(_) | Shape::Record)
                 && (is_shared || self.body.handlers.exist)
             {

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::certainty::as_int;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{Meaning, Placed, TypeId, Want};
 use deadlock_model::{Expr, Instr, Literal, MemoryOp, Op, Prim};
 
@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn evaluate(&mut self, placed: Placed<'a>) {
         let start = self.code.position();
         match self.place(placed, TypeId::UNKNOWN) {
-            Place::Slice(..) => {}
+            Lvalue::Slice(..) => {}
             place => {
                 let value = place.address().unwrap_or_else(|| self.read(&place));
                 let is_indexed = matches!(self.names.meaning(placed, Want::ANY), Meaning::Index);

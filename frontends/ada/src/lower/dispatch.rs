@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Failure, Function, Prim};
 use super::calls::Supplied;
 use super::certainty::surely_differ;
 use super::code::{atom, element, equal, int, numbered, prim, tuple};
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Call, Meaning, Placed, SubId, SubKind, Target, TypeId, Want};
 
@@ -132,7 +132,7 @@ impl<'a> Lowerer<'a> {
     /// Lowers a case for each type that overrides the operation, and one for an unknown tag.
     pub(super) fn switch_on_tag(
         &mut self,
-        object: &Place,
+        object: &Lvalue,
         (root, ty): (SubId, TypeId),
         mut case: impl FnMut(&mut Self, SubId),
         unknown: impl FnOnce(&mut Self, Expr),
@@ -163,7 +163,7 @@ impl<'a> Lowerer<'a> {
                 .map(|own| self.names.frames(own.env.scope));
             let frames = frames.into_iter().flatten().enumerate();
             self.body.frames = frames
-                .map(|(index, scope)| (scope, Place::at(element(index + 2, tag.clone()))))
+                .map(|(index, scope)| (scope, Lvalue::at(element(index + 2, tag.clone()))))
                 .collect();
             case(self, sub);
             self.code.jump(end);
@@ -175,7 +175,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Calls an overriding with the arguments of its root, the first of which may be its object.
-    pub(super) fn call_overriding(&mut self, sub: SubId, places: &[Place]) -> Expr {
+    pub(super) fn call_overriding(&mut self, sub: SubId, places: &[Lvalue]) -> Expr {
         let is_member = self.names.owner(sub).is_some();
         let supplied = Supplied {
             object: places.first().cloned().filter(|_| is_member),
@@ -191,7 +191,7 @@ impl<'a> Lowerer<'a> {
         let position = self.names.controlling(root).map_or(0, |own| own.0);
         let header = Header::hidden(self.names[root].name, profile.parameters.len(), None);
         self.function(header, |this, values| {
-            let (object, result) = (Place::at(values[position].clone()), this.code.var());
+            let (object, result) = (Lvalue::at(values[position].clone()), this.code.var());
             let places = this.received(&profile, values);
             let case = |this: &mut Self, sub| {
                 let given = this.call_overriding(sub, &places);
@@ -227,7 +227,7 @@ impl<'a> Lowerer<'a> {
                 continue;
             };
             if self.is_dynamically_tagged(actual) {
-                operands.push(Place::at(address.clone()));
+                operands.push(Lvalue::at(address.clone()));
             } else if parameter
                 .default
                 .is_some_and(|own| std::ptr::eq(own.node, actual.node))
@@ -243,7 +243,7 @@ impl<'a> Lowerer<'a> {
         if operands.len() < 2 || self.names[sub].name.name == "\"=\"" {
             return;
         }
-        let tag_of = |object: &Place| {
+        let tag_of = |object: &Lvalue| {
             let tag = self.read(&object.part(atom(TAG)).exclusive());
             self.code.fix(element(0, tag))
         };

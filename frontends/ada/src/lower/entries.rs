@@ -5,14 +5,14 @@
 
 use std::rc::Rc;
 
-use deadlock_model::{Expr, Manner, Name, Patience, Prim, TaskOp, Var};
+use deadlock_model::{CallMode, Expr, Name, Prim, TaskOp, Var, WaitLimit};
 
 use super::calls::{CopyBack, Supplied};
 use super::code::{
     NIL, atom, element, equal, int, is_interrupt, lasting, myself, not, numbered, prim, truth,
     tuple, word,
 };
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Job, Lowerer};
 use crate::semantics::{
     Call, PROGRAM_ERROR, Parameter, Placed, Profile, ScopeId, Shape, SubId, TASKING_ERROR, Target,
@@ -25,7 +25,7 @@ pub(super) struct Accepted<'a> {
     pub name: Name,
     pub call: Expr,
     profile: Rc<Profile<'a>>,
-    parameters: Vec<Place>,
+    parameters: Vec<Lvalue>,
     is_requeued: Var,
 }
 
@@ -35,25 +35,25 @@ pub(super) struct Pending {
     pub ticket: Expr,
     pub results: Vec<CopyBack>,
     /// The protected object whose barriers may depend on the length of the queue.
-    pub counted: Option<(Place, TypeId)>,
+    pub counted: Option<(Lvalue, TypeId)>,
 }
 
 /// An entry of one task or protected object.
 struct Queue {
     entry: SubId,
     owner: TypeId,
-    object: Place,
+    object: Lvalue,
     index: Expr,
     is_external: bool,
 }
 
-pub(super) fn new_call(ticket: Expr, manner: Manner, arguments: Vec<Expr>) -> Expr {
+pub(super) fn new_call(ticket: Expr, call_mode: CallMode, arguments: Vec<Expr>) -> Expr {
     tuple([
         myself(),
         ticket,
-        word(manner),
+        word(call_mode),
         tuple(arguments),
-        word(manner),
+        word(call_mode),
     ])
 }
 
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn queue(&mut self, call: &Call<'a>, object: Option<Place>) -> Option<Queue> {
+    fn queue(&mut self, call: &Call<'a>, object: Option<Lvalue>) -> Option<Queue> {
         let Target::Sub(entry) = call.target else {
             return None;
         };
@@ -110,7 +110,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn submit_to(&mut self, entry: SubId, object: Place, call: Expr) {
+    pub(super) fn submit_to(&mut self, entry: SubId, object: Lvalue, call: Expr) {
         let named = self.names.open_call(entry);
         if let Some(queue) = self.queue(&named, Some(object)) {
             self.submit(&queue, call, self.names[entry].declaration);
@@ -145,17 +145,21 @@ impl<'a> Lowerer<'a> {
         call: &Call<'a>,
         at: Placed<'a>,
         supplied: Supplied,
-        manner: Manner,
+        call_mode: CallMode,
     ) -> Option<Pending> {
         let Some(mut queue) = self.queue(call, supplied.object) else {
-            return self.begin_interface_call(call, at, manner);
+            return self.begin_interface_call(call, at, call_mode);
         };
         queue.is_external = true;
         let (passed, ticket) = (
             self.pass(call, supplied.arguments),
             numbered("call", self.serial()),
         );
-        self.submit(&queue, new_call(ticket.clone(), manner, passed.values), at);
+        self.submit(
+            &queue,
+            new_call(ticket.clone(), call_mode, passed.values),
+            at,
+        );
         let is_counted = !self.is_task(queue.owner) && self.counts_calls(queue.owner);
         Some(Pending {
             channel: self.channel(queue.owner),
@@ -165,8 +169,8 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn collect(&mut self, pending: &Pending, patience: Expr) -> Expr {
-        let operands = [pending.channel.clone(), pending.ticket.clone(), patience];
+    pub(super) fn collect(&mut self, pending: &Pending, wait_limit: Expr) -> Expr {
+        let operands = [pending.channel.clone(), pending.ticket.clone(), wait_limit];
         let Some((object, ty)) = &pending.counted else {
             return self.code.task(TaskOp::Collect, operands);
         };
@@ -203,8 +207,8 @@ impl<'a> Lowerer<'a> {
         at: Placed<'a>,
         supplied: Supplied,
     ) -> Expr {
-        if let Some(pending) = self.begin_entry_call(call, at, supplied, Manner::Revocable) {
-            let answer = self.collect(&pending, lasting(Patience::Endless));
+        if let Some(pending) = self.begin_entry_call(call, at, supplied, CallMode::Revocable) {
+            let answer = self.collect(&pending, lasting(WaitLimit::Endless));
             self.end_entry_call(&pending, answer);
         }
         NIL
@@ -228,7 +232,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         call: Expr,
         parameters: &[Parameter<'a>],
-        places: &[Place],
+        places: &[Lvalue],
     ) -> Expr {
         let mut arguments = element(3, call);
         for (index, (parameter, place)) in (1..).zip(parameters.iter().zip(places)) {
@@ -244,17 +248,17 @@ impl<'a> Lowerer<'a> {
             return drop(self.unmodelled(placed.node, "This is outside any entry."));
         };
         let part = |index| element(index, accepted.call.clone());
-        let manner = if placed.node.has("abort") {
+        let call_mode = if placed.node.has("abort") {
             part(4)
         } else {
-            word(Manner::Firm)
+            word(CallMode::Firm)
         };
         let arguments = self.current_arguments(
             accepted.call.clone(),
             &accepted.profile.parameters,
             &accepted.parameters,
         );
-        let call = tuple([part(0), part(1), manner, arguments, part(4)]);
+        let call = tuple([part(0), part(1), call_mode, arguments, part(4)]);
         let target = self.names.entry_named(placed.part(0), &accepted.profile);
         if let Some(queue) = target.and_then(|target| self.queue(&target, None)) {
             self.submit(&queue, call, placed);

@@ -1,12 +1,12 @@
 //! Calls of subprograms that have no body in the scan.
 
-use deadlock_model::{Callee, Effect, Expr, MemoryOp, Name, Op, Patience, TaskOp};
+use deadlock_model::{Callee, Effect, Expr, MemoryOp, Name, Op, TaskOp, WaitLimit};
 
 use super::Lowerer;
 use super::calls::Supplied;
 use super::certainty::surely;
 use super::code::{NIL, atom, equal, myself, not};
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::null;
 use crate::library::{self, Behaviour};
 use crate::semantics::{
@@ -92,7 +92,7 @@ impl<'a> Lowerer<'a> {
                     .first()
                     .map_or(TypeId::UNKNOWN, |own| own.ty);
                 let ty = self.names.designated_or_self(ty);
-                self.finalize(&Place::at(pointer.clone()), ty);
+                self.finalize(&Lvalue::at(pointer.clone()), ty);
                 // A task that is still running needs its discriminants.
                 if !self.names.contents(ty).tasks {
                     self.code.op(Op::Memory(MemoryOp::Free), [pointer]);
@@ -113,7 +113,7 @@ impl<'a> Lowerer<'a> {
         name: Name,
         call: &Call<'a>,
         at: Placed<'a>,
-        supplied: Vec<Place>,
+        supplied: Vec<Lvalue>,
         is_function: bool,
     ) -> Expr {
         if call.profile.parameters.is_empty() && !call.arguments.is_empty()
@@ -221,7 +221,7 @@ impl<'a> Lowerer<'a> {
         let behaviour = library::behaviour(&name);
         if library::ends_program(&name) {
             // Others can still get on until it happens, and no run goes further.
-            self.code.sleep(Patience::Endless);
+            self.code.sleep(WaitLimit::Endless);
             self.code.op(Op::Impossible, []);
         }
         if behaviour == Behaviour::Input {

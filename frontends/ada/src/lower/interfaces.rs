@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use deadlock_model::{Expr, Function, Manner, TaskOp};
+use deadlock_model::{CallMode, Expr, Function, TaskOp};
 
 use super::code::{NIL, atom, element, numbered, tuple};
 use super::entries::{Pending, new_call};
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Call, Placed, Profile, SubId, Target, TypeId};
 
@@ -42,7 +42,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         call: &Call<'a>,
         at: Placed<'a>,
-        manner: Manner,
+        call_mode: CallMode,
     ) -> Option<Pending> {
         self.submitter_for(call)?;
         let without_object = Call {
@@ -57,7 +57,11 @@ impl<'a> Lowerer<'a> {
             self.pass(&without_object, Vec::new()),
             numbered("call", self.serial()),
         );
-        self.submit_through_interface(call, at, new_call(ticket.clone(), manner, passed.values))?;
+        self.submit_through_interface(
+            call,
+            at,
+            new_call(ticket.clone(), call_mode, passed.values),
+        )?;
         Some(Pending {
             channel: atom("interface"),
             ticket,
@@ -72,7 +76,7 @@ impl<'a> Lowerer<'a> {
         self.function(
             Header::hidden(self.names[root].name, 2, None),
             |this, values| {
-                let (object, call) = (Place::at(values[0].clone()), values[1].clone());
+                let (object, call) = (Lvalue::at(values[0].clone()), values[1].clone());
                 let reply = |this: &mut Self, arguments| {
                     this.code.task(
                         TaskOp::Reply,

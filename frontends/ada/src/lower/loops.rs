@@ -1,10 +1,10 @@
 //! Loops, and which of them only wait.
 
-use deadlock_model::{Expr, Instr, Op, OpenLoop, Patience, Prim, TaskOp, Var};
+use deadlock_model::{Expr, Instr, Op, OpenLoop, Prim, TaskOp, Var, WaitLimit};
 
 use super::Lowerer;
 use super::code::{int, not, prim, truth};
-use super::places::Place;
+use super::places::Lvalue;
 use super::reach::task_ops;
 use crate::library;
 use crate::semantics::{Call, Env, Mode, Placed, Region, Role, Shape, SubId, TypeId};
@@ -128,7 +128,7 @@ impl<'a> Lowerer<'a> {
         }
         if is_endless && (!waits || has_acted.is_some()) {
             // Other tasks must get their turn, and an abort its chance.
-            self.code.sleep(Patience::Endless);
+            self.code.sleep(WaitLimit::Endless);
         }
         self.code.jump(head);
         end.into_iter().for_each(|end| self.code.place(end));
@@ -198,7 +198,7 @@ impl<'a> Lowerer<'a> {
             .names
             .add_scope(Region::Block, Some(iteration.env), None);
         let is_reversed = node.has("reverse");
-        let turn = |this: &mut Self, place: Place, ty: TypeId, position: Expr| {
+        let turn = |this: &mut Self, place: Lvalue, ty: TypeId, position: Expr| {
             let role = if node.has("of") {
                 Role::Variable
             } else {
@@ -230,7 +230,7 @@ impl<'a> Lowerer<'a> {
                 let value = this.value_at(position.clone(), ty);
                 let is_member = this.satisfies_predicates(&value, ty);
                 let past = (is_member != truth(true)).then(|| this.code.only_if(is_member));
-                turn(this, Place::Value(value), ty, position);
+                turn(this, Lvalue::Value(value), ty, position);
                 past.into_iter().for_each(|past| this.code.place(past));
             });
         }
@@ -246,8 +246,8 @@ impl<'a> Lowerer<'a> {
         };
         let (whole, ty) = self.prefix_place(subject);
         let whole = match whole {
-            Place::Memory(address, access) => Place::Memory(self.code.fix(address), access),
-            Place::Value(value) => Place::Value(self.code.fix(value)),
+            Lvalue::Memory(address, access) => Lvalue::Memory(self.code.fix(address), access),
+            Lvalue::Value(value) => Lvalue::Value(self.code.fix(value)),
             local => local,
         };
         let (items, items_type, bounds) = self.sequence_of(whole.clone(), ty, subject);
@@ -270,7 +270,7 @@ impl<'a> Lowerer<'a> {
                     .flat_map(<[Expr; 2]>::from);
                 turn(
                     this,
-                    Place::Value(Expr::Map(parts.collect())),
+                    Lvalue::Value(Expr::Map(parts.collect())),
                     cursor,
                     position,
                 );
@@ -305,10 +305,10 @@ impl<'a> Lowerer<'a> {
     /// The array that a loop goes through, its type, and the positions that count.
     fn sequence_of(
         &mut self,
-        whole: Place,
+        whole: Lvalue,
         ty: TypeId,
         subject: Placed<'a>,
-    ) -> (Place, TypeId, (Expr, Expr)) {
+    ) -> (Lvalue, TypeId, (Expr, Expr)) {
         if let Shape::Array(_) | Shape::Foreign = self.names.shape(ty) {
             let bounds = self.bounds_at(&whole);
             return (whole, ty, bounds);
@@ -326,7 +326,7 @@ impl<'a> Lowerer<'a> {
                 self.names
                     .gap(subject.node, "What this loop goes through is not modelled.");
                 (
-                    Place::Value(Expr::Unknown),
+                    Lvalue::Value(Expr::Unknown),
                     TypeId::UNKNOWN,
                     (int(1), Expr::Unknown),
                 )

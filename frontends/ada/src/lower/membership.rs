@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::code::{equal, not, prim, truth};
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::any;
 use crate::semantics::{Placed, Shape, TypeId};
 use crate::syntax::{Kind, Node};
@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
             let result = self.code.new_var(result);
             let end = self.code.only_if(Expr::Var(result));
             let differ = |a: &Expr, b: &Expr| not(equal(a.clone(), b.clone()));
-            let is_outside = self.violates(&Place::Value(subject.clone()), own, differ);
+            let is_outside = self.violates(&Lvalue::Value(subject.clone()), own, differ);
             self.code.assign(result, not(is_outside));
             self.code.place(end);
             return Expr::Var(result);

@@ -62,7 +62,7 @@ use crate::semantics::{Names, ObjectId, ScopeId, SubId, TypeId};
 use crate::syntax::Node;
 use crate::units::{UnitId, Units};
 use code::{Code, Exit, NIL, atom};
-use places::Place;
+use places::Lvalue;
 use suspicions::Suspicions;
 
 pub(crate) struct Lowered {
@@ -133,10 +133,10 @@ struct Handlers {
 #[derive(Default)]
 struct Body<'a> {
     /// The frames that it can reach, and the objects of the types that it is inside.
-    frames: Vec<(ScopeId, Place)>,
+    frames: Vec<(ScopeId, Lvalue)>,
     own_frame: Option<Var>,
     uses_frame: bool,
-    locals: FxHashMap<ObjectId, Place>,
+    locals: FxHashMap<ObjectId, Lvalue>,
     /// Of the declarative part that is being elaborated.
     events: Vec<elaboration::Event<'a>>,
     kept: FxHashMap<constraints::Kept, Expr>,
@@ -160,7 +160,7 @@ struct Body<'a> {
     iterated: Vec<TypeId>,
     accepted: Vec<entries::Accepted<'a>>,
     /// The target of the assignment that `@` stands for.
-    target: Option<Place>,
+    target: Option<Lvalue>,
     /// How often it has looked at what other tasks can change, and done what is more than looking.
     observations: u32,
     effects: u32,
@@ -356,7 +356,7 @@ impl<'a> Lowerer<'a> {
             .unwrap_or_default();
         for scope in &frames {
             let address = Expr::Var(self.code.var());
-            self.body.frames.push((*scope, Place::at(address)));
+            self.body.frames.push((*scope, Lvalue::at(address)));
         }
         let frame = self.code.new_var(NIL);
         self.body.own_frame = Some(frame);

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Function, MemoryOp, Op, array};
 
 use super::code::{NIL, atom, myself, numbered, tuple};
 use super::constraints::Bounds;
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::{null, unset};
 use super::{Header, Job, Lowerer};
 use crate::semantics::{ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId};
@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Makes an object stand for a place. Gives where it is from now on.
-    pub(super) fn bind(&mut self, object: ObjectId, mut place: Place) -> Place {
+    pub(super) fn bind(&mut self, object: ObjectId, mut place: Lvalue) -> Lvalue {
         self.declared.insert(object);
         if self.is_captured(object) {
             let (slot, address) = (self.slot(object), place.address());
@@ -65,7 +65,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Gives its place and its type, if it must be finalized.
-    pub(super) fn elaborate_object(&mut self, object: ObjectId) -> Option<(Place, TypeId)> {
+    pub(super) fn elaborate_object(&mut self, object: ObjectId) -> Option<(Lvalue, TypeId)> {
         self.declared.insert(object);
         if self.names.is_overlay(object) {
             self.unmodelled(
@@ -81,14 +81,14 @@ impl<'a> Lowerer<'a> {
         let is_aliased = own.declaration.has("aliased");
         self.code.span = name.span;
         if role == Role::Renaming {
-            let place = initial.map_or(Place::Value(Expr::Unknown), |renamed| {
+            let place = initial.map_or(Lvalue::Value(Expr::Unknown), |renamed| {
                 self.place(renamed, ty)
             });
             self.count_slice_reference(&place, initial);
             let address = self.address_of(&place);
             let place = match place {
-                Place::Memory(_, access) => Place::Memory(self.code.fix(address), access),
-                _ => Place::at(self.code.fix(address)),
+                Lvalue::Memory(_, access) => Lvalue::Memory(self.code.fix(address), access),
+                _ => Lvalue::at(self.code.fix(address)),
             };
             self.bind(object, place);
             return None;
@@ -102,7 +102,7 @@ impl<'a> Lowerer<'a> {
             self.framed.insert(object, false);
             self.slot(object).exclusive()
         } else {
-            let place = Place::Local(self.code.var(), Vec::new());
+            let place = Lvalue::Local(self.code.var(), Vec::new());
             self.body.locals.insert(object, place.clone());
             place
         };
@@ -110,7 +110,7 @@ impl<'a> Lowerer<'a> {
         let in_use = self.code.vars_in_use();
         if self.is_watched(name) && !contents.identity {
             // A claim must not see it half built.
-            let draft = Place::Local(self.code.var(), Vec::new());
+            let draft = Lvalue::Local(self.code.var(), Vec::new());
             self.initialize(&draft, ty, initial, &origin);
             let value = self.read(&draft);
             self.write(&place, value);
@@ -121,7 +121,7 @@ impl<'a> Lowerer<'a> {
             });
         }
         self.code.release_vars(in_use);
-        self.mark_time(object, initial);
+        self.note_time(object, initial);
         // The callers of any other protected object learn of its end when its frame is freed.
         let ends_early = self.names[scope].region == Region::Block
             && matches!(self.names.shape(ty), Shape::Protected);
@@ -173,7 +173,7 @@ impl<'a> Lowerer<'a> {
         };
         self.code.span = placed.node.span;
         let key = atom(format!("{}#{serial}", self.names.text(name)));
-        let place = Place::at(self.code.op(Op::Memory(MemoryOp::Allocate), [key.clone()]))
+        let place = Lvalue::at(self.code.op(Op::Memory(MemoryOp::Allocate), [key.clone()]))
             .part(key)
             .exclusive();
         let designated = self.names.designated_or_self(access);
@@ -210,7 +210,7 @@ impl<'a> Lowerer<'a> {
     /// Gives a new object its first value: this one, or else the default of its subtype.
     pub(super) fn initialize(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         ty: TypeId,
         initial: Option<Placed<'a>>,
         origin: &Origin<'a>,
@@ -304,7 +304,7 @@ impl<'a> Lowerer<'a> {
             .declaration_of(ty)
             .expect("it has a common default");
         self.function(Header::hidden(own.node, 1, None), |this, values| {
-            let place = Place::at(values[0].clone()).exclusive();
+            let place = Lvalue::at(values[0].clone()).exclusive();
             let mut origin = this.origin(false, ScopeId::STANDARD, own.node.declared());
             origin.around.push(ty);
             this.build_record(&place, ty, None, &origin);
@@ -314,7 +314,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// What follows the components of an object that has no initial value.
-    fn start(&mut self, place: &Place, ty: TypeId, origin: &Origin<'a>) {
+    fn start(&mut self, place: &Lvalue, ty: TypeId, origin: &Origin<'a>) {
         self.code.span = origin.name.span;
         match self.names.shape(ty) {
             Shape::Task => self.create_task(place, ty, origin),
@@ -323,7 +323,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn new_array(&mut self, place: &Place, (low, high): (Expr, Expr)) -> (Expr, Expr) {
+    pub(super) fn new_array(&mut self, place: &Lvalue, (low, high): (Expr, Expr)) -> (Expr, Expr) {
         let (low, high) = (self.code.fix(low), self.code.fix(high));
         self.write(place, blank_array((low.clone(), high.clone())));
         (low, high)
@@ -336,7 +336,7 @@ impl<'a> Lowerer<'a> {
 
     fn default_array(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         dimensions: &[Bounds],
         element: TypeId,
         origin: &Origin<'a>,

@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Prim, array};
 use super::Lowerer;
 use super::certainty::{is_surely_less, surely};
 use super::code::{atom, equal, int, not, prim};
-use super::places::Place;
+use super::places::Lvalue;
 use super::ranges::bounded;
 use crate::semantics::{Placed, Shape, TypeId};
 use crate::syntax::{Kind, Node};
@@ -134,7 +134,7 @@ impl<'a> Lowerer<'a> {
             return whole;
         }
         let mut whole = self.code.fix(whole);
-        let mut bounds = self.bounds_at(&Place::Value(whole.clone()));
+        let mut bounds = self.bounds_at(&Lvalue::Value(whole.clone()));
         let root = self.names.root(ty);
         if !self.names.is_unconstrained_array(root) {
             let extent = prim(Prim::Subtract, [bounds.1, bounds.0]);

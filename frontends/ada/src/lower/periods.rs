@@ -5,7 +5,7 @@
 use deadlock_model::Expr;
 
 use super::Lowerer;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::Placed;
 use crate::syntax::{Kind, Node};
 
@@ -31,7 +31,7 @@ impl<'a> Lowerer<'a> {
             let ty = self.names.type_of(target);
             if self.names.foreign_root(ty).is_some_and(|own| own == "time")
                 && !is_consulted(target.node, whole.node)
-                && let place @ Place::Local(..) = self.variable(target)
+                && let place @ Lvalue::Local(..) = self.variable(target)
             {
                 self.write(&place, Expr::Unknown);
                 self.body.idle_targets.push(target.node.span);

@@ -9,17 +9,17 @@ use super::{Job, Lowerer};
 use crate::semantics::{Meaning, ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId, Want};
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Lvalue {
     /// A variable of the function, and the keys of a part of it.
     Local(Var, Vec<Expr>),
     Memory(Expr, Access),
     /// What can only be read.
     Value(Expr),
     /// Some elements of an array.
-    Slice(Box<Place>, Bounds),
+    Slice(Box<Lvalue>, Bounds),
 }
 
-impl Place {
+impl Lvalue {
     pub fn at(address: Expr) -> Self {
         Self::Memory(address, Access::Plain)
     }
@@ -66,43 +66,43 @@ fn part_of(whole: Expr, path: &[Expr]) -> Expr {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn bounds_at(&mut self, whole: &Place) -> (Expr, Expr) {
+    pub(super) fn bounds_at(&mut self, whole: &Lvalue) -> (Expr, Expr) {
         let mut read = |bound| self.read(&whole.part(atom(bound)).exclusive());
         (read(array::FIRST), read(array::LAST))
     }
 
-    pub(super) fn read(&mut self, place: &Place) -> Expr {
+    pub(super) fn read(&mut self, place: &Lvalue) -> Expr {
         match place {
-            Place::Local(var, path) => part_of(Expr::Var(*var), path),
-            Place::Memory(address, access) => {
+            Lvalue::Local(var, path) => part_of(Expr::Var(*var), path),
+            Lvalue::Memory(address, access) => {
                 self.body.observations += u32::from(*access != Access::Exclusive);
                 self.code
                     .op(Op::Memory(MemoryOp::Load(*access)), [address.clone()])
             }
-            Place::Value(value) => value.clone(),
-            Place::Slice(whole, (low, high)) => {
+            Lvalue::Value(value) => value.clone(),
+            Lvalue::Slice(whole, (low, high)) => {
                 prim(Prim::Slice, [low.clone(), high.clone(), self.read(whole)])
             }
         }
     }
 
-    pub(super) fn write(&mut self, place: &Place, value: Expr) {
+    pub(super) fn write(&mut self, place: &Lvalue, value: Expr) {
         match place {
-            Place::Local(var, path) => {
+            Lvalue::Local(var, path) => {
                 let changed = (0..path.len()).rev().fold(value, |part, depth| {
                     let whole = part_of(Expr::Var(*var), &path[..depth]);
                     prim(Prim::WithComponent, [path[depth].clone(), part, whole])
                 });
                 self.code.assign(*var, changed);
             }
-            Place::Memory(address, access) => {
+            Lvalue::Memory(address, access) => {
                 self.code.op(
                     Op::Memory(MemoryOp::Store(*access)),
                     [address.clone(), value],
                 );
             }
-            Place::Value(_) => {}
-            Place::Slice(whole, (low, _)) => {
+            Lvalue::Value(_) => {}
+            Lvalue::Slice(whole, (low, _)) => {
                 let changed = prim(Prim::WithSlice, [low.clone(), value, self.read(whole)]);
                 self.write(whole, changed);
             }
@@ -110,14 +110,14 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A new variable in the function's own frame.
-    pub(super) fn temporary(&mut self) -> Place {
+    pub(super) fn temporary(&mut self) -> Lvalue {
         self.body.uses_frame = true;
-        let frame = Place::at(self.body.own_frame.map_or(NIL, Expr::Var));
+        let frame = Lvalue::at(self.body.own_frame.map_or(NIL, Expr::Var));
         frame.part(atom(format!("_#{}", self.serial()))).exclusive()
     }
 
     /// What is not in memory is copied there.
-    pub(super) fn address_of(&mut self, place: &Place) -> Expr {
+    pub(super) fn address_of(&mut self, place: &Lvalue) -> Expr {
         place.address().unwrap_or_else(|| {
             let (value, copy) = (self.read(place), self.temporary());
             self.write(&copy, value);
@@ -126,8 +126,8 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The address of a slice is that of a copy.
-    pub(super) fn count_slice_reference(&mut self, place: &Place, name: Option<Placed<'a>>) {
-        if let (Place::Slice(..), Some(name)) = (place, name) {
+    pub(super) fn count_slice_reference(&mut self, place: &Lvalue, name: Option<Placed<'a>>) {
+        if let (Lvalue::Slice(..), Some(name)) = (place, name) {
             self.unmodelled(
                 name.node,
                 "A slice that is renamed or passed by reference is not modelled.",
@@ -135,9 +135,9 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn frame(&mut self, scope: ScopeId) -> Place {
+    pub(super) fn frame(&mut self, scope: ScopeId) -> Lvalue {
         let found = self.body.frames.iter().rfind(|frame| frame.0 == scope);
-        let place = found.map_or(Place::Value(Expr::Unknown), |frame| frame.1.clone());
+        let place = found.map_or(Lvalue::Value(Expr::Unknown), |frame| frame.1.clone());
         self.body.uses_frame |= place.address() == self.body.own_frame.map(Expr::Var);
         place
     }
@@ -145,14 +145,14 @@ impl<'a> Lowerer<'a> {
     /// Makes the function's own frame that of this scope.
     pub(super) fn adopt_frame(&mut self, scope: ScopeId) {
         let address = self.body.own_frame.map_or(NIL, Expr::Var);
-        self.body.frames.push((scope, Place::at(address)));
+        self.body.frames.push((scope, Lvalue::at(address)));
     }
 
     /// What a function captures that is declared in this scope. The last may be given.
-    pub(super) fn links(&mut self, scope: ScopeId, object: Option<&Place>) -> Vec<Expr> {
+    pub(super) fn links(&mut self, scope: ScopeId, object: Option<&Lvalue>) -> Vec<Expr> {
         let mut frames = self.names.frames(scope);
         frames.truncate(frames.len() - usize::from(object.is_some() && !frames.is_empty()));
-        let places: Vec<Place> = frames
+        let places: Vec<Lvalue> = frames
             .into_iter()
             .map(|frame| self.frame(frame))
             .chain(object.cloned())
@@ -164,12 +164,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The frame, the object or the block that holds what a scope declares.
-    pub(super) fn storage(&mut self, scope: ScopeId) -> Place {
+    pub(super) fn storage(&mut self, scope: ScopeId) -> Lvalue {
         match self.names.frames(scope).pop() {
             Some(frame) => self.frame(frame),
             None => {
                 let block = format!("{}#{}", self.names[scope].title, scope.0);
-                Place::at(NIL).part(atom(block))
+                Lvalue::at(NIL).part(atom(block))
             }
         }
     }
@@ -188,17 +188,17 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The variable in memory that holds an object, or its address.
-    pub(super) fn slot(&mut self, object: ObjectId) -> Place {
+    pub(super) fn slot(&mut self, object: ObjectId) -> Lvalue {
         self.storage(self.names[object].env.scope)
             .part(self.key(object))
     }
 
-    pub(super) fn object_place(&mut self, object: ObjectId) -> Place {
+    pub(super) fn object_place(&mut self, object: ObjectId) -> Lvalue {
         if let Some(literal) = self.names.constant(object) {
-            return Place::Value(Expr::Literal(literal));
+            return Lvalue::Value(Expr::Literal(literal));
         }
         if self.names.is_external(object) {
-            return Place::Value(self.code.op(Op::Unknown, []));
+            return Lvalue::Value(self.code.op(Op::Unknown, []));
         }
         let (role, scope) = (self.names[object].role, self.names[object].env.scope);
         let home = self
@@ -219,7 +219,7 @@ impl<'a> Lowerer<'a> {
                     self.slot(object).exclusive()
                 }
                 Some(Region::Type(_)) => self.slot(object),
-                Some(_) => Place::Value(Expr::Unknown),
+                Some(_) => Lvalue::Value(Expr::Unknown),
                 None => {
                     self.request(Job::Global(object));
                     if role == Role::Renaming {
@@ -233,16 +233,16 @@ impl<'a> Lowerer<'a> {
         self.as_declared(object, place)
     }
 
-    fn referent(&mut self, object: ObjectId) -> Place {
+    fn referent(&mut self, object: ObjectId) -> Lvalue {
         let slot = self.slot(object).exclusive();
-        Place::at(self.read(&slot))
+        Lvalue::at(self.read(&slot))
     }
 
-    fn as_declared(&mut self, object: ObjectId, place: Place) -> Place {
+    fn as_declared(&mut self, object: ObjectId, place: Lvalue) -> Lvalue {
         let ty = self.names.object_type(object);
         let role = self.names[object].role;
         match role {
-            _ if matches!(place, Place::Local(..) | Place::Value(_)) => place,
+            _ if matches!(place, Lvalue::Local(..) | Lvalue::Value(_)) => place,
             Role::Constant | Role::Discriminant if !self.names.contents(ty).identity => {
                 place.exclusive()
             }
@@ -254,11 +254,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A prefix, dereferenced if it is an access value, and its type then.
-    pub(super) fn prefix_place(&mut self, prefix: Placed<'a>) -> (Place, TypeId) {
+    pub(super) fn prefix_place(&mut self, prefix: Placed<'a>) -> (Lvalue, TypeId) {
         let ty = self.names.type_of(prefix);
         match self.names.shape(ty) {
             Shape::Access(_) => (
-                Place::at(self.value(prefix, ty)),
+                Lvalue::at(self.value(prefix, ty)),
                 self.names.designated_or_self(ty),
             ),
             _ => (self.borrowed(prefix, ty), ty),
@@ -266,7 +266,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Where a name's object is. Any other expression gives its value.
-    pub(super) fn place(&mut self, placed: Placed<'a>, ty: TypeId) -> Place {
+    pub(super) fn place(&mut self, placed: Placed<'a>, ty: TypeId) -> Lvalue {
         match self.names.meaning(placed, Want::Value(ty)) {
             Meaning::Object(object) => self.object_place(object),
             Meaning::Current(scope, _) => self.frame(scope),
@@ -292,9 +292,9 @@ impl<'a> Lowerer<'a> {
                 self.elaborate_indication(range);
                 let (bounds, own) = (self.bounds(range), self.bounds_at(&whole));
                 self.check_inside(&bounds, &own);
-                Place::Slice(Box::new(whole), bounds)
+                Lvalue::Slice(Box::new(whole), bounds)
             }
-            Meaning::Referenced(call) => Place::at(self.call(*call, placed, Default::default())),
+            Meaning::Referenced(call) => Lvalue::at(self.call(*call, placed, Default::default())),
             Meaning::Index => {
                 let (mut place, whole) = self.prefix_place(placed.part(0));
                 let element = self.names.element(whole);
@@ -324,7 +324,7 @@ impl<'a> Lowerer<'a> {
                 }
                 self.view_as(place, to)
             }
-            meaning => Place::Value(self.computed(meaning, placed, ty)),
+            meaning => Lvalue::Value(self.computed(meaning, placed, ty)),
         }
     }
 }

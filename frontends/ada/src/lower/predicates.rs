@@ -4,7 +4,7 @@ use deadlock_model::Expr;
 
 use super::Lowerer;
 use super::code::truth;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{Placed, Region, Role, TypeId};
 
 /// Only illegal predicates name each other in a circle.
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             let base = self.names.unconstrained(ty);
             let instance = self.names.add_implicit(scope, name, Role::Constant, base);
             let end = self.code.only_if(Expr::Var(result));
-            (self.body.locals).insert(instance, Place::Value(value.clone()));
+            (self.body.locals).insert(instance, Lvalue::Value(value.clone()));
             self.body.open_predicates += 1;
             let env = scope.env();
             let holds = self.condition(Placed { env, ..predicate });

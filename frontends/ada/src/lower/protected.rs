@@ -1,9 +1,9 @@
 //! Protected objects. Whoever holds the lock serves the queued calls before giving it up.
 
-use deadlock_model::{Expr, Function, Patience, Prim, TaskOp};
+use deadlock_model::{Expr, Function, Prim, TaskOp, WaitLimit};
 
 use super::code::{NIL, atom, element, equal, lasting, myself, not, numbered, prim, truth, tuple};
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Placed, Role, ScopeId, SubId, SubKind, TypeId};
 use crate::syntax::Kind;
@@ -65,7 +65,7 @@ impl<'a> Lowerer<'a> {
         self.code.end_cleanup(cleanup);
     }
 
-    pub(super) fn reconsider_barriers(&mut self, object: &Place, ty: TypeId) {
+    pub(super) fn reconsider_barriers(&mut self, object: &Lvalue, ty: TypeId) {
         if let Some(scope) = self.names.components(ty) {
             self.body.frames.push((scope, object.clone()));
             self.action((ty, scope), NIL, true, |_| {});
@@ -161,7 +161,7 @@ impl<'a> Lowerer<'a> {
                         .add_implicit(scope, index.part(0), Role::Constant, ty),
                     this.value_at(values[0].clone(), ty),
                 );
-                this.bind(object, Place::Value(value));
+                this.bind(object, Lvalue::Value(value));
             }
             write(this, opened, values)
         })
@@ -228,7 +228,7 @@ impl<'a> Lowerer<'a> {
                 let channel = this.channel(ty);
                 let selected = this.code.task(
                     TaskOp::Select,
-                    [channel, object, open, lasting(Patience::Immediate)],
+                    [channel, object, open, lasting(WaitLimit::Immediate)],
                 );
                 let flushed = this
                     .code
@@ -280,7 +280,7 @@ impl<'a> Lowerer<'a> {
 
     /// Marks a new object, and starts a process for each interrupt that it handles. No master
     /// waits for those.
-    pub(super) fn start_protected(&mut self, object: &Place, ty: TypeId) {
+    pub(super) fn start_protected(&mut self, object: &Lvalue, ty: TypeId) {
         self.write(&object.part(atom(MADE)), truth(true));
         let root = self.names.root(ty);
         for sub in self.names.operations(root) {

@@ -5,7 +5,7 @@ use super::certainty::{as_int, is_surely_less, surely, surely_differ};
 use super::code::{int, not, prim, truth};
 use super::constraints::Bounds;
 use super::objects::blank_array;
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::any;
 use crate::library;
 use crate::semantics::{Shape, TypeId};
@@ -126,7 +126,7 @@ impl<'a> Lowerer<'a> {
             return value;
         };
         let result = self.code.new_var(value);
-        let whole = Place::Local(result, Vec::new());
+        let whole = Lvalue::Local(result, Vec::new());
         let own = self.dimensions_at(&whole, dimensions.len());
         let differs = own.iter().zip(dimensions).flat_map(|(own, wanted)| {
             [

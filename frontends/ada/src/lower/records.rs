@@ -8,7 +8,7 @@ use super::certainty::surely_differ;
 use super::code::{atom, not, prim, truth};
 use super::dispatch::TAG;
 use super::objects::{Origin, empty};
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{ObjectId, Placed, Role, TypeId};
 use crate::syntax::{Kind, Node};
 
@@ -18,7 +18,7 @@ type Initials<'a> = Vec<(ObjectId, Option<Placed<'a>>)>;
 impl<'a> Lowerer<'a> {
     pub(super) fn build_record(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         ty: TypeId,
         aggregate: Option<Placed<'a>>,
         origin: &Origin<'a>,
@@ -115,7 +115,7 @@ impl<'a> Lowerer<'a> {
     /// That the ancestor part of an aggregate has the discriminants that the type gives its parent.
     fn check_ancestor(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         ancestor: Placed<'a>,
         constraints: &[(ObjectId, Placed<'a>)],
     ) {

@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Failure, TaskOp};
 use super::Lowerer;
 use super::code::{NIL, atom, equal, is_interrupt, myself, not, numbered, tuple};
 use super::elaboration::Event;
-use super::places::Place;
+use super::places::Lvalue;
 use super::values::any;
 use crate::semantics::{
     CONSTRAINT_ERROR, Entity, Item, Meaning, Placed, Region, Role, STORAGE_ERROR, ScopeId, Shape,
@@ -14,9 +14,9 @@ use crate::semantics::{
 use crate::syntax::{Kind, Node};
 
 /// What leaving a region does.
-enum Duty {
+enum ExitAction {
     AwaitTasks,
-    Finalize(Place, TypeId),
+    Finalize(Lvalue, TypeId),
     /// A task stops taking calls.
     Complete,
 }
@@ -29,19 +29,19 @@ impl<'a> Lowerer<'a> {
     /// The declarations and the statements of a body or a block.
     pub(super) fn region(&mut self, scope: ScopeId, owner: &'a Node, is_task: bool) {
         self.names.declare_part(scope, owner);
-        let mut duties = Vec::new();
+        let mut exit_actions = Vec::new();
         let is_master = self.is_master(scope);
         if is_master {
             let slot = self.master_slot(scope);
             self.write(&slot, tuple([myself(), slot.address().unwrap_or(NIL)]));
             self.masters.insert(scope);
-            self.take_on(&mut duties, Duty::AwaitTasks);
+            self.take_on(&mut exit_actions, ExitAction::AwaitTasks);
         }
         if is_task {
-            self.take_on(&mut duties, Duty::Complete);
+            self.take_on(&mut exit_actions, ExitAction::Complete);
         }
         let outer = std::mem::take(&mut self.body.events);
-        let has_tasks = self.elaborate(scope, &mut duties);
+        let has_tasks = self.elaborate(scope, &mut exit_actions);
         let events = std::mem::replace(&mut self.body.events, outer);
         self.suspicions.elaborations.push(events);
         self.code.span = owner.word("begin").unwrap_or(owner).span;
@@ -49,10 +49,10 @@ impl<'a> Lowerer<'a> {
             self.code.task(TaskOp::Activated, []);
         }
         if is_master {
-            self.take_on(&mut duties, Duty::AwaitTasks);
+            self.take_on(&mut exit_actions, ExitAction::AwaitTasks);
         }
         if is_task {
-            self.take_on(&mut duties, Duty::Complete);
+            self.take_on(&mut exit_actions, ExitAction::Complete);
         }
         self.handled(
             Placed {
@@ -62,25 +62,25 @@ impl<'a> Lowerer<'a> {
             has_tasks.then_some(scope),
         );
         self.code.span = owner.word("end").unwrap_or(owner).span;
-        while let Some(duty) = duties.pop() {
+        while let Some(exit_action) = exit_actions.pop() {
             let cleanup = self.code.begin_cleanup();
             let exception = cleanup.exception.clone();
-            match duty {
-                Duty::AwaitTasks => {
+            match exit_action {
+                ExitAction::AwaitTasks => {
                     let master = self.master(scope);
                     self.code
                         .task(TaskOp::AwaitDependents, [master, is_interrupt(exception)]);
                 }
-                Duty::Finalize(place, ty) => self.finalize(&place, ty),
-                Duty::Complete => drop(self.code.task(TaskOp::Complete, [exception])),
+                ExitAction::Finalize(place, ty) => self.finalize(&place, ty),
+                ExitAction::Complete => drop(self.code.task(TaskOp::Complete, [exception])),
             }
             self.code.end_cleanup(cleanup);
         }
     }
 
-    fn take_on(&mut self, duties: &mut Vec<Duty>, duty: Duty) {
+    fn take_on(&mut self, exit_actions: &mut Vec<ExitAction>, exit_action: ExitAction) {
         self.code.open_region();
-        duties.push(duty);
+        exit_actions.push(exit_action);
     }
 
     /// Whether a task can depend on it, through an object or an access type.
@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn master_slot(&mut self, scope: ScopeId) -> Place {
+    fn master_slot(&mut self, scope: ScopeId) -> Lvalue {
         self.storage(scope)
             .part(atom(format!("master#{}", scope.0)))
             .exclusive()
@@ -165,22 +165,22 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Gives whether it has left tasks to activate.
-    fn elaborate(&mut self, scope: ScopeId, duties: &mut Vec<Duty>) -> bool {
+    fn elaborate(&mut self, scope: ScopeId, exit_actions: &mut Vec<ExitAction>) -> bool {
         for item in self.names[scope].items.clone() {
             let start = self.code.position();
             match item {
                 Item::Object(object) => {
                     if let Some((place, ty)) = self.elaborate_object(object) {
-                        self.take_on(duties, Duty::Finalize(place, ty));
+                        self.take_on(exit_actions, ExitAction::Finalize(place, ty));
                     }
                 }
                 Item::Package(package) => {
-                    self.elaborate(package, duties);
+                    self.elaborate(package, exit_actions);
                     continue;
                 }
                 Item::Body(package) => {
                     if let Some(body) = self.names.body_of(package) {
-                        self.elaborate(body, duties);
+                        self.elaborate(body, exit_actions);
                     }
                     let start = self.code.position();
                     self.package_statements(package, Region::Block);
@@ -319,7 +319,7 @@ impl<'a> Lowerer<'a> {
                     Role::Constant,
                     TypeId::UNKNOWN,
                 );
-                self.bind(occurrence, Place::Local(exception, Vec::new()));
+                self.bind(occurrence, Lvalue::Local(exception, Vec::new()));
                 body.env = scope.env();
             }
             self.statement(body);

@@ -1,6 +1,6 @@
 //! Accept statements, and the four kinds of select statement.
 
-use deadlock_model::{Expr, Failure, Manner, Patience, Prim, Span, TaskOp};
+use deadlock_model::{CallMode, Expr, Failure, Prim, Span, TaskOp, WaitLimit};
 
 use super::Lowerer;
 use super::code::{
@@ -27,7 +27,13 @@ impl<'a> Lowerer<'a> {
         Some((entry, self.entry_key(entry, index)))
     }
 
-    fn select(&mut self, any_entry: SubId, entries: Vec<Expr>, patience: Expr, span: Span) -> Expr {
+    fn select(
+        &mut self,
+        any_entry: SubId,
+        entries: Vec<Expr>,
+        wait_limit: Expr,
+        span: Span,
+    ) -> Expr {
         self.note_effect();
         let channel = self
             .names
@@ -40,7 +46,7 @@ impl<'a> Lowerer<'a> {
                 channel,
                 myself(),
                 Expr::List([entries, vec![NIL]].concat().into()),
-                patience,
+                wait_limit,
             ],
         )
     }
@@ -61,7 +67,7 @@ impl<'a> Lowerer<'a> {
             end: accept.node.part(0).span.end,
             ..accept.node.span
         };
-        let selected = self.select(entry, vec![key], lasting(Patience::Endless), span);
+        let selected = self.select(entry, vec![key], lasting(WaitLimit::Endless), span);
         self.rendezvous(entry, selected, accept);
     }
 
@@ -73,25 +79,25 @@ impl<'a> Lowerer<'a> {
             .for_each(|rest| self.statement(branch.with(rest)));
     }
 
-    pub(super) fn length_of(&mut self, delay: Placed<'a>) -> Patience {
+    pub(super) fn length_of(&mut self, delay: Placed<'a>) -> WaitLimit {
         match self.names.seconds(delay.part(0)) {
-            Some(seconds @ LONG_SECONDS..) => Patience::Long(seconds as i64),
-            _ => Patience::Poll,
+            Some(seconds @ LONG_SECONDS..) => WaitLimit::Long(seconds as i64),
+            _ => WaitLimit::Poll,
         }
     }
 
-    /// The patience of a delay alternative, and its length if time counts.
-    fn timeout(&mut self, delay: Placed<'a>) -> (Patience, Option<Expr>) {
+    /// The wait limit of a delay alternative, and its length if time counts.
+    fn timeout(&mut self, delay: Placed<'a>) -> (WaitLimit, Option<Expr>) {
         let length = self.delay_length(delay.part(0));
-        let patience = self.patience_of(delay);
-        if patience == Patience::Deadline {
+        let wait_limit = self.wait_limit_of(delay);
+        if wait_limit == WaitLimit::Deadline {
             self.note_deadline(delay.part(0));
         }
-        (patience, length)
+        (wait_limit, length)
     }
 
     /// A timeout is a deadline if all that it does is to report a failure and raise.
-    fn patience_of(&mut self, delay: Placed<'a>) -> Patience {
+    fn wait_limit_of(&mut self, delay: Placed<'a>) -> WaitLimit {
         let statements: Vec<&Node> = delay
             .node
             .all(Kind::Statements)
@@ -115,7 +121,7 @@ impl<'a> Lowerer<'a> {
         let raises = last.kind == Kind::Raise
             || matches!(target(last), Some(Target::Sub(sub)) if self.names[sub].name.name == "raise_exception");
         if only_reports && raises {
-            Patience::Deadline
+            WaitLimit::Deadline
         } else {
             self.length_of(delay.part(0))
         }
@@ -135,11 +141,11 @@ impl<'a> Lowerer<'a> {
             let is_open = std::mem::replace(&mut guard, truth(true));
             match (node.kind, node.part(0).kind) {
                 (Kind::TerminateAlternative, _) => {
-                    limits.push((Patience::Terminable, is_open.clone()))
+                    limits.push((WaitLimit::Terminable, is_open.clone()))
                 }
                 (_, Kind::Delay) => {
-                    let (patience, length) = self.timeout(alternative);
-                    limits.push((patience, is_open.clone()));
+                    let (wait_limit, length) = self.timeout(alternative);
+                    limits.push((wait_limit, is_open.clone()));
                     lengths.extend(length.map(|own| (is_open.clone(), own)));
                     delays.push((is_open.clone(), alternative));
                 }
@@ -161,19 +167,19 @@ impl<'a> Lowerer<'a> {
             }
             guards.push(is_open);
         }
-        let (otherwise, mut patience) = (placed.after("else"), shortest_patience(limits));
+        let (otherwise, mut wait_limit) = (placed.after("else"), shortest_wait_limit(limits));
         if let Some(length) = shortest_length(lengths) {
-            patience = tuple([patience, length]);
+            wait_limit = tuple([wait_limit, length]);
         }
         match otherwise {
-            Some(_) => patience = lasting(Patience::Immediate),
+            Some(_) => wait_limit = lasting(WaitLimit::Immediate),
             None if guards.contains(&truth(true)) => {}
             None => self.code.raise_if(not(any(guards)), atom(PROGRAM_ERROR)),
         }
         let Some(&(any_entry, _)) = accepts.first() else {
             return drop(self.unmodelled(placed.node, "This select has no accept statement."));
         };
-        let selected = self.select(any_entry, keys, patience, placed.node.children[0].span);
+        let selected = self.select(any_entry, keys, wait_limit, placed.node.children[0].span);
         let (timeout, end) = (self.code.label(), self.code.label());
         let labels: Vec<_> = accepts.iter().map(|_| self.code.label()).collect();
         let cases = (0..)
@@ -223,11 +229,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Makes the call that begins an alternative. `None` if it was of a procedure, and is over.
-    fn begin_limited_call(&mut self, branch: Placed<'a>, manner: Manner) -> Option<Pending> {
+    fn begin_limited_call(&mut self, branch: Placed<'a>, call_mode: CallMode) -> Option<Pending> {
         let name = branch.part(0).part(0);
         if let Meaning::Call(call) = self.names.meaning(name, Want::Statement) {
             let call = self.names.through_renamings(*call);
-            if let Some(pending) = self.begin_entry_call(&call, name, Default::default(), manner) {
+            if let Some(pending) = self.begin_entry_call(&call, name, Default::default(), call_mode)
+            {
                 return Some(pending);
             }
         }
@@ -242,22 +249,22 @@ impl<'a> Lowerer<'a> {
         let Some(pending) = self.begin_limited_call(
             call,
             if is_conditional {
-                Manner::Brief
+                CallMode::Conditional
             } else {
-                Manner::Revocable
+                CallMode::Revocable
             },
         ) else {
             return self.rest_of(call);
         };
         // The other task may always be late, so a conditional call can fail as a poll does.
-        let (patience, length) = if is_conditional {
-            (Patience::Poll, None)
+        let (wait_limit, length) = if is_conditional {
+            (WaitLimit::Poll, None)
         } else {
             self.timeout(other)
         };
         self.code.span = call.node.part(0).part(0).span;
         let (answer, end) = (
-            self.collect(&pending, lasting_for(patience, length)),
+            self.collect(&pending, lasting_for(wait_limit, length)),
             self.code.label(),
         );
         let timeout = self
@@ -278,11 +285,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn asynchronous_select(&mut self, placed: Placed<'a>) {
         let (trigger, abortable) = (placed.part(0), placed.part(1));
         self.note_effect();
-        let (pending, (patience, length)) = match trigger.node.part(0).kind {
+        let (pending, (wait_limit, length)) = match trigger.node.part(0).kind {
             Kind::Delay => (None, self.timeout(trigger)),
-            _ => match self.begin_limited_call(trigger, Manner::Revocable) {
+            _ => match self.begin_limited_call(trigger, CallMode::Revocable) {
                 None => return self.rest_of(trigger),
-                pending => (pending, (Patience::Endless, None)),
+                pending => (pending, (WaitLimit::Endless, None)),
             },
         };
         let ticket = pending
@@ -290,16 +297,18 @@ impl<'a> Lowerer<'a> {
             .map_or_else(|| numbered("call", self.serial()), |own| own.ticket.clone());
         let answer = self.code.new_var(atom("timeout"));
         self.code.span = placed.node.children[0].span;
-        self.code
-            .task(TaskOp::Arm, [ticket.clone(), lasting_for(patience, length)]);
+        self.code.task(
+            TaskOp::Arm,
+            [ticket.clone(), lasting_for(wait_limit, length)],
+        );
         self.code.open_region();
         let (start, finished) = (self.code.label(), self.code.label());
         // The trigger can come before anything of the abortable part, or after all of it.
-        self.code.sleep(Patience::Poll);
+        self.code.sleep(WaitLimit::Poll);
         let position = self.code.position();
         self.statement(abortable);
         self.note_abortable_part(abortable.node, position);
-        self.code.sleep(Patience::Poll);
+        self.code.sleep(WaitLimit::Poll);
         let exception = Expr::Var(self.code.catch(start, finished));
         self.code.raise_if(
             not(equal(
@@ -314,7 +323,7 @@ impl<'a> Lowerer<'a> {
         self.code.span = trigger.node.part(0).span;
         self.code.task(TaskOp::Disarm, [ticket]);
         if let Some(pending) = &pending {
-            let given = self.collect(pending, lasting(Patience::Immediate));
+            let given = self.collect(pending, lasting(WaitLimit::Immediate));
             self.code.assign(answer, given);
         }
         self.code.end_cleanup(cleanup);
@@ -329,16 +338,16 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// Of the kinds of patience whose guards are open, the one that can end soonest.
-fn shortest_patience(mut limits: Vec<(Patience, Expr)>) -> Expr {
+/// Of the kinds of wait limit whose guards are open, the one that can end soonest.
+fn shortest_wait_limit(mut limits: Vec<(WaitLimit, Expr)>) -> Expr {
     limits.sort_by_key(|limit| match limit.0 {
-        Patience::Poll => 0,
-        Patience::Long(seconds) => -seconds,
+        WaitLimit::Poll => 0,
+        WaitLimit::Long(seconds) => -seconds,
         _ => i64::MIN,
     });
     limits
         .into_iter()
-        .fold(lasting(Patience::Endless), |longer, (own, is_open)| {
+        .fold(lasting(WaitLimit::Endless), |longer, (own, is_open)| {
             if is_open == truth(true) {
                 lasting(own)
             } else {

@@ -58,7 +58,7 @@ impl<'a> Lowerer<'a> {
             }
             Kind::AssignmentStatement => drop(self.with_temporaries(|this| {
                 this.assignment(placed.part(0), placed.part(1));
-                this.mark_assignment(placed.part(0), Some(placed.part(1)));
+                this.note_time_assignment(placed.part(0), Some(placed.part(1)));
                 NIL
             })),
             Kind::ProcedureCallStatement => drop(self.with_temporaries(|this| {
@@ -154,10 +154,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn delay(&mut self, placed: Placed<'a>) {
         let length = self.delay_length(placed);
         self.code.span = placed.node.span;
-        let patience = self.length_of(placed);
+        let wait_limit = self.length_of(placed);
         self.note_sleep(placed);
         self.code
-            .task(TaskOp::Sleep, [lasting_for(patience, length)]);
+            .task(TaskOp::Sleep, [lasting_for(wait_limit, length)]);
         self.body.observations += 1;
     }
 

@@ -4,7 +4,7 @@ use deadlock_model::{Expr, Function, Name, Traits};
 use rustc_hash::FxHashSet;
 
 use super::code::{NIL, atom};
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Header, Lowerer};
 use crate::library;
 use crate::semantics::{PROGRAM_ERROR, Placed, Region, ScopeId, SubId, SubKind, TypeId};
@@ -73,8 +73,8 @@ impl<'a> Lowerer<'a> {
         &mut self,
         scope: ScopeId,
         owner: &'a Node,
-        places: Vec<Place>,
-    ) -> Vec<Place> {
+        places: Vec<Lvalue>,
+    ) -> Vec<Lvalue> {
         let objects = self
             .names
             .declare_parameters(scope, owner.child(Kind::Specification).unwrap_or(owner));

@@ -1,10 +1,10 @@
 //! Task objects and task bodies.
 
-use deadlock_model::{Expr, Function, Name, Patience, TaskOp, Traits};
+use deadlock_model::{Expr, Function, Name, TaskOp, Traits, WaitLimit};
 
 use super::code::{NIL, atom};
 use super::objects::Origin;
-use super::places::Place;
+use super::places::Lvalue;
 use super::subprograms::captured_names;
 use super::{Header, Job, Lowerer};
 use crate::semantics::{Placed, Region, TypeId};
@@ -18,7 +18,7 @@ impl<'a> Lowerer<'a> {
         atom(format!("type#{}", self.names.root(ty).0))
     }
 
-    pub(super) fn create_task(&mut self, place: &Place, ty: TypeId, origin: &Origin<'a>) {
+    pub(super) fn create_task(&mut self, place: &Lvalue, ty: TypeId, origin: &Origin<'a>) {
         let root = self.names.root(ty);
         let Some(scope) = self
             .names
@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a> {
         self.write(&place.part(atom(PROCESS)), process);
     }
 
-    pub(super) fn process_of(&mut self, task: &Place) -> Expr {
+    pub(super) fn process_of(&mut self, task: &Lvalue) -> Expr {
         self.read(&task.part(atom(PROCESS)).exclusive())
     }
 
@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
             .into_iter()
             .for_each(|task| drop(self.code.task(TaskOp::Abort, [task])));
         // It may have aborted itself.
-        self.code.sleep(Patience::Poll);
+        self.code.sleep(WaitLimit::Poll);
     }
 
     pub(super) fn task_body(&mut self, ty: TypeId) -> Function {

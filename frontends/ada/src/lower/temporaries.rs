@@ -4,21 +4,21 @@ use deadlock_model::{Expr, Instr, Var};
 
 use super::Lowerer;
 use super::code::truth;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{Meaning, Placed, TypeId, Want};
 
 pub(super) struct Temporary {
     /// False where the evaluation has not got to the call.
     exists: Var,
-    place: Place,
+    place: Lvalue,
     ty: TypeId,
 }
 
 impl<'a> Lowerer<'a> {
     /// As [`Self::place`], for an operand that nothing takes over.
-    pub(super) fn borrowed(&mut self, placed: Placed<'a>, wanted: TypeId) -> Place {
+    pub(super) fn borrowed(&mut self, placed: Placed<'a>, wanted: TypeId) -> Lvalue {
         let place = self.place(placed, wanted);
-        let Place::Value(value) = &place else {
+        let Lvalue::Value(value) = &place else {
             return place;
         };
         if !self.names.contents(wanted).controlled {

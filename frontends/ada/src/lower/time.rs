@@ -1,9 +1,9 @@
 //! The lengths of delays, for a check in which time counts.
 //!
-//! The value of a time stays unknown. Beside each variable of such a type a *mark* is kept, which
+//! The value of a time stays unknown. Beside each variable of such a type a *time point* is kept, which
 //! says how far it is from now for as long as it is computed from the clock and known spans.
 
-use deadlock_model::{Expr, Literal, Patience, TaskOp};
+use deadlock_model::{Expr, Literal, TaskOp, WaitLimit};
 
 use super::Lowerer;
 use super::code::{NIL, lasting, myself, numbered, tuple};
@@ -25,7 +25,7 @@ impl<'a> Lowerer<'a> {
             self.evaluate(operand);
             return None;
         }
-        let (mark, offset) = match delay.node.has("until") {
+        let (time_point, offset) = match delay.node.has("until") {
             true => {
                 self.evaluate(operand);
                 self.instant(operand, 0).unwrap_or((NIL, Expr::Unknown))
@@ -35,30 +35,30 @@ impl<'a> Lowerer<'a> {
                 None => (NIL, self.value(operand, TypeId::UNKNOWN)),
             },
         };
-        Some(self.code.task(TaskOp::TimeUntil, [mark, offset]))
+        Some(self.code.task(TaskOp::TimeUntil, [time_point, offset]))
     }
 
-    /// Keeps the mark of a variable that has just got a value, which is unknown without a source.
-    pub(super) fn mark_time(&mut self, object: ObjectId, source: Option<Placed<'a>>) {
-        if let Some(mark) = self.mark_of(object) {
+    /// Keeps the time point of a variable that has just got a value, which is unknown without a source.
+    pub(super) fn note_time(&mut self, object: ObjectId, source: Option<Placed<'a>>) {
+        if let Some(time_point) = self.time_point_of(object) {
             let instant = source.and_then(|own| self.instant(own, 0));
             let ahead = instant.map_or(NIL, |(base, offset)| {
                 self.code.task(TaskOp::TimeUntil, [base, offset])
             });
-            self.code.task(TaskOp::Mark, [mark, ahead]);
+            self.code.task(TaskOp::SetTimePoint, [time_point, ahead]);
         }
     }
 
-    pub(super) fn mark_assignment(&mut self, target: Placed<'a>, source: Option<Placed<'a>>) {
+    pub(super) fn note_time_assignment(&mut self, target: Placed<'a>, source: Option<Placed<'a>>) {
         if self.is_timed
             && let Meaning::Object(object) = self.names.meaning(target, Want::ANY)
         {
-            self.mark_time(object, source);
+            self.note_time(object, source);
         }
     }
 
-    /// A variable of a subprogram or a task body has a mark for each task, so others do not see it.
-    fn mark_of(&mut self, object: ObjectId) -> Option<Expr> {
+    /// A variable of a subprogram or a task body has a time point for each task, so others do not see it.
+    fn time_point_of(&mut self, object: ObjectId) -> Option<Expr> {
         if !self.is_timed || !matches!(self.names[object].role, Role::Variable | Role::Constant) {
             return None;
         }
@@ -73,22 +73,22 @@ impl<'a> Lowerer<'a> {
         Some(tuple([numbered("object", object.0), owner]))
     }
 
-    /// A main subprogram runs once, so its tasks can share its marks.
+    /// A main subprogram runs once, so its tasks can share its time points.
     fn is_in_main(&self, frames: &[ScopeId]) -> bool {
         let units = self.names.units;
         matches!(frames, [only] if units.mains().iter().any(|own| units.all[*own].name == self.names[*only].name))
     }
 
-    /// A time as a mark, or now, and the seconds after that.
+    /// A time as a time point, or now, and the seconds after that.
     fn instant(&mut self, time: Placed<'a>, depth: u32) -> Option<(Expr, Expr)> {
         match self.names.meaning(time, Want::ANY) {
-            Meaning::Object(object) => Some((self.mark_of(object)?, seconds(0.0))),
+            Meaning::Object(object) => Some((self.time_point_of(object)?, seconds(0.0))),
             Meaning::Call(call) if matches!(call.target, Target::Foreign(name) if name.ends_with(".clock")) => {
                 Some((NIL, seconds(0.0)))
             }
             _ if time.node.kind == Kind::Operator && depth < MAX_DEPTH => {
                 let (left, right) = (time.part(0), time.part(1));
-                let ((mark, offset), span, sign) = match (
+                let ((time_point, offset), span, sign) = match (
                     time.node.name.trim_matches('"'),
                     self.instant(left, depth + 1),
                 ) {
@@ -101,9 +101,9 @@ impl<'a> Lowerer<'a> {
                     return None;
                 };
                 match self.span(span, 0) {
-                    Some(length) => Some((mark, seconds(earlier + sign * length))),
+                    Some(length) => Some((time_point, seconds(earlier + sign * length))),
                     None if earlier == 0.0 && sign > 0.0 && !self.names.calls_user_code(span) => {
-                        Some((mark, self.value(span, TypeId::UNKNOWN)))
+                        Some((time_point, self.value(span, TypeId::UNKNOWN)))
                     }
                     None => None,
                 }
@@ -165,9 +165,9 @@ impl<'a> Lowerer<'a> {
 }
 
 /// The operand of a wait.
-pub(super) fn lasting_for(patience: Patience, length: Option<Expr>) -> Expr {
+pub(super) fn lasting_for(wait_limit: WaitLimit, length: Option<Expr>) -> Expr {
     match length {
-        Some(length) => tuple([lasting(patience), length]),
-        None => lasting(patience),
+        Some(length) => tuple([lasting(wait_limit), length]),
+        None => lasting(wait_limit),
     }
 }

@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Failure, Instr, Prim};
 use super::Lowerer;
 use super::code::{atom, equal, int, not, prim, truth};
 use super::discard::can_fail;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::semantics::{Item, Meaning, Placed, Region, Shape, TypeId, Want};
 use crate::syntax::{Kind, Node};
 
@@ -195,7 +195,7 @@ impl<'a> Lowerer<'a> {
         }
         let value = self.value(operand, ty);
         let value = self.code.fix(value);
-        self.check_belongs(&Place::Value(value.clone()), ty);
+        self.check_belongs(&Lvalue::Value(value.clone()), ty);
         value
     }
 

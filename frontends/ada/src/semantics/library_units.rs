@@ -2,7 +2,7 @@
 
 use deadlock_model::Name;
 
-use super::privacy::Outlook;
+use super::privacy::PrivateVisibility;
 use super::types::{Definition, Shape, Type};
 use super::{
     CONSTRAINT_ERROR, Entity, Env, Names, PROGRAM_ERROR, Placed, Region, STORAGE_ERROR, ScopeId,
@@ -177,8 +177,8 @@ impl<'a> Names<'a> {
     fn declare_context(&mut self, scope: ScopeId, id: UnitId) {
         let unit = &self.units.all[id];
         self[scope].outlook = Some(match unit.part {
-            Part::Declaration if !unit.is_private() => Outlook::Hidden,
-            _ => Outlook::Visible,
+            Part::Declaration if !unit.is_private() => PrivateVisibility::Hidden,
+            _ => PrivateVisibility::Visible,
         });
         let ancestors = |name: Name| std::iter::successors(Some(name), |name| parent_name(*name));
         let own = (unit.part != Part::Subunit).then_some(unit.node.declared());

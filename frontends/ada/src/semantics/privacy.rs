@@ -4,7 +4,7 @@ use super::{Env, Names, ObjectId, Placed, Scope, ScopeId, SubId};
 
 /// What a walk outwards from a place has learnt about the private parts of ancestor units.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Outlook {
+pub(super) enum PrivateVisibility {
     /// Still inside the unit, and perhaps in its visible part.
     #[default]
     Undecided,
@@ -13,7 +13,7 @@ pub(super) enum Outlook {
     Visible,
 }
 
-impl Outlook {
+impl PrivateVisibility {
     /// Takes in the next scope of the walk, and gives as much of it as the place sees.
     pub fn pass(&mut self, env: Env, scope: &Scope) -> Env {
         let is_past_visible_part = env.visible > scope.public || env.visible == u32::MAX;

@@ -4,7 +4,7 @@ use deadlock_model::Name;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::privacy::Outlook;
+use super::privacy::PrivateVisibility;
 use super::{GenericId, Names, ObjectId, Placed, ScopeId, SubId, TypeId};
 use crate::library;
 use crate::syntax::{Kind, Node};
@@ -96,7 +96,7 @@ pub(crate) struct Scope<'a> {
     /// The packages of its use clauses, each with its place among the names.
     uses: Vec<(u32, Entity<'a>)>,
     /// If it holds the context clause of a unit: what all of that unit sees of its ancestors.
-    pub(super) outlook: Option<Outlook>,
+    pub(super) outlook: Option<PrivateVisibility>,
     names: FxHashMap<Name, SmallVec<[(u32, Entity<'a>); 1]>>,
     count: u32,
     /// How many names come before its private part, if it has one.
@@ -227,7 +227,7 @@ impl<'a> Names<'a> {
     /// What is visible at a place, innermost first.
     pub(super) fn chain(&self, env: Env) -> impl Iterator<Item = Env> {
         let envs = std::iter::successors(Some(env), |env| self[env.scope].parent);
-        let mut outlook = Outlook::default();
+        let mut outlook = PrivateVisibility::default();
         envs.flat_map(|env| [Some(env), self[env.scope].completes.map(ScopeId::env)])
             .flatten()
             .map(move |env| outlook.pass(env, &self[env.scope]))

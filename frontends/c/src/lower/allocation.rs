@@ -3,8 +3,8 @@
 use deadlock_model::{Access, Expr, MemoryOp, Prim};
 
 use super::code::{address, as_int, atom, int, is_nonzero, prim};
-use super::places::{MAX_COPIED, Place};
-use super::unset::Filling;
+use super::places::{Lvalue, MAX_COPIED};
+use super::unset::DefaultValue;
 use super::{Lowerer, Value};
 use crate::library::Builtin;
 use crate::operator::Operator;
@@ -48,7 +48,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn allocate(
         &mut self,
         factors: &'a [Expression],
-        filling: Filling,
+        filling: DefaultValue,
         at: Extent,
         wanted: Option<&Type>,
     ) -> Outcome<Value> {
@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
         Ok(Value::new(target.expr, Type::void_pointer()))
     }
 
-    fn nth(&mut self, pointer: &Value, index: i64) -> Outcome<Place> {
+    fn nth(&mut self, pointer: &Value, index: i64) -> Outcome<Lvalue> {
         let pointer = self.binary(Operator::Add, pointer.clone(), Value::int(index))?;
         self.dereference(pointer)
     }

@@ -4,7 +4,7 @@ use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Prim, TaskOp, Update};
 
 use super::code::{Code, as_int, equal, int, not, number, truth};
 use super::operators::negated;
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Lowerer, Target, Use, Value};
 use crate::library::{self, Atomic, Gives, Ordering};
 use crate::operator::Operator;
@@ -150,7 +150,7 @@ impl<'a> Lowerer<'a> {
     fn atomic_access(
         &mut self,
         atomic: Atomic,
-        place: Place,
+        place: Lvalue,
         (operands, orders): (&'a [Expression], &Orders),
         at: Extent,
     ) -> Outcome<Value> {
@@ -261,7 +261,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn fetch(
         &mut self,
-        place: Place,
+        place: Lvalue,
         (operator, mut operand): (Operator, Value),
         gives: Gives,
         orders: &Orders,

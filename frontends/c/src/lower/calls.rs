@@ -3,7 +3,7 @@
 use deadlock_model::{Access, Callee, Expr, MemoryOp, Op, Prim, Span, TaskOp};
 
 use super::code::{atom, choose, equal, int, is_nonzero, not, prim, truth};
-use super::unset::Filling;
+use super::unset::DefaultValue;
 use super::{Binding, Lowerer, Use, Value};
 use crate::library::{self, Builtin};
 use crate::operator::Operator;
@@ -203,11 +203,11 @@ impl<'a> Lowerer<'a> {
                 return self.atomic(atomic, ordering, arguments, at);
             }
             Builtin::Thread(thread) => return self.thread(thread, arguments, at),
-            Builtin::Malloc => return self.allocate(arguments, Filling::Unset, at, wanted),
-            Builtin::Calloc => return self.allocate(arguments, Filling::Zero, at, wanted),
+            Builtin::Malloc => return self.allocate(arguments, DefaultValue::Unset, at, wanted),
+            Builtin::Calloc => return self.allocate(arguments, DefaultValue::Zero, at, wanted),
             Builtin::AlignedAlloc => {
                 self.discard(&arguments[0])?;
-                return self.allocate(&arguments[1..], Filling::Unset, at, wanted);
+                return self.allocate(&arguments[1..], DefaultValue::Unset, at, wanted);
             }
             Builtin::Memset | Builtin::Memcpy => return self.fill(builtin, arguments, at),
             Builtin::Free => self.free(&arguments[0], at)?,

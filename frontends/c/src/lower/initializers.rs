@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use deadlock_model::{Expr, array};
 
 use super::code::{atom, int};
-use super::unset::Filling;
+use super::unset::DefaultValue;
 use super::{Lowerer, Value};
 use crate::library;
 use crate::sources::Outcome;
@@ -71,15 +71,15 @@ impl<'a> Lowerer<'a> {
                     .map_or(0, |last| *last as u32 + 1),
             );
         }
-        let expr = self.assemble(&ty, contents, Filling::Zero, &mut { MAX_PARTS })?;
+        let expr = self.assemble(&ty, contents, DefaultValue::Zero, &mut { MAX_PARTS })?;
         Ok(Value { expr, ty })
     }
 
     pub(super) fn zero(&self, ty: &Type) -> Outcome<Expr> {
-        self.filled(ty, Filling::Zero)
+        self.filled(ty, DefaultValue::Zero)
     }
 
-    pub(super) fn filled(&self, ty: &Type, filling: Filling) -> Outcome<Expr> {
+    pub(super) fn filled(&self, ty: &Type, filling: DefaultValue) -> Outcome<Expr> {
         self.assemble(ty, Contents::default(), filling, &mut { MAX_PARTS })
     }
 
@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
         &self,
         element: &Type,
         last: Expr,
-        filling: Filling,
+        filling: DefaultValue,
     ) -> Outcome<Expr> {
         Ok(Expr::Map(Box::new([
             atom(array::FIRST),
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'a> {
         &self,
         ty: &Type,
         mut contents: Contents,
-        filling: Filling,
+        filling: DefaultValue,
         room: &mut usize,
     ) -> Outcome<Expr> {
         let (Some(layout), Some(left)) = (self.structs.layout(ty), room.checked_sub(1)) else {
@@ -128,7 +128,7 @@ impl<'a> Lowerer<'a> {
                 for field in self.structs.stored_fields(*id) {
                     let value = match &given {
                         Some((key, _, value)) if *key == field.key => value.clone(),
-                        Some((_, true, _)) => self.filled(&field.ty, Filling::Spoiled)?,
+                        Some((_, true, _)) => self.filled(&field.ty, DefaultValue::Spoiled)?,
                         _ => self.filled(&field.ty, filling)?,
                     };
                     entries.extend([atom(field.key), value]);

@@ -1,4 +1,4 @@
-//! What needs all functions at once: which loops may be polling, and what a crowd may do.
+//! What needs all functions at once: which loops may be polling, and what a replica set may do.
 
 use deadlock_model::{
     Callee, Foreign, Function, FunctionId, Instr, MemoryOp, MemoryOrder, Module, ModuleId, Op,
@@ -212,7 +212,7 @@ impl Lowerer<'_> {
     }
 
     /// Refuses what any number of threads that run this routine cannot do.
-    pub(super) fn check_crowd(&self, routine: usize) -> Outcome<()> {
+    pub(super) fn check_replica_set(&self, routine: usize) -> Outcome<()> {
         let name = self.routines[routine].name;
         let pointed_to = self
             .routines
@@ -263,7 +263,7 @@ fn read_modify_write(op: Op) -> Option<&'static str> {
         }
         Op::Task(TaskOp::Lock | TaskOp::TryLock | TaskOp::Unlock | TaskOp::Holds) => "a mutex",
         Op::Task(TaskOp::Flush | TaskOp::FlushOne) => "a condition variable",
-        Op::Spawn | Op::Join | Op::Task(TaskOp::SpawnCrowd) => "a thread operation",
+        Op::Spawn | Op::Join | Op::Task(TaskOp::SpawnReplicaSet) => "a thread operation",
         Op::Yield => "an atomic function",
         _ => return None,
     })

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use deadlock_model::{Access, Expr, MemoryOp, Name, Prim, Span, Var};
 
 use super::code::{NIL, address, as_int, atom, int, prim};
-use super::places::{Location, Place};
-use super::unset::Filling;
+use super::places::{Location, Lvalue};
+use super::unset::DefaultValue;
 use super::{Binding, Lowerer};
 use crate::sources::Outcome;
 use crate::syntax::{Declaration, Declarator, Derivation, Initializer, Storage};
@@ -81,13 +81,13 @@ pub(super) struct Local {
 }
 
 impl Local {
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> Lvalue {
         let location = if self.is_in_memory {
             Location::Memory(address(Expr::Var(self.var), atom(self.name)))
         } else {
             Location::Local(self.clone(), Vec::new())
         };
-        Place::new(location, self.ty.clone())
+        Lvalue::new(location, self.ty.clone())
     }
 }
 
@@ -172,7 +172,7 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    pub(super) fn string(&mut self, bytes: &[u8], key: usize) -> Outcome<Place> {
+    pub(super) fn string(&mut self, bytes: &[u8], key: usize) -> Outcome<Lvalue> {
         let open = Kind::Array(Rc::new(Integer::CHAR.into()), None).into();
         let value = self.text_value(&open, bytes)?;
         let global = Global::new(
@@ -186,9 +186,9 @@ impl<'a> Lowerer<'a> {
         self.global_place(index)
     }
 
-    pub(super) fn global_place(&mut self, index: usize) -> Outcome<Place> {
+    pub(super) fn global_place(&mut self, index: usize) -> Outcome<Lvalue> {
         let global = &mut self.globals[index];
-        let place = Place::new(Location::Memory(global.address()), global.ty.clone());
+        let place = Lvalue::new(Location::Memory(global.address()), global.ty.clone());
         if self.is_evaluated && !global.is_defined {
             let name = global.name;
             return self.refuse(format!("`{name}` is declared but not defined in this file"));
@@ -223,9 +223,9 @@ impl<'a> Lowerer<'a> {
         local.starts_unset = declarator.initializer.is_none();
         // A register of a litmus test starts as 0.
         let filling = if self.is_litmus {
-            Filling::Zero
+            DefaultValue::Zero
         } else {
-            Filling::Unset
+            DefaultValue::Unset
         };
         let vars = self.code.vars;
         self.bind(name, Binding::Local(local.clone()));

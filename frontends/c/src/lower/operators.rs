@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Prim, WordOp};
 use super::atomics::Orders;
 use super::code::{as_int, equal, int, not, number, prim};
 use super::conversions::{resize, wrap};
-use super::places::{Location, Place};
+use super::places::{Location, Lvalue};
 use super::{Lowerer, Target, Use, Value};
 use crate::library::{self, Gives};
 use crate::operator::Operator;
@@ -172,7 +172,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Gives what was stored.
-    fn store_and_keep(&mut self, place: Place, value: Expr) -> Outcome<Expr> {
+    fn store_and_keep(&mut self, place: Lvalue, value: Expr) -> Outcome<Expr> {
         match &place.location {
             Location::Local(local, keys) if keys.is_empty() => {
                 self.code.assign(local.var, value);

@@ -15,11 +15,11 @@ use crate::types::{Field, Kind, Type};
 pub(super) const MAX_COPIED: u64 = 1024;
 
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct Lvalue {
     pub location: Location,
     pub ty: Type,
     /// The other members of the unions that it lies in.
-    pub rivals: Vec<Place>,
+    pub rivals: Vec<Lvalue>,
 }
 
 #[derive(Clone)]
@@ -31,13 +31,13 @@ pub(super) enum Location {
     Temporary(Expr),
 }
 
-impl From<Value> for Place {
+impl From<Value> for Lvalue {
     fn from(value: Value) -> Self {
         Self::new(Location::Temporary(value.expr), value.ty)
     }
 }
 
-impl Place {
+impl Lvalue {
     pub fn new(location: Location, ty: Type) -> Self {
         Self {
             location,
@@ -73,7 +73,7 @@ fn with_part(whole: Expr, keys: &[Expr], part: Expr) -> Expr {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn place(&mut self, expression: &'a Expression) -> Outcome<Place> {
+    pub(super) fn place(&mut self, expression: &'a Expression) -> Outcome<Lvalue> {
         self.locate(expression.at);
         let place = match &*expression.kind {
             ExpressionKind::Name(name) => self.named(*name)?,
@@ -105,7 +105,7 @@ impl<'a> Lowerer<'a> {
         Ok(place)
     }
 
-    fn named(&mut self, name: Name) -> Outcome<Place> {
+    fn named(&mut self, name: Name) -> Outcome<Lvalue> {
         match self.lookup(name).cloned() {
             Some(Binding::Local(local)) => Ok(local.place()),
             Some(Binding::Global(index)) => self.global_place(index),
@@ -160,7 +160,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// What a pointer points to. In `&variable`, the variable needs no address.
-    pub(super) fn pointee(&mut self, pointer: &'a Expression) -> Outcome<Place> {
+    pub(super) fn pointee(&mut self, pointer: &'a Expression) -> Outcome<Lvalue> {
         if let ExpressionKind::Unary(Unary::AddressOf, target) = &*pointer.kind {
             return self.place(target);
         }
@@ -168,17 +168,17 @@ impl<'a> Lowerer<'a> {
         self.dereference(pointer)
     }
 
-    pub(super) fn dereference(&self, pointer: Value) -> Outcome<Place> {
+    pub(super) fn dereference(&self, pointer: Value) -> Outcome<Lvalue> {
         match pointer.ty.pointee().cloned() {
             Some(ty) if matches!(ty.kind, Kind::Function(_)) => {
                 Ok(Value::new(pointer.expr, ty).into())
             }
-            Some(ty) => Ok(Place::new(Location::Memory(pointer.expr), ty)),
+            Some(ty) => Ok(Lvalue::new(Location::Memory(pointer.expr), ty)),
             None => self.refuse("this is not a pointer"),
         }
     }
 
-    fn element(&mut self, array: &'a Expression, index: &'a Expression) -> Outcome<Place> {
+    fn element(&mut self, array: &'a Expression, index: &'a Expression) -> Outcome<Lvalue> {
         let whole = self.place(array)?;
         if let Kind::Array(element, _) = whole.ty.kind.clone() {
             let index = self.value(index)?;
@@ -190,7 +190,7 @@ impl<'a> Lowerer<'a> {
         self.dereference(pointer)
     }
 
-    pub(super) fn address_of(&mut self, place: Place) -> Outcome<Value> {
+    pub(super) fn address_of(&mut self, place: Lvalue) -> Outcome<Value> {
         let expr = match place.location {
             _ if !place.rivals.is_empty() && self.is_evaluated => {
                 return self.refuse(
@@ -217,7 +217,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The place in a form that can be used twice.
-    pub(super) fn shared(&mut self, mut place: Place) -> Place {
+    pub(super) fn shared(&mut self, mut place: Lvalue) -> Lvalue {
         let parts = match &mut place.location {
             Location::Local(_, keys) => &mut keys[..],
             Location::Memory(expr) | Location::Temporary(expr) => std::slice::from_mut(expr),
@@ -229,7 +229,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The value of an expression whose place is known.
-    pub(super) fn read_operand(&mut self, place: Place, expression: &Expression) -> Outcome<Value> {
+    pub(super) fn read_operand(
+        &mut self,
+        place: Lvalue,
+        expression: &Expression,
+    ) -> Outcome<Value> {
         if self.is_rewritten(&place)? {
             self.note(expression.at, || {
                 Use::Read(Target::new(expression, false, &place))
@@ -239,7 +243,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An array or a function gives a pointer.
-    pub(super) fn read(&mut self, place: Place) -> Outcome<Value> {
+    pub(super) fn read(&mut self, place: Lvalue) -> Outcome<Value> {
         match place.ty.kind.clone() {
             Kind::Array(element, _) => self.address_of(place.part(int(0), &element)),
             Kind::Function(_) => self.address_of(place),
@@ -254,10 +258,10 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn load(&mut self, place: Place) -> Outcome<Expr> {
+    pub(super) fn load(&mut self, place: Lvalue) -> Outcome<Expr> {
         match place.location {
             _ if !place.rivals.is_empty() && place.ty.is_scalar() => {
-                let value = self.load(Place::new(place.location, place.ty))?;
+                let value = self.load(Lvalue::new(place.location, place.ty))?;
                 Ok(self.unless_spoiled(value))
             }
             _ if !place.rivals.is_empty() && place.ty.is_aggregate() => self.load_parts(place),
@@ -278,7 +282,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn load_parts(&mut self, place: Place) -> Outcome<Expr> {
+    fn load_parts(&mut self, place: Lvalue) -> Outcome<Expr> {
         let mut entries = Vec::new();
         for (key, part) in self.parts(place.clone())? {
             entries.extend([key, self.load(part)?]);
@@ -297,7 +301,7 @@ impl<'a> Lowerer<'a> {
         Ok(Expr::Map(entries.into()))
     }
 
-    pub(super) fn store(&mut self, mut place: Place, mut value: Expr) -> Outcome<()> {
+    pub(super) fn store(&mut self, mut place: Lvalue, mut value: Expr) -> Outcome<()> {
         for rival in std::mem::take(&mut place.rivals) {
             value = self.code.copy(value);
             self.spoil(rival)?;
@@ -335,7 +339,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The fields or elements, each with its key.
-    pub(super) fn parts(&mut self, whole: Place) -> Outcome<Vec<(Expr, Place)>> {
+    pub(super) fn parts(&mut self, whole: Lvalue) -> Outcome<Vec<(Expr, Lvalue)>> {
         if self
             .structs
             .layout(&whole.ty)

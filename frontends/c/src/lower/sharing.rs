@@ -6,7 +6,7 @@ use deadlock_model::{Expr, Literal, Name, Prim, Span};
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
-use super::places::{Location, Place};
+use super::places::{Location, Lvalue};
 use crate::library::{Atomic, Gives, Thread};
 use crate::operator::Operator;
 use crate::sources::{Outcome, refuse};
@@ -78,7 +78,7 @@ enum Owner {
 }
 
 impl Target {
-    pub(super) fn new(expression: &Expression, is_indirect: bool, place: &Place) -> Self {
+    pub(super) fn new(expression: &Expression, is_indirect: bool, place: &Lvalue) -> Self {
         let is_local = matches!(&place.location, Location::Local(_, keys) if keys.is_empty());
         Self {
             at: expression.at,
@@ -125,7 +125,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Whether an access to the place has to go through the runtime of the translation.
-    pub(super) fn is_rewritten(&mut self, place: &Place) -> Outcome<bool> {
+    pub(super) fn is_rewritten(&mut self, place: &Lvalue) -> Outcome<bool> {
         let is_shared = self.sharing().is_some()
             && matches!(&place.location, Location::Memory(address) if !self.is_private(address));
         if is_shared && matches!(place.ty.kind, Kind::Struct(_)) {

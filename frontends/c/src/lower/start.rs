@@ -80,21 +80,21 @@ impl Lowerer<'_> {
         self.thread_setup = has_thread_locals.then(|| self.reserve_function());
         let entry = self.defined_routine(self.options.entry.as_deref().unwrap_or("main"))?;
         let (span, entry_id) = (self.code.span, self.need_routine(entry)?);
-        let crowd = self
+        let replica_set = self
             .options
-            .crowd
+            .replica_set
             .as_ref()
-            .map(|crowd| self.defined_routine(&crowd.0))
+            .map(|replica_set| self.defined_routine(&replica_set.0))
             .transpose()?;
         let mut progress = Progress::default();
         self.need_watched_globals()?;
         self.lower_needed(&mut progress, entry)?;
-        let uncreated = crowd.filter(|index| self.routines[*index].launcher.is_none());
+        let uncreated = replica_set.filter(|index| self.routines[*index].launcher.is_none());
         if let Some(index) = uncreated {
             self.need_routine(index)?;
             self.lower_needed(&mut progress, entry)?;
         }
-        if let Some((span, _)) = crowd
+        if let Some((span, _)) = replica_set
             .and_then(|index| self.routines[index].pointed_to)
             .zip(self.indirect_creation)
         {
@@ -143,8 +143,8 @@ impl Lowerer<'_> {
             code,
             ..Draft::default()
         };
-        if let (Some(index), Some((_, Copies::Any))) = (crowd, &self.options.crowd) {
-            self.check_crowd(index)?;
+        if let (Some(index), Some((_, Copies::Any))) = (replica_set, &self.options.replica_set) {
+            self.check_replica_set(index)?;
         }
         Ok((start, entry))
     }

@@ -1,8 +1,8 @@
 //! POSIX threads, mutexes and condition variables.
 
 use deadlock_model::{
-    Access, Callee, Expr, FunctionId, Instr, JOINED, Manner, MemoryOp, Name, Op, Patience, Prim,
-    TaskOp,
+    Access, CallMode, Callee, Expr, FunctionId, Instr, JOINED, MemoryOp, Name, Op, Prim, TaskOp,
+    WaitLimit,
 };
 
 use super::code::{Code, as_int, atom, choose, equal, int, is_nonzero, not, number, prim, truth};
@@ -129,9 +129,9 @@ impl<'a> Lowerer<'a> {
         Ok(Value::int(0))
     }
 
-    /// It matters to joins and to hangs, and a crowd has no room for it.
+    /// It matters to joins and to hangs, and a replica set has no room for it.
     fn detach(&mut self, thread: Expr) {
-        if self.options.crowd.is_none() {
+        if self.options.replica_set.is_none() {
             self.code.task(TaskOp::Detach, [thread]);
         }
     }
@@ -152,9 +152,9 @@ impl<'a> Lowerer<'a> {
         let condition = self.object(&arguments[0], Opaque::Condition, at)?;
         let mutex = self.object(&arguments[1], Opaque::Mutex, at)?;
         self.discard_all(&arguments[2..], at)?;
-        let (manner, patience) = match arguments.len() {
-            2 => (Manner::Firm, Patience::Endless),
-            _ => (Manner::Revocable, Patience::Poll),
+        let (manner, wait_limit) = match arguments.len() {
+            2 => (CallMode::Firm, WaitLimit::Endless),
+            _ => (CallMode::Revocable, WaitLimit::Poll),
         };
         let is_in_library = self.is_in_library();
         let code = &mut self.code;
@@ -186,7 +186,11 @@ impl<'a> Lowerer<'a> {
         code.when(sleeps, |code| {
             let answer = code.task(
                 TaskOp::Collect,
-                [atom("condition"), ticket, Expr::Literal(patience.literal())],
+                [
+                    atom("condition"),
+                    ticket,
+                    Expr::Literal(wait_limit.literal()),
+                ],
             );
             code.assign(
                 result,
@@ -271,12 +275,16 @@ impl<'a> Lowerer<'a> {
         });
         self.routines[index].launcher = Some(launcher);
         let closure = Expr::Closure(launcher, Box::new([argument]));
-        let crowd = self.options.crowd.as_ref().filter(|crowd| name == crowd.0);
+        let replica_set = self
+            .options
+            .replica_set
+            .as_ref()
+            .filter(|replica_set| name == replica_set.0);
         let mut spawn = || self.code.op(Op::Spawn, [closure.clone(), truth(false)]);
-        Ok(match crowd.map(|crowd| crowd.1) {
+        Ok(match replica_set.map(|replica_set| replica_set.1) {
             None => spawn(),
             Some(Copies::Exactly(count)) => Expr::Tuple((0..count).map(|_| spawn()).collect()),
-            Some(Copies::Any) => self.code.task(TaskOp::SpawnCrowd, [closure]),
+            Some(Copies::Any) => self.code.task(TaskOp::SpawnReplicaSet, [closure]),
         })
     }
 
@@ -317,7 +325,7 @@ impl<'a> Lowerer<'a> {
         let words = "joins a thread that has not been created";
         self.code.fail_unless(is_nonzero(thread.clone()), words);
         let mut is_single = truth(true);
-        if let Some((_, Copies::Exactly(count))) = self.options.crowd {
+        if let Some((_, Copies::Exactly(count))) = self.options.replica_set {
             is_single = not(prim(Prim::IsTuple, [thread.clone()]));
             self.code.assign(result, int(0));
             self.code.when(not(is_single.clone()), |code| {

@@ -5,7 +5,7 @@ use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Op};
 
 use super::Lowerer;
 use super::code::{atom, equal};
-use super::places::{Location, Place};
+use super::places::{Location, Lvalue};
 use crate::sources::Outcome;
 use crate::types::{Field, Kind};
 
@@ -13,7 +13,7 @@ use crate::types::{Field, Kind};
 pub(super) const SPOILED: &str = "an unknown value";
 
 impl Lowerer<'_> {
-    pub(super) fn member(&mut self, mut whole: Place, field: &Field) -> Place {
+    pub(super) fn member(&mut self, mut whole: Lvalue, field: &Field) -> Lvalue {
         if let Kind::Struct(id) = whole.ty.kind
             && self.structs.is_union(&whole.ty)
         {
@@ -27,7 +27,7 @@ impl Lowerer<'_> {
             });
             if !others.is_empty() {
                 whole = self.shared(whole);
-                let bare = Place::new(whole.location.clone(), whole.ty.clone());
+                let bare = Lvalue::new(whole.location.clone(), whole.ty.clone());
                 let rival = |own: &Field| bare.clone().part(atom(own.key), &own.ty);
                 whole.rivals.extend(others.iter().map(rival));
             }
@@ -35,7 +35,7 @@ impl Lowerer<'_> {
         whole.part(atom(field.key), &field.ty)
     }
 
-    pub(super) fn spoil(&mut self, place: Place) -> Outcome<()> {
+    pub(super) fn spoil(&mut self, place: Lvalue) -> Outcome<()> {
         match place.location {
             _ if place.ty.is_aggregate() => {
                 (self.parts(place)?.into_iter()).try_for_each(|(_, part)| self.spoil(part))

@@ -5,19 +5,19 @@ use deadlock_model::{Expr, Prim, UNSET};
 use super::Lowerer;
 use super::code::{atom, int, not, prim};
 use super::conversions::wrap;
-use super::places::{Location, Place};
+use super::places::{Location, Lvalue};
 use crate::types::{Integer, Type};
 
 /// What the scalars of a new object hold, where no initializer says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Filling {
+pub(super) enum DefaultValue {
     Zero,
     Unset,
     /// Another member of their union has the value.
     Spoiled,
 }
 
-impl Filling {
+impl DefaultValue {
     pub fn value(self) -> Expr {
         match self {
             Self::Zero => int(0),
@@ -29,7 +29,7 @@ impl Filling {
 
 impl Lowerer<'_> {
     /// A struct may be copied with parts that are unset, so those can turn up in any other.
-    pub(super) fn may_be_unset(&self, place: &Place) -> bool {
+    pub(super) fn may_be_unset(&self, place: &Lvalue) -> bool {
         place.ty.is_scalar()
             && match &place.location {
                 Location::Local(local, keys) => local.starts_unset || !keys.is_empty(),

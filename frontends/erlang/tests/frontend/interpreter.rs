@@ -31,7 +31,7 @@ pub fn run(program: &Program, module: &str, name: &str) -> String {
         supply,
         module: ModuleId(0),
         consulted: None,
-        lapse: None,
+        imprecision: None,
     };
     let outcome = Interpreter {
         evaluator,

@@ -6,7 +6,7 @@ use deadlock_synch_graph::{Limit, Link, PointId, PointKind, WaitEdge, cover};
 
 use super::{Cut, CutWait};
 use crate::queries::survey::cast::cast;
-use crate::queries::survey::part::Place;
+use crate::queries::survey::part::FileOffset;
 use crate::queries::survey::wait_graph::circle;
 use crate::queries::survey::{Part, numbered};
 use crate::results::sources::order;
@@ -41,7 +41,7 @@ impl Member {
         }
     }
 
-    fn place(&self) -> Option<Place> {
+    fn place(&self) -> Option<FileOffset> {
         let location = self.location.as_ref();
         location
             .filter(|_| self.limit != Limit::Impossible)

@@ -8,7 +8,7 @@ pub(super) fn callees(instr: &Instr) -> Vec<FunctionId> {
     let mut found = Vec::new();
     match instr {
         Instr::Op {
-            op: Op::Spawn | Op::Task(TaskOp::Create | TaskOp::SpawnCrowd),
+            op: Op::Spawn | Op::Task(TaskOp::Create | TaskOp::SpawnReplicaSet),
             ..
         } => return found,
         Instr::Call { callee, .. } => {

@@ -36,7 +36,7 @@ pub(super) struct Part {
     round: usize,
 }
 
-pub(super) struct Itinerary<'p, 'g> {
+pub(super) struct PathPlan<'p, 'g> {
     planner: &'p Planner<'g>,
     pub members: Vec<ClassId>,
     /// More is left open than the shortest ways need.
@@ -57,7 +57,7 @@ impl Part {
     }
 }
 
-impl<'p, 'g> Itinerary<'p, 'g> {
+impl<'p, 'g> PathPlan<'p, 'g> {
     pub fn new(planner: &'p Planner<'g>, members: Vec<ClassId>, is_wide: bool) -> Self {
         Self {
             is_wide,

@@ -1,4 +1,4 @@
-//! What a stride means for fairness: whom it passes over, and whom it serves.
+//! What a macro step means for fairness: whom it passes over, and whom it serves.
 
 use deadlock_model::{Interner, MemoryOp, Op, Value};
 
@@ -6,7 +6,7 @@ use crate::reduction::eager::Run;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::tasking::Progress;
-use crate::semantics::transition::{Deed, Step, World};
+use crate::semantics::transition::{Step, StepLabel, World};
 
 /// A fair run that raises it again and again also grants it again and again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,42 +22,42 @@ pub(crate) enum Demand {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Duty {
+pub(crate) struct Obligation {
     pub raised: Vec<Demand>,
     pub granted: Vec<Demand>,
     /// The owner and the entry of each call that it accepts.
     pub accepted: Vec<(Value, Value)>,
 }
 
-pub(crate) type DutyId = u32;
+pub(crate) type ObligationId = u32;
 
-pub(crate) const NO_DUTY: DutyId = 0;
+pub(crate) const NO_OBLIGATION: ObligationId = 0;
 
-pub(crate) struct Duties(Interner<Duty>);
+pub(crate) struct Obligations(Interner<Obligation>);
 
-impl Duties {
+impl Obligations {
     pub fn new() -> Self {
-        Self(Interner::from_iter([Duty::default()]))
+        Self(Interner::from_iter([Obligation::default()]))
     }
 
-    pub fn get(&self, id: DutyId) -> &Duty {
+    pub fn get(&self, id: ObligationId) -> &Obligation {
         &self.0[id as usize]
     }
 
-    /// Only a search with a formula tells duties apart.
-    pub fn of(&mut self, world: &mut World, start: &State, stride: &Run) -> DutyId {
+    /// Only a search with a formula tells obligations apart.
+    pub fn of(&mut self, world: &mut World, start: &State, macro_step: &Run) -> ObligationId {
         if world.scenario.watch.is_none() {
-            return NO_DUTY;
+            return NO_OBLIGATION;
         }
-        let slot = stride.choices[0].slot;
-        let mut duty = Duty {
+        let slot = macro_step.choices[0].slot;
+        let mut obligation = Obligation {
             granted: vec![Demand::Turn(slot)],
-            ..Duty::default()
+            ..Obligation::default()
         };
         let mut state = start.clone();
-        for (index, choice) in stride.choices.iter().enumerate() {
-            let after = match index + 1 == stride.choices.len() {
-                true => stride.state.clone(),
+        for (index, choice) in macro_step.choices.iter().enumerate() {
+            let after = match index + 1 == macro_step.choices.len() {
+                true => macro_step.state.clone(),
                 false => {
                     (world.steps(&state, choice.action))
                         .swap_remove(choice.index as usize)
@@ -67,20 +67,20 @@ impl Duties {
             let step = Step {
                 state: after,
                 slot,
-                deed: choice.deed,
+                label: choice.label,
             };
-            duty.note_calls(&state, &step);
-            duty.note_mail(world, &state, &step);
-            duty.note_read(world, &state, &step);
+            obligation.note_calls(&state, &step);
+            obligation.note_mail(world, &state, &step);
+            obligation.note_read(world, &state, &step);
             state = step.state;
         }
-        self.0.insert_full(duty).0 as DutyId
+        self.0.insert_full(obligation).0 as ObligationId
     }
 }
 
-impl Duty {
+impl Obligation {
     fn note_calls(&mut self, before: &State, step: &Step) {
-        let waiting = || (before.tasks().calls.iter()).filter(|call| call.manner().is_some());
+        let waiting = || (before.tasks().calls.iter()).filter(|call| call.call_mode().is_some());
         for call in waiting() {
             let now = step.state.tasks().call(call.caller, call.ticket);
             if now.is_some_and(|now| matches!(now.progress, Progress::Taken { .. })) {
@@ -112,7 +112,7 @@ impl Duty {
         self.granted
             .extend(served.map(|from| Demand::Mail { to, from }));
         let mut timers = process.mailbox.timers.iter();
-        if matches!(step.deed, Deed::Fired(_)) {
+        if matches!(step.label, StepLabel::Fired(_)) {
             self.granted.push(Demand::Timer(to));
         } else if timers.any(|timer| world.accepts(before, to, process.local, timer.message)) {
             self.raised.push(Demand::Timer(to));
@@ -120,8 +120,10 @@ impl Duty {
     }
 
     fn note_read(&mut self, world: &mut World, before: &State, step: &Step) {
-        let (Deed::Read(seen), Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(..)))) =
-            (step.deed, world.action(before, step.slot))
+        let (
+            StepLabel::Read(seen),
+            Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Update(..))),
+        ) = (step.label, world.action(before, step.slot))
         else {
             return;
         };

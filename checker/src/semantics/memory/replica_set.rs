@@ -14,7 +14,7 @@ use super::{Holder, Location, View, stamp_of};
 use crate::Bound;
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::{State, insert_sorted};
-use crate::semantics::transition::{Deed, Seen, Step, World};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
 
 const MAX_COPIES: usize = 20_000;
 const MAX_OFFERS: usize = 256;
@@ -26,25 +26,25 @@ struct Copy {
     memory: Value,
     view: View,
     /// Its accesses to shared memory, while derivations are kept.
-    trail: Vec<Deed>,
+    trail: Vec<StepLabel>,
 }
 
-/// What one copy of a crowd does.
+/// What one copy of a replica set does.
 pub(crate) struct Derivation {
-    pub crowd: u32,
-    pub trail: Vec<Deed>,
+    pub replica_set: u32,
+    pub trail: Vec<StepLabel>,
 }
 
 impl World<'_> {
-    /// Adds every offer that the crowds can make. One whose copies can fail is put at the failure.
+    /// Adds every offer that the replica sets can make. One whose copies can fail is put at the failure.
     pub(crate) fn saturate(&mut self, state: &mut State) {
-        let crowds = state.slots();
-        let crowds: Vec<u32> = crowds
-            .filter(|slot| self.action(state, *slot) == Action::Crowd)
+        let replica_sets = state.slots();
+        let replica_sets: Vec<u32> = replica_sets
+            .filter(|slot| self.action(state, *slot) == Action::ReplicaSet)
             .collect();
         loop {
             let before = state.core.pool.offers.clone();
-            for &slot in &crowds {
+            for &slot in &replica_sets {
                 if let Some(failing) = self.explore_copies(state, slot) {
                     state.living_mut(slot).local = failing;
                     return;
@@ -79,9 +79,9 @@ impl World<'_> {
             let mut private = state.clone();
             private.core.memory = copy.memory;
             let supply = self.supply(state, slot);
-            for (input, view, deed) in self.inputs(state, slot, &copy) {
+            for (input, view, label) in self.inputs(state, slot, &copy) {
                 let mut trail = copy.trail.clone();
-                trail.extend(deed.filter(|_| self.derivations.is_some()));
+                trail.extend(label.filter(|_| self.derivations.is_some()));
                 let stepped = self.machine.step(copy.local, input, supply, &private);
                 self.machine.work += 1;
                 open.extend(stepped.successors.iter().map(|next| Copy {
@@ -92,7 +92,7 @@ impl World<'_> {
                 }));
             }
         }
-        self.machine.hit(Bound::Crowd);
+        self.machine.hit(Bound::ReplicaSet);
         None
     }
 
@@ -102,7 +102,7 @@ impl World<'_> {
         state: &mut State,
         slot: u32,
         copy: &Copy,
-    ) -> Vec<(Input, View, Option<Deed>)> {
+    ) -> Vec<(Input, View, Option<StepLabel>)> {
         let local = self.machine.local(copy.local).clone();
         let (operands, mut view) = (local.operands, copy.view.clone());
         let input = match local.action {
@@ -127,15 +127,15 @@ impl World<'_> {
                     return readings(state, (location, operands[0]), &view);
                 }
                 raise_to_gap(state, location, &mut view);
-                let deed = Some(Deed::Wrote {
+                let label = Some(StepLabel::Wrote {
                     address: operands[0],
                     value: operands[1],
                     newer: 0,
                 });
                 if self.add_offer(state, location, operands[1], &view) {
-                    self.derive(slot, copy, deed);
+                    self.derive(slot, copy, label);
                 }
-                return vec![(Input::Result(Value::OK), view, deed)];
+                return vec![(Input::Result(Value::OK), view, label)];
             }
             Action::Op(Op::Memory(MemoryOp::Load(_) | MemoryOp::Store(_) | MemoryOp::Free)) => {
                 Input::Access
@@ -150,17 +150,17 @@ impl World<'_> {
             }
             Action::Op(Op::Task(TaskOp::Halt)) => return Vec::new(),
             _ => {
-                self.machine.hit(Bound::Crowd);
+                self.machine.hit(Bound::ReplicaSet);
                 return Vec::new();
             }
         };
         vec![(input, view, None)]
     }
 
-    fn derive(&mut self, crowd: u32, copy: &Copy, last: Option<Deed>) {
+    fn derive(&mut self, replica_set: u32, copy: &Copy, last: Option<StepLabel>) {
         if let Some(derivations) = &mut self.derivations {
             let trail = copy.trail.iter().copied().chain(last).collect();
-            derivations.push(Derivation { crowd, trail });
+            derivations.push(Derivation { replica_set, trail });
         }
     }
 
@@ -181,7 +181,7 @@ impl World<'_> {
         let is_private = !self.machine.heap.path_of(value).is_empty()
             && self.machine.is_freed(state.core.memory, value);
         if is_private || offers.len() >= MAX_OFFERS {
-            self.machine.hit(Bound::Crowd);
+            self.machine.hit(Bound::ReplicaSet);
             return false;
         }
         let offers = &mut state.pool_mut().offers;
@@ -196,9 +196,9 @@ impl World<'_> {
         true
     }
 
-    /// What copies of the crowd can end with.
-    pub(crate) fn endings(&mut self, state: &State, crowd: u32) -> Vec<(Value, View)> {
-        let pid = self.machine.pid(crowd);
+    /// What copies of the replica set can end with.
+    pub(crate) fn endings(&mut self, state: &State, replica_set: u32) -> Vec<(Value, View)> {
+        let pid = self.machine.pid(replica_set);
         let location = self.location(pid);
         let offers = state.core.pool.offers.iter();
         let own = offers.filter(|offer| offer.location == location);
@@ -207,14 +207,19 @@ impl World<'_> {
 
     /// A join awaits every copy, but only one is held to have ended. That loses no run, and a
     /// failure that it adds does not replay with explicit copies.
-    pub(crate) fn join_crowd(&mut self, state: &State, slot: u32, crowd: u32) -> Vec<Step> {
+    pub(crate) fn join_replica_set(
+        &mut self,
+        state: &State,
+        slot: u32,
+        replica_set: u32,
+    ) -> Vec<Step> {
         let mut steps = Vec::new();
-        for (value, view) in self.endings(state, crowd) {
+        for (value, view) in self.endings(state, replica_set) {
             let mut state = state.clone();
-            state.remove(crowd);
+            state.remove(replica_set);
             state.pool_mut().acquire(Holder::Process(slot), &view);
             let result = self.machine.heap.tagged("down", value);
-            steps.extend(self.give(state, slot, result, Deed::SawEnd(crowd)));
+            steps.extend(self.give(state, slot, result, StepLabel::SawEnd(replica_set)));
         }
         steps
     }
@@ -224,17 +229,17 @@ fn readings(
     state: &State,
     (location, address): (Location, Value),
     own: &View,
-) -> Vec<(Input, View, Option<Deed>)> {
+) -> Vec<(Input, View, Option<StepLabel>)> {
     let pool = &state.core.pool;
     let reading = |value, view, offer| {
-        let seen = Seen {
+        let seen = ReadEvent {
             address,
             value,
             written: None,
             newer: 0,
             offer,
         };
-        (Input::Result(value), view, Some(Deed::Read(seen)))
+        (Input::Result(value), view, Some(StepLabel::Read(seen)))
     };
     let joined = |other: &View| {
         let mut view = own.clone();

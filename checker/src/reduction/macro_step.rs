@@ -1,4 +1,4 @@
-//! A stride is one move of a process, with those of its next steps that no other process can come
+//! A macro step is one move of a process, with those of its next steps that no other process can come
 //! before to any effect.
 
 use std::rc::Rc;
@@ -10,15 +10,15 @@ use super::touch::{Concern, Touch};
 use crate::reduction::eager::Run;
 use crate::semantics::local::{Action, LocalId};
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, World};
+use crate::semantics::transition::{Move, StepLabel, World};
 use crate::space::cells::{Cell, Token, changed_cells};
 use crate::{Bound, Interleaving};
 
-/// The eager steps of a stride, along one branch and along all together.
+/// The eager steps of a macro step, along one branch and along all together.
 const LENGTH: usize = 150;
 const STEPS: usize = 600;
 
-pub(crate) struct Stride {
+pub(crate) struct MacroStep {
     pub run: Run,
     /// Where loads may decline, it has done more than a polling loop does.
     pub is_active: bool,
@@ -53,8 +53,8 @@ impl World<'_> {
         moves
     }
 
-    pub(crate) fn strides(&mut self, state: &State, slot: u32, action: Move) -> Vec<Stride> {
-        let start = Stride {
+    pub(crate) fn macro_steps(&mut self, state: &State, slot: u32, action: Move) -> Vec<MacroStep> {
+        let start = MacroStep {
             run: Run {
                 state: state.clone(),
                 choices: Vec::new(),
@@ -64,51 +64,50 @@ impl World<'_> {
             turn: None,
             is_committed: false,
         };
-        let (mut open, mut strides) = (self.lengthen(&start, slot, action), Vec::new());
+        let (mut open, mut macro_steps) = (self.lengthen(&start, slot, action), Vec::new());
         let mut budget = STEPS;
         open.reverse();
-        while let Some(stride) = open.pop() {
-            let now = &stride.run.state;
+        while let Some(macro_step) = open.pop() {
+            let now = &macro_step.run.state;
             // To decline at the head leaves the process able to do all the same.
-            if (stride.turn.as_ref()).is_some_and(|head| now.core.is_like(&head.core)) {
+            if (macro_step.turn.as_ref()).is_some_and(|head| now.core.is_like(&head.core)) {
                 continue;
             }
-            if !self.goes_further(state, &stride, slot, &mut budget) {
-                strides.push(stride);
+            if !self.goes_further(state, &macro_step, slot, &mut budget) {
+                macro_steps.push(macro_step);
                 continue;
             }
             self.note(now, slot);
-            let mut longer = self.lengthen(&stride, slot, Move::Run(slot));
-            if !stride.is_committed && self.declinable(now, slot).is_some() {
-                longer.extend(self.lengthen(&stride, slot, Move::Decline(slot)));
+            let mut longer = self.lengthen(&macro_step, slot, Move::Run(slot));
+            if !macro_step.is_committed && self.declinable(now, slot).is_some() {
+                longer.extend(self.lengthen(&macro_step, slot, Move::Decline(slot)));
             }
             // With no step, the run rests on an assumption that has failed, or has met a bound.
-            if longer.is_empty() && !stride.is_committed {
-                strides.push(stride);
+            if longer.is_empty() && !macro_step.is_committed {
+                macro_steps.push(macro_step);
             }
             open.extend(longer.into_iter().rev());
         }
         if self.scenario.interleaving == Interleaving::Reduced && self.scenario.watch.is_none() {
-            strides.retain(|own| !self.is_idle_turn(state, slot, &own.run));
+            macro_steps.retain(|own| !self.is_idle_turn(state, slot, &own.run));
         }
-        strides
+        macro_steps
     }
 
     fn goes_further(
         &mut self,
         start: &State,
-        stride: &Stride,
+        macro_step: &MacroStep,
         slot: u32,
         budget: &mut usize,
     ) -> bool {
-        let (run, state) = (&stride.run, &stride.run.state);
-        if stride.is_committed {
+        let (run, state) = (&macro_step.run, &macro_step.run.state);
+        if macro_step.is_committed {
             return true;
         }
         // Those whom a write wakes choose at once, so that they keep no message alive.
         let last = run.choices[run.choices.len() - 1];
-        let wakes =
-            matches!(last.deed, Deed::Wrote { address, .. } if self.has_sleeper_on(state, address));
+        let wakes = matches!(last.label, StepLabel::Wrote { address, .. } if self.has_sleeper_on(state, address));
         if last.action == Move::Decline(slot) || wakes {
             return false;
         }
@@ -117,7 +116,7 @@ impl World<'_> {
         }
         let is_atomic = self.traits(state, slot).in_atomic;
         if is_atomic && self.is_mid_atomic(state, slot) {
-            // Nobody else may move here, so the stride cannot be cut short.
+            // Nobody else may move here, so the macro step cannot be cut short.
             let is_endless = run.choices.len() >= self.scenario.limits.mailbox.max(LENGTH);
             if is_endless {
                 self.machine.hit(Bound::Computation);
@@ -129,7 +128,7 @@ impl World<'_> {
         }
         *budget -= 1;
         if self.declinable(state, slot).is_some() {
-            return !stride.heads.contains(&state.living(slot).local);
+            return !macro_step.heads.contains(&state.living(slot).local);
         }
         if self.may_sleep_on(run, slot) {
             return false;
@@ -138,13 +137,13 @@ impl World<'_> {
         if self.scenario.watch.is_some() && !self.is_in_protected_action(start, run, slot) {
             return false;
         }
-        self.note_glance(state, slot);
+        self.note_eagerness(state, slot);
         self.goes_on(start, run) || self.is_eager(state, slot)
     }
 
-    /// Whether the stride began by locking an object for one operation, and is still at that.
+    /// Whether the macro step began by locking an object for one operation, and is still at that.
     fn is_in_protected_action(&self, start: &State, run: &Run, slot: u32) -> bool {
-        let Deed::Locked { address, purpose } = run.choices[0].deed else {
+        let StepLabel::Locked { address, purpose } = run.choices[0].label else {
             return false;
         };
         purpose != Value::TRUE
@@ -152,33 +151,33 @@ impl World<'_> {
             && run.state.tasks().holder(address) == Some(slot)
     }
 
-    fn lengthen(&mut self, stride: &Stride, slot: u32, action: Move) -> Vec<Stride> {
-        let (before, mut heads) = (&stride.run.state, stride.heads.clone());
+    fn lengthen(&mut self, macro_step: &MacroStep, slot: u32, action: Move) -> Vec<MacroStep> {
+        let (before, mut heads) = (&macro_step.run.state, macro_step.heads.clone());
         let (mut turn, mut is_committed, mut looks) = (None, false, true);
         if self.is_declining && action == Move::Run(slot) {
             if self.task_op(before, slot) != Some(TaskOp::Spin) {
-                looks = self.only_looks(stride.turn.as_ref().unwrap_or(before), before, slot);
+                looks = self.only_looks(macro_step.turn.as_ref().unwrap_or(before), before, slot);
                 // A sleeper would not store again once another process has changed that variable.
                 let stores = matches!(
                     self.action(before, slot),
                     Action::Op(Op::Memory(MemoryOp::Store(_)))
                 );
-                turn = stride.turn.clone().filter(|_| looks && !stores);
+                turn = macro_step.turn.clone().filter(|_| looks && !stores);
             } else if self.declinable(before, slot).is_some() {
                 heads.push(before.living(slot).local);
                 (turn, is_committed) = (Some(before.clone()), true);
             }
         }
         let mut longer = Vec::new();
-        for run in self.extend(&stride.run, action) {
+        for run in self.extend(&macro_step.run, action) {
             if self.footprint.is_some() {
                 self.note_changes(before, &run.state, slot);
             }
-            let deed = run.choices[run.choices.len() - 1].deed;
-            let changes = matches!(deed, Deed::Read(seen) if seen.changes());
-            longer.push(Stride {
+            let label = run.choices[run.choices.len() - 1].label;
+            let changes = matches!(label, StepLabel::Read(seen) if seen.changes());
+            longer.push(MacroStep {
                 run,
-                is_active: stride.is_active || !looks || changes,
+                is_active: macro_step.is_active || !looks || changes,
                 heads: heads.clone(),
                 turn: turn.clone().filter(|_| !changes),
                 is_committed,

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::semantics::assumption::Assumed;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, Wait, World};
+use crate::semantics::transition::{Birth, Move, StepLabel, Wait, World};
 use crate::{Bound, DefectKind, Failures};
 
 /// The steps of the search for what a process would do if its wait ended.
@@ -23,7 +23,7 @@ const FORCINGS: u8 = 3;
 /// waiter's request or join itself names that process.
 type WaitGraph = DiGraphMap<u32, bool, FxBuildHasher>;
 
-pub(crate) struct Tangle {
+pub(crate) struct Violation {
     pub kind: DefectKind,
     /// Each process of the defect, with the one that it waits for.
     pub members: Vec<(u32, Option<u32>)>,
@@ -31,7 +31,7 @@ pub(crate) struct Tangle {
     pub behind: Vec<(u32, Option<u32>)>,
 }
 
-impl Tangle {
+impl Violation {
     fn join(mut self, other: Self) -> Self {
         self.members.extend(other.members);
         for waiter in other.behind {
@@ -98,7 +98,7 @@ impl World<'_> {
     }
 
     /// A failure, or else the cycles of requests and joins. They need no further search.
-    pub fn plain_tangles(&mut self, state: &State) -> Vec<Tangle> {
+    pub fn plain_violations(&mut self, state: &State) -> Vec<Violation> {
         let has_failed = |slot: &u32| {
             self.task_op(state, *slot) == Some(TaskOp::Fail)
                 && match self.scenario.tasking.unwrap_or_default().failures {
@@ -109,7 +109,7 @@ impl World<'_> {
                 }
         };
         if let Some(slot) = state.slots().find(has_failed) {
-            return vec![Tangle {
+            return vec![Violation {
                 kind: match self.raced_with(state, slot) {
                     Some(_) => DefectKind::Race,
                     None => DefectKind::Failure,
@@ -140,7 +140,7 @@ impl World<'_> {
     }
 
     /// The defects among processes that nothing can free.
-    pub fn tangles(&mut self, state: &State, stuck: &[u32]) -> Vec<Tangle> {
+    pub fn violations(&mut self, state: &State, stuck: &[u32]) -> Vec<Violation> {
         let mut graph = WaitGraph::default();
         for &slot in stuck {
             graph.add_node(slot);
@@ -179,10 +179,10 @@ impl World<'_> {
                 graph.remove_edge(slot, slot);
             }
         }
-        let mut tangles = self.cycles(state, &graph);
+        let mut violations = self.cycles(state, &graph);
         if !state.core.misused {
             let mut starving = self.starving(state, &graph);
-            let is_request = |own: &Tangle| {
+            let is_request = |own: &Violation| {
                 self.wait(state, own.members[0].0)
                     .is_some_and(|own| own.handle.is_some())
             };
@@ -192,15 +192,15 @@ impl World<'_> {
                 self.machine.hit(Bound::UnknownData);
             }
             match self.scenario.tasking {
-                None => tangles.extend(starving),
+                None => violations.extend(starving),
                 // Shared data hides who waits for whom, and one cause is likelier than several.
-                Some(_) if tangles.is_empty() => {
-                    tangles.extend(starving.into_iter().reduce(Tangle::join))
+                Some(_) if violations.is_empty() => {
+                    violations.extend(starving.into_iter().reduce(Violation::join))
                 }
                 Some(_) => {}
             }
         }
-        tangles
+        violations
     }
 
     /// The edges to `helper` from those whose waits its remaining code could end.
@@ -243,14 +243,14 @@ impl World<'_> {
                 None => continue,
             };
             for step in self.steps(&state, action) {
-                let has_crashed = self.is_crash(&step.deed);
+                let has_crashed = self.is_crash(&step.label);
                 for &waiter in waiters.iter().filter(|slot| **slot != helper) {
                     let is_freed = self.is_helped(start, &step.state, waiter, helper);
                     if is_freed && !has_crashed && !edges.contains(&(waiter, helper)) {
                         edges.push((waiter, helper));
                     }
                 }
-                if let Deed::Sent { to, message } = step.deed
+                if let StepLabel::Sent { to, message } = step.label
                     && to == helper
                     && waiters.contains(&helper)
                 {
@@ -270,14 +270,14 @@ impl World<'_> {
 
     /// Whether a process ends by an error, which comes with a stack. One that exits of its own
     /// accord may hand over a result that way.
-    fn is_crash(&self, deed: &Deed) -> bool {
+    fn is_crash(&self, label: &StepLabel) -> bool {
         let has_stack = |reason| {
             matches!(
                 self.machine.heap.term(reason).children()[..],
                 [_, Value::NIL]
             )
         };
-        matches!(*deed, Deed::Ended { abnormal: true, reason } if self.scenario.tasking.is_some() || has_stack(reason))
+        matches!(*label, StepLabel::Ended { abnormal: true, reason } if self.scenario.tasking.is_some() || has_stack(reason))
     }
 
     /// Whether the helper, on its way from `start`, has done what the waiter needs.
@@ -325,8 +325,8 @@ impl World<'_> {
         }
     }
 
-    fn cycles(&self, state: &State, graph: &WaitGraph) -> Vec<Tangle> {
-        let mut tangles = Vec::new();
+    fn cycles(&self, state: &State, graph: &WaitGraph) -> Vec<Violation> {
+        let mut violations = Vec::new();
         for component in kosaraju_scc(graph) {
             let Some(members) = loop_within(graph, &component) else {
                 continue;
@@ -355,16 +355,16 @@ impl World<'_> {
             } else {
                 DefectKind::Cycle
             };
-            tangles.push(Tangle {
+            violations.push(Violation {
                 kind,
                 members,
                 behind: Vec::new(),
             });
         }
-        tangles
+        violations
     }
 
-    fn starving(&self, state: &State, graph: &WaitGraph) -> Vec<Tangle> {
+    fn starving(&self, state: &State, graph: &WaitGraph) -> Vec<Violation> {
         let on_cycle: FxHashSet<u32> = kosaraju_scc(graph)
             .iter()
             .filter(|part| loop_within(graph, part).is_some())
@@ -376,7 +376,7 @@ impl World<'_> {
                 .is_some_and(|wait| wait.timeout.is_some())
         };
         let is_busy = |slot: u32| !self.traits(state, slot).idles || self.is_victim(state, slot);
-        let mut tangles = Vec::new();
+        let mut violations = Vec::new();
         for slot in graph.nodes().filter(|slot| is_busy(*slot)) {
             let mut ahead = graph
                 .nodes()
@@ -396,7 +396,7 @@ impl World<'_> {
             });
             if let Some((_, path)) = paths.min_by_key(|(length, _)| *length) {
                 let target = self.wait(state, slot).and_then(|wait| wait.target);
-                tangles.push(Tangle {
+                violations.push(Violation {
                     kind: DefectKind::Starvation,
                     members: vec![(slot, target.or(graph.neighbors(slot).next()))],
                     behind: path
@@ -406,7 +406,7 @@ impl World<'_> {
                 });
             }
         }
-        tangles
+        violations
     }
 }
 

@@ -1,4 +1,4 @@
-//! Many findings among the same processes have one cause in the design, and are shown as one knot.
+//! Many findings among the same processes have one cause in the design, and are shown as one cluster.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,11 +8,11 @@ use petgraph::unionfind::UnionFind;
 
 use crate::wording::{counted, printable};
 
-/// The findings of a knot that are shown in full, and the fewest that make one.
+/// The findings of a cluster that are shown in full, and the fewest that make one.
 const SHOWN: usize = 3;
 const LEAST: usize = 10;
 
-/// The findings to show in full, and a paragraph for the rest of each knot.
+/// The findings to show in full, and a paragraph for the rest of each cluster.
 pub(super) fn fold(findings: &[Finding]) -> (Vec<&Finding>, String) {
     let (mut sets, mut firsts) = (UnionFind::new(findings.len()), BTreeMap::new());
     for (index, finding) in findings.iter().enumerate() {
@@ -30,29 +30,32 @@ pub(super) fn fold(findings: &[Finding]) -> (Vec<&Finding>, String) {
             );
         }
     }
-    let mut knots: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    (0..findings.len()).for_each(|index| knots.entry(sets.find(index)).or_default().push(index));
+    let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    (0..findings.len()).for_each(|index| clusters.entry(sets.find(index)).or_default().push(index));
     let (mut folded, mut text) = (BTreeSet::<usize>::new(), String::new());
-    for knot in knots.values_mut().filter(|knot| knot.len() >= LEAST) {
-        knot.sort_by_key(|own| Reverse(findings[*own].level()));
-        folded.extend(&knot[SHOWN..]);
-        text += &paragraph(&Vec::from_iter(knot.iter().map(|own| &findings[*own])));
+    for cluster in clusters
+        .values_mut()
+        .filter(|cluster| cluster.len() >= LEAST)
+    {
+        cluster.sort_by_key(|own| Reverse(findings[*own].level()));
+        folded.extend(&cluster[SHOWN..]);
+        text += &paragraph(&Vec::from_iter(cluster.iter().map(|own| &findings[*own])));
     }
     let shown = (findings.iter().enumerate()).filter(|(index, _)| !folded.contains(index));
     (shown.map(|own| own.1).collect(), text)
 }
 
-fn paragraph(knot: &[&Finding]) -> String {
-    let waiters = knot.iter().flat_map(|own| own.waits());
+fn paragraph(cluster: &[&Finding]) -> String {
+    let waiters = cluster.iter().flat_map(|own| own.waits());
     let processes: BTreeSet<_> = waiters.map(|(process, _)| &process.name).collect();
     let mut text = format!(
         "{} among {} processes form one knot. The {SHOWN} gravest are above, and the other formats have all in full.
   Put the processes in layers, and let each wait only for lower ones. The others start at:\n",
-        counted(knot.len(), "finding"),
+        counted(cluster.len(), "finding"),
         processes.len(),
     );
     let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for finding in &knot[SHOWN..] {
+    for finding in &cluster[SHOWN..] {
         let (location, rule) = (finding.location(), finding.rule.name());
         let own = lines
             .entry((&location.source.path, finding.undecided.is_some(), rule))

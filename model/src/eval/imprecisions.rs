@@ -4,7 +4,7 @@ use super::Evaluator;
 use crate::{Prim, Symbol, Term, UNSET, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Lapse {
+pub enum Imprecision {
     /// A check was taken to pass, although its operand could not be computed.
     Unchecked,
     /// A variable that has no value yet decided something.
@@ -20,14 +20,14 @@ impl Evaluator<'_> {
     pub(super) fn note_check_of(&mut self, operands: &[Value]) {
         let is_lost = |own: &Value| self.heap.is_unknown(*own) && self.heap.is_lost(*own);
         if operands.iter().any(is_lost) {
-            self.lapse = Some(Lapse::Unchecked);
+            self.imprecision = Some(Imprecision::Unchecked);
         }
     }
 
     pub(super) fn note_number_outside(&mut self, value: Value, low: Value, high: Value) {
         let [value, low, high] = [value, low, high].map(|own| self.heap.as_number(own));
         if value.is_some() && (value < low || high < value) {
-            self.lapse = Some(Lapse::Unchecked);
+            self.imprecision = Some(Imprecision::Unchecked);
         }
     }
 
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
         if let Term::Unknown(Symbol::Applied(Prim::Opaque, operands)) = self.heap.term(value)
             && matches!(operands[..], [name] if self.heap.as_atom(name).is_some_and(|own| own == UNSET))
         {
-            self.lapse = Some(Lapse::Unset);
+            self.imprecision = Some(Imprecision::Unset);
         }
     }
 }
