@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::ensure;
+use deadlock_analyzer::languages::{FileKind, Language};
 use deadlock_reports::eunit;
 
 use crate::Status;
@@ -18,7 +19,7 @@ pub fn run(arguments: &Reproduce) -> anyhow::Result<Status> {
         arguments.subject.common.output.as_deref(),
     );
     subject.protect()?;
-    let is_module = |own: &&Path| own.extension() == Some("erl".as_ref());
+    let is_module = |own: &&Path| Language::Erlang.has(own, &[FileKind::Source]);
     let module = output.filter(is_module).and_then(Path::file_stem);
     let module = module.map_or(MODULE.into(), |own| own.to_string_lossy());
     let (paths, settings) = (subject.paths(), subject.settings()?);

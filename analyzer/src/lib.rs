@@ -18,9 +18,9 @@ pub use deadlock_model::read_text;
 pub use error::Error;
 pub use input::claim::{Claim, Fairness, ProofRule, Queues};
 pub use input::claim_error::ClaimError;
-pub use input::discovery;
 pub use input::memory_model::MemoryModel;
 pub use input::settings::{Declaration, Settings};
+pub use input::{discovery, languages};
 pub use queries::reproduction::{Folder, Reproduction, TEST_MARK, reproduction};
 pub use queries::selector::Selector;
 pub use queries::survey::{

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use deadlock_analyzer::languages::{FileKind, Language};
 use deadlock_analyzer::{Buffers, Caution, Finding, Gap, GapKind, Location, ScanReport, read_text};
 
 use super::documents::Documents;
@@ -151,7 +152,7 @@ impl Shown {
         let may_need = |path: &PathBuf| {
             let is_alike = |own: &PathBuf| is_erlang(own) == is_erlang(path);
             // Nothing runs in a header or a specification, so no schedule names them.
-            let is_module = path.extension() == Some("erl".as_ref());
+            let is_module = Language::Erlang.has(path, &[FileKind::Source]);
             self.files.contains(path) || (!is_module && self.files.iter().any(is_alike))
         };
         let may_stand = |place: &Location| {
@@ -186,8 +187,8 @@ fn still_stands(place: &Location, documents: &Documents) -> bool {
 }
 
 fn is_erlang(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|own| own == "erl" || own == "hrl" || own == "ex")
+    Language::Erlang.has(path, &[FileKind::Source, FileKind::Header])
+        || Language::Elixir.has(path, &[FileKind::Source])
 }
 
 fn syntax_gaps(gaps: &[Gap]) -> BTreeMap<PathBuf, usize> {

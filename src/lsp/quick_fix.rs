@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use deadlock_analyzer::Rule;
+use deadlock_analyzer::languages::Language;
 use gen_lsp_types::{
     Code, CodeAction, CodeActionKind, CodeActionParams, Diagnostic, TextEdit, WorkspaceEdit,
 };
@@ -47,12 +48,7 @@ pub fn offers(
 }
 
 fn comment_above(line: u32, rule: &str, path: &Path, lines: &Lines) -> TextEdit {
-    let marker = match path.extension().and_then(|own| own.to_str()) {
-        Some("erl" | "escript" | "hrl") => "%",
-        Some("ex" | "exs") => "#",
-        Some("c" | "h") => "//",
-        _ => "--",
-    };
+    let marker = Language::of(path).unwrap_or(Language::Ada).line_comment();
     let bytes = lines.line(line);
     let text = lines.text[bytes.clone()].trim_start_matches(BYTE_ORDER_MARK);
     let indentation = &text[..text.len() - text.trim_start_matches([' ', '\t']).len()];

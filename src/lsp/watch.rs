@@ -3,31 +3,31 @@
 use std::path::{Path, PathBuf};
 
 use crossbeam_channel::{Receiver, never, unbounded};
+use deadlock_analyzer::languages::{ENDINGS, FileKind};
 use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-/// Of sources, headers, and the build files that say how to read them.
-const ENDINGS: &[&str] = &[
-    ".erl",
-    ".escript",
-    ".hrl",
-    ".ex",
-    ".exs",
-    ".app",
+/// How the names of the files end that say which sources there are, and how to read them.
+const BUILD_FILES: &[&str] = &[
     ".app.src",
     "rebar.config",
     "rebar.config.script",
     "Makefile",
     ".mk",
-    ".ads",
-    ".adb",
-    ".ada",
-    ".adc",
-    ".gpr",
-    ".c",
-    ".h",
     ".gitignore",
 ];
+
+/// Whether a scan of a folder may read a file with this name, which is in lower case.
+fn is_input(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    let is_code = ENDINGS.iter().any(|&(ending, _, kind)| {
+        extension == Some(ending) && !matches!(kind, FileKind::SourceIfNamed | FileKind::Litmus)
+    });
+    is_code
+        || BUILD_FILES
+            .iter()
+            .any(|ending| name.ends_with(&ending.to_lowercase()))
+}
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Interests {
@@ -145,9 +145,7 @@ impl Interests {
             .iter()
             .any(|own| own.as_encoded_bytes().starts_with(b".") && own != ".gitignore");
         let is_cache = (self.cache_dir.iter()).any(|own| path.starts_with(own));
-        let is_source = ENDINGS
-            .iter()
-            .any(|own| name.ends_with(&own.to_lowercase()));
+        let is_source = is_input(&name);
         // A build writes much there, of which scans read only the headers of dependencies.
         let is_built = below.iter().any(|own| own == "_build") && !name.ends_with(".hrl");
         !is_hidden && !is_built && (is_source || (is_folder && !is_cache))

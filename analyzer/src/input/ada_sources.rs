@@ -6,29 +6,22 @@ use deadlock_ada::{Project, Projects};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
-
-fn has_ending(file: &Path, endings: &[&str]) -> bool {
-    let own = file.extension().unwrap_or_default();
-    endings
-        .iter()
-        .any(|ending| own.eq_ignore_ascii_case(ending))
-}
+use crate::input::languages::{FileKind, Language};
 
 pub(crate) fn is_source(file: &Path) -> bool {
-    has_ending(file, &["ads", "adb", "ada"])
+    Language::Ada.has(file, &[FileKind::Source])
 }
 
-/// In a folder, a file with this ending is far more likely to be an archive.
 pub(crate) fn is_source_if_named(file: &Path) -> bool {
-    has_ending(file, &["a"])
+    Language::Ada.has(file, &[FileKind::SourceIfNamed])
 }
 
 pub(crate) fn is_configuration(file: &Path) -> bool {
-    has_ending(file, &["adc"])
+    Language::Ada.has(file, &[FileKind::Configuration])
 }
 
 pub(crate) fn is_project(file: &Path) -> bool {
-    has_ending(file, &["gpr"])
+    Language::Ada.has(file, &[FileKind::Project])
 }
 
 /// A project and all that it imports.

@@ -1,25 +1,8 @@
 //! Tells comments from strings. It needs no parse, so it also reads damaged files and outlines.
 
 use std::ops::Range;
-use std::path::Path;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Language {
-    Erlang,
-    Elixir,
-    Ada,
-    C,
-}
-
-impl Language {
-    /// Of a file for the Erlang VM.
-    pub fn of_beam(file: &Path) -> Self {
-        match deadlock_elixir::is_source(file) {
-            true => Self::Elixir,
-            false => Self::Erlang,
-        }
-    }
-}
+use crate::input::languages::Language;
 
 /// The comments in order, each with its markers and without its line break.
 pub(crate) fn comments(text: &str, language: Language) -> Vec<Range<usize>> {

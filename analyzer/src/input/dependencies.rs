@@ -7,6 +7,7 @@ use ignore::WalkBuilder;
 
 use crate::Settings;
 use crate::discovery;
+use crate::input::languages::{FileKind, Language, classify};
 
 /// Where a project keeps them. The first that has a module wins.
 const FOLDERS: [&str; 3] = ["_checkouts", "_build/default/lib", "deps"];
@@ -33,9 +34,10 @@ pub(crate) fn modules<'r>(
         let is_excluded = |own: &ignore::gitignore::Gitignore| {
             file.starts_with(own.path()) && own.matched_path_or_any_parents(file, false).is_ignore()
         };
-        file.extension()
-            .is_some_and(|own| own == "erl" || own == "ex")
-            && !excludes.as_ref().is_some_and(is_excluded)
+        matches!(
+            classify(file),
+            Some((Language::Erlang | Language::Elixir, FileKind::Source))
+        ) && !excludes.as_ref().is_some_and(is_excluded)
     };
     let mut modules = Vec::new();
     for folder in projects

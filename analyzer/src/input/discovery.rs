@@ -7,6 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
 
+use crate::input::languages::{FileKind, Language};
 use crate::input::{ada_sources, elixir_sources};
 use crate::{Error, Settings};
 
@@ -175,8 +176,7 @@ fn is_source(file: &Path) -> bool {
 }
 
 pub(crate) fn is_header(file: &Path) -> bool {
-    file.extension()
-        .is_some_and(|own| own == "hrl" || own == "h")
+    FileKind::of(file) == Some(FileKind::Header)
 }
 
 /// Whether some run may read it as code, or as the options of code.
@@ -195,11 +195,11 @@ pub(crate) fn all_code(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn is_c(file: &Path) -> bool {
-    file.extension() == Some("c".as_ref()) || is_litmus(file)
+    Language::C.has(file, &[FileKind::Source, FileKind::Litmus])
 }
 
 fn is_litmus(file: &Path) -> bool {
-    file.extension() == Some("litmus".as_ref())
+    FileKind::of(file) == Some(FileKind::Litmus)
 }
 
 fn is_left_out_folder(folder: &Path, with_tests: bool) -> bool {
@@ -213,8 +213,8 @@ fn is_left_out_folder(folder: &Path, with_tests: bool) -> bool {
 }
 
 pub(crate) fn is_module(file: &Path) -> bool {
-    file.extension() == Some("erl".as_ref())
-        || deadlock_elixir::is_source(file)
+    Language::Erlang.has(file, &[FileKind::Source])
+        || Language::of(file) == Some(Language::Elixir)
         || deadlock_erlang::is_escript(file)
 }
 
@@ -227,7 +227,7 @@ fn is_application_source(file: &Path) -> bool {
 }
 
 fn is_built_application(file: &Path) -> bool {
-    file.extension() == Some("app".as_ref())
+    FileKind::of(file) == Some(FileKind::Application)
         && file.parent().is_some_and(|folder| folder.ends_with("ebin"))
 }
 

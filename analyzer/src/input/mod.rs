@@ -8,5 +8,6 @@ mod configuration;
 pub(crate) mod dependencies;
 pub mod discovery;
 pub(crate) mod elixir_sources;
+pub mod languages;
 pub(crate) mod memory_model;
 pub(crate) mod settings;

@@ -6,7 +6,8 @@ use petgraph::graph::DiGraph;
 use serde::{Deserialize, Serialize};
 
 use crate::input::ada_sources;
-use crate::input::comments::{Language, comments};
+use crate::input::comments::comments;
+use crate::input::languages::Language;
 use crate::results::sources::Sources;
 
 /// It is part of the baseline's format: a change to what it holds needs a new version of that.

@@ -13,7 +13,7 @@ use deadlock_model::Program;
 use super::examine::{Job, examine};
 use super::modules::Table;
 use super::{Progress, Run, closed, dependencies, programs};
-use crate::input::comments::Language;
+use crate::input::languages::Language;
 use crate::results::examination::Examination;
 use crate::results::sources::Sources;
 use crate::results::suppression::Suppressions;

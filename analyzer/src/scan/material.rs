@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Progress, Run};
 use crate::discovery;
-use crate::input::comments::Language;
+use crate::input::languages::Language;
 use crate::results::suppression::Suppressions;
 use crate::stored::erlang_files::{File, Loader};
 

@@ -3,7 +3,8 @@
 
 use deadlock_checker::test_plan::{Invocation, Sample};
 
-use crate::input::comments::{Language, comments};
+use crate::input::comments::comments;
+use crate::input::languages::Language;
 
 /// How many names of types are looked up in a row.
 const MAX_DEPTH: u8 = 5;

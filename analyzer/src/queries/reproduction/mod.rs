@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use deadlock_checker::test_plan::{Entrance, Invocation, Sample, TestPlan, Turn};
 
+use crate::input::languages::{FileKind, Language};
 use crate::{Error, Finding, Progress, ScanReport, Selector, Settings, scan};
 pub use sources::{Folder, TEST_MARK};
 
@@ -35,8 +36,10 @@ pub fn reproduction(
             "cannot write a test for finding {number}: {reason}"
         ))
     };
-    if !(finding.location().source.path.extension()).is_some_and(|own| own == "erl" || own == "hrl")
-    {
+    if !Language::Erlang.has(
+        &finding.location().source.path,
+        &[FileKind::Source, FileKind::Header],
+    ) {
         return Err(refusal("only modules in Erlang get tests"));
     }
     let plan = finding.test_plan.as_deref();

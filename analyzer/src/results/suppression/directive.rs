@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::Rule;
-use crate::input::comments::{Language, comments};
+use crate::input::comments::comments;
+use crate::input::languages::Language;
 
 pub(crate) const MARK: &str = "deadlock-scan:";
 pub(super) const FORM: &str = "deadlock-scan:ignore RULE -- reason";

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use deadlock_model::SourceFile;
 use rustc_hash::FxHashSet;
 
-use crate::input::comments::Language;
+use crate::input::languages::Language;
 use crate::{Caution, Finding, Location, ScanReport, Source, Suppressed, discovery};
 use directive::{Directive, FORM, Request, directives};
 pub(crate) use directive::{MARK, restore_directives};

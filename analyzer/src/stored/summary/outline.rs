@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::input::comments::Language;
+use crate::input::languages::Language;
 use crate::results::suppression::{MARK, restore_directives};
 
 pub(crate) fn digest(text: &str) -> String {
