@@ -1,6 +1,7 @@
 //! The language-neutral program: functions, values, patterns and synchronization operations, with
 //! one evaluator for expressions and patterns. Knows no grammar and no search.
 
+pub mod assembler;
 mod code;
 mod constant;
 mod display;

@@ -1,15 +1,13 @@
 //! Builds the instructions of one function, with the regions that must be cleaned up on the way out.
 
+use std::ops::{Deref, DerefMut};
+
+use deadlock_model::assembler::{Assembler, Assembly};
+pub(super) use deadlock_model::assembler::{NIL, atom, prim};
 use deadlock_model::{
-    CallMode, Callee, Clause, Expr, Failure, FunctionId, Handler, Instr, Label, Literal, Name, Op,
-    Pattern, Prim, Span, Switch, TaskOp, Var, WaitLimit,
+    CallMode, Clause, Expr, Failure, Handler, Instr, Label, Literal, Pattern, Prim, Switch, TaskOp,
+    Var, WaitLimit,
 };
-
-pub(super) const NIL: Expr = Expr::Literal(Literal::Nil);
-
-pub(super) fn atom(name: impl Into<Name>) -> Expr {
-    Expr::Literal(Literal::Atom(name.into()))
-}
 
 /// What stands for a declaration. Any other declaration can shift its number, so it is no integer:
 /// a digest of the code must tell it from data.
@@ -31,10 +29,6 @@ pub(super) fn int(number: impl Into<i64>) -> Expr {
 
 pub(super) fn truth(truth: bool) -> Expr {
     Expr::Literal(crate::semantics::boolean(truth))
-}
-
-pub(super) fn prim<const N: usize>(prim: Prim, operands: [Expr; N]) -> Expr {
-    Expr::Prim(prim, operands.into())
 }
 
 pub(super) fn tuple(parts: impl IntoIterator<Item = Expr>) -> Expr {
@@ -87,112 +81,36 @@ pub(super) struct Cleanup {
     region: Region,
 }
 
-/// Until [`Code::finish`], a label is an index into `places`.
 #[derive(Default)]
 pub(super) struct Code {
-    /// Of the instructions that come next.
-    pub span: Span,
-    instrs: Vec<Instr>,
-    spans: Vec<Span>,
-    places: Vec<u32>,
-    handlers: Vec<Handler>,
+    assembler: Assembler,
     regions: Vec<Region>,
-    vars: u32,
-    most_vars: u32,
 }
 
-pub(super) struct Assembly {
-    pub code: Box<[Instr]>,
-    pub spans: Box<[Span]>,
-    pub handlers: Box<[Handler]>,
-    pub vars: u32,
+impl Deref for Code {
+    type Target = Assembler;
+
+    fn deref(&self) -> &Assembler {
+        &self.assembler
+    }
+}
+
+impl DerefMut for Code {
+    fn deref_mut(&mut self) -> &mut Assembler {
+        &mut self.assembler
+    }
 }
 
 impl Code {
-    pub fn var(&mut self) -> Var {
-        self.vars += 1;
-        self.most_vars = self.most_vars.max(self.vars);
-        Var(self.vars - 1)
-    }
-
     /// One that no earlier code of the function has used.
     pub fn unused_var(&mut self) -> Var {
-        self.vars = self.most_vars;
+        self.reserve_used_vars();
         self.var()
-    }
-
-    pub fn vars_in_use(&self) -> u32 {
-        self.vars
-    }
-
-    /// Lets later code use the newer variables again. Each path of a search copies them all.
-    pub fn release_vars(&mut self, in_use: u32) {
-        self.vars = in_use;
-    }
-
-    pub fn position(&self) -> usize {
-        self.instrs.len()
-    }
-
-    pub fn since(&self, position: usize) -> &[Instr] {
-        &self.instrs[position..]
-    }
-
-    /// Takes back code that nothing before it jumps into.
-    pub fn truncate(&mut self, position: usize) {
-        self.instrs.truncate(position);
-        self.spans.truncate(position);
-    }
-
-    /// Puts it before the code since a position, whose first label this is.
-    pub fn insert(&mut self, position: usize, first: Label, instr: Instr) {
-        self.instrs.insert(position, instr);
-        self.spans.insert(position, self.span);
-        (self.places[first as usize..].iter_mut()).for_each(|place| *place += 1);
-    }
-
-    pub fn replace(&mut self, position: usize, instr: Instr) {
-        self.instrs[position] = instr;
-    }
-
-    /// Makes the code since a position count as that of this span, which is that of the next code too.
-    pub fn blame_since(&mut self, position: usize, span: Span) {
-        self.spans[position..].fill(span);
-        self.span = span;
-    }
-
-    pub fn emit(&mut self, instr: Instr) {
-        self.instrs.push(instr);
-        self.spans.push(self.span);
-    }
-
-    /// It stands at the next instruction until it is placed elsewhere.
-    pub fn label(&mut self) -> Label {
-        self.places.push(self.position() as u32);
-        self.places.len() as Label - 1
-    }
-
-    pub fn place(&mut self, label: Label) {
-        self.places[label as usize] = self.position() as u32;
     }
 
     /// Whether no instruction has come since the label.
     pub fn is_at(&self, label: Label) -> bool {
-        self.places[label as usize] as usize == self.position()
-    }
-
-    pub fn jump(&mut self, label: Label) {
-        self.emit(Instr::Jump(label));
-    }
-
-    pub fn assign(&mut self, var: Var, value: Expr) {
-        self.emit(Instr::Assign(var, value));
-    }
-
-    pub fn new_var(&mut self, value: Expr) -> Var {
-        let var = self.var();
-        self.assign(var, value);
-        var
+        self.position_of(label) == self.position()
     }
 
     /// The value as it is now, in a form that is cheap to repeat.
@@ -203,32 +121,8 @@ impl Code {
         }
     }
 
-    pub fn op(&mut self, op: Op, args: impl IntoIterator<Item = Expr>) -> Expr {
-        let (result, args) = (self.var(), args.into_iter().collect());
-        self.emit(Instr::Op { result, op, args });
-        Expr::Var(result)
-    }
-
-    pub fn task<const N: usize>(&mut self, op: TaskOp, args: [Expr; N]) -> Expr {
-        self.op(Op::Task(op), args)
-    }
-
     pub fn sleep(&mut self, wait_limit: WaitLimit) {
         self.task(TaskOp::Sleep, [lasting(wait_limit)]);
-    }
-
-    pub fn invoke(&mut self, callee: Callee, args: Vec<Expr>) -> Expr {
-        let result = self.var();
-        self.emit(Instr::Call {
-            result: Some(result),
-            callee: Box::new(callee),
-            args: args.into(),
-        });
-        Expr::Var(result)
-    }
-
-    pub fn call(&mut self, function: FunctionId, args: Vec<Expr>) -> Expr {
-        self.invoke(Callee::Direct(function), args)
     }
 
     pub fn raise(&mut self, exception: Expr) {
@@ -284,7 +178,7 @@ impl Code {
         let end = self.label();
         self.jump(past);
         let (exception, target) = (self.var(), self.label());
-        self.handlers.push(Handler {
+        self.handle(Handler {
             start,
             end,
             exception,
@@ -355,22 +249,7 @@ impl Code {
         }
     }
 
-    pub fn finish(mut self) -> Assembly {
-        let resolve = |label: &mut Label| *label = self.places[*label as usize];
-        for instr in &mut self.instrs {
-            instr.for_each_target(resolve);
-        }
-        for Handler {
-            start, end, target, ..
-        } in &mut self.handlers
-        {
-            [start, end, target].into_iter().for_each(resolve);
-        }
-        Assembly {
-            code: self.instrs.into(),
-            spans: self.spans.into(),
-            handlers: self.handlers.into(),
-            vars: self.most_vars,
-        }
+    pub fn finish(self) -> Assembly {
+        self.assembler.finish()
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Lowerer<'a> {
             _ => {}
         }
         for index in 0..count {
-            let vars = self.code.vars;
+            let vars = self.code.vars_in_use();
             let value: Expr = match builtin {
                 Builtin::Memset => int(0),
                 _ => self
@@ -161,7 +161,7 @@ impl<'a> Lowerer<'a> {
             };
             self.nth(&target, index)
                 .and_then(|place| self.store(place, value))?;
-            self.code.vars = vars;
+            self.code.release_vars(vars);
         }
         Ok(Value::new(target.expr, Type::void_pointer()))
     }

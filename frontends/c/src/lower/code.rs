@@ -1,26 +1,19 @@
 //! Builds the instructions of one function.
 
-use deadlock_model::{
-    Callee, Clause, Expr, Failure, FunctionId, Instr, Label, Literal, MemoryOp, Name, Op, Pattern,
-    Prim, Span, Switch, TaskOp, Var,
-};
+use std::ops::{Deref, DerefMut};
 
-pub(super) const NIL: Expr = Expr::Literal(Literal::Nil);
+use deadlock_model::assembler::{Assembler, Assembly};
+pub(super) use deadlock_model::assembler::{NIL, atom, prim};
+use deadlock_model::{
+    Clause, Expr, Failure, Instr, Label, Literal, MemoryOp, Op, Pattern, Prim, Switch, TaskOp,
+};
 
 pub(super) fn int(value: i64) -> Expr {
     Expr::Literal(Literal::Int(value))
 }
 
-pub(super) fn atom(name: impl Into<Name>) -> Expr {
-    Expr::Literal(Literal::Atom(name.into()))
-}
-
 pub(super) fn truth(value: bool) -> Expr {
     atom(if value { "true" } else { "false" })
-}
-
-pub(super) fn prim<const N: usize>(prim: Prim, operands: [Expr; N]) -> Expr {
-    Expr::Prim(prim, Box::new(operands))
 }
 
 pub(super) fn as_int(expr: &Expr) -> Option<i64> {
@@ -78,75 +71,29 @@ pub(super) fn address(whole: Expr, key: Expr) -> Expr {
     prim(Prim::Address, [whole, key])
 }
 
-/// A point that code can be taken back to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Mark(usize);
-
-/// Until [`Code::finish`], a label is an index into `places`.
 #[derive(Default)]
 pub(super) struct Code {
-    /// Of the instructions that come next.
-    pub span: Span,
-    pub instrs: Vec<Instr>,
-    pub spans: Vec<Span>,
-    places: Vec<usize>,
-    /// How many variables are in use. Lowering it lets later code use the newer ones again.
-    pub vars: u32,
-    pub most_vars: u32,
+    assembler: Assembler,
+}
+
+impl Deref for Code {
+    type Target = Assembler;
+
+    fn deref(&self) -> &Assembler {
+        &self.assembler
+    }
+}
+
+impl DerefMut for Code {
+    fn deref_mut(&mut self) -> &mut Assembler {
+        &mut self.assembler
+    }
 }
 
 impl Code {
-    pub fn var(&mut self) -> Var {
-        self.vars += 1;
-        self.most_vars = self.most_vars.max(self.vars);
-        Var(self.vars - 1)
-    }
-
-    pub fn mark(&self) -> Mark {
-        Mark(self.instrs.len())
-    }
-
-    pub fn since(&self, mark: Mark) -> &[Instr] {
-        &self.instrs[mark.0..]
-    }
-
-    pub fn take_back(&mut self, mark: Mark) {
-        self.instrs.truncate(mark.0);
-        self.spans.truncate(mark.0);
-    }
-
-    pub fn emit(&mut self, instr: Instr) {
-        self.instrs.push(instr);
-        self.spans.push(self.span);
-    }
-
-    /// It stands at the next instruction until it is placed elsewhere.
-    pub fn label(&mut self) -> Label {
-        self.places.push(self.instrs.len());
-        self.places.len() as Label - 1
-    }
-
-    pub fn place(&mut self, label: Label) {
-        self.places[label as usize] = self.instrs.len();
-    }
-
-    pub fn position_of(&self, label: Label) -> usize {
-        self.places[label as usize]
-    }
-
-    pub fn jump(&mut self, label: Label) {
-        self.emit(Instr::Jump(label));
-    }
-
-    pub fn assign(&mut self, var: Var, value: Expr) {
-        self.emit(Instr::Assign(var, value));
-    }
-
     /// The value as it is now.
     pub fn copy(&mut self, value: Expr) -> Expr {
-        let var = self.var();
-        self.assign(var, value);
-        Expr::Var(var)
+        Expr::Var(self.new_var(value))
     }
 
     /// The value in a form that is cheap to repeat.
@@ -164,32 +111,8 @@ impl Code {
         }
     }
 
-    pub fn op(&mut self, op: Op, args: impl Into<Box<[Expr]>>) -> Expr {
-        let (result, args) = (self.var(), args.into());
-        self.emit(Instr::Op { result, op, args });
-        Expr::Var(result)
-    }
-
-    pub fn task<const N: usize>(&mut self, op: TaskOp, args: [Expr; N]) -> Expr {
-        self.op(Op::Task(op), args)
-    }
-
     pub fn memory(&mut self, op: MemoryOp, args: impl Into<Box<[Expr]>>) -> Expr {
-        self.op(Op::Memory(op), args)
-    }
-
-    pub fn invoke(&mut self, callee: Callee, args: Vec<Expr>) -> Expr {
-        let result = self.var();
-        self.emit(Instr::Call {
-            result: Some(result),
-            callee: Box::new(callee),
-            args: args.into(),
-        });
-        Expr::Var(result)
-    }
-
-    pub fn call(&mut self, function: FunctionId, args: Vec<Expr>) -> Expr {
-        self.invoke(Callee::Direct(function), args)
+        self.op(Op::Memory(op), args.into())
     }
 
     /// Goes on if the condition holds, and otherwise to the label, which must lie ahead.
@@ -213,32 +136,16 @@ impl Code {
         self.place(past);
     }
 
+    /// Leaves out the instructions that are not kept.
+    pub fn finish(mut self, kept: &[bool]) -> Assembly {
+        self.retain(kept);
+        self.assembler.finish()
+    }
+
     pub fn fail_unless(&mut self, condition: Expr, words: &str) {
         self.when(not(condition), |code| {
             code.task(TaskOp::Fail, [atom(words)])
         });
-    }
-
-    pub fn replace(&mut self, mark: Mark, instr: Instr) {
-        self.instrs[mark.0] = instr;
-    }
-
-    /// Resolves the labels, and leaves out the instructions that are not kept.
-    pub fn finish(self, kept: &[bool]) -> (Box<[Instr]>, Box<[Span]>) {
-        let mut positions = vec![0];
-        for is_kept in kept {
-            positions.push(positions[positions.len() - 1] + Label::from(*is_kept));
-        }
-        let resolve = |label: &mut Label| *label = positions[self.places[*label as usize]];
-        let (mut instrs, mut spans) = (Vec::new(), Vec::new());
-        for ((mut instr, span), _) in
-            (self.instrs.into_iter().zip(self.spans).zip(kept)).filter(|own| *own.1)
-        {
-            instr.for_each_target(resolve);
-            instrs.push(instr);
-            spans.push(span);
-        }
-        (instrs.into(), spans.into())
     }
 }
 

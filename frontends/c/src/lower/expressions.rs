@@ -292,7 +292,7 @@ impl<'a> Lowerer<'a> {
             };
             return Ok(Value::new(number(result), Integer::INT));
         }
-        let (start, result, past) = (self.code.mark(), self.code.var(), self.code.label());
+        let (start, result, past) = (self.code.position(), self.code.var(), self.code.label());
         self.code.assign(result, first.clone());
         self.code.unless(
             if is_and {
@@ -302,10 +302,10 @@ impl<'a> Lowerer<'a> {
             },
             past,
         );
-        let middle = self.code.mark();
+        let middle = self.code.position();
         let second = self.condition(right)?;
-        let holds = if self.code.mark() == middle {
-            self.code.take_back(start);
+        let holds = if self.code.position() == middle {
+            self.code.truncate(start);
             prim(if is_and { Prim::And } else { Prim::Or }, [first, second])
         } else {
             self.code.assign(result, second);
@@ -329,19 +329,19 @@ impl<'a> Lowerer<'a> {
         let holds = is_nonzero(tested.expr.clone());
         let known = as_truth(&holds);
         let (start, result, otherwise, past) = (
-            self.code.mark(),
+            self.code.position(),
             self.code.var(),
             self.code.label(),
             self.code.label(),
         );
         self.code.unless(holds.clone(), otherwise);
-        let before = self.code.mark();
+        let before = self.code.position();
         let first = yes.map_or(Ok(tested), |yes| self.branch(known != Some(false), yes))?;
-        let is_pure = self.code.mark() == before;
+        let is_pure = self.code.position() == before;
         self.code.assign(result, first.expr.clone());
         self.code.jump(past);
         self.code.place(otherwise);
-        let before = self.code.mark();
+        let before = self.code.position();
         let second = self.branch(known != Some(true), no)?;
         let ty = match (&first.ty.kind, &second.ty.kind) {
             (Kind::Integer(a), Kind::Integer(b)) => a.common(*b).into(),
@@ -353,8 +353,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => first.ty.clone(),
         };
-        if is_pure && self.code.mark() == before {
-            self.code.take_back(start);
+        if is_pure && self.code.position() == before {
+            self.code.truncate(start);
             let (first, second) = (self.convert(first, &ty)?, self.convert(second, &ty)?);
             return Ok(Value {
                 expr: choose(holds, first, second),

@@ -48,9 +48,9 @@ impl<'a> Lowerer<'a> {
                 _ => true,
             }
         }
-        let mark = self.code.mark();
+        let start = self.code.position();
         let value = self.initial_value(ty, initializer)?;
-        if self.code.mark() != mark || !is_closed(&value.expr) {
+        if self.code.position() != start || !is_closed(&value.expr) {
             return self.refuse("the initializer of a static variable must be constant");
         }
         Ok(value)

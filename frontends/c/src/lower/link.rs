@@ -1,5 +1,6 @@
 //! What needs all functions at once: which loops may be polling, and what a replica set may do.
 
+use deadlock_model::assembler::Assembly;
 use deadlock_model::{
     Callee, Foreign, Function, FunctionId, Instr, MemoryOp, MemoryOrder, Module, ModuleId, Op,
     Program, Span, Symbols, System, TaskOp,
@@ -71,8 +72,8 @@ fn observes(instr: &Instr, observers: &[bool]) -> bool {
 
 /// All instructions but each `Spin` that heads no loop, or one that only computes.
 fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
-    let mut last_jumps = vec![0; code.instrs.len() + 1];
-    for (position, instr) in code.instrs.iter().enumerate() {
+    let mut last_jumps = vec![0; code.instrs().len() + 1];
+    for (position, instr) in code.instrs().iter().enumerate() {
         if let Instr::Jump(label) = instr {
             last_jumps[code.position_of(*label)] = position;
         }
@@ -88,7 +89,7 @@ fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
             return true;
         }
         let turn = code
-            .instrs
+            .instrs()
             .get(position + 1..=last_jumps[position])
             .unwrap_or_default();
         // A loop that does nothing at all, such as `for (;;);`, waits for ever.
@@ -105,7 +106,7 @@ fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
         });
         !turn.is_empty() && (is_idle || turn.iter().any(|own| observes(own, observers)))
     };
-    code.instrs.iter().enumerate().map(is_kept).collect()
+    code.instrs().iter().enumerate().map(is_kept).collect()
 }
 
 impl Lowerer<'_> {
@@ -126,7 +127,7 @@ impl Lowerer<'_> {
             if traits.atomic || std::mem::replace(&mut is_outside[id.0 as usize], true) {
                 continue;
             }
-            for instr in &code.instrs {
+            for instr in code.instrs() {
                 if let Instr::Call { callee, .. } = instr
                     && let Callee::Direct(callee) = **callee
                 {
@@ -149,7 +150,7 @@ impl Lowerer<'_> {
                 if !observers[index]
                     && draft
                         .code
-                        .instrs
+                        .instrs()
                         .iter()
                         .any(|own| observes(own, &observers))
                 {
@@ -164,8 +165,8 @@ impl Lowerer<'_> {
                           traits,
                           code,
                       }| {
-            let (vars, mut kept) = (code.most_vars, kept(&code, &observers));
-            for (is_kept, instr) in kept.iter_mut().zip(&code.instrs) {
+            let mut kept = kept(&code, &observers);
+            for (is_kept, instr) in kept.iter_mut().zip(code.instrs()) {
                 *is_kept &= !(traits.atomic
                     && matches!(
                         instr,
@@ -175,7 +176,12 @@ impl Lowerer<'_> {
                         }
                     ));
             }
-            let (code, spans) = code.finish(&kept);
+            let Assembly {
+                code,
+                spans,
+                handlers,
+                vars,
+            } = code.finish(&kept);
             Function {
                 module: ModuleId(0),
                 name,
@@ -184,7 +190,7 @@ impl Lowerer<'_> {
                 vars,
                 code,
                 spans,
-                handlers: Box::default(),
+                handlers,
                 traits,
             }
         };
@@ -230,7 +236,7 @@ impl Lowerer<'_> {
                 continue;
             }
             let Draft { code, traits, .. } = &self.drafts[id.0 as usize];
-            for (instr, span) in code.instrs.iter().zip(&code.spans) {
+            for (instr, span) in code.instrs().iter().zip(code.spans()) {
                 let span = if traits.library { caller } else { *span };
                 match instr {
                     Instr::Call { callee, .. } => match **callee {

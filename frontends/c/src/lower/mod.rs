@@ -216,12 +216,17 @@ impl<'a> Lowerer<'a> {
         &mut self,
         lower: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<(T, bool)> {
-        let (mark, span, vars) = (self.code.mark(), self.code.span, self.code.vars);
+        let (start, span, vars) = (
+            self.code.position(),
+            self.code.span,
+            self.code.vars_in_use(),
+        );
         let was_evaluated = std::mem::replace(&mut self.is_evaluated, false);
         let result = lower(self);
-        let is_pure = self.code.mark() == mark;
-        self.code.take_back(mark);
-        (self.is_evaluated, self.code.span, self.code.vars) = (was_evaluated, span, vars);
+        let is_pure = self.code.position() == start;
+        self.code.truncate(start);
+        self.code.release_vars(vars);
+        (self.is_evaluated, self.code.span) = (was_evaluated, span);
         Ok((result?, is_pure))
     }
 

@@ -227,7 +227,7 @@ impl<'a> Lowerer<'a> {
         } else {
             DefaultValue::Unset
         };
-        let vars = self.code.vars;
+        let vars = self.code.vars_in_use();
         self.bind(name, Binding::Local(local.clone()));
         let value = match (
             &declarator.initializer,
@@ -250,7 +250,7 @@ impl<'a> Lowerer<'a> {
         self.locate(declarator.at);
         self.note_local(&local, declarator.initializer.as_ref().map(|_| &value));
         self.initialize(&local, value);
-        self.code.vars = vars;
+        self.code.release_vars(vars);
         Ok(())
     }
 

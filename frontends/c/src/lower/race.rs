@@ -234,7 +234,7 @@ impl<'a> Lowerer<'a> {
                 MemoryOp::Store(Access::Exclusive),
                 [address.clone(), value.clone()],
             );
-            code.vars = 0;
+            code.release_vars(0);
         }
         let spawn = |id: &FunctionId| {
             code.op(

@@ -6,12 +6,12 @@ use super::code::Code;
 
 /// Turns such calls into jumps to `head`. The function must have no locals in memory.
 pub(super) fn loop_tail_calls(code: &mut Code, own: FunctionId, head: Label, is_void: bool) {
-    for position in 0..code.instrs.len() {
+    for position in 0..code.instrs().len() {
         let Instr::Call {
             result: Some(result),
             callee,
             args,
-        } = &code.instrs[position]
+        } = &code.instrs()[position]
         else {
             continue;
         };
@@ -21,8 +21,9 @@ pub(super) fn loop_tail_calls(code: &mut Code, own: FunctionId, head: Label, is_
             continue;
         }
         let (arguments, again) = (args.clone(), code.label());
-        (code.span, code.vars) = (code.spans[position], code.most_vars);
-        code.instrs[position] = Instr::Jump(again);
+        code.span = code.spans()[position];
+        code.reserve_used_vars();
+        code.replace(position, Instr::Jump(again));
         // One argument may use the parameter that another replaces.
         let copies: Vec<_> = arguments.into_iter().map(|own| code.copy(own)).collect();
         for (parameter, copy) in (0..).zip(copies) {
@@ -34,7 +35,7 @@ pub(super) fn loop_tail_calls(code: &mut Code, own: FunctionId, head: Label, is_
 
 /// What the code returns, if from this position it does nothing else.
 fn returned(code: &Code, position: usize) -> Option<&Expr> {
-    match code.instrs.get(position)? {
+    match code.instrs().get(position)? {
         Instr::Return(value) => Some(value),
         Instr::Jump(label) if code.position_of(*label) > position => {
             returned(code, code.position_of(*label))

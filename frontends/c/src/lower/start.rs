@@ -180,7 +180,8 @@ impl Lowerer<'_> {
         for (index, value) in self.needed_globals.iter().zip(values) {
             let global = &self.globals[*index];
             if global.is_thread_local == thread_locals {
-                (code.span, code.vars) = (global.span, 0);
+                code.span = global.span;
+                code.release_vars(0);
                 code.memory(
                     MemoryOp::Store(Access::Exclusive),
                     [global.address(), value.clone()],

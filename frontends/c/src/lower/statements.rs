@@ -40,7 +40,7 @@ fn is_always_true(condition: &Expression) -> bool {
 impl<'a> Lowerer<'a> {
     pub(super) fn statement(&mut self, statement: &'a Statement) -> Outcome<()> {
         self.locate(statement.at);
-        let vars = self.code.vars;
+        let vars = self.code.vars_in_use();
         match &statement.kind {
             // These may declare variables that outlast them.
             StatementKind::Declaration(declaration) => return self.declare_in_block(declaration),
@@ -77,7 +77,7 @@ impl<'a> Lowerer<'a> {
             }
             StatementKind::Unsupported(reason) => return self.refuse(*reason),
         }
-        self.code.vars = vars;
+        self.code.release_vars(vars);
         Ok(())
     }
 
@@ -133,10 +133,10 @@ impl<'a> Lowerer<'a> {
                 .test(left, otherwise)
                 .and_then(|()| self.test(right, otherwise));
         }
-        let vars = self.code.vars;
+        let vars = self.code.vars_in_use();
         let holds = self.condition(condition)?;
         self.code.unless(holds, otherwise);
-        self.code.vars = vars;
+        self.code.release_vars(vars);
         Ok(())
     }
 
@@ -149,7 +149,7 @@ impl<'a> Lowerer<'a> {
         let (head, next, past) = (self.code.label(), self.code.label(), self.code.label());
         let condition = repeated.condition.as_ref();
         self.locate(condition.map_or(whole.at, |own| own.at));
-        let spin = self.code.mark();
+        let spin = self.code.position();
         self.code.task(TaskOp::Spin, []);
         let turn = self.code.label();
         let retried = std::mem::replace(&mut self.body.retries, repeated.step.is_none());
@@ -215,7 +215,7 @@ impl<'a> Lowerer<'a> {
     fn switch(&mut self, subject: &'a Expression, body: &'a Statement) -> Outcome<()> {
         let value = self.value(subject)?;
         let ty = self.integer_type(&value)?.promoted();
-        let (dispatch, past) = (self.code.mark(), self.code.label());
+        let (dispatch, past) = (self.code.position(), self.code.label());
         self.code.jump(past);
         let outer = self.body.break_to.replace(past);
         let around = self.body.cases.replace(Cases {
