@@ -34,7 +34,7 @@ pub struct Scenario {
     pub slice: Option<Slice>,
     /// It leaves out the code that the checker's skeleton does.
     pub is_on_skeleton: bool,
-    /// Set where the processes share memory.
+    /// How shared memory and its failures are searched, where the program has any.
     pub tasking: Option<Tasking>,
     pub queues: Queues,
     /// Every state is visited, where a scan heads for what is new. It needs a whole program.

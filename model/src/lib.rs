@@ -15,6 +15,7 @@ mod notation;
 mod operation;
 mod order;
 mod pauses;
+mod policies;
 mod primitive;
 mod program;
 mod skeleton;
@@ -37,9 +38,10 @@ pub use eval::{Eval, Evaluator, Imprecision, Stop};
 pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
-pub use name::{Name, name};
+pub use name::{LIBRARY_PREFIX, Name, is_library_tag, name};
 pub use notation::{Notation, elixir_module, function_name, is_elixir_module, plain_name};
 pub use operation::Op;
+pub use policies::{ExceptionClasses, Exits, Policies, Timeouts};
 pub use primitive::{Prim, WordOp};
 pub use program::{
     Effect, Extent, Foreign, Function, FunctionId, Module, ModuleId, OpenLoop, Program, Race, Site,

@@ -20,3 +20,11 @@ pub fn name(text: &str) -> Name {
         name
     })
 }
+
+/// The atoms that start with this are reserved for library models and the checker.
+pub const LIBRARY_PREFIX: char = '$';
+
+/// Whether a library has put the tag around a message or a name of the user's.
+pub fn is_library_tag(tag: &str) -> bool {
+    tag.starts_with(LIBRARY_PREFIX)
+}

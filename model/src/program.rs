@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::locking::Locking;
-use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span, Symbols};
+use crate::{Expr, Gap, Handler, Instr, Label, Name, Policies, SourceFile, Span, Symbols};
 
 /// An index into [`Program::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub struct Program {
     pub foreign: Foreign,
     /// The exception that a primitive raises on the wrong kind of value.
     pub fault: Expr,
+    pub policies: Policies,
     pub gaps: Vec<Gap>,
     /// What can be run, where the language says so. Without any, value flow works that out.
     pub systems: Vec<System>,

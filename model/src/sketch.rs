@@ -39,7 +39,7 @@ impl Sketch {
     pub fn variants(&self) -> Vec<(Option<Name>, Self)> {
         match self {
             Self::Union(all) => all.iter().flat_map(Self::variants).collect(),
-            Self::Tuple(parts) if self.tag().is_some_and(|tag| tag.starts_with('$')) => {
+            Self::Tuple(parts) if self.tag().is_some_and(|tag| crate::is_library_tag(&tag)) => {
                 let (content, envelope) = parts.split_last().expect("it has a tag");
                 let enclosed =
                     |(tag, own): (_, Self)| (tag, Self::Tuple([envelope, &[own]].concat().into()));

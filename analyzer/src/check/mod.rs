@@ -203,8 +203,7 @@ impl<'a> Subject<'a> {
         Some(CheckReport {
             states: outcome.states,
             findings,
-            // A declared system starts in a procedure.
-            results: if scenario.tasking.is_none() {
+            results: if sources.program.policies.start_has_result {
                 outcome.results
             } else {
                 Vec::new()

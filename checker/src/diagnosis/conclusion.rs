@@ -34,7 +34,7 @@ impl World<'_> {
 
     /// The state is among some that a run never leaves.
     pub fn note_endless(&self, state: &State, outcome: &mut Outcome) {
-        if self.scenario.tasking.is_some() && self.scenario.operations.is_empty() {
+        if !self.policies().is_open && self.scenario.operations.is_empty() {
             let chain = |slot| witness::user_chain(self, state, slot);
             outcome.endless.extend(state.slots().map(chain));
         }
@@ -57,7 +57,7 @@ impl World<'_> {
         outcome.imprecisions = imprecisions
             .filter(|own| has_doubt || own.1 != Imprecision::Guess)
             .collect();
-        if self.scenario.tasking.is_some() {
+        if self.policies().shares_memory {
             let names = (self.exceptions.iter()).filter_map(|own| self.machine.heap.as_atom(*own));
             outcome.exceptions = names.collect();
             outcome.exceptions.sort_unstable();

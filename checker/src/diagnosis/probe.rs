@@ -49,7 +49,7 @@ impl World<'_> {
     /// Such processes on one cycle were started for work that none of them can begin.
     pub fn is_unstarted(&self, state: &State, slot: u32) -> bool {
         let traits = self.traits(state, slot);
-        self.scenario.tasking.is_none()
+        self.policies().has_mailboxes
             && matches!(self.birth(slot), Birth::Spawned { .. })
             && traits.idles
             && !traits.serves

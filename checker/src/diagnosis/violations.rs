@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use deadlock_model::{TaskOp, Value};
+use deadlock_model::{Exits, TaskOp, Value};
 use petgraph::Direction::Incoming;
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
@@ -191,13 +191,11 @@ impl World<'_> {
                 starving.retain(|own| !is_request(own));
                 self.machine.hit(Bound::UnknownData);
             }
-            match self.scenario.tasking {
-                None => violations.extend(starving),
+            if !self.policies().shares_memory {
+                violations.extend(starving);
+            } else if violations.is_empty() {
                 // Shared data hides who waits for whom, and one cause is likelier than several.
-                Some(_) if violations.is_empty() => {
-                    violations.extend(starving.into_iter().reduce(Violation::join))
-                }
-                Some(_) => {}
+                violations.extend(starving.into_iter().reduce(Violation::join));
             }
         }
         violations
@@ -224,15 +222,14 @@ impl World<'_> {
                 .filter(|slot| self.action(&state, *slot) != Action::Lost)
                 .collect();
             // Where memory is shared, those that run on their own are many and may do so for ever.
-            let free = match self.scenario.tasking {
-                Some(_) if free.contains(&helper) => {
-                    let server = self.wait(&state, helper).and_then(|wait| wait.target);
-                    [helper]
-                        .into_iter()
-                        .chain(server.filter(|server| free.contains(server)))
-                        .collect()
-                }
-                _ => free,
+            let free = if self.policies().shares_memory && free.contains(&helper) {
+                let server = self.wait(&state, helper).and_then(|wait| wait.target);
+                [helper]
+                    .into_iter()
+                    .chain(server.filter(|server| free.contains(server)))
+                    .collect()
+            } else {
+                free
             };
             let is_waiting = free.contains(&helper) && self.wait(&state, helper).is_some();
             let action = match free.iter().find(|slot| self.can_run(&state, **slot)) {
@@ -268,16 +265,18 @@ impl World<'_> {
         edges
     }
 
-    /// Whether a process ends by an error, which comes with a stack. One that exits of its own
-    /// accord may hand over a result that way.
     fn is_crash(&self, label: &StepLabel) -> bool {
-        let has_stack = |reason| {
-            matches!(
-                self.machine.heap.term(reason).children()[..],
-                [_, Value::NIL]
-            )
+        let StepLabel::Ended {
+            abnormal: true,
+            reason,
+        } = *label
+        else {
+            return false;
         };
-        matches!(*label, StepLabel::Ended { abnormal: true, reason } if self.scenario.tasking.is_some() || has_stack(reason))
+        match self.policies().exits {
+            Exits::Silent => true,
+            Exits::WithReason { is_crash } => is_crash(&self.machine.heap, reason),
+        }
     }
 
     /// Whether the helper, on its way from `start`, has done what the waiter needs.

@@ -221,10 +221,10 @@ impl World<'_> {
             (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
                 self.task_commutes(state, slot, op)
             }
-            (Action::Op(Op::Join), Some(wait)) if self.scenario.tasking.is_some() => {
+            (Action::Op(Op::Join), Some(wait)) if !self.policies().exits.have_reasons() => {
                 wait.target.is_some_and(|own| state.process(own).is_none())
             }
-            (Action::Op(Op::Exit), _) => self.scenario.tasking.is_some(),
+            (Action::Op(Op::Exit), _) => !self.policies().exits.have_reasons(),
             (Action::Op(Op::Send), _) => {
                 self.operand(state, slot, 0) != self.machine.pid(slot)
                     && !self.has_extra_operand(state, slot)

@@ -236,7 +236,7 @@ impl World<'_> {
             return Vec::new();
         };
         // Inside an atomic function, accesses to memory are no operations.
-        if self.scenario.tasking.is_some() && self.traits(state, slot).in_atomic {
+        if self.policies().shares_memory && self.traits(state, slot).in_atomic {
             return vec![Touch::Anything];
         }
         vec![match op {
@@ -290,7 +290,7 @@ impl World<'_> {
 
     /// `None` if anything may matter to it.
     fn concerns(&mut self, state: &State, slot: u32) -> Option<Vec<Concern>> {
-        let (limits, shares_memory) = (self.scenario.limits, self.scenario.tasking.is_some());
+        let (limits, shares_memory) = (self.scenario.limits, self.policies().shares_memory);
         // Those bounds count the very orders that a reduction takes to be alike.
         let counts_switches = limits.view_switches.or(limits.context_switches).is_some();
         if counts_switches

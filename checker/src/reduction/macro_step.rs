@@ -238,7 +238,7 @@ impl World<'_> {
             }
         }
         // Code outside may now hold a process, and send to it.
-        if self.scenario.tasking.is_none() && before.facts != after.facts {
+        if self.policies().is_open && before.facts != after.facts {
             touches.push(Touch::Anything);
         }
     }

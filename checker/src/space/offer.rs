@@ -107,11 +107,10 @@ impl Space<'_> {
             [] if can_run => Independence::Full,
             _ => Independence::Partial,
         };
-        let (op, tasking) = (world.task_op(state, slot), world.scenario.tasking);
-        let needs_review = match tasking {
-            Some(own) => op == Some(TaskOp::Fail) && own.failures != Failures::Ignored,
-            None => footprint.touches.contains(&Touch::Anything),
-        };
+        let op = world.task_op(state, slot);
+        let failures = world.scenario.tasking.unwrap_or_default().failures;
+        let needs_review = (op == Some(TaskOp::Fail) && failures != Failures::Ignored)
+            || (world.policies().is_open && footprint.touches.contains(&Touch::Anything));
         let halt = match op {
             Some(TaskOp::Halt) if world.operand(state, slot, 0) == Value::FALSE => {
                 Some(Halt::Knowledge)

@@ -133,7 +133,7 @@ pub(crate) fn replay(
     }
     let mut story = Narrator::new(world, &trace.lives);
     let defect = story.tell(goal, violation, &trace, None);
-    if world.scenario.tasking.is_some() {
+    if !world.policies().has_mailboxes {
         return Some(defect);
     }
     // To explain a run is no part of the search.

@@ -1,7 +1,8 @@
 //! Tells a replayed run in words.
 
 use deadlock_model::{
-    Callee, Expr, Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value,
+    Callee, Expr, Facts, Instr, LIBRARY_PREFIX, Name, Op, Printer, Site, Term, TimeoutKind, Value,
+    is_library_tag,
 };
 use rustc_hash::FxHashMap;
 
@@ -106,7 +107,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
                 .envelope(name)
                 .filter(|_| !self.world.is_away(life.slot))
             {
-                Some(tag) => format!("{} of {own}", tag.trim_start_matches('$')),
+                Some(tag) => format!("{} of {own}", tag.trim_start_matches(LIBRARY_PREFIX)),
                 None => own,
             };
         }
@@ -343,7 +344,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
     fn envelope(&self, value: Value) -> Option<Name> {
         let heap = &self.world.machine.heap;
         let tag = heap.as_atom(*heap.as_tuple(value)?.first()?)?;
-        tag.starts_with('$').then_some(tag)
+        is_library_tag(&tag).then_some(tag)
     }
 
     fn content(&self, value: Value) -> Value {
@@ -456,7 +457,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
             StepLabel::Ended {
                 abnormal: false, ..
             } => "ends".into(),
-            StepLabel::Ended { reason, .. } if self.world.scenario.tasking.is_none() => {
+            StepLabel::Ended { reason, .. } if self.world.policies().exits.have_reasons() => {
                 format!("exits with {}", show(self, reason))
             }
             StepLabel::Signalled { to, reason } => format!(
@@ -470,7 +471,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
                     .machine
                     .heap
                     .as_atom(space)
-                    .is_some_and(|name| name.starts_with('$'));
+                    .is_some_and(|name| is_library_tag(&name));
                 record.place.filter(|_| !is_internal)?;
                 let heap = &self.world.machine.heap;
                 let (has_key, has_name) = (

@@ -12,8 +12,8 @@ mod units;
 use std::path::{Path, PathBuf};
 
 use deadlock_model::{
-    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Name, Program, SourceFile, Span, Texts,
-    read_text,
+    Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Name, Policies, Program, SourceFile,
+    Span, Texts, read_text,
 };
 use rayon::prelude::*;
 
@@ -102,6 +102,7 @@ pub fn load(
         modules_by_name: Default::default(),
         foreign: Foreign::default(),
         fault: Expr::Literal(Literal::Atom(semantics::CONSTRAINT_ERROR.into())),
+        policies: Policies::SHARED_MEMORY,
         gaps,
         systems: lowered.systems,
         symbols: lowered.symbols,

@@ -14,6 +14,7 @@ mod lowered;
 mod options;
 mod outline;
 mod paths;
+mod policies;
 mod profile;
 pub mod tree;
 

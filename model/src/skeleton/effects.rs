@@ -128,12 +128,12 @@ fn influence_of(op: Op) -> Influence {
     }
 }
 
-fn strays(function: &Function, instr: &Instr) -> bool {
+fn strays(program: &Program, function: &Function, instr: &Instr) -> bool {
     let is_scanned = !function.traits.library;
     match instr {
         Instr::Receive(receive) => is_scanned || receive.clauses.is_empty(),
         Instr::Raise(Expr::Tuple(parts)) => {
-            matches!(parts[0], Expr::Literal(Literal::Atom(class)) if class == "throw")
+            (program.policies.exception_classes).is_some_and(|classes| matches!(parts[0], Expr::Literal(Literal::Atom(class)) if class == classes.non_local_return))
         }
         Instr::Call { callee, .. } => {
             is_scanned
@@ -180,7 +180,7 @@ pub(super) fn of(
     let kept = (0..).zip(&function.code).zip(&slice.landings);
     for ((_, instr), _) in kept.filter(|((label, _), landing)| label == *landing) {
         pass.visit(instr);
-        pass.effects.strays |= strays(function, instr);
+        pass.effects.strays |= strays(program, function, instr);
     }
     let mut effects = pass.effects;
     if effects.applies.0 & Parameters::STORED.0 != 0 {

@@ -473,8 +473,11 @@ impl<'a> Flow<'a> {
             return;
         };
         scope.reached[handler.target as usize] = true;
-        let classes = &["error", "exit", "throw"][..if function.traits.library { 2 } else { 3 }];
-        for class in classes {
+        let classes = self.program.policies.exception_classes;
+        for class in classes
+            .iter()
+            .flat_map(|own| own.caught(function.traits.library))
+        {
             let exception = self.shapes.tagged(class, Shape::ANY);
             scope.set(handler.exception, exception, &mut self.shapes);
         }

@@ -107,7 +107,7 @@ pub(crate) fn run(world: &mut World, goal: &Goal) -> Outcome {
     if !search.has_failed {
         search.probe_endless_parts();
     }
-    if search.world.scenario.tasking.is_some() && search.outcome.spent {
+    if search.world.policies().shares_memory && search.outcome.spent {
         search.sample();
     }
     let Search {
@@ -131,7 +131,7 @@ impl Search<'_, '_> {
     fn explore(&mut self, hazards: usize) {
         // Hazards are common where memory is shared, and a pass that has one must not use up the budget.
         let is_reduced = self.world.scenario.interleaving == Interleaving::Reduced;
-        let starts_over = is_reduced && self.world.scenario.tasking.is_some();
+        let starts_over = is_reduced && self.world.policies().shares_memory;
         let turning_point = self.world.machine.work * 3 / 2 + LEAST_PASS;
         self.add(
             None,
@@ -371,7 +371,7 @@ impl Search<'_, '_> {
         let is_spare = !is_quiescent && world.scenario.is_whole_program();
         let bound = world.machine.bound;
         let violations = world.hopeless_violations(state, suspects);
-        if is_spare && world.scenario.tasking.is_some() {
+        if is_spare && world.policies().shares_memory {
             world.machine.bound = bound;
         }
         violations

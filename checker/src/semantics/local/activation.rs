@@ -287,15 +287,15 @@ impl<'a> Machine<'a> {
         results
     }
 
-    /// Where processes share no memory, nothing is checked or left without a value.
     pub(super) fn note_imprecision(
         &mut self,
         body: &Activation<'a>,
         label: Label,
         imprecision: Option<Imprecision>,
     ) {
-        let counts =
-            |own: &Imprecision| self.scenario.tasking.is_some() || *own == Imprecision::Unmodelled;
+        let counts = |own: &Imprecision| {
+            self.program.policies.checks_values || *own == Imprecision::Unmodelled
+        };
         if let Some(imprecision) = imprecision.filter(counts) {
             let site = body.blame(label).unwrap_or(body.site(label));
             self.imprecisions.insert((site, imprecision));

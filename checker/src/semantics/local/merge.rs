@@ -50,7 +50,7 @@ impl Machine<'_> {
         loop {
             let before = rows.len();
             rows = self.merge_within(rows, Tolerance::Anonymous, 0);
-            if rows.len() == before || self.scenario.tasking.is_none() {
+            if rows.len() == before || !self.program.policies.addresses_by_data {
                 break;
             }
         }
@@ -85,7 +85,8 @@ impl Machine<'_> {
     ) -> Vec<Row<K, X>> {
         let mut merged: Vec<Row<K, X>> = Vec::new();
         // Small numbers pick locks and tasks, so a real run is dropped sooner than it is blurred.
-        let keeps_data = tolerance != Tolerance::Anonymous && self.scenario.tasking.is_some();
+        let keeps_data =
+            tolerance != Tolerance::Anonymous && self.program.policies.addresses_by_data;
         let may_merge = |env: &Env| !keeps_data || env.approximate || !env.doubts.is_empty();
         for row in rows {
             let mut peers = merged
@@ -123,13 +124,13 @@ impl Machine<'_> {
         if !(different.chain(same)).all(|pair| self.can_unite(pair, envs, tolerance, 0)) {
             return false;
         }
-        let is_lossy = match self.scenario.tasking {
-            Some(_) => self.loses_relation(into, row),
-            None if self.scenario.modular().is_some() => false,
-            None => (into.env.facts).differ_in_comparisons(&self.heap, &row.env.facts),
+        let is_lossy = match self.program.policies.addresses_by_data {
+            true => self.loses_relation(into, row),
+            false if self.scenario.modular().is_some() => false,
+            false => (into.env.facts).differ_in_comparisons(&self.heap, &row.env.facts),
         };
         self.work += u64::from(is_lossy) * row.env.facts.len() as u64 / 4;
-        let is_replay = self.scenario.tasking.is_none() && self.scenario.limits.is_exact;
+        let is_replay = !self.program.policies.addresses_by_data && self.scenario.limits.is_exact;
         if is_lossy && (tolerance == Tolerance::Anonymous || is_replay) {
             return false;
         }
@@ -239,7 +240,7 @@ impl Machine<'_> {
         let can_differ = |(x, y): &(Value, Value)| x != y || self.heap.is_unknown(*x);
         if let Some(parts) = self.aligned(a, b, can_differ) {
             // Shared memory is far wider than the variables that a merge has paid for.
-            if self.scenario.tasking.is_some() {
+            if self.program.policies.shares_memory {
                 self.work += 1 + parts.len() as u64 / 4;
             }
             return depth < MAX_NESTING
@@ -305,7 +306,7 @@ impl Machine<'_> {
             return self.heap.make(term);
         }
         let origin = match (self.heap.origin(a), self.heap.origin(b)) {
-            (first, second) if self.scenario.tasking.is_some() => {
+            (first, second) if self.program.policies.checks_values => {
                 let are_inputs = [(a, first), (b, second)].iter().all(|(value, origin)| {
                     self.heap.is_unknown(*value) && *origin != Origin::Blurred
                 });

@@ -491,7 +491,7 @@ impl<'a> Machine<'a> {
 
     /// Whether a real run has only one answer, which the search cannot tell.
     fn is_guess(&self, question: Question) -> bool {
-        let is_closed = self.scenario.tasking.is_some() || self.program.foreign.is_closed;
+        let is_closed = !self.program.policies.is_open || self.program.foreign.is_closed;
         let is_lost = |value| is_closed && self.heap.is_lost(value);
         let subject = question.subject();
         (self.scenario.slice.is_none() && self.heap.is_uncomputed(subject))

@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
             self.unwind(body, &local.frames)
         };
         for Ending { end, env } in self.merge_endings(endings, self.scenario.limits.width) {
-            if self.scenario.tasking.is_some()
+            if self.program.policies.has_bounded_stack
                 && matches!(&end, End::Paused(pause) if pause.frames.len() > MAX_FRAMES)
             {
                 self.drop_path();

@@ -1,6 +1,6 @@
 //! The delays, timeouts, triggers and timers of a state, and how long each has left.
 
-use deadlock_model::{Heap, TaskOp, Term, TimeoutKind, Value, WaitLimit};
+use deadlock_model::{Heap, TaskOp, Term, TimeoutKind, Timeouts, Value, WaitLimit};
 
 use super::MILLISECOND;
 use super::clock::Source;
@@ -102,9 +102,9 @@ impl World<'_> {
     }
 
     pub(super) fn alarms_of(&mut self, state: &State, slot: u32) -> Vec<Alarm> {
-        match self.scenario.tasking {
-            Some(_) => self.alarms_of_task(state, slot),
-            None => self.alarms_of_process(state, slot),
+        match self.policies().timeouts {
+            Timeouts::OnTaskOps => self.alarms_of_task(state, slot),
+            Timeouts::OnReceives => self.alarms_of_process(state, slot),
         }
     }
 

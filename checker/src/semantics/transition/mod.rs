@@ -9,7 +9,9 @@ mod stores;
 mod timers;
 mod waits;
 
-use deadlock_model::{FunctionId, Interner, Op, Site, Supply, Symbol, Term, Value, WaitLimit};
+use deadlock_model::{
+    FunctionId, Interner, Op, Policies, Site, Supply, Symbol, Term, Value, WaitLimit,
+};
 use rustc_hash::FxHashSet;
 
 pub(crate) use waits::Wait;
@@ -229,6 +231,10 @@ impl<'a> World<'a> {
             footprint: None,
             births: Interner::default(),
         }
+    }
+
+    pub fn policies(&self) -> &'a Policies {
+        &self.machine.program.policies
     }
 
     pub fn hazard_count(&self) -> usize {

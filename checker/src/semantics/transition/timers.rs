@@ -1,6 +1,6 @@
 //! Timers, and the little that the model knows of time: which of two waits is the longer.
 
-use deadlock_model::{TimeoutKind, Value};
+use deadlock_model::{TimeoutKind, Timeouts, Value};
 
 use super::{Move, Step, StepLabel, World};
 use crate::semantics::local::Action;
@@ -108,7 +108,7 @@ impl World<'_> {
         waiters.retain(|slot| {
             let limit = self
                 .time_limit(state, *slot)
-                .filter(|_| self.scenario.tasking.is_none());
+                .filter(|_| self.policies().timeouts == Timeouts::OnReceives);
             limit.is_some_and(|limit| {
                 let delays = self.delays_ahead(state, *slot);
                 let outlast = |least| {

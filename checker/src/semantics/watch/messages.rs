@@ -1,6 +1,6 @@
 //! The message action of a step, and its tag.
 
-use deadlock_model::{Heap, Name, Op, Term, Value};
+use deadlock_model::{Heap, Name, Op, Term, Value, is_library_tag};
 
 use super::Truth;
 use super::conduct::Conduct;
@@ -99,7 +99,7 @@ fn reply_handle(heap: &Heap, message: Value) -> Option<Value> {
 /// The parts of a message that a library has wrapped, of which the last is the user's.
 fn envelope(heap: &Heap, message: Value) -> Option<std::rc::Rc<[Value]>> {
     let parts = heap.as_tuple(message)?;
-    let is_wrapped = heap.as_atom(*parts.first()?)?.starts_with('$');
+    let is_wrapped = is_library_tag(&heap.as_atom(*parts.first()?)?);
     (is_wrapped && parts.len() > 1).then_some(parts)
 }
 

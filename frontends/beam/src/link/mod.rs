@@ -45,6 +45,7 @@ fn link(loaded: Vec<Part>, options: &Options) -> Program {
         modules_by_name: FxHashMap::default(),
         foreign: foreign::table(),
         fault: Expr::Tuple([atom("error"), atom("badarg")].into()),
+        policies: crate::policies::POLICIES,
         gaps: Vec::new(),
         systems: Vec::new(),
         symbols: Default::default(),

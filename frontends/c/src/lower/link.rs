@@ -3,7 +3,7 @@
 use deadlock_model::assembler::Assembly;
 use deadlock_model::{
     Callee, Foreign, Function, FunctionId, Instr, MemoryOp, MemoryOrder, Module, ModuleId, Op,
-    Program, Span, Symbols, System, TaskOp,
+    Policies, Program, Span, Symbols, System, TaskOp,
 };
 
 use super::code::{Code, atom};
@@ -38,6 +38,7 @@ impl Lowered {
             modules_by_name: Default::default(),
             foreign: Foreign::default(),
             fault: atom("fault"),
+            policies: Policies::SHARED_MEMORY,
             gaps: Vec::new(),
             systems: vec![System {
                 extent: deadlock_model::Extent::Whole,
