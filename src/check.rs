@@ -7,7 +7,8 @@ use deadlock_reports::{json, sarif, summary, text};
 
 use crate::arguments::{Check, CheckFormat};
 use crate::console::{Results, SearchDisplay, tell};
-use crate::{Status, has_refusal, uri_base};
+use crate::files::uri_base;
+use crate::status::{Status, has_refusal};
 
 pub fn run(arguments: &Check) -> anyhow::Result<Status> {
     arguments.common.protect(&arguments.paths)?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use deadlock_analyzer::{TEST_MARK, TRANSLATION_MARK, discovery};
+use deadlock_reports::UriBase;
 
 /// Fails if to write `output` would destroy source code, or one of the files that the run uses.
 pub fn protect<'p>(
@@ -79,4 +80,8 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     new.as_file().sync_all()?;
     new.persist(path)?;
     Ok(())
+}
+
+pub fn uri_base() -> anyhow::Result<UriBase> {
+    UriBase::new(Path::new(".")).context("cannot read the working directory")
 }

@@ -9,35 +9,28 @@ mod lsp;
 mod reproduce;
 mod scan;
 mod since;
+mod status;
 mod survey;
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::Parser;
-use deadlock_analyzer::{Error, Gap, GapKind};
-use deadlock_reports::{UriBase, printable, text};
+use deadlock_analyzer::Error;
+use deadlock_reports::{printable, text};
 
 use crate::arguments::{Arguments, Command, Translate};
 use crate::console::{Results, tell};
+use crate::status::Status;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-enum Status {
-    NothingFound = 0,
-    Findings = 1,
-    CouldNotRun = 2,
-    Incomplete = 3,
-}
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match &arguments.command {
         Some(Command::Check(arguments)) => check::run(arguments),
-        Some(Command::Completions(arguments)) => arguments.run(),
-        Some(Command::Explain(arguments)) => arguments.run(),
+        Some(Command::Completions(arguments)) => help::completions(arguments),
+        Some(Command::Explain(arguments)) => help::explain(arguments),
         Some(Command::Lsp(arguments)) => serve(arguments),
         Some(Command::Graph(arguments)) => survey::graph(arguments),
         Some(Command::Reproduce(arguments)) => reproduce::run(arguments),
@@ -74,12 +67,4 @@ fn serve(arguments: &arguments::Lsp) -> anyhow::Result<Status> {
         true => Status::NothingFound,
         false => Status::Findings,
     })
-}
-
-fn has_refusal(gaps: &[Gap]) -> bool {
-    gaps.iter().any(|gap| gap.kind == GapKind::Refused)
-}
-
-fn uri_base() -> anyhow::Result<UriBase> {
-    UriBase::new(Path::new(".")).context("cannot read the working directory")
 }

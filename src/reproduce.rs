@@ -6,9 +6,9 @@ use anyhow::ensure;
 use deadlock_analyzer::languages::{FileKind, Language};
 use deadlock_reports::eunit;
 
-use crate::Status;
 use crate::arguments::Reproduce;
 use crate::console::{ProgressDisplay, Results, tell};
+use crate::status::Status;
 
 /// The name of a test that goes to standard output.
 const MODULE: &str = "deadlock_tests";

@@ -8,8 +8,10 @@ use deadlock_reports::{github, gitlab, html, json, modules, printable, sarif, su
 
 use crate::arguments::{Scan, ScanFormat};
 use crate::console::{ProgressDisplay, Results, tell};
+use crate::files;
+use crate::files::uri_base;
 use crate::since::Base;
-use crate::{Status, files, has_refusal, uri_base};
+use crate::status::{Status, has_refusal};
 
 pub fn run(arguments: &Scan) -> anyhow::Result<Status> {
     arguments.protect()?;

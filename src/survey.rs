@@ -5,7 +5,7 @@ use deadlock_reports::{graph, summary, timeouts};
 
 use crate::arguments::{Graph, Subject, Timeouts, TimeoutsFormat};
 use crate::console::{ProgressDisplay, Results, tell};
-use crate::{Status, has_refusal};
+use crate::status::{Status, has_refusal};
 
 pub fn graph(arguments: &Graph) -> anyhow::Result<Status> {
     arguments.subject.protect()?;

@@ -3,7 +3,6 @@
 //! Each folder imports only from those before it: `input`, `results`, `stored`, `scan`, `check`, `queries`.
 
 mod check;
-mod error;
 mod input;
 mod queries;
 mod results;
@@ -15,9 +14,9 @@ pub use check::{check, check_with_progress};
 pub use deadlock_c::TRANSLATION_MARK;
 pub use deadlock_checker::test_plan;
 pub use deadlock_model::read_text;
-pub use error::Error;
 pub use input::claim::{Claim, Fairness, ProofRule, Queues};
 pub use input::claim_error::ClaimError;
+pub use input::error::Error;
 pub use input::memory_model::MemoryModel;
 pub use input::settings::{Declaration, Settings};
 pub use input::{discovery, languages};

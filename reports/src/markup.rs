@@ -2,23 +2,12 @@
 
 use maud::{Markup, html};
 
-use crate::wording::printable;
-
 /// Of one column of text at 12 pixels, with room for the wider of the usual fonts.
 pub(crate) const CHARACTER: f64 = 7.3;
 pub(crate) const FONT: &str = "12px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 
 pub(crate) fn width(text: &str) -> f64 {
     textwrap::core::display_width(text) as f64 * CHARACTER
-}
-
-/// Printable, and without its middle if it is too long. The end of a path or a name says the most.
-pub(crate) fn clipped(text: &str, most: usize) -> String {
-    let mut characters = Vec::from_iter(printable(text).chars());
-    if let hidden @ 1.. = characters.len().saturating_sub(most) {
-        characters.splice(most / 2..=most / 2 + hidden, ['…']);
-    }
-    String::from_iter(characters)
 }
 
 /// Browsers differ on whether a marker can take the colour of its line, so each colour has its own.
@@ -28,16 +17,5 @@ pub(crate) fn arrowhead(id: &str, colour: &str) -> Markup {
             markerUnits="userSpaceOnUse" orient="auto-start-reverse" {
             path d="M0 0L10 5L0 10z" style={ "fill:" (colour) } {}
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_text_keeps_both_ends() {
-        assert_eq!(clipped("ébcdefghij", 7), "ébc…hij");
-        assert_eq!(clipped("abc\ndef", 7), "abc def");
     }
 }

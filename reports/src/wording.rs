@@ -3,7 +3,6 @@
 use deadlock_analyzer::{Finding, Level, Location, Participant, Rule, Step, UnderSc, Wait};
 
 use crate::UriBase;
-use crate::markup::clipped;
 
 pub(crate) fn level_name(level: Level) -> &'static str {
     match level {
@@ -164,6 +163,15 @@ pub(crate) fn printable_char(character: char) -> char {
     }
 }
 
+/// Printable, and without its middle if it is too long. The end of a path or a name says the most.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    let mut characters = Vec::from_iter(printable(text).chars());
+    if let hidden @ 1.. = characters.len().saturating_sub(most) {
+        characters.splice(most / 2..=most / 2 + hidden, ['…']);
+    }
+    String::from_iter(characters)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -171,5 +179,11 @@ mod tests {
     #[test]
     fn escape_sequences_and_line_breaks_lose_their_effect() {
         assert_eq!(printable("é\x1b[2J\n\u{9b}\u{202e}"), "é�[2J ��");
+    }
+
+    #[test]
+    fn a_long_text_keeps_both_ends() {
+        assert_eq!(clipped("ébcdefghij", 7), "ébc…hij");
+        assert_eq!(clipped("abc\ndef", 7), "abc def");
     }
 }

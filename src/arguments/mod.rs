@@ -1,6 +1,7 @@
 //! The command line, and how it overrides the configuration file.
 
 mod check;
+mod help;
 mod lsp;
 mod survey;
 
@@ -11,8 +12,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use deadlock_analyzer::{Error, Level, MemoryModel, Settings};
 
 use crate::files;
-use crate::help::{Completions, Explain};
 pub use check::{Check, CheckFormat};
+pub use help::{Completions, Explain};
 pub use lsp::Lsp;
 pub use survey::{Graph, Reproduce, Subject, Timeouts, TimeoutsFormat};
 

@@ -8,6 +8,7 @@ mod configuration;
 pub(crate) mod dependencies;
 pub mod discovery;
 pub(crate) mod elixir_sources;
+pub(crate) mod error;
 pub mod languages;
 pub(crate) mod memory_model;
 pub(crate) mod settings;

@@ -1,6 +1,6 @@
 //! Whether a state shows a defect, and which processes are part of it.
 
-pub(crate) mod conclusion;
 mod probe;
+mod progress;
 mod unanswered;
 pub(crate) mod violations;

@@ -5,12 +5,12 @@
 
 use std::hash::BuildHasher;
 
-use deadlock_model::{Op, TaskOp, TimeoutKind};
+use deadlock_model::{Op, TaskOp};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Move, StepLabel, Wait, World};
+use crate::semantics::transition::{Birth, Move, ReadEvent, StepLabel, World};
 use crate::{Bound, Interleaving};
 
 /// The eager steps after one move, along one branch and along all together.
@@ -129,15 +129,6 @@ impl World<'_> {
         }
     }
 
-    /// Those that wait with a deadline.
-    pub fn timed_waiters(&self, state: &State) -> Vec<u32> {
-        let has_deadline = |slot: &u32| {
-            self.wait(state, *slot)
-                .is_some_and(|w| w.timeout == Some(TimeoutKind::Deadline))
-        };
-        state.slots().filter(has_deadline).collect()
-    }
-
     /// A process that must move before any other does.
     fn urgent(&mut self, state: &State) -> Option<u32> {
         let atomic = state.slots().find(|slot| self.is_mid_atomic(state, *slot));
@@ -174,79 +165,6 @@ impl World<'_> {
             .find(|slot| self.is_eager(state, *slot))
     }
 
-    /// Whether the process's next step can go first without hiding anything that is looked for.
-    pub fn is_eager(&mut self, state: &State, slot: u32) -> bool {
-        let action = self.action(state, slot);
-        let wait = self.wait(state, slot);
-        match (self.scenario.interleaving, action) {
-            (Interleaving::Full, _) | (_, Action::Idle | Action::ReplicaSet | Action::Lost) => {
-                false
-            }
-            // It would cost a context switch.
-            _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
-            (Interleaving::Messages, Action::Receive(_)) => {
-                let slice = self.scenario.slice.as_ref();
-                let place = slice.zip(self.traits(state, slot).blame);
-                self.expires_at_once(state, slot)
-                    && !self.has_mail(state, slot)
-                    && !place.is_some_and(|(slice, site)| slice.yielding_polls.contains(&site))
-            }
-            (Interleaving::Messages, Action::Op(Op::Locate)) => {
-                let name = self.operand(state, slot, 0);
-                self.machine.heap.is_unknown(name)
-                    || self.owner_of(state, name).is_some()
-                    || self.machine.is_outside_name(name)
-                    || !self.others_can_run(state, slot)
-            }
-            (Interleaving::Messages, _) => self.can_run(state, slot),
-            // An interrupt waits for a lock to be given up.
-            (Interleaving::Reduced, _)
-                if self.hazards.killed.contains(&slot) && !state.tasks().is_holder(slot) =>
-            {
-                false
-            }
-            (Interleaving::Reduced, _) => self.commutes(state, slot, action, wait),
-        }
-    }
-
-    fn others_can_run(&mut self, state: &State, slot: u32) -> bool {
-        state
-            .slots()
-            .any(|other| other != slot && self.can_run(state, other))
-    }
-
-    fn commutes(&mut self, state: &State, slot: u32, action: Action, wait: Option<Wait>) -> bool {
-        match (action, wait) {
-            (Action::Start | Action::Op(Op::Spawn | Op::SendLater), _) => true,
-            (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
-                self.task_commutes(state, slot, op)
-            }
-            (Action::Op(Op::Join), Some(wait)) if !self.policies().exits.have_reasons() => {
-                wait.target.is_some_and(|own| state.process(own).is_none())
-            }
-            (Action::Op(Op::Exit), _) => !self.policies().exits.have_reasons(),
-            (Action::Op(Op::Send), _) => {
-                self.operand(state, slot, 0) != self.machine.pid(slot)
-                    && !self.has_extra_operand(state, slot)
-            }
-            // Whether the target has ended decides the reason that the caller sees, and no more.
-            (Action::Op(Op::Request), None) => true,
-            (_, Some(wait)) if wait.timeout != Some(TimeoutKind::Poll) => {
-                self.reply(state, slot, wait.handle).is_some()
-                    && state.living(slot).mailbox.len() == 1
-            }
-            (Action::Op(Op::Locate), _) => {
-                let name = self.operand(state, slot, 0);
-                self.owner_of(state, name).is_some() && !self.hazards.released_names.contains(&name)
-            }
-            (Action::Finish { raised: false }, _) => {
-                !self.hazards.observed.contains(&slot)
-                    && !state.core.shared.links.iter().any(|link| link.0 == slot)
-            }
-            _ => false,
-        }
-    }
-
     /// The states that a move leads to once the eager steps after it are done.
     pub fn runs(&mut self, state: &State, action: Move) -> Vec<Run> {
         let start = Run {
@@ -270,6 +188,22 @@ impl World<'_> {
                 open.extend(self.deliver_first_envelope(state, run));
             }
         }
+    }
+
+    /// Whether the run is a turn that has only read old messages in vain. Not to have made it leaves
+    /// the process able to do all the same, except that it could have covered later view switches.
+    pub fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
+        let labels = || run.choices.iter().map(|choice| choice.label);
+        // Only a hang needs the latest message to be read, and beside a replica set none is looked for.
+        let is_spare = |seen: ReadEvent| seen.newer > 0 || self.scenario.has_replica_set();
+        self.task_op(start, slot) == Some(TaskOp::Spin)
+            && self.scenario.limits.view_switches.is_none()
+            && labels().any(|label| matches!(label, StepLabel::Read(seen) if is_spare(seen)))
+            && labels().all(|label| match label {
+                StepLabel::Read(seen) => !seen.changes(),
+                _ => matches!(label, StepLabel::Slept),
+            })
+            && run.state.core.is_like(&start.core)
     }
 
     fn settle(&mut self, state: &State, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {

@@ -6,7 +6,7 @@
 use deadlock_model::Interner;
 use fixedbitset::FixedBitSet;
 
-use super::touch::{Concern, Server, Touch};
+use crate::semantics::independence::touch::{Concern, Server, Touch};
 use crate::semantics::local::Action;
 
 /// A process at a stack of calls.

@@ -6,6 +6,7 @@
 use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashMap;
 
+use crate::outcome::script::{Actor, Line, Script};
 use crate::semantics::memory::Derivation;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, Step, StepLabel, World};
@@ -16,27 +17,6 @@ use crate::{Defect, witness};
 const MAX_COPIES: u32 = 200;
 /// The steps that are tried, since a script leaves open where each write goes.
 const MAX_STEPS: usize = 100_000;
-
-/// A process of the replica set's run, and which of its copies. Any other process has one.
-type Actor = (u32, u32);
-
-#[derive(Clone, Debug)]
-enum Line {
-    /// An access, a lock or a fence, in words that both programs share.
-    Does(String),
-    Starts {
-        child: u32,
-        is_replica_set: bool,
-    },
-}
-
-#[derive(Clone, Debug)]
-pub struct Script {
-    lines: Vec<(Actor, Line)>,
-    failing: Actor,
-    /// The threads that each creation of a replica set must stand for.
-    pub copies: u32,
-}
 
 /// `None` for what a script does not mention, such as an access to a thread's own memory.
 fn words(world: &World, label: StepLabel) -> Option<String> {

@@ -1,20 +1,8 @@
 //! The guesses that a run makes inside its steps.
 
-use deadlock_model::{FunctionId, Interner, Name, Site};
+use deadlock_model::Interner;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Assumption {
-    /// A library model states it, in a whole sentence.
-    Stated(Name),
-    /// The setting with this key does not have its default.
-    Setting(Name),
-    /// The call here, whose callee is not known, runs this function.
-    Callee(Site, FunctionId),
-    /// A call of this function, which is not followed, raises an exception.
-    Fails(FunctionId),
-    /// The name that is computed here from a hash is that of the caller itself.
-    SameName(Site),
-}
+use crate::Assumption;
 
 /// A set of assumptions, by their numbers in one search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cells::{Code, Column, Legend, Token, code_at};
+use super::cells::{Code, Column, Legend, code_at};
 use super::offer::Offer;
+use crate::semantics::independence::cell::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Question {

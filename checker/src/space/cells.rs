@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use deadlock_model::{Facts, Heap, Interner, Symbol, Term, Value};
+use deadlock_model::{Facts, Interner, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::symmetry::Anonymous;
-use crate::semantics::local::{Action, EPOCH_SHIFT, LocalId};
+use crate::semantics::independence::cell::{Cell, Token};
+use crate::semantics::local::{Action, LocalId};
 use crate::semantics::mailbox::Mailbox;
 use crate::semantics::memory::Pool;
 use crate::semantics::state::{Core, Effort, Process, Shared, State, Store, insert_sorted};
@@ -23,22 +24,6 @@ pub(crate) type Writes = SmallVec<[(Column, Code); 4]>;
 
 pub(crate) const REGISTRY: Column = 0;
 pub(crate) const READINGS: Column = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Cell {
-    /// Who is alive, and all else that seldom changes. Every step reads it.
-    Registry,
-    Readings,
-    Memory,
-    Pool,
-    Stores,
-    Own(u32),
-    Mailbox(u32),
-    /// The open calls of a caller. Those that are queued are in [`Cell::Queues`] as well.
-    Calls(u32),
-    Queues(Value),
-    Lock(Value),
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Content {
@@ -80,31 +65,6 @@ struct Own {
     sent: bool,
     founder: bool,
     locks: SmallVec<[Value; 2]>,
-}
-
-/// What a step can depend on wherever in the state it is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Token {
-    Process(u32),
-    /// The references and unknowns that one step of a process has made.
-    Epoch {
-        owner: u32,
-        epoch: u32,
-    },
-}
-
-impl Token {
-    pub fn of(heap: &Heap, leaf: Value) -> Option<Self> {
-        match *heap.term(leaf) {
-            Term::Process(slot) => Some(Self::Process(slot)),
-            Term::Reference { owner, serial }
-            | Term::Unknown(Symbol::Fresh { owner, serial, .. }) => Some(Self::Epoch {
-                owner,
-                epoch: serial >> EPOCH_SHIFT,
-            }),
-            _ => None,
-        }
-    }
 }
 
 /// What any thread may know about the codes, without their contents.

@@ -6,7 +6,8 @@
 
 mod ample;
 mod cache;
-pub(crate) mod cells;
+mod cells;
+mod macro_step;
 mod obligation;
 mod offer;
 mod paths;
@@ -19,7 +20,6 @@ use std::rc::Rc;
 use deadlock_model::{TaskOp, Value};
 use smallvec::SmallVec;
 
-pub(crate) use cells::Cell;
 pub(crate) use obligation::{Demand, NO_OBLIGATION, Obligation, ObligationId};
 pub(crate) use reader::{Batch, Reader, Target};
 pub(crate) use store::StateId;

@@ -4,13 +4,14 @@ use deadlock_model::{TaskOp, TimeoutKind, Value};
 
 use super::Space;
 use super::cache::Question;
-use super::cells::{Cell, Code, READINGS, REGISTRY, Token, Writes, code_at};
+use super::cells::{Code, READINGS, REGISTRY, Writes, code_at};
 use super::obligation::ObligationId;
 use crate::Failures;
 use crate::reduction::eager::Run;
-use crate::reduction::footprint::Footprint;
 use crate::reduction::futures::{ConcernsId, ControlPoint, ControlPointId, Way};
-use crate::reduction::touch::{Concern, Touch};
+use crate::semantics::independence::cell::{Cell, Token};
+use crate::semantics::independence::footprint::Footprint;
+use crate::semantics::independence::touch::{Concern, Touch};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::transition::Move;
@@ -52,7 +53,7 @@ pub(super) struct Offer {
     pub is_visible: bool,
     /// It is idle, and so may be offering to terminate.
     pub rests: bool,
-    /// See [`crate::reduction::macro_step::MacroStep::is_active`].
+    /// See [`super::macro_step::MacroStep::is_active`].
     pub is_active: bool,
     pub can_run: bool,
     pub can_tick: bool,

@@ -8,7 +8,7 @@ mod relevance;
 mod shorten;
 mod story;
 mod tasks;
-pub mod test_plan;
+mod test_plan;
 
 use deadlock_model::{Facts, Heap, Name, Printer, Site, Value};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,5 +1,6 @@
 //! Lowers Ada projects to the model. Knows no graph, no search and no output format.
 
+mod input;
 mod library;
 mod locking;
 mod lower;
@@ -9,52 +10,19 @@ mod semantics;
 mod syntax;
 mod units;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use deadlock_model::{
     Expr, FileId, Foreign, Gap, GapKind, Literal, Module, Name, Policies, Program, SourceFile,
-    Span, Texts, read_text,
+    Span, read_text,
 };
 use rayon::prelude::*;
 
+pub use input::{Input, Purpose};
 pub use project::{Membership, Project, Projects};
 pub use syntax::comment_in;
 use syntax::{Kind, Node};
 use units::Units;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// Every main program and library that synchronizes at all.
-    Scan,
-    /// Every main program.
-    Check,
-    /// The same, with the lengths of delays and timeouts.
-    TimedCheck,
-}
-
-/// A source file, with all that is known about it from outside.
-#[derive(Clone)]
-pub struct Input {
-    pub file: SourceFile,
-    /// Why it could not be read.
-    pub failure: Option<String>,
-    pub membership: Membership,
-}
-
-impl Input {
-    pub fn read(path: &Path, texts: &Texts, projects: &Projects) -> Self {
-        let (mut file, failure) = texts.source(path);
-        // A carriage return alone ends a line too.
-        if !file.text.contains('\n') {
-            file.text = file.text.replace('\r', "\n").into();
-        }
-        Self {
-            file,
-            failure,
-            membership: projects.membership(path),
-        }
-    }
-}
 
 /// What cannot be read becomes a gap. [`Program::files`] starts with the inputs, in their order.
 ///

@@ -5,38 +5,22 @@ mod literals;
 mod litmus;
 mod lower;
 mod operator;
+mod options;
 mod preprocess;
 mod sources;
 mod syntax;
 mod translate;
 mod types;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use deadlock_model::{Name, Program, Race, Span};
+use deadlock_model::{Program, Span};
 
+pub use litmus::{Litmus, Quantifier};
+pub use options::{Copies, Options};
+pub use sources::Refusal;
 use sources::{Outcome, Sources, refuse};
 pub use translate::TRANSLATION_MARK;
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub include_dirs: Vec<PathBuf>,
-    /// Macros by name. No value means 1.
-    pub defines: Vec<(String, Option<String>)>,
-    /// The function that runs the program, if it is not `main`.
-    pub entry: Option<String>,
-    /// A thread function, and how many threads each of its creations stands for.
-    pub replica_set: Option<(String, Copies)>,
-    /// The words of a claim, for [`deadlock_model::Symbols`].
-    pub watched: Vec<Name>,
-    pub texts: deadlock_model::Texts,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Copies {
-    Any,
-    Exactly(u32),
-}
 
 /// One file, which is one program with one system.
 #[derive(Debug)]
@@ -45,49 +29,6 @@ pub struct Unit {
     /// The first use of each kind of memory order that Release-Acquire does not capture.
     pub cautions: Vec<(Span, String)>,
     pub litmus: Option<Litmus>,
-}
-
-/// The program's start returns an outcome of the race, as one tuple.
-#[derive(Debug)]
-pub struct Litmus {
-    pub name: String,
-    pub race: Race,
-    /// What each value of an outcome is, such as `0:r0` or `[x]`, in herd's order.
-    pub columns: Vec<String>,
-    pub quantifier: Quantifier,
-    /// What is inside the quantifier, as herd prints it.
-    pub formula: String,
-    questions: litmus::Questions,
-}
-
-impl Litmus {
-    /// Whether the formula holds. A value is a decimal integer, or the name of a variable for its address.
-    pub fn holds(&self, outcome: &[String]) -> bool {
-        self.questions.holds(outcome)
-    }
-
-    /// Whether the test's filter, if it has one, lets the outcome count. If so, the values of its columns.
-    pub fn shown<'a>(&self, outcome: &'a [String]) -> Option<&'a [String]> {
-        outcome
-            .get(..self.columns.len())
-            .filter(|_| self.questions.admits(outcome))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantifier {
-    Exists,
-    NotExists,
-    ForAll,
-}
-
-/// Why a file cannot be run.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}:{line}: {message}", path.display())]
-pub struct Refusal {
-    pub path: PathBuf,
-    pub line: usize,
-    pub message: String,
 }
 
 /// A file that ends in `.litmus` is a litmus test, and any other is C.

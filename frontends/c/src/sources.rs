@@ -1,10 +1,17 @@
 //! The files of one program, and the problems that point into them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use deadlock_model::{FileId, SourceFile, Span, Texts};
 
-use crate::Refusal;
+/// Why a file cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}:{line}: {message}", path.display())]
+pub struct Refusal {
+    pub path: PathBuf,
+    pub line: usize,
+    pub message: String,
+}
 
 /// How deep macros, includes, syntax and types may nest. It keeps recursion within a small stack.
 pub(crate) const MAX_DEPTH: usize = 200;

@@ -1,7 +1,7 @@
 //! A drawing in the language of Graphviz.
 
 use super::drawing::{Drawing, Tone};
-use crate::markup::clipped;
+use crate::wording::clipped;
 
 /// Graphviz refuses very long strings.
 const LINE_LENGTH: usize = 200;

@@ -6,8 +6,8 @@ use maud::{Markup, html};
 use super::TooLarge;
 use super::drawing::{Arrow, Drawing, Node, Pen, Tone};
 use super::layout::{Curve, Link, Route, arrange};
-use crate::markup::{FONT, arrowhead, clipped, width};
-use crate::wording::printable;
+use crate::markup::{FONT, arrowhead, width};
+use crate::wording::{clipped, printable};
 
 const LINE_LENGTH: usize = 44;
 const CAPTION_LENGTH: usize = 160;

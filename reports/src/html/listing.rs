@@ -3,7 +3,7 @@
 use deadlock_analyzer::Location;
 use maud::{Markup, html};
 
-use crate::markup::clipped;
+use crate::wording::clipped;
 
 /// The characters kept of the span and of the text on each side. A generated line may be a whole file.
 const WIDTH: usize = 200;

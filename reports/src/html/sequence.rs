@@ -3,8 +3,8 @@
 use deadlock_analyzer::{Finding, Step};
 use maud::{Markup, html};
 
-use crate::markup::{arrowhead, clipped, width};
-use crate::wording::{place, printable, short_place, source_line, step_sentence};
+use crate::markup::{arrowhead, width};
+use crate::wording::{clipped, place, printable, short_place, source_line, step_sentence};
 
 /// The steps that stay in view of a long schedule. The last ones explain the most.
 const LAST_STEPS: usize = 20;

@@ -7,7 +7,7 @@ mod view_bound;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::diagnosis::conclusion::Signature;
+use crate::search::conclusion::Signature;
 use crate::search::sampling::Sampler;
 use crate::semantics::transition::World;
 use crate::space::{Batch, Breadth, Expansion, Space, StateId, Target};
@@ -55,7 +55,7 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
 fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
     let mut search = Search {
         checker,
-        space: Space::new(World::new(checker, scenario)),
+        space: Space::new(World::new(&checker.prepared, scenario)),
         graph: Graph::default(),
         expansion: Expansion::default(),
         reported: FxHashSet::default(),

@@ -12,9 +12,9 @@ use deadlock_model::Facts;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::diagnosis::conclusion::Signature;
 use crate::diagnosis::violations::Violation;
 use crate::reduction::eager::{Budget, Choice, Run};
+use crate::search::conclusion::Signature;
 use crate::semantics::state::{Core, State};
 use crate::semantics::tasking::Turns;
 use crate::semantics::transition::{Move, World};

@@ -39,7 +39,7 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario, claim: &Claim) -> Outc
         uses_ample_sets: scenario.uses_ample_sets && may_reduce,
         ..scenario.clone()
     };
-    let mut space = Space::new(World::new(checker, scenario));
+    let mut space = Space::new(World::new(&checker.prepared, scenario));
     let mut outcome = loop {
         let product = Product::new(System::new(&mut space, fairness), automaton);
         let outcome = pass(checker, product, claim);

@@ -175,7 +175,7 @@ impl<'a> Machine<'a> {
         Activation {
             id,
             function: self.program.function(id),
-            liveness: self.checker.liveness(id),
+            liveness: self.prepared.liveness(id),
             skeleton: self.skeleton,
             route: self.scenario.modular().and_then(|own| own.routes.get(&id)),
             blame,

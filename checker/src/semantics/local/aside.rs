@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
     /// The function's effects, if the slice does not need it.
     pub(super) fn aside(&self, id: FunctionId) -> Option<&'a Effects> {
         let relevant = self.scenario.slice.as_ref()?.relevant.as_ref()?;
-        let effects = self.checker.skeleton?.effects(id);
+        let effects = self.prepared.skeleton?.effects(id);
         let is_aside = match self.program.function(id).traits.library {
             true => effects.loops && !effects.acts && effects.applies.is_empty(),
             false => !relevant.contains(&id),

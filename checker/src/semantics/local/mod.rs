@@ -27,8 +27,9 @@ use smallvec::SmallVec;
 pub(crate) use liveness::Liveness;
 
 use crate::semantics::assumption::{Assumed, Assumptions};
+use crate::semantics::prepared::PreparedProgram;
 use crate::semantics::state::State;
-use crate::{Bound, Checker, Scenario};
+use crate::{Bound, Scenario};
 
 /// The low bits of a serial number count within one step, and the high bits tell steps apart.
 pub(crate) const EPOCH_SHIFT: u32 = 20;
@@ -172,7 +173,7 @@ pub(crate) struct Machine<'a> {
     /// For each process, where it was started.
     pub origins: Vec<Option<Site>>,
     pub memory: memory::Usage,
-    checker: &'a Checker<'a>,
+    prepared: &'a PreparedProgram<'a>,
     /// `None` runs the full code.
     skeleton: Option<&'a Skeleton>,
     locals: Interner<Local>,
@@ -193,9 +194,9 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(checker: &'a Checker<'a>, scenario: &'a Scenario) -> Self {
+    pub fn new(prepared: &'a PreparedProgram<'a>, scenario: &'a Scenario) -> Self {
         Self {
-            program: checker.program,
+            program: prepared.program,
             scenario,
             heap: Heap::default(),
             bound: None,
@@ -205,8 +206,8 @@ impl<'a> Machine<'a> {
             imprecisions: BTreeSet::new(),
             assumptions: Assumptions::default(),
             origins: Vec::new(),
-            checker,
-            skeleton: checker.skeleton.filter(|_| scenario.is_on_skeleton),
+            prepared,
+            skeleton: prepared.skeleton.filter(|_| scenario.is_on_skeleton),
             memory: memory::Usage::default(),
             guesses: 0,
             locals: Interner::default(),

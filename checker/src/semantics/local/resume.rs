@@ -101,7 +101,7 @@ impl<'a> Machine<'a> {
 
     /// The variables that a frame paused at this place holds.
     pub(super) fn saved_variables(&self, site: Site) -> &'a [u32] {
-        let liveness = self.checker.liveness(site.function);
+        let liveness = self.prepared.liveness(site.function);
         match self.program.instr(site) {
             Instr::Receive(_) => liveness.before(site.label),
             _ => liveness.across(site.label),

@@ -7,7 +7,6 @@ mod accesses;
 mod declining;
 mod forget;
 mod latest;
-mod model;
 mod orders;
 mod pool;
 mod races;
@@ -23,7 +22,6 @@ use deadlock_model::{Interner, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use model::{Memory, Orders};
 pub(crate) use pool::{Holder, Pool};
 pub(crate) use races::{Races, is_plain};
 pub(crate) use replica_set::Derivation;

@@ -4,7 +4,8 @@ use deadlock_model::MemoryOrder;
 
 use super::seq_cst::Event;
 use super::stamps::{Location, stamp_of};
-use super::{Holder, Orders, Pool, View};
+use super::{Holder, Pool, View};
+use crate::Orders;
 
 impl Pool {
     /// The process reads the message at this position. Gives whether RC11 allows that.

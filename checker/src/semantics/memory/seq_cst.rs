@@ -5,7 +5,8 @@
 //! of a set of events is which messages lead to it: a [`Past`]. That keeps states finite.
 
 use super::stamps::{Location, Stamps, stamp_of};
-use super::{Holder, Orders, Pool, View};
+use super::{Holder, Pool, View};
+use crate::Orders;
 use crate::semantics::state::insert_sorted;
 
 /// For each variable, the latest message before which a new event would precede one of some set.

@@ -9,10 +9,9 @@ use std::hash::BuildHasher;
 use deadlock_model::{MemoryOp, Op, Origin, TaskOp, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::reduction::eager::Run;
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::State;
-use crate::semantics::transition::{Move, ReadEvent, Step, StepLabel, World};
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 
 /// The most operations in one turn that still counts as polling.
 const TURN_STEPS: usize = 48;
@@ -217,22 +216,6 @@ impl World<'_> {
             }
             _ => false,
         }
-    }
-
-    /// Whether the run is a turn that has only read old messages in vain. Not to have made it leaves
-    /// the process able to do all the same, except that it could have covered later view switches.
-    pub(crate) fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
-        let labels = || run.choices.iter().map(|choice| choice.label);
-        // Only a hang needs the latest message to be read, and beside a replica set none is looked for.
-        let is_spare = |seen: ReadEvent| seen.newer > 0 || self.scenario.has_replica_set();
-        self.task_op(start, slot) == Some(TaskOp::Spin)
-            && self.scenario.limits.view_switches.is_none()
-            && labels().any(|label| matches!(label, StepLabel::Read(seen) if is_spare(seen)))
-            && labels().all(|label| match label {
-                StepLabel::Read(seen) => !seen.changes(),
-                _ => matches!(label, StepLabel::Slept),
-            })
-            && run.state.core.is_like(&start.core)
     }
 
     /// Lets the next turn read anything from the first variable that it looks at.

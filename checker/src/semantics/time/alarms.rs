@@ -2,8 +2,8 @@
 
 use deadlock_model::{Heap, TaskOp, Term, TimeoutKind, Timeouts, Value, WaitLimit};
 
-use super::MILLISECOND;
 use super::clock::Source;
+use crate::scenario::MILLISECOND;
 use crate::semantics::local::Action;
 use crate::semantics::mailbox::Timer;
 use crate::semantics::state::State;

@@ -11,15 +11,13 @@ use deadlock_model::{TaskOp, Value};
 pub(crate) use clock::Clock;
 
 use crate::Bound;
+use crate::scenario::MILLISECOND;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::tasking::OpenCall;
 use crate::semantics::transition::{Step, StepLabel, World};
 use alarms::{Alarm, Left};
 use clock::Source;
-
-/// Time is counted in microseconds.
-pub(crate) const MILLISECOND: i64 = 1000;
 
 impl World<'_> {
     /// Whether one of its alarms can go off, or it is the one to make the time step.

@@ -16,13 +16,14 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use waits::Wait;
 
-use crate::reduction::footprint::Footprint;
+use crate::semantics::independence::cell::Cell;
+use crate::semantics::independence::footprint::Footprint;
 use crate::semantics::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Traits};
 use crate::semantics::memory::{Derivation, Locations, Races};
+use crate::semantics::prepared::PreparedProgram;
 use crate::semantics::state::State;
 use crate::semantics::tasking::Turns;
-use crate::space::Cell;
-use crate::{Bound, Checker, Interleaving, Scenario};
+use crate::{Bound, Interleaving, Scenario};
 
 /// Who a process is, by how it came to be, so that its number does not depend on the schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -212,9 +213,9 @@ pub(crate) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(checker: &'a Checker<'a>, scenario: &'a Scenario) -> Self {
+    pub fn new(prepared: &'a PreparedProgram<'a>, scenario: &'a Scenario) -> Self {
         Self {
-            machine: Machine::new(checker, scenario),
+            machine: Machine::new(prepared, scenario),
             scenario,
             hazards: Hazards::default(),
             results: Interner::default(),

@@ -13,6 +13,15 @@ const SLEEPS: i64 = 32;
 const STEPS: usize = 200;
 
 impl World<'_> {
+    /// Those that wait with a deadline.
+    pub fn timed_waiters(&self, state: &State) -> Vec<u32> {
+        let has_deadline = |slot: &u32| {
+            self.wait(state, *slot)
+                .is_some_and(|w| w.timeout == Some(TimeoutKind::Deadline))
+        };
+        state.slots().filter(has_deadline).collect()
+    }
+
     /// The operands are those of `SendLater`, or of `SendWhenNamed` if there is no `process`.
     pub(super) fn set_timer(
         &mut self,

@@ -2,11 +2,12 @@
 
 use deadlock_model::{Expr, Heap, MemoryOp, Name, Op, Prim, Term, UNSET, Value, Values};
 
+use super::Truth;
 use super::groups::Membership;
-use super::{Cell, Truth, Watch};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
+use crate::{Cell, Watch};
 
 /// Stands for a value, or a truth, that could not be computed.
 const UNKNOWN: &str = "'unknown";

@@ -2,8 +2,9 @@
 
 use deadlock_model::{Heap, Value};
 
+use super::Truth;
 use super::groups::{Membership, pack, unpack};
-use super::{CodeRange, Truth};
+use crate::CodeRange;
 use crate::semantics::state::{State, insert_sorted};
 use crate::semantics::transition::World;
 

@@ -2,10 +2,10 @@
 
 use deadlock_model::{FunctionId, Heap, Op, TaskOp, Value};
 
-use super::{Admission, Group};
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::{State, insert_sorted};
 use crate::semantics::transition::{Step, StepLabel, World};
+use crate::{Admission, Group};
 
 /// How many pauses a new process is followed through, to see where it starts.
 const LOOKAHEAD: usize = 8;

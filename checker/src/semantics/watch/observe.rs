@@ -2,12 +2,13 @@
 
 use deadlock_model::Value;
 
+use super::Truth;
 use super::conduct::Conduct;
 use super::groups::Membership;
-use super::{Admission, Question, Truth, Watch};
+use crate::scenario::MILLISECOND;
 use crate::semantics::state::State;
-use crate::semantics::time::MILLISECOND;
 use crate::semantics::transition::{Step, World};
+use crate::{Admission, Question, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Valuation {
@@ -181,7 +182,7 @@ impl World<'_> {
             return Vec::new();
         };
         let rolls = self.rolls(watch, readings);
-        let truth = |(index, atom): (usize, &super::Atom)| {
+        let truth = |(index, atom): (usize, &crate::Atom)| {
             let own = reading(readings, index);
             match &atom.question {
                 Question::Test { condition, cells } => self.test_reading(condition, cells, own),

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::samples::{self, Inputs};
 use super::turns::{self, Block};
-use super::{Entrance, Invocation, Posture, Role, Sample, TestPlan, Turn};
 use crate::semantics::local::Action;
 use crate::semantics::transition::{StepLabel, World};
+use crate::test_plan::{Entrance, Invocation, Posture, Role, Sample, TestPlan, Turn};
 use crate::witness::causality::Causality;
 use crate::witness::{Life, Record, Trace};
 

@@ -3,9 +3,9 @@
 use deadlock_model::{Facts, Heap, Kinds, Prim, Question, Symbol, Term, Value};
 use rustc_hash::FxHashMap;
 
-use super::Sample;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, Step, StepLabel, World};
+use crate::test_plan::Sample;
 
 /// Deeper than any argument that a search makes up.
 const MAX_DEPTH: usize = 40;

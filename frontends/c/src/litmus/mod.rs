@@ -3,14 +3,47 @@
 mod formula;
 mod reader;
 
-use deadlock_model::Span;
+use deadlock_model::{Race, Span};
 
-use crate::Litmus;
 use crate::lower::{Lowered, Setting, lower_race};
 use crate::preprocess::Preprocessed;
 use crate::sources::{Outcome, Sources, refuse};
 use crate::syntax::parse;
 use formula::{Cell, Formula};
+
+/// The program's start returns an outcome of the race, as one tuple.
+#[derive(Debug)]
+pub struct Litmus {
+    pub name: String,
+    pub race: Race,
+    /// What each value of an outcome is, such as `0:r0` or `[x]`, in herd's order.
+    pub columns: Vec<String>,
+    pub quantifier: Quantifier,
+    /// What is inside the quantifier, as herd prints it.
+    pub formula: String,
+    questions: Questions,
+}
+
+impl Litmus {
+    /// Whether the formula holds. A value is a decimal integer, or the name of a variable for its address.
+    pub fn holds(&self, outcome: &[String]) -> bool {
+        self.questions.holds(outcome)
+    }
+
+    /// Whether the test's filter, if it has one, lets the outcome count. If so, the values of its columns.
+    pub fn shown<'a>(&self, outcome: &'a [String]) -> Option<&'a [String]> {
+        outcome
+            .get(..self.columns.len())
+            .filter(|_| self.questions.admits(outcome))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Exists,
+    NotExists,
+    ForAll,
+}
 
 /// What a test asks of an outcome.
 #[derive(Debug)]

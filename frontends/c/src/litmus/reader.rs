@@ -2,8 +2,8 @@
 
 use deadlock_model::{Name, Span};
 
+use super::Quantifier;
 use super::formula::{Cell, Formula};
-use crate::Quantifier;
 use crate::literals;
 use crate::lower::Datum;
 use crate::preprocess::lexer::{Token, TokenKind, lex};

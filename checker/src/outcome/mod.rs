@@ -1,12 +1,16 @@
 //! What a search found.
 
+pub(crate) mod script;
+pub mod test_plan;
+
 use std::collections::BTreeSet;
 
 use deadlock_model::{FunctionId, Imprecision, Name, Site};
 use rustc_hash::FxHashSet;
 
-use crate::test_plan::TestPlan;
-use crate::{Assumption, Premise, Script};
+use crate::Premise;
+use script::Script;
+use test_plan::TestPlan;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -219,4 +223,19 @@ pub enum Guess {
     Assumed(Assumption),
     /// A setting lies in this range.
     Setting(Name, i64, i64),
+}
+
+/// A guess that a run makes inside a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assumption {
+    /// A library model states it, in a whole sentence.
+    Stated(Name),
+    /// The setting with this key does not have its default.
+    Setting(Name),
+    /// The call here, whose callee is not known, runs this function.
+    Callee(Site, FunctionId),
+    /// A call of this function, which is not followed, raises an exception.
+    Fails(FunctionId),
+    /// The name that is computed here from a hash is that of the caller itself.
+    SameName(Site),
 }

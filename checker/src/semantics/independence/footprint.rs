@@ -3,13 +3,13 @@
 
 use deadlock_model::{MemoryOp, Op, TaskOp, TimeoutKind, Value, Values, WaitLimit};
 
+use super::cell::{Cell, Token};
 use super::touch::{Concern, Server, Touch};
 use crate::Queues;
 use crate::semantics::local::Action;
 use crate::semantics::memory::FENCES;
 use crate::semantics::state::State;
 use crate::semantics::transition::World;
-use crate::space::cells::{Cell, Token};
 
 /// What the steps of one process from one state have depended on and done.
 #[derive(Default)]

@@ -1,10 +1,16 @@
 //! What one search runs, and how far.
 
+mod memory_model;
+mod watch;
+
 use deadlock_model::{Expr, FunctionId, Label, Name, Site, Sketch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::semantics::time::MILLISECOND;
-use crate::{Memory, Question, Watch};
+pub use memory_model::{Memory, Orders};
+pub use watch::{Admission, Atom, Cell, CodeRange, Group, Question, Sighting, Watch};
+
+/// Time is counted in microseconds.
+pub(crate) const MILLISECOND: i64 = 1000;
 
 /// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use deadlock_model::{MemoryOp, Op, TaskOp, Value};
 use smallvec::SmallVec;
 
-use super::touch::{Concern, Touch};
+use super::cells::changed_cells;
 use crate::reduction::eager::Run;
+use crate::semantics::independence::cell::{Cell, Token};
+use crate::semantics::independence::touch::{Concern, Touch};
 use crate::semantics::local::{Action, LocalId};
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, StepLabel, World};
-use crate::space::cells::{Cell, Token, changed_cells};
 use crate::{Bound, Interleaving};
 
 /// The eager steps of a macro step, along one branch and along all together.
