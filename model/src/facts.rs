@@ -3,14 +3,9 @@
 use itertools::EitherOrBoth::{Both, Left, Right};
 use itertools::Itertools;
 
+use crate::bounds::{FOLLOWED_DERIVATION, UNKNOWN_LENGTH};
 use crate::knowledge::Knowledge;
 use crate::{Heap, Kinds, Name, Prim, Symbol, Term, Value, Values};
-
-/// An unknown list has at most this many elements, and a loop over an unknown number as many turns.
-pub const UNKNOWN_LENGTH: u8 = 2;
-
-/// A symbol that is derived from more unknowns stays as it is when one of them is found out.
-const FOLLOWED_DERIVATION: u8 = 8;
 
 /// Something about an unknown that evaluation must know before it can go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 //! one evaluator for expressions and patterns. Knows no grammar and no search.
 
 pub mod assembler;
+mod bounds;
 mod code;
 mod constant;
 mod display;
@@ -28,6 +29,7 @@ mod text;
 mod walk;
 mod well_formed;
 
+pub use bounds::UNKNOWN_LENGTH;
 pub use code::{
     Callee, Clause, Expr, Failure, Handler, Instr, Label, Literal, Pattern, Receive, Segment,
     SegmentKind, Switch, Timeout, TimeoutKind, Var,
@@ -35,7 +37,7 @@ pub use code::{
 pub use constant::{Computed, Constant, Rules};
 pub use display::Printer;
 pub use eval::{Eval, Evaluator, Imprecision, Stop};
-pub use facts::{Facts, Question, Refusal, UNKNOWN_LENGTH};
+pub use facts::{Facts, Question, Refusal};
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
 pub use name::{LIBRARY_PREFIX, Name, is_library_tag, name};

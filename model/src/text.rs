@@ -7,26 +7,22 @@ use std::{fs, io};
 use rustc_hash::FxHashMap;
 
 use crate::SourceFile;
+use crate::bounds::{MAX_BRACKET_DEPTH, MAX_FILE_BYTES};
 
 /// The files on disk, but for those whose text an editor holds.
 #[derive(Clone, Debug, Default)]
 pub struct Texts(FxHashMap<PathBuf, Arc<str>>);
 
-/// The largest files that tools generate have a few megabytes.
-const MAX_BYTES: u64 = 16 << 20;
-/// Brackets are counted in comments and strings too, where they need not match.
-const MAX_NESTING: usize = 10_000;
-
 fn too_large() -> io::Error {
     io::Error::other(format!(
         "it is larger than the limit of {} MB",
-        MAX_BYTES >> 20
+        MAX_FILE_BYTES >> 20
     ))
 }
 
 /// Refuses what would cost a parser much time or memory, and cannot be meant as source.
 fn admit(text: Arc<str>) -> io::Result<Arc<str>> {
-    if text.len() as u64 > 2 * MAX_BYTES {
+    if text.len() as u64 > 2 * MAX_FILE_BYTES {
         return Err(too_large());
     }
     if text.contains('\0') {
@@ -35,7 +31,7 @@ fn admit(text: Arc<str>) -> io::Result<Arc<str>> {
         ));
     }
     if nests_too_deeply(&text) {
-        let cause = format!("its brackets nest deeper than the limit of {MAX_NESTING}");
+        let cause = format!("its brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}");
         return Err(io::Error::other(cause));
     }
     Ok(text)
@@ -52,7 +48,7 @@ fn nests_too_deeply(text: &str) -> bool {
             usize::from(hits.sum::<u8>())
         };
         depth = (depth + count(*b"([{")).saturating_sub(count(*b")]}"));
-        depth > MAX_NESTING
+        depth > MAX_BRACKET_DEPTH
     })
 }
 
@@ -93,7 +89,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > MAX_BYTES {
+    if metadata.len() > MAX_FILE_BYTES {
         return Err(too_large());
     }
     let bytes = fs::read(path)?;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::bounds::MAX_VARS;
 use crate::{Callee, Expr, Function, FunctionId, Instr, Label, SourceFile, Var};
-
-/// Variables cost memory in every frame, whether or not they are used.
-const MAX_VARS: u32 = 1 << 20;
 
 impl Function {
     /// Says which rule it breaks. Its spans and calls count in these files and functions.

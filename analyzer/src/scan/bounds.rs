@@ -7,8 +7,10 @@ use deadlock_model::UNKNOWN_LENGTH;
 
 use crate::Settings;
 
+/// The default states and memory of a check, which a laptop can afford.
 const CHECK_STATES: usize = 1_000_000;
 const CHECK_MEGABYTES: usize = 2048;
+/// The default number of clients, and of the calls of each. States grow exponentially with both.
 const CLIENTS: usize = 3;
 const CALLS: usize = 2;
 
@@ -16,19 +18,22 @@ const CALLS: usize = 2;
 /// to start a few servers.
 const WORK_PER_INSTRUCTION: u64 = 30;
 const LEAST_WORK: u64 = 40_000;
-/// The same for each stage of a directed search, which ends when that gets nearer to its goal.
+/// A directed search gets less, since it gets it again each time that it comes nearer to its goal.
 const STAGE_WORK_PER_INSTRUCTION: u64 = 2;
 const LEAST_STAGE_WORK: u64 = 12_000;
+/// A modular search skips start-up and follows one chain of calls, so it is short or it has missed.
 const LEAST_MODULAR_WORK: u64 = 3_000;
 const MODULAR_STATES: usize = 400;
 /// A program that runs on its real values forks only at its schedule, so its search is worth
-/// finishing. That is one with at most so many questions about unknowns.
+/// finishing. That is one with at most this many questions about unknowns.
 pub(super) const CLOSED_QUESTIONS: u64 = 50;
 const CLOSED_WORK: u64 = 2_000_000;
+/// Turns work into a bound on states, which are what takes memory.
 const WORK_PER_STATE: u64 = 40;
-/// The same where the user has set the number of states.
+/// Where the user has set the number of states, the work must seldom end the search first.
 const WORK_PER_GRANTED_STATE: u64 = 400;
 /// The states in a row that may show nothing new, in a directed search and in a plain one.
+/// After them, the rest of its work would most likely go on new data for the same code.
 const DIRECTED_PATIENCE: usize = 30;
 const PLAIN_PATIENCE: usize = 400;
 
@@ -37,33 +42,66 @@ pub(super) const WHOLE_GROUP: usize = 12;
 /// The most classes in a cycle that is not one of requests alone. Longer ones lead through the
 /// shutdown of whole supervision trees, or through senders that are only suggested.
 pub(super) const MAX_MIXED_CYCLE: usize = 4;
-/// The most classes that join a waiter to answer it.
+/// The most classes that join a waiter to answer it. Each multiplies the states.
 pub(super) const MAX_ENABLERS: usize = 4;
-/// The most classes of a slice, with those that start or trigger the others.
+/// The most classes of a slice, with those that start or trigger the others. It keeps the work
+/// on a candidate independent of the size of the program.
 pub(super) const MAX_MEMBERS: usize = 8;
-/// Classes that differ only in who starts them have the same candidates. So many of those are
+/// Classes that differ only in who starts them have the same candidates. This many of those are
 /// tried, and all for a cycle between processes with names.
 pub(super) const VARIANTS: usize = 2;
-/// How many messages in a row may lie between a client's call and a wait.
+/// How many messages in a row may lie between a client's call and a wait. Each widens the slice.
 pub(super) const TRIGGER_DEPTH: usize = 3;
 /// The calls that are tried as the trigger of one wait, and to prepare the state for all of them.
+/// Each is a branch of every state.
 pub(super) const TRIGGERS: usize = 8;
 pub(super) const SET_UP_CALLS: usize = 6;
 /// Those that are tried early for one wait, since their handlers write what its guards ask for.
 pub(super) const PREPARATIONS: usize = 3;
-/// The chains of calls that a modular search tries for each wait, and for each of those the messages
-/// of senders that it does not run.
+/// The chains of calls that a modular search tries for each wait. The shortest
+/// are the likeliest to be real.
 pub(super) const WAYS: usize = 2;
 /// The modular searches in a row that may fail to get to a wait, after which each tries other chains.
 pub(super) const ROUNDS: usize = 3;
-/// The calls that one of those searches may make beside its shortest chain.
+/// The calls that one of those searches may make beside its shortest chain. With more, it would
+/// run most of the program.
 pub(super) const MAX_DETOURS: usize = 200;
+/// The messages of senders that are not run, for each chain. Each may come at any time, and so
+/// multiplies the states.
 pub(super) const MESSAGES_FROM_OUTSIDE: usize = 2;
 /// The most processes in a modular search whose waits have independent triggers, or that has two nodes.
+/// Longer races are mostly ruled out by the order of start-up, which it skips.
 pub(super) const MAX_RACE: usize = 2;
-/// The calls of a plain search, and those that a probe tries.
+/// The calls of a plain search, and those that a probe tries. Each is a branch of every state.
 pub(super) const PLAIN_CALLS: usize = 32;
 pub(super) const RESCUE_CALLS: usize = 40;
+/// How many contexts above a spawn are searched for the function that starts it. A shared helper
+/// has most of the program above it.
+pub(super) const STARTER_DISTANCE: usize = 200;
+/// How many contexts above a client's message are searched for API functions, for the same reason.
+pub(super) const CALLER_DISTANCE: usize = 120;
+/// How many of the clients' contexts above a member's API count as part of the slice, for the same
+/// reason.
+pub(super) const CLIENT_CONTEXTS: usize = 2000;
+/// The tasks that one task creates at one place. Each makes every later step slower.
+pub(super) const MAX_TASKS: u32 = 256;
+/// The threads that one thread creates at one place. A thread has less state than a task.
+pub(super) const MAX_THREADS: u32 = 1024;
+/// The first search of a declared system gets this much work, to get through its elaboration.
+pub(super) const SYSTEM_LEAST_WORK: u64 = 10_000;
+/// It gets this much more for each synchronization point, so that the cost of a scan grows with its
+/// input.
+pub(super) const SYSTEM_WORK_PER_POINT: u64 = 100;
+/// The second search of a small program, which can hope to visit all states.
+pub(super) const PROGRAM_WORK: u64 = 2_000_000;
+/// That of a small library gets less, since its clients never stop.
+pub(super) const LIBRARY_WORK: u64 = 200_000;
+/// A system of more bytes gets less by the square, since its search will not end anyway.
+pub(super) const SMALL_SYSTEM_BYTES: u64 = 8_000;
+/// With more kinds of task, no search comes near its end.
+pub(super) const MAX_SYSTEM_CLASSES: usize = 16;
+/// A search that is spent in so few states has computed, and not synchronized.
+pub(super) const FEW_STATES: usize = 8;
 
 /// With clients, of which each of these `waiters` can have its own.
 pub(super) fn open(settings: &Settings, waiters: usize) -> Limits {
@@ -139,7 +177,7 @@ pub(super) fn granted(settings: &Settings, work: u64) -> (usize, u64) {
     }
 }
 
-/// The bounds of a search with clients, on a slice of so many instructions.
+/// The bounds of a search with clients, on a slice of this many instructions.
 pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
     let (states, work) = granted(settings, LEAST_WORK + WORK_PER_INSTRUCTION * size);
     let patience = if is_directed {

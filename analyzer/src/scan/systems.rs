@@ -15,19 +15,10 @@ use crate::Dismissal;
 use crate::results::coverage;
 use crate::results::defects::own_waits;
 use crate::results::sources::Sources;
-
-/// Every system gets this much work, and so much for each of its points.
-const LEAST_WORK: u64 = 10_000;
-const WORK_PER_POINT: u64 = 100;
-/// The second search of a small program, and of a small library, which has no last state. A system
-/// of more bytes gets less by the square, since its search will not end anyway.
-const PROGRAM_WORK: u64 = 2_000_000;
-const LIBRARY_WORK: u64 = 200_000;
-const SMALL: u64 = 8_000;
-/// With more kinds of task, no search comes near its end.
-const MAX_CLASSES: usize = 16;
-/// A search that is spent in so few states has computed, and not synchronized.
-const FEW_STATES: usize = 8;
+use crate::scan::bounds::{
+    FEW_STATES, LIBRARY_WORK, MAX_SYSTEM_CLASSES, PROGRAM_WORK, SMALL_SYSTEM_BYTES,
+    SYSTEM_LEAST_WORK, SYSTEM_WORK_PER_POINT,
+};
 
 #[derive(Default)]
 struct SystemCandidates {
@@ -59,7 +50,7 @@ impl Systems<'_> {
         };
         let (crowded, others) = inquiries
             .into_iter()
-            .partition(|own| own.1.classes > MAX_CLASSES);
+            .partition(|own| own.1.classes > MAX_SYSTEM_CLASSES);
         let mut settled = settle(others);
         let defects = settled
             .iter()
@@ -198,15 +189,16 @@ impl Systems<'_> {
         if let Some(shortcut) = system.shortcut.filter(|_| system.extent == Extent::Part) {
             scenario.boot[0].function = shortcut;
         }
-        let work = LEAST_WORK + WORK_PER_POINT * inquiry.points;
+        let work = SYSTEM_LEAST_WORK + SYSTEM_WORK_PER_POINT * inquiry.points;
         let mut outcome = self.run(&mut scenario, work);
         let is_stalled =
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
         let is_understood = system.extent != Extent::Part && outcome.imprecisions.is_empty();
         let is_in_doubt =
             !outcome.defects.is_empty() && outcome.defects.iter().all(|own| own.approximate);
-        let size = (system.size as u64).max(SMALL);
-        let needs_shortcut = (is_stalled || is_in_doubt) && (is_understood || size == SMALL);
+        let size = (system.size as u64).max(SMALL_SYSTEM_BYTES);
+        let needs_shortcut =
+            (is_stalled || is_in_doubt) && (is_understood || size == SMALL_SYSTEM_BYTES);
         if let Some(shortcut) = system.shortcut.filter(|_| needs_shortcut) {
             let mut shorter = scenario.clone();
             shorter.boot[0].function = shortcut;
@@ -220,9 +212,9 @@ impl Systems<'_> {
         } else {
             LIBRARY_WORK
         };
-        let more = most * SMALL / size * SMALL / size;
-        let is_promising =
-            inquiry.classes <= MAX_CLASSES && (size == SMALL || (is_understood && !is_stalled));
+        let more = most * SMALL_SYSTEM_BYTES / size * SMALL_SYSTEM_BYTES / size;
+        let is_promising = inquiry.classes <= MAX_SYSTEM_CLASSES
+            && (size == SMALL_SYSTEM_BYTES || (is_understood && !is_stalled));
         if outcome.spent
             && is_promising
             && more > 2 * work

@@ -5,15 +5,13 @@ use std::collections::VecDeque;
 use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashSet;
 
+use crate::bounds::{PROBE_CALLS, PROBE_STATES};
 use crate::diagnosis::violations::Violation;
 use crate::reduction::eager::{Budget, Run};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Birth, Move, StepLabel, World};
 use crate::{Bound, Interleaving};
-
-const PROBE_STATES: usize = 1500;
-const FURTHER_CALLS: u16 = 2;
 
 impl World<'_> {
     /// Whether the process waits, with nothing at hand that could end the wait.
@@ -150,14 +148,14 @@ impl World<'_> {
         let queued = suspects
             .iter()
             .filter(|own| self.queue(start, **own).is_some());
-        let calls = FURTHER_CALLS.max(queued.count() as u16);
+        let calls = PROBE_CALLS.max(queued.count() as u16);
         self.supposing(|world| world.never_freed(start, suspects, calls, matters))
     }
 
     /// The same for one process, whoever's fault that is.
     pub fn stays_blocked(&mut self, start: &State, slot: u32, with_calls: bool) -> bool {
         let (calls, matters) = (
-            u16::from(with_calls) * FURTHER_CALLS,
+            u16::from(with_calls) * PROBE_CALLS,
             |_: &Self, left: &[u32]| !left.is_empty(),
         );
         !(self.supposing(|world| world.never_freed(start, vec![slot], calls, matters))).is_empty()
@@ -184,7 +182,7 @@ impl World<'_> {
                     0
                 },
             polls: u16::MAX,
-            clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
+            clients: self.scenario.limits.clients + u32::from(PROBE_CALLS),
             rescue: true,
         };
         let mut earlier_bound = self.machine.bound;

@@ -8,16 +8,12 @@ use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::bounds::{FORCED_STEPS, FORCED_WAITS};
 use crate::semantics::assumption::Assumed;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Birth, Move, StepLabel, Wait, World};
 use crate::{Bound, DefectKind, Failures};
-
-/// The steps of the search for what a process would do if its wait ended.
-const FORCED_STEPS: usize = 400;
-/// The waits in a row that such a process is helped past.
-const FORCINGS: u8 = 3;
 
 /// An edge goes from a waiter to a process that could end its wait. It is `true` where the
 /// waiter's request or join itself names that process.
@@ -234,7 +230,10 @@ impl World<'_> {
             let is_waiting = free.contains(&helper) && self.wait(&state, helper).is_some();
             let action = match free.iter().find(|slot| self.can_run(&state, **slot)) {
                 Some(&slot) => Move::Run(slot),
-                None if is_waiting && forced < FORCINGS && !self.traits(&state, helper).serves => {
+                None if is_waiting
+                    && forced < FORCED_WAITS
+                    && !self.traits(&state, helper).serves =>
+                {
                     Move::Force(helper)
                 }
                 None => continue,

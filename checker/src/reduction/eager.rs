@@ -8,18 +8,11 @@ use std::hash::BuildHasher;
 use deadlock_model::{Op, TaskOp};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::bounds::{EAGER_ARRIVALS, EAGER_LENGTH, EAGER_STEPS, EAGER_WORK};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Birth, Move, ReadEvent, StepLabel, World};
 use crate::{Bound, Interleaving};
-
-/// The eager steps after one move, along one branch and along all together.
-const RUN_LENGTH: usize = 150;
-const RUN_STEPS: usize = 600;
-/// The same in work, so that one move cannot use up a search.
-const RUN_WORK: u64 = 20_000;
-/// With unknown data, the different assumptions under which those steps go on from one state.
-const ARRIVALS: usize = 3;
 
 /// One of the steps of a move.
 #[derive(Clone, Copy)]
@@ -174,7 +167,7 @@ impl World<'_> {
         let mut open = self.extend(&start, action);
         let mut is_focused = matches!(action, Move::Call { .. })
             && self.scenario.interleaving == Interleaving::Messages;
-        let mut budget = RUN_STEPS;
+        let mut budget = EAGER_STEPS;
         loop {
             let mut settled = self.settle(state, open, &mut budget);
             if let (Move::Run(slot), Interleaving::Reduced) = (action, self.scenario.interleaving) {
@@ -211,7 +204,7 @@ impl World<'_> {
         if stops_at_forks && open.len() > 1 {
             return open;
         }
-        let (mut settled, last_work) = (Vec::new(), self.machine.work + RUN_WORK);
+        let (mut settled, last_work) = (Vec::new(), self.machine.work + EAGER_WORK);
         let mut met: FxHashMap<u64, usize> = FxHashMap::default();
         open.reverse();
         while let Some(run) = open.pop() {
@@ -224,7 +217,7 @@ impl World<'_> {
                     || self.machine.is_overdrawn()
                     || (self.scenario.interleaving == Interleaving::Messages
                         && self.machine.work > last_work)
-                    || run.choices.len() >= RUN_LENGTH =>
+                    || run.choices.len() >= EAGER_LENGTH =>
                 {
                     None
                 }
@@ -244,7 +237,7 @@ impl World<'_> {
                     .entry(FxBuildHasher.hash_one(&run.state.core))
                     .or_default();
                 *arrivals += 1;
-                if *arrivals > ARRIVALS {
+                if *arrivals > EAGER_ARRIVALS {
                     self.machine.hit(Bound::UnknownData);
                     continue;
                 }

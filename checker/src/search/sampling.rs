@@ -5,13 +5,8 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use crate::Defect;
+use crate::bounds::{FIRST_SAMPLE_LENGTH, SHORTENING_RUNS, SHORTENING_STEPS};
 use crate::search::system::Semantics;
-
-/// The steps of the first run. Each run that is cut short lets later ones be twice as long.
-const FIRST_LENGTH: usize = 500;
-/// The runs that try for a shorter schedule once there is one, and their steps unless it is long.
-const RETRIES: usize = 24;
-const RETRY_STEPS: usize = 600;
 
 /// One way to schedule. A chance is out of 64.
 #[derive(Clone, Copy)]
@@ -65,7 +60,7 @@ impl Default for Sampler {
     fn default() -> Self {
         Self {
             runs: 0,
-            length: FIRST_LENGTH,
+            length: FIRST_SAMPLE_LENGTH,
         }
     }
 }
@@ -81,8 +76,8 @@ impl Sampler {
                 self.length *= 1 + usize::from(length >= self.length && left > 2 * length);
                 continue;
             }
-            let (mut shortest, mut left) = (length, RETRY_STEPS.max(2 * length));
-            for _ in 0..RETRIES {
+            let (mut shortest, mut left) = (length, SHORTENING_STEPS.max(2 * length));
+            for _ in 0..SHORTENING_RUNS {
                 let (length, others) = self.run(system, (shortest - 1).min(left));
                 left -= length;
                 if !others.is_empty() {

@@ -6,17 +6,13 @@
 use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashMap;
 
+use crate::bounds::{MAX_SCRIPT_STEPS, MAX_SCRIPT_THREADS};
 use crate::outcome::script::{Actor, Line, Script};
 use crate::semantics::memory::Derivation;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, Step, StepLabel, World};
 use crate::witness::plain_word;
 use crate::{Defect, witness};
-
-/// A derivation is a tree, which can have far more nodes than there are offers.
-const MAX_COPIES: u32 = 200;
-/// The steps that are tried, since a script leaves open where each write goes.
-const MAX_STEPS: usize = 100_000;
 
 /// `None` for what a script does not mention, such as an access to a thread's own memory.
 fn words(world: &World, label: StepLabel) -> Option<String> {
@@ -66,7 +62,7 @@ impl Writer<'_, '_> {
     fn copy(&mut self, derivation: usize) -> Option<Actor> {
         let Derivation { replica_set, trail } = &self.derivations[derivation];
         let count = self.copies.entry(*replica_set).or_default();
-        let actor = (*count < MAX_COPIES).then_some((*replica_set, *count))?;
+        let actor = (*count < MAX_SCRIPT_THREADS).then_some((*replica_set, *count))?;
         *count += 1;
         trail
             .iter()
@@ -154,7 +150,7 @@ impl Script {
             line: 0,
         };
         let mut open = Vec::from_iter(boot.map(start));
-        for _ in 0..MAX_STEPS {
+        for _ in 0..MAX_SCRIPT_STEPS {
             let progress = open.pop()?;
             if let Some(violation) = world.plain_violations(&progress.state).first() {
                 return witness::replay(world, &progress.path, &progress.state, violation);

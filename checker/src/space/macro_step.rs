@@ -7,6 +7,7 @@ use deadlock_model::{MemoryOp, Op, TaskOp, Value};
 use smallvec::SmallVec;
 
 use super::cells::changed_cells;
+use crate::bounds::{EAGER_LENGTH, EAGER_STEPS};
 use crate::reduction::eager::Run;
 use crate::semantics::independence::cell::{Cell, Token};
 use crate::semantics::independence::touch::{Concern, Touch};
@@ -14,10 +15,6 @@ use crate::semantics::local::{Action, LocalId};
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, StepLabel, World};
 use crate::{Bound, Interleaving};
-
-/// The eager steps of a macro step, along one branch and along all together.
-const LENGTH: usize = 150;
-const STEPS: usize = 600;
 
 pub(crate) struct MacroStep {
     pub run: Run,
@@ -66,7 +63,7 @@ impl World<'_> {
             is_committed: false,
         };
         let (mut open, mut macro_steps) = (self.lengthen(&start, slot, action), Vec::new());
-        let mut budget = STEPS;
+        let mut budget = EAGER_STEPS;
         open.reverse();
         while let Some(macro_step) = open.pop() {
             let now = &macro_step.run.state;
@@ -118,13 +115,13 @@ impl World<'_> {
         let is_atomic = self.traits(state, slot).in_atomic;
         if is_atomic && self.is_mid_atomic(state, slot) {
             // Nobody else may move here, so the macro step cannot be cut short.
-            let is_endless = run.choices.len() >= self.scenario.limits.mailbox.max(LENGTH);
+            let is_endless = run.choices.len() >= self.scenario.limits.mailbox.max(EAGER_LENGTH);
             if is_endless {
                 self.machine.hit(Bound::Computation);
             }
             return !is_endless;
         }
-        if is_atomic || *budget == 0 || run.choices.len() >= LENGTH {
+        if is_atomic || *budget == 0 || run.choices.len() >= EAGER_LENGTH {
             return false;
         }
         *budget -= 1;

@@ -24,6 +24,7 @@ pub(crate) use obligation::{Demand, NO_OBLIGATION, Obligation, ObligationId};
 pub(crate) use reader::{Batch, Reader, Target};
 pub(crate) use store::StateId;
 
+use crate::bounds::LEAST_PASS_STATES;
 use crate::reduction::futures::Futures;
 use crate::semantics::state::State;
 use crate::semantics::tasking::Turns;
@@ -36,9 +37,6 @@ use offer::{Halt, Offer};
 use reader::{Rows, choose, goes_alone};
 use store::Store;
 use symmetry::Symmetry;
-
-/// The states after which a pass whose reduction has proved wrong is given up, at first.
-const LEAST_PASS: usize = 500;
 
 type Slots = SmallVec<[u32; 32]>;
 
@@ -105,7 +103,7 @@ impl<'a> Space<'a> {
             rows: Rows::default(),
             hazards: 0,
             memory_hazards: 0,
-            pass_length: LEAST_PASS / 2,
+            pass_length: LEAST_PASS_STATES / 2,
             is_outdated: false,
         }
     }

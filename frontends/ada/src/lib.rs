@@ -1,5 +1,6 @@
 //! Lowers Ada projects to the model. Knows no graph, no search and no output format.
 
+mod bounds;
 mod input;
 mod library;
 mod locking;

@@ -1,5 +1,6 @@
 //! Lowers a C11 program or a C litmus test to the model. Knows no graph, search or output format.
 
+mod bounds;
 mod library;
 mod literals;
 mod litmus;

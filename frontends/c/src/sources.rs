@@ -13,9 +13,6 @@ pub struct Refusal {
     pub message: String,
 }
 
-/// How deep macros, includes, syntax and types may nest. It keeps recursion within a small stack.
-pub(crate) const MAX_DEPTH: usize = 200;
-
 /// A [`Refusal`] before its line has been looked up.
 #[derive(Clone, Debug)]
 pub(crate) struct Problem {

@@ -1,10 +1,8 @@
 //! Equality and order where either side may be unknown.
 
 use super::{Eval, Evaluator};
+use crate::bounds::LIST_COMPARED_BY_ELEMENT;
 use crate::{Kinds, Prim, Question, Symbol, Term, Value};
-
-/// Comparing an unknown with a longer list asks one question instead of one for each element.
-const LIST_COMPARED_BY_ELEMENT: u32 = 2;
 
 impl Evaluator<'_> {
     pub fn equal(&mut self, mut a: Value, mut b: Value) -> Eval<bool> {

@@ -3,12 +3,8 @@
 //! A composite is a map from field names or indexes. Bytes stand for an array that starts at 1.
 
 use super::{Eval, Evaluator, Stop};
+use crate::bounds::{MAX_CHOICES, MAX_ELEMENTS};
 use crate::{Origin, Prim, Symbol, Term, Value, Values, array};
-
-/// The most elements of plain data that an array keeps apart.
-const MAX_ELEMENTS: usize = 256;
-/// The most values that an unknown index is tried with.
-const MAX_CHOICES: usize = 8;
 
 impl Evaluator<'_> {
     /// `None` if the primitive is about something else.

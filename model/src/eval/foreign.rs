@@ -1,11 +1,8 @@
 //! Calls of functions that have neither source nor a model.
 
 use super::{Eval, Evaluator, Imprecision, Stop};
+use crate::bounds::{MAX_CONSTANT_DEPTH, MAX_CONSTANT_PARTS};
 use crate::{Computed, Constant, Effect, Name, Origin, Term, Value, Values};
-
-/// Larger arguments are not looked into.
-const MAX_PARTS: u32 = 4096;
-const MAX_DEPTH: u32 = 32;
 
 impl Evaluator<'_> {
     /// The result if the call does nothing else, or what else it may do.
@@ -20,8 +17,12 @@ impl Evaluator<'_> {
         }
         let rules = self.program.foreign.rules;
         let args: Values = args.iter().map(|arg| self.resolve(*arg)).collect();
-        let mut constants =
-            || Vec::from_iter(args.iter().map(|arg| self.constant(*arg, MAX_DEPTH)));
+        let mut constants = || {
+            Vec::from_iter(
+                args.iter()
+                    .map(|arg| self.constant(*arg, MAX_CONSTANT_DEPTH)),
+            )
+        };
         let computed = rules.map_or(Computed::Open, |own| own(&module, &name, &constants()));
         let is_closed = self.program.foreign.is_closed;
         match computed {
@@ -65,7 +66,10 @@ impl Evaluator<'_> {
         else {
             return Ok(None);
         };
-        let constants = Vec::from_iter(args.iter().map(|arg| self.constant(*arg, MAX_DEPTH)));
+        let constants = Vec::from_iter(
+            args.iter()
+                .map(|arg| self.constant(*arg, MAX_CONSTANT_DEPTH)),
+        );
         match rules("", &name, &constants) {
             Computed::Gives(result) => Ok(Some(self.value_of(&result))),
             Computed::Fails => Err(Stop::Fault),
@@ -74,7 +78,7 @@ impl Evaluator<'_> {
     }
 
     fn constant(&mut self, value: Value, depth: u32) -> Constant {
-        if depth == 0 || self.heap.parts(value) > MAX_PARTS {
+        if depth == 0 || self.heap.parts(value) > MAX_CONSTANT_PARTS {
             return Constant::Unknown;
         }
         let all = |this: &mut Self, parts: &[Value]| {

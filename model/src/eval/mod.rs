@@ -14,6 +14,7 @@ mod patterns;
 mod primitives;
 mod text;
 
+use crate::bounds::MAX_VALUE_PARTS;
 use crate::{
     Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
 };
@@ -21,8 +22,6 @@ use crate::{
 pub use imprecisions::Imprecision;
 
 const TABLE_PARTS: usize = 6;
-/// A value that shares its parts can double with each step, and comparing it would take for ever.
-const MAX_PARTS: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -103,7 +102,7 @@ impl Evaluator<'_> {
             Expr::Prim(prim, operands) => self.primitive(*prim, operands, vars)?,
             Expr::Unknown => self.supply.unknown(self.heap, Origin::Blurred),
         };
-        if self.heap.parts(value) > MAX_PARTS {
+        if self.heap.parts(value) > MAX_VALUE_PARTS {
             self.heap.has_overflowed = true;
             return Ok(self.supply.unknown(self.heap, Origin::Blurred));
         }

@@ -1,11 +1,9 @@
 //! The meaning of each [`Prim`].
 
 use super::{Eval, Evaluator, Stop};
+use crate::bounds::MAX_DERIVATION;
 use crate::facts::offset;
 use crate::{Expr, Kinds, Origin, Prim, Symbol, Term, Value, Values};
-
-/// A symbol derived in more steps than this is replaced by a fresh one.
-const MAX_DERIVATION: u32 = 24;
 
 /// Below this size, even a float of 32 bits holds every integer.
 const EXACT_INTEGERS: f64 = 16_777_216.0;

@@ -1,10 +1,8 @@
 //! Text and bytes.
 
 use super::Evaluator;
+use crate::bounds::MAX_TEXT_BYTES;
 use crate::{Kinds, Prim, Term, Value};
-
-/// Longer results stay unknown, so that a doubling loop cannot fill the memory.
-const MAX_BYTES: usize = 1 << 16;
 
 impl Evaluator<'_> {
     pub(super) fn text(&mut self, text: &str) -> Value {
@@ -29,7 +27,7 @@ impl Evaluator<'_> {
             }
             _ => return None,
         }
-        (text.len() <= MAX_BYTES).then_some(())
+        (text.len() <= MAX_TEXT_BYTES).then_some(())
     }
 
     fn as_text(&mut self, value: Value) -> Option<String> {
@@ -94,7 +92,7 @@ impl Evaluator<'_> {
                     parts.iter().map(|part| self.as_bytes(*part)).collect();
                 Term::Bytes(
                     Some(parts?.concat())
-                        .filter(|bytes| bytes.len() <= MAX_BYTES)?
+                        .filter(|bytes| bytes.len() <= MAX_TEXT_BYTES)?
                         .into(),
                 )
             }

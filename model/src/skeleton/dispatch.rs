@@ -2,15 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::bounds::{MAX_LIBRARY_EXPORTS, MAX_NAMESAKES, MAX_UNDECLARED};
 use crate::{Callee, Expr, FunctionId, Instr, Module, Name, Prim, Program, Site};
-
-/// A name that more functions have says too little about a call.
-const MAX_NAMESAKES: usize = 40;
-/// The same where no behaviour vouches for them.
-const MAX_UNDECLARED: usize = 3;
-
-/// A library with more exports of one arity is called by a computed name for its operators.
-const MAX_LIBRARY_EXPORTS: usize = 20;
 
 type Signature = (Name, u32);
 

@@ -2,12 +2,10 @@
 
 use deadlock_model::locking::{Locking, Path, RoutineId, Selector, Term, VariableId};
 
+use super::bounds::MAX_SELECTORS;
 use super::facts::Facts;
 use super::holds::{Hold, Mode};
 use super::trail::{Frame, Trail};
-
-/// A path into a recursive structure is cut here.
-const MAX_SELECTORS: usize = 8;
 
 /// A callee with its arguments.
 pub(super) struct Binding<'b> {

@@ -9,6 +9,7 @@ use deadlock_model::locking::{
 
 use rustc_hash::FxHashSet;
 
+use super::bounds::MAX_TARGETS;
 use super::holds::{Hold, Mode, Release};
 use super::roles::{Answer, Effect};
 use super::simulation::Successors;
@@ -16,7 +17,7 @@ use super::summaries::{Kind, Raised, State, Summary};
 use super::trail::{Frame, Trail};
 
 use super::binding::Binding;
-use super::events::{Context, MAX_TARGETS};
+use super::events::Context;
 use super::walk::{Walk, assign, reports_success};
 
 /// How a call can end.

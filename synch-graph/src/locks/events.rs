@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use deadlock_model::locking::{Path, Term, VariableId, VariableKind};
 
+use super::bounds::{MAX_CALLBACK_NESTING, MAX_EVENT_DEPTH, MAX_GUESSES, MAX_TARGETS};
 use super::facts::Facts;
 use super::holds::{Hold, Holds, Mode};
 use super::summaries::{Event, Kind, State, Summary};
@@ -11,14 +12,6 @@ use super::trail::{Frame, Trail};
 
 use super::binding::Binding;
 use super::walk::Walk;
-
-/// The calls with several targets on the way to an event, and the targets of each.
-const MAX_GUESSES: u8 = 1;
-pub(super) const MAX_TARGETS: usize = 8;
-/// The calls between a lock and an event under it.
-const MAX_DEPTH: u8 = 8;
-/// How many callbacks may be handed on by callbacks.
-const MAX_NESTING: u8 = 3;
 
 /// Where in the caller a callee's events happen.
 pub(super) struct Context<'c> {
@@ -60,7 +53,7 @@ impl Walk<'_, '_> {
                 continue;
             }
             let is_remote =
-                event.trail.depth >= MAX_DEPTH || self.is_another_units_hook(event, binding);
+                event.trail.depth >= MAX_EVENT_DEPTH || self.is_another_units_hook(event, binding);
             if is_remote && context.holds.0.is_empty() {
                 continue;
             }
@@ -156,7 +149,7 @@ impl Walk<'_, '_> {
         context: &Context,
         trail: &Rc<Trail>,
     ) {
-        if !self.is_recording || context.nesting == MAX_NESTING {
+        if !self.is_recording || context.nesting == MAX_CALLBACK_NESTING {
             return;
         }
         let (targets, is_supplied) = match callee {

@@ -6,10 +6,9 @@ use deadlock_model::locking::{
 };
 use deadlock_model::{Label, Name, Span};
 
+use super::bounds::MAX_EXECUTION_DEPTH;
 use super::facts::Facts;
 use super::simulation::{Property, Successors, catches, simulate};
-
-const MAX_DEPTH: u32 = 4;
 
 /// What differs between the uses of an execution.
 pub(super) trait Setting {
@@ -200,7 +199,7 @@ impl<S: Setting> Execution<'_, S> {
         let parameters = routine.iter().flat_map(|own| &own.parameters);
         let pairs = Vec::from_iter(parameters.zip(&call.arguments));
         let followed = callee.filter(|id| {
-            depth < MAX_DEPTH && !call.is_debug && self.setting.follows(at.0, *id, call)
+            depth < MAX_EXECUTION_DEPTH && !call.is_debug && self.setting.follows(at.0, *id, call)
         });
         let mut ends = Ends::default();
         if let Some(callee) = followed {

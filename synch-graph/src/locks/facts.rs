@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use deadlock_model::locking::{Operator, Path, Term};
 
-/// The oldest fact makes room for the next.
-const MAX_FACTS: usize = 32;
+use super::bounds::MAX_FACTS;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Fact {

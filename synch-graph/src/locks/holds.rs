@@ -5,10 +5,8 @@ use std::rc::Rc;
 use deadlock_model::locking::{Locking, Path, RoutineId, Selector, VariableId, VariableKind};
 
 use super::Acquisition;
+use super::bounds::MAX_COUNT;
 use super::trail::Trail;
-
-/// A loop that takes a lock in each turn is followed for so many.
-const MAX_COUNT: i8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Mode {

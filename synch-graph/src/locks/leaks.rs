@@ -4,6 +4,7 @@ use deadlock_model::locking::{Call, Callee, Locking, RoutineId, RoutineKind, Var
 use deadlock_model::{Label, Span};
 use rustc_hash::FxHashSet;
 
+use super::bounds::{MAX_RAISE_DEPTH, MAX_WAITERS};
 use super::holds::Hold;
 use super::summaries::{Event, Kind, Raised, Record, State};
 use super::trail::{Chain, Frame};
@@ -11,10 +12,6 @@ use super::usage::Usage;
 use super::walk::reports_success;
 use super::{Cause, LockDefect};
 
-/// An exception from further down mostly needs arguments that this caller never passes.
-const MAX_RAISE_DEPTH: u8 = 3;
-
-const MAX_WAITERS: usize = 4;
 /// What code raises where it thinks that it cannot get to.
 const ASSERTIONS: [&str; 3] = ["program_error", "assertion_error", "storage_error"];
 

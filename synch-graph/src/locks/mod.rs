@@ -5,6 +5,7 @@
 //! from those. A path here is one that no known fact rules out, so none of this refutes anything.
 
 mod binding;
+mod bounds;
 mod callbacks;
 mod calls;
 mod defect;

@@ -4,14 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use deadlock_model::locking::{Operator, RoutineId, RoutineKind, Term};
 
+use super::bounds::{MAX_CYCLE_LENGTH, MAX_WAYS};
 use super::holds::{Hold, Key, Mode};
 use super::summaries::{Event, Kind};
 use super::usage::Usage;
 use super::{Acquisition, LockDefect};
-
-/// The ways from one lock to another that are tried, and the locks of a cycle.
-const MAX_WAYS: usize = 6;
-const MAX_LENGTH: usize = 4;
 
 /// A task that holds one lock asks for another.
 #[derive(Clone, Copy)]
@@ -103,7 +100,7 @@ fn way_back<'k>(graph: &'k Graph, first: &'k Key, second: &'k Key) -> Vec<&'k Ke
             if next == first {
                 return longer;
             }
-            if next > first && way.len() < MAX_LENGTH && !seen.contains(&next) {
+            if next > first && way.len() < MAX_CYCLE_LENGTH && !seen.contains(&next) {
                 seen.push(next);
                 open.push_back(longer);
             }

@@ -10,17 +10,11 @@ use deadlock_model::{Name, Span};
 
 use rustc_hash::FxHashMap;
 
+use super::bounds::{MAX_FLAG_DEPTH, MAX_FLAGS, MAX_GETTER};
 use super::execution::{Ends, Execution, Run, Setting};
 use super::facts::Facts;
 use super::summaries::Summaries;
 use super::{Frame, LockDefect};
-
-/// How many calls may lie between a task or a loop and its flag.
-const MAX_DEPTH: u32 = 2;
-
-/// The steps of a function that only tells the state of a flag, and the flags of one task.
-const MAX_GETTER: usize = 24;
-const MAX_FLAGS: usize = 4;
 
 type Users = FxHashMap<VariableId, BTreeSet<RoutineId>>;
 
@@ -233,7 +227,7 @@ fn closure(
     next: impl Fn(RoutineId) -> Vec<RoutineId>,
 ) -> BTreeSet<RoutineId> {
     let mut all = BTreeSet::from_iter(start);
-    for _ in 0..MAX_DEPTH {
+    for _ in 0..MAX_FLAG_DEPTH {
         all.extend(Vec::from_iter(all.iter().flat_map(|own| next(*own))));
     }
     all

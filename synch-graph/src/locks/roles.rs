@@ -6,12 +6,11 @@ use deadlock_model::locking::{
 };
 use rustc_hash::FxHashMap;
 
+use super::bounds::MAX_CAPACITY;
 use super::execution::{Execution, Setting, cell};
 use super::facts::Facts;
 use super::holds::Mode;
 
-/// A semaphore that admits more callers than this is not seen to admit only some.
-const MAX_CAPACITY: i64 = 64;
 const HOLDER: i64 = 1;
 const OTHER: i64 = 2;
 

@@ -7,8 +7,7 @@ use deadlock_model::locking::{Exception, Routine};
 use deadlock_model::{Label, Name};
 use smallvec::SmallVec;
 
-/// The values of the property at one step. A path that brings one more is dropped.
-const MAX_STATES: usize = 24;
+use super::bounds::MAX_STATES;
 
 pub(super) trait Property: Clone {
     fn is_like(&self, other: &Self) -> bool;

@@ -9,6 +9,7 @@ use deadlock_model::{Label, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LockDefect;
+use super::bounds::{MAX_EXPECTED_DEPTH, MAX_PASSES};
 use super::facts::Facts;
 use super::holds::{Hold, Holds, Mode};
 use super::hooks::Hooks;
@@ -18,10 +19,6 @@ use super::trail::Trail;
 use super::usage::Usage;
 use super::walk::Walk;
 
-/// Each pass can find another layer of wrappers.
-const MAX_PASSES: usize = 4;
-/// How far down a failure of the world outside counts, if a handler provides for it.
-const MAX_EXPECTED_DEPTH: u8 = 4;
 const STACK_RESERVE: usize = 128 << 10;
 const STACK_GROWTH: usize = 4 << 20;
 

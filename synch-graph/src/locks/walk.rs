@@ -9,16 +9,13 @@ use deadlock_model::locking::{
 };
 use rustc_hash::FxHashMap;
 
+use super::bounds::{MAX_EVENTS, MAX_EXCEPTIONS};
 use super::facts::{Fact, Facts};
 use super::holds::{Hold, Holds};
 use super::simulation::{Property, Successors, catches, simulate};
 use super::trail::{Frame, Trail};
 
 use super::summaries::{Event, Kind, Raised, Record, State, Summaries, Summary};
-
-/// The events of one routine. Past these, only those under a lock are kept, and as many again.
-const MAX_EVENTS: usize = 96;
-const MAX_EXCEPTIONS: usize = 6;
 
 /// What makes two events one: their kind, their target and the counts of the locks.
 type Identity = (Kind, Path, Vec<(Path, i8)>);

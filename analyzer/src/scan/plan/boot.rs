@@ -5,10 +5,7 @@ use deadlock_model::{Expr, FunctionId};
 use deadlock_synch_graph::{ClassId, ContextId, PointKind, Role};
 
 use super::{Planner, Subject, sorted};
-use crate::scan::bounds::MAX_MEMBERS;
-
-/// How many contexts above a spawn are searched for the function that starts it.
-const STARTER_DISTANCE: usize = 200;
+use crate::scan::bounds::{MAX_MEMBERS, STARTER_DISTANCE};
 
 /// A start-up call, and the members that it may start.
 struct Starter {

@@ -8,9 +8,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path_plan::{Part, PathPlan, Start};
-use super::triggers::CALLER_DISTANCE;
 use super::{Planner, sorted};
-use crate::scan::bounds::{self, MAX_RACE};
+use crate::scan::bounds::{self, CALLER_DISTANCE, MAX_RACE};
 
 /// Which of the modular searches of one candidate is meant.
 pub(crate) struct Variant {

@@ -6,9 +6,7 @@ use deadlock_synch_graph::{ClassId, ContextId, Point, PointId, PointKind, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Planner, Subject};
-
-/// How many of the clients' contexts above a member's API count as part of the slice.
-const CLIENT_CONTEXTS: usize = 2000;
+use crate::scan::bounds::CLIENT_CONTEXTS;
 
 type Routes = FxHashMap<FunctionId, FxHashSet<Label>>;
 

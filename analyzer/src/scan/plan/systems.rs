@@ -6,11 +6,8 @@ use deadlock_synch_graph::{ClassId, PointKind};
 
 use super::{Planner, alone};
 use crate::scan::bounds;
+use crate::scan::bounds::{MAX_TASKS, MAX_THREADS};
 use crate::{MemoryModel, Settings};
-
-/// The tasks that one task creates at one place. Each makes every later step dearer.
-const MAX_TASKS: u32 = 256;
-const MAX_THREADS: u32 = 1024;
 
 impl Planner<'_> {
     pub fn system_scenario(&self, index: usize) -> Scenario {

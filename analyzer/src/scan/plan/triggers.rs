@@ -6,10 +6,7 @@ use deadlock_synch_graph::{ClassId, Point, PointId, PointKind, Role, Step, Suspe
 use rustc_hash::FxHashSet;
 
 use super::{Planner, sorted};
-use crate::scan::bounds::{PREPARATIONS, RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
-
-/// How many contexts above a client's message are searched for API functions.
-pub(super) const CALLER_DISTANCE: usize = 120;
+use crate::scan::bounds::{CALLER_DISTANCE, PREPARATIONS, RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
 
 /// How a process can come to a wait.
 #[derive(Default)]

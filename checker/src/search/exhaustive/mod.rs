@@ -7,6 +7,7 @@ mod view_bound;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::bounds::{EARLY_SAMPLES, FALLBACK_WORK_PER_STATE, FIRST_SAMPLING, SAMPLING_SHARE};
 use crate::search::conclusion::Signature;
 use crate::search::sampling::Sampler;
 use crate::semantics::transition::World;
@@ -21,13 +22,6 @@ const BATCHES: usize = 16;
 
 /// Effort is the steps made, and one for so many states, since most of those come from the cache.
 const STATES_PER_STEP: u64 = 8;
-/// Runs are sampled once a search has taken this much effort, and then each time that it doubles.
-const FIRST_SAMPLING: u64 = 300;
-/// They get twice the effort up to so many steps in all, and beyond that only a small share.
-const EARLY_SAMPLES: u64 = 12_000;
-const SAMPLING_SHARE: u64 = 16;
-/// The work of the guided search that is made if a bound leaves nothing found, for each state allowed.
-const SCOUTING: u64 = 30;
 
 struct Search<'a> {
     checker: &'a Checker<'a>,
@@ -231,7 +225,7 @@ impl Search<'_> {
 
     fn scout(&mut self) {
         let scenario = self.space.world.scenario;
-        let work = SCOUTING * (scenario.limits.states as u64).min(1_000_000);
+        let work = FALLBACK_WORK_PER_STATE * (scenario.limits.states as u64).min(1_000_000);
         let scenario = Scenario {
             limits: Limits {
                 work,

@@ -6,11 +6,9 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::Search;
+use crate::bounds::LOOP_LENGTH;
 use crate::semantics::state::State;
 use crate::semantics::transition::Move;
-
-/// The most moves in a loop that a long timeout is seen to outlast.
-const LOOP_LENGTH: usize = 32;
 
 impl Search<'_, '_> {
     pub(super) fn probe_endless_parts(&mut self) {

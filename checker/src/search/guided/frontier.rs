@@ -8,12 +8,12 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
+use crate::bounds::MOST_DELAY;
 use crate::search::guided::novelty::News;
 use crate::semantics::transition::Move;
 
 /// The fruitless tries of a move that add one to its cost, and the most that they add.
 const TRIES_PER_COST: u16 = 4;
-const MOST_DELAY: u16 = 8;
 /// A move gets its head start at a wait only once.
 const SECOND_TRY: u16 = 2;
 

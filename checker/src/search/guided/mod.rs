@@ -12,6 +12,7 @@ use deadlock_model::Facts;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::bounds::{LEAST_PASS_WORK, LONG_RUN, PROBES_PER_WAIT, STATE_VARIANTS};
 use crate::diagnosis::violations::Violation;
 use crate::reduction::eager::{Budget, Choice, Run};
 use crate::search::conclusion::Signature;
@@ -22,18 +23,8 @@ use crate::{Bound, Goal, Interleaving, Outcome, witness};
 use frontier::{Frontier, Task};
 use novelty::{News, Novelty};
 
-/// With unknown data, the different assumptions under which one state is searched.
-const VARIANTS: usize = 3;
-/// How often processes that wait at the same places are probed.
-const PROBES: u8 = 4;
-/// A run this long may never get quiescent, so its waits are probed anyway.
-const LONG_RUN: u32 = 48;
-
 /// What one step of distance from the goal costs, in calls from clients.
 const DISTANCE_COST: u16 = 2;
-
-/// The work after which a pass that has met a new hazard may be given up.
-const LEAST_PASS: u64 = 5_000;
 
 struct Node {
     parent: Option<usize>,
@@ -132,7 +123,7 @@ impl Search<'_, '_> {
         // Hazards are common where memory is shared, and a pass that has one must not use up the budget.
         let is_reduced = self.world.scenario.interleaving == Interleaving::Reduced;
         let starts_over = is_reduced && self.world.policies().shares_memory;
-        let turning_point = self.world.machine.work * 3 / 2 + LEAST_PASS;
+        let turning_point = self.world.machine.work * 3 / 2 + LEAST_PASS_WORK;
         self.add(
             None,
             Run {
@@ -195,7 +186,8 @@ impl Search<'_, '_> {
         if known.is_some() {
             return false;
         }
-        if variants.len() >= VARIANTS && self.world.scenario.interleaving == Interleaving::Messages
+        if variants.len() >= STATE_VARIANTS
+            && self.world.scenario.interleaving == Interleaving::Messages
         {
             self.world.machine.hit(Bound::UnknownData);
             return false;
@@ -359,7 +351,7 @@ impl Search<'_, '_> {
                 .entry(FxBuildHasher.hash_one((places, others, state.core.misused)))
                 .or_default();
             let is_owed = is_quiescent && world.scenario.is_whole_program();
-            if !is_owed && *tries >= if is_quiescent { PROBES } else { 1 } {
+            if !is_owed && *tries >= if is_quiescent { PROBES_PER_WAIT } else { 1 } {
                 if is_quiescent {
                     world.machine.hit(Bound::States);
                 }

@@ -7,11 +7,10 @@ use deadlock_model::{Heap, Term, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use crate::SeenWait;
+use crate::bounds::SHAPE_DEPTH;
 use crate::semantics::local::LocalId;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Birth, World};
-
-const SHAPE_DEPTH: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum News {

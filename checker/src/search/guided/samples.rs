@@ -6,17 +6,12 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Search;
+use crate::bounds::{
+    SAMPLE_LEAST_STATES, SAMPLE_MAX_WORK, SAMPLE_WORK_PER_PAIR, SAMPLE_WORK_SHARE,
+};
 use crate::reduction::eager::Run;
 use crate::semantics::state::State;
 use crate::semantics::transition::Move;
-
-/// The share of the search's work that its pseudo-random samples may add.
-const SHARE: u64 = 3;
-/// A search that is spent in fewer states has only computed, and so would a sample.
-const LEAST_STATES: usize = 8;
-/// A step costs more with each process, and each process makes some steps.
-const WORK_PER_PAIR: u64 = 20;
-const MAX_RUN_WORK: u64 = 1_000_000;
 
 #[derive(Clone, Copy)]
 enum Order {
@@ -28,8 +23,11 @@ enum Order {
 
 impl Search<'_, '_> {
     pub(super) fn sample(&mut self) {
-        let (nodes, share) = (self.nodes.len(), self.world.machine.work / SHARE);
-        if nodes < LEAST_STATES {
+        let (nodes, share) = (
+            self.nodes.len(),
+            self.world.machine.work / SAMPLE_WORK_SHARE,
+        );
+        if nodes < SAMPLE_LEAST_STATES {
             return;
         }
         // A run that has shown nothing needs no way back to it.
@@ -56,7 +54,7 @@ impl Search<'_, '_> {
         let mut counts: FxHashMap<Move, u32> = FxHashMap::default();
         loop {
             most = most.max(state.core.processes.len() as u64);
-            let earned = (WORK_PER_PAIR * most * most).min(MAX_RUN_WORK);
+            let earned = (SAMPLE_WORK_PER_PAIR * most * most).min(SAMPLE_MAX_WORK);
             self.world.machine.allowance = start + least_work + earned;
             if self.world.machine.work >= self.world.machine.allowance {
                 return;

@@ -10,6 +10,7 @@ mod product;
 mod proof;
 mod system;
 
+use crate::bounds::FIRST_HORIZON;
 use crate::semantics::transition::World;
 use crate::space::Space;
 use crate::{Bound, Checker, Claim, Ending, Fairness, Outcome, Scenario};
@@ -17,8 +18,6 @@ use fair::Loops;
 use lasso::Lasso;
 use product::{Product, Stop};
 use system::System;
-
-const FIRST_HORIZON: usize = 256;
 
 pub(crate) fn run(checker: &Checker, scenario: &Scenario, claim: &Claim) -> Outcome {
     let (automaton, fairness, may_reduce) = match claim {

@@ -5,12 +5,10 @@ use std::ops::Range;
 use deadlock_model::Interner;
 use rustc_hash::FxHashMap;
 
+use crate::bounds::FULL_EXPANSION_PERIOD;
 use crate::semantics::watch::Valuation;
 use crate::space::{Breadth, Edge, Expansion, NO_OBLIGATION, Space, StateId};
 use crate::{Bound, Fairness};
-
-/// One in so many states is expanded in full, or a process that counts for ever would go first for ever.
-const TURN: StateId = 256;
 
 /// A state, and whether a process has ended the whole program in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,7 +126,8 @@ impl<'s, 'a> System<'s, 'a> {
         self.space.expand(id, Breadth::Ample, &mut self.expansion);
         // The cycle proviso: of the states on a cycle, the last to be expanded is expanded in full.
         let closes = |edge: &Edge| edge.target == id || self.exits(edge.target).is_some();
-        let is_due = id % TURN == TURN - 1 || self.expansion.edges.iter().any(closes);
+        let is_due = id % FULL_EXPANSION_PERIOD == FULL_EXPANSION_PERIOD - 1
+            || self.expansion.edges.iter().any(closes);
         if is_due && !self.expansion.is_full {
             self.space.expand(id, Breadth::Full, &mut self.expansion);
         }

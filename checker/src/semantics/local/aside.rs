@@ -4,21 +4,11 @@ use deadlock_model::{Effects, FunctionId, Influence, Origin, Prim, Site, Value, 
 
 use super::activation::{End, Ending};
 use super::{Env, Machine};
+use crate::bounds::{
+    ASIDE_FUEL, ASIDE_LIBRARY_FUEL, ASIDE_OVERRUNS, ASIDE_REPLAY_FACTOR, ASIDE_WEIGHT,
+    ASIDE_WEIGHT_ON_UNKNOWNS, ASIDE_WEIGHT_WITH_PROCESS, ASIDE_WIDTH,
+};
 use crate::{Assumption, Bound};
-
-/// The instructions that such a call gets, in scanned code and in a library's loop over known data.
-const FUEL: u32 = 400;
-const LIBRARY_FUEL: u32 = 2000;
-/// A replay gives it so many times as much.
-const REPLAY_FACTOR: u32 = 10;
-const WIDTH: usize = 3;
-/// How often a function may use up its fuel before it gets no more.
-const OVERRUNS: u8 = 2;
-/// The most code behind a call that is tried on known data, and on unknown data.
-const HEAVY: u32 = 200;
-const LIGHT: u32 = 24;
-/// The same in a modular search, for a call that knows or is given a process.
-const PROBING: u32 = 60;
 
 impl<'a> Machine<'a> {
     /// The function's effects, if the slice does not need it.
@@ -50,24 +40,32 @@ impl<'a> Machine<'a> {
             }
             // It may tell whether this process is the server.
             _ if is_modular && (holds_resources || effects.influence > Influence::Pure) => {
-                effects.weight <= PROBING
+                effects.weight <= ASIDE_WEIGHT_WITH_PROCESS
             }
             _ if holds_resources || is_replay => true,
             // On unknown data it would only branch.
-            _ if args.iter().any(|arg| self.heap.has_unknown(*arg)) => effects.weight <= LIGHT,
-            _ => effects.weight <= HEAVY,
+            _ if args.iter().any(|arg| self.heap.has_unknown(*arg)) => {
+                effects.weight <= ASIDE_WEIGHT_ON_UNKNOWNS
+            }
+            _ => effects.weight <= ASIDE_WEIGHT,
         };
         let origin = self.origins[self.owner as usize];
         let is_fallible = modular
             .zip(origin)
             .is_some_and(|(own, site)| own.fallible.contains(&site));
-        if is_tried && self.overruns.get(&id).is_none_or(|count| *count < OVERRUNS) {
+        if is_tried
+            && self
+                .overruns
+                .get(&id)
+                .is_none_or(|count| *count < ASIDE_OVERRUNS)
+        {
             let most = if effects.weight == 0 {
-                LIBRARY_FUEL
+                ASIDE_LIBRARY_FUEL
             } else {
-                FUEL
+                ASIDE_FUEL
             };
-            let allowed = (most * if is_replay { REPLAY_FACTOR } else { 1 }).min(self.fuel / 2);
+            let allowed =
+                (most * if is_replay { ASIDE_REPLAY_FACTOR } else { 1 }).min(self.fuel / 2);
             let (reserve, dropped) = (self.fuel - allowed, self.dropped);
             self.fuel = allowed;
             let endings = self.invoke(id, args.clone(), env.clone(), blame);
@@ -76,7 +74,7 @@ impl<'a> Machine<'a> {
             self.dropped = dropped;
             let is_stuck = is_modular && endings.is_empty();
             if !overran && !is_stuck {
-                return self.merge_endings(endings, WIDTH);
+                return self.merge_endings(endings, ASIDE_WIDTH);
             }
             let is_own_fault = allowed >= most / 4 && effects.weight > 0;
             *self.overruns.entry(id).or_default() += u8::from(is_own_fault);
@@ -86,7 +84,7 @@ impl<'a> Machine<'a> {
             self.hand_out(&mut env, &args);
         }
         let value = match (holds_resources, effects.influence) {
-            (_, Influence::Spawns) if is_modular && effects.weight <= HEAVY => {
+            (_, Influence::Spawns) if is_modular && effects.weight <= ASIDE_WEIGHT => {
                 self.fresh(&mut env, Origin::Stranger)
             }
             (true, _) => {

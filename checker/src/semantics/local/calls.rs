@@ -9,12 +9,7 @@ use super::activation::{Activation, End, Ending, Path, with_vars};
 use super::merge::Row;
 use super::{Env, Frame, Machine};
 use crate::Bound;
-
-/// A loop that counts gets so many times the turns of one that only unknowns could end.
-const COUNTING: u8 = 3;
-const MAX_DEPTH: usize = 100_000;
-/// How far up the stack a call looks for an earlier call of the same function.
-const RECURSION_WINDOW: usize = 12;
+use crate::bounds::{COUNTING_LOOP_FACTOR, MAX_CALL_DEPTH, RECURSION_WINDOW};
 
 pub(super) enum Resolved {
     /// The arguments, followed by the captured values.
@@ -374,7 +369,7 @@ impl<'a> Machine<'a> {
         let earlier = recent.find(|earlier| earlier.function == id);
         let is_library = self.program.function(id).traits.library;
         if (!is_library && earlier.is_some_and(|earlier| !self.may_repeat(earlier, &mut visit)))
-            || self.calls.len() > MAX_DEPTH
+            || self.calls.len() > MAX_CALL_DEPTH
         {
             self.hit(Bound::Computation);
             return Vec::new();
@@ -486,6 +481,7 @@ impl<'a> Machine<'a> {
         let counts = changed().any(|(_, new)| self.heap.as_int(*new).is_some());
         let forked = visit.forks > earlier.forks;
         visit.turns = earlier.turns + u8::from(forked && !shrinks);
-        visit.turns <= self.scenario.limits.unknown_length * if counts { COUNTING } else { 1 }
+        visit.turns
+            <= self.scenario.limits.unknown_length * if counts { COUNTING_LOOP_FACTOR } else { 1 }
     }
 }

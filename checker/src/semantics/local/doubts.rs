@@ -1,11 +1,9 @@
 //! The guesses that a path rests on, about values which only the search does not know.
 
+use crate::bounds::{MAX_GUESS_LISTS, MAX_GUESSES};
+
 /// The number of a guess, and its answer.
 type Answer = (u32, bool);
-
-/// More guesses in a row, or more ways to one place, are not expected to cancel out.
-const MAX_GUESSES: usize = 12;
-const MAX_WAYS: usize = 8;
 
 /// The lists of answers that each lead here. None at all means that no guess is needed.
 #[derive(Clone, Default, PartialEq)]
@@ -51,7 +49,7 @@ impl Doubts {
             }
         }
         ways.sort_by_key(Vec::len);
-        ways.truncate(MAX_WAYS);
+        ways.truncate(MAX_GUESS_LISTS);
         Self(ways)
     }
 }

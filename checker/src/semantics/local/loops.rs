@@ -6,13 +6,7 @@ use super::Machine;
 use super::activation::{Activation, Path};
 use super::merge::Row;
 use crate::Bound;
-
-/// The iterations of a loop that unknowns could have ended.
-const FORKED_ITERATIONS: u32 = 3;
-/// After this many iterations a scan forgets what the loop counts, and so lets it end.
-const EXACT_ITERATIONS: u32 = 2000;
-/// The same on a path that already rests on a guess.
-const GUESSED_ITERATIONS: u32 = 16;
+use crate::bounds::{EXACT_ITERATIONS, FORKED_ITERATIONS, GUESSED_ITERATIONS};
 
 /// How one loop has gone since it was entered.
 pub(super) struct Iterations {

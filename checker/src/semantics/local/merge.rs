@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::activation::{End, Ending, Pause};
 use super::{Action, Env, Frame, Local, LocalId, Machine};
 use crate::Bound;
+use crate::bounds::{MAX_MERGE_DEPTH, RELATED_CALLS};
 
 pub(super) struct Row<K, X> {
     /// Only rows with equal keys merge.
@@ -32,10 +33,6 @@ enum Shape {
     Raise,
     Paused(Action, Vec<(Site, bool)>),
 }
-
-const MAX_NESTING: u32 = 24;
-/// How many of the innermost calls have arguments that their callers may test again.
-const RELATED_CALLS: usize = 4;
 
 impl Machine<'_> {
     pub(super) fn merge<K: PartialEq, X>(
@@ -197,7 +194,7 @@ impl Machine<'_> {
         let (first, second) = (self.heap.term(a), self.heap.term(b));
         let alike = match (first, second) {
             (Term::Cons(..), Term::Cons(..)) => {
-                self.heap.depth(a).max(self.heap.depth(b)) < MAX_NESTING
+                self.heap.depth(a).max(self.heap.depth(b)) < MAX_MERGE_DEPTH
             }
             (Term::Tuple(x), Term::Tuple(y)) => {
                 let tag = |parts: &[Value]| parts.first().and_then(|tag| self.heap.as_atom(*tag));
@@ -243,7 +240,7 @@ impl Machine<'_> {
             if self.program.policies.shares_memory {
                 self.work += 1 + parts.len() as u64 / 4;
             }
-            return depth < MAX_NESTING
+            return depth < MAX_MERGE_DEPTH
                 && (parts.into_iter())
                     .all(|pair| self.can_unite(pair, envs, tolerance, depth + 1));
         }

@@ -6,9 +6,7 @@ use super::activation::{Activation, End, Ending, Path, select, with_vars};
 use super::calls::{Chain, Resolved};
 use super::{Action, Env, Frame, Input, Local, LocalId, Machine, Stepped, Successor};
 use crate::Bound;
-
-/// Each state has its own stack, so a recursion that polls would fill the memory.
-const MAX_FRAMES: usize = 500;
+use crate::bounds::MAX_FRAMES;
 
 impl<'a> Machine<'a> {
     pub(super) fn resume(&mut self, id: LocalId, input: Input, env: Env) -> Stepped {

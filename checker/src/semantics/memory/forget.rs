@@ -6,12 +6,10 @@ use super::stamps::Stamps;
 use super::synchronize::FENCES;
 use super::{Holder, View, stamp_of};
 use crate::Memory;
+use crate::bounds::LONG_HISTORY;
 use crate::semantics::local::{Action, LocalId};
 use crate::semantics::state::State;
 use crate::semantics::transition::World;
-
-/// A longer history is not kept for others while only one process has been seen to use its variable.
-const LONG_HISTORY: usize = 16;
 
 impl World<'_> {
     pub(crate) fn forget_dead_messages(&mut self, state: &mut State) {

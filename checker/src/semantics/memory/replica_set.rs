@@ -12,12 +12,10 @@ use rustc_hash::FxHashMap;
 use super::pool::Offer;
 use super::{Holder, Location, View, stamp_of};
 use crate::Bound;
+use crate::bounds::{MAX_OFFERS, MAX_REPLICA_STATES};
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::{State, insert_sorted};
 use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
-
-const MAX_COPIES: usize = 20_000;
-const MAX_OFFERS: usize = 256;
 
 /// Where one copy can be. Its memory also has the blocks that it has made for itself.
 #[derive(Clone)]
@@ -65,7 +63,7 @@ impl World<'_> {
         }]);
         // A copy that knows of less can do all that one which knows of more can.
         let mut reached: FxHashMap<(LocalId, Value), Vec<View>> = FxHashMap::default();
-        for _ in 0..MAX_COPIES {
+        for _ in 0..MAX_REPLICA_STATES {
             let copy = open.pop_front()?;
             let views = reached.entry((copy.local, copy.memory)).or_default();
             if views.iter().any(|known| known.is_within(&copy.view)) {

@@ -9,12 +9,10 @@ use std::hash::BuildHasher;
 use deadlock_model::{MemoryOp, Op, Origin, TaskOp, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::bounds::MAX_POLL_STEPS;
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::State;
 use crate::semantics::transition::{Move, Step, StepLabel, World};
-
-/// The most operations in one turn that still counts as polling.
-const TURN_STEPS: usize = 48;
 
 /// What is known about the turns of loops.
 #[derive(Default)]
@@ -148,7 +146,7 @@ impl World<'_> {
     fn turn_changes_nothing(&mut self, start: &State, slot: u32) -> bool {
         let mut open = self.steps(start, Move::Run(slot));
         let mut has_come_back = false;
-        for _ in 0..TURN_STEPS {
+        for _ in 0..MAX_POLL_STEPS {
             let Some(Step { state, label, .. }) = open.pop() else {
                 return has_come_back;
             };
@@ -221,7 +219,7 @@ impl World<'_> {
     /// Lets the next turn read anything from the first variable that it looks at.
     pub(super) fn force_spin(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let (mut open, mut forced) = (self.steps(state, Move::Run(slot)), Vec::new());
-        for _ in 0..TURN_STEPS {
+        for _ in 0..MAX_POLL_STEPS {
             let Some(Step { state, .. }) = open.pop() else {
                 break;
             };

@@ -2,10 +2,8 @@
 
 use deadlock_model::Value;
 
+use crate::bounds::MAX_LATE_STEPS;
 use crate::semantics::state::insert_sorted;
-
-/// A time point that has lain in the past for so many time steps is forgotten, or no state would come again.
-const MAX_LATE_STEPS: u8 = 8;
 
 /// What has set an alarm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,14 +3,11 @@
 use deadlock_model::{TimeoutKind, Timeouts, Value};
 
 use super::{Move, Step, StepLabel, World};
+use crate::bounds::{MAX_SLEEPS, STEPS_BETWEEN_SLEEPS};
 use crate::semantics::local::Action;
 use crate::semantics::mailbox::Timer;
 use crate::semantics::state::{State, insert_sorted};
 use crate::{Bound, Interleaving};
-
-/// How many sleeps in a row are added up, and how many steps may lie between two of them.
-const SLEEPS: i64 = 32;
-const STEPS: usize = 200;
 
 impl World<'_> {
     /// Those that wait with a deadline.
@@ -125,7 +122,7 @@ impl World<'_> {
                         && delays.iter().all(|own| own.is_some_and(|own| own >= least))
                 };
                 outlast(limit)
-                    || (outlast(limit / SLEEPS)
+                    || (outlast(limit / MAX_SLEEPS)
                         && self.supposing(|world| world.sleeps_add_up(state, *slot, limit)))
             })
         });
@@ -139,7 +136,7 @@ impl World<'_> {
         let is_waiting = |state: &State| {
             state.process(waiter).map(|own| own.local) == Some(start.living(waiter).local)
         };
-        for _ in 0..SLEEPS {
+        for _ in 0..MAX_SLEEPS {
             let slots = Vec::from_iter(state.slots());
             let delays = slots.iter().flat_map(|slot| {
                 self.delays_of(&state, *slot)
@@ -165,7 +162,7 @@ impl World<'_> {
     /// The next state in which none can run, unless the run forks or frees the waiter.
     fn only_run(&mut self, state: &State, sleeper: u32, waiter: u32) -> Option<State> {
         let mut steps = self.steps(state, Move::Tick(sleeper));
-        for _ in 0..STEPS {
+        for _ in 0..STEPS_BETWEEN_SLEEPS {
             let state = steps.pop().filter(|_| steps.is_empty())?.state;
             let running = Vec::from_iter(state.slots().filter(|slot| self.can_run(&state, *slot)));
             match running[..] {

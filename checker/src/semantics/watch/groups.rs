@@ -2,13 +2,11 @@
 
 use deadlock_model::{FunctionId, Heap, Op, TaskOp, Value};
 
+use crate::bounds::START_LOOKAHEAD;
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::{State, insert_sorted};
 use crate::semantics::transition::{Step, StepLabel, World};
 use crate::{Admission, Group};
-
-/// How many pauses a new process is followed through, to see where it starts.
-const LOOKAHEAD: usize = 8;
 
 /// The reading of a group.
 #[derive(Clone, Default, PartialEq)]
@@ -147,7 +145,7 @@ impl World<'_> {
     fn heads_for(&mut self, roots: &[FunctionId], state: &State, child: u32) -> bool {
         let (mut local, mut input) = (state.living(child).local, Input::Begin);
         let supply = self.supply(state, child);
-        for _ in 0..LOOKAHEAD {
+        for _ in 0..START_LOOKAHEAD {
             let stepped = self.machine.step(local, input, supply, state);
             let [only] = &stepped.successors[..] else {
                 return false;

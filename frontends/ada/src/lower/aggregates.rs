@@ -9,11 +9,9 @@ use super::constraints::Bounds;
 use super::objects::Origin;
 use super::places::Lvalue;
 use super::values::any;
+use crate::bounds::MAX_LISTED;
 use crate::semantics::{Placed, ScopeId, Shape, TypeId};
 use crate::syntax::{Kind, Node};
-
-/// A longer list is a table of data, of which only the bounds are kept.
-const MAX_LISTED: usize = 64;
 
 /// An index subtype, and the bounds that the context gives it.
 pub(super) type Dimension = (TypeId, Option<Bounds>);

@@ -9,12 +9,10 @@ use super::code::{NIL, atom, int, prim};
 use super::places::Lvalue;
 use super::systems::Plan;
 use super::{Header, Job, Lowerer};
+use crate::bounds::MAX_JOINT_OPERATIONS;
 use crate::semantics::{Entity, Mode, ObjectId, Role, ScopeId, Shape, SubId, TypeId};
 use crate::syntax::Kind;
 use crate::units::{Part, UnitId, parent_name};
-
-/// Packages that use each other are one system while they have at most this many operations.
-const MAX_JOINT_OPERATIONS: usize = 24;
 
 /// A library unit, and what clients can call in it.
 pub(super) struct Library {

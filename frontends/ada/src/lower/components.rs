@@ -7,10 +7,8 @@ use deadlock_model::{FileId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::systems::Plan;
+use crate::bounds::LARGE_UNIT_BYTES;
 use crate::units::{Part, UnitId, Units};
-
-/// The bytes of a unit and of all that it needs.
-const LARGE: usize = 200_000;
 
 pub(super) const LEFT_OUT: &str =
     "A search does not follow this call into a large unit. The lock summaries do.";
@@ -43,13 +41,13 @@ impl Components {
         for id in ids.clone() {
             plan.needs_of(id).for_each(|own| users[own].push(id));
             let (mut seen, mut open, mut total) = (FxHashSet::from_iter([id]), vec![id], 0);
-            while total <= LARGE
+            while total <= LARGE_UNIT_BYTES
                 && let Some(own) = open.pop()
             {
                 total += sizes[own];
                 open.extend(plan.needs_of(own).filter(|own| seen.insert(*own)));
             }
-            if total > LARGE
+            if total > LARGE_UNIT_BYTES
                 && units.declaration(units.all[id].name, units.all[id].node) == Some(id)
             {
                 all.large.insert(id);
@@ -73,7 +71,7 @@ impl Components {
         let units = order.iter().filter(|own| own.1 == Part::Declaration);
         let sizes = units.map(|own| {
             if self.is_large(own.0) {
-                LARGE
+                LARGE_UNIT_BYTES
             } else {
                 self.sizes.get(own.0).copied().unwrap_or(0)
             }

@@ -7,11 +7,9 @@ use super::constraints::Bounds;
 use super::places::Lvalue;
 use super::values::{null, unset};
 use super::{Header, Job, Lowerer};
+use crate::bounds::MAX_INSTRUCTIONS;
 use crate::semantics::{ObjectId, Placed, Region, Role, ScopeId, Shape, TypeId};
 use crate::syntax::{Kind, Node};
-
-/// Types that hold types can double at each level.
-const MAX_INSTRUCTIONS: usize = 20_000;
 
 /// Who the tasks in a new object belong to, and what they are called.
 #[derive(Clone)]

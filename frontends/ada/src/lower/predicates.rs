@@ -5,10 +5,8 @@ use deadlock_model::Expr;
 use super::Lowerer;
 use super::code::truth;
 use super::places::Lvalue;
+use crate::bounds::MAX_PREDICATE_NESTING;
 use crate::semantics::{Placed, Region, Role, TypeId};
-
-/// Only illegal predicates name each other in a circle.
-const MAX_NESTING: u8 = 8;
 
 impl Lowerer<'_> {
     /// Whether a value that passes a test satisfies the predicates of a subtype too.
@@ -19,7 +17,7 @@ impl Lowerer<'_> {
         }
         let result = self.code.new_var(test);
         for (name, predicate) in predicates {
-            if self.body.open_predicates >= MAX_NESTING {
+            if self.body.open_predicates >= MAX_PREDICATE_NESTING {
                 return self.unmodelled(predicate.node, "This predicate is nested too deeply.");
             }
             let scope = (self.names).add_scope(Region::Block, Some(predicate.env), None);

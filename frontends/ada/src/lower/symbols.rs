@@ -4,11 +4,9 @@ use deadlock_model::{Expr, FunctionId, Layout, Name, Op, Symbols, Variable, arra
 
 use super::code::{NIL, atom, int};
 use super::{Job, Lowerer};
+use crate::bounds::MAX_CLAIM_DEPTH;
 use crate::semantics::{ObjectId, Placed, Role, Shape, TypeId};
 use crate::syntax::{Kind, Node};
-
-/// How far a claim can reach into an object. Illegal types can hold themselves.
-const MAX_DEPTH: usize = 8;
 
 impl<'a> Lowerer<'a> {
     /// Whether a claim has this word.
@@ -86,7 +84,7 @@ impl<'a> Lowerer<'a> {
 
     fn layout(&mut self, ty: TypeId, depth: usize) -> Layout {
         match self.names.shape(ty) {
-            _ if depth > MAX_DEPTH => Layout::Other,
+            _ if depth > MAX_CLAIM_DEPTH => Layout::Other,
             Shape::Integer(_) | Shape::Modular(_) => Layout::Number(self.literals(ty)),
             Shape::Boolean => Layout::Boolean,
             Shape::Array(_) => {
@@ -133,7 +131,7 @@ impl<'a> Lowerer<'a> {
     /// What is not static in it is unknown.
     fn first_value(&mut self, ty: TypeId, initial: Option<Placed<'a>>, depth: usize) -> Expr {
         match (self.names.shape(ty), initial) {
-            _ if depth > MAX_DEPTH => Expr::Unknown,
+            _ if depth > MAX_CLAIM_DEPTH => Expr::Unknown,
             (Shape::Integer(_) | Shape::Modular(_) | Shape::Boolean, _) => {
                 let initial = initial.or_else(|| self.names.default_value(ty));
                 let position = initial.and_then(|own| self.names.static_position(own, ty));

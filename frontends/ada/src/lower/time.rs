@@ -7,11 +7,9 @@ use deadlock_model::{Expr, Literal, TaskOp, WaitLimit};
 
 use super::Lowerer;
 use super::code::{NIL, lasting, myself, numbered, tuple};
+use crate::bounds::MAX_TIME_DEPTH;
 use crate::semantics::{Meaning, ObjectId, Placed, Role, ScopeId, Target, TypeId, Want};
 use crate::syntax::Kind;
-
-/// How many constants and operators deep a span or a time is followed.
-const MAX_DEPTH: u32 = 16;
 
 fn seconds(length: f64) -> Expr {
     Expr::Literal(Literal::Float(length))
@@ -86,7 +84,7 @@ impl<'a> Lowerer<'a> {
             Meaning::Call(call) if matches!(call.target, Target::Foreign(name) if name.ends_with(".clock")) => {
                 Some((NIL, seconds(0.0)))
             }
-            _ if time.node.kind == Kind::Operator && depth < MAX_DEPTH => {
+            _ if time.node.kind == Kind::Operator && depth < MAX_TIME_DEPTH => {
                 let (left, right) = (time.part(0), time.part(1));
                 let ((time_point, offset), span, sign) = match (
                     time.node.name.trim_matches('"'),
@@ -114,7 +112,7 @@ impl<'a> Lowerer<'a> {
 
     /// The seconds of a `Duration` or a `Time_Span` that is the same in every run.
     pub(super) fn span(&mut self, placed: Placed<'a>, depth: u32) -> Option<f64> {
-        let next = Some(depth + 1).filter(|own| *own <= MAX_DEPTH)?;
+        let next = Some(depth + 1).filter(|own| *own <= MAX_TIME_DEPTH)?;
         if placed.node.kind == Kind::Operator {
             let (left, right) = (
                 self.span(placed.part(0), next)?,

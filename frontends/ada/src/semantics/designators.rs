@@ -6,6 +6,7 @@ use deadlock_model::Name;
 
 use super::overloads::UNSURE;
 use super::{Actual, Call, Entity, Names, Placed, Profile, SubId, SubKind, Target, TypeId, Want};
+use crate::bounds::MAX_DEFINITION_DEPTH;
 use crate::syntax::Kind;
 
 impl<'a> Names<'a> {
@@ -96,7 +97,7 @@ impl<'a> Names<'a> {
 
     /// The same call, of what its target renames.
     pub fn through_renamings(&mut self, mut call: Call<'a>) -> Call<'a> {
-        for _ in 0..super::MAX_DEPTH {
+        for _ in 0..MAX_DEFINITION_DEPTH {
             let Target::Sub(sub) = call.target else {
                 return call;
             };

@@ -5,12 +5,10 @@ use deadlock_model::Name;
 use super::{
     Entity, Env, GenericId, Item, Names, Placed, Region, Role, ScopeId, SubId, SubKind, TypeId,
 };
+use crate::bounds::MAX_SCOPES;
 use crate::library;
 use crate::syntax::{Kind, Node};
 use crate::units::parent_name;
-
-/// Instances inside instances can double at each level.
-const MAX_SCOPES: usize = 2_000_000;
 
 pub(crate) struct Generic<'a> {
     pub declaration: Placed<'a>,

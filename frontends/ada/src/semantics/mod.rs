@@ -35,6 +35,7 @@ pub(crate) use statics::boolean;
 pub(crate) use subprograms::{Mode, Parameter, Profile, Sub, SubKind};
 pub(crate) use types::{Shape, Type};
 
+use crate::bounds::MAX_DEFINITION_DEPTH;
 use crate::policies::{Policy, gap_of_mark};
 use crate::syntax::{Kind, Node};
 use crate::units::{UnitId, Units};
@@ -43,9 +44,6 @@ pub(crate) const CONSTRAINT_ERROR: &str = "Constraint_Error";
 pub(crate) const PROGRAM_ERROR: &str = "Program_Error";
 pub(crate) const TASKING_ERROR: &str = "Tasking_Error";
 pub(crate) const STORAGE_ERROR: &str = "Storage_Error";
-
-/// Illegal code can define a thing in terms of itself.
-const MAX_DEPTH: u32 = 400;
 
 macro_rules! ids {
     ($($id:ident => $field:ident: $item:ty),*) => {$(
@@ -223,7 +221,7 @@ impl<'a> Names<'a> {
 
     /// `None` where definitions have led on for too long.
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= MAX_DEFINITION_DEPTH {
             return None;
         }
         self.depth += 1;

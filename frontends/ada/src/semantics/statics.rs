@@ -1,13 +1,10 @@
 //! The values of static expressions, which need no storage and no code.
 
-use deadlock_model::Literal;
-use deadlock_model::name;
+use deadlock_model::{Literal, name};
 
 use super::{Meaning, Names, ObjectId, Placed, Role, Shape, Target, TypeId, Want};
+use crate::bounds::MAX_TEXT;
 use crate::syntax::{Kind, Node};
-
-/// A longer string is not kept, since no protocol depends on its characters.
-const MAX_TEXT: usize = 256;
 
 pub(crate) fn boolean(truth: bool) -> Literal {
     Literal::Atom(name(if truth { "true" } else { "false" }))

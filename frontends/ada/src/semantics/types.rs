@@ -5,6 +5,7 @@ use std::rc::Rc;
 use deadlock_model::Name;
 
 use super::{Entity, Names, Placed, ScopeId, TypeId};
+use crate::bounds::MAX_LINEAGE;
 use crate::syntax::{Kind, NOT_NULL, Node};
 
 pub(crate) struct Type<'a> {
@@ -137,9 +138,6 @@ impl Contents {
         self.tasks || self.protected
     }
 }
-
-/// No legal chain of subtypes and derivations is longer.
-const MAX_LINEAGE: usize = 64;
 
 impl<'a> Names<'a> {
     pub(super) fn add_type(&mut self, ty: Type<'a>) -> TypeId {

@@ -7,9 +7,7 @@ use tree_sitter::{Language, Tree, TreeCursor};
 
 use super::compact::Compact;
 use super::{Kind, NOT_NULL, Node};
-
-/// Deeper code is refused, since every later stage recurses over it.
-const MAX_DEPTH: usize = 1000;
+use crate::bounds::MAX_SYNTAX_DEPTH;
 
 #[derive(Clone, Copy)]
 enum Treatment {
@@ -185,7 +183,7 @@ impl<'t> Converter<'t> {
                 "Something is missing here, so the code around it was not followed.",
             );
         }
-        let Some(treatment) = treatment.filter(|_| depth < MAX_DEPTH) else {
+        let Some(treatment) = treatment.filter(|_| depth < MAX_SYNTAX_DEPTH) else {
             self.push(Kind::Other, span, self.no_name, Vec::new());
             let detail = match treatment {
                 Some(_) => "This is nested too deeply to be followed.",

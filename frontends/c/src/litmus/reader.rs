@@ -4,10 +4,11 @@ use deadlock_model::{Name, Span};
 
 use super::Quantifier;
 use super::formula::{Cell, Formula};
+use crate::bounds::MAX_DEPTH;
 use crate::literals;
 use crate::lower::Datum;
 use crate::preprocess::lexer::{Token, TokenKind, lex};
-use crate::sources::{MAX_DEPTH, Outcome, Sources, refuse};
+use crate::sources::{Outcome, Sources, refuse};
 
 pub(super) struct Test {
     pub name: String,

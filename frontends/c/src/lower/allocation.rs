@@ -3,9 +3,10 @@
 use deadlock_model::{Access, Expr, MemoryOp, Prim};
 
 use super::code::{address, as_int, atom, int, is_nonzero, prim};
-use super::places::{Lvalue, MAX_COPIED};
+use super::places::Lvalue;
 use super::unset::DefaultValue;
 use super::{Lowerer, Value};
+use crate::bounds::MAX_COPIED;
 use crate::library::Builtin;
 use crate::operator::Operator;
 use crate::sources::Outcome;

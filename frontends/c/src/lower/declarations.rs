@@ -6,8 +6,9 @@ use deadlock_model::Name;
 
 use super::code::as_int;
 use super::{Binding, Lowerer, Routine, Value};
+use crate::bounds::MAX_DEPTH;
 use crate::library;
-use crate::sources::{MAX_DEPTH, Outcome};
+use crate::sources::Outcome;
 use crate::syntax::{
     Base, Declaration, Declarator, Derivation, Expression, Initializer, Item, Operand, Statement,
     Storage,

@@ -7,15 +7,11 @@ use deadlock_model::{Expr, array};
 use super::code::{atom, int};
 use super::unset::DefaultValue;
 use super::{Lowerer, Value};
+use crate::bounds::{MAX_LISTED, MAX_PARTS};
 use crate::library;
 use crate::sources::Outcome;
 use crate::syntax::{Designator, Expression, ExpressionKind, Initializer};
 use crate::types::{Integer, Kind, Type};
-
-/// An array with at most so many scalars lists them all, so that equal contents are equal values.
-const MAX_LISTED: u64 = 64;
-/// The most parts that one first value may have.
-const MAX_PARTS: usize = 1 << 16;
 
 /// What an initializer has said about an object so far.
 #[derive(Clone, Default)]

@@ -5,14 +5,12 @@ use deadlock_model::{Access, Expr, MemoryOp, MemoryOrder, Name, Prim, array};
 use super::code::{address, as_int, atom, int, prim};
 use super::objects::Local;
 use super::{Binding, Lowerer, Target, Use, Value};
+use crate::bounds::MAX_COPIED;
 use crate::library;
 use crate::operator::Operator;
 use crate::sources::Outcome;
 use crate::syntax::{Expression, ExpressionKind, Unary};
 use crate::types::{Field, Kind, Type};
-
-/// The most scalars that one copy from or to memory may have.
-pub(super) const MAX_COPIED: u64 = 1024;
 
 #[derive(Clone)]
 pub(super) struct Lvalue {

@@ -7,14 +7,12 @@ use rustc_hash::FxHashSet;
 
 use super::Lowerer;
 use super::places::{Location, Lvalue};
+use crate::bounds::MAX_LOCATIONS;
 use crate::library::{Atomic, Gives, Thread};
 use crate::operator::Operator;
 use crate::sources::{Outcome, refuse};
 use crate::syntax::{Expression, ExpressionKind, Extent};
 use crate::types::{Integer, Kind, Opaque, Type};
-
-/// The most shared scalars that a translated program may have.
-const MAX_LOCATIONS: usize = 255;
 
 /// An object that is accessed. It has no integer type if it is a pointer.
 #[derive(Clone, Copy)]

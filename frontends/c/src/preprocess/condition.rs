@@ -3,8 +3,9 @@
 use deadlock_model::Span;
 
 use super::lexer::{Token, TokenKind};
+use crate::bounds::MAX_DEPTH;
 use crate::operator::Operator;
-use crate::sources::{MAX_DEPTH, Outcome, refuse};
+use crate::sources::{Outcome, refuse};
 use crate::types::Integer;
 use crate::{library, literals};
 

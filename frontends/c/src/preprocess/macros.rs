@@ -6,10 +6,8 @@ use deadlock_model::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Token, TokenKind, closing, lex, spell};
-use crate::sources::{MAX_DEPTH, Outcome, Sources, cover, refuse};
-
-/// The most tokens that includes and expansions may produce for one program.
-const MAX_TOKENS: usize = 4_000_000;
+use crate::bounds::{MAX_DEPTH, MAX_TOKENS};
+use crate::sources::{Outcome, Sources, cover, refuse};
 
 struct Macro {
     parameters: Option<Vec<Name>>,

@@ -11,7 +11,8 @@ use deadlock_model::{FileId, Name, Span};
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::sources::{MAX_DEPTH, Outcome, Sources, refuse};
+use crate::bounds::MAX_DEPTH;
+use crate::sources::{Outcome, Sources, refuse};
 use crate::{Options, library};
 use lexer::{Token, TokenKind, lex, spell};
 use macros::Macros;

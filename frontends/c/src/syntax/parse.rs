@@ -10,8 +10,9 @@ use tree_sitter::{Language, Parser, TreeCursor};
 
 use super::skeleton::{Skeleton, typedef_names};
 use super::{ExpressionKind, Extent, Item, Operand, StatementKind};
+use crate::bounds::MAX_DEPTH;
 use crate::preprocess::lexer::Token;
-use crate::sources::{MAX_DEPTH, Outcome, refuse};
+use crate::sources::{Outcome, refuse};
 
 static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_c::LANGUAGE.into());
 
