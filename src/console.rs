@@ -76,7 +76,7 @@ impl ProgressDisplay {
     }
 }
 
-/// The same for a search of unknown length, which is drawn only once it has taken a while.
+/// The progress of a search of unknown length, which is drawn only once it has taken a while.
 pub struct SearchDisplay(ProgressBar);
 
 impl SearchDisplay {

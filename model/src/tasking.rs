@@ -194,7 +194,7 @@ pub enum WaitLimit {
     /// It gives up unless it can go on at once.
     Immediate,
     Poll,
-    /// A poll of so many seconds that no process is taken to compute for as long.
+    /// A poll with its seconds, which are more than any process is taken to compute for.
     Long(i64),
     Deadline,
     /// Endless, but the process offers to terminate.

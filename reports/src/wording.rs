@@ -117,7 +117,7 @@ pub(crate) fn place(location: &Location) -> String {
     format!("{path}:{}", location.start().line)
 }
 
-/// The same without the folders.
+/// A file's name and a line, without the folders.
 pub fn short_place(location: &Location) -> String {
     let file = location.source.path.file_name().unwrap_or_default();
     format!("{}:{}", file.display(), location.start().line)

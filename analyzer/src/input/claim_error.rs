@@ -16,7 +16,7 @@ pub struct ClaimError {
     pub names: Vec<String>,
 }
 
-/// The same, before it is known which text it is in.
+/// A [`ClaimError`] before it is known which text it is in.
 #[derive(Clone)]
 pub(crate) struct Mistake {
     pub span: Span,

@@ -103,7 +103,7 @@ pub(crate) fn inputs(
         if ada.is_empty() && c.is_empty() {
             return Err(Error::NoSource(paths.to_vec()));
         }
-        // What is left of it is a gap, such as a folder that cannot be read.
+        // Unreadable folders move to the Ada files, so that they still show as gaps.
         ada.extend(erlang.drain(..).filter(|file| !is_source(file)));
     }
     Ok(Inputs {

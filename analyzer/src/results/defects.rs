@@ -10,7 +10,7 @@ use crate::results::landmark::Landmark;
 use crate::results::sources::{Sources, order};
 use crate::{Finding, Frame, Participant, Rule, Step, Wait};
 
-/// After so many findings of the same processes, another needs a wait that is in none of them.
+/// After this many findings of the same processes, another needs a wait that is in none of them.
 const MAX_COMBINATIONS: usize = 6;
 
 /// The call of the API wrapper that a wait is in, or else the wait itself.
@@ -155,7 +155,7 @@ pub(crate) fn findings<'d>(
         // A ring of processes has a cycle for every combination of their waits.
         let mut ring = Vec::from_iter(own_waits(defect).map(|wait| wait.origin));
         ring.sort_unstable();
-        // Without start-up, one is enough, and none where fewer of its processes have a cycle already.
+        // A modular search reports one cycle for a ring, and none if a part of the ring has one.
         let is_part = |(other, own): (&Vec<_>, &(usize, _))| {
             own.0 > 0 && other.len() > 1 && other.iter().all(|own| ring.contains(own))
         };

@@ -118,7 +118,7 @@ impl Prover<'_> {
                     is_closed_ring = modular.is_closed_ring;
                     let (scenario, goal) = (&modular.scenario, &modular.goal);
                     let mut outcome = self.checker.explorer(scenario).seek(goal);
-                    // Without the code that was left out, any other defect may be none.
+                    // Any other defect may be an artefact of the code that was left out.
                     outcome
                         .defects
                         .retain(|own| is_own(own) && modular.allows(own) && !is_doubtful(own));

@@ -16,7 +16,7 @@ const MODULES: &str = "auth cerl core_pp cpu_sup disksup edlin edoc_lib epp epp_
 const EXCEPTIONS: &str = "accept apply handshake hibernate recv spawn suspend transport_accept";
 
 pub(crate) fn is_service(module: Name, function: Name) -> bool {
-    // Its options can hold callbacks.
+    // The options of a TLS socket can hold callbacks, which may wait for the caller's program.
     let sets_up_tls = module == "ssl" && (function == "connect" || function == "listen");
     MODULES.split_whitespace().any(|own| module == own)
         && !EXCEPTIONS.split(' ').any(|own| function.starts_with(own))

@@ -214,7 +214,7 @@ impl Judge<'_> {
         for (index, ending) in searched.iter().flat_map(|own| &own.endings) {
             endings[*index] = Some(ending);
         }
-        // The sites of the undecided.
+        // The sites of the undecided candidates, so that each is noted once.
         let mut noted = FxHashSet::default();
         let is_by_site = self.graph.skeleton.is_some();
         for (candidate, ending) in candidates.open.iter().zip(endings) {

@@ -257,7 +257,7 @@ impl World<'_> {
                 }
             }
         }
-        // These were no real runs.
+        // Forced runs are not real, so their bounds and results are taken back.
         self.machine.bound = earlier_bound;
         self.results.truncate(results);
         self.exceptions.truncate(exceptions);

@@ -46,7 +46,7 @@ pub struct Outcome {
     pub endless: BTreeSet<Vec<Site>>,
     /// Where a run went on without knowing what a real one does, sorted.
     pub imprecisions: Vec<(Site, Imprecision)>,
-    /// The same as [`Executions::outcomes`] has them, where memory is shared.
+    /// The results in the form of [`Executions::outcomes`], where memory is shared.
     pub rows: Vec<Vec<String>>,
     /// For the failure of a replica set, ways to get there with explicit threads.
     pub scripts: Vec<Script>,

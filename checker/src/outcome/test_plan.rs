@@ -25,7 +25,7 @@ pub struct Role {
 pub enum Entrance {
     /// It makes calls from outside.
     Caller,
-    /// It is the process that its parent starts after so many others.
+    /// It is the process that its parent starts after `elders` others.
     Child {
         parent: usize,
         elders: usize,

@@ -250,7 +250,7 @@ pub struct Resident {
     pub dictionary: Vec<Sketch>,
     /// Messages of senders that are not run. Each may come once, at any time.
     pub mail: Vec<Sketch>,
-    /// The same for those that tell of the end of a process, which is then none of the search.
+    /// Like `mail`, but each tells of the end of a process outside the search.
     pub notices: Vec<Sketch>,
     /// No unknown process is taken for it.
     pub is_hidden: bool,

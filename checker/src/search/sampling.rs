@@ -66,7 +66,7 @@ impl Default for Sampler {
 }
 
 impl Sampler {
-    /// Makes runs of about so many steps together, and gives the defects of the shortest that has any.
+    /// Makes runs of about this many steps together, and gives the defects of the shortest that has any.
     pub fn sample(&mut self, system: &mut impl Semantics, steps: usize) -> Vec<Defect> {
         let mut left = steps;
         while left > 0 {

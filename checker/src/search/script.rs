@@ -1,7 +1,7 @@
 //! Makes a run of explicit threads from the run of a replica set.
 //!
 //! Each read of an offer gets a copy that has just made that write, and the reads of that copy get
-//! theirs. The result is a script of accesses, which the program with so many threads then follows.
+//! theirs. The result is a script of accesses, which the program with that many threads then follows.
 
 use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashMap;

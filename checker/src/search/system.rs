@@ -31,7 +31,7 @@ pub(crate) trait Semantics {
         state: &Self::State,
         action: Self::Move,
     ) -> Vec<Successor<Self::State>>;
-    /// The same for moves of one process from one local state.
+    /// Equal for moves of one process from one local state.
     fn position(&self, state: &Self::State, action: Self::Move) -> Option<(u32, usize)>;
     /// Those that are certain in the state at the end of this path.
     fn defects(&mut self, state: &Self::State, path: &[(Self::Move, u32)]) -> Vec<Defect>;

@@ -170,7 +170,7 @@ impl Shared {
 
 impl State {
     fn index(&self, slot: u32) -> Result<usize, usize> {
-        // Mostly the slots at one end of the list have no gaps.
+        // Slots are mostly consecutive from one end of the list, which saves the binary search.
         let processes = &self.core.processes;
         let from_end = processes
             .last()

@@ -276,7 +276,7 @@ impl Counters {
             calls: self.calls,
             polls: 0,
             approximate: self.approximate,
-            // A row does not tell, so no idle process counts as one that never began.
+            // A row does not store this, so every process counts as having had a message.
             fed: u64::MAX,
         };
     }

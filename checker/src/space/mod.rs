@@ -162,7 +162,7 @@ impl<'a> Space<'a> {
         self.store.len()
     }
 
-    /// The bound that the search has reached, if it has so many states and takes so many bytes itself.
+    /// The bound that the search has reached, given its own states and bytes.
     pub fn bound(&self, states: usize, bytes: usize) -> Option<Bound> {
         let limits = self.world.scenario.limits;
         let tables = self.cache.size_in_bytes() + self.futures.size_in_bytes() + self.cells.bytes;

@@ -316,7 +316,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
                 place: record.place,
             });
         }
-        // Only now is the cast complete. A process that is merely addressed does not join it.
+        // Addressees get their numbers last, since a process is listed only once it has a step.
         for event in &mut schedule {
             let life = event.addressee;
             event.addressee = self.cast.iter().position(|own| Some(*own) == life);

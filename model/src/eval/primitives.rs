@@ -249,7 +249,7 @@ impl Evaluator<'_> {
             Prim::Divide | Prim::Quotient | Prim::Remainder | Prim::Modulo
         ) {
             if self.heap.as_number(b) == Some(0.0) {
-                // No dividend helps.
+                // Dividing by zero is a fault whatever the dividend, so an unknown one does not excuse it.
                 self.consulted = self.consulted.filter(|_| !self.heap.is_unknown(a));
                 return Err(Stop::Fault);
             }

@@ -187,7 +187,7 @@ fn waits(plan: &TestPlan, names: &[String]) -> BTreeSet<String> {
         let roles = plan.roles.iter().zip(names);
         roles.filter_map(|(role, name)| Some((role, name, role.wait.as_ref()?)))
     };
-    // A wait for more work is a sign only where there is no other.
+    // An idle process also waits when all is well, so it counts only if all are idle.
     let are_all_idle = stuck().all(|own| own.2.is_idle);
     let mut waits = BTreeSet::new();
     for (role, name, wait) in stuck().filter(|own| are_all_idle || !own.2.is_idle) {

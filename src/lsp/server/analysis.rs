@@ -11,7 +11,7 @@ use crate::lsp::findings::Findings;
 use crate::lsp::paths;
 use crate::lsp::watch::Interests;
 
-/// From so many files on, a scan takes longer than a typist waits.
+/// From this many files on, a scan takes longer than a typist waits.
 const LARGE: usize = 250;
 
 impl Server {
@@ -81,7 +81,7 @@ impl Server {
         };
         paths.retain(|own| own.exists());
         let has_paths = !paths.is_empty();
-        // Until the watch stands, a change to the configuration would go unseen.
+        // Watching starts before loading, or a change to the configuration in between would be missed.
         if self.watch.is_new() {
             self.follow(folders.clone());
         }

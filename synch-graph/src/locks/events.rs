@@ -69,7 +69,7 @@ impl Walk<'_, '_> {
                     && binding.argument(own.lock.root).is_none()
             };
             for change in event.holds.0.iter().filter(|own| !is_judged(own)) {
-                // The hold is the callee's, whatever the caller's names make of it.
+                // The callee took this lock, so the caller must not count it as one that it took itself.
                 let mut lifted = binding.hold(change);
                 lifted.is_stale |= lifted.count > 0;
                 holds.change(binding.locking, lifted);

@@ -246,7 +246,7 @@ fn gaps(program: &Program) -> (FxHashMap<FunctionId, Span>, FxHashMap<FileId, Sp
 
 fn conduct(program: &Program, id: FunctionId) -> Conduct {
     let (mut conduct, mut seen) = (Conduct::default(), FxHashSet::default());
-    // With each, whether the funs that it gets may be those of the first caller.
+    // Each function comes with whether its funs may be those that the first caller passed.
     let mut open = vec![(id, true)];
     while let Some((id, is_given)) = open.pop() {
         let function = program.function(id);

@@ -23,7 +23,7 @@ pub(super) fn greedy<'s>(sets: impl IntoIterator<Item = &'s Set>, chosen: &mut S
     }
 }
 
-/// A lower bound: each of so many sets needs a member of its own.
+/// Counts disjoint sets. That is a lower bound, since each needs a member of its own.
 pub(super) fn disjoint<'s>(sets: impl IntoIterator<Item = &'s Set>) -> usize {
     let mut sets: Vec<&Set> = sets.into_iter().collect();
     sets.sort_by_key(|set| set.len());

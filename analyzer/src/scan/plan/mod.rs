@@ -43,7 +43,7 @@ pub(crate) struct Plan {
     pub closed: Vec<Scenario>,
     /// The members with clients. `None` if that adds nothing to the closed runs.
     pub open: Option<Scenario>,
-    /// The same scenario in that case, for a closed run that could not be finished.
+    /// Where `open` is `None`, what it would be. It serves if a closed run cannot be finished.
     pub fallback: Option<Scenario>,
     /// One for each candidate that something can trigger.
     pub goals: Vec<Option<Goal>>,

@@ -68,7 +68,7 @@ impl Planner<'_> {
         let (mut relevant, fallible) = self.lead_others(&mut path_plan, candidate)?;
         let independent = || path_plan.parts.values().filter(|own| own.is_independent());
         let is_race = independent().count() > 1;
-        // Little is at work while a process starts, unless that or its starter has set it going.
+        // A wait during start-up seldom races, since little runs then that the start has not set off.
         if is_race
             && (path_plan.parts.len() > MAX_RACE
                 || independent().any(|own| own.start == Some(Start::Entry)))
@@ -135,7 +135,7 @@ impl Planner<'_> {
                 .collect(),
             ..self.slice(&subject.members, &subject.waits, Some(relevant))
         };
-        // The code that a helper is spared might tell others of it, but only the helper sends this message.
+        // Skipped code might hand out the pid, but only the helper sends the awaited message.
         if candidate.kind == CandidateKind::Starvation(Cause::UnheededEnd) {
             slice
                 .private_receives

@@ -236,7 +236,7 @@ impl<'p, 'g> PathPlan<'p, 'g> {
             .iter()
             .copied()
             .filter(|id| leads(graph.point(*id), way));
-        // That a server asks itself through an export does not make that an internal one.
+        // An export is still meant for clients if the server calls it too.
         let is_own_request =
             |id: PointId| graph.point(id).class == class && graph.point(id).kind.is_request();
         let is_of_client = |id: PointId| graph.point(id).class == ClassId::CLIENT;

@@ -88,7 +88,7 @@ impl Baseline {
         left.into_values().sum()
     }
 
-    /// The same for the findings of an earlier revision, which go to [`ScanReport::inherited`].
+    /// Moves the findings that an earlier revision had too to [`ScanReport::inherited`].
     pub fn inherit(&self, report: &mut ScanReport) {
         let mut left = self.counts();
         for finding in &report.baselined {

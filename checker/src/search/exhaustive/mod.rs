@@ -20,7 +20,7 @@ use graph::Graph;
 const BATCH: usize = 256;
 const BATCHES: usize = 16;
 
-/// Effort is the steps made, and one for so many states, since most of those come from the cache.
+/// Effort is the steps made, and one for this many states, since most of those come from the cache.
 const STATES_PER_STEP: u64 = 8;
 
 struct Search<'a> {

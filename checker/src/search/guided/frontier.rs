@@ -42,7 +42,7 @@ pub(crate) struct Frontier {
     tries: FxHashMap<(Move, u64), u16>,
 }
 
-/// The same for a call whichever client makes it.
+/// A call is one kind of move, whichever client makes it.
 fn kind_of(action: Move) -> Move {
     match action {
         Move::Call {

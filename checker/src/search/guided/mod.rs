@@ -309,7 +309,7 @@ impl Search<'_, '_> {
                     Move::Outside(slot) if self.goal.is_directed() => {
                         (self.world.may_need_outside(state, slot, self.goal)).then_some(2)
                     }
-                    // It does least amid other work.
+                    // Timers and outside messages seldom matter while processes can still run, so they wait.
                     _ => Some(if is_quiescent { 1 } else { 3 }),
                 };
                 let Some(extra) = extra else { continue };

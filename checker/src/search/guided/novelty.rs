@@ -37,7 +37,7 @@ impl Novelty {
             .insert(FxBuildHasher.hash_one((self.met, feature)))
     }
 
-    /// The same for states whose processes are at the same places with data of the same shape.
+    /// Equal for states whose processes are at the same places with data of the same shape.
     pub fn outline(&self, world: &World, state: &State) -> u64 {
         let spawned = state
             .core

@@ -95,7 +95,7 @@ impl Search<'_, '_> {
             if violations.is_empty() && self.world.is_quiescent(&state) {
                 violations = self.probe(&state, true);
             }
-            // Telling one defect must not cost the run its next.
+            // Replaying a defect is not charged to the run, which may have another.
             let before = self.world.machine.work;
             self.report(index, &state, violations);
             start += self.world.machine.work - before;

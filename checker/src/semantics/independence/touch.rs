@@ -40,7 +40,7 @@ pub(crate) struct Server {
 }
 
 impl Touch {
-    /// The same with the two processes in each other's place.
+    /// This touch with the two processes in each other's place.
     pub fn swapped(&self, a: u32, b: u32) -> Self {
         let swap = |slot| match slot {
             _ if slot == a => b,

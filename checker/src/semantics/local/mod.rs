@@ -82,7 +82,7 @@ pub(crate) struct Local {
 /// What follows from a [`Local`], worked out once.
 pub(crate) struct Traits {
     pub leaves: Vec<Value>,
-    /// The same for all locals with the same stack of calls.
+    /// Equal for all locals with the same stack of calls.
     pub position: u32,
     /// The nearest place in user code.
     pub blame: Option<Site>,

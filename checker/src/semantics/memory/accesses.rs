@@ -72,7 +72,7 @@ impl World<'_> {
     pub(super) fn open_history(&self, state: &mut State, location: Location, present: Value) {
         match state.core.pool.history(location).last() {
             Some(last) if last.value == present => return,
-            // An exclusive store has given it a new life.
+            // An exclusive store has replaced the value, so the old history no longer applies.
             Some(_) => state.pool_mut().close(location),
             None if self.scenario.has_replica_set() => state.pool_mut().close(location),
             None => {}

@@ -31,7 +31,7 @@ pub(crate) enum Holder {
     Acquirable(u32),
     /// Its view at its last release fence, for its relaxed writes.
     Released(u32),
-    /// The same at its last release of this variable.
+    /// Its view at its last release of this variable.
     ReleasedAt(u32, Location),
     /// A process that has ended, for whoever joins it.
     Ended(u32),

@@ -165,7 +165,7 @@ impl World<'_> {
             .slots()
             .filter(|other| self.can_run(state, *other))
             .collect();
-        // What could end a wait must be taken to, however long that may take.
+        // A probe must try every way out of a wait, even a long timeout.
         let is_spared = !self.is_probing
             && self
                 .scenario

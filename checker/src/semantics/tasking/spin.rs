@@ -194,7 +194,7 @@ impl World<'_> {
     /// Whether the process is about to let others see something new, if only for a moment.
     fn shows_change(&mut self, start: &State, now: &State, slot: u32) -> bool {
         match self.action(now, slot) {
-            // To read it would not synchronize, as to read the last write may.
+            // Even a store of the same value is a change, since reading it no longer synchronizes.
             Action::Op(Op::Memory(op @ MemoryOp::Store(_)))
                 if !self.is_checked_for_races(now, slot, op)
                     && !self.scenario.memory().order_of(op, true).releases() =>

@@ -134,7 +134,7 @@ pub(crate) enum StepLabel {
     /// An exception has ended its work.
     Failed(Value),
     Slept,
-    /// So many microseconds have passed.
+    /// This many microseconds have passed.
     Waited(i64),
 }
 

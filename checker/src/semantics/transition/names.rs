@@ -226,7 +226,7 @@ impl World<'_> {
         let is_across = |other: u32| self.is_away(other) != self.is_away(slot);
         let is_possible = |other: &u32| match origin {
             Origin::Stranger => false,
-            // What a starter has stored and passes on is no more itself than it was there.
+            // A stored pid was not taken for the parent in the parent itself, so it is not in its child.
             Origin::Stored if matches!(self.birth(slot), Birth::Spawned { parent, .. } if parent == *other) => {
                 false
             }

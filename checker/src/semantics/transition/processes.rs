@@ -50,7 +50,7 @@ impl World<'_> {
                 } else if !self.send(&mut state, slot, to, operands[1]) {
                     return Vec::new();
                 }
-                // To put back a message that it has looked at helps no process.
+                // Putting a message back into its own mailbox is no send that the schedule should show.
                 if to != slot || operands.len() == 2 {
                     let message = operands[1];
                     label = StepLabel::Sent { to, message };

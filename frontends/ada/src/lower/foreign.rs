@@ -220,7 +220,7 @@ impl<'a> Lowerer<'a> {
     ) -> Expr {
         let behaviour = library::behaviour(&name);
         if library::ends_program(&name) {
-            // Others can still get on until it happens, and no run goes further.
+            // The task sleeps first, so that the others can run before the program ends.
             self.code.sleep(WaitLimit::Endless);
             self.code.op(Op::Impossible, []);
         }

@@ -317,7 +317,7 @@ impl<'a> Names<'a> {
                 .filter(|body| body.node.has("protected")),
             _ => self.package_body(declaration),
         }?;
-        // Finding it may have led here.
+        // Looking for the body may have declared it already.
         if let Some(known) = self[declaration].body_scope {
             return Some(known);
         }

@@ -48,7 +48,7 @@ fn arithmetic(operator: Operator, a: Expr, b: Expr, ty: Integer) -> Value {
         return compare(operator, a, b);
     }
     let exact = prim(operator.primitive(ty), [a, b]);
-    // Signed overflow is undefined, so the commonest operators go without a cut.
+    // Signed overflow is undefined, so a signed sum or difference need not be wrapped.
     let may_leave = match operator {
         Operator::Add | Operator::Subtract => !ty.signed,
         _ => matches!(operator, Operator::Multiply | Operator::ShiftLeft),
