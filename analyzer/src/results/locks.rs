@@ -22,31 +22,31 @@ struct Narrator<'a> {
 }
 
 pub(crate) fn finding(sources: &Sources, defect: &LockDefect) -> Option<Finding> {
-    let mut story = Narrator {
+    let mut narrator = Narrator {
         sources,
         participants: Vec::new(),
         schedule: Vec::new(),
         stuck: Vec::new(),
         assumptions: Vec::new(),
     };
-    let (rule, culprits) = story.tell(defect)?;
+    let (rule, culprits) = narrator.tell(defect)?;
     for frame in defect.frames() {
-        let place = story.place(frame);
+        let place = narrator.place(frame);
         let debug = format!("The assertion or debug statement in {place} is turned on.");
         let guess = format!("The call in {place} goes to the subprogram that is shown.");
         for (holds, sentence) in [(frame.is_debug, debug), (frame.is_guess, guess)] {
-            if holds && !story.assumptions.contains(&sentence) {
-                story.assumptions.push(sentence);
+            if holds && !narrator.assumptions.contains(&sentence) {
+                narrator.assumptions.push(sentence);
             }
         }
     }
-    story.assumptions.push(PATH.into());
+    narrator.assumptions.push(PATH.into());
     Some(Finding {
         rule,
         undecided: None,
-        participants: story.participants,
-        schedule: [story.schedule, story.stuck].concat(),
-        assumptions: story.assumptions,
+        participants: narrator.participants,
+        schedule: [narrator.schedule, narrator.stuck].concat(),
+        assumptions: narrator.assumptions,
         under_sc: None,
         test_plan: None,
         culprits,

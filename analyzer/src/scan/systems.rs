@@ -38,17 +38,17 @@ pub(super) struct Systems<'a> {
 impl Systems<'_> {
     /// Each result has the scenario of its one outcome, if it has that.
     pub fn settle(&self, counter: &Counter) -> Vec<(Searched, Option<Scenario>)> {
-        let inquiries = self.inquiries();
-        counter.expect(inquiries.len());
-        let settle = |inquiries: Vec<(usize, SystemCandidates)>| {
-            let all = inquiries
+        let suspects_by_system = self.suspects_by_system();
+        counter.expect(suspects_by_system.len());
+        let settle = |suspects_by_system: Vec<(usize, SystemCandidates)>| {
+            let all = suspects_by_system
                 .into_par_iter()
                 .with_max_len(1)
                 .filter(|_| !counter.is_stopped());
-            let settled = all.map(|(system, inquiry)| self.settle_one(system, &inquiry));
+            let settled = all.map(|(system, suspects)| self.settle_one(system, &suspects));
             settled.inspect(|_| counter.tick()).collect::<Vec<_>>()
         };
-        let (crowded, others) = inquiries
+        let (crowded, others) = suspects_by_system
             .into_iter()
             .partition(|own| own.1.classes > MAX_SYSTEM_CLASSES);
         let mut settled = settle(others);
@@ -61,9 +61,9 @@ impl Systems<'_> {
         let (told, open): (Vec<_>, Vec<_>) =
             Vec::into_iter(crowded).partition(|own| self.only_repeats(&own.1, &stuck));
         settled.extend(settle(open));
-        for (_, inquiry) in told {
+        for (_, suspects) in told {
             let reason = "The program hangs already in the libraries that it starts.";
-            let endings = inquiry
+            let endings = suspects
                 .candidates
                 .iter()
                 .map(|own| (*own, Ending::not_found(reason)));
@@ -80,7 +80,7 @@ impl Systems<'_> {
     }
 
     /// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
-    fn only_repeats(&self, inquiry: &SystemCandidates, stuck: &FxHashSet<Site>) -> bool {
+    fn only_repeats(&self, suspects: &SystemCandidates, stuck: &FxHashSet<Site>) -> bool {
         let graph = self.planner.graph;
         let is_stuck = |own: &Candidate| {
             own.points().any(|own| {
@@ -90,18 +90,22 @@ impl Systems<'_> {
                     .is_some_and(|own| stuck.contains(&own))
             })
         };
-        let candidates = inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+        let candidates = suspects.candidates.iter().map(|own| &self.candidates[*own]);
         let mut cycles = candidates.filter(|own| own.is_cycle()).peekable();
         cycles.peek().is_some() && cycles.all(is_stuck)
     }
 
-    fn settle_one(&self, index: usize, inquiry: &SystemCandidates) -> (Searched, Option<Scenario>) {
+    fn settle_one(
+        &self,
+        index: usize,
+        suspects: &SystemCandidates,
+    ) -> (Searched, Option<Scenario>) {
         let Some(memory) = self.memory else {
-            let (searched, scenario) = self.settle_anew(index, inquiry);
+            let (searched, scenario) = self.settle_anew(index, suspects);
             return (searched, Some(scenario));
         };
         let (graph, mut scenario) = (self.planner.graph, self.planner.system_scenario(index));
-        let candidates = || inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+        let candidates = || suspects.candidates.iter().map(|own| &self.candidates[*own]);
         let sites = |own: &Candidate| {
             let origins = own.classes.iter().map(|own| graph.class(*own).site());
             own.points()
@@ -114,7 +118,7 @@ impl Systems<'_> {
             (
                 self.planner.settings.for_verdicts(),
                 scenario.tasking,
-                (inquiry.classes, inquiry.points),
+                (suspects.classes, suspects.points),
                 graph.program.gaps.is_empty(),
                 Vec::from_iter(candidates().map(Candidate::is_cycle))
             )
@@ -126,16 +130,16 @@ impl Systems<'_> {
             circumstances,
             &Vec::from_iter(candidates().map(sites)),
         );
-        if let Some(searched) = memory.recall(&subject, &inquiry.candidates, &mut scenario) {
+        if let Some(searched) = memory.recall(&subject, &suspects.candidates, &mut scenario) {
             return (searched, Some(scenario));
         }
-        let (searched, scenario) = self.settle_anew(index, inquiry);
+        let (searched, scenario) = self.settle_anew(index, suspects);
         memory.keep(&subject, &searched, &scenario);
         (searched, Some(scenario))
     }
 
-    fn settle_anew(&self, index: usize, inquiry: &SystemCandidates) -> (Searched, Scenario) {
-        let (scenario, mut outcome) = self.search(index, inquiry);
+    fn settle_anew(&self, index: usize, suspects: &SystemCandidates) -> (Searched, Scenario) {
+        let (scenario, mut outcome) = self.search(index, suspects);
         let system = &self.planner.graph.program.systems[index];
         let ends_well = !outcome.results.is_empty();
         outcome.defects.retain(|own| counts(system, own, ends_well));
@@ -149,7 +153,7 @@ impl Systems<'_> {
             )
         };
         let searched = Searched {
-            endings: inquiry.candidates.iter().map(ending).collect(),
+            endings: suspects.candidates.iter().map(ending).collect(),
             outcomes: vec![outcome],
             ..Searched::default()
         };
@@ -157,9 +161,9 @@ impl Systems<'_> {
     }
 
     /// Of the systems that have a candidate.
-    fn inquiries(&self) -> Vec<(usize, SystemCandidates)> {
+    fn suspects_by_system(&self) -> Vec<(usize, SystemCandidates)> {
         let graph = self.planner.graph;
-        let mut inquiries = Vec::from_iter(
+        let mut suspects_by_system = Vec::from_iter(
             graph
                 .program
                 .systems
@@ -168,28 +172,28 @@ impl Systems<'_> {
         );
         for class in graph.class_ids().map(|own| graph.class(own)) {
             if let Some(system) = class.system {
-                inquiries[system].classes += 1;
-                inquiries[system].points += class.points.len() as u64;
+                suspects_by_system[system].classes += 1;
+                suspects_by_system[system].points += class.points.len() as u64;
             }
         }
         for (index, candidate) in self.candidates.iter().enumerate() {
             if let Some(system) = graph.class(candidate.classes[0]).system {
-                inquiries[system].candidates.push(index);
+                suspects_by_system[system].candidates.push(index);
             }
         }
-        let numbered = inquiries.into_iter().enumerate();
+        let numbered = suspects_by_system.into_iter().enumerate();
         numbered
             .filter(|own| !own.1.candidates.is_empty())
             .collect()
     }
 
-    fn search(&self, index: usize, inquiry: &SystemCandidates) -> (Scenario, Outcome) {
+    fn search(&self, index: usize, suspects: &SystemCandidates) -> (Scenario, Outcome) {
         let system = &self.planner.graph.program.systems[index];
         let mut scenario = self.planner.system_scenario(index);
         if let Some(shortcut) = system.shortcut.filter(|_| system.extent == Extent::Part) {
             scenario.boot[0].function = shortcut;
         }
-        let work = SYSTEM_LEAST_WORK + SYSTEM_WORK_PER_POINT * inquiry.points;
+        let work = SYSTEM_LEAST_WORK + SYSTEM_WORK_PER_POINT * suspects.points;
         let mut outcome = self.run(&mut scenario, work);
         let is_stalled =
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
@@ -213,7 +217,7 @@ impl Systems<'_> {
             LIBRARY_WORK
         };
         let more = most * SMALL_SYSTEM_BYTES / size * SMALL_SYSTEM_BYTES / size;
-        let is_promising = inquiry.classes <= MAX_SYSTEM_CLASSES
+        let is_promising = suspects.classes <= MAX_SYSTEM_CLASSES
             && (size == SMALL_SYSTEM_BYTES || (is_understood && !is_stalled));
         if outcome.spent
             && is_promising

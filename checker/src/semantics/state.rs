@@ -21,7 +21,7 @@ pub(crate) struct Process {
     /// As a client, it has asked something of another process in its current call.
     pub spoke: bool,
     /// It was there before any client came.
-    pub founder: bool,
+    pub predates_clients: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -207,7 +207,7 @@ impl State {
             mailbox: Rc::default(),
             sent: false,
             spoke: false,
-            founder: self.effort.calls == 0,
+            predates_clients: self.effort.calls == 0,
         };
         let index = self.index(slot).expect_err("the slot is free");
         self.core.processes.insert(index, process);

@@ -63,7 +63,7 @@ struct Counters {
 struct Own {
     local: LocalId,
     sent: bool,
-    founder: bool,
+    predates_clients: bool,
     locks: SmallVec<[Value; 2]>,
 }
 
@@ -193,7 +193,7 @@ impl Cells {
                     mailbox: Rc::default(),
                     sent: own.sent,
                     spoke: false,
-                    founder: own.founder,
+                    predates_clients: own.predates_clients,
                 }),
                 (Cell::Mailbox(slot), Content::Mailbox(mailbox)) => mailboxes.push((slot, mailbox)),
                 (Cell::Lock(address), Content::Holder(slot)) => {
@@ -353,7 +353,7 @@ fn content_of(world: &World, state: &State, cell: Cell) -> Option<Content> {
             Content::Own(Own {
                 local: process.local,
                 sent: process.sent,
-                founder: process.founder,
+                predates_clients: process.predates_clients,
                 locks: locks.map(|lock| lock.0).collect(),
             })
         }
@@ -389,7 +389,7 @@ pub(crate) fn changed_cells(world: &World, before: &State, after: &State) -> Sma
         .chain((new.processes.iter()).map(|own| (own, before)))
     {
         let twin = other.process(process.slot);
-        let own = |process: &Process| (process.local, process.sent, process.founder);
+        let own = |process: &Process| (process.local, process.sent, process.predates_clients);
         note(Cell::Own(process.slot), twin.map(own) != Some(own(process)));
         let has_same_mail = match twin {
             Some(twin) => twin.mailbox == process.mailbox,

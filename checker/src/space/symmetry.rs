@@ -235,6 +235,6 @@ fn are_alike(state: &State, a: &Process, b: &Process) -> bool {
             .map(|own| (own.master, own.group, own.stage));
         (dependent, tasks.detached.contains(&slot))
     };
-    (a.sent, a.founder, standing(a.slot)) == (b.sent, b.founder, standing(b.slot))
+    (a.sent, a.predates_clients, standing(a.slot)) == (b.sent, b.predates_clients, standing(b.slot))
         && pool.treats_alike(a.slot, b.slot)
 }

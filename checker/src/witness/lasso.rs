@@ -5,7 +5,7 @@ use std::ops::Range;
 use deadlock_model::{Op, TaskOp};
 use rustc_hash::FxHashSet;
 
-use super::story::Narrator;
+use super::narrator::Narrator;
 use super::{Record, Trace, retrace, user_chain};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
@@ -50,17 +50,17 @@ pub(crate) fn counterexample(
     narrow(world, &mut constants, &trace.last);
     let constants = constants?;
     let atoms = &world.scenario.watch.as_ref()?.atoms;
-    let mut story = Narrator::new(world, &trace.lives);
-    let (schedule, positions) = story.every_step(&trace.records, &asides, &cycle);
+    let mut narrator = Narrator::new(world, &trace.lives);
+    let (schedule, positions) = narrator.every_step(&trace.records, &asides, &cycle);
     let movers: Vec<u32> = asides[cycle].iter().map(|own| own.slot).collect();
     let is_final = matches!(ending, Ending::Loop(_));
-    let mut actors: Vec<Actor> = (story.names.iter().cloned())
+    let mut actors: Vec<Actor> = (narrator.names.iter().cloned())
         .map(|name| Actor { name, wait: None })
         .collect();
     for slot in trace.last.slots().filter(|slot| !movers.contains(slot)) {
         let is_ready = constants.runnable.contains(&slot);
         if is_final || !is_ready {
-            actors[trace.current[&slot]].wait = story.left_waiting(&trace, slot, is_ready);
+            actors[trace.current[&slot]].wait = narrator.left_waiting(&trace, slot, is_ready);
         }
     }
     let position = |step: usize| positions.get(step).copied().unwrap_or(schedule.len());

@@ -4,7 +4,7 @@ use deadlock_model::{Heap, MemoryOp, Op, Term, Value};
 use rustc_hash::FxHashMap;
 
 use super::Record;
-use super::story::Narrator;
+use super::narrator::Narrator;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
 use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
@@ -68,7 +68,7 @@ struct Write {
 pub(super) struct Writes(FxHashMap<Value, Vec<Write>>);
 
 impl Writes {
-    /// Gives the writer and the place of what the label has read.
+    /// Gives the writer and the place of what the step has read.
     pub fn note(
         &mut self,
         label: StepLabel,

@@ -3,10 +3,10 @@
 mod causality;
 mod lasso;
 mod memory;
+mod narrator;
 mod race;
 mod relevance;
 mod shorten;
-mod story;
 mod tasks;
 mod test_plan;
 
@@ -20,7 +20,7 @@ use crate::{Defect, DefectKind, EventSite, Interleaving};
 use causality::Causality;
 pub(crate) use lasso::counterexample;
 pub(crate) use memory::plain_word;
-use story::Narrator;
+use narrator::Narrator;
 
 const RESULT_SIZE: usize = 64;
 
@@ -131,8 +131,8 @@ pub(crate) fn replay(
     if trace.last.core != goal.core {
         return None;
     }
-    let mut story = Narrator::new(world, &trace.lives);
-    let defect = story.tell(goal, violation, &trace, None);
+    let mut narrator = Narrator::new(world, &trace.lives);
+    let defect = narrator.tell(goal, violation, &trace, None);
     if !world.policies().has_mailboxes {
         return Some(defect);
     }
@@ -171,12 +171,12 @@ fn explain(
     );
     let relevance = (world.scenario.interleaving == Interleaving::Messages)
         .then(|| relevance::of_steps(world, &trace.records, &causality, &stuck, found.is_plain));
-    let mut story = Narrator::new(world, &trace.lives);
-    let mut defect = story.tell(goal, violation, &trace, relevance.as_deref());
-    if story.drop_lone_numbers(&defect) {
-        defect = story.tell(goal, violation, &trace, relevance.as_deref());
+    let mut narrator = Narrator::new(world, &trace.lives);
+    let mut defect = narrator.tell(goal, violation, &trace, relevance.as_deref());
+    if narrator.drop_lone_numbers(&defect) {
+        defect = narrator.tell(goal, violation, &trace, relevance.as_deref());
     }
-    let names = story.names;
+    let names = narrator.names;
     Some(Defect {
         test_plan: Some(test_plan::write(
             world,

@@ -3,7 +3,7 @@
 use deadlock_model::{MemoryOp, Op, Site, Value};
 
 use super::memory::variable;
-use super::story::Narrator;
+use super::narrator::Narrator;
 use super::{retrace, user_chain};
 use crate::diagnosis::violations::Violation;
 use crate::semantics::local::Action;
@@ -35,9 +35,9 @@ pub(super) fn replay(
         variable(&world.machine.heap, own.1, ["[", "]"])
     });
     let rival = accesses.rival(world, goal, slot);
-    let mut story = Narrator::new(world, &trace.lives);
-    story.rival = rival.as_ref().map(|own| trace.records[own.0].life);
-    let mut defect = story.tell(goal, violation, &trace, None);
+    let mut narrator = Narrator::new(world, &trace.lives);
+    narrator.rival = rival.as_ref().map(|own| trace.records[own.0].life);
+    let mut defect = narrator.tell(goal, violation, &trace, None);
     if let Some(wait) = &mut defect.actors[0].wait {
         wait.awaits = format!("{} {object}", wait.awaits);
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Record;
 use super::memory::{plain_word, variable};
-use super::story::Narrator;
+use super::narrator::Narrator;
 use crate::semantics::state::State;
 use crate::semantics::tasking::Progress;
 use crate::semantics::transition::StepLabel;

@@ -140,10 +140,10 @@ pub(super) fn locate(program: &mut Program, watch: &mut Watch, spots: &[CodeTarg
         .atoms
         .iter_mut()
         .filter_map(|atom| match &mut atom.question {
-            Question::Within(_, stretches) => Some(stretches),
+            Question::Within(_, code_ranges) => Some(code_ranges),
             _ => None,
         });
-    for (stretches, spot) in places.zip(spots) {
+    for (code_ranges, spot) in places.zip(spots) {
         for (function, own) in program.function_ids().zip(&program.functions) {
             let ranges = match spot {
                 CodeTarget::Labels(names) => {
@@ -152,7 +152,7 @@ pub(super) fn locate(program: &mut Program, watch: &mut Watch, spots: &[CodeTarg
                 CodeTarget::Functions(ids) if ids.contains(&function) => own.interior(),
                 CodeTarget::Functions(_) => Vec::new(),
             };
-            stretches.extend(
+            code_ranges.extend(
                 ranges
                     .into_iter()
                     .map(|labels| CodeRange { function, labels }),

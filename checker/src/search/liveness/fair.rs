@@ -74,8 +74,11 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
                     continue;
                 }
                 self.focus(&part);
-                let hops = part.nodes.iter().flat_map(|node| self.hops(&part, *node));
-                let lacks = self.lacks(hops).into_iter().map(|lack| match lack {
+                let lasso_edges = part
+                    .nodes
+                    .iter()
+                    .flat_map(|node| self.lasso_edges(&part, *node));
+                let lacks = self.lacks(lasso_edges).into_iter().map(|lack| match lack {
                     Unfairness::Grant(demand) => Some(demand),
                     Unfairness::Goal | Unfairness::Justice(_) => None,
                 });
@@ -102,7 +105,7 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
 
     fn raised(&self, readiness: u32, obligation: ObligationId) -> impl Iterator<Item = Demand> {
         let system = &self.product.system;
-        let insistent = system.readiness(readiness).insistent.iter();
+        let strongly_fair = system.readiness(readiness).strongly_fair.iter();
         let passed = system.space.obligation(obligation).raised.iter();
         // That a write is seen in the end is a law of the memory, and no choice of a scheduler.
         let counts = |demand: &Demand| match self.fairness {
@@ -110,13 +113,13 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
             Fairness::Justice => matches!(demand, Demand::News(..)),
             Fairness::Full => true,
         };
-        (insistent.filter(|_| self.fairness != Fairness::None))
+        (strongly_fair.filter(|_| self.fairness != Fairness::None))
             .map(|slot| Demand::Turn(*slot))
             .chain(passed.copied().filter(counts))
     }
 
     /// The edges from the node that stay in the part, which must be in focus.
-    fn hops(&self, part: &Part, from: Node) -> impl Iterator<Item = LassoEdge> {
+    fn lasso_edges(&self, part: &Part, from: Node) -> impl Iterator<Item = LassoEdge> {
         let is_banned = move |edge: &Edge| {
             let mut raised = self.raised(self.product.readiness_id(from), edge.obligation);
             raised.any(|demand| part.banned.contains(&demand))
@@ -136,8 +139,8 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
     fn components(&mut self, whole: &Part) -> Vec<Part> {
         self.focus(whole);
         let successors = |position: u32| {
-            let hops = self.hops(whole, whole.nodes[position as usize]);
-            hops.map(|hop| self.positions[hop.edge.target as usize])
+            let lasso_edges = self.lasso_edges(whole, whole.nodes[position as usize]);
+            lasso_edges.map(|lasso_edge| self.positions[lasso_edge.edge.target as usize])
         };
         let mut parts = Vec::new();
         components::for_each(0..whole.nodes.len() as u32, successors, |part| {
@@ -151,9 +154,9 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
         parts
     }
 
-    fn lacks(&self, hops: impl Iterator<Item = LassoEdge>) -> Vec<Unfairness> {
+    fn lacks(&self, lasso_edges: impl Iterator<Item = LassoEdge>) -> Vec<Unfairness> {
         let (mut has_goal, mut kinds) = (false, FxHashSet::default());
-        for LassoEdge { from, edge } in hops {
+        for LassoEdge { from, edge } in lasso_edges {
             has_goal = has_goal || (self.is_goal)(from, &edge);
             kinds.insert((self.product.readiness_id(from), edge.obligation));
         }
@@ -197,13 +200,22 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
     /// Goes to the nearest edge that makes up for a lack, until the way back would leave none.
     fn tour(&self, part: &Part) -> Option<Vec<LassoEdge>> {
         let (start, mut walk, mut lacks) = (part.nodes[0], Vec::new(), vec![Unfairness::Goal]);
-        let end = |walk: &[LassoEdge]| walk.last().map_or(start, |hop| hop.edge.target);
+        let end = |walk: &[LassoEdge]| {
+            walk.last()
+                .map_or(start, |lasso_edge| lasso_edge.edge.target)
+        };
         loop {
-            let helps = |hop| lacks.iter().any(|lack| self.makes_up_for(*lack, hop));
+            let helps = |lasso_edge| {
+                lacks
+                    .iter()
+                    .any(|lack| self.makes_up_for(*lack, lasso_edge))
+            };
             walk.extend(self.way(part, end(&walk), helps)?);
             let mut round = walk.clone();
             if end(&walk) != start {
-                round.extend(self.way(part, end(&walk), |hop| hop.edge.target == start)?);
+                round.extend(self.way(part, end(&walk), |lasso_edge| {
+                    lasso_edge.edge.target == start
+                })?);
             }
             lacks = self.lacks(round.iter().copied());
             if lacks.is_empty() {
@@ -223,16 +235,18 @@ impl<'t, 's, 'a> Loops<'t, 's, 'a> {
             FxHashMap::from_iter([(start, None)]);
         let mut queue = VecDeque::from([start]);
         while let Some(node) = queue.pop_front() {
-            for hop in self.hops(part, node) {
-                if is_wanted(hop) {
-                    let back = std::iter::successors(Some(hop), |hop| arrivals[&hop.from]);
+            for lasso_edge in self.lasso_edges(part, node) {
+                if is_wanted(lasso_edge) {
+                    let back = std::iter::successors(Some(lasso_edge), |lasso_edge| {
+                        arrivals[&lasso_edge.from]
+                    });
                     let mut way: Vec<LassoEdge> = back.collect();
                     way.reverse();
                     return Some(way);
                 }
-                arrivals.entry(hop.edge.target).or_insert_with(|| {
-                    queue.push_back(hop.edge.target);
-                    Some(hop)
+                arrivals.entry(lasso_edge.edge.target).or_insert_with(|| {
+                    queue.push_back(lasso_edge.edge.target);
+                    Some(lasso_edge)
                 });
             }
         }

@@ -25,10 +25,10 @@ impl Lasso {
         Self { node, rest, ending }
     }
 
-    pub fn ending_with(hop: LassoEdge) -> Self {
+    pub fn ending_with(lasso_edge: LassoEdge) -> Self {
         Self {
-            node: hop.from,
-            rest: vec![hop],
+            node: lasso_edge.from,
+            rest: vec![lasso_edge],
             ending: Ending::Step(0),
         }
     }
@@ -67,10 +67,14 @@ impl Lasso {
     }
 }
 
-fn follow(product: &mut Product, hops: &[LassoEdge], path: &mut Vec<(Move, u32)>) -> Option<()> {
-    for LassoEdge { from, edge } in hops
+fn follow(
+    product: &mut Product,
+    lasso_edges: &[LassoEdge],
+    path: &mut Vec<(Move, u32)>,
+) -> Option<()> {
+    for LassoEdge { from, edge } in lasso_edges
         .iter()
-        .filter(|hop| hop.edge.obligation != NO_OBLIGATION)
+        .filter(|lasso_edge| lasso_edge.edge.obligation != NO_OBLIGATION)
     {
         let [from, to] = [*from, edge.target].map(|node| product.point(node).state());
         path.extend((product.system.space).steps_between(from, to, Some(edge.obligation))?);

@@ -89,7 +89,7 @@ fn pass(checker: &Checker, mut product: Product, claim: &Claim) -> Outcome {
 }
 
 fn violation(product: &Product, fairness: Fairness) -> Option<Lasso> {
-    if let Some(node) = product.doomed {
+    if let Some(node) = product.accepting_sink {
         return Some(Lasso::ending_at(node, Ending::Prefix));
     }
     // This is linear, and mostly finds that there is no loop to be fair or unfair.

@@ -35,7 +35,7 @@ pub(super) struct Product<'s, 'a> {
     ends: Vec<u32>,
     edges: Vec<Edge>,
     /// A node after which the automaton accepts whatever comes.
-    pub doomed: Option<Node>,
+    pub accepting_sink: Option<Node>,
 }
 
 impl<'s, 'a> Product<'s, 'a> {
@@ -48,7 +48,7 @@ impl<'s, 'a> Product<'s, 'a> {
             arrivals: Vec::new(),
             ends: Vec::new(),
             edges: Vec::new(),
-            doomed: None,
+            accepting_sink: None,
         };
         for point in product.system.initial_points() {
             product.enter(None, point, NO_OBLIGATION);
@@ -110,7 +110,7 @@ impl<'s, 'a> Product<'s, 'a> {
         let mut successors = Vec::new();
         loop {
             let (next, space) = (self.ends.len(), &self.system.space);
-            let is_settled = self.doomed.is_some() && !space.has_new_hazard();
+            let is_settled = self.accepting_sink.is_some() && !space.has_new_hazard();
             if next == self.nodes.len() || is_settled || space.is_pass_over() {
                 return Stop::End;
             }
@@ -145,8 +145,8 @@ impl<'s, 'a> Product<'s, 'a> {
                 for edge in edges.iter().filter(|edge| edge.label.matches(bits)) {
                     let key = (point, Some(edge.target as u32));
                     self.add(from, key, bits, obligation);
-                    if states[edge.target].accepts_everything && self.doomed.is_none() {
-                        self.doomed = self.nodes.get_index_of(&key).map(|own| own as Node);
+                    if states[edge.target].accepts_everything && self.accepting_sink.is_none() {
+                        self.accepting_sink = self.nodes.get_index_of(&key).map(|own| own as Node);
                     }
                 }
             }

@@ -32,7 +32,7 @@ impl Point {
 pub(super) struct Readiness {
     pub enabled: Vec<u32>,
     /// Those that move in the end if this holds again and again, even with breaks.
-    pub insistent: Vec<u32>,
+    pub strongly_fair: Vec<u32>,
 }
 
 #[derive(Clone)]
@@ -131,7 +131,7 @@ impl<'s, 'a> System<'s, 'a> {
         if is_due && !self.expansion.is_full {
             self.space.expand(id, Breadth::Full, &mut self.expansion);
         }
-        let mut insistent = Vec::new();
+        let mut strongly_fair = Vec::new();
         if self.expansion.may_expire {
             let state = self.space.state(id);
             if self
@@ -139,13 +139,13 @@ impl<'s, 'a> System<'s, 'a> {
                 .world
                 .hypothetically(|world| world.needs_deadlines(&state))
             {
-                insistent = self.space.expire(id, &mut self.expansion.edges);
+                strongly_fair = self.space.expire(id, &mut self.expansion.edges);
             }
         }
         let expansion = &self.expansion;
-        let enabled = [&expansion.enabled[..], &expansion.halted, &insistent].concat();
+        let enabled = [&expansion.enabled[..], &expansion.halted, &strongly_fair].concat();
         if self.fairness == Fairness::Full {
-            insistent.extend(&expansion.at_lock);
+            strongly_fair.extend(&expansion.at_lock);
         }
         let start = self.edges.len() as u32;
         self.edges.extend(&expansion.edges);
@@ -158,7 +158,11 @@ impl<'s, 'a> System<'s, 'a> {
         }
         let exits = Exits {
             edges: start..self.edges.len() as u32,
-            readiness: (self.readiness.insert_full(Readiness { enabled, insistent })).0 as u32,
+            readiness: (self.readiness.insert_full(Readiness {
+                enabled,
+                strongly_fair,
+            }))
+            .0 as u32,
             can_stop: expansion.can_stop,
         };
         self.exits.resize(self.space.len(), None);

@@ -291,7 +291,7 @@ impl World<'_> {
         }
         for holder in pool.holders() {
             let is_gone = match holder {
-                Holder::Baton(lock) => is_inside(lock),
+                Holder::SyncObject(lock) => is_inside(lock),
                 Holder::ReleasedAt(_, location) => is_inside(self.locations.addresses[location]),
                 _ => false,
             };

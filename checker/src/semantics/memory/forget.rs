@@ -89,7 +89,7 @@ impl World<'_> {
             _ if self.scenario.limits.view_switches.is_some() => return Some(view),
             _ if self.timers(state, slot).next().is_some() => return Some(view),
             Action::Op(Op::Task(TaskOp::Fail | TaskOp::Halt)) => return None,
-            Action::Op(Op::Task(TaskOp::Fence(_))) if takes_turns => Holder::Baton(FENCES),
+            Action::Op(Op::Task(TaskOp::Fence(_))) if takes_turns => Holder::SyncObject(FENCES),
             Action::Op(Op::Task(TaskOp::Spin)) => match self.poll_at(state, slot) {
                 Some(poll) => return self.least_view_after(state, (slot, view), poll, Some(local)),
                 None => match self
@@ -100,14 +100,14 @@ impl World<'_> {
                         let lock = first.operands[1];
                         match state.tasks().holder(lock) {
                             Some(_) => return None,
-                            None => Holder::Baton(lock),
+                            None => Holder::SyncObject(lock),
                         }
                     }
                     Some(first)
                         if takes_turns
                             && matches!(first.action, Action::Op(Op::Task(TaskOp::Fence(_)))) =>
                     {
-                        Holder::Baton(FENCES)
+                        Holder::SyncObject(FENCES)
                     }
                     _ => return Some(view),
                 },
@@ -117,7 +117,7 @@ impl World<'_> {
             }
             Action::Op(Op::Task(op)) if !self.can_run_task(state, slot, op) => return None,
             Action::Op(Op::Task(TaskOp::Lock)) if self.interrupt(state, slot).is_none() => {
-                Holder::Baton(self.operand(state, slot, 1))
+                Holder::SyncObject(self.operand(state, slot, 1))
             }
             _ => return Some(view),
         };

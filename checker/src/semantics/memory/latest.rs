@@ -69,7 +69,7 @@ impl World<'_> {
     fn use_in_order(&mut self, before: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
         let (mut state, address) = (before.clone(), self.operand(before, slot, 0));
         if state.tasks().has_spawned {
-            let (own, baton) = (Holder::Process(slot), Holder::Baton(address));
+            let (own, sync_object) = (Holder::Process(slot), Holder::SyncObject(address));
             let old = self.machine.cell(state.core.memory, address);
             let written = old.and_then(|old| self.machine.written(state.living(slot).local, old));
             let is_store = matches!(op, MemoryOp::Store(_));
@@ -78,7 +78,9 @@ impl World<'_> {
                 is_plain: false,
             };
             if !is_store && !state.core.pool.accesses.is_empty() {
-                state.pool_mut().acquire(own, &before.core.pool.view(baton));
+                state
+                    .pool_mut()
+                    .acquire(own, &before.core.pool.view(sync_object));
             }
             let location = self.location(address);
             if let Err(other) = self.note_access(&mut state, slot, location, kind) {
@@ -86,7 +88,7 @@ impl World<'_> {
             }
             if kind.writes && !state.core.pool.accesses.is_empty() {
                 let view = state.view(slot);
-                state.pool_mut().set_view(baton, view);
+                state.pool_mut().set_view(sync_object, view);
             }
         }
         self.use_latest(&state, slot, op)

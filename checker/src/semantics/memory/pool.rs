@@ -36,7 +36,7 @@ pub(crate) enum Holder {
     /// A process that has ended, for whoever joins it.
     Ended(u32),
     /// What a lock, the fences, a master's dependents or a variable without a history hand on.
-    Baton(Value),
+    SyncObject(Value),
 }
 
 impl Holder {
@@ -47,7 +47,7 @@ impl Holder {
             | Self::Acquirable(slot)
             | Self::Released(slot)
             | Self::ReleasedAt(slot, _) => Some(slot),
-            Self::Ended(_) | Self::Baton(_) => None,
+            Self::Ended(_) | Self::SyncObject(_) => None,
         }
     }
 }

@@ -38,8 +38,8 @@ impl World<'_> {
         if self.scenario.finds_races()
             && (action == Action::Op(Op::Yield) || self.traits(before, slot).in_atomic)
         {
-            pass(state, Holder::Baton(ATOMIC_FUNCTIONS), own);
-            pass(state, own, Holder::Baton(ATOMIC_FUNCTIONS));
+            pass(state, Holder::SyncObject(ATOMIC_FUNCTIONS), own);
+            pass(state, own, Holder::SyncObject(ATOMIC_FUNCTIONS));
         }
         match (step.label, action) {
             (StepLabel::Spawned(to) | StepLabel::Created { child: to, .. }, _) => {
@@ -67,7 +67,11 @@ impl World<'_> {
                 self.end_turn(state, slot, self.operand(before, slot, 0));
             }
             (_, Action::Op(Op::Task(TaskOp::AwaitDependents))) if has_moved => {
-                collect(state, Holder::Baton(self.operand(before, slot, 0)), own);
+                collect(
+                    state,
+                    Holder::SyncObject(self.operand(before, slot, 0)),
+                    own,
+                );
             }
             _ => {}
         }
@@ -111,7 +115,7 @@ impl World<'_> {
         for slot in before.slots() {
             if state.process(slot).is_none() {
                 let heir = match before.tasks().dependent(slot) {
-                    Some(dependent) => Holder::Baton(dependent.master),
+                    Some(dependent) => Holder::SyncObject(dependent.master),
                     None => Holder::Ended(slot),
                 };
                 collect(state, Holder::Process(slot), heir);
@@ -122,9 +126,13 @@ impl World<'_> {
     /// Taking a lock or passing a fence is an update of a variable that nothing else reads, so of its
     /// history only the view of the last message is kept.
     fn take_turn(&mut self, state: &mut State, slot: u32, address: Value) -> bool {
-        let baton = Holder::Baton(address);
-        let is_switch = !state.core.pool.view(baton).is_within(&state.view(slot));
-        pass(state, baton, Holder::Process(slot));
+        let sync_object = Holder::SyncObject(address);
+        let is_switch = !state
+            .core
+            .pool
+            .view(sync_object)
+            .is_within(&state.view(slot));
+        pass(state, sync_object, Holder::Process(slot));
         !is_switch || self.switch_view(state)
     }
 
@@ -143,8 +151,8 @@ impl World<'_> {
             view.set(location, 2);
             state.pool_mut().acquire(Holder::Process(slot), &view);
         }
-        if view != state.core.pool.view(Holder::Baton(address)) {
-            state.pool_mut().set_view(Holder::Baton(address), view);
+        if view != state.core.pool.view(Holder::SyncObject(address)) {
+            state.pool_mut().set_view(Holder::SyncObject(address), view);
         }
     }
 }

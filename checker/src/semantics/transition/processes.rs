@@ -352,7 +352,7 @@ impl World<'_> {
             _ if force == "normal" || self.action(state, to) == Action::Idle => {}
             _ => {
                 self.hazards.killed.insert(to);
-                state.core.degraded |= state.effort.calls > 0 && state.living(to).founder;
+                state.core.degraded |= state.effort.calls > 0 && state.living(to).predates_clients;
                 self.end(state, to, reason, true);
             }
         }
@@ -363,7 +363,7 @@ impl World<'_> {
         let is_open = !self.scenario.operations.is_empty() || self.scenario.boot.len() > 1;
         let was_stopped = !abnormal
             && state.effort.calls > 0
-            && state.living(first).founder
+            && state.living(first).predates_clients
             && self.is_service(state, first);
         // A helper may well hand over its result as the reason of its exit.
         let is_watched = state

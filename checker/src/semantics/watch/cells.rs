@@ -78,11 +78,12 @@ impl World<'_> {
         parts.iter().zip(&path[2..]).all(may_meet).then_some(parts)
     }
 
-    pub(super) fn is_owned(&self, cell: &Cell, block: Value, rolls: &[Membership]) -> bool {
+    pub(super) fn is_owned(&self, cell: &Cell, block: Value, memberships: &[Membership]) -> bool {
         let heap = &self.machine.heap;
         let owner = || u32::try_from(heap.as_int(*heap.as_tuple(block)?.get(1)?)?).ok();
-        cell.owner
-            .is_none_or(|group| owner().is_some_and(|slot| rolls[group].members.contains(&slot)))
+        cell.owner.is_none_or(|group| {
+            owner().is_some_and(|slot| memberships[group].members.contains(&slot))
+        })
     }
 
     /// The word for the value that a store to this address writes.
@@ -101,13 +102,13 @@ impl World<'_> {
         (condition, cells): (&Expr, &[Cell]),
         reading: Value,
         (path, memory): (&[Value], Value),
-        rolls: &[Membership],
+        memberships: &[Membership],
     ) -> Option<Value> {
         let mut values: Option<Vec<Option<Value>>> = None;
         for (index, cell) in cells.iter().enumerate() {
             if let Some(parts) = self.overlap(cell, path) {
                 let value = self.value_at(memory, &[&path[..2], &parts].concat());
-                let value = value.filter(|_| self.is_owned(cell, path[0], rolls));
+                let value = value.filter(|_| self.is_owned(cell, path[0], memberships));
                 value.inspect(|_| cell.is_set.note());
                 values.get_or_insert_with(|| vec![None; cells.len()])[index] = value;
             }

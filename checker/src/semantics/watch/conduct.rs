@@ -62,8 +62,8 @@ impl Conduct {
         self.set(DEPARTED, Truth::Known(false));
     }
 
-    pub fn truth(&self, roll: &Membership) -> Truth {
-        let counts = |slot: &u32| *slot == DEPARTED || roll.members.contains(slot);
+    pub fn truth(&self, membership: &Membership) -> Truth {
+        let counts = |slot: &u32| *slot == DEPARTED || membership.members.contains(slot);
         match self.holders.iter().any(counts) {
             false if self.doubtful.iter().any(counts) => Truth::Unknown,
             truth => Truth::Known(truth),
@@ -73,7 +73,7 @@ impl Conduct {
 
 impl World<'_> {
     /// A function that has made a tail call still counts, until a named one has taken its place.
-    pub(super) fn is_within(&self, stretches: &[CodeRange], state: &State, slot: u32) -> bool {
+    pub(super) fn is_within(&self, ranges: &[CodeRange], state: &State, slot: u32) -> bool {
         let Some(process) = state.process(slot) else {
             return false;
         };
@@ -88,7 +88,7 @@ impl World<'_> {
                 let covers = |own: &CodeRange| {
                     own.function == site.function && own.labels.contains(&site.label)
                 };
-                let is_inside = !is_replaced && stretches.iter().any(covers);
+                let is_inside = !is_replaced && ranges.iter().any(covers);
                 is_replaced |= self.is_named(site.function);
                 is_inside
             })

@@ -96,7 +96,7 @@ impl World<'_> {
         &mut self,
         group: &Group,
         (before, step): (&State, &Step),
-        rolls: &[Membership],
+        memberships: &[Membership],
     ) -> Option<u32> {
         match (&group.admission, step.label) {
             (Admission::Main, StepLabel::Called(..)) => Some(step.slot),
@@ -111,7 +111,7 @@ impl World<'_> {
                 let parts = self.overlap(cell, &path)?;
                 let is_inside = path[2..].starts_with(&parts);
                 let held = self.machine.heap.as_process(value);
-                held.filter(|_| is_inside && self.is_owned(cell, path[0], rolls))
+                held.filter(|_| is_inside && self.is_owned(cell, path[0], memberships))
             }
             (
                 Admission::StartsIn(roots),

@@ -22,7 +22,7 @@ pub(crate) enum Valuation {
 /// What a step has done to the groups.
 struct MembershipChange {
     /// With the new members, and still with those that have ended.
-    rolls: Vec<Membership>,
+    memberships: Vec<Membership>,
     /// For each group, its new member.
     admitted: Vec<Option<u32>>,
     departed: Vec<u32>,
@@ -45,8 +45,8 @@ impl World<'_> {
             return false;
         };
         let old = &before.core.readings;
-        let mut turnover = self.turnover(watch, before, step);
-        let (mut new, mut matters) = (Vec::new(), turnover.matters);
+        let mut membership_change = self.membership_change(watch, before, step);
+        let (mut new, mut matters) = (Vec::new(), membership_change.matters);
         for (index, atom) in watch.atoms.iter().enumerate() {
             let own = reading(old, index);
             let read = match &atom.question {
@@ -68,14 +68,22 @@ impl World<'_> {
                 Question::Test { condition, cells } => {
                     self.written_path(before, step.slot).and_then(|path| {
                         let store = (&path[..], self.memory_after_write(before, step));
-                        self.read_cells((condition, cells), own, store, &turnover.rolls)
+                        self.read_cells(
+                            (condition, cells),
+                            own,
+                            store,
+                            &membership_change.memberships,
+                        )
                     })
                 }
                 Question::Within(group, _)
                 | Question::Sent(group, _)
-                | Question::Received(group, _) => {
-                    self.read_conduct((&atom.question, *group), own, (before, step), &turnover)
-                }
+                | Question::Received(group, _) => self.read_conduct(
+                    (&atom.question, *group),
+                    own,
+                    (before, step),
+                    &membership_change,
+                ),
             };
             matters |= read.is_some();
             new.push(read.unwrap_or(own));
@@ -83,9 +91,12 @@ impl World<'_> {
         if !matters {
             return false;
         }
-        for roll in &mut turnover.rolls {
-            turnover.departed.iter().for_each(|slot| roll.strike(*slot));
-            new.push(roll.reading(&mut self.machine.heap));
+        for membership in &mut membership_change.memberships {
+            membership_change
+                .departed
+                .iter()
+                .for_each(|slot| membership.strike(*slot));
+            new.push(membership.reading(&mut self.machine.heap));
         }
         if new.iter().all(|own| *own == Value::NIL) {
             new.clear();
@@ -96,29 +107,34 @@ impl World<'_> {
         true
     }
 
-    fn rolls(&self, watch: &Watch, readings: &[Value]) -> Vec<Membership> {
+    fn memberships(&self, watch: &Watch, readings: &[Value]) -> Vec<Membership> {
         let indexes = (watch.atoms.len()..).take(watch.groups.len());
         indexes
             .map(|index| Membership::of(&self.machine.heap, reading(readings, index)))
             .collect()
     }
 
-    fn turnover(&mut self, watch: &Watch, before: &State, step: &Step) -> MembershipChange {
-        let mut rolls = self.rolls(watch, &before.core.readings);
+    fn membership_change(
+        &mut self,
+        watch: &Watch,
+        before: &State,
+        step: &Step,
+    ) -> MembershipChange {
+        let mut memberships = self.memberships(watch, &before.core.readings);
         let departed = self.departed(before, &step.state);
-        let mut matters = !rolls.is_empty() && !departed.is_empty();
+        let mut matters = !memberships.is_empty() && !departed.is_empty();
         let mut admitted = Vec::new();
         for (index, group) in watch.groups.iter().enumerate() {
-            let candidate = self.candidate(group, (before, step), &rolls);
+            let candidate = self.candidate(group, (before, step), &memberships);
             // Whether a store offers a process depends on the readings, if its cell has an owner.
             matters |= candidate.is_some()
                 || matches!(&group.admission, Admission::HeldIn(cell)
                     if self.written_path(before, step.slot)
                         .is_some_and(|path| cell.is_in_variable(&self.machine.heap, &path)));
-            admitted.push(candidate.filter(|slot| rolls[index].admit(group, *slot)));
+            admitted.push(candidate.filter(|slot| memberships[index].admit(group, *slot)));
         }
         MembershipChange {
-            rolls,
+            memberships,
             admitted,
             departed,
             matters,
@@ -131,14 +147,14 @@ impl World<'_> {
         (question, group): (&Question, usize),
         reading: Value,
         (before, step): (&State, &Step),
-        turnover: &MembershipChange,
+        membership_change: &MembershipChange,
     ) -> Option<Value> {
         let (slot, heap) = (step.slot, &self.machine.heap);
         let mut conduct = Conduct::of(heap, reading);
         let (matters, truth) = match question {
-            Question::Within(_, stretches) => {
-                let is_within = self.is_within(stretches, &step.state, slot);
-                let has_crossed = is_within != self.is_within(stretches, before, slot);
+            Question::Within(_, ranges) => {
+                let is_within = self.is_within(ranges, &step.state, slot);
+                let has_crossed = is_within != self.is_within(ranges, before, slot);
                 (has_crossed, Some(Truth::Known(is_within)))
             }
             Question::Sent(_, tag) | Question::Received(_, tag) => {
@@ -156,20 +172,20 @@ impl World<'_> {
             }
             _ => (false, None),
         };
-        if !matters && !turnover.matters {
+        if !matters && !membership_change.matters {
             return None;
         }
-        let members = &turnover.rolls[group].members;
+        let members = &membership_change.memberships[group].members;
         // Another process may give it the name at any time, and cannot see what it is doing then.
         let watch = self.scenario.watch.as_ref()?;
         let may_be_named = matches!(watch.groups[group].admission, Admission::Registered(_));
-        if turnover.admitted[group].is_some() {
+        if membership_change.admitted[group].is_some() {
             conduct.forget_departed();
         }
         if let Some(truth) = truth.filter(|_| may_be_named || members.contains(&slot)) {
             conduct.set(slot, truth);
         }
-        for other in &turnover.departed {
+        for other in &membership_change.departed {
             let stays = members.contains(other) && !matches!(question, Question::Within(..));
             conduct.strike(*other, stays);
         }
@@ -181,7 +197,7 @@ impl World<'_> {
         let Some(watch) = &self.scenario.watch else {
             return Vec::new();
         };
-        let rolls = self.rolls(watch, readings);
+        let memberships = self.memberships(watch, readings);
         let truth = |(index, atom): (usize, &crate::Atom)| {
             let own = reading(readings, index);
             match &atom.question {
@@ -190,11 +206,13 @@ impl World<'_> {
                     milliseconds,
                     truths,
                 } => Truth::Known(clock_truth(*milliseconds, truths, 0) == (own == Value::NIL)),
-                Question::Done(group) => Truth::Known(rolls[*group].is_done(&watch.groups[*group])),
+                Question::Done(group) => {
+                    Truth::Known(memberships[*group].is_done(&watch.groups[*group]))
+                }
                 Question::Within(group, _)
                 | Question::Sent(group, _)
                 | Question::Received(group, _) => {
-                    Conduct::of(&self.machine.heap, own).truth(&rolls[*group])
+                    Conduct::of(&self.machine.heap, own).truth(&memberships[*group])
                 }
             }
         };
@@ -216,7 +234,7 @@ impl World<'_> {
     /// The slot of the helpful process, if it is alive.
     pub(crate) fn helpful_process(&mut self, state: &State) -> Option<u32> {
         let watch = self.scenario.watch.as_ref()?;
-        let rolls = self.rolls(watch, &state.core.readings);
-        rolls[watch.helpful?].members.first().copied()
+        let memberships = self.memberships(watch, &state.core.readings);
+        memberships[watch.helpful?].members.first().copied()
     }
 }

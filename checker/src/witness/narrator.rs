@@ -36,7 +36,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
             Birth::Spawned { site, .. } => Some(life.root.unwrap_or(site).function),
             _ => life.root.map(|own| own.function),
         };
-        let mut story = Self {
+        let mut narrator = Self {
             notation: deadlock_model::Notation::of(
                 world.machine.program,
                 lives.iter().filter_map(origin),
@@ -46,9 +46,9 @@ impl<'w, 'a> Narrator<'w, 'a> {
             cast: Vec::new(),
             rival: None,
         };
-        let name = |life: &Life| match story.world.is_away(life.slot) {
-            true => format!("{} on the other node", story.name(life)),
-            false => story.name(life),
+        let name = |life: &Life| match narrator.world.is_away(life.slot) {
+            true => format!("{} on the other node", narrator.name(life)),
+            false => narrator.name(life),
         };
         let plain: Vec<String> = lives.iter().map(name).collect();
         let numbered = plain.iter().enumerate().map(|(index, name)| {
@@ -58,8 +58,8 @@ impl<'w, 'a> Narrator<'w, 'a> {
                 _ => format!("{name} #{}", count(&plain[..=index])),
             }
         });
-        story.names = numbered.collect();
-        story
+        narrator.names = numbered.collect();
+        narrator
     }
 
     /// A process needs no number if the defect mentions no other of its name. Gives whether any has gone.
@@ -406,10 +406,10 @@ impl<'w, 'a> Narrator<'w, 'a> {
     }
 
     pub fn describe(&mut self, record: &Record) -> Option<String> {
-        let show = |story: &mut Self, value| {
-            story.show(story.content(value), &record.facts, &record.lives)
+        let show = |narrator: &mut Self, value| {
+            narrator.show(narrator.content(value), &record.facts, &record.lives)
         };
-        let name = |story: &Self, slot| story.names[record.lives[&slot]].clone();
+        let name = |narrator: &Self, slot| narrator.names[record.lives[&slot]].clone();
         Some(match record.label {
             StepLabel::Silent | StepLabel::Guessed(_) | StepLabel::Registered { .. } => {
                 return None;
