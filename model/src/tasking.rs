@@ -148,10 +148,11 @@ pub enum TaskOp {
     Disarm,
     /// `(wait_limit)`: time passes. An endless sleep is one turn of a loop that has no exit.
     Sleep,
-    /// `(time_point or the empty list, seconds)`: the microseconds from now until so long after that time point, or
-    /// after now. Where time counts, the wait limit of a wait is a tuple of itself and such a length.
+    /// `(time_point or the empty list, seconds)`: the microseconds from now until that long after
+    /// the time point, or after now. Where time counts, the wait limit of a wait is a tuple of itself and such a length.
     TimeUntil,
-    /// `(time_point, microseconds)`: the time point, which is `{variable, process or the empty list}`, is so long after now.
+    /// `(time_point, microseconds)`: the time point, which is `{variable, process or the empty list}`,
+    /// is that long after now.
     SetTimePoint,
     /// `()`: lies between two turns of a polling loop, and waits for as long as another would change nothing.
     Spin,

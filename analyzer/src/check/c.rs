@@ -37,7 +37,8 @@ pub(super) fn check(
     let Some(function) = settings.unbounded.as_ref().filter(|_| is_open) else {
         return Some(report);
     };
-    // Only explicit threads give a schedule. They can also fail where a bound has cut the replica set short.
+    // Only explicit threads give a schedule. They can also fail where a bound has cut the
+    // replica set short.
     let scripted = scripts.iter().map(|own| (own.copies, Some(own)));
     for (count, script) in scripted.chain(COPIES.map(|own| (own, None))) {
         let (explicit, _) = file.explore(Some(Copies::Exactly(count)), script)?;
