@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::ensure;
+use deadlock_analyzer::languages::{FileKind, Language};
 use deadlock_reports::eunit;
 
-use crate::Status;
 use crate::arguments::Reproduce;
 use crate::console::{ProgressDisplay, Results, tell};
+use crate::status::Status;
 
 /// The name of a test that goes to standard output.
 const MODULE: &str = "deadlock_tests";
@@ -18,7 +19,7 @@ pub fn run(arguments: &Reproduce) -> anyhow::Result<Status> {
         arguments.subject.common.output.as_deref(),
     );
     subject.protect()?;
-    let is_module = |own: &&Path| own.extension() == Some("erl".as_ref());
+    let is_module = |own: &&Path| Language::Erlang.has(own, &[FileKind::Source]);
     let module = output.filter(is_module).and_then(Path::file_stem);
     let module = module.map_or(MODULE.into(), |own| own.to_string_lossy());
     let (paths, settings) = (subject.paths(), subject.settings()?);

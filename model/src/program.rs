@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::locking::Locking;
-use crate::{Expr, Gap, Handler, Instr, Label, Name, SourceFile, Span, Symbols};
+use crate::{Expr, Gap, Handler, Instr, Label, Name, Policies, SourceFile, Span, Symbols};
 
 /// An index into [`Program::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub struct Program {
     pub foreign: Foreign,
     /// The exception that a primitive raises on the wrong kind of value.
     pub fault: Expr,
+    pub policies: Policies,
     pub gaps: Vec<Gap>,
     /// What can be run, where the language says so. Without any, value flow works that out.
     pub systems: Vec<System>,
@@ -166,7 +167,7 @@ pub struct Foreign {
     pub rules: Option<crate::Rules>,
     /// The names of the pure functions that map many values to few.
     pub hashes: Vec<Name>,
-    /// The program is all that runs, so whatever the rules leave open is a lapse.
+    /// The program is all that runs, so whatever the rules leave open is an imprecision.
     pub is_closed: bool,
 }
 

@@ -1,6 +1,6 @@
 //! What a class of processes is called: by the name that it registers, or its module, or its work.
 
-use deadlock_model::{Function, Instr, Sketch, plain_name};
+use deadlock_model::{Function, Instr, Sketch, is_library_tag, plain_name};
 use deadlock_synch_graph::{Class, ClassId, PointKind, Role, SynchGraph};
 
 use crate::results::sources::Sources;
@@ -66,7 +66,7 @@ fn registered_name(class: &Class) -> Option<String> {
         Sketch::Atom(name) => Some(plain_name(name).into()),
         Sketch::Tuple(parts) => match &parts[..] {
             // A library's own name for a process, such as {'$application_master', shop}.
-            [Sketch::Atom(tag), Sketch::Atom(name)] if tag.starts_with('$') => {
+            [Sketch::Atom(tag), Sketch::Atom(name)] if is_library_tag(tag) => {
                 Some(format!("{} of {}", &tag[1..], plain_name(name)))
             }
             [Sketch::Atom(_), Sketch::Atom(name)]

@@ -15,22 +15,13 @@ use crate::Dismissal;
 use crate::results::coverage;
 use crate::results::defects::own_waits;
 use crate::results::sources::Sources;
-
-/// Every system gets this much work, and so much for each of its points.
-const LEAST_WORK: u64 = 10_000;
-const WORK_PER_POINT: u64 = 100;
-/// The second search of a small program, and of a small library, which has no last state. A system
-/// of more bytes gets less by the square, since its search will not end anyway.
-const PROGRAM_WORK: u64 = 2_000_000;
-const LIBRARY_WORK: u64 = 200_000;
-const SMALL: u64 = 8_000;
-/// With more kinds of task, no search comes near its end.
-const MAX_CLASSES: usize = 16;
-/// A search that is spent in so few states has computed, and not synchronized.
-const FEW_STATES: usize = 8;
+use crate::scan::bounds::{
+    FEW_STATES, LIBRARY_WORK, MAX_SYSTEM_CLASSES, PROGRAM_WORK, SMALL_SYSTEM_BYTES,
+    SYSTEM_LEAST_WORK, SYSTEM_WORK_PER_POINT,
+};
 
 #[derive(Default)]
-struct Inquiry {
+struct SystemCandidates {
     candidates: Vec<usize>,
     classes: usize,
     points: u64,
@@ -47,19 +38,19 @@ pub(super) struct Systems<'a> {
 impl Systems<'_> {
     /// Each result has the scenario of its one outcome, if it has that.
     pub fn settle(&self, counter: &Counter) -> Vec<(Searched, Option<Scenario>)> {
-        let inquiries = self.inquiries();
-        counter.expect(inquiries.len());
-        let settle = |inquiries: Vec<(usize, Inquiry)>| {
-            let all = inquiries
+        let suspects_by_system = self.suspects_by_system();
+        counter.expect(suspects_by_system.len());
+        let settle = |suspects_by_system: Vec<(usize, SystemCandidates)>| {
+            let all = suspects_by_system
                 .into_par_iter()
                 .with_max_len(1)
                 .filter(|_| !counter.is_stopped());
-            let settled = all.map(|(system, inquiry)| self.settle_one(system, &inquiry));
+            let settled = all.map(|(system, suspects)| self.settle_one(system, &suspects));
             settled.inspect(|_| counter.tick()).collect::<Vec<_>>()
         };
-        let (crowded, others) = inquiries
+        let (crowded, others) = suspects_by_system
             .into_iter()
-            .partition(|own| own.1.classes > MAX_CLASSES);
+            .partition(|own| own.1.classes > MAX_SYSTEM_CLASSES);
         let mut settled = settle(others);
         let defects = settled
             .iter()
@@ -70,9 +61,9 @@ impl Systems<'_> {
         let (told, open): (Vec<_>, Vec<_>) =
             Vec::into_iter(crowded).partition(|own| self.only_repeats(&own.1, &stuck));
         settled.extend(settle(open));
-        for (_, inquiry) in told {
+        for (_, suspects) in told {
             let reason = "The program hangs already in the libraries that it starts.";
-            let endings = inquiry
+            let endings = suspects
                 .candidates
                 .iter()
                 .map(|own| (*own, Ending::not_found(reason)));
@@ -89,7 +80,7 @@ impl Systems<'_> {
     }
 
     /// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
-    fn only_repeats(&self, inquiry: &Inquiry, stuck: &FxHashSet<Site>) -> bool {
+    fn only_repeats(&self, suspects: &SystemCandidates, stuck: &FxHashSet<Site>) -> bool {
         let graph = self.planner.graph;
         let is_stuck = |own: &Candidate| {
             own.points().any(|own| {
@@ -99,18 +90,22 @@ impl Systems<'_> {
                     .is_some_and(|own| stuck.contains(&own))
             })
         };
-        let candidates = inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+        let candidates = suspects.candidates.iter().map(|own| &self.candidates[*own]);
         let mut cycles = candidates.filter(|own| own.is_cycle()).peekable();
         cycles.peek().is_some() && cycles.all(is_stuck)
     }
 
-    fn settle_one(&self, index: usize, inquiry: &Inquiry) -> (Searched, Option<Scenario>) {
+    fn settle_one(
+        &self,
+        index: usize,
+        suspects: &SystemCandidates,
+    ) -> (Searched, Option<Scenario>) {
         let Some(memory) = self.memory else {
-            let (searched, scenario) = self.settle_anew(index, inquiry);
+            let (searched, scenario) = self.settle_anew(index, suspects);
             return (searched, Some(scenario));
         };
         let (graph, mut scenario) = (self.planner.graph, self.planner.system_scenario(index));
-        let candidates = || inquiry.candidates.iter().map(|own| &self.candidates[*own]);
+        let candidates = || suspects.candidates.iter().map(|own| &self.candidates[*own]);
         let sites = |own: &Candidate| {
             let origins = own.classes.iter().map(|own| graph.class(*own).site());
             own.points()
@@ -123,26 +118,28 @@ impl Systems<'_> {
             (
                 self.planner.settings.for_verdicts(),
                 scenario.tasking,
-                (inquiry.classes, inquiry.points),
+                (suspects.classes, suspects.points),
                 graph.program.gaps.is_empty(),
                 Vec::from_iter(candidates().map(Candidate::is_cycle))
             )
-        );
+        )
+        // Summaries hold digests of this text, so the field keeps the name that it has there.
+        .replace("has_replica_set", "has_crowd");
         let subject = memory.subject(
             &graph.program.systems[index],
             circumstances,
             &Vec::from_iter(candidates().map(sites)),
         );
-        if let Some(searched) = memory.recall(&subject, &inquiry.candidates, &mut scenario) {
+        if let Some(searched) = memory.recall(&subject, &suspects.candidates, &mut scenario) {
             return (searched, Some(scenario));
         }
-        let (searched, scenario) = self.settle_anew(index, inquiry);
+        let (searched, scenario) = self.settle_anew(index, suspects);
         memory.keep(&subject, &searched, &scenario);
         (searched, Some(scenario))
     }
 
-    fn settle_anew(&self, index: usize, inquiry: &Inquiry) -> (Searched, Scenario) {
-        let (scenario, mut outcome) = self.search(index, inquiry);
+    fn settle_anew(&self, index: usize, suspects: &SystemCandidates) -> (Searched, Scenario) {
+        let (scenario, mut outcome) = self.search(index, suspects);
         let system = &self.planner.graph.program.systems[index];
         let ends_well = !outcome.results.is_empty();
         outcome.defects.retain(|own| counts(system, own, ends_well));
@@ -156,7 +153,7 @@ impl Systems<'_> {
             )
         };
         let searched = Searched {
-            endings: inquiry.candidates.iter().map(ending).collect(),
+            endings: suspects.candidates.iter().map(ending).collect(),
             outcomes: vec![outcome],
             ..Searched::default()
         };
@@ -164,42 +161,48 @@ impl Systems<'_> {
     }
 
     /// Of the systems that have a candidate.
-    fn inquiries(&self) -> Vec<(usize, Inquiry)> {
+    fn suspects_by_system(&self) -> Vec<(usize, SystemCandidates)> {
         let graph = self.planner.graph;
-        let mut inquiries =
-            Vec::from_iter(graph.program.systems.iter().map(|_| Inquiry::default()));
+        let mut suspects_by_system = Vec::from_iter(
+            graph
+                .program
+                .systems
+                .iter()
+                .map(|_| SystemCandidates::default()),
+        );
         for class in graph.class_ids().map(|own| graph.class(own)) {
             if let Some(system) = class.system {
-                inquiries[system].classes += 1;
-                inquiries[system].points += class.points.len() as u64;
+                suspects_by_system[system].classes += 1;
+                suspects_by_system[system].points += class.points.len() as u64;
             }
         }
         for (index, candidate) in self.candidates.iter().enumerate() {
             if let Some(system) = graph.class(candidate.classes[0]).system {
-                inquiries[system].candidates.push(index);
+                suspects_by_system[system].candidates.push(index);
             }
         }
-        let numbered = inquiries.into_iter().enumerate();
+        let numbered = suspects_by_system.into_iter().enumerate();
         numbered
             .filter(|own| !own.1.candidates.is_empty())
             .collect()
     }
 
-    fn search(&self, index: usize, inquiry: &Inquiry) -> (Scenario, Outcome) {
+    fn search(&self, index: usize, suspects: &SystemCandidates) -> (Scenario, Outcome) {
         let system = &self.planner.graph.program.systems[index];
         let mut scenario = self.planner.system_scenario(index);
         if let Some(shortcut) = system.shortcut.filter(|_| system.extent == Extent::Part) {
             scenario.boot[0].function = shortcut;
         }
-        let work = LEAST_WORK + WORK_PER_POINT * inquiry.points;
+        let work = SYSTEM_LEAST_WORK + SYSTEM_WORK_PER_POINT * suspects.points;
         let mut outcome = self.run(&mut scenario, work);
         let is_stalled =
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
-        let is_understood = system.extent != Extent::Part && outcome.lapses.is_empty();
+        let is_understood = system.extent != Extent::Part && outcome.imprecisions.is_empty();
         let is_in_doubt =
             !outcome.defects.is_empty() && outcome.defects.iter().all(|own| own.approximate);
-        let size = (system.size as u64).max(SMALL);
-        let needs_shortcut = (is_stalled || is_in_doubt) && (is_understood || size == SMALL);
+        let size = (system.size as u64).max(SMALL_SYSTEM_BYTES);
+        let needs_shortcut =
+            (is_stalled || is_in_doubt) && (is_understood || size == SMALL_SYSTEM_BYTES);
         if let Some(shortcut) = system.shortcut.filter(|_| needs_shortcut) {
             let mut shorter = scenario.clone();
             shorter.boot[0].function = shortcut;
@@ -213,9 +216,9 @@ impl Systems<'_> {
         } else {
             LIBRARY_WORK
         };
-        let more = most * SMALL / size * SMALL / size;
-        let is_promising =
-            inquiry.classes <= MAX_CLASSES && (size == SMALL || (is_understood && !is_stalled));
+        let more = most * SMALL_SYSTEM_BYTES / size * SMALL_SYSTEM_BYTES / size;
+        let is_promising = suspects.classes <= MAX_SYSTEM_CLASSES
+            && (size == SMALL_SYSTEM_BYTES || (is_understood && !is_stalled));
         if outcome.spent
             && is_promising
             && more > 2 * work
@@ -239,7 +242,7 @@ impl Systems<'_> {
     fn ending(&self, candidate: &Candidate, outcome: &Outcome, is_whole: bool) -> Ending {
         let is_understood = || {
             self.planner.graph.program.gaps.is_empty()
-                && coverage::lapses(self.sources, outcome).is_empty()
+                && coverage::imprecisions(self.sources, outcome).is_empty()
         };
         match outcome.bound {
             _ if self.planner.settings.max_states.is_some() && outcome.spent => Ending::Undecided,

@@ -159,7 +159,7 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
         Bound::Messages => "a variable kept getting writes that another thread might still read",
         Bound::MixedAccess => "a shared variable is used both whole and by its parts",
         Bound::Reinterpretation => "an object is used through a pointer to another type",
-        Bound::Crowd => {
+        Bound::ReplicaSet => {
             "the unbounded threads make too many values, or share memory that they allocate"
         }
     }
@@ -214,7 +214,7 @@ impl Judge<'_> {
         for (index, ending) in searched.iter().flat_map(|own| &own.endings) {
             endings[*index] = Some(ending);
         }
-        // The sites of the undecided.
+        // The sites of the undecided candidates, so that each is noted once.
         let mut noted = FxHashSet::default();
         let is_by_site = self.graph.skeleton.is_some();
         for (candidate, ending) in candidates.open.iter().zip(endings) {

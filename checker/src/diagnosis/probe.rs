@@ -5,15 +5,13 @@ use std::collections::VecDeque;
 use deadlock_model::{TaskOp, Value};
 use rustc_hash::FxHashSet;
 
-use crate::diagnosis::tangles::Tangle;
-use crate::reduction::eager::{Allowance, Run};
+use crate::bounds::{PROBE_CALLS, PROBE_STATES};
+use crate::diagnosis::violations::Violation;
+use crate::reduction::eager::{Budget, Run};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, World};
+use crate::semantics::transition::{Birth, Move, StepLabel, World};
 use crate::{Bound, Interleaving};
-
-const PROBE_STATES: usize = 1500;
-const FURTHER_CALLS: u16 = 2;
 
 impl World<'_> {
     /// Whether the process waits, with nothing at hand that could end the wait.
@@ -28,7 +26,7 @@ impl World<'_> {
         let traits = self.traits(state, slot);
         match self.birth(slot) {
             Birth::Client(_) => state.living(slot).spoke && !traits.serves,
-            Birth::Boot(index) => self.scenario.boot[index as usize].polite && !traits.serves,
+            Birth::Boot(index) => self.scenario.boot[index as usize].is_public && !traits.serves,
             // Nobody need await a thread, which is never idle in a spin loop or at a lock.
             Birth::Spawned { .. } => {
                 traits.mid_request
@@ -49,7 +47,7 @@ impl World<'_> {
     /// Such processes on one cycle were started for work that none of them can begin.
     pub fn is_unstarted(&self, state: &State, slot: u32) -> bool {
         let traits = self.traits(state, slot);
-        self.scenario.tasking.is_none()
+        self.policies().has_mailboxes
             && matches!(self.birth(slot), Birth::Spawned { .. })
             && traits.idles
             && !traits.serves
@@ -95,7 +93,7 @@ impl World<'_> {
         self.suspects(state)
     }
 
-    pub fn hopeless_tangles(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Tangle> {
+    pub fn hopeless_violations(&mut self, state: &State, suspects: Vec<u32>) -> Vec<Violation> {
         if suspects.is_empty() {
             return Vec::new();
         }
@@ -103,14 +101,14 @@ impl World<'_> {
         if stuck.is_empty() {
             Vec::new()
         } else {
-            self.tangles(state, &stuck)
+            self.violations(state, &stuck)
         }
     }
 
     /// Whether only a deadline can get the waits that have one any further.
     pub fn is_left_to_deadlines(&mut self, state: &State) -> bool {
         !self.timed_waiters(state).is_empty()
-            && self.plain_tangles(state).is_empty()
+            && self.plain_violations(state).is_empty()
             && self.needs_deadlines(state)
     }
 
@@ -150,14 +148,14 @@ impl World<'_> {
         let queued = suspects
             .iter()
             .filter(|own| self.queue(start, **own).is_some());
-        let calls = FURTHER_CALLS.max(queued.count() as u16);
+        let calls = PROBE_CALLS.max(queued.count() as u16);
         self.supposing(|world| world.never_freed(start, suspects, calls, matters))
     }
 
     /// The same for one process, whoever's fault that is.
     pub fn stays_blocked(&mut self, start: &State, slot: u32, with_calls: bool) -> bool {
         let (calls, matters) = (
-            u16::from(with_calls) * FURTHER_CALLS,
+            u16::from(with_calls) * PROBE_CALLS,
             |_: &Self, left: &[u32]| !left.is_empty(),
         );
         !(self.supposing(|world| world.never_freed(start, vec![slot], calls, matters))).is_empty()
@@ -176,7 +174,7 @@ impl World<'_> {
                 .is_some_and(|own| own.handle.is_some())
         };
         let callers = start.slots().filter(has_asked).count() as u16;
-        let allowance = Allowance {
+        let allowance = Budget {
             calls: start.effort.calls
                 + if further_calls > 0 {
                     further_calls.max(callers)
@@ -184,17 +182,17 @@ impl World<'_> {
                     0
                 },
             polls: u16::MAX,
-            clients: self.scenario.limits.clients + u32::from(FURTHER_CALLS),
+            clients: self.scenario.limits.clients + u32::from(PROBE_CALLS),
             rescue: true,
         };
         let mut earlier_bound = self.machine.bound;
         let mut seen = FxHashSet::from_iter([start.core.clone()]);
         let mut queue = VecDeque::from([start.clone()]);
-        let waiting = self.is_calm(start).then(|| self.busy_waiters(start));
+        let waiting = self.is_quiescent(start).then(|| self.busy_waiters(start));
         while let Some(state) = queue.pop_front() {
             // What holds a wait up shows only once the others have got as far as they can.
             if state.effort.calls == start.effort.calls
-                && self.is_calm(&state)
+                && self.is_quiescent(&state)
                 && Some(self.busy_waiters(&state)) > waiting
             {
                 self.machine.bound = earlier_bound;
@@ -202,7 +200,7 @@ impl World<'_> {
             }
             let mut moves = self.moves(&state, allowance);
             // Calls that overlap seldom do what the same calls in turn do not.
-            if self.scenario.interleaving == Interleaving::Messages && !self.is_calm(&state) {
+            if self.scenario.interleaving == Interleaving::Messages && !self.is_quiescent(&state) {
                 moves.retain(|action| matches!(action, Move::Run(_)));
             } else if !self.scenario.operations.is_empty() && self.has_busy_client(&state) {
                 moves.retain(|action| !matches!(action, Move::Call { .. }));
@@ -218,7 +216,7 @@ impl World<'_> {
                 // A process that could move but has no step was not followed to its end.
                 let is_dead_end = match action {
                     Move::Run(_) => is_unprompted || is_cut || self.is_lost(&state, action),
-                    Move::Tick(_) => is_unprompted && self.is_calm(&state),
+                    Move::Tick(_) => is_unprompted && self.is_quiescent(&state),
                     Move::Outside(slot) => {
                         runs.is_empty()
                             && (!self.traits(&state, slot).idles || self.is_victim(&state, slot))
@@ -244,7 +242,7 @@ impl World<'_> {
                     let taker = run
                         .choices
                         .iter()
-                        .find(|choice| matches!(choice.deed, Deed::Received(_)));
+                        .find(|choice| matches!(choice.label, StepLabel::Received(_)));
                     let is_answer = taker.is_some_and(|taker| {
                         suspects.contains(&taker.slot) && !self.traits(start, taker.slot).idles
                     });

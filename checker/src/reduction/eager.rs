@@ -5,21 +5,14 @@
 
 use std::hash::BuildHasher;
 
-use deadlock_model::{Op, TaskOp, TimeoutKind};
+use deadlock_model::{Op, TaskOp};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::bounds::{EAGER_ARRIVALS, EAGER_LENGTH, EAGER_STEPS, EAGER_WORK};
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, Wait, World};
+use crate::semantics::transition::{Birth, Move, ReadEvent, StepLabel, World};
 use crate::{Bound, Interleaving};
-
-/// The eager steps after one move, along one branch and along all together.
-const RUN_LENGTH: usize = 150;
-const RUN_STEPS: usize = 600;
-/// The same in work, so that one move cannot use up a search.
-const RUN_WORK: u64 = 20_000;
-/// With unknown data, the different assumptions under which those steps go on from one state.
-const ARRIVALS: usize = 3;
 
 /// One of the steps of a move.
 #[derive(Clone, Copy)]
@@ -27,7 +20,7 @@ pub(crate) struct Choice {
     pub action: Move,
     pub index: u32,
     pub slot: u32,
-    pub deed: Deed,
+    pub label: StepLabel,
 }
 
 pub(crate) struct Run {
@@ -37,7 +30,7 @@ pub(crate) struct Run {
 
 /// How much the world around the processes may still do.
 #[derive(Clone, Copy)]
-pub(crate) struct Allowance {
+pub(crate) struct Budget {
     pub calls: u16,
     pub polls: u16,
     pub clients: u32,
@@ -46,20 +39,20 @@ pub(crate) struct Allowance {
 
 impl World<'_> {
     /// Whether nothing happens unless a timer, a client or outside code starts it.
-    pub fn is_calm(&mut self, state: &State) -> bool {
+    pub fn is_quiescent(&mut self, state: &State) -> bool {
         !state.slots().any(|slot| self.can_run(state, slot))
     }
 
-    pub fn moves(&mut self, state: &State, allowance: Allowance) -> Vec<Move> {
+    pub fn moves(&mut self, state: &State, allowance: Budget) -> Vec<Move> {
         if let Some(slot) = self.urgent(state) {
             return vec![Move::Run(slot)];
         }
         let running = state.slots().filter(|slot| self.can_run(state, *slot));
         let mut moves: Vec<Move> = running.map(Move::Run).collect();
-        let is_calm = moves.is_empty();
+        let is_quiescent = moves.is_empty();
         let is_booting = self.is_booting(state);
         // A program that sleeps or polls on its way must get to its end.
-        let polls = match (is_calm, is_booting) {
+        let polls = match (is_quiescent, is_booting) {
             (true, true) if self.scenario.interleaving != Interleaving::Messages => u16::MAX,
             (true, _) => allowance.polls.saturating_mul(2),
             _ => allowance.polls,
@@ -81,10 +74,10 @@ impl World<'_> {
                 self.offer(&mut moves, Move::Outside(slot), is_allowed, Bound::Calls);
             }
         }
-        let is_ready = (is_calm && moves.is_empty()) || self.boot_is_done(state);
+        let is_ready = (is_quiescent && moves.is_empty()) || self.boot_is_done(state);
         if (state.core.booted as usize) < self.scenario.boot_steps() {
             moves.extend(is_ready.then_some(Move::Boot));
-        } else if is_ready || (is_calm && (allowance.rescue || self.root_serves(state))) {
+        } else if is_ready || (is_quiescent && (allowance.rescue || self.root_serves(state))) {
             let rescue = allowance.rescue;
             let calls = if rescue {
                 self.scenario.rescues.as_ref()
@@ -129,15 +122,6 @@ impl World<'_> {
         }
     }
 
-    /// Those that wait with a deadline.
-    pub fn timed_waiters(&self, state: &State) -> Vec<u32> {
-        let has_deadline = |slot: &u32| {
-            self.wait(state, *slot)
-                .is_some_and(|w| w.timeout == Some(TimeoutKind::Deadline))
-        };
-        state.slots().filter(has_deadline).collect()
-    }
-
     /// A process that must move before any other does.
     fn urgent(&mut self, state: &State) -> Option<u32> {
         let atomic = state.slots().find(|slot| self.is_mid_atomic(state, *slot));
@@ -157,7 +141,7 @@ impl World<'_> {
     /// A process that sleeps twice in a row may do so for ever.
     pub fn may_sleep_on(&self, run: &Run, slot: u32) -> bool {
         let own = run.choices.iter().filter(|choice| choice.slot == slot);
-        let mut sleeps = own.filter(|choice| matches!(choice.deed, Deed::Slept));
+        let mut sleeps = own.filter(|choice| matches!(choice.label, StepLabel::Slept));
         match self.task_op(&run.state, slot) {
             Some(TaskOp::Sleep) => sleeps.next().is_some(),
             // Leaving one loop and entering two more is no sign of that.
@@ -174,77 +158,6 @@ impl World<'_> {
             .find(|slot| self.is_eager(state, *slot))
     }
 
-    /// Whether the process's next step can go first without hiding anything that is looked for.
-    pub fn is_eager(&mut self, state: &State, slot: u32) -> bool {
-        let action = self.action(state, slot);
-        let wait = self.wait(state, slot);
-        match (self.scenario.interleaving, action) {
-            (Interleaving::Full, _) | (_, Action::Idle | Action::Crowd | Action::Lost) => false,
-            // It would cost a context switch.
-            _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
-            (Interleaving::Messages, Action::Receive(_)) => {
-                let slice = self.scenario.slice.as_ref();
-                let place = slice.zip(self.traits(state, slot).blame);
-                self.expires_at_once(state, slot)
-                    && !self.has_mail(state, slot)
-                    && !place.is_some_and(|(slice, site)| slice.yielding_polls.contains(&site))
-            }
-            (Interleaving::Messages, Action::Op(Op::Locate)) => {
-                let name = self.operand(state, slot, 0);
-                self.machine.heap.is_unknown(name)
-                    || self.owner_of(state, name).is_some()
-                    || self.machine.is_outside_name(name)
-                    || !self.others_can_run(state, slot)
-            }
-            (Interleaving::Messages, _) => self.can_run(state, slot),
-            // An interrupt waits for a lock to be given up.
-            (Interleaving::Reduced, _)
-                if self.hazards.killed.contains(&slot) && !state.tasks().is_holder(slot) =>
-            {
-                false
-            }
-            (Interleaving::Reduced, _) => self.commutes(state, slot, action, wait),
-        }
-    }
-
-    fn others_can_run(&mut self, state: &State, slot: u32) -> bool {
-        state
-            .slots()
-            .any(|other| other != slot && self.can_run(state, other))
-    }
-
-    fn commutes(&mut self, state: &State, slot: u32, action: Action, wait: Option<Wait>) -> bool {
-        match (action, wait) {
-            (Action::Start | Action::Op(Op::Spawn | Op::SendLater), _) => true,
-            (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
-                self.task_commutes(state, slot, op)
-            }
-            (Action::Op(Op::Join), Some(wait)) if self.scenario.tasking.is_some() => {
-                wait.target.is_some_and(|own| state.process(own).is_none())
-            }
-            (Action::Op(Op::Exit), _) => self.scenario.tasking.is_some(),
-            (Action::Op(Op::Send), _) => {
-                self.operand(state, slot, 0) != self.machine.pid(slot)
-                    && !self.has_extra_operand(state, slot)
-            }
-            // Whether the target has ended decides the reason that the caller sees, and no more.
-            (Action::Op(Op::Request), None) => true,
-            (_, Some(wait)) if wait.timeout != Some(TimeoutKind::Poll) => {
-                self.reply(state, slot, wait.handle).is_some()
-                    && state.living(slot).mailbox.len() == 1
-            }
-            (Action::Op(Op::Locate), _) => {
-                let name = self.operand(state, slot, 0);
-                self.owner_of(state, name).is_some() && !self.hazards.released_names.contains(&name)
-            }
-            (Action::Finish { raised: false }, _) => {
-                !self.hazards.observed.contains(&slot)
-                    && !state.core.shared.links.iter().any(|link| link.0 == slot)
-            }
-            _ => false,
-        }
-    }
-
     /// The states that a move leads to once the eager steps after it are done.
     pub fn runs(&mut self, state: &State, action: Move) -> Vec<Run> {
         let start = Run {
@@ -254,7 +167,7 @@ impl World<'_> {
         let mut open = self.extend(&start, action);
         let mut is_focused = matches!(action, Move::Call { .. })
             && self.scenario.interleaving == Interleaving::Messages;
-        let mut budget = RUN_STEPS;
+        let mut budget = EAGER_STEPS;
         loop {
             let mut settled = self.settle(state, open, &mut budget);
             if let (Move::Run(slot), Interleaving::Reduced) = (action, self.scenario.interleaving) {
@@ -265,9 +178,25 @@ impl World<'_> {
             }
             open = Vec::new();
             for run in settled {
-                open.extend(self.deliver_first_letter(state, run));
+                open.extend(self.deliver_first_envelope(state, run));
             }
         }
+    }
+
+    /// Whether the run is a turn that has only read old messages in vain. Not to have made it leaves
+    /// the process able to do all the same, except that it could have covered later view switches.
+    pub fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
+        let labels = || run.choices.iter().map(|choice| choice.label);
+        // Only a hang needs the latest message to be read, and beside a replica set none is looked for.
+        let is_spare = |seen: ReadEvent| seen.newer > 0 || self.scenario.has_replica_set();
+        self.task_op(start, slot) == Some(TaskOp::Spin)
+            && self.scenario.limits.view_switches.is_none()
+            && labels().any(|label| matches!(label, StepLabel::Read(seen) if is_spare(seen)))
+            && labels().all(|label| match label {
+                StepLabel::Read(seen) => !seen.changes(),
+                _ => matches!(label, StepLabel::Slept),
+            })
+            && run.state.core.is_like(&start.core)
     }
 
     fn settle(&mut self, state: &State, mut open: Vec<Run>, budget: &mut usize) -> Vec<Run> {
@@ -275,7 +204,7 @@ impl World<'_> {
         if stops_at_forks && open.len() > 1 {
             return open;
         }
-        let (mut settled, last_work) = (Vec::new(), self.machine.work + RUN_WORK);
+        let (mut settled, last_work) = (Vec::new(), self.machine.work + EAGER_WORK);
         let mut met: FxHashMap<u64, usize> = FxHashMap::default();
         open.reverse();
         while let Some(run) = open.pop() {
@@ -288,7 +217,7 @@ impl World<'_> {
                     || self.machine.is_overdrawn()
                     || (self.scenario.interleaving == Interleaving::Messages
                         && self.machine.work > last_work)
-                    || run.choices.len() >= RUN_LENGTH =>
+                    || run.choices.len() >= EAGER_LENGTH =>
                 {
                     None
                 }
@@ -308,7 +237,7 @@ impl World<'_> {
                     .entry(FxBuildHasher.hash_one(&run.state.core))
                     .or_default();
                 *arrivals += 1;
-                if *arrivals > ARRIVALS {
+                if *arrivals > EAGER_ARRIVALS {
                     self.machine.hit(Bound::UnknownData);
                     continue;
                 }
@@ -333,8 +262,8 @@ impl World<'_> {
         let slot = run.choices[0].slot;
         let can_wait = |(index, choice): (usize, &Choice)| {
             choice.action == Move::Run(slot)
-                && match choice.deed {
-                    Deed::Read(seen) => {
+                && match choice.label {
+                    StepLabel::Read(seen) => {
                         seen.written.is_none() && self.scenario.is_weak() && !self.is_declining
                     }
                     _ => index == 0 && self.task_op(start, slot) == Some(TaskOp::Spin),
@@ -351,23 +280,23 @@ impl World<'_> {
     }
 
     /// A call whose first message has to wait might as well be made later.
-    fn deliver_first_letter(&mut self, before: &State, run: Run) -> Vec<Run> {
+    fn deliver_first_envelope(&mut self, before: &State, run: Run) -> Vec<Run> {
         // What the client has stored on the way, such as a lock, can matter before its message does.
         if run
             .choices
             .iter()
-            .any(|choice| matches!(choice.deed, Deed::Stored { .. }))
+            .any(|choice| matches!(choice.label, StepLabel::Stored { .. }))
         {
             return vec![run];
         }
         let client = run.choices[0].slot;
-        let mut letters = run.choices.iter().filter_map(|choice| match choice.deed {
-            Deed::Sent { to, message } | Deed::Requested { to, message } => {
+        let mut envelopes = run.choices.iter().filter_map(|choice| match choice.label {
+            StepLabel::Sent { to, message } | StepLabel::Requested { to, message } => {
                 Some((choice.slot, to, message))
             }
             _ => None,
         });
-        let (Some((sender, to, message)), None) = (letters.next(), letters.next()) else {
+        let (Some((sender, to, message)), None) = (envelopes.next(), envelopes.next()) else {
             return vec![run];
         };
         let Some(receiver) = run.state.process(to).filter(|_| sender == client) else {
@@ -377,11 +306,11 @@ impl World<'_> {
         if receives && self.accepts(&run.state, to, receiver.local, message) {
             let mut taken = self.extend(&run, Move::Run(to));
             let takes_it =
-                |last: &Choice| matches!(last.deed, Deed::Received(got) if got == message);
+                |last: &Choice| matches!(last.label, StepLabel::Received(got) if got == message);
             taken.retain(|run| run.choices.last().is_some_and(takes_it));
             return taken;
         }
-        if self.is_calm(before) {
+        if self.is_quiescent(before) {
             vec![run]
         } else {
             Vec::new()
@@ -395,7 +324,7 @@ impl World<'_> {
                 action,
                 index,
                 slot: step.slot,
-                deed: step.deed,
+                label: step.label,
             };
             Run {
                 state: step.state,

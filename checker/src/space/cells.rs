@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use deadlock_model::{Facts, Heap, Interner, Symbol, Term, Value};
+use deadlock_model::{Facts, Interner, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::symmetry::Anonymous;
-use crate::semantics::local::{Action, EPOCH_SHIFT, LocalId};
+use crate::semantics::independence::cell::{Cell, Token};
+use crate::semantics::local::{Action, LocalId};
 use crate::semantics::mailbox::Mailbox;
 use crate::semantics::memory::Pool;
 use crate::semantics::state::{Core, Effort, Process, Shared, State, Store, insert_sorted};
@@ -23,22 +24,6 @@ pub(crate) type Writes = SmallVec<[(Column, Code); 4]>;
 
 pub(crate) const REGISTRY: Column = 0;
 pub(crate) const READINGS: Column = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Cell {
-    /// Who is alive, and all else that seldom changes. Every step reads it.
-    Registry,
-    Readings,
-    Memory,
-    Pool,
-    Stores,
-    Own(u32),
-    Mailbox(u32),
-    /// The open calls of a caller. Those that are queued are in [`Cell::Queues`] as well.
-    Calls(u32),
-    Queues(Value),
-    Lock(Value),
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Content {
@@ -78,33 +63,8 @@ struct Counters {
 struct Own {
     local: LocalId,
     sent: bool,
-    founder: bool,
+    predates_clients: bool,
     locks: SmallVec<[Value; 2]>,
-}
-
-/// What a step can depend on wherever in the state it is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Token {
-    Process(u32),
-    /// The references and unknowns that one step of a process has made.
-    Epoch {
-        owner: u32,
-        epoch: u32,
-    },
-}
-
-impl Token {
-    pub fn of(heap: &Heap, leaf: Value) -> Option<Self> {
-        match *heap.term(leaf) {
-            Term::Process(slot) => Some(Self::Process(slot)),
-            Term::Reference { owner, serial }
-            | Term::Unknown(Symbol::Fresh { owner, serial, .. }) => Some(Self::Epoch {
-                owner,
-                epoch: serial >> EPOCH_SHIFT,
-            }),
-            _ => None,
-        }
-    }
 }
 
 /// What any thread may know about the codes, without their contents.
@@ -233,7 +193,7 @@ impl Cells {
                     mailbox: Rc::default(),
                     sent: own.sent,
                     spoke: false,
-                    founder: own.founder,
+                    predates_clients: own.predates_clients,
                 }),
                 (Cell::Mailbox(slot), Content::Mailbox(mailbox)) => mailboxes.push((slot, mailbox)),
                 (Cell::Lock(address), Content::Holder(slot)) => {
@@ -241,7 +201,7 @@ impl Cells {
                 }
                 (cell, Content::Calls(calls)) => {
                     let is_queue = matches!(cell, Cell::Queues(_));
-                    let own = calls.iter().filter(|c| c.manner().is_some() == is_queue);
+                    let own = calls.iter().filter(|c| c.call_mode().is_some() == is_queue);
                     own.for_each(|call| shared.tasks.put_call(*call));
                 }
                 _ => unreachable!("each cell has one kind of content"),
@@ -316,7 +276,7 @@ impl Counters {
             calls: self.calls,
             polls: 0,
             approximate: self.approximate,
-            // A row does not tell, so no idle process counts as one that never began.
+            // A row does not store this, so every process counts as having had a message.
             fed: u64::MAX,
         };
     }
@@ -363,7 +323,7 @@ fn living<'a>(world: &'a World, state: &'a State) -> impl Iterator<Item = (u32, 
 
 fn calls_in(tasks: &Tasks, cell: Cell) -> impl Iterator<Item = &OpenCall> {
     tasks.calls.iter().filter(move |call| match cell {
-        Cell::Queues(owner) => call.owner == owner && call.manner().is_some(),
+        Cell::Queues(owner) => call.owner == owner && call.call_mode().is_some(),
         _ => cell == Cell::Calls(call.caller),
     })
 }
@@ -393,7 +353,7 @@ fn content_of(world: &World, state: &State, cell: Cell) -> Option<Content> {
             Content::Own(Own {
                 local: process.local,
                 sent: process.sent,
-                founder: process.founder,
+                predates_clients: process.predates_clients,
                 locks: locks.map(|lock| lock.0).collect(),
             })
         }
@@ -429,7 +389,7 @@ pub(crate) fn changed_cells(world: &World, before: &State, after: &State) -> Sma
         .chain((new.processes.iter()).map(|own| (own, before)))
     {
         let twin = other.process(process.slot);
-        let own = |process: &Process| (process.local, process.sent, process.founder);
+        let own = |process: &Process| (process.local, process.sent, process.predates_clients);
         note(Cell::Own(process.slot), twin.map(own) != Some(own(process)));
         let has_same_mail = match twin {
             Some(twin) => twin.mailbox == process.mailbox,
@@ -455,7 +415,7 @@ pub(crate) fn changed_cells(world: &World, before: &State, after: &State) -> Sma
             let queues = Cell::Queues(call.owner);
             note(
                 queues,
-                call.manner().is_some() && !calls_in(own, queues).eq(calls_in(other, queues)),
+                call.call_mode().is_some() && !calls_in(own, queues).eq(calls_in(other, queues)),
             );
         }
     }

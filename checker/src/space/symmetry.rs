@@ -20,7 +20,7 @@ pub(super) fn applies(scenario: &Scenario) -> bool {
         && scenario.uses_ample_sets
         && scenario.watch.is_none()
         && scenario.limits.context_switches.is_none()
-        && !scenario.has_crowd()
+        && !scenario.has_replica_set()
 }
 
 /// A local, with a blank for each place at which it names its own process.
@@ -235,6 +235,6 @@ fn are_alike(state: &State, a: &Process, b: &Process) -> bool {
             .map(|own| (own.master, own.group, own.stage));
         (dependent, tasks.detached.contains(&slot))
     };
-    (a.sent, a.founder, standing(a.slot)) == (b.sent, b.founder, standing(b.slot))
+    (a.sent, a.predates_clients, standing(a.slot)) == (b.sent, b.predates_clients, standing(b.slot))
         && pool.treats_alike(a.slot, b.slot)
 }

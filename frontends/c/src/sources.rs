@@ -1,13 +1,17 @@
 //! The files of one program, and the problems that point into them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use deadlock_model::{FileId, SourceFile, Span, Texts};
 
-use crate::Refusal;
-
-/// How deep macros, includes, syntax and types may nest. It keeps recursion within a small stack.
-pub(crate) const MAX_DEPTH: usize = 200;
+/// Why a file cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}:{line}: {message}", path.display())]
+pub struct Refusal {
+    pub path: PathBuf,
+    pub line: usize,
+    pub message: String,
+}
 
 /// A [`Refusal`] before its line has been looked up.
 #[derive(Clone, Debug)]

@@ -8,21 +8,20 @@ mod collections;
 mod compare;
 mod composites;
 mod foreign;
-mod lapses;
+mod imprecisions;
 mod machine_words;
 mod patterns;
 mod primitives;
 mod text;
 
+use crate::bounds::MAX_VALUE_PARTS;
 use crate::{
     Expr, Facts, Heap, Literal, ModuleId, Origin, Program, Question, Supply, Term, Value, Values,
 };
 
-pub use lapses::Lapse;
+pub use imprecisions::Imprecision;
 
 const TABLE_PARTS: usize = 6;
-/// A value that shares its parts can double with each step, and comparing it would take for ever.
-const MAX_PARTS: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -43,7 +42,7 @@ pub struct Evaluator<'a> {
     pub module: ModuleId,
     /// The origin of the last unknown that decided anything.
     pub consulted: Option<Origin>,
-    pub lapse: Option<Lapse>,
+    pub imprecision: Option<Imprecision>,
 }
 
 impl Evaluator<'_> {
@@ -103,7 +102,7 @@ impl Evaluator<'_> {
             Expr::Prim(prim, operands) => self.primitive(*prim, operands, vars)?,
             Expr::Unknown => self.supply.unknown(self.heap, Origin::Blurred),
         };
-        if self.heap.parts(value) > MAX_PARTS {
+        if self.heap.parts(value) > MAX_VALUE_PARTS {
             self.heap.has_overflowed = true;
             return Ok(self.supply.unknown(self.heap, Origin::Blurred));
         }

@@ -1,11 +1,9 @@
 //! The meaning of each [`Prim`].
 
 use super::{Eval, Evaluator, Stop};
+use crate::bounds::MAX_DERIVATION;
 use crate::facts::offset;
 use crate::{Expr, Kinds, Origin, Prim, Symbol, Term, Value, Values};
-
-/// A symbol derived in more steps than this is replaced by a fresh one.
-const MAX_DERIVATION: u32 = 24;
 
 /// Below this size, even a float of 32 bits holds every integer.
 const EXACT_INTEGERS: f64 = 16_777_216.0;
@@ -251,7 +249,7 @@ impl Evaluator<'_> {
             Prim::Divide | Prim::Quotient | Prim::Remainder | Prim::Modulo
         ) {
             if self.heap.as_number(b) == Some(0.0) {
-                // No dividend helps.
+                // Dividing by zero is a fault whatever the dividend, so an unknown one does not excuse it.
                 self.consulted = self.consulted.filter(|_| !self.heap.is_unknown(a));
                 return Err(Stop::Fault);
             }

@@ -1,6 +1,8 @@
 //! Names of processes, and guesses for targets that value flow has lost.
 
-use deadlock_model::{Expr, Function, Instr, ModuleId, Name, Pattern, Program, is_elixir_module};
+use deadlock_model::{
+    Expr, Function, Instr, ModuleId, Name, Pattern, Program, is_elixir_module, is_library_tag,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -73,7 +75,7 @@ impl<'a> Flow<'a> {
                             self.tags_of(*part, tags);
                         }
                     }
-                    if tag.is_some_and(|tag| self.shapes.name(tag).starts_with('$')) {
+                    if tag.is_some_and(|tag| is_library_tag(&self.shapes.name(tag))) {
                         self.tags_of(parts[parts.len() - 1], tags);
                     }
                 }
@@ -87,7 +89,7 @@ impl<'a> Flow<'a> {
         self.shapes.alts(message).iter().any(|alt| match alt {
             Alt::Atom(_) => false,
             Alt::Tuple(Some(tag), parts) => {
-                self.shapes.name(*tag).starts_with('$')
+                is_library_tag(&self.shapes.name(*tag))
                     && self.has_unknown_content(parts[parts.len() - 1])
             }
             _ => true,

@@ -1,6 +1,6 @@
 //! Keeps the outlines of the values that a modular search starts from.
 
-use deadlock_model::Sketch;
+use deadlock_model::{Sketch, is_library_tag};
 
 use super::shape::{Alt, Shape};
 use super::{Flow, Place, Section};
@@ -61,7 +61,7 @@ impl Flow<'_> {
             else {
                 return None;
             };
-            let key = Some(self.shapes.name(key)).filter(|own| !own.starts_with('$'))?;
+            let key = Some(self.shapes.name(key)).filter(|own| !is_library_tag(own))?;
             let value = *pair.parts().get(1)?;
             let are_atoms = self.shapes.atoms(value).count() == self.shapes.alts(value).len();
             let value = if are_atoms {

@@ -1,7 +1,7 @@
 //! Widening mixes the processes that one value holds. This keeps, of the several targets of a
 //! request, those that it is meant for.
 
-use deadlock_model::{ModuleId, Name, Site};
+use deadlock_model::{ModuleId, Name, Site, is_library_tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::Tags;
@@ -15,7 +15,7 @@ struct Servers {
 }
 
 fn is_envelope(point: &Point) -> bool {
-    point.tags.iter().any(|tag| tag.starts_with('$'))
+    point.tags.iter().any(|tag| is_library_tag(tag))
 }
 
 fn place(point: &Point) -> (ClassId, Option<Site>) {
@@ -166,7 +166,7 @@ impl SynchGraph<'_> {
             wrapper.is_some_and(|module| self.class(class).homes.contains(&module))
         };
         let has_clause = |module: &ModuleId| {
-            let mut own = point.tags.iter().filter(|tag| !tag.starts_with('$'));
+            let mut own = point.tags.iter().filter(|tag| !is_library_tag(tag));
             own.any(|tag| tags.modules(*tag).contains(module))
         };
         let takes = |class: ClassId| {

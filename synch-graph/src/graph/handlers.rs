@@ -1,6 +1,6 @@
 //! What a process does for each of its triggers.
 
-use deadlock_model::{Clause, Function, Instr, Label, Name};
+use deadlock_model::{Clause, Function, Instr, Label, Name, is_library_tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::breadth_first;
@@ -75,7 +75,7 @@ impl SynchGraph<'_> {
         }
         // A loop that is written by hand has no handlers, so the clauses on the way must tell.
         handled.extend(written.into_iter().filter(|_| has_other_way));
-        handled.retain(|tag| !tag.starts_with('$'));
+        handled.retain(|tag| !is_library_tag(tag));
         handled
     }
 

@@ -4,8 +4,8 @@
 mod approach;
 mod boot;
 mod entries;
-mod itinerary;
 mod modular;
+mod path_plan;
 mod slice;
 mod systems;
 mod topics;
@@ -43,7 +43,7 @@ pub(crate) struct Plan {
     pub closed: Vec<Scenario>,
     /// The members with clients. `None` if that adds nothing to the closed runs.
     pub open: Option<Scenario>,
-    /// The same scenario in that case, for a closed run that could not be finished.
+    /// Where `open` is `None`, what it would be. It serves if a closed run cannot be finished.
     pub fallback: Option<Scenario>,
     /// One for each candidate that something can trigger.
     pub goals: Vec<Option<Goal>>,
@@ -75,7 +75,7 @@ fn alone(root: FunctionId, settings: &Settings) -> Scenario {
             function: root,
             args: Vec::new(),
             unknowns: 0,
-            polite: true,
+            is_public: true,
         }],
         operations: Vec::new(),
         rescues: Some(Vec::new()),
@@ -355,7 +355,7 @@ impl<'g> Planner<'g> {
     }
 
     /// A call whose arguments are unknown wherever `known` does not fix them.
-    fn call(&self, function: FunctionId, known: &[Expr], polite: bool) -> Call {
+    fn call(&self, function: FunctionId, known: &[Expr], is_public: bool) -> Call {
         fn with_unknowns(expr: &Expr, count: &mut u32) -> Expr {
             let mut all = |parts: &[Expr]| {
                 parts
@@ -382,7 +382,7 @@ impl<'g> Planner<'g> {
             function,
             args,
             unknowns,
-            polite,
+            is_public,
         }
     }
 

@@ -7,10 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Planner, sorted};
-use crate::scan::bounds::{PREPARATIONS, RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
-
-/// How many contexts above a client's message are searched for API functions.
-pub(super) const CALLER_DISTANCE: usize = 120;
+use crate::scan::bounds::{CALLER_DISTANCE, PREPARATIONS, RESCUE_CALLS, TRIGGER_DEPTH, TRIGGERS};
 
 /// How a process can come to a wait.
 #[derive(Default)]
@@ -59,8 +56,8 @@ impl Planner<'_> {
             let calls = || self.calls_above(&wait.points);
             let nearest = wait.points.iter().filter(|_| is_about_reply);
             let nearest = nearest.filter_map(|id| self.calls_above(&[*id]).next());
-            let polite = calls().filter(|own| !graph.is_called(*own));
-            add_new(&mut chain.calls, nearest.chain(polite), TRIGGERS);
+            let public = calls().filter(|own| !graph.is_called(*own));
+            add_new(&mut chain.calls, nearest.chain(public), TRIGGERS);
             return chain;
         }
         let packages = sorted(
@@ -110,13 +107,13 @@ impl Planner<'_> {
             let nearest = of_clients
                 .iter()
                 .filter_map(|id| self.calls_above(&[*id]).next());
-            let polite = of_clients
+            let public = of_clients
                 .iter()
                 .filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
             let room = TRIGGERS - chain.calls.len();
             add_new(
                 &mut chain.calls,
-                nearest.chain(polite).chain(wrappers),
+                nearest.chain(public).chain(wrappers),
                 room,
             );
         }

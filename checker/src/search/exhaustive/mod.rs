@@ -7,7 +7,8 @@ mod view_bound;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::diagnosis::conclusion::Signature;
+use crate::bounds::{EARLY_SAMPLES, FALLBACK_WORK_PER_STATE, FIRST_SAMPLING, SAMPLING_SHARE};
+use crate::search::conclusion::Signature;
 use crate::search::sampling::Sampler;
 use crate::semantics::transition::World;
 use crate::space::{Batch, Breadth, Expansion, Space, StateId, Target};
@@ -19,15 +20,8 @@ use graph::Graph;
 const BATCH: usize = 256;
 const BATCHES: usize = 16;
 
-/// Effort is the steps made, and one for so many states, since most of those come from the cache.
+/// Effort is the steps made, and one for this many states, since most of those come from the cache.
 const STATES_PER_STEP: u64 = 8;
-/// Runs are sampled once a search has taken this much effort, and then each time that it doubles.
-const FIRST_SAMPLING: u64 = 300;
-/// They get twice the effort up to so many steps in all, and beyond that only a small share.
-const EARLY_SAMPLES: u64 = 12_000;
-const SAMPLING_SHARE: u64 = 16;
-/// The work of the guided search that is made if a bound leaves nothing found, for each state allowed.
-const SCOUTING: u64 = 30;
 
 struct Search<'a> {
     checker: &'a Checker<'a>,
@@ -55,7 +49,7 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
 fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
     let mut search = Search {
         checker,
-        space: Space::new(World::new(checker, scenario)),
+        space: Space::new(World::new(&checker.prepared, scenario)),
         graph: Graph::default(),
         expansion: Expansion::default(),
         reported: FxHashSet::default(),
@@ -70,7 +64,7 @@ fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
         && scenario.has_only_threads()
         && scenario.uses_ample_sets
         && scenario.interleaving == Interleaving::Reduced
-        && !scenario.has_crowd();
+        && !scenario.has_replica_set();
     let cut = loop {
         let was_declining = search.space.world.is_declining;
         let cut = search.pass();
@@ -167,8 +161,8 @@ impl Search<'_> {
         let (states, world) = (self.space.len() as u64, &mut self.space.world);
         let (scenario, before) = (world.scenario, world.steps_made);
         let effort = before - self.sampled + states / STATES_PER_STEP;
-        // Time and crowds are followed only here, and a complete search does not hurry for a defect.
-        let is_useful = !scenario.is_timed && !scenario.has_crowd() && !scenario.finds_all;
+        // Time and replica sets are followed only here, and a complete search does not hurry for a defect.
+        let is_useful = !scenario.is_timed && !scenario.has_replica_set() && !scenario.finds_all;
         if effort < self.next_sampling || !is_useful || !self.outcome.defects.is_empty() {
             return;
         }
@@ -231,7 +225,7 @@ impl Search<'_> {
 
     fn scout(&mut self) {
         let scenario = self.space.world.scenario;
-        let work = SCOUTING * (scenario.limits.states as u64).min(1_000_000);
+        let work = FALLBACK_WORK_PER_STATE * (scenario.limits.states as u64).min(1_000_000);
         let scenario = Scenario {
             limits: Limits {
                 work,

@@ -8,12 +8,12 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
+use crate::bounds::MOST_DELAY;
 use crate::search::guided::novelty::News;
 use crate::semantics::transition::Move;
 
 /// The fruitless tries of a move that add one to its cost, and the most that they add.
 const TRIES_PER_COST: u16 = 4;
-const MOST_DELAY: u16 = 8;
 /// A move gets its head start at a wait only once.
 const SECOND_TRY: u16 = 2;
 
@@ -42,7 +42,7 @@ pub(crate) struct Frontier {
     tries: FxHashMap<(Move, u64), u16>,
 }
 
-/// The same for a call whichever client makes it.
+/// A call is one kind of move, whichever client makes it.
 fn kind_of(action: Move) -> Move {
     match action {
         Move::Call {
@@ -107,7 +107,7 @@ impl Frontier {
     /// Whether a new place has not been followed up, or a move has never been made.
     pub fn has_news(&self) -> bool {
         self.entries.iter().any(|entry| match entry.task {
-            Task::Expand(news) => news == News::Place,
+            Task::Expand(news) => news == News::Code,
             Task::Make(action, waits) => !self.tries.contains_key(&(kind_of(action), waits)),
         })
     }

@@ -7,16 +7,15 @@ use deadlock_model::{Heap, Term, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 use crate::SeenWait;
+use crate::bounds::SHAPE_DEPTH;
 use crate::semantics::local::LocalId;
 use crate::semantics::state::State;
 use crate::semantics::transition::{Birth, World};
 
-const SHAPE_DEPTH: u32 = 6;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum News {
     /// A process at a new place, with a new kind of mail, or two waits together for the first time.
-    Place,
+    Code,
     /// A process with data of a new shape.
     Shape,
     /// Known shapes in a new combination.
@@ -38,7 +37,7 @@ impl Novelty {
             .insert(FxBuildHasher.hash_one((self.met, feature)))
     }
 
-    /// The same for states whose processes are at the same places with data of the same shape.
+    /// Equal for states whose processes are at the same places with data of the same shape.
     pub fn outline(&self, world: &World, state: &State) -> u64 {
         let spawned = state
             .core
@@ -74,7 +73,12 @@ impl Novelty {
             shape |= self.is_new((1, who, form));
             combination.push(FxBuildHasher.hash_one((who, form)));
             let mail = process.mailbox.timers.iter().map(|timer| timer.message);
-            for message in process.mailbox.letters().map(|letter| letter.1).chain(mail) {
+            for message in process
+                .mailbox
+                .envelopes()
+                .map(|envelope| envelope.1)
+                .chain(mail)
+            {
                 let mut hasher = FxHasher::default();
                 hash_shape(&machine.heap, message, 2, &mut hasher);
                 place |= self.is_new((2, who.0, hasher.finish()));
@@ -112,7 +116,7 @@ impl Novelty {
             state.core.misused,
         ));
         match (place, shape, combined) {
-            (true, ..) => News::Place,
+            (true, ..) => News::Code,
             (_, true, _) => News::Shape,
             (.., true) => News::Combination,
             _ => News::Nothing,

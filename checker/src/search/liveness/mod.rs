@@ -10,6 +10,7 @@ mod product;
 mod proof;
 mod system;
 
+use crate::bounds::FIRST_HORIZON;
 use crate::semantics::transition::World;
 use crate::space::Space;
 use crate::{Bound, Checker, Claim, Ending, Fairness, Outcome, Scenario};
@@ -17,8 +18,6 @@ use fair::Loops;
 use lasso::Lasso;
 use product::{Product, Stop};
 use system::System;
-
-const FIRST_HORIZON: usize = 256;
 
 pub(crate) fn run(checker: &Checker, scenario: &Scenario, claim: &Claim) -> Outcome {
     let (automaton, fairness, may_reduce) = match claim {
@@ -39,7 +38,7 @@ pub(crate) fn run(checker: &Checker, scenario: &Scenario, claim: &Claim) -> Outc
         uses_ample_sets: scenario.uses_ample_sets && may_reduce,
         ..scenario.clone()
     };
-    let mut space = Space::new(World::new(checker, scenario));
+    let mut space = Space::new(World::new(&checker.prepared, scenario));
     let mut outcome = loop {
         let product = Product::new(System::new(&mut space, fairness), automaton);
         let outcome = pass(checker, product, claim);
@@ -90,7 +89,7 @@ fn pass(checker: &Checker, mut product: Product, claim: &Claim) -> Outcome {
 }
 
 fn violation(product: &Product, fairness: Fairness) -> Option<Lasso> {
-    if let Some(node) = product.doomed {
+    if let Some(node) = product.accepting_sink {
         return Some(Lasso::ending_at(node, Ending::Prefix));
     }
     // This is linear, and mostly finds that there is no loop to be fair or unfair.

@@ -5,12 +5,10 @@ use std::ops::Range;
 use deadlock_model::Interner;
 use rustc_hash::FxHashMap;
 
+use crate::bounds::FULL_EXPANSION_PERIOD;
 use crate::semantics::watch::Valuation;
-use crate::space::{Breadth, Edge, Expansion, NO_DUTY, Space, StateId};
+use crate::space::{Breadth, Edge, Expansion, NO_OBLIGATION, Space, StateId};
 use crate::{Bound, Fairness};
-
-/// One in so many states is expanded in full, or a process that counts for ever would go first for ever.
-const TURN: StateId = 256;
 
 /// A state, and whether a process has ended the whole program in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +32,7 @@ impl Point {
 pub(super) struct Readiness {
     pub enabled: Vec<u32>,
     /// Those that move in the end if this holds again and again, even with breaks.
-    pub insistent: Vec<u32>,
+    pub strongly_fair: Vec<u32>,
 }
 
 #[derive(Clone)]
@@ -103,28 +101,37 @@ impl<'s, 'a> System<'s, 'a> {
         &self.readiness[id as usize]
     }
 
-    /// Each comes with the duty of the stride that leads there.
+    /// Each comes with the obligation of the macro step that leads there.
     pub fn successors(&mut self, point: Point, successors: &mut Vec<(Point, u32)>) {
         successors.clear();
         if point.is_stopped() {
-            return successors.push((point, NO_DUTY));
+            return successors.push((point, NO_OBLIGATION));
         }
         let known = self.exits(point.state()).cloned();
         let exits = known.unwrap_or_else(|| self.expand(point.state()));
         let edges = &self.edges[exits.edges.start as usize..exits.edges.end as usize];
-        successors.extend(edges.iter().map(|e| (Point::running(e.target), e.duty)));
-        successors.extend(exits.can_stop.then_some((Point(point.0 | 1), NO_DUTY)));
+        successors.extend(
+            edges
+                .iter()
+                .map(|e| (Point::running(e.target), e.obligation)),
+        );
+        successors.extend(
+            exits
+                .can_stop
+                .then_some((Point(point.0 | 1), NO_OBLIGATION)),
+        );
     }
 
     fn expand(&mut self, id: StateId) -> Exits {
         self.space.expand(id, Breadth::Ample, &mut self.expansion);
         // The cycle proviso: of the states on a cycle, the last to be expanded is expanded in full.
         let closes = |edge: &Edge| edge.target == id || self.exits(edge.target).is_some();
-        let is_due = id % TURN == TURN - 1 || self.expansion.edges.iter().any(closes);
+        let is_due = id % FULL_EXPANSION_PERIOD == FULL_EXPANSION_PERIOD - 1
+            || self.expansion.edges.iter().any(closes);
         if is_due && !self.expansion.is_full {
             self.space.expand(id, Breadth::Full, &mut self.expansion);
         }
-        let mut insistent = Vec::new();
+        let mut strongly_fair = Vec::new();
         if self.expansion.may_expire {
             let state = self.space.state(id);
             if self
@@ -132,13 +139,13 @@ impl<'s, 'a> System<'s, 'a> {
                 .world
                 .hypothetically(|world| world.needs_deadlines(&state))
             {
-                insistent = self.space.expire(id, &mut self.expansion.edges);
+                strongly_fair = self.space.expire(id, &mut self.expansion.edges);
             }
         }
         let expansion = &self.expansion;
-        let enabled = [&expansion.enabled[..], &expansion.halted, &insistent].concat();
+        let enabled = [&expansion.enabled[..], &expansion.halted, &strongly_fair].concat();
         if self.fairness == Fairness::Full {
-            insistent.extend(&expansion.at_lock);
+            strongly_fair.extend(&expansion.at_lock);
         }
         let start = self.edges.len() as u32;
         self.edges.extend(&expansion.edges);
@@ -146,12 +153,16 @@ impl<'s, 'a> System<'s, 'a> {
         if enabled.is_empty() || (self.fairness == Fairness::None && expansion.has_spinner) {
             self.edges.push(Edge {
                 target: id,
-                duty: NO_DUTY,
+                obligation: NO_OBLIGATION,
             });
         }
         let exits = Exits {
             edges: start..self.edges.len() as u32,
-            readiness: (self.readiness.insert_full(Readiness { enabled, insistent })).0 as u32,
+            readiness: (self.readiness.insert_full(Readiness {
+                enabled,
+                strongly_fair,
+            }))
+            .0 as u32,
             can_stop: expansion.can_stop,
         };
         self.exits.resize(self.space.len(), None);

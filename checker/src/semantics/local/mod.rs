@@ -17,9 +17,9 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use deadlock_model::{
-    Eval, Evaluator, Facts, FunctionId, Heap, Interner, Lapse, ModuleId, Op, Origin, Patience,
-    Program, Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value,
-    Values,
+    Eval, Evaluator, Facts, FunctionId, Heap, Imprecision, Interner, ModuleId, Op, Origin, Program,
+    Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
+    WaitLimit,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -27,8 +27,9 @@ use smallvec::SmallVec;
 pub(crate) use liveness::Liveness;
 
 use crate::semantics::assumption::{Assumed, Assumptions};
+use crate::semantics::prepared::PreparedProgram;
 use crate::semantics::state::State;
-use crate::{Bound, Checker, Scenario};
+use crate::{Bound, Scenario};
 
 /// The low bits of a serial number count within one step, and the high bits tell steps apart.
 pub(crate) const EPOCH_SHIFT: u32 = 20;
@@ -63,7 +64,7 @@ pub(crate) enum Action {
     /// A client between calls.
     Idle,
     /// It stands for any number of processes, which run the function value that is its operand.
-    Crowd,
+    ReplicaSet,
     /// A bound kept the process from being followed.
     Lost,
 }
@@ -81,7 +82,7 @@ pub(crate) struct Local {
 /// What follows from a [`Local`], worked out once.
 pub(crate) struct Traits {
     pub leaves: Vec<Value>,
-    /// The same for all locals with the same stack of calls.
+    /// Equal for all locals with the same stack of calls.
     pub position: u32,
     /// The nearest place in user code.
     pub blame: Option<Site>,
@@ -144,7 +145,7 @@ pub(crate) struct Decision<T> {
     pub env: Env,
     pub result: Option<T>,
     pub consulted: Option<Origin>,
-    pub lapse: Option<Lapse>,
+    pub imprecision: Option<Imprecision>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -167,12 +168,12 @@ pub(crate) struct Machine<'a> {
     pub questions: u64,
     /// The work of the current search.
     pub allowance: u64,
-    pub lapses: BTreeSet<(Site, Lapse)>,
+    pub imprecisions: BTreeSet<(Site, Imprecision)>,
     pub assumptions: Assumptions,
     /// For each process, where it was started.
     pub origins: Vec<Option<Site>>,
     pub memory: memory::Usage,
-    checker: &'a Checker<'a>,
+    prepared: &'a PreparedProgram<'a>,
     /// `None` runs the full code.
     skeleton: Option<&'a Skeleton>,
     locals: Interner<Local>,
@@ -193,20 +194,20 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(checker: &'a Checker<'a>, scenario: &'a Scenario) -> Self {
+    pub fn new(prepared: &'a PreparedProgram<'a>, scenario: &'a Scenario) -> Self {
         Self {
-            program: checker.program,
+            program: prepared.program,
             scenario,
             heap: Heap::default(),
             bound: None,
             work: 0,
             questions: 0,
             allowance: scenario.limits.work,
-            lapses: BTreeSet::new(),
+            imprecisions: BTreeSet::new(),
             assumptions: Assumptions::default(),
             origins: Vec::new(),
-            checker,
-            skeleton: checker.skeleton.filter(|_| scenario.is_on_skeleton),
+            prepared,
+            skeleton: prepared.skeleton.filter(|_| scenario.is_on_skeleton),
             memory: memory::Usage::default(),
             guesses: 0,
             locals: Interner::default(),
@@ -308,7 +309,7 @@ impl<'a> Machine<'a> {
     fn rests(&self, local: &Local) -> bool {
         match local.action {
             Action::Op(Op::Task(TaskOp::Select)) => {
-                self.word(local.operands[3]) == Some(Patience::Terminable)
+                self.word(local.operands[3]) == Some(WaitLimit::Terminable)
             }
             action => action == Action::Op(Op::Task(TaskOp::Dormant)),
         }
@@ -472,7 +473,7 @@ impl<'a> Machine<'a> {
             supply: Supply { owner: 0, next: 0 },
             module: ModuleId(0),
             consulted: None,
-            lapse: None,
+            imprecision: None,
         };
         let result = compute(&mut evaluator).ok();
         result.filter(|_| evaluator.supply.next == 0)
@@ -491,7 +492,7 @@ impl<'a> Machine<'a> {
 
     /// Whether a real run has only one answer, which the search cannot tell.
     fn is_guess(&self, question: Question) -> bool {
-        let is_closed = self.scenario.tasking.is_some() || self.program.foreign.is_closed;
+        let is_closed = !self.program.policies.is_open || self.program.foreign.is_closed;
         let is_lost = |value| is_closed && self.heap.is_lost(value);
         let subject = question.subject();
         (self.scenario.slice.is_none() && self.heap.is_uncomputed(subject))
@@ -520,18 +521,19 @@ impl<'a> Machine<'a> {
                 },
                 module,
                 consulted: None,
-                lapse: None,
+                imprecision: None,
             };
             let result = compute(&mut evaluator);
             let (serial, consulted) = (evaluator.supply.next, evaluator.consulted);
-            let lapse = (evaluator.lapse).or((self.guesses != guesses).then_some(Lapse::Guess));
+            let imprecision =
+                (evaluator.imprecision).or((self.guesses != guesses).then_some(Imprecision::Guess));
             let Err(Stop::Ask(question)) = result else {
                 env.serial = serial;
                 decided.push(Decision {
                     env,
                     result: result.ok(),
                     consulted,
-                    lapse,
+                    imprecision,
                 });
                 continue;
             };

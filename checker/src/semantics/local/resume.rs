@@ -6,9 +6,7 @@ use super::activation::{Activation, End, Ending, Path, select, with_vars};
 use super::calls::{Chain, Resolved};
 use super::{Action, Env, Frame, Input, Local, LocalId, Machine, Stepped, Successor};
 use crate::Bound;
-
-/// Each state has its own stack, so a recursion that polls would fill the memory.
-const MAX_FRAMES: usize = 500;
+use crate::bounds::MAX_FRAMES;
 
 impl<'a> Machine<'a> {
     pub(super) fn resume(&mut self, id: LocalId, input: Input, env: Env) -> Stepped {
@@ -34,7 +32,7 @@ impl<'a> Machine<'a> {
             self.unwind(body, &local.frames)
         };
         for Ending { end, env } in self.merge_endings(endings, self.scenario.limits.width) {
-            if self.scenario.tasking.is_some()
+            if self.program.policies.has_bounded_stack
                 && matches!(&end, End::Paused(pause) if pause.frames.len() > MAX_FRAMES)
             {
                 self.drop_path();
@@ -101,7 +99,7 @@ impl<'a> Machine<'a> {
 
     /// The variables that a frame paused at this place holds.
     pub(super) fn saved_variables(&self, site: Site) -> &'a [u32] {
-        let liveness = self.checker.liveness(site.function);
+        let liveness = self.prepared.liveness(site.function);
         match self.program.instr(site) {
             Instr::Receive(_) => liveness.before(site.label),
             _ => liveness.across(site.label),

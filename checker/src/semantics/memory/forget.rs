@@ -6,12 +6,10 @@ use super::stamps::Stamps;
 use super::synchronize::FENCES;
 use super::{Holder, View, stamp_of};
 use crate::Memory;
+use crate::bounds::LONG_HISTORY;
 use crate::semantics::local::{Action, LocalId};
 use crate::semantics::state::State;
 use crate::semantics::transition::World;
-
-/// A longer history is not kept for others while only one process has been seen to use its variable.
-const LONG_HISTORY: usize = 16;
 
 impl World<'_> {
     pub(crate) fn forget_dead_messages(&mut self, state: &mut State) {
@@ -27,8 +25,8 @@ impl World<'_> {
         }
         let is_known = |id: &u32| state.slots().all(|slot| state.view(slot).knows(*id));
         let known = Vec::from_iter(pool.accesses.iter().copied().filter(is_known));
-        // A copy in a crowd may start at any time, with the view of its creation.
-        let floor = (!self.scenario.has_crowd()).then(|| self.floor(state));
+        // A copy in a replica set may start at any time, with the view of its creation.
+        let floor = (!self.scenario.has_replica_set()).then(|| self.floor(state));
         drop(pool);
         if !known.is_empty() {
             state.pool_mut().drop_accesses(&known);
@@ -91,7 +89,7 @@ impl World<'_> {
             _ if self.scenario.limits.view_switches.is_some() => return Some(view),
             _ if self.timers(state, slot).next().is_some() => return Some(view),
             Action::Op(Op::Task(TaskOp::Fail | TaskOp::Halt)) => return None,
-            Action::Op(Op::Task(TaskOp::Fence(_))) if takes_turns => Holder::Baton(FENCES),
+            Action::Op(Op::Task(TaskOp::Fence(_))) if takes_turns => Holder::SyncObject(FENCES),
             Action::Op(Op::Task(TaskOp::Spin)) => match self.poll_at(state, slot) {
                 Some(poll) => return self.least_view_after(state, (slot, view), poll, Some(local)),
                 None => match self
@@ -102,14 +100,14 @@ impl World<'_> {
                         let lock = first.operands[1];
                         match state.tasks().holder(lock) {
                             Some(_) => return None,
-                            None => Holder::Baton(lock),
+                            None => Holder::SyncObject(lock),
                         }
                     }
                     Some(first)
                         if takes_turns
                             && matches!(first.action, Action::Op(Op::Task(TaskOp::Fence(_)))) =>
                     {
-                        Holder::Baton(FENCES)
+                        Holder::SyncObject(FENCES)
                     }
                     _ => return Some(view),
                 },
@@ -119,7 +117,7 @@ impl World<'_> {
             }
             Action::Op(Op::Task(op)) if !self.can_run_task(state, slot, op) => return None,
             Action::Op(Op::Task(TaskOp::Lock)) if self.interrupt(state, slot).is_none() => {
-                Holder::Baton(self.operand(state, slot, 1))
+                Holder::SyncObject(self.operand(state, slot, 1))
             }
             _ => return Some(view),
         };

@@ -7,7 +7,7 @@ use super::races::Kind;
 use crate::Bound;
 use crate::semantics::local::Input;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Seen, Step, World};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
 
 impl World<'_> {
     pub fn use_memory(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
@@ -59,7 +59,7 @@ impl World<'_> {
         match op {
             // A schedule need not tell that an object comes to be.
             MemoryOp::Store(Access::Exclusive) => {
-                self.advance(state, slot, Input::Access, Deed::Silent)
+                self.advance(state, slot, Input::Access, StepLabel::Silent)
             }
             _ => self.use_latest(&state, slot, op),
         }
@@ -69,7 +69,7 @@ impl World<'_> {
     fn use_in_order(&mut self, before: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
         let (mut state, address) = (before.clone(), self.operand(before, slot, 0));
         if state.tasks().has_spawned {
-            let (own, baton) = (Holder::Process(slot), Holder::Baton(address));
+            let (own, sync_object) = (Holder::Process(slot), Holder::SyncObject(address));
             let old = self.machine.cell(state.core.memory, address);
             let written = old.and_then(|old| self.machine.written(state.living(slot).local, old));
             let is_store = matches!(op, MemoryOp::Store(_));
@@ -78,7 +78,9 @@ impl World<'_> {
                 is_plain: false,
             };
             if !is_store && !state.core.pool.accesses.is_empty() {
-                state.pool_mut().acquire(own, &before.core.pool.view(baton));
+                state
+                    .pool_mut()
+                    .acquire(own, &before.core.pool.view(sync_object));
             }
             let location = self.location(address);
             if let Err(other) = self.note_access(&mut state, slot, location, kind) {
@@ -86,7 +88,7 @@ impl World<'_> {
             }
             if kind.writes && !state.core.pool.accesses.is_empty() {
                 let view = state.view(slot);
-                state.pool_mut().set_view(baton, view);
+                state.pool_mut().set_view(sync_object, view);
             }
         }
         self.use_latest(&state, slot, op)
@@ -95,8 +97,8 @@ impl World<'_> {
     /// Makes the access as sequential consistency has it.
     pub(crate) fn use_latest(&mut self, state: &State, slot: u32, op: MemoryOp) -> Vec<Step> {
         let (mut state, address) = (state.clone(), self.operand(state, slot, 0));
-        let deed = match op {
-            MemoryOp::Store(_) => Deed::Wrote {
+        let label = match op {
+            MemoryOp::Store(_) => StepLabel::Wrote {
                 address,
                 value: self.operand(&state, slot, 1),
                 newer: 0,
@@ -111,11 +113,11 @@ impl World<'_> {
                 let changed =
                     (seen.written).and_then(|new| self.machine.with_cell(memory, address, new));
                 state.core.memory = changed.unwrap_or(memory);
-                return self.give(state, slot, old, Deed::Read(seen));
+                return self.give(state, slot, old, StepLabel::Read(seen));
             }
-            _ => Deed::Silent,
+            _ => StepLabel::Silent,
         };
-        self.advance(state, slot, Input::Access, deed)
+        self.advance(state, slot, Input::Access, label)
     }
 
     /// What the process's load or update does if it reads this value, unless that cannot be computed.
@@ -125,7 +127,7 @@ impl World<'_> {
         slot: u32,
         op: MemoryOp,
         value: Value,
-    ) -> Option<Seen> {
+    ) -> Option<ReadEvent> {
         self.machine.memory.note_load(&self.machine.heap, value);
         let written = match op {
             MemoryOp::Update(..) => self.machine.written(state.living(slot).local, value),
@@ -134,7 +136,7 @@ impl World<'_> {
         if written.is_none() {
             self.machine.hit(Bound::UnknownData);
         }
-        Some(Seen {
+        Some(ReadEvent {
             address: self.operand(state, slot, 0),
             value,
             written: written?,

@@ -31,12 +31,12 @@ pub(crate) enum Holder {
     Acquirable(u32),
     /// Its view at its last release fence, for its relaxed writes.
     Released(u32),
-    /// The same at its last release of this variable.
+    /// Its view at its last release of this variable.
     ReleasedAt(u32, Location),
     /// A process that has ended, for whoever joins it.
     Ended(u32),
     /// What a lock, the fences, a master's dependents or a variable without a history hand on.
-    Baton(Value),
+    SyncObject(Value),
 }
 
 impl Holder {
@@ -47,12 +47,12 @@ impl Holder {
             | Self::Acquirable(slot)
             | Self::Released(slot)
             | Self::ReleasedAt(slot, _) => Some(slot),
-            Self::Ended(_) | Self::Baton(_) => None,
+            Self::Ended(_) | Self::SyncObject(_) => None,
         }
     }
 }
 
-/// A write that a crowd can repeat, in the gap that its view names and in any later one.
+/// A write that a replica set can repeat, in the gap that its view names and in any later one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Offer {
     pub location: Location,
@@ -178,7 +178,7 @@ impl Pool {
         self.acquire(reader, &view);
     }
 
-    /// Puts a message into the gap after the one at `after`. Whatever a crowd has written there
+    /// Puts a message into the gap after the one at `after`. Whatever a replica set has written there
     /// comes before it, unless it is glued.
     pub fn write(
         &mut self,

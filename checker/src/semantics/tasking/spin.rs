@@ -9,13 +9,10 @@ use std::hash::BuildHasher;
 use deadlock_model::{MemoryOp, Op, Origin, TaskOp, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::reduction::eager::Run;
+use crate::bounds::MAX_POLL_STEPS;
 use crate::semantics::local::{Action, Input, LocalId};
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Move, Seen, Step, World};
-
-/// The most operations in one turn that still counts as polling.
-const TURN_STEPS: usize = 48;
+use crate::semantics::transition::{Move, Step, StepLabel, World};
 
 /// What is known about the turns of loops.
 #[derive(Default)]
@@ -149,11 +146,11 @@ impl World<'_> {
     fn turn_changes_nothing(&mut self, start: &State, slot: u32) -> bool {
         let mut open = self.steps(start, Move::Run(slot));
         let mut has_come_back = false;
-        for _ in 0..TURN_STEPS {
-            let Some(Step { state, deed, .. }) = open.pop() else {
+        for _ in 0..MAX_POLL_STEPS {
+            let Some(Step { state, label, .. }) = open.pop() else {
                 return has_come_back;
             };
-            if matches!(deed, Deed::Read(seen) if seen.changes())
+            if matches!(label, StepLabel::Read(seen) if seen.changes())
                 || state.core.readings != start.core.readings
             {
                 return false;
@@ -197,7 +194,7 @@ impl World<'_> {
     /// Whether the process is about to let others see something new, if only for a moment.
     fn shows_change(&mut self, start: &State, now: &State, slot: u32) -> bool {
         match self.action(now, slot) {
-            // To read it would not synchronize, as to read the last write may.
+            // Even a store of the same value is a change, since reading it no longer synchronizes.
             Action::Op(Op::Memory(op @ MemoryOp::Store(_)))
                 if !self.is_checked_for_races(now, slot, op)
                     && !self.scenario.memory().order_of(op, true).releases() =>
@@ -219,26 +216,10 @@ impl World<'_> {
         }
     }
 
-    /// Whether the run is a turn that has only read old messages in vain. Not to have made it leaves
-    /// the process able to do all the same, except that it could have covered later view switches.
-    pub(crate) fn is_idle_turn(&self, start: &State, slot: u32, run: &Run) -> bool {
-        let deeds = || run.choices.iter().map(|choice| choice.deed);
-        // Only a hang needs the latest message to be read, and beside a crowd none is looked for.
-        let is_spare = |seen: Seen| seen.newer > 0 || self.scenario.has_crowd();
-        self.task_op(start, slot) == Some(TaskOp::Spin)
-            && self.scenario.limits.view_switches.is_none()
-            && deeds().any(|deed| matches!(deed, Deed::Read(seen) if is_spare(seen)))
-            && deeds().all(|deed| match deed {
-                Deed::Read(seen) => !seen.changes(),
-                _ => matches!(deed, Deed::Slept),
-            })
-            && run.state.core.is_like(&start.core)
-    }
-
     /// Lets the next turn read anything from the first variable that it looks at.
     pub(super) fn force_spin(&mut self, state: &State, slot: u32) -> Vec<Step> {
         let (mut open, mut forced) = (self.steps(state, Move::Run(slot)), Vec::new());
-        for _ in 0..TURN_STEPS {
+        for _ in 0..MAX_POLL_STEPS {
             let Some(Step { state, .. }) = open.pop() else {
                 break;
             };
@@ -250,7 +231,12 @@ impl World<'_> {
                 ) => {
                     let mut supply = self.input_supply(&state, slot);
                     let value = supply.unknown(&mut self.machine.heap, Origin::Plain);
-                    forced.extend(self.advance(state, slot, Input::Result(value), Deed::Silent));
+                    forced.extend(self.advance(
+                        state,
+                        slot,
+                        Input::Result(value),
+                        StepLabel::Silent,
+                    ));
                 }
                 Action::Op(Op::Task(TaskOp::Sleep | TaskOp::Fence(_))) => {
                     open.extend(self.steps(&state, Move::Run(slot)))

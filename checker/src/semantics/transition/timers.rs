@@ -1,18 +1,24 @@
 //! Timers, and the little that the model knows of time: which of two waits is the longer.
 
-use deadlock_model::{TimeoutKind, Value};
+use deadlock_model::{TimeoutKind, Timeouts, Value};
 
-use super::{Deed, Move, Step, World};
+use super::{Move, Step, StepLabel, World};
+use crate::bounds::{MAX_SLEEPS, STEPS_BETWEEN_SLEEPS};
 use crate::semantics::local::Action;
 use crate::semantics::mailbox::Timer;
 use crate::semantics::state::{State, insert_sorted};
 use crate::{Bound, Interleaving};
 
-/// How many sleeps in a row are added up, and how many steps may lie between two of them.
-const SLEEPS: i64 = 32;
-const STEPS: usize = 200;
-
 impl World<'_> {
+    /// Those that wait with a deadline.
+    pub fn timed_waiters(&self, state: &State) -> Vec<u32> {
+        let has_deadline = |slot: &u32| {
+            self.wait(state, *slot)
+                .is_some_and(|w| w.timeout == Some(TimeoutKind::Deadline))
+        };
+        state.slots().filter(has_deadline).collect()
+    }
+
     /// The operands are those of `SendLater`, or of `SendWhenNamed` if there is no `process`.
     pub(super) fn set_timer(
         &mut self,
@@ -68,16 +74,16 @@ impl World<'_> {
                 without.shared_mut().unaddressed.remove(position);
                 None
             }
-            (None, None) => return self.give(state, slot, Value::FALSE, Deed::Silent),
+            (None, None) => return self.give(state, slot, Value::FALSE, StepLabel::Silent),
         };
         let due = fired.is_some_and(|own| self.may_be_due(&state, &own.1));
         let after = if stops { without.clone() } else { state };
-        let mut steps = self.give(after, slot, Value::TRUE, Deed::Silent);
+        let mut steps = self.give(after, slot, Value::TRUE, StepLabel::Silent);
         if let Some((owner, timer)) =
             fired.filter(|_| self.scenario.interleaving != Interleaving::Messages && due)
         {
             without.post(owner, owner, timer.message);
-            let mut late = self.give(without, slot, Value::FALSE, Deed::Silent);
+            let mut late = self.give(without, slot, Value::FALSE, StepLabel::Silent);
             // Code that only looks takes its timer to be far from due, and is mostly right.
             (late.iter_mut()).for_each(|own| own.state.effort.approximate |= !stops);
             steps.extend(late);
@@ -108,7 +114,7 @@ impl World<'_> {
         waiters.retain(|slot| {
             let limit = self
                 .time_limit(state, *slot)
-                .filter(|_| self.scenario.tasking.is_none());
+                .filter(|_| self.policies().timeouts == Timeouts::OnReceives);
             limit.is_some_and(|limit| {
                 let delays = self.delays_ahead(state, *slot);
                 let outlast = |least| {
@@ -116,7 +122,7 @@ impl World<'_> {
                         && delays.iter().all(|own| own.is_some_and(|own| own >= least))
                 };
                 outlast(limit)
-                    || (outlast(limit / SLEEPS)
+                    || (outlast(limit / MAX_SLEEPS)
                         && self.supposing(|world| world.sleeps_add_up(state, *slot, limit)))
             })
         });
@@ -130,7 +136,7 @@ impl World<'_> {
         let is_waiting = |state: &State| {
             state.process(waiter).map(|own| own.local) == Some(start.living(waiter).local)
         };
-        for _ in 0..SLEEPS {
+        for _ in 0..MAX_SLEEPS {
             let slots = Vec::from_iter(state.slots());
             let delays = slots.iter().flat_map(|slot| {
                 self.delays_of(&state, *slot)
@@ -156,7 +162,7 @@ impl World<'_> {
     /// The next state in which none can run, unless the run forks or frees the waiter.
     fn only_run(&mut self, state: &State, sleeper: u32, waiter: u32) -> Option<State> {
         let mut steps = self.steps(state, Move::Tick(sleeper));
-        for _ in 0..STEPS {
+        for _ in 0..STEPS_BETWEEN_SLEEPS {
             let state = steps.pop().filter(|_| steps.is_empty())?.state;
             let running = Vec::from_iter(state.slots().filter(|slot| self.can_run(&state, *slot)));
             match running[..] {

@@ -2,11 +2,12 @@
 
 use deadlock_model::{Expr, Heap, MemoryOp, Name, Op, Prim, Term, UNSET, Value, Values};
 
-use super::groups::Roll;
-use super::{Cell, Truth, Watch};
+use super::Truth;
+use super::groups::Membership;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Deed, Seen, Step, World};
+use crate::semantics::transition::{ReadEvent, Step, StepLabel, World};
+use crate::{Cell, Watch};
 
 /// Stands for a value, or a truth, that could not be computed.
 const UNKNOWN: &str = "'unknown";
@@ -42,13 +43,13 @@ impl World<'_> {
 
     /// The rest of the step may free the variable, so the write is made again by itself.
     pub(super) fn memory_after_write(&mut self, before: &State, step: &Step) -> Value {
-        let memory = match step.deed {
-            Deed::Wrote {
+        let memory = match step.label {
+            StepLabel::Wrote {
                 address,
                 value,
                 newer: 0,
             }
-            | Deed::Read(Seen {
+            | StepLabel::Read(ReadEvent {
                 address,
                 written: Some(value),
                 newer: 0,
@@ -77,11 +78,12 @@ impl World<'_> {
         parts.iter().zip(&path[2..]).all(may_meet).then_some(parts)
     }
 
-    pub(super) fn is_owned(&self, cell: &Cell, block: Value, rolls: &[Roll]) -> bool {
+    pub(super) fn is_owned(&self, cell: &Cell, block: Value, memberships: &[Membership]) -> bool {
         let heap = &self.machine.heap;
         let owner = || u32::try_from(heap.as_int(*heap.as_tuple(block)?.get(1)?)?).ok();
-        cell.owner
-            .is_none_or(|group| owner().is_some_and(|slot| rolls[group].members.contains(&slot)))
+        cell.owner.is_none_or(|group| {
+            owner().is_some_and(|slot| memberships[group].members.contains(&slot))
+        })
     }
 
     /// The word for the value that a store to this address writes.
@@ -100,13 +102,13 @@ impl World<'_> {
         (condition, cells): (&Expr, &[Cell]),
         reading: Value,
         (path, memory): (&[Value], Value),
-        rolls: &[Roll],
+        memberships: &[Membership],
     ) -> Option<Value> {
         let mut values: Option<Vec<Option<Value>>> = None;
         for (index, cell) in cells.iter().enumerate() {
             if let Some(parts) = self.overlap(cell, path) {
                 let value = self.value_at(memory, &[&path[..2], &parts].concat());
-                let value = value.filter(|_| self.is_owned(cell, path[0], rolls));
+                let value = value.filter(|_| self.is_owned(cell, path[0], memberships));
                 value.inspect(|_| cell.is_set.note());
                 values.get_or_insert_with(|| vec![None; cells.len()])[index] = value;
             }

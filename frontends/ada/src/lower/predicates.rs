@@ -4,11 +4,9 @@ use deadlock_model::Expr;
 
 use super::Lowerer;
 use super::code::truth;
-use super::places::Place;
+use super::places::Lvalue;
+use crate::bounds::MAX_PREDICATE_NESTING;
 use crate::semantics::{Placed, Region, Role, TypeId};
-
-/// Only illegal predicates name each other in a circle.
-const MAX_NESTING: u8 = 8;
 
 impl Lowerer<'_> {
     /// Whether a value that passes a test satisfies the predicates of a subtype too.
@@ -19,14 +17,14 @@ impl Lowerer<'_> {
         }
         let result = self.code.new_var(test);
         for (name, predicate) in predicates {
-            if self.body.open_predicates >= MAX_NESTING {
+            if self.body.open_predicates >= MAX_PREDICATE_NESTING {
                 return self.unmodelled(predicate.node, "This predicate is nested too deeply.");
             }
             let scope = (self.names).add_scope(Region::Block, Some(predicate.env), None);
             let base = self.names.unconstrained(ty);
             let instance = self.names.add_implicit(scope, name, Role::Constant, base);
             let end = self.code.only_if(Expr::Var(result));
-            (self.body.locals).insert(instance, Place::Value(value.clone()));
+            (self.body.locals).insert(instance, Lvalue::Value(value.clone()));
             self.body.open_predicates += 1;
             let env = scope.env();
             let holds = self.condition(Placed { env, ..predicate });

@@ -3,9 +3,10 @@
 use deadlock_model::{Access, Expr, MemoryOp, Prim};
 
 use super::code::{address, as_int, atom, int, is_nonzero, prim};
-use super::places::{MAX_COPIED, Place};
-use super::unset::Filling;
+use super::places::Lvalue;
+use super::unset::DefaultValue;
 use super::{Lowerer, Value};
+use crate::bounds::MAX_COPIED;
 use crate::library::Builtin;
 use crate::operator::Operator;
 use crate::sources::Outcome;
@@ -48,7 +49,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn allocate(
         &mut self,
         factors: &'a [Expression],
-        filling: Filling,
+        filling: DefaultValue,
         at: Extent,
         wanted: Option<&Type>,
     ) -> Outcome<Value> {
@@ -152,7 +153,7 @@ impl<'a> Lowerer<'a> {
             _ => {}
         }
         for index in 0..count {
-            let vars = self.code.vars;
+            let vars = self.code.vars_in_use();
             let value: Expr = match builtin {
                 Builtin::Memset => int(0),
                 _ => self
@@ -161,12 +162,12 @@ impl<'a> Lowerer<'a> {
             };
             self.nth(&target, index)
                 .and_then(|place| self.store(place, value))?;
-            self.code.vars = vars;
+            self.code.release_vars(vars);
         }
         Ok(Value::new(target.expr, Type::void_pointer()))
     }
 
-    fn nth(&mut self, pointer: &Value, index: i64) -> Outcome<Place> {
+    fn nth(&mut self, pointer: &Value, index: i64) -> Outcome<Lvalue> {
         let pointer = self.binary(Operator::Add, pointer.clone(), Value::int(index))?;
         self.dereference(pointer)
     }

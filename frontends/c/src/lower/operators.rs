@@ -5,7 +5,7 @@ use deadlock_model::{Expr, Prim, WordOp};
 use super::atomics::Orders;
 use super::code::{as_int, equal, int, not, number, prim};
 use super::conversions::{resize, wrap};
-use super::places::{Location, Place};
+use super::places::{Location, Lvalue};
 use super::{Lowerer, Target, Use, Value};
 use crate::library::{self, Gives};
 use crate::operator::Operator;
@@ -48,7 +48,7 @@ fn arithmetic(operator: Operator, a: Expr, b: Expr, ty: Integer) -> Value {
         return compare(operator, a, b);
     }
     let exact = prim(operator.primitive(ty), [a, b]);
-    // Signed overflow is undefined, so the commonest operators go without a cut.
+    // Signed overflow is undefined, so a signed sum or difference need not be wrapped.
     let may_leave = match operator {
         Operator::Add | Operator::Subtract => !ty.signed,
         _ => matches!(operator, Operator::Multiply | Operator::ShiftLeft),
@@ -172,7 +172,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Gives what was stored.
-    fn store_and_keep(&mut self, place: Place, value: Expr) -> Outcome<Expr> {
+    fn store_and_keep(&mut self, place: Lvalue, value: Expr) -> Outcome<Expr> {
         match &place.location {
             Location::Local(local, keys) if keys.is_empty() => {
                 self.code.assign(local.var, value);

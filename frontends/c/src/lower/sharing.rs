@@ -6,15 +6,13 @@ use deadlock_model::{Expr, Literal, Name, Prim, Span};
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
-use super::places::{Location, Place};
+use super::places::{Location, Lvalue};
+use crate::bounds::MAX_LOCATIONS;
 use crate::library::{Atomic, Gives, Thread};
 use crate::operator::Operator;
 use crate::sources::{Outcome, refuse};
 use crate::syntax::{Expression, ExpressionKind, Extent};
 use crate::types::{Integer, Kind, Opaque, Type};
-
-/// The most shared scalars that a translated program may have.
-const MAX_LOCATIONS: usize = 255;
 
 /// An object that is accessed. It has no integer type if it is a pointer.
 #[derive(Clone, Copy)]
@@ -78,7 +76,7 @@ enum Owner {
 }
 
 impl Target {
-    pub(super) fn new(expression: &Expression, is_indirect: bool, place: &Place) -> Self {
+    pub(super) fn new(expression: &Expression, is_indirect: bool, place: &Lvalue) -> Self {
         let is_local = matches!(&place.location, Location::Local(_, keys) if keys.is_empty());
         Self {
             at: expression.at,
@@ -125,7 +123,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Whether an access to the place has to go through the runtime of the translation.
-    pub(super) fn is_rewritten(&mut self, place: &Place) -> Outcome<bool> {
+    pub(super) fn is_rewritten(&mut self, place: &Lvalue) -> Outcome<bool> {
         let is_shared = self.sharing().is_some()
             && matches!(&place.location, Location::Memory(address) if !self.is_private(address));
         if is_shared && matches!(place.ty.kind, Kind::Struct(_)) {

@@ -7,7 +7,7 @@ mod table;
 use std::num::NonZeroU32;
 
 use bumpalo::Bump;
-use deadlock_model::Name;
+use deadlock_model::{Name, is_library_tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -311,7 +311,7 @@ impl<'a> Shapes<'a> {
             name,
             is_callback_module: self.callback_modules.contains(&name),
             is_function: self.functions.contains(&name),
-            is_envelope: name.starts_with('$'),
+            is_envelope: is_library_tag(&name),
         });
         let shape = self.single(Alt::Atom(atom));
         self.atoms.insert(name, shape);

@@ -36,7 +36,7 @@ pub(super) struct Part {
     round: usize,
 }
 
-pub(super) struct Itinerary<'p, 'g> {
+pub(super) struct PathPlan<'p, 'g> {
     planner: &'p Planner<'g>,
     pub members: Vec<ClassId>,
     /// More is left open than the shortest ways need.
@@ -57,7 +57,7 @@ impl Part {
     }
 }
 
-impl<'p, 'g> Itinerary<'p, 'g> {
+impl<'p, 'g> PathPlan<'p, 'g> {
     pub fn new(planner: &'p Planner<'g>, members: Vec<ClassId>, is_wide: bool) -> Self {
         Self {
             is_wide,
@@ -236,7 +236,7 @@ impl<'p, 'g> Itinerary<'p, 'g> {
             .iter()
             .copied()
             .filter(|id| leads(graph.point(*id), way));
-        // That a server asks itself through an export does not make that an internal one.
+        // An export is still meant for clients if the server calls it too.
         let is_own_request =
             |id: PointId| graph.point(id).class == class && graph.point(id).kind.is_request();
         let is_of_client = |id: PointId| graph.point(id).class == ClassId::CLIENT;

@@ -1,12 +1,16 @@
 //! What a search found.
 
+pub(crate) mod script;
+pub mod test_plan;
+
 use std::collections::BTreeSet;
 
-use deadlock_model::{FunctionId, Lapse, Name, Site};
+use deadlock_model::{FunctionId, Imprecision, Name, Site};
 use rustc_hash::FxHashSet;
 
-use crate::test_plan::TestPlan;
-use crate::{Assumption, Premise, Script};
+use crate::Premise;
+use script::Script;
+use test_plan::TestPlan;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -41,10 +45,10 @@ pub struct Outcome {
     /// outermost first.
     pub endless: BTreeSet<Vec<Site>>,
     /// Where a run went on without knowing what a real one does, sorted.
-    pub lapses: Vec<(Site, Lapse)>,
-    /// The same as [`Executions::outcomes`] has them, where memory is shared.
+    pub imprecisions: Vec<(Site, Imprecision)>,
+    /// The results in the form of [`Executions::outcomes`], where memory is shared.
     pub rows: Vec<Vec<String>>,
-    /// For the failure of a crowd, ways to get there with explicit threads.
+    /// For the failure of a replica set, ways to get there with explicit threads.
     pub scripts: Vec<Script>,
     pub counterexample: Option<Counterexample>,
     /// The premise of a proof rule that the counterexample refutes.
@@ -120,8 +124,8 @@ pub enum Bound {
     MixedAccess,
     /// An object was used through a pointer to another type.
     Reinterpretation,
-    /// A crowd did too many different things, or something that its semantics has no room for.
-    Crowd,
+    /// A replica set did too many different things, or something that its semantics has no room for.
+    ReplicaSet,
     /// A wait of unknown length ended while time counted for another.
     UnknownTime,
     /// Processes ran for ever, so time could not pass for one that waited for it.
@@ -193,11 +197,11 @@ pub struct Event {
     pub action: String,
     /// The actor that it sends to, calls, answers, starts or stops.
     pub addressee: Option<usize>,
-    pub place: Option<Place>,
+    pub place: Option<EventSite>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum EventSite {
     Site(Site),
     Entry(FunctionId),
 }
@@ -219,4 +223,19 @@ pub enum Guess {
     Assumed(Assumption),
     /// A setting lies in this range.
     Setting(Name, i64, i64),
+}
+
+/// A guess that a run makes inside a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assumption {
+    /// A library model states it, in a whole sentence.
+    Stated(Name),
+    /// The setting with this key does not have its default.
+    Setting(Name),
+    /// The call here, whose callee is not known, runs this function.
+    Callee(Site, FunctionId),
+    /// A call of this function, which is not followed, raises an exception.
+    Fails(FunctionId),
+    /// The name that is computed here from a hash is that of the caller itself.
+    SameName(Site),
 }

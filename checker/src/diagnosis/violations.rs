@@ -2,28 +2,24 @@
 
 use std::collections::VecDeque;
 
-use deadlock_model::{TaskOp, Value};
+use deadlock_model::{Exits, TaskOp, Value};
 use petgraph::Direction::Incoming;
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::bounds::{FORCED_STEPS, FORCED_WAITS};
 use crate::semantics::assumption::Assumed;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, Move, Wait, World};
+use crate::semantics::transition::{Birth, Move, StepLabel, Wait, World};
 use crate::{Bound, DefectKind, Failures};
-
-/// The steps of the search for what a process would do if its wait ended.
-const FORCED_STEPS: usize = 400;
-/// The waits in a row that such a process is helped past.
-const FORCINGS: u8 = 3;
 
 /// An edge goes from a waiter to a process that could end its wait. It is `true` where the
 /// waiter's request or join itself names that process.
 type WaitGraph = DiGraphMap<u32, bool, FxBuildHasher>;
 
-pub(crate) struct Tangle {
+pub(crate) struct Violation {
     pub kind: DefectKind,
     /// Each process of the defect, with the one that it waits for.
     pub members: Vec<(u32, Option<u32>)>,
@@ -31,7 +27,7 @@ pub(crate) struct Tangle {
     pub behind: Vec<(u32, Option<u32>)>,
 }
 
-impl Tangle {
+impl Violation {
     fn join(mut self, other: Self) -> Self {
         self.members.extend(other.members);
         for waiter in other.behind {
@@ -98,7 +94,7 @@ impl World<'_> {
     }
 
     /// A failure, or else the cycles of requests and joins. They need no further search.
-    pub fn plain_tangles(&mut self, state: &State) -> Vec<Tangle> {
+    pub fn plain_violations(&mut self, state: &State) -> Vec<Violation> {
         let has_failed = |slot: &u32| {
             self.task_op(state, *slot) == Some(TaskOp::Fail)
                 && match self.scenario.tasking.unwrap_or_default().failures {
@@ -109,7 +105,7 @@ impl World<'_> {
                 }
         };
         if let Some(slot) = state.slots().find(has_failed) {
-            return vec![Tangle {
+            return vec![Violation {
                 kind: match self.raced_with(state, slot) {
                     Some(_) => DefectKind::Race,
                     None => DefectKind::Failure,
@@ -140,7 +136,7 @@ impl World<'_> {
     }
 
     /// The defects among processes that nothing can free.
-    pub fn tangles(&mut self, state: &State, stuck: &[u32]) -> Vec<Tangle> {
+    pub fn violations(&mut self, state: &State, stuck: &[u32]) -> Vec<Violation> {
         let mut graph = WaitGraph::default();
         for &slot in stuck {
             graph.add_node(slot);
@@ -179,10 +175,10 @@ impl World<'_> {
                 graph.remove_edge(slot, slot);
             }
         }
-        let mut tangles = self.cycles(state, &graph);
+        let mut violations = self.cycles(state, &graph);
         if !state.core.misused {
             let mut starving = self.starving(state, &graph);
-            let is_request = |own: &Tangle| {
+            let is_request = |own: &Violation| {
                 self.wait(state, own.members[0].0)
                     .is_some_and(|own| own.handle.is_some())
             };
@@ -191,16 +187,14 @@ impl World<'_> {
                 starving.retain(|own| !is_request(own));
                 self.machine.hit(Bound::UnknownData);
             }
-            match self.scenario.tasking {
-                None => tangles.extend(starving),
+            if !self.policies().shares_memory {
+                violations.extend(starving);
+            } else if violations.is_empty() {
                 // Shared data hides who waits for whom, and one cause is likelier than several.
-                Some(_) if tangles.is_empty() => {
-                    tangles.extend(starving.into_iter().reduce(Tangle::join))
-                }
-                Some(_) => {}
+                violations.extend(starving.into_iter().reduce(Violation::join));
             }
         }
-        tangles
+        violations
     }
 
     /// The edges to `helper` from those whose waits its remaining code could end.
@@ -224,33 +218,35 @@ impl World<'_> {
                 .filter(|slot| self.action(&state, *slot) != Action::Lost)
                 .collect();
             // Where memory is shared, those that run on their own are many and may do so for ever.
-            let free = match self.scenario.tasking {
-                Some(_) if free.contains(&helper) => {
-                    let server = self.wait(&state, helper).and_then(|wait| wait.target);
-                    [helper]
-                        .into_iter()
-                        .chain(server.filter(|server| free.contains(server)))
-                        .collect()
-                }
-                _ => free,
+            let free = if self.policies().shares_memory && free.contains(&helper) {
+                let server = self.wait(&state, helper).and_then(|wait| wait.target);
+                [helper]
+                    .into_iter()
+                    .chain(server.filter(|server| free.contains(server)))
+                    .collect()
+            } else {
+                free
             };
             let is_waiting = free.contains(&helper) && self.wait(&state, helper).is_some();
             let action = match free.iter().find(|slot| self.can_run(&state, **slot)) {
                 Some(&slot) => Move::Run(slot),
-                None if is_waiting && forced < FORCINGS && !self.traits(&state, helper).serves => {
+                None if is_waiting
+                    && forced < FORCED_WAITS
+                    && !self.traits(&state, helper).serves =>
+                {
                     Move::Force(helper)
                 }
                 None => continue,
             };
             for step in self.steps(&state, action) {
-                let has_crashed = self.is_crash(&step.deed);
+                let has_crashed = self.is_crash(&step.label);
                 for &waiter in waiters.iter().filter(|slot| **slot != helper) {
                     let is_freed = self.is_helped(start, &step.state, waiter, helper);
                     if is_freed && !has_crashed && !edges.contains(&(waiter, helper)) {
                         edges.push((waiter, helper));
                     }
                 }
-                if let Deed::Sent { to, message } = step.deed
+                if let StepLabel::Sent { to, message } = step.label
                     && to == helper
                     && waiters.contains(&helper)
                 {
@@ -261,23 +257,25 @@ impl World<'_> {
                 }
             }
         }
-        // These were no real runs.
+        // Forced runs are not real, so their bounds and results are taken back.
         self.machine.bound = earlier_bound;
         self.results.truncate(results);
         self.exceptions.truncate(exceptions);
         edges
     }
 
-    /// Whether a process ends by an error, which comes with a stack. One that exits of its own
-    /// accord may hand over a result that way.
-    fn is_crash(&self, deed: &Deed) -> bool {
-        let has_stack = |reason| {
-            matches!(
-                self.machine.heap.term(reason).children()[..],
-                [_, Value::NIL]
-            )
+    fn is_crash(&self, label: &StepLabel) -> bool {
+        let StepLabel::Ended {
+            abnormal: true,
+            reason,
+        } = *label
+        else {
+            return false;
         };
-        matches!(*deed, Deed::Ended { abnormal: true, reason } if self.scenario.tasking.is_some() || has_stack(reason))
+        match self.policies().exits {
+            Exits::Silent => true,
+            Exits::WithReason { is_crash } => is_crash(&self.machine.heap, reason),
+        }
     }
 
     /// Whether the helper, on its way from `start`, has done what the waiter needs.
@@ -325,8 +323,8 @@ impl World<'_> {
         }
     }
 
-    fn cycles(&self, state: &State, graph: &WaitGraph) -> Vec<Tangle> {
-        let mut tangles = Vec::new();
+    fn cycles(&self, state: &State, graph: &WaitGraph) -> Vec<Violation> {
+        let mut violations = Vec::new();
         for component in kosaraju_scc(graph) {
             let Some(members) = loop_within(graph, &component) else {
                 continue;
@@ -355,16 +353,16 @@ impl World<'_> {
             } else {
                 DefectKind::Cycle
             };
-            tangles.push(Tangle {
+            violations.push(Violation {
                 kind,
                 members,
                 behind: Vec::new(),
             });
         }
-        tangles
+        violations
     }
 
-    fn starving(&self, state: &State, graph: &WaitGraph) -> Vec<Tangle> {
+    fn starving(&self, state: &State, graph: &WaitGraph) -> Vec<Violation> {
         let on_cycle: FxHashSet<u32> = kosaraju_scc(graph)
             .iter()
             .filter(|part| loop_within(graph, part).is_some())
@@ -376,7 +374,7 @@ impl World<'_> {
                 .is_some_and(|wait| wait.timeout.is_some())
         };
         let is_busy = |slot: u32| !self.traits(state, slot).idles || self.is_victim(state, slot);
-        let mut tangles = Vec::new();
+        let mut violations = Vec::new();
         for slot in graph.nodes().filter(|slot| is_busy(*slot)) {
             let mut ahead = graph
                 .nodes()
@@ -396,7 +394,7 @@ impl World<'_> {
             });
             if let Some((_, path)) = paths.min_by_key(|(length, _)| *length) {
                 let target = self.wait(state, slot).and_then(|wait| wait.target);
-                tangles.push(Tangle {
+                violations.push(Violation {
                     kind: DefectKind::Starvation,
                     members: vec![(slot, target.or(graph.neighbors(slot).next()))],
                     behind: path
@@ -406,7 +404,7 @@ impl World<'_> {
                 });
             }
         }
-        tangles
+        violations
     }
 }
 

@@ -1,10 +1,16 @@
 //! What one search runs, and how far.
 
+mod memory_model;
+mod watch;
+
 use deadlock_model::{Expr, FunctionId, Label, Name, Site, Sketch};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::semantics::time::MILLISECOND;
-use crate::{Memory, Question, Watch};
+pub use memory_model::{Memory, Orders};
+pub use watch::{Admission, Atom, Cell, CodeRange, Group, Question, Sighting, Watch};
+
+/// Time is counted in microseconds.
+pub(crate) const MILLISECOND: i64 = 1000;
 
 /// A call from outside the program. `Expr::Var(i)` in an argument is the caller's `i`th unknown.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +19,7 @@ pub struct Call {
     pub args: Vec<Expr>,
     pub unknowns: u32,
     /// It is meant for outsiders. After any other call, a hang may be the caller's own fault.
-    pub polite: bool,
+    pub is_public: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +40,7 @@ pub struct Scenario {
     pub slice: Option<Slice>,
     /// It leaves out the code that the checker's skeleton does.
     pub is_on_skeleton: bool,
-    /// Set where the processes share memory.
+    /// How shared memory and its failures are searched, where the program has any.
     pub tasking: Option<Tasking>,
     pub queues: Queues,
     /// Every state is visited, where a scan heads for what is new. It needs a whole program.
@@ -88,7 +94,7 @@ impl Scenario {
     }
 
     pub fn finds_hangs(&self) -> bool {
-        !self.has_crowd() && !self.skips_hangs
+        !self.has_replica_set() && !self.skips_hangs
     }
 
     /// Whether it matters what each process knows of the accesses of others.
@@ -115,8 +121,8 @@ impl Scenario {
         limits.max()
     }
 
-    pub fn has_crowd(&self) -> bool {
-        self.tasking.is_some_and(|tasking| tasking.has_crowd)
+    pub fn has_replica_set(&self) -> bool {
+        self.tasking.is_some_and(|tasking| tasking.has_replica_set)
     }
 }
 
@@ -131,8 +137,8 @@ pub struct Tasking {
     pub finds_races: bool,
     /// The processes are threads: none is interrupted or has a deadline, and each is joined once.
     pub has_only_threads: bool,
-    /// The program spawns a crowd. That needs weak memory, and no hang is looked for.
-    pub has_crowd: bool,
+    /// The program spawns a replica set. That needs weak memory, and no hang is looked for.
+    pub has_replica_set: bool,
     pub failures: Failures,
 }
 
@@ -244,7 +250,7 @@ pub struct Resident {
     pub dictionary: Vec<Sketch>,
     /// Messages of senders that are not run. Each may come once, at any time.
     pub mail: Vec<Sketch>,
-    /// The same for those that tell of the end of a process, which is then none of the search.
+    /// Like `mail`, but each tells of the end of a process outside the search.
     pub notices: Vec<Sketch>,
     /// No unknown process is taken for it.
     pub is_hidden: bool,

@@ -1,25 +1,26 @@
 //! Tells a replayed run in words.
 
 use deadlock_model::{
-    Callee, Expr, Facts, Instr, Name, Op, Printer, Site, Term, TimeoutKind, Value,
+    Callee, Expr, Facts, Instr, LIBRARY_PREFIX, Name, Op, Printer, Site, Term, TimeoutKind, Value,
+    is_library_tag,
 };
 use rustc_hash::FxHashMap;
 
 use super::relevance::Relevance;
 use super::{Life, Record, Trace, causes, user_chain};
-use crate::diagnosis::tangles::Tangle;
+use crate::diagnosis::violations::Violation;
 use crate::semantics::assumption::Assumed;
 use crate::semantics::local::Action;
 use crate::semantics::state::State;
-use crate::semantics::transition::{Birth, Deed, World};
-use crate::{Actor, Defect, DefectKind, Event, Guess, Interleaving, Place, Waiting};
+use crate::semantics::transition::{Birth, StepLabel, World};
+use crate::{Actor, Defect, DefectKind, Event, EventSite, Guess, Interleaving, Waiting};
 
 const SHOWN_DEPTH: u32 = 3;
 const SHOWN_WIDTH: usize = 5;
 /// Who makes the calls of start-up that are over.
 const START_UP: &str = "start-up";
 
-pub(super) struct Story<'w, 'a> {
+pub(super) struct Narrator<'w, 'a> {
     pub world: &'w mut World<'a>,
     pub names: Vec<String>,
     /// The lives that the defect lists, in order.
@@ -29,13 +30,13 @@ pub(super) struct Story<'w, 'a> {
     notation: deadlock_model::Notation,
 }
 
-impl<'w, 'a> Story<'w, 'a> {
+impl<'w, 'a> Narrator<'w, 'a> {
     pub fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
         let origin = |life: &Life| match world.birth(life.slot) {
             Birth::Spawned { site, .. } => Some(life.root.unwrap_or(site).function),
             _ => life.root.map(|own| own.function),
         };
-        let mut story = Self {
+        let mut narrator = Self {
             notation: deadlock_model::Notation::of(
                 world.machine.program,
                 lives.iter().filter_map(origin),
@@ -45,9 +46,9 @@ impl<'w, 'a> Story<'w, 'a> {
             cast: Vec::new(),
             rival: None,
         };
-        let name = |life: &Life| match story.world.is_away(life.slot) {
-            true => format!("{} on the other node", story.name(life)),
-            false => story.name(life),
+        let name = |life: &Life| match narrator.world.is_away(life.slot) {
+            true => format!("{} on the other node", narrator.name(life)),
+            false => narrator.name(life),
         };
         let plain: Vec<String> = lives.iter().map(name).collect();
         let numbered = plain.iter().enumerate().map(|(index, name)| {
@@ -57,8 +58,8 @@ impl<'w, 'a> Story<'w, 'a> {
                 _ => format!("{name} #{}", count(&plain[..=index])),
             }
         });
-        story.names = numbered.collect();
-        story
+        narrator.names = numbered.collect();
+        narrator
     }
 
     /// A process needs no number if the defect mentions no other of its name. Gives whether any has gone.
@@ -106,7 +107,7 @@ impl<'w, 'a> Story<'w, 'a> {
                 .envelope(name)
                 .filter(|_| !self.world.is_away(life.slot))
             {
-                Some(tag) => format!("{} of {own}", tag.trim_start_matches('$')),
+                Some(tag) => format!("{} of {own}", tag.trim_start_matches(LIBRARY_PREFIX)),
                 None => own,
             };
         }
@@ -184,15 +185,15 @@ impl<'w, 'a> Story<'w, 'a> {
     pub fn tell(
         &mut self,
         goal: &State,
-        tangle: &Tangle,
+        violation: &Violation,
         trace: &Trace,
         relevance: Option<&[Relevance]>,
     ) -> Defect {
         let (lives, records) = (&*trace.current, &trace.records);
-        let stuck: Vec<(u32, Option<u32>)> = tangle
+        let stuck: Vec<(u32, Option<u32>)> = violation
             .members
             .iter()
-            .chain(&tangle.behind)
+            .chain(&violation.behind)
             .copied()
             .collect();
         self.cast = stuck.iter().map(|member| lives[&member.0]).collect();
@@ -209,7 +210,7 @@ impl<'w, 'a> Story<'w, 'a> {
                     .world
                     .wait(goal, slot)
                     .is_some_and(|wait| wait.timeout == Some(TimeoutKind::Deadline)),
-                behind: index >= tangle.members.len(),
+                behind: index >= violation.members.len(),
             });
         }
         let settings = goal.facts.settings(&self.world.machine.heap).into_iter();
@@ -231,16 +232,16 @@ impl<'w, 'a> Story<'w, 'a> {
         );
         let steps = causes(records, &self.cast);
         for record in steps.iter().map(|own| &records[*own]) {
-            let guess = match (record.deed, record.place) {
-                (Deed::Guessed(other), Some(Place::Site(site)))
+            let guess = match (record.label, record.place) {
+                (StepLabel::Guessed(other), Some(EventSite::Site(site)))
                     if record.lives[&other] == record.life =>
                 {
                     Some(Guess::Owner(site, self.actor(record.life)))
                 }
-                (Deed::Guessed(other), Some(Place::Site(site))) => {
+                (StepLabel::Guessed(other), Some(EventSite::Site(site))) => {
                     Some(Guess::Target(site, self.actor(record.lives[&other])))
                 }
-                (Deed::ReceivedFromOutside(message), _) => Some(Guess::Message(
+                (StepLabel::ReceivedFromOutside(message), _) => Some(Guess::Message(
                     self.outside_message(message, record),
                     self.actor(record.life),
                 )),
@@ -260,9 +261,9 @@ impl<'w, 'a> Story<'w, 'a> {
                 .is_some_and(|own| own.target.is_some())
         };
         Defect {
-            is_plain: tangle.kind != DefectKind::Starvation
-                && tangle.members.iter().all(|own| names_target(own.0)),
-            kind: tangle.kind,
+            is_plain: violation.kind != DefectKind::Starvation
+                && violation.members.iter().all(|own| names_target(own.0)),
+            kind: violation.kind,
             actors: actors.collect(),
             length: schedule.len(),
             test_plan: None,
@@ -305,7 +306,7 @@ impl<'w, 'a> Story<'w, 'a> {
             let Some(action) = self.describe(record) else {
                 continue;
             };
-            if matches!(record.deed, Deed::Called(..)) {
+            if matches!(record.label, StepLabel::Called(..)) {
                 calls.insert(life, schedule.len());
             }
             schedule.push(Event {
@@ -315,7 +316,7 @@ impl<'w, 'a> Story<'w, 'a> {
                 place: record.place,
             });
         }
-        // Only now is the cast complete. A process that is merely addressed does not join it.
+        // Addressees get their numbers last, since a process is listed only once it has a step.
         for event in &mut schedule {
             let life = event.addressee;
             event.addressee = self.cast.iter().position(|own| Some(*own) == life);
@@ -325,15 +326,15 @@ impl<'w, 'a> Story<'w, 'a> {
 
     /// The life that a step is directed at.
     pub fn addressee(&self, record: &Record) -> Option<usize> {
-        let slot = match record.deed {
-            Deed::Sent { to, .. }
-            | Deed::Requested { to, .. }
-            | Deed::Signalled { to, .. }
-            | Deed::Spawned(to)
-            | Deed::Created { child: to, .. }
-            | Deed::Answered { caller: to, .. }
-            | Deed::Aborted(to) => to,
-            Deed::Queued { owner, .. } => self.world.machine.heap.as_process(owner)?,
+        let slot = match record.label {
+            StepLabel::Sent { to, .. }
+            | StepLabel::Requested { to, .. }
+            | StepLabel::Signalled { to, .. }
+            | StepLabel::Spawned(to)
+            | StepLabel::Created { child: to, .. }
+            | StepLabel::Answered { caller: to, .. }
+            | StepLabel::Aborted(to) => to,
+            StepLabel::Queued { owner, .. } => self.world.machine.heap.as_process(owner)?,
             _ => return None,
         };
         record.lives.get(&slot).copied()
@@ -343,7 +344,7 @@ impl<'w, 'a> Story<'w, 'a> {
     fn envelope(&self, value: Value) -> Option<Name> {
         let heap = &self.world.machine.heap;
         let tag = heap.as_atom(*heap.as_tuple(value)?.first()?)?;
-        tag.starts_with('$').then_some(tag)
+        is_library_tag(&tag).then_some(tag)
     }
 
     fn content(&self, value: Value) -> Value {
@@ -405,13 +406,15 @@ impl<'w, 'a> Story<'w, 'a> {
     }
 
     pub fn describe(&mut self, record: &Record) -> Option<String> {
-        let show = |story: &mut Self, value| {
-            story.show(story.content(value), &record.facts, &record.lives)
+        let show = |narrator: &mut Self, value| {
+            narrator.show(narrator.content(value), &record.facts, &record.lives)
         };
-        let name = |story: &Self, slot| story.names[record.lives[&slot]].clone();
-        Some(match record.deed {
-            Deed::Silent | Deed::Guessed(_) | Deed::Registered { .. } => return None,
-            Deed::Called(id, args) => {
+        let name = |narrator: &Self, slot| narrator.names[record.lives[&slot]].clone();
+        Some(match record.label {
+            StepLabel::Silent | StepLabel::Guessed(_) | StepLabel::Registered { .. } => {
+                return None;
+            }
+            StepLabel::Called(id, args) => {
                 let program = self.world.machine.program;
                 if program.function(id).traits.qualified {
                     let is_client = self
@@ -426,7 +429,7 @@ impl<'w, 'a> Story<'w, 'a> {
                 let args: Vec<String> = args.map(|arg| show(self, arg)).collect();
                 format!("calls {}({})", program.qualified_name(id), args.join(", "))
             }
-            Deed::Sent { to, message } => {
+            StepLabel::Sent { to, message } => {
                 let heap = &self.world.machine.heap;
                 match heap.term(message).children()[..] {
                     _ if record.is_greeting(heap) => "is ready".into(),
@@ -436,39 +439,39 @@ impl<'w, 'a> Story<'w, 'a> {
                     _ => format!("sends {} to {}", show(self, message), name(self, to)),
                 }
             }
-            Deed::Requested { to, message } => format!(
+            StepLabel::Requested { to, message } => format!(
                 "asks {} for {} and waits",
                 name(self, to),
                 show(self, message)
             ),
-            Deed::Received(message) => format!("takes {}", show(self, message)),
-            Deed::Fired(message) => format!("gets {}", show(self, message)),
-            Deed::ReceivedFromOutside(message) => format!(
+            StepLabel::Received(message) => format!("takes {}", show(self, message)),
+            StepLabel::Fired(message) => format!("gets {}", show(self, message)),
+            StepLabel::ReceivedFromOutside(message) => format!(
                 "gets {} from outside",
                 self.outside_message(message, record)
             ),
-            Deed::SawEnd(other) => format!("sees that {} has ended", name(self, other)),
-            Deed::TimedOut => "times out".into(),
-            Deed::Waited(span) => format!("waits while {} s pass", span as f64 / 1e6),
-            Deed::Spawned(child) => format!("starts {}", name(self, child)),
-            Deed::Ended {
+            StepLabel::SawEnd(other) => format!("sees that {} has ended", name(self, other)),
+            StepLabel::TimedOut => "times out".into(),
+            StepLabel::Waited(span) => format!("waits while {} s pass", span as f64 / 1e6),
+            StepLabel::Spawned(child) => format!("starts {}", name(self, child)),
+            StepLabel::Ended {
                 abnormal: false, ..
             } => "ends".into(),
-            Deed::Ended { reason, .. } if self.world.scenario.tasking.is_none() => {
+            StepLabel::Ended { reason, .. } if self.world.policies().exits.have_reasons() => {
                 format!("exits with {}", show(self, reason))
             }
-            Deed::Signalled { to, reason } => format!(
+            StepLabel::Signalled { to, reason } => format!(
                 "sends the exit signal {} to {}",
                 show(self, reason),
                 name(self, to)
             ),
-            Deed::Stored { space, key } => {
+            StepLabel::Stored { space, key } => {
                 let is_internal = self
                     .world
                     .machine
                     .heap
                     .as_atom(space)
-                    .is_some_and(|name| name.starts_with('$'));
+                    .is_some_and(|name| is_library_tag(&name));
                 record.place.filter(|_| !is_internal)?;
                 let heap = &self.world.machine.heap;
                 let (has_key, has_name) = (
