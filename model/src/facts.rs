@@ -1,9 +1,12 @@
 //! What one run has assumed about its unknowns.
 
+use std::borrow::Cow;
+
 use itertools::EitherOrBoth::{Both, Left, Right};
 use itertools::Itertools;
 
 use crate::bounds::{FOLLOWED_DERIVATION, UNKNOWN_LENGTH};
+use crate::heap::LeafSet;
 use crate::knowledge::Knowledge;
 use crate::{Heap, Kinds, Name, Prim, Symbol, Term, Value, Values};
 
@@ -40,10 +43,20 @@ pub enum Refusal {
     TooLong,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Facts {
     /// Sorted by value. The number indexes the heap's knowledge.
     entries: Vec<(Value, u32)>,
+}
+
+impl Clone for Facts {
+    /// Most copies are made for a fork, which adds an entry or two.
+    fn clone(&self) -> Self {
+        let room = if self.is_empty() { 0 } else { self.len() + 2 };
+        let mut entries = Vec::with_capacity(room);
+        entries.extend_from_slice(&self.entries);
+        Self { entries }
+    }
 }
 
 impl Facts {
@@ -63,13 +76,22 @@ impl Facts {
         Some(&heap.knowledge[self.entries[position].1 as usize])
     }
 
-    pub(crate) fn about(&self, heap: &Heap, value: Value) -> Knowledge {
-        self.recorded(heap, value)
-            .cloned()
-            .unwrap_or_else(|| inherent(heap, value))
+    fn about<'h>(&self, heap: &'h Heap, value: Value) -> Cow<'h, Knowledge> {
+        let recorded = self.recorded(heap, value);
+        recorded.map_or_else(|| Cow::Owned(inherent(heap, value)), Cow::Borrowed)
+    }
+
+    /// The one value that an unknown can be.
+    #[inline]
+    fn binding(&self, heap: &Heap, unknown: Value) -> Option<Value> {
+        heap.may_be_bound(unknown).then_some(())?;
+        self.recorded(heap, unknown)?.only_value()
     }
 
     fn record(&mut self, heap: &mut Heap, value: Value, knowledge: Knowledge) {
+        if knowledge.only_value().is_some() {
+            heap.note_bound(value);
+        }
         let id = heap.knowledge.insert_full(knowledge).0 as u32;
         self.put((value, id));
     }
@@ -84,7 +106,7 @@ impl Facts {
     /// The value that an unknown has been found to be, or else the value itself.
     pub fn resolve(&self, heap: &mut Heap, mut value: Value) -> Value {
         while !self.entries.is_empty() && heap.is_unknown(value) {
-            let bound = self.recorded(heap, value).and_then(Knowledge::only_value);
+            let bound = self.binding(heap, value);
             let next = bound.unwrap_or_else(|| self.rederive(heap, value));
             if next == value {
                 break;
@@ -95,8 +117,9 @@ impl Facts {
     }
 
     fn has_bound_operand(&self, heap: &Heap, symbol: Value) -> bool {
-        let is_bound = |operand| self.recorded(heap, operand).and_then(Knowledge::only_value);
-        any_operand(heap, symbol, &|operand| is_bound(operand).is_some())
+        any_operand(heap, symbol, &|operand| {
+            self.binding(heap, operand).is_some()
+        })
     }
 
     /// A derived symbol, over what its operands have been found to be.
@@ -127,10 +150,7 @@ impl Facts {
         }
         let converse = heap.applied(Prim::Less, &[b, a]);
         let differ = |x, y| self.recorded(heap, x).is_some_and(|known| !known.allows(y));
-        match self
-            .recorded(heap, converse)
-            .and_then(Knowledge::only_value)
-        {
+        match self.binding(heap, converse) {
             Some(Value::TRUE) => Value::FALSE,
             Some(_) if differ(a, b) || differ(b, a) => Value::TRUE,
             _ => heap.applied(Prim::Less, &[a, b]),
@@ -197,7 +217,7 @@ impl Facts {
         longest: u8,
     ) -> Result<(), Refusal> {
         let value = question.subject();
-        let mut known = self.about(heap, value);
+        let mut known = self.about(heap, value).into_owned();
         match (question, answer) {
             (Question::Same(_, other) | Question::Reached(_, other), true) => {
                 return self.bind(heap, value, other);
@@ -206,7 +226,7 @@ impl Facts {
                 known.exclude(other);
                 // Either of two unknowns may outlive the other.
                 if heap.is_unknown(other) {
-                    let mut theirs = self.about(heap, other);
+                    let mut theirs = self.about(heap, other).into_owned();
                     theirs.exclude(value);
                     self.record(heap, other, theirs);
                 }
@@ -257,7 +277,7 @@ impl Facts {
         } else {
             (a, b)
         };
-        let before = self.about(heap, unknown);
+        let before = self.about(heap, unknown).into_owned();
         let mut bound = Knowledge::of_kinds(self.kinds(heap, value).and(before.kinds));
         bound.values.push(value);
         bound.exhaustive = true;
@@ -296,7 +316,7 @@ impl Facts {
             .iter()
             .map(|other| self.resolve(heap, *other))
             .collect();
-        let mut known = self.about(heap, value);
+        let mut known = self.about(heap, value).into_owned();
         known.kinds = self.kinds(heap, value).and(inherited.kinds);
         let is_unknown = heap.is_unknown(value);
         let possible = if inherited.exhaustive {
@@ -363,7 +383,7 @@ impl Facts {
                     .values
                     .iter()
                     .all(|value| heap.as_atom(*value).is_some() || *value == Value::NIL);
-                (known.exhaustive && are_constants).then_some(known.values)
+                (known.exhaustive && are_constants).then(|| known.values.clone())
             }
             _ => None,
         }
@@ -391,7 +411,15 @@ impl Facts {
 
     /// The unknowns of which the two say different things.
     pub fn differences<'f>(&'f self, other: &'f Self) -> impl Iterator<Item = Value> + 'f {
-        let pairs = (self.entries.iter()).merge_join_by(&other.entries, |a, b| a.0.cmp(&b.0));
+        // Paths that have forked share all that is older than the fork.
+        let shared = self
+            .entries
+            .iter()
+            .zip(&other.entries)
+            .take_while(|(a, b)| a == b)
+            .count();
+        let pairs = (self.entries[shared..].iter())
+            .merge_join_by(&other.entries[shared..], |a, b| a.0.cmp(&b.0));
         pairs.filter_map(|pair| match pair {
             Both(a, b) if a == b => None,
             Both(entry, _) | Left(entry) | Right(entry) => Some(entry.0),
@@ -444,29 +472,38 @@ impl Facts {
             let is_live = |leaf: &Value| {
                 leaves.binary_search(leaf).is_ok() || through_bindings.contains(leaf)
             };
-            let kept = self
-                .entries
-                .iter()
-                .filter(|(value, _)| heap.leaves(*value).iter().all(is_live));
-            let entries: Vec<_> = kept.copied().collect();
-            let bound = entries
-                .iter()
-                .filter_map(|(_, id)| heap.knowledge[*id as usize].only_value());
-            let more: Vec<Value> = bound
-                .flat_map(|value| heap.leaves(value))
-                .filter(|leaf| !is_live(leaf))
-                .copied()
-                .collect();
+            let (mut entries, mut more) = (Vec::with_capacity(self.len()), Vec::new());
+            // Neighbours are mostly parts of one unknown, and have the same leaves.
+            let (mut last, mut is_kept) = (LeafSet::default(), true);
+            for &(value, id) in &self.entries {
+                if last != heap.leaf_set(value) {
+                    (last, is_kept) =
+                        (heap.leaf_set(value), heap.leaves(value).iter().all(is_live));
+                }
+                if !is_kept {
+                    continue;
+                }
+                entries.push((value, id));
+                if heap.may_be_bound(value)
+                    && let Some(bound) = heap.knowledge[id as usize].only_value()
+                {
+                    more.extend(heap.leaves(bound).iter().filter(|leaf| !is_live(leaf)));
+                }
+            }
             if more.is_empty() {
                 return Self { entries };
             }
-            through_bindings.extend(more);
+            through_bindings.append(&mut more);
         }
     }
 
     /// The processes, references and symbols that unknowns have been found to be.
     pub fn bound_leaves<'a>(&'a self, heap: &'a Heap) -> impl Iterator<Item = Value> + 'a {
-        let known = self.entries.iter().map(|e| &heap.knowledge[e.1 as usize]);
+        let bound = self
+            .entries
+            .iter()
+            .filter(|entry| heap.may_be_bound(entry.0));
+        let known = bound.map(|entry| &heap.knowledge[entry.1 as usize]);
         known
             .filter_map(Knowledge::only_value)
             .flat_map(|value| heap.leaves(value))
@@ -475,11 +512,16 @@ impl Facts {
 
     /// Takes over what `newer` says, and keeps the rest.
     pub fn update(&mut self, newer: &Self) {
-        let pairs = self
-            .entries
-            .iter()
-            .merge_join_by(&newer.entries, |a, b| a.0.cmp(&b.0));
-        self.entries = pairs.map(|pair| *pair.reduce(|_, newer| newer)).collect();
+        let mut position = 0;
+        for &entry in &newer.entries {
+            let older = self.entries[position..].iter();
+            position += older.take_while(|older| older.0 < entry.0).count();
+            match self.entries.get_mut(position) {
+                Some(older) if older.0 == entry.0 => *older = entry,
+                _ => self.entries.insert(position, entry),
+            }
+            position += 1;
+        }
     }
 
     /// Each setting that has been narrowed, with the range that is left.

@@ -1,5 +1,6 @@
 //! Hash-consed values, so that equal values are equal numbers.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -7,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::knowledge::Knowledge;
-use crate::{FunctionId, Name, Prim};
+use crate::{FunctionId, HashedSet, Name, Prim};
 
 pub type Interner<T> = IndexSet<T, FxBuildHasher>;
 pub type Values = SmallVec<[Value; 4]>;
@@ -96,12 +97,26 @@ impl Origin {
     }
 }
 
+/// A sorted run in [`Heap::leaf_sets`]. A value shares that of a part which has all its leaves.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct LeafSet {
+    start: u32,
+    len: u32,
+}
+
+/// Positions and sizes of tuples are mostly below this.
+const SMALL_INTS: usize = 64;
+/// Even a short search makes this many values.
+const FIRST_CAPACITY: usize = 400;
+
 struct Info {
+    /// Some facts have said which value it is. Few unknowns are, so this saves most look-ups.
+    may_be_bound: bool,
     has_unknown: bool,
     has_resource: bool,
     origin: Origin,
     /// The processes, references and fresh symbols inside, sorted.
-    leaves: Rc<[Value]>,
+    leaves: LeafSet,
     depth: u32,
     /// Its parts, counted as a tree.
     parts: u32,
@@ -116,9 +131,12 @@ pub struct Heap {
     pub has_overflowed: bool,
     /// The parts of composites that have been copied, which no count of values shows.
     pub(crate) copied: usize,
-    terms: Interner<Term>,
+    terms: Vec<Term>,
+    values: HashedSet<Value>,
+    /// `NIL` for one that has not been made.
+    small_ints: [Value; SMALL_INTS],
     info: Vec<Info>,
-    no_leaves: Rc<[Value]>,
+    leaf_sets: Vec<Value>,
     pub(crate) knowledge: Interner<Knowledge>,
     /// For each large expression by its address, its value if that is always the same.
     pub(crate) constants: FxHashMap<usize, Option<Value>>,
@@ -130,9 +148,11 @@ impl Default for Heap {
             away: Vec::new(),
             has_overflowed: false,
             copied: 0,
-            terms: Interner::default(),
-            info: Vec::new(),
-            no_leaves: Rc::new([]),
+            terms: Vec::with_capacity(FIRST_CAPACITY),
+            values: HashedSet::with_capacity(FIRST_CAPACITY),
+            small_ints: [Value::NIL; SMALL_INTS],
+            info: Vec::with_capacity(FIRST_CAPACITY),
+            leaf_sets: Vec::new(),
             knowledge: Interner::default(),
             constants: FxHashMap::default(),
         };
@@ -209,24 +229,49 @@ impl Heap {
     }
 
     pub fn make(&mut self, term: Term) -> Value {
-        let (index, is_new) = self.terms.insert_full(term);
-        let value = Value(index as u32);
-        if is_new {
-            let info = self.describe(value);
-            self.info.push(info);
-        }
+        // These two are also looked up by their parts, with no allocation.
+        let hash = match &term {
+            Term::Tuple(parts) => FxBuildHasher.hash_one(&parts[..]),
+            Term::Unknown(Symbol::Applied(prim, parts)) => {
+                FxBuildHasher.hash_one((prim, &parts[..]))
+            }
+            _ => FxBuildHasher.hash_one(&term),
+        };
+        let known = self.find(hash, |other| *other == term);
+        known.unwrap_or_else(|| self.add(hash, term))
+    }
+
+    fn find(&self, hash: u64, is_it: impl Fn(&Term) -> bool) -> Option<Value> {
+        self.values.find(hash, |value| is_it(self.term(value)))
+    }
+
+    fn add(&mut self, hash: u64, term: Term) -> Value {
+        let value = Value(self.terms.len() as u32);
+        let info = self.describe(value, &term);
+        self.info.push(info);
+        self.terms.push(term);
+        self.values.insert(hash, value);
         value
     }
 
-    fn describe(&self, value: Value) -> Info {
-        let term = self.term(value);
-        let children = term.children();
-        let (mut has_unknown, mut has_resource, mut has_leaves) = (false, false, false);
+    fn describe(&mut self, value: Value, term: &Term) -> Info {
+        let copied;
+        let children = match term {
+            Term::Tuple(parts) | Term::Unknown(Symbol::Applied(_, parts)) => &parts[..],
+            _ => {
+                copied = term.children();
+                &copied
+            }
+        };
+        let (mut has_unknown, mut has_resource) = (false, false);
+        let mut leaf_sets = SmallVec::<[LeafSet; 8]>::new();
         let (mut parts, mut depth, mut derivation) = (1, 0, 1);
         for info in children.iter().map(|child| self.info(*child)) {
             has_unknown |= info.has_unknown;
             has_resource |= info.has_resource;
-            has_leaves |= !info.leaves.is_empty();
+            if info.leaves.len > 0 && leaf_sets.last() != Some(&info.leaves) {
+                leaf_sets.push(info.leaves);
+            }
             parts = info.parts.saturating_add(parts);
             depth = info.depth.max(depth);
             derivation = info.derivation.saturating_add(derivation);
@@ -255,6 +300,7 @@ impl Heap {
         };
         let is_unknown = matches!(term, Term::Unknown(_));
         Info {
+            may_be_bound: false,
             has_unknown: has_unknown || is_unknown,
             has_resource: !is_unknown
                 && (is_leaf
@@ -263,31 +309,41 @@ impl Heap {
             origin,
             parts,
             leaves: if is_leaf {
-                Rc::new([value])
+                self.add_leaf_set(&[value])
             } else {
-                self.union_of_leaves(if has_leaves { &children } else { &[] })
+                self.union_of(&leaf_sets)
             },
             depth: 1 + depth,
             derivation: u8::from(is_unknown) * derivation,
         }
     }
 
-    fn union_of_leaves(&self, values: &[Value]) -> Rc<[Value]> {
-        let mut sets = values
-            .iter()
-            .map(|value| &self.info(*value).leaves)
-            .filter(|set| !set.is_empty());
-        let Some(first) = sets.next() else {
-            return self.no_leaves.clone();
-        };
-        let mut all: Vec<Value> = sets.flat_map(|set| set.iter().copied()).collect();
-        if all.is_empty() {
-            return first.clone();
+    fn union_of(&mut self, sets: &[LeafSet]) -> LeafSet {
+        let largest = sets.iter().max_by_key(|set| set.len);
+        let largest = largest.copied().unwrap_or_default();
+        if sets.len() < 2 {
+            return largest;
         }
-        all.extend_from_slice(first);
+        let mut all = SmallVec::<[Value; 64]>::new();
+        for set in sets {
+            all.extend_from_slice(self.leaves_of(*set));
+        }
         all.sort_unstable();
         all.dedup();
-        all.into()
+        match all.len() == largest.len as usize {
+            true => largest,
+            false => self.add_leaf_set(&all),
+        }
+    }
+
+    fn add_leaf_set(&mut self, leaves: &[Value]) -> LeafSet {
+        let start =
+            u32::try_from(self.leaf_sets.len()).expect("the memory bound ends a search sooner");
+        self.leaf_sets.extend_from_slice(leaves);
+        LeafSet {
+            start,
+            len: leaves.len() as u32,
+        }
     }
 
     fn info(&self, value: Value) -> &Info {
@@ -317,7 +373,23 @@ impl Heap {
 
     /// The processes, references and fresh symbols inside, sorted.
     pub fn leaves(&self, value: Value) -> &[Value] {
-        &self.info(value).leaves
+        self.leaves_of(self.leaf_set(value))
+    }
+
+    pub(crate) fn leaf_set(&self, value: Value) -> LeafSet {
+        self.info(value).leaves
+    }
+
+    fn leaves_of(&self, set: LeafSet) -> &[Value] {
+        &self.leaf_sets[set.start as usize..][..set.len as usize]
+    }
+
+    pub(crate) fn may_be_bound(&self, value: Value) -> bool {
+        self.info(value).may_be_bound
+    }
+
+    pub(crate) fn note_bound(&mut self, value: Value) {
+        self.info[value.0 as usize].may_be_bound = true;
     }
 
     pub fn holds(&self, value: Value, leaf: Value) -> bool {
@@ -330,15 +402,27 @@ impl Heap {
     }
 
     pub fn atom(&mut self, name: &str) -> Value {
-        self.make(Term::Atom(Name::from(name)))
+        self.make(Term::Atom(crate::name(name)))
     }
 
     pub fn int(&mut self, number: i64) -> Value {
-        self.make(Term::Int(number))
+        let position = usize::try_from(number).ok().filter(|it| *it < SMALL_INTS);
+        let Some(position) = position else {
+            return self.make(Term::Int(number));
+        };
+        if self.small_ints[position] == Value::NIL {
+            self.small_ints[position] = self.make(Term::Int(number));
+        }
+        self.small_ints[position]
     }
 
     pub fn tuple(&mut self, parts: &[Value]) -> Value {
-        self.make(Term::Tuple(parts.into()))
+        let hash = FxBuildHasher.hash_one(parts);
+        let known = self.find(
+            hash,
+            |term| matches!(term, Term::Tuple(all) if **all == *parts),
+        );
+        known.unwrap_or_else(|| self.add(hash, Term::Tuple(parts.into())))
     }
 
     pub fn tagged(&mut self, tag: &str, value: Value) -> Value {
@@ -354,7 +438,13 @@ impl Heap {
     }
 
     pub fn applied(&mut self, prim: Prim, operands: &[Value]) -> Value {
-        self.make(Term::Unknown(Symbol::Applied(prim, operands.into())))
+        let hash = FxBuildHasher.hash_one((prim, operands));
+        let known = self.find(hash, |term| {
+            matches!(term, Term::Unknown(Symbol::Applied(applied, all)) if *applied == prim && **all == *operands)
+        });
+        known.unwrap_or_else(|| {
+            self.add(hash, Term::Unknown(Symbol::Applied(prim, operands.into())))
+        })
     }
 
     pub fn as_int(&self, value: Value) -> Option<i64> {

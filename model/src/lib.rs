@@ -8,6 +8,7 @@ mod constant;
 mod display;
 mod eval;
 mod facts;
+mod hashed_set;
 mod heap;
 mod knowledge;
 pub mod locking;
@@ -36,8 +37,9 @@ pub use code::{
 };
 pub use constant::{Computed, Constant, Rules};
 pub use display::Printer;
-pub use eval::{Eval, Evaluator, Imprecision, Stop};
+pub use eval::{ClauseCursor, Eval, Evaluator, Imprecision, Stop};
 pub use facts::{Facts, Question, Refusal};
+pub use hashed_set::HashedSet;
 pub use heap::{Heap, Interner, Origin, Supply, Symbol, Term, Value, Values};
 pub use knowledge::Kinds;
 pub use name::{LIBRARY_PREFIX, Name, is_library_tag, name};

@@ -214,7 +214,7 @@ impl Location {
         let before = &self.source.text[..offset];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         Position {
-            line: before.matches('\n').count() + 1,
+            line: bytecount::count(before.as_bytes(), b'\n') + 1,
             column: before[line_start..].chars().count() + 1,
         }
     }

@@ -223,8 +223,13 @@ impl Evaluator<'_> {
         map: Value,
         assume_present: bool,
     ) -> Eval<Option<Value>> {
-        let (entries, rest) = self.map_parts(map)?;
-        if let Some(index) = self.find_entry(&entries, key)? {
+        let (entries, rest) = match self.heap.term(map) {
+            Term::Map(entries, rest) => (Some(entries.clone()), *rest),
+            Term::Unknown(_) => (None, Some(map)),
+            _ => return Err(Stop::Fault),
+        };
+        let entries = entries.as_deref().unwrap_or_default();
+        if let Some(index) = self.find_entry(entries, key)? {
             return Ok(Some(entries[index + 1]));
         }
         let Some(rest) = rest else { return Ok(None) };

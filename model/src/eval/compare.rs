@@ -11,9 +11,13 @@ impl Evaluator<'_> {
             if a == b || !(self.heap.has_unknown(a) || self.heap.has_unknown(b)) {
                 return Ok(a == b);
             }
+            if self.heap.is_unknown(a) {
+                return self.unknown_equals(a, b);
+            }
+            if self.heap.is_unknown(b) {
+                return self.unknown_equals(b, a);
+            }
             return match (self.heap.term(a).clone(), self.heap.term(b).clone()) {
-                (Term::Unknown(_), _) => self.unknown_equals(a, b),
-                (_, Term::Unknown(_)) => self.unknown_equals(b, a),
                 (Term::Cons(x, xs), Term::Cons(y, ys)) if self.equal(x, y)? => {
                     (a, b) = (xs, ys);
                     continue;

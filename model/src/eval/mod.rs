@@ -20,6 +20,7 @@ use crate::{
 };
 
 pub use imprecisions::Imprecision;
+pub use patterns::ClauseCursor;
 
 const TABLE_PARTS: usize = 6;
 
@@ -110,22 +111,33 @@ impl Evaluator<'_> {
     }
 
     pub fn eval_all(&mut self, exprs: &[Expr], vars: &[Value]) -> Eval<Values> {
-        let operand = |expr| {
-            // What decided the operands before it does not excuse a fault of this one.
-            let earlier = self.consulted.take();
-            let value = self.eval(expr, vars)?;
-            self.consulted = self.consulted.or(earlier);
-            Ok(value)
-        };
-        exprs.iter().map(operand).collect()
+        let mut values = Values::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval_operand(expr, vars)?);
+        }
+        Ok(values)
+    }
+
+    #[inline]
+    pub fn eval_operand(&mut self, expr: &Expr, vars: &[Value]) -> Eval<Value> {
+        if let Expr::Var(var) = expr
+            && self.heap.parts(vars[var.0 as usize]) <= MAX_VALUE_PARTS
+        {
+            return Ok(vars[var.0 as usize]);
+        }
+        // What decided the operands before it does not excuse a fault of this one.
+        let earlier = self.consulted.take();
+        let value = self.eval(expr, vars)?;
+        self.consulted = self.consulted.or(earlier);
+        Ok(value)
     }
 
     fn literal(&mut self, literal: &Literal) -> Value {
         self.heap.make(match literal {
             Literal::Atom(name) => Term::Atom(*name),
-            Literal::Int(number) => Term::Int(*number),
+            Literal::Int(number) => return self.heap.int(*number),
             Literal::Float(number) => Term::Float(number.to_bits()),
-            Literal::Nil => Term::Nil,
+            Literal::Nil => return Value::NIL,
             Literal::Bytes(bytes) => Term::Bytes(bytes[..].into()),
             Literal::Text(text) => return self.text(text),
         })

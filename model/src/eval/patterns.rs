@@ -1,10 +1,20 @@
 //! Patterns and guards.
 
-use super::{Eval, Evaluator, Stop};
+use super::{Eval, Evaluator, Imprecision, Stop};
 use crate::{
     Clause, Expr, Kinds, Literal, Origin, Pattern, Prim, Question, Segment, SegmentKind, Term,
     Value,
 };
+
+/// The clause at which a selection has stopped for a question. The answer cannot revive an earlier
+/// one, so the selection goes on from here.
+#[derive(Clone, Copy, Default)]
+pub struct ClauseCursor {
+    clause: usize,
+    serial: u32,
+    consulted: Option<Origin>,
+    imprecision: Option<Imprecision>,
+}
 
 impl Evaluator<'_> {
     /// The first clause that accepts the subjects, with its variables bound.
@@ -14,12 +24,32 @@ impl Evaluator<'_> {
         subjects: &[Value],
         vars: &mut [Value],
     ) -> Eval<Option<&'c Clause>> {
-        for clause in clauses {
+        self.select_from(&mut ClauseCursor::default(), clauses, subjects, vars)
+    }
+
+    pub fn select_from<'c>(
+        &mut self,
+        cursor: &mut ClauseCursor,
+        clauses: &'c [Clause],
+        subjects: &[Value],
+        vars: &mut [Value],
+    ) -> Eval<Option<&'c Clause>> {
+        if cursor.clause > 0 {
+            self.supply.next = self.supply.next.max(cursor.serial);
+            (self.consulted, self.imprecision) = (cursor.consulted, cursor.imprecision);
+        }
+        for (index, clause) in clauses.iter().enumerate().skip(cursor.clause) {
             let parts = || clause.patterns.iter().zip(subjects.iter().copied());
             // A plain mismatch further right saves the questions about what comes before it.
             if parts().any(|(pattern, subject)| self.plainly_differs(pattern, subject)) {
                 continue;
             }
+            *cursor = ClauseCursor {
+                clause: index,
+                serial: self.supply.next,
+                consulted: self.consulted,
+                imprecision: self.imprecision,
+            };
             if self.matches_all(parts(), vars)? && self.guards_hold(&clause.guards, vars)? {
                 return Ok(Some(clause));
             }

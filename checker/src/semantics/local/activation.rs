@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use deadlock_model::{
-    Clause, Eval, Evaluator, Expr, Failure, Function, FunctionId, Imprecision, Instr, Label,
-    ModuleId, Op, Origin, Pattern, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind, Value,
-    Values, Var,
+    Clause, ClauseCursor, Eval, Evaluator, Expr, Failure, Function, FunctionId, Imprecision, Instr,
+    Label, ModuleId, Op, Origin, Pattern, Receive, Site, Skeleton, Switch, TaskOp, TimeoutKind,
+    Value, Values, Var,
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::calls::{Resolved, TailCall};
+use super::decisions::{Decision, Evaluated};
 use super::loops::Iterations;
 use super::merge::Row;
-use super::{Action, Decision, Env, Frame, Liveness, Machine};
+use super::{Action, Env, Frame, Liveness, Machine};
 use crate::semantics::assumption::Assumed;
 
 pub(super) struct Path {
@@ -143,17 +144,20 @@ pub(super) fn with_vars<T>(
 
 pub(super) fn select(
     evaluator: &mut Evaluator,
+    cursor: &mut ClauseCursor,
     clauses: &[Clause],
     subjects: &[Value],
     vars: &mut [Value],
 ) -> Eval<Match> {
-    Ok(evaluator.select(clauses, subjects, vars)?.map(|clause| {
-        let mut bindings = SmallVec::new();
-        for pattern in &clause.patterns {
-            pattern.for_each_binding(&mut |var| bindings.push((var, vars[var.0 as usize])));
-        }
-        (clause.target, bindings)
-    }))
+    Ok(evaluator
+        .select_from(cursor, clauses, subjects, vars)?
+        .map(|clause| {
+            let mut bindings = SmallVec::new();
+            for pattern in &clause.patterns {
+                pattern.for_each_binding(&mut |var| bindings.push((var, vars[var.0 as usize])));
+            }
+            (clause.target, bindings)
+        }))
 }
 
 /// Whether the clause is the last, and takes anything where another asks for a tag.
@@ -231,16 +235,16 @@ impl<'a> Machine<'a> {
             Instr::Jump(target) if *target <= label => self.iteration(body, label, *target, path),
             Instr::Jump(target) => body.go(*target, path),
             Instr::Assign(_, expr) | Instr::Return(expr) => {
-                for (path, value) in self.evaluate(body, label, path, |e, vars| e.eval(expr, vars))
-                {
-                    body.deliver(label, path, value);
-                }
+                let deliver = |_: &mut Self, body: &mut Activation, path, value| {
+                    body.deliver(label, path, value)
+                };
+                self.evaluate(body, label, path, |e, vars| e.eval(expr, vars), deliver);
             }
             Instr::Raise(expr) => {
-                for (path, value) in self.evaluate(body, label, path, |e, vars| e.eval(expr, vars))
-                {
-                    body.raise(label, path, value);
-                }
+                let raise = |_: &mut Self, body: &mut Activation, path, value| {
+                    body.raise(label, path, value)
+                };
+                self.evaluate(body, label, path, |e, vars| e.eval(expr, vars), raise);
             }
             Instr::Switch(switch) => self.switch(body, label, path, switch),
             Instr::Call { callee, args, .. } => {
@@ -248,43 +252,64 @@ impl<'a> Machine<'a> {
                 let resolve = |e: &mut Evaluator, vars: &[Value]| {
                     Resolved::of(e, skeleton, callee, args, vars)
                 };
-                for (path, call) in self.evaluate(body, label, path, resolve) {
-                    self.call(body, label, path, call);
-                }
+                self.evaluate(body, label, path, resolve, |machine, body, path, call| {
+                    machine.call(body, label, path, call);
+                });
             }
             Instr::Op { op, args, .. } => {
                 let operands = |e: &mut Evaluator, vars: &[Value]| -> Eval<Values> {
                     let values = e.eval_all(args, vars)?;
                     Ok(values.into_iter().map(|value| e.resolve(value)).collect())
                 };
-                for (path, operands) in self.evaluate(body, label, path, operands) {
-                    self.operate(body, label, path, *op, operands);
-                }
+                self.evaluate(
+                    body,
+                    label,
+                    path,
+                    operands,
+                    |machine, body, path, operands| {
+                        machine.operate(body, label, path, *op, operands);
+                    },
+                );
             }
             Instr::Receive(receive) => self.reach_receive(body, label, path, receive),
         }
     }
 
-    /// The paths on which the computation gives a result. A fault is raised on the others.
+    /// Goes on with `then` on each path where the computation gives a result, and raises a fault on
+    /// the others.
     pub(super) fn evaluate<T>(
         &mut self,
         body: &mut Activation<'a>,
         label: Label,
-        path: Path,
+        mut path: Path,
         mut compute: impl FnMut(&mut Evaluator, &[Value]) -> Eval<T>,
-    ) -> SmallVec<[(Path, T); 1]> {
-        let Path { vars, env } = path;
-        let decisions = self.decide(self.namespace(body, label), env, |e| compute(e, &vars));
-        let mut results = SmallVec::new();
-        for (vars, decision) in with_vars(vars, decisions) {
-            self.note_imprecision(body, label, decision.imprecision);
-            let env = decision.env;
-            match decision.result {
+        mut then: impl FnMut(&mut Self, &mut Activation<'a>, Path, T),
+    ) {
+        let module = self.namespace(body, label);
+        let mut compute = |e: &mut Evaluator, _: &mut ClauseCursor| compute(e, &path.vars);
+        let asked = match self.attempt(module, &mut path.env, ClauseCursor::default(), &mut compute)
+        {
+            Ok(outcome) => {
+                self.note_imprecision(body, label, outcome.imprecision);
+                return match outcome.result {
+                    Some(result) => then(self, body, path, result),
+                    None => self.fault(body, label, path, outcome.consulted),
+                };
+            }
+            Err(asked) => asked,
+        };
+        let decisions = self.fork(module, path.env, asked, &mut compute);
+        let mut results = Vec::with_capacity(decisions.len());
+        for (vars, Decision { env, outcome }) in with_vars(path.vars, decisions) {
+            self.note_imprecision(body, label, outcome.imprecision);
+            match outcome.result {
                 Some(result) => results.push((Path { vars, env }, result)),
-                None => self.fault(body, label, Path { vars, env }, decision.consulted),
+                None => self.fault(body, label, Path { vars, env }, outcome.consulted),
             }
         }
-        results
+        for (path, result) in results {
+            then(self, body, path, result);
+        }
     }
 
     pub(super) fn note_imprecision(
@@ -331,12 +356,9 @@ impl<'a> Machine<'a> {
         }
         let fault = &self.program.fault;
         let Path { vars, env } = path;
-        let raised = self.decide(body.function.module, env, |e| e.eval(fault, &[]));
-        if let Some(Decision {
-            env,
-            result: Some(exception),
-            ..
-        }) = raised.into_iter().next()
+        let raised = self.decide(body.function.module, env, |e, _| e.eval(fault, &[]));
+        if let Some(Decision { env, outcome }) = raised.into_iter().next()
+            && let Some(exception) = outcome.result
         {
             body.raise(label, Path { vars, env }, exception);
         }
@@ -355,45 +377,58 @@ impl<'a> Machine<'a> {
         body.endings.push(paused(frame, action, operands, path.env));
     }
 
-    fn switch(&mut self, body: &mut Activation<'a>, label: Label, path: Path, switch: &Switch) {
-        let Path { mut vars, env } = path;
-        let decisions = self.decide(body.function.module, env, |e| {
-            let subjects = e.eval_all(&switch.subjects, &vars)?;
-            select(e, &switch.clauses, &subjects, &mut vars)
-        });
-        for (vars, decision) in with_vars(vars, decisions) {
-            self.note_imprecision(body, label, decision.imprecision);
-            let mut path = Path {
-                vars,
-                env: decision.env,
-            };
-            match decision.result {
-                Some(Some((target, bindings))) => {
-                    if label == 0
-                        && decision.consulted.is_some()
-                        && body.blame.is_none()
-                        && !body.function.traits.library
-                        && is_catch_all(&switch.clauses, target)
-                    {
-                        path.env.assumed = path.env.assumed | Assumed::CATCH_ALL;
-                    }
-                    body.enter_clause(path, target, &bindings)
+    fn switch(&mut self, body: &mut Activation<'a>, label: Label, mut path: Path, switch: &Switch) {
+        let module = body.function.module;
+        let mut compute = |e: &mut Evaluator, cursor: &mut ClauseCursor| {
+            let subjects = e.eval_all(&switch.subjects, &path.vars)?;
+            select(e, cursor, &switch.clauses, &subjects, &mut path.vars)
+        };
+        match self.attempt(module, &mut path.env, ClauseCursor::default(), &mut compute) {
+            Ok(outcome) => self.take_branch(body, label, path, switch, outcome),
+            Err(asked) => {
+                let decisions = self.fork(module, path.env, asked, &mut compute);
+                for (vars, Decision { env, outcome }) in with_vars(path.vars, decisions) {
+                    self.take_branch(body, label, Path { vars, env }, switch, outcome);
                 }
-                Some(None) => {
-                    let is_caught = body.function.handler_at(label).is_some();
-                    let can_fail = match (switch.failure, decision.consulted) {
-                        (Failure::Continues, _) | (_, None) => true,
-                        (Failure::Refutable, Some(Origin::Foreign)) => {
-                            self.scenario.crashes || is_caught
-                        }
-                        _ => false,
-                    };
-                    if can_fail {
-                        body.go(switch.otherwise, path);
-                    }
-                }
-                None => self.fault(body, label, path, decision.consulted),
             }
+        }
+    }
+
+    fn take_branch(
+        &mut self,
+        body: &mut Activation<'a>,
+        label: Label,
+        mut path: Path,
+        switch: &Switch,
+        outcome: Evaluated<Match>,
+    ) {
+        self.note_imprecision(body, label, outcome.imprecision);
+        match outcome.result {
+            Some(Some((target, bindings))) => {
+                if label == 0
+                    && outcome.consulted.is_some()
+                    && body.blame.is_none()
+                    && !body.function.traits.library
+                    && is_catch_all(&switch.clauses, target)
+                {
+                    path.env.assumed = path.env.assumed | Assumed::CATCH_ALL;
+                }
+                body.enter_clause(path, target, &bindings)
+            }
+            Some(None) => {
+                let is_caught = body.function.handler_at(label).is_some();
+                let can_fail = match (switch.failure, outcome.consulted) {
+                    (Failure::Continues, _) | (_, None) => true,
+                    (Failure::Refutable, Some(Origin::Foreign)) => {
+                        self.scenario.crashes || is_caught
+                    }
+                    _ => false,
+                };
+                if can_fail {
+                    body.go(switch.otherwise, path);
+                }
+            }
+            None => self.fault(body, label, path, outcome.consulted),
         }
     }
 
@@ -410,16 +445,16 @@ impl<'a> Machine<'a> {
             .as_ref()
             .map_or(&never, |timeout| &timeout.after);
         let limit = |e: &mut Evaluator, vars: &[Value]| e.eval(after, vars).map(|v| e.resolve(v));
-        for (path, limit) in self.evaluate(body, label, path, limit) {
+        self.evaluate(body, label, path, limit, |machine, body, path, limit| {
             let kind = receive
                 .timeout
                 .as_ref()
-                .and_then(|t| self.timeout(limit, t.kind));
-            let frame = self.save(body.site(label), body.liveness.before(label), &path);
-            let limit = self.heap.as_int(limit).map_or(Value::NIL, |_| limit);
+                .and_then(|t| machine.timeout(limit, t.kind));
+            let frame = machine.save(body.site(label), body.liveness.before(label), &path);
+            let limit = machine.heap.as_int(limit).map_or(Value::NIL, |_| limit);
             let operands = Values::from_slice(&[limit]);
             (body.endings).push(paused(frame, Action::Receive(kind), operands, path.env));
-        }
+        });
     }
 
     /// What a time limit means, where one that is neither zero nor infinite is of `kind`.
@@ -436,7 +471,7 @@ impl<'a> Machine<'a> {
                 .facts
                 .resolve(&mut self.heap, path.vars[*var as usize])
         };
-        let values: Vec<Value> = live.iter().map(value).collect();
+        let values: SmallVec<[Value; 16]> = live.iter().map(value).collect();
         Frame {
             site,
             saved: Some(self.heap.tuple(&values)),

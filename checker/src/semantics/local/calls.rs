@@ -85,14 +85,13 @@ impl Resolved {
     ) -> Eval<Self> {
         if let (Callee::Direct(id), Some(skeleton)) = (callee, skeleton) {
             let needs = skeleton.effects(*id).needs;
-            let value = |(position, arg)| match needs.has(position) {
-                true => Ok(e.eval_all(std::slice::from_ref(arg), vars)?[0]),
-                false => Ok(Value::NIL),
-            };
-            return Ok(Self::Known(
-                *id,
-                args.iter().enumerate().map(value).collect::<Eval<_>>()?,
-            ));
+            let mut values = Values::from_elem(Value::NIL, args.len());
+            for (position, arg) in args.iter().enumerate() {
+                if needs.has(position) {
+                    values[position] = e.eval_operand(arg, vars)?;
+                }
+            }
+            return Ok(Self::Known(*id, values));
         }
         let args = e.eval_all(args, vars)?;
         match callee {
@@ -395,59 +394,61 @@ impl<'a> Machine<'a> {
         blame: Option<Site>,
     ) -> Activation<'a> {
         let mut body = self.activation(id, blame);
-        let mut vars = args.to_vec();
+        let mut vars = Vec::with_capacity(body.function.vars as usize);
+        vars.extend_from_slice(args);
         vars.resize(body.function.vars as usize, Value::NIL);
         body.go(0, Path { vars, env });
         body
     }
 
     /// Runs a body and its tail calls, one round of calls at a time, so that the turns of a loop merge.
-    pub(super) fn finish(&mut self, body: Activation<'a>, chain: Chain) -> Vec<Ending> {
-        let mut endings = Vec::new();
-        let mut round = vec![(body, chain)];
-        while !round.is_empty() {
-            let mut calls = Vec::new();
-            for (mut body, chain) in round {
-                self.run_body(&mut body);
-                for mut ending in std::mem::take(&mut body.endings) {
-                    if let End::Paused(pause) = &mut ending.end {
-                        let callers = chain.sites.iter().rev();
-                        pause
-                            .frames
-                            .extend(callers.map(|&site| Frame { site, saved: None }));
-                    }
-                    endings.push(ending);
+    pub(super) fn finish(&mut self, mut body: Activation<'a>, mut chain: Chain) -> Vec<Ending> {
+        let (mut endings, mut calls) = (Vec::new(), Vec::new());
+        // The bodies that this round has yet to run, last first.
+        let mut round = Vec::new();
+        loop {
+            self.run_body(&mut body);
+            for ending in &mut body.endings {
+                if let End::Paused(pause) = &mut ending.end {
+                    let callers = chain.sites.iter().rev();
+                    (pause.frames).extend(callers.map(|&site| Frame { site, saved: None }));
                 }
-                for call in std::mem::take(&mut body.tail_calls) {
-                    let Some(chain) = self.extend(&chain, body.site(call.label), &call) else {
-                        continue;
-                    };
+            }
+            match endings.is_empty() {
+                true => endings = std::mem::take(&mut body.endings),
+                false => endings.append(&mut body.endings),
+            }
+            let tail_calls = std::mem::take(&mut body.tail_calls);
+            for (chain, call) in std::iter::repeat_n(chain, tail_calls.len()).zip(tail_calls) {
+                if let Some(chain) = self.extend(chain, body.site(call.label), &call) {
                     calls.push(Row {
                         key: (call.callee, chain.sites, body.blame(call.label)),
-                        values: call.args.into_vec(),
+                        values: call.args,
                         env: call.env,
                         extra: chain.visits,
                     });
                 }
             }
-            let merged = self.merge(calls, self.scenario.limits.width);
-            let start = |row: Row<(FunctionId, Vec<Site>, Option<Site>), Vec<Visit>>| {
-                let (callee, sites, blame) = row.key;
-                let chain = Chain {
-                    sites,
-                    visits: row.extra,
-                };
-                (self.enter(callee, &row.values, row.env, blame), chain)
+            if round.is_empty() {
+                std::mem::swap(&mut round, &mut calls);
+                round = self.merge(round, self.scenario.limits.width);
+                round.reverse();
+            }
+            let Some(row) = round.pop() else {
+                return self.merge_endings(endings, self.scenario.limits.width);
             };
-            round = merged.into_iter().map(start).collect();
+            let (callee, sites, blame) = row.key;
+            body = self.enter(callee, &row.values, row.env, blame);
+            chain = Chain {
+                sites,
+                visits: row.extra,
+            };
         }
-        self.merge_endings(endings, self.scenario.limits.width)
     }
 
     /// The chain after a tail call, with a loop folded up, or `None` if the loop has gone on enough.
-    fn extend(&mut self, chain: &Chain, site: Site, call: &TailCall) -> Option<Chain> {
+    fn extend(&mut self, mut chain: Chain, site: Site, call: &TailCall) -> Option<Chain> {
         let mut visit = Visit::new(call.callee, call.args.clone(), &call.env);
-        let mut chain = chain.clone();
         chain.sites.push(site);
         if let Some(index) = chain.visits.iter().position(|v| v.function == call.callee) {
             let earlier = &chain.visits[index];

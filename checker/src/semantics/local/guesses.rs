@@ -2,7 +2,8 @@
 
 use deadlock_model::{FunctionId, ModuleId, Name, Origin, Prim, Site, Symbol, Term, Value, Values};
 
-use super::{Decision, Env, Machine};
+use super::decisions::Decision;
+use super::{Env, Machine};
 use crate::Assumption;
 
 /// Encloses the names of the other node.
@@ -73,19 +74,15 @@ impl Machine<'_> {
             return vec![(default, env)];
         };
         let value = self.heap.applied(Prim::Opaque, operands);
-        let answers = self.decide(ModuleId(0), env, |e| e.equal(default, value));
-        let values = answers.into_iter().map(
-            |Decision {
-                 mut env, result, ..
-             }| {
-                if result == Some(true) {
-                    return (default, env);
-                }
-                self.assumptions
-                    .add(Assumption::Setting(key), &mut env.assumed);
-                (value, env)
-            },
-        );
+        let answers = self.decide(ModuleId(0), env, |e, _| e.equal(default, value));
+        let values = answers.into_iter().map(|Decision { mut env, outcome }| {
+            if outcome.result == Some(true) {
+                return (default, env);
+            }
+            self.assumptions
+                .add(Assumption::Setting(key), &mut env.assumed);
+            (value, env)
+        });
         values.collect()
     }
 

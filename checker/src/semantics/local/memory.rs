@@ -343,11 +343,17 @@ impl<'a> Machine<'a> {
             };
             Ok((write(e.heap, memory, number, contents, LEVELS), Value::OK))
         };
-        for (mut path, (memory, value)) in self.evaluate(body, label, path, access) {
-            self.memory.note_load(&self.heap, value);
-            path.env.memory = memory;
-            body.deliver(label, path, value);
-        }
+        self.evaluate(
+            body,
+            label,
+            path,
+            access,
+            |machine, body, mut path, (memory, value)| {
+                machine.memory.note_load(&machine.heap, value);
+                path.env.memory = memory;
+                body.deliver(label, path, value);
+            },
+        );
     }
 
     fn number(&mut self, block: Value) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! Joins paths that have come to the same place, so that their number stays small.
 
 use deadlock_model::{Origin, Site, Supply, Term, Value, Values};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::activation::{End, Ending, Pause};
 use super::{Action, Env, Frame, Local, LocalId, Machine};
@@ -11,7 +11,7 @@ use crate::bounds::{MAX_MERGE_DEPTH, RELATED_CALLS};
 pub(super) struct Row<K, X> {
     /// Only rows with equal keys merge.
     pub key: K,
-    pub values: Vec<Value>,
+    pub values: Values,
     pub env: Env,
     pub extra: X,
 }
@@ -62,6 +62,9 @@ impl Machine<'_> {
                 }
             }
         }
+        if rows.len() <= 2 * width {
+            return rows;
+        }
         let mut kept: Vec<Row<K, X>> = Vec::new();
         for row in rows {
             if kept.iter().filter(|other| other.key == row.key).count() < 2 * width {
@@ -80,7 +83,7 @@ impl Machine<'_> {
         tolerance: Tolerance,
         spared: usize,
     ) -> Vec<Row<K, X>> {
-        let mut merged: Vec<Row<K, X>> = Vec::new();
+        let mut merged: Vec<Row<K, X>> = Vec::with_capacity(rows.len());
         // Small numbers pick locks and tasks, so a real run is dropped sooner than it is blurred.
         let keeps_data =
             tolerance != Tolerance::Anonymous && self.program.policies.addresses_by_data;
@@ -348,16 +351,19 @@ impl Machine<'_> {
 
     fn row_of(&self, ending: Ending) -> Row<Shape, ()> {
         let (key, values) = match ending.end {
-            End::Return(value) => (Shape::Return, vec![value]),
-            End::Raise(value) => (Shape::Raise, vec![value]),
+            End::Return(value) => (Shape::Return, smallvec![value]),
+            End::Raise(value) => (Shape::Raise, smallvec![value]),
             End::Paused(pause) => {
                 let sites = pause.frames.iter().map(|f| (f.site, f.saved.is_some()));
                 let saved = pause.frames.iter().filter_map(|frame| frame.saved);
-                let variables = saved.flat_map(|tuple| self.heap.term(tuple).children());
-                (
-                    Shape::Paused(pause.action, sites.collect()),
-                    variables.chain(pause.operands).collect(),
-                )
+                let mut values = Values::new();
+                for tuple in saved {
+                    if let Term::Tuple(variables) = self.heap.term(tuple) {
+                        values.extend_from_slice(variables);
+                    }
+                }
+                values.extend_from_slice(&pause.operands);
+                (Shape::Paused(pause.action, sites.collect()), values)
             }
         };
         Row {

@@ -3,6 +3,7 @@
 mod activation;
 mod aside;
 mod calls;
+mod decisions;
 mod doubts;
 mod guesses;
 mod liveness;
@@ -17,12 +18,10 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use deadlock_model::{
-    Eval, Evaluator, Facts, FunctionId, Heap, Imprecision, Interner, ModuleId, Op, Origin, Program,
-    Question, Refusal, Site, Skeleton, Stop, Supply, TaskOp, Term, TimeoutKind, Value, Values,
-    WaitLimit,
+    Facts, FunctionId, Heap, Imprecision, Interner, Op, Origin, Program, Site, Skeleton, Supply,
+    TaskOp, Term, TimeoutKind, Value, Values, WaitLimit,
 };
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 pub(crate) use liveness::Liveness;
 
@@ -138,14 +137,6 @@ pub(crate) struct Env {
     pub forks: u32,
     pub approximate: bool,
     pub assumed: Assumed,
-}
-
-/// One way in which an evaluation can go. No `result` is a fault.
-pub(crate) struct Decision<T> {
-    pub env: Env,
-    pub result: Option<T>,
-    pub consulted: Option<Origin>,
-    pub imprecision: Option<Imprecision>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -443,128 +434,5 @@ impl<'a> Machine<'a> {
         };
         env.serial += 1;
         supply.unknown(&mut self.heap, origin)
-    }
-
-    /// Evaluates outside any step, for an operation on shared state.
-    pub fn branch<T>(
-        &mut self,
-        supply: Supply,
-        facts: &Facts,
-        compute: impl FnMut(&mut Evaluator) -> Eval<T>,
-    ) -> Vec<(Facts, T)> {
-        self.begin(supply.owner);
-        let env = Env {
-            facts: facts.clone(),
-            serial: supply.next,
-            ..Env::default()
-        };
-        let decisions = self.decide(ModuleId(0), env, compute).into_iter();
-        decisions
-            .filter_map(|decision| Some((decision.env.facts, decision.result?)))
-            .collect()
-    }
-
-    /// Evaluates outside any step. `None` on a fault, or if an unknown decides or results.
-    pub fn compute<T>(&mut self, compute: impl FnOnce(&mut Evaluator) -> Eval<T>) -> Option<T> {
-        let mut evaluator = Evaluator {
-            program: self.program,
-            heap: &mut self.heap,
-            facts: &Facts::default(),
-            supply: Supply { owner: 0, next: 0 },
-            module: ModuleId(0),
-            consulted: None,
-            imprecision: None,
-        };
-        let result = compute(&mut evaluator).ok();
-        result.filter(|_| evaluator.supply.next == 0)
-    }
-
-    /// Whether it asks if two calls of unscanned code gave the same value. Such values are mostly
-    /// identifiers, and a hang that needs two alike is not to be believed.
-    fn is_coincidence(&self, question: Question) -> bool {
-        let is_foreign =
-            |value| self.heap.is_unknown(value) && self.heap.origin(value) == Origin::Foreign;
-        let Question::Same(a, b) = question else {
-            return false;
-        };
-        is_foreign(a) && is_foreign(b) && self.heap.leaves(a) != self.heap.leaves(b)
-    }
-
-    /// Whether a real run has only one answer, which the search cannot tell.
-    fn is_guess(&self, question: Question) -> bool {
-        let is_closed = !self.program.policies.is_open || self.program.foreign.is_closed;
-        let is_lost = |value| is_closed && self.heap.is_lost(value);
-        let subject = question.subject();
-        (self.scenario.slice.is_none() && self.heap.is_uncomputed(subject))
-            || is_lost(subject)
-            || matches!(question, Question::Same(_, other) if is_lost(other))
-    }
-
-    /// Evaluates under each answer to each question that comes up.
-    fn decide<T>(
-        &mut self,
-        module: ModuleId,
-        env: Env,
-        mut compute: impl FnMut(&mut Evaluator) -> Eval<T>,
-    ) -> SmallVec<[Decision<T>; 1]> {
-        let mut decided = SmallVec::new();
-        let guesses = self.guesses;
-        let mut open: SmallVec<[Env; 1]> = smallvec::smallvec![env];
-        while let Some(mut env) = open.pop() {
-            let mut evaluator = Evaluator {
-                program: self.program,
-                heap: &mut self.heap,
-                facts: &env.facts,
-                supply: Supply {
-                    owner: self.owner,
-                    next: env.serial,
-                },
-                module,
-                consulted: None,
-                imprecision: None,
-            };
-            let result = compute(&mut evaluator);
-            let (serial, consulted) = (evaluator.supply.next, evaluator.consulted);
-            let imprecision =
-                (evaluator.imprecision).or((self.guesses != guesses).then_some(Imprecision::Guess));
-            let Err(Stop::Ask(question)) = result else {
-                env.serial = serial;
-                decided.push(Decision {
-                    env,
-                    result: result.ok(),
-                    consulted,
-                    imprecision,
-                });
-                continue;
-            };
-            if !self.spend(&env) {
-                break;
-            }
-            env.forks += 1;
-            self.questions += 1;
-            env.approximate |= env.doubts.is_hopeless();
-            let is_guess = !env.approximate && self.is_guess(question);
-            self.guesses += u32::from(is_guess);
-            for (answer, mut env) in [(false, env.clone()), (true, env)] {
-                if is_guess {
-                    env.doubts.add((self.guesses, answer));
-                }
-                if answer && self.is_coincidence(question) {
-                    self.hit(Bound::UnknownData);
-                    continue;
-                }
-                match env.facts.assume(
-                    &mut self.heap,
-                    question,
-                    answer,
-                    self.scenario.limits.unknown_length,
-                ) {
-                    Ok(()) => open.push(env),
-                    Err(Refusal::TooLong) => self.hit(Bound::UnknownData),
-                    Err(Refusal::Contradiction) => {}
-                }
-            }
-        }
-        decided
     }
 }

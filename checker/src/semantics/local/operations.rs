@@ -31,11 +31,16 @@ impl<'a> Machine<'a> {
             let dictionary = path.env.dictionary;
             let access =
                 |e: &mut Evaluator, _: &[Value]| use_dictionary(e, dictionary, op, &operands);
-            for (mut path, (dictionary, value)) in self.evaluate(body, label, path, access) {
-                path.env.dictionary = dictionary;
-                body.deliver(label, path, value);
-            }
-            return;
+            return self.evaluate(
+                body,
+                label,
+                path,
+                access,
+                |_, body, mut path, (dictionary, value)| {
+                    path.env.dictionary = dictionary;
+                    body.deliver(label, path, value);
+                },
+            );
         }
         if op == Op::Configured {
             let values = self.values_of_setting(&operands, path.env);

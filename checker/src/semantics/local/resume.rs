@@ -1,6 +1,8 @@
 //! Continues a paused process, frame by frame from the innermost.
 
-use deadlock_model::{Facts, Instr, ModuleId, Op, Origin, Site, Supply, Value};
+use deadlock_model::{
+    ClauseCursor, Evaluator, Facts, Instr, ModuleId, Op, Origin, Site, Supply, Value,
+};
 
 use super::activation::{Activation, End, Ending, Path, select, with_vars};
 use super::calls::{Chain, Resolved};
@@ -78,12 +80,12 @@ impl<'a> Machine<'a> {
     }
 
     fn start(&mut self, operands: &[Value], env: Env) -> Vec<Ending> {
-        let resolve = |e: &mut deadlock_model::Evaluator| {
+        let resolve = |e: &mut Evaluator, _: &mut ClauseCursor| {
             Resolved::applied(e, operands[0], operands[1..].into())
         };
         let mut endings = Vec::new();
         for mut decision in self.decide(ModuleId(0), env, resolve) {
-            if let Some(Resolved::Known(id, args)) = decision.result {
+            if let Some(Resolved::Known(id, args)) = decision.outcome.result {
                 endings.extend(self.invoke(id, args, decision.env, None));
             } else {
                 self.hand_out(&mut decision.env, operands);
@@ -121,7 +123,13 @@ impl<'a> Machine<'a> {
         };
         let (_, mut vars) = self.restore(&frames);
         let ways = self.branch(supply, facts, |e| {
-            select(e, &receive.clauses, &[message], &mut vars)
+            select(
+                e,
+                &mut ClauseCursor::default(),
+                &receive.clauses,
+                &[message],
+                &mut vars,
+            )
         });
         let taken = ways.into_iter().filter(|way| way.1.is_some());
         taken.map(|way| way.0).collect()
@@ -161,11 +169,11 @@ impl<'a> Machine<'a> {
             (Input::Result(value), _) => body.deliver(site.label, path, value),
             (Input::Message(message), Instr::Receive(receive)) => {
                 let Path { mut vars, env } = path;
-                let decisions = self.decide(body.function.module, env, |e| {
-                    select(e, &receive.clauses, &[message], &mut vars)
+                let decisions = self.decide(body.function.module, env, |e, cursor| {
+                    select(e, cursor, &receive.clauses, &[message], &mut vars)
                 });
                 for (vars, decision) in with_vars(vars, decisions) {
-                    if let Some(Some((target, bindings))) = decision.result {
+                    if let Some(Some((target, bindings))) = decision.outcome.result {
                         stepped.accepts = true;
                         body.enter_clause(
                             Path {

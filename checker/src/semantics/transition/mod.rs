@@ -21,7 +21,7 @@ use crate::semantics::independence::footprint::Footprint;
 use crate::semantics::local::{Action, EPOCH_SHIFT, Input, LocalId, Machine, Successor, Traits};
 use crate::semantics::memory::{Derivation, Locations, Races};
 use crate::semantics::prepared::PreparedProgram;
-use crate::semantics::state::State;
+use crate::semantics::state::{State, insert_sorted};
 use crate::semantics::tasking::Turns;
 use crate::{Bound, Interleaving, Scenario};
 
@@ -523,16 +523,16 @@ impl<'a> World<'a> {
         for process in &state.core.processes {
             leaves.extend(&self.machine.traits(process.local).leaves);
         }
-        leaves.sort_unstable();
+        // It consists of sorted runs, which this sort merges.
+        leaves.sort();
         leaves.dedup();
         if !state.facts.is_empty() {
-            let mut known = leaves.clone();
-            known.extend(state.slots().map(|slot| self.machine.pid(slot)));
-            known.sort_unstable();
+            let mut known = Vec::with_capacity(leaves.len() + state.core.processes.len());
+            known.extend_from_slice(&leaves);
+            (state.slots()).for_each(|slot| insert_sorted(&mut known, self.machine.pid(slot)));
             state.facts = state.facts.restricted(&self.machine.heap, &known);
-            leaves.extend(state.facts.bound_leaves(&self.machine.heap));
-            leaves.sort_unstable();
-            leaves.dedup();
+            let bound = state.facts.bound_leaves(&self.machine.heap);
+            bound.for_each(|leaf| insert_sorted(&mut leaves, leaf));
         }
         if *state.leaves != leaves {
             state.leaves = leaves.into();

@@ -7,12 +7,12 @@ mod table;
 use std::num::NonZeroU32;
 
 use bumpalo::Bump;
-use deadlock_model::{Name, is_library_tag};
+use deadlock_model::{HashedSet, Name, is_library_tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ClassId;
-use table::{Memo, Parts, Table, Union};
+use table::{Memo, Parts, Union};
 
 /// The longest list whose elements are kept apart, as an argument list needs.
 pub const EXACT_LIST: usize = 8;
@@ -179,8 +179,8 @@ impl Summary {
 pub struct Shapes<'a> {
     arena: &'a Bump,
     unions: Vec<Union<'a>>,
-    numbers: Table<Shape>,
-    sequences: Table<Parts<'a>>,
+    numbers: HashedSet<Shape>,
+    sequences: HashedSet<Parts<'a>>,
     atoms: FxHashMap<Name, Shape>,
     atom_infos: Vec<AtomInfo>,
     callback_modules: FxHashSet<Name>,
@@ -199,8 +199,8 @@ impl<'a> Shapes<'a> {
         let mut shapes = Self {
             arena,
             unions: Vec::new(),
-            numbers: Table::default(),
-            sequences: Table::default(),
+            numbers: HashedSet::default(),
+            sequences: HashedSet::default(),
             atoms: FxHashMap::default(),
             atom_infos: Vec::new(),
             callback_modules,

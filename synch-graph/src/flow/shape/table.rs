@@ -5,7 +5,6 @@ use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 
-use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::join::MAX_PLAIN_SIZE;
@@ -70,35 +69,6 @@ impl Hash for Parts<'_> {
     }
 }
 
-/// Entries have their hashes beside them, so that the table grows without reading the arena.
-pub(super) struct Table<T>(HashTable<(u32, T)>);
-
-impl<T> Default for Table<T> {
-    fn default() -> Self {
-        Self(HashTable::new())
-    }
-}
-
-impl<T: Copy> Table<T> {
-    /// The table takes its buckets from the low bits and its control bytes from the high ones.
-    fn spread(hash: u32) -> u64 {
-        u64::from(hash) << 32 | u64::from(hash)
-    }
-
-    fn find(&self, hash: u32, is_it: impl Fn(T) -> bool) -> Option<T> {
-        let found = (self.0).find(Self::spread(hash), |entry| {
-            entry.0 == hash && is_it(entry.1)
-        });
-        found.map(|entry| entry.1)
-    }
-
-    fn insert(&mut self, hash: u32, item: T) {
-        (self.0).insert_unique(Self::spread(hash), (hash, item), |entry| {
-            Self::spread(entry.0)
-        });
-    }
-}
-
 /// The latest results of an operation on two shapes. A table of all of them would cost more in
 /// cache misses than it saves.
 pub(super) struct Memo {
@@ -144,7 +114,7 @@ impl Memo {
 impl<'a> Shapes<'a> {
     /// The alternatives must be in order of rank.
     pub fn intern(&mut self, alts: &[Alt<'a>]) -> Shape {
-        let hash = FxBuildHasher.hash_one(alts) as u32;
+        let hash = FxBuildHasher.hash_one(alts);
         if let Some(known) = self.numbers.find(hash, |shape| self.alts(shape) == alts) {
             return known;
         }
@@ -160,7 +130,7 @@ impl<'a> Shapes<'a> {
     }
 
     pub(super) fn parts(&mut self, items: &[Shape]) -> Parts<'a> {
-        let hash = FxBuildHasher.hash_one(items) as u32;
+        let hash = FxBuildHasher.hash_one(items);
         if let Some(known) = self.sequences.find(hash, |parts| *parts == *items) {
             return known;
         }
