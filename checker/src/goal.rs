@@ -5,6 +5,7 @@ use std::sync::Arc;
 use deadlock_model::Site;
 use rustc_hash::FxHashSet;
 
+use crate::Limits;
 /// Waits that are to hold at once. With none, a search heads for whatever is new.
 #[derive(Clone, Debug, Default)]
 pub struct Goal {
@@ -53,6 +54,16 @@ pub(crate) struct Progress {
 }
 
 impl Goal {
+    /// It heads for whatever is new, within these limits.
+    pub fn undirected(limits: Limits) -> Self {
+        Self {
+            states: limits.states,
+            patience: limits.patience,
+            work: limits.work,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn is_directed(&self) -> bool {
         !self.waits.is_empty()
     }

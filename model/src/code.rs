@@ -1,5 +1,8 @@
 //! Function bodies: a flat control-flow graph of instructions over pure expression trees.
 
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Effect, FunctionId, Name, Op, Prim};
@@ -48,7 +51,7 @@ pub enum Expr {
 }
 
 /// Parts match from left to right, so an expression may use what an earlier part bound.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub enum Pattern {
     Any,
     Bind(Var),
@@ -64,7 +67,7 @@ pub enum Pattern {
     All(Box<[Pattern]>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Segment {
     pub kind: SegmentKind,
     /// The size in bits. `None` takes the rest.
@@ -72,7 +75,7 @@ pub struct Segment {
     pub pattern: Pattern,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum SegmentKind {
     /// Unsigned and big-endian.
     Int,
@@ -81,7 +84,7 @@ pub enum SegmentKind {
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Clause {
     /// One pattern for each subject. A receive has one subject, the message.
     pub patterns: Box<[Pattern]>,
@@ -91,7 +94,7 @@ pub struct Clause {
 }
 
 /// Goes to the first clause that matches.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Switch {
     pub subjects: Box<[Expr]>,
     pub clauses: Box<[Clause]>,
@@ -100,7 +103,7 @@ pub struct Switch {
 }
 
 /// What it means when no clause of a switch matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum Failure {
     /// Ordinary control flow.
     Continues,
@@ -111,7 +114,7 @@ pub enum Failure {
 }
 
 /// Takes the first message that matches a clause.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Receive {
     pub clauses: Box<[Clause]>,
     pub timeout: Option<Timeout>,
@@ -119,7 +122,7 @@ pub struct Receive {
     pub repeats: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Timeout {
     /// A number. An atom means no timeout, here and in the operations that wait.
     pub after: Expr,
@@ -150,7 +153,7 @@ pub enum Callee {
     Spread(Expr),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub enum Instr {
     Assign(Var, Expr),
     Jump(Label),
@@ -172,10 +175,55 @@ pub enum Instr {
 }
 
 /// Catches what the instructions in `start..end` raise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub struct Handler {
     pub start: Label,
     pub end: Label,
     pub exception: Var,
     pub target: Label,
+}
+
+impl Hash for Literal {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        discriminant(self).hash(hasher);
+        match self {
+            Self::Atom(name) => name.hash(hasher),
+            Self::Int(number) => number.hash(hasher),
+            Self::Float(number) => number.to_bits().hash(hasher),
+            Self::Nil => {}
+            Self::Text(text) => text.hash(hasher),
+            Self::Bytes(bytes) => bytes.hash(hasher),
+        }
+    }
+}
+
+/// The hash of code leaves out the numbers of functions, so that an edit elsewhere does not change it.
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        discriminant(self).hash(hasher);
+        match self {
+            Self::Literal(literal) => literal.hash(hasher),
+            Self::Var(var) => var.hash(hasher),
+            Self::Tuple(parts) | Self::List(parts) | Self::Map(parts) | Self::Closure(_, parts) => {
+                parts.hash(hasher)
+            }
+            Self::Prim(prim, operands) => (prim, operands).hash(hasher),
+            Self::Unknown => {}
+        }
+    }
+}
+
+impl Hash for Callee {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        discriminant(self).hash(hasher);
+        match self {
+            Self::Direct(_) => {}
+            Self::Foreign {
+                module,
+                name,
+                effect,
+            } => (module, name, effect).hash(hasher),
+            Self::Value(function) | Self::Spread(function) => function.hash(hasher),
+        }
+    }
 }

@@ -199,6 +199,10 @@ impl Heap {
         &self.terms[value.0 as usize]
     }
 
+    pub fn atoms(&self) -> impl Iterator<Item = Name> {
+        (0..self.terms.len() as u32).filter_map(|index| self.as_atom(Value(index)))
+    }
+
     pub(crate) fn parts(&self, value: Value) -> u32 {
         self.info(value).parts
     }

@@ -15,7 +15,7 @@ pub struct FunctionId(pub u32);
 pub struct ModuleId(pub u32);
 
 /// One instruction of the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub function: FunctionId,
     pub label: Label,
@@ -117,7 +117,7 @@ pub struct Function {
 }
 
 /// What a frontend knows about the role of a function.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Hash)]
 #[serde(default)]
 pub struct Traits {
     /// Outside clients may call it: it is exported, and neither a callback nor a process's root.

@@ -12,12 +12,14 @@ use super::plan::Planner;
 use super::progress::{Counter, Observer};
 use super::reuse::Memory;
 use super::rounds::Rounds;
+use super::search_cache::{SearchCache, Searcher};
 use super::systems::Systems;
 use super::verdicts::{Judge, Searched};
 use crate::results::examination::{Examination, Standings};
 use crate::results::sources::Sources;
 use crate::results::under_sc::compare_with_sc;
 use crate::results::{coverage, defects};
+use crate::stored::cache::Cache;
 use crate::stored::summary::Suspects;
 use crate::stored::systems::SystemStore;
 use crate::{MemoryModel, Progress, Settings, Totals};
@@ -40,6 +42,7 @@ pub(crate) fn examine(
     program: &Program,
     settings: &Settings,
     job: &Job,
+    cache: &Cache,
     observer: Observer,
 ) -> Option<Examination> {
     (observer.progress)(Progress::Analyzing);
@@ -54,14 +57,24 @@ pub(crate) fn examine(
     let store = job.store.filter(SystemStore::is_in_use);
     let memory = store.map(|own| Memory::new(program, own));
     let (mut searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) =
-        if graph.skeleton.is_some() {
+        if let Some(skeleton) = &graph.skeleton {
+            let kept = cache
+                .is_on()
+                .then(|| SearchCache::open(cache, program, skeleton));
             let rounds = Rounds {
                 planner: &planner,
-                checker: &checker,
+                searcher: Searcher {
+                    checker: &checker,
+                    cache: kept.as_ref(),
+                },
                 focus: &focus,
                 counter: &counter,
             };
-            (rounds.settle(&mut candidates, &mut summarized), Vec::new())
+            let searched = rounds.settle(&mut candidates, &mut summarized);
+            if let Some(kept) = kept.filter(|_| !observer.has_left()) {
+                kept.save();
+            }
+            (searched, Vec::new())
         } else {
             let systems = Systems {
                 planner: &planner,

@@ -103,7 +103,7 @@ impl Run<'_> {
             return Some(known);
         }
         let program = loader.link(files, library);
-        let examination = examine(&program, self.settings, &job, self.observer)?;
+        let examination = examine(&program, self.settings, &job, &self.cache, self.observer)?;
         self.cache.put_examination(key, &examination);
         drop_later(program);
         Some(examination)
@@ -143,7 +143,7 @@ impl Run<'_> {
             let done = counter.fetch_add(1, Ordering::Relaxed) + 1;
             (self.observer.progress)(Progress::Reading { done, total })
         });
-        let examination = examine(&program, self.settings, &job, self.observer)?;
+        let examination = examine(&program, self.settings, &job, &self.cache, self.observer)?;
         self.cache.put_examination(key, &examination);
         drop_later(program);
         Some(Some(examination))
@@ -163,7 +163,13 @@ impl Run<'_> {
                 suppressions.read(unit.program.files.iter(), Language::C);
                 let sources = Sources::new(&unit.program);
                 cautions.extend(programs::cautions(&unit, &sources, job.model));
-                examine(&unit.program, self.settings, &job, self.observer)
+                examine(
+                    &unit.program,
+                    self.settings,
+                    &job,
+                    &self.cache,
+                    self.observer,
+                )
             }
             Err(gap) => Some(Examination {
                 gaps: vec![gap],

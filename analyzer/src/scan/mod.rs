@@ -16,6 +16,7 @@ pub(crate) mod programs;
 mod progress;
 mod reuse;
 mod rounds;
+mod search_cache;
 pub(crate) mod services;
 mod summarize;
 mod systems;

@@ -117,7 +117,7 @@ impl Prover<'_> {
                 if let Some(modular) = self.planner.modular(candidate, &variant) {
                     is_closed_ring = modular.is_closed_ring;
                     let (scenario, goal) = (&modular.scenario, &modular.goal);
-                    let mut outcome = self.checker.explorer(scenario).seek(goal);
+                    let mut outcome = self.searcher.searches(scenario).seek(goal);
                     // Any other defect may be an artefact of the code that was left out.
                     outcome
                         .defects

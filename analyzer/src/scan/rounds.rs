@@ -1,18 +1,18 @@
 //! Searches all candidates of value flow: first the shortest cycles, then those that they have hidden.
 
-use deadlock_checker::Checker;
 use deadlock_synch_graph::{Candidate, Candidates, PointId};
 use rayon::prelude::*;
 
 use super::focus::Focus;
 use super::plan::Planner;
 use super::progress::Counter;
+use super::search_cache::Searcher;
 use super::verdicts::Searched;
 use super::witnesses::Prover;
 
 pub(super) struct Rounds<'a> {
     pub planner: &'a Planner<'a>,
-    pub checker: &'a Checker<'a>,
+    pub searcher: Searcher<'a>,
     pub focus: &'a Focus<'a>,
     pub counter: &'a Counter<'a>,
 }
@@ -56,7 +56,7 @@ impl Rounds<'_> {
         self.counter.expect(topics.len());
         let prover = Prover {
             planner: self.planner,
-            checker: self.checker,
+            searcher: self.searcher,
             candidates,
         };
         let settle = |topic| {

@@ -1,7 +1,7 @@
 //! Gives each candidate of value flow its own searches: a directed one on the skeleton, and a replay
 //! on the full code.
 
-use deadlock_checker::{Bound, Checker, Defect, EventSite, Goal, Limits, Outcome, Scenario};
+use deadlock_checker::{Bound, Defect, EventSite, Goal, Limits, Outcome, Scenario};
 use deadlock_model::GapKind;
 use deadlock_synch_graph::{Candidate, ClassId, PointId, Step};
 use rustc_hash::FxHashMap;
@@ -9,12 +9,13 @@ use rustc_hash::FxHashMap;
 use super::bounds;
 use super::modular::Misses;
 use super::plan::{Plan, Planner, Topic};
+use super::search_cache::Searcher;
 use super::verdicts::{Ending, Searched, bound_reason, confirms};
 use crate::Dismissal;
 
 pub(super) struct Prover<'a> {
     pub planner: &'a Planner<'a>,
-    pub checker: &'a Checker<'a>,
+    pub searcher: Searcher<'a>,
     pub candidates: &'a [Candidate],
 }
 
@@ -55,7 +56,7 @@ impl Prover<'_> {
             .or(plan.fallback.as_ref())
             .filter(|_| !is_closed)
         {
-            let mut explorer = self.checker.explorer(scenario);
+            let mut searches = self.searcher.searches(scenario);
             // What an earlier search has shown about a wait, or about start-up, holds for the later ones.
             let (mut unreached, mut failed_start) = (FxHashMap::default(), None);
             for (candidate, goal) in own.iter().zip(&plan.goals) {
@@ -71,7 +72,7 @@ impl Prover<'_> {
                         .find_map(|own| unreached.get(own))
                         .or(failed_start.as_ref().filter(|_| is_late));
                     known.copied().unwrap_or_else(|| {
-                        let outcome = self.replayed(scenario, goal, explorer.seek(goal));
+                        let outcome = self.replayed(scenario, goal, searches.seek(goal));
                         let attempt = self.attempt(candidate, &outcome);
                         let first_missed =
                             (0..waits.len().min(64)).find(|index| outcome.met & 1 << index == 0);
@@ -102,7 +103,7 @@ impl Prover<'_> {
                     is_on_skeleton: false,
                     ..scenario.clone()
                 };
-                let outcome = self.checker.explorer(&full).seek(goal);
+                let outcome = self.searcher.searches(&full).seek(goal);
                 plain.push(self.replayed(&full, goal, outcome));
             }
         }
@@ -128,14 +129,19 @@ impl Prover<'_> {
     }
 
     fn run_root(&self, scenario: &Scenario) -> Outcome {
-        let (outcome, settings) = (self.checker.run(scenario), self.planner.settings);
+        let run = |scenario: &Scenario| {
+            self.searcher
+                .searches(scenario)
+                .seek(&Goal::undirected(scenario.limits))
+        };
+        let (outcome, settings) = (run(scenario), self.planner.settings);
         if !outcome.spent
             || outcome.questions > bounds::CLOSED_QUESTIONS
             || settings.max_states.is_some()
         {
             return outcome;
         }
-        self.checker.run(&Scenario {
+        run(&Scenario {
             limits: bounds::closed(settings),
             ..scenario.clone()
         })
@@ -175,7 +181,7 @@ impl Prover<'_> {
             let mut script = goal.clone();
             script.set_up = Some((0..scenario.operations.len()).filter(was_made).collect());
             (script.waits.iter_mut()).for_each(|wait| wait.triggers.retain(was_made));
-            let replay = self.checker.explorer(&full).seek(&script);
+            let replay = self.searcher.searches(&full).seek(&script);
             outcome.states += replay.states;
             outcome.work += replay.work;
             replays.extend(replay.defects);

@@ -7,13 +7,16 @@ use std::collections::BTreeSet;
 
 use deadlock_model::{FunctionId, Imprecision, Name, Site};
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::Premise;
 use script::Script;
 use test_plan::TestPlan;
 
-#[derive(Debug, Default)]
+/// Its serialized form has no schedule, and so is whole only if it has no defect.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
+    #[serde(skip)]
     pub defects: Vec<Defect>,
     pub states: usize,
     /// Roughly, the instructions that it ran.
@@ -49,10 +52,33 @@ pub struct Outcome {
     /// The results in the form of [`Executions::outcomes`], where memory is shared.
     pub rows: Vec<Vec<String>>,
     /// For the failure of a replica set, ways to get there with explicit threads.
+    #[serde(skip)]
     pub scripts: Vec<Script>,
+    #[serde(skip)]
     pub counterexample: Option<Counterexample>,
     /// The premise of a proof rule that the counterexample refutes.
+    #[serde(skip)]
     pub premise: Option<Premise>,
+}
+
+impl Outcome {
+    /// Gives the functions in its serialized form other numbers.
+    pub fn renumber(&mut self, mut number: impl FnMut(FunctionId) -> FunctionId) {
+        let mut moved = |site: Site| Site {
+            function: number(site.function),
+            label: site.label,
+        };
+        let wait = |wait: &SeenWait| SeenWait {
+            waiter: wait.waiter.map(&mut moved),
+            place: wait.place.map(&mut moved),
+            target: wait.target.map(&mut moved),
+        };
+        self.waits = self.waits.iter().map(wait).collect();
+        let chain = |chain: &Vec<Site>| chain.iter().copied().map(&mut moved).collect();
+        self.endless = self.endless.iter().map(chain).collect();
+        (self.imprecisions.iter_mut()).for_each(|(site, _)| *site = moved(*site));
+        self.imprecisions.sort_unstable();
+    }
 }
 
 /// A run that refutes a claim.
@@ -93,7 +119,7 @@ pub struct Executions {
 
 /// A wait in some state of the search. A process is known by where it was started, and a client
 /// or a root was started nowhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SeenWait {
     pub waiter: Option<Site>,
     /// The nearest place in user code.
@@ -102,7 +128,7 @@ pub struct SeenWait {
     pub target: Option<Site>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Bound {
     States,
     Memory,

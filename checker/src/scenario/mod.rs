@@ -58,7 +58,7 @@ pub struct Scenario {
 }
 
 /// Which of the calls that wait at an entry can be accepted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Queues {
     #[default]
     Fifo,
@@ -153,7 +153,7 @@ pub enum Failures {
     At(Site),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Interleaving {
     /// Every order of all steps.
     Full,
@@ -164,7 +164,7 @@ pub enum Interleaving {
 }
 
 /// Bounds count steps and states, never time, so a result is the same on every machine.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Limits {
     pub states: usize,
     /// Roughly, the memory of an exhaustive search.

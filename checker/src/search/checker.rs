@@ -1,6 +1,6 @@
 //! Picks the search for a scenario.
 
-use deadlock_model::{Program, Race, Skeleton};
+use deadlock_model::{FunctionId, Name, Program, Race, Skeleton};
 
 use super::{exhaustive, guided, litmus, liveness};
 use crate::semantics::local::Machine;
@@ -20,6 +20,16 @@ impl Explorer<'_> {
     /// Heads for the goal, and gives every defect that it meets on the way too.
     pub fn seek(&mut self, goal: &Goal) -> Outcome {
         guided::run(&mut self.0, goal)
+    }
+
+    /// The functions whose code or effects its searches have depended on.
+    pub fn called(&self) -> impl Iterator<Item = FunctionId> {
+        self.0.machine.called.iter().copied()
+    }
+
+    /// Every name by which they can have looked for a module is among these.
+    pub fn atoms(&self) -> impl Iterator<Item = Name> {
+        self.0.machine.heap.atoms()
     }
 }
 
@@ -53,12 +63,9 @@ impl<'a> Checker<'a> {
     pub fn run(&self, scenario: &Scenario) -> Outcome {
         match scenario.is_exhaustive {
             true => exhaustive::run(self, scenario),
-            false => self.explorer(scenario).seek(&Goal {
-                states: scenario.limits.states,
-                patience: scenario.limits.patience,
-                work: scenario.limits.work,
-                ..Goal::default()
-            }),
+            false => self
+                .explorer(scenario)
+                .seek(&Goal::undirected(scenario.limits)),
         }
     }
 

@@ -3,7 +3,9 @@
 use super::Evaluator;
 use crate::{Prim, Symbol, Term, UNSET, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Imprecision {
     /// A check was taken to pass, although its operand could not be computed.
     Unchecked,

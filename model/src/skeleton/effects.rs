@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use super::slice::Slice;
 use crate::{Callee, Effect, Expr, Function, Instr, Literal, Op, Prim, Program, Var};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Influence {
     /// It only computes, unless it is given a function that does more.
     #[default]
@@ -22,10 +22,10 @@ pub enum Influence {
 }
 
 /// A set of parameters and captured variables, by position. Those past a limit count as one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Parameters(u64);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Effects {
     pub influence: Influence,
     /// It can wait, write, or hand a value to code without source.

@@ -69,7 +69,7 @@ fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 /// A function without parameters, and all that it starts.
-fn alone(root: FunctionId, settings: &Settings) -> Scenario {
+pub(super) fn alone(root: FunctionId, settings: &Settings) -> Scenario {
     Scenario {
         boot: vec![Call {
             function: root,

@@ -5,7 +5,7 @@ mod eviction;
 mod examination;
 
 use std::fs::{self, File};
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128, xxh3_128_with_seed};
 
 const ENDING: &str = ".deadlock-scan";
 const UNFINISHED: &str = "unfinished-deadlock-scan-";
@@ -26,6 +26,34 @@ impl Key {
         let mut hasher = Xxh3Default::new();
         parts.hash(&mut hasher);
         Self(hasher.digest128())
+    }
+
+    /// The same in whatever order the members come.
+    pub fn of_set(members: impl IntoIterator<Item = impl Hash>) -> Self {
+        let mut bytes = Bytes(Vec::new());
+        let hashes = members.into_iter().map(|member| {
+            bytes.0.clear();
+            member.hash(&mut bytes);
+            xxh3_128(&bytes.0)
+        });
+        Self(hashes.fold(0, u128::wrapping_add))
+    }
+
+    pub fn short(self) -> [u8; 8] {
+        (self.0 as u64).to_le_bytes()
+    }
+}
+
+/// Collects what is hashed. For a few bytes that is much faster than a streaming hasher.
+struct Bytes(Vec<u8>);
+
+impl Hasher for Bytes {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        xxh3_128(&self.0) as u64
     }
 }
 

@@ -242,6 +242,7 @@ impl<'a> Machine<'a> {
                 return body.deliver(label, path, value);
             }
         };
+        self.called.insert(callee);
         // A collection that is not known may swallow what is put into it.
         if self.scenario.slice.is_some()
             && self.program.function(callee).traits.library

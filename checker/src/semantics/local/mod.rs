@@ -21,7 +21,7 @@ use deadlock_model::{
     Facts, FunctionId, Heap, Imprecision, Interner, Op, Origin, Program, Site, Skeleton, Supply,
     TaskOp, Term, TimeoutKind, Value, Values, WaitLimit,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use liveness::Liveness;
 
@@ -164,6 +164,8 @@ pub(crate) struct Machine<'a> {
     /// For each process, where it was started.
     pub origins: Vec<Option<Site>>,
     pub memory: memory::Usage,
+    /// The functions that have been called, whether or not the call was followed.
+    pub called: FxHashSet<FunctionId>,
     prepared: &'a PreparedProgram<'a>,
     /// `None` runs the full code.
     skeleton: Option<&'a Skeleton>,
@@ -200,6 +202,7 @@ impl<'a> Machine<'a> {
             prepared,
             skeleton: prepared.skeleton.filter(|_| scenario.is_on_skeleton),
             memory: memory::Usage::default(),
+            called: FxHashSet::default(),
             guesses: 0,
             locals: Interner::default(),
             traits: Vec::new(),

@@ -86,6 +86,7 @@ impl<'a> Machine<'a> {
         let mut endings = Vec::new();
         for mut decision in self.decide(ModuleId(0), env, resolve) {
             if let Some(Resolved::Known(id, args)) = decision.outcome.result {
+                self.called.insert(id);
                 endings.extend(self.invoke(id, args, decision.env, None));
             } else {
                 self.hand_out(&mut decision.env, operands);
