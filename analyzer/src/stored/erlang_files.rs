@@ -250,3 +250,39 @@ fn options_for_code(options: &Options) -> String {
     };
     format!("{options:?}")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A file whose code cannot be read back is lowered again, so no result would show this.
+    #[test]
+    fn the_code_of_a_file_comes_back_from_the_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let sources = [
+            (
+                "m.erl",
+                "-module(m).\n-export([f/0]).\nf() -> receive X -> X end.\n",
+            ),
+            (
+                "two.ex",
+                "defmodule A do\n  def f, do: 1\nend\ndefmodule B do\nend\n",
+            ),
+            ("bad.app", "{not_an_application}.\n"),
+        ];
+        let paths = sources.map(|(name, text)| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, text).unwrap();
+            path
+        });
+        let (options, texts) = (Options::default(), Texts::default());
+        let cache = Cache::open(Some(folder.path()));
+        let loader = Loader::new(&paths, &options, &texts, &cache);
+        let json = |code: &Lowered| serde_json::to_string(code).unwrap();
+        for index in 0..paths.len() {
+            let file = loader.load(index);
+            let cached: Option<Lowered> = cache.get(file.description.key);
+            assert_eq!(cached.as_ref().map(json), file.code.as_deref().map(json));
+        }
+    }
+}

@@ -14,7 +14,7 @@ use crate::{Options, Outline};
 pub struct Lowered {
     unit: Option<Unit>,
     /// The modules after the first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     further_units: Vec<Unit>,
     /// Why the file gave no unit, if that is a fault.
     pub(crate) failure: Option<String>,
