@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::programs::{NOTHING, cache, cache_project, self_calling_cache, server, shop};
 use crate::support::corpus::cases;
 use crate::support::project::{Project, assert_contains};
+use crate::support::random::share_of;
 
 const VERSION_1: &str = include_str!("../fixtures/baseline-version-1.json");
 const VERSION_1_ADA: &str = include_str!("../fixtures/baseline-version-1-ada.json");
@@ -106,9 +107,9 @@ fn a_c_finding_is_known_by_its_words() {
 
 #[test]
 fn no_entry_of_the_corpus_depends_on_its_line() {
-    let cases = cases();
-    let faulty = cases.par_iter().filter(|case| case.expected.rule.is_some());
-    faulty.for_each(|case| {
+    let mut faulty = cases();
+    faulty.retain(|case| case.expected.rule.is_some());
+    share_of(faulty).par_iter().for_each(|case| {
         let project = case.project();
         let before = write_baseline(&project);
         for file in case.sources() {

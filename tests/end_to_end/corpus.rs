@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::support::corpus::{Case, assert_all, cases, closed_cases};
 use crate::support::project::{Project, Run};
+use crate::support::random::share_of;
 use crate::support::sarif::{self, Reported};
 
 fn results(run: &Run) -> Result<Vec<Reported>, String> {
@@ -72,7 +73,7 @@ fn defects(project: &Project, arguments: &[&str]) -> Result<Defects, String> {
 fn scan_and_check_agree_on_closed_programs_with_and_without_shortcuts() {
     let mut cases = closed_cases();
     cases.retain(|case| !TOO_LARGE.iter().any(|name| case.folder.ends_with(name)));
-    assert_all(&cases, |case| {
+    assert_all(&share_of(cases), |case| {
         let project = case.project();
         let scanned = defects(&project, &["src"])?;
         let others: [&[&str]; 3] = [

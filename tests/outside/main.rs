@@ -18,6 +18,7 @@ mod runtime;
 mod schema;
 mod since;
 mod spot;
+mod whole_corpus;
 
 use std::process::Command;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use deadlock_analyzer::{CheckReport, CheckVerdict, MemoryModel, Settings};
 
 use crate::program::{Outcome, Program};
-use crate::support::seeds::{Finding, require};
+use crate::support::random::{Finding, require};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Model {

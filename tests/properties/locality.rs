@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::select;
 use regex::Regex;
 use serde_json::Value;
 
 use crate::support::project::Project;
-use crate::support::seeds::{for_all, require};
-use crate::support::systems::{self, Length, System, pick};
+use crate::support::random::{for_all, require};
+use crate::support::systems::{self, Length, System};
 
 /// Code that no generator writes, and that a real project has somewhere.
 const ODDITIES: [&str; 4] = [
@@ -18,12 +19,12 @@ const ODDITIES: [&str; 4] = [
     "persistent_term:put(other_term, self())",
 ];
 
-fn any_system(rng: &mut Rng) -> System {
-    match rng.u8(..3) {
-        0 => systems::servers(rng),
-        1 => systems::tree(rng),
-        _ => systems::erlang(rng, Length::Any),
-    }
+fn any_system() -> impl Strategy<Value = System> {
+    prop_oneof![
+        systems::erlang(Length::Any),
+        systems::servers(),
+        systems::tree()
+    ]
 }
 
 /// The system's files, with a prefix on the name of each module, process and table.
@@ -58,13 +59,16 @@ fn verdicts(system: &System, project: &Project) -> BTreeSet<String> {
 
 #[test]
 fn adding_removing_and_renaming_unrelated_modules_changes_no_verdict() {
-    for_all(60, &[("finding", 20), ("dismissal", 40)], |case| {
-        let system = any_system(&mut case.rng);
-        let others = [any_system(&mut case.rng), any_system(&mut case.rng)];
-        let oddity = pick(&mut case.rng, &ODDITIES);
+    let wanted = [("finding", 20), ("dismissal", 40)];
+    let inputs = (
+        any_system(),
+        [any_system(), any_system()],
+        select(&ODDITIES),
+    );
+    for_all(60, &wanted, inputs, |(system, others, oddity), kinds| {
         let alone = verdicts(&system, &system.project());
-        case.note("finding", alone.iter().any(|own| !own.contains("outcome")));
-        case.note("dismissal", alone.iter().any(|own| own.contains("outcome")));
+        kinds.note("finding", alone.iter().any(|own| !own.contains("outcome")));
+        kinds.note("dismissal", alone.iter().any(|own| own.contains("outcome")));
         // Their files are read before the system's own, or after, or both.
         for prefixes in [&["a_"][..], &["z_"], &["z_", "a_"]] {
             let project = system.project();
@@ -78,9 +82,7 @@ fn adding_removing_and_renaming_unrelated_modules_changes_no_verdict() {
             let together = verdicts(&system, &project);
             require(together == alone, || {
                 let (lost, gained) = (&alone - &together, &together - &alone);
-                format!(
-                    "beside {prefixes:?} and {oddity}: lost {lost:#?}, gained {gained:#?}\n{system}"
-                )
+                format!("beside {prefixes:?} and {oddity}: lost {lost:#?}, gained {gained:#?}")
             })?;
         }
         Ok(())

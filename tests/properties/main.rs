@@ -1,7 +1,6 @@
 //! Properties of the analysis, on random small programs and random edits.
 //!
-//! The seeds are fixed. `PROPERTY_CASES` sets the number of programs for each property, and
-//! `PROPERTY_SEED` the seed of the first.
+//! proptest draws the cases and shrinks one that fails. `support/random.rs` says how to choose others.
 
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::PathBuf;
 
 use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 
 use crate::support::corpus::{Case, assert_all, cases};
 use crate::support::project::Project;
+use crate::support::random::{for_all, require, seed, share_of, sometimes};
 use crate::support::sarif::Reported;
-use crate::support::seeds::{for_all, require, seed};
-use crate::support::systems::pick;
 
 fn files(case: &Case) -> Vec<String> {
     let relative = |file: &PathBuf| {
@@ -42,7 +43,7 @@ fn composed_summaries_give_the_findings_of_the_whole_program() {
     let mut cases = cases();
     cases.retain(|case| !files(case).is_empty());
     assert!(cases.iter().filter(|case| files(case).len() > 1).count() > 100);
-    assert_all(&cases, |case| {
+    assert_all(&share_of(cases), |case| {
         let name = case.folder.file_name().unwrap().as_encoded_bytes();
         let mut rng = Rng::with_seed(
             name.iter()
@@ -94,21 +95,41 @@ fn composed_summaries_give_the_findings_of_the_whole_program() {
     });
 }
 
+#[derive(Clone, Debug)]
+enum Edit {
+    /// The file becomes that of the program's faulty version.
+    Fault,
+    InsertLine(Index),
+    RemoveLine(Index),
+    SwapLines(Index, Index),
+    Truncate(Index),
+    RemoveFile,
+}
+
+fn edits() -> impl Strategy<Value = Edit> {
+    let line = any::<Index>;
+    prop_oneof![
+        3 => Just(Edit::Fault),
+        1 => line().prop_map(Edit::InsertLine),
+        1 => line().prop_map(Edit::RemoveLine),
+        1 => (line(), line()).prop_map(|(one, other)| Edit::SwapLines(one, other)),
+        1 => line().prop_map(Edit::Truncate),
+        1 => Just(Edit::RemoveFile),
+    ]
+}
+
 /// Gives the new text of a file, or `None` to remove it. `twin` is its text in the other version.
-fn edit(rng: &mut Rng, text: &str, twin: Option<String>) -> Option<String> {
+fn edited(text: &str, edit: Edit, twin: Option<String>) -> Option<String> {
     let mut lines: Vec<&str> = text.lines().collect();
-    let (line, other) = (
-        rng.usize(..lines.len().max(1)),
-        rng.usize(..lines.len().max(1)),
-    );
-    match rng.u8(..8) {
+    let count = lines.len();
+    match edit {
         _ if lines.is_empty() => return twin,
-        0 => lines.insert(line, ""),
-        1 => drop(lines.remove(line)),
-        2 => lines.swap(line, other),
-        3 => lines.truncate(line),
-        4 => return None,
-        _ => return twin,
+        Edit::Fault => return twin,
+        Edit::InsertLine(line) => lines.insert(line.index(count), ""),
+        Edit::RemoveLine(line) => drop(lines.remove(line.index(count))),
+        Edit::SwapLines(one, other) => lines.swap(one.index(count), other.index(count)),
+        Edit::Truncate(line) => lines.truncate(line.index(count)),
+        Edit::RemoveFile => return None,
     }
     Some(lines.join("\n"))
 }
@@ -127,52 +148,57 @@ fn after_random_edits_a_cached_scan_equals_a_cold_one() {
         ("code is reused", 25),
         ("verdicts are reused", 90),
     ];
-    for_all(40, &wanted, |case| {
-        let fixed = &programs[case.rng.usize(..programs.len())];
-        let faulty = PathBuf::from(fixed.folder.to_string_lossy().trim_end_matches("-fixed"));
-        let (project, mut before) = (fixed.project(), Vec::new());
-        let original = fixed.sources();
-        project.run(&[]);
-        for _ in 0..3 {
-            let file = pick(&mut case.rng, &original);
-            let file = file.strip_prefix(&fixed.folder).unwrap();
-            let path = project.path().join(file);
-            let text = fs::read_to_string(&path).unwrap_or_default();
-            match edit(
-                &mut case.rng,
-                &text,
-                fs::read_to_string(faulty.join(file)).ok(),
-            ) {
-                Some(text) => project.write(file, text),
-                None => drop(fs::remove_file(path)),
-            }
-            let options = [
-                "--format",
-                "sarif",
-                "--stats",
-                "--list-gaps",
-                "--list-dismissed",
-            ];
-            let cold = project.run(&[&options[..], &["--no-cache"]].concat());
-            let table = project.run(&["--list-modules"]).stderr;
-            case.note("code is reused", table.contains("code from the cache"));
-            let again = project.run(&["--list-modules"]).stderr;
-            case.note(
-                "verdicts are reused",
-                again.contains("verdict from the cache"),
-            );
-            let cached = project.run(&options);
-            require(cached == cold, || {
-                format!("{}: {cached:#?}\nis not\n{cold:#?}", file.display())
-            })?;
-            if cold.status < 2 {
-                let now = project.findings(&[]);
-                case.note(
-                    "findings change",
-                    std::mem::replace(&mut before, now.clone()) != now,
+    let folders = Vec::from_iter(programs.into_iter().map(|own| own.folder));
+    let steps = prop::collection::vec(
+        sometimes(100, (any::<Index>().no_shrink(), edits().no_shrink())),
+        3,
+    );
+    for_all(
+        40,
+        &wanted,
+        (select(folders).no_shrink(), steps),
+        |(folder, steps), kinds| {
+            let fixed = Case::read(folder);
+            let faulty = PathBuf::from(fixed.folder.to_string_lossy().trim_end_matches("-fixed"));
+            let (project, mut before) = (fixed.project(), Vec::new());
+            let original = fixed.sources();
+            project.run(&[]);
+            for (file, edit) in steps.into_iter().flatten() {
+                let file = file.get(&original).strip_prefix(&fixed.folder).unwrap();
+                let path = project.path().join(file);
+                let text = fs::read_to_string(&path).unwrap_or_default();
+                match edited(&text, edit, fs::read_to_string(faulty.join(file)).ok()) {
+                    Some(text) => project.write(file, text),
+                    None => drop(fs::remove_file(path)),
+                }
+                let options = [
+                    "--format",
+                    "sarif",
+                    "--stats",
+                    "--list-gaps",
+                    "--list-dismissed",
+                ];
+                let cold = project.run(&[&options[..], &["--no-cache"]].concat());
+                let table = project.run(&["--list-modules"]).stderr;
+                kinds.note("code is reused", table.contains("code from the cache"));
+                let again = project.run(&["--list-modules"]).stderr;
+                kinds.note(
+                    "verdicts are reused",
+                    again.contains("verdict from the cache"),
                 );
+                let cached = project.run(&options);
+                require(cached == cold, || {
+                    format!("{}: {cached:#?}\nis not\n{cold:#?}", file.display())
+                })?;
+                if cold.status < 2 {
+                    let now = project.findings(&[]);
+                    kinds.note(
+                        "findings change",
+                        std::mem::replace(&mut before, now.clone()) != now,
+                    );
+                }
             }
-        }
-        Ok(())
-    });
+            Ok(())
+        },
+    );
 }

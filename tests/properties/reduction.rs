@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
 use serde_json::Value;
 
-use crate::support::seeds::{for_all, require};
-use crate::support::systems::{self, Length, MAX_STATES, System, Tasking, verdict};
+use crate::support::random::{for_all, require};
+use crate::support::systems::{self, Length, MAX_STATES, Systems, Tasking, verdict, with_formula};
 
 /// The rule of each finding, with the earliest line at which it has a wait.
 fn findings(report: &Value) -> BTreeSet<(Option<&str>, Option<u64>)> {
@@ -19,19 +18,18 @@ fn findings(report: &Value) -> BTreeSet<(Option<&str>, Option<u64>)> {
     summaries.collect()
 }
 
-fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> System + Sync) {
+fn keeps_hangs(cases: u32, options: &[&str], systems: Systems) {
     let wanted = [("safe", 10), ("hang", 10), ("fewer states", 30)];
-    for_all(cases, &wanted, |case| {
-        let system = generate(&mut case.rng);
+    for_all(cases, &wanted, systems, |system, kinds| {
         let full = system.check(&[options, &["--no-reduction"]].concat());
         let Some(truth) = verdict(&full).filter(|_| full["states"].as_u64() < Some(MAX_STATES))
         else {
             return Ok(());
         };
         let reduced = system.check(options);
-        case.note("safe", truth == "safe");
-        case.note("hang", truth == "hang");
-        case.note(
+        kinds.note("safe", truth == "safe");
+        kinds.note("hang", truth == "hang");
+        kinds.note(
             "fewer states",
             reduced["states"].as_u64() < full["states"].as_u64(),
         );
@@ -40,107 +38,103 @@ fn keeps_hangs(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> Syst
             && (truth == "assertion"
                 || (findings(&reduced), &reduced["results"])
                     == (findings(&full), &full["results"]));
-        require(is_same, || format!("{reduced}\nis not\n{full}\n{system}"))
+        require(is_same, || format!("{reduced}\nis not\n{full}"))
     });
 }
 
-fn keeps_claims(cases: u64, options: &[&str], generate: impl Fn(&mut Rng) -> System + Sync) {
+fn keeps_claims(cases: u32, options: &[&str], systems: Systems) {
     let wanted = [
         ("holds", 10),
         ("violated", 20),
         ("needs fairness", 2),
         ("fewer states", 10),
     ];
-    for_all(cases, &wanted, |case| {
-        let system = generate(&mut case.rng);
-        let (formula, mut verdicts) = (system.formula(&mut case.rng), Vec::new());
-        for fairness in ["none", "justice", "full"] {
-            let claim = [
-                "--ltl",
-                &formula,
-                "--fairness",
-                fairness,
-                "--queues",
-                "fifo",
-            ];
-            let full = system.check(&[options, &claim, &["--no-reduction"]].concat());
-            let Some(truth) = verdict(&full) else {
-                break;
-            };
-            let reduced = system.check(&[options, &claim].concat());
-            require(verdict(&reduced) == Some(truth), || {
-                format!("{claim:?}: {reduced}\nis not\n{full}\n{system}")
-            })?;
-            let holds = truth == "safe";
-            case.note("holds", holds);
-            case.note("violated", !holds);
-            case.note(
-                "fewer states",
-                holds && reduced["states"].as_u64() < full["states"].as_u64(),
-            );
-            verdicts.push(holds);
-        }
-        case.note("needs fairness", verdicts.first() != verdicts.last());
-        require(verdicts.is_sorted(), || {
-            format!("more fairness breaks {formula}: {verdicts:?}\n{system}")
-        })
-    });
+    for_all(
+        cases,
+        &wanted,
+        with_formula(systems),
+        |(system, formula), kinds| {
+            let mut verdicts = Vec::new();
+            for fairness in ["none", "justice", "full"] {
+                let claim = [
+                    "--ltl",
+                    &formula,
+                    "--fairness",
+                    fairness,
+                    "--queues",
+                    "fifo",
+                ];
+                let full = system.check(&[options, &claim, &["--no-reduction"]].concat());
+                let Some(truth) = verdict(&full) else {
+                    break;
+                };
+                let reduced = system.check(&[options, &claim].concat());
+                require(verdict(&reduced) == Some(truth), || {
+                    format!("{claim:?}: {reduced}\nis not\n{full}")
+                })?;
+                let holds = truth == "safe";
+                kinds.note("holds", holds);
+                kinds.note("violated", !holds);
+                kinds.note(
+                    "fewer states",
+                    holds && reduced["states"].as_u64() < full["states"].as_u64(),
+                );
+                verdicts.push(holds);
+            }
+            kinds.note("needs fairness", verdicts.first() != verdicts.last());
+            require(verdicts.is_sorted(), || {
+                format!("more fairness breaks {formula}: {verdicts:?}")
+            })
+        },
+    );
 }
 
 #[test]
 fn ada_keeps_its_hangs() {
-    keeps_hangs(100, &[], |rng| systems::ada(rng, Tasking::All, Length::Any));
+    keeps_hangs(100, &[], systems::ada(Tasking::All, Length::Any));
 }
 
 #[test]
 fn erlang_keeps_its_hangs() {
-    keeps_hangs(100, &[], |rng| systems::erlang(rng, Length::Any));
+    keeps_hangs(100, &[], systems::erlang(Length::Any));
 }
 
 #[test]
 fn servers_keep_their_hangs() {
-    keeps_hangs(100, &[], systems::servers);
+    keeps_hangs(100, &[], systems::servers());
 }
 
 #[test]
 fn supervision_trees_keep_their_hangs() {
-    keeps_hangs(60, &[], systems::tree);
+    keeps_hangs(60, &[], systems::tree());
 }
 
 #[test]
 fn c_keeps_its_hangs() {
-    keeps_hangs(100, &["--memory-model", "sc"], |rng| {
-        systems::c(rng, Length::Any)
-    });
+    keeps_hangs(100, &["--memory-model", "sc"], systems::c(Length::Any));
 }
 
 #[test]
 fn c_keeps_its_hangs_under_release_acquire() {
-    keeps_hangs(60, &["--memory-model", "ra"], |rng| {
-        systems::c(rng, Length::Any)
-    });
+    keeps_hangs(60, &["--memory-model", "ra"], systems::c(Length::Any));
 }
 
 #[test]
 fn ada_keeps_its_claims() {
-    keeps_claims(60, &[], |rng| systems::ada(rng, Tasking::All, Length::Any));
+    keeps_claims(60, &[], systems::ada(Tasking::All, Length::Any));
 }
 
 #[test]
 fn erlang_keeps_its_claims() {
-    keeps_claims(60, &[], |rng| systems::erlang(rng, Length::Any));
+    keeps_claims(60, &[], systems::erlang(Length::Any));
 }
 
 #[test]
 fn c_keeps_its_claims() {
-    keeps_claims(60, &["--memory-model", "sc"], |rng| {
-        systems::c(rng, Length::Any)
-    });
+    keeps_claims(60, &["--memory-model", "sc"], systems::c(Length::Any));
 }
 
 #[test]
 fn c_keeps_its_claims_under_release_acquire() {
-    keeps_claims(40, &["--memory-model", "ra"], |rng| {
-        systems::c(rng, Length::Any)
-    });
+    keeps_claims(40, &["--memory-model", "ra"], systems::c(Length::Any));
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use deadlock_checker::{Call, Checker, Interleaving, Limits, Outcome, Queues, Scenario};
 use deadlock_erlang::Options;
 use deadlock_model::{Program, Site, Skeleton, UNKNOWN_LENGTH};
-use fastrand::Rng;
+use proptest::prelude::*;
 use regex::{Captures, Regex};
 
-use crate::support::seeds::{for_all, require};
-use crate::support::systems::{self, Length, MAX_STATES, System, pick};
+use crate::support::random::{for_all, mix, one_of, require, sometimes};
+use crate::support::systems::{self, Length, MAX_STATES, System, Systems};
 
 /// Code that only computes, and code whose data decides whether a process goes on.
 const STATEMENTS: [&str; 8] = [
@@ -41,18 +41,23 @@ stall_if(false) -> ok.
 ";
 
 /// Puts such statements at the start of some functions.
-fn with_data(mut system: System, rng: &mut Rng) -> System {
+fn with_data(systems: Systems) -> Systems {
     let head = Regex::new(r"(?m)^[a-z]\w*\(.*?\) ->").unwrap();
-    for (_, text) in &mut system.files {
-        let extended = head.replace_all(text, |head: &Captures| match rng.u8(..30) {
-            0 => format!("{} {},", &head[0], pick(rng, &FAULTS)),
-            1..15 => format!("{} {},", &head[0], pick(rng, &STATEMENTS)),
-            _ => head[0].to_owned(),
-        });
-        *text = extended.into_owned();
-    }
-    system.files.push(("data.erl".into(), DATA.into()));
-    system
+    let statement = mix(15, one_of(&STATEMENTS), [(1, one_of(&FAULTS))]);
+    let statements = prop::collection::vec(sometimes(50, statement), 40);
+    let insert = move |(mut system, statements): (System, Vec<Option<String>>)| {
+        let mut statements = statements.iter().cycle();
+        for (_, text) in &mut system.files {
+            let extended = head.replace_all(text, |head: &Captures| match statements.next() {
+                Some(Some(statement)) => format!("{} {statement},", &head[0]),
+                _ => head[0].to_owned(),
+            });
+            *text = extended.into_owned();
+        }
+        system.files.push(("data.erl".into(), DATA.into()));
+        system
+    };
+    (systems, statements).prop_map(insert).boxed()
 }
 
 /// As `check` runs `main:main/0`.
@@ -111,9 +116,9 @@ fn hangs(outcome: &Outcome) -> BTreeSet<BTreeSet<Site>> {
     defects.collect()
 }
 
-fn keeps_hangs(generate: impl Fn(&mut Rng) -> System + Sync) {
-    for_all(60, &[("hang", 20), ("less work", 40)], |case| {
-        let system = with_data(generate(&mut case.rng), &mut case.rng);
+fn keeps_hangs(systems: Systems) {
+    let wanted = [("hang", 20), ("less work", 40)];
+    for_all(60, &wanted, with_data(systems), |system, kinds| {
         let project = system.project();
         let files = Vec::from_iter(system.files.iter().map(|own| project.path().join(&own.0)));
         let options = Options {
@@ -124,29 +129,26 @@ fn keeps_hangs(generate: impl Fn(&mut Rng) -> System + Sync) {
         let skeleton = Skeleton::of(&program);
         let checker = Checker::new(&program).with_skeleton(Some(&skeleton));
         let [full, reduced] = [false, true].map(|own| checker.run(&scenario(&program, own)));
-        case.note("hang", !full.defects.is_empty());
-        case.note("less work", reduced.work < full.work);
+        kinds.note("hang", !full.defects.is_empty());
+        kinds.note("less work", reduced.work < full.work);
         let is_cut = full.bound.is_some() && reduced.bound.is_some();
         require(is_cut || hangs(&full).is_subset(&hangs(&reduced)), || {
-            format!(
-                "the skeleton lacks {:?}\n{system}",
-                &hangs(&full) - &hangs(&reduced)
-            )
+            format!("the skeleton lacks {:?}", &hangs(&full) - &hangs(&reduced))
         })
     });
 }
 
 #[test]
 fn in_servers() {
-    keeps_hangs(systems::servers);
+    keeps_hangs(systems::servers());
 }
 
 #[test]
 fn in_supervision_trees() {
-    keeps_hangs(systems::tree);
+    keeps_hangs(systems::tree());
 }
 
 #[test]
 fn in_plain_erlang() {
-    keeps_hangs(|rng| systems::erlang(rng, Length::Any));
+    keeps_hangs(systems::erlang(Length::Any));
 }

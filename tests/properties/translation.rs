@@ -1,32 +1,34 @@
 //! Under sequential consistency, a translated program reaches what the original does within K switches.
 
 use deadlock_analyzer::CheckVerdict;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::axioms::allowed;
 use crate::checks::{Model, Options, translate};
-use crate::generator::{self, Shape};
+use crate::generator::{self, Shape, shrinking};
 use crate::source::Claim;
-use crate::support::seeds::{for_all, require};
+use crate::support::random::{Sampler, for_all, require};
 
 #[test]
 fn the_translation_has_the_outcomes_within_the_view_bound() {
     let wanted = [("weak", 10), ("cut", 25), ("switches", 40)];
-    for_all(40, &wanted, |case| {
+    let programs = shrinking(|rng| {
         let shape = Shape {
-            accesses: case.rng.usize(4..=6),
+            accesses: rng.random_range(4..=6),
             ..Shape::C
         };
-        let program = generator::program(&mut case.rng, shape);
-        let (weak, bound) = (
-            allowed(&program, Model::Ra),
-            [0, 1, 1, 2, 2, 3][case.rng.usize(..6)],
-        );
+        generator::program(rng, shape)
+    });
+    let inputs = (programs, select(&[0u16, 1, 1, 2, 2, 3]), Sampler::any());
+    for_all(40, &wanted, inputs, |(program, bound, sampler), kinds| {
+        let weak = allowed(&program, Model::Ra);
         let within = weak.within(bound.into());
         let only_weak = &within - &allowed(&program, Model::Sc).outcomes();
         let switching = &within - &weak.within(0);
-        case.note("weak", !only_weak.is_empty());
-        case.note("cut", within != weak.outcomes());
-        case.note("switches", !switching.is_empty());
+        kinds.note("weak", !only_weak.is_empty());
+        kinds.note("cut", within != weak.outcomes());
+        kinds.note("switches", !switching.is_empty());
         let expect = |claim, options: Options, wanted| {
             let source = program.c(claim);
             let verdict = options.check(&translate(&source, bound)).verdict;
@@ -43,9 +45,9 @@ fn the_translation_has_the_outcomes_within_the_view_bound() {
         let threads = program.threads.len() as u16 + u16::from(!program.main_takes_part);
         let options = Options::new(Model::Sc).bound(bound + threads);
         let samples = [
-            case.sample(&only_weak, 1),
-            case.sample(&switching, 2),
-            case.sample(&within, 1),
+            sampler.sample(&only_weak, 1),
+            sampler.sample(&switching, 2),
+            sampler.sample(&within, 1),
         ];
         for outcome in samples.concat() {
             expect(

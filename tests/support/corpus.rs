@@ -34,7 +34,7 @@ impl Case {
         Self::read(root().join(name))
     }
 
-    fn read(folder: PathBuf) -> Self {
+    pub fn read(folder: PathBuf) -> Self {
         let text = fs::read_to_string(folder.join("expect.json")).unwrap();
         let expected = serde_json::from_str(&text).unwrap();
         Self { folder, expected }

@@ -34,15 +34,20 @@ pub fn commands(page: &Path, program: &str) -> Vec<String> {
     found
 }
 
-/// What a reader is taken to have: the corpus, and a project with one finding.
+/// What a reader is taken to have: a project with one finding.
 pub fn project() -> Project {
-    let project = Case::named("erlang/server-calls-its-caller").project();
-    std::os::unix::fs::symlink(root().join("corpus"), project.path().join("corpus")).unwrap();
-    project
+    Case::named("erlang/server-calls-its-caller").project()
 }
 
 /// A shell in the project, in which `deadlock-scan` is the one under test.
 pub fn shell(project: &Project, line: &str) -> Command {
+    // The corpus is there only for a line that names it, or a scan of the project would take in all of it.
+    let link = project.path().join("corpus");
+    match (line.contains("corpus/"), link.is_symlink()) {
+        (true, false) => std::os::unix::fs::symlink(root().join("corpus"), link).unwrap(),
+        (false, true) => fs::remove_file(link).unwrap(),
+        _ => {}
+    }
     let binary = Path::new(env!("CARGO_BIN_EXE_deadlock-scan"));
     let (folder, path) = (binary.parent().unwrap(), std::env::var("PATH").unwrap());
     let mut command = Command::new("bash");

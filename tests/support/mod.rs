@@ -6,6 +6,6 @@ pub mod elixir;
 pub mod manual;
 pub mod markup;
 pub mod project;
+pub mod random;
 pub mod sarif;
-pub mod seeds;
 pub mod systems;

@@ -1,8 +1,11 @@
 //! Clients and servers around a semaphore and two shared variables.
 
-use fastrand::Rng;
+use proptest::prelude::*;
 
-use super::{Length, System, pick};
+use super::{Length, System, Systems};
+use crate::support::random::{
+    Text, framed, mix, numbered, one_of, optional, removable, sequence, text,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tasking {
@@ -11,8 +14,7 @@ pub enum Tasking {
     All,
 }
 
-struct Writer<'r> {
-    rng: &'r mut Rng,
+struct Grammar {
     tasking: Tasking,
     length: Length,
     servers: usize,
@@ -37,35 +39,42 @@ const SEMAPHORE: &str = "   protected Gate is
    end Gate;
 ";
 
-pub fn ada(rng: &mut Rng, tasking: Tasking, length: Length) -> System {
-    let (servers, clients) = (rng.usize(1..=2), rng.usize(2..=3));
-    let mut writer = Writer {
-        rng,
-        tasking,
-        length,
-        servers: servers.min(4 - clients),
-        clients,
+pub fn ada(tasking: Tasking, length: Length) -> Systems {
+    let of_size = |servers, clients| {
+        let grammar = Grammar {
+            tasking,
+            length,
+            servers,
+            clients,
+        };
+        let bodies = (
+            vec![grammar.server(); servers],
+            vec![grammar.client(); clients],
+        );
+        bodies.prop_map(|(servers, clients)| system(&servers, &clients))
     };
+    prop_oneof![1 => of_size(1, 2), 2 => of_size(1, 3), 1 => of_size(2, 2)].boxed()
+}
+
+fn system(servers: &[String], clients: &[String]) -> System {
     let mut source = String::from("with Ada.Text_IO;\nprocedure Main is\n");
     source += "   X : Integer := 0 with Atomic;\n   Y : Integer := 0 with Atomic;\n";
     source += SEMAPHORE;
     source += "begin\ndeclare\n";
-    let servers: Vec<String> = (0..writer.servers).map(|own| format!("S{own}")).collect();
-    let clients: Vec<String> = (0..clients).map(|own| format!("C{own}")).collect();
-    for name in &servers {
-        source += &format!("   task {name} is\n      entry A;\n      entry B;\n   end {name};\n");
+    for own in 0..servers.len() {
+        source += &format!("   task S{own} is\n      entry A;\n      entry B;\n   end S{own};\n");
     }
-    for name in &clients {
-        source += &format!("   task {name};\n");
+    for own in 0..clients.len() {
+        source += &format!("   task C{own};\n");
     }
-    for name in &servers {
-        source += &task_body(name, &writer.server());
-    }
-    for name in &clients {
-        source += &task_body(name, &writer.client());
+    for (kind, bodies) in [('S', servers), ('C', clients)] {
+        for (own, code) in bodies.iter().enumerate() {
+            source +=
+                &format!("   task body {kind}{own} is\n   begin\n{code}\n   end {kind}{own};\n");
+        }
     }
     source += "begin\n   null;\nend;\nAda.Text_IO.Put_Line (X'Image & Y'Image);\nend Main;\n";
-    let ends = clients.iter().map(|name| format!("done({name})"));
+    let ends = (0..clients.len()).map(|own| format!("done(C{own})"));
     System {
         files: vec![("main.adb".into(), source)],
         atoms: ends
@@ -74,95 +83,89 @@ pub fn ada(rng: &mut Rng, tasking: Tasking, length: Length) -> System {
     }
 }
 
-fn task_body(name: &str, code: &str) -> String {
-    format!("   task body {name} is\n   begin\n{code}\n   end {name};\n")
+fn assignment() -> Text {
+    let variable = &one_of(&["X", "Y"]);
+    let negation = text("1 - $0", &[variable]);
+    let value = mix(3, numbered("", 2), [(1, negation)]);
+    removable(&text("$0 := $1;", &[variable, &value]), "null;")
 }
 
-impl Writer<'_> {
-    fn variable(&mut self) -> &'static str {
-        pick(self.rng, &["X", "Y"])
+fn test() -> Text {
+    text("$0 = $1", &[&one_of(&["X", "Y"]), &numbered("", 2)])
+}
+
+impl Grammar {
+    /// The chances of what a patient task does not do.
+    fn impatient(&self, chances: u32) -> u32 {
+        chances * u32::from(self.tasking == Tasking::All)
     }
 
-    fn assignment(&mut self) -> String {
-        let target = self.variable();
-        match self.rng.u8(..3) {
-            0 => format!("{target} := 1 - {};", self.variable()),
-            value => format!("{target} := {};", value - 1),
+    fn call(&self) -> Text {
+        let (server, entry) = (numbered("S", self.servers), one_of(&["A", "A", "B"]));
+        text("$0.$1;", &[&server, &entry])
+    }
+
+    fn accept(&self, entry: &str) -> Text {
+        let requeues = self.impatient((entry == "A").into());
+        let options = [
+            ((self.servers > 1).into(), self.call()),
+            (requeues, text("requeue B;", &[])),
+        ];
+        let work = mix(6, assignment(), options);
+        let body = text(&format!(" do\n$0\nend {entry}"), &[&work]);
+        text(&format!("accept {entry}$0;"), &[&optional(60, &body, "")])
+    }
+
+    fn server(&self) -> Text {
+        let (first, second) = (&self.accept("A"), &self.accept("B"));
+        let guards = [
+            (1, text("when $0 => ", &[&test()])),
+            (self.impatient(1), text("when A'Count = 0 => ", &[])),
+        ];
+        let guard = &removable(&mix(8, text("", &[]), guards), "");
+        let polls = self.length.allows(self.impatient(1));
+        let endings = [
+            (self.impatient(1), text("or\ndelay 0.1;\nexit;", &[])),
+            (polls, text("or\ndelay 0.1;\n$0", &[&assignment()])),
+            (polls, text("else\n$0", &[&assignment()])),
+        ];
+        let in_turn = self.length.allows(1);
+        let last = &mix(10 - in_turn, text("or\nterminate;", &[]), endings);
+        let select = text(
+            "select\n$0\nor\n$1$2\n$3\nend select;",
+            &[first, guard, second, last],
+        );
+        let round = mix(10, select, [(in_turn, text("$0\n$1", &[first, second]))]);
+        removable(&text("loop\n$0\nend loop;", &[&round]), "null;")
+    }
+
+    fn client(&self) -> Text {
+        let code = sequence(&self.statement(true), 2, "\n");
+        let conditional = text("while $0 loop\n$code\nend loop;", &[&test()]);
+        let loops = mix(3, text("loop\n$code\nend loop;", &[]), [(1, conditional)]);
+        removable(&framed(self.length.allows(50), &loops, &code), "null;")
+    }
+
+    fn statement(&self, nests: bool) -> Text {
+        let gate = text("Gate.Seize;\nGate.Release;", &[]);
+        let limit = one_of(&["else", "or\ndelay 0.1;", "then abort"]);
+        let select = text(
+            "select\n$0\n$1\n$2\nend select;",
+            &[&mix(3, self.call(), [(1, gate)]), &limit, &assignment()],
+        );
+        let abort = text("abort $0;", &[&numbered("C", self.clients)]);
+        let mut options = vec![
+            (4, assignment()),
+            (1, one_of(&["Gate.Seize;", "Gate.Release;"])),
+            (self.impatient(1), abort),
+            (1, text("while $0 loop\nnull;\nend loop;", &[&test()])),
+            (self.impatient(3), select),
+        ];
+        if nests {
+            let around = |frame| framed(100, &frame, &self.statement(false));
+            options.push((1, around(text("if $0 then\n$code\nend if;", &[&test()]))));
+            options.push((3, around(text("Gate.Seize;\n$code\nGate.Release;", &[]))));
         }
-    }
-
-    fn test(&mut self) -> String {
-        format!("{} = {}", self.variable(), self.rng.u8(..2))
-    }
-
-    fn call(&mut self) -> String {
-        let entry = pick(self.rng, &["A", "A", "B"]);
-        format!("S{}.{entry};", self.rng.usize(..self.servers))
-    }
-
-    fn accept(&mut self, entry: &str) -> String {
-        match self.rng.u8(..10) {
-            0..4 => format!("accept {entry};"),
-            4 if self.servers > 1 => format!("accept {entry} do\n{}\nend {entry};", self.call()),
-            5 if entry == "A" && self.tasking == Tasking::All => {
-                "accept A do\nrequeue B;\nend A;".into()
-            }
-            _ => format!("accept {entry} do\n{}\nend {entry};", self.assignment()),
-        }
-    }
-
-    fn server(&mut self) -> String {
-        let (first, second) = (self.accept("A"), self.accept("B"));
-        let is_free = self.tasking == Tasking::All;
-        let guard = match self.rng.u8(..8) {
-            0 => format!("when {} => ", self.test()),
-            1 if is_free => "when A'Count = 0 => ".into(),
-            _ => String::new(),
-        };
-        let last = match self.rng.u8(..10) {
-            0..3 if self.length == Length::Finite => "or\nterminate;".into(),
-            0 => return format!("loop\n{first}\n{second}\nend loop;"),
-            1 if is_free => format!("or\ndelay 0.1;\n{}", self.assignment()),
-            2 if is_free => format!("else\n{}", self.assignment()),
-            3 if is_free => "or\ndelay 0.1;\nexit;".into(),
-            _ => "or\nterminate;".into(),
-        };
-        format!("loop\nselect\n{first}\nor\n{guard}{second}\n{last}\nend select;\nend loop;")
-    }
-
-    fn client(&mut self) -> String {
-        let count = self.rng.usize(1..=2);
-        let statements: Vec<String> = (0..count).map(|_| self.statement(1)).collect();
-        let code = statements.join("\n");
-        match self.rng.u8(..6) {
-            _ if self.length == Length::Finite => code,
-            0 | 1 => format!("loop\n{code}\nend loop;"),
-            2 => format!("while {} loop\n{code}\nend loop;", self.test()),
-            _ => code,
-        }
-    }
-
-    fn statement(&mut self, depth: u8) -> String {
-        let is_free = self.tasking == Tasking::All;
-        match self.rng.u8(..20) {
-            0..4 => self.assignment(),
-            4..7 if depth > 0 => format!("Gate.Seize;\n{}\nGate.Release;", self.statement(0)),
-            7 if depth > 0 => format!("if {} then\n{}\nend if;", self.test(), self.statement(0)),
-            8 => format!("while {} loop\nnull;\nend loop;", self.test()),
-            9 => pick(self.rng, &["Gate.Seize;", "Gate.Release;"]).into(),
-            10..13 if is_free => {
-                let call = match self.rng.u8(..3) {
-                    0 => "Gate.Seize;\nGate.Release;".into(),
-                    _ => self.call(),
-                };
-                let limit = pick(self.rng, &["else", "or\ndelay 0.1;", "then abort"]);
-                format!(
-                    "select\n{call}\n{limit}\n{}\nend select;",
-                    self.assignment()
-                )
-            }
-            13 if is_free => format!("abort C{};", self.rng.usize(..self.clients)),
-            _ => self.call(),
-        }
+        removable(&mix(20, self.call(), options), "null;")
     }
 }

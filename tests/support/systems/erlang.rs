@@ -1,8 +1,9 @@
 //! Processes that know each other, and send notes and requests.
 
-use fastrand::Rng;
+use proptest::prelude::*;
 
-use super::{Length, System, pick};
+use super::{Length, System, Systems};
+use crate::support::random::{Text, mix, one_of, optional, removable, text};
 
 const HEAD: &str = "-module(main).
 -export([main/0]).
@@ -13,25 +14,16 @@ ask(Pid) ->
 
 const TAGS: [&str; 2] = ["a", "b"];
 
-struct Writer<'r> {
-    rng: &'r mut Rng,
-    length: Length,
-    workers: usize,
-    own: usize,
-    variables: usize,
-    atoms: Vec<String>,
+pub fn erlang(length: Length) -> Systems {
+    let of_size = |workers| {
+        let all = (0..workers).map(|own| behaviour(own, workers, length));
+        Vec::from_iter(all).prop_map(system)
+    };
+    prop_oneof![of_size(2), of_size(3)].boxed()
 }
 
-pub fn erlang(rng: &mut Rng, length: Length) -> System {
-    let workers = rng.usize(2..=3);
-    let mut writer = Writer {
-        rng,
-        length,
-        workers,
-        own: 0,
-        variables: 0,
-        atoms: Vec::new(),
-    };
+fn system(behaviours: Vec<String>) -> System {
+    let (workers, mut atoms) = (behaviours.len(), Vec::new());
     let all = Vec::from_iter((0..workers).map(|own| format!("P{own}"))).join(", ");
     let mut source = String::from(HEAD);
     source += "main() ->\n    ets:new(board, [named_table, public]),\n    Main = self(),\n";
@@ -42,88 +34,74 @@ pub fn erlang(rng: &mut Rng, length: Length) -> System {
         source += &format!("    P{own} ! {{go, {{Main, {all}}}}},\n");
     }
     source += "    receive {result, First} -> {First, ets:lookup(board, key)} end.\n";
-    for own in 0..workers {
-        writer.own = own;
-        let code = writer.behaviour();
+    for (own, code) in behaviours.iter().enumerate() {
         source += &format!("w{own}() ->\n    receive {{go, All}} -> run{own}(All) end.\n");
         source += &format!("run{own}({{Main, {all}}} = All) ->\n    {code}.\n");
-        writer.atoms.push(format!("done(w{own})"));
+        atoms.extend(code.lines().filter_map(|line| atom(own, line.trim())));
+        atoms.push(format!("done(w{own})"));
     }
-    System {
-        files: vec![("main.erl".into(), source)],
-        atoms: writer.atoms,
-    }
+    let files = vec![("main.erl".into(), source)];
+    System { files, atoms }
 }
 
-impl Writer<'_> {
-    fn peer(&mut self) -> String {
-        let distance = self.rng.usize(1..self.workers);
-        format!("P{}", (self.own + distance) % self.workers)
+/// What a formula may ask about a line of this worker.
+fn atom(own: usize, line: &str) -> Option<String> {
+    if line.starts_with("{ask, ") {
+        return Some(format!("received(w{own}, ask)"));
     }
+    let (_, tag) = line.strip_prefix('P')?.split_once(" ! ")?;
+    Some(format!("sent(w{own}, {})", tag.trim_end_matches(',')))
+}
 
-    fn fresh(&mut self) -> String {
-        self.variables += 1;
-        format!("V{}", self.variables)
-    }
+fn behaviour(own: usize, workers: usize, length: Length) -> Text {
+    let peers = (1..workers).prop_map(move |distance| format!("P{}", (own + distance) % workers));
+    let (peer, tag) = (&peers.boxed(), &one_of(&TAGS));
+    let again = &format!("run{own}(All)");
+    let report = &format!("Main ! {{result, {own}}}");
+    let poll = text("\n    after 10 -> $0", &[&one_of(&[report, again])]);
+    let server = text(
+        &format!(
+            "receive\n        {{ask, From}} -> $0From ! answer, {again};
+        $1 -> {report}$2\n    end"
+        ),
+        &[
+            &optional(25, &text("ask($0), ", &[peer]), ""),
+            tag,
+            &optional(length.allows(25), &poll, ""),
+        ],
+    );
+    let client = text(&format!("ask($0),\n    {again}"), &[peer]);
+    let statements = prop::collection::vec(statement(own, peer), 1..=3).prop_map(|all| {
+        let numbered = |(number, own): (_, String)| own.replace("Ref", &format!("Ref{number}"));
+        Vec::from_iter(all.into_iter().enumerate().map(numbered)).join(",\n    ")
+    });
+    let script = text(&format!("$0,\n    {report}"), &[&statements.boxed()]);
+    let options = [(length.allows(2), client), (3, server)];
+    removable(&mix(8, script, options), "ok")
+}
 
-    fn mention(&mut self, action: &str, tag: &str) {
-        self.atoms.push(format!("{action}(w{}, {tag})", self.own));
-    }
-
-    fn behaviour(&mut self) -> String {
-        let again = format!("run{}(All)", self.own);
-        let report = format!("Main ! {{result, {}}}", self.own);
-        match self.rng.u8(..8) {
-            0..3 => {
-                self.mention("received", "ask");
-                let (from, tag) = (self.fresh(), pick(self.rng, &TAGS));
-                let poll = match self.rng.u8(..4) {
-                    0 if self.length == Length::Any => {
-                        format!("\n    after 10 -> {}", pick(self.rng, &[&again, &report]))
-                    }
-                    _ => String::new(),
-                };
-                let work = match self.rng.u8(..4) {
-                    0 => format!("ask({}),", self.peer()),
-                    _ => String::new(),
-                };
-                format!(
-                    "receive\n        {{ask, {from}}} -> {work} {from} ! answer, {again};
-        {tag} -> {report}{poll}\n    end"
-                )
-            }
-            3 | 4 if self.length == Length::Any => format!("ask({}),\n    {again}", self.peer()),
-            _ => {
-                let count = self.rng.usize(1..=3);
-                let code: Vec<String> = (0..count).map(|_| self.statement()).collect();
-                format!("{},\n    {report}", code.join(",\n    "))
-            }
-        }
-    }
-
-    fn statement(&mut self) -> String {
-        let (peer, tag) = (self.peer(), pick(self.rng, &TAGS));
-        match self.rng.u8(..20) {
-            0..5 => format!("ask({peer})"),
-            5 => format!("receive {tag} -> ok end"),
-            6 => format!("receive a -> {peer} ! b; b -> ok end"),
-            7 => format!("receive {tag} -> {peer} ! {tag} after 0 -> ok end"),
-            8 => {
-                let own = self.fresh();
-                format!(
-                    "{own} = monitor(process, {peer}),\n    receive {{'DOWN', {own}, _, _, _}} -> ok end"
-                )
-            }
-            9 => format!("exit({peer}, {})", pick(self.rng, &["kill", "stop"])),
-            10 => format!("catch link({peer})"),
-            11 => format!("catch ets:insert(board, {{key, {}}})", self.own),
-            12 => format!("case catch ets:lookup(board, key) of [] -> {peer} ! {tag}; _ -> ok end"),
-            13 => "catch register(name, self())".into(),
-            14 => format!("catch name ! {tag}"),
-            _ => {
-                self.mention("sent", tag);
-                format!("{peer} ! {tag}")
-            }
-        }
-    }
+fn statement(own: usize, peer: &Text) -> Text {
+    let insert = format!("catch ets:insert(board, {{key, {own}}})");
+    let others = [
+        (5, "ask($0)"),
+        (1, "receive $1 -> ok end"),
+        (1, "receive a -> $0 ! b; b -> ok end"),
+        (1, "receive $1 -> $0 ! $1 after 0 -> ok end"),
+        (
+            1,
+            "Ref = monitor(process, $0),\n    receive {'DOWN', Ref, _, _, _} -> ok end",
+        ),
+        (1, "exit($0, $2)"),
+        (1, "catch link($0)"),
+        (1, &insert),
+        (
+            1,
+            "case catch ets:lookup(board, key) of [] -> $0 ! $1; _ -> ok end",
+        ),
+        (1, "catch register(name, self())"),
+        (1, "catch name ! $1"),
+    ];
+    let parts = [peer, &one_of(&TAGS), &one_of(&["kill", "stop"])];
+    let others = others.map(|(chances, template)| (chances, text(template, &parts)));
+    removable(&mix(20, text("$0 ! $1", &parts), others), "ok")
 }

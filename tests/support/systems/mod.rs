@@ -7,7 +7,8 @@ mod rewrite;
 mod servers;
 mod tree;
 
-use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::Value;
 
 pub use ada::{Tasking, ada};
@@ -18,6 +19,7 @@ pub use servers::servers;
 pub use tree::tree;
 
 use super::project::Project;
+use super::random::chance;
 
 /// Beyond this a program is too large to be checked without reduction, and is left out.
 pub const MAX_STATES: u64 = 6000;
@@ -40,17 +42,39 @@ pub enum Length {
     Any,
 }
 
-impl std::fmt::Display for System {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        (self.files.iter()).try_for_each(|(name, text)| write!(out, "== {name}\n{text}"))
+impl Length {
+    /// The chances of code that may not end.
+    fn allows<T: Default>(self, chances: T) -> T {
+        match self {
+            Self::Finite => T::default(),
+            Self::Any => chances,
+        }
     }
 }
 
-pub fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
-    items[rng.usize(..items.len())].clone()
+impl std::fmt::Debug for System {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        (self.files.iter()).try_for_each(|(name, text)| write!(out, "\n== {name}\n{text}"))
+    }
 }
 
+pub type Systems = BoxedStrategy<System>;
+
 impl System {
+    /// Each text starts with its `-module` attribute.
+    fn of_modules(texts: Vec<String>) -> Self {
+        let file = |text: String| {
+            (
+                format!("{}.erl", text.split(['(', ')']).nth(1).unwrap()),
+                text,
+            )
+        };
+        Self {
+            files: texts.into_iter().map(file).collect(),
+            atoms: Vec::new(),
+        }
+    }
+
     pub fn project(&self) -> Project {
         let project = Project::new(&[]);
         (self.files.iter()).for_each(|(name, text)| project.write(name, text));
@@ -72,8 +96,7 @@ impl System {
             &bound,
         ];
         let run = self.project().run(&[&usual, options].concat());
-        serde_json::from_str(&run.stdout)
-            .unwrap_or_else(|_| panic!("{options:?}: {}\n{self}", run.stderr))
+        serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{options:?}: {}", run.stderr))
     }
 
     /// The rule of each confirmed finding of a scan.
@@ -83,26 +106,31 @@ impl System {
         let confirmed = results.into_iter().filter(|own| !own.undecided);
         confirmed.map(|own| own.rule).collect()
     }
+}
 
-    pub fn formula(&self, rng: &mut Rng) -> String {
-        let [p, q] = [(); 2].map(|()| {
-            let atom = pick(rng, &self.atoms);
-            match rng.u8(..4) {
-                0 => format!("!({atom})"),
-                _ => format!("({atom})"),
-            }
+const FORMULAS: [&str; 9] = [
+    "<> $p",
+    "<> $p",
+    "[] <> $p",
+    "<> [] $p",
+    "[] ($p || $q)",
+    "$p U $q",
+    "[] ($p -> <> $q)",
+    "<> ($p && <> $q)",
+    "[] <> $p -> [] <> $q",
+];
+
+/// Each system with a formula about it.
+pub fn with_formula(systems: Systems) -> impl Strategy<Value = (System, String)> {
+    let literal = || (any::<u8>(), chance(25));
+    let parts = (systems, select(&FORMULAS), [literal(), literal()]);
+    parts.prop_map(|(system, formula, literals)| {
+        let [p, q] = literals.map(|(number, is_negated)| {
+            let atom = &system.atoms[usize::from(number) % system.atoms.len()];
+            format!("{}({atom})", if is_negated { "!" } else { "" })
         });
-        match rng.u8(..9) {
-            0 => format!("[] ({p} || {q})"),
-            1 | 2 => format!("<> {p}"),
-            3 => format!("[] <> {p}"),
-            4 => format!("<> [] {p}"),
-            5 => format!("[] ({p} -> <> {q})"),
-            6 => format!("{p} U {q}"),
-            7 => format!("[] <> {p} -> [] <> {q}"),
-            _ => format!("<> ({p} && <> {q})"),
-        }
-    }
+        (system, formula.replace("$p", &p).replace("$q", &q))
+    })
 }
 
 /// `None` where a bound has ended the search.

@@ -1,67 +1,95 @@
 //! Named `gen_server`s that start, call and stop each other, from every kind of callback.
 
-use fastrand::Rng;
+use proptest::prelude::*;
 
-use super::{CROWD, System, pick};
+use super::{CROWD, System, Systems};
+use crate::support::random::{Text, chance, mix, one_of, optional, removable, sometimes, text};
 
-pub fn servers(rng: &mut Rng) -> System {
-    let count = rng.usize(2..=3);
-    // A server is started by an earlier one, or else by the main process.
-    let parents: Vec<_> = (0..count)
-        .map(|own| (own > 0 && rng.bool()).then(|| rng.usize(..own)))
-        .collect();
-    let roots = (0..count).filter(|own| parents[*own].is_none());
+#[derive(Debug)]
+struct Server {
+    /// The earlier server that starts it, or else the main process does.
+    parent: Option<usize>,
+    /// Its parent starts it on a request, and not in `init`.
+    is_late: bool,
+    /// What it does in `init`, for `work`, for `poke` and in `terminate`.
+    actions: [String; 4],
+}
+
+pub fn servers() -> Systems {
+    let of_size = |count| {
+        let servers = Vec::from_iter((0..count).map(|own| server(own, count)));
+        (chance(33), servers, requests(count))
+            .prop_map(|(is_crowded, servers, requests)| system(is_crowded, &servers, &requests))
+    };
+    prop_oneof![of_size(2), of_size(3)].boxed()
+}
+
+/// A cast and then a call of another server set two of them to work at once.
+fn requests(count: usize) -> Text {
+    let first = one_of(&["poke", "poke", "poke", "work", "stop"]);
+    let second = one_of(&["ping", "work", "work", "poke", "stop"]);
+    let request = |name, functions| {
+        let call = text(&format!("tried(catch {name}:$0())"), &[functions]);
+        removable(&call, "ok")
+    };
+    let code = text(
+        "First = $0,\n    {First, $1}",
+        &[&request("$one", &first), &request("$other", &second)],
+    );
+    let address = move |(code, one, distance): (String, usize, usize)| {
+        let other = (one + distance) % count;
+        (code.replace("$one", &format!("s{one}"))).replace("$other", &format!("s{other}"))
+    };
+    (code, 0..count, 1..count).prop_map(address).boxed()
+}
+
+fn server(own: usize, count: usize) -> impl Strategy<Value = Server> {
+    let on = |other: usize| {
+        let action = |template: &str| text(&template.replace("$0", &format!("s{other}")), &[]);
+        let options = [
+            (1, action("catch $0:work(), ")),
+            (1, action("catch $0:stop(), ")),
+            (u32::from(other > own), action("$0:poke(), ")),
+            (1, action("spawn(fun() -> catch $0:ping() end), ")),
+        ];
+        mix(10, action("catch $0:ping(), "), options)
+    };
+    let action = prop_oneof![on((own + 1) % count), on((own + count - 1) % count)].boxed();
+    let actions = [20, 90, 90, 40].map(|percent| optional(percent, &action, ""));
+    let parent = sometimes(if own > 0 { 50 } else { 0 }, 0..own.max(1));
+    (parent, chance(25), actions).prop_map(|(parent, is_late, actions)| Server {
+        parent,
+        is_late,
+        actions,
+    })
+}
+
+fn system(is_crowded: bool, servers: &[Server], requests: &str) -> System {
+    let roots = (0..servers.len()).filter(|own| servers[*own].parent.is_none());
     let mut code: String = roots.map(|own| format!("    s{own}:start(),\n")).collect();
-    if rng.u8(..3) == 0 {
+    if is_crowded {
         code += &"    spawn(fun() -> ok end),\n".repeat(CROWD);
     }
-    // A cast and then a call of another server set two of them to work at once.
-    let first = rng.usize(..count);
-    let requests = [
-        (first, ["poke", "poke", "poke", "work", "stop"]),
-        (
-            first + rng.usize(1..count),
-            ["work", "work", "poke", "ping", "stop"],
-        ),
-    ]
-    .map(|(own, functions)| format!("tried(catch s{}:{}())", own % count, pick(rng, &functions)));
-    let main = format!(
+    let mut modules = vec![format!(
         "-module(main).
 -export([main/0]).
 main() ->
-{code}    First = {},
-    {{First, {}}}.
+{code}    {requests}.
 tried({{'EXIT', _}}) -> failed;
 tried(Answer) -> Answer.
-",
-        requests[0], requests[1]
-    );
-    let mut files = vec![("main.erl".to_owned(), main)];
-    files.extend((0..count).map(|own| (format!("s{own}.erl"), server(rng, own, &parents))));
-    let atoms = Vec::new();
-    System { files, atoms }
+"
+    )];
+    modules.extend((0..servers.len()).map(|own| module(own, servers)));
+    System::of_modules(modules)
 }
 
-fn server(rng: &mut Rng, own: usize, parents: &[Option<usize>]) -> String {
-    let mut action = |chance| {
-        let other = (own + rng.usize(1..parents.len())) % parents.len();
-        match rng.u8(..10) {
-            _ if rng.u8(..100) >= chance => String::new(),
-            0 => format!("catch s{other}:work(), "),
-            1 => format!("catch s{other}:stop(), "),
-            2 if other > own => format!("s{other}:poke(), "),
-            3 => format!("spawn(fun() -> catch s{other}:ping() end), "),
-            _ => format!("catch s{other}:ping(), "),
+fn module(own: usize, servers: &[Server]) -> String {
+    let [mut init, mut work, poke, terminate] = servers[own].actions.clone();
+    for (number, child) in servers.iter().enumerate() {
+        if child.parent == Some(own) {
+            let callback = if child.is_late { &mut work } else { &mut init };
+            callback.insert_str(0, &format!("s{number}:start(), "));
         }
-    };
-    let [mut init, mut work, poke, terminate] = [20, 90, 90, 40].map(&mut action);
-    for child in (0..parents.len()).filter(|child| parents[*child] == Some(own)) {
-        let callback = if rng.u8(..4) > 0 {
-            &mut init
-        } else {
-            &mut work
-        };
-        callback.insert_str(0, &format!("s{child}:start(), "));
     }
     format!(
         "-module(s{own}).

@@ -1,47 +1,47 @@
 //! A supervisor whose children ask it and each other while it starts and stops them.
 
-use fastrand::Rng;
+use proptest::prelude::*;
 
-use super::{CROWD, System, pick};
+use super::{CROWD, System, Systems};
+use crate::support::random::{Text, mix, numbered, one_of, optional, text};
 
-pub fn tree(rng: &mut Rng) -> System {
-    let count = rng.usize(1..=2);
-    let crowd = "    spawn(fun() -> ok end),\n".repeat(pick(rng, &[0, CROWD]));
-    let [busy, stopped] = [(); 2].map(|()| rng.usize(..count));
-    let then = match rng.bool() {
-        true => format!("supervisor:restart_child(top, w{stopped})"),
-        false => format!("w{busy}:ping()"),
+pub fn tree() -> Systems {
+    let of_size = |count| {
+        let mut files = vec![main(count), supervisor(count)];
+        files.extend((0..count).map(worker));
+        files.prop_map(System::of_modules)
     };
-    let main = format!(
+    prop_oneof![of_size(1), of_size(2)].boxed()
+}
+
+fn main(count: usize) -> Text {
+    let crowd = text(&"    spawn(fun() -> ok end),\n".repeat(CROWD), &[]);
+    let then = one_of(&["$2:ping()", "supervisor:restart_child(top, $3)"]);
+    let (busy, stopped) = (numbered("w", count), numbered("w", count));
+    text(
         "-module(main).
 -export([main/0]).
 main() ->
-{crowd}    {{ok, Top}} = top:start_link(),
+$0    {ok, Top} = top:start_link(),
     unlink(Top),
-    w{busy}:poke(),
-    ok = supervisor:terminate_child(top, w{stopped}),
-    case catch {then} of
-        {{'EXIT', _}} -> failed;
-        {{ok, _}} -> restarted;
+    $2:poke(),
+    ok = supervisor:terminate_child(top, $3),
+    case catch $1 of
+        {'EXIT', _} -> failed;
+        {ok, _} -> restarted;
         Answer -> Answer
     end.
-"
-    );
-    let mut files = vec![
-        ("main.erl".to_owned(), main),
-        ("top.erl".to_owned(), supervisor(rng, count)),
-    ];
-    files.extend((0..count).map(|own| (format!("w{own}.erl"), worker(rng, own))));
-    let atoms = Vec::new();
-    System { files, atoms }
+",
+        &[&optional(50, &crowd, ""), &then, &busy, &stopped],
+    )
 }
 
-fn supervisor(rng: &mut Rng, count: usize) -> String {
+fn supervisor(count: usize) -> Text {
+    let shutdown = one_of(&["infinity", "infinity", "infinity", "brutal_kill"]);
     let children = Vec::from_iter((0..count).map(|own| {
-        let shutdown = pick(rng, &["infinity", "infinity", "infinity", "brutal_kill"]);
-        format!("#{{id => w{own}, start => {{w{own}, start_link, []}}, shutdown => {shutdown}}}")
+        format!("#{{id => w{own}, start => {{w{own}, start_link, []}}, shutdown => ${own}}}")
     }));
-    format!(
+    let module = format!(
         "-module(top).
 -behaviour(supervisor).
 -export([start_link/0, init/1]).
@@ -49,42 +49,49 @@ start_link() -> supervisor:start_link({{local, top}}, top, []).
 init([]) -> {{ok, {{#{{}}, [{}]}}}}.
 ",
         children.join(", ")
-    )
+    );
+    text(&module, &vec![&shutdown; count])
 }
 
-fn worker(rng: &mut Rng, own: usize) -> String {
-    let mut action = |chance| match rng.u8(..4) {
-        _ if rng.u8(..100) >= chance => "",
-        0 if own > 0 => "catch w0:ping(), ",
-        1 => "spawn(fun() -> catch supervisor:which_children(top) end), ",
-        _ => "catch supervisor:which_children(top), ",
-    };
-    let [init, poke, terminate] = [15, 60, 30].map(&mut action);
-    let trap = pick(rng, &["", "process_flag(trap_exit, true), "]);
-    let start = match rng.u8(..3) {
-        0 => "proc_lib:start_link(?MODULE, boot, [])",
-        _ => "gen_server:start_link({local, ?MODULE}, ?MODULE, [], [])",
-    };
-    let acknowledge = match rng.u8(..4) {
-        0 => "",
-        _ => "proc_lib:init_ack({ok, self()}), ",
-    };
-    format!(
+fn worker(own: usize) -> Text {
+    let helper = "spawn(fun() -> catch supervisor:which_children(top) end), ";
+    let options = [
+        (u32::from(own > 0), text("catch w0:ping(), ", &[])),
+        (1, text(helper, &[])),
+    ];
+    let question = text("catch supervisor:which_children(top), ", &[]);
+    let action = mix(4, question, options);
+    let [init, poke, terminate] = [15, 60, 30].map(|percent| optional(percent, &action, ""));
+    let trap = one_of(&["", "process_flag(trap_exit, true), "]);
+    let start = mix(
+        3,
+        text(
+            "gen_server:start_link({local, ?MODULE}, ?MODULE, [], [])",
+            &[],
+        ),
+        [(1, text("proc_lib:start_link(?MODULE, boot, [])", &[]))],
+    );
+    let acknowledge = optional(75, &text("proc_lib:init_ack({ok, self()}), ", &[]), "");
+    let module = format!(
         "-module(w{own}).
 -behaviour(gen_server).
 -export([start_link/0, boot/0, ping/0, poke/0]).
 -export([init/1, handle_call/3, handle_cast/2, terminate/2]).
-start_link() -> {start}.
+start_link() -> $0.
 boot() ->
     register(?MODULE, self()),
     {{ok, State}} = init([]),
-    {acknowledge}gen_server:enter_loop(?MODULE, [], State, {{local, ?MODULE}}).
+    $1gen_server:enter_loop(?MODULE, [], State, {{local, ?MODULE}}).
 ping() -> gen_server:call(?MODULE, ping, infinity).
 poke() -> gen_server:cast(?MODULE, poke).
-init([]) -> {trap}{init}{{ok, fresh}}.
+init([]) -> $2$3{{ok, fresh}}.
 handle_call(ping, _, State) -> {{reply, State, State}}.
-handle_cast(poke, _) -> {poke}{{noreply, poked}}.
-terminate(_, _) -> {terminate}ok.
+handle_cast(poke, _) -> $4{{noreply, poked}}.
+terminate(_, _) -> $5ok.
 "
+    );
+    text(
+        &module,
+        &[&start, &acknowledge, &trap, &init, &poke, &terminate],
     )
 }
