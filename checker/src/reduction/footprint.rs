@@ -87,9 +87,13 @@ impl World<'_> {
     }
 
     /// Adds that a process waits for this variable to change.
-    pub fn note_poll(&mut self, address: Value) {
+    pub fn note_poll(&mut self, address: Value, poll: Action) {
         if let Some(footprint) = &mut self.footprint {
             let path = self.machine.heap.path_of(address);
+            // An update that fails here may write in a run where it comes earlier.
+            if matches!(poll, Action::Op(Op::Memory(MemoryOp::Update(..)))) {
+                footprint.touch([Touch::Write(path.clone())]);
+            }
             footprint.touch([Touch::Read(path.clone())]);
             footprint.mind([Concern::Writes(path)]);
         }

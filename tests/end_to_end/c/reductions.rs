@@ -118,3 +118,15 @@ fn a_race_that_is_skipped_is_one_of_relaxed_accesses() {
         int main(void) { BOTH(a, b); }",
     );
 }
+
+#[test]
+fn a_spinning_update_may_come_before_the_write_that_makes_it_spin() {
+    let code = "atomic_int go, taken;
+        #define TAKE(x, old) do { seen = old; atomic_compare_exchange_strong_explicit(&(x), &seen, 2, \\
+            memory_order_acq_rel, memory_order_acquire); } while (seen != old)
+        int before;
+        void *give(void *unused) { STORE(go, 1); before = atomic_exchange(&taken, 2); return NULL; }
+        void *take(void *unused) { int seen; TAKE(go, 1); TAKE(taken, 0); return NULL; }
+        int main(void) { BOTH(give, take); assert(before == 0); }";
+    assert_is("assertion", &["--skip", "hangs"], code);
+}

@@ -41,7 +41,7 @@ impl World<'_> {
             let mut is_futile = |value: &Value| self.is_futile(state, slot, head, poll, *value);
             if !values.is_empty() && values.iter().all(&mut is_futile) {
                 // The load is not made, but the process is one of the variable's readers all the same.
-                self.note_poll(address);
+                self.note_poll(address, self.machine.local(poll).action);
                 if self.scenario.is_weak() {
                     self.location_for(slot, address);
                 }
