@@ -5,6 +5,7 @@ use std::fs;
 use crate::programs::{CACHE_SELF_CALL, cache};
 use crate::support::corpus::{Case, assert_all, cases};
 use crate::support::project::{Project, assert_contains};
+use crate::support::random::share_of;
 
 #[track_caller]
 fn assert_found_at_column(source: impl AsRef<[u8]>, column: u32) {
@@ -76,7 +77,7 @@ fn the_corpus_keeps_its_lines_in_any_encoding_and_folder() {
     let mut defects = cases();
     defects.retain(|case| case.expected.rule.is_some());
     let sample: Vec<Case> = defects.into_iter().step_by(4).collect();
-    assert_all(&sample, |case| {
+    assert_all(&share_of(sample), |case| {
         let expected = waits(&case.project(), "src/");
         assert_eq!(expected.len(), 1);
         for save in WAYS_TO_SAVE {

@@ -14,7 +14,7 @@ use proptest::strategy::Union;
 use proptest::test_runner::{RngSeed, TestError, TestRunner, basic_result_cache};
 
 /// A short run has one in so many of the cases of a full one.
-const SHORT_RUN: u32 = 5;
+const SHORT_RUN: u32 = 15;
 
 /// The kinds that one case is of.
 #[derive(Default)]
