@@ -29,7 +29,22 @@ abandon(Ref) ->
 %%% Names
 
 -ifdef(ELIXIR).
+-export(['$locate_entry'/2]).
 -define(ENTRY(Via), entry(Via)).
+-define(LOCATE_ENTRY(Via, Request), '$locate_entry'(entry(Via), Request)).
+
+%% Code that tags the keys of a registry writes the tag where it looks one up. So a key of which nothing
+%% is known is not taken for one with a tag, which belongs to another kind of process.
+'$locate_entry'(Via, Request) ->
+    IsOpen = is_key(Via, open),
+    Pid = '$prim':locate(Via, Request),
+    IsOpen andalso is_key(Via, tagged) andalso '$prim':impossible(),
+    Pid.
+
+is_key({via, Registry, Name}, _) when not ?IS(Registry, 'Elixir.Registry'); ?UNKNOWN(Name) -> false;
+is_key({via, _, {_, Key}}, open) -> ?UNKNOWN(Key) andalso ?UNKNOWN(element(1, Key));
+is_key({via, _, {_, Key}}, tagged) when not ?UNKNOWN(element(1, Key)) -> is_atom(element(1, Key));
+is_key(_, _) -> false.
 
 entry({via, Registry, Name}) when ?IS(Registry, 'Elixir.Horde.Registry') ->
     entry({via, 'Elixir.Registry', Name});
@@ -38,6 +53,7 @@ entry({via, Registry, {Table, Key, _}}) -> {via, Registry, {Table, Key}};
 entry(Via) -> Via.
 -else.
 -define(ENTRY(Via), Via).
+-define(LOCATE_ENTRY(Via, Request), '$prim':locate(Via, Request)).
 -endif.
 
 '$where'(Server, Request) when ?UNKNOWN(Server) -> '$prim':locate(Server, Request);
@@ -46,7 +62,7 @@ entry(Via) -> Via.
 '$where'({local, Name}, Request) -> '$prim':locate(Name, Request);
 '$where'({via, Registry, Name} = Via, Request) ->
     case is_readable(Registry) andalso {found, Registry:whereis_name(Name)} of
-        false -> '$prim':locate(?ENTRY(Via), Request);
+        false -> ?LOCATE_ENTRY(Via, Request);
         {found, Pid} when ?UNKNOWN(Pid) -> '$prim':locate(Pid, Request);
         {found, Pid} -> Pid
     end;

@@ -35,7 +35,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = embed!("../library/", ".erl":
 /// The same for the standard library of Elixir, and for a few packages.
 pub(crate) const ELIXIR_SOURCES: &[(&str, &str)] = embed!("../library/elixir/", ".erl":
     access agent application atom dynamic_supervisor enum exception function gen_server gen_stage
-    gen_state_machine horde_registry integer io kernel keyword list logger map map_set module node process range
+    gen_state_machine horde_registry inspect_algebra integer io kernel keyword list logger map map_set module node partition_supervisor process range
     registry stream string supervisor supervisor_default supervisor_spec system task
     task_supervisor tuple
 );

@@ -22,13 +22,6 @@ pub struct Lowered {
     pub(crate) resource: Option<Arc<str>>,
 }
 
-/// One look for a header, or for the module that defines a macro or a struct. The code of a file depends on what each of them finds.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Include {
-    pub name: String,
-    pub includer: u32,
-}
-
 impl Lowered {
     /// The modules of one file, which share their headers.
     pub fn of(outlines: impl IntoIterator<Item = Outline>, options: &Options) -> Self {
@@ -50,6 +43,10 @@ impl Lowered {
 
     pub(crate) fn units(&self) -> impl Iterator<Item = &Unit> {
         self.unit.iter().chain(&self.further_units)
+    }
+
+    pub(crate) fn units_mut(&mut self) -> impl Iterator<Item = &mut Unit> {
+        self.unit.iter_mut().chain(&mut self.further_units)
     }
 
     pub(crate) fn into_units(self) -> impl Iterator<Item = Unit> {

@@ -2,8 +2,8 @@
 
 use deadlock_model::{FileId, Gap, GapKind, Name, SourceFile, Traits};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use crate::Include;
 use crate::tree::{Extent, Kind, Node, Signature};
 
 pub struct Outline {
@@ -21,6 +21,8 @@ pub struct Outline {
     pub exports_all: bool,
     /// A macro that was not expanded may define more.
     pub is_incomplete: bool,
+    /// It is Elixir, in which a key or a text may turn out to be a call.
+    pub is_elixir: bool,
     /// The module of each imported function.
     pub imports: FxHashMap<Signature, Name>,
     /// The [`Kind::Field`]s of each record.
@@ -35,6 +37,13 @@ pub struct Outline {
     pub gaps: Vec<Gap>,
     /// The limit that the file has passed, so that none of it counts.
     pub refusal: Option<String>,
+}
+
+/// One look for a header, or for the module that defines a macro or a struct. The code of a file depends on what each of them finds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Include {
+    pub name: String,
+    pub includer: u32,
 }
 
 pub struct Definition {
@@ -56,6 +65,7 @@ impl Outline {
             exports: Vec::new(),
             exports_all: false,
             is_incomplete: false,
+            is_elixir: false,
             imports: FxHashMap::default(),
             records: FxHashMap::default(),
             callbacks: Vec::new(),

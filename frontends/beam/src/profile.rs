@@ -4,10 +4,20 @@ use deadlock_model::{Callee, Expr, Instr, Literal, Name, Prim, is_elixir_module}
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::Lowered;
+use crate::lower::Unit;
+use crate::{Call, Lowered};
 
-/// A module, a function and its arity.
-pub type Call = (Name, Name, u32);
+/// The function of `fun M:F/A`, before linking.
+pub(crate) fn named_fun(expr: &Expr) -> Option<Call> {
+    match expr {
+        Expr::Prim(Prim::FunctionNamed, parts)
+            if let [module, name, Expr::Literal(Literal::Int(arity))] = &parts[..] =>
+        {
+            Some((module.as_atom()?, name.as_atom()?, *arity as u32))
+        }
+        _ => None,
+    }
+}
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Profile {
@@ -15,7 +25,7 @@ pub struct Profile {
     pub modules: Vec<Name>,
     /// Of other files' modules, sorted.
     pub calls: Vec<Call>,
-    /// The atoms that it writes, and its behaviours.
+    /// The atoms that it writes, its behaviours, and the types for which it implements a protocol.
     pub atoms: Vec<Name>,
     /// Those that it may give to a process or a table.
     pub given_names: Vec<Name>,
@@ -28,8 +38,8 @@ impl Profile {
         let modules = Vec::from_iter(code.units().map(|own| own.name));
         let (mut calls, mut given_names) = (FxHashSet::default(), Vec::new());
         let mut atoms = FxHashSet::from_iter(code.units().flat_map(|own| &own.behaviours).copied());
-        let functions = code.units().flat_map(|own| &own.functions);
-        for instr in functions.flat_map(|function| &function.code) {
+        atoms.extend(code.units().filter_map(|own| Some(own.implementation()?.1)));
+        for instr in code.units().flat_map(Unit::code) {
             if let Instr::Call { callee, args, .. } = instr
                 && let Callee::Foreign { module, name, .. } = **callee
             {
@@ -54,15 +64,7 @@ impl Profile {
                 {
                     given_names.extend(name.as_atom().filter(|own| is_elixir_module(own)));
                 }
-                if let Expr::Prim(Prim::FunctionNamed, parts) = expr
-                    && let [
-                        Expr::Literal(Literal::Atom(module)),
-                        Expr::Literal(Literal::Atom(name)),
-                        Expr::Literal(Literal::Int(arity)),
-                    ] = parts[..]
-                {
-                    calls.insert((module, name, arity as u32));
-                }
+                calls.extend(named_fun(expr));
             });
         }
         let own = FxHashSet::from_iter(&modules);

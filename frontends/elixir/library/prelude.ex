@@ -50,6 +50,7 @@ defmodule Record do
   # The expander has these itself.
   defmacro defrecord(name, tag \\ nil, fields), do: {name, tag, fields}
   defmacro defrecordp(name, tag \\ nil, fields), do: {name, tag, fields}
+  def extract(name, options), do: {name, options}
 
   defguard is_record(term) when is_tuple(term) and tuple_size(term) > 0 and is_atom(elem(term, 0))
   defguard is_record(term, tag) when is_record(term) and elem(term, 0) === tag

@@ -1,14 +1,16 @@
 //! Finds the module that defines a macro or a struct, and parses no more files than that takes.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use deadlock_beam::library;
+use deadlock_beam::{ErlangSyntax, library};
 use deadlock_model::{Name, SourceFile, Texts, name, plain_name};
 use rustc_hash::FxHashMap;
 
 use crate::expand::{Expander, Module};
 use crate::syntax::{self, Parsed};
+use crate::{headers, mix};
 
 type Modules = FxHashMap<Name, Arc<Module>>;
 
@@ -39,6 +41,7 @@ pub(crate) fn built_in(module: Name, is_scanned: impl FnOnce() -> bool) -> Optio
 pub(crate) struct Index {
     files: Vec<File>,
     texts: Texts,
+    erlang: ErlangSyntax,
     with_tests: bool,
     /// By the last segment of each name that follows a `defmodule`: that name, and its file.
     written: OnceLock<FxHashMap<Name, Vec<(Name, usize)>>>,
@@ -48,6 +51,8 @@ struct File {
     path: PathBuf,
     source: OnceLock<(SourceFile, Option<String>)>,
     parsed: OnceLock<Parsed>,
+    /// Those that it names and that were found, each with its text.
+    headers: OnceLock<Vec<(Name, Arc<str>)>>,
     /// As they are without the macros of other files, so that no file waits for another.
     modules: OnceLock<Modules>,
 }
@@ -69,16 +74,23 @@ fn written_names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Index {
-    pub fn new(paths: impl IntoIterator<Item = PathBuf>, texts: &Texts, with_tests: bool) -> Self {
+    pub fn new(
+        paths: impl IntoIterator<Item = PathBuf>,
+        texts: &Texts,
+        erlang: ErlangSyntax,
+        with_tests: bool,
+    ) -> Self {
         let file = |path| File {
             path,
             source: OnceLock::new(),
             parsed: OnceLock::new(),
+            headers: OnceLock::new(),
             modules: OnceLock::new(),
         };
         Self {
             files: paths.into_iter().map(file).collect(),
             texts: texts.clone(),
+            erlang,
             with_tests,
             written: OnceLock::new(),
         }
@@ -92,6 +104,32 @@ impl Index {
 
     pub fn parsed(&self, index: usize) -> &Parsed {
         (self.files[index].parsed).get_or_init(|| syntax::parse(&self.source(index).0.text))
+    }
+
+    pub fn headers(&self, index: usize) -> &[(Name, Arc<str>)] {
+        let file = &self.files[index];
+        file.headers.get_or_init(|| {
+            let root = LazyLock::new(|| mix::root_of(&file.path));
+            let paths = BTreeSet::from_iter(headers::named_in(&self.source(index).0.text));
+            let read = |path| Some((name(path), headers::read(path, &root, &self.texts)?));
+            paths.into_iter().filter_map(read).collect()
+        })
+    }
+
+    pub fn header(&self, index: usize, path: Name) -> Option<Arc<Module>> {
+        let (_, text) = self.headers(index).iter().find(|own| own.0 == path)?;
+        Some(Arc::new(Module::of_records(headers::records(
+            text.clone(),
+            self.erlang,
+        ))))
+    }
+
+    /// Its own, and those of its headers.
+    pub fn texts(&self, index: usize) -> impl Iterator<Item = Arc<str>> {
+        let headers = self.headers(index).iter().map(|own| own.1.clone());
+        [self.source(index).0.text.clone()]
+            .into_iter()
+            .chain(headers)
     }
 
     /// The files whose text suggests that they define the module.
@@ -122,7 +160,7 @@ impl Index {
 
     pub fn module(&self, index: usize, module: Name) -> Option<Arc<Module>> {
         let modules = self.files[index].modules.get_or_init(|| {
-            let lookup = |own| built_in(own, || false);
+            let lookup = |own| built_in(own, || false).or_else(|| self.header(index, own));
             let mut expander = Expander::new(&lookup, self.with_tests);
             by_name(expander.run_file(self.parsed(index), Name::default(), false))
         });

@@ -5,6 +5,7 @@
 //! the tree that `deadlock-beam` lowers and links.
 
 mod expand;
+mod headers;
 mod index;
 mod kernel;
 mod mix;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deadlock_beam::quoted;
-use deadlock_model::{Name, Texts};
+use deadlock_model::{Name, SourceFile, Texts};
 
 use crate::expand::Expander;
 use crate::syntax::{self, Ast, Form};
@@ -17,6 +17,8 @@ pub struct Project {
     source_folders: Option<Vec<PathBuf>>,
     /// The application's callback module, and the text of the resource file that Mix would write.
     pub(crate) application: Option<(Name, String)>,
+    /// What is wrong with its `mix.exs`.
+    pub(crate) fault: Option<String>,
 }
 
 /// As Erlang source.
@@ -63,7 +65,13 @@ fn application(name: &Ast, settings: &Ast) -> Option<(Name, String)> {
 impl Project {
     /// Of the folder that holds a `mix.exs`.
     pub fn read(root: &Path, texts: &Texts, with_tests: bool) -> Self {
-        let parsed = syntax::parse(&texts.read(&root.join(PROJECT_FILE)).unwrap_or_default());
+        let path = root.join(PROJECT_FILE);
+        let (SourceFile { text, .. }, failure) = texts.source(&path);
+        let parsed = syntax::parse(&text);
+        let error = parsed.first_error().map(|own| {
+            let line = 1 + text[..own.start as usize].matches('\n').count();
+            format!("It has a syntax error at line {line}, so the project's folders or its application may be missing.")
+        });
         let mut expander = Expander::new(&|_| None, with_tests);
         let modules = expander.run_file(&parsed, Name::default(), false);
         let mut result_of = |name: &str| {
@@ -73,10 +81,7 @@ impl Project {
             expander.run(&definitions.next()?.clauses, &[], &parsed.root)
         };
         let (project, settings) = (result_of("project"), result_of("application"));
-        let project = project.filter(|own| {
-            own.items()
-                .is_some_and(|all| all.len() == own.keywords().count())
-        });
+        let project = project.filter(Ast::is_keyword_list);
         let folder = |own: &Ast| match &own.form {
             Form::Text(text) => Some(root.join(text.trim_start_matches("./"))),
             _ => None,
@@ -91,6 +96,7 @@ impl Project {
         let name = project.as_ref().and_then(|own| own.keyword("app"));
         Self {
             root: root.to_owned(),
+            fault: failure.filter(|_| path.is_file()).or(error),
             source_folders: project.as_ref().and_then(folders),
             application: name
                 .zip(settings.as_ref())
@@ -113,4 +119,36 @@ pub fn project_of(path: &Path) -> Option<&Path> {
     path.ancestors()
         .skip(1)
         .find(|own| own.join(PROJECT_FILE).is_file())
+}
+
+/// That of its `mix.exs`, or else the one above its sources.
+pub(crate) fn root_of(file: &Path) -> PathBuf {
+    let file = deadlock_beam::normalize(file);
+    let folder = file.parent().unwrap_or(&file);
+    let is_for_sources = |own: &&Path| own.ends_with("lib") || own.ends_with("src");
+    let above_sources = || folder.ancestors().find(is_for_sources)?.parent();
+    project_of(&file)
+        .or_else(above_sources)
+        .unwrap_or(folder)
+        .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fault(text: &str) -> Option<String> {
+        let (root, mut texts) = (Path::new("/shop"), Texts::default());
+        texts.set(&root.join(PROJECT_FILE), text.into());
+        Project::read(root, &texts, false).fault
+    }
+
+    #[test]
+    fn a_syntax_error_is_named_with_its_line() {
+        let text = "defmodule Shop.MixProject do\n  def project, do: [app: :shop]\nend\n";
+        assert_eq!(fault(text), None);
+        for (part, broken, line) in [(":shop]", ":shop", "line 2,"), ("end\n", "", "line 1,")] {
+            assert!(fault(&text.replace(part, broken)).unwrap().contains(line));
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deadlock_beam::{ErlangSyntax, Include, Lowered, Options, Outline, Resource};
+use deadlock_beam::{ErlangSyntax, Include, Lowered, Options, Outline, Part, Resource, library};
 use deadlock_model::{Name, SourceFile, Texts};
 use rustc_hash::FxHashMap;
 
@@ -26,16 +26,6 @@ pub struct Reader<'a> {
     projects: BTreeMap<PathBuf, Project>,
 }
 
-/// That of its `mix.exs`, or else the one above its sources.
-fn root_of(folder: &Path) -> PathBuf {
-    let is_for_sources = |own: &&Path| own.ends_with("lib") || own.ends_with("src");
-    let above_sources = || folder.ancestors().find(is_for_sources)?.parent();
-    let file = folder.join(mix::PROJECT_FILE);
-    (mix::project_of(&file).or_else(above_sources))
-        .unwrap_or(folder)
-        .to_owned()
-}
-
 impl<'a> Reader<'a> {
     pub fn new(
         files: &[PathBuf],
@@ -49,11 +39,7 @@ impl<'a> Reader<'a> {
             .enumerate()
             .filter(|own| crate::is_source(own.1))
         {
-            let root = by_folder.entry(file.parent()).or_insert_with(|| {
-                let mut folder = deadlock_beam::normalize(file);
-                folder.pop();
-                root_of(&folder)
-            });
+            let root = (by_folder.entry(file.parent())).or_insert_with(|| mix::root_of(file));
             roots.insert(index, root.clone());
         }
         let mut projects = BTreeMap::new();
@@ -65,8 +51,8 @@ impl<'a> Reader<'a> {
             options,
             erlang,
             texts: texts.clone(),
-            files: Index::new(files.iter().cloned(), texts, options.with_tests),
-            others: Index::new([], texts, false),
+            files: Index::new(files.iter().cloned(), texts, erlang, options.with_tests),
+            others: Index::new([], texts, erlang, false),
             roots,
             projects,
         }
@@ -77,7 +63,23 @@ impl<'a> Reader<'a> {
     }
 
     pub fn set_unscanned(&mut self, files: Vec<PathBuf>) {
-        self.others = Index::new(files, &self.texts, false);
+        self.others = Index::new(files, &self.texts, self.erlang, false);
+    }
+
+    /// The project files that cannot be read in full, each as a file that only has a gap.
+    pub fn damaged_configurations(&self) -> impl Iterator<Item = Part> {
+        self.projects.iter().filter_map(|(root, project)| {
+            Some(Part {
+                code: Lowered::failed(project.fault.clone()?),
+                file: SourceFile {
+                    path: root.join(mix::PROJECT_FILE),
+                    text: Default::default(),
+                    built_in: false,
+                },
+                headers: Vec::new(),
+                package: library::PACKAGE,
+            })
+        })
     }
 
     /// The folder of the file's project.
@@ -97,7 +99,8 @@ impl<'a> Reader<'a> {
 
     /// All that its code depends on, besides its name and text, the options and what it looks for.
     pub fn circumstances(&self, index: usize) -> String {
-        format!("{:?}", self.projects[self.root(index)].application)
+        let application = &self.projects[self.root(index)].application;
+        format!("{:?}", (application, self.files.headers(index)))
     }
 
     /// For each look, the texts that decide what it finds, and whether each is of the same project.
@@ -105,14 +108,12 @@ impl<'a> Reader<'a> {
         let texts = |look: &Include| {
             let (own, others) = (&self.files, &self.others);
             let module = Name::from(&look.name);
-            let scanned = (own.candidates(module).into_iter()).map(|other| {
-                (
-                    self.root(other) == self.root(index),
-                    own.source(other).0.text.clone(),
-                )
+            let scanned = (own.candidates(module).into_iter()).flat_map(|other| {
+                let is_near = self.root(other) == self.root(index);
+                own.texts(other).map(move |text| (is_near, text))
             });
             let fetched = (others.candidates(module).into_iter())
-                .map(|other| (false, others.source(other).0.text.clone()));
+                .flat_map(|other| others.texts(other).map(|text| (false, text)));
             scanned.chain(fetched).collect()
         };
         looks.iter().map(texts).collect()
@@ -122,6 +123,7 @@ impl<'a> Reader<'a> {
         let home =
             || (self.files.homes(module)).min_by_key(|own| self.root(*own) != self.root(index));
         index::built_in(module, || home().is_some())
+            .or_else(|| self.files.header(index, module))
             .or_else(|| self.files.module(home()?, module))
             .or_else(|| {
                 self.others
@@ -142,9 +144,7 @@ impl<'a> Reader<'a> {
                 .map(|own| translate::outline(own, &mut expander)),
         );
         for outline in &mut outlines {
-            outline
-                .damaged
-                .extend(parsed.damaged.iter().map(|own| own.1));
+            outline.damaged.extend(&parsed.damaged);
         }
         let resource = (outlines.iter_mut()).find_map(|own| self.application(index, own));
         let code = match expander.is_exhausted() {

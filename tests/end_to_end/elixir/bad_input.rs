@@ -78,3 +78,54 @@ fn modules_that_use_each_other_end() {
     project.write("lib/b.ex", using("B", "A"));
     assert_eq!(rules(&project, &[]), ["deadlock"]);
 }
+
+#[test]
+fn a_missing_end_is_named_and_costs_nothing() {
+    let text = "defmodule Main do
+  @doc \"\"\"
+  Things to do
+  \"\"\"
+  def main do
+    with {:ok, a} <- {:ok, 1},
+         {:ok, _} <- {:ok, a} do
+      hang()
+    else
+      _ -> :ok
+    end
+  end
+
+  if true do
+    def hang, do: (receive do: (:never -> :ok))
+  end
+end
+";
+    for (end, keyword) in [(11, 7), (12, 5), (16, 14), (17, 1)] {
+        let kept = (1..)
+            .zip(text.split_inclusive('\n'))
+            .filter(|own| own.0 != end);
+        let project = Project::new(&[("main.ex", &String::from_iter(kept.map(|own| own.1)))]);
+        let run = project.run(&["check", ".", "--list-gaps"]);
+        assert_eq!(run.status, 1, "{run:#?}");
+        assert_contains(
+            &run.stderr,
+            &format!("main.ex:{keyword}: syntax: This `do` has no `end`."),
+        );
+        assert_eq!(run.stderr.matches("syntax:").count(), 1, "{run:#?}");
+    }
+}
+
+#[test]
+fn an_entry_with_a_syntax_error_is_still_an_entry() {
+    for text in [
+        "  def main do\n    [1, , 2]\n  end\nend\n",
+        "  def main, do: (1\n",
+    ] {
+        let project = Project::new(&[("main.ex", &format!("defmodule Main do\n{text}"))]);
+        let run = project.run(&["check", ".", "--list-gaps", "--format=json"]);
+        assert_eq!(run.json()["verdict"], "incomplete", "{run:#?}");
+        assert_contains(
+            &run.stderr,
+            "main.ex:2: syntax: The function has a syntax error.",
+        );
+    }
+}

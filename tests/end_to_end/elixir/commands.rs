@@ -100,3 +100,13 @@ fn the_editor_follows_unsaved_text() {
     let fixes = editor.request("textDocument/codeAction", place).unwrap();
     assert_contains(&fixes.to_string(), "  # deadlock-scan:ignore deadlock");
 }
+
+#[test]
+fn a_standard_exception_is_no_doubt_about_a_timeout() {
+    let timed = |code| {
+        let project = Project::new(&[("a.ex", &server("A", code).replace(", :infinity", ""))]);
+        project.run(&["timeouts"]).stdout
+    };
+    assert!(!timed("RuntimeError.exception(\"late\")").contains("not understood"));
+    assert_contains(&timed("Unscanned.exception(\"late\")"), "a.ex:8");
+}

@@ -53,3 +53,37 @@ fn a_file_that_is_scanned_alone_gets_the_macros_of_its_project() {
         assert_eq!(rules(&project, &["lib/a.ex"]), expected, "{body}");
     }
 }
+
+#[test]
+fn a_record_follows_the_header_that_it_is_extracted_from() {
+    let records = "defmodule Records do
+  require Record
+  Record.defrecord(:job, Record.extract(:job, from_lib: \"queue/include/job.hrl\"))
+end
+";
+    let user = server("A", "import Records; if job(job(), :urgent), do: ping()");
+    let project = Project::new(&[
+        ("mix.exs", ""),
+        ("lib/records.ex", records),
+        ("lib/a.ex", &user),
+    ]);
+    assert_contains(
+        &gaps(&project),
+        "records.ex:3: not understood: The fields of this record",
+    );
+    for (default, expected) in [("true", &["self-call"][..]), ("false", &[])] {
+        let header =
+            format!("-record(job, {{id :: integer(), urgent = {default} :: boolean()}}).\n");
+        project.write("deps/queue/include/job.hrl", header);
+        assert_eq!(rules(&project, &[]), expected, "{default}");
+        assert!(!gaps(&project).contains("not understood"));
+    }
+}
+
+#[test]
+fn a_function_of_the_standard_library_is_not_called_a_macro() {
+    let project = Project::new(&[("a.ex", &server("A", "inspect(missing); inspect(do: 1)"))]);
+    let listed = gaps(&project);
+    assert_contains(&listed, "The variable missing is not defined.");
+    assert!(!listed.contains("macro"), "{listed}");
+}

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod implicit_calls;
 mod macros;
 mod projects;
 mod semantics;

@@ -78,7 +78,7 @@ end
     assert_eq!(rules(&project, &[]), ["self-call"]);
 }
 
-fn verdict(definitions: &str, body: &str) -> String {
+pub(super) fn verdict(definitions: &str, body: &str) -> String {
     let code = format!(
         "{definitions}
         defmodule Main do
@@ -102,6 +102,16 @@ fn the_library_raises_where_the_runtime_does() {
     };
     for (bad, error, good) in [
         ("File.read!(\"a\")", "File.Error", "File.read(\"a\")"),
+        (
+            "File.cp!(\"a\", \"b\")",
+            "File.CopyError",
+            "File.rm!(\"a\")",
+        ),
+        (
+            "Code.ensure_loaded!(Other)",
+            "_",
+            "Code.ensure_loaded(Other)",
+        ),
         ("Enum.max([])", "Enum.EmptyError", "Enum.max([1])"),
         (
             "Enum.count(nil)",
@@ -131,23 +141,58 @@ fn raise_runs_the_constructor_of_its_exception() {
 }
 
 #[test]
-fn a_program_is_not_safe_where_a_call_of_its_code_is_left_out() {
-    let point = "defmodule Point do
-          defstruct [:x]
-          def fetch(_, _), do: Main.hang()
-          defimpl String.Chars do
-            def to_string(_), do: Main.hang()
-          end
-        end";
-    for body in [
-        "%Point{}[:x]",
-        "get_in(%Point{}, [:x])",
-        "get_in(%{}, [fn _, _, _ -> hang() end])",
-        "\"at #{%Point{}}\"",
-        "module = Main; {module.hang}",
-    ] {
-        assert_eq!(verdict(point, body), "incomplete", "{body}");
-    }
-    let plain = "{%Point{}.x, get_in(%Point{}, [Access.key(:x)]), \"at #{%{x: 1}[:x]}\"}";
-    assert_eq!(verdict(point, plain), "safe");
+fn a_call_that_may_raise_leads_a_scan_to_the_rescue_around_it() {
+    let attempt = |call| calls_itself(&format!("try do {call}(state) rescue _ -> ping() end"));
+    assert!(attempt("File.read!"));
+    assert!(attempt("Jason.decode!"));
+    assert!(!attempt("Jason.decode"));
+}
+
+#[test]
+fn a_key_that_a_client_gives_is_not_taken_for_the_tagged_key_of_another_process() {
+    let top = "defmodule Top do
+  use Supervisor
+  def start_link(id), do: Supervisor.start_link(__MODULE__, id, name: via(id))
+  def init(id), do: Supervisor.init([{Worker, id}], strategy: :one_for_one)
+  def count(id), do: Supervisor.count_children(via(id))
+  defp via(id), do: {:via, Registry, {Names, {:top, id}}}
+end
+";
+    let worker = "defmodule Worker do
+  use GenServer
+  def start_link(id), do: GenServer.start_link(__MODULE__, id, name: via(id))
+  def stop(id), do: GenServer.stop(via(id))
+  def init(id), do: {:ok, id, {:continue, :count}}
+  def handle_continue(:count, id), do: (Process.flag(:trap_exit, true); Top.count(id); {:noreply, id})
+  defp via(id), do: {:via, Registry, {Names, id}}
+end
+";
+    let project = Project::new(&[("top.ex", top), ("worker.ex", worker)]);
+    assert_eq!(rules(&project, &[]), NOTHING);
+    project.write(
+        "worker.ex",
+        worker.replace("stop(via(id))", "stop(via({:top, id}))"),
+    );
+    assert_eq!(rules(&project, &[]), ["timeout-deadlock"]);
+}
+
+#[test]
+fn a_partition_that_asks_for_a_key_may_ask_itself() {
+    let code = |when_poked: &str| {
+        format!(
+            "defmodule Shard do
+  use GenServer
+  def start, do: PartitionSupervisor.start_link(child_spec: Shard, name: Shards)
+  def start_link(_), do: GenServer.start_link(__MODULE__, [])
+  def get(key), do: GenServer.call({{:via, PartitionSupervisor, {{Shards, key}}}}, :get, :infinity)
+  def poke(key), do: GenServer.cast({{:via, PartitionSupervisor, {{Shards, key}}}}, {{:poke, key}})
+  def handle_call(:get, _, state), do: {{:reply, state, state}}
+  def handle_cast({{:poke, key}}, _), do: {{:noreply, {when_poked}}}
+end
+"
+        )
+    };
+    let found = |when_poked| rules(&Project::new(&[("shard.ex", &code(when_poked))]), &[]);
+    assert!(found("get(key)").contains(&"self-call".into()));
+    assert_eq!(found("key"), NOTHING);
 }

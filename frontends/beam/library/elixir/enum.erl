@@ -13,7 +13,7 @@
          concat/2, intersperse/2, join/1, join/2, zip/2, zip_with/3, zip/1, zip_with/2, zip_reduce/4,
          unzip/1, uniq/1, uniq_by/2, dedup/1, dedup_by/2, group_by/2, group_by/3, frequencies/1,
          frequencies_by/2, sort/1, sort/2, sort_by/2, sort_by/3, min/1, min/2, max/1, max/2, min_by/2,
-         min_by/3, max_by/2, max_by/3, into/3, into/2]).
+         min_by/3, max_by/2, max_by/3, into/3, into/2, '$into_map'/2]).
 
 to_list(Items) when ?UNKNOWN(Items) -> Items;
 to_list(Items) when is_list(Items) -> Items;
@@ -121,7 +121,7 @@ concat(Lists) -> flat_map(Lists, fun(Items) -> Items end).
 concat(Front, Back) -> to_list(Front) ++ to_list(Back).
 intersperse(Items, Separator) -> lists:join(Separator, to_list(Items)).
 join(Items) -> join(Items, <<>>).
-join(Items, Joiner) -> '$prim':text_to_bytes(lists:concat(intersperse(Items, Joiner))).
+join(Items, Joiner) -> '$prim':text_to_bytes(lists:concat(intersperse(?IF_STRING_CHARS(['Elixir.Kernel':'$text'(Item) || Item <- to_list(Items)], Items), Joiner))).
 zip(As, Bs) -> pairs(to_list(As), to_list(Bs)).
 zip_with(As, Bs, Fun) -> [Fun(A, B) || {A, B} <- zip(As, Bs)].
 zip(Lists) when ?UNKNOWN(Lists) -> '$prim':opaque(zip, Lists);
@@ -158,7 +158,19 @@ into(Items, Target) when is_list(Target) -> Target ++ to_list(Items);
 into(Items, Target) when is_binary(Target) -> join([Target | to_list(Items)]);
 into(Items, #{'__struct__' := Kind} = Set) when ?IS(Kind, 'Elixir.MapSet') ->
     'Elixir.MapSet':union(Set, 'Elixir.MapSet':new(Items));
-into(Items, Map) -> '$prim':map_merge(Map, maps:from_list(to_list(Items))).
+into(Items, #{'__struct__' := Kind} = Struct) when not ?UNKNOWN(Kind) ->
+    List = to_list(Items),
+    case ?OF_STRUCT(into(Struct), none) of
+        {Initial, Collect} ->
+            %% The elements are all computed before the first is collected, which is not Elixir's order.
+            ?GAP,
+            Collect(lists:foldl(fun(Item, Acc) -> Collect(Acc, {cont, Item}) end, Initial, List), done);
+        none -> ?CUT
+    end;
+into(Items, Map) -> '$into_map'(Items, Map).
+
+'$into_map'(Items, Map) when ?UNKNOWN(Map) -> '$prim':opaque(into, to_list(Items), Map);
+'$into_map'(Items, Map) -> '$prim':map_merge(Map, maps:from_list(to_list(Items))).
 
 %%% Internal
 

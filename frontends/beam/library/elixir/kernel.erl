@@ -5,14 +5,17 @@
 -export([struct/1, struct/2, 'struct!'/1, 'struct!'/2, '+'/2, '-'/2, '*'/2, apply/2, apply/3, exit/1,
          throw/1, self/0, send/2, spawn/1, spawn/3, spawn_link/1, spawn_link/3, spawn_monitor/1,
          spawn_monitor/3, make_ref/0, to_charlist/1, get_in/2, put_in/3, update_in/3,
-         get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2, '$failure'/1, '$may_fail'/1,
-         '$has_keys'/1, '$is_plain_text'/1]).
+         get_and_update_in/3, pop_in/2, '$exception'/1, '$exception'/2, '$failure'/1, '$may_fail'/2,
+         '$text'/1]).
+-ifdef(INSPECT).
+-export([inspect/1, inspect/2, '$inspect'/1]).
+-endif.
 
 struct(Struct) -> struct(Struct, []).
 struct(Struct, Fields) when ?UNKNOWN(Struct) -> '$prim':opaque(struct, Struct, Fields);
 struct(Mod, Fields) when is_atom(Mod) -> struct('$prim':map_put('__struct__', Mod, '$prim':opaque(Mod)), Fields);
 struct(#{'__struct__' := Mod} = Struct, Fields) ->
-    '$prim':map_put('__struct__', Mod, 'Elixir.Enum':into(Fields, Struct)).
+    '$prim':map_put('__struct__', Mod, 'Elixir.Enum':'$into_map'(Fields, Struct)).
 'struct!'(Struct) -> struct(Struct).
 'struct!'(Struct, Fields) when not ?UNKNOWN(Struct), is_map(Struct) ->
     ?EXPECT(Fields, 'Elixir.Enum':'all?'(Fields, fun({Key, _}) -> is_map_key(Key, Struct) end)),
@@ -45,6 +48,7 @@ get_in(Data, []) -> Data.
 
 put_in(Data, Keys, _) when ?UNKNOWN(Keys) -> '$prim':opaque(put_in, Data, Keys);
 put_in(_, [], Value) -> Value;
+put_in(Data, [Key], Value) when not ?UNKNOWN(Key), not is_function(Key) -> 'Elixir.Access':'$put'(Data, Key, Value);
 put_in(Data, [Key | Keys], Value) ->
     'Elixir.Access':'$put'(Data, Key, put_in('Elixir.Access':'$get'(Data, Key), Keys, Value)).
 
@@ -74,15 +78,34 @@ pop_in(Data, [Key | Keys]) ->
 
 '$failure'(Mod) -> '$prim':map_merge('$prim':opaque(Mod), #{'__struct__' => Mod, '__exception__' => true}).
 
-%% Before a call that raises if the outside world refuses it.
-'$may_fail'(Mod) ->
-    case '$prim':unknown() of
-        error -> erlang:error('$failure'(Mod));
-        _ -> ok
-    end.
+%% Before a call that may raise. Its outcome is `any` unless its arguments decide it.
+'$may_fail'(Mod, Outcome) when ?IS(Outcome, any) -> '$may_fail'(Mod, '$prim':unknown());
+'$may_fail'(Mod, error) -> erlang:error('$failure'(Mod));
+'$may_fail'(_, _) -> ok.
 
-%% Before `Subject.name`, which is a call if the subject is a module.
-'$has_keys'(Subject) -> ?IF_CLOSED(?UNKNOWN(Subject) orelse not is_atom(Subject) orelse Subject =:= nil orelse ?GAP, ok).
+%% What String.Chars makes of a struct. Anything else stays as it is.
+'$text'(Value) when ?UNKNOWN(Value) -> Value;
+'$text'(#{'__struct__' := Kind} = Struct) when not ?UNKNOWN(Kind) -> ?OF_STRUCT(to_string(Struct), ?UNMODELLED);
+'$text'(Value) -> Value.
 
-%% Before `to_string`, which runs a struct's implementation of String.Chars.
-'$is_plain_text'(Value) -> ?IF_CLOSED(?UNKNOWN(Value) orelse not is_map(Value) orelse ?GAP, ok).
+-ifdef(INSPECT).
+inspect(Value) -> inspect(Value, []).
+inspect(Value, Options) ->
+    '$inspect'(Value),
+    ?IF_CLOSED('$prim':unmodelled(), '$prim':opaque(inspect, Value, Options)).
+
+%% Runs the implementations of Inspect for the structs in a value. What one of them raises is only shown.
+'$inspect'(Value) when ?UNKNOWN(Value) -> ok;
+'$inspect'([Item | Items]) ->
+    '$inspect'(Item),
+    '$inspect'(Items);
+'$inspect'(Tuple) when is_tuple(Tuple) -> '$inspect'(tuple_to_list(Tuple));
+'$inspect'(#{'__struct__' := Kind} = Struct) when not ?UNKNOWN(Kind) ->
+    try
+        ?OF_STRUCT(inspect(Struct, '$prim':unknown()), '$inspect'('$prim':map_to_list(Struct)))
+    catch
+        error:_ -> ok
+    end;
+'$inspect'(Map) when is_map(Map) -> '$inspect'('$prim':map_to_list(Map));
+'$inspect'(_) -> ok.
+-endif.

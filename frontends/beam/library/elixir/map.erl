@@ -9,7 +9,7 @@
          merge/2, merge/3, filter/2, reject/2, split_with/2]).
 
 new() -> #{}.
-new(Pairs) -> 'Elixir.Enum':into(Pairs, #{}).
+new(Pairs) -> 'Elixir.Enum':'$into_map'(Pairs, #{}).
 new(Items, Fun) -> maps:from_list('Elixir.Enum':map(Items, Fun)).
 from_keys(Keys, Value) -> maps:from_keys(Keys, Value).
 from_struct(Mod) when not ?UNKNOWN(Mod), is_atom(Mod) -> '$prim':opaque(Mod);

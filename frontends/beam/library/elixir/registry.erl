@@ -91,7 +91,7 @@ match(_, _, _) -> ?UNMODELLED.
 match(_, _, _, _) -> ?UNMODELLED.
 select(_, _) -> ?UNMODELLED.
 
-whereis_name(Name) -> '$prim':locate(?VIA(element(1, Name), element(2, Name)), undefined).
+whereis_name(Name) -> gen:'$locate_entry'(?VIA(element(1, Name), element(2, Name)), undefined).
 
 %% A name may come with a value.
 '$expect'({Registry, Key, Value}) -> '$prim':store_put(Registry, {'$value', Key}, Value);

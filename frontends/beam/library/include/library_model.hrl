@@ -34,6 +34,20 @@
 %% In a part of a program a value may be wrong only because the rest does not run.
 -define(EXPECT(Value, Test), ?IF_CLOSED((?UNKNOWN(Value) orelse Test orelse erlang:error(badarg)), ok)).
 
+%% The result of the scanned function that Elixir's library calls for a struct, if that has one.
+%% `link/implementations.rs` writes the module.
+-ifdef(IMPLEMENTATIONS).
+-define(OF_STRUCT(Call, Otherwise), case '$implementations':Call of {ok, Own} -> Own; none -> Otherwise end).
+-else.
+-define(OF_STRUCT(Call, Otherwise), Otherwise).
+-endif.
+
+-ifdef(STRING_CHARS).
+-define(IF_STRING_CHARS(Code, Otherwise), Code).
+-else.
+-define(IF_STRING_CHARS(Code, Otherwise), Otherwise).
+-endif.
+
 %% Before a spawn, and first in the new process.
 -ifdef(GROUP_LEADERS).
 -define(BEQUEATH(Leader), Leader = erlang:group_leader()).

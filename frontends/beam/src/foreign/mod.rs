@@ -5,7 +5,7 @@ mod built_ins;
 mod format;
 mod text;
 
-use deadlock_model::{Computed, Constant, Effect, Foreign, Name};
+use deadlock_model::{Computed, Constant, Effect, Foreign, Name, is_elixir_module, plain_name};
 
 const COLLECTIONS: &str = "array dict gb_sets gb_trees lists maps orddict ordsets proplists queue sets \
     sofs Elixir.Access Elixir.Enum Elixir.Keyword Elixir.List Elixir.Map Elixir.MapSet Elixir.Tuple";
@@ -16,6 +16,12 @@ const PURE_MODULES: &str = "base64 binary calendar crypto erl_anno erl_parse erl
     Elixir.IO.ANSI Elixir.Inspect.Algebra Elixir.Integer Elixir.JSON Elixir.Jason Elixir.Kernel Elixir.Macro \
     Elixir.OptionParser Elixir.Path Elixir.Poison Elixir.Range Elixir.Regex Elixir.Stream Elixir.String \
     Elixir.URI Elixir.Version";
+
+/// Their functions only make and describe an exception.
+const EXCEPTIONS: &str = "Elixir.ArgumentError Elixir.ArithmeticError Elixir.CaseClauseError \
+    Elixir.CompileError Elixir.Enum.EmptyError Elixir.ErlangError Elixir.File.Error \
+    Elixir.FunctionClauseError Elixir.KeyError Elixir.MatchError Elixir.Protocol.UndefinedError \
+    Elixir.RuntimeError Elixir.UndefinedFunctionError";
 
 const INERT_MODULES: &str = "atomics beam_lib code counters dets digraph digraph_utils file filelib \
     inet lager net_adm os prim_file public_key rand random zlib \
@@ -145,6 +151,7 @@ pub(crate) fn table() -> Foreign {
     let modules = [
         (Effect::Pure, COLLECTIONS),
         (Effect::Pure, PURE_MODULES),
+        (Effect::Pure, EXCEPTIONS),
         (Effect::Inert, INERT_MODULES),
     ];
     let modules = (modules.into_iter())
@@ -173,6 +180,24 @@ pub(crate) fn may_run_funs(module: &str, function: &str) -> bool {
         "erlang error_logger io_lib lager Elixir.Exception Elixir.Function Elixir.Kernel",
         module,
     ) && (module, function) != ("ets", "fun2ms")
+}
+
+/// By Elixir's convention, a function with a `!` raises where its twin would give an error. A stream
+/// does so only when it is run.
+pub(crate) fn may_raise(module: &str, function: &str) -> bool {
+    function.ends_with('!') && function != "stream!" && is_elixir_module(module)
+}
+
+/// What such a function raises, if that is known.
+pub(crate) fn exception_of(module: &str, function: &str) -> Option<&'static str> {
+    Some(match (plain_name(module), function) {
+        ("File", "copy!" | "cp!" | "cp_r!") => "Elixir.File.CopyError",
+        ("File", "ln!" | "ln_s!") => "Elixir.File.LinkError",
+        ("File", "rename!") => "Elixir.File.RenameError",
+        ("File", _) => "Elixir.File.Error",
+        ("Base" | "Date" | "DateTime" | "NaiveDateTime" | "Time", _) => "Elixir.ArgumentError",
+        _ => return None,
+    })
 }
 
 fn holds_fun(constant: &Constant) -> bool {

@@ -17,7 +17,7 @@ pub(super) const TELEMETRY_HANDLERS: &str = "TELEMETRY_HANDLERS";
 /// The events that a backend of Elixir's logger takes have this atom.
 pub(super) const LOGGER: &str = "Elixir.Logger";
 
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Default)]
 pub(super) struct Features(pub Vec<&'static str>);
 
 /// What scanned code does, as far as features depend on it.
@@ -39,8 +39,8 @@ impl Features {
         let uses = (functions.fold(Uses::default, Uses::with)).reduce(Uses::default, Uses::union);
         let scanned: FxHashSet<Name> = units.iter().map(|unit| unit.name).collect();
         let exports = |name: &str, arity: u32| {
-            let mut exports = units.iter().flat_map(|unit| &unit.exports);
-            exports.any(|own| own.0.0 == name && own.0.1 == arity)
+            let signature = (name.into(), arity);
+            units.iter().any(|unit| unit.has_export(signature))
         };
         let calls = |module: &str, names: &[&str]| {
             (uses.calls.iter()).any(|own| own.0 == module && names.contains(&own.1.as_str()))

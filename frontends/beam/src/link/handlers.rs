@@ -12,10 +12,7 @@ use crate::lower::Unit;
 /// The event handlers that match this atom, which only a backend of one logger does.
 pub(super) fn backends(units: &[&Unit], mark: &str) -> Vec<Name> {
     let is_handler = |own: &&&Unit| {
-        let takes_events = own
-            .exports
-            .iter()
-            .any(|own| own.0 == ("handle_event".into(), 2));
+        let takes_events = own.has_export(("handle_event".into(), 2));
         own.behaviours.contains(&"gen_event".into())
             || (mark.starts_with("Elixir.") && takes_events)
     };

@@ -1,15 +1,20 @@
 //! Joins lowered modules into one program.
 
+mod call_graph;
 mod clones;
+mod excerpts;
 mod features;
 mod gaps;
 mod handlers;
+mod implementations;
+mod implicit;
 mod loops;
 mod models;
 mod protocols;
 mod references;
 mod roles;
 mod stand_ins;
+mod walk;
 
 use deadlock_model::{
     Expr, FileId, FunctionId, Gap, GapKind, Literal, Module, ModuleId, Name, Program, SourceFile,

@@ -1,17 +1,20 @@
 //! The models that a program needs. To lower them all would cost more than a small project does.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use deadlock_model::{Callee, Effect, Expr, Foreign, Instr, Literal, Name, Program, SourceFile};
+use deadlock_model::{Effect, Expr, Foreign, Name, Prim, Program, SourceFile};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call_graph::CallGraph;
+use super::excerpts::{self, Selection};
 use super::features::{CLOSED, Features, LOGGER, TELEMETRY_HANDLERS};
-use super::{Part, handlers, protocols, stand_ins};
+use super::implementations::Implementations;
+use super::{Part, handlers, implicit, protocols, stand_ins};
 use crate::applications::{self, Resource};
 use crate::lower::Unit;
 use crate::outline::Outline;
-use crate::tree::Node;
+use crate::tree::{Node, Signature};
 use crate::{Call, Lowered, Options, declarations, foreign, library};
 
 /// The models and the descriptions of applications are written in Erlang, which its frontend reads.
@@ -29,12 +32,43 @@ pub struct Library {
     /// The modules that have a model, their own or their original's.
     names: FxHashSet<Name>,
     foreign: Foreign,
+    /// By its text, each excerpt of a model that has been lowered.
+    lowered: Mutex<FxHashMap<Arc<str>, Arc<Part>>>,
 }
 
 struct Model {
     name: Name,
     file: SourceFile,
-    parts: Mutex<Vec<(Features, Arc<Part>)>>,
+    exports: OnceLock<Vec<Signature>>,
+}
+
+/// What code asks of the models.
+#[derive(Default)]
+struct Needs {
+    calls: FxHashSet<(Name, Name)>,
+    /// The modules that it holds as values or implements.
+    values: FxHashSet<Name>,
+    /// Those of them that it has source for, or calls by a name that is not written.
+    whole: FxHashSet<Name>,
+    atoms: FxHashSet<Name>,
+}
+
+impl Needs {
+    fn union(mut self, other: Self) -> Self {
+        self.calls.extend(other.calls);
+        self.values.extend(other.values);
+        self.whole.extend(other.whole);
+        self.atoms.extend(other.atoms);
+        self
+    }
+
+    fn modules(&self) -> impl Iterator<Item = Name> {
+        (self.calls.iter().map(|own| own.0)).chain(self.values.iter().copied())
+    }
+}
+
+fn units(parts: &[Part]) -> Vec<&Unit> {
+    parts.iter().flat_map(|own| own.code.units()).collect()
 }
 
 fn built_in(name: &str, text: &str) -> SourceFile {
@@ -49,7 +83,7 @@ fn model(module: &str, file_name: &str, text: &str) -> Model {
     Model {
         name: module.into(),
         file: built_in(file_name, text),
-        parts: Mutex::default(),
+        exports: OnceLock::new(),
     }
 }
 
@@ -83,23 +117,29 @@ impl Library {
         let clones = options.all_clones().map(|own| Name::from(own.0));
         Self {
             syntax,
-            options: options.clone(),
+            options: Options {
+                defines: Vec::new(),
+                with_tests: false,
+                ..options.clone()
+            },
             names: models.iter().map(|own| own.name).chain(clones).collect(),
             foreign: foreign::table(),
             models,
+            lowered: Mutex::default(),
         }
     }
 
     /// Whether a call of a module that is not scanned does nothing that the analysis is blind to.
     pub fn knows(&self, (module, name, arity): Call) -> bool {
         let original = self.original(module);
-        let models = self.models.iter().filter(|own| own.name == original);
-        let exports = |part: Arc<Part>| {
-            let mut exports = part.code.units().flat_map(|unit| &unit.exports);
-            exports.any(|own| own.0 == (name, arity))
+        let mut models = self.models.iter().filter(|own| own.name == original);
+        let exports = |own: &Model| {
+            let exports = own
+                .exports
+                .get_or_init(|| excerpts::exports(&own.file.text));
+            exports.contains(&(name, arity))
         };
-        self.foreign.effect(module, name) != Effect::Unknown
-            || (models.map(|own| self.lowered(own, &Features::default()))).any(exports)
+        self.foreign.effect(module, name) != Effect::Unknown || models.any(exports)
     }
 
     /// Whether the module has a model, or functions with a listed effect.
@@ -115,46 +155,56 @@ impl Library {
             .collect();
         let catalogue = applications::catalogue(resources.iter());
         let catalogue = part(built_in("applications", ""), catalogue, &self.options);
-        let units = Vec::from_iter(parts.iter().flat_map(|part| part.code.units()));
+        let units = units(&parts);
         let is_known = |module| self.knows_module(module);
-        let features = Features::of(&units, self.options.is_whole_program, is_known);
+        let mut features = Features::of(&units, self.options.is_whole_program, is_known);
+        let is_closed = features.has(CLOSED);
+        let (written, unwanted) = self.sources_for(&units, &features);
+        let mut generated = Vec::from_iter(written.into_iter().map(|own| self.written(own)));
+        generated.push(catalogue);
+        let mut models = self.needed([&parts, &generated], &features, &unwanted);
+        if units.iter().any(|own| own.is_elixir) {
+            let others = models.iter().map(|own| &**own).chain(&generated);
+            let graph = CallGraph::new(&units, others.flat_map(|own| own.code.units()));
+            let implementations = Implementations::of(&graph, is_closed);
+            let changes = implicit::changes(&graph, &self.foreign, &implementations, is_closed);
+            implicit::apply(
+                changes,
+                parts.iter_mut().flat_map(|own| own.code.units_mut()),
+            );
+            if let Some(source) = implementations.source() {
+                features.0.extend(implementations.features());
+                generated.push(self.written(source));
+                models = self.needed([&parts, &generated], &features, &unwanted);
+            }
+        }
+        parts.extend(models.iter().map(|own| Part::clone(own)));
+        parts.extend(generated);
+        let mut program = super::link(parts, &self.options);
+        program.foreign.is_closed = is_closed;
+        program
+    }
+
+    /// The models that are written for this program, and the names of those that it must not get.
+    fn sources_for(
+        &self,
+        units: &[&Unit],
+        features: &Features,
+    ) -> (Vec<(Name, String)>, Vec<&'static str>) {
         let is_scanned = |name: &&str| units.iter().any(|own| own.name == *name);
         let mut unwanted = Vec::from_iter(library::YIELDING.iter().copied().filter(is_scanned));
-        let mut written = stand_ins::sources(&units, is_known);
-        let lager = handlers::listing(
-            "$lager_backends",
-            &handlers::backends(&units, "get_loglevel"),
-        );
-        match lager.filter(|_| !unwanted.contains(&"lager")) {
+        let mut written = stand_ins::sources(units, |own| self.knows_module(own));
+        let backends = |name, mark| handlers::listing(name, &handlers::backends(units, mark));
+        match backends("$lager_backends", "get_loglevel").filter(|_| !unwanted.contains(&"lager")) {
             Some(listing) => written.push(listing),
             None => unwanted.push("lager"),
         }
-        written.extend(handlers::listing(
-            "$logger_backends",
-            &handlers::backends(&units, LOGGER),
-        ));
-        written.extend(
-            features
-                .has(TELEMETRY_HANDLERS)
-                .then(|| handlers::telemetry(&units)),
-        );
-        written.extend(protocols::sources(&units));
-        let written = written
-            .iter()
-            .map(|(name, text)| model(name, &format!("assumed {name}.erl"), text));
-        let written = written.map(|own| Part::clone(&self.lowered(&own, &features)));
-        let generated = Vec::from_iter(written.chain([catalogue]));
-        let needed = self.needed(
-            parts.iter().chain(&generated).collect(),
-            &features,
-            &unwanted,
-        );
-        let models = self.models.iter().filter(|own| needed.contains(&own.name));
-        parts.extend(models.map(|own| Part::clone(&self.lowered(own, &features))));
-        parts.extend(generated);
-        let mut program = super::link(parts, &self.options);
-        program.foreign.is_closed = features.has(CLOSED);
-        program
+        written.extend(backends("$logger_backends", LOGGER));
+        if features.has(TELEMETRY_HANDLERS) {
+            written.push(handlers::telemetry(units));
+        }
+        written.extend(protocols::sources(units));
+        (written, unwanted)
     }
 
     fn original(&self, module: Name) -> Name {
@@ -162,66 +212,120 @@ impl Library {
         original.map_or(module, |own| own.1.into())
     }
 
-    fn lowered(&self, model: &Model, features: &Features) -> Arc<Part> {
-        let mut parts = model.parts.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, known)) = parts.iter().find(|own| own.0 == *features) {
+    /// A model that is written for this program.
+    fn written(&self, (name, text): (Name, String)) -> Part {
+        Part::clone(&self.lowered(&built_in(&format!("assumed {name}.erl"), ""), text))
+    }
+
+    fn lowered(&self, file: &SourceFile, text: String) -> Arc<Part> {
+        let all = || self.lowered.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = all().get(text.as_str()) {
             return known.clone();
         }
-        let options = Options {
-            defines: features
-                .0
-                .iter()
-                .map(|own| (own.to_string(), None))
-                .collect(),
-            with_tests: false,
-            ..self.options.clone()
+        let file = SourceFile {
+            text: text.into(),
+            ..file.clone()
         };
-        let outline = (self.syntax.module)(&model.file, &options);
-        let lowered = Arc::new(part(model.file.clone(), outline, &options));
-        parts.push((features.clone(), lowered.clone()));
+        let outline = (self.syntax.module)(&file, &self.options);
+        let lowered = Arc::new(part(file, outline, &self.options));
+        all().insert(lowered.file.text.clone(), lowered.clone());
         lowered
     }
 
-    /// The models that these parts name, and those that they name in turn.
-    fn needed(&self, parts: Vec<&Part>, features: &Features, unwanted: &[&str]) -> FxHashSet<Name> {
-        let named_by = |part: &Part| {
-            part.code
-                .units()
-                .flat_map(|unit| self.named_by(unit))
-                .collect::<Vec<_>>()
+    /// As much of the models as these parts can get to.
+    fn needed(
+        &self,
+        parts: [&[Part]; 2],
+        features: &Features,
+        unwanted: &[&str],
+    ) -> Vec<Arc<Part>> {
+        let models = (self.models.iter()).filter(|own| !unwanted.contains(&own.name.as_str()));
+        let texts = models.map(|own| (own.name, &*own.file.text));
+        let mut selection = Selection::new(texts, features);
+        let mut needs = self.needs(&parts.map(units).concat());
+        // A closed program may spell the name of any function.
+        let whole = if features.has(CLOSED) {
+            &needs.values
+        } else {
+            &needs.whole
         };
-        let (mut needed, mut new) = (FxHashSet::default(), FxHashSet::default());
-        new.par_extend(parts.into_par_iter().flat_map_iter(named_by));
-        // Any module may have the callbacks of `sys` without naming it.
-        new.insert("sys".into());
-        while !new.is_empty() {
-            new.retain(|own| !unwanted.contains(&own.as_str()));
-            needed.extend(&new);
-            let models = self.models.par_iter().filter(|own| new.contains(&own.name));
-            let named = models.flat_map_iter(|own| named_by(&self.lowered(own, features)));
-            new = named.filter(|name| !needed.contains(name)).collect();
+        whole.iter().for_each(|own| selection.want_whole(*own));
+        (needs.atoms.iter().chain(&needs.values)).for_each(|own| selection.hold(*own));
+        // Any module may have the callbacks of `sys` without naming it. The clauses of this function
+        // show value flow the requests that every server takes.
+        needs
+            .calls
+            .insert(("sys".into(), "handle_system_msg".into()));
+        let mut lowered: FxHashMap<Name, Vec<Arc<Part>>> = FxHashMap::default();
+        loop {
+            (needs.calls.iter()).for_each(|own| selection.want(own.0, own.1));
+            needs.values.iter().for_each(|own| selection.open(*own));
+            // Lowered code has the last word on what is called, so a call that the text hides costs only time.
+            let has_grown = selection.close();
+            let is_due = |own: &Name| has_grown || !lowered.contains_key(own);
+            let due = FxHashSet::from_iter(needs.modules().filter(is_due));
+            if due.is_empty() {
+                break;
+            }
+            let lower = |module: Name| {
+                let models = self.models.iter().filter(|own| own.name == module);
+                let excerpts = models.zip(selection.excerpts(module));
+                (
+                    module,
+                    Vec::from_iter(excerpts.map(|own| self.lowered(&own.0.file, own.1))),
+                )
+            };
+            let new: Vec<_> = due.into_par_iter().map(lower).collect();
+            let units = new
+                .iter()
+                .flat_map(|own| &own.1)
+                .flat_map(|own| own.code.units());
+            needs = needs.union(self.needs(&Vec::from_iter(units)));
+            lowered.extend(new);
         }
-        needed
+        let mut lowered =
+            FxHashMap::from_iter(lowered.into_iter().map(|own| (own.0, own.1.into_iter())));
+        let in_order = self
+            .models
+            .iter()
+            .map(|own| lowered.get_mut(&own.name)?.next());
+        in_order.flatten().collect()
     }
 
-    /// Any atom may come to be used as a module.
-    fn named_by(&self, unit: &Unit) -> Vec<Name> {
-        let mut named = FxHashSet::default();
-        let mut note = |name: Name| named.extend(self.names.get(&name).copied());
-        (unit.behaviours.iter().chain([&unit.name])).for_each(|name| note(*name));
-        for instr in unit.functions.iter().flat_map(|function| &function.code) {
-            if let Instr::Call { callee, .. } = instr
-                && let Callee::Foreign { module, .. } = **callee
-            {
-                note(module);
+    fn needs(&self, units: &[&Unit]) -> Needs {
+        let add = |mut needs: Needs, unit: &&Unit| {
+            let modelled = |own: Name| self.names.contains(&own).then(|| [own, self.original(own)]);
+            for (module, function, _) in unit.calls() {
+                let modules = modelled(module).into_iter().flatten();
+                needs.calls.extend(modules.map(|own| (own, function)));
             }
-            instr.walk_operands(&mut |expr| {
-                if let Expr::Literal(Literal::Atom(name)) = expr {
-                    note(*name);
+            needs
+                .calls
+                .extend(unit.is_elixir.then(implicit::helpers).into_iter().flatten());
+            let (mut values, mut whole) = (
+                [&unit.behaviours[..], &[unit.name]].concat(),
+                vec![unit.name],
+            );
+            for instr in unit.code() {
+                instr.walk_operands(&mut |expr| match expr {
+                    Expr::Prim(Prim::FunctionNamed, parts) if parts[1].as_atom().is_none() => {
+                        whole.extend(parts[0].as_atom())
+                    }
+                    _ => values.extend(expr.as_atom()),
+                });
+                for clause in instr.clauses() {
+                    clause.walk_exprs(&mut |own| needs.atoms.extend(own.as_atom()));
                 }
-            });
-        }
-        let with_original = |name| [name, self.original(name)];
-        named.into_iter().flat_map(with_original).collect()
+            }
+            needs.atoms.extend(&values);
+            needs
+                .values
+                .extend(values.into_iter().filter_map(modelled).flatten());
+            needs
+                .whole
+                .extend(whole.into_iter().filter_map(modelled).flatten());
+            needs
+        };
+        (units.par_iter().fold(Needs::default, add)).reduce(Needs::default, Needs::union)
     }
 }

@@ -8,7 +8,7 @@ use crate::library::PROTOCOL;
 use crate::lower::Unit;
 
 /// The types that are no structs, each with its guard.
-const BUILT_IN_TYPES: [(&str, &str); 11] = [
+pub(super) const BUILT_IN_TYPES: [(&str, &str); 11] = [
     ("Atom", "is_atom(A1)"),
     ("BitString", "is_bitstring(A1)"),
     ("Float", "is_float(A1)"),
@@ -34,24 +34,17 @@ pub(super) fn sources(units: &[&Unit]) -> Vec<(Name, String)> {
 
 fn source(protocol: &Unit, units: &[&Unit]) -> String {
     let (mut heads, mut fallback) = (Vec::new(), None);
-    for unit in units
-        .iter()
-        .filter(|own| own.behaviours.contains(&protocol.name))
-    {
-        let kind = unit.name.strip_prefix(protocol.name.as_str());
-        let Some(kind) = kind.and_then(|own| own.strip_prefix('.')).map(plain_name) else {
+    for unit in units {
+        let Some((_, kind)) = unit.implementation().filter(|own| own.0 == protocol.name) else {
             continue;
         };
-        let head = match BUILT_IN_TYPES.iter().find(|own| own.0 == kind) {
-            _ if kind == "Any" => {
+        let head = match BUILT_IN_TYPES.iter().find(|own| own.0 == plain_name(&kind)) {
+            _ if kind == "Elixir.Any" => {
                 fallback = Some(quoted(&unit.name));
                 continue;
             }
             Some((_, guard)) => format!("_ when {guard}"),
-            None => format!(
-                "#{{'__struct__' := {}}}",
-                quoted(&deadlock_model::elixir_module(kind))
-            ),
+            None => format!("#{{'__struct__' := {}}}", quoted(&kind)),
         };
         heads.push((head, quoted(&unit.name)));
     }

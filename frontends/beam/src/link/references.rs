@@ -3,6 +3,9 @@
 use deadlock_model::{Callee, Expr, Function, FunctionId, Instr, Literal, ModuleId, Prim, Program};
 use rayon::prelude::*;
 
+use super::walk;
+use crate::profile::named_fun;
+
 /// `first_functions` has the id of the first function of each module.
 pub(super) fn resolve(program: &mut Program, first_functions: &[u32]) {
     let take = |function: &mut Function| std::mem::take(&mut function.code);
@@ -32,26 +35,16 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     /// Patterns and guards mention no function.
     fn instr(&self, instr: &mut Instr) {
-        match instr {
-            Instr::Jump(_) => {}
-            Instr::Assign(_, expr) | Instr::Return(expr) | Instr::Raise(expr) => self.expr(expr),
-            Instr::Switch(switch) => self.exprs(&mut switch.subjects),
-            Instr::Op { args, .. } => self.exprs(args),
-            Instr::Receive(receive) => receive
-                .timeout
-                .iter_mut()
-                .for_each(|timeout| self.expr(&mut timeout.after)),
-            Instr::Call { callee, args, .. } => {
-                self.callee(callee, args.len() as u32);
-                self.exprs(args);
-            }
+        if let Instr::Call { callee, args, .. } = instr {
+            self.callee(callee, args.len() as u32);
         }
+        walk::for_each_operand(instr, |own| self.expr(own));
     }
 
     fn callee(&self, callee: &mut Callee, arity: u32) {
         match callee {
             Callee::Direct(function) => function.0 += self.first,
-            Callee::Value(function) | Callee::Spread(function) => self.expr(function),
+            Callee::Value(_) | Callee::Spread(_) => {}
             Callee::Foreign {
                 module,
                 name,
@@ -63,40 +56,22 @@ impl Resolver<'_> {
         }
     }
 
-    fn exprs(&self, exprs: &mut [Expr]) {
-        exprs.iter_mut().for_each(|expr| self.expr(expr));
-    }
-
     fn expr(&self, expr: &mut Expr) {
-        match expr {
-            Expr::Literal(_) | Expr::Var(_) | Expr::Unknown => {}
-            Expr::Closure(function, captures) => {
-                function.0 += self.first;
-                self.exprs(captures);
-            }
-            Expr::Prim(Prim::FunctionNamed, operands) if operands.len() == 3 => {
-                match self.exported(operands) {
-                    Some(function) => *expr = Expr::Closure(function, Box::default()),
-                    None => *operands = operands[..2].into(),
-                }
-            }
-            Expr::Tuple(parts) | Expr::List(parts) | Expr::Map(parts) | Expr::Prim(_, parts) => {
-                self.exprs(parts)
-            }
+        let named = named_fun(expr);
+        if let Some(function) =
+            named.and_then(|own| self.program.resolve(self.module, own.0, own.1, own.2))
+        {
+            *expr = Expr::Closure(function, Box::default());
+            return;
         }
-    }
-
-    fn exported(&self, operands: &[Expr]) -> Option<FunctionId> {
-        let [
-            Expr::Literal(Literal::Atom(module)),
-            Expr::Literal(Literal::Atom(name)),
-            Expr::Literal(Literal::Int(arity)),
-        ] = operands
-        else {
-            return None;
-        };
-        self.program
-            .resolve(self.module, *module, *name, *arity as u32)
+        match expr {
+            Expr::Closure(function, _) => function.0 += self.first,
+            Expr::Prim(Prim::FunctionNamed, operands) if operands.len() == 3 => {
+                *operands = operands[..2].into()
+            }
+            _ => {}
+        }
+        walk::parts(expr).iter_mut().for_each(|own| self.expr(own));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deadlock_model::{Callee, Expr, Instr, Name, function_name};
+use deadlock_model::{Expr, Name, function_name};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,13 +47,11 @@ pub(super) fn sources(
 ) -> Vec<(Name, String)> {
     let scanned: FxHashMap<Name, &Unit> = units.iter().map(|own| (own.name, *own)).collect();
     let may_apply = |(module, name, arity): &Call| {
-        let lacks_it = |own: &&Unit| {
-            own.is_incomplete && own.exports.iter().all(|own| own.0 != (*name, *arity))
-        };
+        let lacks_it = |own: &&Unit| own.is_incomplete && !own.has_export((*name, *arity));
         is_applying(name) && scanned.get(module).is_none_or(lacks_it) && !is_known(*module)
     };
     let appliers: BTreeSet<Call> = (units.par_iter())
-        .flat_map_iter(|own| calls(own).filter(may_apply))
+        .flat_map_iter(|own| own.calls().filter(may_apply))
         .collect();
     let mut modules = Modules::new();
     for call @ (module, name, arity) in appliers {
@@ -82,20 +80,10 @@ pub(super) fn sources(
     modules.into_iter().map(source).collect()
 }
 
-fn calls(unit: &Unit) -> impl Iterator<Item = Call> {
-    let code = unit.functions.iter().flat_map(|own| &own.code);
-    code.filter_map(|instr| match instr {
-        Instr::Call { callee, args, .. } if let Callee::Foreign { module, name, .. } = **callee => {
-            Some((module, name, args.len() as u32))
-        }
-        _ => None,
-    })
-}
-
 pub(super) fn atoms(unit: &Unit) -> FxHashSet<Name> {
     let mut atoms = FxHashSet::default();
     let mut note = |expr: &Expr| atoms.extend(expr.as_atom());
-    for instr in unit.functions.iter().flat_map(|own| &own.code) {
+    for instr in unit.code() {
         instr.walk_operands(&mut note);
         (instr.clauses().iter()).for_each(|own| own.walk_exprs(&mut note));
     }
@@ -137,11 +125,10 @@ fn add_rewritten_calls(
     modules: &mut Modules,
 ) {
     let is_missing = |(module, name, arity): &Call| {
-        (scanned.get(module))
-            .is_some_and(|own| own.exports.iter().all(|own| own.0 != (*name, *arity)))
+        (scanned.get(module)).is_some_and(|own| !own.has_export((*name, *arity)))
     };
     let mut named = None;
-    for (module, name, arity) in calls(unit).filter(is_missing) {
+    for (module, name, arity) in unit.calls().filter(is_missing) {
         let named = named.get_or_insert_with(|| atoms(transform));
         let exports = scanned[&module].exports.iter().map(|own| own.0);
         let targets = exports.filter(|own| named.contains(&module) && named.contains(&own.0));

@@ -15,7 +15,7 @@ pub(super) struct Assembler {
 struct LateCopy {
     position: usize,
     to: Var,
-    from: Var,
+    from: Expr,
 }
 
 pub(super) struct Assembly {
@@ -43,7 +43,7 @@ impl Assembler {
         self.places[label as usize] = self.position();
     }
 
-    pub fn copy_before(&mut self, position: usize, to: Var, from: Var) {
+    pub fn copy_before(&mut self, position: usize, to: Var, from: Expr) {
         self.copies.push(LateCopy { position, to, from });
     }
 
@@ -79,10 +79,10 @@ impl Assembler {
 
         let length = starts[sizes.len()] as usize;
         let (mut code, mut spans) = (Vec::with_capacity(length), Vec::with_capacity(length));
-        let mut copies = self.copies.iter().peekable();
+        let mut copies = self.copies.into_iter().peekable();
         for (position, (mut instr, span)) in self.code.into_iter().enumerate() {
             while let Some(copy) = copies.next_if(|copy| copy.position == position) {
-                code.push(Instr::Assign(copy.to, Expr::Var(copy.from)));
+                code.push(Instr::Assign(copy.to, copy.from));
             }
             if kept[position] {
                 instr.for_each_target(resolve);

@@ -1,10 +1,10 @@
 //! Short ways to write expressions and patterns.
 
-use deadlock_model::{Expr, Literal, Name, Pattern, Prim};
+use deadlock_model::{Callee, Effect, Expr, Literal, Name, Pattern, Prim};
 
 pub(super) const NIL: Expr = Expr::Literal(Literal::Nil);
 
-pub(super) fn atom(name: impl Into<Name>) -> Expr {
+pub(crate) fn atom(name: impl Into<Name>) -> Expr {
     Expr::Literal(Literal::Atom(name.into()))
 }
 
@@ -24,15 +24,15 @@ pub(super) fn tuple<const N: usize>(parts: [Expr; N]) -> Expr {
     Expr::Tuple(parts.into())
 }
 
-pub(super) fn prim<const N: usize>(prim: Prim, operands: [Expr; N]) -> Expr {
+pub(crate) fn prim<const N: usize>(prim: Prim, operands: [Expr; N]) -> Expr {
     Expr::Prim(prim, operands.into())
 }
 
-pub(super) fn not(operand: Expr) -> Expr {
+pub(crate) fn not(operand: Expr) -> Expr {
     prim(Prim::Not, [operand])
 }
 
-pub(super) fn opaque(name: &str, operands: Vec<Expr>) -> Expr {
+pub(crate) fn opaque(name: &str, operands: Vec<Expr>) -> Expr {
     Expr::Prim(
         Prim::Opaque,
         [atom(name)].into_iter().chain(operands).collect(),
@@ -44,7 +44,7 @@ pub(super) fn is_atom(name: &str) -> Pattern {
 }
 
 /// Joins the operands of `And` or `Or` in a balanced tree, so that a long guard is not a deep one.
-pub(super) fn chain(operator: Prim, mut operands: Vec<Expr>) -> Expr {
+pub(crate) fn chain(operator: Prim, mut operands: Vec<Expr>) -> Expr {
     if operands.len() <= 1 {
         return operands.pop().unwrap_or(Expr::Unknown);
     }
@@ -62,4 +62,13 @@ pub(super) fn mismatch(reason: &str, value: Expr) -> Expr {
 
 pub(super) fn error(reason: &str) -> Expr {
     tuple([atom("error"), atom(reason)])
+}
+
+/// The linker finds the function, or its effect.
+pub(crate) fn by_name(module: Name, name: Name) -> Callee {
+    Callee::Foreign {
+        module,
+        name,
+        effect: Effect::Unknown,
+    }
 }

@@ -1,8 +1,8 @@
 //! Calls: local, remote, dynamic, and those that are really primitives or operations.
 
-use deadlock_model::{Callee, Effect, Expr, FunctionId, Instr, Literal, Name, Op, Prim};
+use deadlock_model::{Callee, Expr, FunctionId, Instr, Literal, Name, Op, Prim};
 
-use super::build::{NIL, atom, opaque, prim, tuple};
+use super::build::{NIL, atom, by_name, opaque, prim, tuple};
 use super::{Goal, Lowerer, builtins};
 use crate::tree::{Kind, Node, Signature};
 
@@ -285,13 +285,5 @@ impl Lowerer<'_> {
                 node,
             );
         })
-    }
-}
-
-fn by_name(module: Name, name: Name) -> Callee {
-    Callee::Foreign {
-        module,
-        name,
-        effect: Effect::Unknown,
     }
 }

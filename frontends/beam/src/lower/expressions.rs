@@ -17,8 +17,36 @@ impl Lowerer<'_> {
             .unwrap_or(Expr::Unknown)
     }
 
-    pub(super) fn values(&mut self, nodes: &[Node]) -> Vec<Expr> {
-        nodes.iter().map(|node| self.value(node)).collect()
+    pub(super) fn values<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Vec<Expr> {
+        let (nodes, mut settled) = (nodes.into_iter(), 0);
+        let mut values = Vec::with_capacity(nodes.size_hint().0);
+        for node in nodes {
+            let (position, value) = (self.frame.code.position(), self.value(node));
+            if self.frame.code.position() > position {
+                // What may be a call must not move behind the effects of a later operand.
+                for earlier in &mut values[settled..] {
+                    if self.may_hide_call(earlier) {
+                        let var = self.frame.fresh();
+                        let earlier = std::mem::replace(earlier, Expr::Var(var));
+                        self.frame.code.copy_before(position, var, earlier);
+                    }
+                }
+                settled = values.len();
+            }
+            values.push(value);
+        }
+        values
+    }
+
+    /// Whether it has a part that the linker may turn into a call.
+    fn may_hide_call(&self, value: &Expr) -> bool {
+        let mut has_any = false;
+        if self.outline.is_elixir {
+            value.walk(&mut |own| {
+                has_any |= matches!(own, Expr::Prim(Prim::MapGet | Prim::ToText, _))
+            });
+        }
+        has_any
     }
 
     /// Emits all of an expression.
@@ -57,7 +85,7 @@ impl Lowerer<'_> {
             Goal::Return => Instr::Return(value),
             Goal::Store(var) => Instr::Assign(var, value),
             // A primitive may be there only to raise.
-            Goal::Discard if matches!(value, Expr::Prim(..)) => {
+            Goal::Discard if matches!(value, Expr::Prim(..)) || self.may_hide_call(&value) => {
                 Instr::Assign(self.frame.scratch(), value)
             }
             Goal::Discard => return,
@@ -170,11 +198,12 @@ impl Lowerer<'_> {
 
     fn list(&mut self, node: &Node) -> Expr {
         let (elements, tail) = node.list_parts();
-        let mut parts: Vec<_> = elements.map(|element| self.value(element)).collect();
+        let mut parts = self.values(elements.chain(tail));
+        let tail = tail.and_then(|_| parts.pop());
         if parts.is_empty() {
             return NIL;
         }
-        match tail.map_or(NIL, |tail| self.value(tail)) {
+        match tail.unwrap_or(NIL) {
             Expr::List(rest) => parts.extend(rest),
             tail => parts.push(tail),
         }
@@ -184,10 +213,7 @@ impl Lowerer<'_> {
     /// Keys and values, alternating.
     fn associations(&mut self, fields: &[Node]) -> Vec<Expr> {
         let pairs = fields.iter().filter(|field| field.children.len() == 2);
-        pairs
-            .flat_map(|field| &field.children)
-            .map(|part| self.value(part))
-            .collect()
+        self.values(pairs.flat_map(|field| &field.children))
     }
 
     fn update_map(&mut self, map: &Node, fields: &[Node]) -> Expr {

@@ -1,6 +1,6 @@
 //! The function under construction: its code, and the variables that its names stand for.
 
-use deadlock_model::{Instr, Label, Name, Span, Var};
+use deadlock_model::{Expr, Instr, Label, Name, Span, Var};
 
 use super::assembler::Assembler;
 
@@ -78,7 +78,7 @@ impl Frame {
         self.merges[index] = Merge::Used(merged);
         for (position, source) in sources {
             let source = self.var_of(source);
-            self.code.copy_before(position, merged, source);
+            self.code.copy_before(position, merged, Expr::Var(source));
         }
         merged
     }

@@ -2,7 +2,7 @@
 
 mod assembler;
 mod binaries;
-mod build;
+pub(crate) mod build;
 mod builtins;
 mod calls;
 mod clauses;
@@ -16,7 +16,8 @@ mod patterns;
 mod records;
 
 use deadlock_model::{
-    Expr, FileId, Function, FunctionId, Gap, GapKind, Instr, ModuleId, Name, Span, Traits, Var,
+    Callee, Expr, FileId, Function, FunctionId, Gap, GapKind, Instr, ModuleId, Name, Span, Traits,
+    Var, elixir_module, plain_name,
 };
 use serde::{Deserialize, Serialize};
 
@@ -41,8 +42,46 @@ pub(crate) struct Unit {
     /// As [`Outline::is_incomplete`].
     #[serde(default)]
     pub is_incomplete: bool,
+    /// As [`Outline::is_elixir`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_elixir: bool,
     pub gaps: Vec<Gap>,
 }
+
+impl Unit {
+    pub fn has_export(&self, signature: Signature) -> bool {
+        self.exports.iter().any(|own| own.0 == signature)
+    }
+
+    /// The protocol and the type, if it is the module of a `defimpl`.
+    pub fn implementation(&self) -> Option<(Name, Name)> {
+        let protocol = self.behaviours.first().filter(|_| self.is_elixir)?;
+        let kind = self
+            .name
+            .strip_prefix(protocol.as_str())?
+            .strip_prefix('.')?;
+        Some((*protocol, Name::from(&elixir_module(plain_name(kind)))))
+    }
+
+    pub fn code(&self) -> impl Iterator<Item = &Instr> {
+        self.functions.iter().flat_map(|own| &own.code)
+    }
+
+    /// Its calls by name.
+    pub fn calls(&self) -> impl Iterator<Item = Call> {
+        self.code().filter_map(|instr| match instr {
+            Instr::Call { callee, args, .. }
+                if let Callee::Foreign { module, name, .. } = **callee =>
+            {
+                Some((module, name, args.len() as u32))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// A module, a function and its arity.
+pub type Call = (Name, Name, u32);
 
 /// What becomes of the value of an expression.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,6 +165,7 @@ pub(crate) fn lower(mut outline: Outline, options: &Options) -> Unit {
         behaviours: outline.behaviours,
         transforms: outline.transforms,
         is_incomplete: outline.is_incomplete,
+        is_elixir: outline.is_elixir,
         gaps,
     }
 }

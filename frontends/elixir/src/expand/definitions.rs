@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use deadlock_beam::library::PROTOCOL;
 use deadlock_beam::tree::Signature;
 use deadlock_model::Name;
 
@@ -65,14 +66,18 @@ impl Expander<'_> {
         let scope = Scope {
             env: scope.env.clone(),
             attributes: Some(self.module().attributes.clone()),
-            variables: Vec::new(),
+            ..Scope::default()
         };
         let add = |this: &mut Self, parameters: Vec<Ast>, guard: Option<&Ast>, body| {
+            let function = Some((name, parameters.len() as u32));
             let clause = Clause {
                 parameters: call.with(Form::List, parameters),
                 guard: guard.cloned(),
                 body,
-                scope: scope.clone(),
+                scope: Scope {
+                    function,
+                    ..scope.clone()
+                },
                 overrides: None,
             };
             this.store(kind, name, clause);
@@ -95,15 +100,10 @@ impl Expander<'_> {
         let plain = (parameters.iter().zip(&defaults)).map(|own| own.1.map_or(own.0, |own| own.0));
         match body {
             Some(body) => add(self, plain.cloned().collect(), guard, body),
-            None if self
+            None if self.module().behaviours.contains(&PROTOCOL.into()) => self
                 .module()
-                .behaviours
-                .contains(&super::modules::PROTOCOL.into()) =>
-            {
-                self.module()
-                    .callbacks
-                    .push((name, parameters.len() as u32))
-            }
+                .callbacks
+                .push((name, parameters.len() as u32)),
             None => {}
         }
         Some(())

@@ -5,6 +5,7 @@ use deadlock_model::{GapKind, Name, function_name};
 
 use super::matching::{is_known, is_truthy};
 use super::{Clause, Context, Expander, Origin, Role, Scope, functions, modules};
+use crate::kernel::{BITWISE, KERNEL};
 use crate::syntax::{Ast, Form, split_options};
 
 /// The work of one call of a function or a macro, with all that it calls.
@@ -171,7 +172,10 @@ impl Expander<'_> {
         match self.origin(signature, &scope.env) {
             Origin::Imported(module) => self.remote_call((module, name), arguments, code, scope),
             _ if crate::kernel::has(signature) => {
-                self.remote_call(("Elixir.Kernel".into(), name), arguments, code, scope)
+                self.remote_call((KERNEL.into(), name), arguments, code, scope)
+            }
+            _ if crate::kernel::in_erlang(BITWISE, signature).is_some() => {
+                self.remote_call((BITWISE.into(), name), arguments, code, scope)
             }
             _ => {
                 self.skip_macro(&format!("{name}/{}", signature.1), code, scope);
@@ -202,9 +206,14 @@ impl Expander<'_> {
             ("Elixir.Record", "defrecord" | "defrecordp", _) if self.is_in_body(scope) => {
                 let defined = self.define_record(name == "defrecord", arguments, scope);
                 if defined.is_none() {
-                    self.skip_macro("Record.defrecord", code, scope);
+                    let cause =
+                        "The fields of this record are not known, or its header was not found.";
+                    self.skip(code, GapKind::Construct, cause.into());
                 }
                 return defined;
+            }
+            ("Elixir.Record", "extract", [record, options]) => {
+                return self.extract_record(record, options, scope);
             }
             _ => {}
         }
@@ -447,7 +456,22 @@ impl Expander<'_> {
 }
 
 /// As much of `__ENV__` as is known.
-pub(super) fn environment(here: &Ast, scope: &Scope) -> Ast {
-    let entry = [here.atom_here("module"), here.atom_here(scope.env.module)];
-    here.with(Form::Map, [here.with(Form::Tuple, entry)])
+pub(crate) fn environment(here: &Ast, scope: &Scope) -> Ast {
+    let function = scope
+        .function
+        .map_or(here.atom_here("nil"), |(name, arity)| {
+            here.with(
+                Form::Tuple,
+                [here.atom_here(name), here.with(Form::Int(arity.into()), [])],
+            )
+        });
+    let entries = [
+        ("__struct__", here.atom_here("Elixir.Macro.Env")),
+        ("module", here.atom_here(scope.env.module)),
+        ("function", function),
+    ];
+    here.with(
+        Form::Map,
+        entries.map(|(key, value)| here.with(Form::Tuple, [here.atom_here(key), value])),
+    )
 }

@@ -15,7 +15,7 @@ const TIMELESS_MODULES: &str = "Elixir.Keyword Elixir.Map Elixir.MapSet dict gb_
     maps orddict ordsets queue sets";
 
 /// Whether its macros only give a value.
-pub(super) fn is_standard(module: &str) -> bool {
+pub(crate) fn is_standard(module: &str) -> bool {
     let modules = [
         "Application",
         "Bitwise",
@@ -47,17 +47,18 @@ pub(super) fn to_string(value: &Ast) -> Option<String> {
 
 /// Those of a list, a map or a range.
 pub(super) fn elements(value: &Ast) -> Option<Cow<'_, [Ast]>> {
-    let numbers = |range: &mut dyn Iterator<Item = i64>| {
-        Cow::from_iter(range.map(|own| value.with(Form::Int(own), [])))
-    };
     match (&value.form, value.children()) {
         (Form::Map, pairs) => Some(pairs.into()),
-        (Form::Charlist(text), _) => Some(numbers(&mut text.chars().map(|own| own as i64))),
+        (Form::Charlist(_), _) => Some(value.spelled_out().children().to_vec().into()),
         (Form::Unknown, [range]) => {
             let (first, last) = range.operands_of("..")?;
             let (first, last) = (first.int()?, last.int()?);
             let is_short = (0..MAX_RANGE).contains(&last.checked_sub(first)?);
-            is_short.then(|| numbers(&mut (first..=last)))
+            is_short.then(|| {
+                (first..=last)
+                    .map(|own| value.with(Form::Int(own), []))
+                    .collect()
+            })
         }
         _ => value.items().map(Cow::from),
     }
@@ -77,6 +78,10 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
     };
     match (plain_name(module), name, values) {
         ("Kernel", ..) => kernel(name, values, here),
+        ("Bitwise", ..) => int(bitwise(
+            crate::kernel::in_erlang(module, (name.into(), values.len() as u32))?,
+            values,
+        )),
         ("Access" | "Keyword" | "Map", _, [pairs, rest @ ..])
             if let Some(value) = keyed(name, pairs, rest, here) =>
         {
@@ -87,6 +92,8 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
         }
         ("Code", "ensure_loaded?", [_]) => Some(here.atom_here("true")),
         ("Atom" | "Integer", "to_string", [value]) => text(to_string(value)?),
+        ("String", "upcase", [value]) => text(to_string(value)?.to_uppercase()),
+        ("String", "downcase", [value]) => text(to_string(value)?.to_lowercase()),
         ("String", "to_atom" | "to_existing_atom", [value]) => {
             Some(here.atom_here(&*to_string(value)?))
         }
@@ -127,6 +134,20 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
     }
 }
 
+/// By its name in Erlang. A result that passes 64 bits is not computed.
+fn bitwise(name: &str, values: &[Ast]) -> Option<i64> {
+    let (a, b) = (values.first()?.int()?, values.last()?.int()?);
+    match (name, values.len()) {
+        ("bnot", 1) => Some(!a),
+        ("band", 2) => Some(a & b),
+        ("bor", 2) => Some(a | b),
+        ("bxor", 2) => Some(a ^ b),
+        ("bsl", 2) => a.checked_mul(2_i64.checked_pow(b.try_into().ok()?)?),
+        ("bsr", 2) => a.checked_shr(b.try_into().ok()?),
+        _ => None,
+    }
+}
+
 fn kernel(name: &str, values: &[Ast], here: &Ast) -> Option<Ast> {
     let truth = |holds: bool| Some(here.atom_here(if holds { "true" } else { "false" }));
     let int = |number: Option<i64>| Some(here.with(Form::Int(number?), []));
@@ -145,6 +166,8 @@ fn kernel(name: &str, values: &[Ast], here: &Ast) -> Option<Ast> {
         ("-", [a, b]) => int(a.int()?.checked_sub(b.int()?)),
         ("*", [a, b]) => int(a.int()?.checked_mul(b.int()?)),
         ("div", [a, b]) => int(a.int()?.checked_div(b.int()?)),
+        ("rem", [a, b]) => int(a.int()?.checked_rem(b.int()?)),
+        ("**", [a, b]) => int(a.int()?.checked_pow(b.int()?.try_into().ok()?)),
         ("length", [list]) => int(Some(list.items()?.len() as i64)),
         ("++", [a, b]) => Some(here.with(Form::List, [a.items()?, b.items()?].concat())),
         ("--", [a, b]) => {

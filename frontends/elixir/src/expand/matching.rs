@@ -1,6 +1,7 @@
 //! Patterns and comparisons at compile time. `None` means that the answer is not known.
 
 use super::{Expander, Scope};
+use crate::kernel::KERNEL;
 use crate::syntax::{Ast, Form};
 
 pub(super) fn is_known(value: &Ast) -> bool {
@@ -11,13 +12,40 @@ pub(super) fn is_truthy(value: &Ast) -> Option<bool> {
     is_known(value).then(|| !value.is_atom("nil") && !value.is_atom("false"))
 }
 
-/// Whether it is code, which to a macro is a tuple of three whose parts are not kept here.
+/// Whether it is code, which to a macro is a tuple of three.
 pub(super) fn is_code(value: &Ast) -> bool {
     use Form::{Atom, Charlist, Float, Int, List, Map, Text, Tuple};
     !matches!(
         value.form,
         Atom(_) | Int(_) | Float(_) | Text(_) | Charlist(_) | List | Tuple | Map
     )
+}
+
+/// The tuple that a macro sees for this code, for the forms that macros commonly take apart.
+fn as_tuple(code: &Ast) -> Option<Ast> {
+    let list = |parts: &[Ast]| code.with(Form::List, parts.iter().cloned());
+    let segment = |own: &Ast| match own.form {
+        Form::Text(_) => own.clone(),
+        _ => {
+            let text = own.remote_here(KERNEL, "to_string", [own.clone()]);
+            own.call_here("::", [text, own.with(Form::Var(("binary".into(), 0)), [])])
+        }
+    };
+    let (head, rest) = match (&code.form, code.children()) {
+        (Form::Interpolation, parts) => ("<<>>", code.with(Form::List, parts.iter().map(segment))),
+        (Form::Bits, parts) => ("<<>>", list(parts)),
+        (Form::Var((name, _)), _) => (name.as_str(), code.atom_here("nil")),
+        (Form::Call(name), arguments) => (name.as_str(), list(arguments)),
+        (Form::Alias(name), []) => {
+            let segments = name.split('.').map(|own| code.atom_here(own));
+            ("__aliases__", code.with(Form::List, segments))
+        }
+        _ => return None,
+    };
+    Some(code.with(
+        Form::Tuple,
+        [code.atom_here(head), code.with(Form::Unknown, []), rest],
+    ))
 }
 
 pub(super) fn equal(a: &Ast, b: &Ast) -> Option<bool> {
@@ -80,7 +108,28 @@ impl Expander<'_> {
                 equal(&self.evaluate(pinned, scope)?, value)
             }
             _ if !is_known(value) => None,
-            (Form::Tuple, [_, _, _]) | (Form::Map | Form::Struct, _) if is_code(value) => None,
+            (Form::Tuple, [_, _, _]) if is_code(value) => {
+                self.matches(pattern, &as_tuple(value)?, scope)
+            }
+            (Form::Map | Form::Struct, _) if is_code(value) => None,
+            (Form::Struct, [name, fields]) => Some(
+                self.matches(name, value.keyword("__struct__")?, scope)?
+                    && self.matches(fields, value, scope)?,
+            ),
+            (Form::Call(own), [start, rest]) if *own == "<>" => {
+                let (Form::Text(start), Form::Text(text)) = (&start.form, &value.form) else {
+                    return None;
+                };
+                match text.strip_prefix(&**start) {
+                    Some(left) => {
+                        self.matches(rest, &value.with(Form::Text(left.into()), []), scope)
+                    }
+                    None => Some(false),
+                }
+            }
+            (Form::List, _) if matches!(value.form, Form::Charlist(_)) => {
+                self.matches(pattern, &value.spelled_out(), scope)
+            }
             (Form::Tuple, parts) if value.form == Form::Tuple => {
                 self.matches_all((parts, None), value.children(), scope)
             }
@@ -98,7 +147,6 @@ impl Expander<'_> {
             (Form::List, parts) if value.form == Form::List => {
                 self.matches_all((parts, None), value.items()?, scope)
             }
-            (Form::List, _) if matches!(value.form, Form::Charlist(_)) => None,
             (Form::Tuple | Form::List, _) => Some(false),
             (Form::Map, entries) => entries.iter().try_fold(true, |all, entry| {
                 let (key, inner) = entry.pair()?;

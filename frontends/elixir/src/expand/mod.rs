@@ -22,6 +22,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{Ast, Form, Variable};
 pub(crate) use directives::{Env, Origin};
+pub(crate) use evaluate::environment;
+pub(crate) use functions::is_standard;
 pub(crate) use macros::Context;
 
 /// The steps and the nodes of syntax that the macros of one file may take.
@@ -29,7 +31,7 @@ pub(crate) const MAX_WORK: u64 = 3_000_000;
 
 type Attributes = FxHashMap<Name, Ast>;
 
-/// Finds a module of another file.
+/// Finds a module of another file, or a header by its path.
 pub(crate) type Lookup<'a> = &'a dyn Fn(Name) -> Option<Arc<Module>>;
 
 /// A module whose body has run, and whose functions are not expanded yet.
@@ -51,6 +53,16 @@ pub(crate) struct Module {
     overridden: FxHashMap<Signature, Name>,
     /// The macros that run at its end, each with the attribute that names it.
     last_macros: Vec<(Name, Name, Extent)>,
+}
+
+impl Module {
+    /// What stands for a header of Erlang: each record is an attribute that lists its fields.
+    pub fn of_records(records: impl Iterator<Item = (Name, Ast)>) -> Self {
+        Self {
+            attributes: Arc::new(records.collect()),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,6 +100,8 @@ pub(crate) struct Clause {
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
     pub env: Arc<Env>,
+    /// The function or macro that is being defined.
+    pub function: Option<Signature>,
     /// As they were at a definition. `None` in the body of a module, where they still change.
     attributes: Option<Arc<Attributes>>,
     variables: Vec<(Variable, Ast)>,

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use deadlock_beam::library::PROTOCOL;
 use deadlock_model::{GapKind, Name, plain_name};
 
 use super::directives::nested;
 use super::{Attributes, Expander, Module, Role, Scope, evaluate};
 use crate::syntax::{Ast, Form, Parsed, split_options};
-
-pub(super) use deadlock_beam::library::PROTOCOL;
 
 /// Whether it may add a function or a module.
 pub(super) fn is_definition(code: &Ast) -> bool {
@@ -56,12 +55,8 @@ impl Expander<'_> {
             );
             self.add_clause((Role::Function, true), &head, Some(body), &scope);
         }
-        let cause = "The function has a syntax error.";
-        let damage = parsed
-            .damaged
-            .iter()
-            .map(|own| (own.0, GapKind::Syntax, cause.into()));
-        self.module().gaps.extend(damage);
+        let errors = parsed.errors.iter();
+        (self.module().gaps).extend(errors.map(|own| (own.0, GapKind::Syntax, own.1.into())));
         let outside = std::mem::take(self.module());
         if self.order.is_empty() || !outside.gaps.is_empty() || !outside.definitions.is_empty() {
             self.finish(outside);
@@ -207,7 +202,7 @@ impl Expander<'_> {
         } else {
             "struct_functions"
         };
-        let kernel = Name::from("Elixir.Kernel");
+        let kernel = Name::from(crate::kernel::KERNEL);
         if self.definition(kernel, (functions.into(), 0)).is_some() {
             self.remote_call((kernel, functions.into()), &[], fields, scope);
         }

@@ -32,6 +32,31 @@ impl Expander<'_> {
         Some(name)
     }
 
+    pub(super) fn extract_record(
+        &mut self,
+        name: &Ast,
+        options: &Ast,
+        scope: &mut Scope,
+    ) -> Option<Ast> {
+        let (record, options) = (
+            self.evaluate(name, scope)?.atom()?,
+            self.evaluate(options, scope)?,
+        );
+        let Form::Text(path) = &options
+            .keyword("from")
+            .or(options.keyword("from_lib"))?
+            .form
+        else {
+            return None;
+        };
+        let fields = (self.lookup)((**path).into())?
+            .attributes
+            .get(&record)?
+            .clone();
+        self.charge(fields.size)
+            .then(|| fields.moved_to(self.place(name)))
+    }
+
     pub(super) fn record(
         &mut self,
         layout: &Ast,
@@ -44,13 +69,9 @@ impl Expander<'_> {
             let index = fields.keywords().position(|own| own.0 == key)?;
             Some(call.with(Form::Int(index as i64 + 1), []))
         };
-        let is_keywords = |own: &Ast| {
-            own.items()
-                .is_some_and(|all| all.len() == own.keywords().count())
-        };
         match arguments {
             [field] if let Some(key) = field.atom() => position(key),
-            [] | [_] if arguments.iter().all(is_keywords) => {
+            [] | [_] if arguments.iter().all(Ast::is_keyword_list) => {
                 let given = |key: &str| arguments.first().and_then(|own| own.keyword(key));
                 let value = |(key, default): (deadlock_model::Name, &Ast)| match given(&key)
                     .or(given("_"))
@@ -70,7 +91,7 @@ impl Expander<'_> {
             [record, field] if let Some(key) = field.atom() => {
                 Some(call.call_here("elem", [record.clone(), position(key)?]))
             }
-            [record, changes] if is_keywords(changes) => {
+            [record, changes] if changes.is_keyword_list() => {
                 changes
                     .keywords()
                     .try_fold(record.clone(), |record, (key, value)| {

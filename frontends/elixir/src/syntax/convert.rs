@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use deadlock_beam::tree::{Extent, MAX_DEPTH};
 use deadlock_model::{GapKind, Name, name};
-use tree_sitter::{Language, Node};
+use tree_sitter::{Language, Node, TreeCursor};
 
+use super::draft::Draft;
 use super::{Ast, Form, literals};
 
 /// Their operands are prose or types, and much of a file.
@@ -30,64 +31,84 @@ fn kind(node: Node) -> &'static str {
     known.map_or("ERROR", String::as_str)
 }
 
-fn extent(node: Node) -> Extent {
-    Extent {
-        start: node.start_byte() as u32,
-        end: node.end_byte() as u32,
-    }
-}
-
-/// The named children, without comments.
-fn parts(node: Node) -> Vec<Node> {
-    let mut cursor = node.walk();
-    let children = node.children(&mut cursor);
-    Vec::from_iter(children.filter(|own| own.is_named() && kind(*own) != "comment"))
-}
-
-fn unreadable(node: Node, cause: &str) -> Ast {
-    let form = Form::Unreadable(GapKind::Syntax, cause.into());
-    Ast::leaf(form, extent(node))
-}
-
-fn damaged(node: Node) -> Ast {
-    unreadable(node, "The code has a syntax error.")
-}
+/// What follows the head of a function whose body cannot be parsed.
+pub(super) const LOST_BODY: &str = ", do: __LOST__";
 
 pub(super) struct Converter<'t> {
-    text: &'t str,
+    draft: &'t Draft,
+    /// To make one for each node would cost an allocation.
+    cursor: TreeCursor<'t>,
     depth: u32,
 }
 
 impl<'t> Converter<'t> {
-    pub fn new(text: &'t str) -> Self {
-        Self { text, depth: 0 }
+    pub fn new(draft: &'t Draft, root: Node<'t>) -> Self {
+        Self {
+            draft,
+            cursor: root.walk(),
+            depth: 0,
+        }
     }
 
     fn text(&self, node: Node) -> &'t str {
-        self.text.get(node.byte_range()).unwrap_or_default()
+        self.draft.text.get(node.byte_range()).unwrap_or_default()
     }
 
-    pub fn convert(&mut self, node: Node) -> Ast {
-        if self.depth >= MAX_DEPTH {
-            return unreadable(node, "The code is nested too deeply.");
+    fn extent(&self, node: Node) -> Extent {
+        self.draft.extent(node.byte_range())
+    }
+
+    /// The named children, without comments.
+    fn parts(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
+        let is_part = |own: &Node| own.is_named() && kind(*own) != "comment";
+        node.children(&mut self.cursor).filter(is_part).collect()
+    }
+
+    /// The text of an operator, and its operands.
+    fn operation(&mut self, node: Node<'t>) -> Option<(&'t str, Vec<Node<'t>>)> {
+        let (mut operator, mut operands) = (None, Vec::with_capacity(2));
+        for child in node.children(&mut self.cursor) {
+            match child.is_named() {
+                true => operands.extend((kind(child) != "comment").then_some(child)),
+                false => operator = operator.or(Some(child)),
+            }
         }
-        let is_sequence = matches!(kind(node), "source" | "block" | "body");
+        Some((self.text(operator?), operands))
+    }
+
+    fn unreadable(&self, node: Node, cause: &str) -> Ast {
+        let form = Form::Unreadable(GapKind::Syntax, cause.into());
+        Ast::leaf(form, self.extent(node))
+    }
+
+    fn damaged(&self, node: Node) -> Ast {
+        self.unreadable(node, "The code has a syntax error.")
+    }
+
+    pub fn convert(&mut self, node: Node<'t>) -> Ast {
+        if self.depth >= MAX_DEPTH {
+            return self.unreadable(node, "The code is nested too deeply.");
+        }
+        let is_sequence = || matches!(kind(node), "source" | "block" | "body");
         let is_fault = |own: Node| own.is_error() || own.is_missing();
         if node.has_error()
-            && (is_fault(node) || (!is_sequence && node.children(&mut node.walk()).any(is_fault)))
+            && (is_fault(node) || (!is_sequence() && node.children(&mut node.walk()).any(is_fault)))
         {
-            return damaged(node);
+            return self.damaged(node);
         }
         self.depth += 1;
-        let converted = self.intact(node).unwrap_or_else(|| damaged(node));
+        let converted = self.intact(node).unwrap_or_else(|| self.damaged(node));
         self.depth -= 1;
         converted
     }
 
-    fn intact(&mut self, node: Node) -> Option<Ast> {
-        let text = self.text(node);
-        let leaf = |form| Some(Ast::leaf(form, extent(node)));
+    fn intact(&mut self, node: Node<'t>) -> Option<Ast> {
+        let (text, extent) = (self.text(node), self.extent(node));
+        let leaf = |form| Some(Ast::leaf(form, extent));
         let (form, children) = match kind(node) {
+            "identifier" if LOST_BODY.strip_suffix(text) == Some(", do: ") => {
+                return leaf(Form::Unknown);
+            }
             "identifier" | "operator_identifier" => return leaf(Form::Var((name(text), 0))),
             "atom" => return leaf(Form::Atom(name(text.get(1..)?))),
             "keyword" => return leaf(Form::Atom(name(text.trim_end().strip_suffix(':')?))),
@@ -100,15 +121,15 @@ impl<'t> Converter<'t> {
             "charlist" => return Some(as_charlist(self.string(node))),
             "quoted_atom" | "quoted_keyword" => return Some(as_atom(self.string(node))),
             "sigil" => return self.sigil(node),
-            "source" | "block" | "body" => return Some(self.sequence(node, &parts(node))),
+            "source" | "block" | "body" => return Some(self.block(node)),
             "list" | "keywords" => (Form::List, self.elements(node)),
-            "tuple" | "pair" => (Form::Tuple, self.all(&parts(node))),
-            "bitstring" => (Form::Bits, self.all(&parts(node))),
-            "access_call" => match parts(node)[..] {
+            "tuple" | "pair" => (Form::Tuple, self.inside(node)),
+            "bitstring" => (Form::Bits, self.inside(node)),
+            "access_call" => match self.parts(node)[..] {
                 [subject, key] => (Form::Index, self.all(&[subject, key])),
                 _ => return None,
             },
-            "anonymous_function" => (Form::Fn, self.all(&parts(node))),
+            "anonymous_function" => (Form::Fn, self.inside(node)),
             "stab_clause" => (Form::Clause, self.clause(node)?),
             "map" => self.map(node)?,
             "unary_operator" => self.unary(node)?,
@@ -117,14 +138,24 @@ impl<'t> Converter<'t> {
             "call" => self.call(node)?,
             _ => return None,
         };
-        Some(Ast::new(form, extent(node), children))
+        Some(Ast::new(form, extent, children))
     }
 
-    fn all(&mut self, nodes: &[Node]) -> Vec<Ast> {
+    fn all(&mut self, nodes: &[Node<'t>]) -> Vec<Ast> {
         nodes.iter().map(|own| self.convert(*own)).collect()
     }
 
-    fn alias(&self, node: Node) -> Name {
+    fn inside(&mut self, node: Node<'t>) -> Vec<Ast> {
+        let parts = self.parts(node);
+        self.all(&parts)
+    }
+
+    fn block(&mut self, node: Node<'t>) -> Ast {
+        let parts = self.parts(node);
+        self.sequence(node, &parts)
+    }
+
+    fn alias(&self, node: Node<'t>) -> Name {
         match self.text(node) {
             text if text.contains(char::is_whitespace) => {
                 name(&String::from_iter(text.split_whitespace()))
@@ -133,21 +164,21 @@ impl<'t> Converter<'t> {
         }
     }
 
-    fn sequence(&mut self, whole: Node, nodes: &[Node]) -> Ast {
+    fn sequence(&mut self, whole: Node<'t>, nodes: &[Node<'t>]) -> Ast {
         let mut steps = self.all(nodes);
         match &steps[..] {
             [first, ..] if first.form == Form::Clause => {
-                Ast::new(Form::Clauses, extent(whole), steps)
+                Ast::new(Form::Clauses, self.extent(whole), steps)
             }
             [only] if only.call_of("unquote_splicing").is_none() => steps.remove(0),
-            _ => Ast::new(Form::Block, extent(whole), steps),
+            _ => Ast::new(Form::Block, self.extent(whole), steps),
         }
     }
 
     /// Keywords at the end count as elements.
-    fn elements(&mut self, node: Node) -> Vec<Ast> {
+    fn elements(&mut self, node: Node<'t>) -> Vec<Ast> {
         let mut elements = Vec::new();
-        for part in parts(node) {
+        for part in self.parts(node) {
             let own = self.convert(part);
             match kind(part) == "keywords" && own.form == Form::List {
                 true => elements.extend_from_slice(own.children()),
@@ -157,14 +188,14 @@ impl<'t> Converter<'t> {
         elements
     }
 
-    fn clause(&mut self, node: Node) -> Option<Vec<Ast>> {
+    fn clause(&mut self, node: Node<'t>) -> Option<Vec<Ast>> {
         let (mut patterns, mut guard) = (node.child_by_field_name("left"), None);
         if let Some(guarded) = patterns.filter(|own| kind(*own) == "binary_operator") {
             patterns = guarded.child_by_field_name("left");
             guard = Some(self.convert(guarded.child_by_field_name("right")?));
         }
-        let head = extent(patterns.unwrap_or(node));
-        let mut patterns = self.all(&patterns.map(parts).unwrap_or_default());
+        let head = self.extent(patterns.unwrap_or(node));
+        let mut patterns = patterns.map(|own| self.inside(own)).unwrap_or_default();
         // The grammar may give the guard to the last pattern.
         if let Some((last, own)) = (patterns.last()).and_then(|own| own.operands_of("when")) {
             let (last, own) = (last.clone(), own.clone());
@@ -176,14 +207,14 @@ impl<'t> Converter<'t> {
         }
         let body = match node.child_by_field_name("right") {
             Some(body) => self.convert(body),
-            None => Ast::leaf(Form::Block, extent(node)),
+            None => Ast::leaf(Form::Block, self.extent(node)),
         };
         let parts = [Ast::new(Form::List, head, patterns), body];
         Some(parts.into_iter().chain(guard).collect())
     }
 
-    fn map(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
-        let all = parts(node);
+    fn map(&mut self, node: Node<'t>) -> Option<(Form, Vec<Ast>)> {
+        let all = self.parts(node);
         let find = |wanted| all.iter().copied().find(|own| kind(*own) == wanted);
         let mut entries = find("map_content").map_or(Vec::new(), |own| self.elements(own));
         let mut form = Form::Map;
@@ -200,19 +231,19 @@ impl<'t> Converter<'t> {
         }
         Some(match find("struct") {
             Some(own) => {
-                let name = self.convert(*parts(own).first()?);
+                let name = self.inside(own).into_iter().next()?;
                 (
                     Form::Struct,
-                    vec![name, Ast::new(form, extent(node), entries)],
+                    vec![name, Ast::new(form, self.extent(node), entries)],
                 )
             }
             None => (form, entries),
         })
     }
 
-    fn unary(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
-        let operator = self.text(node.child_by_field_name("operator")?);
-        let operand = *parts(node).last()?;
+    fn unary(&mut self, node: Node<'t>) -> Option<(Form, Vec<Ast>)> {
+        let (operator, operands) = self.operation(node)?;
+        let operand = *operands.last()?;
         if operator == "@"
             && let Some(target) = operand.child_by_field_name("target")
             && UNREAD_ATTRIBUTES.contains(&self.text(target))
@@ -229,37 +260,37 @@ impl<'t> Converter<'t> {
         })
     }
 
-    fn binary(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
-        let operator = self.text(node.child_by_field_name("operator")?);
-        let [left, right] = parts(node)[..] else {
+    fn binary(&mut self, node: Node<'t>) -> Option<(Form, Vec<Ast>)> {
+        let (operator, operands) = self.operation(node)?;
+        let [left, right] = operands[..] else {
             return None;
         };
         let operands = self.all(&[left, right]);
         if operator.starts_with("not") {
-            let test = Ast::new(Form::Call(name("in")), extent(node), operands);
+            let test = Ast::new(Form::Call(name("in")), self.extent(node), operands);
             return Some((Form::Call(name("not")), vec![test]));
         }
         Some((Form::Call(name(operator)), operands))
     }
 
-    fn dot(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
-        let [left, right] = parts(node)[..] else {
+    fn dot(&mut self, node: Node<'t>) -> Option<(Form, Vec<Ast>)> {
+        let [left, right] = self.parts(node)[..] else {
             return None;
         };
         let mut children = vec![self.convert(left)];
         if kind(right) == "alias" {
             return Some((Form::Alias(self.alias(right)), children));
         }
-        children.extend(self.all(&parts(right)));
+        children.extend(self.inside(right));
         Some((Form::Aliases, children))
     }
 
-    fn call(&mut self, node: Node) -> Option<(Form, Vec<Ast>)> {
-        let all = parts(node);
+    fn call(&mut self, node: Node<'t>) -> Option<(Form, Vec<Ast>)> {
+        let all = self.parts(node);
         let (target, rest) = all.split_first()?;
         let (form, mut children) = match kind(*target) {
             "identifier" => (Form::Call(name(self.text(*target))), Vec::new()),
-            "dot" => match parts(*target)[..] {
+            "dot" => match self.parts(*target)[..] {
                 [fun] => (Form::Apply, vec![self.convert(fun)]),
                 [subject, function] => {
                     let function = match kind(function) {
@@ -282,32 +313,33 @@ impl<'t> Converter<'t> {
             }
             match kind(*part) {
                 "do_block" => children.push(self.sections(*part)),
-                _ => children.extend(self.all(&parts(*part))),
+                _ => children.extend(self.inside(*part)),
             }
         }
         Some((form, children))
     }
 
     /// `do`, `else` and the others, as a keyword list.
-    fn sections(&mut self, node: Node) -> Ast {
-        let all = parts(node);
+    fn sections(&mut self, node: Node<'t>) -> Ast {
+        let all = self.parts(node);
         let is_section = |own: &Node| kind(*own).ends_with("_block");
         let (first, others) = all.split_at(all.iter().position(is_section).unwrap_or(all.len()));
-        let others = others.iter().map(|own| (*own, parts(*own)));
-        let section = |(own, steps): (Node, Vec<Node>)| {
+        let others = Vec::from_iter(others.iter().map(|own| (*own, self.parts(*own))));
+        let extent = self.extent(node);
+        let section = |(own, steps): (Node<'t>, Vec<Node<'t>>)| {
             if !kind(own).ends_with("_block") {
-                return damaged(own);
+                return self.damaged(own);
             }
             let body = self.sequence(own, &steps);
             let key = body.atom_here(name(kind(own).trim_end_matches("_block")));
-            Ast::new(Form::Tuple, extent(own), [key, body])
+            Ast::new(Form::Tuple, self.extent(own), [key, body])
         };
         let sections = std::iter::once((node, first.to_vec())).chain(others);
-        Ast::new(Form::List, extent(node), sections.map(section))
+        Ast::new(Form::List, extent, sections.map(section))
     }
 
     /// The content of any quotes.
-    fn string(&mut self, node: Node) -> Ast {
+    fn string(&mut self, node: Node<'t>) -> Ast {
         let is_heredoc = ["\"\"\"", "'''"].iter().any(|own| {
             let text = self.text(node).trim_end_matches(char::is_alphanumeric);
             text.len() > 6 && text.ends_with(own)
@@ -316,8 +348,9 @@ impl<'t> Converter<'t> {
         let margin = &closing_line[..closing_line.len() - closing_line.trim_start().len()];
         let line_start = format!("\n{}", if is_heredoc { margin } else { "" });
         let (mut pieces, mut text, mut is_first) = (Vec::new(), String::new(), true);
-        let piece = |text: &str| Ast::leaf(Form::Text(text.into()), extent(node));
-        for part in parts(node) {
+        let extent = self.extent(node);
+        let piece = |text: &str| Ast::leaf(Form::Text(text.into()), extent);
+        for part in self.parts(node) {
             match kind(part) {
                 "quoted_content" if self.text(part).contains('\n') => {
                     let lines = self.text(part).replace("\r\n", "\n");
@@ -331,13 +364,13 @@ impl<'t> Converter<'t> {
                 "quoted_content" => text += self.text(part),
                 "escape_sequence" => {
                     if literals::unescape(self.text(part), &mut text).is_none() {
-                        pieces.push(Ast::leaf(Form::Unknown, extent(part)));
+                        pieces.push(Ast::leaf(Form::Unknown, self.extent(part)));
                     }
                 }
                 "interpolation" => {
                     let before = std::mem::take(&mut text);
                     pieces.extend((!before.is_empty()).then(|| piece(&before)));
-                    pieces.push(self.sequence(part, &parts(part)));
+                    pieces.push(self.block(part));
                 }
                 _ => continue,
             }
@@ -347,11 +380,11 @@ impl<'t> Converter<'t> {
             return piece(&text);
         }
         pieces.extend((!text.is_empty()).then(|| piece(&text)));
-        Ast::new(Form::Interpolation, extent(node), pieces)
+        Ast::new(Form::Interpolation, self.extent(node), pieces)
     }
 
-    fn sigil(&mut self, node: Node) -> Option<Ast> {
-        let all = parts(node);
+    fn sigil(&mut self, node: Node<'t>) -> Option<Ast> {
+        let all = self.parts(node);
         let find = |wanted| all.iter().find(|own| kind(**own) == wanted);
         let letter = self.text(*find("sigil_name")?);
         let modifiers = find("sigil_modifiers").map_or("", |own| self.text(*own));
@@ -368,8 +401,13 @@ impl<'t> Converter<'t> {
                 content.with(Form::List, text.split_whitespace().map(word))
             }
             _ => {
+                // A macro gets even a plain text as the parts of a string.
+                let parts = match content.form {
+                    Form::Interpolation => content.clone(),
+                    _ => content.with(Form::Interpolation, [content.clone()]),
+                };
                 let modifiers = content.with(Form::Charlist(modifiers.into()), []);
-                content.call_here(&format!("sigil_{letter}"), [content.clone(), modifiers])
+                content.call_here(&format!("sigil_{letter}"), [parts, modifiers])
             }
         })
     }

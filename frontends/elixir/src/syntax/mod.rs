@@ -1,6 +1,8 @@
 //! Elixir as its macros see it: data and calls. No tree-sitter node leaves this module.
 
 mod convert;
+mod draft;
+mod layout;
 mod literals;
 mod parse;
 
@@ -90,7 +92,13 @@ impl Ast {
     }
 
     pub fn leaf(form: Form, extent: Extent) -> Self {
-        Self::new(form, extent, [])
+        Self {
+            form,
+            extent,
+            children: None,
+            size: 1,
+            depth: 1,
+        }
     }
 
     pub fn children(&self) -> &[Ast] {
@@ -182,6 +190,21 @@ impl Ast {
             .then(|| self.children())
     }
 
+    pub fn is_keyword_list(&self) -> bool {
+        self.form == Form::List && self.keywords().count() == self.children().len()
+    }
+
+    /// A charlist as the list of its codes. Anything else stays as it is.
+    pub fn spelled_out(&self) -> Self {
+        match &self.form {
+            Form::Charlist(text) => {
+                let codes = text.chars().map(|own| self.with(Form::Int(own as i64), []));
+                self.with(Form::List, codes)
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// The pairs of a keyword list or of a map, as far as their keys are atoms.
     pub fn keywords(&self) -> impl Iterator<Item = (Name, &Ast)> {
         let has_pairs = matches!(self.form, Form::List | Form::Map);
@@ -238,9 +261,7 @@ impl Ast {
 
 /// The arguments of a form such as `for` or `if`, and the keyword lists at their end as one.
 pub(crate) fn split_options(call: &Ast) -> (&[Ast], Ast) {
-    let is_options = |own: &&Ast| {
-        own.form == Form::List && own.size > 1 && own.keywords().count() == own.children().len()
-    };
+    let is_options = |own: &&Ast| own.size > 1 && own.is_keyword_list();
     let all = call.children();
     // The first argument is a subject, unless the form has none.
     let has_subject = call.call_of("quote").is_none() && all.len() > 1;

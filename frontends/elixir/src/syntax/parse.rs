@@ -4,20 +4,32 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use deadlock_beam::tree::Extent;
-use deadlock_model::Name;
+use deadlock_model::{GapKind, Name};
 use tree_sitter::{Parser, Tree};
 
-use super::Ast;
-use super::convert::Converter;
-
-const DEFINERS: [&str; 4] = ["def ", "defp ", "defmacro ", "defmacrop "];
-/// What may go on a definition without being indented further.
-const CONTINUATIONS: [&str; 8] = [")", "after", "catch", "do", "else", "end", "rescue", "when"];
+use super::convert::{Converter, LOST_BODY};
+use super::draft::{Draft, Edit};
+use super::{Ast, Form, layout};
 
 pub(crate) struct Parsed {
     pub root: Ast,
-    /// The clauses that are left out for a syntax error, each with the name of its function.
-    pub damaged: Vec<(Extent, Name)>,
+    /// The syntax errors that the tree does not show, each with its description.
+    pub errors: Vec<(Extent, &'static str)>,
+    /// The functions that have lost a clause to one.
+    pub damaged: Vec<Name>,
+}
+
+impl Parsed {
+    pub fn first_error(&self) -> Option<Extent> {
+        fn inside(code: &Ast) -> Option<Extent> {
+            match code.form {
+                Form::Unreadable(GapKind::Syntax, _) => Some(code.extent),
+                _ => code.children().iter().find_map(inside),
+            }
+        }
+        let errors = self.errors.iter().map(|own| own.0);
+        errors.chain(inside(&self.root)).min_by_key(|own| own.start)
+    }
 }
 
 fn tree(text: &[u8]) -> Tree {
@@ -56,51 +68,133 @@ fn disambiguated(text: &str) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn parse(text: &str) -> Parsed {
-    let mut rest = disambiguated(text);
-    let (mut whole, mut damaged) = (tree(&rest), Vec::new());
-    if whole.root_node().has_error() {
-        for (range, name) in clauses(text) {
-            if tree(&rest[range.clone()]).root_node().has_error() {
-                let (start, end) = (range.start as u32, range.end as u32);
-                damaged.push((Extent { start, end }, name));
-                rest[range].fill(b' ');
-            }
-        }
-        if !damaged.is_empty() {
-            whole = tree(&rest);
-        }
-    }
-    let root = Converter::new(text).convert(whole.root_node());
-    Parsed { root, damaged }
+/// The code of the edited text, and whether that is free of errors.
+fn attempt(text: &str, edits: Vec<Edit>) -> (Ast, bool) {
+    let draft = Draft::new(text, edits);
+    let tree = tree(&disambiguated(&draft.text));
+    let root = tree.root_node();
+    (
+        Converter::new(&draft, root).convert(root),
+        !root.has_error(),
+    )
 }
 
-/// The clauses of functions, as their indentation shows them.
-fn clauses(text: &str) -> Vec<(Range<usize>, Name)> {
-    let (mut found, mut offset): (Vec<(Range<usize>, Name)>, _) = (Vec::new(), 0);
-    let mut open_indentation = None;
-    for line in text.split_inclusive('\n') {
-        let (code, indentation) = (line.trim(), line.len() - line.trim_start().len());
-        let (start, end) = (offset + indentation, offset + indentation + code.len());
-        offset += line.len();
-        if code.is_empty() {
-            continue;
-        }
-        let goes_on = |open: usize| {
-            indentation > open
-                || (indentation == open && CONTINUATIONS.iter().any(|own| code.starts_with(own)))
-        };
-        if let Some((clause, _)) = found.last_mut()
-            && open_indentation.is_some_and(goes_on)
-        {
-            clause.end = end;
-            continue;
-        }
-        let head = DEFINERS.iter().find_map(|own| code.strip_prefix(own));
-        open_indentation = head.map(|_| indentation);
-        let is_in_name = |own: char| own.is_alphanumeric() || "_?!".contains(own);
-        let name = head.and_then(|own| own.trim_start().split(|own| !is_in_name(own)).next());
-        found.extend(name.map(|own| (start..end, own.into())));
+pub(crate) fn parse(text: &str) -> Parsed {
+    let lines = layout::lines(text);
+    let prose = layout::prose(&lines).into_iter().map(|own| (own, ""));
+    // A wrong cut shows as an error.
+    let (root, is_intact) = match attempt(text, prose.collect()) {
+        (_, false) => attempt(text, Vec::new()),
+        intact => intact,
+    };
+    let whole = Parsed {
+        root,
+        errors: Vec::new(),
+        damaged: Vec::new(),
+    };
+    match is_intact {
+        true => whole,
+        false => repaired(text, &lines).unwrap_or(whole),
     }
-    found
+}
+
+fn is_inside(clauses: &[layout::Clause], place: usize) -> bool {
+    let next = clauses.partition_point(|own| own.range.end <= place);
+    clauses.get(next).is_some_and(|own| own.range.start < place)
+}
+
+/// With the `end`s that the indentation calls for, or else without the bodies of broken functions.
+fn repaired(text: &str, lines: &[layout::Line]) -> Option<Parsed> {
+    let is_broken = |code: &str| tree(&disambiguated(code)).root_node().has_error();
+    let (broken, intact): (Vec<_>, Vec<_>) = (layout::clauses(text, lines).into_iter())
+        .partition(|own| is_broken(&text[own.range.clone()]));
+    // A clause that parses is only indented oddly.
+    let mut ends = layout::missing_ends(lines);
+    ends.retain(|own| !is_inside(&intact, own.0.start));
+    let extent = |range: &Range<usize>| Extent {
+        start: range.start as u32,
+        end: range.end as u32,
+    };
+    let with = |ends: &[(Range<usize>, usize)], clauses: &[layout::Clause]| {
+        let (mut edits, mut errors) = (Vec::new(), Vec::new());
+        for clause in clauses {
+            let has_head =
+                |end: &usize| !is_broken(&[&text[clause.range.start..*end], LOST_BODY].concat());
+            edits.push(match clause.head_end.filter(has_head) {
+                Some(end) => (end..clause.range.end, LOST_BODY),
+                None => (clause.range.clone(), ""),
+            });
+            errors.push((extent(&clause.range), "The function has a syntax error."));
+        }
+        for (keyword, at) in ends
+            .iter()
+            .filter(|own| !is_inside(clauses, own.0.start) && !is_inside(clauses, own.1))
+        {
+            edits.push((*at..*at, "\nend"));
+            errors.push((
+                extent(keyword),
+                "This `do` has no `end`. One is assumed where its indentation stops.",
+            ));
+        }
+        let (root, is_intact) = attempt(text, edits);
+        let damaged = clauses.iter().map(|own| own.name).collect();
+        (
+            Parsed {
+                root,
+                errors,
+                damaged,
+            },
+            is_intact,
+        )
+    };
+    let mut repairs = [(&ends[..], &[][..]), (&[], &broken), (&ends, &broken)].into_iter();
+    let intact = repairs.find_map(|own| Some(with(own.0, own.1)).filter(|own| own.1));
+    Some(
+        intact
+            .or_else(|| (!broken.is_empty()).then(|| with(&[], &broken)))?
+            .0,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each leaf in its place, except for what prose leaves or moves: an empty block, and the key of a block.
+    fn forms(code: &Ast) -> Vec<(Form, u32)> {
+        let own = (code.form != Form::Block && code.size == 1 && !code.is_atom("do"))
+            .then(|| (code.form.clone(), code.extent.start));
+        own.into_iter()
+            .chain(code.children().iter().flat_map(forms))
+            .collect()
+    }
+
+    #[test]
+    fn prose_is_cut_without_moving_the_code() {
+        let text = "# A comment.
+defmodule Shop do
+  @moduledoc ~S\"\"\"
+  def not_code, do: 1
+  \"\"\"
+  @type t ::
+          :open
+          | :closed
+  @spec name(t) :: String.t()
+  def name(state) do
+    \"\"\"
+    # Text.
+    @spec text :: t
+    \"\"\" <> \"a
+    #{state}\"
+  end
+end
+";
+        let cuts = layout::prose(&layout::lines(text)).into_iter();
+        let words = Vec::from_iter(cuts.map(|own| text[own].split(' ').next().unwrap()));
+        assert_eq!(words, ["#", "@moduledoc", "@type", "@spec"]);
+        assert_eq!(
+            forms(&parse(text).root),
+            forms(&attempt(text, Vec::new()).0)
+        );
+    }
 }

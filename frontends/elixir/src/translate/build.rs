@@ -52,9 +52,17 @@ impl At {
         )
     }
 
-    pub fn call(self, module: &str, name: &str, arguments: impl IntoIterator<Item = Node>) -> Node {
+    pub fn call(
+        self,
+        module: &str,
+        function: &str,
+        arguments: impl IntoIterator<Item = Node>,
+    ) -> Node {
         self.apply(
-            self.node(Kind::Remote, [self.atom(module), self.atom(name)]),
+            self.node(
+                Kind::Remote,
+                [module, function].map(|own| self.atom(deadlock_model::name(own))),
+            ),
             arguments,
         )
     }

@@ -5,10 +5,9 @@ use deadlock_model::{Name, Prim, function_name};
 
 use super::Translator;
 use super::build::At;
-use crate::expand::{Context, Definition, Origin, Role};
+use crate::expand::{Context, Definition, Origin, Role, environment, is_standard};
+use crate::kernel::{BITWISE, KERNEL};
 use crate::syntax::{Ast, Form};
-
-const KERNEL: &str = "Elixir.Kernel";
 
 impl Translator<'_, '_> {
     pub(super) fn is_function(&mut self, signature: Signature) -> bool {
@@ -48,13 +47,11 @@ impl Translator<'_, '_> {
         let module = match self.expander.origin(signature, &self.scope.env) {
             Origin::Imported(module) if !is_special => module,
             _ if is_in_kernel => KERNEL.into(),
-            _ if crate::kernel::in_erlang("Elixir.Bitwise", signature).is_some() => {
-                "Elixir.Bitwise".into()
-            }
+            _ if crate::kernel::in_erlang(BITWISE, signature).is_some() => BITWISE.into(),
             Origin::Presumed(module) => module,
             _ => {
                 let cause = format!(
-                    "{name}/{} is a macro that is not expanded, or has no source here.",
+                    "{name}/{} is not defined here, unless by a macro or an import that has no source or is not expanded.",
                     signature.1
                 );
                 return Some(self.unexpanded(
@@ -98,7 +95,7 @@ impl Translator<'_, '_> {
         {
             return Some(node);
         }
-        if let ("Elixir.Kernel", "struct" | "struct!", [kind, fields @ ..]) =
+        if let (KERNEL, "struct" | "struct!", [kind, fields @ ..]) =
             (module.as_str(), name.as_str(), arguments)
             && let Some(kind) = self.module_named(kind)
         {
@@ -113,11 +110,6 @@ impl Translator<'_, '_> {
             let arguments = self.expressions(arguments);
             return Some(self.enumerate(at, name, arguments));
         }
-        if module == "Elixir.File" && name.ends_with('!') && name != "stream!" {
-            let failure = at.call(KERNEL, "$may_fail", [at.atom("Elixir.File.Error")]);
-            let call = at.call(&module, &name, self.expressions(arguments));
-            return Some(self.sharing(call, |_, result| at.body([failure, result])));
-        }
         if module == "Elixir.Logger" {
             // A fun gives the message.
             let message = |own: &Ast| match own.form {
@@ -130,6 +122,12 @@ impl Translator<'_, '_> {
         // Only a macro can be in a guard or a pattern, so code from one needs no `require` there.
         let may_be_macro =
             module == KERNEL || self.context != Context::Body || self.scope.env.requires(module);
+        // The prelude has all the macros of a standard module, except those that are built in.
+        let is_function = self.context == Context::Body
+            && match module.as_str() {
+                KERNEL => crate::kernel::is_function(signature),
+                other => is_standard(other),
+            };
         let known = may_be_macro.then(|| {
             let ask = |own: &crate::expand::Module| own.definitions.get(&signature).cloned();
             self.expander.inspect(module, ask).flatten()
@@ -138,7 +136,7 @@ impl Translator<'_, '_> {
             Some(Some(own)) if own.role != Role::Function => {
                 self.macro_call((module, name), &own, arguments, code)
             }
-            Some(None) if module != "erlang" => {
+            Some(None) if !is_function && module != "erlang" => {
                 self.unexpanded((module, name), arguments, code, None)
             }
             _ => at.call(&module, &name, self.expressions(arguments)),
@@ -154,7 +152,7 @@ impl Translator<'_, '_> {
     ) -> Node {
         let context = (&self.scope, self.context);
         let Some(expansion) = self.expander.expand(definition, arguments, code, context) else {
-            let cause = not_expanded(target, arguments);
+            let cause = format!("The macro {} is not expanded.", shown(target, arguments));
             return self.unexpanded((module, name), arguments, code, Some(&cause));
         };
         if module != KERNEL {
@@ -173,7 +171,13 @@ impl Translator<'_, '_> {
     ) -> Node {
         let at = At(code.extent);
         let cause = |is_needed: bool| {
-            (cause.map(String::from)).or_else(|| is_needed.then(|| not_expanded(target, arguments)))
+            let guess = || {
+                format!(
+                    "{} seems to be a macro, and its source is not here.",
+                    shown(target, arguments)
+                )
+            };
+            (cause.map(String::from)).or_else(|| is_needed.then(guess))
         };
         match self.context {
             Context::Pattern => {
@@ -194,7 +198,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// `subject.name`. It is taken for a key, unless the subject is a module or the name tells otherwise.
+    /// `subject.name`. Unless the subject is a module or the name tells otherwise, the linker decides what it is.
     pub(super) fn field(&mut self, subject: &Ast, name: Name, code: &Ast) -> Option<Node> {
         let at = At(code.extent);
         if self.module_named(subject).is_some()
@@ -202,38 +206,12 @@ impl Translator<'_, '_> {
         {
             return self.remote_call(subject, name, &[], code);
         }
-        if name == "module" && subject.as_call().is_some_and(|own| own.0 == "__ENV__") {
-            return Some(at.atom(self.module.name));
+        if subject.as_call().is_some_and(|own| own.0 == "__ENV__")
+            && let Some(value) = environment(code, &self.scope).keyword(&name)
+        {
+            return Some(self.expression(value));
         }
-        let subject = self.expression(subject);
-        let key = move |map| at.primitive(Prim::MapGet, [at.atom(name), map]);
-        if !self.module.callbacks.contains(&(name, 0)) || self.context != Context::Body {
-            return Some(self.checked("$has_keys", subject, key));
-        }
-        Some(self.sharing(subject, |_, subject| {
-            let call = at.apply(at.node(Kind::Remote, [subject.clone(), at.atom(name)]), []);
-            let clauses = [
-                at.clause(at.leaf(Kind::Map), key(subject.clone())),
-                at.clause(at.wildcard(), call),
-            ];
-            at.node(Kind::Case, [subject].into_iter().chain(clauses))
-        }))
-    }
-
-    /// Shows the value to a function of the model of Kernel, before it is used.
-    pub(super) fn checked(
-        &mut self,
-        check: &str,
-        value: Node,
-        using: impl FnOnce(Node) -> Node,
-    ) -> Node {
-        let at = At(value.extent);
-        match self.context {
-            Context::Body => self.sharing(value, |_, value| {
-                at.body([at.call(KERNEL, check, [value.clone()]), using(value)])
-            }),
-            _ => using(value),
-        }
+        Some(at.primitive(Prim::MapGet, [at.atom(name), self.expression(subject)]))
     }
 
     /// A step whose value is dropped. Nobody reads a key for nothing.
@@ -295,10 +273,6 @@ impl Translator<'_, '_> {
     }
 }
 
-fn not_expanded((module, name): (Name, Name), arguments: &[Ast]) -> String {
-    format!(
-        "The macro {}/{} is not expanded.",
-        function_name(&module, &name),
-        arguments.len()
-    )
+fn shown((module, name): (Name, Name), arguments: &[Ast]) -> String {
+    format!("{}/{}", function_name(&module, &name), arguments.len())
 }

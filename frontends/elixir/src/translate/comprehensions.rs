@@ -56,7 +56,7 @@ impl Translator<'_, '_> {
             list = at.call("Elixir.Enum", "uniq", [list]);
         }
         Some(match target {
-            Some(target) => at.call("Elixir.Enum", "into", [list, target]),
+            Some(target) => self.enumerate(at, "into".into(), vec![list, target]),
             None => list,
         })
     }

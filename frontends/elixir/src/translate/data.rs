@@ -51,6 +51,9 @@ impl Translator<'_, '_> {
                 self.new_struct(module, fields, false)?
             }
             (Form::Bits, segments) => self.bits(segments, at),
+            (Form::Interpolation, [only]) if matches!(only.form, Form::Text(_)) => {
+                self.expression(only)
+            }
             (Form::Interpolation, parts) if self.context != Context::Pattern => {
                 let parts = parts.iter().map(|own| self.string_of(own));
                 at.primitive(Prim::BytesConcat, parts)
@@ -110,14 +113,12 @@ impl Translator<'_, '_> {
         Some(at.node(Kind::Map, entries))
     }
 
-    /// What `to_string` gives for a string, an atom or an integer. For anything else it is an unknown.
+    /// What `to_string` gives for a string, an atom or an integer. The linker adds what it does for a struct.
     pub(super) fn string_of(&mut self, code: &Ast) -> Node {
         let (at, value) = (At(code.extent), self.expression(code));
         match value.kind {
             Kind::BinaryText(_) | Kind::Primitive(Prim::BytesConcat) => value,
-            _ => self.checked("$is_plain_text", value, |value| {
-                at.primitive(Prim::TextToBytes, [at.primitive(Prim::ToText, [value])])
-            }),
+            _ => at.primitive(Prim::TextToBytes, [at.primitive(Prim::ToText, [value])]),
         }
     }
 }

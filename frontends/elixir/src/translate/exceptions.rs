@@ -46,17 +46,18 @@ impl Translator<'_, '_> {
                 at.call(&module, "exception", [argument])
             }
             (Some(module), []) => self.new_struct(module, &code.with(Form::List, []), true)?,
-            (Some(module), [fields])
-                if fields.form == Form::List
-                    && fields.keywords().count() == fields.children().len() =>
-            {
+            (Some(module), [fields]) if fields.is_keyword_list() => {
                 self.new_struct(module, fields, true)?
             }
             (Some(module), [text]) => self.new_struct(module, &with_message(text), true)?,
             (None, []) if is_text(first) => {
                 self.new_struct("Elixir.RuntimeError".into(), &with_message(first), true)?
             }
-            _ => at.call("Elixir.Kernel", "$exception", self.expressions(arguments)),
+            _ => at.call(
+                crate::kernel::KERNEL,
+                "$exception",
+                self.expressions(arguments),
+            ),
         };
         Some(at.call("erlang", "error", [exception]))
     }

@@ -98,12 +98,7 @@ impl Translator<'_, '_> {
         if let (Form::Unknown, [call]) = (&all.form, all.children()) {
             all = call.clone();
         }
-        if let Form::Charlist(text) = &all.form {
-            all = all.with(
-                Form::List,
-                text.chars().map(|own| all.with(Form::Int(own as i64), [])),
-            );
-        }
+        let all = all.spelled_out();
         let is_plain = |own: &Ast| {
             own.size == 1 || self.context != Context::Body || own.call_of("@").is_some()
         };

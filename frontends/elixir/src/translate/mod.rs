@@ -50,6 +50,7 @@ pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
     let mut outline = Outline::new(module.name, false);
     let behaviours = module.behaviours.iter();
     outline.behaviours = behaviours.map(|own| library::otp_behaviour(*own)).collect();
+    outline.is_elixir = true;
     outline.is_incomplete = module.is_open;
     outline.callbacks = module.callbacks.clone();
     for (extent, kind, cause) in &module.gaps {

@@ -45,6 +45,12 @@ impl Translator<'_, '_> {
             let items = arguments.remove(0);
             arguments.insert(0, at.call(STREAM, "$force", [items]));
         }
-        at.call("Elixir.Enum", &name, arguments)
+        match (name.as_str(), &arguments[..]) {
+            // It runs no implementation of `Collectable`, of which the model would be suspected.
+            ("into", [_, target]) if target.kind == Kind::Map && target.children.is_empty() => {
+                at.call("Elixir.Enum", "$into_map", arguments)
+            }
+            _ => at.call("Elixir.Enum", &name, arguments),
+        }
     }
 }
