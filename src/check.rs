@@ -25,13 +25,10 @@ pub fn run(arguments: &Check) -> anyhow::Result<Status> {
     };
     results.write(arguments.common.output.as_deref())?;
     let gaps = distinct_gaps(&reports);
-    if arguments.common.list_gaps {
-        tell(&summary::gaps(&gaps));
-    }
     tell(&summary::cautions(
         reports.iter().flat_map(|report| &report.cautions),
     ));
-    tell(&summary::refusals(&gaps));
+    tell(&summary::gap_lines(&gaps, arguments.common.list_gaps));
     if let Some(counts) = summary::gap_counts(&gaps) {
         tell(&format!("{counts}\n"));
     }

@@ -99,9 +99,6 @@ fn report_scan(
     if arguments.list_modules {
         tell(&modules::table(&report.modules));
     }
-    if arguments.common.list_gaps {
-        tell(&summary::gaps(&report.gaps));
-    }
     if arguments.list_dismissed {
         tell(&summary::unreported(report));
     }
@@ -110,7 +107,10 @@ fn report_scan(
     }
     tell(&summary::cautions(&report.cautions));
     tell(&summary::faulty_suppressions(report));
-    tell(&summary::refusals(&report.gaps));
+    tell(&summary::gap_lines(
+        &report.gaps,
+        arguments.common.list_gaps,
+    ));
     tell(&summary::line(report));
 
     let levels = report.findings.iter().map(|finding| finding.level());

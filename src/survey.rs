@@ -47,10 +47,7 @@ pub fn timeouts(arguments: &Timeouts) -> anyhow::Result<Status> {
 
 fn finish(subject: &Subject, results: String, report: &ScanReport) -> anyhow::Result<Status> {
     Results::Plain(results).write(subject.common.output.as_deref())?;
-    if subject.common.list_gaps {
-        tell(&summary::gaps(&report.gaps));
-    }
-    tell(&summary::refusals(&report.gaps));
+    tell(&summary::gap_lines(&report.gaps, subject.common.list_gaps));
     tell(&summary::line(report));
     Ok(match has_refusal(&report.gaps) {
         true => Status::CouldNotRun,

@@ -38,7 +38,6 @@ pub(crate) fn rule_text(rule: Rule) -> &'static RuleText {
         Rule::Assertion => &ASSERTION,
         Rule::DataRace => &DATA_RACE,
         Rule::UnansweredCall => &UNANSWERED_CALL,
-        _ => unreachable!("a test checks that every rule has a text"),
     }
 }
 

@@ -49,18 +49,14 @@ pub fn line(report: &ScanReport) -> String {
 
 /// A sentence that counts the gaps, if there are any.
 pub fn gap_counts(gaps: &[Gap]) -> Option<String> {
-    let of_kind = |kind| gaps.iter().filter(|gap| gap.kind == kind).count();
-    let files: BTreeSet<_> = gaps
-        .iter()
-        .filter(|gap| !matches!(gap.kind, GapKind::Wait | GapKind::Target))
-        .map(|gap| &gap.location.source.path)
-        .collect();
+    let (targets, others): (Vec<_>, Vec<_>) =
+        gaps.iter().partition(|gap| gap.kind == GapKind::Target);
+    let files = BTreeSet::from_iter(others.iter().map(|gap| &gap.location.source.path));
     (!gaps.is_empty()).then(|| {
         format!(
-            "Not fully understood: {}, {}, {} (see --list-gaps).",
+            "Not fully understood: {}, {} (see --list-gaps).",
             counted(files.len(), "file"),
-            counted(of_kind(GapKind::Wait), "wait"),
-            counted(of_kind(GapKind::Target), "target"),
+            counted(targets.len(), "target"),
         )
     })
 }
@@ -68,20 +64,23 @@ pub fn gap_counts(gaps: &[Gap]) -> Option<String> {
 pub fn gaps(gaps: &[Gap]) -> String {
     let entry = |gap: &Gap| {
         let kind = match gap.kind {
-            GapKind::UnreadableFile => "unreadable file",
+            GapKind::UnreadableFile => "file left out",
             GapKind::Syntax => "syntax",
             GapKind::MissingHeader => "missing header",
             GapKind::Target => "unknown target",
-            GapKind::Wait => "unexamined wait",
-            _ => "not understood",
+            GapKind::Construct => "not understood",
+            GapKind::Refused => "refused",
         };
         printable(&format!("{}: {kind}: {}", place(&gap.location), gap.detail)) + "\n"
     };
     gaps.iter().map(entry).collect()
 }
 
-/// A line for each file that was left out.
-pub fn refusals(gaps: &[Gap]) -> String {
+/// A line for each gap if all are wanted, and else for each file that was left out.
+pub fn gap_lines(gaps: &[Gap], lists_all: bool) -> String {
+    if lists_all {
+        return self::gaps(gaps);
+    }
     let entry = |gap: &Gap| {
         let level = match gap.kind {
             GapKind::Refused => "error",
@@ -144,12 +143,6 @@ pub fn unreported(report: &ScanReport) -> String {
     let mut lines = Vec::new();
     for own in &report.dismissed {
         lines.push((&own.location, dismissed(std::slice::from_ref(own))));
-    }
-    for gap in report.gaps.iter().filter(|gap| gap.kind == GapKind::Wait) {
-        lines.push(entry(
-            &gap.location,
-            format!("not examined: {}", gap.detail),
-        ));
     }
     for own in &report.suppressed {
         let (comment, finding) = (place(&own.comment), named(&own.finding));

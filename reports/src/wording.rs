@@ -52,7 +52,7 @@ pub fn headline(finding: &Finding) -> String {
             )
         }
         Rule::Assertion => format!("in some schedule, {name} {awaits}"),
-        _ => format!("{name} {can} wait forever for {awaits}"),
+        Rule::Starvation => format!("{name} {can} wait forever for {awaits}"),
     }
 }
 

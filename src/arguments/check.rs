@@ -9,6 +9,8 @@ use deadlock_analyzer::{Claim, Error, Fairness, ProofRule, Queues, Settings};
 use super::Common;
 
 #[derive(Args)]
+// It has no cache, but takes the same options as a scan so that one command line serves both.
+#[command(mut_arg("no_cache", |flag| flag.hide(true)), mut_arg("cache_dir", |flag| flag.hide(true)))]
 pub struct Check {
     /// The files and folders that hold the program
     #[arg(value_name = "PATH", required = true)]

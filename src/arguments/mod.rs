@@ -22,7 +22,7 @@ Exit status:
   0  nothing was found at or above --fail-on
   1  there are findings, or a claim is violated
   2  could not run
-  3  a bound ended the search with nothing found (check only)";
+  3  nothing was found, but a bound was hit or code was not understood (check only)";
 
 /// Finds deadlocks in Erlang, Elixir, Ada and C source code, without running it.
 #[derive(Parser)]
@@ -36,7 +36,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Explore every schedule of a whole program, from its entry function
+    /// Explore the schedules of a whole program from its entry function, and say whether it is safe
     #[command(after_help = EXIT_STATUS)]
     Check(Box<Check>),
     /// Write the script that completes this command in a shell

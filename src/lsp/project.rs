@@ -33,8 +33,10 @@ impl Project {
         baseline_file: Option<PathBuf>,
         cache_dir: PathBuf,
     ) -> Self {
-        let mut settings = Settings::default();
-        settings.cache_dir = Some(cache_dir);
+        let settings = Settings {
+            cache_dir: Some(cache_dir),
+            ..Settings::default()
+        };
         Self {
             config,
             baseline_file,

@@ -105,6 +105,13 @@ fn what_was_not_followed_is_never_safe() {
 }
 
 #[test]
+fn a_call_of_code_without_source_is_listed_as_a_gap() {
+    let source = "-module(m).\n-export([main/0]).\nmain() ->\n    vendor:go().\n";
+    let run = Project::new(&[("m.erl", source)]).run(&["check", ".", "--list-gaps"]);
+    assert_contains(&run.stderr, "m.erl:4: unknown target: This calls code");
+}
+
+#[test]
 fn a_hang_that_rests_on_an_uncomputed_value_is_not_confirmed() {
     let body = r#"case string:uppercase("a") of "A" -> ok; _ -> receive never -> ok end end"#;
     assert_eq!(verdict_on(body), "safe");

@@ -22,8 +22,10 @@ next() -> receive Message -> Message end.
     );
     let project = Project::new(&[("order.erl", &source)]);
     for reduction in [true, false] {
-        let mut settings = Settings::default();
-        settings.reduction = reduction;
+        let settings = Settings {
+            reduction,
+            ..Settings::default()
+        };
         let reports = deadlock_analyzer::check(&[project.path().into()], None, &settings).unwrap();
         assert_eq!(reports.len(), 1);
         assert_eq!(reports[0].verdict, CheckVerdict::Safe);

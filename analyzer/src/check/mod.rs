@@ -174,6 +174,7 @@ impl<'a> Subject<'a> {
         }
         let mut gaps = coverage::unread(sources);
         gaps.extend(coverage::imprecisions(sources, &outcome));
+        gaps.extend(coverage::unknown_calls(sources, &outcome));
         let confirmed = || {
             findings
                 .iter()

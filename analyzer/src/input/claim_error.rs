@@ -4,7 +4,6 @@ use deadlock_ltl::Span;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{option}: {message}")]
-#[non_exhaustive]
 pub struct ClaimError {
     /// The option that holds the text, such as `--ltl`.
     pub option: &'static str,

@@ -4,7 +4,6 @@ use std::io;
 use std::path::PathBuf;
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("cannot read {}", path.display())]
     Read { path: PathBuf, source: io::Error },

@@ -5,7 +5,6 @@ use deadlock_c::Unit;
 use crate::{Error, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum MemoryModel {
     SequentialConsistency,
     ReleaseAcquire,

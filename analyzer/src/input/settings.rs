@@ -8,7 +8,6 @@ pub use deadlock_beam::Declaration;
 use crate::{Claim, MemoryModel, Queues};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Settings {
     pub include_dirs: Vec<PathBuf>,
     /// Macros by name. A value is source text, and none means `true` in Erlang and 1 in C.

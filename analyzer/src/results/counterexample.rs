@@ -8,7 +8,6 @@ use crate::results::sources::Sources;
 use crate::{Claim, Participant, Queues, Step};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ClaimResult {
     pub claim: Claim,
     pub queues: Queues,
@@ -17,7 +16,6 @@ pub struct ClaimResult {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Counterexample {
     /// One that has a wait never gets past it, or under a proof rule is at it in the last state.
     pub participants: Vec<Participant>,

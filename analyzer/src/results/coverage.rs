@@ -53,6 +53,18 @@ pub(crate) fn imprecisions(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
     imprecisions.chain(loops).collect()
 }
 
+/// The calls that keep a closed program from being safe. A scan assumes that they return.
+pub(crate) fn unknown_calls(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
+    let gap = |site: &Site| {
+        Some(Gap {
+            location: sources.site(*site)?,
+            kind: GapKind::Target,
+            detail: "This calls code that has neither source nor a model.".into(),
+        })
+    };
+    outcome.unknown_calls.iter().filter_map(gap).collect()
+}
+
 /// A process that goes round for ever never leaves the outermost loop that it is in.
 fn endless_loop(sources: &Sources, calls: &[Site]) -> Option<Gap> {
     let program = sources.program;

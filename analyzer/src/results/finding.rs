@@ -9,7 +9,6 @@ use deadlock_checker::test_plan::TestPlan;
 use crate::results::landmark::Landmark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Rule {
     Deadlock,
     TimeoutDeadlock,
@@ -70,7 +69,6 @@ pub enum Level {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Finding {
     pub rule: Rule,
     /// Why the candidate was neither confirmed nor dismissed. Such a result may have no schedule.
@@ -130,7 +128,6 @@ impl Finding {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Participant {
     /// Unique within the finding, such as `orders`, `wallet #2` or `client`.
     pub name: String,
@@ -138,7 +135,6 @@ pub struct Participant {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Wait {
     /// The line in the process's own code: the call of an API wrapper, not the wrapper's inside.
     pub location: Location,
@@ -155,7 +151,6 @@ pub struct Wait {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Frame {
     /// Such as `orders:handle_call/3`.
     pub function: String,
@@ -163,7 +158,6 @@ pub struct Frame {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Step {
     /// An index into [`Finding::participants`].
     pub participant: usize,
@@ -178,7 +172,6 @@ pub struct Step {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Source {
     /// Relative to the working directory.
     pub path: PathBuf,
@@ -186,7 +179,6 @@ pub struct Source {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Location {
     pub source: Arc<Source>,
     /// Within [`Source::text`], on character boundaries.

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ModuleVerdict {
     /// Relative to the working directory.
     pub path: PathBuf,
@@ -41,7 +40,6 @@ pub enum ModuleStatus {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Reuse {
     /// It was examined again, but not parsed.
     CachedCode,

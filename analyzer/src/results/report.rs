@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::{ClaimResult, Finding, Location, MemoryModel, ModuleVerdict};
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct ScanReport {
     /// Confirmed and undecided results, by file and line.
     pub findings: Vec<Finding>,
@@ -42,7 +41,6 @@ impl ScanReport {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Suppressed {
     pub finding: Finding,
     pub comment: Location,
@@ -52,14 +50,12 @@ pub struct Suppressed {
 
 /// A warning that is no finding, such as of a memory order that the memory model does not capture.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Caution {
     pub location: Location,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Totals {
     pub files: usize,
     /// Kinds of process, told apart by where they are started.
@@ -75,7 +71,6 @@ pub struct Totals {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Dismissed {
     pub location: Location,
     pub dismissal: Dismissal,
@@ -92,7 +87,6 @@ pub enum Dismissal {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Gap {
     pub location: Location,
     pub kind: GapKind,
@@ -101,7 +95,6 @@ pub struct Gap {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum GapKind {
     /// The whole file was left out.
     UnreadableFile,
@@ -111,8 +104,6 @@ pub enum GapKind {
     Construct,
     /// A request or a dynamic call whose target is not known.
     Target,
-    /// A wait that could not be examined, for example because unscanned code may answer it.
-    Wait,
     /// A C file with a construct that is not supported. Nothing in it was examined.
     Refused,
 }
@@ -124,14 +115,12 @@ impl GapKind {
         Self::MissingHeader,
         Self::Construct,
         Self::Target,
-        Self::Wait,
         Self::Refused,
     ];
 }
 
 /// The result of exploring one closed program.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CheckReport {
     /// The entry function, such as `ring:main/0`.
     pub entry: String,
@@ -195,7 +184,6 @@ impl CheckReport {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LitmusResult {
     pub name: String,
     /// What each value of a state is, such as `0:r0` or `[x]`.
@@ -218,7 +206,6 @@ pub enum Quantifier {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum CheckVerdict {
     Safe,
     Hang,

@@ -90,7 +90,6 @@ impl Table {
         for gap in &examination.gaps {
             let standing = &mut self.row(&gap.location.source.path).standing;
             match gap.kind {
-                GapKind::Wait => standing.is_unexamined = true,
                 GapKind::Target => standing.has_unknown_targets = true,
                 _ => standing.has_unread_code = true,
             }

@@ -49,6 +49,9 @@ pub struct Outcome {
     pub endless: BTreeSet<Vec<Site>>,
     /// Where a run went on without knowing what a real one does, sorted.
     pub imprecisions: Vec<(Site, Imprecision)>,
+    /// Where a whole program called code that is not there.
+    #[serde(skip)]
+    pub unknown_calls: BTreeSet<Site>,
     /// The results in the form of [`Executions::outcomes`], where memory is shared.
     pub rows: Vec<Vec<String>>,
     /// For the failure of a replica set, ways to get there with explicit threads.

@@ -57,6 +57,7 @@ impl World<'_> {
         outcome.imprecisions = imprecisions
             .filter(|own| has_doubt || own.1 != Imprecision::Guess)
             .collect();
+        outcome.unknown_calls = self.machine.unknown_calls.clone();
         if self.policies().shares_memory {
             let names = (self.exceptions.iter()).filter_map(|own| self.machine.heap.as_atom(*own));
             outcome.exceptions = names.collect();

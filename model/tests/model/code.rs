@@ -59,6 +59,7 @@ pub fn clause(pattern: Pattern, guards: &[Expr], target: u32) -> Clause {
 
 pub fn program(functions: Vec<Function>) -> Program {
     Program {
+        policies: deadlock_model::Policies::SHARED_MEMORY,
         files: Vec::new(),
         modules: Vec::new(),
         functions,

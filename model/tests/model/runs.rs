@@ -24,7 +24,7 @@ fn runs(work: impl Fn(&mut Evaluator, &mut [Value]) -> Eval<Value>) -> Vec<Strin
             supply,
             module: ModuleId(0),
             consulted: None,
-            lapse: None,
+            imprecision: None,
         };
         match work(&mut evaluator, &mut inputs.clone()) {
             Ok(value) => _ = results.insert(shown(&mut evaluator, value)),

@@ -98,8 +98,7 @@ fn gap_name(kind: GapKind) -> &'static str {
         GapKind::Syntax => "syntax",
         GapKind::MissingHeader => "missing-header",
         GapKind::Target => "target",
-        GapKind::Wait => "wait",
         GapKind::Refused => "refused",
-        _ => "construct",
+        GapKind::Construct => "construct",
     }
 }

@@ -11,7 +11,7 @@ fn the_line_counts_results_and_gaps() {
     assert_eq!(
         summary::line(&report),
         "0 errors, 1 warning, 1 undecided in 2 files. Other candidates: 1 refuted, 0 not found \
-         within bounds. Not fully understood: 1 file, 0 waits, 1 target (see --list-gaps).\n"
+         within bounds. Not fully understood: 1 file, 1 target (see --list-gaps).\n"
     );
 }
 

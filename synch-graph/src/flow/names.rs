@@ -181,7 +181,7 @@ impl<'a> Flow<'a> {
             let own = self.shapes.single(Alt::Process(class));
             // Elixir gives `nil` for a name that is missing, and registers none.
             let nil = self.shapes.atom("nil".into());
-            let nil = self.shapes.alts(nil)[0].clone();
+            let nil = self.shapes.alts(nil)[0];
             for alt in self
                 .shapes
                 .alts(name)

@@ -12,7 +12,6 @@ use crate::{Error, Finding, Progress, ScanReport, Selector, Settings, scan};
 pub use sources::{Folder, TEST_MARK};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Reproduction {
     pub finding: Finding,
     /// Each resident has a turn that starts it, and each [`Sample::Any`] its best guess.

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 pub const TEST_MARK: &str = "%% Written by deadlock-scan reproduce.";
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Folder {
     pub path: PathBuf,
     /// One of its modules, whose compiled code knows where the folder is.

@@ -14,7 +14,6 @@ use crate::{Error, Finding, Progress, ScanReport, Selector, Settings};
 const MOST_PLACES: usize = 8;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct FindingGraph {
     pub number: usize,
     pub finding: Finding,
@@ -29,7 +28,6 @@ pub struct FindingGraph {
 
 /// Its ends are indexes into [`FindingGraph::points`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub struct Edge {
     pub kind: EdgeKind,
     pub from: usize,

@@ -13,7 +13,6 @@ use crate::{Location, ScanReport};
 
 /// All processes that start at one place with the same code.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Process {
     /// Several may have the same.
     pub name: String,
@@ -22,7 +21,6 @@ pub struct Process {
 
 /// A place at which a process synchronizes.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct SynchPoint {
     /// An index into the processes of its graph.
     pub process: usize,

@@ -6,7 +6,7 @@ use deadlock_synch_graph::ClassId;
 
 use super::{Part, numbered};
 use crate::results::sources::order;
-use crate::{Dismissal, GapKind, ScanReport};
+use crate::{Dismissal, ScanReport};
 
 #[derive(Default)]
 pub(super) struct Refutation {
@@ -64,10 +64,8 @@ fn unsettled(part: &Part, report: &ScanReport) -> BTreeSet<ClassId> {
         .dismissed
         .iter()
         .filter(|own| own.dismissal != Dismissal::Refuted);
-    let unexamined = report.gaps.iter().filter(|own| own.kind == GapKind::Wait);
-    let locations = (bounded.map(|own| &own.location)).chain(unexamined.map(|own| &own.location));
-    let doubted = locations
-        .filter_map(|own| part.waits.get(&order(own)))
+    let doubted = bounded
+        .filter_map(|candidate| part.waits.get(&order(&candidate.location)))
         .flatten();
     let found = numbered(report).flat_map(|own| own.1.waits());
     let points = doubted.chain(found.flat_map(|own| part.points_at(own.1)));

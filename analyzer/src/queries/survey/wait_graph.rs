@@ -12,7 +12,6 @@ use crate::results::sources::order;
 use crate::{Error, Finding, Progress, Rule, ScanReport, Settings};
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct WaitGraph {
     /// Those that wait or are awaited.
     pub processes: Vec<Process>,
@@ -21,7 +20,6 @@ pub struct WaitGraph {
 
 /// One place at which one process waits on another.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Dependency {
     pub point: SynchPoint,
     /// An index into [`WaitGraph::processes`]. `None` if a finding shows that nobody can end the wait.

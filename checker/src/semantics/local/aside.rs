@@ -81,7 +81,7 @@ impl<'a> Machine<'a> {
         }
         self.hit(Bound::Computation);
         if effects.influence >= Influence::Dispatches || (is_modular && holds_resources) {
-            self.hand_out(&mut env, &args);
+            self.hand_out(&mut env, &args, None);
         }
         let value = match (holds_resources, effects.influence) {
             (_, Influence::Spawns) if is_modular && effects.weight <= ASIDE_WEIGHT => {

@@ -236,7 +236,8 @@ impl<'a> Machine<'a> {
             }
             Resolved::Foreign(effect, args) => {
                 if effect == Effect::Unknown {
-                    self.hand_out(&mut path.env, &args);
+                    let site = body.blame(label).unwrap_or(body.site(label));
+                    self.hand_out(&mut path.env, &args, Some(site));
                 }
                 let value = self.fresh(&mut path.env, Origin::Foreign);
                 return body.deliver(label, path, value);
@@ -310,9 +311,10 @@ impl<'a> Machine<'a> {
     }
 
     /// Code that is not followed may keep these values, and may send to its caller.
-    pub(super) fn hand_out(&mut self, env: &mut Env, values: &[Value]) {
+    pub(super) fn hand_out(&mut self, env: &mut Env, values: &[Value], call: Option<Site>) {
         if self.scenario.slice.is_none() {
             self.hit(Bound::UnknownCode);
+            self.unknown_calls.extend(call);
         }
         let myself = self.pid(self.owner);
         for value in values.iter().chain([&myself]) {

@@ -160,6 +160,7 @@ pub(crate) struct Machine<'a> {
     /// The work of the current search.
     pub allowance: u64,
     pub imprecisions: BTreeSet<(Site, Imprecision)>,
+    pub unknown_calls: BTreeSet<Site>,
     pub assumptions: Assumptions,
     /// For each process, where it was started.
     pub origins: Vec<Option<Site>>,
@@ -197,6 +198,7 @@ impl<'a> Machine<'a> {
             questions: 0,
             allowance: scenario.limits.work,
             imprecisions: BTreeSet::new(),
+            unknown_calls: BTreeSet::new(),
             assumptions: Assumptions::default(),
             origins: Vec::new(),
             prepared,

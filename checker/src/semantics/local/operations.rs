@@ -103,7 +103,7 @@ impl<'a> Machine<'a> {
                 Value::OK
             }
             Op::Escape => {
-                self.hand_out(env, operands);
+                self.hand_out(env, operands, blame);
                 Value::OK
             }
             Op::Assume => {
@@ -113,7 +113,7 @@ impl<'a> Machine<'a> {
             }
             Op::LocateRemote if !self.is_peer(operands[2]) => self.fresh(env, Origin::Stranger),
             Op::SpawnRemote if !self.is_peer(operands[1]) => {
-                self.hand_out(env, operands);
+                self.hand_out(env, operands, blame);
                 self.fresh(env, Origin::Stranger)
             }
             Op::NewReference | Op::NewHandle => {

@@ -89,7 +89,7 @@ impl<'a> Machine<'a> {
                 self.called.insert(id);
                 endings.extend(self.invoke(id, args, decision.env, None));
             } else {
-                self.hand_out(&mut decision.env, operands);
+                self.hand_out(&mut decision.env, operands, None);
                 let end = End::Return(self.fresh(&mut decision.env, Origin::Foreign));
                 endings.push(Ending {
                     end,

@@ -10,7 +10,6 @@ use super::survey;
 use crate::{Error, Location, Progress, ScanReport, Settings};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TimeoutAdvice {
     /// Every wait with a timeout that some process reaches, by file and line.
     pub timeouts: Vec<TimedWait>,
@@ -23,7 +22,6 @@ pub struct TimeoutAdvice {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TimedWait {
     pub location: Location,
     pub guard: Guard,
@@ -48,7 +46,6 @@ pub enum Guard {
 
 /// Waits that together lie on every cycle.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Cut {
     /// By file and line.
     pub waits: Vec<CutWait>,
@@ -57,7 +54,6 @@ pub struct Cut {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CutWait {
     pub location: Location,
     pub has_timeout: bool,

@@ -15,7 +15,6 @@ use crate::results::names::process_name;
 use crate::results::sources::{Sources, order};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Activity {
     /// Such as `orders`, or `client` for the callers from outside.
     pub process: String,
@@ -25,7 +24,6 @@ pub struct Activity {
 
 /// A wait of one process.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Halt {
     /// `None` inside library code.
     pub location: Option<Location>,
