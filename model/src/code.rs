@@ -3,7 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use crate::{Effect, FunctionId, Name, Op, Prim};
 
@@ -27,9 +29,12 @@ pub enum Literal {
     /// The empty list.
     Nil,
     /// A non-empty list of character codes.
-    Text(Box<str>),
-    Bytes(Box<[u8]>),
+    Text(ArcStr),
+    Bytes(ThinVec<u8>),
 }
+
+// The code of a large program has millions of each, so the two above are held by thin pointers.
+const _: () = assert!(size_of::<Expr>() <= 24 && size_of::<Pattern>() <= 24);
 
 /// A computation with no effect. A primitive on the wrong kind of value raises
 /// [`crate::Program::fault`]; in a guard it makes the guard false.

@@ -7,7 +7,7 @@
          check_response/2, check_response/3, reqids_new/0, reqids_add/3, reqids_size/1,
          reqids_to_list/1]).
 -export(['$where'/2, '$send'/3, '$call'/5, '$send_request'/4, '$start'/4, '$refuse'/2,
-         '$fail'/2, '$exit_reason'/2]).
+         '$fail'/2, '$exit_reason'/2, '$locate_entry'/2]).
 
 %% A request that its sender has given up gets no answer. It is marked by a name.
 -ifdef(ABANDONED_REQUESTS).
@@ -29,9 +29,18 @@ abandon(Ref) ->
 %%% Names
 
 -ifdef(ELIXIR).
--export(['$locate_entry'/2]).
 -define(ENTRY(Via), entry(Via)).
 -define(LOCATE_ENTRY(Via, Request), '$locate_entry'(entry(Via), Request)).
+
+entry({via, Registry, Name}) when ?IS(Registry, 'Elixir.Horde.Registry') ->
+    entry({via, 'Elixir.Registry', Name});
+entry({via, Registry, Name} = Via) when not ?IS(Registry, 'Elixir.Registry'); ?UNKNOWN(Name) -> Via;
+entry({via, Registry, {Table, Key, _}}) -> {via, Registry, {Table, Key}};
+entry(Via) -> Via.
+-else.
+-define(ENTRY(Via), Via).
+-define(LOCATE_ENTRY(Via, Request), '$prim':locate(Via, Request)).
+-endif.
 
 %% Code that tags the keys of a registry writes the tag where it looks one up. So a key of which nothing
 %% is known is not taken for one with a tag, which belongs to another kind of process.
@@ -45,16 +54,6 @@ is_key({via, Registry, Name}, _) when not ?IS(Registry, 'Elixir.Registry'); ?UNK
 is_key({via, _, {_, Key}}, open) -> ?UNKNOWN(Key) andalso ?UNKNOWN(element(1, Key));
 is_key({via, _, {_, Key}}, tagged) when not ?UNKNOWN(element(1, Key)) -> is_atom(element(1, Key));
 is_key(_, _) -> false.
-
-entry({via, Registry, Name}) when ?IS(Registry, 'Elixir.Horde.Registry') ->
-    entry({via, 'Elixir.Registry', Name});
-entry({via, Registry, Name} = Via) when not ?IS(Registry, 'Elixir.Registry'); ?UNKNOWN(Name) -> Via;
-entry({via, Registry, {Table, Key, _}}) -> {via, Registry, {Table, Key}};
-entry(Via) -> Via.
--else.
--define(ENTRY(Via), Via).
--define(LOCATE_ENTRY(Via, Request), '$prim':locate(Via, Request)).
--endif.
 
 '$where'(Server, Request) when ?UNKNOWN(Server) -> '$prim':locate(Server, Request);
 '$where'({Name, Node}, Request) when ?UNKNOWN(Name) -> on_node(Name, Node, Request);

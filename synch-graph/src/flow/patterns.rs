@@ -1,5 +1,7 @@
 //! Clauses over abstract values, in first-match order.
 
+use std::borrow::Cow;
+
 use deadlock_model::{Clause, Expr, Literal, Pattern, Prim};
 use smallvec::SmallVec;
 
@@ -14,25 +16,34 @@ pub(super) enum Fit {
     Always,
 }
 
-impl Flow<'_> {
+/// What earlier clauses have left of a value. Most are only passed on to the next clause, so they
+/// are interned only when a variable takes one.
+struct Rest<'a> {
+    alts: Cow<'a, [Alt<'a>]>,
+    shape: Option<Shape>,
+}
+
+impl<'a> Flow<'a> {
     /// Binds the clauses that can match and marks their targets. Gives whether none may match.
     pub(super) fn select(
         &mut self,
         clauses: &[Clause],
-        mut subjects: Operands,
+        subjects: Operands,
         scope: &mut Scope,
     ) -> bool {
+        let whole = subjects.iter().map(|shape| self.whole(*shape));
+        let mut subjects: SmallVec<[Rest; 4]> = whole.collect();
         for clause in clauses {
             let settled = self.with_known_key(clause, scope);
             let clause = settled.as_ref().unwrap_or(clause);
             let columns = clause.patterns.iter().zip(&subjects);
-            let fits = columns.map(|(pattern, subject)| self.fit(pattern, *subject));
+            let fits = columns.map(|(pattern, subject)| self.fit_alts(pattern, &subject.alts));
             let fits: SmallVec<[Fit; 8]> = fits.take_while(|fit| *fit != Fit::Never).collect();
             if fits.len() < clause.patterns.len() {
                 continue;
             }
-            for (pattern, subject) in clause.patterns.iter().zip(&subjects) {
-                self.bind(pattern, *subject, scope);
+            for (pattern, subject) in clause.patterns.iter().zip(&mut subjects) {
+                self.bind_rest(pattern, subject, scope);
             }
             let verdicts = self.eval_all(&clause.guards, scope);
             if verdicts.is_empty()
@@ -49,6 +60,17 @@ impl Flow<'_> {
             }
         }
         true
+    }
+
+    fn whole(&self, shape: Shape) -> Rest<'a> {
+        Rest {
+            alts: self.shapes.alts(shape).into(),
+            shape: Some(shape),
+        }
+    }
+
+    fn interned(&mut self, rest: &mut Rest<'a>) -> Shape {
+        *(rest.shape).get_or_insert_with(|| self.shapes.intern(&rest.alts))
     }
 
     /// A clause that looks for `{Key, _}` at the head of a list, with the one atom that its key is.
@@ -96,13 +118,13 @@ impl Flow<'_> {
     }
 
     /// In a server's main loop, a clause that takes the rest of the messages gets only those.
-    fn note_arrival(&mut self, clause: &Clause, subjects: &[Shape], scope: &mut Scope) {
-        let (&[subject], [Pattern::Any]) = (subjects, &clause.patterns[..]) else {
+    fn note_arrival(&mut self, clause: &Clause, subjects: &[Rest<'a>], scope: &mut Scope) {
+        let ([subject], [Pattern::Any]) = (subjects, &clause.patterns[..]) else {
             return;
         };
         if self.program.function(scope.function).traits.server_loop {
             let is_unknown = matches!(clause.guards[..], [Expr::Prim(Prim::IsUnknown, _)]);
-            let alts = self.shapes.alts(subject).iter();
+            let alts = subject.alts.iter();
             let alts =
                 alts.filter(|alt| !is_unknown || matches!(alt, Alt::Blob(_) | Alt::Outside { .. }));
             let alts: Alts = alts.cloned().collect();
@@ -118,16 +140,16 @@ impl Flow<'_> {
         clause: &Clause,
         fits: &[Fit],
         is_unguarded: bool,
-        subjects: &mut Operands,
+        subjects: &mut [Rest<'a>],
         scope: &Scope,
     ) -> bool {
         let columns = clause.patterns.iter().zip(subjects.iter()).enumerate();
         let mut doubtful = columns.filter(|(column, _)| fits[*column] != Fit::Always);
-        let (column, kept): (usize, Alts) =
+        let (column, kept): (usize, Vec<Alt>) =
             match (doubtful.next(), doubtful.next(), &clause.guards[..]) {
                 (None, ..) if is_unguarded => return false,
                 (Some((column, (pattern, subject))), None, _) if is_unguarded => {
-                    let alts = self.shapes.alts(*subject).iter();
+                    let alts = subject.alts.iter();
                     (
                         column,
                         alts.filter(|alt| self.fit_alt(pattern, alt) != Fit::Always)
@@ -139,17 +161,17 @@ impl Flow<'_> {
                     let Expr::Var(var) = tested[0] else {
                         return true;
                     };
-                    let tested = scope.vars[var.0 as usize];
+                    let tested = self.shapes.alts(scope.vars[var.0 as usize]);
                     let own = clause
                         .patterns
                         .iter()
                         .position(|pattern| *pattern == Pattern::Bind(var));
                     let Some(column) =
-                        own.or(subjects.iter().position(|subject| *subject == tested))
+                        own.or(subjects.iter().position(|subject| *subject.alts == *tested))
                     else {
                         return true;
                     };
-                    let alts = self.shapes.alts(subjects[column]).iter();
+                    let alts = subjects[column].alts.iter();
                     (
                         column,
                         alts.filter(|alt| {
@@ -165,21 +187,24 @@ impl Flow<'_> {
                 }
                 _ => return true,
             };
-        if kept.len() < self.shapes.alts(subjects[column]).len() {
-            subjects[column] = self.shapes.intern(&kept);
+        if kept.len() < subjects[column].alts.len() {
+            subjects[column] = Rest {
+                alts: kept.into(),
+                shape: None,
+            };
         }
-        !kept.is_empty()
+        !subjects[column].alts.is_empty()
     }
 
     pub(super) fn fit(&self, pattern: &Pattern, shape: Shape) -> Fit {
         if matches!(pattern, Pattern::Any | Pattern::Bind(_)) && shape != Shape::NONE {
             return Fit::Always;
         }
-        let mut fits = self
-            .shapes
-            .alts(shape)
-            .iter()
-            .map(|alt| self.fit_alt(pattern, alt));
+        self.fit_alts(pattern, self.shapes.alts(shape))
+    }
+
+    fn fit_alts(&self, pattern: &Pattern, alts: &[Alt]) -> Fit {
+        let mut fits = alts.iter().map(|alt| self.fit_alt(pattern, alt));
         let first = fits.next().unwrap_or(Fit::Never);
         if first == Fit::Sometimes || fits.any(|fit| fit != first) {
             Fit::Sometimes
@@ -254,22 +279,28 @@ impl Flow<'_> {
 
     fn bind(&mut self, pattern: &Pattern, shape: Shape, scope: &mut Scope) {
         match pattern {
+            Pattern::Bind(var) => scope.set(*var, shape, &mut self.shapes),
+            _ => self.bind_rest(pattern, &mut self.whole(shape), scope),
+        }
+    }
+
+    fn bind_rest(&mut self, pattern: &Pattern, rest: &mut Rest<'a>, scope: &mut Scope) {
+        match pattern {
             Pattern::Any | Pattern::Equal(_) => return,
-            Pattern::Bind(var) => return scope.set(*var, shape, &mut self.shapes),
+            Pattern::Bind(var) => return scope.set(*var, self.interned(rest), &mut self.shapes),
             Pattern::Bytes(_) => {
                 return pattern
                     .for_each_binding(&mut |var| scope.set(var, Shape::DATA, &mut self.shapes));
             }
             _ => {}
         }
-        let alts = self.shapes.alts(shape);
-        let fitting: Alts = alts
+        let fitting: Alts = (rest.alts)
             .iter()
             .filter(|alt| self.fit_alt(pattern, alt) != Fit::Never)
             .cloned()
             .collect();
-        let mut narrowed = || match fitting.len() == alts.len() {
-            true => shape,
+        let mut narrowed = || match fitting.len() == rest.alts.len() {
+            true => self.interned(rest),
             false => self.shapes.intern(&fitting),
         };
         match pattern {

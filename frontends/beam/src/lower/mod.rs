@@ -43,7 +43,7 @@ pub(crate) struct Unit {
     #[serde(default)]
     pub is_incomplete: bool,
     /// As [`Outline::is_elixir`].
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     pub is_elixir: bool,
     pub gaps: Vec<Gap>,
 }
