@@ -38,8 +38,8 @@ fn main() -> ExitCode {
         Some(Command::Timeouts(arguments)) => survey::timeouts(arguments),
         Some(Command::Translate(arguments)) => translate(arguments),
         None => {
-            // A scan soon needs its freed pages again, so giving them back only costs time.
-            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+            // The tables of value flow grow by doubling, and the pages that they leave are seldom reused.
+            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
             scan::run(&arguments.scan)
         }
     };

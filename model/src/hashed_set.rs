@@ -3,7 +3,11 @@
 use hashbrown::HashTable;
 
 /// Each handle has its hash beside it, so the set grows and rejects without reading a key.
-pub struct HashedSet<T>(HashTable<(u32, T)>);
+pub struct HashedSet<T>(HashTable<Entry<T>>);
+
+/// Packed, since padding would be a quarter of an entry with a pointer.
+#[repr(Rust, packed(4))]
+struct Entry<T>(u32, T);
 
 impl<T> Default for HashedSet<T> {
     fn default() -> Self {
@@ -32,7 +36,7 @@ impl<T: Copy> HashedSet<T> {
     /// The handle must be new.
     pub fn insert(&mut self, hash: u64, handle: T) {
         let hash = hash as u32;
-        (self.0).insert_unique(Self::spread(hash), (hash, handle), |entry| {
+        (self.0).insert_unique(Self::spread(hash), Entry(hash, handle), |entry| {
             Self::spread(entry.0)
         });
     }

@@ -174,14 +174,15 @@ impl Builder<'_, '_> {
                 .any(|arg| self.flow.shapes.summary(*arg).has_request);
         let args = args.iter().filter(|_| function.traits.api);
         let args = args.map(|arg| self.constant(*arg)).collect();
-        let found = &self.flow.contexts[original.0 as usize];
+        let trace = self.flow.contexts[original.0 as usize].trace.as_ref();
+        let trace = trace.expect("only code of a class is called or handles a message");
         let tagged = |&(label, value): &(_, Shape)| {
             let alts = self
                 .flow
                 .shapes
                 .alts(value)
                 .iter()
-                .filter(|_| found.trace.tracks_reply);
+                .filter(|_| trace.tracks_reply);
             (
                 label,
                 alts.filter_map(Alt::tag)
@@ -192,10 +193,10 @@ impl Builder<'_, '_> {
         self.graph.contexts.push(Context {
             args,
             trigger: setting.trigger.map(|tag| self.flow.shapes.name(tag)),
-            reached: found.trace.reached.clone(),
-            returns: found.trace.returns.iter().map(tagged).collect(),
-            tracks_reply: found.trace.tracks_reply,
-            replies_to: found.trace.replies_to[..].into(),
+            reached: trace.reached.clone(),
+            returns: trace.returns.iter().map(tagged).collect(),
+            tracks_reply: trace.tracks_reply,
+            replies_to: trace.replies_to[..].into(),
             keeps_handle,
             is_guess: true,
             ..Context::new(setting.function, setting.class.unwrap_or(ClassId::CLIENT))
@@ -243,7 +244,7 @@ impl Builder<'_, '_> {
             let id = ContextId(next as u32);
             next += 1;
             let context = &mut self.flow.contexts[original.0 as usize];
-            let trace = std::mem::take(&mut context.trace);
+            let trace = *context.trace.take().unwrap_or_default();
             let blame = context.setting.blame;
             if !trace.guesses.is_empty() {
                 self.guesses.insert(id, trace.guesses);
@@ -349,7 +350,7 @@ impl Builder<'_, '_> {
                 Some(site)
             },
             kind: effect.kind,
-            targets: self.flow.classes_in(effect.target),
+            targets: self.flow.classes_on_surface(effect.target),
             tags,
             is_open,
             is_early: false,

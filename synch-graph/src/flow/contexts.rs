@@ -6,7 +6,7 @@ use deadlock_model::{FunctionId, Influence};
 use rustc_hash::FxHasher;
 
 use super::shape::{Alt, Atom, EXACT_LIST, Shape};
-use super::{Cell, Context, Flow, Scope, Setting, Trace};
+use super::{Cell, Context, Flow, Scope, Setting};
 use crate::ContextId;
 
 /// A function of at most this many instructions may be a wrapper or build a name.
@@ -106,7 +106,7 @@ impl Flow<'_> {
         self.contexts.push(Context {
             setting,
             args,
-            trace: Trace::default(),
+            trace: setting.class.map(|_| Box::default()),
             result: Cell::empty(),
             growth: 0,
             distance,

@@ -32,7 +32,7 @@ use shape::{Alt, Atom, ClosureId, Shape, Shapes};
 const MAX_DEPTH: u8 = 7;
 /// What one change of a value counts for. A value whose count is full stays as it is.
 const GROWTH: u8 = 16;
-const MAX_SIZE: u32 = 300;
+const MAX_SIZE: u16 = 300;
 /// From these counts on, a value is cut to these depths.
 const WIDENING: [(u8, u8); 2] = [(10 * GROWTH, 2), (6 * GROWTH, 5)];
 
@@ -54,7 +54,8 @@ pub struct Setting {
 pub struct Context {
     pub setting: Setting,
     pub args: SmallVec<[Shape; 4]>,
-    pub trace: Trace,
+    /// Only code that runs as a class gets into the graph, so no other keeps one.
+    pub trace: Option<Box<Trace>>,
     result: Cell,
     growth: u8,
     /// How many calls that cannot synchronize lie between it and one that can.
@@ -225,11 +226,17 @@ impl<'a> Flow<'a> {
             .iter()
             .filter(|own| !own.implements.is_empty());
         modules.extend(implementers.map(|own| own.name));
+        let instructions = program
+            .functions
+            .iter()
+            .map(|function| function.code.len())
+            .sum();
         let mut flow = Self {
             program,
             skeleton,
-            shapes: Shapes::new(arena, modules, functions),
-            contexts: Vec::new(),
+            shapes: Shapes::new(arena, modules, functions, 4 * instructions),
+            // Room that is never written costs nothing, while each growth would leave a copy behind.
+            contexts: Vec::with_capacity(instructions),
             classes: vec![Class::new(Role::Client)],
             widenings: 0,
             evaluations: 0,
@@ -253,10 +260,17 @@ impl<'a> Flow<'a> {
         while let Some(id) = flow.next() {
             flow.evaluate(id, None);
         }
+        let traces = flow
+            .contexts
+            .iter_mut()
+            .flat_map(|context| &mut context.trace);
+        for effect in traces.flat_map(|trace| &mut trace.effects) {
+            effect.target = flow.shapes.surfaced(effect.target);
+        }
         // The graph is built beside the result, in the memory of what only the iteration needed.
         (flow.variants, flow.subscriptions) = Default::default();
         (flow.cells).retain(|place, _| matches!(place, Place::Capture(..) | Place::Store(..)));
-        flow.shapes.forget_operations();
+        flow.shapes.freeze();
         flow
     }
 
@@ -383,7 +397,8 @@ impl<'a> Flow<'a> {
             reached: Labels::new(function),
             consulted: SmallVec::new(),
             arrivals: Vec::new(),
-            trace: std::mem::take(&mut context.trace).emptied(),
+            trace: (context.trace.as_deref_mut())
+                .map_or_else(Trace::default, |trace| std::mem::take(trace).emptied()),
         };
         let has_address = || {
             scope
@@ -430,10 +445,12 @@ impl<'a> Flow<'a> {
             }
         }
         let context = &mut self.contexts[id.0 as usize];
-        context.trace = Trace {
-            reached: executed,
-            ..scope.trace
-        };
+        if let Some(trace) = &mut context.trace {
+            **trace = Trace {
+                reached: executed,
+                ..scope.trace
+            };
+        }
         context.is_running = false;
         let (old, growth) = (context.result.value, context.result.growth);
         if let Some((value, cost)) = self.grown(old, result, growth, self.patience(id) + GROWTH) {
@@ -516,6 +533,10 @@ impl<'a> Flow<'a> {
     /// The classes of the processes that a value may be.
     pub fn classes_in(&mut self, shape: Shape) -> Vec<ClassId> {
         let shape = self.shapes.surfaced(shape);
+        self.classes_on_surface(shape)
+    }
+
+    fn classes_on_surface(&self, shape: Shape) -> Vec<ClassId> {
         let class = |alt: &Alt| match alt {
             Alt::Process(class) => Some(*class),
             _ => None,

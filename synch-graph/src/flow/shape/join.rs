@@ -11,7 +11,7 @@ const MAX_OF_A_KIND: usize = 16;
 /// The same in a value that holds many of another kind too.
 const MAX_IN_MIXTURE: usize = 3;
 /// Plain data that grows past this many nodes becomes a blob.
-pub(super) const MAX_PLAIN_SIZE: u32 = 32;
+const MAX_PLAIN_SIZE: u16 = 32;
 /// The atoms, which may be names, that stay beside a blob.
 const ATOMS_BESIDE_BLOB: usize = 3;
 
@@ -111,9 +111,9 @@ impl<'a> Shapes<'a> {
     /// Leaves to a blob all that cannot matter, if there is a blob or too much of such data.
     fn absorb_plain_data(&mut self, alts: &mut Merged<'a>) {
         let size = |alt: &Alt| match *alt {
-            Alt::Tuple(_, parts) | Alt::Exact(parts) => 1 + parts.plain_size(),
+            Alt::Tuple(_, parts) | Alt::Exact(parts) => parts.summary().size.saturating_add(1),
             Alt::List(inner) | Alt::Map(inner) | Alt::Blob(inner) => {
-                1 + self.summary(inner).size.min(MAX_PLAIN_SIZE)
+                self.summary(inner).size.saturating_add(1)
             }
             _ => 1,
         };
@@ -121,7 +121,7 @@ impl<'a> Shapes<'a> {
             alts.iter()
                 .filter(|alt| !self.matters(alt))
                 .map(size)
-                .sum::<u32>()
+                .fold(0, u16::saturating_add)
                 <= MAX_PLAIN_SIZE
         };
         if alts.contains(&Alt::MAIL) || (!matches!(alts[0], Alt::Blob(_)) && is_small()) {
@@ -221,7 +221,7 @@ impl<'a> Shapes<'a> {
     }
 
     /// The value cut to `depth`, and further if it is still too large.
-    pub fn trim(&mut self, shape: Shape, depth: u8, size: u32) -> Shape {
+    pub fn trim(&mut self, shape: Shape, depth: u8, size: u16) -> Shape {
         let mut trimmed = self.limit(shape, depth);
         while self.summary(trimmed).size > size && self.summary(trimmed).depth > 1 {
             trimmed = self.limit(trimmed, self.summary(trimmed).depth - 1);

@@ -142,7 +142,7 @@ impl Alt<'_> {
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     pub depth: u8,
-    pub size: u32,
+    pub size: u16,
     /// It holds a resource, or a message in a library's envelope.
     matters: bool,
     /// Its processes, handles, tables, functions and callback modules, each as often as it occurs.
@@ -195,10 +195,11 @@ impl<'a> Shapes<'a> {
         arena: &'a Bump,
         callback_modules: FxHashSet<Name>,
         functions: FxHashSet<Name>,
+        capacity: usize,
     ) -> Self {
         let mut shapes = Self {
             arena,
-            unions: Vec::new(),
+            unions: Vec::with_capacity(capacity),
             numbers: HashedSet::default(),
             sequences: HashedSet::default(),
             atoms: FxHashMap::default(),
@@ -218,8 +219,9 @@ impl<'a> Shapes<'a> {
         shapes
     }
 
-    pub fn forget_operations(&mut self) {
-        (self.joins, self.limits) = Default::default();
+    /// Frees what only joins need. No shape can be made after this.
+    pub fn freeze(&mut self) {
+        (self.joins, self.limits, self.numbers, self.sequences) = Default::default();
     }
 
     pub fn alts(&self, shape: Shape) -> &'a [Alt<'a>] {

@@ -7,7 +7,6 @@ use std::ops::Deref;
 
 use rustc_hash::FxBuildHasher;
 
-use super::join::MAX_PLAIN_SIZE;
 use super::{Alt, Shape, Shapes, Summary};
 
 pub(super) struct Union<'a> {
@@ -24,7 +23,6 @@ pub struct Parts<'a>(&'a Sequence<'a>);
 struct Sequence<'a> {
     items: &'a [Shape],
     summary: Summary,
-    plain_size: u32,
     /// The tuple of the items, or `NONE` until that is asked for.
     tuple: Cell<Shape>,
 }
@@ -32,11 +30,6 @@ struct Sequence<'a> {
 impl Parts<'_> {
     pub(super) fn summary(self) -> Summary {
         self.0.summary
-    }
-
-    /// The sum of the items' sizes, each up to [`MAX_PLAIN_SIZE`].
-    pub(super) fn plain_size(self) -> u32 {
-        self.0.plain_size
     }
 
     pub(super) fn as_tuple(self, make: impl FnOnce() -> Shape) -> Shape {
@@ -134,11 +127,10 @@ impl<'a> Shapes<'a> {
         if let Some(known) = self.sequences.find(hash, |parts| *parts == *items) {
             return known;
         }
-        let summaries = || items.iter().map(|item| self.summary(*item));
+        let summaries = items.iter().map(|item| self.summary(*item));
         let parts = Parts(self.arena.alloc(Sequence {
             items: self.arena.alloc_slice_copy(items),
-            summary: summaries().fold(Summary::default(), Summary::plus),
-            plain_size: summaries().map(|item| item.size.min(MAX_PLAIN_SIZE)).sum(),
+            summary: summaries.fold(Summary::default(), Summary::plus),
             tuple: Cell::new(Shape::NONE),
         }));
         self.sequences.insert(hash, parts);
