@@ -16,6 +16,8 @@ pub enum Op {
     Unknown,
     /// `()`: the unknown process that owns something which the caller holds, and so may be the caller.
     UnknownOwner,
+    /// `()`: a new process that the search does not run, and so none that it does.
+    UnknownProcess,
     /// `()`: a value that is fixed but not known. A run that gets here is not fully understood.
     Unmodelled,
     /// `()`: the model assumes that no run gets here.
@@ -60,6 +62,8 @@ pub enum Op {
     Demonitor,
     /// `(process)`: a boolean.
     IsAlive,
+    /// `(process)`: the atom that it is registered as, or `undefined`.
+    NameOf,
 
     /// `(name, process)`: `false` if the name, which may be any value, is taken. Names go when
     /// their process ends. With a third operand it is also `false` if the process has a name of

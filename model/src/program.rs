@@ -169,6 +169,8 @@ pub struct Foreign {
     pub hashes: Vec<Name>,
     /// The program is all that runs, so whatever the rules leave open is an imprecision.
     pub is_closed: bool,
+    /// Harmless functions may call scanned code that synchronizes, and those calls are not followed.
+    pub calls_back: bool,
 }
 
 impl Foreign {

@@ -59,13 +59,19 @@ pub fn text(advice: &TimeoutAdvice) -> String {
             ),
         };
     }
-    let unbreakable = advice.unbreakable.iter().map(|own| entry(own, None));
+    let (futile, others): (Vec<&TimedWait>, Vec<_>) = (advice.timeouts.iter()).partition(|wait| {
+        wait.guard == Guard::OnCycle && advice.unbreakable.contains(&wait.location)
+    });
+    let unbreakable = advice.unbreakable.iter().map(|location| {
+        let timed = futile.iter().find(|wait| wait.location == *location);
+        entry(location, timed.map(|wait| wait.reason.as_str()))
+    });
     text += &section(
         "Waits on a possible cycle that no timeout can break",
         unbreakable.collect(),
     );
     for (guard, _, title) in GUARDS {
-        let own = advice.timeouts.iter().filter(|own| own.guard == guard);
+        let own = others.iter().filter(|own| own.guard == guard);
         text += &section(
             title,
             own.map(|own| entry(&own.location, Some(&own.reason)))

@@ -103,3 +103,61 @@ fn only_a_whole_word_says_that_a_function_runs_its_fun() {
         assert_eq!(with(name), [""; 0], "{name}");
     }
 }
+
+/// The level and rule of each result, for a server that runs this as it is poked.
+fn results_when_poked(code: &str) -> Vec<String> {
+    let project = Project::new(&[("member.erl", &member("ok", code))]);
+    let scan = project.run(&["--format", "json"]).json();
+    let findings = scan["findings"].as_array().unwrap().iter();
+    findings
+        .map(|finding| format!("{} {}", finding["level"], finding["rule"]).replace('"', ""))
+        .collect()
+}
+
+#[test]
+fn a_guard_on_its_own_name_keeps_a_server_from_calling_itself() {
+    let guarded = |name| {
+        results_when_poked(&format!(
+            "case process_info(self(), registered_name) of \
+             {{_, {name}}} -> ok; _ -> gen_server:call(member, ping) end"
+        ))
+    };
+    assert_eq!(guarded("member"), [""; 0]);
+    assert_eq!(guarded("other"), ["error self-call"]);
+}
+
+#[test]
+fn a_response_that_is_given_no_time_is_not_waited_for() {
+    let within = |time| {
+        results_when_poked(&format!(
+            "gen_server:wait_response(gen_server:send_request(member, ping), {time})"
+        ))
+    };
+    assert_eq!(within("0"), [""; 0]);
+    assert_eq!(within("infinity"), ["error self-call"]);
+}
+
+#[test]
+fn a_finding_behind_a_constant_that_is_not_computed_says_so() {
+    let says_so = |name| {
+        let code =
+            format!("filename:extension({name}) =:= \".c\" andalso gen_server:call(member, ping)");
+        let run = Project::new(&[("member.erl", &member("ok", &code))]).run(&[]);
+        assert!(run.stdout.contains("error[self-call]"));
+        run.stdout.contains("A library call on constants")
+    };
+    assert!(says_so("\"a.b\""));
+    assert!(!says_so("os:getenv(\"F\")"));
+}
+
+#[test]
+fn a_child_without_source_is_not_its_own_supervisor() {
+    let source = "-module(sup).\n-behaviour(supervisor).\n-export([start_link/0, drop/1, init/1]).\n\
+        start_link() -> supervisor:start_link({local, sup}, sup, []).\n\
+        init([]) -> {ok, {#{}, [#{id => inner, start => {vendor, start_link, []}}]}}.\n\
+        drop(Id) ->\n    [{_, Inner, _, _}] = supervisor:which_children(sup),\n    \
+        [_ | _] = supervisor:which_children(Inner),\n    supervisor:terminate_child(Inner, Id).\n";
+    assert_eq!(rules(&[("sup.erl", source)]), [""; 0]);
+    let itself = source.replace("{vendor, start_link, []}", "{sup, drop, [inner]}");
+    assert_eq!(rules(&[("sup.erl", &itself)]), ["self-call"]);
+}

@@ -165,3 +165,39 @@ fn a_timeout_is_on_a_cycle_that_only_some_releases_or_a_device_close() {
         assert_eq!(verdicts, ["on-cycle"], "{advice:#}");
     }
 }
+
+#[test]
+fn a_key_that_otp_compares_by_value_is_not_matched_exactly() {
+    let verdict_on = |found: &str| {
+        verdict(&program(&format!(
+            "({found}) andalso receive never -> ok end"
+        )))
+    };
+    for (found, expected) in [
+        ("lists:keymember(KEY, 1, [{1}])", "hang"),
+        ("lists:keydelete(KEY, 1, [{1}]) =:= []", "hang"),
+        ("orddict:is_key(KEY, [{1, a}])", "hang"),
+        ("lists:usort(fun erlang:'=<'/2, [1, KEY]) =:= [1]", "hang"),
+        ("length(lists:usort([1, KEY])) =:= 1", "incomplete"),
+        ("ordsets:is_element({KEY}, [{1}])", "incomplete"),
+        (
+            "gb_sets:is_member(1, gb_sets:from_list([KEY]))",
+            "incomplete",
+        ),
+        (
+            "gb_trees:lookup(KEY, gb_trees:from_orddict([{1, a}])) =/= none",
+            "incomplete",
+        ),
+        (
+            "begin T = ets:new(t, [ordered_set]), ets:insert(T, {1}), ets:member(T, KEY) end",
+            "incomplete",
+        ),
+        (
+            "begin T = ets:new(t, [set]), ets:insert(T, {1}), ets:member(T, KEY) end",
+            "safe",
+        ),
+    ] {
+        let verdicts = ["1.0", "1.5"].map(|key| verdict_on(&found.replace("KEY", key)));
+        assert_eq!(verdicts, [expected, "safe"], "{found}");
+    }
+}

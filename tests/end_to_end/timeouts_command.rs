@@ -323,3 +323,11 @@ fn a_fun_that_is_handed_down_counts_as_what_it_does() {
         ["no-cycle", "on-cycle", "unknown", "unknown", "unknown"]
     );
 }
+
+#[test]
+fn a_timeout_that_cannot_break_its_cycle_is_listed_once() {
+    let text = self_calling_cache().run(&["timeouts"]).stdout;
+    assert_contains(&text, "that no timeout can break (1)");
+    assert_contains(&text, "It is on the cycle of finding 1");
+    assert_eq!(text.matches("cache.erl:12").count(), 1, "{text}");
+}

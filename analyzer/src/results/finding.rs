@@ -185,6 +185,12 @@ pub struct Location {
     pub bytes: Range<usize>,
 }
 
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes && self.source.path == other.source.path
+    }
+}
+
 /// Both count from 1, and the column counts Unicode code points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {

@@ -144,7 +144,10 @@ impl<'w, 'a> Narrator<'w, 'a> {
             // A thread that has taken no step yet.
             qualified(*routine)
         } else if root.is_none() && is_started_alike {
-            format!("child of {}", program.module(function.module).name)
+            format!(
+                "child of {}",
+                deadlock_model::plain_name(&program.module(function.module).name)
+            )
         } else if function.traits.closure {
             format!("helper of {}", qualified(site.function))
         } else if root.is_some_and(|root| !is_callback(&root)) {

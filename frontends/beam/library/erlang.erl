@@ -397,7 +397,15 @@ process_info(Pid) ->
 process_info(Pid, Item) ->
     case is_process_alive(Pid) of
         Alive when ?IS(Alive, false) -> undefined;
+        _ when ?IS(Item, registered_name), not ?UNKNOWN(Pid) -> ?IF_CLOSED(describe(Item), name_of(Pid));
         _ -> describe(Item)
+    end.
+
+%% A process without a name may get one at any time.
+name_of(Pid) ->
+    case '$prim':name_of(Pid) of
+        undefined -> describe(registered_name);
+        Name -> {registered_name, Name}
     end.
 
 describe(Item) when ?UNKNOWN(Item) -> ?UNMODELLED;

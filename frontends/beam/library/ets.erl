@@ -14,6 +14,8 @@
 -define(ADMIT(Table, Use), ?IF_CLOSED('$ets_owners':admit(Table, Use), ok)).
 -define(IS_DELETED(Table), ?IF_CLOSED('$ets_owners':owner(Table) =:= deleted, false)).
 
+-define(KEY(Table, Key), ?IF_CLOSED(key(Table, Key), Key)).
+
 -ifdef(CLOSED).
 -export([give_away/3, setopts/2, select/1, select/3, match/1, match/3, match_object/1, match_object/3]).
 
@@ -31,6 +33,12 @@ chunk({Results, Limit}) when length(Results) >= Limit ->
     {First, {Rest, Limit}};
 chunk({[_ | _] = Results, _}) -> {Results, '$end_of_table'};
 chunk(_) -> '$end_of_table'.
+
+key(Table, Key) ->
+    case lists:'$has_whole_float'(Key) andalso layout(Table) of
+        {ordered_set, _} -> ?COMPARED(Key);
+        _ -> Key
+    end.
 
 give_away(Table, Pid, Data) -> '$ets_owners':give_away(Table, Pid, Data).
 
@@ -156,7 +164,7 @@ store(Table, {Type, Position} = Layout, [Row | Rows]) ->
             duplicate_bag -> rows_at(Table, Key) ++ [Row];
             _ -> [Row]
         end,
-    '$prim':store_put(Table, Key, Stored),
+    '$prim':store_put(Table, ?KEY(Table, Key), Stored),
     store(Table, Layout, Rows).
 
 lookup(Table, Key) ->
@@ -164,7 +172,7 @@ lookup(Table, Key) ->
     rows_at(Table, Key).
 
 rows_at(Table, Key) ->
-    case '$prim':store_get(Table, Key) of
+    case '$prim':store_get(Table, ?KEY(Table, Key)) of
         {ok, Rows} -> Rows;
         error -> [];
         unknown -> '$prim':unknown()
@@ -172,14 +180,14 @@ rows_at(Table, Key) ->
 
 lookup_element(Table, Key, Position) ->
     ?ADMIT(Table, read),
-    case '$prim':store_get(Table, Key) of
+    case '$prim':store_get(Table, ?KEY(Table, Key)) of
         {ok, Rows} -> column(Table, Position, Rows);
         error -> error(badarg);
         unknown -> '$prim':unknown()
     end.
 lookup_element(Table, Key, Position, Default) ->
     ?ADMIT(Table, read),
-    case '$prim':store_get(Table, Key) of
+    case '$prim':store_get(Table, ?KEY(Table, Key)) of
         {ok, Rows} -> column(Table, Position, Rows);
         error -> Default;
         unknown -> '$prim':unknown()
@@ -196,7 +204,7 @@ member(Table, Key) ->
     has_key(Table, Key).
 
 has_key(Table, Key) ->
-    case '$prim':store_get(Table, Key) of
+    case '$prim':store_get(Table, ?KEY(Table, Key)) of
         {ok, _} -> true;
         error -> false;
         unknown -> '$prim':unknown()
@@ -204,7 +212,7 @@ has_key(Table, Key) ->
 
 delete(Table, Key) ->
     ?ADMIT(Table, write),
-    '$prim':store_delete(Table, Key),
+    '$prim':store_delete(Table, ?KEY(Table, Key)),
     true.
 
 delete_object(Table, Row) ->
@@ -215,11 +223,11 @@ remove_row(Table, Row) ->
     '$prim':yield(Table),
     {_, Position} = writing_layout(Table),
     Key = element(Position, Row),
-    case '$prim':store_get(Table, Key) of
+    case '$prim':store_get(Table, ?KEY(Table, Key)) of
         {ok, Rows} ->
             case [Other || Other <- Rows, Other =/= Row] of
-                [] -> '$prim':store_delete(Table, Key);
-                Left -> '$prim':store_put(Table, Key, Left)
+                [] -> '$prim':store_delete(Table, ?KEY(Table, Key));
+                Left -> '$prim':store_put(Table, ?KEY(Table, Key), Left)
             end;
         _ ->
             ok
@@ -233,7 +241,7 @@ take(Table, Key) ->
 take_rows(Table, Key) ->
     '$prim':yield(Table),
     Rows = rows_at(Table, Key),
-    '$prim':store_delete(Table, Key),
+    '$prim':store_delete(Table, ?KEY(Table, Key)),
     Rows.
 
 %%% Updates in place
@@ -247,14 +255,14 @@ count(Table, Key, Change, Default) ->
     case row_to_update(Table, Key, Position, Default) of
         {ok, Row} ->
             {Result, Updated} = advance(Change, Position + 1, Row),
-            '$prim':store_put(Table, Key, [Updated]),
+            '$prim':store_put(Table, ?KEY(Table, Key), [Updated]),
             Result;
         error -> error(badarg);
         unknown -> '$prim':unknown()
     end.
 
 row_to_update(Table, Key, Position, Default) ->
-    case {'$prim':store_get(Table, Key), Default} of
+    case {'$prim':store_get(Table, ?KEY(Table, Key)), Default} of
         {{ok, [Row | _]}, _} -> {ok, Row};
         {error, {default, Row}} -> {ok, setelement(Position, Row, Key)};
         {error, none} -> error;
@@ -287,7 +295,7 @@ update(Table, Key, Changes, Default) ->
     {_, Position} = writing_layout(Table),
     case row_to_update(Table, Key, Position, Default) of
         {ok, Row} ->
-            '$prim':store_put(Table, Key, [assign(Changes, Row)]),
+            '$prim':store_put(Table, ?KEY(Table, Key), [assign(Changes, Row)]),
             true;
         error -> false;
         unknown -> '$prim':unknown()

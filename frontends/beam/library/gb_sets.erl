@@ -10,22 +10,22 @@
 
 new() -> #{}.
 empty() -> #{}.
-singleton(Item) -> #{Item => []}.
+singleton(Item) -> #{?COMPARED(Item) => []}.
 is_empty(Set) -> sets:is_empty(Set).
 size(Set) -> sets:size(Set).
 balance(Set) -> Set.
 to_list(Set) -> lists:sort(sets:to_list(Set)).
-from_list(Items) -> sets:from_list(Items).
-from_ordset(Items) -> sets:from_list(Items).
+from_list(Items) -> sets:from_list(?COMPARED(Items)).
+from_ordset(Items) -> sets:from_list(?COMPARED(Items)).
 
-is_element(Item, Set) -> sets:is_element(Item, Set).
-is_member(Item, Set) -> sets:is_element(Item, Set).
-add(Item, Set) -> sets:add_element(Item, Set).
-add_element(Item, Set) -> sets:add_element(Item, Set).
-insert(Item, Set) -> ?EXPECT(Set, (?UNKNOWN(Item) orelse not is_element(Item, Set))), sets:add_element(Item, Set).
-delete(Item, Set) -> ?EXPECT(Set, (?UNKNOWN(Item) orelse is_element(Item, Set))), sets:del_element(Item, Set).
-delete_any(Item, Set) -> sets:del_element(Item, Set).
-del_element(Item, Set) -> sets:del_element(Item, Set).
+is_element(Item, Set) -> sets:is_element(?COMPARED(Item), Set).
+is_member(Item, Set) -> sets:is_element(?COMPARED(Item), Set).
+add(Item, Set) -> sets:add_element(?COMPARED(Item), Set).
+add_element(Item, Set) -> sets:add_element(?COMPARED(Item), Set).
+insert(Item, Set) -> ?EXPECT(Set, (?UNKNOWN(Item) orelse not is_element(Item, Set))), sets:add_element(?COMPARED(Item), Set).
+delete(Item, Set) -> ?EXPECT(Set, (?UNKNOWN(Item) orelse is_element(Item, Set))), sets:del_element(?COMPARED(Item), Set).
+delete_any(Item, Set) -> sets:del_element(?COMPARED(Item), Set).
+del_element(Item, Set) -> sets:del_element(?COMPARED(Item), Set).
 
 union(Sets) -> sets:union(Sets).
 union(Some, Others) -> sets:union(Some, Others).
@@ -40,7 +40,7 @@ largest(Set) -> lists:last(to_list(Set)).
 take_smallest(Set) -> without(smallest(Set), Set).
 take_largest(Set) -> without(largest(Set), Set).
 
-without(Item, Set) -> {Item, sets:del_element(Item, Set)}.
+without(Item, Set) -> {Item, sets:del_element(?COMPARED(Item), Set)}.
 
 fold(Fun, Acc, Set) -> lists:foldl(Fun, Acc, to_list(Set)).
 filter(Keep, Set) -> sets:filter(Keep, Set).

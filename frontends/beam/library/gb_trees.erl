@@ -11,7 +11,7 @@ empty() -> #{}.
 is_empty(Tree) -> '$prim':map_size(Tree) =:= 0.
 size(Tree) -> '$prim':map_size(Tree).
 balance(Tree) -> Tree.
-from_orddict(Pairs) -> maps:from_list(Pairs).
+from_orddict(Pairs) -> ?IF_CLOSED(?COMPARED(orddict:fetch_keys(Pairs)), ok), maps:from_list(Pairs).
 to_list(Tree) -> lists:keysort(1, '$prim':map_to_list(Tree)).
 
 keys(Tree) when ?UNKNOWN(Tree) -> maps:keys(Tree);
@@ -19,23 +19,24 @@ keys(Tree) -> [Key || {Key, _} <- to_list(Tree)].
 values(Tree) when ?UNKNOWN(Tree) -> maps:values(Tree);
 values(Tree) -> [Value || {_, Value} <- to_list(Tree)].
 
-is_defined(Key, Tree) -> '$prim':map_has(Key, Tree).
+is_defined(Key, Tree) -> '$prim':map_has(?COMPARED(Key), Tree).
 
 lookup(Key, Tree) ->
+    ?IF_CLOSED(?COMPARED(Key), ok),
     case Tree of
         #{Key := Value} -> {value, Value};
         _ -> ?EXPECT(Tree, is_map(Tree)), none
     end.
 
-get(Key, Tree) -> maps:get(Key, Tree).
+get(Key, Tree) -> maps:get(?COMPARED(Key), Tree).
 
-insert(Key, Value, Tree) -> ?EXPECT(Tree, (?UNKNOWN(Key) orelse not is_defined(Key, Tree))), '$prim':map_put(Key, Value, Tree).
-update(Key, Value, Tree) -> Tree#{Key := Value}.
-enter(Key, Value, Tree) -> '$prim':map_put(Key, Value, Tree).
-delete(Key, Tree) -> ?EXPECT(Tree, (?UNKNOWN(Key) orelse is_defined(Key, Tree))), '$prim':map_remove(Key, Tree).
-delete_any(Key, Tree) -> '$prim':map_remove(Key, Tree).
-take(Key, Tree) -> {maps:get(Key, Tree), delete(Key, Tree)}.
-take_any(Key, Tree) -> maps:take(Key, Tree).
+insert(Key, Value, Tree) -> ?EXPECT(Tree, (?UNKNOWN(Key) orelse not is_defined(Key, Tree))), '$prim':map_put(?COMPARED(Key), Value, Tree).
+update(Key, Value, Tree) -> Tree#{?COMPARED(Key) := Value}.
+enter(Key, Value, Tree) -> '$prim':map_put(?COMPARED(Key), Value, Tree).
+delete(Key, Tree) -> ?EXPECT(Tree, (?UNKNOWN(Key) orelse is_defined(Key, Tree))), '$prim':map_remove(?COMPARED(Key), Tree).
+delete_any(Key, Tree) -> '$prim':map_remove(?COMPARED(Key), Tree).
+take(Key, Tree) -> {maps:get(?COMPARED(Key), Tree), delete(Key, Tree)}.
+take_any(Key, Tree) -> maps:take(?COMPARED(Key), Tree).
 
 smallest(Tree) -> hd(to_list(Tree)).
 largest(Tree) -> lists:last(to_list(Tree)).

@@ -7,7 +7,7 @@
          check_response/2, check_response/3, reqids_new/0, reqids_add/3, reqids_size/1,
          reqids_to_list/1]).
 -export(['$where'/2, '$send'/3, '$call'/5, '$send_request'/4, '$start'/4, '$refuse'/2,
-         '$fail'/2, '$exit_reason'/2, '$locate_entry'/2]).
+         '$fail'/2, '$exit_reason'/2, '$locate_entry'/2, '$await'/3]).
 
 %% A request that its sender has given up gets no answer. It is marked by a name.
 -ifdef(ABANDONED_REQUESTS).
@@ -216,12 +216,21 @@ send_request(Server, Label, Request, Tag, Ids) ->
 
 wait_response(Id, _) when ?UNKNOWN(Id) -> {reply, '$prim':unknown()};
 wait_response({Pid, Ref}, Timeout) when ?FOUND(Pid) ->
-    case '$prim':await(Pid, Ref, limit(Timeout)) of
+    case '$await'(Pid, Ref, limit(Timeout)) of
         {reply, Reply} -> settle(Ref, {reply, Reply});
         {down, Reason} -> settle(Ref, {error, {Reason, Pid}});
         _ -> timeout
     end;
 wait_response({Pid, Ref}, _) -> settle(Ref, {error, {noproc, Pid}}).
+
+%% With no time to wait it only looks, and so is on no cycle.
+'$await'(Pid, Ref, Timeout) when ?IS(Timeout, 0), not ?UNKNOWN(Pid) ->
+    receive
+        {Ref, Reply} -> {reply, Reply};
+        {'DOWN', Ref, _, _, Reason} -> {down, Reason}
+    after 0 -> timeout
+    end;
+'$await'(Pid, Ref, Timeout) -> '$prim':await(Pid, Ref, Timeout).
 
 wait_response(Ids, _, _) when ?UNKNOWN(Ids) -> '$prim':unknown();
 wait_response(Ids, _, _) when map_size(Ids) =:= 0 -> no_request;

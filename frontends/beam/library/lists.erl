@@ -10,7 +10,8 @@
          member/2, delete/2, subtract/2, nth/2, nthtail/2, last/1, droplast/1, split/2,
          sublist/2, sublist/3, sum/1, min/1, max/1, uniq/1]).
 -export([keyfind/3, keysearch/3, keymember/3, keytake/3, keydelete/3, keystore/4, keyreplace/4,
-         sort/1, sort/2, usort/1, usort/2, keysort/2, ukeysort/2, merge/1, merge/2, umerge/2]).
+         sort/1, sort/2, usort/1, usort/2, keysort/2, ukeysort/2, merge/1, merge/2, umerge/2,
+         '$compared'/1, '$has_whole_float'/1]).
 
 %%% Higher-order functions
 
@@ -219,7 +220,7 @@ uniq([]) -> [].
 %%% Lists of tuples
 
 keyfind(Key, N, List) when ?UNKNOWN(List) -> '$prim':opaque(keyfind, Key, N, List);
-keyfind(Key, N, [Tuple | _]) when element(N, Tuple) =:= Key -> Tuple;
+keyfind(Key, N, [Tuple | _]) when element(N, Tuple) == Key -> Tuple;
 keyfind(Key, N, [_ | Tail]) -> keyfind(Key, N, Tail);
 keyfind(_, N, []) -> ?EXPECT(N, (is_integer(N) andalso N > 0)), false.
 
@@ -238,17 +239,17 @@ keytake(Key, N, List) ->
     end.
 
 keydelete(Key, N, List) when ?UNKNOWN(List) -> '$prim':opaque(keydelete, Key, N, List);
-keydelete(Key, N, [Tuple | Tail]) when element(N, Tuple) =:= Key -> Tail;
+keydelete(Key, N, [Tuple | Tail]) when element(N, Tuple) == Key -> Tail;
 keydelete(Key, N, [Head | Tail]) -> [Head | keydelete(Key, N, Tail)];
 keydelete(_, N, []) -> ?EXPECT(N, (is_integer(N) andalso N > 0)), [].
 
 keystore(Key, N, List, New) when ?UNKNOWN(List) -> [New | keydelete(Key, N, List)];
-keystore(Key, N, [Tuple | Tail], New) when element(N, Tuple) =:= Key -> [New | Tail];
+keystore(Key, N, [Tuple | Tail], New) when element(N, Tuple) == Key -> [New | Tail];
 keystore(Key, N, [Head | Tail], New) -> [Head | keystore(Key, N, Tail, New)];
 keystore(_, _, [], New) -> [New].
 
 keyreplace(Key, N, List, New) when ?UNKNOWN(List) -> [New | keydelete(Key, N, List)];
-keyreplace(Key, N, [Tuple | Tail], New) when element(N, Tuple) =:= Key -> [New | Tail];
+keyreplace(Key, N, [Tuple | Tail], New) when element(N, Tuple) == Key -> [New | Tail];
 keyreplace(Key, N, [Head | Tail], New) -> [Head | keyreplace(Key, N, Tail, New)];
 keyreplace(_, _, [], _) -> [].
 
@@ -277,8 +278,30 @@ in_order(A, B) when ?UNKNOWN(A); ?UNKNOWN(B) -> true;
 in_order(A, B) when ?UNKNOWN(element(1, A)); ?UNKNOWN(element(1, B)) -> true;
 in_order(A, B) -> A =< B.
 
-usort(List) -> sort(uniq(List)).
-usort(InOrder, List) -> sort(InOrder, uniq(List)).
+usort(List) -> sort(uniq(?COMPARED(List))).
+
+%% Of a run that the order takes for equal, the first stays.
+usort(InOrder, List) -> firsts(InOrder, sort(InOrder, uniq(List))).
+
+firsts(_, List) when ?UNKNOWN(List) -> List;
+firsts(_, [_ | Tail] = List) when ?UNKNOWN(Tail) -> List;
+firsts(InOrder, [First, Second | Tail]) ->
+    case InOrder(Second, First) of
+        IsSame when ?IS(IsSame, true) -> firsts(InOrder, [First | Tail]);
+        _ -> [First | firsts(InOrder, [Second | Tail])]
+    end;
+firsts(_, Short) -> Short.
+
+%% See ?COMPARED.
+'$compared'(Term) ->
+    '$has_whole_float'(Term) andalso ?CUT,
+    Term.
+
+'$has_whole_float'(Term) when ?UNKNOWN(Term) -> false;
+'$has_whole_float'([Head | Tail]) -> '$has_whole_float'(Head) orelse '$has_whole_float'(Tail);
+'$has_whole_float'(Term) when is_tuple(Term) -> '$has_whole_float'(tuple_to_list(Term));
+'$has_whole_float'(Term) when is_map(Term) -> '$has_whole_float'('$prim':map_to_list(Term));
+'$has_whole_float'(Term) -> is_float(Term) andalso '$prim':round(Term) == Term.
 
 keysort(_, List) when ?UNKNOWN(List) -> List;
 keysort(N, [A, B]) when element(N, B) < element(N, A) -> [B, A];

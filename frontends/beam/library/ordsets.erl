@@ -12,9 +12,9 @@ size(Set) -> length(Set).
 to_list(Set) -> Set.
 from_list(Items) -> lists:usort(Items).
 
-is_element(Item, Set) -> lists:member(Item, Set).
-add_element(Item, Set) -> insert(Item, lists:delete(Item, Set)).
-del_element(Item, Set) -> lists:delete(Item, Set).
+is_element(Item, Set) -> lists:member(?COMPARED(Item), ?COMPARED(Set)).
+add_element(Item, Set) -> insert(Item, del_element(Item, Set)).
+del_element(Item, Set) -> lists:delete(?COMPARED(Item), ?COMPARED(Set)).
 
 %% Unknown items stay in front, or each place for them would be a path.
 insert(Item, Set) when ?UNKNOWN(Item); ?UNKNOWN(Set) -> [Item | Set];
@@ -25,10 +25,10 @@ union(Sets) -> lists:usort(lists:append(Sets)).
 union(Some, Others) -> lists:usort(Some ++ Others).
 
 intersection(Some, Others) when ?UNKNOWN(Some) -> '$prim':opaque(intersection, Some, Others);
-intersection(Some, Others) -> [Item || Item <- Some, lists:member(Item, Others)].
+intersection(Some, Others) -> [Item || Item <- Some, is_element(Item, Others)].
 
 subtract(Some, Others) when ?UNKNOWN(Some) -> '$prim':opaque(subtract, Some, Others);
-subtract(Some, Others) -> lists:subtract(Some, Others).
+subtract(Some, Others) -> lists:subtract(?COMPARED(Some), ?COMPARED(Others)).
 
 is_subset(Some, Others) -> subtract(Some, Others) =:= [].
 is_disjoint(Some, Others) -> intersection(Some, Others) =:= [].

@@ -100,10 +100,10 @@ start_in_order(Name, [Spec | Specs], Children) ->
             start_in_order(Name, Specs, add(Child, element(2, Started), Children))
     end.
 
-run_start(Start) when ?UNKNOWN(Start) -> {ok, '$prim':unknown()};
+run_start(Start) when ?UNKNOWN(Start) -> {ok, '$prim':unknown_process()};
 run_start({M, F, Args}) ->
     case catch apply(M, F, Args) of
-        Result when ?UNKNOWN(Result) -> {ok, '$prim':unknown()};
+        Result when ?UNKNOWN(Result) -> {ok, '$prim':unknown_process()};
         {ok, _} = Started -> Started;
         {ok, _, _} = Started -> Started;
         ignore -> {ok, undefined};

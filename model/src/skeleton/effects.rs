@@ -102,17 +102,26 @@ impl Effects {
 }
 
 pub(super) fn only_reads(op: Op) -> bool {
-    use Op::{LocalAll, LocalGet, NewHandle, NewReference, StoreAll, StoreGet, Unknown};
+    use Op::*;
     matches!(
         op,
-        Unknown | NewReference | NewHandle | LocalGet | LocalAll | StoreGet | StoreAll
-    ) || op == Op::Configured
+        Unknown
+            | UnknownProcess
+            | NewReference
+            | NewHandle
+            | LocalGet
+            | LocalAll
+            | StoreGet
+            | StoreAll
+            | Configured
+    )
 }
 
 fn influence_of(op: Op) -> Influence {
     match op {
         Op::Unknown
         | Op::UnknownOwner
+        | Op::UnknownProcess
         | Op::Unmodelled
         | Op::Impossible
         | Op::Escape
@@ -120,7 +129,7 @@ fn influence_of(op: Op) -> Influence {
         | Op::Configured
         | Op::NewReference => Influence::Pure,
         Op::Spawn => Influence::Spawns,
-        Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive => {
+        Op::LocalGet | Op::LocalPut | Op::LocalDelete | Op::LocalAll | Op::IsAlive | Op::NameOf => {
             Influence::Local
         }
         _ if op.uses_store() => Influence::Stores,

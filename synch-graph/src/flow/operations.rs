@@ -97,7 +97,9 @@ impl Flow<'_> {
     pub(super) fn operate(&mut self, op: Op, operands: &[Shape], scope: &mut Scope) -> Shape {
         match op {
             Op::Impossible | Op::Exit => return Shape::NONE,
-            Op::Unknown | Op::UnknownOwner | Op::Unmodelled => return Shape::ANY,
+            Op::Unknown | Op::UnknownOwner | Op::UnknownProcess | Op::Unmodelled | Op::NameOf => {
+                return Shape::ANY;
+            }
             Op::Assume => return Shape::ANY,
             Op::Configured if self.shapes.as_atom(operands[1]).is_some() => {
                 return self.shapes.join(operands[1], Shape::ANY);

@@ -69,6 +69,9 @@ impl<'g> Doubts<'g> {
                 if let Some(doubt) = self.of_code[&class] {
                     return Some(doubt);
                 }
+                if graph.program.foreign.calls_back {
+                    return Some(Doubt::Code(class, None));
+                }
                 for (next, point) in graph.points_of(class) {
                     if is_start && !point.is_early {
                         continue;

@@ -155,3 +155,55 @@ end
     let run = Project::new(&[("score.ex", text)]).run(&[]);
     assert_contains(&run.stderr, "1 refuted, 0 not found within bounds");
 }
+
+#[test]
+fn a_callback_of_the_library_that_waits_is_a_gap_and_rules_out_no_cycle() {
+    for (definition, code) in [
+        (
+            "def compare(_, _), do: CALL",
+            "List.keysort([{1}, {2}], 0, B)",
+        ),
+        ("def __struct__, do: CALL", "struct(B)"),
+        (
+            "defexception [:a]\n  def message(_), do: CALL",
+            "Exception.message(%B{})",
+        ),
+    ] {
+        let judged = |call| {
+            let module = format!(
+                "defmodule B do\n  def ask, do: GenServer.call(A, :ping)\n  {}\nend\n",
+                definition.replace("CALL", call)
+            );
+            let project = Project::new(&[("a.ex", &*server("A", code)), ("b.ex", &module)]);
+            let run = project.run(&["timeouts", "--format", "json", "--list-gaps"]);
+            (
+                run.stderr.contains("are not followed"),
+                run.stdout.contains("no-cycle"),
+            )
+        };
+        assert_eq!(judged("A.ping()"), (true, false), "{code}");
+        assert_eq!(judged(":lt"), (false, true), "{code}");
+    }
+}
+
+#[test]
+fn a_fun_in_the_options_of_inspect_is_a_gap() {
+    let gaps = |code| {
+        Project::new(&[("a.ex", &*server("A", code))])
+            .run(&["--list-gaps"])
+            .stderr
+    };
+    assert!(gaps("inspect(1, inspect_fun: fn _, _ -> A.ping() end)").contains("is not run"));
+    assert!(!gaps("inspect(fn -> A.ping() end, limit: 1)").contains("is not run"));
+}
+
+#[test]
+fn a_task_knows_who_has_started_it() {
+    for key in ["$callers", "$ancestors"] {
+        let code = format!(
+            "Task.await(Task.async(fn -> GenServer.call(hd(Process.get(:\"{key}\")), :ping) end))"
+        );
+        let project = Project::new(&[("a.ex", &*server("A", &code))]);
+        assert_eq!(rules(&project, &[]), ["timeout-deadlock"], "{key}");
+    }
+}

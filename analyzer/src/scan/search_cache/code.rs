@@ -68,6 +68,7 @@ impl<'a> Code<'a> {
             incomplete,
             hashes,
             is_closed,
+            calls_back: _,
             // The build of the tool fixes them, and the cache tells builds apart.
             rules: _,
         } = &self.program.foreign;

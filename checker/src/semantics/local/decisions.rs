@@ -8,6 +8,10 @@ use smallvec::SmallVec;
 
 use super::{Env, Machine};
 use crate::Bound;
+use crate::outcome::Assumption;
+
+const UNCOMPUTED: &str =
+    "A library call on constants, which is not computed, gives the result that this run needs.";
 
 /// How an evaluation has ended. No `result` is a fault.
 pub(super) struct Evaluated<T> {
@@ -167,6 +171,11 @@ impl Machine<'_> {
         env.approximate |= env.doubts.is_hopeless();
         let is_guess = !env.approximate && self.is_guess(question);
         self.guesses += u32::from(is_guess);
+        // A slice meets many of these far from its waits, so they are stated and cast no doubt.
+        if self.scenario.slice.is_some() && !is_guess && self.heap.is_uncomputed(question.subject())
+        {
+            (self.assumptions).add(Assumption::Stated(UNCOMPUTED.into()), &mut env.assumed);
+        }
         let longest = self.scenario.limits.unknown_length;
         let mut assume = |mut env: Env, answer| {
             if is_guess {

@@ -88,6 +88,7 @@ impl<'a> Machine<'a> {
         Some(match op {
             Op::Unknown => self.fresh(env, Origin::Plain),
             Op::Unmodelled => self.fresh(env, Origin::Blurred),
+            Op::UnknownProcess => self.fresh(env, Origin::Stranger),
             Op::UnknownOwner => self.fresh(env, Origin::Owner),
             Op::Task(TaskOp::Unfollowed)
                 if operands.iter().any(|value| !self.heap.is_lost(*value)) =>

@@ -111,6 +111,13 @@ impl World<'_> {
             }
             (Op::Demonitor, _) => self.demonitor(&mut state, slot, operands[0]).into(),
             (Op::IsAlive, _) => is_alive.into(),
+            (Op::NameOf, _) => {
+                let heap = &mut self.machine.heap;
+                let mut names = state.core.shared.names.iter();
+                let entry = names
+                    .find(|(name, owner)| Some(*owner) == peer && heap.as_atom(*name).is_some());
+                entry.map_or_else(|| heap.atom("undefined"), |entry| entry.0)
+            }
             _ => Value::OK,
         };
         self.give(state, slot, result, label)

@@ -14,12 +14,17 @@ start_link(M, F, Args) -> {ok, proc_lib:spawn_link(M, F, Args)}.
 
 child_spec(Fun) -> #{id => ?MODULE, start => {?MODULE, start_link, [Fun]}, restart => temporary}.
 
-async(Fun) -> '$async'(Fun, true).
+async(Fun) ->
+    Parent = self(),
+    '$async'(fun() -> '$prim':local_put('$ancestors', [Parent]), Fun() end, true).
 async(M, F, Args) -> async(fun() -> apply(M, F, Args) end).
 
 '$async'(Fun, Linked) ->
     {Owner, Ref} = {self(), '$prim':new_reference()},
-    Answer = fun() -> '$prim':send(Owner, {Ref, Fun()}) end,
+    Answer = fun() ->
+        '$prim':local_put('$callers', [Owner]),
+        '$prim':send(Owner, {Ref, Fun()})
+    end,
     task('$prim':spawn(fun() -> erlang:'$run'(Answer) end, Linked, Ref, {'DOWN', Ref, process}), Ref).
 
 completed(Result) ->
@@ -44,7 +49,7 @@ yield(Task) -> yield(Task, 5000).
 yield(Task, _) when ?UNKNOWN(Task) -> {ok, '$prim':unknown()};
 yield(#{pid := Pid, ref := Ref}, _) when ?IS(Pid, nil) -> left(Ref);
 yield(#{pid := Pid, ref := Ref}, Timeout) ->
-    case '$prim':await(Pid, Ref, Timeout) of
+    case gen:'$await'(Pid, Ref, Timeout) of
         {reply, Reply} -> settled(Ref, {ok, Reply});
         {down, Reason} -> settled(Ref, {exit, Reason});
         _ -> nil

@@ -31,6 +31,10 @@
 %% The model leaves out runs from here on, so no search that gets here is complete.
 -define(CUT, '$prim':unmodelled()).
 
+%% A key of a sorted collection. OTP takes 1.0 for 1 there and the models do not, so a closed program
+%% with such a key is not called safe.
+-define(COMPARED(Key), ?IF_CLOSED(lists:'$compared'(Key), Key)).
+
 %% In a part of a program a value may be wrong only because the rest does not run.
 -define(EXPECT(Value, Test), ?IF_CLOSED((?UNKNOWN(Value) orelse Test orelse erlang:error(badarg)), ok)).
 

@@ -166,6 +166,7 @@ pub(crate) fn table() -> Foreign {
         rules: Some(rules),
         hashes: names("adler32 crc32 phash phash2").collect(),
         is_closed: false,
+        calls_back: false,
     }
 }
 
@@ -180,6 +181,11 @@ pub(crate) fn may_run_funs(module: &str, function: &str) -> bool {
         "erlang error_logger io_lib lager Elixir.Exception Elixir.Function Elixir.Kernel",
         module,
     ) && (module, function) != ("ets", "fun2ms")
+}
+
+/// Of a function that only shows its first arguments, the position of the options, whose funs it runs.
+pub(crate) fn options_with_funs(module: &str, function: &str) -> Option<usize> {
+    ((module, function) == ("Elixir.Kernel", "inspect")).then_some(1)
 }
 
 /// By Elixir's convention, a function with a `!` raises where its twin would give an error. A stream
@@ -244,6 +250,7 @@ fn rules(module: &str, function: &str, args: &[Constant]) -> Computed {
         ("math", ..) => built_ins::math(function, args),
         ("binary", ..) => text::binary(function, args),
         ("string", ..) => text::string(function, args),
+        ("Elixir.String", ..) => text::elixir_string(function, args),
         ("unicode", ..) => text::unicode(function, args),
         _ => None,
     };

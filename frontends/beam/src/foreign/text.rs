@@ -30,6 +30,27 @@ fn atom(name: impl ToString) -> Constant {
     Atom(name.to_string().as_str().into())
 }
 
+pub(super) fn elixir_string(function: &str, args: &[Constant]) -> Option<Computed> {
+    let text = |constant: &Constant| characters(constant).filter(|_| matches!(constant, Bytes(_)));
+    let [subject, patterns] = args else {
+        return None;
+    };
+    let patterns = match patterns {
+        List(patterns) => patterns.iter().map(text).collect::<Option<_>>()?,
+        pattern => vec![text(pattern)?],
+    };
+    let test: fn(&str, &str) -> bool = match function {
+        "starts_with?" => |text, part| text.starts_with(part),
+        "ends_with?" => |text, part| text.ends_with(part),
+        "contains?" => |text, part| text.contains(part),
+        _ => return None,
+    };
+    let subject = text(subject)?;
+    Some(Gives(atom(
+        patterns.iter().any(|part| test(&subject, part)),
+    )))
+}
+
 pub(super) fn string(function: &str, args: &[Constant]) -> Option<Computed> {
     if let ("join", [List(parts), separator @ List(_)]) = (function, args) {
         let parts = parts

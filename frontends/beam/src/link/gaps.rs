@@ -58,8 +58,10 @@ pub(super) fn add_gaps(program: &mut Program) {
                 .iter()
                 .filter(|own| !foreign::is_collection(&module) || matches!(own, Expr::Closure(..)));
             let called = || format!("{}/{}", function_name(&module, &name), args.len());
-            let detail = if may_run
-                && direct.any(|arg| hands_over_fun(function, std::slice::from_ref(arg)))
+            let options = foreign::options_with_funs(&module, &name).and_then(|at| args.get(at..));
+            let detail = if options.is_some_and(|options| hands_over_fun(function, options))
+                || (may_run
+                    && direct.any(|arg| hands_over_fun(function, std::slice::from_ref(arg))))
             {
                 format!("The fun that is given to {} is not run.", called())
             } else if shared.foreign.incomplete.contains(&module)

@@ -33,6 +33,15 @@ const UNFOLLOWED: [&str; 5] = [
     "Elixir.Poison.Encoder",
 ];
 
+/// What the library calls in a module that it is given by name, as `Enum.sort(dates, Date)` does.
+const UNFOLLOWED_CALLBACKS: [(&str, u32); 5] = [
+    ("__struct__", 0),
+    ("__struct__", 1),
+    ("blame", 2),
+    ("compare", 2),
+    ("message", 1),
+];
+
 /// For each of [`FOLLOWED`], the structs whose function is run, and the module that has it.
 pub(super) struct Implementations([Vec<(Name, Name)>; FOLLOWED.len()]);
 
@@ -98,9 +107,11 @@ impl Implementations {
     }
 }
 
-/// For an implementation that can synchronize, and that the library is not seen to call.
+/// For a function that can synchronize, and that the library is not seen to call.
 pub(super) fn gap(unit: &Unit, graph: &CallGraph, is_closed: bool) -> Option<Gap> {
-    let (protocol, kind) = unit.implementation()?;
+    let Some((protocol, kind)) = unit.implementation() else {
+        return callback_gap(unit, graph);
+    };
     let is_followed = FOLLOWED.iter().any(|own| protocol == own.0);
     // A search of a closed program notes by itself where a struct is enumerated.
     let unfollowed = &UNFOLLOWED[usize::from(is_closed)..];
@@ -115,6 +126,25 @@ pub(super) fn gap(unit: &Unit, graph: &CallGraph, is_closed: bool) -> Option<Gap
         detail: format!(
             "This implementation of {} may wait or send, and the library's calls of it are not followed.",
             plain_name(&protocol)
+        ),
+    })
+}
+
+fn callback_gap(unit: &Unit, graph: &CallGraph) -> Option<Gap> {
+    let is_exception = unit.has_export(("exception".into(), 1));
+    let is_called = |name: Name, arity| {
+        UNFOLLOWED_CALLBACKS.contains(&(name.as_str(), arity))
+            && (is_exception || !matches!(name.as_str(), "blame" | "message"))
+    };
+    let mut exports = unit.exports.iter().filter(|_| unit.is_elixir);
+    let ((name, arity), id) = exports.find(|((name, arity), _)| {
+        is_called(*name, *arity) && graph.can_synchronize((unit.name, *name, *arity))
+    })?;
+    Some(Gap {
+        span: *unit.functions[id.0 as usize].spans.first()?,
+        kind: GapKind::Construct,
+        detail: format!(
+            "{name}/{arity} may wait or send, and the library's calls of it are not followed."
         ),
     })
 }

@@ -163,11 +163,13 @@ impl Library {
         let mut generated = Vec::from_iter(written.into_iter().map(|own| self.written(own)));
         generated.push(catalogue);
         let mut models = self.needed([&parts, &generated], &features, &unwanted);
+        let mut calls_back = false;
         if units.iter().any(|own| own.is_elixir) {
             let others = models.iter().map(|own| &**own).chain(&generated);
             let graph = CallGraph::new(&units, others.flat_map(|own| own.code.units()));
             let implementations = Implementations::of(&graph, is_closed);
             let changes = implicit::changes(&graph, &self.foreign, &implementations, is_closed);
+            calls_back = changes.iter().any(|change| change.gap.is_some());
             implicit::apply(
                 changes,
                 parts.iter_mut().flat_map(|own| own.code.units_mut()),
@@ -182,6 +184,7 @@ impl Library {
         parts.extend(generated);
         let mut program = super::link(parts, &self.options);
         program.foreign.is_closed = is_closed;
+        program.foreign.calls_back = calls_back;
         program
     }
 

@@ -32,7 +32,8 @@ pub(super) fn helpers() -> [(Name, Name); 2] {
 pub(super) struct Change {
     /// Each with its position.
     functions: Vec<(usize, Function)>,
-    gap: Option<Gap>,
+    /// For a function that the library may call unseen.
+    pub gap: Option<Gap>,
 }
 
 /// One for each scanned unit.
