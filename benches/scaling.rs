@@ -110,6 +110,31 @@ fn paired(own: usize) -> String {
     server(own, std::iter::once(own ^ 1))
 }
 
+/// One supervisor, whose children each call the one before.
+fn supervised(children: usize) -> anyhow::Result<(TempDir, Command)> {
+    let spec = |child| format!("#{{id => s{child}, start => {{s{child}, start_link, []}}}}");
+    let specs = Vec::from_iter((0..children).map(spec)).join(", ");
+    let supervisor = format!(
+        "-module(sup).
+-behaviour(supervisor).
+-export([start_link/0, init/1]).
+start_link() -> supervisor:start_link(sup, []).
+init([]) -> {{ok, {{#{{}}, [{specs}]}}}}.
+"
+    );
+    let file = |child: usize| {
+        (
+            format!("s{child}.erl"),
+            server(child, child.checked_sub(1).into_iter()),
+        )
+    };
+    scan_of(
+        (0..children)
+            .map(file)
+            .chain([("sup.erl".into(), supervisor)]),
+    )
+}
+
 fn report(name: &str, scan: &mut Command, cost: &cost::Cost) -> anyhow::Result<()> {
     let output = scan.stdout(Stdio::piped()).output()?;
     print!("{name}: {cost}\n    {}", String::from_utf8(output.stderr)?);
@@ -148,6 +173,8 @@ fn main() -> anyhow::Result<()> {
             &mut large.1,
         )?;
     }
+    let (mut small, mut large) = (supervised(15)?, supervised(150)?);
+    growth("children of one supervisor", 15, &mut small.1, &mut large.1)?;
     let mut clique = project(30, |own| server(own, (0..30).filter(|other| *other != own)))?;
     let [cost] = cost::compare([&mut clique.1])?;
     report("30 servers that all call each other", &mut clique.1, &cost)

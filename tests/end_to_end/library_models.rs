@@ -161,3 +161,33 @@ fn a_child_without_source_is_not_its_own_supervisor() {
     let itself = source.replace("{vendor, start_link, []}", "{sup, drop, [inner]}");
     assert_eq!(rules(&[("sup.erl", &itself)]), ["self-call"]);
 }
+
+#[test]
+fn children_that_get_their_names_from_a_long_table_are_started_with_them() {
+    const CHILDREN: usize = 60;
+    let rules_if_last_asks = |asked: usize| {
+        let spec =
+            |n| format!("{{c{n}, {{c{n}, start_link, [c{n}]}}, permanent, 5000, worker, [c{n}]}}");
+        let specs = Vec::from_iter((1..=CHILDREN).map(spec)).join(", ");
+        let supervisor = format!(
+            "-module(sup).\n-behaviour(supervisor).\n-export([start_link/0, init/1]).\n\
+             start_link() -> supervisor:start_link(sup, []).\ninit([]) -> {{ok, {{#{{}}, [{specs}]}}}}.\n"
+        );
+        let project = Project::new(&[("sup.erl", &supervisor)]);
+        for n in 1..=CHILDREN {
+            let work = match n {
+                1 => format!("c{CHILDREN}:ask()"),
+                CHILDREN => format!("c{asked}:ask()"),
+                _ => "ok".into(),
+            };
+            let child = crate::programs::server(&format!("c{n}"), &work)
+                .replace("start_link/0", "start_link/1")
+                .replace("start_link() ->", "start_link(Name) ->")
+                .replace(&format!("{{local, c{n}}}"), "{local, Name}");
+            project.write(format!("c{n}.erl"), child);
+        }
+        Vec::from_iter(project.results(&[]).into_iter().map(|result| result.rule))
+    };
+    assert_eq!(rules_if_last_asks(1), ["timeout-deadlock"]);
+    assert_eq!(rules_if_last_asks(2), [""; 0]);
+}

@@ -7,7 +7,7 @@ use crate::support::project::{Project, assert_contains};
 fn it_is_reported_in_each_format_and_accepted_by_its_baseline() {
     let project = Project::new(&[]);
     std::os::unix::fs::symlink(root(), project.path().join("corpus")).unwrap();
-    for format in ["text", "sarif", "gitlab", "github"] {
+    for format in crate::support::SCAN_FORMATS {
         let run = project.run(&["--format", format, "--list-dismissed", "--list-gaps"]);
         assert_eq!(run.status, 1, "{format}: {}", run.stderr);
         assert_contains(&run.stdout, "can wait for each other");

@@ -9,3 +9,6 @@ pub mod project;
 pub mod random;
 pub mod sarif;
 pub mod systems;
+
+/// The values of a scan's `--format`.
+pub const SCAN_FORMATS: [&str; 6] = ["text", "sarif", "json", "github", "gitlab", "html"];

@@ -101,7 +101,10 @@ impl Flow<'_> {
         self.widenings += usize::from(key == 0);
         let args = args
             .iter()
-            .map(|arg| self.shapes.trim(*arg, super::MAX_DEPTH, super::MAX_SIZE))
+            .map(|arg| {
+                self.shapes
+                    .trim(*arg, super::MAX_DEPTH, self.max_size(*arg))
+            })
             .collect();
         self.contexts.push(Context {
             setting,

@@ -33,6 +33,8 @@ const MAX_DEPTH: u8 = 7;
 /// What one change of a value counts for. A value whose count is full stays as it is.
 const GROWTH: u8 = 16;
 const MAX_SIZE: u16 = 300;
+/// For a mailbox, and for a value that [`Shapes::names_many_modules`].
+const MAX_TABLE_SIZE: u16 = 8 * MAX_SIZE;
 /// From these counts on, a value is cut to these depths.
 const WIDENING: [(u8, u8); 2] = [(10 * GROWTH, 2), (6 * GROWTH, 5)];
 
@@ -336,10 +338,22 @@ impl<'a> Flow<'a> {
         let trimmed = self.shapes.trim(
             joined,
             stage.map_or(MAX_DEPTH, |stage| stage.1),
-            if is_mail { 8 * MAX_SIZE } else { MAX_SIZE },
+            if is_mail {
+                MAX_TABLE_SIZE
+            } else {
+                self.max_size(joined)
+            },
         );
         self.widenings += usize::from(trimmed != joined);
         (trimmed != old).then_some((trimmed, if is_mail { 4 } else { GROWTH }))
+    }
+
+    fn max_size(&self, value: Shape) -> u16 {
+        let is_large = (MAX_SIZE + 1..=MAX_TABLE_SIZE).contains(&self.shapes.summary(value).size);
+        match is_large && self.shapes.names_many_modules(value) {
+            true => MAX_TABLE_SIZE,
+            false => MAX_SIZE,
+        }
     }
 
     /// The count from which a change that brings no new resource makes a value a blob.

@@ -355,7 +355,7 @@ fn a_lock_is_reached_through_a_function() {
 #[test]
 fn every_format_and_picture_takes_such_a_finding() {
     let project = iterator("L : Plain;", "begin null;");
-    for format in ["text", "json", "sarif", "html", "github", "gitlab"] {
+    for format in crate::support::SCAN_FORMATS {
         let run = project.run(&["--format", format]);
         assert_eq!(run.status, 1, "{run:#?}");
         assert_contains(&run.stdout, "lib.adb");

@@ -220,7 +220,15 @@ impl Planner<'_> {
         let own = contexts
             .iter()
             .filter(|context| context.function == nearest);
-        let context = own.min_by_key(|context| context.callers.is_empty())?;
+        // Nothing can address a process by a name that its start was not given.
+        let names = &self.graph.class(class).names;
+        let context = own.min_by_key(|context| {
+            let mut has_name = false;
+            let mut look =
+                |expr: &Expr| has_name |= expr.as_atom().is_some_and(|atom| names.contains(&atom));
+            context.args.iter().for_each(|arg| arg.walk(&mut look));
+            (context.callers.is_empty(), !has_name)
+        })?;
         Some(self.starting_call(nearest, &context.args))
     }
 }

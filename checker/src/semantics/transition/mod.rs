@@ -357,6 +357,8 @@ impl<'a> World<'a> {
         };
         self.steps_made += steps.len().max(1) as u64;
         let cost = 2 + state.core.processes.len() / 2 + state.facts.len() / 8;
+        // A move with very many steps copies as many timers or messages for each.
+        let cost = cost + steps.len() / 16;
         self.machine.work += (cost * steps.len().max(1)) as u64;
         steps.retain_mut(|step| {
             let is_allowed = self.switch_context(step)

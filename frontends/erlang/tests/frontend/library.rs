@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use deadlock_beam::Declaration;
 use deadlock_erlang::Options;
-use deadlock_model::{Callee, Effect, Expr, Instr, Prim, Program};
+use deadlock_model::{Callee, Effect, Expr, Gap, Instr, Prim, Program};
 
 use crate::interpreter::run;
 use crate::support::{find, gaps, module, project};
@@ -61,7 +61,14 @@ fn undefined(program: &Program) -> BTreeSet<String> {
 #[test]
 fn the_library_has_no_gaps_and_defines_all_that_it_calls() {
     let program = library(&Options::default());
-    assert_eq!(gaps(&program), [""; 0]);
+    let place = |gap: &Gap| {
+        (
+            &program.files[gap.span.file.0 as usize].path,
+            gap.span.start,
+        )
+    };
+    let places = Vec::from_iter(program.gaps.iter().map(place));
+    assert_eq!(gaps(&program), [""; 0], "at these bytes: {places:?}");
     assert_eq!(undefined(&program), BTreeSet::new());
 }
 

@@ -20,6 +20,9 @@ pub const EXACT_LIST: usize = 8;
 const MAX_LISTED: usize = 15;
 /// A blob with more resources than this says nothing useful about any of them.
 const MAX_IN_BLOB: usize = 6;
+/// Fewer entries of a table fit into a value of the usual size.
+const MANY_MODULES: usize = 12;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape(u32);
 
@@ -332,6 +335,17 @@ impl<'a> Shapes<'a> {
             Alt::Atom(atom) => Some(*atom),
             _ => None,
         })
+    }
+
+    /// Whether it holds a table of callback modules, such as the children of a supervisor. Cut
+    /// down, that would start none of them.
+    pub fn names_many_modules(&self, shape: Shape) -> bool {
+        let is_entry = |alt: &&Alt| alt.tag().is_some_and(|tag| self.is_callback_module(tag));
+        let alts = self.alts(shape);
+        let mut parts = alts.iter().flat_map(Alt::parts);
+        self.summary(shape).resources as usize > MANY_MODULES
+            && (alts.iter().filter(is_entry).count() > MANY_MODULES
+                || parts.any(|part| self.names_many_modules(*part)))
     }
 
     pub fn has_blob(&self, shape: Shape) -> bool {
