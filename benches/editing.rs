@@ -54,7 +54,8 @@ impl Server {
         let text = read_text(&root.join(file)).ok()?;
         let (_, rest) = text.split_once("gen_server:start_link({local,")?;
         let name = rest.split_once('}')?.0.trim().to_owned();
-        let is_constant = name.starts_with(|own: char| own == '?' || own.is_ascii_lowercase());
+        let is_constant =
+            name.starts_with(|character: char| character == '?' || character.is_ascii_lowercase());
         let is_editable = text.contains("\nhandle_call(") && text.contains("\n-export(");
         let file = file.to_str()?.to_owned();
         (is_constant && is_editable).then_some(Self { file, name, text })
@@ -100,9 +101,9 @@ fn main() -> anyhow::Result<()> {
     let mut bench = Bench {
         servers: servers(
             &root,
-            file.map(|own| {
-                own.strip_prefix(&folder)
-                    .map_or(own.clone(), Path::to_owned)
+            file.map(|path| {
+                path.strip_prefix(&folder)
+                    .map_or(path.clone(), Path::to_owned)
             }),
         )?,
         cache: scratch.path().join("cache"),
@@ -247,7 +248,12 @@ fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
 
 fn summarize(what: &str, mut seconds: Vec<f64>, cold: f64) {
     seconds.sort_by(f64::total_cmp);
-    let share = |own: &f64| format!("{own:.3} s ({:.1}% of the cold scan)", 100.0 * own / cold);
+    let share = |number: &f64| {
+        format!(
+            "{number:.3} s ({:.1}% of the cold scan)",
+            100.0 * number / cold
+        )
+    };
     match (seconds.get(seconds.len() / 2), seconds.last()) {
         (Some(median), Some(worst)) => {
             println!("{what}: median {}, worst {}", share(median), share(worst));

@@ -21,7 +21,7 @@ fn main() -> anyhow::Result<()> {
         for (threads, unfenced) in [(8, 8), (4, 1)] {
             let (mut ours, mut genmc) = commands(name, threads, unfenced);
             let trial = genmc.stdout(Stdio::null()).stderr(Stdio::null()).status();
-            let (ours, baseline, source) = match trial.map(|own| own.code()) {
+            let (ours, baseline, source) = match trial.map(|exit_status| exit_status.code()) {
                 Ok(Some(GENMC_ERROR)) => {
                     let [ours, theirs] =
                         cost::compare_ending([(&mut ours, 1), (&mut genmc, GENMC_ERROR)])?;

@@ -64,20 +64,20 @@ end;
 
 /// The packages, and a main program that names them all.
 fn program(packages: usize, text: fn(usize) -> String) -> anyhow::Result<(TempDir, Command)> {
-    let withs = String::from_iter((0..packages).map(|own| format!("with P{own};\n")));
+    let withs = String::from_iter((0..packages).map(|index| format!("with P{index};\n")));
     let main = (
         "main.adb".into(),
         withs + "procedure Main is begin null; end;\n",
     );
     scan_of(
         (0..packages)
-            .map(|own| (format!("p{own}.ada"), text(own)))
+            .map(|index| (format!("p{index}.ada"), text(index)))
             .chain([main]),
     )
 }
 
 fn project(servers: usize, text: impl Fn(usize) -> String) -> anyhow::Result<(TempDir, Command)> {
-    scan_of((0..servers).map(|own| (format!("s{own}.erl"), text(own))))
+    scan_of((0..servers).map(|index| (format!("s{index}.erl"), text(index))))
 }
 
 fn scan_of(files: impl Iterator<Item = (String, String)>) -> anyhow::Result<(TempDir, Command)> {
@@ -175,7 +175,9 @@ fn main() -> anyhow::Result<()> {
     }
     let (mut small, mut large) = (supervised(15)?, supervised(150)?);
     growth("children of one supervisor", 15, &mut small.1, &mut large.1)?;
-    let mut clique = project(30, |own| server(own, (0..30).filter(|other| *other != own)))?;
+    let mut clique = project(30, |number| {
+        server(number, (0..30).filter(|other| *other != number))
+    })?;
     let [cost] = cost::compare([&mut clique.1])?;
     report("30 servers that all call each other", &mut clique.1, &cost)
 }

@@ -54,7 +54,7 @@ fn measure(folder: &PathBuf, arguments: &Arguments) -> anyhow::Result<[f64; 2]> 
         let has_it = |file: &&PathBuf| {
             endings
                 .iter()
-                .any(|own| file.extension() == Some(own.as_ref()))
+                .any(|ending| file.extension() == Some(ending.as_ref()))
         };
         files.iter().filter(has_it).cloned().collect()
     };

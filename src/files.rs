@@ -13,11 +13,11 @@ pub fn protect<'p>(
     output: Option<&Path>,
     used: impl IntoIterator<Item = &'p PathBuf>,
 ) -> anyhow::Result<()> {
-    let Some(output) = output.filter(|own| !is_stream(own)) else {
+    let Some(output) = output.filter(|path| !is_stream(path)) else {
         return Ok(());
     };
     let (name, real) = (output.display(), destination(output));
-    if used.into_iter().any(|own| destination(own) == real) {
+    if used.into_iter().any(|path| destination(path) == real) {
         bail!("refusing to overwrite {name}, which this run also uses");
     }
     let is_source = discovery::is_source_or_build_file;
@@ -31,8 +31,8 @@ pub fn protect<'p>(
 fn is_expendable(file: &Path) -> bool {
     let (marks, mut start) = ([TRANSLATION_MARK, TEST_MARK], Vec::new());
     let length = marks.map(str::len).into_iter().max().unwrap_or(0);
-    match File::open(file).and_then(|own| own.take(length as u64).read_to_end(&mut start)) {
-        Ok(_) => start.is_empty() || marks.iter().any(|own| start.starts_with(own.as_bytes())),
+    match File::open(file).and_then(|file| file.take(length as u64).read_to_end(&mut start)) {
+        Ok(_) => start.is_empty() || marks.iter().any(|mark| start.starts_with(mark.as_bytes())),
         Err(error) => error.kind() == io::ErrorKind::NotFound,
     }
 }
@@ -40,8 +40,10 @@ fn is_expendable(file: &Path) -> bool {
 /// A pipe, a device or a name for an open descriptor, which cannot be replaced.
 fn is_stream(path: &Path) -> bool {
     let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
-    descriptors.iter().any(|own| path.starts_with(own))
-        || path.metadata().is_ok_and(|own| !own.is_file())
+    descriptors
+        .iter()
+        .any(|descriptor| path.starts_with(descriptor))
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
 /// The file that a write to `path` reaches, whether or not it exists.
@@ -72,7 +74,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         Err(error) => return Err(error),
     };
     let folder = path.with_file_name("");
-    let mut new = tempfile::Builder::new().make_in(folder, |own| File::create_new(own))?;
+    let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(permissions) = permissions {
         new.as_file().set_permissions(permissions)?;
     }

@@ -19,9 +19,9 @@ pub fn run(arguments: &Reproduce) -> anyhow::Result<Status> {
         arguments.subject.common.output.as_deref(),
     );
     subject.protect()?;
-    let is_module = |own: &&Path| Language::Erlang.has(own, &[FileKind::Source]);
+    let is_module = |path: &&Path| Language::Erlang.has(path, &[FileKind::Source]);
     let module = output.filter(is_module).and_then(Path::file_stem);
-    let module = module.map_or(MODULE.into(), |own| own.to_string_lossy());
+    let module = module.map_or(MODULE.into(), |name| name.to_string_lossy());
     let (paths, settings) = (subject.paths(), subject.settings()?);
     let (reproduction, _) = {
         let display = ProgressDisplay::new();
@@ -29,11 +29,14 @@ pub fn run(arguments: &Reproduce) -> anyhow::Result<Status> {
             display.show(now)
         })?
     };
-    let files = reproduction.finding.locations().map(|own| &own.source.path);
+    let files = reproduction
+        .finding
+        .locations()
+        .map(|location| &location.source.path);
     ensure!(
         files
             .into_iter()
-            .all(|own| own.file_stem() != Some(module.as_ref().as_ref())),
+            .all(|path| path.file_stem() != Some(module.as_ref().as_ref())),
         "the test would take the place of the module {module}; give it another name"
     );
     Results::Plain(eunit::test(&reproduction, &module)).write(output)?;

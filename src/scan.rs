@@ -79,7 +79,7 @@ fn accept(
             "note: {path}: this scan does not find {stale} of its entries; --write-baseline drops those\n"
         ));
     }
-    base.map_or(Ok(()), |own| own.apply(&paths, settings, report))
+    base.map_or(Ok(()), |base| base.apply(&paths, settings, report))
 }
 
 fn report_scan(

@@ -18,7 +18,7 @@ pub struct Cost {
 /// The median time and the highest peak of each. They run in turns, so that a slow spell of the
 /// machine falls on all of them.
 pub fn compare<const N: usize>(commands: [&mut Command; N]) -> anyhow::Result<[Cost; N]> {
-    compare_ending(commands.map(|own| (own, 0)))
+    compare_ending(commands.map(|command| (command, 0)))
 }
 
 /// The same for commands that each end with this status.
@@ -27,8 +27,8 @@ pub fn compare_ending<const N: usize>(
 ) -> anyhow::Result<[Cost; N]> {
     let mut runs = [const { Vec::new() }; N];
     for _ in 0..RUNS {
-        for ((command, status), own) in commands.iter_mut().zip(&mut runs) {
-            own.push(measure_ending(command, *status)?);
+        for ((command, status), list) in commands.iter_mut().zip(&mut runs) {
+            list.push(measure_ending(command, *status)?);
         }
     }
     Ok(runs.map(overall))

@@ -71,15 +71,15 @@ impl Goal {
     pub(crate) fn leaves_out(&self, operation: usize) -> bool {
         self.set_up
             .as_ref()
-            .is_some_and(|own| !own.contains(&operation))
+            .is_some_and(|list| !list.contains(&operation))
     }
 
     /// What an operation adds to the cost of a state, or `None` if it is of no use to this goal.
     pub(crate) fn cost_of(&self, operation: usize, progress: Progress) -> Option<u16> {
         let is_trigger = |wait: &GoalWait| wait.triggers.contains(&operation);
-        let next = progress.first_unmet.map(|own| &self.waits[own]);
+        let next = progress.first_unmet.map(|index| &self.waits[index]);
         match () {
-            _ if next.is_some_and(|own| own.triggers.first() == Some(&operation)) => Some(0),
+            _ if next.is_some_and(|wait| wait.triggers.first() == Some(&operation)) => Some(0),
             _ if self.preparations.contains(&operation) => Some(0),
             _ if next.is_some_and(is_trigger) => Some(1),
             _ if self.waits.iter().any(is_trigger) => Some(2),

@@ -71,12 +71,12 @@ impl Printer<'_> {
     }
 
     fn print_map(&mut self, entries: &[Value], is_open: bool, depth: u32) -> String {
-        let mut pairs = Vec::from_iter(entries.chunks(2).map(|own| (own[0], own[1])));
+        let mut pairs = Vec::from_iter(entries.chunks(2).map(|items| (items[0], items[1])));
         let mut opening = String::from(if self.is_elixir() { "%" } else { "#" });
-        let is_tag = |own: &(Value, Value)| {
+        let is_tag = |pair: &(Value, Value)| {
             self.heap
-                .as_atom(own.0)
-                .is_some_and(|own| own == "__struct__")
+                .as_atom(pair.0)
+                .is_some_and(|name| name == "__struct__")
         };
         if let Some(position) = pairs.iter().position(is_tag).filter(|_| self.is_elixir()) {
             opening += &self.print(pairs.remove(position).1, 0);
@@ -100,10 +100,10 @@ impl Printer<'_> {
 
     /// The first pairs in Elixir's short form, if all keys allow it.
     fn keywords(&mut self, pairs: &[(Value, Value)], depth: u32) -> Option<Vec<String>> {
-        let key = |own: &(Value, Value)| {
+        let key = |pair: &(Value, Value)| {
             self.heap
-                .as_atom(own.0)
-                .filter(|own| self.is_elixir() && is_identifier(own))
+                .as_atom(pair.0)
+                .filter(|name| self.is_elixir() && is_identifier(name))
         };
         let keys: Vec<_> = pairs.iter().map(key).collect::<Option<_>>()?;
         let shown = keys.iter().zip(pairs).take(self.width);
@@ -127,8 +127,8 @@ impl Printer<'_> {
         let pair = |item: &Value| {
             self.heap
                 .as_tuple(*item)
-                .filter(|own| own.len() == 2)
-                .map(|own| (own[0], own[1]))
+                .filter(|items| items.len() == 2)
+                .map(|items| (items[0], items[1]))
         };
         let pairs: Option<Vec<_>> = items.iter().map(pair).collect();
         match text {
@@ -137,7 +137,7 @@ impl Printer<'_> {
                 format!("{sigil}\"{}\"", text.escape_ascii())
             }
             _ if list == Value::NIL
-                && let Some(mut shown) = pairs.and_then(|own| self.keywords(&own, depth)) =>
+                && let Some(mut shown) = pairs.and_then(|pair| self.keywords(&pair, depth)) =>
             {
                 shown.extend((items.len() > self.width).then(|| "...".into()));
                 format!("[{}]", shown.join(", "))

@@ -432,10 +432,10 @@ impl Facts {
         let is_compared = |value: Value| {
             let known = [self, other]
                 .into_iter()
-                .filter_map(|own| own.recorded(heap, value));
+                .filter_map(|facts| facts.recorded(heap, value));
             known
-                .flat_map(|own| &own.values)
-                .any(|own| heap.is_unknown(*own))
+                .flat_map(|knowledge| &knowledge.values)
+                .any(|value| heap.is_unknown(*value))
         };
         // A comparison is recorded for both its sides.
         self.differences(other).nth(2).is_some() && self.differences(other).any(is_compared)

@@ -284,10 +284,14 @@ impl Path {
 
     /// Its last component, or else its root.
     pub fn variable(&self) -> VariableId {
-        let field = self.selectors.iter().rev().find_map(|own| match own {
-            Selector::Field(field) => Some(*field),
-            _ => None,
-        });
+        let field = self
+            .selectors
+            .iter()
+            .rev()
+            .find_map(|selector| match selector {
+                Selector::Field(field) => Some(*field),
+                _ => None,
+            });
         field.unwrap_or(self.root)
     }
 
@@ -298,7 +302,7 @@ impl Path {
 
     /// Whether an assignment to the target can change what this path means.
     pub fn depends_on(&self, target: &Self) -> bool {
-        let is_element = |own: &Selector| !matches!(own, Selector::Field(_));
+        let is_element = |selector: &Selector| !matches!(selector, Selector::Field(_));
         let mut pairs = self.selectors.iter().zip(&target.selectors);
         (self.root == target.root && pairs.all(|(a, b)| a == b || (is_element(a) && is_element(b))))
             || self.selectors.contains(&Selector::By(target.root))
@@ -325,7 +329,7 @@ impl Term {
     pub fn any_leaf(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
         match self {
             Self::Not(operand) => operand.any_leaf(test),
-            Self::Binary(_, operands) => operands.iter().any(|own| own.any_leaf(test)),
+            Self::Binary(_, operands) => operands.iter().any(|term| term.any_leaf(test)),
             _ => test(self),
         }
     }

@@ -14,7 +14,7 @@ pub fn name(text: &str) -> Name {
     thread_local!(static RECENT: [Cell<Option<Name>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] });
     RECENT.with(|recent| {
         let slot = &recent[FxBuildHasher.hash_one(text) as usize % SLOTS];
-        let known = slot.get().filter(|own| own.as_str() == text);
+        let known = slot.get().filter(|name| name.as_str() == text);
         let name = known.unwrap_or_else(|| text.into());
         slot.set(Some(name));
         name

@@ -17,7 +17,7 @@ impl Notation {
         let module = |id| program.module(program.function(id).module).name;
         match functions
             .into_iter()
-            .any(|own| is_elixir_module(&module(own)))
+            .any(|function| is_elixir_module(&module(function)))
         {
             true => Self::Elixir,
             false => Self::Erlang,

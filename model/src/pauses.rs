@@ -10,8 +10,8 @@ impl Function {
         let (mut ranges, mut starts) = (Vec::new(), Vec::new());
         for (label, instr) in (0..).zip(&self.code) {
             match pause_operands(instr) {
-                Some([Expr::Literal(Literal::Atom(own))]) if *own == name => starts.push(label),
-                Some([Expr::Literal(Literal::Atom(own)), _]) if *own == name => {
+                Some([Expr::Literal(Literal::Atom(other))]) if *other == name => starts.push(label),
+                Some([Expr::Literal(Literal::Atom(other)), _]) if *other == name => {
                     ranges.extend(starts.pop().map(|start| start..label))
                 }
                 _ => {}
@@ -25,7 +25,7 @@ impl Function {
         let is_exit = |(label, instr): &(Label, &Instr)| {
             *label > 0 && pause_operands(instr).is_some_and(<[Expr]>::is_empty)
         };
-        let exits = (0..).zip(&self.code).filter(is_exit).map(|own| own.0);
+        let exits = (0..).zip(&self.code).filter(is_exit).map(|pair| pair.0);
         let mut start = 0;
         (exits.chain([self.code.len() as Label]))
             .map(|end| std::mem::replace(&mut start, end + 1)..end)
@@ -41,7 +41,7 @@ impl Function {
         };
         self.vars += 1;
         let shift =
-            |label: &mut Label| *label += 1 + exits.partition_point(|own| own < label) as Label;
+            |label: &mut Label| *label += 1 + exits.partition_point(|exit| exit < label) as Label;
         let (mut code, mut spans) = (vec![pause.clone()], vec![self.spans[0]]);
         let old = std::mem::take(&mut self.code).into_iter().zip(&self.spans);
         for (label, (mut instr, span)) in (0..).zip(old) {
@@ -53,8 +53,8 @@ impl Function {
             code.push(instr);
             spans.push(*span);
         }
-        for own in &mut self.handlers {
-            let labels = [&mut own.start, &mut own.end, &mut own.target];
+        for handler in &mut self.handlers {
+            let labels = [&mut handler.start, &mut handler.end, &mut handler.target];
             labels.into_iter().for_each(shift);
         }
         (self.code, self.spans) = (code.into(), spans.into());
@@ -71,10 +71,10 @@ fn pause_operands(instr: &Instr) -> Option<&[Expr]> {
 fn targets(instr: &mut Instr) -> Vec<&mut Label> {
     let (clauses, other) = match instr {
         Instr::Jump(target) => return vec![target],
-        Instr::Switch(own) => (&mut own.clauses, Some(&mut own.otherwise)),
-        Instr::Receive(own) => (
-            &mut own.clauses,
-            own.timeout.as_mut().map(|timeout| &mut timeout.target),
+        Instr::Switch(switch) => (&mut switch.clauses, Some(&mut switch.otherwise)),
+        Instr::Receive(receive) => (
+            &mut receive.clauses,
+            receive.timeout.as_mut().map(|timeout| &mut timeout.target),
         ),
         _ => return Vec::new(),
     };

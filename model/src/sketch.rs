@@ -41,8 +41,9 @@ impl Sketch {
             Self::Union(all) => all.iter().flat_map(Self::variants).collect(),
             Self::Tuple(parts) if self.tag().is_some_and(|tag| crate::is_library_tag(&tag)) => {
                 let (content, envelope) = parts.split_last().expect("it has a tag");
-                let enclosed =
-                    |(tag, own): (_, Self)| (tag, Self::Tuple([envelope, &[own]].concat().into()));
+                let enclosed = |(tag, sketch): (_, Self)| {
+                    (tag, Self::Tuple([envelope, &[sketch]].concat().into()))
+                };
                 content.variants().into_iter().map(enclosed).collect()
             }
             _ => vec![(self.tag(), self.clone())],
@@ -75,7 +76,9 @@ impl Sketch {
                 let captures = all(captures, heap);
                 heap.make(Term::Closure(*function, captures[..].into()))
             }
-            Self::Union(choices) if choices.iter().all(|own| matches!(own, Self::Atom(_))) => {
+            Self::Union(choices)
+                if choices.iter().all(|sketch| matches!(sketch, Self::Atom(_))) =>
+            {
                 let (choices, unknown) = (all(choices, heap), supply.unknown(heap, origin));
                 facts.limit_to(heap, unknown, &choices);
                 unknown

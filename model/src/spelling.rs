@@ -27,9 +27,9 @@ impl Heap {
         match self.term(value) {
             Term::Nil => {}
             Term::Int(code) => text.extend(u32::try_from(*code).ok().and_then(char::from_u32)),
-            Term::Bytes(bytes) => text.extend(bytes.iter().map(|own| char::from(*own))),
+            Term::Bytes(bytes) => text.extend(bytes.iter().map(|byte| char::from(*byte))),
             Term::Unknown(Symbol::Applied(Prim::BytesConcat, parts)) => {
-                return parts.iter().all(|own| self.spell(*own, text));
+                return parts.iter().all(|part| self.spell(*part, text));
             }
             _ => return false,
         }
@@ -39,15 +39,15 @@ impl Heap {
     /// Whether the value is computed from a hash, so that different inputs can give the same.
     pub fn is_hashed(&self, value: Value, foreign: &Foreign) -> bool {
         let term = self.term(value);
-        let is_hash = |own: &Value| {
-            self.as_atom(*own)
-                .is_some_and(|own| foreign.hashes.contains(&own))
+        let is_hash = |value: &Value| {
+            self.as_atom(*value)
+                .is_some_and(|name| foreign.hashes.contains(&name))
         };
         matches!(term, Term::Unknown(Symbol::Result(parts)) if parts.get(1).is_some_and(is_hash))
             || (self.has_unknown(value)
                 && term
                     .children()
                     .iter()
-                    .any(|own| self.is_hashed(*own, foreign)))
+                    .any(|child| self.is_hashed(*child, foreign)))
     }
 }

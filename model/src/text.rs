@@ -44,7 +44,7 @@ fn nests_too_deeply(text: &str) -> bool {
         let count = |[a, b, c]: [u8; 3]| {
             let hits = stretch
                 .iter()
-                .map(|own| u8::from((*own == a) | (*own == b) | (*own == c)));
+                .map(|byte| u8::from((*byte == a) | (*byte == b) | (*byte == c)));
             usize::from(hits.sum::<u8>())
         };
         depth = (depth + count(*b"([{")).saturating_sub(count(*b")]}"));

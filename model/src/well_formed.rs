@@ -10,8 +10,8 @@ impl Function {
     pub fn check(&self, files: &[SourceFile], functions: &[Function]) -> Result<(), &'static str> {
         let is_in_text = |span: &crate::Span| {
             let file = files.get(span.file.0 as usize);
-            file.is_some_and(|own| {
-                own.text
+            file.is_some_and(|file| {
+                file.text
                     .get(span.start as usize..span.end as usize)
                     .is_some()
             })
@@ -44,9 +44,8 @@ impl Function {
             let mut read = |expr: &Expr, set: &BTreeSet<Var>| {
                 is_sound &= match expr {
                     Expr::Var(var) => set.contains(var),
-                    Expr::Closure(id, captures) => {
-                        function(id).is_some_and(|own| own.captures as usize == captures.len())
-                    }
+                    Expr::Closure(id, captures) => function(id)
+                        .is_some_and(|function| function.captures as usize == captures.len()),
                     Expr::List(parts) => !parts.is_empty(),
                     Expr::Map(parts) => parts.len() % 2 == 0,
                     _ => true,
@@ -79,7 +78,7 @@ impl Function {
                 require(!is_caught, "a handler covers a tail call")?;
                 let fits = match &**callee {
                     Callee::Direct(id) => {
-                        function(id).is_some_and(|own| own.arity as usize == args.len())
+                        function(id).is_some_and(|function| function.arity as usize == args.len())
                     }
                     Callee::Spread(_) => args.len() == 1,
                     _ => true,
@@ -89,7 +88,7 @@ impl Function {
             let next = match instr {
                 Instr::Jump(target) => Some(*target),
                 Instr::Switch(switch) => Some(switch.otherwise),
-                Instr::Receive(receive) => receive.timeout.as_ref().map(|own| own.target),
+                Instr::Receive(receive) => receive.timeout.as_ref().map(|timeout| timeout.target),
                 _ => instr.result().map(|_| label as Label + 1),
             };
             if let Some(next) = next {

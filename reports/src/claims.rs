@@ -52,13 +52,17 @@ pub(crate) fn premise_text(claim: &Claim, premise: Premise) -> String {
         (Premise::Preserved, Some(_)) => "every transition leads from phi to phi or psi".into(),
         (Premise::Preserved, None) => "every transition leads from phi to phi".into(),
         (Premise::Initially, _) | (_, None) => "phi holds at the start".into(),
-        (Premise::Helpful, Some(own)) => format!("every transition of {own} leads from phi to psi"),
-        (Premise::Enabled, Some(own)) => format!("with phi, either psi holds or {own} is enabled"),
-        (Premise::AtEntry, Some(own)) => {
-            format!("with phi, either psi holds or {own} waits at an entry")
+        (Premise::Helpful, Some(text)) => {
+            format!("every transition of {text} leads from phi to psi")
         }
-        (Premise::Accepts, Some(own)) => {
-            format!("from phi, psi comes to hold or the entry that {own} calls accepts some call")
+        (Premise::Enabled, Some(text)) => {
+            format!("with phi, either psi holds or {text} is enabled")
+        }
+        (Premise::AtEntry, Some(text)) => {
+            format!("with phi, either psi holds or {text} waits at an entry")
+        }
+        (Premise::Accepts, Some(text)) => {
+            format!("from phi, psi comes to hold or the entry that {text} calls accepts some call")
         }
     }
 }

@@ -21,7 +21,7 @@ pub fn names() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// Markdown that reads well as plain text, on one rule or on all.
 pub fn page(only: Option<&str>) -> String {
-    let wanted = rules().filter(|own| only.is_none_or(|name| name == own.0));
+    let wanted = rules().filter(|rule| only.is_none_or(|name| name == rule.0));
     let sections = wanted.map(|(name, level, text)| {
         let help = help(text, |prose| textwrap::fill(prose, options()));
         let (summary, level) = (text.summary, level_name(level));

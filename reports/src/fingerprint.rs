@@ -8,7 +8,10 @@ use sha2::{Digest, Sha256};
 use crate::UriBase;
 
 pub(crate) fn of_scan<'a>(report: &'a ScanReport, base: &UriBase) -> Vec<(&'a Finding, String)> {
-    let suppressed = report.suppressed.iter().map(|own| &own.finding);
+    let suppressed = report
+        .suppressed
+        .iter()
+        .map(|suppressed| &suppressed.finding);
     let known = report.baselined.iter().chain(&report.inherited);
     fingerprinted(&report.findings, suppressed.chain(known), base)
 }
@@ -24,13 +27,13 @@ pub(crate) fn fingerprinted<'a>(
         (&source.path, bytes.start)
     };
     let hidden = hidden.into_iter();
-    let hidden = Vec::from_iter(hidden.map(|own| (identity(own, base), place(own))));
+    let hidden = Vec::from_iter(hidden.map(|finding| (identity(finding, base), place(finding))));
     let mut occurrences = BTreeMap::<String, usize>::new();
     let numbered = |finding| {
         let identity = identity(finding, base);
         let occurrence = occurrences.entry(identity.clone()).or_default();
         *occurrence += 1;
-        let is_earlier = |own: &&(String, _)| own.0 == identity && own.1 < place(finding);
+        let is_earlier = |pair: &&(String, _)| pair.0 == identity && pair.1 < place(finding);
         let number = *occurrence + hidden.iter().filter(is_earlier).count();
         (finding, format!("{identity}:{number}"))
     };

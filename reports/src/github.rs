@@ -11,8 +11,15 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
         command(finding.level(), finding.location(), title, &text, base)
     });
     let comments = report.faulty_suppressions.iter();
-    let comments =
-        comments.map(|own| command(Level::Note, &own.location, "suppression", &own.text, base));
+    let comments = comments.map(|caution| {
+        command(
+            Level::Note,
+            &caution.location,
+            "suppression",
+            &caution.text,
+            base,
+        )
+    });
     findings.chain(comments).collect()
 }
 

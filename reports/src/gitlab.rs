@@ -22,12 +22,12 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
             "location": location(finding.location(), base),
         })
     });
-    let comments = report.faulty_suppressions.iter().map(|own| {
-        let location = location(&own.location, base);
+    let comments = report.faulty_suppressions.iter().map(|caution| {
+        let location = location(&caution.location, base);
         json!({
-            "description": printable(&own.text),
+            "description": printable(&caution.text),
             "check_name": "suppression",
-            "fingerprint": digest(&format!("{location} {}", own.location.start().column)),
+            "fingerprint": digest(&format!("{location} {}", caution.location.start().column)),
             "severity": "info",
             "location": location,
         })

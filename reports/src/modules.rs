@@ -19,7 +19,7 @@ pub fn table(modules: &[ModuleVerdict]) -> String {
         table.extend(
             remarks(module)
                 .iter()
-                .map(|own| format!("    {}\n", printable(own))),
+                .map(|remark| format!("    {}\n", printable(remark))),
         );
     }
     table

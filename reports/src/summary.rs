@@ -117,7 +117,7 @@ pub fn cautions<'a>(cautions: impl IntoIterator<Item = &'a Caution>) -> String {
 
 /// Every one of them, since each needs an edit.
 pub fn faulty_suppressions(report: &ScanReport) -> String {
-    let entry = |own| cautions([own]);
+    let entry = |caution| cautions([caution]);
     report.faulty_suppressions.iter().map(entry).collect()
 }
 
@@ -153,11 +153,15 @@ pub fn unreported(report: &ScanReport) -> String {
         (&report.baselined, "baseline"),
         (&report.inherited, "merge base"),
     ] {
-        let text = |own| format!("in the {place}: {}", named(own));
-        lines.extend(known.iter().map(|own| entry(own.location(), text(own))));
+        let text = |finding| format!("in the {place}: {}", named(finding));
+        lines.extend(
+            known
+                .iter()
+                .map(|finding| entry(finding.location(), text(finding))),
+        );
     }
     lines.sort_by_key(|&(location, _)| (&location.source.path, location.bytes.start));
-    String::from_iter(lines.into_iter().map(|own| own.1)) + UNLISTED
+    String::from_iter(lines.into_iter().map(|line| line.1)) + UNLISTED
 }
 
 const UNLISTED: &str = "Any other wait is part of a suspicion above, has the cause of a finding, or \

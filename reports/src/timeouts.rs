@@ -47,7 +47,7 @@ pub fn text(advice: &TimeoutAdvice) -> String {
             &advice.fewest,
         ),
     };
-    let lacking = advice.fewest.waits.iter().filter(|own| !own.has_timeout);
+    let lacking = advice.fewest.waits.iter().filter(|wait| !wait.has_timeout);
     if lacking.count() > advice.missing.waits.len() {
         text += &match advice.missing.waits.is_empty() {
             true => {
@@ -71,10 +71,10 @@ pub fn text(advice: &TimeoutAdvice) -> String {
         unbreakable.collect(),
     );
     for (guard, _, title) in GUARDS {
-        let own = others.iter().filter(|own| own.guard == guard);
+        let own = others.iter().filter(|wait| wait.guard == guard);
         text += &section(
             title,
-            own.map(|own| entry(&own.location, Some(&own.reason)))
+            own.map(|wait| entry(&wait.location, Some(&wait.reason)))
                 .collect(),
         );
     }
@@ -85,14 +85,14 @@ pub fn text(advice: &TimeoutAdvice) -> String {
 }
 
 fn cut(title: &str, cut: &Cut) -> String {
-    let wait = |own: &CutWait| {
-        let need = if own.has_timeout {
+    let wait = |wait: &CutWait| {
+        let need = if wait.has_timeout {
             "Has one"
         } else {
             "Needs one"
         };
-        let cause = finding_numbers(&own.findings).unwrap_or("a suspected cycle".into());
-        entry(&own.location, Some(&format!("{need}, for {cause}.")))
+        let cause = finding_numbers(&wait.findings).unwrap_or("a suspected cycle".into());
+        entry(&wait.location, Some(&format!("{need}, for {cause}.")))
     };
     let mut text = section(title, cut.waits.iter().map(wait).collect());
     if cut.at_least < cut.waits.len() {
@@ -105,7 +105,7 @@ fn cut(title: &str, cut: &Cut) -> String {
 }
 
 fn entry(location: &Location, remark: Option<&str>) -> String {
-    let remark = remark.map(|own| format!("      {}\n", printable(own)));
+    let remark = remark.map(|text| format!("      {}\n", printable(text)));
     let (place, line) = (printable(&place(location)), source_line(location));
     format!("  {place}: {line}\n{}", remark.unwrap_or_default())
 }
@@ -119,30 +119,30 @@ fn section(title: &str, entries: Vec<String>) -> String {
 }
 
 pub fn json(advice: &TimeoutAdvice) -> String {
-    let timed = |own: &TimedWait| {
+    let timed = |wait: &TimedWait| {
         let verdict = GUARDS
             .iter()
-            .find(|entry| entry.0 == own.guard)
+            .find(|entry| entry.0 == wait.guard)
             .map(|entry| entry.1);
         located(
-            &own.location,
-            json!({"verdict": verdict, "message": own.reason}),
+            &wait.location,
+            json!({"verdict": verdict, "message": wait.reason}),
         )
     };
-    let wait = |own: &CutWait| {
+    let wait = |wait: &CutWait| {
         located(
-            &own.location,
-            json!({"timeout": own.has_timeout, "findings": own.findings}),
+            &wait.location,
+            json!({"timeout": wait.has_timeout, "findings": wait.findings}),
         )
     };
-    let cut = |own: &Cut| json!({"waits": Value::from_iter(own.waits.iter().map(wait)), "at_least": own.at_least});
+    let cut = |cut: &Cut| json!({"waits": Value::from_iter(cut.waits.iter().map(wait)), "at_least": cut.at_least});
     let object = json!({
         "version": VERSION,
         "caveat": CAVEAT,
         "timeouts": Value::from_iter(advice.timeouts.iter().map(timed)),
         "fewest": cut(&advice.fewest),
         "missing": cut(&advice.missing),
-        "unbreakable": Value::from_iter(advice.unbreakable.iter().map(|own| located(own, json!({})))),
+        "unbreakable": Value::from_iter(advice.unbreakable.iter().map(|location| located(location, json!({})))),
     });
     format!("{object:#}\n")
 }

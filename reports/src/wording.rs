@@ -85,10 +85,13 @@ pub(crate) fn description(finding: &Finding, base: &UriBase) -> Vec<String> {
         )
     }));
     let (assumptions, doubt) = (finding.assumptions.iter(), finding.undecided.iter());
-    sentences.extend(assumptions.map(|own| format!("This assumes: {own}")));
+    sentences.extend(assumptions.map(|assumption| format!("This assumes: {assumption}")));
     sentences.extend(model_sentence(finding).map(String::from));
-    sentences.extend(doubt.map(|own| format!("Neither confirmed nor ruled out: {own}")));
-    sentences.iter().map(|own| printable(own)).collect()
+    sentences.extend(doubt.map(|text| format!("Neither confirmed nor ruled out: {text}")));
+    sentences
+        .iter()
+        .map(|sentence| printable(sentence))
+        .collect()
 }
 
 /// What the memory model has to do with the finding.
@@ -128,7 +131,7 @@ pub(crate) fn source_line(location: &Location) -> String {
     const LENGTH: usize = 120;
     let text = &location.source.text;
     let start = text[..location.bytes.start].rfind('\n');
-    let line = text[start.map_or(0, |own| own + 1)..].lines().next();
+    let line = text[start.map_or(0, |number| number + 1)..].lines().next();
     clipped(line.unwrap_or_default().trim(), LENGTH)
 }
 

@@ -124,7 +124,7 @@ pub struct Scan {
 }
 
 #[derive(Args)]
-#[command(mut_arg("output", |own| own.required(true).help("Write the summary to this file")))]
+#[command(mut_arg("output", |arg| arg.required(true).help("Write the summary to this file")))]
 pub struct Summarize {
     #[command(flatten)]
     pub scan: Scan,

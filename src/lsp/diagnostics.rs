@@ -28,9 +28,13 @@ pub struct Diagnostics<'a> {
 
 impl<'a> Diagnostics<'a> {
     pub fn new(documents: &'a Documents, folders: &'a [Uri]) -> Self {
-        let clean = documents.open.values().map(|own| {
-            let set = PublishDiagnosticsParams::new(own.uri.clone(), Some(own.version), Vec::new());
-            (own.uri.clone(), set)
+        let clean = documents.open.values().map(|document| {
+            let set = PublishDiagnosticsParams::new(
+                document.uri.clone(),
+                Some(document.version),
+                Vec::new(),
+            );
+            (document.uri.clone(), set)
         });
         Self {
             documents,
@@ -55,13 +59,15 @@ impl<'a> Diagnostics<'a> {
         };
         for (index, wait) in waits.iter().enumerate() {
             // Instances of one process wait at the same place.
-            if (waits[..index].iter()).any(|own| own.location == wait.location) {
+            if (waits[..index].iter()).any(|diagnostic_related_information| {
+                diagnostic_related_information.location == wait.location
+            }) {
                 continue;
             }
             let mut lines = vec![printable(&headline(finding))];
             lines.extend((waits.len() > 1).then(|| format!("Here {}.", wait.message)));
             let remarks = finding.undecided.iter().chain(&finding.assumptions);
-            lines.extend(remarks.map(|own| printable(own)));
+            lines.extend(remarks.map(|remark| printable(remark)));
             let mut others = waits.clone();
             others.remove(index);
             let (location, code) = (wait.location.clone(), finding.rule.name());

@@ -55,7 +55,10 @@ impl Documents {
 
     /// The path of an open document, as it was when it was opened.
     pub fn path(&self, uri: &Uri) -> Option<PathBuf> {
-        let (path, _) = self.open.iter().find(|(_, own)| own.uri == *uri)?;
+        let (path, _) = self
+            .open
+            .iter()
+            .find(|(_, document)| document.uri == *uri)?;
         Some(path.clone())
     }
 

@@ -35,17 +35,18 @@ struct Shown {
 
 impl Findings {
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
-        self.shown.iter().map(|own| &own.finding)
+        self.shown.iter().map(|shown| &shown.finding)
     }
 
     /// An edit to a comment may have put it right, so only the unchanged ones.
     pub fn faulty_suppressions(&self, documents: &Documents) -> impl Iterator<Item = &Caution> {
-        (self.faulty_suppressions.iter()).filter(|own| still_stands(&own.location, documents))
+        (self.faulty_suppressions.iter())
+            .filter(|caution| still_stands(&caution.location, documents))
     }
 
     pub fn has_file_in(&self, folder: &Path) -> bool {
-        let mut files = self.shown.iter().flat_map(|own| &own.files);
-        files.any(|own| own.starts_with(folder))
+        let mut files = self.shown.iter().flat_map(|shown| &shown.files);
+        files.any(|path| path.starts_with(folder))
     }
 
     pub fn is_half_typed(&self, path: &Path) -> bool {
@@ -59,26 +60,32 @@ impl Findings {
             return;
         }
         self.hide(&report);
-        self.shown.retain_mut(|own| {
-            let is_found = report.findings.iter().any(|new| own.waits_at(places(new)));
+        self.shown.retain_mut(|shown| {
+            let is_found = report
+                .findings
+                .iter()
+                .any(|new| shown.waits_at(places(new)));
             let is_in_file = |place: &&Location| paths::real(&place.source.path) == file;
-            let is_edited = places(&own.finding)
+            let is_edited = places(&shown.finding)
                 .filter(is_in_file)
                 .any(|place| !still_stands(place, documents));
-            let is_gone = !is_found && own.is_local && is_edited;
-            own.is_local |= is_found;
+            let is_gone = !is_found && shown.is_local && is_edited;
+            shown.is_local |= is_found;
             !is_gone
         });
-        let before = self.scanned.get(file).map(|own| own.to_string());
+        let before = self.scanned.get(file).map(|text| text.to_string());
         let before = before.or_else(|| read_text(file).ok()).unwrap_or_default();
         let old_lines = BTreeSet::from_iter(before.lines().map(str::trim));
         let is_new = |place: &Location| {
             let line = place.source.text.lines().nth(place.start().line - 1);
             paths::real(&place.source.path) == file
-                && line.is_some_and(|own| !old_lines.contains(own.trim()))
+                && line.is_some_and(|text| !old_lines.contains(text.trim()))
         };
         for mut finding in report.findings {
-            let is_shown = self.shown.iter().any(|own| own.waits_at(places(&finding)));
+            let is_shown = self
+                .shown
+                .iter()
+                .any(|shown| shown.waits_at(places(&finding)));
             if !is_shown && finding.locations().any(is_new) {
                 finding.assumptions.push(PROVISIONAL.into());
                 self.shown.push(Shown {
@@ -102,7 +109,7 @@ impl Findings {
             }
         }
         self.usual_gaps = Some(gaps);
-        let is_held = |own: &Shown| own.is_held(&self.half_typed, documents);
+        let is_held = |shown: &Shown| shown.is_held(&self.half_typed, documents);
         let (held, replaced): (_, Vec<_>) = self.shown.drain(..).partition(is_held);
         self.shown = held;
         self.hide(&report);
@@ -120,10 +127,14 @@ impl Findings {
 
     /// A comment or a baseline also removes a finding that is only kept from an earlier result.
     fn hide(&mut self, report: &ScanReport) {
-        let suppressed = report.suppressed.iter().map(|own| &own.finding);
+        let suppressed = report
+            .suppressed
+            .iter()
+            .map(|suppressed| &suppressed.finding);
         for finding in suppressed.chain(&report.baselined) {
-            (self.shown)
-                .retain(|own| own.finding.rule != finding.rule || !own.waits_at(places(finding)));
+            (self.shown).retain(|shown| {
+                shown.finding.rule != finding.rule || !shown.waits_at(places(finding))
+            });
         }
     }
 
@@ -138,8 +149,11 @@ impl Findings {
 
 impl Shown {
     fn new(finding: Finding) -> Self {
-        let named: BTreeSet<_> = finding.locations().map(|own| &own.source.path).collect();
-        let files = named.into_iter().map(|own| paths::real(own)).collect();
+        let named: BTreeSet<_> = finding
+            .locations()
+            .map(|location| &location.source.path)
+            .collect();
+        let files = named.into_iter().map(|path| paths::real(path)).collect();
         Self {
             finding,
             files,
@@ -150,7 +164,7 @@ impl Shown {
     /// Whether half-typed code may be all that hides it.
     fn is_held(&self, half_typed: &BTreeSet<PathBuf>, documents: &Documents) -> bool {
         let may_need = |path: &PathBuf| {
-            let is_alike = |own: &PathBuf| is_erlang(own) == is_erlang(path);
+            let is_alike = |file: &PathBuf| is_erlang(file) == is_erlang(path);
             // Nothing runs in a header or a specification, so no schedule names them.
             let is_module = Language::Erlang.has(path, &[FileKind::Source]);
             self.files.contains(path) || (!is_module && self.files.iter().any(is_alike))
@@ -168,7 +182,8 @@ impl Shown {
             let shift = |old: &Location| {
                 Shift::between(&old.source.text, &new.source.text).apply(&old.bytes)
             };
-            (alike.map(shift)).any(|own| own.start < new.bytes.end && new.bytes.start < own.end)
+            (alike.map(shift))
+                .any(|range| range.start < new.bytes.end && new.bytes.start < range.end)
         })
     }
 }

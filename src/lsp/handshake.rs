@@ -15,7 +15,7 @@ impl Handshake {
     /// Picks single values, so that an odd capability which we never use cannot fail the start.
     pub fn read(parameters: &Value) -> Self {
         let uri = |value: &Value| value.as_str()?.parse().ok();
-        let folders = items(&parameters["workspaceFolders"]).filter_map(|own| uri(&own["uri"]));
+        let folders = items(&parameters["workspaceFolders"]).filter_map(|item| uri(&item["uri"]));
         let mut folders: Vec<Uri> = folders.collect();
         if folders.is_empty() {
             let by_path = || Uri::from_file_path(parameters["rootPath"].as_str()?).ok();

@@ -16,21 +16,21 @@ pub fn describe(activities: &[Activity]) -> Option<Hover> {
 /// A sentence, and a line for each wait if there are several.
 fn paragraph(Activity { process, waits, .. }: &Activity) -> Vec<String> {
     let listed = |names: BTreeSet<&String>| Vec::from_iter(names.into_iter().cloned()).join(" or ");
-    let wait = match listed(waits.iter().flat_map(|own| &own.on).collect()) {
+    let wait = match listed(waits.iter().flat_map(|halt| &halt.on).collect()) {
         _ if waits.is_empty() => String::new(),
         others if others.is_empty() => ", and can wait here".into(),
         others => format!(", and waits here for {others}"),
     };
-    let line = |own: &Halt| {
-        let place = own
+    let line = |halt: &Halt| {
+        let place = halt
             .location
             .as_ref()
             .map_or("library code".into(), short_place);
-        let on = match own.on.is_empty() {
+        let on = match halt.on.is_empty() {
             true => "a process that is not known".into(),
-            false => listed(own.on.iter().collect()),
+            false => listed(halt.on.iter().collect()),
         };
-        let timeout = if own.has_timeout {
+        let timeout = if halt.has_timeout {
             ", with a timeout"
         } else {
             ""
@@ -39,5 +39,5 @@ fn paragraph(Activity { process, waits, .. }: &Activity) -> Vec<String> {
     };
     let lines = waits.iter().filter(|_| waits.len() > 1).map(line);
     let all = std::iter::once(format!("{process} runs this line{wait}.")).chain(lines);
-    all.map(|own| printable(&own)).collect()
+    all.map(|text| printable(&text)).collect()
 }

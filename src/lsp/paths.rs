@@ -7,9 +7,9 @@ use gen_lsp_types::Uri;
 /// Absolute and without links, even for a file that does not exist.
 pub fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = path.ancestors().find_map(|own| {
-        let mut real = own.canonicalize().ok()?;
-        real.extend(path.strip_prefix(own).ok()?);
+    let resolved = path.ancestors().find_map(|file| {
+        let mut real = file.canonicalize().ok()?;
+        real.extend(path.strip_prefix(file).ok()?);
         Some(real)
     });
     resolved.unwrap_or(path)

@@ -16,7 +16,7 @@ pub enum Encoding {
 impl Encoding {
     pub fn named(name: &str) -> Option<Self> {
         let all = [Self::Utf8, Self::Utf16, Self::Utf32];
-        all.into_iter().find(|own| own.name() == name)
+        all.into_iter().find(|encoding| encoding.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -68,7 +68,7 @@ impl Lines {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
         let before = self.text[self.starts[line]..offset].chars();
-        let column: usize = before.map(|own| self.encoding.width(own)).sum();
+        let column: usize = before.map(|character| self.encoding.width(character)).sum();
         Position::new(line as u32, column as u32)
     }
 

@@ -107,7 +107,7 @@ impl Project {
             Some(file) => vec![file.clone()],
             None => here
                 .ancestors()
-                .map(|own| own.join(Settings::FILE_NAME))
+                .map(|path| path.join(Settings::FILE_NAME))
                 .collect(),
         };
         files.push(super::paths::real(&self.baseline_path()));

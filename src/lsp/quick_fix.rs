@@ -18,7 +18,12 @@ pub fn offers(
     lines: &Lines,
     diagnostics: &[Diagnostic],
 ) -> Vec<CodeAction> {
-    let covers_fixes = |own| matches!(own, &CodeActionKind::QuickFix | &CodeActionKind::Empty);
+    let covers_fixes = |code_action_kind| {
+        matches!(
+            code_action_kind,
+            &CodeActionKind::QuickFix | &CodeActionKind::Empty
+        )
+    };
     let only = request.context.only.as_ref();
     if only.is_some_and(|kinds| !kinds.iter().any(covers_fixes)) {
         return Vec::new();
@@ -55,7 +60,7 @@ fn comment_above(line: u32, rule: &str, path: &Path, lines: &Lines) -> TextEdit 
     // The last line may have no ending of its own.
     let ending = [text, &lines.text[..bytes.start]]
         .iter()
-        .find_map(|text| (["\r\n", "\n", "\r"].into_iter()).find(|own| text.ends_with(own)))
+        .find_map(|text| (["\r\n", "\n", "\r"].into_iter()).find(|word| text.ends_with(word)))
         .unwrap_or("\n");
     let start = bytes.end - text.len();
     let comment = format!("{indentation}{marker} deadlock-scan:ignore {rule} -- reason{ending}");

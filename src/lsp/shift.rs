@@ -13,7 +13,7 @@ impl Shift {
             return Self(Vec::new());
         }
         let [old_lines, new_lines] =
-            [old, new].map(|own| Vec::from_iter(own.split_inclusive('\n')));
+            [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
         let length = |lines: &[&str]| lines.iter().map(|line| line.len()).sum::<usize>();
         let (mut changes, mut from, mut to) = (Vec::new(), 0..0, 0..0);
         for operation in capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
@@ -34,12 +34,12 @@ impl Shift {
 
     /// Text inserted at either end stays outside. A place that was deleted becomes empty.
     pub fn apply(&self, bytes: &Range<usize>) -> Range<usize> {
-        let start = match self.0.iter().rfind(|own| own.0.start <= bytes.start) {
+        let start = match self.0.iter().rfind(|pair| pair.0.start <= bytes.start) {
             Some((from, to)) if bytes.start < from.end => to.start,
             Some((from, to)) => to.end + (bytes.start - from.end),
             None => bytes.start,
         };
-        let end = match self.0.iter().rfind(|own| own.0.start < bytes.end) {
+        let end = match self.0.iter().rfind(|pair| pair.0.start < bytes.end) {
             Some((from, to)) => to.end + bytes.end.saturating_sub(from.end),
             None => bytes.end,
         };
@@ -50,7 +50,7 @@ impl Shift {
 /// The bytes that both begin with.
 fn common(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
     let same = a.zip(b).take_while(|(a, b)| a == b);
-    same.map(|(own, _)| own.len_utf8()).sum()
+    same.map(|(character, _)| character.len_utf8()).sum()
 }
 
 #[cfg(test)]

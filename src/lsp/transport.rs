@@ -11,8 +11,9 @@ pub struct Threads([JoinHandle<io::Result<()>>; 2]);
 
 impl Threads {
     pub fn join(self) -> io::Result<()> {
-        let join = |own: JoinHandle<_>| {
-            own.join()
+        let join = |join_handle: JoinHandle<_>| {
+            join_handle
+                .join()
                 .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };
         self.0.into_iter().try_for_each(join)

@@ -89,14 +89,14 @@ impl Watch {
             configurations,
             ..
         } = &self.interests;
-        for folder in configurations.iter().filter_map(|own| own.parent()) {
-            if !folders.iter().any(|own| folder.starts_with(own)) {
+        for folder in configurations.iter().filter_map(|path| path.parent()) {
+            if !folders.iter().any(|path| folder.starts_with(path)) {
                 // The folders above a project need not be readable.
                 _ = watcher.watch(folder, RecursiveMode::NonRecursive);
             }
         }
         let watch = |folder: &PathBuf| watcher.watch(folder, RecursiveMode::Recursive);
-        let outcomes = folders.iter().filter(|own| own.is_dir()).map(watch);
+        let outcomes = folders.iter().filter(|path| path.is_dir()).map(watch);
         let outcome: notify::Result<()> = Vec::from_iter(outcomes).into_iter().collect();
         self.is_complete = outcome.is_ok();
         outcome
@@ -123,11 +123,11 @@ impl Interests {
     }
 
     fn covers(&self, path: &Path, kind: EventKind) -> bool {
-        if self.configurations.iter().any(|own| own == path) {
+        if self.configurations.iter().any(|file| file == path) {
             return true;
         }
-        let below = (self.folders.iter()).filter_map(|own| path.strip_prefix(own).ok());
-        let Some(below) = below.min_by_key(|own| own.as_os_str().len()) else {
+        let below = (self.folders.iter()).filter_map(|file| path.strip_prefix(file).ok());
+        let Some(below) = below.min_by_key(|path| path.as_os_str().len()) else {
             return false;
         };
         let is_folder = match kind {
@@ -143,11 +143,11 @@ impl Interests {
         let name = below.to_string_lossy().to_lowercase();
         let is_hidden = below
             .iter()
-            .any(|own| own.as_encoded_bytes().starts_with(b".") && own != ".gitignore");
-        let is_cache = (self.cache_dir.iter()).any(|own| path.starts_with(own));
+            .any(|name| name.as_encoded_bytes().starts_with(b".") && name != ".gitignore");
+        let is_cache = (self.cache_dir.iter()).any(|file| path.starts_with(file));
         let is_source = is_input(&name);
         // A build writes much there, of which scans read only the headers of dependencies.
-        let is_built = below.iter().any(|own| own == "_build") && !name.ends_with(".hrl");
+        let is_built = below.iter().any(|name| name == "_build") && !name.ends_with(".hrl");
         !is_hidden && !is_built && (is_source || (is_folder && !is_cache))
     }
 }

@@ -35,7 +35,7 @@ impl<T: Send + 'static> Worker<T> {
         let (jobs, queue) = unbounded::<(Job<T>, Arc<AtomicBool>)>();
         let (sender, outcomes) = unbounded();
         let thread = thread::spawn(move || {
-            for (job, stop) in queue.iter().filter(|own| !own.1.load(Ordering::Relaxed)) {
+            for (job, stop) in queue.iter().filter(|pair| !pair.1.load(Ordering::Relaxed)) {
                 let result = catch_unwind(AssertUnwindSafe(|| job(&stop))).unwrap_or_else(|_| {
                     Err(anyhow!(
                         "the analysis hit a bug; the server's log has the details"

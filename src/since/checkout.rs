@@ -13,24 +13,26 @@ const SMALL: u64 = 256 << 10;
 
 pub fn write(repository: &Repository, commit: &str, top: &Path) -> anyhow::Result<()> {
     let mut entries = repository.entries(commit)?;
-    entries.retain(|own| (own.path.components()).all(|own| matches!(own, Component::Normal(_))));
-    let is_read = |own: &&Entry| {
-        own.kind != Kind::Submodule
-            && (own.size <= SMALL || discovery::is_source_or_build_file(&own.path))
+    entries.retain(|entry| {
+        (entry.path.components()).all(|component| matches!(component, Component::Normal(_)))
+    });
+    let is_read = |entry: &&Entry| {
+        entry.kind != Kind::Submodule
+            && (entry.size <= SMALL || discovery::is_source_or_build_file(&entry.path))
     };
     let (read, others): (Vec<_>, Vec<_>) = entries.iter().partition(is_read);
-    let borrowed = others.into_iter().map(|own| own.path.clone());
+    let borrowed = others.into_iter().map(|entry| entry.path.clone());
     let borrowed = borrowed.chain(repository.ignored()?);
     let mut links: Vec<(PathBuf, PathBuf)> = borrowed
-        .map(|own| (repository.top.join(&own), own))
+        .map(|path| (repository.top.join(&path), path))
         .collect();
     // Git lists a folder that has only ignored files, and those files too.
     links.sort();
     links.dedup_by(|inner, outer| inner.1.starts_with(&outer.1));
 
     // All folders come first and all links last, so nothing is written through a link.
-    let paths = entries.iter().map(|own| &own.path);
-    for path in paths.chain(links.iter().map(|own| &own.1)) {
+    let paths = entries.iter().map(|entry| &entry.path);
+    for path in paths.chain(links.iter().map(|link| &link.1)) {
         fs::create_dir_all(top.join(path).with_file_name(""))?;
     }
     // It keeps a `.gitignore` above from applying.

@@ -54,7 +54,9 @@ pub fn path_of(bytes: &[u8]) -> PathBuf {
 }
 
 fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|own| *own == 0).filter(|own| !own.is_empty())
+    bytes
+        .split(|byte| *byte == 0)
+        .filter(|items| !items.is_empty())
 }
 
 impl Repository {
@@ -77,7 +79,7 @@ impl Repository {
 
     pub fn merge_base(&self, revision: &str) -> anyhow::Result<String> {
         let is_shallow = self.ask(&["rev-parse", "--is-shallow-repository"])?;
-        let advice = match is_shallow.is_ok_and(|own| line(&own) == "true") {
+        let advice = match is_shallow.is_ok_and(|list| line(&list) == "true") {
             true => "; this clone is shallow, so fetch its history first (git fetch --unshallow)",
             false => "",
         };
@@ -101,7 +103,7 @@ impl Repository {
     pub fn entries(&self, commit: &str) -> anyhow::Result<Vec<Entry>> {
         let listing = self.ask(&["ls-tree", "-r", "-l", "-z", commit])?;
         let entry = |record: &[u8]| {
-            let tab = record.iter().position(|own| *own == b'\t')?;
+            let tab = record.iter().position(|byte| *byte == b'\t')?;
             let head = line(&record[..tab]);
             let [mode, _, object, size] = Vec::from_iter(head.split_whitespace())[..] else {
                 return None;
@@ -133,7 +135,7 @@ impl Repository {
             "--directory",
         ];
         let listing = self.ask(&options)?.map_err(anyhow::Error::msg)?;
-        let path = |own: &[u8]| path_of(own.strip_suffix(b"/").unwrap_or(own));
+        let path = |items: &[u8]| path_of(items.strip_suffix(b"/").unwrap_or(items));
         Ok(records(&listing).map(path).collect())
     }
 
@@ -152,7 +154,7 @@ impl Repository {
             let mut head = String::new();
             answers.read_line(&mut head)?;
             let size = head.split_whitespace().nth(2);
-            let size: usize = size.and_then(|own| own.parse().ok()).with_context(|| {
+            let size: usize = size.and_then(|text| text.parse().ok()).with_context(|| {
                 format!(
                     "the repository lacks the contents of {}",
                     entry.path.display()

@@ -21,12 +21,12 @@ pub struct Base {
 impl Base {
     /// In the repository that has these paths.
     pub fn find(revision: &str, paths: &[PathBuf]) -> anyhow::Result<Self> {
-        let real = |own: &PathBuf| {
-            (own.canonicalize()).with_context(|| format!("cannot read {}", own.display()))
+        let real = |path: &PathBuf| {
+            (path.canonicalize()).with_context(|| format!("cannot read {}", path.display()))
         };
         let paths: Vec<PathBuf> = paths.iter().map(real).collect::<Result<_, _>>()?;
         let first = paths.first().context("--since needs a path to scan")?;
-        let folder = first.ancestors().find(|own| own.is_dir());
+        let folder = first.ancestors().find(|path| path.is_dir());
         let repository = Repository::around(folder.unwrap_or(first))?;
         for path in &paths {
             ensure!(
@@ -66,16 +66,16 @@ impl Base {
             Ok(below) => top.join(below),
             Err(_) => real(path),
         };
-        let mut paths = Vec::from_iter(paths.iter().map(|own| moved(own)));
-        paths.retain(|own| own.exists());
+        let mut paths = Vec::from_iter(paths.iter().map(|path| moved(path)));
+        paths.retain(|path| path.exists());
         if paths.is_empty() {
             return Ok(ScanReport::default());
         }
         let mut settings = settings.clone();
         settings.exclude_root = moved(&settings.exclude_root);
-        (settings.include_dirs.iter_mut()).for_each(|own| *own = moved(own));
+        (settings.include_dirs.iter_mut()).for_each(|path| *path = moved(path));
         let kept = settings.summaries.iter_mut().chain(&mut settings.cache_dir);
-        kept.for_each(|own| *own = real(own));
+        kept.for_each(|path| *path = real(path));
 
         // From the same folder the files have the same names, which summaries and the cache go by.
         let there = moved(&here);

@@ -72,7 +72,9 @@ fn cycles(main: &str, servers: &[Server], prunes: bool) -> Cycles {
         "main",
         format!("-compile(export_all).\nmain() -> {main}.\n"),
     );
-    let modules = servers.iter().map(|own| (own.module, own.source()));
+    let modules = servers
+        .iter()
+        .map(|server| (server.module, server.source()));
     let files = Vec::from_iter(modules.chain([main]).map(|(module, forms)| {
         let path = folder.path().join(format!("{module}.erl"));
         std::fs::write(&path, format!("-module({module}).\n{forms}")).unwrap();
@@ -82,10 +84,10 @@ fn cycles(main: &str, servers: &[Server], prunes: bool) -> Cycles {
     assert_eq!(program.gaps, []);
     let candidates = SynchGraph::new(&program).candidates(prunes);
     let open = candidates.open.into_iter().filter(Candidate::is_cycle);
-    let refuted = (candidates.pruned.iter()).filter(|own| own.candidate.is_cycle());
+    let refuted = (candidates.pruned.iter()).filter(|pruned| pruned.candidate.is_cycle());
     let mut cycles = Cycles {
-        open: open.map(|own| own.classes.len()).collect(),
-        refuted: refuted.map(|own| own.reason).collect(),
+        open: open.map(|candidate| candidate.classes.len()).collect(),
+        refuted: refuted.map(|pruned| pruned.reason).collect(),
     };
     cycles.open.dedup();
     cycles.refuted.dedup();

@@ -225,7 +225,7 @@ main(_) ->
     let project = Project::new(&names.map(|name| (name, script)));
     project.write("packed", "#!/usr/bin/env escript\nPK\u{3}\u{4}\0");
     let files = project.findings(&[]).into_iter();
-    let files = files.map(|own| own.split([' ', ':']).nth(1).unwrap().to_owned());
+    let files = files.map(|file| file.split([' ', ':']).nth(1).unwrap().to_owned());
     assert_eq!(Vec::from_iter(files), names);
 }
 

@@ -69,7 +69,7 @@ const WAYS_TO_SAVE: [fn(&str, &str) -> Vec<u8>; 2] = [
 fn waits(project: &Project, folder: &str) -> Vec<(String, Vec<String>)> {
     let results = project.results(&[]).into_iter();
     let short = |place: &String| place.replace(folder, "");
-    (results.map(|own| (own.rule, own.waits.iter().map(short).collect()))).collect()
+    (results.map(|reported| (reported.rule, reported.waits.iter().map(short).collect()))).collect()
 }
 
 #[test]

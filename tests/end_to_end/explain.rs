@@ -9,13 +9,16 @@ use crate::support::sarif::items;
 
 #[test]
 fn each_example_breaks_its_rule_and_its_repair_does_not() {
-    for rule in Rule::ALL.iter().map(|own| own.name()).chain(["violated"]) {
+    for rule in Rule::ALL.iter().map(|rule| rule.name()).chain(["violated"]) {
         let project = Project::new(&[]);
         let page = project.run(&["explain", rule]).stdout;
         let (_, command) = page.split_once("`deadlock-scan ").unwrap();
         let words = shlex::split(command.split_once('`').unwrap().0).unwrap();
         let arguments = Vec::from_iter(words.iter().map(String::as_str));
-        let file = arguments.iter().find(|own| own.contains('.')).unwrap();
+        let file = arguments
+            .iter()
+            .find(|argument| argument.contains('.'))
+            .unwrap();
         let blocks = Vec::from_iter(page.split("```"));
         let run_on = |block: &str| {
             project.write(file, block.split_once('\n').unwrap().1);

@@ -21,12 +21,12 @@ fn name<'a>(graph: &'a Value, process: &Value) -> &'a str {
 /// Each as `waiter > awaited: cycle findings`.
 fn waits(project: &Project, more: &[&str]) -> Vec<String> {
     let graph = graph(project, more);
-    let wait = |own: &Value| {
-        let (from, to) = (name(&graph, &own["process"]), name(&graph, &own["on"]));
+    let wait = |value: &Value| {
+        let (from, to) = (name(&graph, &value["process"]), name(&graph, &value["on"]));
         format!(
             "{from} > {to}: {} {}",
-            own["cycle"].as_str().unwrap(),
-            own["findings"]
+            value["cycle"].as_str().unwrap(),
+            value["findings"]
         )
     };
     let mut waits = Vec::from_iter(graph["waits"].as_array().unwrap().iter().map(wait));
@@ -49,9 +49,9 @@ fn edges(graph: &Value, kind: &str) -> Vec<String> {
         .as_array()
         .unwrap()
         .iter()
-        .filter(|own| own["kind"] == kind);
+        .filter(|value| value["kind"] == kind);
     let mut edges =
-        Vec::from_iter(edges.map(|own| format!("{} > {}", end(&own["from"]), end(&own["to"]))));
+        Vec::from_iter(edges.map(|edge| format!("{} > {}", end(&edge["from"]), end(&edge["to"]))));
     edges.sort();
     edges
 }
@@ -64,7 +64,7 @@ fn only_the_waits_of_the_cycle_are_marked() {
         "orders > billing: confirmed [1]",
     ];
     let mut others = waits(&project, &[]);
-    others.retain(|own| !cycle.contains(&own.as_str()));
+    others.retain(|text| !cycle.contains(&text.as_str()));
     assert_eq!(
         others,
         [
@@ -77,8 +77,8 @@ fn only_the_waits_of_the_cycle_are_marked() {
     assert_eq!(waits(&project, &["--show", "cycles"]), cycle);
 
     let run = project.run(&["graph", "--format", "dot"]);
-    let arrows = Vec::from_iter(run.stdout.lines().filter(|own| own.contains(" -> ")));
-    let marked = arrows.iter().filter(|own| own.contains("class=found"));
+    let arrows = Vec::from_iter(run.stdout.lines().filter(|line| line.contains(" -> ")));
+    let marked = arrows.iter().filter(|arrow| arrow.contains("class=found"));
     assert_eq!((run.status, arrows.len(), marked.count()), (0, 6, 2));
 }
 
@@ -102,10 +102,11 @@ fn svg_needs_no_other_program_and_keeps_its_boxes_apart() {
     };
     let boxes = Vec::from_iter(select(picture.root(), "node").into_iter().map(sides));
     assert_eq!(boxes.len(), 5);
-    for (index, own) in boxes.iter().enumerate() {
+    for (index, items) in boxes.iter().enumerate() {
         for other in &boxes[..index] {
             assert!(
-                own.iter()
+                items
+                    .iter()
                     .zip(other)
                     .any(|(a, b)| a.end < b.start || b.end < a.start)
             );
@@ -119,7 +120,7 @@ fn a_cycle_that_no_run_closes_is_refuted() {
     assert!(
         waits(&project, &[])
             .iter()
-            .any(|own| own.ends_with("refuted []"))
+            .any(|text| text.ends_with("refuted []"))
     );
     assert!(waits(&project, &["--show", "cycles"]).is_empty());
 }
@@ -136,7 +137,7 @@ fn a_supervisor_is_on_no_cycle_with_its_starter() {
     );
     let cycles = waits(&project, &["--show", "cycles"]);
     assert!(
-        cycles.iter().all(|own| !own.contains("start_link")),
+        cycles.iter().all(|text| !text.contains("start_link")),
         "{cycles:?}"
     );
 }
@@ -196,7 +197,7 @@ fn ada_tasks_are_drawn_too() {
     let project = Case::named("ada/mutual-entry-calls").project();
     let confirmed = waits(&project, &[])
         .into_iter()
-        .filter(|own| own.contains("confirmed"));
+        .filter(|wait| wait.contains("confirmed"));
     assert_eq!(confirmed.count(), 2);
     assert_eq!(
         edges(&graph(&project, &["--finding", "1"]), "wait").len(),
@@ -267,11 +268,13 @@ fn odd_names_stay_text() {
         );
         assert_contains(&dot, r#"<script>\"%0A ::error::�[2J\\N&amp;amp;\\"#);
         assert!(
-            dot.lines().all(|own| own.ends_with([';', '{', '}'])),
+            dot.lines().all(|text| text.ends_with([';', '{', '}'])),
             "{dot}"
         );
         let mut processes = json["processes"].as_array().unwrap().iter();
-        let process = processes.find(|own| own["file"] == ODD_FILE).unwrap();
+        let process = processes
+            .find(|process| process["file"] == ODD_FILE)
+            .unwrap();
         assert_eq!(process["name"], "<script>\"%0A\n::error::\x1b[2J\\N&amp;\\");
     }
     assert_contains(
@@ -312,8 +315,8 @@ fn a_picture_has_the_cycles_and_their_neighbours_and_json_has_all() {
 
 #[test]
 fn a_process_with_many_neighbours_fits_a_screen() {
-    let names = Vec::from_iter((0..40).map(|own| format!("a_rather_long_name_{own}")));
-    let calls = String::from_iter(names.iter().map(|own| format!("{own}:ask(), ")));
+    let names = Vec::from_iter((0..40).map(|number| format!("a_rather_long_name_{number}")));
+    let calls = String::from_iter(names.iter().map(|name| format!("{name}:ask(), ")));
     let project = Project::new(&[("hub.erl", &server("hub", &(calls + "ask()")))]);
     for name in &names {
         project.write(format!("{name}.erl"), server(name, "ok"));

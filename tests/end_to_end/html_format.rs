@@ -13,8 +13,8 @@ fn the_page_marks_each_wait_in_its_source() {
     assert_eq!(run.status, 1);
     assert_contains(&texts(page.root(), "h2")[0], "billing and orders can wait");
     let article = select(page.root(), "article")[0];
-    let listings = article.children().filter(|own| own.has_tag_name("pre"));
-    let marks = Vec::from_iter(listings.flat_map(|own| texts(own, "mark")));
+    let listings = article.children().filter(|child| child.has_tag_name("pre"));
+    let marks = Vec::from_iter(listings.flat_map(|listing| texts(listing, "mark")));
     assert_eq!(marks, ["orders:total()", "billing:charge()"]);
     assert_contains(&text(article), "13settle() ->\n14    {settled, billing");
 }
@@ -29,8 +29,8 @@ fn the_diagram_has_every_step_and_ends_with_arrows_between_the_waiters() {
     );
     let titles = select(page.root(), "step")
         .into_iter()
-        .map(|own| texts(own, "title").concat());
-    let sentences = Vec::from_iter(titles.map(|own| own.lines().next().unwrap().to_owned()));
+        .map(|node| texts(node, "title").concat());
+    let sentences = Vec::from_iter(titles.map(|title| title.lines().next().unwrap().to_owned()));
     assert_eq!(
         serde_json::json!(sentences),
         report["findings"][0]["schedule"]
@@ -38,7 +38,9 @@ fn the_diagram_has_every_step_and_ends_with_arrows_between_the_waiters() {
 
     let x = |name: &str| {
         let mut lifelines = select(page.root(), "process").into_iter();
-        let own = lifelines.find(|own| texts(*own, "text") == [name]).unwrap();
+        let own = lifelines
+            .find(|lifeline| texts(*lifeline, "text") == [name])
+            .unwrap();
         select(own, "line")[0].attribute("x1").unwrap()
     };
     let stuck = select(page.root(), "stuck");
@@ -66,7 +68,7 @@ fn a_long_schedule_is_folded_but_whole() {
     );
     let steps = report["findings"][0]["steps"].as_array().unwrap().len();
     let diagrams = select(page.root(), "sequence").into_iter();
-    let counts = Vec::from_iter(diagrams.map(|own| select(own, "step").len()));
+    let counts = Vec::from_iter(diagrams.map(|diagram| select(diagram, "step").len()));
     assert_eq!(counts, [steps - 20, 20]);
 }
 
@@ -93,6 +95,8 @@ fn odd_names_stay_text_and_the_page_loads_nothing() {
         "a\"<script>%0A,b: ::error::c/cache.erl:8",
     );
     assert!(select(page.root(), "script").is_empty() && !run.stdout.contains('\x1b'));
-    let mut attributes = page.descendants().flat_map(|own| own.attributes());
-    assert!(attributes.all(|own| !matches!(own.name(), "src" | "href")));
+    let mut attributes = page
+        .descendants()
+        .flat_map(|descendant| descendant.attributes());
+    assert!(attributes.all(|attribute| !matches!(attribute.name(), "src" | "href")));
 }

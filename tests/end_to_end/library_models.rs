@@ -5,7 +5,7 @@ use crate::support::project::Project;
 
 fn rules(files: &[(&str, &str)]) -> Vec<String> {
     let results = Project::new(files).results(&[]);
-    results.into_iter().map(|own| own.rule).collect()
+    results.into_iter().map(|reported| reported.rule).collect()
 }
 
 /// A server that runs one statement as it starts, and the other when it is poked.

@@ -34,14 +34,16 @@ fn scan_with_little_memory(project: &Project) -> (String, String) {
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(1), "{stderr}");
     let log: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let findings = sarif::reported(&log).into_iter().map(|own| own.to_string());
+    let findings = sarif::reported(&log)
+        .into_iter()
+        .map(|reported| reported.to_string());
     assert_eq!(Vec::from_iter(findings), CACHE_SELF_CALL);
     let notifications = items(&log["runs"][0]["invocations"][0]["toolExecutionNotifications"]);
-    let line = |own: &Value| {
+    let line = |value: &Value| {
         format!(
             "{}: {}\n",
-            sarif::place(&own["locations"][0]),
-            own["message"]["text"]
+            sarif::place(&value["locations"][0]),
+            value["message"]["text"]
         )
     };
     (stderr, notifications.map(line).collect())
@@ -55,7 +57,7 @@ fn assert_refused(files: &[(&str, Vec<u8>, &str)]) {
         project.write(format!("src/{name}"), contents);
     }
     let (terminal, log) = scan_with_little_memory(&project);
-    for (name, _, reason) in files.iter().filter(|own| !own.2.is_empty()) {
+    for (name, _, reason) in files.iter().filter(|file| !file.2.is_empty()) {
         for text in [&terminal, &log] {
             let is_named =
                 |line: &str| line.contains(&format!("src/{name}:")) && line.contains(reason);

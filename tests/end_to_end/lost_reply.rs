@@ -9,7 +9,7 @@ fn findings(timeout: &str) -> Vec<String> {
     let back = server("back", &[]).replace("{reply, pong, State}", sometimes);
     let [front, back] = [front, back].map(|text| text.replace("infinity", timeout));
     let results = Project::new(&[("front.erl", &front), ("back.erl", &back)]).results(&[]);
-    results.into_iter().map(|own| own.rule).collect()
+    results.into_iter().map(|reported| reported.rule).collect()
 }
 
 #[test]

@@ -37,14 +37,14 @@ fn every_command_runs() {
 /// A test cannot run the tests, nor afford an installation.
 #[test]
 fn continuous_integration_runs_every_cargo_command() {
-    let scripts = [".ci/run", ".ci/install"].map(|own| fs::read_to_string(root().join(own)));
+    let scripts = [".ci/run", ".ci/install"].map(|text| fs::read_to_string(root().join(text)));
     let scripts = scripts.map(Result::unwrap).concat();
     let lines = Vec::from_iter(pages().iter().flat_map(|page| commands(page, "cargo")));
     assert!(!lines.is_empty());
     for line in lines {
         let words = shlex::split(&line).unwrap();
-        let is_it = |own: Vec<String>| words.iter().all(|word| own.contains(word));
-        let own = scripts.lines().map(|own| own.trim_end_matches('\\'));
+        let is_it = |list: Vec<String>| words.iter().all(|word| list.contains(word));
+        let own = scripts.lines().map(|line| line.trim_end_matches('\\'));
         assert!(own.filter_map(shlex::split).any(is_it), "{line}");
     }
 }
@@ -55,7 +55,11 @@ fn the_readme_shows_what_its_first_command_prints() {
     let printed = run(&project(), &commands(&page, "deadlock-scan")[0]);
     let text = fs::read_to_string(page).unwrap();
     let shown = text.split("```").nth(1).unwrap().strip_prefix("text\n");
-    let printed = String::from_iter(printed.lines().map(|own| own.trim_end().to_owned() + "\n"));
+    let printed = String::from_iter(
+        printed
+            .lines()
+            .map(|line| line.trim_end().to_owned() + "\n"),
+    );
     assert_contains(&printed, shown.unwrap());
 }
 
@@ -65,7 +69,7 @@ fn every_link_leads_to_a_file_and_every_page_is_listed() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         let targets = text.split("](").skip(1);
-        for target in targets.filter_map(|own| own.split([')', '#']).next()) {
+        for target in targets.filter_map(|target| target.split([')', '#']).next()) {
             let is_there = target.contains(':') || page.with_file_name("").join(target).exists();
             assert!(is_there, "{target} in {page:?}");
         }
@@ -79,13 +83,13 @@ fn every_link_leads_to_a_file_and_every_page_is_listed() {
 fn each_workflow_writes_the_report_that_it_uploads() {
     for (name, key) in [("github", "sarif_file: "), ("gitlab", "codequality: ")] {
         let text = fs::read_to_string(root().join(format!("integrations/{name}.yml"))).unwrap();
-        let lines = || text.lines().map(|own| own.trim_start_matches([' ', '-']));
+        let lines = || text.lines().map(|line| line.trim_start_matches([' ', '-']));
         let (project, scan) = (
             project(),
-            lines().find(|own| own.starts_with("deadlock-scan ")),
+            lines().find(|line| line.starts_with("deadlock-scan ")),
         );
         run(&project, scan.unwrap());
-        let report = lines().find_map(|own| own.strip_prefix(key)).unwrap();
+        let report = lines().find_map(|line| line.strip_prefix(key)).unwrap();
         let report = fs::read_to_string(project.path().join(report)).unwrap();
         assert_contains(&report, "can wait for each other");
     }

@@ -30,9 +30,9 @@ fn a_long_schedule_is_cut_to_what_github_takes() {
     let steps = Vec::from_iter(
         threads
             .iter()
-            .map(|own| own["locations"].as_array().unwrap()),
+            .map(|thread| thread["locations"].as_array().unwrap()),
     );
-    assert_eq!(steps.iter().map(|own| own.len()).sum::<usize>(), 10_000);
+    assert_eq!(steps.iter().map(|list| list.len()).sum::<usize>(), 10_000);
     let wait = &steps[0].last().unwrap()["location"]["physicalLocation"];
     assert_eq!(wait["region"]["startLine"], 7);
     assert_contains(
@@ -71,7 +71,7 @@ impl Server {
         let mut messages: Vec<Value> = Vec::new();
         while messages
             .last()
-            .is_none_or(|own| own.get(key) != Some(&value))
+            .is_none_or(|message| message.get(key) != Some(&value))
         {
             let mut header = String::new();
             (0..2).for_each(|_| assert!(self.1.read_line(&mut header).unwrap() > 0));
@@ -118,8 +118,8 @@ fn a_progress_token_is_used_only_once_the_editor_has_accepted_it() {
     let project = self_calling_cache();
     let mut server = Server::start(&project);
     let before = server.until("method", json!("textDocument/publishDiagnostics"));
-    assert!(before.iter().all(|own| own["method"] != "$/progress"));
-    let is_request = |own: &&Value| own["method"] == "window/workDoneProgress/create";
+    assert!(before.iter().all(|value| value["method"] != "$/progress"));
+    let is_request = |value: &&Value| value["method"] == "window/workDoneProgress/create";
     let request = before.iter().find(is_request).unwrap();
     server.send(json!({"id": request["id"], "result": null}));
     for kind in ["begin", "end"] {

@@ -73,7 +73,7 @@ fn a_slice_that_leaves_out_a_user_of_its_servers_refutes_nothing() {
     let run = crowded_tree("count_children(top)").run(&["--list-dismissed"]);
     assert_eq!(run.status, 0);
     let mut lines = run.stderr.lines();
-    let cycle = lines.find(|own| own.contains("top waits in top:start_link/0 and worker waits"));
+    let cycle = lines.find(|line| line.contains("top waits in top:start_link/0 and worker waits"));
     assert_contains(cycle.unwrap(), "top.erl:4: not found within bounds");
 }
 

@@ -79,10 +79,10 @@ fn a_start_whose_callback_enters_a_loop_itself_is_not_acknowledged() {
 
 #[test]
 fn a_local_and_a_global_name_are_two_processes() {
-    let with_names = |own: &str, start: &str, name: &str, other: &str| {
-        server(own, &format!("{other}:ask()"))
-            .replace(&format!("{{local, {own}}}"), start)
-            .replace(&format!("call({own},"), &format!("call({name},"))
+    let with_names = |text: &str, start: &str, name: &str, other: &str| {
+        server(text, &format!("{other}:ask()"))
+            .replace(&format!("{{local, {text}}}"), start)
+            .replace(&format!("call({text},"), &format!("call({name},"))
     };
     let project = Project::new(&[
         (
@@ -116,17 +116,17 @@ check(good) -> ok.
 
 #[test]
 fn siblings_that_wait_for_each_other_only_while_they_start_are_refuted() {
-    let child = |own: &str, other: &str| {
+    let child = |word: &str, other: &str| {
         let text =
-            server(own, "ok").replace("init([]) ->", &format!("init([]) -> catch {other}:ask(),"));
+            server(word, "ok").replace("init([]) ->", &format!("init([]) -> catch {other}:ask(),"));
         let text = text.replace("start_link/0, ", "");
         text.replace(
-            &format!("start_link() -> gen_server:start_link({{local, {own}}}, {own}, [], [])."),
+            &format!("start_link() -> gen_server:start_link({{local, {word}}}, {word}, [], [])."),
             "",
         )
     };
     let starts = ["first", "second"]
-        .map(|own| format!("gen_server:start_link({{local, {own}}}, {own}, [], []),"));
+        .map(|text| format!("gen_server:start_link({{local, {text}}}, {text}, [], []),"));
     let top =
         server("top", "ok").replace("init([]) ->", &format!("init([]) -> {}", starts.concat()));
     let project = Project::new(&[

@@ -134,7 +134,7 @@ fn odd_names_stay_text() {
     );
     let (remarks, _) = test.split_once("\n-module(").unwrap();
     assert!(
-        remarks.lines().all(|own| own.starts_with("%%")),
+        remarks.lines().all(|text| text.starts_with("%%")),
         "{remarks}"
     );
     assert!(!test.contains('\x1b'));

@@ -39,7 +39,7 @@ fn the_manual_names_every_key_of_json() {
     project.write("src/bad.erl", "f( ->");
     let text = project.run(&["--format", "json"]).stdout;
     let keys = (text.lines()).filter_map(|line| line.trim().strip_prefix('"')?.split_once("\": "));
-    let keys = Vec::from_iter(keys.map(|own| own.0));
+    let keys = Vec::from_iter(keys.map(|key| key.0));
     assert!(keys.contains(&"suppression") && keys.contains(&"kind"));
     for key in keys {
         assert_contains(include_str!("../../docs/formats.md"), &format!("`{key}`"));
@@ -98,7 +98,7 @@ fn a_faulty_suppression_reaches_the_review() {
 #[test]
 fn odd_names_stay_text() {
     let (project, file) = (oddly_named_cache(), ODD_FILE);
-    let [text, sarif, json, github, gitlab] = FORMATS.map(|own| project.run(&["--format", own]));
+    let [text, sarif, json, github, gitlab] = FORMATS.map(|text| project.run(&["--format", text]));
     for run in [&text, &sarif, &json, &github, &gitlab] {
         assert_eq!(run.status, 1, "{run:#?}");
         assert_contains(&run.stdout, "<script>");

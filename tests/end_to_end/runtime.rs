@@ -160,8 +160,8 @@ fn a_timeout_is_on_a_cycle_that_only_some_releases_or_a_device_close() {
         ]);
         let advice = project.run(&["timeouts", "--format", "json"]).json();
         let waits = advice["timeouts"].as_array().unwrap().iter();
-        let own = waits.filter(|own| own["file"] == "front.erl" && own["line"] == 8);
-        let verdicts = Vec::from_iter(own.map(|own| &own["verdict"]));
+        let own = waits.filter(|wait| wait["file"] == "front.erl" && wait["line"] == 8);
+        let verdicts = Vec::from_iter(own.map(|value| &value["verdict"]));
         assert_eq!(verdicts, ["on-cycle"], "{advice:#}");
     }
 }

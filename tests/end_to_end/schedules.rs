@@ -59,7 +59,7 @@ fn a_server_with_a_compound_name_is_called_after_its_module() {
         .run(&["graph", "--format", "json"])
         .json();
     let names = graph["processes"].as_array().unwrap().iter();
-    let mut names = Vec::from_iter(names.map(|own| own["name"].as_str().unwrap()));
+    let mut names = Vec::from_iter(names.map(|value| value["name"].as_str().unwrap()));
     names.sort_unstable();
     assert_eq!(names, ["client", "shard", "shard:start_link/0"]);
 }

@@ -121,7 +121,7 @@ fn an_unused_comment_is_a_note_in_a_file_without_findings() {
     assert_contains(&run.stderr, "warning: a.erl:2: Unused suppression");
     let log = run.json();
     let notes = items(&log["runs"][0]["invocations"][0]["toolExecutionNotifications"]);
-    let places = Vec::from_iter(notes.map(|own| place(&own["locations"][0])));
+    let places = Vec::from_iter(notes.map(|note| place(&note["locations"][0])));
     assert_eq!(places, ["a.erl:2"]);
     assert_eq!(project.run(&["--fail-on", "note"]).status, 1);
 }

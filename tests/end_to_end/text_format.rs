@@ -40,12 +40,12 @@ fn scanned_text_cannot_steer_the_terminal() {
 #[test]
 fn many_cycles_among_the_same_servers_are_folded() {
     let project = Project::new(&[]);
-    for own in 0..6 {
-        let others = (0..6).filter(|other| *other != own);
+    for number in 0..6 {
+        let others = (0..6).filter(|other| *other != number);
         let clause = |other| {
             format!("handle_cast({other}, State) -> s{other}:ping(), {{noreply, State}};\n")
         };
-        let text = crate::modular::server(&format!("s{own}"), &[])
+        let text = crate::modular::server(&format!("s{number}"), &[])
             .replace(
                 "handle_cast(poke",
                 &(others.map(clause).collect::<String>() + "handle_cast(poke"),
@@ -55,7 +55,7 @@ fn many_cycles_among_the_same_servers_are_folded() {
                 "poke() -> gen_server:cast(?MODULE, poke)",
                 "poke(N) -> gen_server:cast(?MODULE, N)",
             );
-        project.write(format!("s{own}.erl"), text);
+        project.write(format!("s{number}.erl"), text);
     }
     assert_eq!(project.findings(&[]).len(), 15);
     let text = project.run(&[]).stdout;

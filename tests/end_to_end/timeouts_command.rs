@@ -31,7 +31,7 @@ fn places(all: &Value) -> Vec<String> {
 fn verdict(project: &Project, at: &str) -> String {
     let advice = advice(project);
     let mut all = advice["timeouts"].as_array().unwrap().iter();
-    let own = all.find(|own| place(own) == at);
+    let own = all.find(|value| place(value) == at);
     own.unwrap_or_else(|| panic!("{advice:#}"))["verdict"]
         .as_str()
         .unwrap()
@@ -94,7 +94,7 @@ fn one_wait_that_two_cycles_share_is_enough() {
         project
             .findings(&[])
             .iter()
-            .any(|own| own.starts_with("deadlock"))
+            .any(|finding| finding.starts_with("deadlock"))
     };
     assert!(has_deadlock());
     project.write("hub.erl", server("hub", "gen_server:call(a, ask, 100)"));

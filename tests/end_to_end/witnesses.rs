@@ -24,35 +24,49 @@ init([]) -> {{ok, none}}.
 
 fn peers(count: usize, other: impl Fn(usize) -> usize) -> Project {
     let project = Project::new(&[]);
-    (0..count).for_each(|own| project.write(format!("s{own}.erl"), peer(own, other(own))));
+    (0..count).for_each(|index| project.write(format!("s{index}.erl"), peer(index, other(index))));
     project
 }
 
 #[test]
 fn a_ring_whose_servers_each_need_a_client_is_found() {
     for count in 2..=20 {
-        let results = peers(count, |own| (own + 1) % count).results(&[]);
-        let sizes = Vec::from_iter(results.iter().map(|own| (own.undecided, own.waits.len())));
+        let results = peers(count, |number| (number + 1) % count).results(&[]);
+        let sizes = Vec::from_iter(
+            results
+                .iter()
+                .map(|reported| (reported.undecided, reported.waits.len())),
+        );
         assert_eq!(sizes, [(false, count)]);
     }
 }
 
 #[test]
 fn every_one_of_many_independent_cycles_is_found() {
-    let results = peers(600, |own| own ^ 1).results(&[]);
-    assert_eq!(results.iter().filter(|own| !own.undecided).count(), 300);
+    let results = peers(600, |number| number ^ 1).results(&[]);
+    assert_eq!(
+        results
+            .iter()
+            .filter(|reported| !reported.undecided)
+            .count(),
+        300
+    );
 }
 
 #[test]
 fn a_second_cycle_through_the_same_wait_is_a_finding_too() {
-    let project = peers(2, |own| own ^ 1);
+    let project = peers(2, |number| number ^ 1);
     let twice = peer(1, 0).replace("poke/0,", "poke/0, nudge/0,").replace(
         "handle_cast(_, State) ->",
         "handle_cast(nudge, State) -> s0:get(),",
     );
     project.write("s1.erl", twice + "nudge() -> gen_server:cast(s1, nudge).\n");
     let results = project.results(&[]);
-    let waits = Vec::from_iter(results.iter().map(|own| Vec::from_iter(&own.waits)));
+    let waits = Vec::from_iter(
+        results
+            .iter()
+            .map(|reported| Vec::from_iter(&reported.waits)),
+    );
     assert_eq!(waits, [["s0.erl:8", "s1.erl:8"], ["s0.erl:8", "s1.erl:9"]]);
 }
 
@@ -79,14 +93,18 @@ fn a_wait_is_triggered_through_a_wrapper_that_is_the_callback_of_a_behaviour() {
         ("router.erl", &server("router", &work)),
     ]);
     let results = project.results(&[]);
-    let rules = Vec::from_iter(results.iter().map(|own| (&own.rule[..], own.undecided)));
+    let rules = Vec::from_iter(
+        results
+            .iter()
+            .map(|reported| (&reported.rule[..], reported.undecided)),
+    );
     assert_eq!(rules, [("self-call", false)]);
     assert!(results[0].places.contains("component.erl:8"), "{results:?}");
 }
 
 #[test]
 fn a_server_is_searched_though_the_one_function_that_starts_it_also_stops_it() {
-    let project = peers(2, |own| own ^ 1);
+    let project = peers(2, |number| number ^ 1);
     let text = peer(0, 1).replace("poke/0,", "poke/0, demo/0,");
     project.write(
         "s0.erl",
@@ -159,32 +177,36 @@ pub fn add_crowd(project: &Project, call: &str) {
 #[test]
 fn a_short_cycle_that_cannot_happen_hides_no_longer_one() {
     let project = Project::new(&[]);
-    for own in 0..3 {
+    for index in 0..3 {
         let back = format!(
             "handle_cast(_, State) -> State =:= never andalso s{}:get(),",
-            (own + 2) % 3
+            (index + 2) % 3
         );
-        let text = peer(own, (own + 1) % 3)
+        let text = peer(index, (index + 1) % 3)
             .replace("poke/0,", "poke/0, nudge/0,")
             .replace("{ok, none}", "{ok, lists:nth(1, [none, never])}")
             .replace("handle_cast(_, State) ->", &back);
         project.write(
-            format!("s{own}.erl"),
+            format!("s{index}.erl"),
             text + "nudge() -> gen_server:cast(?MODULE, nudge).\n",
         );
     }
     add_crowd(&project, "s0:get()");
     let results = project.results(&[]);
-    let waits = Vec::from_iter(results.iter().map(|own| Vec::from_iter(&own.waits)));
+    let waits = Vec::from_iter(
+        results
+            .iter()
+            .map(|reported| Vec::from_iter(&reported.waits)),
+    );
     assert_eq!(waits, [["s0.erl:8", "s1.erl:8", "s2.erl:8"]]);
 }
 
 #[test]
 fn each_named_instance_of_one_module_is_searched() {
     for faulty in ["a", "b", "c"] {
-        let starts = ["a", "b", "c"].map(|own| {
+        let starts = ["a", "b", "c"].map(|text| {
             format!(
-                "start_{own}() -> gen_server:start_link({{local, {own}}}, ?MODULE, {own}, []).\n"
+                "start_{text}() -> gen_server:start_link({{local, {text}}}, ?MODULE, {text}, []).\n"
             )
         });
         let text = format!(
@@ -206,7 +228,7 @@ poke(_) -> [gen_server:cast(Name, poke) || Name <- [a, b, c]].
 
 #[test]
 fn the_request_that_opens_a_guard_is_tried_among_many_others() {
-    let names = Vec::from_iter((0..30).map(|own| format!("ask{own}"))).into_iter();
+    let names = Vec::from_iter((0..30).map(|number| format!("ask{number}"))).into_iter();
     let each = |line: fn(String) -> String| names.clone().map(line).collect::<String>();
     let text = format!(
         "-module(door).
@@ -220,8 +242,8 @@ start_link() -> gen_server:start_link({{local, door}}, door, [], []).
 {}pass() -> gen_server:call(door, pass).
 unlock() -> gen_server:call(door, unlock).
 ",
-        each(|own| format!("handle_call({own}, _, State) -> {{reply, {own}, State}};\n")),
-        each(|own| format!("{own}() -> gen_server:call(door, {own}).\n")),
+        each(|text| format!("handle_call({text}, _, State) -> {{reply, {text}, State}};\n")),
+        each(|text| format!("{text}() -> gen_server:call(door, {text}).\n")),
     );
     let project = Project::new(&[("door.erl", &text)]);
     add_crowd(&project, "door:ask0()");
@@ -237,16 +259,16 @@ fn an_unknown_list_may_have_the_length_that_a_pattern_asks_for() {
 #[test]
 fn a_ring_is_not_reported_for_every_combination_of_its_waits() {
     let project = Project::new(&[]);
-    for own in 0..3 {
-        let calls = format!("\n    s{}:get(),", (own + 1) % 3).repeat(3);
-        let text = peer(own, own).replace(
-            &format!(" {{reply, s{own}:get(), State}}"),
+    for index in 0..3 {
+        let calls = format!("\n    s{}:get(),", (index + 1) % 3).repeat(3);
+        let text = peer(index, index).replace(
+            &format!(" {{reply, s{index}:get(), State}}"),
             &format!("{calls} {{reply, ok, State}}"),
         );
-        project.write(format!("s{own}.erl"), text);
+        project.write(format!("s{index}.erl"), text);
     }
     let results = project.results(&[]);
-    let waits = BTreeSet::from_iter(results.iter().flat_map(|own| &own.waits));
+    let waits = BTreeSet::from_iter(results.iter().flat_map(|reported| &reported.waits));
     assert!(waits.len() == 9 && results.len() <= 12, "{results:#?}");
 }
 

@@ -25,8 +25,11 @@ impl Allowed {
     }
 
     pub fn within(&self, view_bound: usize) -> BTreeSet<Outcome> {
-        let cheap = self.switches.iter().filter(|own| *own.1 <= view_bound);
-        cheap.map(|own| own.0.clone()).collect()
+        let cheap = self
+            .switches
+            .iter()
+            .filter(|switch| *switch.1 <= view_bound);
+        cheap.map(|pair| pair.0.clone()).collect()
     }
 }
 
@@ -40,7 +43,11 @@ pub fn allowed(program: &Program, model: Model) -> Allowed {
 
 /// Adds the consistent executions in which the threads take these paths.
 fn judge(program: &Program, paths: &[&Path], model: Model, allowed: &mut Allowed) {
-    let initial = program.variables.iter().map(|own| own.initial).chain([0]);
+    let initial = program
+        .variables
+        .iter()
+        .map(|variable| variable.initial)
+        .chain([0]);
     let mut events: Vec<Event> = (initial.enumerate())
         .map(|(variable, value)| write(variable, value, Order::Plain))
         .collect();
@@ -52,7 +59,7 @@ fn judge(program: &Program, paths: &[&Path], model: Model, allowed: &mut Allowed
     }
     let size = events.len();
     let those = |test: &dyn Fn(&Event) -> bool| -> Vec<usize> {
-        (0..size).filter(|own| test(&events[*own])).collect()
+        (0..size).filter(|index| test(&events[*index])).collect()
     };
     let reads = those(&|event| event.read.is_some());
     let sources = reads.iter().map(|read| {
@@ -71,7 +78,7 @@ fn judge(program: &Program, paths: &[&Path], model: Model, allowed: &mut Allowed
     let orders: Vec<_> = orders.collect();
     let fences = those(&|event| event.variable.is_none());
     for sources in product(&sources) {
-        let edges = || (sources.iter().map(|own| **own)).zip(reads.iter().copied());
+        let edges = || (sources.iter().map(|source| **source)).zip(reads.iter().copied());
         let porf = po.union(&Relation::new(size, edges())).closure();
         if !porf.is_irreflexive() {
             continue;

@@ -110,7 +110,8 @@ impl Options {
     pub fn litmus(&self, program: &Program) -> Litmus {
         let report = self.report("random.litmus", &program.litmus());
         let result = report.litmus.unwrap();
-        let outcome = |state: &Vec<String>| state.iter().map(|own| own.parse().unwrap()).collect();
+        let outcome =
+            |state: &Vec<String>| state.iter().map(|text| text.parse().unwrap()).collect();
         Litmus {
             outcomes: result.states.iter().map(outcome).collect(),
             executions: result.positive + result.negative,

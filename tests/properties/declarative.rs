@@ -95,7 +95,7 @@ fn agrees_with_axioms((program, sampler): (Program, Sampler), kinds: &mut Kinds)
         };
         let report = options.check(&source);
         let mut findings = report.findings.iter();
-        let is_explained = findings.any(|own| own.under_sc == Some(UnderSc::Impossible));
+        let is_explained = findings.any(|finding| finding.under_sc == Some(UnderSc::Impossible));
         require(
             report.verdict == CheckVerdict::Assertion && is_explained,
             || {

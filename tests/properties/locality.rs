@@ -48,12 +48,19 @@ fn verdicts(system: &System, project: &Project) -> BTreeSet<String> {
         "--list-dismissed",
     ];
     let report = project.run(&options).json();
-    let is_own = |place: &Value| system.files.iter().any(|own| place["file"] == *own.0);
+    let is_own = |place: &Value| system.files.iter().any(|pair| place["file"] == *pair.0);
     let findings = report["findings"].as_array().unwrap().iter();
-    let findings = findings.filter(|own| is_own(&own["waits"][0]));
-    let findings = findings.map(|own| format!("{} {} {}", own["level"], own["rule"], own["waits"]));
+    let findings = findings.filter(|finding| is_own(&finding["waits"][0]));
+    let findings = findings.map(|finding| {
+        format!(
+            "{} {} {}",
+            finding["level"], finding["rule"], finding["waits"]
+        )
+    });
     let dismissed = report["dismissed"].as_array().unwrap().iter();
-    let dismissed = dismissed.filter(|own| is_own(own)).map(Value::to_string);
+    let dismissed = dismissed
+        .filter(|value| is_own(value))
+        .map(Value::to_string);
     findings.chain(dismissed).collect()
 }
 
@@ -67,8 +74,14 @@ fn adding_removing_and_renaming_unrelated_modules_changes_no_verdict() {
     );
     for_all(60, &wanted, inputs, |(system, others, oddity), kinds| {
         let alone = verdicts(&system, &system.project());
-        kinds.note("finding", alone.iter().any(|own| !own.contains("outcome")));
-        kinds.note("dismissal", alone.iter().any(|own| own.contains("outcome")));
+        kinds.note(
+            "finding",
+            alone.iter().any(|text| !text.contains("outcome")),
+        );
+        kinds.note(
+            "dismissal",
+            alone.iter().any(|text| text.contains("outcome")),
+        );
         // Their files are read before the system's own, or after, or both.
         for prefixes in [&["a_"][..], &["z_"], &["z_", "a_"]] {
             let project = system.project();

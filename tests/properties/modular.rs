@@ -29,7 +29,7 @@ fn files(case: &Case) -> Vec<String> {
 fn essence<'r>(results: impl IntoIterator<Item = &'r Reported>) -> BTreeSet<String> {
     let results = results.into_iter();
     results
-        .map(|own| format!("{own} {:?}", own.waits))
+        .map(|reported| format!("{reported} {:?}", reported.waits))
         .collect()
 }
 
@@ -47,7 +47,7 @@ fn composed_summaries_give_the_findings_of_the_whole_program() {
         let name = case.folder.file_name().unwrap().as_encoded_bytes();
         let mut rng = Rng::with_seed(
             name.iter()
-                .fold(seed(), |sum, own| sum.wrapping_mul(31) ^ u64::from(*own)),
+                .fold(seed(), |sum, byte| sum.wrapping_mul(31) ^ u64::from(*byte)),
         );
         let (project, mut files) = (case.project(), files(case));
         let whole = project.results(&["src"]);
@@ -66,8 +66,11 @@ fn composed_summaries_give_the_findings_of_the_whole_program() {
         summarize(&project, second, &[], "second")?;
         let mut composed = vec!["--with", "second"];
         if !first.is_empty() {
-            let touches = |own: &&Reported| {
-                let files = own.places.iter().filter_map(|place| place.rsplit_once(':'));
+            let touches = |reported: &&Reported| {
+                let files = reported
+                    .places
+                    .iter()
+                    .filter_map(|place| place.rsplit_once(':'));
                 files.into_iter().any(|(file, _)| first.contains(&file))
             };
             let (wanted, found) = (
@@ -148,7 +151,7 @@ fn after_random_edits_a_cached_scan_equals_a_cold_one() {
         ("code is reused", 25),
         ("verdicts are reused", 90),
     ];
-    let folders = Vec::from_iter(programs.into_iter().map(|own| own.folder));
+    let folders = Vec::from_iter(programs.into_iter().map(|case| case.folder));
     let steps = prop::collection::vec(
         sometimes(100, (any::<Index>().no_shrink(), edits().no_shrink())),
         3,

@@ -34,16 +34,23 @@ struct Events {
 
 impl Events {
     fn new(program: &Program, paths: &[&Path]) -> Self {
-        let initial = program.variables.iter().map(|own| own.initial).chain([0]);
+        let initial = program
+            .variables
+            .iter()
+            .map(|variable| variable.initial)
+            .chain([0]);
         let first = |(variable, value)| write(variable, value, Order::Plain);
         let mut all = Vec::from_iter(initial.enumerate().map(first));
         let (variables, mut threads, mut updates) = (all.len(), Vec::new(), Vec::new());
         for path in paths {
             let start = all.len();
             for mut event in path.events.iter().copied() {
-                if (event.variable)
-                    .is_some_and(|own| program.variables.get(own).is_some_and(|own| own.is_plain))
-                {
+                if (event.variable).is_some_and(|number| {
+                    program
+                        .variables
+                        .get(number)
+                        .is_some_and(|variable| variable.is_plain)
+                }) {
                     event.order = Order::Plain;
                 }
                 if event.read.is_some() && event.written.is_some() {
@@ -70,42 +77,42 @@ impl Events {
 
     fn those(&self, test: impl Fn(&Event) -> bool) -> Vec<usize> {
         (0..self.all.len())
-            .filter(|own| test(&self.all[*own]))
+            .filter(|index| test(&self.all[*index]))
             .collect()
     }
 
     fn identity(&self, test: impl Fn(&Event) -> bool) -> Relation {
         Relation::new(
             self.all.len(),
-            self.those(test).into_iter().map(|own| (own, own)),
+            self.those(test).into_iter().map(|number| (number, number)),
         )
     }
 
     fn happens_before(&self, rf: &Relation) -> Relation {
         use Order::{Acquire, AcquireRelease, Plain, Release, SeqCst};
-        let fences = self.identity(|own| own.variable.is_none());
-        let rs = (self.identity(|own| own.written.is_some()))
+        let fences = self.identity(|event| event.variable.is_none());
+        let rs = (self.identity(|event| event.written.is_some()))
             .then(&self.sb.meet(&self.same_location).maybe())
-            .then(&self.identity(|own| own.written.is_some() && own.order != Plain))
+            .then(&self.identity(|event| event.written.is_some() && event.order != Plain))
             .then(&rf.then(&self.rmw).closure().maybe());
-        let sw = (self.identity(|own| {
-            own.read.is_none() && matches!(own.order, Release | AcquireRelease | SeqCst)
+        let sw = (self.identity(|event| {
+            event.read.is_none() && matches!(event.order, Release | AcquireRelease | SeqCst)
         }))
         .then(&fences.then(&self.sb).maybe())
         .then(&rs)
         .then(rf)
-        .then(&self.identity(|own| own.order != Plain))
+        .then(&self.identity(|event| event.order != Plain))
         .then(&self.sb.then(&fences).maybe())
-        .then(&self.identity(|own| {
-            own.written.is_none() && matches!(own.order, Acquire | AcquireRelease | SeqCst)
+        .then(&self.identity(|event| {
+            event.written.is_none() && matches!(event.order, Acquire | AcquireRelease | SeqCst)
         }));
         self.sb.union(&sw).closure()
     }
 
     fn psc(&self, hb: &Relation, mo_or_rb: &Relation, eco: &Relation) -> Relation {
         let size = self.all.len();
-        let sc = self.identity(|own| own.order == Order::SeqCst);
-        let fences = sc.meet(&self.identity(|own| own.variable.is_none()));
+        let sc = self.identity(|event| event.order == Order::SeqCst);
+        let fences = sc.meet(&self.identity(|event| event.variable.is_none()));
         let across = Relation::of(size, |a, b| {
             self.sb.has(a, b) && !self.same_location.has(a, b)
         });
@@ -121,8 +128,8 @@ impl Events {
             let pair = [self.all[a], self.all[b]];
             a != b
                 && self.same_location.has(a, b)
-                && pair.iter().any(|own| own.written.is_some())
-                && pair.iter().any(|own| own.order == Order::Plain)
+                && pair.iter().any(|event| event.written.is_some())
+                && pair.iter().any(|event| event.order == Order::Plain)
                 && !(hb.has(a, b) || hb.has(b, a))
         });
         races.0.iter().any(|row| *row != 0)
@@ -132,20 +139,21 @@ impl Events {
 fn judge(program: &Program, paths: &[&Path], behaviours: &mut Behaviours) {
     let events = Events::new(program, paths);
     let (size, variables) = (events.all.len(), program.variables.len());
-    let reads = events.those(|own| own.read.is_some());
+    let reads = events.those(|event| event.read.is_some());
     let sources = Vec::from_iter(reads.iter().map(|read| {
         let Event { variable, read, .. } = events.all[*read];
-        events.those(|own| (own.variable, own.written) == (variable, read))
+        events.those(|event| (event.variable, event.written) == (variable, read))
     }));
     if sources.iter().any(Vec::is_empty) {
         return;
     }
     let orders = Vec::from_iter((0..=variables).map(|variable| {
-        let writes = events.those(|own| own.variable == Some(variable) && own.written.is_some());
+        let writes =
+            events.those(|event| event.variable == Some(variable) && event.written.is_some());
         linearisations(&writes, &events.sb)
     }));
     for sources in product(&sources) {
-        let edges = || (sources.iter().map(|own| **own)).zip(reads.iter().copied());
+        let edges = || (sources.iter().map(|source| **source)).zip(reads.iter().copied());
         let rf = Relation::new(size, edges());
         if !events.sb.union(&rf).closure().is_irreflexive() {
             continue;

@@ -13,9 +13,9 @@ fn keeps_verdicts(systems: Systems) {
         |(system, rewriting), kinds| {
             let other = system.rewritten(rewriting);
             kinds.note("changed", other.files != system.files);
-            let [before, after] = [&system, &other].map(|own| own.check(&[]));
+            let [before, after] = [&system, &other].map(|system| system.check(&[]));
             let verdicts = verdict(&before).zip(verdict(&after));
-            let [old, new] = [&system, &other].map(|own| own.scan(&[]).is_empty());
+            let [old, new] = [&system, &other].map(|system| system.scan(&[]).is_empty());
             kinds.note(if old { "none" } else { "findings" }, true);
             let is_same = verdicts.is_none_or(|(a, b)| a == b) && before["gaps"] == after["gaps"];
             require(is_same && old == new, || {

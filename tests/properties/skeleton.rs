@@ -62,7 +62,7 @@ fn with_data(systems: Systems) -> Systems {
 
 /// As `check` runs `main:main/0`.
 fn scenario(program: &Program, is_on_skeleton: bool) -> Scenario {
-    let main = program.modules.iter().find(|own| own.name == "main");
+    let main = program.modules.iter().find(|module| module.name == "main");
     Scenario {
         boot: vec![Call {
             function: main.unwrap().exports[&("main".into(), 0)],
@@ -109,9 +109,10 @@ fn scenario(program: &Program, is_on_skeleton: bool) -> Scenario {
 /// The places of the waits of each defect.
 fn hangs(outcome: &Outcome) -> BTreeSet<BTreeSet<Site>> {
     let defects = outcome.defects.iter().map(|defect| {
-        let waits = defect.actors.iter().flat_map(|own| &own.wait);
-        let own = waits.filter(|own| !own.behind);
-        own.filter_map(|own| own.chain.last().copied()).collect()
+        let waits = defect.actors.iter().flat_map(|actor| &actor.wait);
+        let own = waits.filter(|waiting| !waiting.behind);
+        own.filter_map(|waiting| waiting.chain.last().copied())
+            .collect()
     });
     defects.collect()
 }
@@ -120,7 +121,7 @@ fn keeps_hangs(systems: Systems) {
     let wanted = [("hang", 20), ("less work", 40)];
     for_all(60, &wanted, with_data(systems), |system, kinds| {
         let project = system.project();
-        let files = Vec::from_iter(system.files.iter().map(|own| project.path().join(&own.0)));
+        let files = Vec::from_iter(system.files.iter().map(|file| project.path().join(&file.0)));
         let options = Options {
             is_whole_program: true,
             ..Options::default()
@@ -128,7 +129,7 @@ fn keeps_hangs(systems: Systems) {
         let program = deadlock_erlang::load(&files, &options, &|| ());
         let skeleton = Skeleton::of(&program);
         let checker = Checker::new(&program).with_skeleton(Some(&skeleton));
-        let [full, reduced] = [false, true].map(|own| checker.run(&scenario(&program, own)));
+        let [full, reduced] = [false, true].map(|flag| checker.run(&scenario(&program, flag)));
         kinds.note("hang", !full.defects.is_empty());
         kinds.note("less work", reduced.work < full.work);
         let is_cut = full.bound.is_some() && reduced.bound.is_some();

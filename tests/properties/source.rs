@@ -97,12 +97,12 @@ impl Writer<'_> {
     }
 
     fn block(&self, code: &[Statement]) -> String {
-        let text = joined(code.iter().map(|own| self.statement(own)), "\n");
+        let text = joined(code.iter().map(|statement| self.statement(statement)), "\n");
         joined(text.lines().map(|line| format!("  {line}\n")), "")
     }
 
     fn body(&self, thread: &Thread) -> String {
-        let registers = (0..thread.registers).map(|own| format!("  int r{own} = 0;\n"));
+        let registers = (0..thread.registers).map(|index| format!("  int r{index} = 0;\n"));
         joined(registers, "") + &self.block(&thread.code)
     }
 }
@@ -130,13 +130,17 @@ fn joined(parts: impl Iterator<Item = String>, separator: &str) -> String {
 impl Program {
     fn registers(&self) -> impl Iterator<Item = (usize, usize)> {
         let threads = self.threads.iter().enumerate();
-        threads.flat_map(|(number, own)| (0..own.registers).map(move |own| (number, own)))
+        threads.flat_map(|(number, thread)| (0..thread.registers).map(move |index| (number, index)))
     }
 
     fn each_variable(&self, text: impl Fn(usize, &str, u8) -> String, separator: &str) -> String {
-        let variables = self.variables.iter().enumerate().map(|(number, own)| {
-            let ty = if own.is_plain { "int" } else { "atomic_int" };
-            text(number, ty, own.initial)
+        let variables = self.variables.iter().enumerate().map(|(number, variable)| {
+            let ty = if variable.is_plain {
+                "int"
+            } else {
+                "atomic_int"
+            };
+            text(number, ty, variable.initial)
         });
         joined(variables, separator)
     }
@@ -146,14 +150,14 @@ impl Program {
             program: self,
             address_of: "",
         };
-        let initial = self.each_variable(|own, _, value| format!("v{own}={value};"), " ");
-        let parameters = self.each_variable(|own, ty, _| format!("{ty}* v{own}"), ", ");
+        let initial = self.each_variable(|number, _, value| format!("v{number}={value};"), " ");
+        let parameters = self.each_variable(|number, ty, _| format!("{ty}* v{number}"), ", ");
         let mut text = format!("C random\n{{ {initial} }}\n");
         for (number, thread) in self.threads.iter().enumerate() {
             text += &format!("P{number} ({parameters}) {{\n{}}}\n", writer.body(thread));
         }
-        let registers = (self.registers()).map(|(thread, own)| format!("{thread}:r{own}; "));
-        let variables = self.each_variable(|own, _, _| format!("v{own};"), " ");
+        let registers = (self.registers()).map(|(thread, number)| format!("{thread}:r{number}; "));
+        let variables = self.each_variable(|number, _, _| format!("v{number};"), " ");
         let registers = joined(registers, "");
         text + &format!("locations [{registers}{variables}]\nexists (v0=0)\n")
     }
@@ -171,12 +175,15 @@ impl Program {
         let mut text = "#include <assert.h>\n#include <pthread.h>\n#include <stdatomic.h>\n\
             pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;\n"
             .to_owned();
-        text += &self.each_variable(|own, ty, value| format!("{ty} v{own} = {value};\n"), "");
+        text += &self.each_variable(
+            |number, ty, value| format!("{ty} v{number} = {value};\n"),
+            "",
+        );
         // Each thread returns its registers, as the digits of a number.
         for (number, thread) in self.threads.iter().enumerate() {
             let digits = (0..thread.registers).filter(|_| !matches!(claim, Claim::Nothing));
-            let result = digits.fold("0L".into(), |high, own| {
-                format!("({high} * {VALUES} + r{own})")
+            let result = digits.fold("0L".into(), |high, number| {
+                format!("({high} * {VALUES} + r{number})")
             });
             text += &format!(
                 "void *thread{number}(void *unused) {{\n{}  return (void *){result};\n}}\n",
@@ -187,15 +194,15 @@ impl Program {
         let created = usize::from(self.main_takes_part)..last + copies;
         text += &format!("int main(void) {{\n  pthread_t handles[{}];\n", created.end);
         text += &format!("  void *results[{}];\n", created.end);
-        for own in created.clone() {
-            let function = own.min(last);
-            text += &format!("  pthread_create(&handles[{own}], 0, thread{function}, 0);\n");
+        for number in created.clone() {
+            let function = number.min(last);
+            text += &format!("  pthread_create(&handles[{number}], 0, thread{function}, 0);\n");
         }
         if self.main_takes_part {
             text += "  results[0] = thread0(0);\n";
         }
-        for own in created {
-            text += &format!("  pthread_join(handles[{own}], &results[{own}]);\n");
+        for number in created {
+            text += &format!("  pthread_join(handles[{number}], &results[{number}]);\n");
         }
         text + &self.assertion(&writer, claim) + "  return 0;\n}\n"
     }
@@ -217,10 +224,10 @@ impl Program {
             let scale = u64::from(VALUES).pow(thread.registers as u32);
             text += &format!("  outcome = outcome * {scale} + (long)results[{number}];\n");
         }
-        for own in 0..self.variables.len() {
+        for index in 0..self.variables.len() {
             text += &format!(
                 "  outcome = outcome * {VALUES} + {};\n",
-                writer.load(own, self.last_order)
+                writer.load(index, self.last_order)
             );
         }
         text + &format!("  assert({condition});\n")

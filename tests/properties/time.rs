@@ -33,7 +33,7 @@ fn results(report: &Value) -> BTreeSet<String> {
 
 #[test]
 fn what_holds_on_all_untimed_runs_of_tasks_holds_on_the_timed_ones() {
-    let delay = |own| format!("\ndelay 0.{own};");
+    let delay = |byte| format!("\ndelay 0.{byte};");
     let systems = systems::ada(Tasking::All, Length::Any);
     let systems = with_sleeps(with_sleeps(systems, "\n   end C", delay), "\nloop\n", delay);
     let (wanted, inputs) = ([("fewer runs", 3), ("violated", 15)], with_formula(systems));
@@ -43,7 +43,7 @@ fn what_holds_on_all_untimed_runs_of_tasks_holds_on_the_timed_ones() {
         let verdicts = (verdict(&timed), verdict(&untimed));
         kinds.note("violated", verdicts.0 == Some("violated"));
         kinds.note("fewer runs", verdicts == (Some("safe"), Some("violated")));
-        let hangs = [&options[..1], &[]].map(|own| system.check(own)["verdict"].clone());
+        let hangs = [&options[..1], &[]].map(|items| system.check(items)["verdict"].clone());
         require(
             verdicts != (Some("violated"), Some("safe")) && hangs != ["hang", "safe"],
             || format!("{formula} is {verdicts:?}, and hangs are {hangs:?}"),
@@ -53,7 +53,7 @@ fn what_holds_on_all_untimed_runs_of_tasks_holds_on_the_timed_ones() {
 
 #[test]
 fn every_timed_result_of_processes_is_an_untimed_one() {
-    let sleep = |own| format!("timer:sleep({own}0), ");
+    let sleep = |byte| format!("timer:sleep({byte}0), ");
     let systems = with_sleeps(systems::erlang(Length::Any), "Main ! {result", sleep);
     let wanted = [("fewer results", 3), ("the same", 20)];
     for_all(150, &wanted, systems, |system, kinds| {

@@ -43,7 +43,10 @@ fn program(rng: &mut TestRng) -> Program {
         crowd.code.extend([Statement::Read(read), store]);
         crowd.registers += 1;
     }
-    let mut readers: Vec<_> = threads.iter_mut().filter(|own| own.registers > 0).collect();
+    let mut readers: Vec<_> = threads
+        .iter_mut()
+        .filter(|thread| thread.registers > 0)
+        .collect();
     if !readers.is_empty() {
         let judge = readers.swap_remove(rng.random_range(0..readers.len()));
         let test = |register| Test {

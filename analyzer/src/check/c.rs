@@ -39,8 +39,8 @@ pub(super) fn check(
     };
     // Only explicit threads give a schedule. They can also fail where a bound has cut the
     // replica set short.
-    let scripted = scripts.iter().map(|own| (own.copies, Some(own)));
-    for (count, script) in scripted.chain(COPIES.map(|own| (own, None))) {
+    let scripted = scripts.iter().map(|script| (script.copies, Some(script)));
+    for (count, script) in scripted.chain(COPIES.map(|copy| (copy, None))) {
         let (explicit, _) = file.explore(Some(Copies::Exactly(count)), script)?;
         report.states += explicit.states;
         match explicit.verdict {

@@ -79,11 +79,9 @@ pub fn check_with_progress(
                 settings.memory_model_or(MemoryModel::SequentialConsistency),
             );
             let entries = entries.into_par_iter();
-            reports.par_extend(
-                entries.filter_map(|own| {
-                    subject.check(&with_time(planner.whole_program(own), settings))
-                }),
-            );
+            reports.par_extend(entries.filter_map(|function| {
+                subject.check(&with_time(planner.whole_program(function), settings))
+            }));
         }
         let of_c = inputs.c.par_iter().map(|path| match &trial {
             Some(trial) => trial.check_c(path, entry),
@@ -212,7 +210,7 @@ impl<'a> Subject<'a> {
             exceptions: outcome
                 .exceptions
                 .iter()
-                .map(|own| own.to_string())
+                .map(|exception| exception.to_string())
                 .collect(),
             is_endless: !outcome.endless.is_empty() && !has_assertions,
             gaps,

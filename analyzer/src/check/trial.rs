@@ -32,7 +32,7 @@ impl<'a> Trial<'a> {
             (settings.view_bound.is_some(), "--view-bound"),
             (settings.context_bound.is_some(), "--context-bound"),
         ];
-        if let Some((_, option)) = bounds.iter().find(|own| own.0) {
+        if let Some((_, option)) = bounds.iter().find(|pair| pair.0) {
             return Err(Error::Options(format!(
                 "{option} cannot be used with --ltl or --proof-rule"
             )));
@@ -119,11 +119,11 @@ impl<'a> Trial<'a> {
         }
         let mut scenario = scenario.clone();
         scenario.skips_hangs = true;
-        (scenario.tasking.iter_mut()).for_each(|own| own.failures = Failures::Races);
+        (scenario.tasking.iter_mut()).for_each(|tasking| tasking.failures = Failures::Races);
         let progress = self.tally.counter();
         match Subject::new(program, &progress).check(&scenario) {
             Some(report) if report.verdict == CheckVerdict::DataRace => (Some(report), None),
-            report => (None, report.map(|own| own.verdict)),
+            report => (None, report.map(|report| report.verdict)),
         }
     }
 
@@ -160,7 +160,7 @@ impl<'a> Trial<'a> {
         let sweep = absentee(&watch).map(|_| visit_all(&subject, &scenario));
         let mut doubt = None;
         if let Some(group) = absentee(&watch) {
-            match sweep.and_then(|own| own.bound) {
+            match sweep.and_then(|outcome| outcome.bound) {
                 Some(bound) => doubt = Some(bound_reason(bound)),
                 None if !program.gaps.is_empty() => doubt = Some(super::NOT_UNDERSTOOD),
                 None => return Err(absences[group].clone().into()),

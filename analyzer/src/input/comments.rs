@@ -66,7 +66,7 @@ fn triple_quoted(text: &str) -> usize {
 }
 
 fn sigil(text: &str) -> usize {
-    let body = text[1..].trim_start_matches(|own: char| own.is_ascii_alphabetic());
+    let body = text[1..].trim_start_matches(|character: char| character.is_ascii_alphabetic());
     let prefix = &text[..text.len() - body.len()];
     let close = match body.as_bytes() {
         [b'"', b'"', b'"', ..] => return prefix.len(),
@@ -74,7 +74,7 @@ fn sigil(text: &str) -> usize {
         [b'[', ..] => b']',
         [b'{', ..] => b'}',
         [b'<', ..] => b'>',
-        [own @ (b'/' | b'|' | b'\'' | b'"' | b'`' | b'#'), ..] => *own,
+        [byte @ (b'/' | b'|' | b'\'' | b'"' | b'`' | b'#'), ..] => *byte,
         _ => return prefix.len(),
     };
     prefix.len() + literal(body, close, !matches!(prefix, "~S" | "~B"))
@@ -82,7 +82,7 @@ fn sigil(text: &str) -> usize {
 
 /// `depth` counts the interpolations around it.
 fn elixir_token(text: &str, depth: u32) -> Token {
-    let is_in_word = |own: char| own.is_alphanumeric() || own == '_';
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
     Token::Code(match text.as_bytes() {
         [b'#', ..] => return Token::Comment(line_length(text)),
         [b'?', b'\\', ..] => 3,
@@ -211,7 +211,10 @@ mod tests {
         ] {
             for (end, _) in text.char_indices() {
                 let cut = found(&text[..end], language);
-                assert!(cut.iter().all(|own| own.starts_with(['%', '#', '-', '/'])));
+                assert!(
+                    cut.iter()
+                        .all(|text| text.starts_with(['%', '#', '-', '/']))
+                );
             }
         }
     }

@@ -207,7 +207,7 @@ fn split_function(written: &str) -> Option<(String, &str, u32)> {
     let (module, rest) = match written.split_once(':') {
         Some((module, rest)) => (module.to_owned(), rest),
         None => {
-            let is_alias = |own: &(&str, &str)| own.0.starts_with(char::is_uppercase);
+            let is_alias = |pair: &(&str, &str)| pair.0.starts_with(char::is_uppercase);
             let (alias, rest) = written.rsplit_once('.').filter(is_alias)?;
             (deadlock_model::elixir_module(alias), rest)
         }

@@ -21,18 +21,21 @@ pub(crate) fn modules<'r>(
     settings: &Settings,
 ) -> Vec<PathBuf> {
     let roots: BTreeSet<PathBuf> = roots
-        .filter_map(|own| Path::new(".").join(own).canonicalize().ok())
+        .filter_map(|path| Path::new(".").join(path).canonicalize().ok())
         .collect();
     let around = roots
         .iter()
-        .flat_map(|own| own.ancestors().take(PROJECT_DISTANCE));
+        .flat_map(|path| path.ancestors().take(PROJECT_DISTANCE));
     let projects: BTreeSet<&Path> = around
-        .filter(|own| PROJECT_FILES.iter().any(|name| own.join(name).is_file()))
+        .filter(|path| PROJECT_FILES.iter().any(|name| path.join(name).is_file()))
         .collect();
     let excludes = discovery::excludes(settings).ok();
     let is_wanted = |file: &PathBuf| {
-        let is_excluded = |own: &ignore::gitignore::Gitignore| {
-            file.starts_with(own.path()) && own.matched_path_or_any_parents(file, false).is_ignore()
+        let is_excluded = |gitignore: &ignore::gitignore::Gitignore| {
+            file.starts_with(gitignore.path())
+                && gitignore
+                    .matched_path_or_any_parents(file, false)
+                    .is_ignore()
         };
         matches!(
             classify(file),
@@ -42,17 +45,17 @@ pub(crate) fn modules<'r>(
     let mut modules = Vec::new();
     for folder in projects
         .iter()
-        .flat_map(|own| FOLDERS.map(|name| own.join(name)))
+        .flat_map(|path| FOLDERS.map(|name| path.join(name)))
     {
         let applications = folder.read_dir().into_iter().flatten().flatten();
         for sources in BTreeSet::from_iter(
-            applications.flat_map(|own| ["src", "lib"].map(|name| own.path().join(name))),
+            applications.flat_map(|entry| ["src", "lib"].map(|name| entry.path().join(name))),
         ) {
             // rebar3 links the project's own applications into its build.
             let real = sources.canonicalize().unwrap_or_default();
             if sources.is_dir()
                 && !sources.is_symlink()
-                && !roots.iter().any(|own| real.parent() == Some(own))
+                && !roots.iter().any(|path| real.parent() == Some(path))
             {
                 let mut walk = WalkBuilder::new(&sources);
                 let entries = walk
@@ -62,9 +65,9 @@ pub(crate) fn modules<'r>(
                     .flatten();
                 modules.extend(
                     entries
-                        .map(|own| own.into_path())
+                        .map(|entry| entry.into_path())
                         .filter(is_wanted)
-                        .map(|own| discovery::shown(&own)),
+                        .map(|path| discovery::shown(&path)),
                 );
             }
         }

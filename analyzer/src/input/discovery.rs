@@ -219,7 +219,7 @@ pub(crate) fn is_module(file: &Path) -> bool {
 }
 
 fn is_other_beam_source(file: &Path) -> bool {
-    (file.extension()).is_some_and(|own| OTHER_BEAM_ENDINGS.iter().any(|ending| own == *ending))
+    (file.extension()).is_some_and(|name| OTHER_BEAM_ENDINGS.iter().any(|ending| name == *ending))
 }
 
 fn is_application_source(file: &Path) -> bool {

@@ -20,7 +20,7 @@ pub(super) fn keep_compiled(files: &mut Vec<PathBuf>, folder: &Path, with_tests:
         }
         let file = normalize(file);
         project_of(&file)
-            .filter(|own| own.starts_with(&folder))
+            .filter(|path| path.starts_with(&folder))
             .is_none_or(|root| {
                 let read = |root: &PathBuf| Project::read(root, &Texts::default(), with_tests);
                 let project = projects.entry(root.to_owned()).or_insert_with_key(read);
@@ -34,19 +34,19 @@ pub(crate) fn unscanned<'r>(
     roots: impl Iterator<Item = &'r Path>,
     scanned: &[PathBuf],
 ) -> Vec<PathBuf> {
-    let scanned = scanned.iter().filter(|own| is_source(own));
-    let scanned = FxHashSet::from_iter(scanned.map(|own| normalize(own)));
-    let folders = roots.flat_map(|own| ["lib", "src"].map(|name| own.join(name)));
-    let mut files = Vec::from_iter(folders.flat_map(|own| discovery::all_code(&own)));
-    files.retain(|own| is_source(own) && !is_script(own) && !scanned.contains(&normalize(own)));
+    let scanned = scanned.iter().filter(|path| is_source(path));
+    let scanned = FxHashSet::from_iter(scanned.map(|path| normalize(path)));
+    let folders = roots.flat_map(|path| ["lib", "src"].map(|name| path.join(name)));
+    let mut files = Vec::from_iter(folders.flat_map(|path| discovery::all_code(&path)));
+    files.retain(|path| is_source(path) && !is_script(path) && !scanned.contains(&normalize(path)));
     files.sort();
     files
 }
 
 /// Such as `lib/shop/test`.
 pub(super) fn is_compiled_folder(folder: &Path) -> bool {
-    let project = project_of(folder).map(|own| Project::read(own, &Texts::default(), false));
-    project.is_some_and(|own| own.compiles(folder) == Some(true))
+    let project = project_of(folder).map(|path| Project::read(path, &Texts::default(), false));
+    project.is_some_and(|project| project.compiles(folder) == Some(true))
 }
 
 /// They are read on demand.

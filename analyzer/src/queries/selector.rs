@@ -6,7 +6,10 @@ use crate::{Error, Finding, Location, ScanReport};
 
 /// Counted from 1. The suppressed come last: a comment does not take a cycle away.
 pub(super) fn numbered(report: &ScanReport) -> impl Iterator<Item = (usize, &Finding)> {
-    let suppressed = report.suppressed.iter().map(|own| &own.finding);
+    let suppressed = report
+        .suppressed
+        .iter()
+        .map(|suppressed| &suppressed.finding);
     (1..).zip(report.findings.iter().chain(suppressed))
 }
 
@@ -22,20 +25,24 @@ impl Selector {
     pub(super) fn select<'r>(&self, report: &'r ScanReport) -> Result<(usize, &'r Finding), Error> {
         const LISTED: usize = 20;
         let is_meant = |(number, finding): &(usize, &Finding)| match self {
-            Self::Number(own) => own == number,
+            Self::Number(other) => other == number,
             Self::Line(path, line) => finding.waits().any(|(_, wait)| {
                 let path = path.strip_prefix(".").unwrap_or(path);
-                let is_there =
-                    |own: &Location| own.source.path.ends_with(path) && own.start().line == *line;
+                let is_there = |location: &Location| {
+                    location.source.path.ends_with(path) && location.start().line == *line
+                };
                 is_there(&wait.location)
-                    || wait.chain.last().is_some_and(|own| is_there(&own.location))
+                    || wait
+                        .chain
+                        .last()
+                        .is_some_and(|frame| is_there(&frame.location))
             }),
         };
         numbered(report).find(is_meant).ok_or_else(|| {
-            let entry = |(number, own): (usize, &Finding)| {
+            let entry = |(number, finding): (usize, &Finding)| {
                 let (path, line) = (
-                    own.location().source.path.display(),
-                    own.location().start().line,
+                    finding.location().source.path.display(),
+                    finding.location().start().line,
                 );
                 format!("{number} at {path}:{line}")
             };

@@ -49,7 +49,7 @@ pub(crate) fn imprecisions(sources: &Sources, outcome: &Outcome) -> Vec<Gap> {
     let loops = outcome
         .endless
         .iter()
-        .filter_map(|own| endless_loop(sources, own));
+        .filter_map(|list| endless_loop(sources, list));
     imprecisions.chain(loops).collect()
 }
 
@@ -70,13 +70,18 @@ fn endless_loop(sources: &Sources, calls: &[Site]) -> Option<Gap> {
     let program = sources.program;
     let outermost = calls.iter().find_map(|site| {
         let place = program.span(*site);
-        let around = program.loops.iter().filter(|own| {
-            own.span.file == place.file && (own.span.start..own.span.end).contains(&place.start)
+        let around = program.loops.iter().filter(|open_loop| {
+            open_loop.span.file == place.file
+                && (open_loop.span.start..open_loop.span.end).contains(&place.start)
         });
-        around.min_by_key(|own| own.span.start)
+        around.min_by_key(|open_loop| open_loop.span.start)
     });
     Some(Gap {
-        location: sources.span(outermost.filter(|own| own.is_meant_to_end)?.span)?,
+        location: sources.span(
+            outermost
+                .filter(|open_loop| open_loop.is_meant_to_end)?
+                .span,
+        )?,
         kind: GapKind::Construct,
         detail: "A run may never leave this loop, which does too much to be examined as a wait."
             .into(),

@@ -135,19 +135,20 @@ pub(crate) fn findings<'d>(
         let is_new = match defect.is_plain && program.systems.is_empty() && doubt(defect).is_none()
         {
             true => {
-                let mut earlier = places.iter().filter_map(|own| told.get(own)).flatten();
+                let mut earlier = places.iter().filter_map(|span| told.get(span)).flatten();
                 // A wrapper's line is another wait in each process that runs it.
                 let has_its_waiters = |other: &Defect| {
                     own_waits(other).all(|wait| {
-                        own_waits(defect).any(|own| {
-                            own.origin == wait.origin
-                                && site_of(program, own) == site_of(program, wait)
+                        own_waits(defect).any(|waiting| {
+                            waiting.origin == wait.origin
+                                && site_of(program, waiting) == site_of(program, wait)
                         })
                     })
                 };
                 !earlier.any(|(waits, other)| {
-                    waits.iter().all(|own| places.contains(own))
-                        && (places.iter().all(|own| waits.contains(own)) || has_its_waiters(other))
+                    waits.iter().all(|span| places.contains(span))
+                        && (places.iter().all(|span| waits.contains(span))
+                            || has_its_waiters(other))
                 })
             }
             false => places.iter().all(|place| !taken.contains(place)) && !is_known_barrier,
@@ -156,8 +157,8 @@ pub(crate) fn findings<'d>(
         let mut ring = Vec::from_iter(own_waits(defect).map(|wait| wait.origin));
         ring.sort_unstable();
         // A modular search reports one cycle for a ring, and none if a part of the ring has one.
-        let is_part = |(other, own): (&Vec<_>, &(usize, _))| {
-            own.0 > 0 && other.len() > 1 && other.iter().all(|own| ring.contains(own))
+        let is_part = |(other, pair): (&Vec<_>, &(usize, _))| {
+            pair.0 > 0 && other.len() > 1 && other.iter().all(|site| ring.contains(site))
         };
         let is_new = is_new
             && !(ring.len() > 2
@@ -167,7 +168,7 @@ pub(crate) fn findings<'d>(
         let is_new = is_new
             && (places.len() < 2
                 || *count < MAX_COMBINATIONS
-                || places.iter().any(|own| !shown.contains(own)));
+                || places.iter().any(|span| !shown.contains(span)));
         if is_new {
             *count += 1;
             shown.extend(&places);
@@ -188,7 +189,10 @@ pub(crate) fn findings<'d>(
 pub(crate) fn participants(sources: &Sources, actors: &[Actor]) -> Vec<Participant> {
     let participant = |actor: &Actor| Participant {
         name: actor.name.clone(),
-        wait: actor.wait.as_ref().and_then(|own| wait(sources, own)),
+        wait: actor
+            .wait
+            .as_ref()
+            .and_then(|waiting| wait(sources, waiting)),
     };
     actors.iter().map(participant).collect()
 }

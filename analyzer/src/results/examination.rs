@@ -50,28 +50,29 @@ pub(crate) struct SystemVerdict {
 impl Examination {
     /// Without what lies wholly in these files. A wait in one of them moves to the call that leads there.
     pub fn without(mut self, files: &BTreeSet<PathBuf>) -> Self {
-        let is_kept = |own: &Location| !files.contains(&own.source.path);
+        let is_kept = |location: &Location| !files.contains(&location.source.path);
         let touches = |wait: &Wait| {
-            is_kept(&wait.location) || wait.chain.iter().any(|own| is_kept(&own.location))
+            is_kept(&wait.location) || wait.chain.iter().any(|frame| is_kept(&frame.location))
         };
         self.findings
-            .retain(|own| own.waits().any(|own| touches(own.1)));
+            .retain(|finding| finding.waits().any(|wait| touches(wait.1)));
         let participants = self
             .findings
             .iter_mut()
-            .flat_map(|own| &mut own.participants);
-        for wait in participants.filter_map(|own| own.wait.as_mut()) {
+            .flat_map(|finding| &mut finding.participants);
+        for wait in participants.filter_map(|participant| participant.wait.as_mut()) {
             let before = wait
                 .chain
                 .iter()
-                .take_while(|own| order(&own.location) != order(&wait.location));
-            let last = before.filter(|own| is_kept(&own.location)).last();
+                .take_while(|frame| order(&frame.location) != order(&wait.location));
+            let last = before.filter(|frame| is_kept(&frame.location)).last();
             if let Some(call) = last.filter(|_| !is_kept(&wait.location)) {
                 wait.location = call.location.clone();
             }
         }
-        self.dismissed.retain(|own| is_kept(&own.location));
-        self.gaps.retain(|own| is_kept(&own.location));
+        self.dismissed
+            .retain(|dismissed| is_kept(&dismissed.location));
+        self.gaps.retain(|gap| is_kept(&gap.location));
         self
     }
 
@@ -103,13 +104,18 @@ impl Examination {
                 all.findings.push(finding);
             }
         }
-        all.findings.sort_by_key(|own| order(own.location()));
-        let rank = |own: &Dismissed| {
-            let is_refuted = own.dismissal == Dismissal::Refuted;
-            (order(&own.location), is_refuted, own.reason.clone())
+        all.findings
+            .sort_by_key(|finding| order(finding.location()));
+        let rank = |dismissed: &Dismissed| {
+            let is_refuted = dismissed.dismissal == Dismissal::Refuted;
+            (
+                order(&dismissed.location),
+                is_refuted,
+                dismissed.reason.clone(),
+            )
         };
         all.dismissed.sort_by_cached_key(rank);
-        all.dismissed.dedup_by_key(|own| rank(own));
+        all.dismissed.dedup_by_key(|dismissed| rank(dismissed));
         all.gaps
             .sort_by_cached_key(|gap| (order(&gap.location), gap.kind));
         all.gaps.dedup_by(|a, b| {

@@ -116,7 +116,7 @@ impl Finding {
     /// Its waits, their call chains and the steps of its schedule.
     pub fn locations(&self) -> impl Iterator<Item = &Location> {
         let waits = self.waits().flat_map(|(_, wait)| {
-            std::iter::once(&wait.location).chain(wait.chain.iter().map(|own| &own.location))
+            std::iter::once(&wait.location).chain(wait.chain.iter().map(|frame| &frame.location))
         });
         waits.chain(self.schedule.iter().flat_map(|step| &step.location))
     }

@@ -87,7 +87,7 @@ fn tokens(text: &str, language: Language) -> String {
     for comment in comments(text, language).into_iter().rev() {
         code.replace_range(comment, " ");
     }
-    let is_in_word = |own: char| own.is_alphanumeric() || own == '_';
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut tokens = String::new();
     for piece in code.split_whitespace() {
         if tokens.ends_with(is_in_word) && piece.starts_with(is_in_word) {

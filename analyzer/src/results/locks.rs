@@ -55,8 +55,8 @@ pub(crate) fn finding(sources: &Sources, defect: &LockDefect) -> Option<Finding>
 
 /// `end_error` as `End_Error`.
 fn capitalized(name: &str) -> String {
-    let word = |own: &str| {
-        let mut letters = own.chars();
+    let word = |text: &str| {
+        let mut letters = text.chars();
         String::from_iter(
             letters
                 .next()
@@ -126,12 +126,13 @@ impl Narrator<'_> {
                 let (holder, other) = (self.join(&held.chain), self.join(&enabler.chain));
                 self.takes(holder, held);
                 let locking = &self.sources.program.locking;
-                let is_call =
-                    |own: &locks::Frame| locking.routine(own.routine).kind != RoutineKind::Entry;
+                let is_call = |frame: &locks::Frame| {
+                    locking.routine(frame.routine).kind != RoutineKind::Entry
+                };
                 let calls = &wait[..wait
                     .iter()
                     .rposition(is_call)
-                    .map_or(wait.len(), |own| own + 1)];
+                    .map_or(wait.len(), |number| number + 1)];
                 self.waits(holder, calls, awaited.clone(), Some(other))?;
                 let awaits = format!("the lock {}", enabler.lock);
                 self.waits(other, &enabler.chain, awaits, Some(holder))?;
@@ -242,7 +243,11 @@ impl Narrator<'_> {
     }
 
     fn add(&mut self, mut name: String) -> usize {
-        if self.participants.iter().any(|own| own.name == name) {
+        if self
+            .participants
+            .iter()
+            .any(|participant| participant.name == name)
+        {
             name = format!("{name} #{}", self.participants.len() + 1);
         }
         self.participants.push(Participant { name, wait: None });
@@ -251,7 +256,7 @@ impl Narrator<'_> {
 
     fn takes(&mut self, task: usize, held: &Acquisition) {
         let verb = if held.is_action { "enters" } else { "takes" };
-        let shown = (held.chain.iter()).rfind(|own| self.sources.span(own.span).is_some());
+        let shown = (held.chain.iter()).rfind(|frame| self.sources.span(frame.span).is_some());
         self.step(
             task,
             format!("{verb} {}", held.lock),
@@ -277,10 +282,10 @@ impl Narrator<'_> {
         awaits: String,
         on: Option<usize>,
     ) -> Option<()> {
-        let frame = |own: &locks::Frame| {
+        let frame = |frame: &locks::Frame| {
             Some(Frame {
-                function: self.place(own),
-                location: self.sources.span(own.span)?,
+                function: self.place(frame),
+                location: self.sources.span(frame.span)?,
             })
         };
         let last = chain.iter().rfind(|own| frame(own).is_some())?;

@@ -16,23 +16,23 @@ pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -
     };
     let mut functions = graph.own_functions(id);
     let first = functions.next();
-    let inner = first.filter(|own| only_delegates(program.function(*own)));
+    let inner = first.filter(|function| only_delegates(program.function(*function)));
     let first = inner.and_then(|_| functions.next()).or(first);
     let starter = program.function(site.function);
     let serves = graph
         .points_of(id)
-        .any(|own| own.1.kind == PointKind::Serve);
-    let mut homes = class.homes.iter().map(|own| program.module(*own));
+        .any(|pair| pair.1.kind == PointKind::Serve);
+    let mut homes = class.homes.iter().map(|module| program.module(*module));
     match (
-        first.map(|own| (own, program.function(own))),
+        first.map(|function| (function, program.function(function))),
         class.names.first(),
     ) {
         (None, Some(name)) if starter.traits.library => plain_name(name).into(),
-        _ if serves && let Some(home) = homes.find(|own| !own.implements.is_empty()) => {
+        _ if serves && let Some(home) = homes.find(|module| !module.implements.is_empty()) => {
             plain_name(&home.name).into()
         }
         (first, _) if serves => {
-            let function = first.map_or(starter, |own| own.1);
+            let function = first.map_or(starter, |pair| pair.1);
             plain_name(&program.module(function.module).name).into()
         }
         (Some((id, function)), _) if !function.traits.closure || function.traits.qualified => {
@@ -47,7 +47,7 @@ pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -
             format!("a {kind} of {}", sources.function_name(site.function))
         }
         (first, _) => {
-            let function = first.map_or(site.function, |own| own.0);
+            let function = first.map_or(site.function, |pair| pair.0);
             format!("helper of {}", program.qualified_name(function))
         }
     }
@@ -56,11 +56,11 @@ pub(crate) fn process_name(graph: &SynchGraph, sources: &Sources, id: ClassId) -
 /// One atom of a compound name, such as the `l` of `{n, l, Key}`, says nothing by itself.
 fn registered_name(class: &Class) -> Option<String> {
     if class.system.is_some() {
-        return class.names.first().map(|own| own.to_string());
+        return class.names.first().map(|name| name.to_string());
     }
-    let names = class.outline.names.iter().flat_map(|own| match own {
+    let names = class.outline.names.iter().flat_map(|sketch| match sketch {
         Sketch::Union(all) => all.iter().collect(),
-        _ => vec![own],
+        _ => vec![sketch],
     });
     let plain = |name: &Sketch| match name {
         Sketch::Atom(name) => Some(plain_name(name).into()),
@@ -86,6 +86,6 @@ fn registered_name(class: &Class) -> Option<String> {
 
 /// Such as `fun() -> loop(State) end`.
 fn only_delegates(function: &Function) -> bool {
-    let acts = |own: &&Instr| matches!(own, Instr::Call { .. } | Instr::Receive(_));
+    let acts = |instr: &&Instr| matches!(instr, Instr::Call { .. } | Instr::Receive(_));
     function.traits.closure && function.code.iter().filter(acts).count() == 1
 }

@@ -33,10 +33,12 @@ pub struct ScanReport {
 impl ScanReport {
     pub(crate) fn keep_touching(&mut self, paths: &BTreeSet<PathBuf>) {
         let is_in = |location: &Location| paths.contains(&location.source.path);
-        self.findings.retain(|own| own.locations().any(is_in));
-        (self.suppressed).retain(|own| own.finding.locations().any(is_in));
-        self.faulty_suppressions.retain(|own| is_in(&own.location));
-        self.gaps.retain(|own| is_in(&own.location));
+        self.findings
+            .retain(|finding| finding.locations().any(is_in));
+        (self.suppressed).retain(|suppressed| suppressed.finding.locations().any(is_in));
+        self.faulty_suppressions
+            .retain(|caution| is_in(&caution.location));
+        self.gaps.retain(|gap| is_in(&gap.location));
     }
 }
 

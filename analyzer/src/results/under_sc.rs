@@ -32,16 +32,17 @@ pub(crate) fn compare_with_sc(
         if outcome.has_stopped_early {
             scenario.limits.work = LEAST_WORK.max(outcome.work);
         }
-        scenario.tasking = scenario.tasking.map(|own| Tasking {
+        scenario.tasking = scenario.tasking.map(|tasking| Tasking {
             memory: Memory::Sequential,
             finds_races: false,
             failures,
-            ..own
+            ..tasking
         });
         checker.run(&scenario)
     };
     let mut hangs = None;
-    let is_open = |own: &&mut Finding| own.under_sc.is_none() && own.rule != Rule::DataRace;
+    let is_open =
+        |finding: &&mut Finding| finding.under_sc.is_none() && finding.rule != Rule::DataRace;
     for finding in findings.iter_mut().filter(is_open) {
         let is_own = |site: Site| {
             let place = sources.site(site).map(|location| order(&location));

@@ -194,7 +194,7 @@ pub(super) fn goal(settings: &Settings, size: u64, is_directed: bool) -> Goal {
         work: if is_directed { stage } else { work },
         patience: settings
             .max_states
-            .map_or(patience, |own| patience.max(own / 4)),
+            .map_or(patience, |state| patience.max(state / 4)),
         ..Goal::default()
     }
 }

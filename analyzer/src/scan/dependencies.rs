@@ -19,9 +19,10 @@ impl Run<'_> {
     pub(super) fn read_dependencies(&self, own: &[File], library: &Library) -> Vec<File> {
         let sources = own
             .iter()
-            .map(|own| &own.description)
-            .filter(|own| own.summary.is_none());
-        let paths = dependencies::modules(sources.map(|own| &*own.root), self.settings);
+            .map(|file| &file.description)
+            .filter(|description| description.summary.is_none());
+        let paths =
+            dependencies::modules(sources.map(|description| &*description.root), self.settings);
         let name = |path: &Path| {
             Some(Name::from(
                 path.file_name()?.to_str()?.strip_suffix(".erl")?,
@@ -29,26 +30,31 @@ impl Run<'_> {
         };
         let numbered = paths.iter().enumerate().rev();
         let by_stem: FxHashMap<Name, usize> = numbered
-            .filter_map(|own| Some((name(own.1)?, own.0)))
+            .filter_map(|pair| Some((name(pair.1)?, pair.0)))
             .collect();
         let loader = LazyLock::new(|| Loader::new(&paths, &self.options, &self.texts, &self.cache));
-        let has_elixir = paths.iter().any(|own| deadlock_elixir::is_source(own));
+        let has_elixir = paths.iter().any(|path| deadlock_elixir::is_source(path));
         let home = |name: Name| match has_elixir && is_elixir_module(&name) {
             true => loader.home(name),
             false => by_stem.get(&name).copied(),
         };
         let (mut seen, mut read) = (FxHashSet::default(), FxHashSet::default());
         let mut demanded = |files: &[File]| {
-            let profiles = || files.iter().map(|own| &own.description.profile);
-            seen.extend(profiles().flat_map(|own| &own.modules).copied());
-            let names =
-                profiles().flat_map(|own| own.calls.iter().map(|call| &call.0).chain(&own.atoms));
-            let names = names.filter(|own| seen.insert(**own) && !library.knows_module(**own));
+            let profiles = || files.iter().map(|file| &file.description.profile);
+            seen.extend(profiles().flat_map(|profile| &profile.modules).copied());
+            let names = profiles().flat_map(|profile| {
+                profile
+                    .calls
+                    .iter()
+                    .map(|call| &call.0)
+                    .chain(&profile.atoms)
+            });
+            let names = names.filter(|name| seen.insert(**name) && !library.knows_module(**name));
             let homes: Vec<usize> = Vec::from_iter(names)
                 .par_iter()
-                .filter_map(|own| home(**own))
+                .filter_map(|name| home(**name))
                 .collect();
-            Vec::from_iter(homes.into_iter().filter(|own| read.insert(*own)))
+            Vec::from_iter(homes.into_iter().filter(|home| read.insert(*home)))
         };
         let mut wanted = if paths.is_empty() {
             Vec::new()
@@ -74,8 +80,8 @@ impl Run<'_> {
 /// The files and headers that only the dependencies have, as reports name them.
 pub(super) fn foreign_paths(dependencies: &[File], own: &[File]) -> BTreeSet<PathBuf> {
     let paths = |files: &[File]| {
-        let texts = files.iter().flat_map(|own| own.description.texts());
-        BTreeSet::from_iter(texts.map(|own| discovery::shown(&own.path)))
+        let texts = files.iter().flat_map(|file| file.description.texts());
+        BTreeSet::from_iter(texts.map(|file| discovery::shown(&file.path)))
     };
     match dependencies {
         [] => BTreeSet::new(),

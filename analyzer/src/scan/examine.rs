@@ -55,7 +55,7 @@ pub(crate) fn examine(
     let checker = Checker::new(program).with_skeleton(graph.skeleton.as_ref());
     let counter = Counter::new(observer);
     let store = job.store.filter(SystemStore::is_in_use);
-    let memory = store.map(|own| Memory::new(program, own));
+    let memory = store.map(|system_store| Memory::new(program, system_store));
     let (mut searched, scenarios): (Vec<Searched>, Vec<Option<Scenario>>) =
         if let Some(skeleton) = &graph.skeleton {
             let kept = cache
@@ -93,7 +93,7 @@ pub(crate) fn examine(
     if observer.has_left() {
         return None;
     }
-    let outcomes = || searched.iter().flat_map(|own| &own.outcomes);
+    let outcomes = || searched.iter().flat_map(|searched| &searched.outcomes);
 
     let judge = Judge {
         planner: &planner,
@@ -101,7 +101,7 @@ pub(crate) fn examine(
         sources: &sources,
     };
     let verdicts = judge.verdicts(&candidates, &searched);
-    let mut findings = defects::findings(&sources, outcomes().flat_map(|own| &own.defects));
+    let mut findings = defects::findings(&sources, outcomes().flat_map(|outcome| &outcome.defects));
     for (searched, scenario) in searched.iter().zip(&scenarios) {
         for search in scenario.iter().zip(&searched.outcomes) {
             compare_with_sc(&checker, &sources, search, &mut findings);
@@ -112,7 +112,7 @@ pub(crate) fn examine(
     let requests = coverage::request_sites(&graph);
     let mut gaps = coverage::unread(&sources);
     gaps.extend(coverage::unknown_targets(&graph, &sources, &requests));
-    gaps.extend(outcomes().flat_map(|own| coverage::imprecisions(&sources, own)));
+    gaps.extend(outcomes().flat_map(|outcome| coverage::imprecisions(&sources, outcome)));
 
     let files = |waits: Vec<PointId>| {
         let contexts = graph.callers_of(waits.iter().map(|id| graph.point(*id).context));
@@ -124,7 +124,9 @@ pub(crate) fn examine(
         let functions = contexts
             .map(|id| graph.context(id).function)
             .chain(starters);
-        let files: BTreeSet<_> = functions.map(|own| file_of(&graph, own)).collect();
+        let files: BTreeSet<_> = functions
+            .map(|function| file_of(&graph, function))
+            .collect();
         files
             .into_iter()
             .filter_map(|file| sources.path(file))
@@ -148,7 +150,7 @@ pub(crate) fn examine(
             bounded: files(verdicts.bounded),
             unexamined: files(verdicts.unexamined),
             summarized: files(summarized),
-            reused: reused.filter_map(|own| sources.path(*own)).collect(),
+            reused: reused.filter_map(|file| sources.path(*file)).collect(),
             systems: record.verdicts,
             awaited: super::modules::awaited(&graph, &sources),
         },

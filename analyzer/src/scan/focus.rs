@@ -34,7 +34,7 @@ impl<'a> Focus<'a> {
             let dependents = graph.dependents(is_in);
             (
                 summary.is_some(),
-                graph.downstream(|own| dependents.contains(&own)),
+                graph.downstream(|function| dependents.contains(&function)),
             )
         };
         Self {
@@ -73,7 +73,7 @@ impl<'a> Focus<'a> {
     fn is_own_class(&self, class: ClassId) -> bool {
         let mut points = self.graph.points_of(class);
         !self.has_dependencies
-            || points.any(|own| own.1.blame.is_some_and(|own| self.is_own(own.function)))
+            || points.any(|point| point.1.blame.is_some_and(|site| self.is_own(site.function)))
     }
 
     fn is_own(&self, function: FunctionId) -> bool {
@@ -91,23 +91,25 @@ impl<'a> Focus<'a> {
 
     /// Gives the waits of those that are left to a summary.
     pub fn narrow(&self, candidates: &mut Candidates) -> Vec<PointId> {
-        candidates.open.retain(|own| self.is_own_candidate(own));
+        candidates
+            .open
+            .retain(|candidate| self.is_own_candidate(candidate));
         let is_settled = |candidate: &mut Candidate| {
             self.is_summarized(|side| side.has_candidate(candidate)) && !self.has_suspect(candidate)
         };
         let settled = candidates.open.extract_if(.., is_settled);
         settled
-            .flat_map(|own| own.waits)
-            .flat_map(|own| own.points)
+            .flat_map(|candidate| candidate.waits)
+            .flat_map(|suspect| suspect.points)
             .collect()
     }
 
     /// Whether a summary has all that a search of this topic could find, or none of that is wanted.
     pub fn settles(&self, topic: &Topic) -> bool {
-        let bears = |side: &Downstream| topic.members.iter().any(|own| side.has_class(*own));
+        let bears = |side: &Downstream| topic.members.iter().any(|class| side.has_class(*class));
         // A finding that no candidate has led to may have no point in the graph either.
         let is_summarized = || self.job.suspects.is_empty() && self.is_summarized(bears);
         topic.candidates.is_empty()
-            && (is_summarized() || !topic.members.iter().any(|own| self.is_own_class(*own)))
+            && (is_summarized() || !topic.members.iter().any(|class| self.is_own_class(*class)))
     }
 }

@@ -31,7 +31,7 @@ fn drop_later(program: Program) {
 }
 
 fn descriptions(files: &[File]) -> Vec<Arc<Description>> {
-    files.iter().map(|own| own.description.clone()).collect()
+    files.iter().map(|file| file.description.clone()).collect()
 }
 
 impl Run<'_> {
@@ -59,8 +59,8 @@ impl Run<'_> {
         let foreign = dependencies::foreign_paths(&dependencies, &files);
         table.add_erlang(&descriptions(&files), &library);
         files.extend(dependencies);
-        let examine = |own| {
-            let examination = self.examine_modules(own, &foreign, loader, &library, table)?;
+        let examine = |list| {
+            let examination = self.examine_modules(list, &foreign, loader, &library, table)?;
             Some(examination.without(&foreign))
         };
         closed::programs(files, &library)
@@ -82,24 +82,29 @@ impl Run<'_> {
             summaries: Vec::from_iter(
                 described
                     .iter()
-                    .map(|own| self.summaries.vouching(own.summary)),
+                    .map(|description| self.summaries.vouching(description.summary)),
             ),
             dependencies: Vec::from_iter(
                 described
                     .iter()
-                    .map(|own| foreign.contains(&own.source.path)),
+                    .map(|description| foreign.contains(&description.source.path)),
             ),
             ..self.job(MemoryModel::SequentialConsistency)
         };
-        let facts = described.iter().map(|own| {
-            let paths = Vec::from_iter(own.texts().map(|own| &own.path));
-            (own.key, paths, &own.root)
+        let facts = described.iter().map(|description| {
+            let paths = Vec::from_iter(description.texts().map(|file| &file.path));
+            (description.key, paths, &description.root)
         });
         let key = self.key((&job, Vec::from_iter(facts)));
-        if let Some(known) =
-            (self.cache).examination(key, described.iter().flat_map(|own| own.texts()))
-        {
-            table.reuse_verdicts(described.iter().map(|own| &*own.source.path));
+        if let Some(known) = (self.cache).examination(
+            key,
+            described.iter().flat_map(|description| description.texts()),
+        ) {
+            table.reuse_verdicts(
+                described
+                    .iter()
+                    .map(|description| &*description.source.path),
+            );
             return Some(known);
         }
         let program = loader.link(files, library);
@@ -125,17 +130,17 @@ impl Run<'_> {
         // A unit can change the code of one that names it, so verdicts go by the code of each system.
         let mut job = self.job(MemoryModel::SequentialConsistency);
         job.store = Some(self.system_store());
-        let facts = (inputs.iter()).map(|own| {
+        let facts = (inputs.iter()).map(|input| {
             (
-                &own.file.path,
-                &own.file.text,
-                &own.failure,
-                &own.membership,
+                &input.file.path,
+                &input.file.text,
+                &input.failure,
+                &input.membership,
             )
         });
         let key = self.key((&job, Vec::from_iter(facts)));
-        if let Some(known) = (self.cache).examination(key, inputs.iter().map(|own| &own.file)) {
-            table.reuse_verdicts(inputs.iter().map(|own| &*own.file.path));
+        if let Some(known) = (self.cache).examination(key, inputs.iter().map(|input| &input.file)) {
+            table.reuse_verdicts(inputs.iter().map(|input| &*input.file.path));
             return Some(Some(known));
         }
         let (counter, total) = (AtomicUsize::new(0), inputs.len());

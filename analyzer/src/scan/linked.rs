@@ -23,7 +23,7 @@ impl Run<'_> {
     }
 
     pub fn link_ada(&self, files: Vec<(deadlock_ada::Input, Option<usize>)>) -> Option<Program> {
-        let inputs = Vec::from_iter(files.into_iter().map(|own| own.0));
+        let inputs = Vec::from_iter(files.into_iter().map(|file| file.0));
         (!inputs.is_empty()).then(|| deadlock_ada::load(&inputs, Purpose::Scan, &[], &|| ()))
     }
 

@@ -25,25 +25,27 @@ pub(super) fn add_findings<'a>(
         return;
     }
     let settled = settled_mains(sources, searches);
-    defects.retain(|own| {
-        let routine = locking.routine(own.origin().routine);
+    defects.retain(|defect| {
+        let routine = locking.routine(defect.origin().routine);
         !routine.is_in_main
             || !settled.contains(&routine.span.file)
-            || is_beyond_search(sources, own)
+            || is_beyond_search(sources, defect)
     });
-    let confirmed = findings.iter().filter(|own| own.undecided.is_none());
+    let confirmed = findings
+        .iter()
+        .filter(|finding| finding.undecided.is_none());
     let mut passed = FxHashMap::default();
     for (index, finding) in findings
         .iter()
         .enumerate()
-        .filter(|own| own.1.undecided.is_none())
+        .filter(|pair| pair.1.undecided.is_none())
     {
-        passed.extend(finding.locations().map(|own| (line(own), index)));
+        passed.extend(finding.locations().map(|location| (line(location), index)));
     }
     let chains = confirmed
         .flat_map(Finding::waits)
-        .flat_map(|own| &own.1.chain);
-    let awaited = FxHashSet::from_iter(chains.map(|own| line(&own.location)));
+        .flat_map(|pair| &pair.1.chain);
+    let awaited = FxHashSet::from_iter(chains.map(|frame| line(&frame.location)));
     let (mut causes, mut places) = (FxHashSet::default(), FxHashSet::default());
     let mut added = Vec::new();
     for defect in defects {
@@ -53,30 +55,37 @@ pub(super) fn add_findings<'a>(
         let Some(finding) = finding.filter(|_| causes.insert((origin, is_leak))) else {
             continue;
         };
-        match sources.span(origin).and_then(|own| passed.get(&line(&own))) {
+        match sources
+            .span(origin)
+            .and_then(|location| passed.get(&line(&location)))
+        {
             Some(index) if is_leak => add_cause(&mut findings[*index], finding),
             Some(_) => {}
             None if awaited.contains(&line(finding.location())) => {}
             None => added.extend(places.insert(order(finding.location())).then_some(finding)),
         }
     }
-    findings.retain(|own| own.undecided.is_none() || !places.contains(&order(own.location())));
+    findings.retain(|finding| {
+        finding.undecided.is_none() || !places.contains(&order(finding.location()))
+    });
     findings.extend(added);
 }
 
 /// A search shows only who waits behind a leak, so its finding gets the leak's own wait too.
 fn add_cause(finding: &mut Finding, leak: Finding) {
     let place = line(leak.location());
-    if finding.rule == Rule::Starvation && finding.waits().all(|own| line(&own.1.location) != place)
+    if finding.rule == Rule::Starvation
+        && finding.waits().all(|wait| line(&wait.1.location) != place)
     {
         let participant = finding.participants.len();
         let stuck = leak
             .schedule
             .into_iter()
-            .find(|own| own.is_stuck && own.participant == 0);
-        finding
-            .schedule
-            .extend(stuck.map(|own| Step { participant, ..own }));
+            .find(|step| step.is_stuck && step.participant == 0);
+        finding.schedule.extend(stuck.map(|step| Step {
+            participant,
+            ..step
+        }));
         finding
             .participants
             .extend(leak.participants.into_iter().take(1));
@@ -96,7 +105,7 @@ fn settled_mains<'a>(
                 && coverage::imprecisions(sources, outcome).is_empty()
             {
                 let start = sources.program.function(scenario.boot[0].function);
-                settled.extend(start.spans.first().map(|own| own.file));
+                settled.extend(start.spans.first().map(|span| span.file));
             }
         }
     }
@@ -105,12 +114,12 @@ fn settled_mains<'a>(
 
 /// Whether it rests on what a search leaves out: a failure of input, or debug code that is turned on.
 fn is_beyond_search(sources: &Sources, defect: &LockDefect) -> bool {
-    let has_gap = |file| sources.program.gaps.iter().any(|own| own.span.file == file);
+    let has_gap = |file| sources.program.gaps.iter().any(|gap| gap.span.file == file);
     matches!(
         defect,
         LockDefect::Leak {
             cause: Cause::Input(_),
             ..
         }
-    ) || (defect.frames()).any(|own| own.is_debug && has_gap(own.span.file))
+    ) || (defect.frames()).any(|frame| frame.is_debug && has_gap(frame.span.file))
 }

@@ -24,22 +24,22 @@ impl Material {
     pub fn suppressions(&self) -> Suppressions {
         let mut all = Suppressions::default();
         let (erlang, ada) = (self.erlang.iter(), self.ada.iter());
-        let erlang = erlang.flat_map(|own| own.description.texts());
+        let erlang = erlang.flat_map(|file| file.description.texts());
         for file in erlang {
             all.read([file].into_iter(), Language::of_beam(&file.path));
         }
-        all.read(ada.map(|own| &own.0.file), Language::Ada);
+        all.read(ada.map(|pair| &pair.0.file), Language::Ada);
         all
     }
 
     pub fn sources(&self) -> BTreeSet<PathBuf> {
-        let erlang = self.erlang.iter().map(|own| &own.description);
+        let erlang = self.erlang.iter().map(|file| &file.description);
         let erlang = erlang
-            .filter(|own| own.summary.is_none())
-            .flat_map(|own| own.texts());
-        let ada = self.ada.iter().filter(|own| own.1.is_none());
-        let files = erlang.chain(ada.map(|own| &own.0.file));
-        files.map(|own| discovery::shown(&own.path)).collect()
+            .filter(|description| description.summary.is_none())
+            .flat_map(|description| description.texts());
+        let ada = self.ada.iter().filter(|pair| pair.1.is_none());
+        let files = erlang.chain(ada.map(|pair| &pair.0.file));
+        files.map(|file| discovery::shown(&file.path)).collect()
     }
 }
 

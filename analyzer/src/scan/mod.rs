@@ -181,8 +181,8 @@ impl<'a> Run<'a> {
             // No summary has C, so all of it is wanted, even what lies wholly in a header.
             if let Some(sources) = &mut sources {
                 let findings = part.findings.iter().map(Finding::location);
-                let places = findings.chain(part.gaps.iter().map(|own| &own.location));
-                sources.extend(places.map(|own| own.source.path.clone()));
+                let places = findings.chain(part.gaps.iter().map(|gap| &gap.location));
+                sources.extend(places.map(|location| location.source.path.clone()));
                 sources.insert(path.clone());
             }
             parts.push(part);

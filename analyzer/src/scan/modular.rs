@@ -13,7 +13,7 @@ use crate::Dismissal;
 
 /// A self-call that may be a cycle between two nodes, of which one was taken for the other.
 fn is_doubtful(defect: &Defect) -> bool {
-    let is_stated = |own: &Guess| matches!(own, Guess::Assumed(Assumption::Stated(_)));
+    let is_stated = |guess: &Guess| matches!(guess, Guess::Assumed(Assumption::Stated(_)));
     defect.kind == DefectKind::SelfWait && defect.guesses.iter().any(is_stated)
 }
 
@@ -49,12 +49,13 @@ impl Prover<'_> {
         all: &mut Vec<Outcome>,
         misses: &mut Misses,
     ) -> Ending {
-        let is_own =
-            |own: &Defect| !own.approximate && confirms(self.planner.graph, own, candidate);
+        let is_own = |defect: &Defect| {
+            !defect.approximate && confirms(self.planner.graph, defect, candidate)
+        };
         let found = Vec::from_iter(
             all.iter()
-                .flat_map(|own| &own.defects)
-                .filter(|own| is_own(own)),
+                .flat_map(|outcome| &outcome.defects)
+                .filter(|defect| is_own(defect)),
         );
         if !found.iter().copied().all(is_doubtful) || self.planner.objection(candidate).is_some() {
             return ending;
@@ -64,12 +65,13 @@ impl Prover<'_> {
         let is_settled = !found.is_empty() || is_refuted || is_followed;
         for (has_peer, _) in [(false, !is_settled), (true, crosses)]
             .into_iter()
-            .filter(|own| own.1)
+            .filter(|pair| pair.1)
         {
             let outcome = self.search_modularly(candidate, has_peer, &is_own, misses);
             let is_confirmed = !outcome.defects.is_empty();
             if is_confirmed {
-                (all.iter_mut()).for_each(|own| own.defects.retain(|own| !is_own(own)));
+                (all.iter_mut())
+                    .for_each(|outcome| outcome.defects.retain(|defect| !is_own(defect)));
             }
             all.push(outcome);
             if is_confirmed {
@@ -105,8 +107,8 @@ impl Prover<'_> {
             let mut missed = None;
             loop {
                 let rounds =
-                    Vec::from_iter(keys.iter().map(|own| misses.get(own).copied().unwrap_or(0)));
-                if rounds.iter().any(|own| *own >= ROUNDS) {
+                    Vec::from_iter(keys.iter().map(|key| misses.get(key).copied().unwrap_or(0)));
+                if rounds.iter().any(|round| *round >= ROUNDS) {
                     break;
                 }
                 let variant = Variant {
@@ -119,9 +121,9 @@ impl Prover<'_> {
                     let (scenario, goal) = (&modular.scenario, &modular.goal);
                     let mut outcome = self.searcher.searches(scenario).seek(goal);
                     // Any other defect may be an artefact of the code that was left out.
-                    outcome
-                        .defects
-                        .retain(|own| is_own(own) && modular.allows(own) && !is_doubtful(own));
+                    outcome.defects.retain(|defect| {
+                        is_own(defect) && modular.allows(defect) && !is_doubtful(defect)
+                    });
                     outcome.states += last.states;
                     outcome.work += last.work;
                     last = outcome;
@@ -129,13 +131,13 @@ impl Prover<'_> {
                         return last;
                     }
                     // A wait is not to blame if the one that sets it off was missed too.
-                    let is_missed = |own: &usize| *own < 64 && last.met & 1 << own == 0;
-                    let is_behind = |own: &usize| {
-                        self.prerequisite(candidate, *own).1.is_some()
-                            && is_missed(&((own + count - 1) % count))
+                    let is_missed = |number: &usize| *number < 64 && last.met & 1 << number == 0;
+                    let is_behind = |number: &usize| {
+                        self.prerequisite(candidate, *number).1.is_some()
+                            && is_missed(&((number + count - 1) % count))
                     };
                     missed = (first..first + count)
-                        .map(|own| own % count)
+                        .map(|index| index % count)
                         .filter(is_missed)
                         .min_by_key(is_behind);
                 }

@@ -48,15 +48,23 @@ impl Table {
 
     /// A dependency is read but not judged, so a call of it leaves the scanned code.
     pub fn add_erlang(&mut self, files: &[Arc<Description>], library: &Library) {
-        let scanned: FxHashSet<_> = files.iter().flat_map(|own| &own.profile.modules).collect();
+        let scanned: FxHashSet<_> = files
+            .iter()
+            .flat_map(|description| &description.profile.modules)
+            .collect();
         let is_module = crate::discovery::is_module;
-        let resources = files.iter().filter(|own| !is_module(&own.source.path));
+        let resources = files
+            .iter()
+            .filter(|description| !is_module(&description.source.path));
         let applications = FxHashSet::from_iter(
             resources
-                .filter(|own| describes_itself(&own.source.path))
-                .map(|own| &own.root),
+                .filter(|description| describes_itself(&description.source.path))
+                .map(|description| &description.root),
         );
-        for file in files.iter().filter(|own| is_module(&own.source.path)) {
+        for file in files
+            .iter()
+            .filter(|description| is_module(&description.source.path))
+        {
             self.add(&file.source.path, file.summary);
             let row = self.row(&file.source.path);
             let leaves = |call: &Call| !scanned.contains(&call.0) && !library.knows(*call);
@@ -134,11 +142,13 @@ impl Table {
             ];
             let doubts = doubts
                 .iter()
-                .filter(|own| own.0)
-                .map(|own| own.1.to_owned());
+                .filter(|doubt| doubt.0)
+                .map(|doubt| doubt.1.to_owned());
             let doubts: Vec<String> = doubts.collect();
-            let (services, leaving): (Vec<Call>, Vec<Call>) =
-                row.leaving.iter().partition(|own| is_service(own.0, own.1));
+            let (services, leaving): (Vec<Call>, Vec<Call>) = row
+                .leaving
+                .iter()
+                .partition(|entry| is_service(entry.0, entry.1));
             let named = |calls: &[Call]| {
                 calls
                     .iter()
@@ -173,7 +183,7 @@ impl Table {
         };
         self.0
             .iter()
-            .filter(|own| own.1.is_module)
+            .filter(|pair| pair.1.is_module)
             .map(verdict)
             .collect()
     }
@@ -182,7 +192,7 @@ impl Table {
 /// An `.app` or `.app.src`, or a Makefile that stands for one. A build file that could not be read is none.
 fn describes_itself(path: &Path) -> bool {
     path.extension()
-        .is_some_and(|own| own == "app" || own == "src")
+        .is_some_and(|name| name == "app" || name == "src")
         || deadlock_erlang::describes_application(path)
 }
 
@@ -192,9 +202,9 @@ fn heeds_macros(file: &SourceFile) -> bool {
     let text = &file.text;
     let attributes = text
         .lines()
-        .filter_map(|own| own.trim_start().strip_prefix('-'));
+        .filter_map(|line| line.trim_start().strip_prefix('-'));
     attributes
-        .filter_map(|own| own.split_once('('))
+        .filter_map(|attribute| attribute.split_once('('))
         .any(|(attribute, rest)| {
             let name = rest.split(')').next().unwrap_or(rest).trim();
             let is_guard = || {
@@ -218,20 +228,20 @@ pub(super) fn awaited(
     let mut classes: FxHashMap<_, FxHashSet<ClassId>> = FxHashMap::default();
     for (_, point) in graph
         .points()
-        .filter(|own| own.1.waits() && !own.1.targets.is_empty())
+        .filter(|point| point.1.waits() && !point.1.targets.is_empty())
     {
         let Some(site) = point.blame else { continue };
         // The caller of an API function relies on what that waits for.
         let mut above = graph
             .callers_of([point.context])
-            .map(|own| graph.context(own));
+            .map(|context| graph.context(context));
         let wrapper = graph.program.function(site.function).traits.api && graph.skeleton.is_some();
         let wrapper = wrapper
-            .then(|| above.find(|own| own.function == site.function))
+            .then(|| above.find(|context| context.function == site.function))
             .flatten();
-        let callers = wrapper.into_iter().flat_map(|own| &own.callers);
+        let callers = wrapper.into_iter().flat_map(|context| &context.callers);
         for function in callers
-            .map(|own| graph.context(own.0).function)
+            .map(|caller| graph.context(caller.0).function)
             .chain([site.function])
         {
             classes
@@ -242,15 +252,18 @@ pub(super) fn awaited(
     }
     let mut names = FxHashMap::default();
     let mut named = |(file, classes): (_, FxHashSet<ClassId>)| {
-        let is_other = |own: &ClassId| {
-            let (start, mut code) = (graph.class(*own).site(), graph.own_functions(*own).take(1));
-            start.is_some_and(|own| file_of(graph, own.function) != file)
-                && code.all(|own| file_of(graph, own) != file)
+        let is_other = |class: &ClassId| {
+            let (start, mut code) = (
+                graph.class(*class).site(),
+                graph.own_functions(*class).take(1),
+            );
+            start.is_some_and(|site| file_of(graph, site.function) != file)
+                && code.all(|function| file_of(graph, function) != file)
         };
-        let name = |own| {
+        let name = |class| {
             names
-                .entry(own)
-                .or_insert_with(|| process_name(graph, sources, own))
+                .entry(class)
+                .or_insert_with(|| process_name(graph, sources, class))
                 .clone()
         };
         Some((

@@ -36,7 +36,7 @@ pub(crate) fn load(
         let (texts, cache) = (Texts::default(), Cache::open(None));
         let loader = Loader::new(erlang, &options, &texts, &cache).with_unscanned_macros(settings);
         let indexes = (0..erlang.len()).into_par_iter().with_max_len(1);
-        let mut files: Vec<_> = indexes.map(|own| loader.load(own)).collect();
+        let mut files: Vec<_> = indexes.map(|index| loader.load(index)).collect();
         files.extend(loader.damaged_configurations());
         loader.link(files, &deadlock_erlang::library(&options))
     });

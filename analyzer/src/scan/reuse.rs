@@ -96,7 +96,7 @@ impl<'a> Memory<'a> {
                     _ => {}
                 };
                 instr.walk_operands(&mut note);
-                (instr.clauses().iter()).for_each(|own| own.walk_exprs(&mut note));
+                (instr.clauses().iter()).for_each(|clause| clause.walk_exprs(&mut note));
                 text += &printed;
             }
             Code {
@@ -120,22 +120,25 @@ impl<'a> Memory<'a> {
         let counts = (system.operations.len(), system.rescues.len());
         _ = write!(text, "{:?}", (system.extent, system.size, counts));
         let mut declarations = Interner::default();
-        roots.for_each(|own| _ = write!(text, " {}", functions.insert_full(own).0));
+        roots.for_each(|function| _ = write!(text, " {}", functions.insert_full(function).0));
         let mut next = 0;
         while let Some(&id) = functions.get_index(next) {
             let code = self.code(id);
-            let callees =
-                Vec::from_iter(code.callees.iter().map(|own| functions.insert_full(*own).0));
+            let callees = Vec::from_iter(
+                code.callees
+                    .iter()
+                    .map(|function| functions.insert_full(*function).0),
+            );
             let declared = Vec::from_iter(
                 code.declarations
                     .iter()
-                    .map(|own| declarations.insert_full(*own).0),
+                    .map(|declaration| declarations.insert_full(*declaration).0),
             );
             _ = write!(text, "{}{callees:?}{declared:?}", code.digest);
             next += 1;
         }
         for sites in waits {
-            let place = |own: &Site| (functions.get_index_of(&own.function), own.label);
+            let place = |site: &Site| (functions.get_index_of(&site.function), site.label);
             _ = write!(
                 text,
                 "{:?}",
@@ -163,7 +166,8 @@ impl<'a> Memory<'a> {
             is_there.then_some(Site { function, label })
         };
         let imprecisions = verdict.imprecisions.iter();
-        let imprecisions = imprecisions.map(|own| Some((site(&own.0)?, *IMPRECISIONS.get(own.1)?)));
+        let imprecisions = imprecisions
+            .map(|imprecision| Some((site(&imprecision.0)?, *IMPRECISIONS.get(imprecision.1)?)));
         let endless = verdict.endless.iter();
         let mut outcome = Outcome {
             states: verdict.states,
@@ -171,12 +175,12 @@ impl<'a> Memory<'a> {
             has_lost_process: verdict.has_lost_process,
             imprecisions: imprecisions.collect::<Option<_>>()?,
             endless: endless
-                .map(|own| own.iter().map(site).collect())
+                .map(|list| list.iter().map(site).collect())
                 .collect::<Option<_>>()?,
             ..Outcome::default()
         };
         outcome.imprecisions.sort_unstable();
-        let ending = |own: &Option<(bool, String)>| match own.clone() {
+        let ending = |pair: &Option<(bool, String)>| match pair.clone() {
             None => Ending::Undecided,
             Some((true, reason)) => Ending::Dismissed(Dismissal::Refuted, reason),
             Some((false, reason)) => Ending::not_found(reason),
@@ -199,7 +203,7 @@ impl<'a> Memory<'a> {
 
     pub fn keep(&self, subject: &Subject, searched: &Searched, scenario: &Scenario) {
         let verdict = verdict(subject, searched, scenario);
-        (verdict.iter()).for_each(|own| self.store.put(&subject.digest, own));
+        (verdict.iter()).for_each(|system_verdict| self.store.put(&subject.digest, system_verdict));
         self.note(subject, verdict, false);
     }
 
@@ -207,10 +211,11 @@ impl<'a> Memory<'a> {
         let spans = subject
             .functions
             .iter()
-            .flat_map(|own| self.program.function(*own).spans.first());
-        let files = BTreeSet::from_iter(spans.map(|own| own.file));
+            .flat_map(|function| self.program.function(*function).spans.first());
+        let files = BTreeSet::from_iter(spans.map(|span| span.file));
         let mut record = self.record.lock().expect("no holder panics");
-        (record.verdicts).extend(verdict.map(|own| (subject.digest.clone(), own)));
+        (record.verdicts)
+            .extend(verdict.map(|system_verdict| (subject.digest.clone(), system_verdict)));
         match is_reused {
             true => record.reused.extend(files),
             false => record.searched.extend(files),
@@ -219,7 +224,10 @@ impl<'a> Memory<'a> {
 }
 
 fn is_numbered(atom: &str) -> bool {
-    (atom.split_once('#')).is_some_and(|own| own.1.starts_with(|own: char| own.is_ascii_digit()))
+    (atom.split_once('#')).is_some_and(|pair| {
+        pair.1
+            .starts_with(|character: char| character.is_ascii_digit())
+    })
 }
 
 /// `None` if there is a defect, whose schedule only a search can tell.
@@ -227,25 +235,25 @@ fn verdict(subject: &Subject, searched: &Searched, scenario: &Scenario) -> Optio
     let outcome = searched
         .outcomes
         .first()
-        .filter(|own| own.defects.is_empty())?;
-    let place = |own: &Site| {
+        .filter(|outcome| outcome.defects.is_empty())?;
+    let place = |site: &Site| {
         Some((
-            subject.functions.get_index_of(&own.function)? as u32,
-            own.label,
+            subject.functions.get_index_of(&site.function)? as u32,
+            site.label,
         ))
     };
     let imprecisions = outcome.imprecisions.iter();
     let imprecisions = imprecisions.map(|(site, imprecision)| {
         Some((
             place(site)?,
-            IMPRECISIONS.iter().position(|own| own == imprecision)?,
+            IMPRECISIONS.iter().position(|other| other == imprecision)?,
         ))
     });
     let endless = outcome
         .endless
         .iter()
-        .map(|own| own.iter().map(place).collect());
-    let ending = |own: &(usize, Ending)| match &own.1 {
+        .map(|list| list.iter().map(place).collect());
+    let ending = |pair: &(usize, Ending)| match &pair.1 {
         Ending::Undecided => None,
         Ending::Dismissed(how, reason) => Some((*how == Dismissal::Refuted, reason.clone())),
     };

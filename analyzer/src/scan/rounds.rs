@@ -30,7 +30,7 @@ impl Rounds<'_> {
         let mut searched = self.settle_from(&candidates.open, 0);
         let unreached = searched
             .iter()
-            .flat_map(|own| &own.unreached)
+            .flat_map(|searched| &searched.unreached)
             .copied()
             .collect();
         let mut longer = Candidates {
@@ -52,7 +52,8 @@ impl Rounds<'_> {
         topics.retain(|topic| {
             !self.focus.settles(topic) && (first == 0 || !topic.candidates.is_empty())
         });
-        (topics.iter_mut().flat_map(|own| &mut own.candidates)).for_each(|own| *own += first);
+        (topics.iter_mut().flat_map(|topic| &mut topic.candidates))
+            .for_each(|number| *number += first);
         self.counter.expect(topics.len());
         let prover = Prover {
             planner: self.planner,

@@ -18,7 +18,7 @@ const EXCEPTIONS: &str = "accept apply handshake hibernate recv spawn suspend tr
 pub(crate) fn is_service(module: Name, function: Name) -> bool {
     // The options of a TLS socket can hold callbacks, which may wait for the caller's program.
     let sets_up_tls = module == "ssl" && (function == "connect" || function == "listen");
-    MODULES.split_whitespace().any(|own| module == own)
-        && !EXCEPTIONS.split(' ').any(|own| function.starts_with(own))
+    MODULES.split_whitespace().any(|text| module == text)
+        && !EXCEPTIONS.split(' ').any(|text| function.starts_with(text))
         && !sets_up_tls
 }

@@ -45,19 +45,24 @@ pub fn summarize(
         for (path, entry) in &mut summary.files {
             entry.standing = table.standing(path);
         }
-        let suppressed = report.suppressed.iter().map(|own| &own.finding);
+        let suppressed = report
+            .suppressed
+            .iter()
+            .map(|suppressed| &suppressed.finding);
         for (_, wait) in report
             .findings
             .iter()
             .chain(suppressed)
-            .flat_map(|own| own.waits())
+            .flat_map(|finding| finding.waits())
         {
             let places = wait
                 .chain
                 .iter()
-                .map(|own| &own.location)
+                .map(|frame| &frame.location)
                 .chain([&wait.location]);
-            (summary.suspects).extend(places.map(|own| (own.source.path.clone(), own.bytes.start)));
+            (summary.suspects).extend(
+                places.map(|location| (location.source.path.clone(), location.bytes.start)),
+            );
         }
         if let Some(sources) = sources {
             report.keep_touching(&sources);
@@ -110,7 +115,7 @@ fn add_sources(summary: &mut Summary, material: &Material) {
             content,
         );
     }
-    for (input, _) in material.ada.iter().filter(|own| own.1.is_none()) {
+    for (input, _) in material.ada.iter().filter(|pair| pair.1.is_none()) {
         let (failure, membership) = (input.failure.clone(), input.membership.clone());
         add(
             &input.file,

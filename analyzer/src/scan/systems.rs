@@ -50,23 +50,25 @@ impl Systems<'_> {
         };
         let (crowded, others) = suspects_by_system
             .into_iter()
-            .partition(|own| own.1.classes > MAX_SYSTEM_CLASSES);
+            .partition(|pair| pair.1.classes > MAX_SYSTEM_CLASSES);
         let mut settled = settle(others);
         let defects = settled
             .iter()
-            .flat_map(|own| &own.0.outcomes)
-            .flat_map(|own| &own.defects);
-        let waits = defects.filter(|own| !own.approximate).flat_map(own_waits);
-        let stuck = FxHashSet::from_iter(waits.filter_map(|own| own.chain.last().copied()));
+            .flat_map(|pair| &pair.0.outcomes)
+            .flat_map(|outcome| &outcome.defects);
+        let waits = defects
+            .filter(|defect| !defect.approximate)
+            .flat_map(own_waits);
+        let stuck = FxHashSet::from_iter(waits.filter_map(|waiting| waiting.chain.last().copied()));
         let (told, open): (Vec<_>, Vec<_>) =
-            Vec::into_iter(crowded).partition(|own| self.only_repeats(&own.1, &stuck));
+            Vec::into_iter(crowded).partition(|pair| self.only_repeats(&pair.1, &stuck));
         settled.extend(settle(open));
         for (_, suspects) in told {
             let reason = "The program hangs already in the libraries that it starts.";
             let endings = suspects
                 .candidates
                 .iter()
-                .map(|own| (*own, Ending::not_found(reason)));
+                .map(|candidate| (*candidate, Ending::not_found(reason)));
             settled.push((
                 Searched {
                     endings: endings.collect(),
@@ -82,16 +84,21 @@ impl Systems<'_> {
     /// Whether it has cycles, and each is at a wait that the search of a library has seen to hang.
     fn only_repeats(&self, suspects: &SystemCandidates, stuck: &FxHashSet<Site>) -> bool {
         let graph = self.planner.graph;
-        let is_stuck = |own: &Candidate| {
-            own.points().any(|own| {
+        let is_stuck = |candidate: &Candidate| {
+            candidate.points().any(|point| {
                 graph
-                    .point(own)
+                    .point(point)
                     .blame
-                    .is_some_and(|own| stuck.contains(&own))
+                    .is_some_and(|site| stuck.contains(&site))
             })
         };
-        let candidates = suspects.candidates.iter().map(|own| &self.candidates[*own]);
-        let mut cycles = candidates.filter(|own| own.is_cycle()).peekable();
+        let candidates = suspects
+            .candidates
+            .iter()
+            .map(|candidate| &self.candidates[*candidate]);
+        let mut cycles = candidates
+            .filter(|candidate| candidate.is_cycle())
+            .peekable();
         cycles.peek().is_some() && cycles.all(is_stuck)
     }
 
@@ -105,10 +112,19 @@ impl Systems<'_> {
             return (searched, Some(scenario));
         };
         let (graph, mut scenario) = (self.planner.graph, self.planner.system_scenario(index));
-        let candidates = || suspects.candidates.iter().map(|own| &self.candidates[*own]);
-        let sites = |own: &Candidate| {
-            let origins = own.classes.iter().map(|own| graph.class(*own).site());
-            own.points()
+        let candidates = || {
+            suspects
+                .candidates
+                .iter()
+                .map(|candidate| &self.candidates[*candidate])
+        };
+        let sites = |candidate: &Candidate| {
+            let origins = candidate
+                .classes
+                .iter()
+                .map(|class| graph.class(*class).site());
+            candidate
+                .points()
                 .map(|id| graph.point(id).blame)
                 .chain(origins)
                 .collect()
@@ -142,7 +158,9 @@ impl Systems<'_> {
         let (scenario, mut outcome) = self.search(index, suspects);
         let system = &self.planner.graph.program.systems[index];
         let ends_well = !outcome.results.is_empty();
-        outcome.defects.retain(|own| counts(system, own, ends_well));
+        outcome
+            .defects
+            .retain(|defect| counts(system, defect, ends_well));
         let is_whole = system.extent == Extent::Whole
             && system.rescues.is_empty()
             && scenario.boot[0].function == system.start;
@@ -170,7 +188,7 @@ impl Systems<'_> {
                 .iter()
                 .map(|_| SystemCandidates::default()),
         );
-        for class in graph.class_ids().map(|own| graph.class(own)) {
+        for class in graph.class_ids().map(|class| graph.class(class)) {
             if let Some(system) = class.system {
                 suspects_by_system[system].classes += 1;
                 suspects_by_system[system].points += class.points.len() as u64;
@@ -183,7 +201,7 @@ impl Systems<'_> {
         }
         let numbered = suspects_by_system.into_iter().enumerate();
         numbered
-            .filter(|own| !own.1.candidates.is_empty())
+            .filter(|pair| !pair.1.candidates.is_empty())
             .collect()
     }
 
@@ -199,7 +217,7 @@ impl Systems<'_> {
             outcome.has_lost_process || (outcome.spent && outcome.states <= FEW_STATES);
         let is_understood = system.extent != Extent::Part && outcome.imprecisions.is_empty();
         let is_in_doubt =
-            !outcome.defects.is_empty() && outcome.defects.iter().all(|own| own.approximate);
+            !outcome.defects.is_empty() && outcome.defects.iter().all(|defect| defect.approximate);
         let size = (system.size as u64).max(SMALL_SYSTEM_BYTES);
         let needs_shortcut =
             (is_stalled || is_in_doubt) && (is_understood || size == SMALL_SYSTEM_BYTES);
@@ -207,7 +225,7 @@ impl Systems<'_> {
             let mut shorter = scenario.clone();
             shorter.boot[0].function = shortcut;
             let outcome = self.run(&mut shorter, work);
-            if outcome.defects.iter().any(|own| !own.approximate) {
+            if outcome.defects.iter().any(|defect| !defect.approximate) {
                 return (shorter, outcome);
             }
         }
@@ -293,6 +311,6 @@ fn counts(system: &System, defect: &Defect, ends_well: bool) -> bool {
         Extent::Whole => true,
         _ if defect.approximate => false,
         Extent::Part => defect.is_plain && defect.kind != DefectKind::Starvation,
-        Extent::Lifetime => ends_well && own_waits(defect).all(|own| own.origin.is_some()),
+        Extent::Lifetime => ends_well && own_waits(defect).all(|waiting| waiting.origin.is_some()),
     }
 }

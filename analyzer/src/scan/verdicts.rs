@@ -56,7 +56,7 @@ pub(super) struct Judge<'a> {
 /// Whether the defect is the one that the candidate suspects.
 pub(super) fn confirms(graph: &SynchGraph, defect: &Defect, candidate: &Candidate) -> bool {
     let is_held = |(suspect, class): (&Suspect, &_)| {
-        let mut waits = defect.actors.iter().filter_map(|own| own.wait.as_ref());
+        let mut waits = defect.actors.iter().filter_map(|actor| actor.wait.as_ref());
         waits.any(|wait| match suspect.site {
             Some(site) => wait.chain.contains(&site),
             None => wait.origin == graph.class(*class).site(),
@@ -80,28 +80,29 @@ fn relied_on(pruned: &Pruned) -> impl Iterator<Item = ClassId> {
 
 /// The classes with a wait that is not refuted, or only by relying on such a class.
 fn doubtful_classes(candidates: &Candidates, searched: &[Searched]) -> FxHashSet<ClassId> {
-    let endings = searched.iter().flat_map(|own| &own.endings);
-    let refuted = endings.filter(|own| matches!(own.1, Ending::Dismissed(Dismissal::Refuted, _)));
-    let refuted = FxHashSet::from_iter(refuted.map(|own| own.0));
+    let endings = searched.iter().flat_map(|searched| &searched.endings);
+    let refuted =
+        endings.filter(|ending| matches!(ending.1, Ending::Dismissed(Dismissal::Refuted, _)));
+    let refuted = FxHashSet::from_iter(refuted.map(|pair| pair.0));
     let open = candidates
         .open
         .iter()
         .enumerate()
-        .filter(|own| !refuted.contains(&own.0));
-    let uncertain = candidates.pruned.iter().filter(|own| !own.is_certain);
+        .filter(|pair| !refuted.contains(&pair.0));
+    let uncertain = candidates.pruned.iter().filter(|pruned| !pruned.is_certain);
     let unrefuted = open
-        .map(|own| own.1)
-        .chain(uncertain.map(|own| &own.candidate));
+        .map(|pair| pair.1)
+        .chain(uncertain.map(|pruned| &pruned.candidate));
     let mut pending = Vec::from_iter(
         unrefuted
-            .flat_map(|own| &own.classes[..own.waits.len()])
+            .flat_map(|candidate| &candidate.classes[..candidate.waits.len()])
             .copied(),
     );
     let mut reliers: FxHashMap<ClassId, Vec<ClassId>> = FxHashMap::default();
     for pruned in &candidates.pruned {
-        relied_on(pruned).for_each(|own| {
+        relied_on(pruned).for_each(|class| {
             reliers
-                .entry(own)
+                .entry(class)
                 .or_default()
                 .push(pruned.candidate.classes[0])
         });
@@ -168,18 +169,19 @@ pub(crate) fn bound_reason(bound: Bound) -> &'static str {
 impl Judge<'_> {
     pub fn verdicts(&self, candidates: &Candidates, searched: &[Searched]) -> Verdicts {
         let mut verdicts = Verdicts::default();
-        let outcomes = || searched.iter().flat_map(|own| &own.outcomes);
+        let outcomes = || searched.iter().flat_map(|searched| &searched.outcomes);
         let actors = outcomes()
-            .flat_map(|own| &own.defects)
-            .flat_map(|own| &own.actors);
-        let held =
-            FxHashSet::from_iter(actors.filter_map(|own| own.wait.as_ref()?.chain.last().copied()));
+            .flat_map(|outcome| &outcome.defects)
+            .flat_map(|defect| &defect.actors);
+        let held = FxHashSet::from_iter(
+            actors.filter_map(|actor| actor.wait.as_ref()?.chain.last().copied()),
+        );
         // A wait that hangs behind another defect is not refuted, whatever else was suspected of it.
         let hangs = |candidate: &Candidate| {
             let mut sites = candidate.points().filter_map(|id| self.site(id));
             candidate.waits.len() == 1
                 && self.graph.skeleton.is_some()
-                && sites.any(|own| held.contains(&own))
+                && sites.any(|site| held.contains(&site))
         };
         let doubtful = doubtful_classes(candidates, searched);
         for pruned in &candidates.pruned {
@@ -187,7 +189,7 @@ impl Judge<'_> {
                 verdicts.bounded.extend(pruned.candidate.points());
                 continue;
             }
-            let is_undermined = relied_on(pruned).any(|own| doubtful.contains(&own));
+            let is_undermined = relied_on(pruned).any(|class| doubtful.contains(&class));
             let (dismissal, doubt) = match (pruned.is_certain, is_undermined) {
                 (true, false) => (Dismissal::Refuted, ""),
                 (true, true) => (
@@ -203,15 +205,19 @@ impl Judge<'_> {
             self.dismiss(&pruned.candidate, dismissal, &reason, &mut verdicts);
         }
         let mut defects: FxHashMap<Site, Vec<&Defect>> = FxHashMap::default();
-        for defect in outcomes().flat_map(|own| &own.defects) {
-            let sites = own_waits(defect)
-                .flat_map(|own| [own.chain.last().copied(), site_of(self.graph.program, own)]);
+        for defect in outcomes().flat_map(|outcome| &outcome.defects) {
+            let sites = own_waits(defect).flat_map(|waiting| {
+                [
+                    waiting.chain.last().copied(),
+                    site_of(self.graph.program, waiting),
+                ]
+            });
             sites
                 .flatten()
                 .for_each(|site| defects.entry(site).or_default().push(defect));
         }
         let mut endings = vec![None; candidates.open.len()];
-        for (index, ending) in searched.iter().flat_map(|own| &own.endings) {
+        for (index, ending) in searched.iter().flat_map(|searched| &searched.endings) {
             endings[*index] = Some(ending);
         }
         // The sites of the undecided candidates, so that each is noted once.
@@ -221,17 +227,17 @@ impl Judge<'_> {
             let own_sites = candidate
                 .waits
                 .iter()
-                .filter_map(|own| own.site.filter(|_| is_by_site));
+                .filter_map(|suspect| suspect.site.filter(|_| is_by_site));
             let sites = Vec::from_iter(
                 candidate
                     .points()
                     .filter_map(|id| self.site(id))
                     .chain(own_sites),
             );
-            let mut near = sites.iter().filter_map(|own| defects.get(own)).flatten();
+            let mut near = sites.iter().filter_map(|site| defects.get(site)).flatten();
             let is_found = match is_by_site && candidate.is_cycle() {
-                true => near.any(|own| confirms(self.graph, own, candidate)),
-                false => near.next().is_some() || sites.iter().any(|own| noted.contains(own)),
+                true => near.any(|defect| confirms(self.graph, defect, candidate)),
+                false => near.next().is_some() || sites.iter().any(|site| noted.contains(site)),
             };
             match ending {
                 _ if is_found => verdicts.bounded.extend(candidate.points()),
@@ -251,7 +257,7 @@ impl Judge<'_> {
                         &mut verdicts,
                     );
                 }
-                Some(Ending::Undecided) if sites.iter().any(|own| noted.contains(own)) => {
+                Some(Ending::Undecided) if sites.iter().any(|site| noted.contains(site)) => {
                     let reason = "Its search was cut short, as was that of an undecided result at the same wait.";
                     self.dismiss(
                         candidate,
@@ -294,7 +300,7 @@ impl Judge<'_> {
     }
 
     fn suspicion(&self, candidate: &Candidate) -> String {
-        let waiters = Vec::from_iter(candidate.waits.iter().map(|own| self.waiter(own)));
+        let waiters = Vec::from_iter(candidate.waits.iter().map(|suspect| self.waiter(suspect)));
         let ending = match (candidate.kind, waiters.len()) {
             (CandidateKind::Starvation(Cause::NoSender), _) => " forever, with no sender in sight",
             (CandidateKind::Starvation(_), _) => " forever",
@@ -336,10 +342,11 @@ impl Judge<'_> {
     fn undecided(&self, candidate: &Candidate) -> Option<Finding> {
         let (count, is_cycle) = (candidate.waits.len(), candidate.is_cycle());
         let mut participants: Vec<Participant> = Vec::new();
-        for (index, (class, own)) in candidate.classes.iter().zip(&candidate.waits).enumerate() {
-            let kind = self.graph.point(own.points[0]).kind;
+        for (index, (class, suspect)) in candidate.classes.iter().zip(&candidate.waits).enumerate()
+        {
+            let kind = self.graph.point(suspect.points[0]).kind;
             let wait = (self
-                .own_site(own)
+                .own_site(suspect)
                 .and_then(|site| Some((self.sources.site(site)?, site))))
             .map(|(location, site)| Wait {
                 location,

@@ -43,12 +43,17 @@ impl Prover<'_> {
         if topic.is_modular {
             return self.settle_modularly(topic);
         }
-        let own = Vec::from_iter(topic.candidates.iter().map(|own| &self.candidates[*own]));
+        let own = Vec::from_iter(
+            topic
+                .candidates
+                .iter()
+                .map(|candidate| &self.candidates[*candidate]),
+        );
         let plan = self.planner.plan(&topic.members, topic.is_whole, &own);
         let mut searched = Searched::default();
         // Searches that are not directed can show that there is no such run at all.
-        let mut plain = Vec::from_iter(plan.closed.iter().map(|own| self.run_root(own)));
-        let is_closed = plan.open.is_none() && plain.iter().all(|own| own.bound.is_none());
+        let mut plain = Vec::from_iter(plan.closed.iter().map(|scenario| self.run_root(scenario)));
+        let is_closed = plan.open.is_none() && plain.iter().all(|outcome| outcome.bound.is_none());
         let mut attempts = Vec::new();
         if let Some(scenario) = plan
             .open
@@ -66,10 +71,10 @@ impl Prover<'_> {
                         (0..candidate.waits.len()).map(|index| self.prerequisite(candidate, index)),
                     );
                     let is_late = (candidate.points().map(|id| self.planner.graph.point(id)))
-                        .all(|own| !own.is_early || own.class == ClassId::CLIENT);
+                        .all(|point| !point.is_early || point.class == ClassId::CLIENT);
                     let known = waits
                         .iter()
-                        .find_map(|own| unreached.get(own))
+                        .find_map(|wait| unreached.get(wait))
                         .or(failed_start.as_ref().filter(|_| is_late));
                     known.copied().unwrap_or_else(|| {
                         let outcome = self.replayed(scenario, goal, searches.seek(goal));
@@ -94,9 +99,9 @@ impl Prover<'_> {
                 attempts.push(attempt);
             }
             let is_open = own.is_empty()
-                || !own
-                    .iter()
-                    .all(|own| own.is_cycle() && self.is_found(own, &searched.outcomes));
+                || !own.iter().all(|candidate| {
+                    candidate.is_cycle() && self.is_found(candidate, &searched.outcomes)
+                });
             if let Some(goal) = plan.plain.as_ref().filter(|_| is_open) {
                 // The skeleton has no crash that its source does not show, so only the full code refutes.
                 let full = Scenario {
@@ -111,10 +116,10 @@ impl Prover<'_> {
         let (complete, mut misses) = (plain.len(), Misses::default());
         searched.outcomes.splice(0..0, plain);
         for ((index, candidate), attempt) in topic.candidates.iter().zip(own).zip(attempts) {
-            let directed = attempt.map(|own| self.ending(candidate, own));
+            let directed = attempt.map(|attempt| self.ending(candidate, attempt));
             let ending = self.conclude(candidate, &plan, &searched.outcomes[..complete], directed);
-            let is_followed = attempt.map_or(plan.is_whole, |own| {
-                !own.is_unfollowed && (plan.is_whole || own.is_exhausted())
+            let is_followed = attempt.map_or(plan.is_whole, |attempt| {
+                !attempt.is_unfollowed && (plan.is_whole || attempt.is_exhausted())
             });
             let ending = self.follow_up(
                 candidate,
@@ -152,8 +157,8 @@ impl Prover<'_> {
         candidate: &Candidate,
         outcomes: impl IntoIterator<Item = &'o Outcome>,
     ) -> bool {
-        let mut defects = outcomes.into_iter().flat_map(|own| &own.defects);
-        defects.any(|own| !own.approximate && confirms(self.planner.graph, own, candidate))
+        let mut defects = outcomes.into_iter().flat_map(|outcome| &outcome.defects);
+        defects.any(|defect| !defect.approximate && confirms(self.planner.graph, defect, candidate))
     }
 
     /// Runs the calls of each schedule again on the full code, with no values merged.
@@ -165,8 +170,8 @@ impl Prover<'_> {
                 replays.push(defect);
                 continue;
             }
-            let was_made = |own: &usize| {
-                let entry = Some(EventSite::Entry(scenario.operations[*own].function));
+            let was_made = |index: &usize| {
+                let entry = Some(EventSite::Entry(scenario.operations[*index].function));
                 defect.schedule.iter().any(|event| event.place == entry)
             };
             let full = Scenario {
@@ -214,7 +219,7 @@ impl Prover<'_> {
 
     fn attempt(&self, candidate: &Candidate, outcome: &Outcome) -> Attempt {
         let is_approximate =
-            (outcome.defects.iter()).any(|own| confirms(self.planner.graph, own, candidate));
+            (outcome.defects.iter()).any(|defect| confirms(self.planner.graph, defect, candidate));
         let has_met_all = outcome.met.count_ones() as usize == candidate.waits.len().min(64);
         Attempt {
             is_spent: outcome.spent,
@@ -240,7 +245,7 @@ impl Prover<'_> {
             ..
         } = attempt;
         let is_unguarded =
-            || (candidate.waits.iter()).all(|own| self.planner.is_unguarded(&own.steps));
+            || (candidate.waits.iter()).all(|suspect| self.planner.is_unguarded(&suspect.steps));
         match bound {
             _ if is_spent && self.planner.settings.max_states.is_some() => Ending::Undecided,
             _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => {
@@ -263,16 +268,16 @@ impl Prover<'_> {
         candidate
             .waits
             .iter()
-            .filter_map(|own| own.site)
+            .filter_map(|suspect| suspect.site)
             .any(|site| {
                 let spans = &program.function(site.function).spans;
                 let gaps = program
                     .gaps
                     .iter()
-                    .filter(|own| own.kind == GapKind::Construct);
-                gaps.map(|own| own.span).any(|gap| {
-                    spans.iter().any(|own| {
-                        own.file == gap.file && own.start <= gap.start && gap.end <= own.end
+                    .filter(|gap| gap.kind == GapKind::Construct);
+                gaps.map(|gap| gap.span).any(|gap| {
+                    spans.iter().any(|span| {
+                        span.file == gap.file && span.start <= gap.start && gap.end <= span.end
                     })
                 })
             })
@@ -287,29 +292,29 @@ impl Prover<'_> {
         directed: Option<Ending>,
     ) -> Ending {
         let graph = self.planner.graph;
-        let has_enough_clients =
-            (plan.open.iter()).all(|own| own.limits.clients as usize >= candidate.waits.len());
+        let has_enough_clients = (plan.open.iter())
+            .all(|scenario| scenario.limits.clients as usize >= candidate.waits.len());
         let can_probe = candidate.is_cycle()
             || plan
                 .open
                 .iter()
                 .chain(&plan.closed)
-                .all(|own| own.rescues.is_some());
+                .all(|scenario| scenario.rescues.is_some());
         let is_searched = plain.len() == plan.closed.len() + usize::from(plan.open.is_some());
         let is_complete = plan.is_whole
             && is_searched
             && has_enough_clients
             && can_probe
             // A run ends at its first defect, and what would hang behind that is not seen.
-            && plain.iter().all(|own| own.bound.is_none() && own.defects.is_empty() && own.imprecisions.is_empty())
+            && plain.iter().all(|outcome| outcome.bound.is_none() && outcome.defects.is_empty() && outcome.imprecisions.is_empty())
             && !self.lies_in_gap(candidate);
         let is_seen = |(wait, class): (&deadlock_synch_graph::Suspect, &ClassId)| {
-            let mut seen = plain.iter().flat_map(|own| &own.waits);
-            seen.any(|own| {
+            let mut seen = plain.iter().flat_map(|outcome| &outcome.waits);
+            seen.any(|seen_wait| {
                 wait.points
                     .iter()
-                    .any(|id| graph.point(*id).blame == own.place)
-                    && (!candidate.is_cycle() || own.waiter == graph.class(*class).site())
+                    .any(|id| graph.point(*id).blame == seen_wait.place)
+                    && (!candidate.is_cycle() || seen_wait.waiter == graph.class(*class).site())
             })
         };
         match directed {
@@ -321,7 +326,7 @@ impl Prover<'_> {
             }
             _ if is_complete => Ending::not_found("No run of the search gets to this wait."),
             _ if self.planner.settings.max_states.is_some()
-                && plain.iter().any(|own| own.spent) =>
+                && plain.iter().any(|outcome| outcome.spent) =>
             {
                 Ending::Undecided
             }

@@ -148,7 +148,7 @@ impl<'a> Loader<'a> {
             let (headers, found) = erlang.headers(index, &source, includes);
             let texts: Vec<_> = headers
                 .iter()
-                .map(|own| (own.built_in, &own.text))
+                .map(|file| (file.built_in, &file.text))
                 .collect();
             (Key::of((text_key, found, texts)), headers)
         };

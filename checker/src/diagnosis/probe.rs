@@ -62,7 +62,7 @@ impl World<'_> {
             .filter(|slot| !self.traits(state, *slot).serves);
         let mut blocked: Vec<u32> = waiting.collect();
         let ends_anyway =
-            |own| state.tasks().is_shutting_down && state.tasks().detached.contains(&own);
+            |number| state.tasks().is_shutting_down && state.tasks().detached.contains(&number);
         blocked.retain(|slot| !ends_anyway(*slot) && self.is_blocked(state, *slot));
         if !self.could_be_defect(state, &blocked)
             || self.has_stopped(state)
@@ -147,7 +147,7 @@ impl World<'_> {
         // Each call that is queued at a barrier may need a call of its own.
         let queued = suspects
             .iter()
-            .filter(|own| self.queue(start, **own).is_some());
+            .filter(|suspect| self.queue(start, **suspect).is_some());
         let calls = PROBE_CALLS.max(queued.count() as u16);
         self.supposing(|world| world.never_freed(start, suspects, calls, matters))
     }
@@ -169,9 +169,9 @@ impl World<'_> {
         matters: impl Fn(&Self, &[u32]) -> bool,
     ) -> Vec<u32> {
         // A server that answers in turn needs a message for each caller in its queue.
-        let has_asked = |own: &u32| {
-            self.wait(start, *own)
-                .is_some_and(|own| own.handle.is_some())
+        let has_asked = |number: &u32| {
+            self.wait(start, *number)
+                .is_some_and(|wait| wait.handle.is_some())
         };
         let callers = start.slots().filter(has_asked).count() as u16;
         let allowance = Budget {
@@ -275,14 +275,14 @@ impl World<'_> {
 
     /// Whether a chain of requests, starts and joins leads from one process to the other.
     fn waits_behind(&self, state: &State, slot: u32, other: u32) -> bool {
-        let target = |own: &u32| {
+        let target = |number: &u32| {
             state
-                .process(*own)
-                .and_then(|_| self.wait(state, *own)?.target)
+                .process(*number)
+                .and_then(|_| self.wait(state, *number)?.target)
         };
         let mut chain =
             std::iter::successors(target(&slot), target).take(state.core.processes.len());
-        chain.any(|own| own == other)
+        chain.any(|number| number == other)
     }
 
     fn has_busy_client(&mut self, state: &State) -> bool {

@@ -38,7 +38,7 @@ impl World<'_> {
                 .members
                 .iter()
                 .chain(&violation.behind)
-                .map(|own| own.0);
+                .map(|pair| pair.0);
             slots.any(|slot| self.origin(slot) == wait.waiter && self.is_at(state, slot, wait))
         };
         let has_enough =
@@ -49,7 +49,7 @@ impl World<'_> {
     /// A process that idles gets an unknown message only if no call can take the place of that.
     pub fn may_need_outside(&self, state: &State, slot: u32, goal: &Goal) -> bool {
         let has_no_trigger =
-            |own: &GoalWait| own.triggers.is_empty() && own.waiter == self.origin(slot);
+            |wait: &GoalWait| wait.triggers.is_empty() && wait.waiter == self.origin(slot);
         !self.traits(state, slot).idles || goal.waits.iter().any(has_no_trigger)
     }
 

@@ -23,7 +23,7 @@ impl World<'_> {
                 continue;
             };
             let is_goal = self.origin(server) == goal.replier
-                && goal.waits.iter().any(|own| self.is_at(state, slot, own));
+                && goal.waits.iter().any(|wait| self.is_at(state, slot, wait));
             let is_taken = state.process(server).is_some() && self.traits(state, server).idles;
             if !is_goal || !is_taken || self.is_out_of_sight(state, handle) {
                 continue;

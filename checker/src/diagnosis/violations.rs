@@ -87,7 +87,7 @@ impl World<'_> {
     fn has_dropped_requests(&self, state: &State, graph: &WaitGraph, server: u32) -> bool {
         let is_dropped = |slot: u32| {
             let handle = self.wait(state, slot).and_then(|wait| wait.handle);
-            handle.is_some_and(|own| self.holders(state, slot, own).is_empty())
+            handle.is_some_and(|value| self.holders(state, slot, value).is_empty())
         };
         let mut waiters = graph.neighbors_directed(server, Incoming).peekable();
         self.traits(state, server).serves && waiters.peek().is_some() && waiters.all(is_dropped)
@@ -114,7 +114,9 @@ impl World<'_> {
                 behind: Vec::new(),
             }];
         }
-        if !self.scenario.finds_hangs() || self.scenario.tasking.is_some_and(|own| own.aborts) {
+        if !self.scenario.finds_hangs()
+            || self.scenario.tasking.is_some_and(|tasking| tasking.aborts)
+        {
             return Vec::new();
         }
         let mut waiting: Vec<(u32, Vec<u32>)> = state
@@ -178,13 +180,13 @@ impl World<'_> {
         let mut violations = self.cycles(state, &graph);
         if !state.core.misused {
             let mut starving = self.starving(state, &graph);
-            let is_request = |own: &Violation| {
-                self.wait(state, own.members[0].0)
-                    .is_some_and(|own| own.handle.is_some())
+            let is_request = |violation: &Violation| {
+                self.wait(state, violation.members[0].0)
+                    .is_some_and(|wait| wait.handle.is_some())
             };
             if state.effort.assumed.has(Assumed::CATCH_ALL) && starving.iter().any(is_request) {
                 // It is not reported, since unknown data has selected the clause. But it may be real.
-                starving.retain(|own| !is_request(own));
+                starving.retain(|violation| !is_request(violation));
                 self.machine.hit(Bound::UnknownData);
             }
             if !self.policies().shares_memory {

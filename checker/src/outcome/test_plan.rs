@@ -103,8 +103,11 @@ impl Sample {
     pub fn parts(&self) -> Vec<&Self> {
         let inner = match self {
             Self::Tuple(parts) | Self::List(parts) => parts.iter().collect(),
-            Self::Map(entries) => entries.iter().flat_map(|own| [&own.0, &own.1]).collect(),
-            Self::Any(own) => vec![&**own],
+            Self::Map(entries) => entries
+                .iter()
+                .flat_map(|entry| [&entry.0, &entry.1])
+                .collect(),
+            Self::Any(sample) => vec![&**sample],
             _ => Vec::new(),
         };
         let inner = inner.into_iter().flat_map(Self::parts);
@@ -112,7 +115,7 @@ impl Sample {
     }
 
     pub fn private_part(&self) -> Option<&str> {
-        self.parts().into_iter().find_map(|own| match own {
+        self.parts().into_iter().find_map(|sample| match sample {
             Self::Private(words) => Some(words.as_str()),
             _ => None,
         })

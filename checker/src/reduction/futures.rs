@@ -66,7 +66,7 @@ pub(crate) struct Futures {
 }
 
 fn raises(touch: &Touch, concerns: &[Concern]) -> bool {
-    *touch == Touch::Anything || concerns.iter().any(|own| own.is_raised_by(touch))
+    *touch == Touch::Anything || concerns.iter().any(|concern| concern.is_raised_by(touch))
 }
 
 impl Futures {

@@ -26,7 +26,7 @@ pub struct Orders {
 impl Orders {
     fn of(program: &Program) -> Self {
         let mut orders = Self::default();
-        for instr in program.functions.iter().flat_map(|own| &own.code) {
+        for instr in program.functions.iter().flat_map(|function| &function.code) {
             let Instr::Op { op, .. } = instr else {
                 continue;
             };

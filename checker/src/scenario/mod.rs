@@ -111,8 +111,8 @@ impl Scenario {
         let limits = self
             .watch
             .iter()
-            .flat_map(|own| &own.atoms)
-            .filter_map(|own| match own.question {
+            .flat_map(|watch| &watch.atoms)
+            .filter_map(|atom| match atom.question {
                 Question::Clock { milliseconds, .. } => {
                     Some(milliseconds.saturating_mul(MILLISECOND))
                 }

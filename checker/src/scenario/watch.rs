@@ -106,10 +106,13 @@ impl Watch {
             Question::Test { cells, .. } => &cells[..],
             _ => &[],
         });
-        let holders = self.groups.iter().filter_map(|own| match &own.admission {
-            Admission::HeldIn(cell) => Some(cell),
-            _ => None,
-        });
+        let holders = self
+            .groups
+            .iter()
+            .filter_map(|group| match &group.admission {
+                Admission::HeldIn(cell) => Some(cell),
+                _ => None,
+            });
         tested.chain(holders)
     }
 }

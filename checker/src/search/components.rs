@@ -51,7 +51,9 @@ pub(crate) fn for_each<I: Iterator<Item = u32>>(
                         let is_older = |other: &u32| ranks[at(*other)] < ranks[at(node)];
                         let first = waiting.iter().rposition(is_older).map_or(0, |i| i + 1);
                         found(&waiting[first..]);
-                        waiting.drain(first..).for_each(|own| ranks[at(own)] = DONE);
+                        waiting
+                            .drain(first..)
+                            .for_each(|number| ranks[at(number)] = DONE);
                     }
                     node
                 }
@@ -94,7 +96,7 @@ mod tests {
                 |part| ours.push(part.to_vec()),
             );
             let theirs = petgraph::algo::kosaraju_scc(&graph).into_iter();
-            let theirs = theirs.map(|part| part.iter().map(|own| own.index() as u32).collect());
+            let theirs = theirs.map(|part| part.iter().map(|node| node.index() as u32).collect());
             assert_eq!(sorted(ours), sorted(theirs.collect()), "{graph:?}");
         }
     }

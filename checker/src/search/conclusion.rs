@@ -55,11 +55,12 @@ impl World<'_> {
         let has_doubt = outcome.defects.iter().any(|defect| defect.approximate);
         let imprecisions = self.machine.imprecisions.iter().copied();
         outcome.imprecisions = imprecisions
-            .filter(|own| has_doubt || own.1 != Imprecision::Guess)
+            .filter(|imprecision| has_doubt || imprecision.1 != Imprecision::Guess)
             .collect();
         outcome.unknown_calls = self.machine.unknown_calls.clone();
         if self.policies().shares_memory {
-            let names = (self.exceptions.iter()).filter_map(|own| self.machine.heap.as_atom(*own));
+            let names = (self.exceptions.iter())
+                .filter_map(|exception| self.machine.heap.as_atom(*exception));
             outcome.exceptions = names.collect();
             outcome.exceptions.sort_unstable();
             outcome.rows = witness::rows(self);

@@ -88,7 +88,12 @@ pub(crate) fn executions<'a>(mut machine: Machine<'a>, race: &'a Race) -> Option
     }
     search.explore(root)?;
     let heap = &search.machine.heap;
-    let words = |values: &[Value]| values.iter().map(|own| plain_word(heap, *own)).collect();
+    let words = |values: &[Value]| {
+        values
+            .iter()
+            .map(|value| plain_word(heap, *value))
+            .collect()
+    };
     Some(Executions {
         outcomes: (search.outcomes.iter())
             .map(|(values, count)| (words(values), *count))
@@ -143,7 +148,10 @@ impl Enumeration<'_> {
             node.threads[thread].asleep_since = Some(node.clock);
         }
         if has_ended {
-            let locals = node.threads.iter().map(|own| self.machine.local(own.local));
+            let locals = node
+                .threads
+                .iter()
+                .map(|thread| self.machine.local(thread.local));
             let registers =
                 locals.flat_map(|local| self.machine.heap.term(local.operands[0]).children());
             let last = |location: &usize| Some(node.pool.history(*location).last()?.value);
@@ -168,7 +176,9 @@ impl Enumeration<'_> {
         let (location, stored) = match action {
             Action::Op(Op::Task(TaskOp::Fence(_))) => (self.addresses.len(), None),
             Action::Op(Op::Memory(op)) => (
-                self.addresses.iter().position(|own| *own == operands[0])?,
+                self.addresses
+                    .iter()
+                    .position(|address| *address == operands[0])?,
                 matches!(op, MemoryOp::Store(_)).then(|| operands[1]),
             ),
             _ => return None,

@@ -99,7 +99,7 @@ impl Sampler {
         while path.len() < length {
             let own = current
                 .filter(|_| !must_yield)
-                .and_then(|own| system.continuation(&state, own));
+                .and_then(|number| system.continuation(&state, number));
             let action = match own {
                 Some((action, is_eager)) if is_eager || rng.u8(..64) >= policy.preemption => action,
                 _ => {
@@ -119,7 +119,7 @@ impl Sampler {
             };
             // A process that has been here before would only do the same again.
             let is_repeat = last > 0 && !visited.insert(system.position(&state, action));
-            let index = match successors.iter().position(|own| own.has_failed) {
+            let index = match successors.iter().position(|successor| successor.has_failed) {
                 Some(failure) => failure,
                 None if is_repeat || rng.u8(..64) < policy.chance => rng.usize(..=last),
                 None if policy.is_current => 0,

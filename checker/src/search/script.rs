@@ -18,7 +18,7 @@ use crate::{Defect, witness};
 fn words(world: &World, label: StepLabel) -> Option<String> {
     let heap = &world.machine.heap;
     let access = |address: Value, read: Option<Value>, written: Option<Value>| {
-        let word = |value: Option<Value>| value.map(|own| plain_word(heap, own));
+        let word = |value: Option<Value>| value.map(|value| plain_word(heap, value));
         heap.as_atom(*heap.path_of(address).first()?)?;
         Some(format!(
             "{} {:?} {:?}",
@@ -49,13 +49,13 @@ impl Writer<'_, '_> {
     fn write(&mut self, actor: Actor, label: StepLabel) -> Option<()> {
         if let StepLabel::Read(seen) = label
             && let Some(offer) = seen.offer
-            && self.made.as_ref().is_none_or(|own| !own.contains(&offer))
+            && self.made.as_ref().is_none_or(|list| !list.contains(&offer))
         {
-            self.made.iter_mut().for_each(|own| own.push(offer));
+            self.made.iter_mut().for_each(|list| list.push(offer));
             self.copy(offer)?;
         }
         self.lines
-            .extend(words(self.world, label).map(|own| (actor, Line::Does(own))));
+            .extend(words(self.world, label).map(|word| (actor, Line::Does(word))));
         Some(())
     }
 
@@ -107,8 +107,8 @@ pub(crate) fn scripts(world: &mut World, path: &[(Move, u32)], failing: u32) -> 
             }
         }
         // A copy that fails is the last to be derived.
-        if labels.iter().any(|own| {
-            own.2 && matches!(own.1, StepLabel::Spawned(replica_set) if replica_set == failing)
+        if labels.iter().any(|label| {
+            label.2 && matches!(label.1, StepLabel::Spawned(replica_set) if replica_set == failing)
         }) {
             actor = writer.copy(derivations.len().checked_sub(1)?)?;
         }
@@ -135,7 +135,10 @@ struct Progress {
 
 impl Progress {
     fn slot_of(&self, actor: Actor) -> Option<u32> {
-        self.cast.iter().find(|own| own.0 == actor).map(|own| own.1)
+        self.cast
+            .iter()
+            .find(|pair| pair.0 == actor)
+            .map(|pair| pair.1)
     }
 }
 
@@ -164,14 +167,14 @@ impl Script {
     fn successors(&self, world: &mut World, mut progress: Progress) -> Vec<Progress> {
         let line = self.lines.get(progress.line);
         let state = progress.state.clone();
-        let actor = progress.slot_of(line.map_or(self.failing, |own| own.0));
-        let Some(actor) = actor.filter(|own| state.process(*own).is_some()) else {
+        let actor = progress.slot_of(line.map_or(self.failing, |pair| pair.0));
+        let Some(actor) = actor.filter(|number| state.process(*number).is_some()) else {
             return Vec::new();
         };
         // A join waits for all copies, also those that the script does not need.
         let mut slot = actor;
         if !world.can_run(&state, actor) {
-            match world.wait(&state, actor).and_then(|own| own.target) {
+            match world.wait(&state, actor).and_then(|wait| wait.target) {
                 Some(other) if world.can_run(&state, other) => slot = other,
                 // The line is a turn of a loop that changes nothing.
                 None if line.is_some() => {
@@ -184,16 +187,19 @@ impl Script {
         let mut successors = Vec::new();
         for (index, step) in (0..).zip(world.steps(&state, Move::Run(slot))) {
             let mut next = progress.clone();
-            match (line.filter(|_| slot == actor).map(|own| &own.1), step.label) {
+            match (
+                line.filter(|_| slot == actor).map(|pair| &pair.1),
+                step.label,
+            ) {
                 (
                     Some(&Line::Starts {
                         child,
                         is_replica_set,
                     }),
-                    StepLabel::Spawned(own),
+                    StepLabel::Spawned(number),
                 ) => {
                     let copy = next.cast.iter().filter(|other| other.0.0 == child).count() as u32;
-                    next.cast.push(((child, copy), own));
+                    next.cast.push(((child, copy), number));
                     next.line += usize::from(!is_replica_set || copy + 1 == self.copies);
                 }
                 (Some(line), label) if let Some(done) = words(world, label) => match line {

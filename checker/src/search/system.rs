@@ -112,6 +112,6 @@ impl Semantics for World<'_> {
         });
         let replay = |violation| witness::replay(self, path, state, violation);
         let defects = violations.iter().filter_map(replay);
-        defects.filter(|own| !own.approximate).collect()
+        defects.filter(|defect| !defect.approximate).collect()
     }
 }

@@ -37,6 +37,7 @@ impl Assumptions {
 
     pub fn of(&self, set: Assumed) -> impl Iterator<Item = Assumption> {
         let numbered = (0..62).zip(&self.0);
-        numbered.filter_map(move |(bit, own)| set.has(Assumed(1 << bit)).then_some(*own))
+        numbered
+            .filter_map(move |(bit, assumption)| set.has(Assumed(1 << bit)).then_some(*assumption))
     }
 }

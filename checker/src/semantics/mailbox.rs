@@ -157,7 +157,11 @@ impl Mailbox {
             position
         });
         let own = &mut self.queues[position];
-        let index = own.envelopes.iter().take_while(|own| own.is_urgent).count();
+        let index = own
+            .envelopes
+            .iter()
+            .take_while(|envelope| envelope.is_urgent)
+            .count();
         let behind = Fronts::new();
         own.envelopes.insert(
             index,

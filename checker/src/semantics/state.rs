@@ -134,7 +134,8 @@ impl Shared {
     pub fn mentions(&self, slot: u32) -> bool {
         self.names.iter().any(|name| name.1 == slot)
             || self.links.iter().any(|link| link.0 == slot)
-            || (self.monitors.iter()).any(|own| own.watcher == slot || own.target == slot)
+            || (self.monitors.iter())
+                .any(|monitor| monitor.watcher == slot || monitor.target == slot)
             || self.trap(slot).is_some()
     }
 
@@ -159,7 +160,7 @@ impl Shared {
         let reasons = self.fates.iter().map(|fate| fate.1);
         let timers = self.unaddressed.iter();
         names
-            .chain(timers.flat_map(|own| [own.0, own.1.key, own.1.message]))
+            .chain(timers.flat_map(|timer| [timer.0, timer.1.key, timer.1.message]))
             .chain(monitors)
             .chain(spaces)
             .chain(reasons)
@@ -176,7 +177,11 @@ impl State {
             .last()
             .and_then(|last| (processes.len() + slot as usize).checked_sub(last.slot as usize + 1));
         let mut guesses = from_end.into_iter().chain([slot as usize]);
-        match guesses.find(|index| processes.get(*index).is_some_and(|own| own.slot == slot)) {
+        match guesses.find(|index| {
+            processes
+                .get(*index)
+                .is_some_and(|process| process.slot == slot)
+        }) {
             Some(index) => Ok(index),
             None => processes.binary_search_by_key(&slot, |process| process.slot),
         }

@@ -307,7 +307,10 @@ impl Content {
         let own = match self {
             Self::Registry(registry) => 500 + 40 * registry.living.len(),
             Self::Pool(pool) => 200 + 100 * (pool.locations().count() + pool.holders().count()),
-            Self::Stores(stores) => stores.iter().map(|own| 48 + 4 * own.entries.len()).sum(),
+            Self::Stores(stores) => stores
+                .iter()
+                .map(|store| 48 + 4 * store.entries.len())
+                .sum(),
             Self::Mailbox(mailbox) => 200 + 32 * mailbox.len(),
             Self::Calls(calls) => size_of_val(&calls[..]),
             _ => 0,
@@ -385,8 +388,8 @@ pub(crate) fn changed_cells(world: &World, before: &State, after: &State) -> Sma
     note(Cell::Readings, old.readings != new.readings);
     note(Cell::Memory, old.memory != new.memory);
     note(Cell::Pool, old.pool != new.pool);
-    for (process, other) in (old.processes.iter().map(|own| (own, after)))
-        .chain((new.processes.iter()).map(|own| (own, before)))
+    for (process, other) in (old.processes.iter().map(|process| (process, after)))
+        .chain((new.processes.iter()).map(|process| (process, before)))
     {
         let twin = other.process(process.slot);
         let own = |process: &Process| (process.local, process.sent, process.predates_clients);
@@ -402,20 +405,24 @@ pub(crate) fn changed_cells(world: &World, before: &State, after: &State) -> Sma
     }
     note(Cell::Registry, !old.shared.has_same_registry(&new.shared));
     note(Cell::Stores, old.shared.stores != new.shared.stores);
-    for (own, other) in [
+    for (tasks, other) in [
         (before.tasks(), after.tasks()),
         (after.tasks(), before.tasks()),
     ] {
-        for lock in own.locks.iter().filter(|lock| !other.locks.contains(lock)) {
+        for lock in tasks
+            .locks
+            .iter()
+            .filter(|lock| !other.locks.contains(lock))
+        {
             note(Cell::Lock(lock.0), true);
             note(Cell::Own(lock.1), true);
         }
-        for call in &own.calls {
+        for call in &tasks.calls {
             note(Cell::Calls(call.caller), !other.calls.contains(call));
             let queues = Cell::Queues(call.owner);
             note(
                 queues,
-                call.call_mode().is_some() && !calls_in(own, queues).eq(calls_in(other, queues)),
+                call.call_mode().is_some() && !calls_in(tasks, queues).eq(calls_in(other, queues)),
             );
         }
     }

@@ -87,7 +87,7 @@ impl World<'_> {
             open.extend(longer.into_iter().rev());
         }
         if self.scenario.interleaving == Interleaving::Reduced && self.scenario.watch.is_none() {
-            macro_steps.retain(|own| !self.is_idle_turn(state, slot, &own.run));
+            macro_steps.retain(|macro_step| !self.is_idle_turn(state, slot, &macro_step.run));
         }
         macro_steps
     }
@@ -219,7 +219,10 @@ impl World<'_> {
     fn touched_lives(&self, before: &State, after: &State, slot: u32, touches: &mut Vec<Touch>) {
         let standing = |state: &State, other: u32| {
             let tasks = state.tasks();
-            let interrupts = tasks.interrupts.iter().filter(|own| own.0 == other);
+            let interrupts = tasks
+                .interrupts
+                .iter()
+                .filter(|interrupt| interrupt.0 == other);
             (
                 state.process(other).is_some(),
                 tasks.stage(other),

@@ -225,9 +225,10 @@ impl<'a> Space<'a> {
         let chosen = choose(&offers, reduces.then_some(&self.futures.threats));
         expansion.describe(&offers);
         expansion.is_full = chosen.is_everything();
-        let active = chosen.offers(&offers).filter(|own| own.is_active);
-        expansion.active =
-            active.fold(0, |all, own| all | 1_u64.checked_shl(own.slot).unwrap_or(0));
+        let active = chosen.offers(&offers).filter(|offer| offer.is_active);
+        expansion.active = active.fold(0, |all, offer| {
+            all | 1_u64.checked_shl(offer.slot).unwrap_or(0)
+        });
         for effect in chosen.effects(&offers) {
             let packed = rows.packed_with(&effect.writes);
             expansion.edges.push(Edge {
@@ -247,9 +248,9 @@ impl<'a> Space<'a> {
             let spare = self
                 .symmetry
                 .spare_twins(&mut self.world, state, &mut self.cells.legend);
-            slots.retain(|slot| spare.binary_search_by_key(slot, |own| own.0).is_err());
-            for (own, twin) in spare {
-                self.learn_from_twin(state, own, twin);
+            slots.retain(|slot| spare.binary_search_by_key(slot, |pair| pair.0).is_err());
+            for (number, twin) in spare {
+                self.learn_from_twin(state, number, twin);
             }
         }
         if self.world.is_declining {
@@ -279,7 +280,7 @@ impl<'a> Space<'a> {
                 let (offer, questions) = self.survey((row, state), slot, None);
                 let is_alone = goes_alone(&offer);
                 match questions {
-                    Some(own) => self.cache.insert(row, &self.cells.legend, own, offer),
+                    Some(list) => self.cache.insert(row, &self.cells.legend, list, offer),
                     None => passing.push(offer),
                 }
                 is_alone
@@ -327,7 +328,11 @@ impl<'a> Space<'a> {
 
 impl Expansion {
     fn describe(&mut self, offers: &[&Offer]) {
-        let enabled = || offers.iter().filter(|own| own.can_run || own.can_tick);
+        let enabled = || {
+            offers
+                .iter()
+                .filter(|offer| offer.can_run || offer.can_tick)
+        };
         let at_lock = enabled().filter(|offer| offer.op == Some(TaskOp::Lock));
         self.edges.clear();
         self.enabled.clear();
@@ -340,6 +345,7 @@ impl Expansion {
         self.can_stop = offers.iter().any(|offer| offer.halt == Some(Halt::Program));
         self.needs_review = offers.iter().any(|offer| offer.needs_review);
         self.may_expire = reader::may_expire(offers);
-        self.has_spinner = (offers.iter()).any(|own| own.op == Some(TaskOp::Spin) && !own.can_run);
+        self.has_spinner =
+            (offers.iter()).any(|offer| offer.op == Some(TaskOp::Spin) && !offer.can_run);
     }
 }

@@ -85,10 +85,11 @@ impl Obligation {
             let now = step.state.tasks().call(call.caller, call.ticket);
             if now.is_some_and(|now| matches!(now.progress, Progress::Taken { .. })) {
                 let queue = (call.owner, call.entry);
-                let others =
-                    waiting().filter(|own| (own.owner, own.entry) == queue && *own != call);
+                let others = waiting().filter(|open_call| {
+                    (open_call.owner, open_call.entry) == queue && *open_call != call
+                });
                 self.raised
-                    .extend(others.map(|own| Demand::Turn(own.caller)));
+                    .extend(others.map(|open_call| Demand::Turn(open_call.caller)));
                 self.granted.push(Demand::Turn(call.caller));
                 self.accepted.push(queue);
             }
@@ -108,7 +109,8 @@ impl Obligation {
         self.raised
             .extend(passed.map(|from| Demand::Mail { to, from }));
         let senders = process.mailbox.queues.iter().map(|queue| queue.sender);
-        let served = senders.filter(|own| now.mailbox.len_of(*own) < process.mailbox.len_of(*own));
+        let served =
+            senders.filter(|sender| now.mailbox.len_of(*sender) < process.mailbox.len_of(*sender));
         self.granted
             .extend(served.map(|from| Demand::Mail { to, from }));
         let mut timers = process.mailbox.timers.iter();

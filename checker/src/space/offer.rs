@@ -76,15 +76,18 @@ impl Space<'_> {
         world.footprint = Some(Footprint::default());
         world.note(state, slot);
         let moves = forced.map_or_else(|| world.own_moves(state, slot), |action| vec![action]);
-        let macro_steps = moves.iter().map(|own| world.macro_steps(state, slot, *own));
+        let macro_steps = moves
+            .iter()
+            .map(|action| world.macro_steps(state, slot, *action));
         let macro_steps = Vec::from_iter(macro_steps.flatten());
         let mut footprint = world.footprint.take().unwrap_or_default();
         let (is_cut, is_active) = (
             macro_steps.is_empty(),
-            macro_steps.iter().any(|own| own.is_active),
+            macro_steps.iter().any(|macro_step| macro_step.is_active),
         );
-        let mut macro_steps = Vec::from_iter(macro_steps.into_iter().map(|own| own.run));
-        macro_steps.retain(|own| !self.is_futile_decline(own, slot));
+        let mut macro_steps =
+            Vec::from_iter(macro_steps.into_iter().map(|macro_step| macro_step.run));
+        macro_steps.retain(|run| !self.is_futile_decline(run, slot));
         let world = &mut self.world;
 
         let mut blockers = world.blockers(state, slot);
@@ -129,7 +132,8 @@ impl Space<'_> {
         let effects: Box<[Effect]> = effects.collect();
         let questions = self.questions(row, (state, slot), &footprint, (&macro_steps, &effects));
         let place = self.learn(state, slot, footprint.touches, &macro_steps);
-        let writes_readings = |own: &Effect| own.writes.iter().any(|write| write.0 == READINGS);
+        let writes_readings =
+            |effect: &Effect| effect.writes.iter().any(|write| write.0 == READINGS);
         let offer = Offer {
             slot,
             place,
@@ -166,7 +170,7 @@ impl Space<'_> {
         };
         let path = self.world.machine.heap.path_of(address);
         let concerns = self.futures.concerns(vec![Concern::Writes(path)]);
-        for other in state.slots().filter(|own| *own != slot) {
+        for other in state.slots().filter(|number| *number != slot) {
             let place = self.place(state, other);
             if self.futures.threatens(place, concerns) {
                 return false;
@@ -229,15 +233,20 @@ impl Space<'_> {
         }
         let mut columns = vec![self.cells.column(Cell::Own(slot)), REGISTRY];
         columns.extend(footprint.cells.iter().map(|cell| self.cells.column(*cell)));
-        let written = || effects.iter().flat_map(|own| &own.writes).map(|own| own.0);
+        let written = || {
+            effects
+                .iter()
+                .flat_map(|effect| &effect.writes)
+                .map(|pair| pair.0)
+        };
         if written().any(|column| !columns.contains(&column)) {
             return None;
         }
         // A process that has ended is remembered for as long as any cell holds it.
-        let idle = (state.slots()).filter(|own| self.world.action(state, *own) == Action::Idle);
+        let idle = (state.slots()).filter(|slot| self.world.action(state, *slot) == Action::Idle);
         let gone = state.core.shared.fates.iter().map(|fate| fate.0);
         let gone = gone.chain(idle).map(Token::Process).filter(|token| {
-            written().any(|own| (self.cells.legend).holds(own, code_at(row, own), *token))
+            written().any(|number| (self.cells.legend).holds(number, code_at(row, number), *token))
         });
         let has_ended = |Run { state: after, .. }: &Run| {
             after.process(slot).is_none() || self.world.action(after, slot) == Action::Idle

@@ -36,11 +36,11 @@ impl Space<'_> {
             self.world.hazards = hazards.clone();
             macro_steps
                 .into_iter()
-                .map(|own| own.run)
+                .map(|macro_step| macro_step.run)
                 .find(|macro_step| {
                     self.leads_to(&state, &macro_step.state, to)
-                        && obligation.is_none_or(|own| {
-                            self.obligations.of(&mut self.world, &state, macro_step) == own
+                        && obligation.is_none_or(|number| {
+                            self.obligations.of(&mut self.world, &state, macro_step) == number
                         })
                 })
         });

@@ -52,7 +52,7 @@ impl Chosen {
     pub fn offers<'o>(self, offers: &[&'o Offer]) -> impl Iterator<Item = &'o Offer> {
         let is_chosen = move |index: usize| match self {
             Self::All => true,
-            Self::One(own) => own == index,
+            Self::One(number) => number == index,
             Self::Some(members) => members >> index & 1 == 1,
         };
         let chosen = (offers.iter().enumerate()).filter(move |(index, _)| is_chosen(*index));

@@ -67,14 +67,14 @@ impl Anonymous {
 }
 
 fn add_parts(heap: &Heap, slot: u32, value: Value, parts: &mut Vec<Part>) {
-    let is_myself = |own: &Value| heap.as_process(*own) == Some(slot);
+    let is_myself = |value: &Value| heap.as_process(*value) == Some(slot);
     match heap.term(value) {
         _ if is_myself(&value) => parts.push(Part::Myself),
         Term::Tuple(inner) if heap.leaves(value).iter().any(is_myself) => {
             parts.push(Part::Tuple(inner.len()));
             inner
                 .iter()
-                .for_each(|own| add_parts(heap, slot, *own, parts));
+                .for_each(|value| add_parts(heap, slot, *value, parts));
         }
         _ => parts.push(Part::Value(value)),
     }
@@ -109,7 +109,7 @@ impl Symmetry {
                 .traits(process.local)
                 .leaves
                 .iter()
-                .filter(|own| **own != pid)
+                .filter(|leaf| **leaf != pid)
             {
                 if joined.binary_search(leaf).is_err()
                     || joiners.insert(*leaf, process.slot).is_some()
@@ -117,13 +117,13 @@ impl Symmetry {
                     held.insert(*leaf);
                 }
             }
-            awaited.extend(world.wait(state, process.slot).and_then(|own| own.target));
+            awaited.extend(world.wait(state, process.slot).and_then(|wait| wait.target));
             is_settled &= !matches!(world.action(state, process.slot), Action::Op(Op::Spawn));
         }
         // One that another waits for must stay, so that an ample set can take it in.
         let mut groups: FxHashMap<Anonymous, Vec<&Process>> = FxHashMap::default();
         let (first, rest): (Vec<_>, Vec<_>) =
-            (state.core.processes.iter()).partition(|own| awaited.contains(&own.slot));
+            (state.core.processes.iter()).partition(|process| awaited.contains(&process.slot));
         for process in first.into_iter().chain(rest) {
             groups
                 .entry(Anonymous::of(world, process.slot, process.local))
@@ -131,7 +131,7 @@ impl Symmetry {
                 .push(process);
         }
         let mut spare = Vec::new();
-        for (local, group) in groups.iter().filter(|own| own.1.len() > 1) {
+        for (local, group) in groups.iter().filter(|group| group.1.len() > 1) {
             let (mut kept, mut anonymous): (Vec<(&Process, _)>, _) = (Vec::new(), 0);
             for process in group {
                 let pid = world.machine.pid(process.slot);
@@ -145,7 +145,7 @@ impl Symmetry {
                 let joiner = joiners.get(&pid);
                 let is_twin =
                     |other: &(&Process, _)| other.1 == joiner && are_alike(state, other.0, process);
-                match kept.iter().find(|own| is_twin(own)) {
+                match kept.iter().find(|pair| is_twin(pair)) {
                     Some((twin, _)) if !awaited.contains(&process.slot) => {
                         let pids = [pid, world.machine.pid(twin.slot)];
                         world.machine.memory.presumed_unread.extend(pids);
@@ -198,12 +198,12 @@ impl Symmetry {
                 local = only.local;
             }
             world.machine.bound = bound;
-            joined.retain(|own| {
+            joined.retain(|value| {
                 world
                     .machine
                     .traits(local)
                     .leaves
-                    .binary_search(own)
+                    .binary_search(value)
                     .is_err()
             });
             joined.sort_unstable();
@@ -220,11 +220,11 @@ fn is_unattached(world: &World, state: &State, process: &Process) -> bool {
         && !world.hazards.killed.contains(&slot)
         && !shared.mentions(slot)
         && !tasks.is_holder(slot)
-        && tasks.calls.iter().all(|own| own.caller != slot)
-        && tasks.arms.iter().all(|own| own.slot != slot)
-        && tasks.interrupts.iter().all(|own| own.0 != slot)
+        && tasks.calls.iter().all(|open_call| open_call.caller != slot)
+        && tasks.arms.iter().all(|arm| arm.slot != slot)
+        && tasks.interrupts.iter().all(|interrupt| interrupt.0 != slot)
         && (state.core.processes.iter())
-            .all(|own| own.mailbox.queues.is_empty() || own.mailbox.len_of(slot) == 0)
+            .all(|process| process.mailbox.queues.is_empty() || process.mailbox.len_of(slot) == 0)
 }
 
 fn are_alike(state: &State, a: &Process, b: &Process) -> bool {
@@ -232,7 +232,7 @@ fn are_alike(state: &State, a: &Process, b: &Process) -> bool {
     let standing = |slot: u32| {
         let dependent = tasks
             .dependent(slot)
-            .map(|own| (own.master, own.group, own.stage));
+            .map(|dependent| (dependent.master, dependent.group, dependent.stage));
         (dependent, tasks.detached.contains(&slot))
     };
     (a.sent, a.predates_clients, standing(a.slot)) == (b.sent, b.predates_clients, standing(b.slot))

@@ -67,15 +67,15 @@ impl Causality {
         self.events.push(Event {
             previous,
             cause,
-            trigger: parent.map_or(index, |own| self.events[own].trigger),
+            trigger: parent.map_or(index, |index| self.events[index].trigger),
             wakes,
             returns,
         });
-        for other in before.slots().filter(|own| after.process(*own).is_none()) {
+        for other in before.slots().filter(|slot| after.process(*slot).is_none()) {
             self.fates.insert(other, index);
             self.pending.remove(&other);
         }
-        for other in after.slots().filter(|own| before.process(*own).is_none()) {
+        for other in after.slots().filter(|slot| before.process(*slot).is_none()) {
             self.fates.insert(other, index);
             if other != slot {
                 self.latest.remove(&other);
@@ -89,12 +89,12 @@ impl Causality {
         let (index, mut source) = (self.events.len(), None);
         for to in step.state.slots() {
             let envelopes = step.state.living(to).mailbox.envelopes();
-            let mut new = Vec::from_iter(envelopes.map(|own| own.1));
+            let mut new = Vec::from_iter(envelopes.map(|envelope| envelope.1));
             let pending = self.pending.entry(to).or_default();
             // Of equal messages, the oldest goes first.
             for position in (0..pending.len()).rev() {
                 let message = &mut self.messages[pending[position]];
-                if let Some(same) = new.iter().position(|own| *own == message.value) {
+                if let Some(same) = new.iter().position(|value| *value == message.value) {
                     new.remove(same);
                     continue;
                 }
@@ -121,7 +121,7 @@ impl Causality {
     /// For each step, whether it is one of these or has happened before one.
     pub fn past(&self, steps: impl Iterator<Item = usize>) -> Vec<bool> {
         let mut is_past = vec![false; self.events.len()];
-        steps.for_each(|own| is_past[own] = true);
+        steps.for_each(|step| is_past[step] = true);
         for (index, event) in self.events.iter().enumerate().rev() {
             for earlier in event.previous.into_iter().chain(event.cause) {
                 is_past[earlier] |= is_past[index];

@@ -52,7 +52,7 @@ pub(crate) fn counterexample(
     let atoms = &world.scenario.watch.as_ref()?.atoms;
     let mut narrator = Narrator::new(world, &trace.lives);
     let (schedule, positions) = narrator.every_step(&trace.records, &asides, &cycle);
-    let movers: Vec<u32> = asides[cycle].iter().map(|own| own.slot).collect();
+    let movers: Vec<u32> = asides[cycle].iter().map(|aside| aside.slot).collect();
     let is_final = matches!(ending, Ending::Loop(_));
     let mut actors: Vec<Actor> = (narrator.names.iter().cloned())
         .map(|name| Actor { name, wait: None })
@@ -139,7 +139,8 @@ impl Narrator<'_, '_> {
         asides: &[Aside],
         cycle: &Range<usize>,
     ) -> (Vec<Event>, Vec<usize>) {
-        let told: Vec<Option<String>> = records.iter().map(|own| self.describe(own)).collect();
+        let told: Vec<Option<String>> =
+            records.iter().map(|record| self.describe(record)).collect();
         let is_heard = |step: &usize| {
             let aside = &asides[*step];
             told[*step].is_some() || aside.words.is_some() || !aside.changes.is_empty()
@@ -183,7 +184,12 @@ impl Narrator<'_, '_> {
 
     /// Such as `, so N > 0 becomes false`.
     fn outcome(&self, changes: &[(usize, bool)]) -> String {
-        let atoms = self.world.scenario.watch.iter().flat_map(|own| &own.atoms);
+        let atoms = self
+            .world
+            .scenario
+            .watch
+            .iter()
+            .flat_map(|watch| &watch.atoms);
         let texts: Vec<&str> = atoms.map(|atom| atom.text.as_str()).collect();
         let changes = changes.iter();
         let changes: Vec<String> = changes

@@ -147,7 +147,7 @@ impl Narrator<'_, '_> {
             _ => None,
         };
         let shown =
-            |value| literal.map_or_else(|| self.shown(value, record), |own| own.to_string());
+            |value| literal.map_or_else(|| self.shown(value, record), |name| name.to_string());
         let object = |address| self.object(address, &record.lives);
         Some(match record.label {
             StepLabel::Wrote {

@@ -90,7 +90,7 @@ pub(crate) fn user_chain(world: &World, state: &State, slot: u32) -> Vec<Site> {
 }
 
 pub(crate) fn results(world: &mut World) -> Vec<String> {
-    let entries = world.scenario.boot.iter().map(|own| own.function);
+    let entries = world.scenario.boot.iter().map(|call| call.function);
     let mut printer = Printer {
         notation: deadlock_model::Notation::of(world.machine.program, entries),
         heap: &mut world.machine.heap,
@@ -156,7 +156,7 @@ fn explain(
         .flatten();
     let (path, goal) = shorter
         .as_ref()
-        .map_or((path, goal), |own| (&own.0, &own.1));
+        .map_or((path, goal), |pair| (&pair.0, &pair.1));
     let (mut causality, mut inputs) = (Causality::default(), test_plan::Inputs::default());
     let trace = retrace(world, path, violation.kind, |world, before, step| {
         inputs.note(world, before, step, path[causality.events.len()]);
@@ -167,7 +167,7 @@ fn explain(
             .members
             .iter()
             .chain(&violation.behind)
-            .map(|own| own.0),
+            .map(|pair| pair.0),
     );
     let relevance = (world.scenario.interleaving == Interleaving::Messages)
         .then(|| relevance::of_steps(world, &trace.records, &causality, &stuck, found.is_plain));
@@ -221,7 +221,7 @@ fn retrace(
             let mut names = step.state.core.shared.names.iter();
             lives.push(Life {
                 slot,
-                registered: names.find(|own| own.1 == slot).map(|own| own.0),
+                registered: names.find(|name| name.1 == slot).map(|name| name.0),
                 declared: match step.label {
                     StepLabel::Created { name, .. } => world.machine.heap.as_atom(name),
                     _ => None,

@@ -34,7 +34,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
     pub fn new(world: &'w mut World<'a>, lives: &[Life]) -> Self {
         let origin = |life: &Life| match world.birth(life.slot) {
             Birth::Spawned { site, .. } => Some(life.root.unwrap_or(site).function),
-            _ => life.root.map(|own| own.function),
+            _ => life.root.map(|site| site.function),
         };
         let mut narrator = Self {
             notation: deadlock_model::Notation::of(
@@ -67,13 +67,13 @@ impl<'w, 'a> Narrator<'w, 'a> {
         let waits = defect
             .actors
             .iter()
-            .flat_map(|own| &own.wait)
-            .map(|own| &own.awaits);
-        let names = defect.actors.iter().map(|own| &own.name);
+            .flat_map(|actor| &actor.wait)
+            .map(|waiting| &waiting.awaits);
+        let names = defect.actors.iter().map(|actor| &actor.name);
         let texts = Vec::from_iter(
             names
                 .chain(waits)
-                .chain(defect.schedule.iter().map(|own| &own.action)),
+                .chain(defect.schedule.iter().map(|event| &event.action)),
         );
         let mut has_dropped = false;
         for life in self.cast.clone() {
@@ -222,7 +222,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
             .collect();
         let modular = self.world.scenario.modular();
         guesses.extend(modular.map(|_| Guess::Modular));
-        let is_away = |own: &(u32, _)| self.world.is_away(own.0);
+        let is_away = |pair: &(u32, _)| self.world.is_away(pair.0);
         let is_across = stuck.iter().any(is_away) && !stuck.iter().all(is_away);
         guesses.extend(is_across.then_some(Guess::SecondNode));
         let assumed = goal.effort.assumed;
@@ -234,7 +234,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
                 .map(Guess::Assumed),
         );
         let steps = causes(records, &self.cast);
-        for record in steps.iter().map(|own| &records[*own]) {
+        for record in steps.iter().map(|step| &records[*step]) {
             let guess = match (record.label, record.place) {
                 (StepLabel::Guessed(other), Some(EventSite::Site(site)))
                     if record.lives[&other] == record.life =>
@@ -261,11 +261,14 @@ impl<'w, 'a> Narrator<'w, 'a> {
         let names_target = |slot| {
             self.world
                 .wait(goal, slot)
-                .is_some_and(|own| own.target.is_some())
+                .is_some_and(|wait| wait.target.is_some())
         };
         Defect {
             is_plain: violation.kind != DefectKind::Starvation
-                && violation.members.iter().all(|own| names_target(own.0)),
+                && violation
+                    .members
+                    .iter()
+                    .all(|member| names_target(member.0)),
             kind: violation.kind,
             actors: actors.collect(),
             length: schedule.len(),
@@ -287,12 +290,12 @@ impl<'w, 'a> Narrator<'w, 'a> {
         let mut calls = FxHashMap::default();
         for &step in steps {
             let (record, mut life) = (&records[step], records[step].life);
-            match relevance.map_or(Relevance::Told, |own| own[step]) {
+            match relevance.map_or(Relevance::Told, |items| items[step]) {
                 Relevance::Omitted => continue,
                 Relevance::Addresses => {
                     if let Some(call) = calls
                         .get(&life)
-                        .and_then(|own: &usize| schedule.get_mut(*own))
+                        .and_then(|number: &usize| schedule.get_mut(*number))
                     {
                         call.addressee = self.addressee(record);
                     }
@@ -322,7 +325,7 @@ impl<'w, 'a> Narrator<'w, 'a> {
         // Addressees get their numbers last, since a process is listed only once it has a step.
         for event in &mut schedule {
             let life = event.addressee;
-            event.addressee = self.cast.iter().position(|own| Some(*own) == life);
+            event.addressee = self.cast.iter().position(|number| Some(*number) == life);
         }
         schedule
     }
@@ -512,7 +515,7 @@ fn sketch(pattern: &deadlock_model::Pattern, notation: deadlock_model::Notation)
         ),
         Pattern::All(parts) => parts
             .iter()
-            .map(|own| sketch(own, notation))
+            .map(|pattern| sketch(pattern, notation))
             .max_by_key(String::len)
             .unwrap_or_default(),
         _ => atom(pattern),

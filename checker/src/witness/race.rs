@@ -31,12 +31,12 @@ pub(super) fn replay(
         ["[", "]"],
     );
     let freed = world.raced_with(goal, slot).filter(|_| object == "_");
-    let object = freed.map_or(object, |own| {
-        variable(&world.machine.heap, own.1, ["[", "]"])
+    let object = freed.map_or(object, |pair| {
+        variable(&world.machine.heap, pair.1, ["[", "]"])
     });
     let rival = accesses.rival(world, goal, slot);
     let mut narrator = Narrator::new(world, &trace.lives);
-    narrator.rival = rival.as_ref().map(|own| trace.records[own.0].life);
+    narrator.rival = rival.as_ref().map(|pair| trace.records[pair.0].life);
     let mut defect = narrator.tell(goal, violation, &trace, None);
     if let Some(wait) = &mut defect.actors[0].wait {
         wait.awaits = format!("{} {object}", wait.awaits);
@@ -83,11 +83,11 @@ impl Accesses {
     /// The step of the access that this process has raced with, and its place.
     fn rival(&self, world: &World, goal: &State, slot: u32) -> Option<(usize, Waiting)> {
         let (record, address) = world.raced_with(goal, slot)?;
-        let access = self.0.iter().rfind(|own| {
-            own.slot != slot
-                && (own.address, own.writes, own.is_plain)
+        let access = self.0.iter().rfind(|access| {
+            access.slot != slot
+                && (access.address, access.writes, access.is_plain)
                     == (address, record.kind.writes, record.kind.is_plain)
-                && record.author.is_none_or(|author| author == own.slot)
+                && record.author.is_none_or(|author| author == access.slot)
         })?;
         let verb = if access.writes { "writes" } else { "reads" };
         let wait = Waiting {

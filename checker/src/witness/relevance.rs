@@ -25,9 +25,13 @@ pub(super) fn of_steps(
     is_plain: bool,
 ) -> Vec<Relevance> {
     let events = &causality.events;
-    let last_steps = || stuck.iter().filter_map(|own| causality.latest.get(own));
+    let last_steps = || {
+        stuck
+            .iter()
+            .filter_map(|number| causality.latest.get(number))
+    };
     let is_past = causality.past(last_steps().copied());
-    let is_stuck = |life: usize| last_steps().any(|own| records[*own].life == life);
+    let is_stuck = |life: usize| last_steps().any(|step| records[*step].life == life);
     let settled = settled_episodes(records, causality, stuck);
     let heap = &world.machine.heap;
     let relevance = |(index, record): (usize, &Record)| {
@@ -48,7 +52,7 @@ pub(super) fn of_steps(
                 if record.is_of_client
                     && record.life == call.life
                     && (is_settled || !is_stuck(record.life))
-                    && !since_call.any(|own| own.life == record.life && own.sends()) =>
+                    && !since_call.any(|other| other.life == record.life && other.sends()) =>
             {
                 Relevance::Addresses
             }
@@ -70,21 +74,26 @@ pub(super) fn of_steps(
 /// The calls that have returned, and have left no wait, crash or message behind.
 fn settled_episodes(records: &[Record], causality: &Causality, stuck: &[u32]) -> FxHashSet<usize> {
     let events = &causality.events;
-    let returned = events.iter().filter(|own| own.returns);
-    let mut settled = FxHashSet::from_iter(returned.map(|own| own.trigger));
-    let is_drastic = |own: &usize| {
+    let returned = events.iter().filter(|event| event.returns);
+    let mut settled = FxHashSet::from_iter(returned.map(|event| event.trigger));
+    let is_drastic = |index: &usize| {
         matches!(
-            records[*own].label,
+            records[*index].label,
             StepLabel::Ended { abnormal: true, .. } | StepLabel::Signalled { .. }
         )
     };
-    let lingering = causality.messages.iter().filter(|own| match own.taken {
-        Some(taken) => events[taken].trigger != events[own.sent].trigger,
-        None => stuck.contains(&own.to),
-    });
-    let last_steps = stuck.iter().filter_map(|own| causality.latest.get(own));
+    let lingering = causality
+        .messages
+        .iter()
+        .filter(|message| match message.taken {
+            Some(taken) => events[taken].trigger != events[message.sent].trigger,
+            None => stuck.contains(&message.to),
+        });
+    let last_steps = stuck
+        .iter()
+        .filter_map(|number| causality.latest.get(number));
     let telling = ((0..records.len()).filter(is_drastic))
-        .chain(lingering.map(|own| own.sent))
+        .chain(lingering.map(|message| message.sent))
         .chain(last_steps.copied());
     for step in telling {
         settled.remove(&events[step].trigger);

@@ -20,8 +20,8 @@ pub(super) fn without_idle_calls(
     goal: &State,
     violation: &Violation,
 ) -> Option<(Path, State)> {
-    let is_call = |own: &(Move, u32)| matches!(own.0, Move::Call { .. });
-    if path.iter().filter(|own| is_call(own)).count() < 2 {
+    let is_call = |pair: &(Move, u32)| matches!(pair.0, Move::Call { .. });
+    if path.iter().filter(|pair| is_call(pair)).count() < 2 {
         return None;
     }
     let (mut causality, mut signatures) = (Causality::default(), Vec::new());
@@ -31,11 +31,11 @@ pub(super) fn without_idle_calls(
     })?;
     let trigger = |step: usize| causality.events[step].trigger;
     let (mut dropped, mut shortest) = (Vec::new(), None);
-    for call in (0..path.len()).rev().filter(|own| is_call(&path[*own])) {
+    for call in (0..path.len()).rev().filter(|index| is_call(&path[*index])) {
         dropped.push(call);
-        let kept = (0..path.len()).filter(|own| !dropped.contains(&trigger(*own)));
-        let run = follow(world, kept.map(|own| (path[own], signatures[own])));
-        match run.filter(|own| has_same_cycle(world, &own.1, goal, violation)) {
+        let kept = (0..path.len()).filter(|index| !dropped.contains(&trigger(*index)));
+        let run = follow(world, kept.map(|index| (path[index], signatures[index])));
+        match run.filter(|pair| has_same_cycle(world, &pair.1, goal, violation)) {
             Some(run) => shortest = Some(run),
             None => _ = dropped.pop(),
         }
@@ -73,8 +73,8 @@ fn follow(
         };
         let steps = is_possible.then(|| world.steps(&state, action))?;
         let alike = (0..).zip(steps);
-        let alike = alike.filter(|own| signature(world, &own.1) == wanted);
-        let (index, step) = alike.min_by_key(|own| own.0 != index)?;
+        let alike = alike.filter(|pair| signature(world, &pair.1) == wanted);
+        let (index, step) = alike.min_by_key(|pair| pair.0 != index)?;
         path.push((action, index));
         state = step.state;
     }
@@ -94,7 +94,7 @@ fn has_same_cycle(world: &mut World, state: &State, goal: &State, violation: &Vi
             && other
                 .members
                 .iter()
-                .all(|own| violation.members.contains(own))
+                .all(|member| violation.members.contains(member))
     };
     own.approximate == before.approximate
         && own.assumed | before.assumed == before.assumed

@@ -22,7 +22,8 @@ impl Policy {
         if item.kind != Kind::Pragma {
             return None;
         }
-        let chooses = |choices: &[&str]| item.contains(|own| choices.contains(&own.name.as_str()));
+        let chooses =
+            |choices: &[&str]| item.contains(|node| choices.contains(&node.name.as_str()));
         Some(match item.part(0).name.as_str() {
             "queuing_policy" if chooses(&["priority_queuing"]) => Self::Ordering,
             "partition_elaboration_policy" if chooses(&["sequential"]) => Self::Ordering,

@@ -149,16 +149,18 @@ impl Projects {
         };
         Membership {
             projects: owners()
-                .map(|(own, rank)| (own.file.clone(), rank))
+                .map(|(project, rank)| (project.file.clone(), rank))
                 .collect(),
-            is_main: owners().filter_map(|(own, _)| own.is_main(file)).max(),
-            has_assertions: owners().any(|(own, _)| self.has_assertions(own)),
+            is_main: owners()
+                .filter_map(|(project, _)| project.is_main(file))
+                .max(),
+            has_assertions: owners().any(|(project, _)| self.has_assertions(project)),
         }
     }
 
     /// Switches are often kept in an imported project.
     fn has_assertions(&self, project: &Project) -> bool {
-        let mut asserting = self.all.iter().filter(|own| own.has_assertions);
+        let mut asserting = self.all.iter().filter(|project| project.has_assertions);
         project.has_assertions || asserting.any(|own| project.imports.contains(&own.file))
     }
 

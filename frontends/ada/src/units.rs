@@ -142,7 +142,8 @@ impl<'a> Units<'a> {
         };
         let preference = |id: &UnitId| {
             let path = self.path(self.file(*id));
-            let is_shared = |owner: &&(PathBuf, usize)| projects(home).any(|own| own.0 == owner.0);
+            let is_shared =
+                |owner: &&(PathBuf, usize)| projects(home).any(|project| project.0 == owner.0);
             let owners = projects(self.file(*id)).filter(is_shared);
             let rank = owners.map(|owner| owner.1).min();
             let shared = path
@@ -158,9 +159,9 @@ impl<'a> Units<'a> {
         };
         let ranks: Vec<_> = candidates.iter().map(preference).collect();
         let best = ranks.iter().min()?;
-        let mut equals = (candidates.iter().zip(&ranks)).filter(|own| own.1 == best);
+        let mut equals = (candidates.iter().zip(&ranks)).filter(|pair| pair.1 == best);
         let chosen = *equals.next()?.0;
-        (self.passed_over.borrow_mut()).extend(equals.map(|own| *own.0));
+        (self.passed_over.borrow_mut()).extend(equals.map(|equal| *equal.0));
         Some(chosen)
     }
 
@@ -223,7 +224,7 @@ impl<'a> Units<'a> {
     /// Whether the file of this node is compiled with its assertions.
     pub fn has_assertions(&self, node: &Node) -> bool {
         let input = self.inputs.get(node.span.file.0 as usize);
-        input.is_some_and(|own| own.membership.has_assertions)
+        input.is_some_and(|input| input.membership.has_assertions)
     }
 
     /// Whether a policy of its file, or of the whole scan, turns this `Debug` or `Assert` off.
@@ -232,7 +233,7 @@ impl<'a> Units<'a> {
             "debug" => "debug_policy",
             _ => "assertion_policy",
         };
-        let is_off = |own: &Node| matches!(own.name.as_str(), "off" | "ignore" | "disable");
+        let is_off = |node: &Node| matches!(node.name.as_str(), "off" | "ignore" | "disable");
         let own = self.trees[pragma.span.file.0 as usize].iter();
         own.chain(self.policies.iter().copied())
             .find(|item| item.kind == Kind::Pragma && item.part(0).name == policy)
@@ -275,7 +276,8 @@ impl<'a> Units<'a> {
                 Kind::SubprogramBody | Kind::SubprogramDeclaration
             ) && unit.node.part(0).child(Kind::Parameters).is_none()
                 && self.declaration(unit.name, unit.node) == Some(*id);
-            let listed = (self.inputs.get(self.file(body))).and_then(|own| own.membership.is_main);
+            let listed =
+                (self.inputs.get(self.file(body))).and_then(|input| input.membership.is_main);
             is_plain && listed.unwrap_or(!named.contains(id))
         };
         (0..self.all.len()).filter(is_main).collect()

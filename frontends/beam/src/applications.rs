@@ -65,8 +65,8 @@ impl Resource {
     /// For a callback module that no scanned file describes: it gets the controls itself, at its `start/2`.
     pub fn attach_to(mut self, outline: &mut Outline) -> bool {
         let start = outline.by_signature.get(&("start".into(), 2));
-        let start = start.map(|own| &outline.definitions[*own as usize]);
-        let Some(start) = start.filter(|own| own.file.0 == 0) else {
+        let start = start.map(|index| &outline.definitions[*index as usize]);
+        let Some(start) = start.filter(|definition| definition.file.0 == 0) else {
             return false;
         };
         self.move_to(start.clauses[0].head_extent());

@@ -25,7 +25,7 @@ pub struct Lowered {
 impl Lowered {
     /// The modules of one file, which share their headers.
     pub fn of(outlines: impl IntoIterator<Item = Outline>, options: &Options) -> Self {
-        let mut units = outlines.into_iter().map(|own| lower(own, options));
+        let mut units = outlines.into_iter().map(|outline| lower(outline, options));
         Self {
             unit: units.next(),
             further_units: units.collect(),
@@ -38,7 +38,7 @@ impl Lowered {
     }
 
     pub fn first_module(&self) -> Option<deadlock_model::Name> {
-        self.unit.as_ref().map(|own| own.name)
+        self.unit.as_ref().map(|unit| unit.name)
     }
 
     pub(crate) fn units(&self) -> impl Iterator<Item = &Unit> {
@@ -63,14 +63,14 @@ impl Lowered {
     /// Says what is wrong with code that comes from a file.
     pub fn check(&self, files: &[SourceFile]) -> Result<(), &'static str> {
         self.units()
-            .try_for_each(|own| Self::check_unit(own, files))
+            .try_for_each(|unit| Self::check_unit(unit, files))
     }
 
     fn check_unit(unit: &Unit, files: &[SourceFile]) -> Result<(), &'static str> {
         let is_in_text = |span: Span| {
             let file = files.get(span.file.0 as usize);
-            file.is_some_and(|own| {
-                own.text
+            file.is_some_and(|file| {
+                file.text
                     .get(span.start as usize..span.end as usize)
                     .is_some()
             })
@@ -78,11 +78,11 @@ impl Lowered {
         let fits =
             |((_, arity), id): &((deadlock_model::Name, u32), deadlock_model::FunctionId)| {
                 let function = unit.functions.get(id.0 as usize);
-                function.is_some_and(|own| own.arity == *arity && own.captures == 0)
+                function.is_some_and(|function| function.arity == *arity && function.captures == 0)
             };
         if !unit.gaps.iter().all(|gap| is_in_text(gap.span)) || !unit.exports.iter().all(fits) {
             return Err("it refers to something that it does not have");
         }
-        (unit.functions.iter()).try_for_each(|own| own.check(files, &unit.functions))
+        (unit.functions.iter()).try_for_each(|function| function.check(files, &unit.functions))
     }
 }

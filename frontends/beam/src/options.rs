@@ -42,7 +42,7 @@ impl Options {
             .clones
             .iter()
             .map(|(clone, original)| (clone.as_str(), original.as_str()));
-        let is_open = |(clone, _): &(&str, &str)| self.clones.iter().all(|(own, _)| own != clone);
+        let is_open = |(clone, _): &(&str, &str)| self.clones.iter().all(|(text, _)| text != clone);
         own.chain(library::CLONES.iter().copied().filter(is_open))
     }
 

@@ -79,7 +79,10 @@ impl Outline {
     }
 
     pub fn header_id(&mut self, header: &SourceFile) -> FileId {
-        let known = self.headers.iter().position(|own| own.path == header.path);
+        let known = self
+            .headers
+            .iter()
+            .position(|file| file.path == header.path);
         let index = known.unwrap_or_else(|| {
             self.headers.push(header.clone());
             self.headers.len() - 1
@@ -117,7 +120,7 @@ impl Outline {
             differs |= *self.imports.entry(function).or_insert(module) != module;
         }
         let plain = |fields: &[Node]| {
-            Vec::from_iter(fields.iter().map(|own| own.moved_to(Extent::default())))
+            Vec::from_iter(fields.iter().map(|field| field.moved_to(Extent::default())))
         };
         for (name, fields) in other.records {
             differs |= plain(&fields) != plain(self.records.entry(name).or_insert(fields));

@@ -35,10 +35,14 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(code: &Lowered) -> Self {
-        let modules = Vec::from_iter(code.units().map(|own| own.name));
+        let modules = Vec::from_iter(code.units().map(|unit| unit.name));
         let (mut calls, mut given_names) = (FxHashSet::default(), Vec::new());
-        let mut atoms = FxHashSet::from_iter(code.units().flat_map(|own| &own.behaviours).copied());
-        atoms.extend(code.units().filter_map(|own| Some(own.implementation()?.1)));
+        let mut atoms =
+            FxHashSet::from_iter(code.units().flat_map(|unit| &unit.behaviours).copied());
+        atoms.extend(
+            code.units()
+                .filter_map(|unit| Some(unit.implementation()?.1)),
+        );
         for instr in code.units().flat_map(Unit::code) {
             if let Instr::Call { callee, args, .. } = instr
                 && let Callee::Foreign { module, name, .. } = **callee
@@ -54,29 +58,29 @@ impl Profile {
                     && let [scope, name] = &parts[..]
                     && scope
                         .as_atom()
-                        .is_some_and(|own| own == "local" || own == "global")
+                        .is_some_and(|name| name == "local" || name == "global")
                 {
                     given_names.extend(name.as_atom());
                 }
                 if let Expr::Tuple(parts) = expr
                     && let [key, name] = &parts[..]
-                    && key.as_atom().is_some_and(|own| own == "name")
+                    && key.as_atom().is_some_and(|other| other == "name")
                 {
-                    given_names.extend(name.as_atom().filter(|own| is_elixir_module(own)));
+                    given_names.extend(name.as_atom().filter(|name| is_elixir_module(name)));
                 }
                 calls.extend(named_fun(expr));
             });
         }
         let own = FxHashSet::from_iter(&modules);
         let mut calls = Vec::from_iter(calls.into_iter().filter(|call| !own.contains(&call.0)));
-        let mut exports = code.units().flat_map(|own| &own.exports);
+        let mut exports = code.units().flat_map(|unit| &unit.exports);
         calls.sort_unstable();
         Self {
             modules,
             calls,
             atoms: atoms.into_iter().collect(),
             given_names,
-            has_main: exports.any(|own| own.0 == ("main".into(), 0)),
+            has_main: exports.any(|pair| pair.0 == ("main".into(), 0)),
         }
     }
 }

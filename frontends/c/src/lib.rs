@@ -56,13 +56,13 @@ fn is_litmus(path: &Path) -> bool {
 fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
     let input = preprocess::preprocess(sources, options, true)?;
     let items = syntax::parse(&input.tokens);
-    let lowered = items.and_then(|own| lower::lower_program(sources, &input, &own, options));
+    let lowered = items.and_then(|item| lower::lower_program(sources, &input, &item, options));
     lowered.map_err(|mut problem| {
         // What such a header declares or defines is the likeliest cause.
         let mut skipped = input
             .system_headers
             .iter()
-            .filter(|own| !library::HEADERS.contains(&own.as_str()));
+            .filter(|header| !library::HEADERS.contains(&header.as_str()));
         let is_unknown = [
             "syntax error",
             "is not declared",
@@ -70,9 +70,9 @@ fn load_c(sources: &mut Sources, options: &Options) -> Outcome<lower::Lowered> {
             "neither defined",
         ]
         .iter()
-        .any(|own| problem.message.contains(own));
+        .any(|text| problem.message.contains(text));
         if let Some(first) = skipped.next().filter(|_| is_unknown) {
-            let names = skipped.fold(format!("<{first}>"), |all, own| format!("{all}, <{own}>"));
+            let names = skipped.fold(format!("<{first}>"), |all, text| format!("{all}, <{text}>"));
             problem.message += &format!("; no folder given with -I has {names}");
         }
         problem

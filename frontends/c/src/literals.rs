@@ -65,7 +65,7 @@ pub(crate) fn bytes(quoted: &str) -> Vec<u8> {
                 (value, length + 1)
             }
             [b'\\', letter, ..] => {
-                let control = b"abtnvfr".iter().position(|own| own == letter);
+                let control = b"abtnvfr".iter().position(|byte| byte == letter);
                 (control.map_or(*letter, |index| 7 + index as u8), 2)
             }
             [byte, ..] => (*byte, 1),

@@ -165,11 +165,12 @@ impl Type {
 
     /// Whether the same bytes are the same value in both, up to a sign. An integer of 64 bits can hold an address.
     fn has_values_of(&self, other: &Self) -> bool {
-        let is_word =
-            |ty: &Self| ty.pointee().is_some() || ty.integer().is_some_and(|own| own.bits == 64);
-        let bits = |ty: &Self| ty.integer().map(|own| own.bits);
+        let is_word = |ty: &Self| {
+            ty.pointee().is_some() || ty.integer().is_some_and(|integer| integer.bits == 64)
+        };
+        let bits = |ty: &Self| ty.integer().map(|integer| integer.bits);
         (is_word(self) && is_word(other))
-            || bits(self).is_some_and(|own| bits(other) == Some(own))
+            || bits(self).is_some_and(|bit| bits(other) == Some(bit))
             || self.unqualified().is_same(&other.unqualified())
     }
 
@@ -262,7 +263,7 @@ impl Structs {
         };
         // An array of length 0 at the end is the older way to leave its length open.
         if let Some(Kind::Array(_, length @ Some(0))) =
-            fields.last_mut().map(|own| &mut own.ty.kind)
+            fields.last_mut().map(|field| &mut field.ty.kind)
         {
             *length = None;
         }
@@ -296,19 +297,24 @@ impl Structs {
     }
 
     pub fn is_union(&self, ty: &Type) -> bool {
-        matches!(ty.kind, Kind::Struct(id) if self.0[id].as_ref().is_some_and(|own| own.is_union))
+        matches!(ty.kind, Kind::Struct(id) if self.0[id].as_ref().is_some_and(|definition| definition.is_union))
     }
 
     /// The fields that have memory of their own.
     pub fn stored_fields(&self, id: usize) -> Vec<Field> {
         let fields = self.fields(id);
-        Vec::from_iter(fields.iter().filter(|own| own.key == own.name).cloned())
+        Vec::from_iter(
+            fields
+                .iter()
+                .filter(|field| field.key == field.name)
+                .cloned(),
+        )
     }
 
     pub fn fields(&self, id: usize) -> Rc<[Field]> {
         self.0[id]
             .as_ref()
-            .map(|own| own.fields.clone())
+            .map(|definition| definition.fields.clone())
             .unwrap_or_default()
     }
 
@@ -332,7 +338,7 @@ impl Structs {
     pub fn layout(&self, ty: &Type) -> Option<Layout> {
         let size = match &ty.kind {
             Kind::Void | Kind::Function(_) => return None,
-            Kind::Struct(id) => return self.0[*id].as_ref().map(|own| own.layout),
+            Kind::Struct(id) => return self.0[*id].as_ref().map(|definition| definition.layout),
             Kind::Array(element, length) => {
                 let (own, length) = (self.layout(element)?, u64::from(length.unwrap_or(0)));
                 return Some(Layout {
@@ -360,7 +366,9 @@ impl Structs {
         match &ty.kind {
             Kind::Pointer(inner) if matches!(inner.kind, Kind::Struct(_)) => 1,
             Kind::Pointer(inner) | Kind::Array(inner, _) => 1 + self.depth(inner),
-            Kind::Struct(id) => self.0[*id].as_ref().map_or(0, |own| own.depth),
+            Kind::Struct(id) => self.0[*id]
+                .as_ref()
+                .map_or(0, |definition| definition.depth),
             Kind::Function(signature) => signature.depth,
             _ => 0,
         }

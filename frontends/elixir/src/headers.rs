@@ -16,7 +16,7 @@ const FOLDERS: [&str; 4] = [".", "deps", "../../deps", ".."];
 pub(crate) fn named_in(text: &str) -> impl Iterator<Item = &str> {
     text.match_indices(".hrl\"").filter_map(|(at, _)| {
         let path = &text[text[..at].rfind('"')? + 1..at + ".hrl".len()];
-        let leads_down = |own| matches!(own, Component::Normal(_) | Component::CurDir);
+        let leads_down = |component| matches!(component, Component::Normal(_) | Component::CurDir);
         Path::new(path).components().all(leads_down).then_some(path)
     })
 }
@@ -25,7 +25,13 @@ pub(crate) fn read(path: &str, root: &Path, texts: &Texts) -> Option<Arc<str>> {
     let on_disk = |folder: &&str| texts.read(&root.join(folder).join(path)).ok();
     let built_in = || {
         let name = path.strip_prefix("kernel/include/")?;
-        Some(library::HEADERS.iter().find(|own| own.0 == name)?.1.into())
+        Some(
+            library::HEADERS
+                .iter()
+                .find(|pair| pair.0 == name)?
+                .1
+                .into(),
+        )
     };
     FOLDERS.iter().find_map(on_disk).or_else(built_in)
 }
@@ -38,12 +44,15 @@ pub(crate) fn records(text: Arc<str>, erlang: ErlangSyntax) -> impl Iterator<Ite
         text,
         built_in: true,
     };
-    let field = |own: &Node| {
-        let default = own.children.get(1).filter(|own| own.kind != Kind::Other);
+    let field = |part: &Node| {
+        let default = part
+            .children
+            .get(1)
+            .filter(|child| child.kind != Kind::Other);
         let default = default.map_or(node(Form::Atom("undefined".into()), []), constant);
         Some(node(
             Form::Tuple,
-            [constant(own.children.first()?), default],
+            [constant(part.children.first()?), default],
         ))
     };
     let records = (erlang.module)(&file, &Options::default())

@@ -24,12 +24,15 @@ static PRELUDE: LazyLock<Modules> = LazyLock::new(|| {
     modules
         .iter_mut()
         .filter_map(Arc::get_mut)
-        .for_each(|own| own.is_open = true);
+        .for_each(|module| module.is_open = true);
     by_name(modules)
 });
 
 fn by_name(modules: Vec<Arc<Module>>) -> Modules {
-    modules.into_iter().map(|own| (own.name, own)).collect()
+    modules
+        .into_iter()
+        .map(|module| (module.name, module))
+        .collect()
 }
 
 /// The prelude's module, unless that only stands in for a library that is scanned.
@@ -67,9 +70,9 @@ fn written_names(text: &str) -> impl Iterator<Item = &str> {
         .chain(text.match_indices("defprotocol"));
     definers.filter_map(|(at, word)| {
         let rest = text[at + word.len()..].trim_start_matches([' ', '\t', '(', ':']);
-        let is_in_name = |own: char| own.is_alphanumeric() || "._".contains(own);
-        let whole = rest.split(|own| !is_in_name(own)).next()?;
-        Some(plain_name(whole).trim_start_matches("__MODULE__.")).filter(|own| !own.is_empty())
+        let is_in_name = |character: char| character.is_alphanumeric() || "._".contains(character);
+        let whole = rest.split(|character| !is_in_name(character)).next()?;
+        Some(plain_name(whole).trim_start_matches("__MODULE__.")).filter(|text| !text.is_empty())
     })
 }
 
@@ -117,7 +120,7 @@ impl Index {
     }
 
     pub fn header(&self, index: usize, path: Name) -> Option<Arc<Module>> {
-        let (_, text) = self.headers(index).iter().find(|own| own.0 == path)?;
+        let (_, text) = self.headers(index).iter().find(|header| header.0 == path)?;
         Some(Arc::new(Module::of_records(headers::records(
             text.clone(),
             self.erlang,
@@ -126,7 +129,7 @@ impl Index {
 
     /// Its own, and those of its headers.
     pub fn texts(&self, index: usize) -> impl Iterator<Item = Arc<str>> {
-        let headers = self.headers(index).iter().map(|own| own.1.clone());
+        let headers = self.headers(index).iter().map(|header| header.1.clone());
         [self.source(index).0.text.clone()]
             .into_iter()
             .chain(headers)
@@ -137,30 +140,30 @@ impl Index {
         let written = self.written.get_or_init(|| {
             let mut written: FxHashMap<Name, Vec<(Name, usize)>> = FxHashMap::default();
             for index in
-                (0..self.files.len()).filter(|own| crate::is_source(&self.files[*own].path))
+                (0..self.files.len()).filter(|index| crate::is_source(&self.files[*index].path))
             {
-                for own in written_names(&self.source(index).0.text) {
+                for text in written_names(&self.source(index).0.text) {
                     written
-                        .entry(last_segment(own))
+                        .entry(last_segment(text))
                         .or_default()
-                        .push((name(own), index));
+                        .push((name(text), index));
                 }
             }
             written
         });
-        let ends_it = |own: &&(Name, usize)| {
-            let before = module.strip_suffix(own.0.as_str());
-            before.is_some_and(|own| own.is_empty() || own.ends_with('.'))
+        let ends_it = |pair: &&(Name, usize)| {
+            let before = module.strip_suffix(pair.0.as_str());
+            before.is_some_and(|text| text.is_empty() || text.ends_with('.'))
         };
         let namesakes = written.get(&last_segment(&module)).into_iter().flatten();
-        let mut files = Vec::from_iter(namesakes.filter(ends_it).map(|own| own.1));
+        let mut files = Vec::from_iter(namesakes.filter(ends_it).map(|namesake| namesake.1));
         files.dedup();
         files
     }
 
     pub fn module(&self, index: usize, module: Name) -> Option<Arc<Module>> {
         let modules = self.files[index].modules.get_or_init(|| {
-            let lookup = |own| built_in(own, || false).or_else(|| self.header(index, own));
+            let lookup = |name| built_in(name, || false).or_else(|| self.header(index, name));
             let mut expander = Expander::new(&lookup, self.with_tests);
             by_name(expander.run_file(self.parsed(index), Name::default(), false))
         });
@@ -170,6 +173,6 @@ impl Index {
     /// The files that define the module.
     pub fn homes(&self, module: Name) -> impl Iterator<Item = usize> {
         let candidates = self.candidates(module).into_iter();
-        candidates.filter(move |own| self.module(*own, module).is_some())
+        candidates.filter(move |candidate| self.module(*candidate, module).is_some())
     }
 }

@@ -49,7 +49,7 @@ static NAMES: LazyLock<FxHashMap<Name, Vec<(&str, Class)>>> = LazyLock::new(|| {
     ] {
         for (name, arities) in list
             .split_whitespace()
-            .filter_map(|own| own.rsplit_once(':'))
+            .filter_map(|text| text.rsplit_once(':'))
         {
             names.entry(name.into()).or_default().push((arities, class));
         }
@@ -59,9 +59,10 @@ static NAMES: LazyLock<FxHashMap<Name, Vec<(&str, Class)>>> = LazyLock::new(|| {
 
 fn class((name, arity): Signature) -> Option<Class> {
     let fits = |arities: &str| {
-        arities == "*" || char::from_digit(arity, 10).is_some_and(|own| arities.contains(own))
+        arities == "*"
+            || char::from_digit(arity, 10).is_some_and(|character| arities.contains(character))
     };
-    Some(NAMES.get(&name)?.iter().find(|own| fits(own.0))?.1)
+    Some(NAMES.get(&name)?.iter().find(|name| fits(name.0))?.1)
 }
 
 pub(crate) fn has(signature: Signature) -> bool {
@@ -76,7 +77,7 @@ pub(crate) fn is_function(signature: Signature) -> bool {
 /// The function of `erlang` that does the same on the same arguments.
 pub(crate) fn in_erlang(module: &str, signature @ (name, _): Signature) -> Option<&'static str> {
     Some(match (module, name.as_str()) {
-        (KERNEL, own) if class(signature) == Some(Class::BuiltIn) => own,
+        (KERNEL, text) if class(signature) == Some(Class::BuiltIn) => text,
         (KERNEL, "!=") => "/=",
         (KERNEL, "!==") => "=/=",
         (KERNEL, "===") => "=:=",
@@ -88,7 +89,7 @@ pub(crate) fn in_erlang(module: &str, signature @ (name, _): Signature) -> Optio
         (BITWISE, "<<<") => "bsl",
         (BITWISE, ">>>") => "bsr",
         (BITWISE, "~~~") => "bnot",
-        (BITWISE, own @ ("band" | "bor" | "bxor" | "bsl" | "bsr" | "bnot")) => own,
+        (BITWISE, text @ ("band" | "bor" | "bxor" | "bsl" | "bsr" | "bnot")) => text,
         _ => return None,
     })
 }

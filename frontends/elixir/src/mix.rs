@@ -33,7 +33,7 @@ fn term(value: &Ast) -> Option<String> {
                 .join(", "),
         )
     };
-    let codes = |own: Vec<u32>| Vec::from_iter(own.iter().map(u32::to_string)).join(", ");
+    let codes = |list: Vec<u32>| Vec::from_iter(list.iter().map(u32::to_string)).join(", ");
     Some(match &value.form {
         Form::Atom(name) => quoted(name),
         Form::Int(number) if *number >= 0 => number.to_string(),
@@ -68,8 +68,8 @@ impl Project {
         let path = root.join(PROJECT_FILE);
         let (SourceFile { text, .. }, failure) = texts.source(&path);
         let parsed = syntax::parse(&text);
-        let error = parsed.first_error().map(|own| {
-            let line = 1 + text[..own.start as usize].matches('\n').count();
+        let error = parsed.first_error().map(|extent| {
+            let line = 1 + text[..extent.start as usize].matches('\n').count();
             format!("It has a syntax error at line {line}, so the project's folders or its application may be missing.")
         });
         let mut expander = Expander::new(&|_| None, with_tests);
@@ -77,12 +77,12 @@ impl Project {
         let mut result_of = |name: &str| {
             let mut definitions = modules
                 .iter()
-                .filter_map(|own| own.definitions.get(&(name.into(), 0)));
+                .filter_map(|module| module.definitions.get(&(name.into(), 0)));
             expander.run(&definitions.next()?.clauses, &[], &parsed.root)
         };
         let (project, settings) = (result_of("project"), result_of("application"));
         let project = project.filter(Ast::is_keyword_list);
-        let folder = |own: &Ast| match &own.form {
+        let folder = |node: &Ast| match &node.form {
             Form::Text(text) => Some(root.join(text.trim_start_matches("./"))),
             _ => None,
         };
@@ -93,14 +93,14 @@ impl Project {
                 .is_none()
                 .then(|| vec![root.join("lib")]),
         };
-        let name = project.as_ref().and_then(|own| own.keyword("app"));
+        let name = project.as_ref().and_then(|node| node.keyword("app"));
         Self {
             root: root.to_owned(),
             fault: failure.filter(|_| path.is_file()).or(error),
             source_folders: project.as_ref().and_then(folders),
             application: name
                 .zip(settings.as_ref())
-                .and_then(|own| application(own.0, own.1)),
+                .and_then(|pair| application(pair.0, pair.1)),
         }
     }
 
@@ -110,7 +110,7 @@ impl Project {
             .source_folders
             .as_ref()
             .filter(|_| path.starts_with(&self.root))?;
-        Some(folders.iter().any(|own| path.starts_with(own)))
+        Some(folders.iter().any(|file| path.starts_with(file)))
     }
 }
 
@@ -118,14 +118,14 @@ impl Project {
 pub fn project_of(path: &Path) -> Option<&Path> {
     path.ancestors()
         .skip(1)
-        .find(|own| own.join(PROJECT_FILE).is_file())
+        .find(|path| path.join(PROJECT_FILE).is_file())
 }
 
 /// That of its `mix.exs`, or else the one above its sources.
 pub(crate) fn root_of(file: &Path) -> PathBuf {
     let file = deadlock_beam::normalize(file);
     let folder = file.parent().unwrap_or(&file);
-    let is_for_sources = |own: &&Path| own.ends_with("lib") || own.ends_with("src");
+    let is_for_sources = |path: &&Path| path.ends_with("lib") || path.ends_with("src");
     let above_sources = || folder.ancestors().find(is_for_sources)?.parent();
     project_of(&file)
         .or_else(above_sources)

@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
         for (index, file) in files
             .iter()
             .enumerate()
-            .filter(|own| crate::is_source(own.1))
+            .filter(|pair| crate::is_source(pair.1))
         {
             let root = (by_folder.entry(file.parent())).or_insert_with(|| mix::root_of(file));
             roots.insert(index, root.clone());
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
         let mut projects = BTreeMap::new();
         for root in by_folder.into_values() {
             (projects.entry(root))
-                .or_insert_with_key(|own| Project::read(own, texts, options.with_tests));
+                .or_insert_with_key(|path| Project::read(path, texts, options.with_tests));
         }
         Self {
             options,
@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
 
     fn look_up(&self, index: usize, module: Name) -> Option<Arc<Module>> {
         let home =
-            || (self.files.homes(module)).min_by_key(|own| self.root(*own) != self.root(index));
+            || (self.files.homes(module)).min_by_key(|home| self.root(*home) != self.root(index));
         index::built_in(module, || home().is_some())
             .or_else(|| self.files.header(index, module))
             .or_else(|| self.files.module(home()?, module))
@@ -141,12 +141,12 @@ impl<'a> Reader<'a> {
         let mut outlines = Vec::from_iter(
             modules
                 .iter()
-                .map(|own| translate::outline(own, &mut expander)),
+                .map(|module| translate::outline(module, &mut expander)),
         );
         for outline in &mut outlines {
             outline.damaged.extend(&parsed.damaged);
         }
-        let resource = (outlines.iter_mut()).find_map(|own| self.application(index, own));
+        let resource = (outlines.iter_mut()).find_map(|outline| self.application(index, outline));
         let code = match expander.is_exhausted() {
             true => Lowered::failed(format!(
                 "The file is left out, since its macros pass the limit of {} million nodes.",

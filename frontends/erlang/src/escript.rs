@@ -15,7 +15,7 @@ pub fn is_escript(file: &Path) -> bool {
     }
     let mut head = Vec::new();
     if file.is_file() {
-        _ = std::fs::File::open(file).and_then(|own| own.take(HEAD).read_to_end(&mut head));
+        _ = std::fs::File::open(file).and_then(|file| file.take(HEAD).read_to_end(&mut head));
     }
     let text = String::from_utf8_lossy(&head);
     let names_it = |line: &str| line.starts_with("#!") && line.contains("escript");

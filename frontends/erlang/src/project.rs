@@ -85,8 +85,13 @@ impl Project {
     }
 
     pub fn unread_build_files(&self) -> BTreeSet<&(PathBuf, &'static str)> {
-        let builds = self.applications.iter().map(|own| &own.build);
-        builds.flat_map(|own| &own.unread).collect()
+        let builds = self
+            .applications
+            .iter()
+            .map(|application| &application.build);
+        builds
+            .flat_map(|build_options| &build_options.unread)
+            .collect()
     }
 
     pub fn build(&self, package: u32) -> &BuildOptions {
@@ -205,7 +210,7 @@ fn application_root(folder: &Path) -> PathBuf {
                 .ancestors()
                 .skip(1)
                 .take(MAX_NESTING)
-                .any(|own| own.ends_with("src"))
+                .any(|path| path.ends_with("src"))
         };
         if is_named(ancestor, &["test", "tests"])
             && is_in_sources()
@@ -227,7 +232,7 @@ fn application_root(folder: &Path) -> PathBuf {
 fn is_named(folder: &Path, names: &[&str]) -> bool {
     folder
         .file_name()
-        .is_some_and(|own| names.iter().any(|name| own == *name))
+        .is_some_and(|other| names.iter().any(|name| other == *name))
 }
 
 fn shared_components(a: &Path, b: &Path) -> usize {

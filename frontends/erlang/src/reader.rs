@@ -27,7 +27,7 @@ impl<'a> Reader<'a> {
         for (index, file) in files.iter().enumerate() {
             if let Some(stem) = file
                 .file_name()
-                .and_then(|own| own.to_str()?.strip_suffix(".erl"))
+                .and_then(|name| name.to_str()?.strip_suffix(".erl"))
             {
                 by_stem.entry(stem.into()).or_default().push(index);
             }
@@ -81,12 +81,12 @@ impl<'a> Reader<'a> {
             (self.by_stem.get(&module)).filter(|_| path.extension() == Some("erl".as_ref()))?;
         let sources = self.root(index).join("src");
         let is_source =
-            |own: &usize| deadlock_beam::normalize(&self.files[*own]).starts_with(&sources);
+            |index: &usize| deadlock_beam::normalize(&self.files[*index]).starts_with(&sources);
         let is_rival =
-            |own: &usize| !named.contains(&index) || (is_source(&index) && is_source(own));
-        let rank = |own: &usize| (!is_source(own), self.files[*own].components().count());
+            |number: &usize| !named.contains(&index) || (is_source(&index) && is_source(number));
+        let rank = |index: &usize| (!is_source(index), self.files[*index].components().count());
         let winner = named.iter().copied().filter(is_rival).min_by_key(rank);
-        let winner = self.files[winner.filter(|own| *own != index)?].display();
+        let winner = self.files[winner.filter(|number| *number != index)?].display();
         Some(Lowered::failed(format!(
             "The file is left out, since {winner} defines the module {module}."
         )))
@@ -125,7 +125,9 @@ impl<'a> Reader<'a> {
         };
         if outline.behaviours.contains(&"application".into()) && !self.has_resource(index) {
             let text = Resource::assumed_text(outline.name);
-            if Resource::of(&parse_terms(&text)).is_some_and(|own| own.attach_to(&mut outline)) {
+            if Resource::of(&parse_terms(&text))
+                .is_some_and(|resource| resource.attach_to(&mut outline))
+            {
                 resource_text = Some(text.into());
             }
         }
@@ -160,7 +162,7 @@ impl<'a> Reader<'a> {
             found.push(header.map(|header| {
                 let known = files[1..]
                     .iter()
-                    .position(|own| own.path == header.file.path);
+                    .position(|file| file.path == header.file.path);
                 known.unwrap_or_else(|| {
                     files.push(header.file.clone());
                     files.len() - 2

@@ -27,15 +27,15 @@ impl Releases {
     pub fn those(self, mut holds: impl FnMut(u32) -> bool) -> Self {
         Self(
             self.iter()
-                .filter(|own| holds(*own))
-                .map(|own| 1 << own)
+                .filter(|number| holds(*number))
+                .map(|number| 1 << number)
                 .sum(),
         )
     }
 
     /// The one that stands for them.
     pub fn representative(self) -> Option<u32> {
-        self.iter().min_by_key(|own| own.abs_diff(PREFERRED))
+        self.iter().min_by_key(|number| number.abs_diff(PREFERRED))
     }
 
     fn test(self, extent: Extent) -> Node {
@@ -43,11 +43,11 @@ impl Releases {
             |name: &str, operands| Node::new(Kind::Operator(name.into()), extent, operands);
         let compare = |name, release: u32| {
             let operands = [Kind::Release, Kind::Int(release.into())];
-            operation(name, operands.map(|own| Node::leaf(own, extent)).into())
+            operation(name, operands.map(|kind| Node::leaf(kind, extent)).into())
         };
         // Bounds, unlike equations, leave a range that a finding can state.
-        let firsts = self.iter().filter(|own| !self.has(own - 1));
-        let lasts = self.iter().filter(|own| !self.has(own + 1));
+        let firsts = self.iter().filter(|number| !self.has(number - 1));
+        let lasts = self.iter().filter(|number| !self.has(number + 1));
         let ranges = firsts.zip(lasts).map(|(first, last)| {
             operation("andalso", vec![compare(">=", first), compare("=<", last)])
         });
@@ -66,8 +66,8 @@ impl Releases {
         let guards = clause
             .children
             .iter_mut()
-            .filter(|own| own.kind == Kind::Guard);
-        for alternative in guards.flat_map(|own| &mut own.children) {
+            .filter(|child| child.kind == Kind::Guard);
+        for alternative in guards.flat_map(|guard| &mut guard.children) {
             let tests = vec![alternative.clone(), self.test(extent)];
             match alternative.kind {
                 Kind::Conjunction => alternative.children.push(self.test(extent)),
@@ -94,17 +94,21 @@ pub(crate) fn merge(mut variants: Vec<(Outline, Releases)>) -> Outline {
             versions[position as usize].push((definition, *releases));
         }
     }
-    let mut outlines = variants.into_iter().map(|own| own.0);
+    let mut outlines = variants.into_iter().map(|variant| variant.0);
     let mut merged = outlines.next().expect("there is a variant");
     outlines.for_each(|other| merged.absorb(other));
-    merged.definitions = Vec::from_iter(versions.into_iter().map(|own| join(own, &mut merged)));
+    merged.definitions = Vec::from_iter(
+        versions
+            .into_iter()
+            .map(|version| join(version, &mut merged)),
+    );
     merged.by_signature = positions;
     merged
 }
 
 fn join(mut versions: Vec<(Definition, Releases)>, outline: &mut Outline) -> Definition {
     let (signature, file): (_, FileId) = (versions[0].0.signature, versions[0].0.file);
-    for (other, _) in versions.extract_if(.., |own| own.0.file != file) {
+    for (other, _) in versions.extract_if(.., |version| version.0.file != file) {
         let cause =
             "Only some releases of OTP take this definition from this file, and it is left out.";
         outline.gap(
@@ -114,7 +118,7 @@ fn join(mut versions: Vec<(Definition, Releases)>, outline: &mut Outline) -> Def
             cause.into(),
         );
     }
-    let longest = versions.iter().map(|own| own.0.clauses.len()).max();
+    let longest = versions.iter().map(|version| version.0.clauses.len()).max();
     let mut clauses = Vec::new();
     for position in 0..longest.unwrap_or(0) {
         let mut distinct: Vec<(&Node, Releases)> = Vec::new();
@@ -122,12 +126,13 @@ fn join(mut versions: Vec<(Definition, Releases)>, outline: &mut Outline) -> Def
             let Some(clause) = definition.clauses.get(position) else {
                 continue;
             };
-            match distinct.iter_mut().find(|own| own.0 == clause) {
+            match distinct.iter_mut().find(|pair| pair.0 == clause) {
                 Some(same) => same.1.0 |= releases.0,
                 None => distinct.push((clause, *releases)),
             }
         }
-        let is_shared = |own: Releases| versions.iter().all(|version| version.1.0 & own.0 != 0);
+        let is_shared =
+            |releases: Releases| versions.iter().all(|version| version.1.0 & releases.0 != 0);
         clauses.extend(
             distinct
                 .into_iter()

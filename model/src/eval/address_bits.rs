@@ -26,13 +26,13 @@ impl Evaluator<'_> {
     pub(super) fn address_arithmetic(&mut self, prim: Prim, a: Value, b: Value) -> Eval<Value> {
         let ((address, tag), other) = match (self.untagged(a), self.untagged(b)) {
             (None, None) => return Err(Stop::Fault),
-            (Some(own), Some(other)) if prim == Prim::Word(WordOp::UnsignedCompare) => {
-                let order = self.address_order(own.0, other.0);
-                return Ok(self.sign(order.map(|order| order.then(own.1.cmp(&other.1)))));
+            (Some(pair), Some(other)) if prim == Prim::Word(WordOp::UnsignedCompare) => {
+                let order = self.address_order(pair.0, other.0);
+                return Ok(self.sign(order.map(|order| order.then(pair.1.cmp(&other.1)))));
             }
-            (Some(own), _) => (own, self.heap.as_int(b)),
-            (_, Some(own)) if prim != Prim::Word(WordOp::Subtract) => (own, self.heap.as_int(a)),
-            (_, Some(own)) => (own, None),
+            (Some(pair), _) => (pair, self.heap.as_int(b)),
+            (_, Some(pair)) if prim != Prim::Word(WordOp::Subtract) => (pair, self.heap.as_int(a)),
+            (_, Some(pair)) => (pair, None),
         };
         let tag = match (prim, other) {
             (Prim::BitAnd, Some(mask @ 0..=TAG)) => return Ok(self.heap.int(tag & mask)),

@@ -68,7 +68,7 @@ impl Evaluator<'_> {
             }
             (_, Term::Nil) => self.ask(Question::Kind(unknown, Kinds::NIL)),
             (_, Term::Tuple(parts)) => match self.tuple_parts(unknown, parts.len())? {
-                Some(own) => self.all_equal(&own, &parts),
+                Some(items) => self.all_equal(&items, &parts),
                 None => Ok(false),
             },
             (_, Term::Cons(head, tail)) if self.heap.depth(other) <= LIST_COMPARED_BY_ELEMENT => {

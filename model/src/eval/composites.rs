@@ -25,7 +25,8 @@ impl Evaluator<'_> {
             (Prim::Slice, &[low, high, whole]) => {
                 let slice = self.slice(low, high, whole)?;
                 slice.unwrap_or_else(|| {
-                    let [first, last] = [array::FIRST, array::LAST].map(|own| self.heap.atom(own));
+                    let [first, last] =
+                        [array::FIRST, array::LAST].map(|text| self.heap.atom(text));
                     let rest = Some(self.heap.applied(prim, operands));
                     self.heap
                         .make(Term::Map([first, low, last, high].into(), rest))
@@ -65,7 +66,7 @@ impl Evaluator<'_> {
             (Prim::ParseInteger, &[text]) => {
                 let elements = self.elements(text)?;
                 let letter =
-                    |own: &Value| Some(char::from(u8::try_from(self.heap.as_int(*own)?).ok()?));
+                    |value: &Value| Some(char::from(u8::try_from(self.heap.as_int(*value)?).ok()?));
                 match elements.and_then(|all| all.iter().map(letter).collect::<Option<String>>()) {
                     Some(text) => self.heap.int(parse_integer(&text).ok_or(Stop::Fault)?),
                     None => return Ok(None),
@@ -100,7 +101,7 @@ impl Evaluator<'_> {
                     let (pairs, _) = x.as_chunks::<2>();
                     pairs
                         .iter()
-                        .filter_map(|[key, own]| Some((*own, y[entry(&y, *key)? + 1])))
+                        .filter_map(|[key, value]| Some((*value, y[entry(&y, *key)? + 1])))
                         .collect()
                 }
                 (Term::Map(..) | Term::Bytes(_), Term::Map(..) | Term::Bytes(_)) => {
@@ -127,7 +128,9 @@ impl Evaluator<'_> {
             return false;
         };
         matches!(prim, Add | Subtract | Multiply | Power | Quotient)
-            && operands.iter().all(|own| self.heap.as_int(*own).is_some())
+            && operands
+                .iter()
+                .all(|operand| self.heap.as_int(*operand).is_some())
     }
 
     fn is_outside(&self, value: Value, low: Value, high: Value) -> bool {
@@ -177,7 +180,7 @@ impl Evaluator<'_> {
         let is_small = self
             .heap
             .as_int(modulus)
-            .is_some_and(|own| (1..=MAX_CHOICES as i64).contains(&own));
+            .is_some_and(|number| (1..=MAX_CHOICES as i64).contains(&number));
         if !is_small
             || !matches!(
                 self.heap.term(value),
@@ -338,8 +341,8 @@ impl Evaluator<'_> {
         let elements = self.elements_between(low, high, whole)?;
         let slice = elements.zip(self.heap.as_int(low));
         // An empty slice keeps its own bounds.
-        let slice =
-            slice.filter(|own| !own.0.is_empty() || self.heap.as_int(high) == own.1.checked_sub(1));
+        let slice = slice
+            .filter(|pair| !pair.0.is_empty() || self.heap.as_int(high) == pair.1.checked_sub(1));
         Ok(slice.map(|(elements, low)| self.array(low, &elements)))
     }
 
@@ -386,7 +389,8 @@ impl Evaluator<'_> {
 /// An optional sign and a numeral, which may have a base and an exponent, between spaces.
 fn parse_integer(text: &str) -> Option<i64> {
     let numeral = |digits: &str, base: u32| {
-        let is_group = |own: &str| !own.is_empty() && own.chars().all(|own| own.is_digit(base));
+        let is_group =
+            |text: &str| !text.is_empty() && text.chars().all(|character| character.is_digit(base));
         let digits = digits
             .split('_')
             .all(is_group)
@@ -397,7 +401,7 @@ fn parse_integer(text: &str) -> Option<i64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
     let (base, digits, rest) = match unsigned.split(['#', ':']).collect::<Vec<_>>()[..] {
         [base, digits, rest] => (
-            numeral(base, 10).filter(|own| (2..=16).contains(own))?,
+            numeral(base, 10).filter(|number| (2..=16).contains(number))?,
             digits,
             rest,
         ),

@@ -23,7 +23,7 @@ impl Evaluator<'_> {
                     .map(|arg| self.constant(*arg, MAX_CONSTANT_DEPTH)),
             )
         };
-        let computed = rules.map_or(Computed::Open, |own| own(&module, &name, &constants()));
+        let computed = rules.map_or(Computed::Open, |rule| rule(&module, &name, &constants()));
         let is_closed = self.program.foreign.is_closed;
         match computed {
             Computed::Gives(result) => return Ok(Ok(self.value_of(&result))),
@@ -48,7 +48,7 @@ impl Evaluator<'_> {
             return Ok(Err(effect));
         }
         let mut operands: Values =
-            [module, name].map(|own| self.heap.make(Term::Atom(own)))[..].into();
+            [module, name].map(|name| self.heap.make(Term::Atom(name)))[..].into();
         operands.extend(args);
         Ok(Ok(self.result_of(&operands)))
     }
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
             return Constant::Unknown;
         }
         let all = |this: &mut Self, parts: &[Value]| {
-            Vec::from_iter(parts.iter().map(|own| this.constant(*own, depth - 1)))
+            Vec::from_iter(parts.iter().map(|part| this.constant(*part, depth - 1)))
         };
         match self.heap.term(value).clone() {
             Term::Atom(name) => Constant::Atom(name),
@@ -102,8 +102,9 @@ impl Evaluator<'_> {
     }
 
     fn value_of(&mut self, constant: &Constant) -> Value {
-        let mut all =
-            |parts: &[Constant]| Vec::from_iter(parts.iter().map(|own| self.value_of(own)));
+        let mut all = |parts: &[Constant]| {
+            Vec::from_iter(parts.iter().map(|constant| self.value_of(constant)))
+        };
         let term = match constant {
             Constant::Atom(name) => Term::Atom(*name),
             Constant::Int(number) => Term::Int(*number),

@@ -20,14 +20,14 @@ pub enum Imprecision {
 impl Evaluator<'_> {
     /// An input is assumed to pass a check, but a lost value may well fail it in every run.
     pub(super) fn note_check_of(&mut self, operands: &[Value]) {
-        let is_lost = |own: &Value| self.heap.is_unknown(*own) && self.heap.is_lost(*own);
+        let is_lost = |value: &Value| self.heap.is_unknown(*value) && self.heap.is_lost(*value);
         if operands.iter().any(is_lost) {
             self.imprecision = Some(Imprecision::Unchecked);
         }
     }
 
     pub(super) fn note_number_outside(&mut self, value: Value, low: Value, high: Value) {
-        let [value, low, high] = [value, low, high].map(|own| self.heap.as_number(own));
+        let [value, low, high] = [value, low, high].map(|value| self.heap.as_number(value));
         if value.is_some() && (value < low || high < value) {
             self.imprecision = Some(Imprecision::Unchecked);
         }
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
 
     pub(super) fn note_decision_by(&mut self, value: Value) {
         if let Term::Unknown(Symbol::Applied(Prim::Opaque, operands)) = self.heap.term(value)
-            && matches!(operands[..], [name] if self.heap.as_atom(name).is_some_and(|own| own == UNSET))
+            && matches!(operands[..], [name] if self.heap.as_atom(name).is_some_and(|name| name == UNSET))
         {
             self.imprecision = Some(Imprecision::Unset);
         }

@@ -43,7 +43,9 @@ impl Evaluator<'_> {
     pub(super) fn container(&mut self, part: Value, key: Value) -> Value {
         match *self.heap.term(part) {
             // The first two keys name a block and a variable.
-            Term::Address(whole, own) if own == key && self.heap.path_of(part).len() > 2 => whole,
+            Term::Address(whole, value) if value == key && self.heap.path_of(part).len() > 2 => {
+                whole
+            }
             Term::Unknown(_) => self.heap.applied(Prim::Container, &[part, key]),
             _ => {
                 let outwards = self.heap.tuple(&[key]);
@@ -55,7 +57,7 @@ impl Evaluator<'_> {
     pub(super) fn distance(&mut self, a: Value, b: Value) -> Eval<Value> {
         match (self.heap.term(a), self.heap.term(b)) {
             _ if a == b => Ok(self.heap.int(0)),
-            (&Term::Address(own, i), &Term::Address(other, j)) if own == other => {
+            (&Term::Address(value, i), &Term::Address(other, j)) if value == other => {
                 self.apply(Prim::Subtract, &[i, j])
             }
             (Term::Unknown(_), _) | (_, Term::Unknown(_)) => {

@@ -161,7 +161,7 @@ impl Evaluator<'_> {
             (Prim::Myself, []) => self.heap.make(Term::Process(self.supply.owner)),
             (Prim::Host, &[process]) if !self.heap.is_unknown(process) => {
                 let slot = self.heap.as_process(process);
-                let is_away = slot.is_some_and(|own| self.heap.away.contains(&own));
+                let is_away = slot.is_some_and(|number| self.heap.away.contains(&number));
                 self.heap.atom(HOSTS[usize::from(is_away)])
             }
             (Prim::FunctionNamed, &[module, name]) => self.heap.make(Term::Named(module, name)),

@@ -49,13 +49,13 @@ impl Evaluator<'_> {
             Prim::ListToTuple => Kinds::LIST,
             _ => return false,
         };
-        (operands.iter()).any(|own| !Kinds::of(self.heap.term(*own)).overlaps(expected))
+        (operands.iter()).any(|operand| !Kinds::of(self.heap.term(*operand)).overlaps(expected))
     }
 
     pub(super) fn is_no_integer(&mut self, value: Value) -> bool {
         self.as_text(value).is_some_and(|text| {
             let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
-            digits.is_empty() || !digits.bytes().all(|own| own.is_ascii_digit())
+            digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit())
         })
     }
 

@@ -65,8 +65,8 @@ impl Index<'_> {
         let exports = modules
             .flatten()
             .flat_map(|id| &self.program.module(*id).exports);
-        let fitting = exports.filter(|own| own.0.1 == arity);
-        let all = Vec::from_iter(fitting.map(|own| *own.1));
+        let fitting = exports.filter(|pair| pair.0.1 == arity);
+        let all = Vec::from_iter(fitting.map(|pair| *pair.1));
         let is_library = all
             .iter()
             .any(|id| self.program.function(*id).traits.library);
@@ -86,7 +86,10 @@ impl Index<'_> {
             .into_iter()
             .flatten()
             .copied();
-        let declarers = self.declarers.get(&signature).map_or(&[][..], |own| own);
+        let declarers = self
+            .declarers
+            .get(&signature)
+            .map_or(&[][..], |declarer| declarer);
         let behaviour = match declarers {
             _ if caller.callbacks.contains(&signature) => caller,
             [(only, false)] if only.package == caller.package => only,

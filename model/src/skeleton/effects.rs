@@ -196,7 +196,7 @@ pub(super) fn of(
         effects.applies.0 &= !Parameters::STORED.0;
         effects.influence = effects.influence.max(Influence::Dispatches);
     }
-    effects.is_higher_order = (0..function.arity as usize).any(|own| effects.applies.has(own));
+    effects.is_higher_order = (0..function.arity as usize).any(|index| effects.applies.has(index));
     effects.acts |= effects.influence >= Influence::Dispatches;
     // Starting a service of the library is not the caller's own doing.
     if function.traits.detached {
@@ -249,7 +249,7 @@ impl Pass<'_> {
                 let first = self.program.function(*id).arity as usize;
                 let applied = (first..)
                     .zip(captures)
-                    .filter(|own| callee.applies.has(own.0));
+                    .filter(|pair| callee.applies.has(pair.0));
                 applied.for_each(|(_, capture)| self.apply(capture));
             }
             Expr::Prim(Prim::Myself, _) => self.raise_to(Influence::Local),

@@ -54,21 +54,23 @@ impl Skeleton {
                 is_queued[node.index()] = false;
                 if skeleton.summarize(program, id(node)) {
                     let callers = calls.neighbors_directed(node, petgraph::Incoming);
-                    queue.extend(callers.filter(|own| {
-                        component_of[own.index()] == number
-                            && !std::mem::replace(&mut is_queued[own.index()], true)
+                    queue.extend(callers.filter(|node| {
+                        component_of[node.index()] == number
+                            && !std::mem::replace(&mut is_queued[node.index()], true)
                     }));
                 }
             }
-            let callees = component.iter().flat_map(|own| calls.neighbors(*own));
+            let callees = component.iter().flat_map(|node| calls.neighbors(*node));
             let mut below =
-                Vec::from_iter(callees.filter(|own| component_of[own.index()] != number));
+                Vec::from_iter(callees.filter(|node| component_of[node.index()] != number));
             below.sort_unstable();
             below.dedup();
             let own = component
                 .iter()
-                .map(|own| skeleton.scanned_size(program, id(*own)));
-            let below = below.iter().map(|own| skeleton.effects[own.index()].weight);
+                .map(|node| skeleton.scanned_size(program, id(*node)));
+            let below = below
+                .iter()
+                .map(|node| skeleton.effects[node.index()].weight);
             let weight = own.chain(below).fold(0, u32::saturating_add);
             let loops = component.len() > 1 || calls.contains_edge(component[0], component[0]);
             // The frontend's own loops, and those of the library, walk a collection.
@@ -90,7 +92,7 @@ impl Skeleton {
         }
         skeleton.plausible = dispatch::plausible_callees(program, &skeleton.called);
         for (site, callees) in &skeleton.plausible {
-            calls.extend_with_edges(callees.iter().map(|own| (site.function.0, own.0)));
+            calls.extend_with_edges(callees.iter().map(|function| (site.function.0, function.0)));
         }
         skeleton.spread_influence(program, &calls);
         skeleton
@@ -98,7 +100,12 @@ impl Skeleton {
 
     /// A function may synchronize if one of its plausible callees does.
     fn spread_influence(&mut self, program: &Program, calls: &DiGraph<(), ()>) {
-        let mut open = Vec::from_iter(self.plausible.values().flatten().map(|own| own.0 as usize));
+        let mut open = Vec::from_iter(
+            self.plausible
+                .values()
+                .flatten()
+                .map(|function| function.0 as usize),
+        );
         while let Some(callee) = open.pop() {
             let mut level = self.effects[callee].influence;
             if level < Influence::Synchronizes {
@@ -122,7 +129,7 @@ impl Skeleton {
     }
 
     pub fn plausible_callees(&self, call: Site) -> &[FunctionId] {
-        self.plausible.get(&call).map_or(&[], |own| own)
+        self.plausible.get(&call).map_or(&[], |items| items)
     }
 
     /// Whether the function's effects have changed.
@@ -156,7 +163,7 @@ impl Skeleton {
     pub fn is_result_needed(&self, call: Site) -> bool {
         let discarded = &self.discarded[call.function.0 as usize];
         discarded
-            .binary_search_by(|own| call.label.cmp(own))
+            .binary_search_by(|number| call.label.cmp(number))
             .is_err()
     }
 

@@ -40,15 +40,17 @@ pub(super) fn of(function: &Function, callees: &[Effects]) -> Slice {
             slicer.keep(instr);
         }
         let is_missing_clause = || {
-            let before = index.checked_sub(1).map(|own| &function.code[own]);
+            let before = index.checked_sub(1).map(|index| &function.code[index]);
             matches!(before, Some(Instr::Switch(own)) if own.failure == Failure::Crashes)
         };
         raises |= matches!(instr, Instr::Raise(_)) && !is_missing_clause();
     }
     let inputs = 0..(function.arity + function.captures) as usize;
-    let needed = inputs.filter(|own| slicer.is_needed[*own]);
+    let needed = inputs.filter(|input| slicer.is_needed[*input]);
     Slice {
-        needs: needed.fold(Parameters::default(), |all, own| all | Parameters::of(own)),
+        needs: needed.fold(Parameters::default(), |all, number| {
+            all | Parameters::of(number)
+        }),
         landings: slicer.landings.into(),
         discarded,
         raises,
@@ -82,9 +84,9 @@ impl Slicer<'_> {
         }
         let otherwise = (switch.failure != Failure::Crashes).then_some(switch.otherwise);
         let targets = switch.clauses.iter().map(|clause| clause.target);
-        let mut landings = (targets.chain(otherwise)).map(|own| self.landings[own as usize]);
+        let mut landings = (targets.chain(otherwise)).map(|index| self.landings[index as usize]);
         let first = landings.next()?;
-        (!binds && landings.all(|own| own == first)).then_some(first)
+        (!binds && landings.all(|landing| landing == first)).then_some(first)
     }
 
     fn keep(&mut self, instr: &Instr) {
@@ -97,7 +99,7 @@ impl Slicer<'_> {
             && let Callee::Direct(id) = **callee
         {
             let needs = self.callees[id.0 as usize].needs;
-            let needed = args.iter().enumerate().filter(|own| needs.has(own.0));
+            let needed = args.iter().enumerate().filter(|pair| needs.has(pair.0));
             return needed.for_each(|(_, arg)| arg.walk(&mut need));
         }
         instr.walk_operands(&mut need);

@@ -9,7 +9,7 @@ use crate::runs::{gives, results};
 #[test]
 fn a_conversion_keeps_the_low_bits_as_a_cast_does() {
     let edges = [0, 1, 127, 128, 255, 256, 1 << 31, 1 << 32, i64::MAX];
-    for number in edges.into_iter().flat_map(|own| [own, -own, -own - 1]) {
+    for number in edges.into_iter().flat_map(|edge| [edge, -edge, -edge - 1]) {
         let casts: [(i64, &str, i64); 5] = [
             (8, "true", (number as i8).into()),
             (8, "false", (number as u8).into()),
@@ -98,7 +98,7 @@ fn array_from(first: i64, elements: &[i64]) -> Expr {
     parts.extend(
         (first..)
             .zip(elements)
-            .flat_map(|(at, own)| [int(at), int(*own)]),
+            .flat_map(|(at, number)| [int(at), int(*number)]),
     );
     map(&parts)
 }

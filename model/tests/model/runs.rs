@@ -43,7 +43,8 @@ fn runs(work: impl Fn(&mut Evaluator, &mut [Value]) -> Eval<Value>) -> Vec<Strin
 fn shown(evaluator: &mut Evaluator, value: Value) -> String {
     let value = evaluator.resolve(value);
     let term = evaluator.heap.term(value).clone();
-    let mut all = |parts: &[Value]| Vec::from_iter(parts.iter().map(|own| shown(evaluator, *own)));
+    let mut all =
+        |parts: &[Value]| Vec::from_iter(parts.iter().map(|part| shown(evaluator, *part)));
     match term {
         Term::Atom(name) => name.to_string(),
         Term::Int(number) => number.to_string(),
@@ -59,7 +60,7 @@ fn shown(evaluator: &mut Evaluator, value: Value) -> String {
         }
         Term::Tuple(parts) => format!("{{{}}}", all(&parts).join(", ")),
         Term::Map(parts, None) => {
-            let pairs = Vec::from_iter(all(&parts).chunks(2).map(|own| own.join(" => ")));
+            let pairs = Vec::from_iter(all(&parts).chunks(2).map(|items| items.join(" => ")));
             format!("#{{{}}}", pairs.join(", "))
         }
         Term::Bytes(bytes) => format!("{bytes:?}").replace('[', "<<").replace(']', ">>"),

@@ -84,13 +84,13 @@ fn site(label: u32) -> Site {
 /// The labels of the first function's instructions that stay.
 fn kept(functions: &[Function]) -> Vec<u32> {
     let (skeleton, labels) = (skeleton(functions), 0..functions[0].code.len() as u32);
-    Vec::from_iter(labels.filter(|own| skeleton.landing(site(*own)) == *own))
+    Vec::from_iter(labels.filter(|label| skeleton.landing(site(*label)) == *label))
 }
 
 /// The positions of the first function's parameters that matter.
 fn needed(functions: &[Function]) -> Vec<usize> {
     let needs = skeleton(functions).effects(FIRST).needs;
-    Vec::from_iter((0..functions[0].arity as usize).filter(|own| needs.has(*own)))
+    Vec::from_iter((0..functions[0].arity as usize).filter(|index| needs.has(*index)))
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn an_integer_past_64_bits_is_unknown_and_never_wraps() {
 
 #[test]
 fn only_equivalence_takes_1_for_1_point_0() {
-    let wraps: [fn(Expr) -> Expr; 3] = [|own| own, |own| tuple(&[own]), |own| list(&[own])];
+    let wraps: [fn(Expr) -> Expr; 3] = [|expr| expr, |expr| tuple(&[expr]), |expr| list(&[expr])];
     for wrap in wraps {
         let pair = [wrap(int(1)), wrap(float(1.0))];
         gives(prim(Equal, &pair), "false");

@@ -33,14 +33,18 @@ pub fn test(reproduction: &Reproduction, module: &str) -> String {
     }));
     remarks.extend(guesses(reproduction));
     // The compiler reads an encoding from the first two lines, so those have no text of the user's.
-    let remarks = String::from_iter(remarks.iter().map(|own| format!("%% {}\n", printable(own))));
+    let remarks = String::from_iter(
+        remarks
+            .iter()
+            .map(|remark| format!("%% {}\n", printable(remark))),
+    );
     let roles = plan.roles.iter().zip(&names);
     let cast = roles.filter_map(|(role, name)| cast_entry(role, name, &names));
     let mut turns = Vec::from_iter(plan.turns.iter().filter_map(|own| turn(own, plan, &names)));
     turns.dedup_by(|a, b| a == b && a.starts_with("{run"));
-    let folders = folders.iter().map(|own| {
-        let path = quoted(own.path.to_string_lossy().chars(), '"');
-        format!("{{{}, {path}, {}}}", atom(&own.module), own.checksum)
+    let folders = folders.iter().map(|folder| {
+        let path = quoted(folder.path.to_string_lossy().chars(), '"');
+        format!("{{{}, {path}, {}}}", atom(&folder.module), folder.checksum)
     });
     format!(
         "{TEST_MARK} See it fail, then repair the defect, then see it pass.\n%%\n{remarks}\
@@ -61,14 +65,14 @@ pub fn test(reproduction: &Reproduction, module: &str) -> String {
 pub fn guesses(reproduction: &Reproduction) -> Vec<String> {
     let Reproduction { finding, plan, .. } = reproduction;
     let (names, mut sentences) = (names(plan), Vec::new());
-    let is_made_up = |own: &Sample| {
+    let is_made_up = |sample: &Sample| {
         let is_open = |own: &&Sample| {
             matches!(
                 own,
                 Sample::Any(_) | Sample::Function(_) | Sample::Bystander
             )
         };
-        own.parts().iter().any(is_open)
+        sample.parts().iter().any(is_open)
     };
     for turn in &plan.turns {
         let new = match turn {
@@ -87,8 +91,12 @@ pub fn guesses(reproduction: &Reproduction) -> Vec<String> {
         }
     }
     let assumptions = finding.assumptions.iter();
-    sentences.extend(assumptions.map(|own| format!("The test cannot force this: {own}")));
-    sentences.iter().map(|own| printable(own)).collect()
+    sentences
+        .extend(assumptions.map(|assumption| format!("The test cannot force this: {assumption}")));
+    sentences
+        .iter()
+        .map(|sentence| printable(sentence))
+        .collect()
 }
 
 /// An atom for each role, and no two alike.
@@ -114,7 +122,7 @@ fn is_cast(role: &Role) -> bool {
 }
 
 fn cast_entry(role: &Role, name: &str, names: &[String]) -> Option<String> {
-    let registered = role.registered.as_ref().and_then(|own| match own {
+    let registered = role.registered.as_ref().and_then(|sample| match sample {
         Sample::Atom(name) => Some(format!("{{named, {}}}", atom(name))),
         _ => None,
     });
@@ -188,9 +196,9 @@ fn waits(plan: &TestPlan, names: &[String]) -> BTreeSet<String> {
         roles.filter_map(|(role, name)| Some((role, name, role.wait.as_ref()?)))
     };
     // An idle process also waits when all is well, so it counts only if all are idle.
-    let are_all_idle = stuck().all(|own| own.2.is_idle);
+    let are_all_idle = stuck().all(|entry| entry.2.is_idle);
     let mut waits = BTreeSet::new();
-    for (role, name, wait) in stuck().filter(|own| are_all_idle || !own.2.is_idle) {
+    for (role, name, wait) in stuck().filter(|entry| are_all_idle || !entry.2.is_idle) {
         let is_caller = matches!(role.entrance, Entrance::Caller);
         waits.extend(is_caller.then(|| format!("{{in_call, {name}}}")));
         waits.extend(wait.is_serving.then(|| format!("{{serving, {name}}}")));

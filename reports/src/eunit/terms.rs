@@ -8,11 +8,11 @@ const RESERVED: &str = "after and andalso band begin bnot bor bsl bsr bxor case 
     end fun if let maybe not of or orelse receive rem try when xor";
 
 pub(super) fn atom(name: &str) -> String {
-    let is_bare = name.starts_with(|own: char| own.is_ascii_lowercase())
+    let is_bare = name.starts_with(|character: char| character.is_ascii_lowercase())
         && name
             .chars()
-            .all(|own| own.is_ascii_alphanumeric() || own == '_')
-        && RESERVED.split_whitespace().all(|own| own != name);
+            .all(|character| character.is_ascii_alphanumeric() || character == '_')
+        && RESERVED.split_whitespace().all(|text| text != name);
     match is_bare {
         true => name.into(),
         false => quoted(name.chars(), '\''),
@@ -20,10 +20,10 @@ pub(super) fn atom(name: &str) -> String {
 }
 
 pub(super) fn quoted(text: impl Iterator<Item = char>, quote: char) -> String {
-    let escaped = text.map(|own| match own {
-        _ if own == quote || own == '\\' => format!("\\{own}"),
-        ' '..='~' => own.into(),
-        _ => format!("\\x{{{:x}}}", u32::from(own)),
+    let escaped = text.map(|character| match character {
+        _ if character == quote || character == '\\' => format!("\\{character}"),
+        ' '..='~' => character.into(),
+        _ => format!("\\x{{{:x}}}", u32::from(character)),
     });
     format!("{quote}{}{quote}", String::from_iter(escaped))
 }
@@ -38,21 +38,21 @@ pub(super) fn term(sample: &Sample, roles: &[String]) -> String {
         Sample::Bytes(bytes) => {
             format!(
                 "<<{}>>",
-                quoted(bytes.iter().map(|own| char::from(*own)), '"')
+                quoted(bytes.iter().map(|byte| char::from(*byte)), '"')
             )
         }
         Sample::Tuple(parts) => format!("{{{}}}", terms(parts, roles)),
         Sample::List(items) => format!("[{}]", terms(items, roles)),
         Sample::Map(entries) => {
             let entry =
-                |own: &(_, _)| format!("{} => {}", term(&own.0, roles), term(&own.1, roles));
+                |pair: &(_, _)| format!("{} => {}", term(&pair.0, roles), term(&pair.1, roles));
             format!(
                 "#{{{}}}",
                 Vec::from_iter(entries.iter().map(entry)).join(", ")
             )
         }
         Sample::Process(role) => format!("pid({})", roles[*role]),
-        Sample::Any(own) => term(own, roles),
+        Sample::Any(sample) => term(sample, roles),
         Sample::Bystander => "bystander()".into(),
         Sample::NewReference | Sample::Private(_) => "make_ref()".into(),
         Sample::Function(arity) => {
@@ -65,5 +65,5 @@ pub(super) fn term(sample: &Sample, roles: &[String]) -> String {
 }
 
 pub(super) fn terms(samples: &[Sample], roles: &[String]) -> String {
-    Vec::from_iter(samples.iter().map(|own| term(own, roles))).join(", ")
+    Vec::from_iter(samples.iter().map(|sample| term(sample, roles))).join(", ")
 }

@@ -19,8 +19,8 @@ pub(super) fn render(drawing: &Drawing) -> String {
     }
     for (group, name) in drawing.groups.iter().enumerate() {
         let members =
-            (0..drawing.nodes.len()).filter(|own| drawing.nodes[*own].group == Some(group));
-        let members = String::from_iter(members.map(|own| format!(" n{own};")));
+            (0..drawing.nodes.len()).filter(|index| drawing.nodes[*index].group == Some(group));
+        let members = String::from_iter(members.map(|member| format!(" n{member};")));
         text += &format!(
             "  subgraph cluster_{group} {{ label={};{members} }}\n",
             quoted([name])

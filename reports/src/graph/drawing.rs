@@ -90,12 +90,12 @@ pub(super) fn action(point: &SynchPoint) -> String {
         SynchKind::Begin => "begin",
         SynchKind::Serve => "main loop",
     };
-    if let Some(own) = point
+    if let Some(location) = point
         .location
         .as_ref()
         .filter(|_| point.tags.is_empty() && point.kind < SynchKind::Begin)
     {
-        let code = own.source.text[own.bytes.clone()]
+        let code = location.source.text[location.bytes.clone()]
             .lines()
             .next()
             .unwrap_or_default();

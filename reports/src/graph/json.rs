@@ -13,11 +13,11 @@ use crate::wording::headline;
 const VERSION: u32 = 1;
 
 pub(super) fn waits(graph: &WaitGraph, extent: Extent) -> String {
-    let waits = extent.select(graph).into_iter().map(|own| {
-        let mut object = point(&own.point);
-        object["on"] = json!(own.on);
-        object["findings"] = json!(own.findings);
-        object["cycle"] = json!(match own.cycle {
+    let waits = extent.select(graph).into_iter().map(|dependency| {
+        let mut object = point(&dependency.point);
+        object["on"] = json!(dependency.on);
+        object["findings"] = json!(dependency.findings);
+        object["cycle"] = json!(match dependency.cycle {
             Cycle::None => "none",
             Cycle::Refuted => "refuted",
             Cycle::Suspected => "suspected",
@@ -34,18 +34,18 @@ pub(super) fn waits(graph: &WaitGraph, extent: Extent) -> String {
 }
 
 pub(super) fn finding(graph: &FindingGraph) -> String {
-    let points = graph.points.iter().enumerate().map(|(index, own)| {
-        let mut object = point(own);
+    let points = graph.points.iter().enumerate().map(|(index, synch_point)| {
+        let mut object = point(synch_point);
         object["stuck"] = json!(graph.stuck.contains(&index));
         object
     });
-    let edges = graph.edges.iter().map(|own| {
-        let kind = match own.kind {
+    let edges = graph.edges.iter().map(|edge| {
+        let kind = match edge.kind {
             EdgeKind::Control => "control",
             EdgeKind::Synch => "synch",
             EdgeKind::Wait => "wait",
         };
-        json!({"kind": kind, "from": own.from, "to": own.to})
+        json!({"kind": kind, "from": edge.from, "to": edge.to})
     });
     let finding = &graph.finding;
     let about =
@@ -62,7 +62,7 @@ pub(super) fn finding(graph: &FindingGraph) -> String {
 }
 
 fn processes(all: &[Process]) -> Value {
-    let process = |own: &Process| placed(&own.start, json!({"name": own.name}));
+    let process = |process: &Process| placed(&process.start, json!({"name": process.name}));
     all.iter().map(process).collect()
 }
 

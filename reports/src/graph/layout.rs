@@ -66,22 +66,22 @@ pub(super) fn arrange(sizes: &[Point], links: &[Link]) -> Result<(Vec<Part>, Poi
     }
     if let Some(arrows) = groups
         .values()
-        .map(|own| own.1.len())
+        .map(|pair| pair.1.len())
         .max()
-        .filter(|own| *own > MOST_ARROWS)
+        .filter(|number| *number > MOST_ARROWS)
     {
         return Err(TooLarge { arrows });
     }
     let mut parts = Vec::from_iter(
         groups
             .values()
-            .map(|(nodes, own)| narrowly(sizes, links, nodes, own)),
+            .map(|(nodes, list)| narrowly(sizes, links, nodes, list)),
     );
     let size = |part: &Part| part.corners.1.sub(part.corners.0);
     parts.sort_by(|a, b| size(b).y.total_cmp(&size(a).y));
     let width = parts
         .iter()
-        .map(|own| size(own).x)
+        .map(|part| size(part).x)
         .fold(ROW_WIDTH, f64::max);
     let (mut next, mut whole) = (Point::zero(), Point::zero());
     for part in &mut parts {
@@ -103,7 +103,7 @@ fn narrowly(sizes: &[Point], links: &[Link], nodes: &[usize], own: &[usize]) -> 
     let across = (width(&downward) > ROW_WIDTH)
         .then(|| lay_out(sizes, links, (nodes, own), Orientation::LeftToRight));
     across
-        .filter(|own| width(own) < width(&downward))
+        .filter(|part| width(part) < width(&downward))
         .unwrap_or(downward)
 }
 
@@ -149,16 +149,16 @@ fn lay_out(
     let boxes = handles
         .values()
         .chain(labels.values())
-        .map(|own| graph.pos(*own).bbox(false));
+        .map(|node| graph.pos(*node).bbox(false));
     let points = boxes
         .flat_map(<[Point; 2]>::from)
         .chain(tracer.0.values().flatten().flatten().copied());
     let corners = points.fold(
         (Point::splat(f64::MAX), Point::splat(f64::MIN)),
-        |(low, high), own| {
+        |(low, high), point| {
             (
-                Point::new(low.x.min(own.x), low.y.min(own.y)),
-                Point::new(high.x.max(own.x), high.y.max(own.y)),
+                Point::new(low.x.min(point.x), low.y.min(point.y)),
+                Point::new(high.x.max(point.x), high.y.max(point.y)),
             )
         },
     );
@@ -166,11 +166,11 @@ fn lay_out(
         let link = &links[index];
         if is_upward(link) {
             curves.reverse();
-            curves.iter_mut().for_each(|own| own.reverse());
+            curves.iter_mut().for_each(|curve| curve.reverse());
         } else if link.from == link.to && link.label.is_some() {
             let shifted = |by| {
-                Vec::from_iter(curves[0].iter().map(|own| {
-                    own.add(if direction.is_top_to_bottom() {
+                Vec::from_iter(curves[0].iter().map(|point| {
+                    point.add(if direction.is_top_to_bottom() {
                         Point::new(by, 0.0)
                     } else {
                         Point::new(0.0, by)
@@ -180,7 +180,7 @@ fn lay_out(
             curves = vec![shifted(-LOOP_WIDTH), shifted(LOOP_WIDTH)];
             curves[1].reverse();
         }
-        let label = labels.get(&index).map(|own| graph.pos(*own).center());
+        let label = labels.get(&index).map(|node| graph.pos(*node).center());
         (index, Route { curves, label })
     };
     Part {
@@ -208,7 +208,7 @@ fn element(size: Point, direction: Orientation) -> Element {
 
 /// An order from top to bottom in which only the arrows that close a cycle lead upward.
 fn ranks<'a>(nodes: &[usize], links: impl Iterator<Item = &'a Link>) -> BTreeMap<usize, usize> {
-    let mut graph = DiGraphMap::<usize, ()>::from_edges(links.map(|own| (own.from, own.to)));
+    let mut graph = DiGraphMap::<usize, ()>::from_edges(links.map(|link| (link.from, link.to)));
     let (mut search, mut finished) = (DfsPostOrder::empty(&graph), Vec::new());
     for &node in nodes {
         search.move_to(graph.add_node(node));
@@ -232,7 +232,7 @@ impl RenderBackend for Tracer {
         _: &str,
     ) {
         let (Some(link), [(start, exit), rest @ ..]) =
-            (link.and_then(|own| own.parse().ok()), path)
+            (link.and_then(|text| text.parse().ok()), path)
         else {
             return;
         };

@@ -53,19 +53,21 @@ impl std::error::Error for TooLarge {}
 
 impl Extent {
     fn select(self, graph: &WaitGraph) -> Vec<&Dependency> {
-        let is_on_cycle =
-            |own: &Dependency| own.cycle >= Cycle::Suspected || !own.findings.is_empty();
-        let ends = |own: &Dependency| own.on.into_iter().chain([own.point.process]);
+        let is_on_cycle = |dependency: &Dependency| {
+            dependency.cycle >= Cycle::Suspected || !dependency.findings.is_empty()
+        };
+        let ends =
+            |dependency: &Dependency| dependency.on.into_iter().chain([dependency.point.process]);
         let core = BTreeSet::from_iter(
             graph
                 .waits
                 .iter()
-                .filter(|own| is_on_cycle(own))
+                .filter(|dependency| is_on_cycle(dependency))
                 .flat_map(ends),
         );
         let is_shown = |wait: &&Dependency| match self {
             Self::All => true,
-            Self::Neighbours => ends(wait).any(|own| core.contains(&own)),
+            Self::Neighbours => ends(wait).any(|end| core.contains(&end)),
             Self::Cycles => is_on_cycle(wait),
             Self::Findings => !wait.findings.is_empty(),
         };
@@ -91,10 +93,11 @@ pub fn waits(
         (Format::Svg, Some(extent)) => Ok(svg::render(&drawing(extent, Labels::Full))?.text),
         (Format::Svg, None) => {
             let extents = [usual, Extent::Cycles, Extent::Findings].into_iter();
-            let drawings = extents.flat_map(|own| [(own, Labels::Full), (own, Labels::Brief)]);
-            let mut pictures = drawings.flat_map(|own| svg::render(&drawing(own.0, own.1)));
+            let drawings =
+                extents.flat_map(|extent| [(extent, Labels::Full), (extent, Labels::Brief)]);
+            let mut pictures = drawings.flat_map(|pair| svg::render(&drawing(pair.0, pair.1)));
             let least = || svg::render(&drawing(Extent::Findings, Labels::Brief));
-            let fitting = pictures.find(|own| own.width <= layout::WIDEST);
+            let fitting = pictures.find(|picture| picture.width <= layout::WIDEST);
             Ok(fitting.map_or_else(least, Ok)?.text)
         }
     }

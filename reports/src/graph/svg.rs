@@ -24,19 +24,19 @@ pub(super) struct Picture {
 
 pub(super) fn render(drawing: &Drawing) -> Result<Picture, TooLarge> {
     let titled = |node: &Node| {
-        let group = node.group.map(|own| drawing.groups[own].clone());
+        let group = node.group.map(|index| drawing.groups[index].clone());
         Vec::from_iter(group.into_iter().chain(node.lines.iter().cloned()))
     };
     let texts = Vec::from_iter(drawing.nodes.iter().map(titled));
     let sizes = Vec::from_iter(
         texts
             .iter()
-            .map(|own| size(own).add(Point::new(16.0, 10.0))),
+            .map(|text| size(text).add(Point::new(16.0, 10.0))),
     );
-    let link = |own: &Arrow| Link {
-        from: own.from,
-        to: own.to,
-        label: (!own.lines.is_empty()).then(|| size(&own.lines)),
+    let link = |arrow: &Arrow| Link {
+        from: arrow.from,
+        to: arrow.to,
+        label: (!arrow.lines.is_empty()).then(|| size(&arrow.lines)),
     };
     let (parts, whole) = arrange(&sizes, &Vec::from_iter(drawing.arrows.iter().map(link)))?;
     let (caption, (legend, legend_width)) =
@@ -67,7 +67,7 @@ pub(super) fn render(drawing: &Drawing) -> Result<Picture, TooLarge> {
 }
 
 fn size(lines: &[String]) -> Point {
-    let widths = lines.iter().map(|own| width(&clipped(own, LINE_LENGTH)));
+    let widths = lines.iter().map(|line| width(&clipped(line, LINE_LENGTH)));
     Point::new(
         widths.fold(0.0, f64::max).round() + 4.0,
         LINE * lines.len() as f64 + 4.0,

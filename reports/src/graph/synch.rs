@@ -39,7 +39,11 @@ pub(super) fn drawing(graph: &FindingGraph) -> Drawing {
             (pen(EdgeKind::Synch), "can enable"),
             (pen(EdgeKind::Control), "goes on to"),
         ],
-        groups: graph.processes.iter().map(|own| own.name.clone()).collect(),
+        groups: graph
+            .processes
+            .iter()
+            .map(|process| process.name.clone())
+            .collect(),
         nodes: graph.points.iter().enumerate().map(node).collect(),
         arrows: graph.edges.iter().map(arrow).collect(),
     }

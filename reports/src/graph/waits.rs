@@ -51,7 +51,7 @@ pub(super) fn drawing(graph: &WaitGraph, extent: Extent, labels: Labels) -> Draw
     };
     let mut nodes = BTreeMap::new();
     for ((from, on), mut waits) in pairs {
-        waits.sort_by_key(|own| (Reverse(tone(own)), own.point.has_timeout));
+        waits.sort_by_key(|dependency| (Reverse(tone(dependency)), dependency.point.has_timeout));
         let pen = tone(waits[0]).pen(waits[0].point.has_timeout);
         // Waits that nobody can end have nothing to do with each other.
         let [from, to] = [Ok(from), on.ok_or(from)].map(|end| {
@@ -81,10 +81,10 @@ fn tone(wait: &Dependency) -> Tone {
 }
 
 fn node(graph: &WaitGraph, process: Option<usize>) -> Node {
-    let lines = match process.map(|own| &graph.processes[own]) {
-        Some(own) => [own.name.clone()]
+    let lines = match process.map(|index| &graph.processes[index]) {
+        Some(process) => [process.name.clone()]
             .into_iter()
-            .chain(own.start.iter().map(short_place))
+            .chain(process.start.iter().map(short_place))
             .collect(),
         None => vec!["nobody".into()],
     };
@@ -96,7 +96,12 @@ fn node(graph: &WaitGraph, process: Option<usize>) -> Node {
 }
 
 fn label(waits: &[&Dependency], labels: Labels) -> Vec<String> {
-    let numbers = BTreeSet::from_iter(waits.iter().flat_map(|own| &own.findings).copied());
+    let numbers = BTreeSet::from_iter(
+        waits
+            .iter()
+            .flat_map(|dependency| &dependency.findings)
+            .copied(),
+    );
     let mut lines = Vec::from_iter(finding_numbers(&Vec::from_iter(numbers)));
     if let Labels::Brief = labels {
         lines.extend(whereabouts(&waits[0].point).filter(|_| tone(waits[0]) != Tone::Plain));

@@ -23,7 +23,7 @@ pub(super) fn around(location: &Location, context: usize) -> Markup {
     html! {
         pre.source {
             @for (number, (offset, line)) in (1..=last).zip(lines).skip(first - 1) {
-                @let [from, to] = [span.start, span.end].map(|own| own.saturating_sub(offset).min(line.len()));
+                @let [from, to] = [span.start, span.end].map(|number| number.saturating_sub(offset).min(line.len()));
                 span.number { (number) }
                 (shown(&line[..from]))
                 @if from < to { mark { (shown(&line[from..to])) } }

@@ -61,9 +61,12 @@ impl<'a> Diagram<'a> {
         let (mut lifelines, mut left) = (Vec::<Lifeline>::new(), MARGIN);
         let ends = steps
             .iter()
-            .map(|own| [Some(own.participant), own.addressee]);
+            .map(|step| [Some(step.participant), step.addressee]);
         for participant in ends.flatten().flatten() {
-            if lifelines.iter().all(|own| own.participant != participant) {
+            if lifelines
+                .iter()
+                .all(|lifeline| lifeline.participant != participant)
+            {
                 let name = clipped(&finding.participants[participant].name, NAME_LENGTH);
                 let column = (width(&name) + 32.0).max(LEAST_COLUMN);
                 let x = (left + column / 2.0).round();
@@ -84,8 +87,8 @@ impl<'a> Diagram<'a> {
 
     fn x(&self, participant: usize) -> f64 {
         let mut lifelines = self.lifelines.iter();
-        let own = lifelines.find(|own| own.participant == participant);
-        own.map_or(MARGIN, |own| own.x)
+        let own = lifelines.find(|lifeline| lifeline.participant == participant);
+        own.map_or(MARGIN, |lifeline| lifeline.x)
     }
 
     /// Where the label of a step starts, what it says, and its place without the folders.
@@ -99,7 +102,7 @@ impl<'a> Diagram<'a> {
         let short = step
             .location
             .as_ref()
-            .map(|own| format!(" {}", short_place(own)));
+            .map(|location| format!(" {}", short_place(location)));
         (
             self.x(from).min(self.x(to)) + indent,
             clipped(&step.action, ACTION_LENGTH),
@@ -108,12 +111,12 @@ impl<'a> Diagram<'a> {
     }
 
     fn draw(&self, first_number: usize) -> Markup {
-        let labels = self.steps.iter().map(|own| self.label(own));
+        let labels = self.steps.iter().map(|step| self.label(step));
         let ends = labels.map(|(x, action, place)| x + width(&action) + width(&place));
         let heads = self
             .lifelines
             .iter()
-            .map(|own| own.x + width(&own.name) / 2.0);
+            .map(|lifeline| lifeline.x + width(&lifeline.name) / 2.0);
         let right = (ends.chain(heads).fold(0.0, f64::max) + 16.0).round();
         let bottom = HEAD + ROW * self.steps.len() as f64 + 16.0;
         html! {

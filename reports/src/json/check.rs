@@ -84,8 +84,8 @@ fn counterexample(result: &ClaimResult, run: &Counterexample) -> Value {
         json!({
             "process": run.participants[step.participant].name,
             "action": step.action,
-            "file": location.map(|own| own.source.path.to_string_lossy()),
-            "line": location.map(|own| own.start().line),
+            "file": location.map(|location| location.source.path.to_string_lossy()),
+            "line": location.map(|location| location.start().line),
         })
     };
     let waits = claims::waits(run).map(|(process, wait)| {

@@ -18,25 +18,25 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
         object["fingerprint"] = json!(fingerprint);
         object
     });
-    let suppressed = |own: &Suppressed| {
-        let mut object = finding(&own.finding);
-        object["suppression"] = located(&own.comment, json!({"reason": own.reason}));
+    let suppressed = |suppressed: &Suppressed| {
+        let mut object = finding(&suppressed.finding);
+        object["suppression"] = located(&suppressed.comment, json!({"reason": suppressed.reason}));
         object
     };
-    let caution = |own: &Caution| located(&own.location, json!({"message": own.text}));
-    let dismissed = report.dismissed.iter().map(|own| {
-        let outcome = match own.dismissal {
+    let caution = |caution: &Caution| located(&caution.location, json!({"message": caution.text}));
+    let dismissed = report.dismissed.iter().map(|dismissed| {
+        let outcome = match dismissed.dismissal {
             Dismissal::Refuted => "refuted",
             Dismissal::NotFoundWithinBounds => "not-found-within-bounds",
         };
         located(
-            &own.location,
-            json!({"outcome": outcome, "message": own.reason}),
+            &dismissed.location,
+            json!({"outcome": outcome, "message": dismissed.reason}),
         )
     });
-    let gaps = report.gaps.iter().map(|own| {
-        let kind = gap_name(own.kind);
-        located(&own.location, json!({"kind": kind, "message": own.detail}))
+    let gaps = report.gaps.iter().map(|gap| {
+        let kind = gap_name(gap.kind);
+        located(&gap.location, json!({"kind": kind, "message": gap.detail}))
     });
     let object = json!({
         "version": VERSION,
@@ -55,7 +55,7 @@ pub fn scan(report: &ScanReport, base: &UriBase) -> String {
 
 /// The keys of a check's finding, and more.
 fn finding(finding: &Finding) -> Value {
-    let frame = |own: &Frame| located(&own.location, json!({"function": own.function}));
+    let frame = |frame: &Frame| located(&frame.location, json!({"function": frame.function}));
     let waits = finding.waits().map(|(process, wait)| {
         let object = json!({
             "process": process.name,
@@ -66,10 +66,10 @@ fn finding(finding: &Finding) -> Value {
         });
         located(&wait.location, object)
     });
-    let step = |own: &Step| {
-        let process = &finding.participants[own.participant].name;
-        let object = json!({"process": process, "action": own.action});
-        match &own.location {
+    let step = |step: &Step| {
+        let process = &finding.participants[step.participant].name;
+        let object = json!({"process": process, "action": step.action});
+        match &step.location {
             Some(location) => located(location, object),
             None => object,
         }

@@ -49,7 +49,7 @@ fn fits(text: &str, bytes: usize) -> bool {
         let compressed = encoder
             .write_all(text.as_bytes())
             .and_then(|()| encoder.finish());
-        compressed.is_ok_and(|own| own.len() <= bytes)
+        compressed.is_ok_and(|list| list.len() <= bytes)
     }
 }
 
@@ -57,14 +57,16 @@ fn cut(mut run: Run, limits: Limits) -> Run {
     let results = run.results.get_or_insert_default();
     let surplus = results.len().saturating_sub(limits.results);
     if surplus > 0 {
-        results.sort_by_key(|own| match own.level {
+        results.sort_by_key(|result| match result.level {
             Some(ResultLevel::Error) => 0,
             Some(ResultLevel::Warning) => 1,
             _ => 2,
         });
         results.truncate(limits.results);
     }
-    results.iter_mut().for_each(|own| shorten(own, limits));
+    results
+        .iter_mut()
+        .for_each(|result| shorten(result, limits));
     for invocation in run.invocations.iter_mut().flatten() {
         let notifications = invocation
             .tool_execution_notifications
@@ -91,11 +93,11 @@ fn shorten(result: &mut sarif::Result, limits: Limits) {
     let mut left_out = 0;
     for flow in result.code_flows.iter_mut().flatten() {
         let threads = &mut flow.thread_flows;
-        let length = |own: &sarif::ThreadFlow| own.locations.len();
+        let length = |thread_flow: &sarif::ThreadFlow| thread_flow.locations.len();
         let before: usize = threads.iter().map(length).sum();
         threads.truncate(limits.flow_locations);
         let mut shortest_first = Vec::from_iter(threads.iter_mut());
-        shortest_first.sort_by_key(|own| length(own));
+        shortest_first.sort_by_key(|thread_flow| length(thread_flow));
         let (count, mut room) = (shortest_first.len(), limits.flow_locations);
         for (index, thread) in shortest_first.into_iter().enumerate() {
             let kept = length(thread).min(room / (count - index));
@@ -146,7 +148,7 @@ mod tests {
             compressed_bytes: 3000,
             ..GITHUB
         };
-        let text = write_cut(&run, limits, |own| serde_json::to_string(own).unwrap());
+        let text = write_cut(&run, limits, |run| serde_json::to_string(run).unwrap());
         assert!(fits(&text, 3000) && text.contains("results and 0 notifications are left out"));
         assert!(text.contains("\"error\"") && !text.contains("\"note\""));
     }

@@ -92,7 +92,7 @@ fn log(
             rules.chain(has_claim.then(claim::descriptor)),
         ))
         .build();
-    let is_error = |own: &Notification| own.level == Some(ERROR.into());
+    let is_error = |notification: &Notification| notification.level == Some(ERROR.into());
     let invocation = Invocation::builder()
         .execution_successful(!notifications.iter().any(is_error))
         .tool_execution_notifications(notifications)

@@ -21,7 +21,7 @@ pub(super) fn fold(findings: &[Finding]) -> (Vec<&Finding>, String) {
             let home = wait
                 .chain
                 .first()
-                .map_or(&wait.location, |own| &own.location);
+                .map_or(&wait.location, |frame| &frame.location);
             sets.union(
                 *firsts
                     .entry((&process.name, &home.source.path))
@@ -37,16 +37,18 @@ pub(super) fn fold(findings: &[Finding]) -> (Vec<&Finding>, String) {
         .values_mut()
         .filter(|cluster| cluster.len() >= LEAST)
     {
-        cluster.sort_by_key(|own| Reverse(findings[*own].level()));
+        cluster.sort_by_key(|index| Reverse(findings[*index].level()));
         folded.extend(&cluster[SHOWN..]);
-        text += &paragraph(&Vec::from_iter(cluster.iter().map(|own| &findings[*own])));
+        text += &paragraph(&Vec::from_iter(
+            cluster.iter().map(|index| &findings[*index]),
+        ));
     }
     let shown = (findings.iter().enumerate()).filter(|(index, _)| !folded.contains(index));
-    (shown.map(|own| own.1).collect(), text)
+    (shown.map(|pair| pair.1).collect(), text)
 }
 
 fn paragraph(cluster: &[&Finding]) -> String {
-    let waiters = cluster.iter().flat_map(|own| own.waits());
+    let waiters = cluster.iter().flat_map(|finding| finding.waits());
     let processes: BTreeSet<_> = waiters.map(|(process, _)| &process.name).collect();
     let mut text = format!(
         "{} among {} processes form one knot. The {SHOWN} gravest are above, and the other formats have all in full.

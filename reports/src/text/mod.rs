@@ -106,7 +106,7 @@ fn ruled_out(report: &CheckReport) -> String {
         (report.finds_races, "races"),
         (report.has_assertions, "fails an assertion"),
     ];
-    let kinds = kinds.iter().filter(|own| own.0).map(|own| own.1);
+    let kinds = kinds.iter().filter(|kind| kind.0).map(|kind| kind.1);
     match &Vec::from_iter(kinds)[..] {
         [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
         few => few.concat(),

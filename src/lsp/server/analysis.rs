@@ -37,7 +37,7 @@ impl Server {
         self.is_previewing = true;
         self.previewer.start(move |stop| {
             let report = workspace.preview(&file, &buffers, stop)?;
-            Ok(report.map(|own| (file, own)))
+            Ok(report.map(|report| (file, report)))
         });
     }
 
@@ -52,7 +52,7 @@ impl Server {
     }
 
     fn without_known(&self, mut report: ScanReport) -> ScanReport {
-        (self.project.baseline.iter()).for_each(|own| _ = own.apply(&mut report));
+        (self.project.baseline.iter()).for_each(|baseline| _ = baseline.apply(&mut report));
         report
     }
 
@@ -79,7 +79,7 @@ impl Server {
             true => self.documents.open.keys().cloned().collect(),
             false => folders.clone(),
         };
-        paths.retain(|own| own.exists());
+        paths.retain(|path| path.exists());
         let has_paths = !paths.is_empty();
         // Watching starts before loading, or a change to the configuration in between would be missed.
         if self.watch.is_new() {
@@ -89,8 +89,8 @@ impl Server {
             (self.client).complain(format!("{:#}", anyhow::Error::from(error)));
         }
         let headers = self.project.settings.include_dirs.iter();
-        let outside = (headers.map(|own| paths::real(own)))
-            .filter(|own| !folders.iter().any(|folder| own.starts_with(folder)));
+        let outside = (headers.map(|path| paths::real(path)))
+            .filter(|path| !folders.iter().any(|folder| path.starts_with(folder)));
         folders.extend(Vec::from_iter(outside));
         self.follow(folders);
         has_paths
@@ -131,10 +131,10 @@ impl Server {
 
     pub(super) fn diagnostics(&self) -> Diagnostics<'_> {
         let mut diagnostics = Diagnostics::new(&self.documents, &self.folders);
-        (self.findings.iter()).for_each(|own| diagnostics.add_finding(own));
+        (self.findings.iter()).for_each(|finding| diagnostics.add_finding(finding));
         (self.findings.faulty_suppressions(&self.documents))
-            .for_each(|own| diagnostics.add_faulty_suppression(own));
-        (self.project.mistake.iter()).for_each(|own| diagnostics.add_mistake(own));
+            .for_each(|caution| diagnostics.add_faulty_suppression(caution));
+        (self.project.mistake.iter()).for_each(|mistake| diagnostics.add_mistake(mistake));
         diagnostics
     }
 }

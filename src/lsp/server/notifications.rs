@@ -65,7 +65,7 @@ impl Server {
     fn close(&mut self, parameters: DidCloseTextDocumentParams) {
         let uri = &parameters.text_document.uri;
         let path = self.documents.path(uri);
-        let Some((path, document)) = path.and_then(|own| self.documents.open.remove_entry(&own))
+        let Some((path, document)) = path.and_then(|path| self.documents.open.remove_entry(&path))
         else {
             return;
         };
@@ -84,9 +84,16 @@ impl Server {
 
     fn change_folders(&mut self, parameters: DidChangeWorkspaceFoldersParams) {
         let (added, removed) = (parameters.event.added, parameters.event.removed);
-        let removed: Vec<_> = removed.iter().map(|own| paths::of_uri(&own.uri)).collect();
-        (self.folders).retain(|own| !removed.contains(&paths::of_uri(own)));
-        self.folders.extend(added.into_iter().map(|own| own.uri));
+        let removed: Vec<_> = removed
+            .iter()
+            .map(|workspace_folder| paths::of_uri(&workspace_folder.uri))
+            .collect();
+        (self.folders).retain(|url| !removed.contains(&paths::of_uri(url)));
+        self.folders.extend(
+            added
+                .into_iter()
+                .map(|workspace_folder| workspace_folder.uri),
+        );
         // The paths in findings and in running work are relative to the old root.
         let old_root = std::env::current_dir().ok();
         self.enter_root();

@@ -52,7 +52,7 @@ impl Server {
     fn start_hover(&mut self, id: RequestId, request: HoverParams) {
         let place = request.text_document_position_params;
         let path = paths::of_uri(&place.text_document.uri);
-        let lines = path.as_ref().and_then(|own| self.documents.lines(own));
+        let lines = path.as_ref().and_then(|path| self.documents.lines(path));
         let (Some(path), Some(lines)) = (path, lines) else {
             return self.client.answer(id, Value::Null);
         };

@@ -62,12 +62,12 @@ impl SynchGraph<'_> {
     ) -> Vec<Candidate> {
         let waits = earlier
             .iter()
-            .filter(|own| own.is_cycle())
-            .flat_map(|own| &own.waits);
+            .filter(|candidate| candidate.is_cycle())
+            .flat_map(|candidate| &candidate.waits);
         let (missed, reached): (Vec<_>, Vec<_>) =
-            waits.partition(|own| unreached.contains(&own.steps[0]));
+            waits.partition(|suspect| unreached.contains(&suspect.steps[0]));
         let points = |waits: Vec<&Suspect>| {
-            FxHashSet::from_iter(waits.iter().flat_map(|own| &own.points).copied())
+            FxHashSet::from_iter(waits.iter().flat_map(|suspect| &suspect.points).copied())
         };
         let left_out = &points(missed) - &points(reached);
         let mut longer = Candidates::default();
@@ -76,8 +76,15 @@ impl SynchGraph<'_> {
                 !left_out.contains(&id)
             });
         }
-        let known = FxHashSet::from_iter(earlier.iter().filter(|own| own.is_cycle()).map(members));
-        longer.open.retain(|own| !known.contains(&members(own)));
+        let known = FxHashSet::from_iter(
+            earlier
+                .iter()
+                .filter(|candidate| candidate.is_cycle())
+                .map(members),
+        );
+        longer
+            .open
+            .retain(|candidate| !known.contains(&members(candidate)));
         longer.open
     }
 
@@ -99,16 +106,16 @@ impl SynchGraph<'_> {
         let repliers = self.all_repliers();
         let waits = self
             .points()
-            .filter(|own| own.1.class != ClassId::CLIENT && counts(own.0));
+            .filter(|point| point.1.class != ClassId::CLIENT && counts(point.0));
         let edges = waits.flat_map(|(id, _)| {
             self.held_up_by(id, &repliers)
                 .into_iter()
                 .map(move |on| (id, on))
         });
-        let edges = Vec::from_iter(edges.filter(|own| own.1 != ClassId::CLIENT));
+        let edges = Vec::from_iter(edges.filter(|edge| edge.1 != ClassId::CLIENT));
         for &tier in tiers {
             let mut waits = WaitGraph::default();
-            for &(id, on) in edges.iter().filter(|own| self.tier(own.0) <= tier) {
+            for &(id, on) in edges.iter().filter(|edge| self.tier(edge.0) <= tier) {
                 match waits.edge_weight_mut(self.point(id).class, on) {
                     Some(points) => points.push(id),
                     None => drop(waits.add_edge(self.point(id).class, on, vec![id])),
@@ -126,10 +133,10 @@ impl SynchGraph<'_> {
         if point.kind == PointKind::Receive && self.skeleton.is_some() && !awaited.is_empty() {
             let asking = self.asking_before(point).unwrap_or_default();
             let is_asked = |class: &ClassId| {
-                let mut asking = asking.iter().filter(|own| own.targets.contains(class));
-                asking.any(|own| {
-                    own.kind == PointKind::Spawn
-                        || (own.kind == PointKind::Send && self.takes_as_work(*class, own))
+                let mut asking = asking.iter().filter(|point| point.targets.contains(class));
+                asking.any(|point| {
+                    point.kind == PointKind::Spawn
+                        || (point.kind == PointKind::Send && self.takes_as_work(*class, point))
                 })
             };
             awaited.retain(is_asked);
@@ -177,7 +184,7 @@ impl Finder<'_> {
             let is_excluded = !before.is_empty() && before.iter().all(is_too_late);
             let reason =
                 (graph.cannot_block(wait, on)).or(is_excluded.then_some(Reason::CompletedBefore));
-            self.excluded.extend(reason.map(|own| (*id, on, own)));
+            self.excluded.extend(reason.map(|reason| (*id, on, reason)));
             reason.is_none()
         };
         let usable = points
@@ -201,12 +208,12 @@ impl Finder<'_> {
         let (mut queue, mut visited) = (VecDeque::from([0]), FxHashSet::default());
         while let Some(index) = queue.pop_front() {
             let ((_, before), last, _) = taken[index].clone();
-            let path = || std::iter::successors(Some(index), |own| taken[*own].2);
+            let path = || std::iter::successors(Some(index), |index| taken[*index].2);
             if before.is_empty() {
                 continue;
             }
             if last == from {
-                let mut cycle: Cycle = path().map(|own| taken[own].0.clone()).collect();
+                let mut cycle: Cycle = path().map(|index| taken[index].0.clone()).collect();
                 cycle.reverse();
                 if cycle.len() > 1 {
                     cycle[0].1 = self.usable(&cycle[0].1, to, &before);
@@ -218,7 +225,8 @@ impl Finder<'_> {
             }
             let is_starting =
                 (before.iter()).all(|id| self.graph.point(*id).kind == PointKind::Start);
-            if path().any(|own| taken[own].0.0 == last) || !visited.insert((last, is_starting)) {
+            if path().any(|index| taken[index].0.0 == last) || !visited.insert((last, is_starting))
+            {
                 continue;
             }
             for (_, next, points) in waits.edges(last) {
@@ -241,16 +249,16 @@ impl Finder<'_> {
         for ((_, points), (next, _)) in cycle.iter().circular_tuple_windows() {
             self.covered.extend(points.iter().map(|id| (*id, *next)));
         }
-        let classes = Vec::from_iter(cycle.iter().map(|own| own.0));
-        let sites = Vec::from_iter(cycle.iter().map(|own| graph.suspects(&own.1)));
-        let is_vague = |own: &Suspect| graph.tier(own.points[0]) != Tier::Request;
+        let classes = Vec::from_iter(cycle.iter().map(|pair| pair.0));
+        let sites = Vec::from_iter(cycle.iter().map(|pair| graph.suspects(&pair.1)));
+        let is_vague = |suspect: &Suspect| graph.tier(suspect.points[0]) != Tier::Request;
         let most = match sites.iter().flatten().any(is_vague) {
             true => MAX_MIXED_TUPLES,
             false => MAX_TUPLES,
         };
         for waits in tuples(&sites, most) {
             let members = classes.iter().zip(&waits);
-            let key = members.map(|(class, own)| (*class, own.site, own.points[0]));
+            let key = members.map(|(class, suspect)| (*class, suspect.site, suspect.points[0]));
             if !self.tuples.insert(key.sorted().collect()) {
                 continue;
             }
@@ -305,6 +313,6 @@ fn tuples(sites: &[Vec<Suspect>], most: usize) -> Vec<Vec<&Suspect>> {
         return sites.iter().multi_cartesian_product().collect();
     }
     let longest = sites.iter().map(Vec::len).max().unwrap_or(0);
-    let tuple = |index: usize| sites.iter().map(|own| &own[index % own.len()]).collect();
+    let tuple = |index: usize| sites.iter().map(|site| &site[index % site.len()]).collect();
     (0..longest).map(tuple).collect()
 }

@@ -52,7 +52,10 @@ impl Candidate {
     }
 
     pub fn points(&self) -> impl Iterator<Item = PointId> {
-        self.waits.iter().flat_map(|own| &own.points).copied()
+        self.waits
+            .iter()
+            .flat_map(|suspect| &suspect.points)
+            .copied()
     }
 }
 

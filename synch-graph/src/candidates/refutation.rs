@@ -58,15 +58,20 @@ impl SynchGraph<'_> {
 
     /// The one process that waits for this point's process to start whenever that is there.
     fn blocked_starter(&self, point: &Point) -> Option<ClassId> {
-        let spawns = self.spawns_of(point.class).map(|own| self.point(own));
-        let parent = spawns.clone().map(|own| own.class).all_equal_value().ok()?;
+        let spawns = self.spawns_of(point.class).map(|point| self.point(point));
+        let parent = spawns
+            .clone()
+            .map(|point| point.class)
+            .all_equal_value()
+            .ok()?;
         let is_awaited = |spawn: &Point| {
             let mut others = self
                 .context(spawn.context)
                 .points
                 .iter()
-                .map(|own| self.point(*own));
-            others.any(|own| own.kind == PointKind::Start && own.limit == crate::Limit::Absent)
+                .map(|point| self.point(*point));
+            others
+                .any(|point| point.kind == PointKind::Start && point.limit == crate::Limit::Absent)
         };
         let is_starting = !point.is_late && self.class(point.class).is_acknowledged;
         (is_starting && self.class(parent).identity().is_some() && spawns.clone().all(is_awaited))
@@ -94,7 +99,9 @@ impl SynchGraph<'_> {
 
     /// Whether the call that holds a wait also does this to the target.
     pub(crate) fn comes_with(&self, wait: &Point, kind: PointKind, target: ClassId) -> bool {
-        let mut others = self.points_at(target).map(|own| own.1);
-        others.any(|own| own.kind == kind && (own.class, own.blame) == (wait.class, wait.blame))
+        let mut others = self.points_at(target).map(|pair| pair.1);
+        others.any(|point| {
+            point.kind == kind && (point.class, point.blame) == (wait.class, wait.blame)
+        })
     }
 }

@@ -59,7 +59,7 @@ impl SynchGraph<'_> {
         let function = |step: Step| self.program.function(self.context(step.0).function);
         let Some(module) = point
             .blame
-            .map(|own| self.program.function(own.function).module)
+            .map(|site| self.program.function(site.function).module)
         else {
             return vec![start];
         };

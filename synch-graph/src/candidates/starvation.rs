@@ -71,7 +71,10 @@ impl SynchGraph<'_> {
                 (true, []) if !self.is_shared(point.class) => add(&[], Cause::NoSender, None),
                 (_, []) => {}
                 (true, _)
-                    if has_flow && awaited.iter().all(|own| self.is_helper(*own, point.class)) =>
+                    if has_flow
+                        && awaited
+                            .iter()
+                            .all(|class| self.is_helper(*class, point.class)) =>
                 {
                     let cause = match self.ignores_end(point, &awaited) {
                         true => Cause::UnheededEnd,
@@ -95,7 +98,7 @@ impl SynchGraph<'_> {
             let is_certain = points.iter().all(|id| !self.point(*id).has_other_targets)
                 && classes[1..]
                     .iter()
-                    .all(|own| self.class(*own).is_predictable());
+                    .all(|class| self.class(*class).is_predictable());
             let candidate = Candidate {
                 kind: CandidateKind::Starvation(cause),
                 classes,
@@ -141,9 +144,10 @@ impl SynchGraph<'_> {
         target: ClassId,
         answers: &mut Answers,
     ) -> (Cause, Option<Reason>) {
-        let kinds = || self.points_of(target).map(|own| own.1.kind);
+        let kinds = || self.points_of(target).map(|pair| pair.1.kind);
         let is_server = || {
-            kinds().any(|own| own == PointKind::Serve) && kinds().all(|own| own != PointKind::Idle)
+            kinds().any(|kind| kind == PointKind::Serve)
+                && kinds().all(|kind| kind != PointKind::Idle)
         };
         let is_asked = |kind| self.comes_with(wait, kind, target);
         match wait.kind {
@@ -166,13 +170,14 @@ impl SynchGraph<'_> {
                 )
             }
             _ => {
-                let answer = |own: &Handler| {
+                let answer = |handler: &Handler| {
                     *answers
-                        .entry(own.context)
-                        .or_insert_with(|| self.answer(own))
+                        .entry(handler.context)
+                        .or_insert_with(|| self.answer(handler))
                 };
-                let is_release = |own: &Point| own.kind == PointKind::Reply && own.blame.is_some();
-                let is_released = || self.points_at(target).any(|own| is_release(own.1));
+                let is_release =
+                    |point: &Point| point.kind == PointKind::Reply && point.blame.is_some();
+                let is_released = || self.points_at(target).any(|pair| is_release(pair.1));
                 match self.selected_by(wait, target).iter().map(answer).max() {
                     Some(Answer::Sometimes) => (Cause::DroppedHandle, None),
                     _ if !self.class(target).swallowing.is_empty() => (Cause::Swallowed, None),
@@ -192,16 +197,16 @@ impl SynchGraph<'_> {
     fn may_go_unanswered(&self, id: PointId, server: ClassId, cause: Cause) -> bool {
         let request = self.point(id);
         let is_in_api = |site: Site| self.program.function(site.function).traits.api;
-        let may_be_reply = |own: &Point| {
+        let may_be_reply = |point: &Point| {
             matches!(
-                own.kind,
+                point.kind,
                 PointKind::Send | PointKind::Reply | PointKind::Locate
-            ) && own.blame.is_some()
-                && (own.targets.is_empty() || own.has_other_targets)
+            ) && point.blame.is_some()
+                && (point.targets.is_empty() || point.has_other_targets)
         };
         let is_plain = match cause {
             Cause::DroppedHandle => !self.dropping_steps(&[id], server).is_empty(),
-            Cause::UnreleasedHandle => !self.points_of(server).any(|own| may_be_reply(own.1)),
+            Cause::UnreleasedHandle => !self.points_of(server).any(|pair| may_be_reply(pair.1)),
             _ => cause == Cause::Swallowed,
         };
         is_plain
@@ -214,11 +219,11 @@ impl SynchGraph<'_> {
         let is_own = |watch: &&Point| {
             watch.kind == PointKind::Watch
                 && !self.is_operation(watch, Op::Trap)
-                && watch.targets.iter().any(|own| helpers.contains(own))
+                && watch.targets.iter().any(|class| helpers.contains(class))
         };
         let mut watches = self
             .points_of(receive.class)
-            .map(|own| own.1)
+            .map(|pair| pair.1)
             .filter(is_own)
             .peekable();
         let Instr::Receive(instr) = self.instr_of(receive) else {
@@ -233,7 +238,7 @@ impl SynchGraph<'_> {
                 !instr
                     .clauses
                     .iter()
-                    .any(|own| may_take(watch, &own.patterns[0]))
+                    .any(|clause| may_take(watch, &clause.patterns[0]))
             })
     }
 

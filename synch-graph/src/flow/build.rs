@@ -70,7 +70,13 @@ fn points<'a>(program: &'a Program, skeleton: &Skeleton) -> SynchGraph<'a> {
         guesses,
         ..
     } = builder;
-    let entries = Vec::from_iter(graph.classes.iter().flat_map(|own| &own.entries).copied());
+    let entries = Vec::from_iter(
+        graph
+            .classes
+            .iter()
+            .flat_map(|class| &class.entries)
+            .copied(),
+    );
     let certain_callees = |id| {
         let guessed = guesses.get(&id).map_or(&[][..], |positions| positions);
         let callees = graph.context(id).callees().enumerate();
@@ -115,24 +121,29 @@ impl SynchGraph<'_> {
     }
 
     fn is_acknowledged(&self, class: ClassId) -> bool {
-        let points = || self.points_of(class).map(|own| own.1);
-        let early = || points().filter(|own| own.is_early);
-        let is_greeting = |own: &&Point| own.kind == PointKind::Reply && own.targets == [class];
+        let points = || self.points_of(class).map(|pair| pair.1);
+        let early = || points().filter(|point| point.is_early);
+        let is_greeting =
+            |point: &&Point| point.kind == PointKind::Reply && point.targets == [class];
         // A callback that enters a main loop itself does not return to the code that acknowledges.
         let loops = points()
-            .filter(|own| own.kind == PointKind::Serve)
-            .map(|own| own.context);
-        early().any(|own| is_greeting(&own))
-            && early().filter(is_greeting).all(|own| own.blame.is_none())
-            && early().all(|own| own.kind != PointKind::Idle)
+            .filter(|point| point.kind == PointKind::Serve)
+            .map(|point| point.context);
+        early().any(|point| is_greeting(&point))
+            && early()
+                .filter(is_greeting)
+                .all(|point| point.blame.is_none())
+            && early().all(|point| point.kind != PointKind::Idle)
             && self.callers_of(loops).all(|id| self.is_in_library(id))
     }
 
     /// A process says that it is ready with the first reply that it sends.
     fn mark_late_points(&mut self) {
-        let is_greeting = |own: &&Point| own.kind == PointKind::Reply && own.is_early;
+        let is_greeting = |point: &&Point| point.kind == PointKind::Reply && point.is_early;
         let greetings = self.points.iter().filter(is_greeting);
-        let greetings: Vec<Step> = greetings.map(|own| (own.context, own.label)).collect();
+        let greetings: Vec<Step> = greetings
+            .map(|point| (point.context, point.label))
+            .collect();
         let mut late_points = Vec::new();
         let mut late = Vec::from_iter(self.context_ids().filter(|id| self.is_server_loop(*id)));
         for (id, label) in self.route(&greetings) {
@@ -145,7 +156,7 @@ impl SynchGraph<'_> {
                 .filter(|call| is_after[call.0 as usize]);
             late.extend(calls.map(|call| call.1));
             let points = context.points.iter().copied();
-            late_points.extend(points.filter(|own| is_after[self.point(*own).label as usize]));
+            late_points.extend(points.filter(|point| is_after[self.point(*point).label as usize]));
         }
         late_points.extend(
             self.callees_of(late)
@@ -289,7 +300,7 @@ impl Builder<'_, '_> {
                 self.graph.points.push(point);
             }
             let context = self.graph.context(id);
-            let is_receive = |own: &Instr| matches!(own, Instr::Receive(_));
+            let is_receive = |instr: &Instr| matches!(instr, Instr::Receive(_));
             let code = &self.graph.program.function(context.function).code;
             let is_start = context.is_entry || code.iter().any(is_receive);
             let class =
@@ -300,7 +311,7 @@ impl Builder<'_, '_> {
                 class
                     .outline
                     .arguments
-                    .push((id, args.map(|own| self.flow.sketch(*own)).collect()));
+                    .push((id, args.map(|shape| self.flow.sketch(*shape)).collect()));
             }
         }
     }

@@ -49,10 +49,11 @@ impl Flow<'_> {
             Callee::Direct(id) => Some(self.skeleton.effects(*id).needs),
             _ => None,
         };
-        let argument = |(position, expr)| match needs.is_none_or(|own| own.has(position)) {
-            true => self.eval(expr, scope),
-            false => Shape::NIL,
-        };
+        let argument =
+            |(position, expr)| match needs.is_none_or(|parameters| parameters.has(position)) {
+                true => self.eval(expr, scope),
+                false => Shape::NIL,
+            };
         let args: Operands = exprs.iter().enumerate().map(argument).collect();
         if args.contains(&Shape::NONE) {
             return Shape::NONE;
@@ -120,7 +121,9 @@ impl Flow<'_> {
                         let found = self.functions_named(module, name, args.len() as u32, scope);
                         let plausible =
                             self.plausible_callees(module, name, args.len() as u32, scope);
-                        let plausible = plausible.into_iter().filter(|own| !found.contains(own));
+                        let plausible = plausible
+                            .into_iter()
+                            .filter(|function| !found.contains(function));
                         guessed.extend(plausible.map(|id| (id, args.clone())));
                         is_open |=
                             (found.is_empty() && lists.len() == 1) || self.shapes.has_blob(module);
@@ -169,12 +172,12 @@ impl Flow<'_> {
     }
 
     fn may_lack_source(&self, module: Shape, name: Shape) -> bool {
-        let mut modules = self.shapes.atoms(module).map(|own| self.shapes.name(own));
+        let mut modules = self.shapes.atoms(module).map(|atom| self.shapes.name(atom));
         self.shapes.has_blob(module)
             || self.shapes.has_blob(name)
-            || modules.any(|own| {
-                !self.program.modules_by_name.contains_key(&own)
-                    || self.program.foreign.incomplete.contains(&own)
+            || modules.any(|module| {
+                !self.program.modules_by_name.contains_key(&module)
+                    || self.program.foreign.incomplete.contains(&module)
             })
     }
 
@@ -235,7 +238,9 @@ impl Flow<'_> {
             _ => self.skeleton.plausible_callees(scope.site()).to_vec(),
         };
         callees.retain(|id| self.skeleton.effects(*id).influence >= Influence::Synchronizes);
-        let is_client = scope.class.is_none_or(|own| own == crate::ClassId::CLIENT);
+        let is_client = scope
+            .class
+            .is_none_or(|class| class == crate::ClassId::CLIENT);
         if is_client || (self.shapes.has_blob(module) && callees.len() > MAX_IMPLEMENTERS) {
             callees.clear();
         }
@@ -258,15 +263,15 @@ impl Flow<'_> {
         for module in self
             .shapes
             .atoms(modules)
-            .flat_map(|own| named(self.shapes.name(own)))
+            .flat_map(|atom| named(self.shapes.name(atom)))
         {
-            let behaviours = || module.implements.iter().flat_map(|own| named(*own));
+            let behaviours = || module.implements.iter().flat_map(|name| named(*name));
             let is_state = |(signature, id): &(&(Name, u32), &FunctionId)| {
                 signature.1 == arity
                     && !program.function(**id).traits.api
-                    && behaviours().all(|own| !own.callbacks.contains(signature))
+                    && behaviours().all(|module| !module.callbacks.contains(signature))
             };
-            states.extend(module.exports.iter().filter(is_state).map(|own| *own.1));
+            states.extend(module.exports.iter().filter(is_state).map(|pair| *pair.1));
         }
         states.sort_unstable();
         states
@@ -285,16 +290,19 @@ impl Flow<'_> {
             .or_insert_with(|| message_variables(function));
         let from_message = |position: &usize| {
             let mut has_part = false;
-            exprs[*position].walk(&mut |own| {
-                has_part |= matches!(own, Expr::Var(var) if variables.contains(var))
+            exprs[*position].walk(&mut |expr| {
+                has_part |= matches!(expr, Expr::Var(var) if variables.contains(var))
             });
             has_part
         };
         let parts: Vec<usize> = (0..args.len()).filter(from_message).collect();
         let whole = exprs
             .iter()
-            .position(|own| Some(own) == variables.first().map(|var| Expr::Var(*var)).as_ref());
-        let arrival = scope.arrivals.iter().find(|own| own.0 == scope.label);
+            .position(|expr| Some(expr) == variables.first().map(|var| Expr::Var(*var)).as_ref());
+        let arrival = scope
+            .arrivals
+            .iter()
+            .find(|arrival| arrival.0 == scope.label);
         if let Some((position, arrival)) = whole.zip(arrival) {
             args[position] = arrival.1;
         }
@@ -336,14 +344,14 @@ impl Flow<'_> {
     /// stays with its own function and arguments.
     fn call_apart(&mut self, id: FunctionId, args: &[Shape], scope: &mut Scope) -> Shape {
         let is_module = |alt: &&Alt| {
-            let name = alt.tag().map(|own| self.shapes.name(own));
+            let name = alt.tag().map(|atom| self.shapes.name(atom));
             // A child of Elixir is a module, alone or with its argument.
             let fits = |name: &Name| match alt.parts().len() {
                 0 | 2 => is_elixir_module(name),
                 size => size == 3,
             };
             name.filter(fits)
-                .is_some_and(|own| self.program.modules_by_name.contains_key(&own))
+                .is_some_and(|name| self.program.modules_by_name.contains_key(&name))
         };
         let is_mixed = |arg: &Shape| {
             self.shapes.alts(*arg).len() > 1
@@ -480,12 +488,12 @@ impl Flow<'_> {
         let positions = self.program.function(id).arity as usize..;
         let applied = positions
             .zip(captures)
-            .filter(|own| effects.applies.has(own.0));
-        let mut applied = applied.map(|own| self.shapes.summary(*own.1));
+            .filter(|pair| effects.applies.has(pair.0));
+        let mut applied = applied.map(|pair| self.shapes.summary(*pair.1));
         let synchronizes = effects.influence >= Influence::Synchronizes
-            || applied.clone().any(|own| own.synchronizes);
+            || applied.clone().any(|summary| summary.synchronizes);
         let is_active =
-            effects.influence >= Influence::Dispatches || applied.any(|own| own.is_active);
+            effects.influence >= Influence::Dispatches || applied.any(|summary| summary.is_active);
         let is_resource = is_active
             || effects.influence > Influence::Pure
             || captures

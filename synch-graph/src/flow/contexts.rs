@@ -125,9 +125,9 @@ impl Flow<'_> {
         for (index, arg) in args.iter().enumerate() {
             let context = &self.contexts[id.0 as usize];
             let old = context.args[index];
-            if let Some((new, own)) = self.grown(old, *arg, context.growth, self.patience(id)) {
+            if let Some((new, byte)) = self.grown(old, *arg, context.growth, self.patience(id)) {
                 self.contexts[id.0 as usize].args[index] = new;
-                cost = cost.max(Some(own));
+                cost = cost.max(Some(byte));
             }
         }
         if let Some(cost) = cost {

@@ -8,7 +8,11 @@ use rustc_hash::FxHashSet;
 pub(super) fn handed_over(program: &Program, skeleton: &Skeleton) -> [FxHashSet<Name>; 2] {
     let (mut modules, mut names) = (FxHashSet::default(), FxHashSet::default());
     let mut given = Vec::new();
-    for function in program.functions.iter().filter(|own| !own.traits.library) {
+    for function in program
+        .functions
+        .iter()
+        .filter(|function| !function.traits.library)
+    {
         let mut note = |parts: &[Expr]| {
             for pair in parts.windows(2) {
                 let Some((module, name)) = pair[0].as_atom().zip(pair[1].as_atom()) else {
@@ -41,9 +45,9 @@ pub(super) fn handed_over(program: &Program, skeleton: &Skeleton) -> [FxHashSet<
                 if let Expr::Tuple(parts) = expr {
                     note(parts);
                     if let [key, name] = &parts[..]
-                        && key.as_atom().is_some_and(|own| own == "name")
+                        && key.as_atom().is_some_and(|other| other == "name")
                     {
-                        given.extend(name.as_atom().filter(|own| is_elixir_module(own)));
+                        given.extend(name.as_atom().filter(|name| is_elixir_module(name)));
                     }
                 }
             });
@@ -53,7 +57,7 @@ pub(super) fn handed_over(program: &Program, skeleton: &Skeleton) -> [FxHashSet<
     for module in program
         .modules
         .iter()
-        .filter(|own| is_elixir_module(&own.name))
+        .filter(|module| is_elixir_module(&module.name))
     {
         match module.exports.get(&("child_spec".into(), 1)) {
             Some(id) if program.function(*id).traits.library => names.insert(module.name),

@@ -226,8 +226,8 @@ impl<'a> Flow<'a> {
         let implementers = program
             .modules
             .iter()
-            .filter(|own| !own.implements.is_empty());
-        modules.extend(implementers.map(|own| own.name));
+            .filter(|module| !module.implements.is_empty());
+        modules.extend(implementers.map(|module| module.name));
         let instructions = program
             .functions
             .iter()
@@ -418,7 +418,7 @@ impl<'a> Flow<'a> {
             scope
                 .vars
                 .iter()
-                .any(|own| self.shapes.is_reply_address(*own))
+                .any(|shape| self.shapes.is_reply_address(*shape))
         };
         scope.trace.tracks_reply = trigger.is_some() || (class.is_some() && has_address());
         scope.vars.resize(function.vars as usize, Shape::NONE);
@@ -491,8 +491,8 @@ impl<'a> Flow<'a> {
             Instr::Switch(_) => {}
             Instr::Call { callee, args, .. } if let Callee::Direct(id) = **callee => {
                 let needs = self.skeleton.effects(id).needs;
-                let needed = args.iter().enumerate().filter(|own| needs.has(own.0));
-                needed.for_each(|own| own.1.walk(&mut note));
+                let needed = args.iter().enumerate().filter(|pair| needs.has(pair.0));
+                needed.for_each(|pair| pair.1.walk(&mut note));
             }
             _ => instr.walk_operands(&mut note),
         }
@@ -513,7 +513,7 @@ impl<'a> Flow<'a> {
         let classes = self.program.policies.exception_classes;
         for class in classes
             .iter()
-            .flat_map(|own| own.caught(function.traits.library))
+            .flat_map(|exception_classes| exception_classes.caught(function.traits.library))
         {
             let exception = self.shapes.tagged(class, Shape::ANY);
             scope.set(handler.exception, exception, &mut self.shapes);

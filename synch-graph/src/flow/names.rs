@@ -153,7 +153,7 @@ impl<'a> Flow<'a> {
         let (mut places, [_, kind, entry]) = (Vec::new(), name.parts()) else {
             return Vec::new();
         };
-        let is_elixir = |own: Atom| is_elixir_module(&self.shapes.name(own));
+        let is_elixir = |atom: Atom| is_elixir_module(&self.shapes.name(atom));
         let entries = self
             .shapes
             .alts(*entry)
@@ -166,7 +166,7 @@ impl<'a> Flow<'a> {
             let keys = parts
                 .get(1)
                 .into_iter()
-                .flat_map(|own| self.shapes.alts(*own));
+                .flat_map(|shape| self.shapes.alts(*shape));
             for key in keys {
                 let is_any = !is_look_up || matches!(key, Alt::Blob(_));
                 places.push(Place::Entry(*registry, Section::Key(self.first_atom(key))));
@@ -237,7 +237,7 @@ impl<'a> Flow<'a> {
         let is_served = self
             .classes_in(found)
             .iter()
-            .any(|own| *own != ClassId::CLIENT);
+            .any(|class| *class != ClassId::CLIENT);
         if is_lost && (!is_served || scope.class == Some(ClassId::CLIENT)) {
             let guessed = self.guess(request, scope);
             found = self.shapes.join(found, guessed);
@@ -248,7 +248,7 @@ impl<'a> Flow<'a> {
     /// Whether the first of a pair is a name on another node, and the pair not just part of a widened
     /// value: a process has that name, or the call itself writes the pair.
     pub(super) fn is_remote_name(&mut self, name: Shape, scope: &Scope) -> bool {
-        let is_pair = |own: &Expr| matches!(own, Expr::Tuple(parts) if parts.len() == 2);
+        let is_pair = |expr: &Expr| matches!(expr, Expr::Tuple(parts) if parts.len() == 2);
         let is_written = |site| matches!(self.program.instr(site), Instr::Call { args, .. } if args.first().is_some_and(is_pair));
         scope.blame.is_some_and(is_written)
             || (Vec::from_iter(self.shapes.atoms(name)).into_iter())

@@ -57,23 +57,23 @@ impl Flow<'_> {
     /// Whether a clause in user code can take a request, and uses nothing that holds its handle.
     fn swallows_request(&self, receive: &Receive, mail: Shape, scope: &Scope) -> bool {
         let function = self.program.function(scope.function);
-        let holds_request = |own: &Shape| self.shapes.summary(*own).has_request;
+        let holds_request = |shape: &Shape| self.shapes.summary(*shape).has_request;
         let is_request = |alt: &&Alt| alt.parts().iter().take(2).any(holds_request);
         let is_read = |var: Var| {
             let mut is_read = false;
-            let mut note = |own: &Expr| is_read |= *own == Expr::Var(var);
+            let mut note = |expr: &Expr| is_read |= *expr == Expr::Var(var);
             function
                 .code
                 .iter()
-                .for_each(|own| own.walk_operands(&mut note));
+                .for_each(|instr| instr.walk_operands(&mut note));
             is_read
         };
         let swallows = |clause: &Clause| {
             let (pattern, mut is_kept, mut is_selective) =
                 (&clause.patterns[0], false, !clause.guards.is_empty());
-            pattern.walk_exprs(&mut |own| is_selective |= !matches!(own, Expr::Literal(_)));
+            pattern.walk_exprs(&mut |expr| is_selective |= !matches!(expr, Expr::Literal(_)));
             let mut requests = self.shapes.alts(mail).iter().filter(is_request);
-            !is_selective && requests.any(|own| self.may_fit(pattern, own)) && {
+            !is_selective && requests.any(|alt| self.may_fit(pattern, alt)) && {
                 pattern.for_each_binding(&mut |var| {
                     is_kept |= holds_request(&scope.vars[var.0 as usize]) && is_read(var)
                 });
@@ -240,8 +240,8 @@ impl Flow<'_> {
             return Shape::BOOLEAN;
         }
         // All clients share one class, so what one has stored about itself says nothing about another.
-        sections.retain(|own| {
-            *own != Section::Owner(ClassId::CLIENT) || scope.class != Some(ClassId::CLIENT)
+        sections.retain(|section| {
+            *section != Section::Owner(ClassId::CLIENT) || scope.class != Some(ClassId::CLIENT)
         });
         match operands.first() {
             Some(key) if matches!(self.shapes.alts(*key), [Alt::Process(_)]) => {}

@@ -106,8 +106,8 @@ impl<'a> Flow<'a> {
             return true;
         };
         self.shapes.alts(pairs).iter().any(|pair| match pair {
-            Alt::Tuple(Some(own), parts) if parts.len() == 2 => {
-                self.shapes.name(*own) == key && self.fit(pattern, parts[1]) != Fit::Never
+            Alt::Tuple(Some(atom), parts) if parts.len() == 2 => {
+                self.shapes.name(*atom) == key && self.fit(pattern, parts[1]) != Fit::Never
             }
             _ => true,
         })
@@ -270,7 +270,7 @@ impl<'a> Flow<'a> {
                 length.min(all(first, &mut alt.parts().iter().copied().cycle()))
             }
             (Pattern::Map(entries), Alt::Map(pairs)) => {
-                sometimes(entries.iter().all(|own| self.may_have(*pairs, own)))
+                sometimes(entries.iter().all(|entry| self.may_have(*pairs, entry)))
             }
             (Pattern::List(_) | Pattern::Bytes(_), Alt::Data) => Fit::Sometimes,
             _ => Fit::Never,

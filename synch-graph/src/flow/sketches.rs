@@ -21,7 +21,7 @@ impl Flow<'_> {
         let all = |parts: &[Shape]| {
             parts
                 .iter()
-                .map(|own| self.sketch_to(*own, depth))
+                .map(|shape| self.sketch_to(*shape, depth))
                 .collect()
         };
         let sketch = |alt: &Alt| match alt {
@@ -32,7 +32,7 @@ impl Flow<'_> {
             Alt::Closure(closure) => {
                 let function = self.closures[closure.index as usize].function;
                 let captures = (0..self.program.function(function).captures)
-                    .map(|own| self.value_at(Place::Capture(closure.index, own)));
+                    .map(|number| self.value_at(Place::Capture(closure.index, number)));
                 Sketch::Closure(function, all(&Vec::from_iter(captures)))
             }
             _ => Sketch::Unknown,
@@ -47,7 +47,9 @@ impl Flow<'_> {
     }
 
     fn value_at(&self, place: Place) -> Shape {
-        self.cells.get(&place).map_or(Shape::NONE, |own| own.value)
+        self.cells
+            .get(&place)
+            .map_or(Shape::NONE, |cell| cell.value)
     }
 
     /// Each atom under which a class stores something about itself, with what that is.
@@ -61,7 +63,7 @@ impl Flow<'_> {
             else {
                 return None;
             };
-            let key = Some(self.shapes.name(key)).filter(|own| !is_library_tag(own))?;
+            let key = Some(self.shapes.name(key)).filter(|name| !is_library_tag(name))?;
             let value = *pair.parts().get(1)?;
             let are_atoms = self.shapes.atoms(value).count() == self.shapes.alts(value).len();
             let value = if are_atoms {
@@ -72,7 +74,7 @@ impl Flow<'_> {
             Some((*class, [Sketch::Atom(key), value]))
         };
         let mut entries = Vec::from_iter(self.cells.iter().filter_map(entry));
-        entries.sort_by_key(|own| (own.0, own.1[0].tag()));
+        entries.sort_by_key(|entry| (entry.0, entry.1[0].tag()));
         entries
     }
 }

@@ -60,7 +60,7 @@ impl SynchGraph<'_> {
                 // A protocol that a library speaks with processes of the program, such as that of devices.
                 let speaks = |class: &ClassId| {
                     let mut modules = point.tags.iter().flat_map(|tag| tags.modules(*tag));
-                    modules.any(|own| receivers.contains(&(*class, *own)))
+                    modules.any(|module| receivers.contains(&(*class, *module)))
                 };
                 let targets = point.targets.iter().copied().filter(speaks).collect();
                 self.points[index].targets = targets;
@@ -82,14 +82,15 @@ impl SynchGraph<'_> {
 
     /// A call whose look-up may find a process that is not scanned may address that process too.
     pub(super) fn mark_lost_targets(&mut self) {
-        let is_owned = |own: &Point, name: &Name| {
-            (own.targets.iter()).any(|class| self.class(*class).names.contains(name))
+        let is_owned = |point: &Point, name: &Name| {
+            (point.targets.iter()).any(|class| self.class(*class).names.contains(name))
         };
-        let is_lost = |own: &&Point| {
-            own.is_open || (own.tags.len() > 1 && own.tags.iter().any(|tag| !is_owned(own, tag)))
+        let is_lost = |point: &&Point| {
+            point.is_open
+                || (point.tags.len() > 1 && point.tags.iter().any(|tag| !is_owned(point, tag)))
         };
-        let look_ups =
-            (self.points.iter()).filter(|own| own.kind == PointKind::Locate && own.blame.is_some());
+        let look_ups = (self.points.iter())
+            .filter(|point| point.kind == PointKind::Locate && point.blame.is_some());
         let lost: FxHashSet<_> = look_ups.filter(is_lost).map(place).collect();
         for point in &mut self.points {
             point.has_other_targets |= lost.contains(&place(point));
@@ -101,13 +102,21 @@ impl SynchGraph<'_> {
         let receives = self
             .points
             .iter()
-            .filter(|own| own.kind.is_receive() || own.kind == PointKind::Poll);
-        let handlers = self.contexts.iter().filter(|own| own.trigger.is_some());
+            .filter(|point| point.kind.is_receive() || point.kind == PointKind::Poll);
+        let handlers = self
+            .contexts
+            .iter()
+            .filter(|context| context.trigger.is_some());
         let contexts = receives
-            .map(|own| self.context(own.context))
+            .map(|point| self.context(point.context))
             .chain(handlers);
         contexts
-            .map(|own| (own.class, self.program.function(own.function).module))
+            .map(|context| {
+                (
+                    context.class,
+                    self.program.function(context.function).module,
+                )
+            })
             .collect()
     }
 
@@ -131,11 +140,15 @@ impl SynchGraph<'_> {
                     .push(module);
             }
         }
-        for context in self.contexts.iter().filter(|own| own.trigger.is_some()) {
+        for context in self
+            .contexts
+            .iter()
+            .filter(|context| context.trigger.is_some())
+        {
             let module = self.program.function(context.function).module;
             if let Some(modules) = servers
                 .get_mut(&context.class)
-                .filter(|own| !own.contains(&module))
+                .filter(|list| !list.contains(&module))
             {
                 modules.push(module);
             }
@@ -143,7 +156,7 @@ impl SynchGraph<'_> {
         Servers {
             homes: servers
                 .keys()
-                .flat_map(|own| &self.class(*own).homes)
+                .flat_map(|class| &self.class(*class).homes)
                 .copied()
                 .collect(),
             modules: servers,
@@ -189,10 +202,10 @@ impl SynchGraph<'_> {
         let own = point
             .blame
             .map(|site| self.program.function(site.function).module);
-        if let Some(own) = own.filter(|_| point.has_other_targets && !is_stop) {
-            let is_own = |class: &ClassId| self.class(*class).homes.contains(&own);
-            let is_for_own =
-                servers.homes.contains(&own) && (point.has_unknown_content || has_clause(&own));
+        if let Some(module) = own.filter(|_| point.has_other_targets && !is_stop) {
+            let is_own = |class: &ClassId| self.class(*class).homes.contains(&module);
+            let is_for_own = servers.homes.contains(&module)
+                && (point.has_unknown_content || has_clause(&module));
             targets.retain(|class| {
                 is_own(class) || (!is_for_own && (point.has_unknown_content || takes(*class)))
             });

@@ -128,8 +128,8 @@ impl SynchGraph<'_> {
     pub(crate) fn takes_as_work(&self, class: ClassId, message: &Point) -> bool {
         let mut rests = self
             .points_of(class)
-            .map(|own| own.1)
-            .filter(|own| self.rests_at(own));
+            .map(|pair| pair.1)
+            .filter(|point| self.rests_at(point));
         rests.any(|rest| rest.kind == PointKind::Serve || fits(message, rest))
     }
 
@@ -153,7 +153,10 @@ impl SynchGraph<'_> {
             }
             PointKind::Request { .. } | PointKind::Start => {
                 point.kind == PointKind::Reply
-                    && point.targets.iter().any(|own| wait.targets.contains(own))
+                    && point
+                        .targets
+                        .iter()
+                        .any(|class| wait.targets.contains(class))
             }
             _ => false,
         }

@@ -19,17 +19,18 @@ impl SynchGraph<'_> {
             wanted.insert(function.name);
             for clause in super::handlers::clauses_before(function, label) {
                 // The first atom of a tuple only tells what kind of record or message it is.
-                let tags = Vec::from_iter(clause.patterns.iter().filter_map(|own| own.tag()));
+                let tags =
+                    Vec::from_iter(clause.patterns.iter().filter_map(|pattern| pattern.tag()));
                 clause.walk_exprs(&mut |expr| {
-                    wanted.extend(expr.as_atom().filter(|own| !tags.contains(own)))
+                    wanted.extend(expr.as_atom().filter(|name| !tags.contains(name)))
                 });
             }
         }
-        wanted.retain(|own| !COMMON_ATOMS.contains(&own.as_str()));
+        wanted.retain(|name| !COMMON_ATOMS.contains(&name.as_str()));
         let class = steps.first().map(|step| self.context(step.0).class);
         let handlers = class
             .into_iter()
-            .flat_map(|own| self.handlers(own))
+            .flat_map(|class| self.handlers(class))
             .filter(|_| !wanted.is_empty());
         let writes = |context: &Context| {
             let (function, mut writes) = (self.program.function(context.function), false);
@@ -41,7 +42,7 @@ impl SynchGraph<'_> {
                     && matches!(instr, Instr::Return(_) | Instr::Assign(..))
                 {
                     instr.walk_operands(&mut |expr| {
-                        writes |= expr.as_atom().is_some_and(|own| wanted.contains(&own))
+                        writes |= expr.as_atom().is_some_and(|name| wanted.contains(&name))
                     });
                 }
             }
@@ -52,10 +53,10 @@ impl SynchGraph<'_> {
             let below = |id| self.context(id).callees().filter(is_own);
             let is_other = handler
                 .trigger
-                .is_some_and(|own| !own_triggers.contains(&own));
+                .is_some_and(|name| !own_triggers.contains(&name));
             is_other
                 && super::breadth_first([handler.context], below).any(|id| writes(self.context(id)))
         });
-        preparing.filter_map(|own| own.trigger).collect()
+        preparing.filter_map(|handler| handler.trigger).collect()
     }
 }

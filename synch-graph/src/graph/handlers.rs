@@ -80,7 +80,7 @@ impl SynchGraph<'_> {
     }
 
     fn takes_work(&self, id: ContextId) -> bool {
-        let mut kinds = (self.context(id).points.iter()).map(|own| self.point(*own).kind);
+        let mut kinds = (self.context(id).points.iter()).map(|point| self.point(*point).kind);
         kinds.any(|kind| matches!(kind, PointKind::Serve | PointKind::Idle))
     }
 
@@ -89,8 +89,12 @@ impl SynchGraph<'_> {
         (id, label): Step,
         is_wanted: impl Fn(PointKind) -> bool,
     ) -> bool {
-        let mut points = self.context(id).points.iter().map(|own| self.point(*own));
-        points.any(|own| own.label == label && is_wanted(own.kind))
+        let mut points = self
+            .context(id)
+            .points
+            .iter()
+            .map(|point| self.point(*point));
+        points.any(|point| point.label == label && is_wanted(point.kind))
     }
 }
 
@@ -125,8 +129,9 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
                 continue;
             }
             seen.insert(label);
-            let landing = (graph.skeleton.as_ref())
-                .map_or(label, |own| own.landing(graph.site_of((id, label))));
+            let landing = (graph.skeleton.as_ref()).map_or(label, |skeleton| {
+                skeleton.landing(graph.site_of((id, label)))
+            });
             if landing != label {
                 open.push(landing);
                 continue;
@@ -141,9 +146,9 @@ impl<'g, G: Fn(Step) -> bool> Inevitability<'g, G> {
             let leaves_for_loop = || {
                 graph
                     .callees_at((id, label))
-                    .any(|own| graph.takes_work(own))
+                    .any(|context| graph.takes_work(context))
             };
-            if context.returns.iter().any(|own| own.0 == label) || leaves_for_loop() {
+            if context.returns.iter().any(|pair| pair.0 == label) || leaves_for_loop() {
                 return false;
             }
             open.extend(next);

@@ -363,14 +363,14 @@ impl SynchGraph<'_> {
 
     /// Whether the context gets to the instruction, or might if the skeleton had not dropped it.
     pub fn may_reach(&self, step: Step) -> bool {
-        let is_dropped = |own: &Skeleton| own.landing(self.site_of(step)) != step.1;
+        let is_dropped = |skeleton: &Skeleton| skeleton.landing(self.site_of(step)) != step.1;
         self.context(step.0).reached.contains(step.1)
             || self.skeleton.as_ref().is_some_and(is_dropped)
     }
 
     pub fn may_synchronize(&self, function: FunctionId) -> bool {
         (self.skeleton.as_ref())
-            .is_none_or(|own| own.effects(function).influence >= Influence::Synchronizes)
+            .is_none_or(|skeleton| skeleton.effects(function).influence >= Influence::Synchronizes)
     }
 
     /// Only for the points of value flow, whose context is their own function.
@@ -390,12 +390,12 @@ impl SynchGraph<'_> {
     /// Of a context in which a spawned process begins or idles.
     pub fn arguments(&self, id: ContextId) -> &[Sketch] {
         let mut all = self.class(self.context(id).class).outline.arguments.iter();
-        all.find(|own| own.0 == id).map_or(&[], |own| &own.1)
+        all.find(|pair| pair.0 == id).map_or(&[], |pair| &pair.1)
     }
 
     pub fn message(&self, id: PointId) -> Option<&Sketch> {
         let all = &self.class(self.point(id).class).outline.messages;
-        Some(&all[all.binary_search_by_key(&id, |own| own.0).ok()?].1)
+        Some(&all[all.binary_search_by_key(&id, |pair| pair.0).ok()?].1)
     }
 
     /// Lists each point with its class, its context and its targets.

@@ -48,10 +48,17 @@ impl SynchGraph<'_> {
 
     /// The handlers that a request can select.
     pub(crate) fn selected_by(&self, request: &Point, server: ClassId) -> Vec<Handler> {
-        let all = self.handlers(server).iter().filter(|own| own.takes_request);
-        let has_tag = |own: &Handler| own.trigger.is_some_and(|tag| request.tags.contains(&tag));
+        let all = self
+            .handlers(server)
+            .iter()
+            .filter(|handler| handler.takes_request);
+        let has_tag = |handler: &Handler| {
+            handler
+                .trigger
+                .is_some_and(|tag| request.tags.contains(&tag))
+        };
         let is_known = !request.has_unknown_content && all.clone().any(has_tag);
-        all.filter(|own| !is_known || has_tag(own))
+        all.filter(|handler| !is_known || has_tag(handler))
             .copied()
             .collect()
     }
@@ -61,9 +68,9 @@ impl SynchGraph<'_> {
     /// for its other callers.
     pub fn dropping_steps(&self, requests: &[PointId], server: ClassId) -> Vec<Step> {
         let requests = requests.iter().map(|id| self.point(*id));
-        let known = requests.filter(|own| !own.has_unknown_content);
+        let known = requests.filter(|point| !point.has_unknown_content);
         let mut steps = Vec::new();
-        for handler in known.flat_map(|own| self.selected_by(own, server)) {
+        for handler in known.flat_map(|point| self.selected_by(point, server)) {
             let known = || {
                 self.class(server)
                     .dropping
@@ -91,29 +98,32 @@ impl SynchGraph<'_> {
         for id in breadth_first(callbacks.outermost.iter().copied(), below) {
             let function = self.program.function(self.context(id).function);
             let clauses = function.code.iter().flat_map(Instr::clauses);
-            let written = clauses.filter(|own| {
+            let written = clauses.filter(|clause| {
                 handler.trigger.is_some()
-                    && own.patterns.iter().any(|own| own.tag() == handler.trigger)
+                    && clause
+                        .patterns
+                        .iter()
+                        .any(|pattern| pattern.tag() == handler.trigger)
             });
-            let starts = written.map(|own| (id, own.target));
+            let starts = written.map(|clause| (id, clause.target));
             let is_plain = |start: &Step| {
                 let (context, is_after) = (self.context(id), function.reachable_from(&[start.1]));
                 let mut returns = context
                     .returns
                     .iter()
-                    .map(|own| own.0)
-                    .filter(|own| is_after[*own as usize]);
-                let drops = |own: Label| {
-                    matches!(function.code[own as usize], Instr::Return(_))
-                        && !self.keeps((id, own), &callbacks)
+                    .map(|pair| pair.0)
+                    .filter(|index| is_after[*index as usize]);
+                let drops = |index: Label| {
+                    matches!(function.code[index as usize], Instr::Return(_))
+                        && !self.keeps((id, index), &callbacks)
                 };
                 returns.any(drops)
                     && !context
                         .calls
                         .iter()
-                        .any(|own| is_after[own.0 as usize] && tracks(&own.1))
+                        .any(|call| is_after[call.0 as usize] && tracks(&call.1))
             };
-            steps.extend(starts.filter(|own| !keeping.holds_from(*own) && is_plain(own)));
+            steps.extend(starts.filter(|start| !keeping.holds_from(*start) && is_plain(start)));
         }
         steps
     }
@@ -140,7 +150,7 @@ impl SynchGraph<'_> {
             for clause in code.iter().flat_map(Instr::clauses) {
                 let is_reached = context.reached.contains(clause.target);
                 if is_reached && reply.holds_from((id, clause.target)) {
-                    answered.extend(clause.patterns.first().and_then(|own| own.tag()));
+                    answered.extend(clause.patterns.first().and_then(|pattern| pattern.tag()));
                 }
             }
         }
@@ -154,11 +164,12 @@ impl SynchGraph<'_> {
     /// A helper that is given the handle speaks for itself.
     fn keeps(&self, (id, label): Step, callbacks: &Callbacks) -> bool {
         let context = self.context(id);
-        let is_helper = |own| self.context(own).tracks_reply && !self.is_in_library(own);
+        let is_helper =
+            |context| self.context(context).tracks_reply && !self.is_in_library(context);
         let mut callees = self.callees_at((id, label)).peekable();
         let is_handed_down = callees.peek().is_some() && callees.all(is_helper);
-        let is_answered = |(own, tags): &(Label, Box<[Name]>)| {
-            *own == label
+        let is_answered = |(number, tags): &(Label, Box<[Name]>)| {
+            *number == label
                 && tags.iter().all(|tag| callbacks.answered.contains(tag))
                 && (!tags.is_empty() || callbacks.outermost.contains(&id))
         };

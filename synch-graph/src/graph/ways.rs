@@ -28,24 +28,28 @@ impl Way {
 impl SynchGraph<'_> {
     /// One for each handler, the shortest first. The steps are all of one class.
     pub fn ways(&self, steps: &[Step]) -> Vec<Way> {
-        let class = steps.first().map(|own| self.context(own.0).class);
-        let is_server = class.is_some_and(|own| !self.handlers(own).is_empty());
+        let class = steps.first().map(|step| self.context(step.0).class);
+        let is_server = class.is_some_and(|class| !self.handlers(class).is_empty());
         // A loop that collects answers is no place to idle, least of all for the wait that it makes.
         let idles = |(id, label): Step| {
-            let mut points = self.context(id).points.iter().map(|own| self.point(*own));
-            points.any(|own| {
-                self.rests_at(own)
-                    && own.label != label
-                    && (own.kind == PointKind::Serve || !is_server)
+            let mut points = self
+                .context(id)
+                .points
+                .iter()
+                .map(|point| self.point(*point));
+            points.any(|point| {
+                self.rests_at(point)
+                    && point.label != label
+                    && (point.kind == PointKind::Serve || !is_server)
             })
         };
-        let mut taken = Vec::from_iter(steps.iter().map(|own| (*own, None)));
+        let mut taken = Vec::from_iter(steps.iter().map(|step| (*step, None)));
         let (mut ways, mut seen, mut next) = (Vec::new(), FxHashSet::default(), 0);
         while let Some(&(step, _)) = taken.get(next).filter(|_| ways.len() < MAX_WAYS) {
             let (context, is_from_idle) = (self.context(step.0), idles(step));
             if is_from_idle || context.is_entry {
-                let down = std::iter::successors(Some(next), |own| taken[*own].1);
-                let mut steps = Vec::from_iter(down.map(|own| taken[own].0));
+                let down = std::iter::successors(Some(next), |index| taken[*index].1);
+                let mut steps = Vec::from_iter(down.map(|index| taken[index].0));
                 steps.reverse();
                 let tags = self.tags_along(&steps);
                 ways.push(Way {
@@ -54,30 +58,37 @@ impl SynchGraph<'_> {
                     tags,
                 });
             } else if seen.insert(step.0) {
-                taken.extend(context.callers.iter().map(|own| (*own, Some(next))));
+                taken.extend(context.callers.iter().map(|caller| (*caller, Some(next))));
             }
             next += 1;
         }
         // A loop that calls itself knows the states after the first one too.
-        let recurs = |id: ContextId| self.context(id).callees().any(|own| own == id);
-        let general = Vec::from_iter(ways.iter().map(Way::start).filter(|own| recurs(*own)));
+        let recurs = |id: ContextId| self.context(id).callees().any(|context| context == id);
+        let general = Vec::from_iter(
+            ways.iter()
+                .map(Way::start)
+                .filter(|context| recurs(*context)),
+        );
         let is_alike =
             |a: ContextId, b: ContextId| self.context(a).function == self.context(b).function;
         ways.retain(|way| {
-            recurs(way.start()) || !general.iter().any(|own| is_alike(*own, way.start()))
+            recurs(way.start())
+                || !general
+                    .iter()
+                    .any(|context| is_alike(*context, way.start()))
         });
         ways
     }
 
     /// Every chain of calls from the outermost scanned function of the way to the steps.
     pub fn detours(&self, way: &Way, steps: &[Step]) -> Vec<Step> {
-        let route = self.route(steps).into_group_map_by(|own| own.0);
-        let top = way.steps.iter().rfind(|own| !self.is_in_library(own.0));
-        let below = breadth_first(top.map(|own| own.0), |id| {
+        let route = self.route(steps).into_group_map_by(|pair| pair.0);
+        let top = way.steps.iter().rfind(|step| !self.is_in_library(step.0));
+        let below = breadth_first(top.map(|pair| pair.0), |id| {
             let calls = route.get(&id).into_iter().flatten();
             calls
-                .flat_map(|own| self.callees_at(*own))
-                .filter(|own| route.contains_key(own))
+                .flat_map(|call| self.callees_at(*call))
+                .filter(|context| route.contains_key(context))
         });
         below
             .flat_map(|id| route.get(&id).into_iter().flatten().copied())
@@ -94,24 +105,24 @@ impl SynchGraph<'_> {
                 _ => Vec::from_iter(pattern.tag()),
             }
         }
-        let steps = way.steps.iter().filter(|own| !self.is_in_library(own.0));
-        let clauses = steps.flat_map(|own| {
-            clauses_before(self.program.function(self.context(own.0).function), own.1)
+        let steps = way.steps.iter().filter(|step| !self.is_in_library(step.0));
+        let clauses = steps.flat_map(|step| {
+            clauses_before(self.program.function(self.context(step.0).function), step.1)
         });
         clauses
-            .flat_map(|own| &own.patterns)
+            .flat_map(|clause| &clause.patterns)
             .flat_map(atoms)
             .collect()
     }
 
     fn tags_along(&self, steps: &[Step]) -> Vec<Name> {
-        let handled = steps.iter().find_map(|own| self.context(own.0).trigger);
+        let handled = steps.iter().find_map(|step| self.context(step.0).trigger);
         let written =
             |step: &Step| tags_before(self.program.function(self.context(step.0).function), step.1);
         let outermost = steps
             .iter()
             .rev()
-            .filter(|own| !self.is_in_library(own.0))
+            .filter(|step| !self.is_in_library(step.0))
             .take(2);
         match handled {
             Some(tag) => vec![tag],
@@ -126,10 +137,12 @@ impl SynchGraph<'_> {
         points: impl Iterator<Item = &'p Point>,
     ) -> Vec<Step> {
         let below = FxHashSet::from_iter(self.callees_of(self.callees_at(call)));
-        let is_below = |own: &Step| below.contains(&own.0);
+        let is_below = |pair: &Step| below.contains(&pair.0);
         let callers = |(id, _): Step| self.context(id).callers.iter().copied().filter(is_below);
         breadth_first(
-            points.map(|own| (own.context, own.label)).filter(is_below),
+            points
+                .map(|point| (point.context, point.label))
+                .filter(is_below),
             callers,
         )
         .collect()
@@ -139,8 +152,8 @@ impl SynchGraph<'_> {
     pub fn server_module(&self, class: ClassId) -> Option<ModuleId> {
         let mut idle = self
             .points_of(class)
-            .map(|own| own.1)
-            .filter(|own| self.rests_at(own));
+            .map(|pair| pair.1)
+            .filter(|point| self.rests_at(point));
         match self.handlers(class) {
             [] => Some(
                 self.program
@@ -157,7 +170,7 @@ impl SynchGraph<'_> {
         match self.program.instr(self.site_of(step)) {
             Instr::Call { callee, .. } => match &**callee {
                 Callee::Value(Expr::Prim(Prim::FunctionNamed, parts)) => {
-                    Some(parts.iter().any(|own| own.as_atom().is_some()))
+                    Some(parts.iter().any(|part| part.as_atom().is_some()))
                 }
                 Callee::Value(_) | Callee::Spread(_) => Some(false),
                 _ => None,

@@ -21,7 +21,9 @@ pub(super) struct Binding<'b> {
 impl Binding<'_> {
     pub fn argument(&self, variable: VariableId) -> Option<&Term> {
         let parameters = &self.locking.routine(self.callee).parameters;
-        let position = parameters.iter().position(|own| *own == variable)?;
+        let position = parameters
+            .iter()
+            .position(|parameter| *parameter == variable)?;
         Some(self.arguments.get(position).unwrap_or(&Term::Unknown))
     }
 
@@ -31,21 +33,25 @@ impl Binding<'_> {
 
     pub fn term(&self, path: &Path) -> Term {
         let base = match self.argument(path.root) {
-            Some(own) if path.selectors.is_empty() => return own.clone(),
-            Some(Term::Read(own)) if own.selectors.len() < MAX_SELECTORS => own.clone(),
+            Some(term) if path.selectors.is_empty() => return term.clone(),
+            Some(Term::Read(path)) if path.selectors.len() < MAX_SELECTORS => path.clone(),
             None if !self.is_private(path.root) => Path::of(path.root),
             _ => Path::of(VariableId::UNKNOWN),
         };
-        let whole = base.with(path.selectors.iter().map(|own| match *own {
+        let whole = base.with(path.selectors.iter().map(|selector| match *selector {
             Selector::By(index) => match self.argument(index) {
                 Some(Term::Int(at)) => (*at).try_into().map_or(Selector::AnyElement, Selector::At),
-                Some(Term::Read(own)) if own.selectors.is_empty() => Selector::By(own.root),
-                None if !self.is_private(index) => *own,
+                Some(Term::Read(path)) if path.selectors.is_empty() => Selector::By(path.root),
+                None if !self.is_private(index) => *selector,
                 _ => Selector::AnyElement,
             },
-            _ => *own,
+            _ => *selector,
         }));
-        match self.aliases.iter().find(|own| whole.starts_with(&own.0)) {
+        match self
+            .aliases
+            .iter()
+            .find(|alias| whole.starts_with(&alias.0))
+        {
             Some((name, Term::Read(meant))) => {
                 let rest = whole.selectors[name.selectors.len()..].iter().copied();
                 Term::Read(meant.clone().with(rest))
@@ -56,9 +62,9 @@ impl Binding<'_> {
     }
 
     pub fn path(&self, path: &Path) -> Path {
-        let bare = self.interface.as_ref().filter(|own| *own == path);
-        match self.term(&bare.map_or_else(|| path.clone(), |own| Path::of(own.root))) {
-            Term::Read(own) => own,
+        let bare = self.interface.as_ref().filter(|file| *file == path);
+        match self.term(&bare.map_or_else(|| path.clone(), |path| Path::of(path.root))) {
+            Term::Read(path) => path,
             _ => Path::of(VariableId::UNKNOWN),
         }
     }

@@ -51,7 +51,7 @@ impl<'a> Walk<'_, 'a> {
         if call.is_debug {
             return next.push((self.label + 1, state));
         }
-        let mut returns = outcome.exits.iter().filter(|own| own.raised.is_none());
+        let mut returns = outcome.exits.iter().filter(|state| state.raised.is_none());
         if outcome.may_fail && returns.all(|own| own.holds.is_like(&state.holds)) {
             let raised = Some(Raised {
                 name: None,
@@ -80,20 +80,21 @@ impl<'a> Walk<'_, 'a> {
         for hold in state.holds.0.iter_mut().filter(|_| call.result.is_some()) {
             hold.is_stale |= hold.lock.starts_with(&object)
                 && (hold.lock.selectors[object.selectors.len()..].iter())
-                    .all(|own| matches!(own, Selector::Part(_)));
+                    .all(|selector| matches!(selector, Selector::Part(_)));
         }
         match &call.callee {
             Callee::Direct(id) => (self.lock_operation(call, None, *id, &state, frame))
                 .unwrap_or_else(|| self.run(call, &[*id], None, state, frame)),
             Callee::Protected(monitor, id) => {
                 self.happen(Kind::Take(Mode::ACTION), object.clone(), &state, frame);
-                if let Some(own) = self.lock_operation(call, Some(*monitor), *id, &state, frame) {
-                    return own;
+                if let Some(outcome) = self.lock_operation(call, Some(*monitor), *id, &state, frame)
+                {
+                    return outcome;
                 }
                 state.holds.0.push(hold(object, Mode::ACTION, 1, frame));
                 let mut outcome = self.run(call, &[*id], None, state, frame);
                 for exit in &mut outcome.exits {
-                    exit.holds.0.retain(|own| !own.mode.is_action);
+                    exit.holds.0.retain(|hold| !hold.mode.is_action);
                 }
                 outcome
             }
@@ -145,7 +146,7 @@ impl<'a> Walk<'_, 'a> {
             if let Term::Routine(_) = argument {
                 self.forget_captured(&mut state);
             }
-            let is_code = |own: &Path| self.all.locking.variable(own.variable()).is_code;
+            let is_code = |path: &Path| self.all.locking.variable(path.variable()).is_code;
             let is_called = call.result.is_none() && argument.path().is_some_and(is_code);
             if is_called || matches!(argument, Term::Routine(_)) {
                 (may_fail, self.has_events) = (true, true);
@@ -177,7 +178,7 @@ impl<'a> Walk<'_, 'a> {
         match self.all.locking.variable(path.variable()).kind {
             VariableKind::Parameter { .. } | VariableKind::Discriminant => (Vec::new(), true),
             _ => (self.all.hooks.contents(path.variable()))
-                .map(|own| (own.routines.clone(), own.is_open))
+                .map(|contents| (contents.routines.clone(), contents.is_open))
                 .unwrap_or_default(),
         }
     }
@@ -243,7 +244,12 @@ impl<'a> Walk<'_, 'a> {
     /// Gives the written arguments and the result these values, and forgets their old ones.
     fn answer(&self, call: &Call, callee: RoutineId, answer: &Answer, state: &mut State) {
         let (locking, routine) = (self.all.locking, self.all.locking.routine(callee));
-        let value = |variable| answer.iter().find(|own| own.0 == variable).map(|own| own.1);
+        let value = |variable| {
+            answer
+                .iter()
+                .find(|pair| pair.0 == variable)
+                .map(|pair| pair.1)
+        };
         for (parameter, argument) in routine.parameters.iter().zip(&call.arguments) {
             if let (VariableKind::Parameter { is_written: true }, Some(target)) =
                 (locking.variable(*parameter).kind, argument.path())
@@ -258,8 +264,8 @@ impl<'a> Walk<'_, 'a> {
 
     fn forget_captured(&self, state: &mut State) {
         let is_captured =
-            |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
-        (state.facts).retain(|own| !own.term.any_leaf(&mut &is_captured));
+            |leaf: &Term| (leaf.path()).is_some_and(|path| self.all.captured.contains(&path.root));
+        (state.facts).retain(|fact| !fact.term.any_leaf(&mut &is_captured));
     }
 
     /// A call of any one of these.
@@ -293,14 +299,15 @@ impl<'a> Walk<'_, 'a> {
             }
             (targets.first().into_iter())
                 .for_each(|id| self.answer(call, *id, &Vec::new(), &mut state));
-            let may_fail = summaries.is_empty() || summaries.iter().any(|own| own.1.may_fail);
+            let may_fail =
+                summaries.is_empty() || summaries.iter().any(|summary| summary.1.may_fail);
             return Outcome::returning(state, may_fail);
         };
-        let object = controlling.and_then(|own| locking.routine(*id).parameters.get(own));
-        let mut holds = summary.returns().flat_map(|own| &own.holds.0);
-        let interface = holds.find(|own| Some(&own.lock.root) == object);
+        let object = controlling.and_then(|number| locking.routine(*id).parameters.get(number));
+        let mut holds = summary.returns().flat_map(|state| &state.holds.0);
+        let interface = holds.find(|hold| Some(&hold.lock.root) == object);
         let binding = Binding {
-            interface: interface.map(|own| own.lock.clone()),
+            interface: interface.map(|hold| hold.lock.clone()),
             ..bind(*id, frame)
         };
         self.events(&binding, summary, &Context::of(&state), call.is_timed);
@@ -314,18 +321,18 @@ impl<'a> Walk<'_, 'a> {
             external: summary
                 .external
                 .as_ref()
-                .map(|own| Trail::through(frame, own)),
+                .map(|trail| Trail::through(frame, trail)),
         }
     }
 
     /// The variables around it that a nested routine assigns.
     fn forget_written(&self, callee: RoutineId, state: &mut State) {
         let is_captured =
-            |leaf: &Term| (leaf.path()).is_some_and(|own| self.all.captured.contains(&own.root));
+            |leaf: &Term| (leaf.path()).is_some_and(|path| self.all.captured.contains(&path.root));
         if state
             .facts
             .iter()
-            .any(|own| own.term.any_leaf(&mut &is_captured))
+            .any(|fact| fact.term.any_leaf(&mut &is_captured))
         {
             for step in &self.all.locking.routine(callee).steps {
                 if let Action::Assign(target, _) = &step.action {
@@ -343,10 +350,11 @@ impl<'a> Walk<'_, 'a> {
         state: &State,
     ) -> Vec<State> {
         let result = binding.locking.routine(binding.callee).result;
-        let answer =
-            |own: &State| result.and_then(|result| own.facts.value(&Term::Read(Path::of(result))));
+        let answer = |state: &State| {
+            result.and_then(|result| state.facts.value(&Term::Read(Path::of(result))))
+        };
         let feasible = (summary.exits.iter())
-            .filter_map(|own| Some((own, binding.facts(&state.facts, &own.facts)?)));
+            .filter_map(|exit| Some((exit, binding.facts(&state.facts, &exit.facts)?)));
         let feasible = Vec::from_iter(feasible);
         let mut exits = Vec::new();
         for (exit, facts) in &feasible {
@@ -383,9 +391,9 @@ impl<'a> Walk<'_, 'a> {
                     self.change(&mut own, lifted);
                 }
             }
-            own.raised = exit.raised.as_ref().map(|own| Raised {
-                trail: Trail::through(binding.frame, &own.trail),
-                ..own.clone()
+            own.raised = exit.raised.as_ref().map(|raised| Raised {
+                trail: Trail::through(binding.frame, &raised.trail),
+                ..raised.clone()
             });
             exits.push(own);
         }
@@ -401,7 +409,9 @@ impl<'a> Walk<'_, 'a> {
         for event in &summary.events {
             if let Kind::Callback(_) = event.kind
                 && let Term::Routine(callee) = binding.term(&event.target)
-                && let Some(own) = self.callee(callee).filter(|own| own.changes_holds())
+                && let Some(summary) = self
+                    .callee(callee)
+                    .filter(|summary| summary.changes_holds())
             {
                 let inner = Binding {
                     callee,
@@ -409,9 +419,9 @@ impl<'a> Walk<'_, 'a> {
                     interface: None,
                     ..*binding
                 };
-                let changes = own.returns().max_by_key(|own| own.holds.0.len());
+                let changes = summary.returns().max_by_key(|state| state.holds.0.len());
                 for exit in exits.iter_mut() {
-                    for change in changes.iter().flat_map(|own| &own.holds.0) {
+                    for change in changes.iter().flat_map(|state| &state.holds.0) {
                         self.change(exit, inner.hold(change));
                     }
                 }
@@ -438,11 +448,11 @@ fn lock_implementation<'t>(
 ) -> Option<&'t (RoutineId, Rc<Summary>)> {
     // The instances of a generic unit are one implementation.
     let count = |counts: fn(&Summary) -> bool| {
-        let all = targets.iter().filter(|own| counts(&own.1));
-        FxHashSet::from_iter(all.map(|own| locking.routine(own.0).span)).len()
+        let all = targets.iter().filter(|target| counts(&target.1));
+        FxHashSet::from_iter(all.map(|pair| locking.routine(pair.0).span)).len()
     };
-    let simplest = (targets.iter().filter(|own| own.1.changes_holds()))
-        .min_by_key(|own| own.1.events.len())?;
-    let busy = count(|own| own.changes_holds() || !own.events.is_empty());
+    let simplest = (targets.iter().filter(|target| target.1.changes_holds()))
+        .min_by_key(|target| target.1.events.len())?;
+    let busy = count(|summary| summary.changes_holds() || !summary.events.is_empty());
     (3 * count(Summary::changes_holds) >= busy).then_some(simplest)
 }

@@ -65,7 +65,9 @@ pub enum Cause {
 impl Acquisition {
     /// Whether it is held only since a callee has failed to release it.
     pub(super) fn is_kept_by(&self, leaks: &FxHashSet<Span>) -> bool {
-        self.chain[1..].iter().any(|own| leaks.contains(&own.span))
+        self.chain[1..]
+            .iter()
+            .any(|frame| leaks.contains(&frame.span))
     }
 }
 
@@ -89,10 +91,13 @@ impl LockDefect {
             | Self::Reentry { again: chain, .. }
             | Self::Callback { call: chain, .. } => vec![chain],
             Self::Wait { wait, enabler, .. } => vec![wait, &enabler.chain],
-            Self::Order(tasks) => tasks.iter().map(|own| &own.1.chain).collect(),
+            Self::Order(tasks) => tasks.iter().map(|task| &task.1.chain).collect(),
             Self::Poll { .. } => Vec::new(),
         };
-        self.holds().map(|own| &own.chain).chain(chains).flatten()
+        self.holds()
+            .map(|acquisition| &acquisition.chain)
+            .chain(chains)
+            .flatten()
     }
 
     /// The locks that are held when the tasks get stuck.
@@ -102,7 +107,7 @@ impl LockDefect {
             | Self::Reentry { held, .. }
             | Self::Callback { held, .. }
             | Self::Wait { held, .. } => vec![held],
-            Self::Order(tasks) => tasks.iter().map(|own| &own.0).collect(),
+            Self::Order(tasks) => tasks.iter().map(|task| &task.0).collect(),
             Self::Poll { .. } => Vec::new(),
         };
         holds.into_iter()

@@ -46,7 +46,7 @@ impl Walk<'_, '_> {
             return;
         }
         for event in &summary.events {
-            let guesses = event.trail.guesses + context.way.map_or(0, |own| own.guesses);
+            let guesses = event.trail.guesses + context.way.map_or(0, |trail| trail.guesses);
             if guesses + u8::from(binding.frame.is_guess) > MAX_GUESSES
                 || (is_timed && matches!(event.kind, Kind::Wait(_)))
             {
@@ -62,13 +62,13 @@ impl Walk<'_, '_> {
             };
             let mut holds = context.holds.clone();
             // A visible routine is judged by itself, unless callers give its locks their names.
-            let is_judged = |own: &&Hold| {
-                own.count > 0
+            let is_judged = |hold: &&Hold| {
+                hold.count > 0
                     && matches!(event.kind, Kind::Take(_))
                     && binding.locking.routine(binding.callee).is_visible
-                    && binding.argument(own.lock.root).is_none()
+                    && binding.argument(hold.lock.root).is_none()
             };
-            for change in event.holds.0.iter().filter(|own| !is_judged(own)) {
+            for change in event.holds.0.iter().filter(|hold| !is_judged(hold)) {
                 // The callee took this lock, so the caller must not count it as one that it took itself.
                 let mut lifted = binding.hold(change);
                 lifted.is_stale |= lifted.count > 0;
@@ -81,7 +81,7 @@ impl Walk<'_, '_> {
                 None => Trail::through(binding.frame, &event.trail),
             };
             if let Kind::Callback(arguments) = &event.kind {
-                let lift = |own: &Term| own.map_paths(&|path| binding.term(path));
+                let lift = |term: &Term| term.map_paths(&|path| binding.term(path));
                 let inner = Context {
                     holds: &holds,
                     facts: &facts,
@@ -101,7 +101,7 @@ impl Walk<'_, '_> {
             // A protected action ends before its caller waits.
             holds
                 .0
-                .retain(|own| !(own.mode.is_action && matches!(event.kind, Kind::Wait(_))));
+                .retain(|hold| !(hold.mode.is_action && matches!(event.kind, Kind::Wait(_))));
             let is_named = target.root != VariableId::UNKNOWN
                 || (target.variable() != target.root && event.kind != Kind::Take(Mode::ACTION));
             if is_named {

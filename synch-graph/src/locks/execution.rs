@@ -82,13 +82,16 @@ impl<S: Setting> Execution<'_, S> {
     fn settled(&self, run: Run) -> Run {
         let watched = self.setting.watched().iter();
         Run {
-            values: watched.map(|own| run.facts.value(&cell(*own))).collect(),
+            values: watched
+                .map(|variable| run.facts.value(&cell(*variable)))
+                .collect(),
             ..run
         }
     }
 
     fn variable(&self, path: &Path) -> Option<VariableId> {
-        let is_plain = (path.selectors.iter()).all(|own| matches!(own, Selector::Field(_)));
+        let is_plain =
+            (path.selectors.iter()).all(|selector| matches!(selector, Selector::Field(_)));
         (is_plain || self.setting.merges_elements()).then(|| path.variable())
     }
 
@@ -97,10 +100,10 @@ impl<S: Setting> Execution<'_, S> {
     }
 
     fn store(&self, run: &mut Run, target: &Path, value: Option<i64>) {
-        if let Some(own) = self.variable(target)
-            && self.setting.is_assignable(own)
+        if let Some(variable) = self.variable(target)
+            && self.setting.is_assignable(variable)
         {
-            run.facts.assign(&Path::of(own), value);
+            run.facts.assign(&Path::of(variable), value);
         }
     }
 
@@ -109,7 +112,7 @@ impl<S: Setting> Execution<'_, S> {
         let states = simulate(self.locking.routine(id), start, |label, run, next| {
             self.step((id, label), run.clone(), depth, next, &mut ends);
         });
-        ends.reached = states.iter().map(|own| !own.is_empty()).collect();
+        ends.reached = states.iter().map(|state| !state.is_empty()).collect();
         ends
     }
 
@@ -135,14 +138,14 @@ impl<S: Setting> Execution<'_, S> {
                 let value = run.facts.value(&self.cells(test));
                 next.extend(
                     value
-                        .is_none_or(|own| own == 0)
+                        .is_none_or(|number| number == 0)
                         .then(|| (*target, run.clone())),
                 );
                 goes_on.extend((value != Some(0)).then_some(run));
             }
             Action::Await(barrier) => {
                 let value = run.facts.value(&self.cells(barrier));
-                ends.may_wait |= value.is_none_or(|own| own == 0);
+                ends.may_wait |= value.is_none_or(|number| number == 0);
                 goes_on.extend((value != Some(0)).then_some(run));
             }
             Action::Jump(target) => {
@@ -179,7 +182,7 @@ impl<S: Setting> Execution<'_, S> {
         next.extend(
             goes_on
                 .into_iter()
-                .map(|own| (label + 1, self.settled(own))),
+                .map(|run| (label + 1, self.settled(run))),
         );
         for run in failed {
             match step.handler {
@@ -196,7 +199,7 @@ impl<S: Setting> Execution<'_, S> {
             _ => None,
         };
         let routine = callee.map(|id| self.locking.routine(id));
-        let parameters = routine.iter().flat_map(|own| &own.parameters);
+        let parameters = routine.iter().flat_map(|routine| &routine.parameters);
         let pairs = Vec::from_iter(parameters.zip(&call.arguments));
         let followed = callee.filter(|id| {
             depth < MAX_EXECUTION_DEPTH && !call.is_debug && self.setting.follows(at.0, *id, call)
@@ -209,7 +212,7 @@ impl<S: Setting> Execution<'_, S> {
             }
             let raised = run.raised.take();
             ends = self.run_at(callee, run, depth + 1);
-            (ends.returned.iter_mut()).for_each(|own| own.raised = raised);
+            (ends.returned.iter_mut()).for_each(|run| run.raised = raised);
         } else {
             let fail = |name| Run {
                 raised: Some(name),
@@ -220,7 +223,8 @@ impl<S: Setting> Execution<'_, S> {
             ends.returned.push(run);
         }
         for run in &mut ends.returned {
-            let given = |run: &Run, own: VariableId| followed.and(run.facts.value(&cell(own)));
+            let given =
+                |run: &Run, variable: VariableId| followed.and(run.facts.value(&cell(variable)));
             for (parameter, argument) in &pairs {
                 let kind = self.locking.variable(**parameter).kind;
                 if let (VariableKind::Parameter { is_written: true }, Some(target)) =
@@ -230,7 +234,7 @@ impl<S: Setting> Execution<'_, S> {
                 }
             }
             if let Some(target) = call.result {
-                let value = routine.and_then(|own| given(run, own.result?));
+                let value = routine.and_then(|routine| given(run, routine.result?));
                 self.store(run, &Path::of(target), value);
             }
         }

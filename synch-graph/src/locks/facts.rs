@@ -34,7 +34,7 @@ impl Facts {
             Term::Int(value) => return Some(*value),
             Term::Unknown => return None,
             Term::Routine(id) => return Some(i64::from(id.0) + 1),
-            Term::Not(operand) => return self.value(operand).map(|own| (own == 0).into()),
+            Term::Not(operand) => return self.value(operand).map(|number| (number == 0).into()),
             Term::Binary(operator, operands) => apply(
                 *operator,
                 self.value(&operands[0]),
@@ -42,7 +42,7 @@ impl Facts {
             ),
             Term::Read(_) | Term::Caller => None,
         };
-        computed.or_else(|| Some(self.0.iter().find(|own| own.term == *term)?.value))
+        computed.or_else(|| Some(self.0.iter().find(|fact| fact.term == *term)?.value))
     }
 
     /// Gives whether the facts allow it.
@@ -59,8 +59,8 @@ impl Facts {
                 (Operator::And | Operator::Or, [a, b], _) if self.value(a).is_some() => {
                     return self.assume(b, truth);
                 }
-                (Operator::Equal, [own @ Term::Read(_), Term::Int(value)], true) => {
-                    self.add(own.clone(), *value, false)
+                (Operator::Equal, [term @ Term::Read(_), Term::Int(value)], true) => {
+                    self.add(term.clone(), *value, false)
                 }
                 _ => self.add(term.clone(), truth.into(), false),
             },
@@ -84,8 +84,8 @@ impl Facts {
     }
 
     pub fn assign(&mut self, target: &Path, value: Option<i64>) {
-        let depends = |leaf: &Term| leaf.path().is_some_and(|own| own.depends_on(target));
-        self.retain(|own| !own.term.any_leaf(&mut &depends));
+        let depends = |leaf: &Term| leaf.path().is_some_and(|path| path.depends_on(target));
+        self.retain(|fact| !fact.term.any_leaf(&mut &depends));
         if let Some(value) = value {
             self.add(Term::Read(target.clone()), value, true);
         }
@@ -95,7 +95,7 @@ impl Facts {
     pub fn retain(&mut self, keeps: impl Fn(&Fact) -> bool) -> bool {
         let drops = !self.0.iter().all(&keeps);
         if drops {
-            self.0 = Rc::new(self.0.iter().filter(|own| keeps(own)).cloned().collect());
+            self.0 = Rc::new(self.0.iter().filter(|fact| keeps(fact)).cloned().collect());
         }
         drops
     }
@@ -103,7 +103,7 @@ impl Facts {
     /// Keeps what holds on both paths, and gives whether that is less.
     pub fn join(&mut self, other: &Self) -> bool {
         !Rc::ptr_eq(&self.0, &other.0)
-            && self.retain(|own| other.value(&own.term) == Some(own.value))
+            && self.retain(|fact| other.value(&fact.term) == Some(fact.value))
     }
 
     pub fn contradicts(&self, term: &Term, value: i64) -> bool {
@@ -116,7 +116,7 @@ impl Facts {
 }
 
 fn apply(operator: Operator, left: Option<i64>, right: Option<i64>) -> Option<i64> {
-    let truths = [left, right].map(|own| own.map(|own| own != 0));
+    let truths = [left, right].map(|number| number.map(|other| other != 0));
     Some(match operator {
         Operator::And if truths.contains(&Some(false)) => 0,
         Operator::Or if truths.contains(&Some(true)) => 1,

@@ -88,27 +88,28 @@ pub(super) struct Holds(pub Vec<Hold>);
 
 impl Holds {
     pub fn is_like(&self, other: &Self) -> bool {
-        let has = |own: &Hold| {
-            (other.0.iter()).any(|other| (&other.lock, other.count) == (&own.lock, own.count))
+        let has = |hold: &Hold| {
+            (other.0.iter()).any(|other| (&other.lock, other.count) == (&hold.lock, hold.count))
         };
         self.0.len() == other.0.len() && self.0.iter().all(has)
     }
 
     pub fn held(&self) -> impl Iterator<Item = &Hold> {
-        self.0.iter().filter(|own| own.count > 0)
+        self.0.iter().filter(|hold| hold.count > 0)
     }
 
     pub fn count(&self, lock: &Path) -> i8 {
-        let own = self.0.iter().find(|own| own.lock == *lock);
-        own.map_or(0, |own| own.count)
+        let own = self.0.iter().find(|hold| hold.lock == *lock);
+        own.map_or(0, |hold| hold.count)
     }
 
     /// Adds what a call has taken or released.
     pub fn change(&mut self, locking: &Locking, change: Hold) -> Release {
-        let is_opposite = |own: &Hold| (own.count > 0) != (change.count > 0);
-        let same = self.0.iter().position(|own| own.lock == change.lock);
+        let is_opposite = |hold: &Hold| (hold.count > 0) != (change.count > 0);
+        let same = self.0.iter().position(|hold| hold.lock == change.lock);
         let alias = || {
-            (self.0.iter()).rposition(|own| is_opposite(own) && may_be_same(locking, own, &change))
+            (self.0.iter())
+                .rposition(|hold| is_opposite(hold) && may_be_same(locking, hold, &change))
         };
         let Some(index) = same.or_else(alias) else {
             self.0.push(change);
@@ -130,10 +131,10 @@ impl Holds {
 }
 
 fn may_be_same(locking: &Locking, a: &Hold, b: &Hold) -> bool {
-    let is_pointer = |own: &Hold| {
-        let root = locking.variable(own.lock.root);
+    let is_pointer = |hold: &Hold| {
+        let root = locking.variable(hold.lock.root);
         let is_local = root.owner.is_some() && !matches!(root.kind, VariableKind::Parameter { .. });
-        own.lock.root == VariableId::UNKNOWN || (is_local && a.lock.root != b.lock.root)
+        hold.lock.root == VariableId::UNKNOWN || (is_local && a.lock.root != b.lock.root)
     };
     let keys = Key::of(locking, &a.lock).zip(Key::of(locking, &b.lock));
     let is_field = keys.is_some_and(|(a, b)| a.overlaps(&b));
@@ -155,9 +156,9 @@ impl Key {
         let is_named = path.root != VariableId::UNKNOWN
             && root.kind == VariableKind::Object
             && (root.owner.is_none() || !has_field);
-        let blur = |own: &Selector| match own {
+        let blur = |selector: &Selector| match selector {
             Selector::By(_) => Selector::AnyElement,
-            _ => *own,
+            _ => *selector,
         };
         let root = if is_named {
             path.root

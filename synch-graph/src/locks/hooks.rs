@@ -17,7 +17,7 @@ impl Hooks {
         // `None` is a client's subprogram.
         let mut open: Vec<(VariableId, Option<RoutineId>)> = Vec::new();
         let mut copies: FxHashMap<VariableId, Vec<VariableId>> = FxHashMap::default();
-        let is_code = |own: VariableId| locking.variable(own).is_code;
+        let is_code = |variable: VariableId| locking.variable(variable).is_code;
         let mut flow = |value: &Term, target: VariableId| match value {
             _ if !is_code(target) => {}
             Term::Routine(id) => open.push((target, Some(*id))),
@@ -36,7 +36,7 @@ impl Hooks {
                     Callee::Dispatch(id) => &locking.dispatches[id.0 as usize].targets,
                     _ => &[],
                 };
-                for callee in callees.iter().map(|own| locking.routine(*own)) {
+                for callee in callees.iter().map(|routine| locking.routine(*routine)) {
                     for (argument, parameter) in call.arguments.iter().zip(&callee.parameters) {
                         flow(argument, *parameter);
                     }
@@ -46,12 +46,15 @@ impl Hooks {
                 }
             }
         }
-        let visible = locking.routines.iter().filter(|own| own.is_visible);
-        let parameters = visible.flat_map(|own| own.parameters.iter().copied());
+        let visible = locking.routines.iter().filter(|routine| routine.is_visible);
+        let parameters = visible.flat_map(|routine| routine.parameters.iter().copied());
         let variables = (0..locking.variables.len() as u32).map(VariableId);
-        let variables = variables.filter(|own| locking.variable(*own).is_visible);
+        let variables = variables.filter(|variable| locking.variable(*variable).is_visible);
         open.extend(
-            (parameters.chain(variables).filter(|own| is_code(*own))).map(|own| (own, None)),
+            (parameters
+                .chain(variables)
+                .filter(|variable| is_code(*variable)))
+            .map(|variable| (variable, None)),
         );
         let mut all: FxHashMap<VariableId, Contents> = FxHashMap::default();
         while let Some((variable, routine)) = open.pop() {
@@ -62,7 +65,7 @@ impl Hooks {
                 _ => continue,
             }
             let next = copies.get(&variable).into_iter().flatten();
-            open.extend(next.map(|own| (*own, routine)));
+            open.extend(next.map(|variable| (*variable, routine)));
         }
         Self(all)
     }

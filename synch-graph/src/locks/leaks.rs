@@ -20,14 +20,14 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
     for (id, record) in &usage.records {
         let mut own: Vec<(Cause, &Hold, Chain)> = Vec::new();
         for (label, exit) in &record.exits {
-            for hold in exit.holds.held().filter(|own| own.is_exact()) {
+            for hold in exit.holds.held().filter(|hold| hold.is_exact()) {
                 if is_leak(usage, (*id, record), (*label, exit), hold) {
                     let (cause, chain) = cause(usage, *id, *label, exit);
                     own.push((cause, hold, chain));
                 }
             }
         }
-        own.sort_by_key(|own| (own.2.len(), own.0));
+        own.sort_by_key(|entry| (entry.2.len(), entry.0));
         leaks.extend(own.into_iter().map(|(cause, hold, exit)| LockDefect::Leak {
             held: hold.acquisition(usage.locking),
             exit,
@@ -36,14 +36,14 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
         }));
     }
     let sites = sites(&leaks);
-    leaks.retain(|own| !own.holds().any(|hold| hold.is_kept_by(&sites)));
+    leaks.retain(|defect| !defect.holds().any(|hold| hold.is_kept_by(&sites)));
     leaks
 }
 
 /// Where the locks are taken that are left held.
 pub(super) fn sites(leaks: &[LockDefect]) -> FxHashSet<Span> {
     let holds = leaks.iter().flat_map(LockDefect::holds);
-    holds.map(|own| own.chain[0].span).collect()
+    holds.map(|acquisition| acquisition.chain[0].span).collect()
 }
 
 fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
@@ -55,12 +55,12 @@ fn is_plausible(locking: &Locking, raised: &Raised) -> bool {
             let callers = &chain[..chain.len() - 1];
             callers
                 .iter()
-                .all(|own| !locking.routine(own.routine).rules_out.contains(&name))
+                .all(|frame| !locking.routine(frame.routine).rules_out.contains(&name))
         }
         Some(_) => {
             let chain = raised.trail.chain();
-            let is_foreign = |own: &Frame| own.span.file != chain[0].span.file;
-            (raised.is_expected || chain.iter().filter(|own| is_foreign(own)).count() < 2)
+            let is_foreign = |frame: &Frame| frame.span.file != chain[0].span.file;
+            (raised.is_expected || chain.iter().filter(|frame| is_foreign(frame)).count() < 2)
                 && !is_precondition(locking, &chain)
         }
         None => raised.is_expected && !raised.is_far_fetched(),
@@ -74,10 +74,10 @@ fn is_precondition(locking: &Locking, chain: &[Frame]) -> bool {
         call.result.is_some()
             && !call.is_debug
             && matches!(call.callee, Callee::Direct(id)
-    if locking.routine(id).span.file == file && chain.iter().all(|own| own.routine != id))
+    if locking.routine(id).span.file == file && chain.iter().all(|frame| frame.routine != id))
     };
-    let mut outside = chain.iter().filter(|own| own.span.file != file);
-    outside.any(|own| locking.routine(own.routine).calls().any(is_query))
+    let mut outside = chain.iter().filter(|frame| frame.span.file != file);
+    outside.any(|frame| locking.routine(frame.routine).calls().any(is_query))
 }
 
 fn is_leak(
@@ -87,14 +87,15 @@ fn is_leak(
     hold: &Hold,
 ) -> bool {
     if record.renamed.contains(&hold.lock)
-        || exit.handled.as_ref().is_some_and(|own| {
-            own.name
-                .is_some_and(|own| ASSERTIONS.contains(&own.as_str()))
+        || exit.handled.as_ref().is_some_and(|raised| {
+            raised
+                .name
+                .is_some_and(|name| ASSERTIONS.contains(&name.as_str()))
         })
         || !exit
             .raised
             .as_ref()
-            .is_none_or(|own| is_plausible(usage.locking, own))
+            .is_none_or(|raised| is_plausible(usage.locking, raised))
         || !usage.is_lock(hold)
         || ends_unwanted(usage, id, hold)
     {
@@ -110,7 +111,7 @@ fn is_leak(
 && usage.locking.variable(hold.lock.variable()).kind != VariableKind::Discriminant
     } else if exit.raised.is_some() {
         // A routine that is there to take the lock releases it only if it fails.
-        !is_handed_over || siblings.any(|own| own.1.handled.is_none())
+        !is_handed_over || siblings.any(|sibling| sibling.1.handled.is_none())
     } else {
         siblings.any(|(other, sibling)| {
             let is_early = *other > label || (*other == label && exit.handled.is_some());
@@ -129,21 +130,25 @@ fn ends_unwanted(usage: &Usage, id: RoutineId, hold: &Hold) -> bool {
         && root.kind == VariableKind::Object
         && hold.lock.selectors.len() == 1
         && hold.lock.variable() == hold.lock.root;
-    let is_single = |own: &Event| {
-        usage.locking.routine(own.trail.frame.routine).kind == RoutineKind::Task { is_single: true }
+    let is_single = |event: &Event| {
+        usage.locking.routine(event.trail.frame.routine).kind
+            == RoutineKind::Task { is_single: true }
     };
     is_own && !usage.takes(hold).any(is_single)
 }
 
 fn cause(usage: &Usage, id: RoutineId, label: Label, exit: &State) -> (Cause, Chain) {
     match exit.raised.as_ref().or(exit.handled.as_ref()) {
-        Some(own) => {
-            let cause = if own.is_from_input {
+        Some(raised) => {
+            let cause = if raised.is_from_input {
                 Cause::Input
             } else {
                 Cause::Raise
             };
-            (own.name.map_or(Cause::Expected, cause), own.trail.chain())
+            (
+                raised.name.map_or(Cause::Expected, cause),
+                raised.trail.chain(),
+            )
         }
         None => {
             let frame = Frame {
@@ -159,15 +164,19 @@ fn cause(usage: &Usage, id: RoutineId, label: Label, exit: &State) -> (Cause, Ch
 
 fn waiters(usage: &Usage, hold: &Hold) -> Vec<Chain> {
     let file = hold.trail.frame.span.file;
-    let mut events = Vec::from_iter(usage.takes(hold).filter(|own| {
-        matches!(own.kind, Kind::Take(mode) if mode.waits_for(hold.mode)) && own.trail.guesses == 0
+    let mut events = Vec::from_iter(usage.takes(hold).filter(|event| {
+        matches!(event.kind, Kind::Take(mode) if mode.waits_for(hold.mode))
+            && event.trail.guesses == 0
     }));
-    events.sort_by_key(|own| (own.trail.frame.span.file != file, own.trail.rank()));
+    events.sort_by_key(|event| (event.trail.frame.span.file != file, event.trail.rank()));
     let own = hold.mode.waits_for(hold.mode).then_some(&hold.trail);
     let mut seen = FxHashSet::default();
     let trails = own
         .into_iter()
-        .chain(events.into_iter().map(|own| &own.trail));
-    let trails = trails.filter(|own| seen.insert(own.last().span));
-    trails.take(MAX_WAITERS).map(|own| own.chain()).collect()
+        .chain(events.into_iter().map(|event| &event.trail));
+    let trails = trails.filter(|trail| seen.insert(trail.last().span));
+    trails
+        .take(MAX_WAITERS)
+        .map(|trail| trail.chain())
+        .collect()
 }

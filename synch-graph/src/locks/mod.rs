@@ -42,7 +42,7 @@ pub fn defects(locking: &Locking) -> Vec<LockDefect> {
     let assumed = callbacks::find(&usage, &reentries);
     let others = [reentries, assumed, order::find(&usage), waits::find(&usage)];
     // What follows from a leak goes away with it.
-    let is_own_cause = |own: &LockDefect| !own.holds().any(|hold| hold.is_kept_by(&leaked));
+    let is_own_cause = |defect: &LockDefect| !defect.holds().any(|hold| hold.is_kept_by(&leaked));
     defects.extend(others.into_iter().flatten().filter(is_own_cause));
     defects.extend(polls::find(&summaries));
     defects

@@ -26,18 +26,18 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
     let mut defects = Vec::new();
     for (first, next) in &graph {
         // Each cycle is found from its least lock.
-        for second in next.keys().filter(|own| *own > first) {
+        for second in next.keys().filter(|key| *key > first) {
             let cycle = way_back(&graph, first, second);
             let ways = cycle.windows(2).map(|pair| &graph[pair[0]][pair[1]][..]);
             let mut chosen = Vec::new();
             if !cycle.is_empty() && choose(usage, &Vec::from_iter(ways), &mut chosen) {
-                let task = |own: &Edge| {
+                let task = |edge: &Edge| {
                     let wanted = Acquisition {
-                        lock: usage.locking.describe(&own.event.target),
-                        chain: own.event.trail.chain(),
-                        is_action: own.wanted.is_action,
+                        lock: usage.locking.describe(&edge.event.target),
+                        chain: edge.event.trail.chain(),
+                        is_action: edge.wanted.is_action,
                     };
-                    (own.held.acquisition(usage.locking), wanted)
+                    (edge.held.acquisition(usage.locking), wanted)
                 };
                 defects.push(LockDefect::Order(chosen.iter().map(task).collect()));
             }
@@ -49,14 +49,14 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
 fn graph<'a>(usage: &'a Usage) -> Graph<'a> {
     let mut graph = Graph::new();
     for (root, summary) in &usage.roots {
-        for event in summary.events.iter().filter(|own| !is_sorted(own)) {
+        for event in summary.events.iter().filter(|event| !is_sorted(event)) {
             let (Kind::Take(wanted), Some(to)) =
                 (&event.kind, Key::of(usage.locking, &event.target))
             else {
                 continue;
             };
-            for held in event.holds.held().filter(|own| usage.is_lock(own)) {
-                if let Some(from) = usage.key(held).filter(|own| !own.overlaps(&to)) {
+            for held in event.holds.held().filter(|hold| usage.is_lock(hold)) {
+                if let Some(from) = usage.key(held).filter(|key| !key.overlaps(&to)) {
                     let edges = graph
                         .entry(from)
                         .or_default()
@@ -73,7 +73,7 @@ fn graph<'a>(usage: &'a Usage) -> Graph<'a> {
         }
     }
     for edges in graph.values_mut().flat_map(BTreeMap::values_mut) {
-        edges.sort_by_key(|own| own.event.trail.rank());
+        edges.sort_by_key(|edge| edge.event.trail.rank());
         edges.truncate(MAX_WAYS);
     }
     graph
@@ -81,9 +81,9 @@ fn graph<'a>(usage: &'a Usage) -> Graph<'a> {
 
 /// Whether the path has compared two variables, as code does that takes locks in a fixed order.
 fn is_sorted(event: &Event) -> bool {
-    event.facts.iter().any(|own| {
-        matches!(&own.term, Term::Binary(Operator::Less, operands)
-            if operands.iter().all(|own| own.path().is_some()))
+    event.facts.iter().any(|fact| {
+        matches!(&fact.term, Term::Binary(Operator::Less, operands)
+            if operands.iter().all(|term| term.path().is_some()))
     })
 }
 
@@ -113,7 +113,7 @@ fn way_back<'k>(graph: &'k Graph, first: &'k Key, second: &'k Key) -> Vec<&'k Ke
 fn choose<'a>(usage: &Usage, ways: &[&[Edge<'a>]], chosen: &mut Vec<Edge<'a>>) -> bool {
     let Some(edges) = ways.get(chosen.len()) else {
         let next = chosen.iter().cycle().skip(1);
-        return (chosen.iter().zip(next)).all(|(own, next)| own.wanted.waits_for(next.held.mode));
+        return (chosen.iter().zip(next)).all(|(edge, next)| edge.wanted.waits_for(next.held.mode));
     };
     edges.iter().any(|edge| {
         if !chosen.iter().all(|own| can_overlap(usage, own, edge)) {
@@ -125,12 +125,12 @@ fn choose<'a>(usage: &Usage, ways: &[&[Edge<'a>]], chosen: &mut Vec<Edge<'a>>) -
 }
 
 fn can_overlap(usage: &Usage, a: &Edge, b: &Edge) -> bool {
-    let kinds = [a, b].map(|own| usage.locking.routine(own.root).kind);
+    let kinds = [a, b].map(|edge| usage.locking.routine(edge.root).kind);
     let is_one_task = kinds == [RoutineKind::Start; 2]
         || (a.root == b.root && kinds[0] == RoutineKind::Task { is_single: true });
-    let shares_lock = a.event.holds.held().any(|own| {
+    let shares_lock = a.event.holds.held().any(|hold| {
         b.event.holds.held().any(|other| {
-            usage.key(own) == usage.key(other) && !(own.mode.is_shared && other.mode.is_shared)
+            usage.key(hold) == usage.key(other) && !(hold.mode.is_shared && other.mode.is_shared)
         })
     });
     !is_one_task && !shares_lock && a.event.trail.guesses + b.event.trail.guesses < 2

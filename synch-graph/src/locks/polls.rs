@@ -49,16 +49,19 @@ impl Setting for Flags<'_> {
     }
 
     fn raises(&self, call: &Call) -> Vec<Option<Name>> {
-        let has_callback = (call.arguments.iter()).any(|own| matches!(own, Term::Routine(_)));
+        let has_callback = (call.arguments.iter()).any(|term| matches!(term, Term::Routine(_)));
         match call.callee {
             _ if self.is_over || call.is_debug => Vec::new(),
             Callee::Foreign(Failure::Never) if !has_callback => Vec::new(),
             Callee::Foreign(Failure::OnInput(name)) => vec![Some(name), None],
             Callee::Direct(id) | Callee::Protected(_, id) => {
                 let summary = self.summaries.get(id).unwrap_or_default();
-                let named = summary.exits.iter().filter_map(|own| own.raised.as_ref());
+                let named = summary
+                    .exits
+                    .iter()
+                    .filter_map(|state| state.raised.as_ref());
                 (named
-                    .map(|own| own.name)
+                    .map(|raised| raised.name)
                     .chain(summary.may_fail.then_some(None)))
                 .collect()
             }
@@ -85,7 +88,7 @@ fn awaiting(summaries: &Summaries, index: &Index, task: RoutineId) -> Vec<LockDe
         Vec::from_iter(
             flags
                 .iter()
-                .filter_map(|own| all.get(own))
+                .filter_map(|variable| all.get(variable))
                 .flatten()
                 .copied(),
         )
@@ -93,7 +96,7 @@ fn awaiting(summaries: &Summaries, index: &Index, task: RoutineId) -> Vec<LockDe
     let pollers = BTreeSet::from_iter(
         users_of(&index.pollers)
             .into_iter()
-            .filter(|own| *own != task),
+            .filter(|routine| *routine != task),
     );
     if pollers.is_empty() {
         return Vec::new();
@@ -104,11 +107,12 @@ fn awaiting(summaries: &Summaries, index: &Index, task: RoutineId) -> Vec<LockDe
     users.extend(
         users_of(&index.readers)
             .into_iter()
-            .filter(|own| locking.routine(*own).result.is_some()),
+            .filter(|routine| locking.routine(*routine).result.is_some()),
     );
     let run = |routine, values: &[Option<i64>], is_over| {
         let mut facts = Facts::default();
-        (flags.iter().zip(values)).for_each(|(own, value)| facts.assign(&Path::of(*own), *value));
+        (flags.iter().zip(values))
+            .for_each(|(variable, value)| facts.assign(&Path::of(*variable), *value));
         let setting = Flags {
             summaries,
             flags: &flags,
@@ -117,16 +121,20 @@ fn awaiting(summaries: &Summaries, index: &Index, task: RoutineId) -> Vec<LockDe
         };
         Execution { locking, setting }.run(routine, facts)
     };
-    let initial = Vec::from_iter(flags.iter().map(|own| locking.variable(*own).initial));
+    let initial = Vec::from_iter(
+        flags
+            .iter()
+            .map(|variable| locking.variable(*variable).initial),
+    );
     let ends = run(task, &initial, false);
-    let Some(done) = ends.returned.iter().find(|own| own.mishap.is_none()) else {
+    let Some(done) = ends.returned.iter().find(|run| run.mishap.is_none()) else {
         return Vec::new();
     };
     // An exception without a name counts only where a handler provides for it.
-    let named = ends.failed.iter().filter(|own| {
-        own.raised
+    let named = ends.failed.iter().filter(|run| {
+        run.raised
             .flatten()
-            .is_some_and(|own| own != "program_error")
+            .is_some_and(|name| name != "program_error")
     });
     let frame = |routine, span| Frame {
         routine,
@@ -168,20 +176,20 @@ struct Index {
 
 impl Index {
     fn add(&mut self, locking: &Locking, id: RoutineId) {
-        let note = |users: &mut Users, own| _ = users.entry(own).or_default().insert(id);
+        let note = |users: &mut Users, variable| _ = users.entry(variable).or_default().insert(id);
         let mut loop_end = 0;
         for (label, step) in (0..).zip(&locking.routine(id).steps) {
-            for own in reads(locking, &step.action) {
-                note(&mut self.readers, own);
+            for variable in reads(locking, &step.action) {
+                note(&mut self.readers, variable);
                 if label < loop_end {
-                    note(&mut self.pollers, own);
+                    note(&mut self.pollers, variable);
                 }
             }
             match &step.action {
                 Action::Loop(end) => loop_end = loop_end.max(*end),
                 Action::Assign(target, value) => {
                     let initial = locking.variable(target.variable()).initial;
-                    if initial.is_some_and(|own| *value != Term::Int(own)) {
+                    if initial.is_some_and(|number| *value != Term::Int(number)) {
                         note(&mut self.writers, target.variable());
                     }
                 }
@@ -190,8 +198,8 @@ impl Index {
                         self.callers.entry(callee).or_default().push(id);
                         let steps = &locking.routine(callee).steps;
                         if label < loop_end && call.result.is_some() && steps.len() <= MAX_GETTER {
-                            let read = steps.iter().flat_map(|own| reads(locking, &own.action));
-                            read.for_each(|own| note(&mut self.pollers, own));
+                            let read = steps.iter().flat_map(|step| reads(locking, &step.action));
+                            read.for_each(|variable| note(&mut self.pollers, variable));
                         }
                     }
                 }
@@ -206,7 +214,7 @@ fn reads(locking: &Locking, action: &Action) -> Vec<VariableId> {
     if let Action::Assign(_, value) | Action::Unless(value, _) = action {
         value.any_leaf(&mut |leaf| {
             let own = leaf.path().map(Path::variable);
-            variables.extend(own.filter(|own| locking.variable(*own).initial.is_some()));
+            variables.extend(own.filter(|variable| locking.variable(*variable).initial.is_some()));
             false
         });
     }
@@ -216,7 +224,7 @@ fn reads(locking: &Locking, action: &Action) -> Vec<VariableId> {
 fn callees(locking: &Locking, id: RoutineId) -> Vec<RoutineId> {
     let calls = locking.routine(id).calls();
     let direct = calls.filter_map(|call| match call.callee {
-        Callee::Direct(own) | Callee::Protected(_, own) => Some(own),
+        Callee::Direct(routine) | Callee::Protected(_, routine) => Some(routine),
         _ => None,
     });
     direct.collect()
@@ -228,7 +236,9 @@ fn closure(
 ) -> BTreeSet<RoutineId> {
     let mut all = BTreeSet::from_iter(start);
     for _ in 0..MAX_FLAG_DEPTH {
-        all.extend(Vec::from_iter(all.iter().flat_map(|own| next(*own))));
+        all.extend(Vec::from_iter(
+            all.iter().flat_map(|routine| next(*routine)),
+        ));
     }
     all
 }
@@ -243,9 +253,11 @@ fn own_flags(locking: &Locking, index: &Index, task: RoutineId) -> Vec<VariableI
                 .get(id)
                 .into_iter()
                 .flatten()
-                .all(|own| reached.contains(own))
+                .all(|routine| reached.contains(routine))
     };
-    let steps = reached.iter().flat_map(|own| &locking.routine(*own).steps);
+    let steps = reached
+        .iter()
+        .flat_map(|routine| &locking.routine(*routine).steps);
     let assigned = steps.filter_map(|step| match &step.action {
         Action::Assign(target, Term::Int(_)) => Some(target.variable()),
         _ => None,
@@ -262,7 +274,7 @@ fn own_flags(locking: &Locking, index: &Index, task: RoutineId) -> Vec<VariableI
     };
     let flags = BTreeSet::from_iter(assigned.filter(is_flag)).into_iter();
     flags
-        .filter(|own| index.pollers.contains_key(own))
+        .filter(|variable| index.pollers.contains_key(variable))
         .take(MAX_FLAGS)
         .collect()
 }
@@ -273,9 +285,10 @@ fn unset_flag(
     done: &Run,
     failure: &Run,
 ) -> Option<VariableId> {
-    let is_unset =
-        |own: &usize| done.values[*own] != initial[*own] && failure.values[*own] == initial[*own];
-    (0..flags.len()).find(is_unset).map(|own| flags[own])
+    let is_unset = |index: &usize| {
+        done.values[*index] != initial[*index] && failure.values[*index] == initial[*index]
+    };
+    (0..flags.len()).find(is_unset).map(|index| flags[index])
 }
 
 /// A loop that is left after the task is done, and never after it has failed.
@@ -287,9 +300,9 @@ fn endless_loop(locking: &Locking, id: RoutineId, [done, failed]: &[Ends; 2]) ->
         };
         let leaves = |ends: &Ends| {
             ends.reached[end as usize]
-                || (head..end as usize).any(|own| {
-                    ends.reached[own]
-                        && match &steps[own].action {
+                || (head..end as usize).any(|index| {
+                    ends.reached[index]
+                        && match &steps[index].action {
                             Action::Return | Action::Raise(_) => true,
                             Action::Jump(target) => {
                                 !(head..end as usize).contains(&(*target as usize))

@@ -92,7 +92,7 @@ impl Setting for Alone<'_> {
 
     fn follows(&self, caller: RoutineId, _: RoutineId, call: &Call) -> bool {
         let object = self.locking.routine(caller).parameters.first();
-        object.is_some_and(|own| call.arguments.first() == Some(&cell(*own)))
+        object.is_some_and(|variable| call.arguments.first() == Some(&cell(*variable)))
     }
 }
 
@@ -132,7 +132,7 @@ impl<'a> Trial<'a> {
     fn new(locking: &'a Locking, monitor: &'a Monitor) -> Self {
         let setting = Alone {
             locking,
-            components: monitor.initial.iter().map(|own| own.0).collect(),
+            components: monitor.initial.iter().map(|pair| pair.0).collect(),
             is_protected: monitor.is_protected,
         };
         let mut trial = Self {
@@ -166,17 +166,18 @@ impl<'a> Trial<'a> {
         );
         let before = self.values(object);
         // Where an unknown decides, the path that does something tells more.
-        let end = ends.returned.iter().min_by_key(|own| own.values == before);
-        let mut after = end.map(|own| own.facts.clone());
+        let end = ends.returned.iter().min_by_key(|run| run.values == before);
+        let mut after = end.map(|run| run.facts.clone());
         let outputs = routine.parameters.iter().chain(&routine.result);
-        let answer = outputs.filter_map(|own| Some((*own, after.as_ref()?.value(&cell(*own))?)));
+        let answer = outputs
+            .filter_map(|variable| Some((*variable, after.as_ref()?.value(&cell(*variable))?)));
         let answer = answer.collect();
         let is_component = |path: &Path| {
             let kind = locking.variable(path.root).kind;
             matches!(kind, VariableKind::Component | VariableKind::Discriminant)
         };
         (after.iter_mut())
-            .for_each(|own| _ = own.retain(|own| own.term.path().is_some_and(is_component)));
+            .for_each(|facts| _ = facts.retain(|fact| fact.term.path().is_some_and(is_component)));
         Attempt {
             may_wait: ends.may_wait,
             after,
@@ -186,7 +187,9 @@ impl<'a> Trial<'a> {
 
     fn values(&self, object: &Facts) -> Vec<Option<i64>> {
         let components = self.monitor.initial.iter();
-        components.map(|own| object.value(&cell(own.0))).collect()
+        components
+            .map(|component| object.value(&cell(component.0)))
+            .collect()
     }
 
     fn carries_data(&self, operation: RoutineId) -> bool {
@@ -199,11 +202,11 @@ impl<'a> Trial<'a> {
             self.execution.locking,
             self.execution.locking.routine(operation),
         );
-        let is_written = |own: &VariableId| {
-            locking.variable(*own).kind == VariableKind::Parameter { is_written: true }
+        let is_written = |variable: &VariableId| {
+            locking.variable(*variable).kind == VariableKind::Parameter { is_written: true }
         };
         routine.parameters.iter().skip(1).any(is_written)
-            && (routine.steps.iter()).any(|own| matches!(own.action, Action::Unless(..)))
+            && (routine.steps.iter()).any(|step| matches!(step.action, Action::Unless(..)))
     }
 
     /// Whether it gives its first parameter a new object.
@@ -238,29 +241,31 @@ impl<'a> Trial<'a> {
         let held = self.attempt(operation, &self.start, HOLDER).after?;
         let (before, during) = (self.values(&self.start), self.values(&held));
         let changed = (0..before.len())
-            .filter(|own| during[*own].is_some_and(|value| Some(value) != before[*own]));
+            .filter(|index| during[*index].is_some_and(|value| Some(value) != before[*index]));
         let changed = Vec::from_iter(changed);
         if changed.is_empty() {
             return None;
         }
         let mut excluded = self.free.clone();
-        excluded.retain(|own| self.attempt(*own, &held, OTHER).may_wait);
+        excluded.retain(|routine| self.attempt(*routine, &held, OTHER).may_wait);
         if excluded.is_empty() && !self.carries_data(operation) && self.is_counted(operation, &held)
         {
             excluded.push(operation);
         }
         let mut releases = self.monitor.operations.clone();
-        releases.retain(|own| {
-            let is_other = *own != operation && !excluded.is_empty() && !self.constructs(*own);
-            let after = is_other.then(|| self.attempt(*own, &held, HOLDER).after);
+        releases.retain(|routine| {
+            let is_other =
+                *routine != operation && !excluded.is_empty() && !self.constructs(*routine);
+            let after = is_other.then(|| self.attempt(*routine, &held, HOLDER).after);
             after.flatten().is_some_and(|after| {
                 let values = self.values(&after);
-                changed.iter().any(|own| values[*own] == before[*own])
-                    && (excluded.iter()).all(|own| self.attempt(*own, &after, OTHER).passes())
+                changed.iter().any(|index| values[*index] == before[*index])
+                    && (excluded.iter()).all(|id| self.attempt(*id, &after, OTHER).passes())
             })
         });
         // One that waits for data which the first has brought makes the object a buffer.
-        let consumes = |own: &RoutineId| self.carries_data(*own) && self.closed.contains(own);
+        let consumes =
+            |routine: &RoutineId| self.carries_data(*routine) && self.closed.contains(routine);
         (!releases.is_empty() && !releases.iter().any(consumes)).then_some(Taker {
             operation,
             held,
@@ -270,20 +275,28 @@ impl<'a> Trial<'a> {
     }
 
     fn roles(&self) -> Vec<(RoutineId, Role)> {
-        let waits = |own: &RoutineId| {
-            (self.execution.locking.routine(*own).steps.iter())
-                .any(|own| matches!(own.action, Action::Await(_) | Action::Loop(_)))
+        let waits = |routine: &RoutineId| {
+            (self.execution.locking.routine(*routine).steps.iter())
+                .any(|step| matches!(step.action, Action::Await(_) | Action::Loop(_)))
         };
         if !self.free.iter().any(waits) {
             return Vec::new();
         }
-        let mut takers = Vec::from_iter(self.free.iter().filter_map(|own| self.taker(*own)));
+        let mut takers =
+            Vec::from_iter(self.free.iter().filter_map(|routine| self.taker(*routine)));
         // On a new object, a release takes a count below zero, and looks like a lock that the taker undoes.
-        let is_negative = |own: &Taker| self.values(&own.held).iter().flatten().any(|own| *own < 0);
-        let proper = takers.iter().filter(|own| !is_negative(own));
-        let releases = Vec::from_iter(proper.flat_map(|own| own.releases.clone()));
-        takers.retain(|own| !is_negative(own) || !releases.contains(&own.operation));
-        takers.retain(|own| self.effect(own) != Effect::Takes || !self.may_decline(own.operation));
+        let is_negative = |taker: &Taker| {
+            self.values(&taker.held)
+                .iter()
+                .flatten()
+                .any(|number| *number < 0)
+        };
+        let proper = takers.iter().filter(|taker| !is_negative(taker));
+        let releases = Vec::from_iter(proper.flat_map(|taker| taker.releases.clone()));
+        takers.retain(|taker| !is_negative(taker) || !releases.contains(&taker.operation));
+        takers.retain(|taker| {
+            self.effect(taker) != Effect::Takes || !self.may_decline(taker.operation)
+        });
         let mut roles: Vec<(RoutineId, Role)> = Vec::new();
         let mut others = Vec::new();
         for taker in &takers {
@@ -291,7 +304,7 @@ impl<'a> Trial<'a> {
                 other
                     .excluded
                     .iter()
-                    .any(|own| taker.excluded.contains(own))
+                    .any(|routine| taker.excluded.contains(routine))
             };
             let part = takers.iter().position(overlaps).unwrap_or_default() as u32;
             let role = |operation, effect| {
@@ -303,12 +316,17 @@ impl<'a> Trial<'a> {
                 taker
                     .releases
                     .iter()
-                    .map(|own| role(*own, Effect::Releases)),
+                    .map(|routine| role(*routine, Effect::Releases)),
             );
-            others.extend(taker.excluded.iter().map(|own| role(*own, Effect::Passes)));
+            others.extend(
+                taker
+                    .excluded
+                    .iter()
+                    .map(|routine| role(*routine, Effect::Passes)),
+            );
         }
         for (operation, role) in others {
-            if roles.iter().all(|own| own.0 != operation) {
+            if roles.iter().all(|role| role.0 != operation) {
                 roles.push((operation, role));
             }
         }
@@ -327,7 +345,7 @@ impl<'a> Trial<'a> {
     /// Whether a second call adds to the first.
     fn nests(&self, taker: &Taker, caller: i64) -> bool {
         let after = self.attempt(taker.operation, &taker.held, caller).after;
-        after.is_none_or(|own| self.values(&own) != self.values(&taker.held))
+        after.is_none_or(|facts| self.values(&facts) != self.values(&taker.held))
     }
 
     fn mode(&self, operation: RoutineId, takers: &[Taker]) -> Mode {
@@ -335,18 +353,20 @@ impl<'a> Trial<'a> {
         let is_shared = |taker: &&Taker| {
             self.attempt(taker.operation, &taker.held, OTHER).passes() && self.nests(taker, OTHER)
         };
-        let own = takers.iter().find(|own| own.operation == operation);
-        let mut blockers = takers.iter().filter(|own| waits_for(own));
+        let own = takers.iter().find(|taker| taker.operation == operation);
+        let mut blockers = takers.iter().filter(|taker| waits_for(taker));
         Mode {
             family: Some(self.monitor.operations[0]),
             is_shared: match own {
-                Some(own) => is_shared(&own),
+                Some(taker) => is_shared(&taker),
                 None => !takers.iter().filter(is_shared).any(waits_for),
             },
-            waits: takers.iter().any(|own| own.excluded.contains(&operation)),
+            waits: takers
+                .iter()
+                .any(|taker| taker.excluded.contains(&operation)),
             is_reentrant: blockers
-                .all(|own| self.attempt(operation, &own.held, HOLDER).after.is_some()),
-            nests: own.is_some_and(|own| self.nests(own, HOLDER)),
+                .all(|taker| self.attempt(operation, &taker.held, HOLDER).after.is_some()),
+            nests: own.is_some_and(|taker| self.nests(taker, HOLDER)),
             is_action: false,
         }
     }

@@ -52,9 +52,12 @@ pub(super) fn catches(handled: &[Exception], raised: Option<Name>) -> (bool, boo
     match raised {
         _ if handled.is_empty() => (true, false),
         Some(name) => {
-            let is_named = handled.iter().any(|own| own.name == name);
+            let is_named = handled.iter().any(|exception| exception.name == name);
             (is_named, !is_named)
         }
-        None => (handled.iter().any(|own| own.is_predefined), true),
+        None => (
+            handled.iter().any(|exception| exception.is_predefined),
+            true,
+        ),
     }
 }

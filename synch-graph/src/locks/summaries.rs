@@ -57,7 +57,12 @@ pub(super) struct State {
 
 impl Property for State {
     fn is_like(&self, other: &Self) -> bool {
-        let exception = |own: &Self| own.raised.as_ref().map(|own| (own.name, own.is_expected));
+        let exception = |state: &Self| {
+            state
+                .raised
+                .as_ref()
+                .map(|raised| (raised.name, raised.is_expected))
+        };
         self.holds.is_like(&other.holds) && exception(self) == exception(other)
     }
 
@@ -69,11 +74,11 @@ impl Property for State {
                 has_changed = true;
             }
         }
-        if let Some((own, other)) = self.raised.as_mut().zip(other.raised.as_ref())
+        if let Some((raised, other)) = self.raised.as_mut().zip(other.raised.as_ref())
             && (other.is_far_fetched(), other.trail.rank())
-                < (own.is_far_fetched(), own.trail.rank())
+                < (raised.is_far_fetched(), raised.trail.rank())
         {
-            (*own, has_changed) = (other.clone(), true);
+            (*raised, has_changed) = (other.clone(), true);
         }
         has_changed | (other.handled.is_none() && self.handled.take().is_some())
     }
@@ -114,11 +119,11 @@ pub(super) struct Summary {
 
 impl Summary {
     pub fn returns(&self) -> impl Iterator<Item = &State> {
-        self.exits.iter().filter(|own| own.raised.is_none())
+        self.exits.iter().filter(|state| state.raised.is_none())
     }
 
     pub fn changes_holds(&self) -> bool {
-        self.returns().any(|own| !own.holds.0.is_empty())
+        self.returns().any(|state| !state.holds.0.is_empty())
     }
 }
 
@@ -189,8 +194,8 @@ impl<'a> Summaries<'a> {
 
     /// The routines that return with other locks than they began with, in order.
     fn wrappers(&self) -> Vec<RoutineId> {
-        let mut all = Vec::from_iter(self.records().into_iter().map(|own| own.0));
-        all.retain(|id| self.get(*id).is_some_and(|own| own.changes_holds()));
+        let mut all = Vec::from_iter(self.records().into_iter().map(|record| record.0));
+        all.retain(|id| self.get(*id).is_some_and(|summary| summary.changes_holds()));
         all
     }
 
@@ -202,9 +207,9 @@ impl<'a> Summaries<'a> {
             self.records.borrow().contains_key(id)
                 || callees
                     .iter()
-                    .any(|own| wrappers.binary_search(own).is_ok())
+                    .any(|routine| wrappers.binary_search(routine).is_ok())
         };
-        let users = Vec::from_iter(tentative.iter().filter(is_user).map(|own| *own.0));
+        let users = Vec::from_iter(tentative.iter().filter(is_user).map(|pair| *pair.0));
         let progress = |id: &RoutineId| &self.progress[id.0 as usize];
         tentative
             .keys()
@@ -212,7 +217,7 @@ impl<'a> Summaries<'a> {
         users.into_iter().for_each(|id| _ = self.get(id));
         for (id, callees) in tentative
             .into_iter()
-            .filter(|own| progress(&own.0).get() == Progress::Due)
+            .filter(|pair| progress(&pair.0).get() == Progress::Due)
         {
             progress(&id).set(Progress::Tentative);
             self.tentative.borrow_mut().insert(id, callees);
@@ -250,14 +255,14 @@ impl<'a> Summaries<'a> {
     /// Of the routines that take or release a lock, in order.
     pub fn records(&self) -> Vec<(RoutineId, Rc<Record>)> {
         let mut all = Vec::from_iter(self.records.borrow().clone());
-        all.sort_unstable_by_key(|own| own.0);
+        all.sort_unstable_by_key(|pair| pair.0);
         all
     }
 
     pub fn reentries(&self, usage: &Usage) -> Vec<LockDefect> {
-        let all = usage.records.iter().flat_map(|own| &own.1.reentries);
-        let mut all = Vec::from_iter(all.filter(|own| usage.is_lock(&own.0)));
-        all.sort_by_key(|own| own.1.rank());
+        let all = usage.records.iter().flat_map(|record| &record.1.reentries);
+        let mut all = Vec::from_iter(all.filter(|pair| usage.is_lock(&pair.0)));
+        all.sort_by_key(|pair| pair.1.rank());
         let defect = |(held, again): &(Hold, Rc<Trail>)| LockDefect::Reentry {
             held: held.acquisition(self.locking),
             again: again.chain(),
@@ -285,7 +290,7 @@ pub(super) fn barrier_components(routine: &Routine) -> Vec<VariableId> {
         Action::Await(barrier) => Some(barrier.paths()),
         _ => None,
     });
-    barriers.flatten().map(|own| own.variable()).collect()
+    barriers.flatten().map(|path| path.variable()).collect()
 }
 
 impl Record {
@@ -295,10 +300,10 @@ impl Record {
         holds: &'r Holds,
         hold: &'r Hold,
     ) -> impl Iterator<Item = &'r (Label, State)> {
-        self.exits.iter().filter(move |(_, own)| {
-            own.raised.is_none()
-                && own.released.contains(&hold.lock)
-                && own.holds.count(&hold.lock) < holds.count(&hold.lock)
+        self.exits.iter().filter(move |(_, state)| {
+            state.raised.is_none()
+                && state.released.contains(&hold.lock)
+                && state.holds.count(&hold.lock) < holds.count(&hold.lock)
         })
     }
 }

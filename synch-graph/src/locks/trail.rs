@@ -56,12 +56,12 @@ impl Trail {
     }
 
     pub fn chain(&self) -> Chain {
-        let trails = std::iter::successors(Some(self), |own| own.inner.as_deref());
-        trails.map(|own| own.frame).collect()
+        let trails = std::iter::successors(Some(self), |trail| trail.inner.as_deref());
+        trails.map(|trail| trail.frame).collect()
     }
 
     pub fn last(&self) -> Frame {
-        self.inner.as_ref().map_or(self.frame, |own| own.last())
+        self.inner.as_ref().map_or(self.frame, |trail| trail.last())
     }
 
     /// The lower, the less it takes for granted.

@@ -23,9 +23,13 @@ impl Index {
     }
 
     fn users(&self, key: Option<Key>) -> impl Iterator<Item = RoutineId> {
-        let own = key.as_ref().and_then(|own| self.0.get(&own.variable()));
-        let overlaps = move |own: &&(Key, _)| key.as_ref().is_some_and(|key| key.overlaps(&own.0));
-        own.into_iter().flatten().filter(overlaps).map(|own| own.1)
+        let own = key.as_ref().and_then(|key| self.0.get(&key.variable()));
+        let overlaps =
+            move |pair: &&(Key, _)| key.as_ref().is_some_and(|key| key.overlaps(&pair.0));
+        own.into_iter()
+            .flatten()
+            .filter(overlaps)
+            .map(|pair| pair.1)
     }
 }
 
@@ -61,30 +65,31 @@ impl<'a> Usage<'a> {
             releasers: Index::default(),
             armers: Index::default(),
         };
-        for call in locking.routines.iter().flat_map(|own| own.calls()) {
+        for call in locking.routines.iter().flat_map(|routine| routine.calls()) {
             if let Callee::Direct(id) | Callee::Protected(_, id) = call.callee {
                 usage.called.insert(id);
             }
         }
-        let key = |own: &Hold| Key::of(locking, &own.lock);
+        let key = |hold: &Hold| Key::of(locking, &hold.lock);
         for (id, record) in &usage.records {
-            (record.brackets.iter()).for_each(|own| usage.brackets.add(key(own), *id));
-            (record.unmatched.iter()).for_each(|own| usage.unmatched.add(key(own), *id));
+            (record.brackets.iter()).for_each(|hold| usage.brackets.add(key(hold), *id));
+            (record.unmatched.iter()).for_each(|hold| usage.unmatched.add(key(hold), *id));
             let armed = record
                 .reentries
                 .iter()
-                .filter(|own| !own.0.mode.waits && own.1.depth == 1);
-            armed.for_each(|own| usage.armers.add(key(&own.0), *id));
+                .filter(|reentry| !reentry.0.mode.waits && reentry.1.depth == 1);
+            armed.for_each(|pair| usage.armers.add(key(&pair.0), *id));
             let summary = summaries.get(*id);
             let holds = summary
                 .iter()
-                .flat_map(|own| own.returns())
-                .flat_map(|own| &own.holds.0);
-            (holds.filter(|own| own.count < 0)).for_each(|own| usage.releasers.add(key(own), *id));
+                .flat_map(|summary| summary.returns())
+                .flat_map(|state| &state.holds.0);
+            (holds.filter(|hold| hold.count < 0))
+                .for_each(|hold| usage.releasers.add(key(hold), *id));
         }
         let roots = locking.routine_ids().filter(|id| usage.is_root(*id));
         let roots = roots.filter_map(|id| Some((id, summaries.get(id)?)));
-        usage.roots = roots.filter(|own| !own.1.events.is_empty()).collect();
+        usage.roots = roots.filter(|root| !root.1.events.is_empty()).collect();
         for (root, (_, summary)) in usage.roots.iter().enumerate() {
             for (index, event) in summary.events.iter().enumerate() {
                 if let Kind::Take(_) = event.kind
@@ -103,7 +108,7 @@ impl<'a> Usage<'a> {
     }
 
     pub fn takes(&self, hold: &Hold) -> impl Iterator<Item = &Event> {
-        let own = self.key(hold).and_then(|own| self.takes.get(&own));
+        let own = self.key(hold).and_then(|key| self.takes.get(&key));
         own.into_iter()
             .flatten()
             .map(|(root, index)| &self.roots[*root].1.events[*index])
@@ -128,7 +133,11 @@ impl<'a> Usage<'a> {
                     .users(self.key(hold))
                     .any(|id| self.is_task(id))
                 || (self.unmatched.users(self.key(hold))).any(|id| {
-                    self.is_task(id) && self.brackets.users(self.key(hold)).all(|own| own != id)
+                    self.is_task(id)
+                        && self
+                            .brackets
+                            .users(self.key(hold))
+                            .all(|routine| routine != id)
                 })
         };
         hold.mode.is_action
@@ -150,8 +159,10 @@ impl<'a> Usage<'a> {
     /// Whether the file of a routine offers another that only releases the lock.
     pub fn has_counterpart(&self, id: RoutineId, hold: &Hold) -> bool {
         let file = self.locking.routine(id).span.file;
-        (self.releasers.users(self.key(hold))).any(|own| {
-            own != id && self.is_root(own) && self.locking.routine(own).span.file == file
+        (self.releasers.users(self.key(hold))).any(|routine| {
+            routine != id
+                && self.is_root(routine)
+                && self.locking.routine(routine).span.file == file
         })
     }
 
@@ -161,19 +172,19 @@ impl<'a> Usage<'a> {
             (self.locking.routine(*caller).calls())
                 .any(|call| matches!(call.callee, Callee::Direct(own) if own == id))
         };
-        let is_inherited = |own: &Hold| {
-            own.trail
+        let is_inherited = |hold: &Hold| {
+            hold.trail
                 .chain()
                 .iter()
                 .skip(1)
-                .any(|own| own.routine == id)
+                .any(|frame| frame.routine == id)
         };
         let releases = |(caller, record): &(RoutineId, Rc<Record>)| {
             let is_same = |own: &&Hold| {
                 let keys = self.key(own).zip(self.key(hold));
                 keys.is_none_or(|(a, b)| a.overlaps(&b))
             };
-            (record.unmatched.iter().any(|own| is_same(&own)) && calls(caller))
+            (record.unmatched.iter().any(|hold| is_same(&hold)) && calls(caller))
                 || record.brackets.iter().filter(is_same).any(is_inherited)
         };
         (self.records.iter()).any(releases)

@@ -13,8 +13,10 @@ type Changes<'a> = FxHashMap<VariableId, Vec<(RoutineId, &'a Event)>>;
 
 pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
     let locking = usage.locking;
-    let events =
-        || (usage.roots.iter()).flat_map(|(id, own)| own.events.iter().map(|own| (*id, own)));
+    let events = || {
+        (usage.roots.iter())
+            .flat_map(|(id, summary)| summary.events.iter().map(|event| (*id, event)))
+    };
     let mut changes = Changes::default();
     for (root, event) in events() {
         if let Kind::Change(component) = event.kind {
@@ -26,20 +28,20 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
         for hold in event
             .holds
             .held()
-            .filter(|own| !own.mode.is_shared && usage.is_lock(own))
+            .filter(|hold| !hold.mode.is_shared && usage.is_lock(hold))
         {
             let object = locking.describe(&event.target);
             let found = match event.kind {
                 Kind::Wait(entry) => {
-                    opener(usage, &changes, (root, event), entry, hold).map(|own| {
+                    opener(usage, &changes, (root, event), entry, hold).map(|acquisition| {
                         (
-                            own,
+                            acquisition,
                             format!("the barrier of {}", locking.routine(entry).name),
                         )
                     })
                 }
                 Kind::Rendezvous(task, entry) if task != root => acceptor(usage, task, entry, hold)
-                    .map(|own| (own, format!("a rendezvous with {object}"))),
+                    .map(|acquisition| (acquisition, format!("a rendezvous with {object}"))),
                 _ => None,
             };
             defects.extend(found.map(|(enabler, awaited)| LockDefect::Wait {
@@ -50,7 +52,12 @@ pub(super) fn find(usage: &Usage) -> Vec<LockDefect> {
             }));
         }
     }
-    defects.sort_by_key(|own| own.holds().map(|own| own.chain.len()).sum::<usize>());
+    defects.sort_by_key(|defect| {
+        defect
+            .holds()
+            .map(|acquisition| acquisition.chain.len())
+            .sum::<usize>()
+    });
     defects
 }
 
@@ -67,11 +74,11 @@ fn opener(
     if hold.lock.starts_with(&wait.target) {
         return None;
     }
-    let entries = wait.trail.chain().into_iter().map(|own| own.routine);
+    let entries = wait.trail.chain().into_iter().map(|frame| frame.routine);
     let entries = Vec::from_iter(entries);
     if !entries
         .iter()
-        .any(|own| usage.summaries.roles.starts_closed(*own))
+        .any(|routine| usage.summaries.roles.starts_closed(*routine))
         || looks_first(usage, hold)
     {
         return None;
@@ -80,17 +87,17 @@ fn opener(
     let mut openers = Vec::new();
     for (other, change) in components
         .iter()
-        .filter_map(|own| changes.get(own))
+        .filter_map(|variable| changes.get(variable))
         .flatten()
     {
-        let is_same = Key::of(locking, &change.target).is_some_and(|own| object.covers(&own));
+        let is_same = Key::of(locking, &change.target).is_some_and(|key| object.covers(&key));
         if is_same && change.trail.last().routine != entry {
             let mut holds = change.holds.held();
-            let own = holds.find(|own| usage.key(own).is_some_and(|own| lock.covers(&own)))?;
+            let own = holds.find(|hold| usage.key(hold).is_some_and(|key| lock.covers(&key)))?;
             openers.extend((*other != root).then_some(own));
         }
     }
-    let opener = openers.into_iter().min_by_key(|own| own.trail.rank())?;
+    let opener = openers.into_iter().min_by_key(|hold| hold.trail.rank())?;
     Some(opener.acquisition(locking))
 }
 
@@ -98,21 +105,21 @@ fn opener(
 fn looks_first(usage: &Usage, hold: &Hold) -> bool {
     hold.trail.chain().iter().any(|frame| {
         let mut calls = usage.locking.routine(frame.routine).calls();
-        calls.any(|own| matches!(own.callee, Callee::Protected(..)) && own.result.is_some())
+        calls.any(|call| matches!(call.callee, Callee::Protected(..)) && call.result.is_some())
     })
 }
 
 /// How the task takes the lock on a way to the end of a rendezvous at the entry.
 fn acceptor(usage: &Usage, task: RoutineId, entry: Name, hold: &Hold) -> Option<Acquisition> {
-    let position = usage.records.binary_search_by_key(&task, |own| own.0);
+    let position = usage.records.binary_search_by_key(&task, |record| record.0);
     let (record, lock) = (&usage.records[position.ok()?].1, usage.key(hold)?);
-    let takes = Vec::from_iter(record.takes.iter().filter(|(_, own)| {
-        matches!(own.kind, Kind::Take(mode) if mode.waits_for(hold.mode))
-            && own.trail.guesses == 0
-            && Key::of(usage.locking, &own.target).as_ref() == Some(&lock)
+    let takes = Vec::from_iter(record.takes.iter().filter(|(_, event)| {
+        matches!(event.kind, Kind::Take(mode) if mode.waits_for(hold.mode))
+            && event.trail.guesses == 0
+            && Key::of(usage.locking, &event.target).as_ref() == Some(&lock)
     }));
     let routine = usage.locking.routine(task);
-    let (_, first) = takes.iter().find(|own| reaches(routine, own.0, entry))?;
+    let (_, first) = takes.iter().find(|take| reaches(routine, take.0, entry))?;
     Some(Acquisition {
         lock: usage.locking.describe(&first.target),
         chain: first.trail.chain(),
@@ -128,7 +135,7 @@ fn reaches(routine: &Routine, from: Label, entry: Name) -> bool {
             continue;
         }
         match routine.steps[label as usize].action {
-            Action::Accepted(own) if own == entry => return true,
+            Action::Accepted(name) if name == entry => return true,
             Action::Jump(target) => open.push(target),
             Action::Unless(_, target) => open.extend([target, label + 1]),
             Action::Accepted(_) | Action::Return | Action::Raise(_) => {}

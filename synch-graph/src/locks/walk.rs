@@ -71,7 +71,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             self.is_recording = true;
             self.record.exits.clear();
             for (label, states) in (0..).zip(states) {
-                (states.into_iter()).for_each(|own| self.step(label, own, &mut Vec::new()));
+                (states.into_iter()).for_each(|state| self.step(label, state, &mut Vec::new()));
             }
         }
         self.summary.exits = self.exits_for_callers();
@@ -136,12 +136,12 @@ impl<'s, 'a> Walk<'s, 'a> {
                 if !takes {
                     return;
                 }
-                (state.raised.iter_mut()).for_each(|own| own.is_expected = true);
+                (state.raised.iter_mut()).for_each(|raised| raised.is_expected = true);
             }
             // No finding should rest on a lock that only such a path keeps.
             Action::Handled | Action::Return
                 if state.raised.as_ref().is_some_and(Raised::is_far_fetched)
-                    && state.holds.held().any(|own| !own.mode.is_action) =>
+                    && state.holds.held().any(|hold| !hold.mode.is_action) =>
             {
                 return;
             }
@@ -158,11 +158,11 @@ impl<'s, 'a> Walk<'s, 'a> {
     fn jump(&self, target: Label, mut state: State, next: &mut Successors<State>) {
         if target <= self.label {
             let is_shared = |leaf: &Term| {
-                leaf.path().is_some_and(|own| {
-                    self.all.captured.contains(&own.root) || !self.is_local(own.root)
+                leaf.path().is_some_and(|path| {
+                    self.all.captured.contains(&path.root) || !self.is_local(path.root)
                 })
             };
-            (state.facts).retain(|own| !own.is_assigned || !own.term.any_leaf(&mut &is_shared));
+            (state.facts).retain(|fact| !fact.is_assigned || !fact.term.any_leaf(&mut &is_shared));
         }
         next.push((target, state));
     }
@@ -172,13 +172,14 @@ impl<'s, 'a> Walk<'s, 'a> {
             Some(handler) => next.push((handler, state)),
             None => {
                 self.summary.may_fail = true;
-                if let Some(raised) = state.raised.as_ref().filter(|own| own.is_from_input)
+                if let Some(raised) = state.raised.as_ref().filter(|raised| raised.is_from_input)
                     && (self.summary.external.as_ref())
-                        .is_none_or(|own| raised.trail.depth < own.depth)
+                        .is_none_or(|trail| raised.trail.depth < trail.depth)
                 {
                     self.summary.external = Some(raised.trail.clone());
                 }
-                if (state.raised.as_ref()).is_some_and(|own| own.name.is_some() || own.is_expected)
+                if (state.raised.as_ref())
+                    .is_some_and(|raised| raised.name.is_some() || raised.is_expected)
                 {
                     self.record.exits.push((self.label, state));
                 }
@@ -193,11 +194,12 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// Whether a caller can make sense of it.
     fn is_for_callers(&self, fact: &Fact) -> bool {
-        let is_private = |own: VariableId| self.is_local(own) && Some(own) != self.routine.result;
+        let is_private =
+            |variable: VariableId| self.is_local(variable) && Some(variable) != self.routine.result;
         !fact.term.any_leaf(&mut |leaf| {
             leaf.path().is_some_and(|path| {
                 let is_index =
-                    |own: &Selector| matches!(own, Selector::By(own) if is_private(*own));
+                    |selector: &Selector| matches!(selector, Selector::By(selector) if is_private(*selector));
                 is_private(path.root) || path.selectors.iter().any(is_index)
             })
         })
@@ -219,11 +221,11 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     pub fn note(&mut self, mut event: Event) {
         if let Kind::Take(mode) = event.kind {
-            let is_own = |own: &&Hold| {
-                own.lock == event.target
-                    && own.is_exact()
-                    && own.trail.frame.routine == self.id
-                    && mode.waits_for_own(own.mode)
+            let is_own = |hold: &&Hold| {
+                hold.lock == event.target
+                    && hold.is_exact()
+                    && hold.trail.frame.routine == self.id
+                    && mode.waits_for_own(hold.mode)
             };
             if let Some(hold) = event.holds.held().find(is_own) {
                 return self.record.reentries.push((hold.clone(), event.trail));
@@ -232,17 +234,21 @@ impl<'s, 'a> Walk<'s, 'a> {
                 self.record.takes.push((self.label, event.clone()));
             }
         }
-        event.facts.retain(|own| self.is_for_callers(own));
+        event.facts.retain(|fact| self.is_for_callers(fact));
         let holds = event
             .holds
             .0
             .iter()
-            .map(|own| (own.lock.clone(), own.count));
+            .map(|hold| (hold.lock.clone(), hold.count));
         let key = (event.kind.clone(), event.target.clone(), holds.collect());
         let events = &mut self.summary.events;
         let room = MAX_EVENTS * if event.holds.0.is_empty() { 1 } else { 2 };
         let count = events.len();
-        match self.positions.get(&key).map(|own| &mut events[*own]) {
+        match self
+            .positions
+            .get(&key)
+            .map(|position| &mut events[*position])
+        {
             Some(known) if event.trail.rank() < known.trail.rank() => {
                 event.facts.join(&known.facts);
                 *known = event;
@@ -264,20 +270,24 @@ impl<'s, 'a> Walk<'s, 'a> {
             let mut exit = exit.clone();
             let is_plain = exit.raised.is_none() && exit.handled.is_none();
             let has_holds = exit.holds.clone();
-            exit.holds.0.retain(|own| match own.count > 0 {
+            exit.holds.0.retain(|hold| match hold.count > 0 {
                 true if exit.raised.is_some() => false,
-                true => !self.is_leak(&exit.facts, &has_holds, own),
+                true => !self.is_leak(&exit.facts, &has_holds, hold),
                 // A handler may release what it only assumes to be held.
-                false => is_plain || self.always_releases(&own.lock),
+                false => is_plain || self.always_releases(&hold.lock),
             });
-            if exit.raised.as_ref().is_some_and(|own| own.name.is_none()) {
+            if exit
+                .raised
+                .as_ref()
+                .is_some_and(|raised| raised.name.is_none())
+            {
                 continue;
             }
-            exit.facts.retain(|own| self.is_for_callers(own));
+            exit.facts.retain(|fact| self.is_for_callers(fact));
             (exit.released, exit.handled) = (Vec::new(), None);
-            (exit.raised.iter_mut()).for_each(|own| own.is_expected = false);
-            let raising = exits.iter().filter(|own| own.raised.is_some()).count();
-            match exits.iter_mut().find(|own| own.is_like(&exit)) {
+            (exit.raised.iter_mut()).for_each(|raised| raised.is_expected = false);
+            let raising = exits.iter().filter(|state| state.raised.is_some()).count();
+            match exits.iter_mut().find(|state| state.is_like(&exit)) {
                 Some(known) => _ = known.join(&exit),
                 None if exit.raised.is_none() || raising < MAX_EXCEPTIONS => exits.push(exit),
                 None => {}
@@ -287,9 +297,9 @@ impl<'s, 'a> Walk<'s, 'a> {
     }
 
     fn always_releases(&self, lock: &Path) -> bool {
-        let returns = self.record.exits.iter().map(|own| &own.1);
-        let mut plain = returns.filter(|own| own.raised.is_none() && own.handled.is_none());
-        plain.any(|own| own.holds.count(lock) < 0)
+        let returns = self.record.exits.iter().map(|exit| &exit.1);
+        let mut plain = returns.filter(|state| state.raised.is_none() && state.handled.is_none());
+        plain.any(|state| state.holds.count(lock) < 0)
     }
 
     /// Whether a return that releases the lock looks the same to callers.
@@ -307,16 +317,16 @@ pub(super) fn reports_success(
     releasing: &Facts,
 ) -> bool {
     let routine = locking.routine(id);
-    let is_written = |own: &&VariableId| {
-        locking.variable(**own).kind == VariableKind::Parameter { is_written: true }
+    let is_written = |variable: &&VariableId| {
+        locking.variable(**variable).kind == VariableKind::Parameter { is_written: true }
     };
     let outputs = routine
         .parameters
         .iter()
         .filter(is_written)
         .chain(&routine.result);
-    (outputs.map(|own| Term::Read(Path::of(*own))))
-        .any(|own| releasing.value(&own) == Some(0) && keeping.contradicts(&own, 0))
+    (outputs.map(|variable| Term::Read(Path::of(*variable))))
+        .any(|term| releasing.value(&term) == Some(0) && keeping.contradicts(&term, 0))
 }
 
 pub(super) fn assign(state: &mut State, target: &Path, value: Option<i64>) {

@@ -44,8 +44,8 @@ impl<'g> BlindSpots<'g> {
         let (followed, lost) = (self.followed(id), &graph.class(id).lost_calls);
         let spawns = graph
             .points_of(id)
-            .filter(|own| own.1.kind == PointKind::Spawn);
-        let spawns: FxHashSet<Site> = spawns.filter_map(|own| own.1.blame).collect();
+            .filter(|pair| pair.1.kind == PointKind::Spawn);
+        let spawns: FxHashSet<Site> = spawns.filter_map(|spawn| spawn.1.blame).collect();
         let entered: FxHashSet<FunctionId> = graph.own_functions(id).collect();
         let (roots, called_otherwise) = (self.roots(id, &entered), self.called_otherwise(id));
         let (mut open, mut seen) = (roots.clone(), FxHashSet::default());
@@ -116,7 +116,7 @@ impl<'g> BlindSpots<'g> {
                 is_unknown |= values.into_iter().any(|id| {
                     let arity = program.function(id).arity as usize;
                     (!entered.contains(&id) || !lost.is_empty())
-                        && self.funs.applied(id).iter().any(|own| *own < arity)
+                        && self.funs.applied(id).iter().any(|number| *number < arity)
                 });
                 if waits && !followed.contains(&site) {
                     return Some(Doubt::Wait(id, *span));
@@ -129,8 +129,8 @@ impl<'g> BlindSpots<'g> {
             }
         }
         let is_unread = |site: &Option<Site>| {
-            site.is_none_or(|own| {
-                !seen.contains(&own.function) || program.function(own.function).traits.library
+            site.is_none_or(|site| {
+                !seen.contains(&site.function) || program.function(site.function).traits.library
             })
         };
         lost.iter().any(is_unread).then_some(Doubt::Code(id, None))
@@ -140,13 +140,13 @@ impl<'g> BlindSpots<'g> {
     fn followed(&self, class: ClassId) -> FxHashSet<Site> {
         let graph = self.graph;
         let contexts = graph.callees_of(graph.class(class).entries.iter().copied());
-        let calls = contexts.flat_map(|own| &graph.context(own).callers);
+        let calls = contexts.flat_map(|context| &graph.context(context).callers);
         let calls = calls.map(|&(caller, label)| Site {
             function: graph.context(caller).function,
             label,
         });
         calls
-            .chain(graph.points_of(class).filter_map(|own| own.1.blame))
+            .chain(graph.points_of(class).filter_map(|pair| pair.1.blame))
             .collect()
     }
 
@@ -159,10 +159,10 @@ impl<'g> BlindSpots<'g> {
         };
         let contexts = graph
             .callees_of(graph.class(class).entries.iter().copied())
-            .map(|own| graph.context(own));
+            .map(|context| graph.context(context));
         contexts
-            .filter(|own| own.is_entry || !own.callers.iter().all(is_by_name))
-            .map(|own| own.function)
+            .filter(|context| context.is_entry || !context.callers.iter().all(is_by_name))
+            .map(|context| context.function)
             .collect()
     }
 
@@ -172,28 +172,32 @@ impl<'g> BlindSpots<'g> {
         let serves = self
             .graph
             .points_of(id)
-            .any(|own| own.1.kind == PointKind::Serve);
+            .any(|pair| pair.1.kind == PointKind::Serve);
         let modules = entered
             .iter()
-            .map(|own| program.function(*own))
-            .filter(|own| !own.traits.api);
-        let mut modules: FxHashSet<_> = modules.map(|own| own.module).collect();
+            .map(|function| program.function(*function))
+            .filter(|function| !function.traits.api);
+        let mut modules: FxHashSet<_> = modules.map(|function| function.module).collect();
         if entered.is_empty() {
             modules.extend(&class.homes);
         }
         let modules = modules
             .into_iter()
-            .map(|own| program.module(own))
+            .map(|module| program.module(module))
             .filter(|_| serves);
-        let exports = modules.flat_map(|own| own.exports.values()).copied();
-        let callbacks = exports.filter(|own| !program.function(*own).traits.api);
+        let exports = modules.flat_map(|module| module.exports.values()).copied();
+        let callbacks = exports.filter(|function| !program.function(*function).traits.api);
         // A fun that neither sends nor waits has no context.
         let starter = class.site().filter(|_| entered.is_empty());
         let mut roots: Vec<_> = entered.iter().copied().chain(callbacks).collect();
         starter
             .iter()
-            .for_each(|own| push_closures(program.instr(*own), &mut roots));
-        roots.extend(starter.filter(|_| roots.is_empty()).map(|own| own.function));
+            .for_each(|site| push_closures(program.instr(*site), &mut roots));
+        roots.extend(
+            starter
+                .filter(|_| roots.is_empty())
+                .map(|site| site.function),
+        );
         roots.sort_unstable();
         roots
     }
@@ -208,7 +212,7 @@ fn push_closures(instr: &Instr, open: &mut Vec<FunctionId>) {
 }
 
 fn has_literal_fun(function: &Function, args: &[Expr]) -> bool {
-    args.iter().any(|own| funs::is_literal(function, own))
+    args.iter().any(|arg| funs::is_literal(function, arg))
 }
 
 /// The gaps that lie in one function, and for each file one of its others, which may hide any code.
@@ -228,9 +232,9 @@ fn gaps(program: &Program) -> (FxHashMap<FunctionId, Span>, FxHashMap<FileId, Sp
     for id in program.function_ids() {
         let spans = &program.function(id).spans;
         let Some(first) = spans.first() else { continue };
-        let own = || spans.iter().filter(|own| own.file == first.file);
+        let own = || spans.iter().filter(|span| span.file == first.file);
         for (gap, is_placed) in by_file.get_mut(&first.file).into_iter().flatten() {
-            if own().any(|own| own.start <= gap.start) && own().any(|own| gap.start < own.end) {
+            if own().any(|span| span.start <= gap.start) && own().any(|span| gap.start < span.end) {
                 if !funs::explains(program.function(id), *gap) {
                     of_functions.entry(id).or_insert(*gap);
                 }
@@ -238,7 +242,7 @@ fn gaps(program: &Program) -> (FxHashMap<FunctionId, Span>, FxHashMap<FileId, Sp
             }
         }
     }
-    for (gap, _) in by_file.into_values().flatten().filter(|own| !own.1) {
+    for (gap, _) in by_file.into_values().flatten().filter(|pair| !pair.1) {
         of_files.entry(gap.file).or_insert(gap);
     }
     (of_functions, of_files)
@@ -268,7 +272,7 @@ fn conduct(program: &Program, id: FunctionId) -> Conduct {
             }
             let mut closures = Vec::new();
             push_closures(instr, &mut closures);
-            open.extend(closures.into_iter().map(|own| (own, is_given)));
+            open.extend(closures.into_iter().map(|function| (function, is_given)));
         }
     }
     conduct

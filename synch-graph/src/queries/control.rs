@@ -96,7 +96,10 @@ impl Walker<'_> {
             (crate::Role::Client, Some(system)) => program.systems[system].operations.clone(),
             _ => vec![self.graph.context(class.entries[0]).function],
         };
-        let mut open: Vec<_> = roots.into_iter().map(|own| (Stop::Start, own)).collect();
+        let mut open: Vec<_> = roots
+            .into_iter()
+            .map(|function| (Stop::Start, function))
+            .collect();
         let mut seen = FxHashSet::default();
         while let Some((from, function)) = open.pop() {
             self.callees.entry(from).or_default().insert(function);
@@ -118,7 +121,7 @@ impl Walker<'_> {
         let functions: BTreeSet<FunctionId> = self.callees.values().flatten().copied().collect();
         self.firsts = functions
             .iter()
-            .map(|own| (*own, Default::default()))
+            .map(|function| (*function, Default::default()))
             .collect();
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
@@ -136,7 +139,7 @@ impl Walker<'_> {
             return true;
         };
         let mut passes = false;
-        for (stops, returns) in callees.iter().map(|own| &self.firsts[own]) {
+        for (stops, returns) in callees.iter().map(|function| &self.firsts[function]) {
             found.extend(stops);
             passes |= returns;
         }
@@ -165,7 +168,7 @@ impl Walker<'_> {
                 if function.handler_at(label).is_some() {
                     next.pop();
                 }
-                open.extend(next.into_iter().map(|own| (own, false)));
+                open.extend(next.into_iter().map(|number| (number, false)));
             }
         }
         (found, returns)
@@ -189,7 +192,7 @@ impl Walker<'_> {
             for (caller, _) in self
                 .callees
                 .iter()
-                .filter(|own| own.1.contains(&site.function))
+                .filter(|callee| callee.1.contains(&site.function))
             {
                 match caller {
                     Stop::At(caller) => open.push(*caller),

@@ -37,9 +37,9 @@ pub fn cover(links: &[Link], known: &[Vec<usize>]) -> Cover {
 }
 
 fn cover_within(links: &[Link], known: &[Vec<usize>], mut effort: usize) -> Cover {
-    let known = known.iter().filter(|own| !own.is_empty());
+    let known = known.iter().filter(|list| !list.is_empty());
     let mut cycles: BTreeSet<BTreeSet<usize>> =
-        known.map(|own| own.iter().copied().collect()).collect();
+        known.map(|list| list.iter().copied().collect()).collect();
     let (mut places, mut at_least) = (BTreeSet::new(), 0);
     loop {
         match smallest(&cycles, &mut effort) {
@@ -56,7 +56,7 @@ fn cover_within(links: &[Link], known: &[Vec<usize>], mut effort: usize) -> Cove
         at_least = at_least.max(super::hitting_set::disjoint(&cycles));
         for place in places.clone() {
             places.remove(&place);
-            let is_needed = cycles.iter().any(|own| own.is_disjoint(&places))
+            let is_needed = cycles.iter().any(|cycle| cycle.is_disjoint(&places))
                 || !cycles_left(links, &places).is_empty();
             places.extend(is_needed.then_some(place));
         }
@@ -69,16 +69,16 @@ fn cover_within(links: &[Link], known: &[Vec<usize>], mut effort: usize) -> Cove
 }
 
 fn on_cycles(links: &[Link], is_kept: impl Fn(&Link) -> bool) -> Vec<usize> {
-    let kept = || links.iter().enumerate().filter(|own| is_kept(own.1));
+    let kept = || links.iter().enumerate().filter(|pair| is_kept(pair.1));
     let components = components(kept().map(|(_, link)| (link.from, link.to)));
     let inner = kept().filter(|(_, link)| components[&link.from] == components[&link.to]);
-    inner.map(|own| own.0).collect()
+    inner.map(|pair| pair.0).collect()
 }
 
 /// The places of a shortest cycle through each link that can still be cut.
 fn cycles_left(links: &[Link], cut: &BTreeSet<usize>) -> Vec<BTreeSet<usize>> {
     let left = on_cycles(links, |link| {
-        link.place.is_none_or(|own| !cut.contains(&own))
+        link.place.is_none_or(|number| !cut.contains(&number))
     });
     let (mut leaving, mut entering) = <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
     for link in left.into_iter().map(|index| links[index]) {
@@ -118,14 +118,14 @@ mod tests {
         let link = |_| Link {
             from: random.usize(..7),
             to: random.usize(..7),
-            place: Some(random.usize(..=PLACES)).filter(|own| *own < PLACES),
+            place: Some(random.usize(..=PLACES)).filter(|number| *number < PLACES),
         };
         (0..18).map(link).collect()
     }
 
     fn fewest_of_all_subsets(links: &[Link]) -> usize {
-        let subsets =
-            (0..1 << PLACES).map(|bits| (0..PLACES).filter(|own| bits >> own & 1 == 1).collect());
+        let subsets = (0..1 << PLACES)
+            .map(|bits| (0..PLACES).filter(|index| bits >> index & 1 == 1).collect());
         let covers = subsets.filter(|cut| cycles_left(links, cut).is_empty());
         covers.map(|cut| cut.len()).min().unwrap()
     }

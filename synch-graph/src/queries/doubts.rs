@@ -96,14 +96,15 @@ impl<'g> Doubts<'g> {
                 if senders.is_empty() {
                     return Err(Doubt::Target(id));
                 }
-                let asked = asking.iter().flat_map(|own| &own.targets).copied();
+                let asked = asking.iter().flat_map(|point| &point.targets).copied();
                 let mut awaited: Vec<ClassId> = asked.collect();
                 // An answer that comes from a third party is not known to come at once.
-                let is_third = |own: &&ClassId| **own != point.class && !awaited.contains(own);
+                let is_third =
+                    |class: &&ClassId| **class != point.class && !awaited.contains(class);
                 if let Some(third) = graph.enablers(id).iter().find(is_third) {
                     return Err(Doubt::Delay(*third));
                 }
-                if !senders.iter().any(|own| awaited.contains(own)) {
+                if !senders.iter().any(|class| awaited.contains(class)) {
                     return Err(Doubt::Target(id));
                 }
                 awaited.sort_unstable();
@@ -112,15 +113,15 @@ impl<'g> Doubts<'g> {
             _ if point.waits() => (vec![point], graph.awaited(id, &self.repliers)),
             _ => return Err(Doubt::Target(id)),
         };
-        let is_vague = |own: &&Point| {
-            own.targets.is_empty() || (own.has_other_targets && !self.is_well_addressed(own))
+        let is_vague = |point: &&Point| {
+            point.targets.is_empty() || (point.has_other_targets && !self.is_well_addressed(point))
         };
         // What a library's own service asks of processes that are not scanned is taken to be answered.
         let is_service = point.class != ClassId::CLIENT
             && graph.is_shared(point.class)
             && point
                 .blame
-                .is_none_or(|own| graph.program.function(own.function).traits.library);
+                .is_none_or(|site| graph.program.function(site.function).traits.library);
         if awaited.contains(&ClassId::CLIENT) || (!is_service && asking.iter().any(is_vague)) {
             return Err(Doubt::Target(id));
         }
@@ -138,8 +139,8 @@ impl<'g> Doubts<'g> {
                 .graph
                 .handlers(*server)
                 .iter()
-                .filter_map(|own| own.trigger);
-            tags.any(|own| request.tags.contains(&own))
+                .filter_map(|handler| handler.trigger);
+            tags.any(|tag| request.tags.contains(&tag))
         };
         request.class == ClassId::CLIENT
             && request.kind.is_request()
@@ -152,19 +153,22 @@ impl<'g> Doubts<'g> {
         let point = self.graph.point(id);
         let is_known = point.kind.is_request() && !point.has_unknown_content;
         let mut servers = point.targets.iter().copied().filter(|_| is_known);
-        servers.find(|own| self.answers_of(*own, point).contains(&Answer::Later))
+        servers.find(|class| self.answers_of(*class, point).contains(&Answer::Later))
     }
 
     fn answers_of(&self, server: ClassId, request: &Point) -> Vec<Answer> {
         let handlers = self.graph.selected_by(request, server);
-        handlers.iter().map(|own| self.graph.answer(own)).collect()
+        handlers
+            .iter()
+            .map(|handler| self.graph.answer(handler))
+            .collect()
     }
 
     /// Whether the class never rests while it owes this wait an answer.
     fn is_prompt(&self, class: ClassId, wait: &Point, asking: &[&Point]) -> bool {
         let graph = self.graph;
-        let points = || graph.points_of(class).map(|own| own.1);
-        let mut rests = points().filter(|own| graph.rests_at(own));
+        let points = || graph.points_of(class).map(|pair| pair.1);
+        let mut rests = points().filter(|point| graph.rests_at(point));
         rests.all(|rest| match (rest.kind, wait.kind) {
             (PointKind::Serve, PointKind::Start) => true,
             (_, PointKind::Start) => !rest.is_early,
@@ -176,26 +180,27 @@ impl<'g> Doubts<'g> {
                 let replies = || {
                     graph
                         .points_at(class)
-                        .filter(|own| own.1.kind == PointKind::Reply)
+                        .filter(|pair| pair.1.kind == PointKind::Reply)
                 };
                 let answers = self.answers_of(class, wait);
                 let is_by_library = !graph.context(rest.context).keeps_handle
                     && replies().next().is_some()
-                    && replies().all(|(_, own)| own.class == class && own.blame.is_none());
+                    && replies().all(|(_, point)| point.class == class && point.blame.is_none());
                 is_by_library
-                    || (!answers.is_empty() && answers.iter().all(|own| *own == Answer::Always))
+                    || (!answers.is_empty()
+                        && answers.iter().all(|answer| *answer == Answer::Always))
             }
             (PointKind::Serve, _) | (_, PointKind::Join | PointKind::Request { .. }) => false,
             _ => {
                 let mut sent = asking
                     .iter()
-                    .filter(|own| own.kind == PointKind::Send)
+                    .filter(|point| point.kind == PointKind::Send)
                     .peekable();
                 sent.peek().is_some()
-                    && sent.all(|own| {
-                        !own.is_open
-                            && !own.tags.is_empty()
-                            && (own.tags.iter()).all(|tag| self.answers(rest, *tag, wait))
+                    && sent.all(|point| {
+                        !point.is_open
+                            && !point.tags.is_empty()
+                            && (point.tags.iter()).all(|tag| self.answers(rest, *tag, wait))
                     })
             }
         })
@@ -204,11 +209,14 @@ impl<'g> Doubts<'g> {
     /// Whether a receive takes every message with this tag, and answers on each way on from there.
     fn answers(&self, rest: &Point, tag: Name, wait: &Point) -> bool {
         let clauses = self.graph.instr_of(rest).clauses().iter();
-        for clause in clauses.filter(|own| own.patterns[0].tag().is_none_or(|own| own == tag)) {
+        for clause in
+            clauses.filter(|clause| clause.patterns[0].tag().is_none_or(|name| name == tag))
+        {
             if !self.always_sends(rest.context, clause.target, wait) {
                 return false;
             }
-            if clause.guards.is_empty() && literals(&clause.patterns[0]).is_some_and(|own| own <= 1)
+            if clause.guards.is_empty()
+                && literals(&clause.patterns[0]).is_some_and(|literal| literal <= 1)
             {
                 return true;
             }
@@ -218,15 +226,15 @@ impl<'g> Doubts<'g> {
 
     fn always_sends(&self, id: ContextId, start: Label, wait: &Point) -> bool {
         let (graph, context) = (self.graph, self.graph.context(id));
-        let is_answer = |own: &Point| {
-            own.kind == PointKind::Send
-                && own.class == context.class
+        let is_answer = |point: &Point| {
+            point.kind == PointKind::Send
+                && point.class == context.class
                 && (wait.tags.is_empty()
-                    || own.tags.is_empty()
-                    || own.tags.iter().any(|tag| wait.tags.contains(tag)))
+                    || point.tags.is_empty()
+                    || point.tags.iter().any(|tag| wait.tags.contains(tag)))
         };
-        let answers = graph.points_at(wait.class).filter(|own| is_answer(own.1));
-        let sites: Vec<Site> = answers.filter_map(|own| own.1.blame).collect();
+        let answers = graph.points_at(wait.class).filter(|pair| is_answer(pair.1));
+        let sites: Vec<Site> = answers.filter_map(|answer| answer.1.blame).collect();
         let function = graph.program.function(context.function);
         let (mut open, mut seen) = (vec![start], FxHashSet::default());
         while let Some(label) = open.pop() {

@@ -33,7 +33,7 @@ impl<'p> Funs<'p> {
         });
         for (id, first, values) in handed {
             let positions = self.applied(id).into_iter();
-            funs.extend(positions.filter_map(|own| values.get(own.checked_sub(first)?)));
+            funs.extend(positions.filter_map(|position| values.get(position.checked_sub(first)?)));
         }
         funs
     }
@@ -45,7 +45,7 @@ impl<'p> Funs<'p> {
             let function = self.program.function(id);
             for instr in function.code.iter().filter(|_| !seen.contains(&id)) {
                 let is_known =
-                    |own: &Expr| is_literal(function, own) || position(function, own).is_some();
+                    |expr: &Expr| is_literal(function, expr) || position(function, expr).is_some();
                 if !self.of_instr(instr).into_iter().all(is_known) {
                     return false;
                 }
@@ -54,8 +54,8 @@ impl<'p> Funs<'p> {
                 {
                     open.push(callee);
                 }
-                instr.walk_operands(&mut |own| {
-                    if let Expr::Closure(closure, _) = own {
+                instr.walk_operands(&mut |expr| {
+                    if let Expr::Closure(closure, _) = expr {
                         open.push(*closure);
                     }
                 });
@@ -75,7 +75,7 @@ impl<'p> Funs<'p> {
         let mut positions = Vec::new();
         for instr in &function.code {
             let funs = stacker::maybe_grow(64 << 10, 1 << 20, || self.of_instr(instr));
-            positions.extend(funs.into_iter().filter_map(|own| position(function, own)));
+            positions.extend(funs.into_iter().filter_map(|fun| position(function, fun)));
         }
         positions.sort_unstable();
         positions.dedup();
@@ -88,15 +88,15 @@ impl<'p> Funs<'p> {
 fn origin<'f>(function: &'f Function, expr: &'f Expr) -> &'f Expr {
     let Expr::Var(var) = expr else { return expr };
     let mut values = function.code.iter().flat_map(|instr| match instr {
-        Instr::Assign(own, value) if own == var => vec![Some(value)],
+        Instr::Assign(other, value) if other == var => vec![Some(value)],
         Instr::Switch(switch) => {
             let bindings = switch
                 .clauses
                 .iter()
-                .flat_map(|own| own.patterns.iter().zip(&switch.subjects));
+                .flat_map(|clause| clause.patterns.iter().zip(&switch.subjects));
             bindings
-                .filter(|own| *own.0 == Pattern::Bind(*var))
-                .map(|own| Some(own.1))
+                .filter(|binding| *binding.0 == Pattern::Bind(*var))
+                .map(|binding| Some(binding.1))
                 .collect()
         }
         _ if instr.result() == Some(*var) => vec![None],
@@ -112,7 +112,9 @@ fn origin<'f>(function: &'f Function, expr: &'f Expr) -> &'f Expr {
 /// Of the parameter or the capture that it is.
 pub(super) fn position(function: &Function, expr: &Expr) -> Option<usize> {
     match origin(function, expr) {
-        Expr::Var(Var(own)) if *own < function.arity + function.captures => Some(*own as usize),
+        Expr::Var(Var(number)) if *number < function.arity + function.captures => {
+            Some(*number as usize)
+        }
         _ => None,
     }
 }
@@ -127,9 +129,9 @@ pub(super) fn is_literal(function: &Function, expr: &Expr) -> bool {
 pub(super) fn explains(function: &Function, gap: Span) -> bool {
     let (mut has_fun, mut has_other) = (false, false);
     for instr in &function.code {
-        instr.walk_operands(&mut |own| {
-            has_fun |= matches!(own, Expr::Closure(..));
-            has_other |= matches!(own, Expr::Unknown | Expr::Prim(Prim::FunctionNamed, _));
+        instr.walk_operands(&mut |expr| {
+            has_fun |= matches!(expr, Expr::Closure(..));
+            has_other |= matches!(expr, Expr::Unknown | Expr::Prim(Prim::FunctionNamed, _));
         });
     }
     let is_the_call = |(instr, span): (&Instr, &Span)| {

@@ -16,7 +16,7 @@ pub(super) fn greedy<'s>(sets: impl IntoIterator<Item = &'s Set>, chosen: &mut S
         for member in open.iter().copied().flatten() {
             *counts.entry(*member).or_default() += 1;
         }
-        match counts.into_iter().min_by_key(|own| Reverse(own.1)) {
+        match counts.into_iter().min_by_key(|count| Reverse(count.1)) {
             Some((member, _)) => chosen.insert(member),
             None => return,
         };

@@ -55,7 +55,7 @@ impl SynchGraph<'_> {
 
     /// Whether it is a poll that takes time, in the middle of the process's work.
     pub(super) fn holds_up(&self, point: &Point) -> bool {
-        let takes_time = |own: &Timeout| own.after != Expr::Literal(Literal::Int(0));
+        let takes_time = |timeout: &Timeout| timeout.after != Expr::Literal(Literal::Int(0));
         point.kind == PointKind::Poll
             && matches!(self.instr_of(point), Instr::Receive(own) if !own.repeats && own.timeout.as_ref().is_some_and(takes_time))
     }

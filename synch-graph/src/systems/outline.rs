@@ -114,8 +114,8 @@ impl Outlines {
     pub fn of(program: &Program) -> Self {
         let mut items: Vec<_> = program.functions.iter().map(items_of).collect();
         let mut callers = vec![Vec::new(); items.len()];
-        for (caller, own) in items.iter().enumerate() {
-            for (_, item) in own {
+        for (caller, list) in items.iter().enumerate() {
+            for (_, item) in list {
                 if let Item::Call(callee) | Item::Closure(callee) = item {
                     callers[callee.0 as usize].push(caller);
                 }
@@ -138,24 +138,24 @@ impl Outlines {
             _ => matches!(item, Item::Create(..) | Item::Apply(_)),
         });
         let mut nested_locks = FxHashSet::default();
-        for (own, function) in items.iter_mut().zip(&program.functions) {
+        for (list, function) in items.iter_mut().zip(&program.functions) {
             // Where the code itself says when to unlock, anything may come before that.
-            nested_locks.extend(own.iter().filter_map(|(label, item)| {
+            nested_locks.extend(list.iter().filter_map(|(label, item)| {
                 match (item, &function.code[*label as usize]) {
                     (Item::Op(TaskOp::Lock, channel, _), Instr::Op { args, .. }) => {
-                        channel.filter(|_| word(args.get(2)).is_some_and(|own| own == "true"))
+                        channel.filter(|_| word(args.get(2)).is_some_and(|name| name == "true"))
                     }
                     _ => None,
                 }
             }));
             let calls_blocking = |item: &(Label, Item)| matches!(item.1, Item::Call(callee) if blocks[callee.0 as usize]);
-            if own.iter().any(calls_blocking) {
-                nested_locks.extend(own.iter().filter_map(|item| match item.1 {
+            if list.iter().any(calls_blocking) {
+                nested_locks.extend(list.iter().filter_map(|item| match item.1 {
                     Item::Op(TaskOp::Lock, channel, _) => channel,
                     _ => None,
                 }));
             }
-            own.retain(|item| match item.1 {
+            list.retain(|item| match item.1 {
                 Item::Call(callee) | Item::Closure(callee) => matters[callee.0 as usize],
                 _ => true,
             });
@@ -165,7 +165,7 @@ impl Outlines {
             library: program
                 .functions
                 .iter()
-                .map(|own| own.traits.library)
+                .map(|function| function.traits.library)
                 .collect(),
             nested_locks,
         }

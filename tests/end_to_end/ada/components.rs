@@ -17,22 +17,25 @@ fn deadlocked_body(number: usize) -> String {
 
 #[test]
 fn a_hundred_deadlocked_packages_give_a_hundred_findings() {
-    let withs = each(100, |own| format!("with P{own};"));
+    let withs = each(100, |number| format!("with P{number};"));
     let project = project_with(&withs, "", "null;");
-    for own in 0..100 {
-        let declaration = format!("package P{own} is pragma Elaborate_Body; end;");
-        project.write(format!("p{own}.ada"), declaration + &deadlocked_body(own));
+    for index in 0..100 {
+        let declaration = format!("package P{index} is pragma Elaborate_Body; end;");
+        project.write(
+            format!("p{index}.ada"),
+            declaration + &deadlocked_body(index),
+        );
     }
     assert_eq!(project.findings(&[]).len(), 100);
 }
 
 #[test]
 fn a_ring_of_a_hundred_tasks_is_found() {
-    let tasks = each(100, |own| format!("task T{own} is entry E; end;"));
-    let bodies = each(100, |own| {
+    let tasks = each(100, |number| format!("task T{number} is entry E; end;"));
+    let bodies = each(100, |number| {
         format!(
-            "task body T{own} is begin T{}.E; accept E; end;",
-            (own + 1) % 100
+            "task body T{number} is begin T{}.E; accept E; end;",
+            (number + 1) % 100
         )
     });
     let project = project_with("", &(tasks + &bodies), "null;");
@@ -55,7 +58,9 @@ fn a_long_elaboration_hides_nothing() {
 #[test]
 fn a_large_unit_is_left_out_of_a_search_and_is_a_gap() {
     let project = project_with("with Big;", SELF_CALL, "Big.Run;");
-    let constants = each(9000, |own| format!("Number_{own} : constant := {own};\n"));
+    let constants = each(9000, |number| {
+        format!("Number_{number} : constant := {number};\n")
+    });
     let body = "package body Big is procedure Run is begin null; end; end;";
     project.write(
         "big.ada",
@@ -139,7 +144,7 @@ fn an_operation_of_a_container_is_no_wait() {
     );
     let results = project.findings(&["--max-states", "5"]);
     assert!(
-        results.iter().all(|own| own.ends_with("main.adb:5")),
+        results.iter().all(|text| text.ends_with("main.adb:5")),
         "{results:?}"
     );
 }

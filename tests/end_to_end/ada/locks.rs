@@ -207,7 +207,7 @@ fn two_locks_are_taken_in_two_orders() {
         ["deadlock lib.adb:3"]
     );
     assert_eq!(findings("L, M : Plain;", forth, forth), NOTHING);
-    let [forth, back] = [forth, back].map(|own| format!("G.P; {own} G.V;"));
+    let [forth, back] = [forth, back].map(|text| format!("G.P; {text} G.V;"));
     assert_eq!(findings("G, L, M : Plain;", &forth, &back), NOTHING);
 }
 

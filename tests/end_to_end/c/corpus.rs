@@ -13,7 +13,7 @@ fn assert_all(judge: impl Fn(&str, &str, &str) -> Option<String> + Sync) {
         let text = example_text(&name);
         let first = text.lines().next().unwrap();
         let verdicts = first.trim_start_matches("// ").split(", ");
-        let verdicts = Vec::from_iter(verdicts.filter_map(|own| own.split_once(": ")));
+        let verdicts = Vec::from_iter(verdicts.filter_map(|verdict| verdict.split_once(": ")));
         assert_eq!(verdicts.len(), 3, "{name} lacks its verdicts");
         for (model, verdict) in verdicts {
             cases.push((name.clone(), model.to_owned(), verdict.to_owned()));
@@ -35,7 +35,7 @@ fn assert_checks(options: &[&str]) {
         // Which of two defects comes first depends on the search.
         let is_right = verdict
             .split(" or ")
-            .any(|own| run.json()["verdict"] == own)
+            .any(|text| run.json()["verdict"] == text)
             && run.status == i32::from(verdict != "safe");
         (!is_right).then_some(run.stdout)
     });
@@ -60,7 +60,7 @@ fn a_scan_reports_just_the_hangs() {
         (!is_right).then(|| {
             format!(
                 "{:?}",
-                Vec::from_iter(results.iter().map(|own| own.to_string()))
+                Vec::from_iter(results.iter().map(|reported| reported.to_string()))
             )
         })
     });

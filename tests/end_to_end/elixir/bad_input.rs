@@ -102,8 +102,8 @@ end
     for (end, keyword) in [(11, 7), (12, 5), (16, 14), (17, 1)] {
         let kept = (1..)
             .zip(text.split_inclusive('\n'))
-            .filter(|own| own.0 != end);
-        let project = Project::new(&[("main.ex", &String::from_iter(kept.map(|own| own.1)))]);
+            .filter(|pair| pair.0 != end);
+        let project = Project::new(&[("main.ex", &String::from_iter(kept.map(|pair| pair.1)))]);
         let run = project.run(&["check", ".", "--list-gaps"]);
         assert_eq!(run.status, 1, "{run:#?}");
         assert_contains(

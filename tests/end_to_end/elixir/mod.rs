@@ -29,7 +29,7 @@ end
 
 fn rules(project: &Project, arguments: &[&str]) -> Vec<String> {
     let results = project.results(arguments).into_iter();
-    results.map(|own| own.rule).collect()
+    results.map(|reported| reported.rule).collect()
 }
 
 /// Two servers that call each other.

@@ -18,7 +18,7 @@ fn faulty(files: &[&str]) -> Project {
 }
 
 fn reported_files(project: &Project, arguments: &[&str]) -> Vec<String> {
-    let file = |own: &String| own.split([' ', ':']).nth(1).unwrap().to_owned();
+    let file = |text: &String| text.split([' ', ':']).nth(1).unwrap().to_owned();
     project.findings(arguments).iter().map(file).collect()
 }
 

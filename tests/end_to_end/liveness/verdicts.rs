@@ -33,15 +33,19 @@ fn expectations() -> Vec<Expectation> {
 
 /// Checks each claim that `options` gives more options for.
 fn assert_verdicts(more: impl Fn(&Expectation) -> Option<&'static [&'static str]> + Sync) {
-    let objection = |own: &Expectation| {
-        let options: Vec<&str> = own.options.iter().map(String::as_str).collect();
+    let objection = |expectation: &Expectation| {
+        let options: Vec<&str> = expectation.options.iter().map(String::as_str).collect();
         let run = check(
-            &own.file,
-            &[&options, more(own)?, &["--format", "json"]].concat(),
+            &expectation.file,
+            &[&options, more(expectation)?, &["--format", "json"]].concat(),
         );
-        let status = i32::from(own.verdict == "violated");
-        (run.status != status || run.json()["verdict"] != own.verdict)
-            .then(|| format!("{} {options:?}: not {}: {run:?}", own.file, own.verdict))
+        let status = i32::from(expectation.verdict == "violated");
+        (run.status != status || run.json()["verdict"] != expectation.verdict).then(|| {
+            format!(
+                "{} {options:?}: not {}: {run:?}",
+                expectation.file, expectation.verdict
+            )
+        })
     };
     let objections: Vec<_> = expectations().par_iter().filter_map(objection).collect();
     assert!(objections.is_empty(), "\n{}\n", objections.join("\n"));
@@ -59,8 +63,8 @@ fn reduction_changes_no_verdict() {
 
 #[test]
 fn fair_entries_and_queues_agree() {
-    assert_verdicts(|own| {
-        let is_default = own.options[0] == "--ltl" && own.file.ends_with(".adb");
+    assert_verdicts(|expectation| {
+        let is_default = expectation.options[0] == "--ltl" && expectation.file.ends_with(".adb");
         is_default.then_some(&["--queues", "any"])
     });
 }

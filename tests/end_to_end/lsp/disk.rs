@@ -27,7 +27,7 @@ fn follows_files_that_are_written_made_and_removed() {
 fn sees_a_folder_with_a_version_move_out_and_back() {
     let project = Project::new(&[("orders.erl", ORDERS), ("b-1.2/billing.erl", BILLING)]);
     let elsewhere = Project::new(&[]);
-    let [inside, outside] = [&project, &elsewhere].map(|own| own.path().join("b-1.2"));
+    let [inside, outside] = [&project, &elsewhere].map(|project| project.path().join("b-1.2"));
     let mut editor = start(&project);
     fs::rename(&inside, &outside).unwrap();
     wait_for(&mut editor, &NOTHING);

@@ -79,7 +79,7 @@ fn each_result_belongs_to_the_version_that_it_names() {
         for published in editor
             .history
             .iter()
-            .filter(|own| own["version"] == version)
+            .filter(|value| value["version"] == version)
         {
             let shown = &published["diagnostics"][0]["range"]["start"]["line"];
             assert_eq!(*shown, json!(line), "in version {version}");

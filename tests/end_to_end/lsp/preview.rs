@@ -47,7 +47,7 @@ fn a_cycle_that_stays_is_never_taken_back() {
         editor
             .history
             .iter()
-            .all(|own| own["diagnostics"] != json!([]))
+            .all(|value| value["diagnostics"] != json!([]))
     );
     assert!(
         !editor.diagnostics["orders.erl"][0]

@@ -53,7 +53,7 @@ impl Parsed {
         let is_invariance = rule == ProofRule::Invariance;
         if [psi, helpful]
             .iter()
-            .any(|own| own.is_some() == is_invariance)
+            .any(|text| text.is_some() == is_invariance)
         {
             return Err(Error::Options(String::from(match is_invariance {
                 true => "the rule of invariance takes only --phi, and no --psi or --helpful",
@@ -64,7 +64,7 @@ impl Parsed {
         let phi = assertion(&first, None)?;
         let mut atoms: Vec<_> = atoms_of(&phi, &first).collect();
         let second = psi.map(|psi| text("--psi", psi));
-        let psi = (second.as_ref().map(|own| assertion(own, Some(&phi)))).transpose()?;
+        let psi = (second.as_ref().map(|text| assertion(text, Some(&phi)))).transpose()?;
         if let Some((psi, second)) = psi.as_ref().zip(second) {
             atoms.extend(atoms_of(psi, &second).skip(phi.atoms().len()));
         }
@@ -77,7 +77,7 @@ impl Parsed {
 
     /// The names in it. A frontend keeps what has one of them in sight.
     pub fn words(&self) -> Vec<Name> {
-        let mut open: Vec<&Term> = self.helpful.iter().map(|own| &own.0).collect();
+        let mut open: Vec<&Term> = self.helpful.iter().map(|pair| &pair.0).collect();
         for (atom, _) in &self.atoms {
             match atom {
                 Atom::Compare(left, _, right) => open.extend([left, right]),

@@ -21,12 +21,15 @@ impl Resolver<'_> {
     pub fn spot(&self, term: &Term) -> Checked<CodeTarget> {
         let (program, path) = (self.program, segments(term, "a label or a function")?);
         let (words, labels) = (leading_words(path), &program.symbols.labels);
-        let is_named = |own: &&Name| words.len() == path.len() && self.ends_in(own, &words);
+        let is_named = |name: &&Name| words.len() == path.len() && self.ends_in(name, &words);
         let spellings: Vec<Name> = labels.iter().filter(is_named).copied().collect();
         let mut functions = self.functions_named(path);
         functions.retain(|id| !is_activated(program.function(*id)));
-        let has_label =
-            |own: &Function| spellings.iter().any(|name| !own.labelled(*name).is_empty());
+        let has_label = |function: &Function| {
+            spellings
+                .iter()
+                .any(|name| !function.labelled(*name).is_empty())
+        };
         if program.functions.iter().any(has_label) {
             return Ok(CodeTarget::Labels(spellings));
         }
@@ -85,7 +88,7 @@ impl Resolver<'_> {
                 return self
                     .matching(named, &words)
                     .iter()
-                    .map(|own| own.1)
+                    .map(|pair| pair.1)
                     .collect();
             }
         };

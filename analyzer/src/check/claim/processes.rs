@@ -42,7 +42,7 @@ impl Resolver<'_> {
         if let Some(known) = self
             .groups
             .iter()
-            .position(|own| self.is_same(&own.1, &name))
+            .position(|group| self.is_same(&group.1, &name))
         {
             return Ok(known);
         }
@@ -86,7 +86,7 @@ impl Resolver<'_> {
     fn actor(&self, path: &[Segment]) -> Option<Admission> {
         let words = leading_words(path);
         let is_it = |name: &Name| words.len() == path.len() && plain_name(name) == words.join(".");
-        if let Some(name) = self.context.registered.iter().find(|own| is_it(own)) {
+        if let Some(name) = self.context.registered.iter().find(|name| is_it(name)) {
             return Some(Admission::Registered(*name));
         }
         let mut roots = self.functions_named(path);
@@ -94,8 +94,8 @@ impl Resolver<'_> {
             return Some(Admission::Main);
         }
         if roots.is_empty() {
-            let servers = self.servers().filter(|own| is_it(&own.0));
-            roots.extend(servers.map(|own| own.1));
+            let servers = self.servers().filter(|server| is_it(&server.0));
+            roots.extend(servers.map(|server| server.1));
         }
         (!roots.is_empty()).then_some(Admission::StartsIn(roots))
     }
@@ -104,8 +104,13 @@ impl Resolver<'_> {
     fn servers(&self) -> impl Iterator<Item = (Name, FunctionId)> {
         let modules = self.program.modules.iter();
         (modules.filter(|module| !module.implements.is_empty()))
-            .filter_map(|own| Some((own.name, *own.exports.get(&(FIRST_CALLBACK.into(), 1))?)))
-            .filter(|own| self.is_written(own.1))
+            .filter_map(|module| {
+                Some((
+                    module.name,
+                    *module.exports.get(&(FIRST_CALLBACK.into(), 1))?,
+                ))
+            })
+            .filter(|pair| self.is_written(pair.1))
     }
 
     fn process_names(&self) -> Vec<String> {
@@ -118,9 +123,9 @@ impl Resolver<'_> {
                 .iter()
                 .filter(|id| self.is_written(**id));
             let holders = program.symbols.variables.iter();
-            let holders = holders.filter(|own| holds_processes(&own.layout));
+            let holders = holders.filter(|variable| holds_processes(&variable.layout));
             let roots = roots.map(|id| program.function(*id).name);
-            let paths: Vec<Name> = roots.chain(holders.map(|own| own.path)).collect();
+            let paths: Vec<Name> = roots.chain(holders.map(|variable| variable.path)).collect();
             let paths = paths.iter().filter(|path| self.is_in_sight(path));
             names.extend(paths.map(|path| self.shortened(path).to_owned()));
         } else {
@@ -128,9 +133,12 @@ impl Resolver<'_> {
                 self.context
                     .registered
                     .iter()
-                    .map(|own| plain_name(own).to_owned()),
+                    .map(|name| plain_name(name).to_owned()),
             );
-            names.extend(self.servers().map(|own| plain_name(&own.0).to_owned()));
+            names.extend(
+                self.servers()
+                    .map(|server| plain_name(&server.0).to_owned()),
+            );
             let others = self.written_functions().filter(|id| *id != entry);
             names.extend(others.map(|id| program.qualified_name(id)));
         }
@@ -148,8 +156,8 @@ impl Resolver<'_> {
         };
         let functions = self.program.functions.iter();
         for instr in functions
-            .filter(|own| !own.traits.library)
-            .flat_map(|own| &own.code)
+            .filter(|function| !function.traits.library)
+            .flat_map(|function| &function.code)
         {
             instr.walk_operands(&mut note);
             (instr.clauses().iter()).for_each(|clause| clause.walk_exprs(&mut note));

@@ -52,17 +52,23 @@ pub(crate) fn resolve(
         }
     };
     for (atom, text) in &parsed.atoms {
-        let question = resolver.question(atom).map_err(|own| text.error(own))?;
+        let question = resolver
+            .question(atom)
+            .map_err(|mistake| text.error(mistake))?;
         note_groups(&resolver, text);
         let text = atom.to_string();
         watch.atoms.push(checker::Atom { text, question });
     }
     if let Some((term, text)) = &parsed.helpful {
-        watch.helpful = Some(resolver.process(term).map_err(|own| text.error(own))?);
+        watch.helpful = Some(
+            resolver
+                .process(term)
+                .map_err(|mistake| text.error(mistake))?,
+        );
         note_groups(&resolver, text);
     }
     let Resolver { groups, spots, .. } = resolver;
-    watch.groups = groups.into_iter().map(|own| own.0).collect();
+    watch.groups = groups.into_iter().map(|group| group.0).collect();
     places::locate(program, &mut watch, &spots);
     Ok(Resolved { watch, absences })
 }
@@ -109,7 +115,7 @@ impl Resolver<'_> {
     pub fn ends_in(&self, path: &str, words: &[&str]) -> bool {
         let mut own = path.rsplit('.');
         let mut words = words.iter().rev();
-        words.all(|word| own.next().is_some_and(|own| self.is_same(own, word)))
+        words.all(|word| own.next().is_some_and(|text| self.is_same(text, word)))
     }
 
     /// The things whose paths end in these words. A whole path wins over those that go on.
@@ -119,9 +125,9 @@ impl Resolver<'_> {
         words: &[&str],
     ) -> Vec<(Name, T)> {
         let mut found: Vec<_> = things
-            .filter(|own| self.ends_in(&own.0, words) && self.is_in_sight(&own.0))
+            .filter(|thing| self.ends_in(&thing.0, words) && self.is_in_sight(&thing.0))
             .collect();
-        let is_full = |own: &(Name, T)| own.0.split('.').count() == words.len();
+        let is_full = |pair: &(Name, T)| pair.0.split('.').count() == words.len();
         if found.iter().any(is_full) {
             found.retain(is_full);
         }
@@ -169,14 +175,14 @@ pub(super) fn span_of(segments: &[Segment]) -> Span {
 /// The one thing among these, or `None` if there is none.
 pub(super) fn unique<T>(mut found: Vec<(Name, T)>, span: &Span) -> Checked<Option<T>> {
     if found.len() < 2 {
-        return Ok(found.pop().map(|own| own.1));
+        return Ok(found.pop().map(|pair| pair.1));
     }
-    Err(match found.iter().all(|own| own.0 == found[0].0) {
+    Err(match found.iter().all(|pair| pair.0 == found[0].0) {
         true => Mistake::new(
             span,
             "this is declared more than once there; rename one of them",
         ),
         false => Mistake::new(span, "this can mean several things; write more of its name")
-            .offering(found.iter().map(|own| own.0)),
+            .offering(found.iter().map(|pair| pair.0)),
     })
 }

@@ -102,13 +102,13 @@ impl Resolver<'_> {
                 "compare the clock with a constant number of milliseconds",
             )
         })?;
-        let truths = times.map(|own| match how {
-            Comparison::Equal => own.is_eq(),
-            Comparison::NotEqual => own.is_ne(),
-            Comparison::Less => own.is_lt(),
-            Comparison::LessOrEqual => own.is_le(),
-            Comparison::Greater => own.is_gt(),
-            Comparison::GreaterOrEqual => own.is_ge(),
+        let truths = times.map(|ordering| match how {
+            Comparison::Equal => ordering.is_eq(),
+            Comparison::NotEqual => ordering.is_ne(),
+            Comparison::Less => ordering.is_lt(),
+            Comparison::LessOrEqual => ordering.is_le(),
+            Comparison::Greater => ordering.is_gt(),
+            Comparison::GreaterOrEqual => ordering.is_ge(),
         });
         Ok(Some(Question::Clock {
             milliseconds,
@@ -167,8 +167,10 @@ impl Resolver<'_> {
         }
         let words = leading_words(path);
         let is_plain = words.len() == path.len();
-        let literal = literals.iter().position(|own| self.ends_in(own, &words));
-        let truth = (TRUTH_VALUES.iter()).position(|own| self.ends_in(own, &words));
+        let literal = literals
+            .iter()
+            .position(|literal| self.ends_in(literal, &words));
+        let truth = (TRUTH_VALUES.iter()).position(|value| self.ends_in(value, &words));
         if let Some(position) = literal.or(truth).filter(|_| is_plain) {
             return Ok((int(position as i64), Vec::new()));
         }
@@ -190,10 +192,10 @@ impl Resolver<'_> {
                 return Ok((value.map_or(Expr::Unknown, int), Vec::new()));
             }
         };
-        let identity = |own: &Cell| (own.block, own.key, own.parts.clone(), own.owner);
+        let identity = |cell: &Cell| (cell.block, cell.key, cell.parts.clone(), cell.owner);
         let known = cells
             .iter()
-            .position(|own| identity(own) == identity(&cell));
+            .position(|other| identity(other) == identity(&cell));
         let value = Expr::Var(Var(known.unwrap_or(cells.len()) as u32));
         let literals = cell.literals.clone();
         cells.extend(known.is_none().then_some(cell));

@@ -40,7 +40,7 @@ impl<'a> Resolver<'a> {
             block: variable.block,
             key: variable.key,
             parts: Vec::new(),
-            owner: host.filter(|_| variable.is_local).map(|own| own.group),
+            owner: host.filter(|_| variable.is_local).map(|host| host.group),
             initial: None,
             literals: Vec::new(),
             is_set: Sighting::default(),
@@ -58,7 +58,7 @@ impl<'a> Resolver<'a> {
         }
         let whole = variable.initial.as_ref();
         let initial = whole.and_then(|whole| cell.parts.iter().try_fold(whole, part_of));
-        cell.initial = initial.filter(|own| is_constant(own)).cloned();
+        cell.initial = initial.filter(|expr| is_constant(expr)).cloned();
         if let Layout::Number(literals) = layout {
             cell.literals = literals.clone();
         }
@@ -68,10 +68,12 @@ impl<'a> Resolver<'a> {
     /// The variable that takes up most of the path, and how many segments that is.
     fn declaration(&self, host: Option<Host>, path: &[Segment]) -> Checked<(&'a Variable, usize)> {
         let (program, words) = (self.program, leading_words(path));
-        let home = host.map(|own| program.function(own.root).name);
-        let variables = program.symbols.variables.iter().filter_map(|own| {
-            let path = home.map_or(Some(own.path.as_str()), |home| inside(&own.path, &home))?;
-            Some((Name::from(path), own))
+        let home = host.map(|host| program.function(host.root).name);
+        let variables = program.symbols.variables.iter().filter_map(|variable| {
+            let path = home.map_or(Some(variable.path.as_str()), |home| {
+                inside(&variable.path, &home)
+            })?;
+            Some((Name::from(path), variable))
         });
         for used in (1..=words.len()).rev() {
             let found = self.matching(variables.clone(), &words[..used]);
@@ -86,9 +88,9 @@ impl<'a> Resolver<'a> {
         };
         let roots = program.symbols.roots.iter();
         let roots: Vec<Name> = roots.map(|id| program.function(*id).name).collect();
-        let names: Vec<Name> = variables.map(|own| own.0).collect();
-        let names = (names.iter()).filter(|own| self.is_in_sight(own) && !roots.contains(own));
-        Err(Mistake::new(&span, message).offering(names.map(|own| self.shortened(own))))
+        let names: Vec<Name> = variables.map(|variable| variable.0).collect();
+        let names = (names.iter()).filter(|name| self.is_in_sight(name) && !roots.contains(name));
+        Err(Mistake::new(&span, message).offering(names.map(|name| self.shortened(name))))
     }
 
     /// Adds the keys that lead to the part.
@@ -103,9 +105,9 @@ impl<'a> Resolver<'a> {
             (Layout::Record(_), SegmentKind::Name(name)) => {
                 let mut fields = fields(whole, &[]);
                 let is_named =
-                    |own: &Field| own.0.last().is_some_and(|key| self.is_same(key, name));
+                    |pair: &Field| pair.0.last().is_some_and(|key| self.is_same(key, name));
                 let Some(position) = fields.iter().position(is_named) else {
-                    let names = fields.iter().filter_map(|own| own.0.last());
+                    let names = fields.iter().filter_map(|field| field.0.last());
                     return Err(mistake(format!("there is no part `{name}`")).offering(names));
                 };
                 let (path, layout) = fields.swap_remove(position);
@@ -121,7 +123,8 @@ impl<'a> Resolver<'a> {
                 SegmentKind::Index(term),
             ) => {
                 let index = self.index(term, literals)?;
-                if let Some((low, high)) = bounds.filter(|own| !(own.0..=own.1).contains(&index)) {
+                if let Some((low, high)) = bounds.filter(|pair| !(pair.0..=pair.1).contains(&index))
+                {
                     return Err(mistake(format!("the indexes go from {low} to {high}")));
                 }
                 keys.push(Literal::Int(index));
@@ -165,6 +168,6 @@ fn part_of<'e>(whole: &'e Expr, key: &Literal) -> Option<&'e Expr> {
 
 fn is_constant(value: &Expr) -> bool {
     let mut is_constant = true;
-    value.walk(&mut |own| is_constant &= matches!(own, Expr::Literal(_) | Expr::Prim(..)));
+    value.walk(&mut |expr| is_constant &= matches!(expr, Expr::Literal(_) | Expr::Prim(..)));
     is_constant
 }

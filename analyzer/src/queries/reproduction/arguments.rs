@@ -21,7 +21,7 @@ pub(super) fn improve(call: &mut Invocation) {
     let (name, arity) = (call.function.as_str(), call.args.len());
     let spec = module.head(&["-", "spec", name], arity);
     let head = module.head(&[name], arity);
-    for (index, own) in call.args.iter_mut().enumerate() {
+    for (index, sample) in call.args.iter_mut().enumerate() {
         let variable = head.as_ref().and_then(|head| match head.0[index] {
             [variable] => Some(*variable),
             _ => None,
@@ -29,9 +29,9 @@ pub(super) fn improve(call: &mut Invocation) {
         let declared = spec.as_ref();
         let declared = declared.and_then(|(all, rest)| module.of_type(all[index], rest, MAX_DEPTH));
         let guess = declared.or_else(|| module.of_uses(variable?));
-        match (&*own, guess) {
-            (Sample::Any(_), Some(guess)) => *own = Sample::Any(guess.into()),
-            (Sample::Function(None), Some(guess @ Sample::Function(_))) => *own = guess,
+        match (&*sample, guess) {
+            (Sample::Any(_), Some(guess)) => *sample = Sample::Any(guess.into()),
+            (Sample::Function(None), Some(guess @ Sample::Function(_))) => *sample = guess,
             _ => {}
         }
     }
@@ -39,24 +39,26 @@ pub(super) fn improve(call: &mut Invocation) {
 
 /// Words, quoted text, and punctuation. A dot that ends no form is left out.
 fn tokens(text: &str) -> Vec<&str> {
-    let is_in_word = |own: char| own.is_alphanumeric() || "_@".contains(own);
+    let is_in_word = |character: char| character.is_alphanumeric() || "_@".contains(character);
     let (mut rest, mut tokens) = (text.trim_start(), Vec::new());
     while let Some(first) = rest.chars().next() {
         let mut is_escaped = false;
-        let mut closes = |own: char, quote: bool| {
-            let closes = (!quote || own == first) && !is_escaped && own != '\\';
-            is_escaped = own == '\\' && !is_escaped;
+        let mut closes = |character: char, quote: bool| {
+            let closes = (!quote || character == first) && !is_escaped && character != '\\';
+            is_escaped = character == '\\' && !is_escaped;
             closes
         };
         let pairs = ["::", "->", "<<", ">>", "=>", ":=", "++", "<-", "||", ".."];
         let length = match first {
             '"' | '\'' | '$' => {
                 let mut after = rest.char_indices().skip(1);
-                let end = after.find(|own| closes(own.1, first != '$'));
-                end.map_or(rest.len(), |own| own.0 + own.1.len_utf8())
+                let end = after.find(|pair| closes(pair.1, first != '$'));
+                end.map_or(rest.len(), |pair| pair.0 + pair.1.len_utf8())
             }
-            _ if is_in_word(first) => rest.find(|own| !is_in_word(own)).unwrap_or(rest.len()),
-            _ if pairs.iter().any(|own| rest.starts_with(own)) => 2,
+            _ if is_in_word(first) => rest
+                .find(|character| !is_in_word(character))
+                .unwrap_or(rest.len()),
+            _ if pairs.iter().any(|pair| rest.starts_with(pair)) => 2,
             _ => first.len_utf8(),
         };
         let (token, after) = rest.split_at(length);
@@ -81,21 +83,21 @@ fn nested<'t>(tokens: Tokens<'t>) -> impl Iterator<Item = (i32, &'t str)> {
 /// At each separator outside of brackets.
 fn split<'t>(tokens: Tokens<'t>, separator: &str) -> Vec<Tokens<'t>> {
     let is_cut = |(depth, token): (i32, &str)| token == separator && (depth == 0 || token == ".");
-    let cuts = nested(tokens).enumerate().filter(|own| is_cut(own.1));
+    let cuts = nested(tokens).enumerate().filter(|pair| is_cut(pair.1));
     let mut start = 0;
-    let ends = cuts.map(|own| own.0).chain([tokens.len()]);
+    let ends = cuts.map(|cut| cut.0).chain([tokens.len()]);
     let parts = ends.map(|end| &tokens[std::mem::replace(&mut start, end + 1)..end]);
-    parts.filter(|own| !own.is_empty()).collect()
+    parts.filter(|part| !part.is_empty()).collect()
 }
 
 /// The items between the bracket at the start and its partner, and what follows that.
 fn bracketed(tokens: Tokens<'_>) -> Option<(Vec<Tokens<'_>>, Tokens<'_>)> {
-    let end = nested(tokens).skip(1).position(|own| own.0 == 0)? + 1;
+    let end = nested(tokens).skip(1).position(|pair| pair.0 == 0)? + 1;
     Some((split(&tokens[1..end], ","), &tokens[end + 1..]))
 }
 
 fn is_variable(token: &str) -> bool {
-    token.starts_with(|own: char| own.is_uppercase() || own == '_')
+    token.starts_with(|character: char| character.is_uppercase() || character == '_')
 }
 
 /// The forms of a module.
@@ -104,9 +106,11 @@ struct Module<'t>(Vec<Tokens<'t>>);
 impl<'t> Module<'t> {
     /// The arguments of the form that starts like this, and the rest of it.
     fn head(&self, start: &[&'t str], arity: usize) -> Option<(Vec<Tokens<'t>>, Tokens<'t>)> {
-        let rests = self.0.iter().filter_map(|own| own.strip_prefix(start));
-        let heads = rests.filter(|own| own.first() == Some(&"("));
-        heads.filter_map(bracketed).find(|own| own.0.len() == arity)
+        let rests = self.0.iter().filter_map(|items| items.strip_prefix(start));
+        let heads = rests.filter(|rest| rest.first() == Some(&"("));
+        heads
+            .filter_map(bracketed)
+            .find(|pair| pair.0.len() == arity)
     }
 
     /// `rest` is what follows the arguments of the specification, where `when` may define a variable.
@@ -115,27 +119,29 @@ impl<'t> Module<'t> {
         let written = *split(tokens, "::").last()?;
         let alternatives = split(written, "|");
         if alternatives.len() > 1 {
-            let is_absent = |own: &&Tokens| **own == ["undefined"];
+            let is_absent = |items: &&Tokens| **items == ["undefined"];
             let (absent, others): (Vec<_>, Vec<_>) = alternatives.iter().partition(is_absent);
             return others.into_iter().chain(absent).copied().find_map(inner);
         }
-        let number = |own: &str| own.parse().ok().map(Sample::Int);
+        let number = |text: &str| text.parse().ok().map(Sample::Int);
         match written {
             ["(", ..] => inner(bracketed(written)?.0.first()?),
             ["[", ..] => {
                 let (items, _) = bracketed(written)?;
                 let first = items.first().filter(|_| items.len() > 1);
                 Some(Sample::List(Vec::from_iter(
-                    first.map(|own| or_any(inner(own))),
+                    first.map(|items| or_any(inner(items))),
                 )))
             }
             ["{", ..] => {
                 let parts = bracketed(written)?.0.into_iter();
-                Some(Sample::Tuple(parts.map(|own| or_any(inner(own))).collect()))
+                Some(Sample::Tuple(
+                    parts.map(|part| or_any(inner(part))).collect(),
+                ))
             }
             ["#", "{", ..] => {
                 let entries = bracketed(&written[1..])?.0.into_iter();
-                let required = entries.filter_map(|own| match split(own, ":=")[..] {
+                let required = entries.filter_map(|entry| match split(entry, ":=")[..] {
                     [key, value] => Some((inner(key)?, or_any(inner(value)))),
                     _ => None,
                 });
@@ -148,14 +154,19 @@ impl<'t> Module<'t> {
             [low, "..", _] => number(low),
             [variable] if is_variable(variable) => {
                 let constraints = split(split(rest, "when").get(1)?, ",").into_iter();
-                let mut own = constraints.filter_map(|own| own.strip_prefix(&[*variable, "::"]));
+                let mut own = constraints
+                    .filter_map(|constraint| constraint.strip_prefix(&[*variable, "::"]));
                 inner(own.next()?)
             }
             [literal] => number(literal).or(Some(Sample::Atom(literal.trim_matches('\'').into()))),
             [name, "(", ..] => built_in(name).or_else(|| {
                 let arity = bracketed(&written[1..])?.0.len();
                 let mut heads = ["type", "opaque"].into_iter();
-                inner(heads.find_map(|own| self.head(&["-", own, name], arity))?.1)
+                inner(
+                    heads
+                        .find_map(|head| self.head(&["-", head, name], arity))?
+                        .1,
+                )
             }),
             [_, ":", name, "(", ..] => built_in(name),
             _ => None,

@@ -50,7 +50,11 @@ pub fn reproduction(
     if !obstacles.is_empty() {
         return Err(refusal(&obstacles.join("; ")));
     }
-    let mut files = Vec::from_iter(finding.locations().map(|own| own.source.path.clone()));
+    let mut files = Vec::from_iter(
+        finding
+            .locations()
+            .map(|location| location.source.path.clone()),
+    );
     for turn in &mut plan.turns {
         if let Turn::Start(_, call) | Turn::Call(_, call) = turn {
             arguments::improve(call);
@@ -116,8 +120,8 @@ fn private_arguments(call: &Invocation) -> impl Iterator<Item = String> {
     let (module, function, arity) = (&call.module, &call.function, call.args.len());
     (1..)
         .zip(&call.args)
-        .filter_map(move |(number, own): (u32, &Sample)| {
-            let part = own.private_part()?;
+        .filter_map(move |(number, sample): (u32, &Sample)| {
+            let part = sample.private_part()?;
             Some(format!(
                 "argument {number} of {module}:{function}/{arity} must hold {part}"
             ))

@@ -17,19 +17,20 @@ pub struct Folder {
 }
 
 pub(super) fn folders(files: &[PathBuf]) -> Vec<Folder> {
-    let modules = files.iter().filter(|own| has_ending(own, "erl"));
-    let by_folder =
-        BTreeMap::from_iter(modules.map(|own| (Path::new(".").join(own).with_file_name(""), own)));
+    let modules = files.iter().filter(|path| has_ending(path, "erl"));
+    let by_folder = BTreeMap::from_iter(
+        modules.map(|path| (Path::new(".").join(path).with_file_name(""), path)),
+    );
     let folder = |(path, file): (PathBuf, &PathBuf)| {
         let parts = [(".", "erl"), (".", "hrl"), ("../include", "hrl")];
         let files = parts.into_iter().flat_map(|(folder, ending)| {
             let entries = path.join(folder).read_dir().into_iter().flatten().flatten();
             entries
-                .map(|own| own.path())
-                .filter(move |own| has_ending(own, ending))
+                .map(|entry| entry.path())
+                .filter(move |path| has_ending(path, ending))
         });
         Folder {
-            checksum: files.map(|own| checksum(&own)).sum(),
+            checksum: files.map(|path| checksum(&path)).sum(),
             module: file
                 .file_stem()
                 .unwrap_or_default()
@@ -42,7 +43,7 @@ pub(super) fn folders(files: &[PathBuf]) -> Vec<Folder> {
 }
 
 fn has_ending(file: &Path, ending: &str) -> bool {
-    file.extension().is_some_and(|own| own == ending)
+    file.extension().is_some_and(|name| name == ending)
 }
 
 /// Only visible ASCII counts, so that neither layout nor encoding changes it.

@@ -25,26 +25,29 @@ pub(super) fn cast(parts: &[Part], finding: &Finding) -> Option<(usize, Vec<Opti
 impl Part<'_> {
     /// The points of the innermost call that has any.
     pub(super) fn points_at(&self, wait: &Wait) -> &[PointId] {
-        let calls = wait.chain.iter().rev().map(|own| &own.location);
+        let calls = wait.chain.iter().rev().map(|frame| &frame.location);
         let mut places = calls.chain([&wait.location]).map(order);
-        let found = places.find_map(|own| self.waits.get(&own));
+        let found = places.find_map(|place| self.waits.get(&place));
         found.map_or(&[], Vec::as_slice)
     }
 
     fn actors(&self, finding: &Finding) -> Vec<Option<Actor>> {
         let mut actors = vec![None; finding.participants.len()];
-        for (index, own) in finding.participants.iter().enumerate() {
-            let points = own.wait.iter().flat_map(|wait| self.points_at(wait));
+        for (index, participant) in finding.participants.iter().enumerate() {
+            let points = participant
+                .wait
+                .iter()
+                .flat_map(|wait| self.points_at(wait));
             // Clients reach every API function, so a wait there does not make a server one of them.
             let is_awaited = finding.waits().any(|(_, wait)| wait.on == Some(index));
-            let may_be_client = !is_awaited || self.is_named(ClassId::CLIENT, own);
+            let may_be_client = !is_awaited || self.is_named(ClassId::CLIENT, participant);
             let points = points
                 .filter(|id| may_be_client || self.graph.point(**id).class != ClassId::CLIENT);
             // A result without a schedule has its names from a graph, so they must agree.
             let points = points.filter(|id| {
                 let class = self.graph.point(**id).class;
                 !finding.schedule.is_empty()
-                    || own.name.split(" #").next() == Some(&self.name(class))
+                    || participant.name.split(" #").next() == Some(&self.name(class))
             });
             let best =
                 points.min_by_key(|id| Reverse(self.likeness(finding, &actors, index, **id)));
@@ -53,8 +56,8 @@ impl Part<'_> {
                 wait: Some(*id),
             });
         }
-        for (index, own) in finding.participants.iter().enumerate() {
-            if let Some(on) = own.wait.as_ref().and_then(|wait| wait.on)
+        for (index, participant) in finding.participants.iter().enumerate() {
+            if let Some(on) = participant.wait.as_ref().and_then(|wait| wait.on)
                 && let Some(wait) = actors[index].and_then(|actor| actor.wait)
                 && actors[on].is_none()
             {
@@ -76,27 +79,26 @@ impl Part<'_> {
     ) -> [bool; 5] {
         let (graph, all) = (&self.graph, &finding.participants);
         let (class, wait) = (graph.point(id).class, all[index].wait.as_ref());
-        let awaits = |id: PointId, class| self.edges_of(id).iter().any(|own| own.on == class);
-        let mut earlier = all
-            .iter()
-            .zip(known)
-            .filter_map(|(own, actor)| Some((own.wait.as_ref()?.on, (*actor)?.wait?)));
-        let next = wait.and_then(|own| all[own.on?].wait.as_ref());
-        let mut next = next.into_iter().flat_map(|own| self.points_at(own));
+        let awaits = |id: PointId, class| self.edges_of(id).iter().any(|edge| edge.on == class);
+        let mut earlier = all.iter().zip(known).filter_map(|(participant, actor)| {
+            Some((participant.wait.as_ref()?.on, (*actor)?.wait?))
+        });
+        let next = wait.and_then(|wait| all[wait.on?].wait.as_ref());
+        let mut next = next.into_iter().flat_map(|wait| self.points_at(wait));
         let runs = |name: &str| {
             let mut functions = graph.own_functions(class);
-            functions.any(|own| self.sources.function_name(own) == name)
+            functions.any(|function| self.sources.function_name(function) == name)
         };
         let system = |class| graph.class(class).system;
         [
-            (known.iter().flatten()).all(|own| system(own.class) == system(class)),
+            (known.iter().flatten()).all(|actor| system(actor.class) == system(class)),
             self.is_named(class, &all[index]),
             class != ClassId::CLIENT
                 && wait
-                    .and_then(|own| own.chain.first())
-                    .is_some_and(|own| runs(&own.function)),
-            earlier.any(|(on, own)| on == Some(index) && awaits(own, class)),
-            next.any(|own| awaits(id, graph.point(*own).class)),
+                    .and_then(|wait| wait.chain.first())
+                    .is_some_and(|frame| runs(&frame.function)),
+            earlier.any(|(on, point)| on == Some(index) && awaits(point, class)),
+            next.any(|point| awaits(id, graph.point(*point).class)),
         ]
     }
 

@@ -93,16 +93,21 @@ impl Builder<'_> {
                 self.graph.processes.push(self.part.process(actor.class));
             }
         }
-        let stuck = Vec::from_iter(actors.iter().flatten().filter_map(|own| own.wait));
+        let stuck = Vec::from_iter(actors.iter().flatten().filter_map(|actor| actor.wait));
         let beginnings =
-            Vec::from_iter((0..self.classes.len()).map(|own| self.add_process(own, &stuck)));
+            Vec::from_iter((0..self.classes.len()).map(|index| self.add_process(index, &stuck)));
         self.add_synch_edges(&beginnings);
         let node = |actor: Actor| match actor.wait {
-            Some(id) => self.members.iter().position(|own| own.contains(&id)),
-            None => Some(beginnings[self.classes.iter().position(|own| *own == actor.class)?]),
+            Some(id) => self.members.iter().position(|member| member.contains(&id)),
+            None => Some(
+                beginnings[self
+                    .classes
+                    .iter()
+                    .position(|class| *class == actor.class)?],
+            ),
         };
-        for (own, actor) in self.graph.finding.participants.iter().zip(actors) {
-            if let Some((wait, from)) = own.wait.as_ref().zip(actor.and_then(node)) {
+        for (participant, actor) in self.graph.finding.participants.iter().zip(actors) {
+            if let Some((wait, from)) = participant.wait.as_ref().zip(actor.and_then(node)) {
                 let to = wait.on.and_then(|on| node(actors[on]?));
                 self.graph.stuck.insert(from);
                 self.graph.edges.extend(to.map(|to| Edge {
@@ -121,8 +126,8 @@ impl Builder<'_> {
         let mut nodes = BTreeMap::from([(Stop::Start, begin)]);
         let loops = graph
             .points_of(class)
-            .filter(|own| own.1.kind == PointKind::Serve);
-        let loops = Vec::from_iter(loops.map(|own| own.0));
+            .filter(|pair| pair.1.kind == PointKind::Serve);
+        let loops = Vec::from_iter(loops.map(|pair| pair.0));
         if !loops.is_empty() {
             nodes.insert(
                 Stop::Serve,
@@ -145,7 +150,7 @@ impl Builder<'_> {
             }
             self.members.push(ids);
         }
-        let sites = nodes.keys().filter_map(|own| match own {
+        let sites = nodes.keys().filter_map(|stop| match stop {
             Stop::At(site) => Some(*site),
             _ => None,
         });
@@ -172,21 +177,23 @@ impl Builder<'_> {
         }
         let remoteness = |id: &PointId| match graph.point(*id) {
             _ if stuck.contains(id) => 0,
-            own if stuck
-                .iter()
-                .any(|wait| graph.enables(own, graph.point(*wait))) =>
+            point
+                if stuck
+                    .iter()
+                    .any(|wait| graph.enables(point, graph.point(*wait))) =>
             {
                 1
             }
-            own if own.kind.is_receive() => 2,
-            own if own
-                .targets
-                .iter()
-                .any(|target| self.classes.contains(target)) =>
+            point if point.kind.is_receive() => 2,
+            point
+                if point
+                    .targets
+                    .iter()
+                    .any(|target| self.classes.contains(target)) =>
             {
                 3
             }
-            own if own.waits() => 4,
+            point if point.waits() => 4,
             _ => 5,
         };
         let mut places = Vec::from_iter(places.into_values());
@@ -216,15 +223,15 @@ impl Builder<'_> {
         let nodes: Vec<Vec<&Point>> = self.members.iter().map(resolved).collect();
         let mut links = Vec::new();
         for (from, points) in nodes.iter().enumerate() {
-            let enables = |other: &&Point| points.iter().any(|own| graph.enables(own, other));
+            let enables = |other: &&Point| points.iter().any(|point| graph.enables(point, other));
             let enabled =
                 (0..nodes.len()).filter(|to| *to != from && nodes[*to].iter().any(enables));
-            let spawns = || points.iter().filter(|own| own.kind == PointKind::Spawn);
+            let spawns = || points.iter().filter(|point| point.kind == PointKind::Spawn);
             let started = (self.classes.iter().zip(beginnings))
-                .filter(|(class, _)| spawns().any(|own| own.targets.contains(class)));
+                .filter(|(class, _)| spawns().any(|point| point.targets.contains(class)));
             links.extend(
                 enabled
-                    .chain(started.map(|own| *own.1))
+                    .chain(started.map(|pair| *pair.1))
                     .map(|to| (from, to)),
             );
         }

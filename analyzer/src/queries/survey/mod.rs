@@ -35,8 +35,8 @@ fn survey<T: Send>(
         progress(Progress::Analyzing);
         let mut programs = Vec::from_iter(run.link_erlang(material.erlang, &loader, false));
         programs.extend(run.link_ada(material.ada));
-        programs.extend(run.inputs.c.iter().filter_map(|own| run.link_c(own)));
-        let parts = programs.iter().map(|own| Part::new(own, &report));
+        programs.extend(run.inputs.c.iter().filter_map(|path| run.link_c(path)));
+        let parts = programs.iter().map(|program| Part::new(program, &report));
         Ok((answer(&report, &Vec::from_iter(parts))?, report))
     })
 }

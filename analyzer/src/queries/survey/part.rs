@@ -114,13 +114,13 @@ impl<'a> Part<'a> {
     }
 
     pub fn edges_of(&self, id: PointId) -> &[WaitEdge] {
-        let start = self.edges.partition_point(|own| own.point < id);
-        &self.edges[start..self.edges.partition_point(|own| own.point <= id)]
+        let start = self.edges.partition_point(|edge| edge.point < id);
+        &self.edges[start..self.edges.partition_point(|edge| edge.point <= id)]
     }
 
     /// Whether the edge is on a cycle that no search has ruled out.
     pub fn is_suspected(&self, edge: &WaitEdge) -> bool {
-        (edge.component).is_some_and(|own| !self.refutation.components.contains(&own))
+        (edge.component).is_some_and(|number| !self.refutation.components.contains(&number))
     }
 
     pub fn name(&self, id: ClassId) -> String {
@@ -148,11 +148,11 @@ impl<'a> Part<'a> {
         // The channels of a declared system and the envelopes of a library mean nothing to a user.
         let tags = points
             .clone()
-            .filter(|own| self.graph.class(own.class).system.is_none());
+            .filter(|point| self.graph.class(point.class).system.is_none());
         let tags = tags
-            .flat_map(|own| &own.tags)
-            .filter(|own| !is_library_tag(own));
-        let mut tags = Vec::from_iter(tags.map(|own| own.to_string()));
+            .flat_map(|point| &point.tags)
+            .filter(|name| !is_library_tag(name));
+        let mut tags = Vec::from_iter(tags.map(|tag| tag.to_string()));
         tags.sort_unstable();
         tags.dedup();
         Some(SynchPoint {
@@ -160,7 +160,7 @@ impl<'a> Part<'a> {
             kind,
             tags,
             location: self.location(ids[0]),
-            has_timeout: points.all(|own| matches!(own.limit, Limit::Deadline | Limit::Poll)),
+            has_timeout: points.all(|point| matches!(point.limit, Limit::Deadline | Limit::Poll)),
         })
     }
 }

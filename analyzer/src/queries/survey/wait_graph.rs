@@ -54,7 +54,7 @@ pub fn wait_graph(
             waits: BTreeMap::new(),
         };
         (0..parts.len()).for_each(|index| builder.add_edges(index));
-        numbered(report).for_each(|(number, own)| builder.add_finding(number, own));
+        numbered(report).for_each(|(number, finding)| builder.add_finding(number, finding));
         builder.graph.waits = builder.waits.into_values().collect();
         Ok(builder.graph)
     })
@@ -63,7 +63,7 @@ pub fn wait_graph(
 /// The participants on the cycle of a finding.
 pub(super) fn circle(finding: &Finding) -> Vec<usize> {
     let all = &finding.participants;
-    let next = |own: &usize| all[*own].wait.as_ref()?.on.filter(|on| *on != 0);
+    let next = |index: &usize| all[*index].wait.as_ref()?.on.filter(|on| *on != 0);
     let is_cycle = matches!(
         finding.rule,
         Rule::Deadlock | Rule::TimeoutDeadlock | Rule::SelfCall
@@ -134,13 +134,15 @@ impl Builder<'_> {
         let (part, actors) = cast(self.parts, finding).unwrap_or_default();
         let actor = |index: usize| actors.get(index).copied().flatten();
         let process = |builder: &mut Self, index: usize| match actor(index) {
-            Some(own) => builder.process(part, own.class),
+            Some(actor) => builder.process(part, actor.class),
             None => builder.process_named(&finding.participants[index].name),
         };
         let circle = circle(finding);
-        for (index, own) in finding.participants.iter().enumerate() {
-            let Some(wait) = &own.wait else { continue };
-            let known = actor(index).and_then(|own| self.point(part, own.wait?));
+        for (index, participant) in finding.participants.iter().enumerate() {
+            let Some(wait) = &participant.wait else {
+                continue;
+            };
+            let known = actor(index).and_then(|actor| self.point(part, actor.wait?));
             let point = known.unwrap_or_else(|| SynchPoint {
                 process: process(self, index),
                 kind: wait.on.map_or(SynchKind::Receive, |_| SynchKind::Call),
@@ -163,7 +165,7 @@ impl Builder<'_> {
     fn process_named(&mut self, name: &str) -> usize {
         let all = &mut self.graph.processes;
         all.iter()
-            .position(|own| own.name == name)
+            .position(|process| process.name == name)
             .unwrap_or_else(|| {
                 all.push(Process {
                     name: name.into(),

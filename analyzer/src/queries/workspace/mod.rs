@@ -55,7 +55,9 @@ impl Workspace {
             if run.observer.has_left() {
                 return Ok(None);
             }
-            Ok(run.examine(material, &loader)?.map(|own| own.report))
+            Ok(run
+                .examine(material, &loader)?
+                .map(|scanned| scanned.report))
         })
     }
 
@@ -80,8 +82,10 @@ impl Workspace {
                 erlang: neighbourhood::of(&run.inputs.erlang[index], files),
                 ada: Vec::new(),
             };
-            let mut report = run.examine(material, &loader)?.map(|own| own.report);
-            (report.iter_mut()).for_each(|own| own.findings.retain(is_plain_cycle));
+            let mut report = run
+                .examine(material, &loader)?
+                .map(|scanned| scanned.report);
+            (report.iter_mut()).for_each(|report| report.findings.retain(is_plain_cycle));
             Ok(report)
         })
     }
@@ -108,7 +112,7 @@ impl Workspace {
             } else {
                 return Ok(Vec::new());
             };
-            Ok(program.map_or(Vec::new(), |own| activity::at(&own, path, line)))
+            Ok(program.map_or(Vec::new(), |program| activity::at(&program, path, line)))
         })
     }
 }
@@ -127,7 +131,7 @@ fn is_plain_cycle(finding: &Finding) -> bool {
 fn position(paths: &[PathBuf], file: &Path) -> Option<usize> {
     let short = discovery::shown(file);
     let real = file.canonicalize().ok();
-    paths.iter().position(|own| {
-        own.file_name() == file.file_name() && (*own == short || own.canonicalize().ok() == real)
+    paths.iter().position(|path| {
+        path.file_name() == file.file_name() && (*path == short || path.canonicalize().ok() == real)
     })
 }

@@ -15,27 +15,34 @@ pub(super) fn of(path: &Path, files: Vec<File>) -> Vec<File> {
     let profile = |index: usize| &files[index].description.profile;
     let Some(edited) = files
         .iter()
-        .position(|own| own.description.source.path == path)
+        .position(|file| file.description.source.path == path)
     else {
         return Vec::new();
     };
     let modules: FxHashMap<Name, usize> = (0..files.len())
-        .flat_map(|own| profile(own).modules.iter().map(move |name| (*name, own)))
+        .flat_map(|index| {
+            profile(index)
+                .modules
+                .iter()
+                .map(move |name| (*name, index))
+        })
         .collect();
     let named = |index: usize| {
-        let names = profile(index).calls.iter().map(|own| &own.0);
+        let names = profile(index).calls.iter().map(|call| &call.0);
         let named = names
             .chain(&profile(index).atoms)
-            .filter_map(|own| modules.get(own));
+            .filter_map(|name| modules.get(name));
         FxHashSet::from_iter(
             named
                 .copied()
-                .filter(|own| *own != edited || index != edited),
+                .filter(|number| *number != edited || index != edited),
         )
     };
     let size = |ring: &[usize]| -> usize {
-        let texts = ring.iter().map(|own| &files[*own].description.source.text);
-        texts.map(|own| own.len()).sum()
+        let texts = ring
+            .iter()
+            .map(|index| &files[*index].description.source.text);
+        texts.map(|text| text.len()).sum()
     };
     let mut rings = Vec::new();
     for first in named(edited) {
@@ -45,20 +52,20 @@ pub(super) fn of(path: &Path, files: Vec<File>) -> Vec<File> {
             false => {
                 let closing = seconds
                     .into_iter()
-                    .filter(|own| named(*own).contains(&edited));
+                    .filter(|second| named(*second).contains(&edited));
                 rings.extend(closing.map(|second| vec![first, second]));
             }
         }
     }
-    rings.sort_by_cached_key(|own| (own.len(), size(own), own.clone()));
+    rings.sort_by_cached_key(|ring| (ring.len(), size(ring), ring.clone()));
     let mut chosen = Vec::new();
     for mut ring in rings {
-        ring.retain(|own| !chosen.contains(own));
+        ring.retain(|number| !chosen.contains(number));
         if size(&chosen) + size(&ring) <= MAX_BYTES {
             chosen.extend(ring);
         }
     }
     let numbered = files.into_iter().enumerate();
-    let kept = numbered.filter(|own| own.0 == edited || chosen.contains(&own.0));
-    kept.map(|own| own.1).collect()
+    let kept = numbered.filter(|pair| pair.0 == edited || chosen.contains(&pair.0));
+    kept.map(|pair| pair.1).collect()
 }

@@ -32,16 +32,16 @@ pub(super) fn directives(text: &str, language: Language) -> Vec<Directive> {
         let body = body.trim_start_matches(['%', '#', '-', '/', '*']).trim();
         let request = request(body.strip_prefix(MARK)?);
         let (mut line, mut sequel) = (line_at(text, comment.start), Vec::new());
-        for own in &comments[index..] {
-            let last = line_at(text, own.end);
-            let is_alone = own.start < line.end
-                && own.start >= line.start
-                && text[line.start..own.start].trim().is_empty()
-                && text[own.end..last.end].trim().is_empty();
+        for range in &comments[index..] {
+            let last = line_at(text, range.end);
+            let is_alone = range.start < line.end
+                && range.start >= line.start
+                && text[line.start..range.start].trim().is_empty()
+                && text[range.end..last.end].trim().is_empty();
             if !is_alone {
                 break;
             }
-            sequel.push(own.start);
+            sequel.push(range.start);
             line = line_at(text, last.end);
         }
         Some(Directive {
@@ -62,7 +62,7 @@ fn line_at(text: &str, offset: usize) -> Range<usize> {
 
 fn request(text: &str) -> Result<Request, String> {
     let (head, reason) = text.split_once("--").unwrap_or((text, ""));
-    let words = head.split(|own: char| own.is_whitespace() || own == ',');
+    let words = head.split(|character: char| character.is_whitespace() || character == ',');
     let mut words = words.filter(|word| !word.is_empty());
     if words.next() != Some("ignore") {
         return Err(format!("`ignore` must follow `{MARK}`"));
@@ -91,7 +91,7 @@ pub(crate) fn restore_directives(text: &str, language: Language, blanked: &mut S
         let (comment, line) = (directive.comment, directive.line);
         // A dot stands for the code before the comment, whose quotes may have lost their partners.
         let code = text.get(line.start..comment.start).unwrap_or_default();
-        if let Some(at) = code.find(|own: char| own.is_ascii_graphic()) {
+        if let Some(at) = code.find(|character: char| character.is_ascii_graphic()) {
             blanked.replace_range(line.start + at..=line.start + at, ".");
         }
         for start in directive.sequel {

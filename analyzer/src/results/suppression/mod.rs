@@ -21,7 +21,7 @@ pub(crate) struct Suppressions(BTreeMap<PathBuf, (Arc<Source>, Vec<Directive>)>)
 impl Suppressions {
     pub fn read<'a>(&mut self, files: impl Iterator<Item = &'a SourceFile>, language: Language) {
         let mut seen = FxHashSet::default();
-        for file in files.filter(|own| !own.built_in && seen.insert(own.path.as_os_str())) {
+        for file in files.filter(|file| !file.built_in && seen.insert(file.path.as_os_str())) {
             if file.text.contains(MARK) {
                 let path = discovery::shown(&file.path);
                 let source = Arc::new(Source {
@@ -35,8 +35,8 @@ impl Suppressions {
 
     pub fn apply(&self, report: &mut ScanReport) {
         let mut accepted = vec![None; report.findings.len()];
-        for (source, directive) in
-            (self.0.values()).flat_map(|(source, all)| all.iter().map(move |own| (source, own)))
+        for (source, directive) in (self.0.values())
+            .flat_map(|(source, all)| all.iter().map(move |directive| (source, directive)))
         {
             let location = Location {
                 source: source.clone(),
@@ -56,7 +56,10 @@ impl Suppressions {
                 Err(mistake) => format!("Malformed suppression: {mistake}. Write `{FORM}`."),
                 Ok(request) if !is_used => {
                     let mut findings = report.findings.iter();
-                    unused(request, findings.find(|own| covers(source, directive, own)))
+                    unused(
+                        request,
+                        findings.find(|finding| covers(source, directive, finding)),
+                    )
                 }
                 Ok(request) if request.reason.is_empty() => {
                     format!("Suppression without a reason. Write `{FORM}`.")
@@ -83,7 +86,9 @@ impl Suppressions {
 
 fn covers(source: &Source, directive: &Directive, finding: &Finding) -> bool {
     let mut places = finding.waits().map(|(_, wait)| &wait.location);
-    places.any(|own| own.source.path == source.path && directive.line.contains(&own.bytes.start))
+    places.any(|location| {
+        location.source.path == source.path && directive.line.contains(&location.bytes.start)
+    })
 }
 
 fn unused(request: &Request, other: Option<&Finding>) -> String {

@@ -36,17 +36,17 @@ impl Approach {
             .iter()
             .take(1)
             .flat_map(|step| graph.points_at(graph.context(step.0).class))
-            .filter(|own| own.1.kind != PointKind::Watch);
+            .filter(|pair| pair.1.kind != PointKind::Watch);
         // The end of a watched process is a message too, so what sets up the watch is a cause.
         let own =
             (steps.iter().take(1)).flat_map(|step| graph.points_of(graph.context(step.0).class));
-        let watches = own.filter(|own| own.1.kind == PointKind::Watch && !own.1.is_early);
+        let watches = own.filter(|pair| pair.1.kind == PointKind::Watch && !pair.1.is_early);
         Self {
             causes: sorted(
                 incoming
                     .chain(watches)
-                    .filter(|own| is_cause(own.1))
-                    .map(|own| own.0),
+                    .filter(|pair| is_cause(pair.1))
+                    .map(|pair| pair.0),
             ),
             has_own_code: route.iter().any(|step| !graph.is_in_library(step.0)),
             route: OnceLock::new(),

@@ -16,10 +16,12 @@ impl Planner<'_> {
     ) -> Vec<Outcome> {
         let program = self.graph.program;
         let modules = program.modules.iter().filter(|_| program.foreign.is_closed);
-        let entries = modules.filter_map(|own| own.exports.get(&("main".into(), 0)).copied());
-        let entries = Vec::from_iter(entries.filter(|own| !self.graph.is_called(*own)));
+        let entries = modules.filter_map(|module| module.exports.get(&("main".into(), 0)).copied());
+        let entries = Vec::from_iter(entries.filter(|function| !self.graph.is_called(*function)));
         let entries = entries.into_par_iter().filter(|_| !is_stopped());
-        entries.map(|own| self.run_entry(checker, own)).collect()
+        entries
+            .map(|function| self.run_entry(checker, function))
+            .collect()
     }
 
     fn run_entry(&self, checker: &Checker, entry: FunctionId) -> Outcome {

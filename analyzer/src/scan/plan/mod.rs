@@ -113,7 +113,7 @@ impl<'g> Planner<'g> {
         if graph.skeleton.is_some() {
             planner.services = graph
                 .class_ids()
-                .filter(|own| graph.is_shared(*own))
+                .filter(|class| graph.is_shared(*class))
                 .collect();
             planner.stop_requests = planner.find_stop_requests();
         }
@@ -123,13 +123,13 @@ impl<'g> Planner<'g> {
     pub fn plan(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Plan {
         let mut subject = self.subject(members, is_whole, candidates);
         let roots = members.iter().filter(|_| is_whole);
-        let closed = Vec::from_iter(roots.filter_map(|own| self.closed(*own)));
+        let closed = Vec::from_iter(roots.filter_map(|class| self.closed(*class)));
         let boot = self.boot(&mut subject);
         let mut known = FxHashMap::default();
         let chains = Vec::from_iter(
             candidates
                 .iter()
-                .map(|own| self.chains(own, &subject, &mut known)),
+                .map(|candidate| self.chains(candidate, &subject, &mut known)),
         );
         let mut functions = Vec::new();
         for chain in chains.iter().flatten() {
@@ -165,7 +165,10 @@ impl<'g> Planner<'g> {
                 Some(self.relevant(&subject)),
             )
         };
-        let waiters = candidates.iter().map(|own| own.waits.len()).max();
+        let waiters = candidates
+            .iter()
+            .map(|candidate| candidate.waits.len())
+            .max();
         let size = self.size(&slice);
         let scenario = Scenario {
             rescues: self.rescues(&subject.members),
@@ -175,7 +178,7 @@ impl<'g> Planner<'g> {
             let is_triggered = |(wait, chain): (&Suspect, &Rc<Chain>)| {
                 // A process that is being stopped stops its own children.
                 let is_passed_on =
-                    wait.site.is_none() && chains.iter().any(|own| !own.calls.is_empty());
+                    wait.site.is_none() && chains.iter().any(|chain| !chain.calls.is_empty());
                 chain.is_spontaneous || !chain.calls.is_empty() || is_passed_on && is_whole
             };
             let is_wanted = self.objection(candidate).is_none()
@@ -183,7 +186,7 @@ impl<'g> Planner<'g> {
             is_wanted.then(|| self.goal(candidate, chains, &set_up, &scenario, size))
         };
         let goals = candidates.iter().zip(&chains).map(goal).collect();
-        let is_run_closed = |call: &Call| closed.iter().any(|own| own.boot[0] == *call);
+        let is_run_closed = |call: &Call| closed.iter().any(|scenario| scenario.boot[0] == *call);
         let adds_nothing = is_whole
             && scenario.operations.is_empty()
             && scenario.boot.len() <= 1
@@ -204,15 +207,15 @@ impl<'g> Planner<'g> {
     }
 
     fn subject(&self, members: &[ClassId], is_whole: bool, candidates: &[&Candidate]) -> Subject {
-        let loops = candidates.iter().filter(|own| {
-            own.classes[1..]
+        let loops = candidates.iter().filter(|candidate| {
+            candidate.classes[1..]
                 .iter()
-                .all(|other| *other == own.classes[0])
-                && (own.is_cycle() || own.classes.len() > 1)
+                .all(|other| *other == candidate.classes[0])
+                && (candidate.is_cycle() || candidate.classes.len() > 1)
         });
         Subject {
             members: members.to_vec(),
-            waits: sorted(candidates.iter().flat_map(|own| own.points())),
+            waits: sorted(candidates.iter().flat_map(|candidate| candidate.points())),
             is_whole,
             twins: (loops.map(|candidate| candidate.classes[0]))
                 .filter(|class| !self.graph.class(*class).has_one_instance())
@@ -230,7 +233,9 @@ impl<'g> Planner<'g> {
         let mut chain = |class, wait: &'c Suspect| {
             known
                 .entry((&wait.steps, candidate.is_about_reply()))
-                .or_insert_with_key(|own| Rc::new(self.chain(class, wait, &subject.members, own.1)))
+                .or_insert_with_key(|pair| {
+                    Rc::new(self.chain(class, wait, &subject.members, pair.1))
+                })
                 .clone()
         };
         waits.map(|(class, wait)| chain(*class, wait)).collect()
@@ -244,8 +249,9 @@ impl<'g> Planner<'g> {
         slice: Slice,
         waiters: Option<usize>,
     ) -> Scenario {
-        functions
-            .retain(|own| !(boot.iter()).any(|call| call.function == *own && call.args.is_empty()));
+        functions.retain(|function| {
+            !(boot.iter()).any(|call| call.function == *function && call.args.is_empty())
+        });
         let operation = |function| self.call(function, &[], !self.graph.is_called(function));
         let limits = bounds::open(self.settings, waiters.unwrap_or(0));
         Scenario {
@@ -282,17 +288,18 @@ impl<'g> Planner<'g> {
         size: u64,
     ) -> Goal {
         let positions = |functions: &[FunctionId]| {
-            let position = |own: &FunctionId| {
+            let position = |function: &FunctionId| {
                 scenario
                     .operations
                     .iter()
-                    .position(|call| call.function == *own)
+                    .position(|call| call.function == *function)
             };
             Vec::from_iter(functions.iter().filter_map(position))
         };
         let waits = candidate.classes.iter().zip(&candidate.waits).zip(chains);
         let is_receive = |id| self.graph.point(id).kind.is_receive();
-        let preparations = Vec::from_iter(chains.iter().flat_map(|own| &own.preparations).copied());
+        let preparations =
+            Vec::from_iter(chains.iter().flat_map(|chain| &chain.preparations).copied());
         Goal {
             preparations: positions(&preparations),
             waits: Vec::from_iter(waits.map(|((class, wait), chain)| {

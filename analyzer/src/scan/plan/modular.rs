@@ -39,13 +39,18 @@ pub(crate) struct ModularPlan {
 impl ModularPlan {
     /// That two of many instances race, and that each then finds the other, is one guess too many.
     pub fn allows(&self, defect: &Defect) -> bool {
-        let guessed = defect.guesses.iter().filter_map(|own| match own {
+        let guessed = defect.guesses.iter().filter_map(|guess| match guess {
             Guess::Target(_, actor) => defect.actors[*actor].wait.as_ref()?.origin,
             _ => None,
         });
-        let has_peer = self.scenario.modular().is_some_and(|own| own.has_peer);
+        let has_peer = self
+            .scenario
+            .modular()
+            .is_some_and(|modular| modular.has_peer);
         defect.guesses.contains(&Guess::SecondNode) == has_peer
-            && guessed.filter(|own| self.racers.contains(own)).all_equal()
+            && guessed
+                .filter(|site| self.racers.contains(site))
+                .all_equal()
     }
 }
 
@@ -58,7 +63,7 @@ impl Planner<'_> {
                 .classes
                 .iter()
                 .copied()
-                .filter(|own| *own != ClassId::CLIENT),
+                .filter(|class| *class != ClassId::CLIENT),
         );
         if !self.is_worth_searching(candidate, &members, variant) {
             return None;
@@ -66,12 +71,17 @@ impl Planner<'_> {
         let mut path_plan = PathPlan::new(self, members, variant.is_wide());
         let is_closed_ring = self.lead_waiters(&mut path_plan, candidate, variant)?;
         let (mut relevant, fallible) = self.lead_others(&mut path_plan, candidate)?;
-        let independent = || path_plan.parts.values().filter(|own| own.is_independent());
+        let independent = || {
+            path_plan
+                .parts
+                .values()
+                .filter(|part| part.is_independent())
+        };
         let is_race = independent().count() > 1;
         // A wait during start-up seldom races, since little runs then that the start has not set off.
         if is_race
             && (path_plan.parts.len() > MAX_RACE
-                || independent().any(|own| own.start == Some(Start::Entry)))
+                || independent().any(|part| part.start == Some(Start::Entry)))
         {
             return None;
         }
@@ -93,9 +103,9 @@ impl Planner<'_> {
                 .chain(ClassId::CLIENT, &dropped, &path_plan.members, true)
                 .calls;
             let callers = graph
-                .callers_of(wait.steps.iter().map(|own| own.0))
+                .callers_of(wait.steps.iter().map(|step| step.0))
                 .take(CALLER_DISTANCE);
-            relevant.extend(callers.map(|own| graph.context(own).function));
+            relevant.extend(callers.map(|context| graph.context(context).function));
         }
         let mut modular = Modular {
             residents: self.residents(&path_plan, candidate, has_peer)?,
@@ -112,7 +122,7 @@ impl Planner<'_> {
                 wait.steps
                     .iter()
                     .chain(&path_plan.ends)
-                    .flat_map(|own| self.hashing_callees(*own)),
+                    .flat_map(|pair| self.hashing_callees(*pair)),
             );
         }
         modular.routes.retain(|id, _| !relevant.contains(id));
@@ -123,8 +133,8 @@ impl Planner<'_> {
             let parts = path_plan
                 .parts
                 .iter()
-                .filter(|own| is_wanted(*own.0, own.1));
-            Vec::from_iter(parts.filter_map(|own| graph.class(*own.0).site()))
+                .filter(|part| is_wanted(*part.0, part.1));
+            Vec::from_iter(parts.filter_map(|part| graph.class(*part.0).site()))
         };
         let mut slice = Slice {
             modular: Some(modular),
@@ -144,7 +154,7 @@ impl Planner<'_> {
         let (size, triggers) = (self.size(&slice), Vec::from_iter(0..functions.len()));
         let waits = candidate.classes.iter().zip(&candidate.waits);
         let waits =
-            Vec::from_iter(waits.map(|own| self.goal_wait(*own.0, own.1, triggers.clone())));
+            Vec::from_iter(waits.map(|wait| self.goal_wait(*wait.0, wait.1, triggers.clone())));
         let goal = Goal {
             waits: std::iter::repeat_n(waits, 1 + usize::from(has_peer))
                 .flatten()
@@ -187,7 +197,7 @@ impl Planner<'_> {
         // Nothing tells whether two instances of one server point at each other.
         let are_distinct = members
             .iter()
-            .filter_map(|own| graph.server_module(*own))
+            .filter_map(|class| graph.server_module(*class))
             .all_unique();
         if !are_distinct
             || (variant.has_peer
@@ -224,14 +234,14 @@ impl Planner<'_> {
             _ => &candidate.waits[(index + count - 1) % count].points,
         };
         let waiters = candidate.classes.iter().zip(&candidate.waits).enumerate();
-        let waiters = waiters.filter(|own| *own.1.0 != ClassId::CLIENT);
+        let waiters = waiters.filter(|waiter| *waiter.1.0 != ClassId::CLIENT);
         for (index, (class, wait)) in waiters.clone() {
             path_plan.begin(*class, &wait.steps, before(index), variant.rounds[index])?;
         }
         let set_off = path_plan
             .parts
             .values()
-            .filter(|own| own.is_set_off)
+            .filter(|part| part.is_set_off)
             .count();
         if count > MAX_RACE && set_off + MAX_RACE < count {
             return None;
@@ -273,7 +283,7 @@ impl Planner<'_> {
                     let way = graph
                         .ways(&[step])
                         .into_iter()
-                        .find(|own| own.is_from_idle)?;
+                        .find(|way| way.is_from_idle)?;
                     path_plan.part(server).start = Some(Start::Idle(way.start()));
                     path_plan.passes.extend(way.steps);
                 }
@@ -288,10 +298,10 @@ impl Planner<'_> {
                 for &helper in helpers {
                     let sends = graph
                         .points_of(helper)
-                        .map(|own| own.1)
-                        .filter(|own| graph.enables(own, receive));
-                    let callers = graph.callers_of(sends.map(|own| own.context));
-                    functions.extend(callers.map(|own| graph.context(own).function));
+                        .map(|pair| pair.1)
+                        .filter(|point| graph.enables(point, receive));
+                    let callers = graph.callers_of(sends.map(|point| point.context));
+                    functions.extend(callers.map(|context| graph.context(context).function));
                     fallible.extend(graph.class(helper).site());
                     let mut spawns = graph
                         .spawns_of(helper)
@@ -333,7 +343,7 @@ impl Planner<'_> {
                 .classes
                 .iter()
                 .zip(&candidate.waits)
-                .filter(|own| *own.0 == class);
+                .filter(|pair| *pair.0 == class);
             let has_mode = |(_, wait): (_, &Suspect)| !graph.preparing_tags(&wait.steps).is_empty();
             residents.push(Resident {
                 origin,
@@ -356,9 +366,9 @@ impl Planner<'_> {
             });
         }
         let twins = residents.iter().filter(|_| has_peer);
-        residents.extend(Vec::from_iter(twins.map(|own| Resident {
+        residents.extend(Vec::from_iter(twins.map(|resident| Resident {
             is_away: true,
-            ..own.clone()
+            ..resident.clone()
         })));
         (!residents.is_empty()).then_some(residents)
     }
@@ -370,7 +380,7 @@ impl Planner<'_> {
         let mut modular = Modular::default();
         let mut labels: FxHashMap<FunctionId, [Vec<Label>; 2]> = FxHashMap::default();
         let sides = [&path_plan.ends, &path_plan.passes];
-        let contexts = FxHashSet::from_iter(sides.into_iter().flatten().map(|own| own.0));
+        let contexts = FxHashSet::from_iter(sides.into_iter().flatten().map(|pair| pair.0));
         for (side, steps) in sides.into_iter().enumerate() {
             for &step in steps {
                 let (site, is_library) = (graph.site_of(step), graph.is_in_library(step.0));
@@ -381,11 +391,13 @@ impl Planner<'_> {
                     .dynamic_call(step)
                     .is_some_and(|is_named| is_named || is_library || !is_race)
                 {
-                    let callees = graph.callees_at(step).filter(|own| contexts.contains(own));
+                    let callees = graph
+                        .callees_at(step)
+                        .filter(|context| contexts.contains(context));
                     let known = modular.callees.entry(site).or_default();
                     *known = sorted(
                         callees
-                            .map(|own| graph.context(own).function)
+                            .map(|context| graph.context(context).function)
                             .chain(known.clone()),
                     );
                 }
@@ -398,7 +410,7 @@ impl Planner<'_> {
             let starts = if is_whole { &[0][..] } else { &passes };
             let after = (0..)
                 .zip(function.reachable_from(starts))
-                .filter_map(|own| own.1.then_some(own.0));
+                .filter_map(|pair| pair.1.then_some(pair.0));
             let before = function.leading_to(&[ends, passes].concat());
             modular.routes.insert(id, after.chain(before).collect());
         }
@@ -414,14 +426,14 @@ impl Planner<'_> {
                 .function(id)
                 .code
                 .iter()
-                .filter_map(|own| match own {
+                .filter_map(|instr| match instr {
                     Instr::Call { callee, .. } => Some(&**callee),
                     _ => None,
                 })
         };
-        let is_hash = |own: &Callee| matches!(own, Callee::Foreign { name, .. } if program.foreign.hashes.contains(name));
+        let is_hash = |callee: &Callee| matches!(callee, Callee::Foreign { name, .. } if program.foreign.hashes.contains(name));
         let direct = |id| {
-            callees(id).filter_map(|own| match own {
+            callees(id).filter_map(|callee| match callee {
                 Callee::Direct(id) => Some(*id),
                 _ => None,
             })
@@ -441,8 +453,8 @@ impl Planner<'_> {
                 let mut steps = approach
                     .ways(graph, &wait.steps)
                     .iter()
-                    .flat_map(|own| &own.steps);
-                steps.any(|own| remote.contains(&graph.site_of(*own)))
+                    .flat_map(|way| &way.steps);
+                steps.any(|step| remote.contains(&graph.site_of(*step)))
             };
             !remote.is_empty() && (wait.points.iter().any(|id| self.is_remote(*id)) || is_on_way())
         };
@@ -469,6 +481,6 @@ impl Planner<'_> {
         let point = self.graph.point(id);
         point
             .blame
-            .is_some_and(|own| self.graph.class(point.class).remote.contains(&own))
+            .is_some_and(|site| self.graph.class(point.class).remote.contains(&site))
     }
 }

@@ -109,14 +109,14 @@ impl<'p, 'g> PathPlan<'p, 'g> {
         let (graph, causes) = (self.planner.graph, &approach.causes);
         // The second round takes the ways of the first, with their detours.
         let (all, round) = (approach.ways(graph, steps), round.saturating_sub(1));
-        let set_off = Vec::from_iter(all.iter().filter(|own| self.sets_off(before, own, causes)));
+        let set_off = Vec::from_iter(all.iter().filter(|way| self.sets_off(before, way, causes)));
         if !set_off.is_empty() {
             return set_off.into_iter().skip(round * WAYS).collect();
         }
-        let (mut idle, early): (Vec<_>, Vec<_>) = all.iter().partition(|own| own.is_from_idle);
+        let (mut idle, early): (Vec<_>, Vec<_>) = all.iter().partition(|way| way.is_from_idle);
         let has_both = !idle.is_empty() && !early.is_empty();
         let has_cause = |way: &&Way| causes.iter().any(|id| leads(graph.point(*id), way));
-        idle.sort_by_key(|own| !has_cause(own));
+        idle.sort_by_key(|way| !has_cause(way));
         match round {
             0 => [idle, early].concat(),
             1 if has_both => early,
@@ -152,13 +152,15 @@ impl<'p, 'g> PathPlan<'p, 'g> {
             let is_triggered = match start {
                 _ if is_set_off => true,
                 Start::Idle(_) => self.trigger(class, way, &approach.causes, depth),
-                Start::Spawned => self.spawner(class).is_some_and(|own| self.pass(own, depth)),
+                Start::Spawned => self
+                    .spawner(class)
+                    .is_some_and(|point| self.pass(point, depth)),
                 Start::Entry => true,
             };
             if is_set_off && start == Start::Spawned {
-                self.spawner(class).map(|own| self.pass(own, depth));
+                self.spawner(class).map(|point| self.pass(point, depth));
             }
-            fallback = fallback.or(Some(way).filter(|own| own.is_from_idle && !is_set_off));
+            fallback = fallback.or(Some(way).filter(|way| way.is_from_idle && !is_set_off));
             if is_triggered {
                 taken.extend(&way.steps);
                 arrivals.push(way.steps[0]);
@@ -213,7 +215,7 @@ impl<'p, 'g> PathPlan<'p, 'g> {
     /// Where another member starts the class.
     fn spawner(&self, class: ClassId) -> Option<PointId> {
         let graph = self.planner.graph;
-        let is_member = |own: ClassId| own != class && self.members.contains(&own);
+        let is_member = |id: ClassId| id != class && self.members.contains(&id);
         graph
             .spawns_of(class)
             .find(|id| is_member(graph.point(*id).class))
@@ -248,17 +250,19 @@ impl<'p, 'g> PathPlan<'p, 'g> {
             .partition(|id| self.is_from_outside(*id) || (is_for_clients && is_of_client(*id)));
         let messages = outside.iter().flat_map(|id| {
             let variants = graph.message(*id).into_iter().flat_map(Sketch::variants);
-            let fitting = variants.filter(|own| own.0.is_some_and(|tag| way.tags.contains(&tag)));
-            fitting.map(|own| (graph.point(*id).kind == PointKind::Watch, own.1))
+            let fitting =
+                variants.filter(|variant| variant.0.is_some_and(|tag| way.tags.contains(&tag)));
+            fitting.map(|pair| (graph.point(*id).kind == PointKind::Watch, pair.1))
         });
         let (mut messages, atoms) = (Vec::from_iter(messages), graph.atoms_along(way));
         // Many messages may share one tag, such as the version of a protocol.
-        messages.sort_by_cached_key(|own| {
+        messages.sort_by_cached_key(|message| {
             Reverse(
-                own.1
+                message
+                    .1
                     .atoms()
                     .iter()
-                    .filter(|own| atoms.contains(own))
+                    .filter(|atom| atoms.contains(atom))
                     .count(),
             )
         });
@@ -269,7 +273,7 @@ impl<'p, 'g> PathPlan<'p, 'g> {
             } else {
                 &mut part.mail
             };
-            known.extend(Some(message).filter(|own| !known.contains(own)));
+            known.extend(Some(message).filter(|sketch| !known.contains(sketch)));
         }
         let is_from_member = |id: &PointId| {
             graph.point(*id).class != class && self.members.contains(&graph.point(*id).class)
@@ -293,8 +297,8 @@ impl<'p, 'g> PathPlan<'p, 'g> {
             ClassId::CLIENT => {
                 let mut callers = graph
                     .callers_of([cause.context])
-                    .map(|own| graph.context(own));
-                callers.any(|own| own.is_entry && !graph.is_called(own.function))
+                    .map(|context| graph.context(context));
+                callers.any(|context| context.is_entry && !graph.is_called(context.function))
             }
             class if self.members.contains(&class) => {
                 cause.kind == PointKind::Watch || graph.is_operation(cause, Op::SendLater)
@@ -307,6 +311,6 @@ impl<'p, 'g> PathPlan<'p, 'g> {
 fn leads(cause: &Point, way: &Way) -> bool {
     match cause.kind {
         PointKind::Spawn => !way.is_from_idle,
-        _ => way.is_from_idle && cause.tags.iter().any(|own| way.tags.contains(own)),
+        _ => way.is_from_idle && cause.tags.iter().any(|tag| way.tags.contains(tag)),
     }
 }

@@ -97,9 +97,10 @@ impl Planner<'_> {
     /// The instructions that the skeleton keeps of the functions which a slice follows.
     pub(super) fn size(&self, slice: &Slice) -> u64 {
         let functions = slice.relevant.iter().flatten();
-        let scanned = functions.filter(|own| !self.graph.program.function(**own).traits.library);
+        let scanned =
+            functions.filter(|function| !self.graph.program.function(**function).traits.library);
         scanned
-            .filter_map(|own| Some(u64::from(self.graph.skeleton.as_ref()?.size(*own))))
+            .filter_map(|function| Some(u64::from(self.graph.skeleton.as_ref()?.size(*function))))
             .sum()
     }
 
@@ -107,7 +108,10 @@ impl Planner<'_> {
     pub(super) fn routes(&self, steps: &[Step]) -> Routes {
         let graph = self.graph;
         let mut ends: FxHashMap<FunctionId, Vec<Label>> = FxHashMap::default();
-        for step in graph.route(steps).filter(|own| !graph.is_in_library(own.0)) {
+        for step in graph
+            .route(steps)
+            .filter(|pair| !graph.is_in_library(pair.0))
+        {
             ends.entry(graph.site_of(step).function)
                 .or_default()
                 .push(step.1);

@@ -34,10 +34,10 @@ impl Planner<'_> {
                 width: bounds::closed(self.settings).width,
                 ..limits
             },
-            tasking: whole.tasking.map(|own| Tasking {
+            tasking: whole.tasking.map(|tasking| Tasking {
                 spares_long_timeouts: true,
                 failures: Failures::Ignored,
-                ..own
+                ..tasking
             }),
             is_exhaustive: false,
             ..whole
@@ -53,7 +53,9 @@ impl Planner<'_> {
             .flat_map(|class| graph.points_of(class));
         let aborts = points.any(|(_, point)| point.kind == PointKind::Signal);
         let mut scenario = closed_system(graph.program, index, self.settings, (self.model, false));
-        scenario.tasking = scenario.tasking.map(|own| Tasking { aborts, ..own });
+        scenario.tasking = scenario
+            .tasking
+            .map(|tasking| Tasking { aborts, ..tasking });
         scenario
     }
 }

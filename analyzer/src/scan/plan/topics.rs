@@ -61,7 +61,7 @@ impl Planner<'_> {
             self.graph
                 .groups()
                 .into_iter()
-                .filter(|own| self.is_small(own)),
+                .filter(|group| self.is_small(group)),
         );
         let group_of: FxHashMap<ClassId, &Vec<ClassId>> = (groups.iter())
             .flat_map(|group| group.iter().map(move |class| (*class, group)))
@@ -73,11 +73,14 @@ impl Planner<'_> {
                 Some(members) => (true, false, members),
                 None if self.objection(candidate).is_some() => continue,
                 None => {
-                    let classes = candidate.classes.iter().map(|own| self.graph.class(*own));
+                    let classes = candidate
+                        .classes
+                        .iter()
+                        .map(|class| self.graph.class(*class));
                     let origins =
-                        sorted(classes.map(|own| (own.site(), own.names.first().copied())));
+                        sorted(classes.map(|class| (class.site(), class.names.first().copied())));
                     let is_plain =
-                        candidate.is_cycle() && origins.iter().all(|own| own.1.is_some());
+                        candidate.is_cycle() && origins.iter().all(|origin| origin.1.is_some());
                     let variants = tried.entry(self.suspicion(candidate)).or_default();
                     if (variants.len() >= VARIANTS && !is_plain) || variants.contains(&origins) {
                         continue;
@@ -118,7 +121,7 @@ impl Planner<'_> {
         let is_guess = |wait: &Suspect| {
             wait.steps
                 .iter()
-                .all(|own| self.graph.context(own.0).is_guess)
+                .all(|step| self.graph.context(step.0).is_guess)
         };
         candidate.waits.iter().any(is_guess)
     }
@@ -137,15 +140,14 @@ impl Planner<'_> {
             .map(|class| group_of.get(class))
             .collect::<Option<_>>()?;
         let mut related = sorted(groups.into_iter().flat_map(|group| group.iter().copied()));
-        related
-            .retain(|class| !(candidate.classes.iter()).any(|own| self.are_rivals(*own, *class)));
+        related.retain(|class| !(candidate.classes.iter()).any(|id| self.are_rivals(*id, *class)));
         (!related.is_empty() && self.is_small(&related)).then_some(related)
     }
 
     fn is_small(&self, group: &[ClassId]) -> bool {
         let spawned = group
             .iter()
-            .filter(|own| self.graph.class(**own).site().is_some());
+            .filter(|class| self.graph.class(**class).site().is_some());
         spawned.count() <= WHOLE_GROUP
     }
 
@@ -176,16 +178,16 @@ impl Planner<'_> {
             // A wait of the start-up may also be one that a later message leads to.
             let approach = self.approach(&wait.steps);
             let causes = approach.causes.iter().map(|id| graph.point(*id));
-            let sender = |own: &Point| {
-                self.wrapper_of(own, *class)
-                    .map_or(own.class, |_| ClassId::CLIENT)
+            let sender = |point: &Point| {
+                self.wrapper_of(point, *class)
+                    .map_or(point.class, |_| ClassId::CLIENT)
             };
             let senders = sorted(
                 causes
-                    .filter(|own| own.kind != PointKind::Spawn)
+                    .filter(|point| point.kind != PointKind::Spawn)
                     .map(sender),
             );
-            if !(senders.iter()).any(|own| graph.is_shared(*own) || members.contains(own)) {
+            if !(senders.iter()).any(|class| graph.is_shared(*class) || members.contains(class)) {
                 members.extend(senders.first());
             }
         }

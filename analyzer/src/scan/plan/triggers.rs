@@ -56,20 +56,20 @@ impl Planner<'_> {
             let calls = || self.calls_above(&wait.points);
             let nearest = wait.points.iter().filter(|_| is_about_reply);
             let nearest = nearest.filter_map(|id| self.calls_above(&[*id]).next());
-            let public = calls().filter(|own| !graph.is_called(*own));
+            let public = calls().filter(|function| !graph.is_called(*function));
             add_new(&mut chain.calls, nearest.chain(public), TRIGGERS);
             return chain;
         }
         let packages = sorted(
             members
                 .iter()
-                .filter_map(|own| self.package_of(graph.class(*own).site()?)),
+                .filter_map(|class| self.package_of(graph.class(*class).site()?)),
         );
         // Everybody uses the library's services, and only the members' own application counts.
         let is_related = |to: ClassId, cause: &Point| {
             !graph.is_shared(to)
                 || (cause.blame.and_then(|site| self.package_of(site)))
-                    .is_none_or(|own| packages.contains(&own))
+                    .is_none_or(|number| packages.contains(&number))
         };
         let (mut level, mut seen) = (vec![(class, wait.steps.clone())], FxHashSet::default());
         for _ in 0..=TRIGGER_DEPTH {
@@ -107,9 +107,10 @@ impl Planner<'_> {
             let nearest = of_clients
                 .iter()
                 .filter_map(|id| self.calls_above(&[*id]).next());
-            let public = of_clients
-                .iter()
-                .filter_map(|id| self.calls_above(&[*id]).find(|own| !graph.is_called(*own)));
+            let public = of_clients.iter().filter_map(|id| {
+                self.calls_above(&[*id])
+                    .find(|function| !graph.is_called(*function))
+            });
             let room = TRIGGERS - chain.calls.len();
             add_new(
                 &mut chain.calls,
@@ -118,16 +119,16 @@ impl Planner<'_> {
             );
         }
         let tags = graph.preparing_tags(&wait.steps);
-        let prepares = |own: &Point| {
-            own.class == ClassId::CLIENT
-                && own.addresses()
-                && own.tags.iter().any(|tag| tags.contains(tag))
+        let prepares = |point: &Point| {
+            point.class == ClassId::CLIENT
+                && point.addresses()
+                && point.tags.iter().any(|tag| tags.contains(tag))
         };
-        let requests = graph.points_at(class).filter(|own| prepares(own.1));
-        let calls = requests.filter_map(|own| self.calls_above(&[own.0]).next());
+        let requests = graph.points_at(class).filter(|pair| prepares(pair.1));
+        let calls = requests.filter_map(|request| self.calls_above(&[request.0]).next());
         add_new(
             &mut chain.preparations,
-            calls.filter(|own| !chain.calls.contains(own)),
+            calls.filter(|function| !chain.calls.contains(function)),
             PREPARATIONS,
         );
         chain
@@ -150,7 +151,7 @@ impl Planner<'_> {
             .callers_of([message.context])
             .map(|id| graph.context(id));
         let mut callers = contexts
-            .find(|own| own.function == function)?
+            .find(|context| context.function == function)?
             .callers
             .iter();
         let is_called_from_outside = |caller: &Step| {
@@ -193,7 +194,9 @@ impl Planner<'_> {
             .callers_of(contexts)
             .take(CALLER_DISTANCE)
             .map(|id| graph.context(id));
-        callers.filter(|own| own.is_entry).map(|own| own.function)
+        callers
+            .filter(|context| context.is_entry)
+            .map(|context| context.function)
     }
 
     fn client_points(&self, members: &[ClassId]) -> Vec<PointId> {
@@ -201,7 +204,7 @@ impl Planner<'_> {
             .iter()
             .flat_map(|class| self.graph.points_at(*class));
         let own = incoming.filter(|(_, point)| point.class == ClassId::CLIENT && asks(point));
-        sorted(own.map(|own| own.0))
+        sorted(own.map(|pair| pair.0))
     }
 
     /// Whether all that the point does is to start a service.
@@ -227,12 +230,12 @@ impl Planner<'_> {
             .filter_map(|id| self.calls_above(&[*id]).next());
         add_new(&mut calls, nearest.chain(self.calls_above(&requests)), most);
         starts.retain(|id| {
-            (graph.point(*id).targets.iter()).all(|own| !graph.class(*own).has_one_instance())
+            (graph.point(*id).targets.iter()).all(|class| !graph.class(*class).has_one_instance())
         });
         add_new(
             &mut calls,
             self.calls_above(&starts)
-                .filter(|own| !graph.is_called(*own)),
+                .filter(|function| !graph.is_called(*function)),
             2,
         );
         add_new(&mut calls, self.stoppers(boot), 2);
@@ -260,10 +263,13 @@ impl Planner<'_> {
             .iter()
             .flat_map(|class| graph.points_of(*class));
         let joins = points
-            .map(|own| own.1)
-            .filter(|own| own.kind == PointKind::Join);
-        let causes =
-            joins.flat_map(|own| self.approach(&[(own.context, own.label)]).causes.clone());
+            .map(|point| point.1)
+            .filter(|point| point.kind == PointKind::Join);
+        let causes = joins.flat_map(|point| {
+            self.approach(&[(point.context, point.label)])
+                .causes
+                .clone()
+        });
         sorted(causes.filter(|id| graph.point(*id).class == ClassId::CLIENT))
     }
 
@@ -278,7 +284,7 @@ impl Planner<'_> {
         };
         // The wrappers that a process outside the slice uses stand in for that process.
         let has_strangers = (members.iter().flat_map(|class| graph.points_at(*class)))
-            .any(|own| is_stranger(own.1));
+            .any(|pair| is_stranger(pair.1));
         let mut points = self.client_points(members);
         points.retain(|id| graph.point(*id).kind != PointKind::Spawn);
         let contexts = graph.callers_of(points.iter().map(|id| graph.point(*id).context));
@@ -287,11 +293,18 @@ impl Planner<'_> {
             (members.iter()).any(|class| graph.class(*class).role == Role::Root(*function))
         };
         let functions = contexts.iter().map(|id| graph.context(*id).function);
-        let functions = sorted(functions.filter(|own| {
-            self.is_api(*own) && !is_root(own) && (has_strangers || !graph.is_called(*own))
+        let functions = sorted(functions.filter(|function| {
+            self.is_api(*function)
+                && !is_root(function)
+                && (has_strangers || !graph.is_called(*function))
         }));
         let is_complete = functions.len() <= RESCUE_CALLS && contexts.len() < 40 * RESCUE_CALLS;
-        is_complete
-            .then(|| Vec::from_iter(functions.into_iter().map(|own| self.call(own, &[], true))))
+        is_complete.then(|| {
+            Vec::from_iter(
+                functions
+                    .into_iter()
+                    .map(|function| self.call(function, &[], true)),
+            )
+        })
     }
 }

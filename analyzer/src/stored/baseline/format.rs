@@ -79,7 +79,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Vec<Entry>, (usize, String)> {
     let file = head.and_then(|_| serde_json::from_slice::<File>(bytes));
     file.map(|file| file.findings).map_err(|error| {
         let text = error.to_string();
-        let message = text.rsplit_once(" at line ").map_or(&*text, |own| own.0);
+        let message = text.rsplit_once(" at line ").map_or(&*text, |pair| pair.0);
         (error.line().max(1), message.to_owned())
     })
 }

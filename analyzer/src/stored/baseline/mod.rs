@@ -33,7 +33,7 @@ impl Baseline {
         let mut new = Self::of(report);
         if !file
             .metadata()
-            .is_ok_and(|own| own.is_file() && own.len() > 0)
+            .is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
         {
             return Ok(new);
         }
@@ -41,7 +41,7 @@ impl Baseline {
         // A scan of everything needs nothing of the old file, and so repairs a damaged one.
         if !unread.is_empty() {
             let missing = Self::read(file)?.missing_from(report).into_iter();
-            (new.0).extend(missing.filter(|own| own.touches(&unread)));
+            (new.0).extend(missing.filter(|entry| entry.touches(&unread)));
             new.0.sort();
         }
         Ok(new)
@@ -56,13 +56,13 @@ impl Baseline {
     ) -> usize {
         let unread = reach::unread_names(paths, settings, report);
         let missing = self.missing_from(report).into_iter();
-        missing.filter(|own| !own.touches(&unread)).count()
+        missing.filter(|entry| !entry.touches(&unread)).count()
     }
 
     fn missing_from(&self, report: &ScanReport) -> Vec<Entry> {
         let mut missing = self.0.clone();
         for found in Self::of(report).0 {
-            if let Some(position) = missing.iter().position(|own| *own == found) {
+            if let Some(position) = missing.iter().position(|entry| *entry == found) {
                 missing.swap_remove(position);
             }
         }
@@ -111,7 +111,7 @@ impl Baseline {
 
     fn counts(&self) -> BTreeMap<Entry, usize> {
         let mut counts = BTreeMap::new();
-        (self.0.iter()).for_each(|own| *counts.entry(own.clone()).or_default() += 1);
+        (self.0.iter()).for_each(|entry| *counts.entry(entry.clone()).or_default() += 1);
         counts
     }
 }
@@ -134,7 +134,11 @@ fn entry(finding: &Finding) -> Entry {
         _ => finding.culprits,
     };
     let culprits = finding.participants.iter().take(count);
-    let mut waits = Vec::from_iter(culprits.flat_map(|own| &own.wait).map(place));
+    let mut waits = Vec::from_iter(
+        culprits
+            .flat_map(|participant| &participant.wait)
+            .map(place),
+    );
     waits.sort();
     waits.dedup();
     Entry {

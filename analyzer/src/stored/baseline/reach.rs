@@ -25,10 +25,10 @@ pub(super) fn unread_names(
     let scanned = discovery::sources(paths, settings).unwrap_or_default();
     let scanned = BTreeSet::from_iter(scanned.iter().filter_map(real));
     let starts = named.iter().cloned().chain(real(&".".into()));
-    let tops = BTreeSet::from_iter(starts.map(|own| top_of(&own).to_owned()));
+    let tops = BTreeSet::from_iter(starts.map(|path| top_of(&path).to_owned()));
     let is_read = |file: &PathBuf| match discovery::is_header(file) {
-        true => named.iter().any(|own| file.starts_with(own)),
-        false => real(file).is_none_or(|own| scanned.contains(&own)),
+        true => named.iter().any(|path| file.starts_with(path)),
+        false => real(file).is_none_or(|path| scanned.contains(&path)),
     };
     let around = tops.iter().flat_map(|top| discovery::all_code(top));
     let damaged = report.gaps.iter().filter(|gap| {
@@ -43,7 +43,7 @@ pub(super) fn unread_names(
 
 /// The outermost project around a path, up to the top of its checkout.
 fn top_of(path: &Path) -> &Path {
-    let mut folders = path.ancestors().filter(|own| own.is_dir()).peekable();
+    let mut folders = path.ancestors().filter(|path| path.is_dir()).peekable();
     let mut top = folders.peek().copied().unwrap_or(path);
     for folder in folders {
         if MARKS.iter().any(|mark| folder.join(mark).exists()) {

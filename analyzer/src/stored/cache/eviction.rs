@@ -20,7 +20,10 @@ fn age(metadata: &fs::Metadata) -> Duration {
 }
 
 pub(super) fn note_use(entry: &File) {
-    if entry.metadata().is_ok_and(|own| age(&own) > 24 * HOUR) {
+    if entry
+        .metadata()
+        .is_ok_and(|metadata| age(&metadata) > 24 * HOUR)
+    {
         _ = entry.set_modified(SystemTime::now());
     }
 }
@@ -35,7 +38,9 @@ fn is_ours(entry: &DirEntry) -> bool {
 
 pub(super) fn evict(folder: &Path, max_bytes: u64) {
     let stamp = folder.join(STAMP);
-    if stamp.metadata().is_ok_and(|own| age(&own) < HOUR) || fs::write(stamp, "\n").is_err() {
+    if stamp.metadata().is_ok_and(|metadata| age(&metadata) < HOUR)
+        || fs::write(stamp, "\n").is_err()
+    {
         return;
     }
     let entries = folder.read_dir().into_iter().flatten().flatten();

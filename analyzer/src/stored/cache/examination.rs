@@ -93,7 +93,7 @@ impl Packer {
         let chain = wait.chain.iter();
         StoredWait {
             chain: chain
-                .map(|own| (own.function.clone(), self.place(&own.location)))
+                .map(|frame| (frame.function.clone(), self.place(&frame.location)))
                 .collect(),
             place: self.place(&wait.location),
             awaits: wait.awaits.clone(),
@@ -104,19 +104,19 @@ impl Packer {
     }
 
     fn finding(&mut self, finding: &Finding) -> StoredFinding {
-        let participant = |own: &Participant| {
+        let participant = |participant: &Participant| {
             (
-                own.name.clone(),
-                own.wait.as_ref().map(|wait| self.wait(wait)),
+                participant.name.clone(),
+                participant.wait.as_ref().map(|wait| self.wait(wait)),
             )
         };
         let participants = finding.participants.iter().map(participant).collect();
-        let step = |own: &Step| StoredStep {
-            participant: own.participant,
-            action: own.action.clone(),
-            addressee: own.addressee,
-            is_stuck: own.is_stuck,
-            place: own.location.as_ref().map(|location| self.place(location)),
+        let step = |step: &Step| StoredStep {
+            participant: step.participant,
+            action: step.action.clone(),
+            addressee: step.addressee,
+            is_stuck: step.is_stuck,
+            place: step.location.as_ref().map(|location| self.place(location)),
         };
         StoredFinding {
             rule: number(Rule::ALL, finding.rule),
@@ -124,7 +124,7 @@ impl Packer {
             participants,
             schedule: finding.schedule.iter().map(step).collect(),
             assumptions: finding.assumptions.clone(),
-            under_sc: finding.under_sc.map(|own| number(&UNDER_SC, own)),
+            under_sc: finding.under_sc.map(|under_sc| number(&UNDER_SC, under_sc)),
             culprits: finding.culprits,
             test_plan: finding.test_plan.clone(),
         }
@@ -157,14 +157,14 @@ impl Unpacker {
     fn finding(&self, finding: StoredFinding) -> Finding {
         let participant = |(name, wait): (_, Option<_>)| Participant {
             name,
-            wait: wait.map(|own| self.wait(own)),
+            wait: wait.map(|stored_wait| self.wait(stored_wait)),
         };
         let step = |step: StoredStep| Step {
             participant: step.participant,
             action: step.action,
             addressee: step.addressee,
             is_stuck: step.is_stuck,
-            location: step.place.map(|own| self.location(own)),
+            location: step.place.map(|pair| self.location(pair)),
         };
         Finding {
             rule: Rule::ALL[finding.rule],
@@ -172,7 +172,7 @@ impl Unpacker {
             participants: finding.participants.into_iter().map(participant).collect(),
             schedule: finding.schedule.into_iter().map(step).collect(),
             assumptions: finding.assumptions,
-            under_sc: finding.under_sc.map(|own| UNDER_SC[own]),
+            under_sc: finding.under_sc.map(|index| UNDER_SC[index]),
             culprits: finding.culprits,
             test_plan: finding.test_plan,
         }
@@ -183,15 +183,19 @@ impl Cache {
     pub fn put_examination(&self, key: Key, examination: &Examination) {
         let (mut packer, totals) = (Packer::default(), examination.totals);
         let findings = examination.findings.iter();
-        let findings = findings.map(|own| packer.finding(own)).collect();
-        let dismissed = |own: &Dismissed| {
-            let is_refuted = own.dismissal == Dismissal::Refuted;
-            (packer.place(&own.location), is_refuted, own.reason.clone())
+        let findings = findings.map(|finding| packer.finding(finding)).collect();
+        let dismissed = |dismissed: &Dismissed| {
+            let is_refuted = dismissed.dismissal == Dismissal::Refuted;
+            (
+                packer.place(&dismissed.location),
+                is_refuted,
+                dismissed.reason.clone(),
+            )
         };
         let dismissed = examination.dismissed.iter().map(dismissed).collect();
-        let gap = |own: &Gap| {
-            let kind = number(GapKind::ALL, own.kind);
-            (packer.place(&own.location), kind, own.detail.clone())
+        let gap = |gap: &Gap| {
+            let kind = number(GapKind::ALL, gap.kind);
+            (packer.place(&gap.location), kind, gap.detail.clone())
         };
         let entry = Entry {
             gaps: examination.gaps.iter().map(gap).collect(),
@@ -218,7 +222,7 @@ impl Cache {
     ) -> Option<Examination> {
         let entry: Entry = self.get(key)?;
         let files: BTreeMap<_, _> = files
-            .map(|own| ((own.path.as_os_str(), own.text.as_ptr()), own))
+            .map(|file| ((file.path.as_os_str(), file.text.as_ptr()), file))
             .collect();
         let mut texts: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for file in files.values() {
@@ -226,7 +230,7 @@ impl Cache {
             versions.push(&file.text);
         }
         let source = |(path, key): (PathBuf, Key)| {
-            let text = texts.get(&path)?.iter().find(|own| Key::of(own) == key)?;
+            let text = texts.get(&path)?.iter().find(|text| Key::of(text) == key)?;
             let text = text.to_string();
             Some(Arc::new(Source { path, text }))
         };
@@ -255,7 +259,7 @@ impl Cache {
             findings: entry
                 .findings
                 .into_iter()
-                .map(|own| unpacker.finding(own))
+                .map(|stored_finding| unpacker.finding(stored_finding))
                 .collect(),
             dismissed: entry.dismissed.into_iter().map(dismissed).collect(),
             gaps: entry.gaps.into_iter().map(gap).collect(),

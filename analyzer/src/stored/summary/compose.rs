@@ -108,7 +108,12 @@ impl Summaries {
             .collect::<Vec<_>>()
             .into_iter()
             .collect::<Result<Vec<_>, _>>()?;
-        opened.sort_by_key(|own| (std::cmp::Reverse(own.summary.files.len()), own.path.clone()));
+        opened.sort_by_key(|opened| {
+            (
+                std::cmp::Reverse(opened.summary.files.len()),
+                opened.path.clone(),
+            )
+        });
         let (mut homes, mut overridden) = (BTreeMap::new(), Vec::new());
         for (index, own) in opened.iter().enumerate() {
             for (path, entry) in &own.summary.files {
@@ -148,13 +153,15 @@ impl Summaries {
 
     /// The summary of a file, if its verdicts still hold.
     pub fn vouching(&self, index: Option<usize>) -> Option<usize> {
-        index.filter(|own| self.opened[*own].has_same_settings && !self.opened[*own].is_overridden)
+        index.filter(|index| {
+            self.opened[*index].has_same_settings && !self.opened[*index].is_overridden
+        })
     }
 
     pub fn standing(&self, index: usize, path: &Path) -> Standing {
         let opened = &self.opened[index];
         let entry = opened.summary.files.get(path);
-        let stored = entry.map(|own| own.standing).unwrap_or_default();
+        let stored = entry.map(|entry| entry.standing).unwrap_or_default();
         match opened.has_same_settings {
             true => stored,
             false => stored.unexamined(),
@@ -162,12 +169,15 @@ impl Summaries {
     }
 
     pub fn system(&self, digest: &str) -> Option<&SystemVerdict> {
-        let mut alike = self.opened.iter().filter(|own| own.has_same_settings);
-        alike.find_map(|own| own.summary.systems.get(digest))
+        let mut alike = self.opened.iter().filter(|opened| opened.has_same_settings);
+        alike.find_map(|opened| opened.summary.systems.get(digest))
     }
 
     pub fn suspects(&self) -> Suspects {
-        let all = self.opened.iter().flat_map(|own| &own.summary.suspects);
+        let all = self
+            .opened
+            .iter()
+            .flat_map(|opened| &opened.summary.suspects);
         all.cloned().collect()
     }
 
@@ -191,8 +201,8 @@ impl Summaries {
                 let stored = &self.opened[index].summary.headers[key];
                 let read = || SourceFile {
                     built_in: stored.built_in,
-                    ..file(&key.0, &key.1, &stored.outline, |own| {
-                        outline::of_beam(&key.0, own)
+                    ..file(&key.0, &key.1, &stored.outline, |text| {
+                        outline::of_beam(&key.0, text)
                     })
                 };
                 known
@@ -201,8 +211,8 @@ impl Summaries {
                     .clone()
             };
             let description = Description {
-                source: file(path, &entry.digest, &entry.outline, |own| {
-                    outline::of_beam(path, own)
+                source: file(path, &entry.digest, &entry.outline, |text| {
+                    outline::of_beam(path, text)
                 }),
                 headers: headers.iter().map(header).collect(),
                 root: root.clone(),

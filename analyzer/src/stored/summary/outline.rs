@@ -13,13 +13,14 @@ pub(crate) fn digest(text: &str) -> String {
 }
 
 fn blank(text: &str) -> impl Iterator<Item = char> {
-    text.chars().map(|own| match (own, own.len_utf8()) {
-        ('\n' | '\r' | '\t', _) => own,
-        (_, 1) => ' ',
-        (_, 2) => '\u{a0}',
-        (_, 3) => '\u{2002}',
-        _ => '\u{1f78c}',
-    })
+    text.chars()
+        .map(|character| match (character, character.len_utf8()) {
+            ('\n' | '\r' | '\t', _) => character,
+            (_, 1) => ' ',
+            (_, 2) => '\u{a0}',
+            (_, 3) => '\u{2002}',
+            _ => '\u{1f78c}',
+        })
 }
 
 fn by_line(text: &str, write: impl Fn(&str, &mut String)) -> Arc<str> {
@@ -59,7 +60,7 @@ mod tests {
     #[test]
     fn an_outline_has_the_offsets_of_its_source() {
         let text = "é() -> \"€𝄞\".\r\n\t% secret\n";
-        let offsets = |text: &str| Vec::from_iter(text.char_indices().map(|own| own.0));
+        let offsets = |text: &str| Vec::from_iter(text.char_indices().map(|index| index.0));
         let outline = of_beam(Path::new("a.erl"), text);
         assert_eq!(offsets(&outline), offsets(text));
         assert!(!outline.chars().any(char::is_alphanumeric), "{outline}");

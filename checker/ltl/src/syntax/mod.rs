@@ -31,7 +31,7 @@ fn error<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
 
 pub(crate) fn parse(text: &str, predicates: &[&str], known: &[Atom]) -> Parsed<Formula> {
     let mut parser = Parser::new(text, predicates)?;
-    parser.atoms = (known.iter().map(|own| (own.to_string(), own.clone()))).collect();
+    parser.atoms = (known.iter().map(|atom| (atom.to_string(), atom.clone()))).collect();
     let root = parser.formula(0)?;
     if parser.peek().kind != TokenKind::End {
         return parser.expected("an operator");

@@ -61,7 +61,7 @@ impl Graph {
             is_full,
         };
         match self.nodes.get_mut(id as usize) {
-            Some(own) => *own = node,
+            Some(part) => *part = node,
             None => self.nodes.push(node),
         }
     }
@@ -109,7 +109,7 @@ impl Graph {
 
     /// From an initial state to this one.
     pub fn path_to(&self, id: StateId) -> Vec<StateId> {
-        let parent = |id: &StateId| Some(self.parents[*id as usize]).filter(|own| own != id);
+        let parent = |id: &StateId| Some(self.parents[*id as usize]).filter(|number| number != id);
         let mut path: Vec<StateId> = std::iter::successors(Some(id), parent).collect();
         path.reverse();
         path

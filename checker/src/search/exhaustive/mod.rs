@@ -91,7 +91,11 @@ fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
 impl Search<'_> {
     fn is_over(&self) -> bool {
         !self.space.world.scenario.finds_all
-            && self.outcome.defects.iter().any(|own| !own.approximate)
+            && self
+                .outcome
+                .defects
+                .iter()
+                .any(|defect| !defect.approximate)
     }
 
     /// Gives the bound that has ended it, if one has.
@@ -107,11 +111,15 @@ impl Search<'_> {
             // The cycle proviso: no part that a run never leaves may put a process off throughout.
             // A run can leave most cycles by declining, and so there it holds for all of them.
             let parts = match is_declining {
-                true => Vec::from_iter(self.graph.cycles(first).into_iter().map(|own| own.0)),
+                true => Vec::from_iter(self.graph.cycles(first).into_iter().map(|cycle| cycle.0)),
                 false => self.graph.ends(first),
             };
             let is_partial = |part: &&Vec<StateId>| !part.iter().any(|id| self.graph.is_full(*id));
-            let partial: Vec<StateId> = parts.iter().filter(is_partial).map(|own| own[0]).collect();
+            let partial: Vec<StateId> = parts
+                .iter()
+                .filter(is_partial)
+                .map(|part| part[0])
+                .collect();
             if cut.is_some() || partial.is_empty() {
                 break (cut, (first == 0 && !is_declining).then_some(parts));
             }
@@ -180,10 +188,13 @@ impl Search<'_> {
 
     fn expand_batches(&mut self, batches: &mut [Batch]) {
         let (reader, first) = (self.space.reader(), self.graph.expanded());
-        batches.par_iter_mut().enumerate().for_each(|(index, own)| {
-            let start = first + index * BATCH;
-            reader.expand(start as StateId..(start + BATCH) as StateId, own);
-        });
+        batches
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, batch)| {
+                let start = first + index * BATCH;
+                reader.expand(start as StateId..(start + BATCH) as StateId, batch);
+            });
         let limit = self.space.world.scenario.limits.states;
         for batch in batches {
             for state in &batch.states {

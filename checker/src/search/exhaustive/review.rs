@@ -104,8 +104,8 @@ impl Search<'_> {
         }
         let most = blocked
             .into_iter()
-            .min_by_key(|own| std::cmp::Reverse(own.1.len()));
-        most.filter(|own| !own.1.is_empty())
+            .min_by_key(|pair| std::cmp::Reverse(pair.1.len()));
+        most.filter(|pair| !pair.1.is_empty())
     }
 
     /// Reports the waits that never end in a part of the graph that a run never leaves.
@@ -141,7 +141,7 @@ impl Search<'_> {
         } else if !world.is_quiescent(&state) {
             let places = suspects
                 .iter()
-                .map(|own| world.traits(&state, *own).position);
+                .map(|suspect| world.traits(&state, *suspect).position);
             if !self.probed.insert(places.collect()) {
                 suspects.clear();
             }

@@ -8,9 +8,10 @@ use crate::{Bound, Checker, Outcome, Scenario};
 pub(super) fn run_in_turns(checker: &Checker, scenario: &Scenario) -> Option<Outcome> {
     let (mut bounded, mut plain) = (scenario.clone(), scenario.clone());
     plain.limits.view_switches = None;
-    let budgets =
-        std::iter::successors(Some(FIRST_TURN_STATES), |own| own.checked_mul(TURN_GROWTH));
-    for states in budgets.take_while(|own| *own < scenario.limits.states) {
+    let budgets = std::iter::successors(Some(FIRST_TURN_STATES), |number| {
+        number.checked_mul(TURN_GROWTH)
+    });
+    for states in budgets.take_while(|budget| *budget < scenario.limits.states) {
         (bounded.limits.states, plain.limits.states) =
             (states, (2 * states).min(scenario.limits.states));
         let outcome = super::search(checker, &bounded, false);

@@ -195,7 +195,7 @@ impl Search<'_, '_> {
         variants.push((state.facts.clone(), node));
         let progress = self.world.progress(&state, self.goal);
         // A preparation leaves each process where it was, and only changes its data.
-        let prepares = |own: &Choice| matches!(own.action, Move::Call { operation, .. } if self.goal.preparations.contains(&operation));
+        let prepares = |choice: &Choice| matches!(choice.action, Move::Call { operation, .. } if self.goal.preparations.contains(&operation));
         let is_prepared = state.effort.calls == 1 && choices.first().is_some_and(prepares);
         let news = match self.novelty.rank(self.world, &state, progress.met) {
             news if news != News::Nothing && is_prepared => News::Code,

@@ -58,7 +58,9 @@ fn pass(checker: &Checker, mut product: Product, claim: &Claim) -> Outcome {
         let is_real = !product.system.space.has_new_hazard();
         let found = match claim {
             _ if !is_real => None,
-            Claim::Ltl { fairness, .. } => violation(&product, *fairness).map(|own| (own, None)),
+            Claim::Ltl { fairness, .. } => {
+                violation(&product, *fairness).map(|lasso| (lasso, None))
+            }
             Claim::Proof { rule, phi, psi } => {
                 proof::failure(&mut product, *rule, phi, psi.as_ref())
                     .map(|(lasso, premise)| (lasso, Some(premise)))

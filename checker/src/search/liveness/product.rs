@@ -87,7 +87,9 @@ impl<'s, 'a> Product<'s, 'a> {
         let Some(end) = self.ends.get(node as usize) else {
             return &[];
         };
-        let start = node.checked_sub(1).map_or(0, |own| self.ends[own as usize]);
+        let start = node
+            .checked_sub(1)
+            .map_or(0, |index| self.ends[index as usize]);
         &self.edges[start as usize..*end as usize]
     }
 
@@ -141,12 +143,14 @@ impl<'s, 'a> Product<'s, 'a> {
             (Valuation::Known(bits), None) => self.add(from, (point, Some(0)), bits, obligation),
             (Valuation::Known(bits), Some(automaton)) => {
                 let states = automaton.states();
-                let edges = &states[phase.map_or(Automaton::INITIAL, |own| own as usize)].edges;
+                let edges =
+                    &states[phase.map_or(Automaton::INITIAL, |number| number as usize)].edges;
                 for edge in edges.iter().filter(|edge| edge.label.matches(bits)) {
                     let key = (point, Some(edge.target as u32));
                     self.add(from, key, bits, obligation);
                     if states[edge.target].accepts_everything && self.accepting_sink.is_none() {
-                        self.accepting_sink = self.nodes.get_index_of(&key).map(|own| own as Node);
+                        self.accepting_sink =
+                            self.nodes.get_index_of(&key).map(|number| number as Node);
                     }
                 }
             }

@@ -76,7 +76,7 @@ impl Pending {
         Self {
             helpful,
             is_calling: helpful
-                .is_some_and(|own| world.task_op(&state, own) == Some(TaskOp::Collect)),
+                .is_some_and(|number| world.task_op(&state, number) == Some(TaskOp::Collect)),
             queue: helpful.and_then(|slot| world.queue(&state, slot)),
         }
     }
@@ -115,15 +115,15 @@ impl Premises<'_, '_, '_> {
                 });
                 misses.or_else(|| Loops::new(product, Fairness::None, &stays, &is_helpful).find())
             }
-            Premise::Enabled => self.state(|node, own| !self.is_enabled(node, own)),
+            Premise::Enabled => self.state(|node, pending| !self.is_enabled(node, pending)),
             Premise::AtEntry => {
-                self.state(|node, own| !own.is_calling && !self.is_enabled(node, own))
+                self.state(|node, pending| !pending.is_calling && !self.is_enabled(node, pending))
             }
             Premise::Accepts => {
                 let ignores_entry = |from: Node, edge: &Edge| {
-                    let queue = self.pending[from as usize].and_then(|own| own.queue);
+                    let queue = self.pending[from as usize].and_then(|pending| pending.queue);
                     let accepted = &product.system.space.obligation(edge.obligation).accepted;
-                    stays(from, edge) && queue.is_none_or(|own| !accepted.contains(&own))
+                    stays(from, edge) && queue.is_none_or(|pair| !accepted.contains(&pair))
                 };
                 Loops::new(product, Fairness::Justice, &ignores_entry, &|_, _| true).find()
             }
@@ -137,7 +137,7 @@ impl Premises<'_, '_, '_> {
             .space
             .obligation(edge.obligation)
             .granted;
-        let helpful = self.pending[from as usize].and_then(|own| own.helpful);
+        let helpful = self.pending[from as usize].and_then(|pending| pending.helpful);
         helpful.is_some_and(|slot| granted.contains(&Demand::Turn(slot)))
     }
 
@@ -152,7 +152,7 @@ impl Premises<'_, '_, '_> {
     }
 
     fn state(&self, is_wrong: impl Fn(Node, Pending) -> bool) -> Option<Lasso> {
-        let (node, _) = self.pending_nodes().find(|own| is_wrong(own.0, own.1))?;
+        let (node, _) = self.pending_nodes().find(|node| is_wrong(node.0, node.1))?;
         Some(Lasso::ending_at(node, Ending::State))
     }
 

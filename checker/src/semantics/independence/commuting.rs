@@ -17,7 +17,9 @@ impl World<'_> {
                 false
             }
             // It would cost a context switch.
-            _ if !self.is_probing && state.core.current.is_some_and(|own| own != slot) => false,
+            _ if !self.is_probing && state.core.current.is_some_and(|number| number != slot) => {
+                false
+            }
             (Interleaving::Messages, Action::Receive(_)) => {
                 let slice = self.scenario.slice.as_ref();
                 let place = slice.zip(self.traits(state, slot).blame);
@@ -55,9 +57,9 @@ impl World<'_> {
             (Action::Op(op @ (Op::Task(_) | Op::Memory(_))), _) => {
                 self.task_commutes(state, slot, op)
             }
-            (Action::Op(Op::Join), Some(wait)) if !self.policies().exits.have_reasons() => {
-                wait.target.is_some_and(|own| state.process(own).is_none())
-            }
+            (Action::Op(Op::Join), Some(wait)) if !self.policies().exits.have_reasons() => wait
+                .target
+                .is_some_and(|number| state.process(number).is_none()),
             (Action::Op(Op::Exit), _) => !self.policies().exits.have_reasons(),
             (Action::Op(Op::Send), _) => {
                 self.operand(state, slot, 0) != self.machine.pid(slot)

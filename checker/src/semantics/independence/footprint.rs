@@ -338,11 +338,14 @@ impl World<'_> {
         };
         let mail = except.map(|except| Concern::Mail { to: slot, except });
         let shared = &state.core.shared;
-        let monitors = shared.monitors.iter().filter(|own| own.watcher == slot);
+        let monitors = shared
+            .monitors
+            .iter()
+            .filter(|monitor| monitor.watcher == slot);
         let links = shared.links.iter().filter(|link| link.0 == slot);
-        let watched = (monitors.map(|own| own.target)).chain(links.map(|link| link.1));
+        let watched = (monitors.map(|monitor| monitor.target)).chain(links.map(|link| link.1));
         let ends = watched.filter(|_| mail.is_some()).chain(wait.target);
-        let ends: Vec<Concern> = ends.map(|own| Concern::Exactly(Touch::Life(own))).collect();
+        let ends: Vec<Concern> = ends.map(|end| Concern::Exactly(Touch::Life(end))).collect();
         Some(mail.into_iter().chain(ends).collect())
     }
 

@@ -83,12 +83,12 @@ impl Concern {
     pub fn is_raised_by(&self, touch: &Touch) -> bool {
         match (self, touch) {
             (Self::Anything, _) | (_, Touch::Anything) => true,
-            (Self::Exactly(own), _) => own == touch,
-            (Self::Writes(own), Touch::Write(other)) | (Self::Reads(own), Touch::Read(other)) => {
-                own.starts_with(other) || other.starts_with(own)
+            (Self::Exactly(other), _) => other == touch,
+            (Self::Writes(list), Touch::Write(other)) | (Self::Reads(list), Touch::Read(other)) => {
+                list.starts_with(other) || other.starts_with(list)
             }
-            (Self::Mail { to: own, except }, Touch::Mail { to, from }) => {
-                own == to && !except.contains(from)
+            (Self::Mail { to: number, except }, Touch::Mail { to, from }) => {
+                number == to && !except.contains(from)
             }
             _ => false,
         }

@@ -81,7 +81,7 @@ impl Activation<'_> {
         if self.route.is_some_and(|own| !own.contains(&label)) {
             return;
         }
-        let label = (self.skeleton).map_or(label, |own| own.landing(self.site(label)));
+        let label = (self.skeleton).map_or(label, |skeleton| skeleton.landing(self.site(label)));
         if self.next.is_none() && self.pending.is_empty() {
             self.next = Some((label, path));
             return;
@@ -162,16 +162,17 @@ pub(super) fn select(
 
 /// Whether the clause is the last, and takes anything where another asks for a tag.
 fn is_catch_all(clauses: &[Clause], target: Label) -> bool {
-    let Some((last, others)) = clauses.split_last().filter(|own| own.0.target == target) else {
+    let Some((last, others)) = clauses.split_last().filter(|pair| pair.0.target == target) else {
         return false;
     };
     let is_tagged = |column: usize| {
         others
             .iter()
-            .any(|own| own.patterns[column].tag().is_some())
+            .any(|clause| clause.patterns[column].tag().is_some())
     };
-    let is_open = |own: &Pattern| matches!(own, Pattern::Any | Pattern::Bind(_));
-    (last.patterns.iter().enumerate()).any(|(column, own)| is_open(own) && is_tagged(column))
+    let is_open = |pattern: &Pattern| matches!(pattern, Pattern::Any | Pattern::Bind(_));
+    (last.patterns.iter().enumerate())
+        .any(|(column, pattern)| is_open(pattern) && is_tagged(column))
 }
 
 impl<'a> Machine<'a> {
@@ -181,7 +182,10 @@ impl<'a> Machine<'a> {
             function: self.program.function(id),
             liveness: self.prepared.liveness(id),
             skeleton: self.skeleton,
-            route: self.scenario.modular().and_then(|own| own.routes.get(&id)),
+            route: self
+                .scenario
+                .modular()
+                .and_then(|modular| modular.routes.get(&id)),
             blame,
             pending: BTreeMap::new(),
             loops: Vec::new(),
@@ -318,8 +322,8 @@ impl<'a> Machine<'a> {
         label: Label,
         imprecision: Option<Imprecision>,
     ) {
-        let counts = |own: &Imprecision| {
-            self.program.policies.checks_values || *own == Imprecision::Unmodelled
+        let counts = |imprecision: &Imprecision| {
+            self.program.policies.checks_values || *imprecision == Imprecision::Unmodelled
         };
         if let Some(imprecision) = imprecision.filter(counts) {
             let site = body.blame(label).unwrap_or(body.site(label));

@@ -52,7 +52,7 @@ impl<'a> Machine<'a> {
         let origin = self.origins[self.owner as usize];
         let is_fallible = modular
             .zip(origin)
-            .is_some_and(|(own, site)| own.fallible.contains(&site));
+            .is_some_and(|(modular, site)| modular.fallible.contains(&site));
         if is_tried
             && self
                 .overruns

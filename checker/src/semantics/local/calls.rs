@@ -202,11 +202,11 @@ fn is_scanned(e: &Evaluator, module: Name) -> bool {
 impl<'a> Machine<'a> {
     /// Whether a resource goes into an unknown collection, or under an unknown key. The collection comes last.
     fn may_swallow(&self, args: &[Value]) -> bool {
-        let is_unknown = |own: &Value| self.heap.is_unknown(*own);
+        let is_unknown = |value: &Value| self.heap.is_unknown(*value);
         args.split_last().is_some_and(|(collection, rest)| {
             is_unknown(collection)
                 || (rest.iter().any(is_unknown)
-                    && rest.iter().any(|own| self.heap.has_resource(*own)))
+                    && rest.iter().any(|value| self.heap.has_resource(*value)))
         })
     }
 
@@ -247,12 +247,12 @@ impl<'a> Machine<'a> {
         // A collection that is not known may swallow what is put into it.
         if self.scenario.slice.is_some()
             && self.program.function(callee).traits.library
-            && args.iter().any(|own| self.heap.has_resource(*own))
+            && args.iter().any(|arg| self.heap.has_resource(*arg))
             && (self.scenario.modular().is_some() || self.may_swallow(&args))
             && !body.function.traits.library
         {
-            let leaves = args.iter().flat_map(|own| self.heap.leaves(*own)).copied();
-            let is_handle = |own: &Value| matches!(self.heap.term(*own), Term::Reference { owner, serial } if *owner != self.owner && serial & Heap::HANDLE != 0);
+            let leaves = args.iter().flat_map(|arg| self.heap.leaves(*arg)).copied();
+            let is_handle = |value: &Value| matches!(self.heap.term(*value), Term::Reference { owner, serial } if *owner != self.owner && serial & Heap::HANDLE != 0);
             for handle in Vec::from_iter(leaves.filter(is_handle)) {
                 path.env.facts.escape(&mut self.heap, handle);
             }
@@ -262,7 +262,7 @@ impl<'a> Machine<'a> {
         // The turns of a loop are paid for from the fuel of its first call.
         let is_same_loop = |effects: &Effects| {
             self.aside(body.id)
-                .is_some_and(|own| own.weight == effects.weight)
+                .is_some_and(|other| other.weight == effects.weight)
         };
         if is_tail && aside.is_none_or(is_same_loop) {
             let env = path.env;

@@ -34,7 +34,7 @@ impl Doubts {
         for mut way in other.0.iter().cloned() {
             while let Some((&(guess, answer), before)) = way.split_last() {
                 let is_twin =
-                    |own: &Vec<Answer>| own.split_last() == Some((&(guess, !answer), before));
+                    |list: &Vec<Answer>| list.split_last() == Some((&(guess, !answer), before));
                 if !ways.iter().any(is_twin) {
                     break;
                 }
@@ -43,8 +43,8 @@ impl Doubts {
             if way.is_empty() {
                 return Self::default();
             }
-            if !ways.iter().any(|own| way.starts_with(own)) {
-                ways.retain(|own| !own.starts_with(&way));
+            if !ways.iter().any(|list| way.starts_with(list)) {
+                ways.retain(|list| !list.starts_with(&way));
                 ways.push(way);
             }
         }

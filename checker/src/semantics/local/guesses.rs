@@ -20,7 +20,7 @@ impl Machine<'_> {
         let callees = self
             .scenario
             .modular()
-            .and_then(|own| own.callees.get(&site));
+            .and_then(|modular| modular.callees.get(&site));
         let mut guesses = Vec::new();
         for &id in callees.into_iter().flatten() {
             let (callee, mut env) = (self.program.function(id), env.clone());
@@ -28,11 +28,11 @@ impl Machine<'_> {
             let fits = match *self.heap.term(function) {
                 Term::Named(module, name) => {
                     let mut parts = [module, name].into_iter().zip(names);
-                    !callee.traits.closure && parts.all(|own| self.take_for(own, &mut env))
+                    !callee.traits.closure && parts.all(|part| self.take_for(part, &mut env))
                 }
                 _ => true,
             };
-            if !fits || args.is_some_and(|own| own.len() != callee.arity as usize) {
+            if !fits || args.is_some_and(|arg| arg.len() != callee.arity as usize) {
                 continue;
             }
             let mut all = Values::from_slice(args.unwrap_or_default());
@@ -65,7 +65,7 @@ impl Machine<'_> {
             .scenario
             .slice
             .as_ref()
-            .filter(|own| own.varies_settings);
+            .filter(|slice| slice.varies_settings);
         let (key, default) = (self.heap.as_atom(operands[0]), operands[1]);
         let is_word = (self.heap.as_atom(default).zip(slice)).is_some_and(|(word, slice)| {
             !self.program.modules_by_name.contains_key(&word) && !slice.names.contains(&word)
@@ -89,21 +89,24 @@ impl Machine<'_> {
     /// Whether the search runs a second node, and this value may well be it. A single node that a
     /// process has stored or looked up is its leader or owner, and those do not point at each other.
     pub(super) fn is_peer(&self, node: Value) -> bool {
-        let whole = |own: &Value| match self.heap.term(*own) {
+        let whole = |value: &Value| match self.heap.term(*value) {
             Term::Unknown(Symbol::Applied(_, parts)) => parts.last().copied(),
             _ => None,
         };
-        let is_item = |own| {
+        let is_item = |value| {
             matches!(
-                self.heap.term(own),
+                self.heap.term(value),
                 Term::Unknown(Symbol::Applied(Prim::Head, _))
             )
         };
         let is_stored = self.heap.origin(node) == Origin::Stored;
-        let is_plausible = |own| {
-            (is_item(own) && (own == node || is_stored)) || self.heap.origin(own) == Origin::Outside
+        let is_plausible = |value| {
+            (is_item(value) && (value == node || is_stored))
+                || self.heap.origin(value) == Origin::Outside
         };
-        self.scenario.modular().is_some_and(|own| own.has_peer)
+        self.scenario
+            .modular()
+            .is_some_and(|modular| modular.has_peer)
             && (!self.heap.is_unknown(node)
                 || std::iter::successors(Some(node), whole).any(is_plausible))
     }

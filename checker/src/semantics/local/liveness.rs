@@ -33,7 +33,7 @@ impl Liveness {
                     _ => instr.result(),
                 };
                 let later = self.before[next as usize].iter();
-                live.extend(later.filter(|var| defined.is_none_or(|own| own.0 != **var)));
+                live.extend(later.filter(|var| defined.is_none_or(|other| other.0 != **var)));
             }
             live.sort_unstable();
             live.dedup();

@@ -55,7 +55,7 @@ impl Usage {
         for leaf in heap
             .leaves(value)
             .iter()
-            .filter(|own| heap.as_process(**own).is_some())
+            .filter(|leaf| heap.as_process(**leaf).is_some())
         {
             self.misjudged +=
                 usize::from(self.loaded.insert(*leaf) && self.presumed_unread.contains(leaf));
@@ -71,7 +71,7 @@ impl Usage {
     pub fn named_leaves<'h>(&'h self, heap: &'h Heap) -> impl Iterator<Item = Value> {
         self.blocks
             .iter()
-            .flat_map(|own| heap.leaves(*own))
+            .flat_map(|block| heap.leaves(*block))
             .copied()
     }
 
@@ -122,7 +122,8 @@ impl<'a> Machine<'a> {
     pub(super) fn is_visible(&mut self, op: MemoryOp, address: Value, is_atomic: bool) -> bool {
         let (is_weak, path) = (self.scenario.is_weak(), self.heap.path_of(address));
         if matches!(op, MemoryOp::Store(_))
-            && (self.scenario.watch.as_ref()).is_some_and(|own| own.sees_store(&self.heap, &path))
+            && (self.scenario.watch.as_ref())
+                .is_some_and(|watch| watch.sees_store(&self.heap, &path))
         {
             match op {
                 MemoryOp::Store(Access::Plain) => {
@@ -424,8 +425,8 @@ fn write(heap: &mut Heap, node: Value, number: usize, contents: Value, levels: u
         return contents;
     };
     let mut branches = [Value::NIL; 1 << FAN_BITS];
-    if let Term::Tuple(own) = heap.term(node) {
-        branches.copy_from_slice(own);
+    if let Term::Tuple(items) = heap.term(node) {
+        branches.copy_from_slice(items);
     }
     let index = branch(number, level);
     branches[index] = write(heap, branches[index], number, contents, level);

@@ -201,7 +201,11 @@ impl<'a> Machine<'a> {
     /// Whether it is known to be none of the search. A modular search takes any other result of a
     /// call that it does not follow for a process that it runs.
     pub fn is_outside_process(&self, value: Value) -> bool {
-        let is_label = |own: &Value| self.heap.as_atom(*own).is_some_and(|own| own == "process");
+        let is_label = |value: &Value| {
+            self.heap
+                .as_atom(*value)
+                .is_some_and(|name| name == "process")
+        };
         matches!(self.heap.term(value), Term::Unknown(Symbol::Applied(Prim::Opaque, parts))
             if self.scenario.modular().is_none() || parts.first().is_some_and(is_label))
     }

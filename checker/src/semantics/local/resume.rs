@@ -118,7 +118,8 @@ impl<'a> Machine<'a> {
         facts: &Facts,
     ) -> Vec<Facts> {
         let frames = self.local(local).frames.clone();
-        let Some(Instr::Receive(receive)) = frames.first().map(|own| self.program.instr(own.site))
+        let Some(Instr::Receive(receive)) =
+            frames.first().map(|frame| self.program.instr(frame.site))
         else {
             return Vec::new();
         };

@@ -167,7 +167,11 @@ impl World<'_> {
             let newer = (history.len() - 1 - index) as u8;
             steps.extend(self.take(state, slot, place, ReadEvent { newer, ..seen }, order));
         }
-        for offer in pool.offers.iter().filter(|own| own.location == location) {
+        for offer in pool
+            .offers
+            .iter()
+            .filter(|offer| offer.location == location)
+        {
             let Some(seen) = self.sees(state, slot, op, offer.value) else {
                 continue;
             };
@@ -254,7 +258,7 @@ impl World<'_> {
         let pool = state.pool_mut();
         pool.write(Holder::Process(slot), (location, after), value, is_glued);
         let orders = self.scenario.memory().orders();
-        (orders.is_none_or(|own| pool.release_with(slot, (location, after + 1), order, own)))
+        (orders.is_none_or(|orders| pool.release_with(slot, (location, after + 1), order, orders)))
             .then_some(state)
     }
 
@@ -272,7 +276,10 @@ impl World<'_> {
         let messages = pool
             .history(location)
             .get(pool.readable(&state.view(slot), location));
-        let offers = pool.offers.iter().filter(|own| own.location == location);
+        let offers = pool
+            .offers
+            .iter()
+            .filter(|offer| offer.location == location);
         (offers.map(|offer| offer.value))
             .chain(messages.into_iter().flatten().map(|message| message.value))
             .chain(self.machine.cell(state.core.memory, address))
@@ -299,7 +306,7 @@ impl World<'_> {
                 state.pool_mut().set_view(holder, View::default());
             }
         }
-        self.forget_accesses_in(state, |own| is_inside(self.locations.addresses[own]));
+        self.forget_accesses_in(state, |index| is_inside(self.locations.addresses[index]));
     }
 }
 

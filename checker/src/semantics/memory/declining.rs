@@ -25,16 +25,17 @@ impl Pool {
     }
 
     pub(super) fn has_declined(&self, slot: u32, location: Location) -> bool {
-        (self.history(location).iter()).any(|own| own.declined_by.contains(&slot))
+        (self.history(location).iter()).any(|message| message.declined_by.contains(&slot))
     }
 
     pub fn has_sleeper(&self) -> bool {
-        self.messages().any(|own| !own.declined_by.is_empty())
+        self.messages()
+            .any(|message| !message.declined_by.is_empty())
     }
 
     pub(super) fn wake(&mut self, slot: u32, location: Location) {
         for message in self.history_mut(location) {
-            message.declined_by.retain(|own| *own != slot);
+            message.declined_by.retain(|number| *number != slot);
         }
     }
 }
@@ -70,17 +71,18 @@ impl World<'_> {
     }
 
     pub(crate) fn has_sleeper_on(&self, state: &State, address: Value) -> bool {
-        let history = |own| state.core.pool.history(own).iter();
+        let history = |number| state.core.pool.history(number).iter();
         self.is_declining
-            && (self.known_location(address))
-                .is_some_and(|own| history(own).any(|message| !message.declined_by.is_empty()))
+            && (self.known_location(address)).is_some_and(|number| {
+                history(number).any(|message| !message.declined_by.is_empty())
+            })
     }
 
     /// Whether it has declined all that it could read there.
     pub(crate) fn is_asleep_on(&self, state: &State, slot: u32, address: Value) -> bool {
         let pool = &state.core.pool;
-        self.known_location(address).is_some_and(|own| {
-            pool.has_declined(slot, own) && pool.fresh(slot, own).next().is_none()
+        self.known_location(address).is_some_and(|number| {
+            pool.has_declined(slot, number) && pool.fresh(slot, number).next().is_none()
         })
     }
 
@@ -119,7 +121,10 @@ impl World<'_> {
     /// The state in which everybody has seen the latest messages, and the processes that were asleep.
     pub(crate) fn awakened(&mut self, state: &State) -> (State, Vec<u32>) {
         let pool = &state.core.pool;
-        let mut sleepers = Vec::from_iter(pool.messages().flat_map(|own| own.declined_by.clone()));
+        let mut sleepers = Vec::from_iter(
+            pool.messages()
+                .flat_map(|message| message.declined_by.clone()),
+        );
         sleepers.sort_unstable();
         sleepers.dedup();
         let (mut awake, mut latest) = (state.clone(), Stamps::default());
@@ -127,7 +132,9 @@ impl World<'_> {
             for location in pool.locations() {
                 latest.set(location, stamp_of(pool.history(location).len() - 1));
                 let history = awake.pool_mut().history_mut(location);
-                history.iter_mut().for_each(|own| own.declined_by.clear());
+                history
+                    .iter_mut()
+                    .for_each(|message| message.declined_by.clear());
             }
             awake.pool_mut().drop_below(&latest);
         }

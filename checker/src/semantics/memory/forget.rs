@@ -16,7 +16,7 @@ impl World<'_> {
         let pool = state.core.pool.clone();
         for holder in pool.holders() {
             let is_gone = match holder {
-                Holder::Ended(slot) => state.core.shared.fates.iter().all(|own| own.0 != slot),
+                Holder::Ended(slot) => state.core.shared.fates.iter().all(|fate| fate.0 != slot),
                 _ => (holder.process()).is_some_and(|slot| state.process(slot).is_none()),
             };
             if is_gone {
@@ -32,7 +32,7 @@ impl World<'_> {
             state.pool_mut().drop_accesses(&known);
         }
         if let Some(floor) =
-            floor.filter(|own| !own.is_empty() || state.core.pool.has_bare_history())
+            floor.filter(|stamps| !stamps.is_empty() || state.core.pool.has_bare_history())
         {
             state.pool_mut().drop_below(&floor);
         }
@@ -94,7 +94,7 @@ impl World<'_> {
                 Some(poll) => return self.least_view_after(state, (slot, view), poll, Some(local)),
                 None => match self
                     .first_of_turn(state, slot)
-                    .map(|own| self.machine.local(own))
+                    .map(|local| self.machine.local(local))
                 {
                     Some(first) if first.action == Action::Op(Op::Task(TaskOp::Lock)) => {
                         let lock = first.operands[1];
@@ -141,12 +141,12 @@ impl World<'_> {
             && op != MemoryOp::Load(Access::Presence)
             && [true, false]
                 .iter()
-                .all(|own| self.order_at(state, slot, op, *own).acquires());
+                .all(|flag| self.order_at(state, slot, op, *flag).acquires());
         // A message that is still to come brings a view that its writer needs now.
         let orders = self.scenario.memory().orders();
-        let inherits = acquires && orders.is_none_or(|own| !own.relaxed_writes);
+        let inherits = acquires && orders.is_none_or(|orders| !orders.relaxed_writes);
         let location = self.locations.addresses.get_index_of(&address);
-        let Some(location) = location.filter(|own| !pool.history(*own).is_empty()) else {
+        let Some(location) = location.filter(|number| !pool.history(*number).is_empty()) else {
             let present = self.machine.cell(state.core.memory, address);
             let is_held = (head.zip(present))
                 .is_some_and(|(head, value)| self.is_futile(state, slot, head, access, value));

@@ -50,9 +50,9 @@ impl World<'_> {
         if op == MemoryOp::Free {
             self.forget_block(&mut state, address);
         } else if kind.writes {
-            for &own in self.locations.overlaps[location].iter().chain([&location]) {
-                if !state.core.pool.history(own).is_empty() {
-                    state.pool_mut().close(own);
+            for &number in self.locations.overlaps[location].iter().chain([&location]) {
+                if !state.core.pool.history(number).is_empty() {
+                    state.pool_mut().close(number);
                 }
             }
         }

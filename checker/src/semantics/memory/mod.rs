@@ -63,7 +63,7 @@ impl World<'_> {
         let (location, is_new) = self.locations.addresses.insert_full(address);
         if is_new {
             let block = self.machine.heap.path_of(address).first().copied();
-            let others = block.and_then(|own| self.locations.by_block.get(&own));
+            let others = block.and_then(|value| self.locations.by_block.get(&value));
             let others = others.cloned().unwrap_or_default();
             self.machine.work += others.len() as u64;
             let overlaps: Vec<Location> = (others.into_iter())

@@ -76,42 +76,45 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub fn history(&self, location: Location) -> &[Message] {
-        let found = self.histories.iter().find(|own| own.0 == location);
-        found.map_or(&[], |own| &own.1)
+        let found = self.histories.iter().find(|history| history.0 == location);
+        found.map_or(&[], |pair| &pair.1)
     }
 
     /// The history must be open.
     pub fn history_mut(&mut self, location: Location) -> &mut Vec<Message> {
-        let history = self.histories.iter_mut().find(|own| own.0 == location);
+        let history = self
+            .histories
+            .iter_mut()
+            .find(|history| history.0 == location);
         Rc::make_mut(&mut history.expect("the history is open").1)
     }
 
     pub fn locations(&self) -> impl Iterator<Item = Location> + '_ {
-        self.histories.iter().map(|own| own.0)
+        self.histories.iter().map(|history| history.0)
     }
 
     pub fn holders(&self) -> impl Iterator<Item = Holder> + '_ {
-        self.views.iter().map(|own| own.0)
+        self.views.iter().map(|view| view.0)
     }
 
     pub fn messages(&self) -> impl Iterator<Item = &Message> {
-        self.histories.iter().flat_map(|own| own.1.iter())
+        self.histories.iter().flat_map(|history| history.1.iter())
     }
 
     pub fn view(&self, holder: Holder) -> View {
-        let found = self.views.binary_search_by_key(&holder, |own| own.0);
+        let found = self.views.binary_search_by_key(&holder, |view| view.0);
         found.map_or_else(|_| View::default(), |index| self.views[index].1.clone())
     }
 
     /// Those of the messages, and then those that are held.
     pub fn views(&self) -> impl Iterator<Item = &View> {
-        (self.messages().map(|own| &own.view)).chain(self.views.iter().map(|own| &own.1))
+        (self.messages().map(|message| &message.view)).chain(self.views.iter().map(|view| &view.1))
     }
 
     /// Whether the two processes have the same views, and have declined the same messages.
     pub fn treats_alike(&self, a: u32, b: u32) -> bool {
         let swapped = |slot| if slot == a { b } else { a };
-        let own = (self.views.iter()).filter(|own| [Some(a), Some(b)].contains(&own.0.process()));
+        let own = (self.views.iter()).filter(|view| [Some(a), Some(b)].contains(&view.0.process()));
         let mut pairs = own.map(|(holder, view)| match *holder {
             Holder::Process(slot) => (Holder::Process(swapped(slot)), view),
             Holder::Acquirable(slot) => (Holder::Acquirable(swapped(slot)), view),
@@ -121,11 +124,11 @@ impl Pool {
         });
         pairs.all(|(other, view)| self.view(other) == *view)
             && (self.messages())
-                .all(|own| own.declined_by.contains(&a) == own.declined_by.contains(&b))
+                .all(|message| message.declined_by.contains(&a) == message.declined_by.contains(&b))
     }
 
     pub fn set_view(&mut self, holder: Holder, view: View) {
-        match self.views.binary_search_by_key(&holder, |own| own.0) {
+        match self.views.binary_search_by_key(&holder, |view| view.0) {
             Ok(index) if view.is_empty() => drop(self.views.remove(index)),
             Ok(index) => self.views[index].1 = view,
             Err(_) if view.is_empty() => {}
@@ -145,7 +148,10 @@ impl Pool {
     }
 
     pub fn open_with(&mut self, location: Location, value: Value, view: View) {
-        if let Err(index) = self.histories.binary_search_by_key(&location, |own| own.0) {
+        if let Err(index) = self
+            .histories
+            .binary_search_by_key(&location, |history| history.0)
+        {
             let first = Message {
                 value,
                 view,
@@ -216,16 +222,16 @@ impl Pool {
             }
         }
         self.renumber(|view| !view.is_empty(), |view| view.lower(floor));
-        self.histories.retain(|own| !is_bare(&own.1));
+        self.histories.retain(|history| !is_bare(&history.1));
     }
 
     pub fn has_bare_history(&self) -> bool {
-        self.histories.iter().any(|own| is_bare(&own.1))
+        self.histories.iter().any(|history| is_bare(&history.1))
     }
 
     /// Forgets that the variable has ever had another value.
     pub fn close(&mut self, location: Location) {
-        self.histories.retain(|own| own.0 != location);
+        self.histories.retain(|history| history.0 != location);
         self.offers.retain(|offer| offer.location != location);
         self.renumber(|view| view.get(location) > 0, |view| view.set(location, 0));
     }
@@ -252,19 +258,19 @@ impl Pool {
         is_affected: impl Fn(&View) -> bool,
         change: impl Fn(&mut View),
     ) {
-        let histories = self.histories.iter_mut().map(|own| &mut own.1);
+        let histories = self.histories.iter_mut().map(|history| &mut history.1);
         let in_messages = histories
             .filter(|history| history.iter().any(|message| is_affected(&message.view)))
             .flat_map(Rc::make_mut)
             .map(|message| &mut message.view);
         let in_offers = self.offers.iter_mut().map(|offer| &mut offer.view);
-        let held = self.views.iter_mut().map(|own| &mut own.1);
+        let held = self.views.iter_mut().map(|view| &mut view.1);
         for view in in_messages.chain(in_offers).chain(held) {
             if is_affected(view) {
                 change(view);
             }
         }
-        self.views.retain(|own| !own.1.is_empty());
+        self.views.retain(|view| !view.1.is_empty());
     }
 }
 

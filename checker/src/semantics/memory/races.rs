@@ -66,8 +66,8 @@ pub(crate) fn is_plain(op: MemoryOp) -> bool {
 impl Pool {
     pub(super) fn drop_accesses(&mut self, gone: &[AccessId]) {
         if !gone.is_empty() {
-            self.accesses.retain(|own| !gone.contains(own));
-            let is_affected = |view: &super::View| gone.iter().any(|own| view.knows(*own));
+            self.accesses.retain(|access| !gone.contains(access));
+            let is_affected = |view: &super::View| gone.iter().any(|number| view.knows(*number));
             self.change_views(is_affected, |view| view.forget(gone));
         }
     }
@@ -76,7 +76,7 @@ impl Pool {
     pub fn has_same_accesses(&self, other: &Self) -> bool {
         fn known(pool: &Pool) -> impl Iterator<Item = &[AccessId]> {
             let lists = pool.views().map(|view| view.known());
-            lists.filter(|own| !own.is_empty())
+            lists.filter(|list| !list.is_empty())
         }
         self.accesses == other.accesses
             && (self.accesses.is_empty() || known(self).eq(known(other)))
@@ -98,7 +98,7 @@ impl World<'_> {
         self.scenario.finds_races()
             && (matches!(local.action, Action::Op(Op::Memory(op)) if is_plain(op))
                 || state.core.pool.accesses.iter().any(is_near)
-                || self.races.rivalled.iter().any(|own| !own.1.is_plain))
+                || self.races.rivalled.iter().any(|pair| !pair.1.is_plain))
     }
 
     /// Lists the access that the process is making. Gives an earlier one that it races with.
@@ -175,7 +175,7 @@ impl World<'_> {
                     let pair = [(location, kind), (place, other)].into_iter();
                     self.races
                         .rivalled
-                        .extend(pair.filter(|own| !own.1.is_plain_write()));
+                        .extend(pair.filter(|pair| !pair.1.is_plain_write()));
                 }
             }
         }

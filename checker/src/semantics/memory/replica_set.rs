@@ -246,7 +246,10 @@ fn readings(
     };
     let messages = pool.history(location)[pool.readable(own, location)].iter();
     let messages = messages.map(|message| reading(message.value, joined(&message.view), None));
-    let offers = pool.offers.iter().filter(|own| own.location == location);
+    let offers = pool
+        .offers
+        .iter()
+        .filter(|offer| offer.location == location);
     let offers = offers.map(|offer| {
         let mut view = joined(&offer.view);
         raise_to_gap(state, location, &mut view);

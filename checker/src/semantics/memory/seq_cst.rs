@@ -100,15 +100,15 @@ impl Event {
 
 impl View {
     fn run(&self) -> Option<(Location, Past)> {
-        self.pasts().iter().find_map(|own| match own.0 {
-            Link::Run(location) => Some((location, own.1.clone())),
+        self.pasts().iter().find_map(|past| match past.0 {
+            Link::Run(location) => Some((location, past.1.clone())),
             _ => None,
         })
     }
 
     fn set_run(&mut self, run: Option<(Location, Past)>) {
         self.edit_pasts(|pasts| {
-            pasts.retain(|own| !matches!(own.0, Link::Run(_)));
+            pasts.retain(|past| !matches!(past.0, Link::Run(_)));
             if let Some((location, past)) = run {
                 insert_sorted(pasts, (Link::Run(location), past));
             }
@@ -134,7 +134,7 @@ impl View {
     /// The process comes to its next event, which is on this variable or on none.
     fn begin_event(&mut self, location: Option<Location>, orders: Orders) {
         let before = match self.run() {
-            Some((own, past)) if Some(own) == location => past.with(&self.past(Link::Fences)),
+            Some((number, past)) if Some(number) == location => past.with(&self.past(Link::Fences)),
             run => {
                 self.extend(Link::BeforeAccess, &run.unwrap_or_default().1);
                 self.past(Link::BeforeAccess)
@@ -143,7 +143,7 @@ impl View {
         if orders.seq_cst_fences {
             self.extend(Link::BeforeFence, &before);
         }
-        self.set_run(location.map(|own| (own, before)));
+        self.set_run(location.map(|number| (number, before)));
     }
 }
 
@@ -241,13 +241,13 @@ impl Pool {
         if is_later(events) {
             return false;
         }
-        let lacks = |own: &(Link, Past)| is_later(&own.1) && !events.is_within(&own.1);
+        let lacks = |pair: &(Link, Past)| is_later(&pair.1) && !events.is_within(&pair.1);
         self.change_views(
             |view| view.pasts().iter().any(lacks),
             |view| {
                 view.edit_pasts(|pasts| {
-                    let later = pasts.iter_mut().filter(|own| is_later(&own.1));
-                    later.for_each(|own| own.1.join(events));
+                    let later = pasts.iter_mut().filter(|past| is_later(&past.1));
+                    later.for_each(|pair| pair.1.join(events));
                 })
             },
         );

@@ -36,23 +36,23 @@ impl Stamps {
 
     pub fn join(&mut self, other: &Self) {
         self.widen(other.0.len());
-        for (own, other) in self.0.iter_mut().zip(&other.0) {
-            *own = (*own).max(*other);
+        for (byte, other) in self.0.iter_mut().zip(&other.0) {
+            *byte = (*byte).max(*other);
         }
     }
 
     pub fn meet(&mut self, other: &Self) {
         self.0.truncate(other.0.len());
-        for (own, other) in self.0.iter_mut().zip(&other.0) {
-            *own = (*own).min(*other);
+        for (byte, other) in self.0.iter_mut().zip(&other.0) {
+            *byte = (*byte).min(*other);
         }
         self.trim();
     }
 
     /// Makes each stamp count from that of the floor.
     pub fn lower(&mut self, floor: &Self) {
-        for (own, floor) in self.0.iter_mut().zip(&floor.0) {
-            *own = own.saturating_sub(*floor);
+        for (byte, floor) in self.0.iter_mut().zip(&floor.0) {
+            *byte = byte.saturating_sub(*floor);
         }
         self.trim();
     }

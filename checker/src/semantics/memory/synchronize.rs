@@ -32,7 +32,7 @@ impl World<'_> {
                 TaskOp::Lock | TaskOp::TryLock | TaskOp::Unlock | TaskOp::Flush | TaskOp::FlushOne
             ))
         );
-        if let Some(orders) = orders.filter(|own| is_event && own.has_seq_cst()) {
+        if let Some(orders) = orders.filter(|orders| is_event && orders.has_seq_cst()) {
             state.pool_mut().begin_event(slot, None, orders);
         }
         if self.scenario.finds_races()

@@ -39,7 +39,7 @@ impl View {
     /// Takes in all of the other that synchronization passes on.
     pub fn join(&mut self, other: &Self) {
         self.stamps.join(&other.stamps);
-        other.known().iter().for_each(|own| self.learn(*own));
+        other.known().iter().for_each(|number| self.learn(*number));
         for (link, past) in other.passed_on() {
             self.extend(*link, past);
         }
@@ -48,7 +48,7 @@ impl View {
     /// Whether the other would gain nothing by joining it.
     pub fn is_within(&self, other: &Self) -> bool {
         self.stamps.is_within(&other.stamps)
-            && self.known().iter().all(|own| other.knows(*own))
+            && self.known().iter().all(|number| other.knows(*number))
             && (self.passed_on()).all(|(link, past)| past.is_within(&other.past(*link)))
     }
 
@@ -67,7 +67,7 @@ impl View {
     }
 
     pub fn forget(&mut self, accesses: &[AccessId]) {
-        self.edit(|rest| rest.known.retain(|own| !accesses.contains(own)));
+        self.edit(|rest| rest.known.retain(|number| !accesses.contains(number)));
     }
 
     pub fn pasts(&self) -> &[(Link, Past)] {
@@ -75,12 +75,12 @@ impl View {
     }
 
     fn passed_on(&self) -> impl Iterator<Item = &(Link, Past)> {
-        self.pasts().iter().filter(|own| own.0.is_passed_on())
+        self.pasts().iter().filter(|past| past.0.is_passed_on())
     }
 
     pub fn past(&self, link: Link) -> Past {
-        let found = self.pasts().iter().find(|own| own.0 == link);
-        found.map(|own| own.1.clone()).unwrap_or_default()
+        let found = self.pasts().iter().find(|past| past.0 == link);
+        found.map(|pair| pair.1.clone()).unwrap_or_default()
     }
 
     pub fn extend(&mut self, link: Link, more: &Past) {
@@ -88,7 +88,7 @@ impl View {
         if !more.is_within(&past) {
             past.join(more);
             self.edit_pasts(|pasts| {
-                pasts.retain(|own| own.0 != link);
+                pasts.retain(|past| past.0 != link);
                 insert_sorted(pasts, (link, past));
             });
         }
@@ -102,14 +102,14 @@ impl View {
     }
 
     pub fn has_stamps(&self, test: impl Fn(&Stamps) -> bool) -> bool {
-        test(&self.stamps) || (self.pasts().iter()).any(|own| own.1.parts().any(&test))
+        test(&self.stamps) || (self.pasts().iter()).any(|past| past.1.parts().any(&test))
     }
 
     pub fn change_stamps(&mut self, change: impl Fn(&mut Stamps)) {
         change(&mut self.stamps);
         if !self.pasts().is_empty() {
             self.edit_pasts(|pasts| {
-                (pasts.iter_mut()).for_each(|own| own.1.parts_mut().for_each(&change));
+                (pasts.iter_mut()).for_each(|past| past.1.parts_mut().for_each(&change));
             });
         }
     }

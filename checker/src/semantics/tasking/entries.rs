@@ -100,7 +100,9 @@ impl World<'_> {
     pub(super) fn takes_calls(&self, state: &State, slot: u32) -> bool {
         let dependent = state.tasks().dependent(slot);
         state.process(slot).is_some()
-            && dependent.is_none_or(|own| own.stage != Stage::Completed && !own.is_aborted)
+            && dependent.is_none_or(|dependent| {
+                dependent.stage != Stage::Completed && !dependent.is_aborted
+            })
     }
 
     pub(super) fn answer(&mut self, state: &mut State, slot: u32, operands: &[Value]) -> StepLabel {
@@ -277,7 +279,7 @@ impl World<'_> {
             call.owner == operands[0]
                 && call
                     .call_mode()
-                    .is_some_and(|own| own != CallMode::Conditional)
+                    .is_some_and(|call_mode| call_mode != CallMode::Conditional)
         });
         let mut entries: Vec<Value> = queued.map(|call| call.entry).collect();
         if let Some(entry) = operands.get(1) {

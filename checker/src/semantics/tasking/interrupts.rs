@@ -108,7 +108,8 @@ impl World<'_> {
                 self.hazards.killed.insert(slot);
             }
             let own = state.tasks_mut().dependent_mut(slot);
-            let was_aborted = own.is_some_and(|own| std::mem::replace(&mut own.is_aborted, true));
+            let was_aborted =
+                own.is_some_and(|dependent| std::mem::replace(&mut dependent.is_aborted, true));
             self.refuse_calls(state, slot);
             if state.process(slot).is_some() && self.is_interruptible(state, slot) {
                 let heap = &self.machine.heap;
@@ -170,7 +171,7 @@ impl World<'_> {
             && self
                 .scenario
                 .tasking
-                .is_some_and(|own| own.spares_long_timeouts);
+                .is_some_and(|tasking| tasking.spares_long_timeouts);
         let outlasts = |other: &u32, limit| match self.sleep(state, *other) {
             Some(WaitLimit::Long(seconds)) => seconds >= limit,
             sleep => sleep == Some(WaitLimit::Endless),

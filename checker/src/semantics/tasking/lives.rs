@@ -59,8 +59,8 @@ impl World<'_> {
         let has_failed = self.machine.heap.as_atom(exception).is_some()
             && state.tasks().stage(slot) != Some(Stage::Completed);
         state.tasks_mut().end_activation(slot, !has_failed);
-        if let Some(own) = state.tasks_mut().dependent_mut(slot) {
-            own.stage = Stage::Completed;
+        if let Some(dependent) = state.tasks_mut().dependent_mut(slot) {
+            dependent.stage = Stage::Completed;
         }
         self.refuse_calls(state, slot);
         if has_failed {
@@ -117,8 +117,9 @@ impl World<'_> {
         let aborts = self.operand(state, slot, 1) == Value::TRUE;
         let mut doomed = self.dependents(state, slot);
         doomed.retain(|other| {
-            (state.tasks().dependent(*other))
-                .is_some_and(|own| own.stage == Stage::Dormant || (aborts && !own.is_aborted))
+            (state.tasks().dependent(*other)).is_some_and(|dependent| {
+                dependent.stage == Stage::Dormant || (aborts && !dependent.is_aborted)
+            })
         });
         doomed
     }

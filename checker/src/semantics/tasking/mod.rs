@@ -42,7 +42,7 @@ impl World<'_> {
 
     fn wait_limit_in(&self, operand: Value) -> WaitLimit {
         let operand = (self.machine.heap.as_tuple(operand))
-            .and_then(|own| own.first().copied())
+            .and_then(|items| items.first().copied())
             .unwrap_or(operand);
         let long = self.machine.heap.as_int(operand).map(WaitLimit::Long);
         long.or(self.machine.word(operand))
@@ -164,7 +164,7 @@ impl World<'_> {
             TaskOp::Detach => {
                 let thread = self.machine.heap.as_process(operands[0]);
                 self.mark_joined(&mut state, thread);
-                if let Some(thread) = thread.filter(|own| state.process(*own).is_some()) {
+                if let Some(thread) = thread.filter(|number| state.process(*number).is_some()) {
                     insert_sorted(&mut state.tasks_mut().detached, thread);
                 }
                 (Value::OK, StepLabel::Silent)
@@ -192,7 +192,7 @@ impl World<'_> {
     pub(crate) fn mark_joined(&mut self, state: &mut State, thread: Option<u32>) {
         let joined = self.machine.heap.atom(JOINED);
         let mut fates = state.shared_mut().fates.iter_mut();
-        if let Some(fate) = fates.find(|own| Some(own.0) == thread) {
+        if let Some(fate) = fates.find(|fate| Some(fate.0) == thread) {
             fate.1 = joined;
         }
     }
@@ -214,7 +214,9 @@ impl World<'_> {
 
     pub(crate) fn choices(&mut self, count: Value) -> Vec<Value> {
         let count = self.machine.heap.as_int(count).unwrap_or_default();
-        (0..count).map(|own| self.machine.heap.int(own)).collect()
+        (0..count)
+            .map(|number| self.machine.heap.int(number))
+            .collect()
     }
 
     /// Whether some process has failed or halted, after which no wait is a hang.
@@ -234,7 +236,8 @@ impl World<'_> {
             // A weak store can be put anywhere among the writes that are still to come.
             Op::Memory(MemoryOp::Store(_)) if self.scenario.is_weak() => {
                 let block = self.machine.heap.path_of(operands[0]).first().copied();
-                return !block.is_some_and(|own| self.machine.memory.is_freed_while_shared(own));
+                return !block
+                    .is_some_and(|value| self.machine.memory.is_freed_while_shared(value));
             }
             // To load a mutex shows whether it has been freed, which holding it does not prevent.
             _ => return is_guarded(0) && state.tasks().holder(operands[0]).is_none(),

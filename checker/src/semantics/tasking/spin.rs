@@ -43,12 +43,16 @@ impl World<'_> {
                     self.location_for(slot, address);
                 }
                 (values.iter())
-                    .for_each(|own| self.machine.memory.note_load(&self.machine.heap, *own));
+                    .for_each(|value| self.machine.memory.note_load(&self.machine.heap, *value));
                 return true;
             }
         }
         // What the verdict depends on shows only as the turn is made.
-        if let Some(concerns) = self.footprint.as_ref().map(|own| own.concerns.len()) {
+        if let Some(concerns) = self
+            .footprint
+            .as_ref()
+            .map(|footprint| footprint.concerns.len())
+        {
             let spins = self.supposing(|world| world.turn_changes_nothing(state, slot));
             // A turn that is made at once is a real one, whatever others could have made of it.
             if !spins && self.is_declining && self.starts_without_polling(state, slot) {

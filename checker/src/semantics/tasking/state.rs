@@ -150,11 +150,11 @@ impl Tasks {
     }
 
     pub fn end_activation(&mut self, slot: u32, has_succeeded: bool) {
-        if let Some(own) = self.dependent_mut(slot)
-            && own.stage == Stage::Activating
+        if let Some(dependent) = self.dependent_mut(slot)
+            && dependent.stage == Stage::Activating
         {
-            own.stage = Stage::Running;
-            let group = std::mem::take(&mut own.group);
+            dependent.stage = Stage::Running;
+            let group = std::mem::take(&mut dependent.group);
             if !has_succeeded {
                 insert_sorted(&mut self.failures, group);
             }
@@ -162,7 +162,7 @@ impl Tasks {
     }
 
     pub fn forget(&mut self, slot: u32) {
-        self.detached.retain(|own| *own != slot);
+        self.detached.retain(|number| *number != slot);
         self.dependents.retain(|other| other.slot != slot);
         self.calls.retain(|call| call.caller != slot);
         self.arms.retain(|arm| arm.slot != slot);

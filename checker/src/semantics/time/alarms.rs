@@ -61,23 +61,23 @@ impl World<'_> {
     /// Whether it is at a sleep that only its alarm or an interrupt ends.
     pub(crate) fn is_asleep(&self, state: &State, slot: u32) -> bool {
         self.task_op(state, slot) == Some(TaskOp::Sleep)
-            && (self.last_operand(state, slot)).is_some_and(|own| self.length_in(own).is_some())
+            && (self.last_operand(state, slot)).is_some_and(|value| self.length_in(value).is_some())
     }
 
     pub(super) fn loops_until_trigger(&self, state: &State, slot: u32) -> bool {
         self.task_op(state, slot) == Some(TaskOp::Sleep)
             && self.wait_limit(state, slot) == WaitLimit::Endless
             && self.interrupt(state, slot).is_none()
-            && self.live_arms(state, slot).any(|own| own.length.is_some())
+            && self.live_arms(state, slot).any(|arm| arm.length.is_some())
     }
 
     fn left(&self, state: &State, source: Source, length: Option<Value>, unit: i64) -> Left {
         let heap = &self.machine.heap;
         let passed = state.core.shared.clock.elapsed(source);
-        match length.map(|own| (own, heap.as_int(own))) {
+        match length.map(|value| (value, heap.as_int(value))) {
             None => Left::Known(0),
             Some((_, Some(length))) => Left::Known(length.saturating_mul(unit).max(0) - passed),
-            Some((own, _)) if heap.is_lost(own) || !heap.has_unknown(own) => Left::Lost,
+            Some((value, _)) if heap.is_lost(value) || !heap.has_unknown(value) => Left::Lost,
             Some(_) => Left::Any,
         }
     }
@@ -98,7 +98,7 @@ impl World<'_> {
     /// Whether the timer with this key can have sent its message.
     pub(crate) fn may_be_due(&self, state: &State, timer: &Timer) -> bool {
         let alarm = Self::timer_alarm(state, 0, timer, false);
-        !self.scenario.is_timed || alarm.known().is_none_or(|own| own == 0)
+        !self.scenario.is_timed || alarm.known().is_none_or(|number| number == 0)
     }
 
     pub(super) fn alarms_of(&mut self, state: &State, slot: u32) -> Vec<Alarm> {
@@ -130,7 +130,7 @@ impl World<'_> {
         {
             let length = self
                 .last_operand(state, slot)
-                .and_then(|own| self.length_in(own));
+                .and_then(|value| self.length_in(value));
             let is_live = is_asleep || self.own_timer(state, slot).is_some();
             alarms.extend(alarm(
                 Source::Wait(slot),
@@ -139,8 +139,8 @@ impl World<'_> {
                 is_live,
             ));
         }
-        for arm in state.tasks().arms.iter().filter(|own| own.slot == slot) {
-            let is_live = self.live_arms(state, slot).any(|own| own == arm);
+        for arm in state.tasks().arms.iter().filter(|arm| arm.slot == slot) {
+            let is_live = self.live_arms(state, slot).any(|other| other == arm);
             let source = Source::Trigger(slot, arm.ticket);
             // The loop keeps the state from being quiescent, so nothing else would end it.
             let wait_limit = match self.loops_until_trigger(state, slot) && arm.length.is_some() {
@@ -155,7 +155,7 @@ impl World<'_> {
     fn alarms_of_process(&mut self, state: &State, slot: u32) -> Vec<Alarm> {
         let (process, mut alarms) = (state.living(slot), Vec::new());
         let receives = matches!(self.action(state, slot), Action::Receive(_));
-        if let Some(kind) = self.wait(state, slot).and_then(|own| own.timeout)
+        if let Some(kind) = self.wait(state, slot).and_then(|wait| wait.timeout)
             && !self.expires_at_once(state, slot)
         {
             let source = Source::Wait(slot);
@@ -178,13 +178,13 @@ impl World<'_> {
     pub(super) fn alarms(&mut self, state: &State) -> Vec<Alarm> {
         let mut all = Vec::from_iter(state.slots().flat_map(|slot| self.alarms_of(state, slot)));
         let unaddressed = state.core.shared.unaddressed.iter();
-        all.extend(unaddressed.map(|own| Self::timer_alarm(state, 0, &own.1, false)));
+        all.extend(unaddressed.map(|pair| Self::timer_alarm(state, 0, &pair.1, false)));
         all
     }
 
     pub(super) fn live_alarms(&mut self, state: &State) -> Vec<Alarm> {
         let mut all = self.alarms(state);
-        all.retain(|own| own.is_live);
+        all.retain(|alarm| alarm.is_live);
         all
     }
 }

@@ -41,17 +41,21 @@ impl Clock {
     }
 
     pub(super) fn elapsed(&self, source: Source) -> i64 {
-        let own = self.elapsed.iter().find(|own| own.0 == source);
-        own.map_or(0, |own| own.1)
+        let own = self.elapsed.iter().find(|pair| pair.0 == source);
+        own.map_or(0, |pair| pair.1)
     }
 
     pub(super) fn reset(&mut self, source: Source) {
-        self.elapsed.retain(|own| own.0 != source);
+        self.elapsed.retain(|pair| pair.0 != source);
     }
 
     pub(super) fn retain(&mut self, sources: &[Source], living: &[u32]) {
-        self.elapsed.retain(|own| sources.contains(&own.0));
-        (self.time_points).retain(|own| own.owner.is_none_or(|own| living.contains(&own)));
+        self.elapsed.retain(|pair| sources.contains(&pair.0));
+        (self.time_points).retain(|time_point| {
+            time_point
+                .owner
+                .is_none_or(|number| living.contains(&number))
+        });
     }
 
     /// Each alarm comes with the time that it has left.
@@ -61,26 +65,32 @@ impl Clock {
         alarms: impl Iterator<Item = (Source, i64)>,
         horizon: Option<i64>,
     ) {
-        let elapsed = alarms.map(|(own, left)| (own, self.elapsed(own) + span.min(left)));
-        self.elapsed = elapsed.filter(|own| own.1 > 0).collect();
+        let elapsed = alarms.map(|(source, left)| (source, self.elapsed(source) + span.min(left)));
+        self.elapsed = elapsed.filter(|pair| pair.1 > 0).collect();
         self.elapsed.sort_unstable();
         for time_point in &mut self.time_points {
             time_point.ahead = time_point.ahead.saturating_sub(span);
             time_point.late_steps += u8::from(time_point.ahead < 0);
         }
         self.time_points
-            .retain(|own| own.late_steps <= MAX_LATE_STEPS);
-        self.now = horizon.map_or(0, |own| {
-            self.now.saturating_add(span).min(own.saturating_add(1))
+            .retain(|time_point| time_point.late_steps <= MAX_LATE_STEPS);
+        self.now = horizon.map_or(0, |number| {
+            self.now.saturating_add(span).min(number.saturating_add(1))
         });
     }
 
     pub(super) fn ahead(&self, name: Value) -> Option<i64> {
-        Some(self.time_points.iter().find(|own| own.name == name)?.ahead)
+        Some(
+            self.time_points
+                .iter()
+                .find(|time_point| time_point.name == name)?
+                .ahead,
+        )
     }
 
     pub(super) fn set_time_point(&mut self, name: Value, owner: Option<u32>, ahead: Option<i64>) {
-        self.time_points.retain(|own| own.name != name);
+        self.time_points
+            .retain(|time_point| time_point.name != name);
         if let Some(ahead) = ahead {
             let late_steps = 0;
             insert_sorted(

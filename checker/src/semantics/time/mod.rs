@@ -23,7 +23,7 @@ impl World<'_> {
     /// Whether one of its alarms can go off, or it is the one to make the time step.
     pub(crate) fn can_ring(&mut self, state: &State, slot: u32) -> bool {
         !self.ringing(state, slot).is_empty()
-            || self.time_step(state).is_some_and(|own| own.0 == slot)
+            || self.time_step(state).is_some_and(|pair| pair.0 == slot)
     }
 
     pub(crate) fn ring(&mut self, state: &State, slot: u32) -> Vec<Step> {
@@ -31,7 +31,7 @@ impl World<'_> {
         for alarm in self.ringing(state, slot) {
             steps.extend(self.go_off(state.clone(), alarm));
         }
-        if let Some((_, span)) = self.time_step(state).filter(|own| own.0 == slot) {
+        if let Some((_, span)) = self.time_step(state).filter(|pair| pair.0 == slot) {
             steps.push(Step {
                 state: self.later(state, span),
                 slot,
@@ -48,9 +48,9 @@ impl World<'_> {
         let mut steps = Vec::new();
         for alarm in alarms
             .iter()
-            .filter(|_| alarms.iter().all(|own| own.is_deadline))
+            .filter(|_| alarms.iter().all(|alarm| alarm.is_deadline))
         {
-            if alarm.slot == slot && alarm.known().is_none_or(|own| own == span) {
+            if alarm.slot == slot && alarm.known().is_none_or(|number| number == span) {
                 let state = self.later(state, alarm.known().unwrap_or(0));
                 steps.extend(self.go_off(state, *alarm));
             }
@@ -61,9 +61,12 @@ impl World<'_> {
     /// Those that are due, and those of unknown length.
     fn ringing(&mut self, state: &State, slot: u32) -> Vec<Alarm> {
         let mut own = self.alarms_of(state, slot);
-        own.retain(|own| own.is_live && own.known().is_none_or(|left| left == 0));
-        if own.iter().any(|own| own.is_deadline)
-            && self.live_alarms(state).iter().all(|own| own.is_deadline)
+        own.retain(|alarm| alarm.is_live && alarm.known().is_none_or(|left| left == 0));
+        if own.iter().any(|alarm| alarm.is_deadline)
+            && self
+                .live_alarms(state)
+                .iter()
+                .all(|alarm| alarm.is_deadline)
             && self.stands_still(state)
         {
             own.clear();
@@ -79,9 +82,9 @@ impl World<'_> {
         let alarms = self.live_alarms(state);
         let known = alarms
             .iter()
-            .filter_map(|own| Some((own.known()?, own.slot)));
+            .filter_map(|alarm| Some((alarm.known()?, alarm.slot)));
         let (span, slot) = known.min()?;
-        (span > 0 && alarms.iter().any(|own| !own.is_deadline)).then_some((slot, span))
+        (span > 0 && alarms.iter().any(|alarm| !alarm.is_deadline)).then_some((slot, span))
     }
 
     /// Whether an alarm is waiting for time to pass, while some process can run.
@@ -105,7 +108,7 @@ impl World<'_> {
                 || self
                     .live_alarms(&state)
                     .iter()
-                    .any(|own| own.known().is_some())
+                    .any(|alarm| alarm.known().is_some())
             {
                 self.machine.hit(Bound::UnknownTime);
             }
@@ -114,13 +117,13 @@ impl World<'_> {
         state.shared_mut().clock.reset(alarm.source);
         match (alarm.source, self.task_op(&state, slot)) {
             (Source::Trigger(_, ticket), _) => self.raise_interrupt(state, slot, ticket),
-            (Source::Timer(key), _) => {
-                self.tick(&state, slot, |own| own.is_some_and(|own| own.key == key))
-            }
+            (Source::Timer(key), _) => self.tick(&state, slot, |timer| {
+                timer.is_some_and(|other| other.key == key)
+            }),
             (_, Some(TaskOp::Sleep)) => self.give(state, slot, Value::OK, StepLabel::Slept),
             (_, Some(_)) => self.time_out(state, slot, StepLabel::TimedOut),
             _ if matches!(self.action(&state, slot), Action::Receive(_)) && !alarm.is_deadline => {
-                self.tick(&state, slot, |own| own.is_none())
+                self.tick(&state, slot, |timer| timer.is_none())
             }
             _ => self.expire(&state, slot),
         }
@@ -130,23 +133,23 @@ impl World<'_> {
         let alarms = self.alarms(state);
         let ready = state
             .slots()
-            .filter(|own| self.task_op(state, *own) == Some(TaskOp::Select));
+            .filter(|slot| self.task_op(state, *slot) == Some(TaskOp::Select));
         let ready = ready.collect();
         let mut state = state.clone();
         let (horizon, shared) = (self.scenario.horizon(), state.shared_mut());
         let running = alarms
             .iter()
-            .filter_map(|own| Some((own.source, own.known()?)));
+            .filter_map(|alarm| Some((alarm.source, alarm.known()?)));
         shared.clock.advance(span, running, horizon);
         shared.clock.ready = ready;
         // A timer for a name that no process has is lost when it is due.
         let clock = &shared.clock;
-        (shared.unaddressed).retain(|(_, own)| {
-            let passed = clock.elapsed(Source::Timer(own.key));
-            own.repeats
-                || own
+        (shared.unaddressed).retain(|(_, timer)| {
+            let passed = clock.elapsed(Source::Timer(timer.key));
+            timer.repeats
+                || timer
                     .delay
-                    .is_none_or(|own| own.saturating_mul(MILLISECOND) > passed)
+                    .is_none_or(|number| number.saturating_mul(MILLISECOND) > passed)
         });
         state
     }
@@ -161,7 +164,7 @@ impl World<'_> {
                 && self
                     .acceptable(state, server)
                     .iter()
-                    .any(|own| own.1 == *call)
+                    .any(|pair| pair.1 == *call)
         })
     }
 
@@ -170,14 +173,14 @@ impl World<'_> {
         if step.state.core.shared.clock.is_idle() || matches!(step.label, StepLabel::Waited(_)) {
             return;
         }
-        let mut sources = Vec::from_iter(self.alarms(&step.state).iter().map(|own| own.source));
-        sources.retain(|own| *own != Source::Wait(step.slot));
+        let mut sources = Vec::from_iter(self.alarms(&step.state).iter().map(|alarm| alarm.source));
+        sources.retain(|source| *source != Source::Wait(step.slot));
         let living = Vec::from_iter(step.state.slots());
         let clock = &mut step.state.shared_mut().clock;
         clock.retain(&sources, &living);
         clock
             .ready
-            .retain(|own| *own != step.slot && living.contains(own));
+            .retain(|number| *number != step.slot && living.contains(number));
     }
 
     /// The operands are those of [`TaskOp::TimeUntil`].
@@ -196,7 +199,7 @@ impl World<'_> {
 
     pub(crate) fn set_time_point(&mut self, state: &mut State, operands: &[Value]) {
         let owner = self.machine.heap.as_tuple(operands[0]);
-        let owner = owner.and_then(|own| self.machine.heap.as_process(*own.last()?));
+        let owner = owner.and_then(|items| self.machine.heap.as_process(*items.last()?));
         let ahead = self.machine.heap.as_int(operands[1]);
         state
             .shared_mut()

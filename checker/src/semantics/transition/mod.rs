@@ -507,12 +507,15 @@ impl<'a> World<'a> {
     /// The processes, references and symbols in messages and in what is shared.
     pub fn leaves_in_transit<'s>(&'s self, state: &'s State) -> impl Iterator<Item = Value> {
         let core = &state.core;
-        let mail = core.processes.iter().flat_map(|own| own.mailbox.values());
-        let values = (core.pool.messages().map(|own| own.value))
+        let mail = core
+            .processes
+            .iter()
+            .flat_map(|process| process.mailbox.values());
+        let values = (core.pool.messages().map(|message| message.value))
             .chain(mail)
             .chain(core.shared.values());
         values
-            .flat_map(|own| self.machine.heap.leaves(own))
+            .flat_map(|value| self.machine.heap.leaves(value))
             .copied()
     }
 
@@ -521,7 +524,7 @@ impl<'a> World<'a> {
         let mut leaves: Vec<Value> = Vec::with_capacity(2 * state.leaves.len());
         leaves.extend(self.machine.heap.leaves(state.core.memory));
         self.leaves_in_transit(state)
-            .for_each(|own| leaves.push(own));
+            .for_each(|value| leaves.push(value));
         for process in &state.core.processes {
             leaves.extend(&self.machine.traits(process.local).leaves);
         }

@@ -37,8 +37,8 @@ impl World<'_> {
             Term::Tuple(parts) => parts.first().copied(),
             _ => None,
         };
-        let is_alike = |own: &(Value, u32)| {
-            own.1 == owner && kind(name).is_some() && kind(own.0) == kind(name)
+        let is_alike = |pair: &(Value, u32)| {
+            pair.1 == owner && kind(name).is_some() && kind(pair.0) == kind(name)
         };
         let is_second = operands.len() > 2 && state.core.shared.names.iter().any(is_alike);
         if is_taken || is_second || state.process(owner).is_none() {
@@ -48,7 +48,7 @@ impl World<'_> {
         let timers = state
             .shared_mut()
             .unaddressed
-            .extract_if(.., |own| own.0 == name);
+            .extract_if(.., |pair| pair.0 == name);
         for (_, timer) in Vec::from_iter(timers) {
             state.mailbox_mut(owner).set_timer(timer);
         }
@@ -145,9 +145,9 @@ impl World<'_> {
         if start.is_empty() || !heap.is_hashed(target, foreign) {
             return Vec::new();
         }
-        let is_alike = |own: &&(Value, u32)| {
-            heap.spelling(own.0)
-                .is_some_and(|own| own.starts_with(&start))
+        let is_alike = |pair: &&(Value, u32)| {
+            heap.spelling(pair.0)
+                .is_some_and(|text| text.starts_with(&start))
         };
         let owners = state
             .core
@@ -155,21 +155,22 @@ impl World<'_> {
             .names
             .iter()
             .filter(is_alike)
-            .map(|own| own.1);
-        let (own, others): (Vec<_>, Vec<_>) = owners.partition(|own| *own == slot);
+            .map(|name| name.1);
+        let (own, others): (Vec<_>, Vec<_>) = owners.partition(|owner| *owner == slot);
         // A search that skips start-up knows no computed name, and asks value flow.
         let targets = self
             .scenario
             .slice
             .as_ref()
-            .filter(|own| own.modular.is_some())
-            .and_then(|own| own.targets.get(&site));
+            .filter(|slice| slice.modular.is_some())
+            .and_then(|slice| slice.targets.get(&site));
         let is_suspected = targets
             .zip(self.origin(slot))
-            .is_some_and(|(all, own)| all.contains(&(Some(own), own)));
+            .is_some_and(|(all, site)| all.contains(&(Some(site), site)));
         if is_remote {
-            let is_twin = |own: &u32| {
-                self.origin(*own) == self.origin(slot) && self.is_away(*own) != self.is_away(slot)
+            let is_twin = |number: &u32| {
+                self.origin(*number) == self.origin(slot)
+                    && self.is_away(*number) != self.is_away(slot)
             };
             let Some(twin) = state.slots().find(is_twin).filter(|_| is_suspected) else {
                 return Vec::new();
@@ -196,7 +197,7 @@ impl World<'_> {
     fn guess(&mut self, state: &State, slot: u32, target: Value, is_remote: bool) -> Vec<Step> {
         let pids: FxHashMap<u32, Value> = state
             .slots()
-            .map(|own| (own, self.machine.pid(own)))
+            .map(|slot| (slot, self.machine.pid(slot)))
             .collect();
         let blame = self.traits(state, slot).blame;
         let slice = self.scenario.slice.as_ref();
@@ -234,7 +235,7 @@ impl World<'_> {
             Origin::Outside if is_across(*other) => self
                 .scenario
                 .modular()
-                .is_some_and(|own| own.hears_from_peer),
+                .is_some_and(|modular| modular.hears_from_peer),
             _ if is_across(*other) => false,
             Origin::Client { .. } => is_client || is_given(*other),
             Origin::Owner => *other == slot || self.origin(*other) != self.origin(slot),
@@ -243,19 +244,23 @@ impl World<'_> {
         // A process that is spelled differently cannot have this name.
         let spelling = self.machine.heap.spelling(target);
         let may_have_name = |other: &u32| {
-            let mut names = shared.names.iter().filter(|own| own.1 == *other).peekable();
-            let fits = |own: &(Value, u32)| {
-                let pair = spelling.as_ref().zip(self.machine.heap.spelling(own.0));
+            let mut names = shared
+                .names
+                .iter()
+                .filter(|name| name.1 == *other)
+                .peekable();
+            let fits = |entry: &(Value, u32)| {
+                let pair = spelling.as_ref().zip(self.machine.heap.spelling(entry.0));
                 pair.is_none_or(|(a, b)| a.starts_with(&b) || b.starts_with(a))
             };
             names.peek().is_none() || names.any(fits)
         };
         // A process that is still starting is known only where it has put itself.
         let is_private = |other: u32| {
-            let is_starter = |own: u32| {
-                self.action(state, own) == Action::Op(Op::Await)
+            let is_starter = |number: u32| {
+                self.action(state, number) == Action::Op(Op::Await)
                     && self
-                        .wait(state, own)
+                        .wait(state, number)
                         .is_some_and(|wait| wait.target == Some(other))
             };
             other != slot

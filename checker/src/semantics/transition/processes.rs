@@ -105,8 +105,9 @@ impl World<'_> {
                 .into(),
             (Op::Demonitor, _) if operands.len() > 1 => {
                 let monitors = &mut state.shared_mut().monitors;
-                let stopped = Vec::from_iter(monitors.extract_if(.., |own| own.key == operands[0]));
-                (self.hazards.observed).extend(stopped.iter().map(|own| own.target));
+                let stopped =
+                    Vec::from_iter(monitors.extract_if(.., |monitor| monitor.key == operands[0]));
+                (self.hazards.observed).extend(stopped.iter().map(|monitor| monitor.target));
                 (!stopped.is_empty()).into()
             }
             (Op::Demonitor, _) => self.demonitor(&mut state, slot, operands[0]).into(),
@@ -186,7 +187,8 @@ impl World<'_> {
     fn spawn_remote(&mut self, mut state: State, slot: u32, closure: Value) -> Vec<Step> {
         let site = self.traits(&state, slot).blame.or(self.origin(slot));
         let is_away = !self.is_away(slot);
-        let Some(child) = site.and_then(|own| self.free_slot_on(&state, slot, own, is_away)) else {
+        let Some(child) = site.and_then(|site| self.free_slot_on(&state, slot, site, is_away))
+        else {
             self.machine.hit(Bound::Processes);
             return Vec::new();
         };
@@ -340,7 +342,7 @@ impl World<'_> {
                 .library
         };
         let root = frames.iter().rposition(|frame| frame.saved.is_some());
-        let root = root.filter(|own| self.origin(slot).is_some() && is_library(&frames[*own]));
+        let root = root.filter(|index| self.origin(slot).is_some() && is_library(&frames[*index]));
         local.frames.drain(1..=root.unwrap_or(frames.len()));
         state.living_mut(slot).local = self.machine.intern(local);
     }
@@ -378,7 +380,7 @@ impl World<'_> {
             .shared
             .monitors
             .iter()
-            .any(|own| own.target == first);
+            .any(|monitor| monitor.target == first);
         let failed_to_start = abnormal
             && is_open
             && (!is_watched || self.is_service(state, first))

@@ -22,7 +22,7 @@ impl World<'_> {
         let mut state = state.clone();
         state.core.booted += 1;
         let slots = (0..).zip(residents);
-        let slots = Vec::from_iter(slots.map(|own| self.settle_resident(&mut state, own)));
+        let slots = Vec::from_iter(slots.map(|slot| self.settle_resident(&mut state, slot)));
         let step = |slot: &u32| Step {
             state,
             slot: *slot,
@@ -40,22 +40,24 @@ impl World<'_> {
         });
         let mut supply = self.input_supply(state, slot);
         let (heap, facts) = (&mut self.machine.heap, &mut state.facts);
-        let mut instance = |own: &Sketch, origin| own.instance(origin, &mut supply, heap, facts);
+        let mut instance =
+            |sketch: &Sketch, origin| sketch.instance(origin, &mut supply, heap, facts);
         // These come first, so that a stored process which equals one that has ended is that one.
         let notices = Vec::from_iter(
             resident
                 .notices
                 .iter()
-                .map(|own| instance(own, Origin::Stranger)),
+                .map(|sketch| instance(sketch, Origin::Stranger)),
         );
         let mail = Vec::from_iter(
             resident
                 .mail
                 .iter()
-                .map(|own| instance(own, Origin::Outside)),
+                .map(|sketch| instance(sketch, Origin::Outside)),
         );
-        let mut stored =
-            |all: &[Sketch]| Vec::from_iter(all.iter().map(|own| instance(own, Origin::Stored)));
+        let mut stored = |all: &[Sketch]| {
+            Vec::from_iter(all.iter().map(|sketch| instance(sketch, Origin::Stored)))
+        };
         let (args, captures) = (stored(&resident.args), stored(&resident.captures));
         let (names, entries) = (stored(&resident.names), stored(&resident.dictionary));
 

@@ -33,8 +33,8 @@ impl World<'_> {
             delay,
             repeats: operands.get(4) == Some(&Value::TRUE),
             name: Some(*operands.get(4).unwrap_or(&operands[0]))
-                .filter(|own| self.machine.heap.as_atom(*own).is_some())
-                .filter(|own| ![Value::TRUE, Value::FALSE].contains(own)),
+                .filter(|value| self.machine.heap.as_atom(*value).is_some())
+                .filter(|value| ![Value::TRUE, Value::FALSE].contains(value)),
         };
         let to = process.or_else(|| self.owner_of(state, operands[0]));
         let count = match to {
@@ -64,9 +64,10 @@ impl World<'_> {
         );
         let unaddressed = &state.core.shared.unaddressed;
         let mut without = state.clone();
-        let owner = (state.core.processes.iter())
-            .find_map(|own| Some((own.slot, own.mailbox.timers.iter().position(is_it)?)));
-        let fired = match (owner, unaddressed.iter().position(|own| is_it(&own.1))) {
+        let owner = (state.core.processes.iter()).find_map(|process| {
+            Some((process.slot, process.mailbox.timers.iter().position(is_it)?))
+        });
+        let fired = match (owner, unaddressed.iter().position(|pair| is_it(&pair.1))) {
             (Some((owner, position)), _) => {
                 Some((owner, without.mailbox_mut(owner).timers.remove(position)))
             }
@@ -76,7 +77,7 @@ impl World<'_> {
             }
             (None, None) => return self.give(state, slot, Value::FALSE, StepLabel::Silent),
         };
-        let due = fired.is_some_and(|own| self.may_be_due(&state, &own.1));
+        let due = fired.is_some_and(|pair| self.may_be_due(&state, &pair.1));
         let after = if stops { without.clone() } else { state };
         let mut steps = self.give(after, slot, Value::TRUE, StepLabel::Silent);
         if let Some((owner, timer)) =
@@ -85,7 +86,7 @@ impl World<'_> {
             without.post(owner, owner, timer.message);
             let mut late = self.give(without, slot, Value::FALSE, StepLabel::Silent);
             // Code that only looks takes its timer to be far from due, and is mostly right.
-            (late.iter_mut()).for_each(|own| own.state.effort.approximate |= !stops);
+            (late.iter_mut()).for_each(|step| step.state.effort.approximate |= !stops);
             steps.extend(late);
         }
         steps
@@ -102,7 +103,8 @@ impl World<'_> {
         let passed = self.time_limit(state, slot);
         if passed.is_some() && !self.scenario.is_timed && !state.core.shared.unaddressed.is_empty()
         {
-            let is_pending = |own: &(Value, Timer)| own.1.delay.is_none() || own.1.delay >= passed;
+            let is_pending =
+                |pair: &(Value, Timer)| pair.1.delay.is_none() || pair.1.delay >= passed;
             state.shared_mut().unaddressed.retain(is_pending);
         }
     }
@@ -119,7 +121,9 @@ impl World<'_> {
                 let delays = self.delays_ahead(state, *slot);
                 let outlast = |least| {
                     !delays.is_empty()
-                        && delays.iter().all(|own| own.is_some_and(|own| own >= least))
+                        && delays
+                            .iter()
+                            .all(|delay| delay.is_some_and(|number| number >= least))
                 };
                 outlast(limit)
                     || (outlast(limit / MAX_SLEEPS)
@@ -134,14 +138,14 @@ impl World<'_> {
         let (mut state, mut total) = (start.clone(), 0_i64);
         let bound = self.machine.bound;
         let is_waiting = |state: &State| {
-            state.process(waiter).map(|own| own.local) == Some(start.living(waiter).local)
+            state.process(waiter).map(|process| process.local) == Some(start.living(waiter).local)
         };
         for _ in 0..MAX_SLEEPS {
             let slots = Vec::from_iter(state.slots());
             let delays = slots.iter().flat_map(|slot| {
                 self.delays_of(&state, *slot)
                     .into_iter()
-                    .map(move |own| (*slot, own))
+                    .map(move |number| (*slot, number))
             });
             let [(sleeper, Some(delay))] = Vec::from_iter(delays)[..] else {
                 break;
@@ -179,7 +183,7 @@ impl World<'_> {
         let (mut chain, mut delays) = (vec![waiter], Vec::new());
         while let Some(next) = self
             .wait(state, chain[chain.len() - 1])
-            .and_then(|own| own.target)
+            .and_then(|wait| wait.target)
         {
             if chain.contains(&next) || state.process(next).is_none() {
                 return Vec::new();
@@ -196,7 +200,8 @@ impl World<'_> {
         }
         // A shorter deadline on the way comes first.
         let is_timed = |slot: &&u32| {
-            (self.wait(state, **slot)).is_some_and(|own| own.timeout == Some(TimeoutKind::Deadline))
+            (self.wait(state, **slot))
+                .is_some_and(|wait| wait.timeout == Some(TimeoutKind::Deadline))
         };
         if !delays.is_empty() {
             delays.extend(

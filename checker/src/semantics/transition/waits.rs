@@ -132,7 +132,7 @@ impl World<'_> {
     fn drop_late_answers(&self, state: &mut State, slot: u32) {
         let late = |state: &State| {
             let mut envelopes = state.living(slot).mailbox.envelopes();
-            envelopes.find(|own| self.is_late_answer(slot, own.1))
+            envelopes.find(|envelope| self.is_late_answer(slot, envelope.1))
         };
         while let Some((address, _)) = late(state) {
             state.mailbox_mut(slot).take(address, &[]);
@@ -236,7 +236,7 @@ impl World<'_> {
         self.drop_late_answers(&mut state, slot);
         let mut steps = Vec::new();
         let timers = state.living(slot).mailbox.timers.iter().enumerate();
-        for (position, timer) in timers.filter(|own| expires(Some(own.1))) {
+        for (position, timer) in timers.filter(|timer| expires(Some(timer.1))) {
             let mut state = state.clone();
             if !timer.repeats {
                 state.mailbox_mut(slot).timers.remove(position);
@@ -290,7 +290,7 @@ impl World<'_> {
             .envelopes()
             .find_map(|(address, message)| match self.machine.heap.term(message) {
                 Term::Tuple(parts) => match parts[..] {
-                    [own, value] | [_, own, value] if own == handle => Some((address, value)),
+                    [part, value] | [_, part, value] if part == handle => Some((address, value)),
                     _ => None,
                 },
                 _ => None,

@@ -70,10 +70,10 @@ impl World<'_> {
             .map(|part| self.constant(&part))
             .collect::<Option<_>>()?;
         let heap = &self.machine.heap;
-        let may_meet = |(own, key): (&Value, &Value)| {
+        let may_meet = |(value, key): (&Value, &Value)| {
             // The default of an array stands for all of its elements.
-            let is_default = heap.as_atom(*key).is_some() && heap.as_atom(*own).is_none();
-            own == key || is_default || heap.has_unknown(*key)
+            let is_default = heap.as_atom(*key).is_some() && heap.as_atom(*value).is_none();
+            value == key || is_default || heap.has_unknown(*key)
         };
         parts.iter().zip(&path[2..]).all(may_meet).then_some(parts)
     }
@@ -161,7 +161,7 @@ impl World<'_> {
         if reading != Value::NIL {
             return self.machine.heap.term(reading).children();
         }
-        let initial = |cell: &Cell| cell.initial.as_ref().and_then(|own| self.constant(own));
+        let initial = |cell: &Cell| cell.initial.as_ref().and_then(|expr| self.constant(expr));
         (cells.iter().map(initial))
             .map(Option::unwrap_or_default)
             .collect()

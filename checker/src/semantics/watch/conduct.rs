@@ -37,8 +37,8 @@ impl Conduct {
     }
 
     pub fn set(&mut self, slot: u32, truth: Truth) {
-        self.holders.retain(|own| *own != slot);
-        self.doubtful.retain(|own| *own != slot);
+        self.holders.retain(|holder| *holder != slot);
+        self.doubtful.retain(|number| *number != slot);
         match truth {
             Truth::Known(true) => insert_sorted(&mut self.holders, slot),
             Truth::Known(false) => {}
@@ -52,7 +52,7 @@ impl Conduct {
             if stays && list.contains(&slot) {
                 insert_sorted(list, DEPARTED);
             }
-            list.retain(|own| *own != slot);
+            list.retain(|number| *number != slot);
         }
         self.requests.retain(|request| request[0] != slot);
     }
@@ -85,8 +85,8 @@ impl World<'_> {
             .any(|frame| {
                 let site = frame.site;
                 is_replaced &= frame.saved.is_none();
-                let covers = |own: &CodeRange| {
-                    own.function == site.function && own.labels.contains(&site.label)
+                let covers = |code_range: &CodeRange| {
+                    code_range.function == site.function && code_range.labels.contains(&site.label)
                 };
                 let is_inside = !is_replaced && ranges.iter().any(covers);
                 is_replaced |= self.is_named(site.function);

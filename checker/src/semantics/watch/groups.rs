@@ -31,7 +31,10 @@ pub(super) fn pack(heap: &mut Heap, lists: &[&[u32]]) -> Value {
         return Value::NIL;
     }
     let mut tuple = |list: &&[u32]| {
-        let numbers: Vec<Value> = list.iter().map(|own| heap.int((*own).into())).collect();
+        let numbers: Vec<Value> = list
+            .iter()
+            .map(|number| heap.int((*number).into()))
+            .collect();
         heap.tuple(&numbers)
     };
     let tuples: Vec<Value> = lists.iter().map(&mut tuple).collect();
@@ -85,8 +88,8 @@ impl Membership {
     }
 
     pub fn strike(&mut self, slot: u32) {
-        self.members.retain(|own| *own != slot);
-        self.earlier.retain(|own| *own != slot);
+        self.members.retain(|member| *member != slot);
+        self.earlier.retain(|number| *number != slot);
     }
 }
 

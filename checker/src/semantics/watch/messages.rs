@@ -57,7 +57,8 @@ impl Exchange {
     /// has the tag, unless no message has gone out or come in. A reply has that of its request too.
     pub fn judge(self, heap: &Heap, tag: Name, conduct: &mut Conduct) -> Option<(bool, Truth)> {
         let requests = &mut conduct.requests;
-        let answers = |handle: Value| identity(heap, handle).filter(|own| requests.contains(own));
+        let answers =
+            |handle: Value| identity(heap, handle).filter(|items| requests.contains(items));
         let (is_send, message, answered) = match self {
             Self::Sends { message, handle } => {
                 let answered = reply_handle(heap, message).and_then(answers);
@@ -78,7 +79,7 @@ impl Exchange {
             }
             Self::Collects { handle, reply } => (false, reply, answers(handle)),
         };
-        requests.retain(|own| Some(*own) != answered);
+        requests.retain(|request| Some(*request) != answered);
         let truth = has_tag(heap, message?, tag);
         Some((is_send, answered.map_or(truth, |_| Truth::Known(true))))
     }

@@ -98,7 +98,7 @@ impl World<'_> {
                 .for_each(|slot| membership.strike(*slot));
             new.push(membership.reading(&mut self.machine.heap));
         }
-        if new.iter().all(|own| *own == Value::NIL) {
+        if new.iter().all(|value| *value == Value::NIL) {
             new.clear();
         }
         if new[..] != old[..] {
@@ -159,7 +159,7 @@ impl World<'_> {
             }
             Question::Sent(_, tag) | Question::Received(_, tag) => {
                 let exchange = self.exchange(before, step);
-                let action = exchange.and_then(|own| own.judge(heap, *tag, &mut conduct));
+                let action = exchange.and_then(|exchange| exchange.judge(heap, *tag, &mut conduct));
                 let truth = action.map(|(is_send, truth)| {
                     let is_wanted = is_send == matches!(question, Question::Sent(..));
                     if is_wanted {
@@ -227,7 +227,9 @@ impl World<'_> {
         if truths.contains(&Truth::Unknown) {
             return Valuation::Unknown;
         }
-        let bits = (0..).zip(truths).filter(|own| own.1 == Truth::Known(true));
+        let bits = (0..)
+            .zip(truths)
+            .filter(|pair| pair.1 == Truth::Known(true));
         Valuation::Known(bits.map(|(bit, _)| 1 << bit).sum())
     }
 

@@ -23,7 +23,7 @@ pub(in crate::witness) fn write(
     // An argument is taken for a process only when the call uses it, which may be started later.
     let role = |step: usize, slot| {
         let mut later = records[step..].iter();
-        later.find_map(|own| own.lives.get(&slot).copied())
+        later.find_map(|record| record.lives.get(&slot).copied())
     };
     let mut samples = inputs.samples(&mut world.machine.heap, &role);
     let mut parents = parents(records);
@@ -31,11 +31,11 @@ pub(in crate::witness) fn write(
         let is_stuck = stuck.contains(&life.slot) && trace.current[&life.slot] == index;
         let entrance = entrance(world, life, parents.remove(&index));
         let heap = &mut world.machine.heap;
-        let name = life.registered.filter(|own| !heap.has_unknown(*own));
+        let name = life.registered.filter(|value| !heap.has_unknown(*value));
         Role {
             name: names[index].clone(),
             entrance,
-            registered: name.map(|own| samples::constant(heap, own)),
+            registered: name.map(|value| samples::constant(heap, value)),
             wait: is_stuck.then(|| posture(world, trace, life)),
         }
     };
@@ -100,7 +100,7 @@ fn start_function(program: &Program, spawner: FunctionId) -> Option<FunctionId> 
     let (mut callers, mut next) = (vec![spawner], 0);
     while let Some(&callee) = callers.get(next) {
         next += 1;
-        let calls = |own: &Instr| matches!(own, Instr::Call { callee: own, .. } if **own == Callee::Direct(callee));
+        let calls = |instr: &Instr| matches!(instr, Instr::Call { callee: instr, .. } if **instr == Callee::Direct(callee));
         for id in &own {
             if !callers.contains(id) && program.function(*id).code.iter().any(calls) {
                 callers.push(*id);
@@ -127,18 +127,18 @@ fn posture(world: &World, trace: &Trace, life: &Life) -> Posture {
     let (program, state) = (world.machine.program, &trace.last);
     let local = world.machine.local(state.living(life.slot).local);
     let function = local.frames.first();
-    let function = function.map(|own| program.function(own.site.function));
+    let function = function.map(|frame| program.function(frame.site.function));
     let is_receive = matches!(local.action, Action::Receive(_));
-    let receive = function.filter(|own| is_receive && !own.traits.library);
+    let receive = function.filter(|function| is_receive && !function.traits.library);
     let traits = world.traits(state, life.slot);
     let wait = world.wait(state, life.slot);
     Posture {
         is_serving: traits.mid_request,
-        receive: receive.map(|own| {
-            let module = program.module(own.module).name;
-            (module.to_string(), own.name.to_string())
+        receive: receive.map(|function| {
+            let module = program.module(function.module).name;
+            (module.to_string(), function.name.to_string())
         }),
         is_idle: traits.idles,
-        has_deadline: wait.is_some_and(|own| own.timeout == Some(TimeoutKind::Deadline)),
+        has_deadline: wait.is_some_and(|wait| wait.timeout == Some(TimeoutKind::Deadline)),
     }
 }

@@ -39,22 +39,22 @@ impl Inputs {
             });
         }
         self.steps += 1;
-        let mut live = Vec::from_iter(self.all.iter_mut().filter(|own| own.is_live));
+        let mut live = Vec::from_iter(self.all.iter_mut().filter(|input| input.is_live));
         if live.is_empty() {
             return;
         }
         // A step forgets its facts about what nobody holds after it. So it is taken again with the
         // inputs in memory, for which message passing has no other use.
         let mut holding = before.clone();
-        let values = Vec::from_iter(live.iter().map(|own| own.value));
+        let values = Vec::from_iter(live.iter().map(|input| input.value));
         holding.core.memory = world.machine.heap.tuple(&values);
         let again = world.steps(&holding, how.0).into_iter().nth(how.1 as usize);
-        let facts = again.as_ref().map_or(&step.state, |own| &own.state);
+        let facts = again.as_ref().map_or(&step.state, |step| &step.state);
         let heap = &world.machine.heap;
         for input in &mut live {
             input.facts.update(&facts.facts);
             let mut leaves = heap.leaves(input.value).iter();
-            input.is_live = leaves.any(|own| heap.is_unknown(*own) && step.state.holds(*own));
+            input.is_live = leaves.any(|leaf| heap.is_unknown(*leaf) && step.state.holds(*leaf));
         }
     }
 
@@ -68,7 +68,7 @@ impl Inputs {
         for mut input in self.all {
             // Inputs that are in use together may have been compared.
             let leaves = heap.leaves(input.value).to_vec();
-            chosen.retain(|own| !leaves.iter().any(|leaf| heap.holds(own.0, *leaf)));
+            chosen.retain(|pair| !leaves.iter().any(|leaf| heap.holds(pair.0, *leaf)));
             for &(unknown, value) in &chosen {
                 try_bind(heap, &mut input.facts, unknown, value);
             }
@@ -136,11 +136,14 @@ impl Sampler<'_> {
     }
 
     fn all(&mut self, values: &[Value], depth: usize) -> Vec<Sample> {
-        values.iter().map(|own| self.sample(*own, depth)).collect()
+        values
+            .iter()
+            .map(|value| self.sample(*value, depth))
+            .collect()
     }
 
     fn map(&mut self, entries: &[Value], depth: usize) -> Sample {
-        let pair = |own: &[Value]| (self.sample(own[0], depth), self.sample(own[1], depth));
+        let pair = |items: &[Value]| (self.sample(items[0], depth), self.sample(items[1], depth));
         Sample::Map(entries.chunks(2).map(pair).collect())
     }
 
@@ -150,7 +153,7 @@ impl Sampler<'_> {
             let parts = match *self.heap.term(list) {
                 Term::Cons(head, tail) => [head, tail],
                 Term::Unknown(_) if !self.facts.kinds(self.heap, list).overlaps(Kinds::NIL) => {
-                    [Prim::Head, Prim::Tail].map(|own| self.heap.applied(own, &[list]))
+                    [Prim::Head, Prim::Tail].map(|prim| self.heap.applied(prim, &[list]))
                 }
                 _ => return Sample::List(items),
             };
@@ -165,8 +168,8 @@ impl Sampler<'_> {
         let mut operands = Vec::new();
         while let Some(symbol) = open.pop() {
             match self.heap.term(symbol) {
-                Term::Unknown(Symbol::Applied(own, parts))
-                    if *own == prim && parts.get(1) == Some(&unknown) =>
+                Term::Unknown(Symbol::Applied(other, parts))
+                    if *other == prim && parts.get(1) == Some(&unknown) =>
                 {
                     operands.push(parts[0]);
                 }
@@ -182,7 +185,9 @@ impl Sampler<'_> {
     fn unknown(&mut self, value: Value, depth: usize) -> Sample {
         let kinds = self.facts.kinds(self.heap, value);
         let positions = self.asked(Prim::Element, value).into_iter();
-        let least = positions.filter_map(|own| self.heap.as_int(own)).max();
+        let least = positions
+            .filter_map(|position| self.heap.as_int(position))
+            .max();
         if kinds == Kinds::TUPLE || (kinds.overlaps(Kinds::TUPLE) && least.is_some()) {
             return self.tuple(value, least.unwrap_or(1), depth);
         }
@@ -234,14 +239,14 @@ impl Sampler<'_> {
             let near = [0, 1, 2, 3, -1, -2].map(|by| nearest.saturating_add(by));
             terms.extend(near.into_iter().chain([100, 10_000]).map(Term::Int));
         }
-        terms.extend(["a", "b", "c", "d"].map(|own| Term::Atom(own.into())));
-        terms.extend([b"a", b"b"].map(|own| Term::Bytes(own[..].into())));
-        terms.extend([1.0, -1.0].map(|own: f64| Term::Float(own.to_bits())));
+        terms.extend(["a", "b", "c", "d"].map(|text| Term::Atom(text.into())));
+        terms.extend([b"a", b"b"].map(|items| Term::Bytes(items[..].into())));
+        terms.extend([1.0, -1.0].map(|number: f64| Term::Float(number.to_bits())));
         let listed = self.facts.choices(self.heap, value).unwrap_or_default();
-        let made = Vec::from_iter(terms.into_iter().map(|own| self.heap.make(own)));
+        let made = Vec::from_iter(terms.into_iter().map(|term| self.heap.make(term)));
         let mut constants = listed.into_iter().chain(made).enumerate();
         let (position, constant) =
-            constants.find(|own| try_bind(self.heap, &mut self.facts, value, own.1))?;
+            constants.find(|constant| try_bind(self.heap, &mut self.facts, value, constant.1))?;
         self.chosen.push((value, constant));
         Some((constant, position == 0))
     }
@@ -260,8 +265,8 @@ impl Sampler<'_> {
             low
         };
         match at_most(0) {
-            Some(true) => least(i64::MIN, 0, &|own| at_most(own) == Some(true)),
-            _ => least(1, i64::MAX, &|own| at_most(own) != Some(false)),
+            Some(true) => least(i64::MIN, 0, &|number| at_most(number) == Some(true)),
+            _ => least(1, i64::MAX, &|number| at_most(number) != Some(false)),
         }
     }
 }

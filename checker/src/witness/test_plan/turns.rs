@@ -34,8 +34,8 @@ pub(super) fn blocks(records: &[Record], causality: &Causality) -> Vec<Block> {
     for (index, (record, event)) in records.iter().zip(&causality.events).enumerate() {
         let is_call = matches!(record.label, StepLabel::Called(..));
         let (previous, cause) = (
-            event.previous.map(|own| block_of[own]),
-            event.cause.map(|own| block_of[own]),
+            event.previous.map(|index| block_of[index]),
+            event.cause.map(|index| block_of[index]),
         );
         let arrival = matches!(
             record.label,
@@ -51,7 +51,7 @@ pub(super) fn blocks(records: &[Record], causality: &Causality) -> Vec<Block> {
             ),
         };
         let causes = cause.into_iter().chain(arrival);
-        order.edges.extend(causes.map(|own| (own, block, true)));
+        order.edges.extend(causes.map(|cause| (cause, block, true)));
         arrivals
             .entry(record.life)
             .or_default()
@@ -69,13 +69,17 @@ pub(super) fn blocks(records: &[Record], causality: &Causality) -> Vec<Block> {
         block_of.push(block);
     }
     for senders in arrivals.values() {
-        let pairs = senders.windows(2).map(|own| (own[0], own[1], false));
+        let pairs = senders.windows(2).map(|items| (items[0], items[1], false));
         order.edges.extend(pairs);
     }
-    for message in causality.messages.iter().filter(|own| own.taken.is_none()) {
+    for message in causality
+        .messages
+        .iter()
+        .filter(|message| message.taken.is_none())
+    {
         let life = records[message.sent].lives.get(&message.to);
-        let last = life.and_then(|own| arrivals.get(own)?.last());
-        (order.edges).extend(last.map(|own| (*own, block_of[message.sent], false)));
+        let last = life.and_then(|number| arrivals.get(number)?.last());
+        (order.edges).extend(last.map(|number| (*number, block_of[message.sent], false)));
     }
     order.sorted()
 }
@@ -94,12 +98,12 @@ impl Order {
     fn sorted(self) -> Vec<Block> {
         let count = self.blocks.len();
         let (mut later, mut lacking) = (vec![Vec::new(); count], vec![[0, 0]; count]);
-        for &(from, to, is_needed) in self.edges.iter().filter(|own| own.0 != own.1) {
+        for &(from, to, is_needed) in self.edges.iter().filter(|edge| edge.0 != edge.1) {
             later[from].push((to, is_needed));
             lacking[to][usize::from(is_needed)] += 1;
         }
         let rank = |[wanted, needed]: [u32; 2], block: usize| (needed > 0, wanted > 0, block);
-        let mut open = BTreeSet::from_iter((0..count).map(|own| rank(lacking[own], own)));
+        let mut open = BTreeSet::from_iter((0..count).map(|index| rank(lacking[index], index)));
         let mut sorted = Vec::new();
         while let Some((.., block)) = open.pop_first() {
             sorted.push(self.blocks[block]);

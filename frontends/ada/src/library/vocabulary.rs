@@ -19,7 +19,7 @@ static CONSOLE_INPUTS: Words =
 
 /// Whether a name that a use clause of its unit would make visible can be in that unit.
 pub(crate) fn may_declare(name: &str) -> bool {
-    match name.rsplit_once('.').map_or("", |own| own.0) {
+    match name.rsplit_once('.').map_or("", |pair| pair.0) {
         "ada.calendar" | "ada.real_time" => TIME_NAMES.has(name) || is_limit_of_time(name),
         unit if unit.ends_with("text_io") => {
             let is_of_group = |start| simple_name(name).starts_with(start);

@@ -44,14 +44,15 @@ impl<'a> Builder<'_, 'a> {
         let mut arguments = Vec::new();
         for (position, actual) in call.arguments.iter().enumerate() {
             let parameter = call.profile.parameters.get(position);
-            let ty = parameter.map_or(TypeId::UNKNOWN, |own| own.ty);
-            arguments.push((actual.placed()).map_or(Term::Unknown, |own| self.value(own, ty)));
+            let ty = parameter.map_or(TypeId::UNKNOWN, |parameter| parameter.ty);
+            arguments
+                .push((actual.placed()).map_or(Term::Unknown, |placed| self.value(placed, ty)));
         }
         let may_write = !matches!(call.target, Target::Foreign(name) if library::only_reads(&name));
         let mut written = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
             let parameter = call.profile.parameters.get(position);
-            if parameter.map_or(may_write, |own| own.mode != Mode::In) {
+            if parameter.map_or(may_write, |parameter| parameter.mode != Mode::In) {
                 written.extend(argument.path().cloned());
             }
         }
@@ -95,7 +96,7 @@ impl<'a> Builder<'_, 'a> {
             _ => None,
         };
         named
-            .or(result.map(|own| Term::Read(Path::of(own))))
+            .or(result.map(|variable| Term::Read(Path::of(variable))))
             .unwrap_or(Term::Unknown)
     }
 
@@ -115,8 +116,8 @@ impl<'a> Builder<'_, 'a> {
                 .after("is")
                 .filter(|_| body.node.child(Kind::Handled).is_none()),
         );
-        body.node.walk(&mut |own| {
-            values.extend((own.kind == Kind::SimpleReturnStatement).then(|| own.part(0)));
+        body.node.walk(&mut |node| {
+            values.extend((node.kind == Kind::SimpleReturnStatement).then(|| node.part(0)));
             true
         });
         let [value] = values[..] else { return None };
@@ -125,7 +126,7 @@ impl<'a> Builder<'_, 'a> {
         } else {
             value
         };
-        let is_local = |own: &Node| own.contains(|own| own.name == name.name);
+        let is_local = |node: &Node| node.contains(|part| part.name == name.name);
         match self.names.meaning(body.with(name), Want::ANY) {
             Meaning::Object(_) if !body.node.all(Kind::Declarations).any(is_local) => {
                 Some(self.term(body.with(name)))
@@ -141,8 +142,8 @@ impl<'a> Builder<'_, 'a> {
     fn result_of(&mut self, at: Placed<'a>, ty: TypeId) -> locking::VariableId {
         let text = self.names.text(at.node);
         // Letter case and layout tell no two calls apart.
-        let letters = text.bytes().filter(|own| !own.is_ascii_whitespace());
-        let key = Vec::from_iter(letters.map(|own| own.to_ascii_lowercase()));
+        let letters = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+        let key = Vec::from_iter(letters.map(|letter| letter.to_ascii_lowercase()));
         if let Some(known) = self.body.results.get(&key) {
             return *known;
         }
@@ -166,13 +167,13 @@ impl<'a> Builder<'_, 'a> {
         if !self.names.is_built_in(self.names[sub].name) {
             return None;
         }
-        let first = call.arguments.first().and_then(|own| own.placed());
-        let identity = first.filter(|own| own.node.kind == Kind::Attribute);
+        let first = call.arguments.first().and_then(|actual| actual.placed());
+        let identity = first.filter(|placed| placed.node.kind == Kind::Attribute);
         let exception = match self.names[sub].name.name.as_str() {
             "current_task" => return Some(Term::Caller),
             "reraise_occurrence" => None,
-            "raise_exception" => Some(identity.map_or("an exception".into(), |own| {
-                self.exception(own.part(0)).name
+            "raise_exception" => Some(identity.map_or("an exception".into(), |placed| {
+                self.exception(placed.part(0)).name
             })),
             _ => return None,
         };
@@ -192,7 +193,7 @@ impl<'a> Builder<'_, 'a> {
         };
         let own = &self.names[sub];
         let (name, unit) = (own.name, self.names[own.declaration.env.scope].unit);
-        if self.names.is_built_in(name) && !unit.is_some_and(|own| library::has_locks(&own)) {
+        if self.names.is_built_in(name) && !unit.is_some_and(|name| library::has_locks(&name)) {
             return Callee::Foreign(self.failure_of_model(name.name, unit, call));
         }
         match self.names.implementation(sub) {
@@ -229,9 +230,9 @@ impl<'a> Builder<'_, 'a> {
             .part(1)
             .arguments()
             .iter()
-            .map(|own| instance.with(own.last()));
+            .map(|argument| instance.with(argument.last()));
         actuals
-            .filter_map(|own| self.subprogram_named(own))
+            .filter_map(|actual| self.subprogram_named(actual))
             .collect()
     }
 
@@ -275,9 +276,9 @@ impl<'a> Builder<'_, 'a> {
         let operand = self
             .names
             .controlling(sub)
-            .and_then(|own| call.arguments.get(own.0)?.placed());
-        operand.is_some_and(|own| {
-            let ty = self.names.type_of(own);
+            .and_then(|pair| call.arguments.get(pair.0)?.placed());
+        operand.is_some_and(|placed| {
+            let ty = self.names.type_of(placed);
             self.names.is_remote(ty)
         })
     }
@@ -285,8 +286,11 @@ impl<'a> Builder<'_, 'a> {
     /// `Err` has the subprogram that a call runs which does not dispatch.
     fn dispatch(&mut self, sub: SubId, call: &Call<'a>) -> Result<DispatchId, SubId> {
         let (position, root) = self.names.controlling(sub).ok_or(sub)?;
-        let operand = call.arguments.get(position).and_then(|own| own.placed());
-        let ty = operand.map_or(root, |own| self.names.type_of(own));
+        let operand = call
+            .arguments
+            .get(position)
+            .and_then(|actual| actual.placed());
+        let ty = operand.map_or(root, |placed| self.names.type_of(placed));
         let ty = self.names.designated_or_self(ty);
         let is_known = self.names.ancestors(ty).contains(&root);
         let base = if is_known { self.names.base(ty) } else { root };
@@ -298,7 +302,7 @@ impl<'a> Builder<'_, 'a> {
         }
         let nearest = (base != root).then(|| self.names.overriding(sub, base));
         Err((nearest.flatten())
-            .filter(|own| self.names.owner(*own).is_none())
+            .filter(|subprogram| self.names.owner(*subprogram).is_none())
             .unwrap_or(sub))
     }
 
@@ -326,9 +330,9 @@ impl<'a> Builder<'_, 'a> {
         if let Some(operation) = library::lock_operation(&name) {
             return operation;
         }
-        let first = call.arguments.first().and_then(|own| own.placed());
-        let ty = first.map_or(TypeId::UNKNOWN, |own| self.names.type_of(own));
-        let has_file = (self.names.foreign_root(ty)).is_some_and(|own| own == library::FILE);
+        let first = call.arguments.first().and_then(|actual| actual.placed());
+        let ty = first.map_or(TypeId::UNKNOWN, |placed| self.names.type_of(placed));
+        let has_file = (self.names.foreign_root(ty)).is_some_and(|name| name == library::FILE);
         if let Some(exception) = library::exception_tested_by(&name) {
             self.body.routine.rules_out.push(exception);
             self.body.lines_since_test = Some(0);
@@ -367,7 +371,7 @@ impl<'a> Builder<'_, 'a> {
     /// A routine that names one of the tests is taken to have ruled the exception out.
     pub(super) fn failure_on_input(&mut self, exception: Name, tests: &[&str]) -> Failure {
         let is_tested = (self.body.node)
-            .is_some_and(|body| body.contains(|own| tests.contains(&own.name.as_str())));
+            .is_some_and(|body| body.contains(|node| tests.contains(&node.name.as_str())));
         match is_tested {
             true => Failure::Possible,
             false => Failure::OnInput(exception),

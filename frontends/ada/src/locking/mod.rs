@@ -158,15 +158,15 @@ impl<'a> Builder<'_, 'a> {
         }
         while let Some(&(root, ty)) = self.dispatches.get_index(self.locking.dispatches.len()) {
             let mut targets = Vec::new();
-            for own in descendants.get(&ty).into_iter().flatten() {
-                let sub = self.names.overriding(root, *own);
-                targets.extend(sub.and_then(|sub| self.overrider(sub, *own)));
+            for ty in descendants.get(&ty).into_iter().flatten() {
+                let sub = self.names.overriding(root, *ty);
+                targets.extend(sub.and_then(|sub| self.overrider(sub, *ty)));
             }
             targets.sort_unstable();
             targets.dedup();
             self.locking.dispatches.push(Dispatch {
                 targets,
-                controlling: self.names.controlling(root).map_or(0, |own| own.0),
+                controlling: self.names.controlling(root).map_or(0, |pair| pair.0),
             });
             self.drain();
         }
@@ -195,9 +195,9 @@ impl<'a> Builder<'_, 'a> {
     fn begin(&mut self, name: Name, body: Placed<'a>, frame: ScopeId) {
         let id = self.body.id.expect("a routine is being written");
         let outer = (self.names.hosts(frame)).find_map(|host| self.frames.get(&host));
-        let outer = outer.and_then(|own| self.locking.routines.get(own.0 as usize));
+        let outer = outer.and_then(|routine| self.locking.routines.get(routine.0 as usize));
         self.body.routine.is_in_main =
-            self.mains.contains(&id) || outer.is_some_and(|own| own.is_in_main);
+            self.mains.contains(&id) || outer.is_some_and(|routine| routine.is_in_main);
         self.frames.insert(frame, id);
         self.body.node = Some(body.node);
         self.body.routine.name = name;
@@ -242,7 +242,7 @@ impl<'a> Builder<'_, 'a> {
             if let Some(index) = node.child(Kind::EntryIndexSpecification) {
                 self.declare_implicit(scope, index.part(0), TypeId::UNKNOWN);
             }
-            let barrier = inside.after("when").map(|own| self.term(own));
+            let barrier = inside.after("when").map(|placed| self.term(placed));
             self.emit(Action::Await(barrier.unwrap_or(Term::Unknown)));
         }
         match (node.child(Kind::Handled), inside.after("is")) {
@@ -263,7 +263,8 @@ impl<'a> Builder<'_, 'a> {
         };
         let scope = (self.names).add_completion(Region::Frame, declaration, body.env);
         self.begin(self.names[declaration].title, body, scope);
-        let is_single = (self.names.declaration_of(ty)).is_some_and(|own| !own.node.has("type"));
+        let is_single =
+            (self.names.declaration_of(ty)).is_some_and(|placed| !placed.node.has("type"));
         self.body.routine.kind = RoutineKind::Task { is_single };
         self.region(scope, body.node);
     }
@@ -278,9 +279,12 @@ impl<'a> Builder<'_, 'a> {
         if let Some(known) = self.selves.get(&root) {
             return *known;
         }
-        let name = self.names.declaration_of(root).map(|own| own.node.part(0));
+        let name = self
+            .names
+            .declaration_of(root)
+            .map(|placed| placed.node.part(0));
         let id = self.add_variable(Variable {
-            name: name.map_or("", |own| self.names.text(own)).into(),
+            name: name.map_or("", |node| self.names.text(node)).into(),
             kind: VariableKind::Parameter { is_written: false },
             ..Variable::default()
         });
@@ -291,7 +295,11 @@ impl<'a> Builder<'_, 'a> {
         self.body.routine.steps.push(Step {
             action,
             span: self.body.span,
-            handler: self.body.enclosures.last().map(|own| own.handler),
+            handler: self
+                .body
+                .enclosures
+                .last()
+                .map(|enclosure| enclosure.handler),
         });
     }
 

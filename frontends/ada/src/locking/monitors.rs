@@ -15,8 +15,8 @@ impl<'a> Builder<'_, 'a> {
             return *known;
         }
         // What an interrupt opens is a signal, and no lock.
-        let is_signal =
-            (self.names.operations(root).into_iter()).any(|own| self.names.handles_interrupts(own));
+        let is_signal = (self.names.operations(root).into_iter())
+            .any(|subprogram| self.names.handles_interrupts(subprogram));
         let subs = self
             .names
             .visible_operations(root)
@@ -36,7 +36,7 @@ impl<'a> Builder<'_, 'a> {
     fn first_values(&mut self, ty: TypeId) -> Vec<(VariableId, i64)> {
         let (given, mut known) = (self.names.discriminant_values(ty), Vec::new());
         for field in self.names.fields(ty) {
-            let own = given.iter().find(|own| own.0 == field).map(|own| own.1);
+            let own = given.iter().find(|pair| pair.0 == field).map(|pair| pair.1);
             let value = match own.or(self.names[field].initial) {
                 Some(value) => self.first_value(value, &known),
                 // Where the constraint is out of sight, it is taken for that of a mutex.
@@ -55,9 +55,10 @@ impl<'a> Builder<'_, 'a> {
 
     fn first_value(&mut self, value: Placed<'a>, known: &[(ObjectId, i64)]) -> Option<i64> {
         match self.names.meaning(value, Want::ANY) {
-            Meaning::Object(object) if self.names[object].role == Role::Discriminant => {
-                known.iter().find(|own| own.0 == object).map(|own| own.1)
-            }
+            Meaning::Object(object) if self.names[object].role == Role::Discriminant => known
+                .iter()
+                .find(|pair| pair.0 == object)
+                .map(|pair| pair.1),
             _ if value.node.kind == crate::syntax::Kind::PrimaryNull => Some(0),
             _ => self.names.static_integer(value),
         }
@@ -73,7 +74,7 @@ impl<'a> Builder<'_, 'a> {
             {
                 let ty = self.names.designated_or_self(first.ty);
                 let ty = self.names.base(ty);
-                let home = self.names.declaration_of(ty).map(|own| own.env.scope);
+                let home = self.names.declaration_of(ty).map(|placed| placed.env.scope);
                 if home == Some(self.names[sub].declaration.env.scope)
                     && matches!(self.names.shape(ty), Shape::Record)
                 {
@@ -83,19 +84,19 @@ impl<'a> Builder<'_, 'a> {
         }
         groups.sort_unstable();
         for group in groups.chunk_by(|a, b| a.0 == b.0) {
-            let mut operations = Vec::from_iter(group.iter().map(|own| own.1));
+            let mut operations = Vec::from_iter(group.iter().map(|pair| pair.1));
             let awaited = operations
                 .iter()
-                .flat_map(|own| awaited_components(self.locking.routine(*own)));
+                .flat_map(|routine| awaited_components(self.locking.routine(*routine)));
             let awaited = Vec::from_iter(awaited);
             if awaited.is_empty() {
                 continue;
             }
             let mut initial = self.first_values(group[0].0);
-            for own in &operations {
-                self.add_constructed_values(self.locking.routine(*own), &mut initial);
+            for routine in &operations {
+                self.add_constructed_values(self.locking.routine(*routine), &mut initial);
             }
-            operations.retain(|own| uses_any(self.locking.routine(*own), &awaited));
+            operations.retain(|routine| uses_any(self.locking.routine(*routine), &awaited));
             self.locking.monitors.push(Monitor {
                 operations,
                 initial,
@@ -114,7 +115,7 @@ impl<'a> Builder<'_, 'a> {
                 match (&target.selectors[..], value) {
                     ([], Term::Unknown) => is_new = true,
                     ([Selector::Field(field)], Term::Int(value))
-                        if is_new && initial.iter().all(|own| own.0 != *field) =>
+                        if is_new && initial.iter().all(|pair| pair.0 != *field) =>
                     {
                         initial.push((*field, *value))
                     }
@@ -136,7 +137,11 @@ fn uses_any(routine: &Routine, components: &[VariableId]) -> bool {
 
 /// Those of its object that decide whether it leaves a loop which cannot change them itself.
 fn awaited_components(routine: &Routine) -> Vec<VariableId> {
-    let Some(object) = routine.parameters.first().map(|own| Path::of(*own)) else {
+    let Some(object) = routine
+        .parameters
+        .first()
+        .map(|variable| Path::of(*variable))
+    else {
         return Vec::new();
     };
     let mut awaited = Vec::new();
@@ -147,18 +152,22 @@ fn awaited_components(routine: &Routine) -> Vec<VariableId> {
         let actions = || {
             routine.steps[head..end as usize]
                 .iter()
-                .map(|own| &own.action)
+                .map(|step| &step.action)
         };
-        let tested = actions().find_map(|own| match own {
+        let tested = actions().find_map(|action| match action {
             Action::Unless(test, _) => Some(test.paths()),
             _ => None,
         });
         let mut tested = tested.unwrap_or_default();
-        tested.retain(|own| own.starts_with(&object) && own.selectors.len() == 1);
+        tested.retain(|path| path.starts_with(&object) && path.selectors.len() == 1);
         let changes = |action: &Action| match action {
             Action::Assign(target, _) => tested.contains(target),
             Action::Call(call) => {
-                !call.is_debug && call.arguments.iter().any(|own| own.path() == Some(&object))
+                !call.is_debug
+                    && call
+                        .arguments
+                        .iter()
+                        .any(|term| term.path() == Some(&object))
             }
             _ => false,
         };

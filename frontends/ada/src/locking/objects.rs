@@ -30,7 +30,7 @@ impl<'a> Builder<'_, 'a> {
             name,
             kind,
             owner,
-            initial: initial.and_then(|own| self.uniform_value(own)),
+            initial: initial.and_then(|placed| self.uniform_value(placed)),
             is_code: self.is_code(ty),
             is_visible: false,
         };
@@ -71,7 +71,7 @@ impl<'a> Builder<'_, 'a> {
         self.body.span = name.span;
         let path = Path::of(self.variable(object));
         let is_pointer = matches!(self.names.shape(ty), Shape::Access(_) | Shape::Callback(_));
-        match initial.map(|own| self.value(own, ty)) {
+        match initial.map(|placed| self.value(placed, ty)) {
             Some(value @ (Term::Read(_) | Term::Routine(_)))
                 if role == Role::Renaming
                     || (is_pointer && (role == Role::Constant || self.keeps_value(object))) =>
@@ -114,7 +114,7 @@ impl<'a> Builder<'_, 'a> {
     fn keeps_value(&mut self, object: ObjectId) -> bool {
         let (id, name) = (self.variable(object), self.names[object].name.name);
         let assigns =
-            |own: &Node| own.kind == Kind::AssignmentStatement && own.part(0).name == name;
+            |node: &Node| node.kind == Kind::AssignmentStatement && node.part(0).name == name;
         self.locking.variable(id).owner.is_some()
             && self.body.node.is_some_and(|body| !body.contains(assigns))
     }

@@ -102,7 +102,10 @@ impl<'a> Builder<'_, 'a> {
         let (handler, end) = (self.label(), self.label());
         let finalizer = None;
         (self.body.enclosures).extend(has_handlers.then_some(Enclosure { handler, finalizer }));
-        for part in handled.parts().filter(|own| own.kind != Kind::Alternative) {
+        for part in handled
+            .parts()
+            .filter(|part| part.kind != Kind::Alternative)
+        {
             self.statement(owner.with(part));
         }
         if !has_handlers {
@@ -114,7 +117,7 @@ impl<'a> Builder<'_, 'a> {
         for alternative in handled.all(Kind::Alternative) {
             let has_occurrence = alternative.has(":");
             let choices = alternative.parts_before("=>").skip(has_occurrence.into());
-            let choices = choices.map(|own| self.exception(owner.with(own)));
+            let choices = choices.map(|choice| self.exception(owner.with(choice)));
             let mut exceptions = Vec::from_iter(choices);
             exceptions.retain(|_| !alternative.has("others"));
             let next = self.label();
@@ -186,13 +189,14 @@ impl<'a> Builder<'_, 'a> {
             Kind::ExitStatement => self.exit_statement(placed),
             Kind::GotoStatement => {
                 let mut labels = self.body.labels.iter();
-                match labels.rfind(|own| own.0 == node.part(0).name) {
+                match labels.rfind(|label| label.0 == node.part(0).name) {
                     Some(&(_, exit)) => self.leave(exit),
                     None => self.exits(),
                 }
             }
             Kind::SimpleReturnStatement => {
-                (node.parts().next().into_iter()).for_each(|own| self.set_result(placed.with(own)));
+                (node.parts().next().into_iter())
+                    .for_each(|part| self.set_result(placed.with(part)));
                 self.leave_body();
             }
             Kind::ExtendedReturnStatement => {
@@ -206,16 +210,16 @@ impl<'a> Builder<'_, 'a> {
                 self.leave_body();
             }
             Kind::Raise => {
-                let name = node.parts().next().map(|own| placed.with(own));
-                let exception = name.map(|own| self.exception(own).name);
+                let name = node.parts().next().map(|part| placed.with(part));
+                let exception = name.map(|placed| self.exception(placed).name);
                 self.emit(Action::Raise(exception));
             }
             Kind::RequeueStatement => self.requeue(placed),
             Kind::AcceptStatement => self.accept(placed),
             Kind::SelectiveAccept => {
-                let branches = node.parts().filter(|own| own.kind != Kind::Guard);
-                self.choice(branches.collect(), |this, own| {
-                    this.statement(placed.with(own))
+                let branches = node.parts().filter(|part| part.kind != Kind::Guard);
+                self.choice(branches.collect(), |this, node| {
+                    this.statement(placed.with(node))
                 });
             }
             Kind::TerminateAlternative => self.exits(),
@@ -233,12 +237,12 @@ impl<'a> Builder<'_, 'a> {
             self.body.labels.push((label.part(0).name, exit));
         }
         let mut next = outer;
-        for own in placed.node.parts() {
-            if own.kind == Kind::Label {
+        for part in placed.node.parts() {
+            if part.kind == Kind::Label {
                 self.place(self.body.labels[next].1.label);
                 next += 1;
             }
-            self.statement(placed.with(own));
+            self.statement(placed.with(part));
         }
         self.body.labels.truncate(outer);
     }
@@ -251,9 +255,9 @@ impl<'a> Builder<'_, 'a> {
         if self.names.units.ignores(placed.node) {
             return;
         }
-        let inner = |own: &'a Node| match own.kind {
-            Kind::Association => placed.with(own.last()),
-            _ => placed.with(own),
+        let inner = |node: &'a Node| match node.kind {
+            Kind::Association => placed.with(node.last()),
+            _ => placed.with(node),
         };
         self.body.is_debug = true;
         if name == "debug" {
@@ -321,12 +325,12 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn limited_call(&mut self, placed: Placed<'a>) {
-        self.choice(placed.node.parts().collect(), |this, own| {
-            if own.kind == Kind::Branch && own.part(0).kind == Kind::ProcedureCallStatement {
-                this.procedure_call(placed.with(own.part(0).part(0)), true);
-                (own.parts().skip(1)).for_each(|rest| this.statement(placed.with(rest)));
+        self.choice(placed.node.parts().collect(), |this, node| {
+            if node.kind == Kind::Branch && node.part(0).kind == Kind::ProcedureCallStatement {
+                this.procedure_call(placed.with(node.part(0).part(0)), true);
+                (node.parts().skip(1)).for_each(|rest| this.statement(placed.with(rest)));
             } else {
-                this.statement(placed.with(own));
+                this.statement(placed.with(node));
             }
         });
     }
@@ -345,7 +349,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn requeue(&mut self, placed: Placed<'a>) {
-        let entry = self.body.node.filter(|own| own.kind == Kind::EntryBody);
+        let entry = self.body.node.filter(|node| node.kind == Kind::EntryBody);
         if let Some(entry) = entry {
             let profile = self.names.profile_of(placed.with(entry));
             if let Some(call) = self.names.entry_named(placed.part(0), &profile) {
@@ -357,14 +361,18 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn exit_statement(&mut self, placed: Placed<'a>) {
-        let name: Option<Name> = placed.node.parts_before("when").next().map(|own| own.name);
+        let name: Option<Name> = placed
+            .node
+            .parts_before("when")
+            .next()
+            .map(|node| node.name);
         let mut loops = self.body.loops.iter();
-        let Some(&(_, exit)) = loops.rfind(|own| name.is_none_or(|name| own.0 == name)) else {
+        let Some(&(_, exit)) = loops.rfind(|pair| name.is_none_or(|name| pair.0 == name)) else {
             return self.exits();
         };
         let condition = placed
             .after("when")
-            .map_or(Term::Int(1), |own| self.term(own));
+            .map_or(Term::Int(1), |placed| self.term(placed));
         let stays = self.only_if(condition);
         self.leave(exit);
         self.place(stays);
@@ -377,7 +385,7 @@ impl<'a> Builder<'_, 'a> {
             node.child(Kind::Statements).unwrap_or(node.last()),
             self.exit(),
         );
-        (self.body.loops).push((name.map(|own| own.name).unwrap_or_default(), exit));
+        (self.body.loops).push((name.map(|node| node.name).unwrap_or_default(), exit));
         let iteration = node.child(Kind::Iteration);
         let scope = (name.is_some() || iteration.is_some())
             .then(|| self.names.add_scope(Region::Block, Some(placed.env), name));
@@ -435,7 +443,7 @@ impl<'a> Builder<'_, 'a> {
         let ty = self.names.type_of(subject);
         let ty = self.names.designated_or_self(ty);
         let items = self.names.model_field(ty, crate::library::ITEMS);
-        let array = items.map_or(ty, |own| self.names.object_type(own));
+        let array = items.map_or(ty, |object| self.names.object_type(object));
         match self.names.shape(array) {
             Shape::Array(_) => self.names.element(array),
             _ => TypeId::UNKNOWN,

@@ -31,7 +31,7 @@ impl<'a> Builder<'_, 'a> {
             }
             Kind::Identifier | Kind::SelectedComponent | Kind::Apply => self.name(placed, ty),
             Kind::IfExpression => {
-                self.if_chain(placed, |this, own| _ = this.term(own));
+                self.if_chain(placed, |this, placed| _ = this.term(placed));
                 Term::Unknown
             }
             Kind::Allocator if node.part(0).kind == Kind::QualifiedExpression => {
@@ -72,7 +72,7 @@ impl<'a> Builder<'_, 'a> {
             Meaning::Index => {
                 let whole = self.term(placed.part(0));
                 let indexes = placed.node.arguments().iter();
-                let indexes = indexes.map(|own| self.selector(placed.with(own.last())));
+                let indexes = indexes.map(|index| self.selector(placed.with(index.last())));
                 select(whole, indexes.collect())
             }
             Meaning::Call(call) | Meaning::Referenced(call) => self.call(*call, placed, false),
@@ -200,9 +200,11 @@ impl<'a> Builder<'_, 'a> {
         for (position, association) in placed.node.all(Kind::Association).enumerate() {
             let field = match association.choices() {
                 [] => fields.get(position),
-                [name, ..] => (fields.iter()).find(|own| self.names[**own].name.name == name.name),
+                [name, ..] => {
+                    (fields.iter()).find(|object| self.names[**object].name.name == name.name)
+                }
             };
-            let wanted = field.map_or(TypeId::UNKNOWN, |own| self.names.object_type(*own));
+            let wanted = field.map_or(TypeId::UNKNOWN, |object| self.names.object_type(*object));
             let value = self.value(placed.with(association.last()), wanted);
             if let Some(field) = field.filter(|_| self.is_code(wanted)) {
                 let field = Selector::Field(self.variable(*field));

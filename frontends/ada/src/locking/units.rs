@@ -11,8 +11,8 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn request_units(&mut self) {
         let units = self.names.units;
         let mains = rustc_hash::FxHashSet::from_iter(units.mains());
-        for (unit, own) in units.all.iter().enumerate() {
-            if units.is_built_in(unit) || units.declaration(own.name, own.node) != Some(unit) {
+        for (unit, other) in units.all.iter().enumerate() {
+            if units.is_built_in(unit) || units.declaration(other.name, other.node) != Some(unit) {
                 continue;
             }
             match self.any_unit(unit) {
@@ -21,11 +21,11 @@ impl<'a> Builder<'_, 'a> {
                     self.mains.push(main);
                 }
                 Some(Entity::Package(package))
-                    if own.node.kind != Kind::Generic && self.is_covered(package) =>
+                    if other.node.kind != Kind::Generic && self.is_covered(package) =>
                 {
                     self.add_types(package)
                 }
-                Some(entity) => self.request_library_item(entity, !own.is_private()),
+                Some(entity) => self.request_library_item(entity, !other.is_private()),
                 None => {}
             }
         }
@@ -61,9 +61,9 @@ impl<'a> Builder<'_, 'a> {
     fn show(&mut self, entity: Entity<'a>) {
         match entity {
             Entity::Package(package) if !self.names.is_model(package) => {
-                for own in self.names[package].exports.clone() {
-                    if !matches!(own, Entity::Package(inner) if self.is_covered(inner)) {
-                        self.show(own);
+                for entity in self.names[package].exports.clone() {
+                    if !matches!(entity, Entity::Package(inner) if self.is_covered(inner)) {
+                        self.show(entity);
                     }
                 }
             }
@@ -122,7 +122,7 @@ impl<'a> Builder<'_, 'a> {
         self.types.extend(&self.names[package].types);
         self.packages_in(package)
             .into_iter()
-            .for_each(|own| self.add_types(own));
+            .for_each(|scope| self.add_types(scope));
     }
 
     fn packages_in(&self, scope: ScopeId) -> Vec<ScopeId> {

@@ -97,7 +97,7 @@ impl<'a> Lowerer<'a> {
         origin: &Origin<'a>,
     ) {
         let Some(((index, wanted), inner)) = dimensions.split_first() else {
-            let value = Some(aggregate).filter(|own| !own.node.is_word("<>"));
+            let value = Some(aggregate).filter(|placed| !placed.node.is_word("<>"));
             return self.initialize(place, element, value, origin);
         };
         if aggregate.node.kind != Kind::Aggregate {
@@ -192,12 +192,12 @@ impl<'a> Lowerer<'a> {
             let position = self.code.fix(position);
             (position.clone(), position)
         };
-        let ranges = |own: &'a Node| match own.last().kind {
-            Kind::IteratedElementAssociation if own.last().part(0).has("in") => {
-                vec![bounds(own.last().part(0).part(1))]
+        let ranges = |node: &'a Node| match node.last().kind {
+            Kind::IteratedElementAssociation if node.last().part(0).has("in") => {
+                vec![bounds(node.last().part(0).part(1))]
             }
-            _ if own.has("others") => Vec::new(),
-            _ => own.choices().iter().map(&mut bounds).collect(),
+            _ if node.has("others") => Vec::new(),
+            _ => node.choices().iter().map(&mut bounds).collect(),
         };
         aggregate.node.all(Kind::Association).map(ranges).collect()
     }
@@ -222,7 +222,7 @@ impl<'a> Lowerer<'a> {
         self.check_same_length(&own, &wanted);
         let shift = match as_int(&wanted.0).zip(as_int(&own.0)) {
             _ if wanted.0 == own.0 => int(0),
-            Some((wanted, own)) => int(wanted.saturating_sub(own)),
+            Some((wanted, number)) => int(wanted.saturating_sub(number)),
             None => self
                 .code
                 .fix(prim(Prim::Subtract, [wanted.0.clone(), own.0])),
@@ -269,20 +269,20 @@ impl<'a> Lowerer<'a> {
                 return;
             };
             // The choices are evaluated here a second time.
-            let is_costly = |own: &'a Node| {
-                own.contains(|node| node.kind == Kind::Aggregate)
-                    || self.names.calls_user_code(row.with(own))
+            let is_costly = |part: &'a Node| {
+                part.contains(|node| node.kind == Kind::Aggregate)
+                    || self.names.calls_user_code(row.with(part))
             };
             if first.choices().iter().any(is_costly) {
                 let detail = "These bounds are not checked against those of the subtype.";
                 return self.names.gap(first, detail);
             }
-            if let Some(own) =
+            if let Some(pair) =
                 span_of(&self.choices_of(row, index)).filter(|_| !has_others(row.node))
             {
                 self.fail_if(any(vec![
-                    surely_differ(&own.0, &wanted.0),
-                    surely_differ(&own.1, &wanted.1),
+                    surely_differ(&pair.0, &wanted.0),
+                    surely_differ(&pair.1, &wanted.1),
                 ]));
             }
             row = row.with(first.last());
@@ -294,7 +294,7 @@ impl<'a> Lowerer<'a> {
         let choices = |row: &'a Node| row.all(Kind::Association).flat_map(Node::choices);
         let mut rows = vec![aggregate.node];
         (1..dimensions).all(|_| {
-            let associations = rows.iter().flat_map(|own| own.all(Kind::Association));
+            let associations = rows.iter().flat_map(|row| row.all(Kind::Association));
             rows = associations.map(Node::last).collect();
             let outline = |row: &&'a Node| {
                 let length = match row.kind {
@@ -307,18 +307,18 @@ impl<'a> Lowerer<'a> {
                         .saturating_sub(2),
                 };
                 (
-                    Vec::from_iter(choices(row).map(|own| self.names.text(own))),
+                    Vec::from_iter(choices(row).map(|choice| self.names.text(choice))),
                     length,
                 )
             };
             let outlines: Vec<_> = rows
                 .iter()
-                .filter(|own| !has_others(own))
+                .filter(|row| !has_others(row))
                 .map(outline)
                 .collect();
             let mut all = rows.iter().flat_map(|row| choices(row));
             outlines.windows(2).all(|pair| pair[0] == pair[1])
-                && !all.any(|own| self.names.calls_user_code(aggregate.with(own)))
+                && !all.any(|node| self.names.calls_user_code(aggregate.with(node)))
         })
     }
 }
@@ -326,13 +326,13 @@ impl<'a> Lowerer<'a> {
 fn has_others(aggregate: &Node) -> bool {
     aggregate
         .all(Kind::Association)
-        .any(|own| own.has("others"))
+        .any(|node| node.has("others"))
 }
 
 /// From the lowest choice to the highest. Only an aggregate's single choice can be dynamic.
 fn span_of(choices: &[Vec<Bounds>]) -> Option<Bounds> {
     let all = || choices.iter().flatten();
-    let low = all().min_by_key(|own| as_int(&own.0))?;
-    let high = all().max_by_key(|own| as_int(&own.1))?;
+    let low = all().min_by_key(|pair| as_int(&pair.0))?;
+    let high = all().max_by_key(|pair| as_int(&pair.1))?;
     Some((low.0.clone(), high.1.clone()))
 }

@@ -91,7 +91,7 @@ impl<'a> Lowerer<'a> {
     fn can_be_view(&mut self, ty: TypeId) -> bool {
         let base = self.names.base(ty);
         let declaration = self.names.declaration_of(base);
-        declaration.is_some_and(|own| !self.names.is_built_in(own.node))
+        declaration.is_some_and(|placed| !self.names.is_built_in(placed.node))
             && self.names.is_tagged(ty)
             && !self.names.is_class_wide(ty)
     }

@@ -58,8 +58,8 @@ impl<'a> Lowerer<'a> {
                     .body
                     .accepted
                     .iter()
-                    .rfind(|own| own.name == prefix.node.name);
-                accepted.map_or(Expr::Unknown, |own| element(0, own.call.clone()))
+                    .rfind(|accepted| accepted.name == prefix.node.name);
+                accepted.map_or(Expr::Unknown, |accepted| element(0, accepted.call.clone()))
             }
             "tag" if self.names.is_range(prefix) => {
                 let ty = self.names.subtype(prefix);
@@ -110,7 +110,7 @@ impl<'a> Lowerer<'a> {
                 } else if !policies::is_harmless_attribute(name) {
                     return self.unmodelled(placed.node, "This attribute is not modelled.");
                 }
-                if prefix.node.contains(|own| own.kind == Kind::Apply) {
+                if prefix.node.contains(|node| node.kind == Kind::Apply) {
                     self.evaluate(prefix);
                 }
                 let operand = match name {
@@ -195,8 +195,8 @@ impl<'a> Lowerer<'a> {
         prefix: Placed<'a>,
         dimension: Option<Placed<'a>>,
     ) -> (Expr, Expr) {
-        let dimension = dimension.and_then(|own| self.names.static_integer(own));
-        let dimension = dimension.map_or(0, |own| own.clamp(1, 8) as usize - 1);
+        let dimension = dimension.and_then(|placed| self.names.static_integer(placed));
+        let dimension = dimension.map_or(0, |number| number.clamp(1, 8) as usize - 1);
         if let Some((low, high)) = self.names.static_extent(prefix, dimension) {
             // The prefix is evaluated all the same.
             let ty = self.names.type_of(prefix);

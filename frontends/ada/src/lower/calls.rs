@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
                 Actual::Written(placed) => Some(placed),
                 _ => None,
             };
-            let suits = written.is_some_and(|own| self.is_known_to_suit(own, parameter.ty));
+            let suits = written.is_some_and(|placed| self.is_known_to_suit(placed, parameter.ty));
             values.push(match parameter.mode {
                 _ if self.is_by_reference(parameter) => {
                     if !suits && !matches!(shape, Shape::Array(_)) {
@@ -142,7 +142,8 @@ impl<'a> Lowerer<'a> {
                 results.push(CopyBack {
                     position: index,
                     place,
-                    subtype: written.and_then(|own| self.subtype_of_actual(own, parameter.ty)),
+                    subtype: written
+                        .and_then(|placed| self.subtype_of_actual(placed, parameter.ty)),
                 });
             }
         }
@@ -155,7 +156,7 @@ impl<'a> Lowerer<'a> {
             return value;
         };
         let from = self.names.type_of(operand);
-        let are_real = [from, to].map(|own| matches!(self.names.shape(own), Shape::Real));
+        let are_real = [from, to].map(|ty| matches!(self.names.shape(ty), Shape::Real));
         if are_real[0] != are_real[1] {
             return self.unmodelled(
                 actual.node,
@@ -309,9 +310,9 @@ impl<'a> Lowerer<'a> {
         let (ty, values) = match call.profile.parameters.first() {
             Some(first) => {
                 // The subtypes of a renaming or a formal subprogram are not checked.
-                let parameters = (call.profile.parameters.iter()).map(|own| Parameter {
-                    ty: self.names.unconstrained(own.ty),
-                    ..*own
+                let parameters = (call.profile.parameters.iter()).map(|parameter| Parameter {
+                    ty: self.names.unconstrained(parameter.ty),
+                    ..*parameter
                 });
                 let profile = Rc::new(Profile {
                     parameters: parameters.collect(),

@@ -8,7 +8,7 @@ use deadlock_model::{Expr, Literal, Prim};
 pub(super) fn surely<'e>(operands: impl IntoIterator<Item = &'e Expr>, condition: Expr) -> Expr {
     let variable = operands
         .into_iter()
-        .filter(|own| !matches!(own, Expr::Literal(_)));
+        .filter(|operand| !matches!(operand, Expr::Literal(_)));
     let is_unknown = |value: &Expr| prim(Prim::IsExcused, [value.clone()]);
     match Vec::from_iter(variable.map(is_unknown)) {
         tests if tests.is_empty() => condition,

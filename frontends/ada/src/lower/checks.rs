@@ -156,8 +156,8 @@ impl<'a> Lowerer<'a> {
         }
         let mut tests = self.other_discriminants(object, ty, differ);
         if let Some(wanted) = self.dimensions(ty) {
-            for (own, wanted) in self.dimensions_at(object, wanted.len()).iter().zip(wanted) {
-                tests.extend([differ(&own.0, &wanted.0), differ(&own.1, &wanted.1)]);
+            for (pair, wanted) in self.dimensions_at(object, wanted.len()).iter().zip(wanted) {
+                tests.extend([differ(&pair.0, &wanted.0), differ(&pair.1, &wanted.1)]);
             }
         }
         any(tests)
@@ -248,10 +248,13 @@ impl<'a> Lowerer<'a> {
             return value;
         }
         let value = self.code.fix(value);
-        let keys: Vec<Expr> = discriminants.iter().map(|own| self.key(*own)).collect();
+        let keys: Vec<Expr> = discriminants
+            .iter()
+            .map(|object| self.key(*object))
+            .collect();
         for key in keys.into_iter().chain(is_class_wide.then(|| atom(TAG))) {
             let [old, new] = [target, &Lvalue::Value(value.clone())]
-                .map(|own| self.read(&own.part(key.clone()).exclusive()));
+                .map(|lvalue| self.read(&lvalue.part(key.clone()).exclusive()));
             let is_same = match key == atom(TAG) {
                 true => equal(element(0, old.clone()), element(0, new.clone())),
                 false => equal(old.clone(), new.clone()),
@@ -286,7 +289,11 @@ impl<'a> Lowerer<'a> {
         if !self.names.is_class_wide(source)
             || !matches!(self.names.shape(target), Shape::Record)
             || self.names.ancestors(source).contains(&base)
-            || self.names.declaration_of(base).map(|own| own.node.kind) != Some(Kind::Type)
+            || self
+                .names
+                .declaration_of(base)
+                .map(|placed| placed.node.kind)
+                != Some(Kind::Type)
         {
             return;
         }

@@ -51,39 +51,42 @@ impl<'a> Lowerer<'a> {
     ) -> Vec<System> {
         let units = self.names.units;
         let mut libraries = Vec::new();
-        for (unit, own) in units.all.iter().enumerate() {
-            let is_package = matches!(own.node.kind, Kind::PackageDeclaration | Kind::Generic);
-            let is_open = !own.is_private()
+        for (unit, other) in units.all.iter().enumerate() {
+            let is_package = matches!(other.node.kind, Kind::PackageDeclaration | Kind::Generic);
+            let is_open = !other.is_private()
                 && !units.is_built_in(unit)
                 && (is_package || !used.contains(&unit));
             // A unit that only uses the tasks and protected objects of others is run by its own users.
             let is_run = used.contains(&unit) || self.components.is_large(unit);
             if is_open
                 && (plan.synchronizes[unit] || !is_run)
-                && units.declaration(own.name, own.node) == Some(unit)
+                && units.declaration(other.name, other.node) == Some(unit)
             {
                 libraries.extend(self.library(plan, unit, used.contains(&unit)));
             }
         }
         self.finish_jobs();
         let waits = self.functions_that_synchronize();
-        libraries.iter_mut().for_each(|own| {
-            own.operations
+        libraries.iter_mut().for_each(|library| {
+            library
+                .operations
                 .retain(|operation| waits[operation.0 as usize])
         });
-        libraries.retain(|own| !own.operations.is_empty() || plan.synchronizes[own.unit]);
+        libraries
+            .retain(|library| !library.operations.is_empty() || plan.synchronizes[library.unit]);
         let mut systems = Vec::new();
         for library in &libraries {
             systems.extend(self.lifetimes(plan, library));
         }
-        let stands_alone = |own: &Library| own.is_used || self.components.is_large(own.unit);
+        let stands_alone =
+            |library: &Library| library.is_used || self.components.is_large(library.unit);
         let (alone, others): (Vec<_>, Vec<_>) = libraries.into_iter().partition(stands_alone);
         let groups = alone
             .into_iter()
-            .map(|own| vec![own])
+            .map(|library| vec![library])
             .chain(related(others));
         for group in groups {
-            let count: usize = group.iter().map(|own| own.operations.len()).sum();
+            let count: usize = group.iter().map(|library| library.operations.len()).sum();
             let size = if count <= MAX_JOINT_OPERATIONS {
                 group.len()
             } else {
@@ -101,7 +104,7 @@ impl<'a> Lowerer<'a> {
     fn library(&mut self, plan: &mut Plan<'a>, unit: UnitId, is_used: bool) -> Option<Library> {
         let order = plan.order(&[unit], &self.components);
         let mut resources: FxHashSet<UnitId> = order.iter().map(|step| step.0).collect();
-        resources.retain(|own| plan.synchronizes[*own]);
+        resources.retain(|resource| plan.synchronizes[*resource]);
         if resources.is_empty() {
             return None;
         }
@@ -148,7 +151,7 @@ impl<'a> Lowerer<'a> {
                     .exports
                     .clone()
                     .into_iter()
-                    .for_each(|own| self.add_operations(own, operations));
+                    .for_each(|entity| self.add_operations(entity, operations));
             }
             Entity::Sub(sub)
                 if !self.names[sub].is_abstract() && !self.names.is_controlled_operation(sub) =>
@@ -165,9 +168,9 @@ impl<'a> Lowerer<'a> {
             Entity::Type(ty) => {
                 for sub in self.names.visible_operations(ty) {
                     let profile = self.names.profile(sub);
-                    let mut types = profile.parameters.iter().map(|own| own.ty);
+                    let mut types = profile.parameters.iter().map(|parameter| parameter.ty);
                     if self.names.contents(ty).tasks
-                        || types.any(|own| self.shared_type(own).is_some())
+                        || types.any(|ty| self.shared_type(ty).is_some())
                     {
                         operations.push(self.request(Job::Client(sub, None)));
                     }
@@ -178,24 +181,28 @@ impl<'a> Lowerer<'a> {
     }
 
     fn library_system(&mut self, plan: &mut Plan<'a>, members: &[Library]) -> System {
-        let units: Vec<UnitId> = members.iter().map(|own| own.unit).collect();
+        let units: Vec<UnitId> = members.iter().map(|library| library.unit).collect();
         let order: Vec<(UnitId, Part)> = plan.order(&units, &self.components);
         let elaboration = self.elaboration(plan, &order);
-        let mut steps = Vec::from_iter(members.iter().flat_map(|own| own.instance.iter().copied()));
+        let mut steps = Vec::from_iter(
+            members
+                .iter()
+                .flat_map(|library| library.instance.iter().copied()),
+        );
         let operations: Vec<FunctionId> = members
             .iter()
-            .flat_map(|own| &own.operations)
+            .flat_map(|library| &library.operations)
             .copied()
             .collect();
         let mut shared: Vec<FunctionId> = operations
             .iter()
-            .filter_map(|own| self.shared.get(own))
+            .filter_map(|function| self.shared.get(function))
             .flatten()
             .copied()
             .collect();
         shared.sort_unstable();
         shared.dedup();
-        steps.extend(shared.iter().map(|own| self.jobs[own.0 as usize]));
+        steps.extend(shared.iter().map(|function| self.jobs[function.0 as usize]));
         let at = self.names.units.all[units[0]].node.declared();
         let shorter = self.without_sequential_units(&order, &elaboration);
         let mut start = |first: Vec<Job>| {
@@ -208,14 +215,17 @@ impl<'a> Lowerer<'a> {
             self.request(job)
         };
         let (start, shortcut) = (start(elaboration), shorter.map(start));
-        let extent = match members.iter().any(|own| self.relies_on_users(own, &order)) {
+        let extent = match members
+            .iter()
+            .any(|library| self.relies_on_users(library, &order))
+        {
             true => Extent::Part,
             false => self.extent_of(plan, &order),
         };
         // Its programs choose the arguments, and may know of some that they must not give.
-        let is_used = members.iter().any(|own| own.is_used);
-        let (operations, mut rescues): (Vec<_>, Vec<_>) =
-            (operations.into_iter()).partition(|own| !is_used || !self.takes_arguments(*own));
+        let is_used = members.iter().any(|library| library.is_used);
+        let (operations, mut rescues): (Vec<_>, Vec<_>) = (operations.into_iter())
+            .partition(|function| !is_used || !self.takes_arguments(*function));
         for object in shared {
             if let Job::Shared(ty, 1) = self.jobs[object.0 as usize]
                 && self.stops_its_tasks(ty)
@@ -238,7 +248,8 @@ impl<'a> Lowerer<'a> {
             return false;
         };
         (object.is_none() && self.names.owner(sub).is_some())
-            || (self.names.profile(sub).parameters.iter()).any(|own| own.mode != Mode::Out)
+            || (self.names.profile(sub).parameters.iter())
+                .any(|parameter| parameter.mode != Mode::Out)
     }
 
     /// Whether the programs that use it can end its waits in ways that its clients lack: through
@@ -247,12 +258,12 @@ impl<'a> Lowerer<'a> {
         let units = self.names.units;
         let shares = order
             .iter()
-            .any(|own| own.0 != library.unit && !units.is_built_in(own.0));
+            .any(|pair| pair.0 != library.unit && !units.is_built_in(pair.0));
         let exports = match self.names.declared_unit(library.unit, None) {
             Some(Entity::Package(package)) => self.names[package].exports.clone(),
             _ => Vec::new(),
         };
-        let is_exposed = |own: Entity| match own {
+        let is_exposed = |entity: Entity| match entity {
             Entity::Object(object) if self.names[object].role == Role::Variable => {
                 let ty = self.names.object_type(object);
                 !matches!(self.names.shape(ty), Shape::Protected)
@@ -267,7 +278,7 @@ impl<'a> Lowerer<'a> {
         let name = self
             .names
             .declaration_of(ty)
-            .map_or("", |own| self.names.text(own.node.part(0)));
+            .map_or("", |placed| self.names.text(placed.node.part(0)));
         Lvalue::at(NIL)
             .part(atom(format!("shared#{}", ty.0)))
             .part(atom(name))
@@ -307,8 +318,8 @@ impl<'a> Lowerer<'a> {
     fn shared_type(&mut self, ty: TypeId) -> Option<TypeId> {
         let designated = self.names.designated_or_self(ty);
         let base = self.names.base(designated);
-        let is_made = self.names.declaration_of(base).is_some_and(|own| {
-            own.node.kind != Kind::ArrayTypeDefinition && !own.node.has("abstract")
+        let is_made = self.names.declaration_of(base).is_some_and(|placed| {
+            placed.node.kind != Kind::ArrayTypeDefinition && !placed.node.has("abstract")
         });
         (is_made
             && self.names.contents(base).synchronizes()
@@ -325,7 +336,7 @@ impl<'a> Lowerer<'a> {
             .names
             .owner(sub)
             .filter(|_| object.is_none())
-            .map(|own| own.0);
+            .map(|pair| pair.0);
         let mut header = Header {
             name: self.names.title(sub),
             ..Header::hidden(self.names[sub].name, 0, None)
@@ -336,7 +347,7 @@ impl<'a> Lowerer<'a> {
         self.function(header, |this, _| {
             let types: Vec<TypeId> = owner
                 .into_iter()
-                .chain(call.profile.parameters.iter().map(|own| own.ty))
+                .chain(call.profile.parameters.iter().map(|parameter| parameter.ty))
                 .collect();
             let shared: Vec<Option<TypeId>> =
                 types.iter().map(|ty| this.shared_type(*ty)).collect();
@@ -344,13 +355,16 @@ impl<'a> Lowerer<'a> {
             let mut arguments = Vec::new();
             for (index, ty) in types.iter().enumerate() {
                 arguments.push(match shared[index] {
-                    Some(own) => {
+                    Some(type_id) => {
                         let count = |types: &[Option<TypeId>]| {
-                            types.iter().filter(|other| **other == Some(own)).count()
+                            types
+                                .iter()
+                                .filter(|other| **other == Some(type_id))
+                                .count()
                         };
                         let place = this.shared_argument(
                             id,
-                            own,
+                            type_id,
                             count(&shared),
                             count(&shared[..index]),
                             first.clone(),
@@ -365,7 +379,7 @@ impl<'a> Lowerer<'a> {
             }
             let supplied = Supplied {
                 object: object
-                    .map(|own| this.object_place(own))
+                    .map(|object| this.object_place(object))
                     .or_else(|| owner.map(|_| arguments.remove(0))),
                 arguments,
                 is_static: true,

@@ -28,33 +28,33 @@ impl Components {
         let parts = |id| {
             [id].into_iter()
                 .chain(units.bodies(id))
-                .map(|own| units.all[own].node.span)
+                .map(|index| units.all[index].node.span)
         };
         let ids = 0..units.all.len();
         let size = |id| match units.is_built_in(id) {
             true => 0,
-            false => parts(id).map(|own| (own.end - own.start) as usize).sum(),
+            false => parts(id).map(|span| (span.end - span.start) as usize).sum(),
         };
         let sizes = Vec::from_iter(ids.clone().map(size));
         let mut all = Self::default();
         let mut users = vec![Vec::new(); sizes.len()];
         for id in ids.clone() {
-            plan.needs_of(id).for_each(|own| users[own].push(id));
+            plan.needs_of(id).for_each(|index| users[index].push(id));
             let (mut seen, mut open, mut total) = (FxHashSet::from_iter([id]), vec![id], 0);
             while total <= LARGE_UNIT_BYTES
-                && let Some(own) = open.pop()
+                && let Some(index) = open.pop()
             {
-                total += sizes[own];
-                open.extend(plan.needs_of(own).filter(|own| seen.insert(*own)));
+                total += sizes[index];
+                open.extend(plan.needs_of(index).filter(|number| seen.insert(*number)));
             }
             if total > LARGE_UNIT_BYTES
                 && units.declaration(units.all[id].name, units.all[id].node) == Some(id)
             {
                 all.large.insert(id);
-                all.homes.extend(parts(id).map(|own| (own.file, id)));
+                all.homes.extend(parts(id).map(|span| (span.file, id)));
             }
         }
-        let mut open = Vec::from_iter(ids.filter(|own| plan.synchronizes[*own]));
+        let mut open = Vec::from_iter(ids.filter(|index| plan.synchronizes[*index]));
         while let Some(id) = open.pop() {
             if all.concurrent.insert(id) {
                 open.extend(&users[id]);
@@ -68,12 +68,12 @@ impl Components {
     }
 
     pub fn size(&self, order: &[(UnitId, Part)]) -> usize {
-        let units = order.iter().filter(|own| own.1 == Part::Declaration);
-        let sizes = units.map(|own| {
-            if self.is_large(own.0) {
+        let units = order.iter().filter(|pair| pair.1 == Part::Declaration);
+        let sizes = units.map(|unit| {
+            if self.is_large(unit.0) {
                 LARGE_UNIT_BYTES
             } else {
-                self.sizes.get(own.0).copied().unwrap_or(0)
+                self.sizes.get(unit.0).copied().unwrap_or(0)
             }
         });
         sizes.sum()

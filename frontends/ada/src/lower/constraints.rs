@@ -37,7 +37,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn library_constraints(&mut self, scope: ScopeId, start: u32) -> Function {
         let mut all = self.names.constrained_declarations(scope).into_iter();
-        let declaration = (all.find(|own| own.node.span.start == start))
+        let declaration = (all.find(|placed| placed.node.span.start == start))
             .expect("the job was made from a declaration");
         let header = self.visible_header(self.names[scope].title, declaration.node);
         self.function(header, |this, _| {
@@ -204,8 +204,8 @@ impl<'a> Lowerer<'a> {
             Shape::Record | Shape::Task | Shape::Protected => self.names.discriminant_values(ty),
             _ => return Vec::new(),
         };
-        let scope = given.first().map(|own| self.names[own.0].env.scope);
-        given.retain(|own| Some(self.names[own.0].env.scope) == scope);
+        let scope = given.first().map(|pair| self.names[pair.0].env.scope);
+        given.retain(|pair| Some(self.names[pair.0].env.scope) == scope);
         given
     }
 

@@ -67,7 +67,7 @@ impl<'a> Lowerer<'a> {
         if root.is_some_and(|root| {
             self.names
                 .overriding(root, base)
-                .is_some_and(|own| own != root)
+                .is_some_and(|subprogram| subprogram != root)
         }) {
             self.call_for_type(place, ty, Job::Initialize);
         }
@@ -80,13 +80,13 @@ impl<'a> Lowerer<'a> {
     fn for_controlled(&mut self, place: &Lvalue, ty: TypeId, job: fn(TypeId) -> Job) {
         let base = self.names.base(ty);
         self.note_class_wide(ty);
-        let own = self.names.declaration_of(base).map(|own| own.node);
+        let own = self.names.declaration_of(base).map(|placed| placed.node);
         if self.body.is_in_model
             && self.names.contents(base).controlled
-            && let Some(own) = own.filter(|own| !self.names.is_built_in(own))
+            && let Some(node) = own.filter(|node| !self.names.is_built_in(node))
         {
             let detail = "The copies of it that a container makes are not adjusted or finalized.";
-            self.unmodelled(own.declared(), detail);
+            self.unmodelled(node.declared(), detail);
         } else if self.names.is_class_wide(ty) {
             let name = if job(base) == Job::Finalize(base) {
                 "finalize"
@@ -101,10 +101,10 @@ impl<'a> Lowerer<'a> {
 
     fn call_for_type(&mut self, place: &Lvalue, ty: TypeId, job: fn(TypeId) -> Job) {
         let base = self.names.base(ty);
-        if let Some(own) = self.names.declaration_of(base) {
+        if let Some(placed) = self.names.declaration_of(base) {
             let arguments = [
                 vec![self.address_of(place)],
-                self.links(own.env.scope, None),
+                self.links(placed.env.scope, None),
             ]
             .concat();
             let function = self.request(job(base));

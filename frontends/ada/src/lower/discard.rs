@@ -12,10 +12,12 @@ pub(super) fn can_fail(instr: &Instr) -> bool {
     instr.walk_operands(&mut |expr| {
         let is_index = |key: &Expr| !matches!(key, Expr::Literal(Literal::Atom(_)));
         is_found |= match expr {
-            Expr::Prim(Prim::Component, own) => is_index(&own[0]),
-            Expr::Prim(Prim::Address, own) => is_index(&own[1]) || matches!(own[0], Expr::Var(_)),
-            Expr::Prim(Prim::Quotient | Prim::Modulo | Prim::Remainder, own) => {
-                as_int(&own[1]).is_none_or(|divisor| divisor == 0)
+            Expr::Prim(Prim::Component, items) => is_index(&items[0]),
+            Expr::Prim(Prim::Address, items) => {
+                is_index(&items[1]) || matches!(items[0], Expr::Var(_))
+            }
+            Expr::Prim(Prim::Quotient | Prim::Modulo | Prim::Remainder, items) => {
+                as_int(&items[1]).is_none_or(|divisor| divisor == 0)
             }
             Expr::Prim(Prim::Within | Prim::Trusted | Prim::Fitting | Prim::ParseInteger, _) => {
                 true
@@ -37,7 +39,7 @@ impl<'a> Lowerer<'a> {
             _ => matches!(instr, Instr::Assign(..)),
         };
         let code = self.code.since(start);
-        if code.iter().all(|own| is_idle(own) && !can_fail(own)) {
+        if code.iter().all(|instr| is_idle(instr) && !can_fail(instr)) {
             self.code.truncate(start);
         }
     }

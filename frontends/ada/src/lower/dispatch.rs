@@ -26,12 +26,12 @@ impl<'a> Lowerer<'a> {
         let links = self
             .names
             .declaration_of(base)
-            .map(|own| self.links(own.env.scope, None));
+            .map(|placed| self.links(placed.env.scope, None));
         let ancestors = self.names.ancestors(base);
         let ancestors = Expr::Map(
             ancestors
                 .iter()
-                .flat_map(|own| [numbered("tag", own.0), int(0)])
+                .flat_map(|ancestor| [numbered("tag", ancestor.0), int(0)])
                 .collect(),
         );
         tuple(
@@ -60,8 +60,8 @@ impl<'a> Lowerer<'a> {
         call: &Call<'a>,
     ) -> Option<(TypeId, Option<TypeId>)> {
         let (position, formal) = self.names.controlling(sub)?;
-        let actual = (call.arguments.get(position)?.placed()).map(|own| {
-            let ty = self.names.type_of(own);
+        let actual = (call.arguments.get(position)?.placed()).map(|placed| {
+            let ty = self.names.type_of(placed);
             self.names.designated_or_self(ty)
         });
         Some((formal, actual))
@@ -69,8 +69,8 @@ impl<'a> Lowerer<'a> {
 
     fn has_dynamic_operand(&mut self, sub: SubId, call: &Call<'a>) -> bool {
         let operand =
-            (self.names.controlling(sub)).and_then(|own| call.arguments.get(own.0)?.placed());
-        operand.is_some_and(|own| self.is_dynamically_tagged(own))
+            (self.names.controlling(sub)).and_then(|pair| call.arguments.get(pair.0)?.placed());
+        operand.is_some_and(|placed| self.is_dynamically_tagged(placed))
     }
 
     /// Whether it is class-wide, or the controlling result of a call that dispatches.
@@ -85,7 +85,7 @@ impl<'a> Lowerer<'a> {
         };
         let base = self.names.base(ty);
         matches!(call.target, Target::Sub(sub)
-            if self.names.controlling(sub).is_some_and(|own| own.1 == base)
+            if self.names.controlling(sub).is_some_and(|pair| pair.1 == base)
                 && self.has_dynamic_operand(sub, &call))
     }
 
@@ -141,11 +141,11 @@ impl<'a> Lowerer<'a> {
         let (other, end) = (self.code.label(), self.code.label());
         let cases = self.descendants(ty, 0).into_iter();
         let cases: Vec<_> = cases
-            .filter_map(|own| Some((own, self.names.overriding(root, own)?, self.code.label())))
+            .filter_map(|case| Some((case, self.names.overriding(root, case)?, self.code.label())))
             .collect();
-        let tests = cases.iter().map(|(own, _, label)| {
+        let tests = cases.iter().map(|(ty, _, label)| {
             (
-                equal(element(0, tag.clone()), numbered("tag", own.0)),
+                equal(element(0, tag.clone()), numbered("tag", ty.0)),
                 *label,
             )
         });
@@ -155,12 +155,12 @@ impl<'a> Lowerer<'a> {
             other,
             Failure::Continues,
         );
-        for (own, sub, label) in cases {
+        for (ty, sub, label) in cases {
             self.code.place(label);
             let frames = self
                 .names
-                .declaration_of(own)
-                .map(|own| self.names.frames(own.env.scope));
+                .declaration_of(ty)
+                .map(|placed| self.names.frames(placed.env.scope));
             let frames = frames.into_iter().flatten().enumerate();
             self.body.frames = frames
                 .map(|(index, scope)| (scope, Lvalue::at(element(index + 2, tag.clone()))))
@@ -188,7 +188,7 @@ impl<'a> Lowerer<'a> {
 
     fn dispatcher(&mut self, root: SubId, ty: TypeId) -> Function {
         let profile = self.names.profile(root);
-        let position = self.names.controlling(root).map_or(0, |own| own.0);
+        let position = self.names.controlling(root).map_or(0, |pair| pair.0);
         let header = Header::hidden(self.names[root].name, profile.parameters.len(), None);
         self.function(header, |this, values| {
             let (object, result) = (Lvalue::at(values[position].clone()), this.code.var());
@@ -230,7 +230,7 @@ impl<'a> Lowerer<'a> {
                 operands.push(Lvalue::at(address.clone()));
             } else if parameter
                 .default
-                .is_some_and(|own| std::ptr::eq(own.node, actual.node))
+                .is_some_and(|placed| std::ptr::eq(placed.node, actual.node))
             {
                 self.names.gap(actual.node, INDETERMINATE);
             } else {
@@ -278,7 +278,7 @@ impl<'a> Lowerer<'a> {
         if self.names[sub].name.name != "\"=\"" || self.names.is_built_in(self.names[sub].name) {
             return;
         }
-        let actual = call.arguments.first().and_then(|own| own.placed());
+        let actual = call.arguments.first().and_then(|actual| actual.placed());
         if let Some((actual, (_, formal))) = actual.zip(self.names.controlling(sub)) {
             let ty = self.names.type_of(actual);
             if self.names.is_class_wide(ty)
@@ -298,9 +298,9 @@ impl<'a> Lowerer<'a> {
                 let is_descendant = base != root && self.names.ancestors(base).contains(&root);
                 is_descendant.then(|| self.names.overriding(sub, base))?
             });
-        let has_body = |own: &SubId| {
-            self.names.owner(*own).is_none()
-                && matches!(self.names.implementation(*own), SubKind::Body(_))
+        let has_body = |subprogram: &SubId| {
+            self.names.owner(*subprogram).is_none()
+                && matches!(self.names.implementation(*subprogram), SubKind::Body(_))
         };
         nearest.filter(has_body).unwrap_or(sub)
     }

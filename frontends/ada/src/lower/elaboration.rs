@@ -58,7 +58,9 @@ impl<'a> Lowerer<'a> {
                 });
             }
         }
-        used.iter().map(|own| self.jobs[own.0 as usize]).collect()
+        used.iter()
+            .map(|function| self.jobs[function.0 as usize])
+            .collect()
     }
 
     pub(super) fn count_early_uses(&mut self) {
@@ -74,13 +76,20 @@ impl<'a> Lowerer<'a> {
                     Event::Completes(body) => body,
                 };
                 while let Some(job) = open.pop() {
-                    let Some(index) = self.jobs.get_index_of(&job).filter(|own| seen.insert(*own))
+                    let Some(index) = self
+                        .jobs
+                        .get_index_of(&job)
+                        .filter(|number| seen.insert(*number))
                     else {
                         continue;
                     };
                     reached.extend(self.body_of_job(job).map(Placed::key));
                     let function = self.functions[index].as_ref();
-                    open.extend(function.iter().flat_map(|own| self.used_by(&own.code)));
+                    open.extend(
+                        function
+                            .iter()
+                            .flat_map(|function| self.used_by(&function.code)),
+                    );
                 }
                 if reached.contains(&body.key()) {
                     let detail =

@@ -36,7 +36,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn note_abortable_part(&mut self, part: &Node, start: usize) {
         let code = self.code.since(start);
-        let waits = task_ops(code).any(|own| own == TaskOp::AwaitDependents);
+        let waits = task_ops(code).any(|op| op == TaskOp::AwaitDependents);
         (self.expiries.abortable_parts).push((part.span, waits, direct_callees(code).collect()));
     }
 
@@ -56,16 +56,16 @@ impl<'a> Lowerer<'a> {
         if abortable_parts.is_empty() {
             return;
         }
-        let creates = |own: &(usize, &Option<Function>)| {
-            own.1
+        let creates = |pair: &(usize, &Option<Function>)| {
+            pair.1
                 .iter()
-                .flat_map(|own| task_ops(&own.code))
-                .any(|own| own == TaskOp::AwaitDependents)
+                .flat_map(|function| task_ops(&function.code))
+                .any(|op| op == TaskOp::AwaitDependents)
         };
         let masters = self.functions.iter().enumerate().filter(creates);
-        let reaches = self.functions_that_reach(masters.map(|own| own.0).collect());
+        let reaches = self.functions_that_reach(masters.map(|master| master.0).collect());
         for (span, waits, callees) in abortable_parts {
-            if waits || callees.iter().any(|own| reaches[own.0 as usize]) {
+            if waits || callees.iter().any(|function| reaches[function.0 as usize]) {
                 self.names.gap_at(
                     span,
                     "On GNAT the trigger does not end a wait for the tasks of this part.",

@@ -90,7 +90,7 @@ impl<'a> Lowerer<'a> {
                     .profile
                     .parameters
                     .first()
-                    .map_or(TypeId::UNKNOWN, |own| own.ty);
+                    .map_or(TypeId::UNKNOWN, |parameter| parameter.ty);
                 let ty = self.names.designated_or_self(ty);
                 self.finalize(&Lvalue::at(pointer.clone()), ty);
                 // A task that is still running needs its discriminants.

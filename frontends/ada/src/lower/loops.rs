@@ -30,11 +30,11 @@ fn may_be_aborted(instr: &Instr) -> bool {
 
 /// Whether it accepts calls, and waits for them without a limit.
 fn serves(body: &Node) -> bool {
-    let is_timeout = |own: &Node| own.part(0).kind == Kind::Delay;
-    let polls = |own: &Node| {
-        own.kind == Kind::SelectiveAccept && (own.has("else") || own.parts().any(is_timeout))
+    let is_timeout = |node: &Node| node.part(0).kind == Kind::Delay;
+    let polls = |node: &Node| {
+        node.kind == Kind::SelectiveAccept && (node.has("else") || node.parts().any(is_timeout))
     };
-    body.contains(|own| own.kind == Kind::AcceptStatement) && !body.contains(polls)
+    body.contains(|node| node.kind == Kind::AcceptStatement) && !body.contains(polls)
 }
 
 impl<'a> Lowerer<'a> {
@@ -107,7 +107,7 @@ impl<'a> Lowerer<'a> {
         }
         let is_constant = placed
             .after("while")
-            .is_some_and(|own| self.names.static_integer(own).is_some());
+            .is_some_and(|placed| self.names.static_integer(placed).is_some());
         self.loops.push(OpenLoop {
             span: placed.node.span,
             is_meant_to_end: !is_endless
@@ -119,7 +119,7 @@ impl<'a> Lowerer<'a> {
         // The models wait only at entries.
         let waits = may_end && observes && may_rest && !self.body.is_in_model;
         if waits {
-            let busy = has_acted.map(|own| self.code.only_if(not(Expr::Var(own))));
+            let busy = has_acted.map(|var| self.code.only_if(not(Expr::Var(var))));
             self.code.task(TaskOp::Spin, []);
             if let Some(busy) = busy {
                 self.code.jump(head);
@@ -147,7 +147,8 @@ impl<'a> Lowerer<'a> {
 
     /// The model aborts a task in any loop that waits, and GNAT only where it enters the run-time system.
     pub(super) fn count_bare_loops(&mut self) {
-        let mut ops = (self.functions.iter().flatten()).flat_map(|own| task_ops(&own.code));
+        let mut ops =
+            (self.functions.iter().flatten()).flat_map(|function| task_ops(&function.code));
         if !self.suspicions.bare_loops.is_empty()
             && ops.any(|op| matches!(op, TaskOp::Abort | TaskOp::Arm))
         {
@@ -291,7 +292,7 @@ impl<'a> Lowerer<'a> {
     /// Changing a container inside a loop over it raises `Program_Error`.
     pub(super) fn count_tampering(&mut self, sub: SubId, call: &Call<'a>, at: Placed<'a>) {
         let first = call.profile.parameters.first();
-        if let Some(first) = first.filter(|own| own.mode != Mode::In)
+        if let Some(first) = first.filter(|parameter| parameter.mode != Mode::In)
             && self.names.is_built_in(self.names[sub].name)
             && self.body.iterated.contains(&self.names.root(first.ty))
         {

@@ -253,7 +253,7 @@ pub(crate) fn lower<'a>(
         serial: 0,
         watched: watched
             .iter()
-            .map(|own| own.to_lowercase().into())
+            .map(|name| name.to_lowercase().into())
             .collect(),
         declared: Interner::default(),
         labels: Interner::default(),

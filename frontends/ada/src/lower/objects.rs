@@ -157,7 +157,7 @@ impl<'a> Lowerer<'a> {
         let home = self
             .names
             .declaration_of(home)
-            .map_or(ScopeId::STANDARD, |own| own.env.scope);
+            .map_or(ScopeId::STANDARD, |placed| placed.env.scope);
         self.note_allocation(mark.node, ty, !self.names.frames(home).is_empty());
         let name = if mark.node.kind == Kind::Apply {
             mark.node.part(0)
@@ -288,7 +288,7 @@ impl<'a> Lowerer<'a> {
     /// Whether all objects of the subtype start alike, so that one function can serve them.
     fn has_common_default(&mut self, ty: TypeId) -> bool {
         let (base, contents) = (self.names.base(ty), self.names.contents(ty));
-        let is_global = |own: Placed| self.names.frames(own.env.scope).is_empty();
+        let is_global = |placed: Placed| self.names.frames(placed.env.scope).is_empty();
         self.names.declaration_of(base).is_some_and(is_global)
             && matches!(self.names.shape(ty), Shape::Record)
             && contents.identity

@@ -41,8 +41,8 @@ impl<'a> Lowerer<'a> {
         if matches!(operator, "and" | "or" | "xor" | "not") && wanted == TypeId::BOOLEAN {
             ty = wanted;
         }
-        let is_lacking = |own: &Placed<'a>| {
-            let own = self.names.type_of(*own);
+        let is_lacking = |placed: &Placed<'a>| {
+            let own = self.names.type_of(*placed);
             let shape = self.names.shape(own);
             let is_logical = matches!(operator, "and" | "or" | "xor" | "not");
             matches!(shape, Shape::Record) || (matches!(shape, Shape::Array(_)) && !is_logical)
@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a> {
             && ty != TypeId::BOOLEAN
             && operands.iter().any(is_lacking)
         {
-            operands.iter().for_each(|own| self.evaluate(*own));
+            operands.iter().for_each(|operand| self.evaluate(*operand));
             return self.unmodelled(placed.node, UNDECLARED);
         }
         if operator == "&" {
@@ -62,7 +62,9 @@ impl<'a> Lowerer<'a> {
                     && self.names.foreign_root(ty).is_some()
             };
             if [own, wanted].into_iter().any(is_foreign) {
-                let values = operands.iter().map(|own| self.value(*own, TypeId::UNKNOWN));
+                let values = operands
+                    .iter()
+                    .map(|operand| self.value(*operand, TypeId::UNKNOWN));
                 let values = values.collect();
                 return self.pure_result(placed.node.name, values);
             }
@@ -112,7 +114,7 @@ impl<'a> Lowerer<'a> {
                         && !operand
                             .node
                             .all(Kind::Association)
-                            .all(|own| own.last().kind == Kind::Aggregate)
+                            .all(|node| node.last().kind == Kind::Aggregate)
                 }
                 Shape::Array(_) => {
                     !own.is_universal() && self.names.base(own) == self.names.base(element)
@@ -150,7 +152,7 @@ impl<'a> Lowerer<'a> {
 
     /// Counts a predefined operator as a gap where the model would give another result.
     pub(super) fn count_operator(&mut self, operator: &str, at: Placed<'a>, ty: TypeId) {
-        let is_computed = |own: &Node| own.kind == Kind::Operator && own.children.len() > 1;
+        let is_computed = |node: &Node| node.kind == Kind::Operator && node.children.len() > 1;
         match (operator, self.names.shape(ty)) {
             ("=" | "/=" | "<" | "<=" | ">" | ">=", Shape::Real) => {
                 self.suspicions.real_tests.push(at.node)

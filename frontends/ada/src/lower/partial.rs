@@ -32,16 +32,19 @@ impl<'a> Lowerer<'a> {
 
     /// The standard files are results of functions, which have no known type.
     fn has_file(&mut self, arguments: &[Actual<'a>]) -> bool {
-        arguments.iter().filter_map(|own| own.placed()).any(|own| {
-            let ty = self.names.type_of(own);
-            (self.names.foreign_root(ty)).is_some_and(|name| name == library::FILE)
-        })
+        arguments
+            .iter()
+            .filter_map(|actual| actual.placed())
+            .any(|placed| {
+                let ty = self.names.type_of(placed);
+                (self.names.foreign_root(ty)).is_some_and(|name| name == library::FILE)
+            })
     }
 
     /// Whether a `Put` formats a scalar, so that a string among its arguments is the target.
     pub(super) fn formats_scalar(&mut self, arguments: &[Placed<'a>]) -> bool {
-        arguments.iter().any(|own| {
-            let ty = self.names.type_of(*own);
+        arguments.iter().any(|argument| {
+            let ty = self.names.type_of(*argument);
             !matches!(self.names.shape(ty), Shape::Array(_) | Shape::Foreign)
                 || self
                     .names

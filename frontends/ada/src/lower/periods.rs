@@ -29,7 +29,10 @@ impl<'a> Lowerer<'a> {
                 continue;
             }
             let ty = self.names.type_of(target);
-            if self.names.foreign_root(ty).is_some_and(|own| own == "time")
+            if self
+                .names
+                .foreign_root(ty)
+                .is_some_and(|name| name == "time")
                 && !is_consulted(target.node, whole.node)
                 && let place @ Lvalue::Local(..) = self.variable(target)
             {

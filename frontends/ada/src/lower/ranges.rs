@@ -24,10 +24,10 @@ fn length((low, high): &Bounds) -> Expr {
 pub(super) fn bounded(value: Expr, (low, high): Bounds) -> Expr {
     let is_ordered = |a: &Expr, b: &Expr| is_surely_less(b, a) == truth(false);
     let value = match value {
-        Expr::Prim(Prim::Within, own)
-            if is_ordered(&own[1], &low) && is_ordered(&high, &own[2]) =>
+        Expr::Prim(Prim::Within, items)
+            if is_ordered(&items[1], &low) && is_ordered(&high, &items[2]) =>
         {
-            own[0].clone()
+            items[0].clone()
         }
         _ if is_ordered(&low, &value) && is_ordered(&value, &high) => return value,
         _ => value,
@@ -44,12 +44,12 @@ impl<'a> Lowerer<'a> {
         let (first, last) = self.subtype_bounds(ty);
         let base = self.names.base_range(ty);
         let limits = [
-            (first, base.map(|own| own.0)),
-            (last, base.map(|own| own.1)),
+            (first, base.map(|pair| pair.0)),
+            (last, base.map(|pair| pair.1)),
         ];
-        let limits = limits.map(|(own, base)| match as_int(&own) {
+        let limits = limits.map(|(expr, base)| match as_int(&expr) {
             Some(limit) if Some(limit) == base => Expr::Unknown,
-            _ => own,
+            _ => expr,
         });
         self.check_inside(bounds, &limits.into());
     }
@@ -58,7 +58,7 @@ impl<'a> Lowerer<'a> {
         let sides = [(low, first), (last, high)].into_iter();
         let sides = sides.filter(|(a, b)| **a != Expr::Unknown && **b != Expr::Unknown);
         let mut tests: Vec<_> = sides.map(|(a, b)| is_surely_less(a, b)).collect();
-        tests.retain(|own| *own != truth(false));
+        tests.retain(|test| *test != truth(false));
         if !tests.is_empty() {
             let has_values = not(prim(Prim::Less, [high.clone(), low.clone()]));
             let has_values = surely([low, high], has_values);
@@ -128,15 +128,15 @@ impl<'a> Lowerer<'a> {
         let result = self.code.new_var(value);
         let whole = Lvalue::Local(result, Vec::new());
         let own = self.dimensions_at(&whole, dimensions.len());
-        let differs = own.iter().zip(dimensions).flat_map(|(own, wanted)| {
+        let differs = own.iter().zip(dimensions).flat_map(|(pair, wanted)| {
             [
-                surely_differ(&own.0, &wanted.0),
-                surely_differ(&own.1, &wanted.1),
+                surely_differ(&pair.0, &wanted.0),
+                surely_differ(&pair.1, &wanted.1),
             ]
         });
         let end = self.code.only_if(any(differs.collect()));
-        for (own, wanted) in own.iter().zip(dimensions) {
-            self.check_same_length(own, wanted);
+        for (pair, wanted) in own.iter().zip(dimensions) {
+            self.check_same_length(pair, wanted);
         }
         let blank = blank_array(bounds.clone());
         let moved = prim(Prim::WithSlice, [low.clone(), Expr::Var(result), blank]);

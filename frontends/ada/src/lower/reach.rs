@@ -32,15 +32,18 @@ impl Lowerer<'_> {
     /// For each function, whether it can get to a call of an entry or to a lock.
     pub(super) fn functions_that_synchronize(&self) -> Vec<bool> {
         let all = self.functions.iter().enumerate();
-        let own = all.filter(|(_, own)| own.as_ref().is_some_and(synchronizes));
-        self.functions_that_reach(own.map(|own| own.0).collect())
+        let own = all.filter(|(_, function)| function.as_ref().is_some_and(synchronizes));
+        self.functions_that_reach(own.map(|pair| pair.0).collect())
     }
 
     /// For each function, whether it is one of these or calls one.
     pub(super) fn functions_that_reach(&self, mut open: Vec<usize>) -> Vec<bool> {
         let mut callers = vec![Vec::new(); self.functions.len()];
         for (index, function) in self.functions.iter().enumerate() {
-            for callee in function.iter().flat_map(|own| direct_callees(&own.code)) {
+            for callee in function
+                .iter()
+                .flat_map(|function| direct_callees(&function.code))
+            {
                 callers[callee.0 as usize].push(index);
             }
         }

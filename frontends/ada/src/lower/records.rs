@@ -23,10 +23,10 @@ impl<'a> Lowerer<'a> {
         aggregate: Option<Placed<'a>>,
         origin: &Origin<'a>,
     ) {
-        let ancestor =
-            aggregate.and_then(|own| Some(own.with(own.node.child(Kind::Ancestor)?.part(0))));
-        let copied = ancestor.filter(|own| !self.names.is_range(*own));
-        let start = copied.map_or_else(empty, |own| self.owned(own, TypeId::UNKNOWN));
+        let ancestor = aggregate
+            .and_then(|placed| Some(placed.with(placed.node.child(Kind::Ancestor)?.part(0))));
+        let copied = ancestor.filter(|placed| !self.names.is_range(*placed));
+        let start = copied.map_or_else(empty, |placed| self.owned(placed, TypeId::UNKNOWN));
         self.write(place, start);
         let has_interface = self.names.ancestors(ty).len() > 1 && self.names.contents(ty).identity;
         if has_interface || self.names.is_tagged(ty) {
@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a> {
         }
         self.count_namesakes(ty);
         let (frames, lineage) = (self.body.frames.len(), self.names.lineage(ty));
-        let scopes = lineage.iter().filter_map(|own| self.names.components(*own));
+        let scopes = lineage.iter().filter_map(|ty| self.names.components(*ty));
         self.body
             .frames
             .extend(scopes.map(|scope| (scope, place.clone())));
@@ -47,8 +47,8 @@ impl<'a> Lowerer<'a> {
             let constraint = self
                 .names
                 .constraint(ty)
-                .filter(|own| self.names.is_per_object(*own));
-            if let Some(indication) = constraint.filter(|own| own.node.kind == Kind::Apply) {
+                .filter(|placed| self.names.is_per_object(*placed));
+            if let Some(indication) = constraint.filter(|placed| placed.node.kind == Kind::Apply) {
                 if self.names.calls_user_code(indication) {
                     self.names.gap(
                         indication.node,
@@ -57,8 +57,8 @@ impl<'a> Lowerer<'a> {
                 }
                 self.check_compatible(indication);
             }
-            let is_given = |own: &&(ObjectId, Placed<'a>)| {
-                initial.is_some_and(|initial| std::ptr::eq(own.1.node, initial.node))
+            let is_given = |pair: &&(ObjectId, Placed<'a>)| {
+                initial.is_some_and(|initial| std::ptr::eq(pair.1.node, initial.node))
             };
             if let Some(&(_, given)) = constraints.iter().find(is_given) {
                 let value = self.discriminant_value(field, given);
@@ -140,50 +140,57 @@ impl<'a> Lowerer<'a> {
     ) -> Initials<'a> {
         let associations: Vec<&Node> = aggregate
             .iter()
-            .flat_map(|own| own.node.all(Kind::Association))
+            .flat_map(|placed| placed.node.all(Kind::Association))
             .collect();
         let inherited = ancestor
-            .map(|own| self.names.type_of(own))
+            .map(|placed| self.names.type_of(placed))
             .map(|ty| self.names.fields(ty))
             .unwrap_or_default();
-        let is_copy = ancestor.is_some_and(|own| !self.names.is_range(own));
+        let is_copy = ancestor.is_some_and(|placed| !self.names.is_range(placed));
         let (mut fields, constraints) = (self.names.fields(ty), self.names.discriminant_values(ty));
         fields.sort_by_key(|field| self.names[*field].role != Role::Discriminant);
-        let mut positional = associations.iter().filter(|own| own.choices().is_empty());
+        let mut positional = associations
+            .iter()
+            .filter(|association| association.choices().is_empty());
         let (mut initials, discriminants) = (Initials::new(), self.names.discriminants(ty));
         for field in fields {
             if aggregate.is_some() && self.is_ruled_out(field, &initials) {
                 continue;
             }
             let name = self.names[field].name.name;
-            let named = associations
-                .iter()
-                .find(|own| own.choices().iter().any(|choice| choice.name == name));
+            let named = associations.iter().find(|association| {
+                association
+                    .choices()
+                    .iter()
+                    .any(|choice| choice.name == name)
+            });
             // A discriminant that a derived type has replaced gets its value from the constraint.
             let is_replaced =
                 self.names[field].role == Role::Discriminant && !discriminants.contains(&field);
             let named = named.filter(|_| !is_replaced);
             let is_inherited = inherited.contains(&field);
             let unnamed = || {
-                positional
-                    .next()
-                    .or(associations.iter().find(|own| own.has("others")))
+                positional.next().or(associations
+                    .iter()
+                    .find(|association| association.has("others")))
             };
             let given = named.or_else(|| (!is_inherited && !is_replaced).then(unnamed).flatten());
-            let given = given.zip(aggregate).map(|(own, at)| at.with(own.last()));
+            let given = given.zip(aggregate).map(|(node, at)| at.with(node.last()));
             let constraint = constraints
                 .iter()
-                .find(|own| own.0 == field)
-                .map(|own| own.1);
+                .find(|constraint| constraint.0 == field)
+                .map(|constraint| constraint.1);
             if given.is_some() || !(is_inherited && is_copy) {
                 let given = given.filter(|given| !given.node.is_word("<>"));
                 initials.push((field, given.or(constraint).or(self.names[field].initial)));
             }
         }
         // The discriminants of a derived type give those of its parent their values.
-        let count = initials.partition_point(|own| self.names[own.0].role == Role::Discriminant);
-        initials[..count].sort_by_key(|own| constraints.iter().position(|other| other.0 == own.0));
-        initials[count..].sort_by_key(|own| self.names.is_late(own.0));
+        let count =
+            initials.partition_point(|initial| self.names[initial.0].role == Role::Discriminant);
+        initials[..count]
+            .sort_by_key(|pair| constraints.iter().position(|other| other.0 == pair.0));
+        initials[count..].sort_by_key(|pair| self.names.is_late(pair.0));
         initials
     }
 
@@ -197,7 +204,7 @@ impl<'a> Lowerer<'a> {
             .any(|(part, variant)| {
                 let discriminant = initials
                     .iter()
-                    .find(|own| self.names[own.0].name.name == part.part(0).name);
+                    .find(|initial| self.names[initial.0].name.name == part.part(0).name);
                 let Some(&(discriminant, Some(value))) = discriminant else {
                     return false;
                 };
@@ -223,7 +230,7 @@ impl<'a> Lowerer<'a> {
             }
             let choices = part
                 .all(Kind::Alternative)
-                .flat_map(|own| own.parts_before("=>"));
+                .flat_map(|node| node.parts_before("=>"));
             not(self.is_among(value, ty, at, choices))
         };
         let tests: Vec<Expr> = variants.into_iter().map(test).collect();

@@ -110,11 +110,12 @@ impl<'a> Lowerer<'a> {
         // An anonymous access type of a component is declared with its array or record.
         for ty in [types.clone(), self.names[scope].types.clone()].concat() {
             let parts = self.names.types_within(ty).into_iter();
-            let is_here = |own: Placed| {
-                own.node.kind == Kind::AccessType
-                    && self.names.hosts(own.env.scope).any(|own| own == scope)
+            let is_here = |placed: Placed| {
+                placed.node.kind == Kind::AccessType
+                    && self.names.hosts(placed.env.scope).any(|host| host == scope)
             };
-            types.extend(parts.filter(|own| self.names.declaration_of(*own).is_some_and(is_here)));
+            types
+                .extend(parts.filter(|part| self.names.declaration_of(*part).is_some_and(is_here)));
         }
         types.into_iter().any(|ty| {
             let designated = self.names.designated_or_self(ty);
@@ -251,23 +252,29 @@ impl<'a> Lowerer<'a> {
         let handled = owner.node.child(Kind::Handled);
         let handlers: Vec<&Node> = handled
             .into_iter()
-            .flat_map(|own| own.all(Kind::Alternative))
+            .flat_map(|node| node.all(Kind::Alternative))
             .collect();
         let named: Vec<Vec<_>> = handlers
             .iter()
             .map(|handler| self.exceptions_of(owner.with(handler)))
             .collect();
         let (start, expected) = (self.code.label(), self.body.expected.len());
-        self.body
-            .expected
-            .extend(named.iter().flatten().filter(|own| own.1).map(|own| own.0));
+        self.body.expected.extend(
+            named
+                .iter()
+                .flatten()
+                .filter(|pair| pair.1)
+                .map(|pair| pair.0),
+        );
         let outer = self.body.handlers;
         self.body.handlers.exist |= !handlers.is_empty();
-        self.body.handlers.have_others |= handlers.iter().any(|own| own.has("others"));
-        self.body.handlers.name_constraint_error |=
-            named.iter().flatten().any(|own| own.0 == CONSTRAINT_ERROR);
+        self.body.handlers.have_others |= handlers.iter().any(|handler| handler.has("others"));
+        self.body.handlers.name_constraint_error |= named
+            .iter()
+            .flatten()
+            .any(|pair| pair.0 == CONSTRAINT_ERROR);
         for (handler, names) in handlers.iter().zip(&named) {
-            if names.iter().any(|own| own.0 == STORAGE_ERROR) {
+            if names.iter().any(|name| name.0 == STORAGE_ERROR) {
                 self.names
                     .gap(handler, "In the model, storage never runs out.");
             }
@@ -300,7 +307,7 @@ impl<'a> Lowerer<'a> {
                     true => not(is_interrupt(Expr::Var(exception))),
                     false => any(names
                         .into_iter()
-                        .map(|own| equal(Expr::Var(exception), atom(own.0)))
+                        .map(|name| equal(Expr::Var(exception), atom(name.0)))
                         .collect()),
                 });
         self.code

@@ -117,7 +117,7 @@ impl<'a> Lowerer<'a> {
         };
         let only_reports = others
             .iter()
-            .all(|own| matches!(target(own), Some(Target::Foreign(_))));
+            .all(|node| matches!(target(node), Some(Target::Foreign(_))));
         let raises = last.kind == Kind::Raise
             || matches!(target(last), Some(Target::Sub(sub)) if self.names[sub].name.name == "raise_exception");
         if only_reports && raises {
@@ -146,7 +146,7 @@ impl<'a> Lowerer<'a> {
                 (_, Kind::Delay) => {
                     let (wait_limit, length) = self.timeout(alternative);
                     limits.push((wait_limit, is_open.clone()));
-                    lengths.extend(length.map(|own| (is_open.clone(), own)));
+                    lengths.extend(length.map(|expr| (is_open.clone(), expr)));
                     delays.push((is_open.clone(), alternative));
                 }
                 _ => {
@@ -156,7 +156,7 @@ impl<'a> Lowerer<'a> {
                     let entry = self.accepted_entry(alternative.part(0));
                     entry
                         .iter()
-                        .for_each(|(_, own)| self.code.assign(key, own.clone()));
+                        .for_each(|(_, expr)| self.code.assign(key, expr.clone()));
                     self.code.place(closed);
                     let Some((entry, _)) = entry else {
                         return drop(self.unmodelled(node.part(0), "This entry was not found."));
@@ -209,13 +209,13 @@ impl<'a> Lowerer<'a> {
     fn shortest_delay(&mut self, mut delays: Vec<(Expr, Placed<'a>)>, end: deadlock_model::Label) {
         let mut length =
             |delay: Placed<'a>| self.names.seconds(delay.part(0).part(0)).map(f64::to_bits);
-        let are_known = delays.iter().all(|own| length(own.1).is_some());
-        delays.sort_by_cached_key(|own| length(own.1));
+        let are_known = delays.iter().all(|delay| length(delay.1).is_some());
+        delays.sort_by_cached_key(|delay| length(delay.1));
         while !delays.is_empty() {
             let (mut is_taken, delay) = delays.remove(0);
             if !are_known && !delays.is_empty() {
                 let is_shortest = self.code.op(deadlock_model::Op::Unknown, []);
-                let is_alone = not(any(delays.iter().map(|own| own.0.clone()).collect()));
+                let is_alone = not(any(delays.iter().map(|delay| delay.0.clone()).collect()));
                 is_taken = prim(
                     Prim::And,
                     [is_taken, prim(Prim::Or, [is_alone, is_shortest])],
@@ -292,9 +292,10 @@ impl<'a> Lowerer<'a> {
                 pending => (pending, (WaitLimit::Endless, None)),
             },
         };
-        let ticket = pending
-            .as_ref()
-            .map_or_else(|| numbered("call", self.serial()), |own| own.ticket.clone());
+        let ticket = pending.as_ref().map_or_else(
+            || numbered("call", self.serial()),
+            |pending| pending.ticket.clone(),
+        );
         let answer = self.code.new_var(atom("timeout"));
         self.code.span = placed.node.children[0].span;
         self.code.task(
@@ -345,33 +346,34 @@ fn shortest_wait_limit(mut limits: Vec<(WaitLimit, Expr)>) -> Expr {
         WaitLimit::Long(seconds) => -seconds,
         _ => i64::MIN,
     });
-    limits
-        .into_iter()
-        .fold(lasting(WaitLimit::Endless), |longer, (own, is_open)| {
+    limits.into_iter().fold(
+        lasting(WaitLimit::Endless),
+        |longer, (wait_limit, is_open)| {
             if is_open == truth(true) {
-                lasting(own)
+                lasting(wait_limit)
             } else {
-                prim(Prim::Choose, [is_open, lasting(own), longer])
+                prim(Prim::Choose, [is_open, lasting(wait_limit), longer])
             }
-        })
+        },
+    )
 }
 
 /// Of the delays whose guards are open.
 fn shortest_length(lengths: Vec<(Expr, Expr)>) -> Option<Expr> {
     let mut lengths = lengths.into_iter();
     let first = lengths.next()?;
-    let (_, shortest) = lengths.fold(first, |(any_open, least), (is_open, own)| {
+    let (_, shortest) = lengths.fold(first, |(any_open, least), (is_open, expr)| {
         let is_shorter = prim(
             Prim::Or,
             [
                 not(any_open.clone()),
-                prim(Prim::Less, [own.clone(), least.clone()]),
+                prim(Prim::Less, [expr.clone(), least.clone()]),
             ],
         );
         let wins = prim(Prim::And, [is_open.clone(), is_shorter]);
         (
             prim(Prim::Or, [any_open, is_open]),
-            prim(Prim::Choose, [wins, own, least]),
+            prim(Prim::Choose, [wins, expr, least]),
         )
     });
     Some(shortest)

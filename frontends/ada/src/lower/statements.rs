@@ -46,14 +46,14 @@ impl<'a> Lowerer<'a> {
             Kind::NullStatement | Kind::Word => {}
             Kind::Pragma => _ = self.names.count_policy(node),
             Kind::Label => {
-                if let Some(own) = self
+                if let Some(label) = self
                     .body
                     .labels
                     .iter_mut()
-                    .rfind(|own| own.name == node.part(0).name)
+                    .rfind(|label| label.name == node.part(0).name)
                 {
-                    own.effects = Some(self.body.effects);
-                    self.code.place(own.exit.label);
+                    label.effects = Some(self.body.effects);
+                    self.code.place(label.exit.label);
                 }
             }
             Kind::AssignmentStatement => drop(self.with_temporaries(|this| {
@@ -119,15 +119,15 @@ impl<'a> Lowerer<'a> {
         }
         let in_use = self.code.vars_in_use();
         let mut labels = Vec::new();
-        for own in &placed.node.children {
-            if own.kind == Kind::Label {
-                self.statement(placed.with(own));
-                labels.push(own.part(0));
+        for child in &placed.node.children {
+            if child.kind == Kind::Label {
+                self.statement(placed.with(child));
+                labels.push(child.part(0));
                 continue;
             }
-            labels.extend(own.child(Kind::LoopLabel).map(|name| name.part(0)));
+            labels.extend(child.child(Kind::LoopLabel).map(|name| name.part(0)));
             self.labelled(&std::mem::take(&mut labels), |this| {
-                this.statement(placed.with(own))
+                this.statement(placed.with(child))
             });
             self.code.release_vars(in_use);
         }
@@ -140,7 +140,7 @@ impl<'a> Lowerer<'a> {
             .body
             .labels
             .iter()
-            .rfind(|own| own.name == node.part(0).name)
+            .rfind(|label| label.name == node.part(0).name)
         else {
             return drop(self.unmodelled(node, "Its label was not found."));
         };
@@ -182,7 +182,7 @@ impl<'a> Lowerer<'a> {
             .body
             .loops
             .iter()
-            .rfind(|own| name.is_none_or(|name| own.0 == name));
+            .rfind(|pair| name.is_none_or(|name| pair.0 == name));
         let Some(&(_, exit)) = own else {
             return drop(self.unmodelled(placed.node, "Its loop was not found."));
         };

@@ -45,7 +45,7 @@ impl<'a> Lowerer<'a> {
         let suits = |(low, high)| {
             bytes
                 .iter()
-                .all(|own| (low..=high).contains(&i64::from(*own)))
+                .all(|byte| (low..=high).contains(&i64::from(*byte)))
         };
         if !range.is_some_and(suits) {
             return self.unmodelled(

@@ -17,7 +17,7 @@ impl<'a> Lowerer<'a> {
     /// Writes a statement with these labels.
     pub(super) fn labelled(&mut self, labels: &[&Node], statement: impl FnOnce(&mut Self)) {
         let mut pauses = Vec::new();
-        for label in labels.iter().filter(|own| !self.names.is_built_in(own)) {
+        for label in labels.iter().filter(|label| !self.names.is_built_in(label)) {
             let name = Name::from(self.names.text(label));
             self.labels.insert(name);
             pauses.extend(self.is_watched(label).then_some((name, label.span)));
@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
             let path = format!("{title}.{}", self.names.text(own.name)).into();
             let ty = self.names.object_type(object);
             let initial = self.names[object].initial;
-            let value = initial.and_then(|own| self.names.static_position(own, ty));
+            let value = initial.and_then(|placed| self.names.static_position(placed, ty));
             match value.filter(|_| self.names.constant(object).is_some()) {
                 Some(value) => symbols.constants.push((path, value)),
                 None => symbols.variables.push(self.symbol(object, path)),
@@ -122,7 +122,7 @@ impl<'a> Lowerer<'a> {
     fn literals(&mut self, ty: TypeId) -> Vec<Name> {
         let root = self.names.root(ty);
         let declaration = self.names.declaration_of(root).into_iter();
-        let lists = declaration.flat_map(|own| own.node.all(Kind::EnumerationTypeDefinition));
+        let lists = declaration.flat_map(|placed| placed.node.all(Kind::EnumerationTypeDefinition));
         (lists.flat_map(Node::parts))
             .map(|literal| self.names.text(literal).into())
             .collect()
@@ -134,9 +134,9 @@ impl<'a> Lowerer<'a> {
             _ if depth > MAX_CLAIM_DEPTH => Expr::Unknown,
             (Shape::Integer(_) | Shape::Modular(_) | Shape::Boolean, _) => {
                 let initial = initial.or_else(|| self.names.default_value(ty));
-                let position = initial.and_then(|own| self.names.static_position(own, ty));
-                position.map_or(Expr::Unknown, |own| {
-                    Expr::Literal(self.names.at_position(ty, own))
+                let position = initial.and_then(|placed| self.names.static_position(placed, ty));
+                position.map_or(Expr::Unknown, |number| {
+                    Expr::Literal(self.names.at_position(ty, number))
                 })
             }
             (_, Some(initial)) if initial.node.kind != Kind::Aggregate => Expr::Unknown,
@@ -179,9 +179,9 @@ impl<'a> Lowerer<'a> {
             let value = self.first_elements(inner, element, value, depth);
             let keys: Option<Vec<Expr>> = match association.choices() {
                 _ if association.has("others") => Some(vec![atom(array::OTHERS)]),
-                [] => first.and_then(|own| Some(vec![int(own.0.checked_add(count)?)])),
+                [] => first.and_then(|pair| Some(vec![int(pair.0.checked_add(count)?)])),
                 choices => (choices.iter())
-                    .map(|own| self.names.static_position(aggregate.with(own), index))
+                    .map(|choice| self.names.static_position(aggregate.with(choice), index))
                     .map(|position| position.map(int))
                     .collect(),
             };

@@ -101,7 +101,7 @@ impl<'a> Plan<'a> {
         while let Some(task) = open.pop() {
             let needs = |unit: UnitId, part: usize| {
                 let all = self.needs[unit][part].iter().rev().copied();
-                all.filter(|own| !components.is_large(*own))
+                all.filter(|number| !components.is_large(*number))
             };
             match task {
                 Task::Whole(unit) if begun.insert(unit) => {
@@ -144,12 +144,12 @@ impl<'a> Lowerer<'a> {
         }
         // A large program is not run whole, so what it uses needs clients like any library.
         let mut open = mains.clone();
-        open.retain(|own| !self.components.is_large(*own));
+        open.retain(|number| !self.components.is_large(*number));
         used.extend(
             mains
                 .iter()
                 .copied()
-                .filter(|own| self.components.is_large(*own)),
+                .filter(|main| self.components.is_large(*main)),
         );
         while let Some(unit) = open.pop() {
             if used.insert(unit) {
@@ -215,7 +215,7 @@ impl<'a> Lowerer<'a> {
         let shorter = self.without_sequential_units(order, &elaboration);
         let (start, shortcut) = (
             start(self, elaboration),
-            shorter.map(|own| start(self, own)),
+            shorter.map(|list| start(self, list)),
         );
         for job in [Job::Sub(sub), Job::Shutdown(main)] {
             self.request(job);
@@ -238,8 +238,8 @@ impl<'a> Lowerer<'a> {
     ) -> Option<Vec<Job>> {
         let units = self.names.units;
         let stays = |unit| self.components.is_concurrent(unit) || units.is_built_in(unit);
-        let kept = order.iter().zip(elaboration).filter(|own| stays(own.0.0));
-        let kept = Vec::from_iter(kept.map(|own| *own.1));
+        let kept = order.iter().zip(elaboration).filter(|pair| stays(pair.0.0));
+        let kept = Vec::from_iter(kept.map(|pair| *pair.1));
         (self.purpose == Purpose::Scan && kept.len() < elaboration.len()).then_some(kept)
     }
 
@@ -473,7 +473,7 @@ impl<'a> Lowerer<'a> {
         self.function(header, |this, _| {
             // How many finalizations are due, counted from the end of `last`.
             let progress = (last.len() > 1).then(|| this.code.new_var(int(0)));
-            let rank = |job: Job| last.iter().rev().position(|own| *own == job);
+            let rank = |job: Job| last.iter().rev().position(|other| *other == job);
             last.iter().for_each(|_| this.code.open_region());
             for step in steps {
                 this.call_unless_empty(step);
@@ -509,7 +509,7 @@ impl<'a> Lowerer<'a> {
         };
         if self.functions[index]
             .as_ref()
-            .is_none_or(|own| own.code.len() > 2)
+            .is_none_or(|function| function.code.len() > 2)
         {
             self.code.call(FunctionId(index as u32), Vec::new());
         }

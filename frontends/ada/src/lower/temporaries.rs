@@ -59,8 +59,12 @@ impl<'a> Lowerer<'a> {
             return result;
         }
         let result = self.code.fix(result);
-        for own in &all {
-            (self.code).insert(position, start, Instr::Assign(own.exists, truth(false)));
+        for temporary in &all {
+            (self.code).insert(
+                position,
+                start,
+                Instr::Assign(temporary.exists, truth(false)),
+            );
         }
         self.on_exception(start, |this| this.finalize_temporaries(&all));
         self.finalize_temporaries(&all);
@@ -68,9 +72,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn finalize_temporaries(&mut self, all: &[Temporary]) {
-        for own in all.iter().rev() {
-            let end = self.code.only_if(Expr::Var(own.exists));
-            self.finalize(&own.place, own.ty);
+        for temporary in all.iter().rev() {
+            let end = self.code.only_if(Expr::Var(temporary.exists));
+            self.finalize(&temporary.place, temporary.ty);
             self.code.place(end);
         }
     }

@@ -39,7 +39,7 @@ impl<'a> Lowerer<'a> {
     /// Keeps the time point of a variable that has just got a value, which is unknown without a source.
     pub(super) fn note_time(&mut self, object: ObjectId, source: Option<Placed<'a>>) {
         if let Some(time_point) = self.time_point_of(object) {
-            let instant = source.and_then(|own| self.instant(own, 0));
+            let instant = source.and_then(|placed| self.instant(placed, 0));
             let ahead = instant.map_or(NIL, |(base, offset)| {
                 self.code.task(TaskOp::TimeUntil, [base, offset])
             });
@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
             return None;
         }
         let ty = self.names.object_type(object);
-        self.names.foreign_root(ty).filter(|own| *own == "time")?;
+        self.names.foreign_root(ty).filter(|name| *name == "time")?;
         let frames = self.names.frames(self.names[object].env.scope);
         let owner = if frames.is_empty() || self.is_in_main(&frames) {
             NIL
@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
     /// A main subprogram runs once, so its tasks can share its time points.
     fn is_in_main(&self, frames: &[ScopeId]) -> bool {
         let units = self.names.units;
-        matches!(frames, [only] if units.mains().iter().any(|own| units.all[*own].name == self.names[*only].name))
+        matches!(frames, [only] if units.mains().iter().any(|index| units.all[*index].name == self.names[*only].name))
     }
 
     /// A time as a time point, or now, and the seconds after that.
@@ -112,7 +112,7 @@ impl<'a> Lowerer<'a> {
 
     /// The seconds of a `Duration` or a `Time_Span` that is the same in every run.
     pub(super) fn span(&mut self, placed: Placed<'a>, depth: u32) -> Option<f64> {
-        let next = Some(depth + 1).filter(|own| *own <= MAX_TIME_DEPTH)?;
+        let next = Some(depth + 1).filter(|number| *number <= MAX_TIME_DEPTH)?;
         if placed.node.kind == Kind::Operator {
             let (left, right) = (
                 self.span(placed.part(0), next)?,
@@ -120,7 +120,7 @@ impl<'a> Lowerer<'a> {
             );
             let are_whole = [0, 1]
                 .iter()
-                .all(|own| self.names.static_integer(placed.part(*own)).is_some());
+                .all(|number| self.names.static_integer(placed.part(*number)).is_some());
             return match placed.node.name.trim_matches('"') {
                 "+" => Some(left + right),
                 "-" => Some(left - right),

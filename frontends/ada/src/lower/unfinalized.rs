@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
         for tag in self.tags.clone() {
             let is_controlled = self.names.is_controlled(tag);
             let mut parts = self.names.types_within(tag).into_iter().skip(1);
-            let has_parts = parts.any(|own| self.names.is_controlled(own));
+            let has_parts = parts.any(|part| self.names.is_controlled(part));
             for ancestor in self.names.ancestors(tag).iter() {
                 let is_missed =
                     has_parts || (is_controlled && !self.names.is_controlled(*ancestor));

@@ -154,7 +154,7 @@ impl<'a> Lowerer<'a> {
                     .for_each(|item| _ = self.names.declare(scope, item));
                 for item in self.names[scope].items.clone() {
                     match item {
-                        Item::Constraints(own) => self.elaborate_constraints(own),
+                        Item::Constraints(placed) => self.elaborate_constraints(placed),
                         Item::Object(object) => drop(self.elaborate_object(object)),
                         _ => {}
                     }
@@ -247,20 +247,20 @@ impl<'a> Lowerer<'a> {
         let alternatives: Vec<(&Node, _)> = placed
             .node
             .all(Kind::Alternative)
-            .map(|own| (own, self.code.label()))
+            .map(|node| (node, self.code.label()))
             .collect();
-        let condition = |&(own, label): &(&'a Node, _)| match own.has("others") {
+        let condition = |&(node, label): &(&'a Node, _)| match node.has("others") {
             true => (truth(true), label),
             false => (
-                self.is_among(subject.clone(), ty, placed, own.parts_before("=>")),
+                self.is_among(subject.clone(), ty, placed, node.parts_before("=>")),
                 label,
             ),
         };
         let cases: Vec<_> = alternatives.iter().map(condition).collect();
         self.code.branch(cases, end, Failure::Crashes);
-        for (own, label) in alternatives {
+        for (node, label) in alternatives {
             self.code.place(label);
-            lower(self, placed.with(own.last()));
+            lower(self, placed.with(node.last()));
             self.code.jump(end);
         }
         self.code.place(end);

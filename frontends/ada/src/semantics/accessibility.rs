@@ -18,7 +18,7 @@ impl<'a> Names<'a> {
     pub fn count_accessibility(&mut self, source: Placed<'a>, target: TypeId) {
         let root = self.root(target);
         let declaration = self.declaration_of(root);
-        let Some(named) = declaration.filter(|own| own.node.kind == Kind::Type) else {
+        let Some(named) = declaration.filter(|placed| placed.node.kind == Kind::Type) else {
             return;
         };
         let own = match source.node.kind {
@@ -50,11 +50,12 @@ impl<'a> Names<'a> {
 
     fn anonymous_access(&mut self, ty: TypeId) -> Option<Placed<'a>> {
         let (root, is_access) = (self.root(ty), matches!(self.shape(ty), Shape::Access(_)));
-        (self.declaration_of(root)).filter(|own| is_access && own.node.kind != Kind::Type)
+        (self.declaration_of(root)).filter(|placed| is_access && placed.node.kind != Kind::Type)
     }
 
     fn level(&self, scope: ScopeId) -> Level {
-        let is_master = |own: &ScopeId| matches!(self[*own].region, Region::Frame | Region::Block);
+        let is_master =
+            |scope: &ScopeId| matches!(self[*scope].region, Region::Frame | Region::Block);
         Level::Static(self.hosts(scope).filter(is_master).count())
     }
 
@@ -62,7 +63,7 @@ impl<'a> Names<'a> {
         let ty = self.type_of(pointer);
         let root = self.root(ty);
         match (self.declaration_of(root), self.meaning(pointer, Want::ANY)) {
-            (Some(own), _) if own.node.kind == Kind::Type => self.level(own.env.scope),
+            (Some(placed), _) if placed.node.kind == Kind::Type => self.level(placed.env.scope),
             (Some(_), Meaning::Object(_)) => Level::Passed,
             (Some(_), Meaning::Field(record, field)) if self[field].role == Role::Discriminant => {
                 self.prefix_level(record)

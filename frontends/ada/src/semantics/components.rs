@@ -34,7 +34,7 @@ impl<'a> Names<'a> {
         match (self.constraint(ty), self.shape(ty)) {
             (Some(placed), Shape::Array(definition)) => {
                 let ranges = placed.node.arguments().iter();
-                let ranges: Vec<_> = ranges.map(|own| placed.with(own.last())).collect();
+                let ranges: Vec<_> = ranges.map(|range| placed.with(range.last())).collect();
                 let marks = definition.into_iter().flat_map(index_definitions);
                 for (range, mark) in ranges.iter().zip(marks) {
                     let index = self.subtype(mark);
@@ -91,7 +91,7 @@ impl<'a> Names<'a> {
             .lineage(ty)
             .into_iter()
             .rev()
-            .filter_map(|own| self.components(own))
+            .filter_map(|ty| self.components(ty))
             .collect();
         scopes
             .into_iter()
@@ -110,8 +110,8 @@ impl<'a> Names<'a> {
     /// The component or the operations that a selector names.
     pub fn members(&mut self, ty: TypeId, name: Name) -> Entities<'a> {
         let mut scopes = self.lineage(ty).into_iter();
-        let found = scopes.find_map(|own| {
-            let scope = self.components(own)?;
+        let found = scopes.find_map(|ty| {
+            let scope = self.components(ty)?;
             let found: Entities = self.declared_in(scope.env(), name).collect();
             (!found.is_empty()).then_some(found)
         });
@@ -133,9 +133,9 @@ impl<'a> Names<'a> {
     /// The base type first, and then once each those of its parts at any depth.
     pub fn types_within(&mut self, ty: TypeId) -> Interner<TypeId> {
         let (mut all, mut next) = (Interner::from_iter([self.base(ty)]), 0);
-        while let Some(&own) = all.get_index(next) {
+        while let Some(&ty) = all.get_index(next) {
             next += 1;
-            all.extend(self.parts_of(own).into_iter().map(|part| self.base(part)));
+            all.extend(self.parts_of(ty).into_iter().map(|part| self.base(part)));
         }
         all
     }
@@ -150,7 +150,7 @@ impl<'a> Names<'a> {
         let declarations: Vec<&Node> = self
             .lineage(ty)
             .into_iter()
-            .filter_map(|own| Some(self.declaration_of(own)?.node))
+            .filter_map(|ty| Some(self.declaration_of(ty)?.node))
             .collect();
         let is_limited =
             matches!(shape, Shape::Record) && declarations.iter().any(|node| node.has("limited"));

@@ -42,19 +42,19 @@ impl<'a> Names<'a> {
         let mut types = self[declaration.env.scope].types.iter().copied();
         let declared = types.rfind(|ty| {
             let own = self.declaration_of(*ty);
-            own.is_some_and(|own| std::ptr::eq(own.node, declaration.node))
+            own.is_some_and(|placed| std::ptr::eq(placed.node, declaration.node))
         });
         let mut inner = Vec::new();
         if let Some(components) = declared.and_then(|ty| self.components(ty)) {
             if declaration.node.child(Kind::Parameters).is_some() {
                 declaration.env = components.env();
             }
-            for own in self.constrained_declarations(components) {
-                inner.extend(self.indications(own));
+            for declaration in self.constrained_declarations(components) {
+                inner.extend(self.indications(declaration));
             }
         }
         let own = indications(declaration.node).into_iter();
-        let own: Vec<_> = own.map(|own| declaration.with(own)).collect();
+        let own: Vec<_> = own.map(|node| declaration.with(node)).collect();
         [own, inner].concat()
     }
 
@@ -66,10 +66,12 @@ impl<'a> Names<'a> {
             lists.extend(is_list.then_some(node));
             node.kind != Kind::Object
         });
-        for own in self.indications(declaration) {
-            if lists.iter().any(|list| holds(list, own.node)) && self.calls_user_code(own) {
+        for indication in self.indications(declaration) {
+            if lists.iter().any(|list| holds(list, indication.node))
+                && self.calls_user_code(indication)
+            {
                 self.gap(
-                    own.node,
+                    indication.node,
                     "It is evaluated once, and not for each of these names.",
                 );
             }
@@ -78,7 +80,7 @@ impl<'a> Names<'a> {
 
     pub fn constrained_declarations(&self, scope: ScopeId) -> Vec<Placed<'a>> {
         let declaration = |item: &Item<'a>| match item {
-            Item::Constraints(own) => Some(*own),
+            Item::Constraints(placed) => Some(*placed),
             _ => None,
         };
         self[scope].items.iter().filter_map(declaration).collect()
@@ -92,9 +94,9 @@ impl<'a> Names<'a> {
             _ => part.env.scope,
         };
         let mut all = self.constrained_declarations(scope).into_iter();
-        let declaration = all.find(|own| holds(own.node, part.node))?;
+        let declaration = all.find(|placed| holds(placed.node, part.node))?;
         let mut indications = self.indications(declaration).into_iter();
-        (indications.any(|own| holds(own.node, part.node))).then_some(declaration)
+        (indications.any(|indication| holds(indication.node, part.node))).then_some(declaration)
     }
 
     /// Whether it names a discriminant or the current instance of the type that it is written in.
@@ -105,8 +107,8 @@ impl<'a> Names<'a> {
         };
         let mut names = vec![scope.name];
         let objects = self.objects_of(part.env.scope).into_iter();
-        let discriminants = objects.filter(|own| self[*own].role == Role::Discriminant);
-        names.extend(discriminants.map(|own| self[own].name.name));
+        let discriminants = objects.filter(|object| self[*object].role == Role::Discriminant);
+        names.extend(discriminants.map(|object| self[object].name.name));
         (part.node).contains(|node| node.kind == Kind::Identifier && names.contains(&node.name))
     }
 
@@ -122,7 +124,7 @@ impl<'a> Names<'a> {
             Shape::Array(_) => self.index_ranges(ty).unwrap_or_default(),
             _ => Vec::from_iter(self.constraint(ty)),
         };
-        !parts.is_empty() && parts.into_iter().all(|own| !self.is_per_object(own))
+        !parts.is_empty() && parts.into_iter().all(|part| !self.is_per_object(part))
     }
 
     /// The subtype of what an access subtype designates, with the constraint of either.
@@ -137,16 +139,16 @@ impl<'a> Names<'a> {
     /// The discriminants that its objects have, and not those that they pass on to a parent.
     pub fn discriminants(&mut self, ty: TypeId) -> Vec<ObjectId> {
         let mut all = self.fields(ty);
-        all.retain(|own| self[*own].role == Role::Discriminant);
-        let scope = all.last().map(|own| self[*own].env.scope);
-        all.retain(|own| Some(self[*own].env.scope) == scope);
+        all.retain(|object| self[*object].role == Role::Discriminant);
+        let scope = all.last().map(|object| self[*object].env.scope);
+        all.retain(|object| Some(self[*object].env.scope) == scope);
         all
     }
 
     /// Whether an assignment can change the discriminants of a variable of this subtype.
     pub fn is_mutable(&mut self, ty: TypeId) -> bool {
         let discriminants = self.discriminants(ty);
-        let has_default = |own: &ObjectId| self[*own].initial.is_some();
+        let has_default = |object: &ObjectId| self[*object].initial.is_some();
         discriminants.first().is_some_and(has_default) && self.constraint(ty).is_none()
     }
 
@@ -162,9 +164,9 @@ impl<'a> Names<'a> {
                 // An object that was not allocated may be unconstrained.
                 let access = self.type_of(pointer);
                 let root = self.root(access);
-                let is_general = self.declaration_of(root).is_none_or(|own| {
-                    let definition = own.node.child(Kind::AccessType);
-                    definition.is_none_or(|own| own.has("all"))
+                let is_general = self.declaration_of(root).is_none_or(|placed| {
+                    let definition = placed.node.child(Kind::AccessType);
+                    definition.is_none_or(|node| node.has("all"))
                 });
                 (!is_general).then_some(true)
             }
@@ -209,6 +211,6 @@ impl<'a> Names<'a> {
             let high = i64::MAX >> (64 - bits);
             (-high - 1, high)
         });
-        ranges.find(|own| own.0 <= low && high <= own.1)
+        ranges.find(|range| range.0 <= low && high <= range.1)
     }
 }

@@ -134,7 +134,7 @@ impl<'a> Names<'a> {
                         .for_each(|item| _ = self.declare(scope, item));
                     self.objects[first..]
                         .iter_mut()
-                        .for_each(|own| own.variants.push((node, variant)));
+                        .for_each(|object| object.variants.push((node, variant)));
                 }
             }
             Kind::Other => self[scope].items.push(Item::Unreadable(node)),

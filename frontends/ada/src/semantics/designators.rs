@@ -45,8 +45,9 @@ impl<'a> Names<'a> {
         }
         let is_operator = name.node.name.starts_with('"');
         // Up to its declaration, an operator's name means the predefined one.
-        candidates.entities.retain(|own| {
-            !(is_operator && matches!(own, Entity::Sub(sub) if self.is_declared_after(*sub, name)))
+        candidates.entities.retain(|entity| {
+            !(is_operator
+                && matches!(entity, Entity::Sub(sub) if self.is_declared_after(*sub, name)))
         });
         let ranked = candidates
             .entities
@@ -70,10 +71,10 @@ impl<'a> Names<'a> {
                     let pairs = types
                         .iter()
                         .copied()
-                        .zip(rest.iter().map(|own| own.ty))
+                        .zip(rest.iter().map(|parameter| parameter.ty))
                         .chain(profile.result.zip(own.result));
                     let cost: u32 = pairs
-                        .map(|(own, wanted)| self.distance(own, wanted))
+                        .map(|(ty, wanted)| self.distance(ty, wanted))
                         .sum::<Option<u32>>()?;
                     let found = Call {
                         object: candidates.object.filter(|_| is_member),
@@ -106,7 +107,7 @@ impl<'a> Names<'a> {
             };
             if renamed
                 .node
-                .contains(|own| own.name == "all" || own.kind == Kind::Apply)
+                .contains(|node| node.name == "all" || node.kind == Kind::Apply)
             {
                 let detail = "The renamed name is evaluated at each call, and not once.";
                 self.gap(renamed.node, detail);
@@ -119,7 +120,7 @@ impl<'a> Names<'a> {
             for open in call
                 .arguments
                 .iter_mut()
-                .filter(|own| matches!(own, Actual::Open))
+                .filter(|actual| matches!(actual, Actual::Open))
             {
                 *open = arguments.next().unwrap_or(Actual::Open);
             }

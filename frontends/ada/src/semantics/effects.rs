@@ -21,7 +21,7 @@ impl<'a> Names<'a> {
 
     pub(super) fn has_users_subprogram(&self, entities: &[Entity]) -> bool {
         (entities.iter())
-            .any(|own| matches!(own, Entity::Sub(sub) if !self.is_built_in(self[*sub].name)))
+            .any(|entity| matches!(entity, Entity::Sub(sub) if !self.is_built_in(self[*sub].name)))
     }
 
     /// The model leaves out the expressions of pragmas, aspects and representation clauses.
@@ -48,9 +48,9 @@ impl<'a> Names<'a> {
 
     /// Whether two objects of a type may start with different values.
     pub fn has_varying_default(&mut self, ty: TypeId) -> bool {
-        self.types_within(ty).into_iter().any(|own| {
-            matches!(self.shape(own), Shape::Record)
-                && (self.fields(own).into_iter())
+        self.types_within(ty).into_iter().any(|ty| {
+            matches!(self.shape(ty), Shape::Record)
+                && (self.fields(ty).into_iter())
                     .any(|field| self[field].initial.is_some_and(|value| self.varies(value)))
         })
     }

@@ -12,20 +12,20 @@ impl<'a> Names<'a> {
         at: Placed<'a>,
         instance: ScopeId,
     ) -> bool {
-        if !self.hosts(at.env.scope).any(|own| own == instance) {
+        if !self.hosts(at.env.scope).any(|scope| scope == instance) {
             return false;
         }
         let declaration = self[sub].declaration;
         let Some(list) = declaration
             .node
             .child(Kind::Specification)
-            .and_then(|own| own.child(Kind::Parameters))
+            .and_then(|node| node.child(Kind::Parameters))
         else {
             return false;
         };
         let marks = list
             .parts()
-            .flat_map(|own| own.parts_before(":").map(|_| own.subtype()));
+            .flat_map(|part| part.parts_before(":").map(|_| part.subtype()));
         marks.zip(at.node.parts()).any(|(mark, operand)| {
             mark.is_some_and(|mark| self.is_formal_type(mark, instance))
                 && self.is_of_outer_type(at.with(operand), instance)
@@ -35,12 +35,13 @@ impl<'a> Names<'a> {
     fn is_formal_type(&self, mark: &Node, instance: ScopeId) -> bool {
         let mut declared = self.declared_in(instance.env(), mark.name);
         mark.kind == Kind::Identifier
-            && declared
-                .any(|own| matches!(own, Entity::Type(ty) if !self[instance].types.contains(&ty)))
+            && declared.any(
+                |entity| matches!(entity, Entity::Type(ty) if !self[instance].types.contains(&ty)),
+            )
     }
 
     fn is_declared_within(&self, mark: Placed<'a>, instance: ScopeId) -> bool {
-        let is_inside = |env: &Env| self.hosts(env.scope).any(|own| own == instance);
+        let is_inside = |env: &Env| self.hosts(env.scope).any(|scope| scope == instance);
         (self.chain(mark.env).filter(is_inside))
             .any(|env| self.declared_in(env, mark.node.name).next().is_some())
     }
@@ -71,9 +72,9 @@ impl<'a> Names<'a> {
                 let ty = self.object_type(object);
                 declaration.kind == Kind::Identifier
                     && self[object].role == Role::Constant
-                    && self.constraint(ty).is_some_and(|own| {
-                        own.node.kind == Kind::Range
-                            && own.node.part(0).kind == Kind::NumericLiteral
+                    && self.constraint(ty).is_some_and(|placed| {
+                        placed.node.kind == Kind::Range
+                            && placed.node.part(0).kind == Kind::NumericLiteral
                     })
             }
         }

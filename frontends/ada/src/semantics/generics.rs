@@ -31,10 +31,10 @@ impl<'a> Actuals<'a> {
         let positional = self
             .associations
             .get(self.position)
-            .filter(|own| own.choices().is_empty());
+            .filter(|association| association.choices().is_empty());
         self.position += 1;
-        let is_named = |own: &&Node| {
-            own.choices()
+        let is_named = |node: &&Node| {
+            node.choices()
                 .iter()
                 .any(|choice| choice.name == formal.name)
         };
@@ -80,7 +80,7 @@ impl<'a> Names<'a> {
                 if self.scopes.len() < MAX_SCOPES
                     && self
                         .hosts(scope)
-                        .all(|own| self[own].generic != Some(*generic)) =>
+                        .all(|scope| self[scope].generic != Some(*generic)) =>
             {
                 let generic = self.in_parent_instance(*generic, template);
                 if self[generic]
@@ -124,7 +124,10 @@ impl<'a> Names<'a> {
     }
 
     fn count_escaping_actuals(&mut self, at: Placed<'a>, associations: &'a [Node]) {
-        for actual in associations.iter().map(|own| at.with(own.last())) {
+        for actual in associations
+            .iter()
+            .map(|association| at.with(association.last()))
+        {
             let entities = self.entities(actual).unwrap_or_default();
             if self.has_users_subprogram(&entities) {
                 self.gap(actual.node, library::ESCAPE);
@@ -139,16 +142,16 @@ impl<'a> Names<'a> {
             .filter(|_| name.node.kind == Kind::Identifier)
             .and_then(|unit| {
                 let mut around = self.chain(name.env).map(|env| env.scope);
-                let parent = around.find(|own| {
-                    self[*own].generic.is_some()
-                        && self[*own].unit == parent_name(unit)
-                        && self[*own].unit.is_some()
+                let parent = around.find(|scope| {
+                    self[*scope].generic.is_some()
+                        && self[*scope].unit == parent_name(unit)
+                        && self[*scope].unit.is_some()
                 });
                 drop(around);
                 Some(self.library_unit(unit, name.node, Some(parent?)))
             });
         match child {
-            Some(Entity::Generic(own)) => own,
+            Some(Entity::Generic(generic)) => generic,
             _ => generic,
         }
     }
@@ -205,13 +208,13 @@ impl<'a> Names<'a> {
     /// An instantiation before the body of its generic unit raises `Program_Error`.
     pub(super) fn count_early_instance(&mut self, generic: GenericId, scope: ScopeId, body: &Node) {
         let frames = self.frames(scope);
-        let is_early = |own: &ScopeId| {
+        let is_early = |id: &ScopeId| {
             // A library unit's body is declared on demand, perhaps after other units' instances.
             let shares_unit = || {
-                self.hosts(*own)
+                self.hosts(*id)
                     .any(|host| host == scope || Some(host) == self[scope].completes)
             };
-            self.frames(*own) == frames && shares_unit()
+            self.frames(*id) == frames && shares_unit()
         };
         if self[generic].instances.iter().any(is_early) {
             let detail = "It is instantiated before this body is elaborated, which is not checked.";
@@ -222,12 +225,12 @@ impl<'a> Names<'a> {
     /// Whether the place is inside an instance that knows this type only as a formal one.
     pub(super) fn is_actual(&mut self, ty: TypeId, env: Env) -> bool {
         let base = self.base(ty);
-        (self.chain(env)).any(|own| self[own.scope].actuals.contains(&(base, false)))
+        (self.chain(env)).any(|env| self[env.scope].actuals.contains(&(base, false)))
     }
 
     pub(super) fn is_derived_actual(&mut self, ty: TypeId, env: Env) -> bool {
         let base = self.base(ty);
-        (self.chain(env)).any(|own| self[own.scope].actuals.contains(&(base, true)))
+        (self.chain(env)).any(|env| self[env.scope].actuals.contains(&(base, true)))
     }
 
     /// An instance's operation overrides one of an actual type only if the formal type has it.
@@ -239,18 +242,19 @@ impl<'a> Names<'a> {
         };
         let namesakes = self.neighbours(ty, self[sub].name.name).into_iter();
         let owners: Vec<_> = namesakes
-            .filter_map(|own| Some(self.controlling(own)?.1))
+            .filter_map(|subprogram| Some(self.controlling(subprogram)?.1))
             .collect();
         let first = self
             .ancestors(ty)
             .iter()
             .copied()
-            .rfind(|own| owners.contains(own));
-        if first.is_some_and(|own| own != ty && actuals.iter().any(|actual| actual.0 == own))
-            && !self
-                .text(node)
-                .to_ascii_lowercase()
-                .starts_with("overriding")
+            .rfind(|ancestor| owners.contains(ancestor));
+        if first.is_some_and(|type_id| {
+            type_id != ty && actuals.iter().any(|actual| actual.0 == type_id)
+        }) && !self
+            .text(node)
+            .to_ascii_lowercase()
+            .starts_with("overriding")
         {
             let detail = "It is taken to override the actual type's operation of this name.";
             self.gap(self[sub].name, detail);
@@ -288,13 +292,13 @@ impl<'a> Names<'a> {
                 let actual = (self.base(ty), formal.contains(|node| node.is_word("new")));
                 self[scope].actuals.push(actual);
                 let written = formal.all(Kind::Parameters).flat_map(Node::parts);
-                let written = written.flat_map(|own| own.parts_before(":"));
+                let written = written.flat_map(|node| node.parts_before(":"));
                 let mut pairs = written.zip(self.discriminants(ty));
-                if let Some((own, _)) =
-                    pairs.find(|(own, actual)| own.name != self[*actual].name.name)
+                if let Some((node, _)) =
+                    pairs.find(|(node, actual)| node.name != self[*actual].name.name)
                 {
                     self.gap(
-                        own,
+                        node,
                         "The actual type has another name for this discriminant.",
                     );
                 }

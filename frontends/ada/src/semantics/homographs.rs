@@ -7,7 +7,11 @@ impl<'a> Names<'a> {
     /// A use clause cannot bring in a twin of an operator of `Standard`.
     pub(super) fn is_hidden_by_standard(&mut self, sub: SubId, at: Placed<'a>) -> bool {
         let profile = self.profile(sub);
-        let Some(first) = profile.parameters.first().map(|own| self.base(own.ty)) else {
+        let Some(first) = profile
+            .parameters
+            .first()
+            .map(|parameter| self.base(parameter.ty))
+        else {
             return false;
         };
         let is_logical = matches!(at.node.name.trim_matches('"'), "and" | "or" | "xor" | "not");
@@ -27,8 +31,8 @@ impl<'a> Names<'a> {
             && profile
                 .parameters
                 .iter()
-                .all(|own| self.base(own.ty) == first)
-            && profile.result.is_some_and(|own| self.base(own) == result)
+                .all(|parameter| self.base(parameter.ty) == first)
+            && profile.result.is_some_and(|ty| self.base(ty) == result)
             && !self.is_declared_around(sub, at.env)
     }
 
@@ -46,11 +50,11 @@ impl<'a> Names<'a> {
         let (profile, name) = (self.profile(sub), self[sub].name.name);
         for ty in profile.types() {
             let ty = self.base(ty);
-            let Some(home) = self.declaration_of(ty).map(|own| own.env.scope) else {
+            let Some(home) = self.declaration_of(ty).map(|placed| placed.env.scope) else {
                 continue;
             };
             if home != declared.scope
-                && self.chain(at.env).any(|own| own.scope == home)
+                && self.chain(at.env).any(|env| env.scope == home)
                 && (self.has_predefined_twin(&name, &profile, ty)
                     || self.has_inherited_twin(sub, ty))
                 && !self.is_declared_around(sub, at.env)
@@ -62,18 +66,23 @@ impl<'a> Names<'a> {
     }
 
     fn has_predefined_twin(&mut self, name: &str, profile: &Profile, ty: TypeId) -> bool {
-        let Some(operator) = name.strip_prefix('"').and_then(|own| own.strip_suffix('"')) else {
+        let Some(operator) = name
+            .strip_prefix('"')
+            .and_then(|text| text.strip_suffix('"'))
+        else {
             return false;
         };
         let (shape, is_number) = (self.shape(ty), self.is_number(ty));
         let is_unordered = matches!(shape, Shape::Record | Shape::Access(_) | Shape::Callback(_));
         let types: Vec<TypeId> = (profile.parameters.iter())
-            .map(|own| self.base(own.ty))
+            .map(|parameter| self.base(parameter.ty))
             .collect();
-        let is_uniform = types.iter().all(|own| *own == ty);
+        let is_uniform = types.iter().all(|type_id| *type_id == ty);
         match (operator, shape) {
             (_, Shape::Task | Shape::Protected) => false,
-            ("&", Shape::Array(_)) => profile.result.is_some_and(|own| self.base(own) == ty),
+            ("&", Shape::Array(_)) => profile
+                .result
+                .is_some_and(|type_id| self.base(type_id) == ty),
             ("=", _) => is_uniform,
             ("<" | "<=" | ">" | ">=", _) => is_uniform && !is_unordered,
             ("and" | "or" | "xor" | "not", Shape::Integer(_) | Shape::Real) | ("&", _) => false,
@@ -90,22 +99,29 @@ impl<'a> Names<'a> {
         };
         let (wanted, ancestors) = (self.signature(sub), self.ancestors(ty));
         let namesakes = self.neighbours(parent, self[sub].name.name);
-        namesakes.into_iter().any(|own| {
-            let inherited = |own| if ancestors.contains(&own) { ty } else { own };
-            own != sub
-                && (self.signature(own).into_iter().map(inherited)).eq(wanted.iter().copied())
+        namesakes.into_iter().any(|subprogram| {
+            let inherited = |type_id| {
+                if ancestors.contains(&type_id) {
+                    ty
+                } else {
+                    type_id
+                }
+            };
+            subprogram != sub
+                && (self.signature(subprogram).into_iter().map(inherited))
+                    .eq(wanted.iter().copied())
         })
     }
 
     fn signature(&mut self, sub: SubId) -> Vec<TypeId> {
         let profile = self.profile(sub);
-        profile.types().map(|own| self.base(own)).collect()
+        profile.types().map(|ty| self.base(ty)).collect()
     }
 
     /// Whether it is visible without a use clause.
     fn is_declared_around(&self, sub: SubId, place: Env) -> bool {
         let mut all =
             (self.chain(place)).flat_map(|env| self.declared_in(env, self[sub].name.name));
-        all.any(|own| matches!(own, Entity::Sub(other) if other == sub))
+        all.any(|entity| matches!(entity, Entity::Sub(other) if other == sub))
     }
 }

@@ -329,8 +329,8 @@ impl<'a> Names<'a> {
             ((ty == TypeId::UNKNOWN, ty.is_universal(), is_character), ty)
         });
         ranked
-            .min_by_key(|own| own.0)
-            .map_or(TypeId::UNKNOWN, |own| own.1)
+            .min_by_key(|pair| pair.0)
+            .map_or(TypeId::UNKNOWN, |pair| pair.1)
     }
 
     pub(super) fn operator_type(&mut self, operator: &str, operands: &[Placed<'a>]) -> TypeId {
@@ -338,15 +338,21 @@ impl<'a> Names<'a> {
             "=" | "/=" | "<" | "<=" | ">" | ">=" | "then" | "else" => TypeId::BOOLEAN,
             "**" => self.operand_type(&operands[..operands.len().min(1)]),
             "&" => {
-                let mut arrays: Vec<_> = operands.iter().map(|own| self.type_of(*own)).collect();
+                let mut arrays: Vec<_> = operands
+                    .iter()
+                    .map(|operand| self.type_of(*operand))
+                    .collect();
                 arrays
                     .retain(|ty| !ty.is_universal() && matches!(self.shape(*ty), Shape::Array(_)));
                 // One operand may be an element of the other.
-                let elements: Vec<_> = arrays.iter().map(|own| self.element(*own)).collect();
-                let elements: Vec<_> = elements.into_iter().map(|own| self.base(own)).collect();
-                let mut arrays = arrays.into_iter().map(|own| self.base(own));
+                let elements: Vec<_> = arrays.iter().map(|array| self.element(*array)).collect();
+                let elements: Vec<_> = elements
+                    .into_iter()
+                    .map(|element| self.base(element))
+                    .collect();
+                let mut arrays = arrays.into_iter().map(|array| self.base(array));
                 arrays
-                    .find(|own| !elements.contains(own))
+                    .find(|array| !elements.contains(array))
                     .unwrap_or(TypeId::ANY_STRING)
             }
             _ => {

@@ -209,7 +209,7 @@ impl<'a> Names<'a> {
             } else {
                 name
             };
-            if name == "convention" && mark.contains(|own| own.name == "fortran") {
+            if name == "convention" && mark.contains(|node| node.name == "fortran") {
                 self.gap(mark, "The order of Fortran's arrays is not modelled.");
             }
             if let Some(detail) = gap_of_mark(&name, self.units.has_assertions(mark)) {
@@ -289,9 +289,12 @@ impl<'a> Names<'a> {
         };
         // A renaming has the constraints of what it renames.
         let renamed = initial.filter(|_| self[id].role == Role::Renaming);
-        let renamed = renamed.map(|own| self.type_of(own)).filter(|own| {
-            self.base(*own) == self.base(ty) && self.is_class_wide(*own) == self.is_class_wide(ty)
-        });
+        let renamed = renamed
+            .map(|placed| self.type_of(placed))
+            .filter(|type_id| {
+                self.base(*type_id) == self.base(ty)
+                    && self.is_class_wide(*type_id) == self.is_class_wide(ty)
+            });
         *self[id].ty.insert(renamed.unwrap_or(ty))
     }
 }

@@ -86,25 +86,25 @@ impl<'a> Names<'a> {
         }
         let instance = self
             .hosts(self[sub].declaration.env.scope)
-            .find(|own| self[*own].generic.is_some());
+            .find(|scope| self[*scope].generic.is_some());
         let is_in_instance = instance.is_some();
         if instance.is_some_and(|instance| self.is_for_other_type(sub, at, instance)) {
             return false;
         }
-        for (own, parameter) in operands.iter().zip(&profile.parameters) {
-            if own.is_universal()
-                || self.is_tagged(*own)
-                || matches!(self.shape(*own), Shape::Foreign | Shape::Record)
+        for (ty, parameter) in operands.iter().zip(&profile.parameters) {
+            if ty.is_universal()
+                || self.is_tagged(*ty)
+                || matches!(self.shape(*ty), Shape::Foreign | Shape::Record)
             {
                 continue;
             }
-            let is_inherited = self.base(*own) != self.base(parameter.ty)
-                && !matches!(self.shape(*own), Shape::Access(_));
+            let is_inherited = self.base(*ty) != self.base(parameter.ty)
+                && !matches!(self.shape(*ty), Shape::Access(_));
             if (is_inherited
                 && !self
                     .neighbours(parameter.ty, self[sub].name.name)
                     .contains(&sub))
-                || (!is_in_instance && self.is_actual(*own, at.env))
+                || (!is_in_instance && self.is_actual(*ty, at.env))
             {
                 return false;
             }
@@ -113,7 +113,7 @@ impl<'a> Names<'a> {
             return true;
         }
         // Literals alone suit a predefined operator too, so only the result can speak for this one.
-        let is_number = |own: &TypeId| [TypeId::ANY_INTEGER, TypeId::ANY_REAL].contains(own);
+        let is_number = |ty: &TypeId| [TypeId::ANY_INTEGER, TypeId::ANY_REAL].contains(ty);
         if operands.iter().all(is_number) && !self.is_built_in(self[sub].name) {
             self.gap(
                 at.node,

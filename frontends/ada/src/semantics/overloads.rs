@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
 fn written<'a>(at: Placed<'a>, associations: &'a [Node]) -> impl Iterator<Item = Actual<'a>> {
     associations
         .iter()
-        .map(move |own| Actual::Written(at.with(own.last())))
+        .map(move |association| Actual::Written(at.with(association.last())))
 }
 
 impl<'a> Names<'a> {
@@ -141,7 +141,7 @@ impl<'a> Names<'a> {
         if candidates.prefix.is_none() {
             let types: Vec<TypeId> = associations
                 .iter()
-                .map(|own| self.type_of(name.with(own.last())))
+                .map(|association| self.type_of(name.with(association.last())))
                 .collect();
             self.add_inherited(&mut candidates, name, name.node.name, &types, want);
         }
@@ -175,11 +175,12 @@ impl<'a> Names<'a> {
                 if associations[0]
                     .choices()
                     .iter()
-                    .any(|own| own.name == "right")
+                    .any(|choice| choice.name == "right")
                 {
                     arguments.reverse();
                 }
-                let operands = Vec::from_iter(arguments.iter().filter_map(|own| own.placed()));
+                let operands =
+                    Vec::from_iter(arguments.iter().filter_map(|actual| actual.placed()));
                 let result = self.operator_type(&name.node.name, &operands);
                 Some(Box::new(Call::new(
                     Target::Operator(name.node.name),
@@ -211,11 +212,11 @@ impl<'a> Names<'a> {
             .zip(&call.profile.parameters)
             .any(|(actual, parameter)| {
                 let (own, wanted) = (
-                    actual.placed().map(|own| self.type_of(own)),
+                    actual.placed().map(|placed| self.type_of(placed)),
                     self.base(parameter.ty),
                 );
                 self.declaration_of(wanted).is_some()
-                    && own.is_some_and(|own| self.ancestors(own).contains(&wanted))
+                    && own.is_some_and(|ty| self.ancestors(ty).contains(&wanted))
             })
     }
 
@@ -254,11 +255,11 @@ impl<'a> Names<'a> {
         {
             let literals = self.declared_in(home.env.scope.env(), name);
             candidates.entities.extend(
-                literals.filter(|own| matches!(own, Entity::Literal(ty, _) if *ty == root)),
+                literals.filter(|entity| matches!(entity, Entity::Literal(ty, _) if *ty == root)),
             );
         }
         let is_declared_there = at.node.kind == Kind::SelectedComponent
-            && (candidates.entities.iter()).any(|own| matches!(own, Entity::Sub(_)));
+            && (candidates.entities.iter()).any(|entity| matches!(entity, Entity::Sub(_)));
         for ty in types.iter().copied().chain(result) {
             let ty = self.designated_or_self(ty);
             if is_declared_there && self.ancestors(ty).len() == 1 && !self.is_tagged(ty) {
@@ -283,8 +284,8 @@ impl<'a> Names<'a> {
             let profile = self.profile(sub);
             // One that is only class-wide is not inherited, though `use all type` makes it visible.
             return at.node.kind != Kind::SelectedComponent
-                || profile.types().any(|own| {
-                    let own = self.designated_or_self(own);
+                || profile.types().any(|ty| {
+                    let own = self.designated_or_self(ty);
                     self.is_tagged(own) && !self.is_class_wide(own)
                 });
         }
@@ -378,7 +379,7 @@ pub(super) fn bind<'a>(
 ) -> Option<Vec<Actual<'a>>> {
     let positional = associations
         .iter()
-        .take_while(|own| own.choices().is_empty())
+        .take_while(|association| association.choices().is_empty())
         .count();
     let (positional, named) = associations.split_at(positional);
     let mut actuals: Vec<Actual> = prefix
@@ -388,10 +389,10 @@ pub(super) fn bind<'a>(
         .collect();
     let mut taken = 0;
     for parameter in profile.parameters.get(actuals.len()..)? {
-        let own = named.iter().find(|own| own.name == parameter.name);
+        let own = named.iter().find(|node| node.name == parameter.name);
         taken += usize::from(own.is_some());
         actuals.push(Actual::Written(
-            own.map(|own| at.with(own.last())).or(parameter.default)?,
+            own.map(|node| at.with(node.last())).or(parameter.default)?,
         ));
     }
     (taken == named.len()).then_some(actuals)

@@ -40,7 +40,7 @@ impl<'a> Names<'a> {
         if public == u32::MAX
             || self
                 .chain(place)
-                .any(|own| own.scope == package && own.visible > public)
+                .any(|env| env.scope == package && env.visible > public)
         {
             return package.env();
         }
@@ -73,9 +73,9 @@ impl<'a> Names<'a> {
     /// Whether it is a component of the full view of a private type.
     pub(super) fn is_hidden_field(&self, field: ObjectId, place: Env) -> bool {
         let declared = self[self[field].env.scope].parent;
-        declared.is_some_and(|own| {
-            self[field].name.span.start > self[own.scope].private_start
-                && self.seen_from(own.scope, place).visible != u32::MAX
+        declared.is_some_and(|env| {
+            self[field].name.span.start > self[env.scope].private_start
+                && self.seen_from(env.scope, place).visible != u32::MAX
         })
     }
 }

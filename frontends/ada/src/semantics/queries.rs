@@ -53,7 +53,7 @@ impl<'a> Names<'a> {
     pub(super) fn is_atomic_type(&mut self, ty: TypeId) -> bool {
         self.lineage(ty)
             .into_iter()
-            .filter_map(|own| self.declaration_of(own))
+            .filter_map(|ty| self.declaration_of(ty))
             .any(|Placed { node, env }| {
                 node.kind == Kind::Type
                     && self.is_marked(node.part(0).name, node, env.scope, &ATOMIC)
@@ -101,7 +101,7 @@ impl<'a> Names<'a> {
     /// Whether the compiler supplies it, as it does shifts.
     pub fn is_intrinsic(&self, sub: SubId) -> bool {
         let convention = self[sub].declaration.node.aspect("convention");
-        self.is_imported(sub) && convention.is_some_and(|own| own.name == "intrinsic")
+        self.is_imported(sub) && convention.is_some_and(|node| node.name == "intrinsic")
     }
 
     /// Whether it is an access type through which calls go to another partition.
@@ -142,7 +142,7 @@ impl<'a> Names<'a> {
         ["initialize", "adjust", "finalize"].contains(&self[sub].name.name.as_str())
             && self
                 .controlling(sub)
-                .is_some_and(|own| self.is_controlled(own.1))
+                .is_some_and(|pair| self.is_controlled(pair.1))
     }
 
     /// One of the three operations of a controlled type, as its root declares it.
@@ -152,7 +152,7 @@ impl<'a> Names<'a> {
             .is_controlled(ty)
             .then(|| self.neighbours(root, name.into()))?;
         subs.into_iter()
-            .find(|sub| self.controlling(*sub).is_some_and(|own| own.1 == root))
+            .find(|sub| self.controlling(*sub).is_some_and(|pair| pair.1 == root))
     }
 
     /// The entries and subprograms that a task or protected type declares.
@@ -189,9 +189,9 @@ impl<'a> Names<'a> {
         let root = self.root(container);
         let home = self
             .declaration_of(root)
-            .filter(|own| self.is_built_in(own.node));
-        match home.and_then(|own| {
-            self.declared_in(own.env.scope.env(), "cursor".into())
+            .filter(|placed| self.is_built_in(placed.node));
+        match home.and_then(|placed| {
+            self.declared_in(placed.env.scope.env(), "cursor".into())
                 .next()
         }) {
             Some(Entity::Type(cursor)) => cursor,
@@ -203,20 +203,20 @@ impl<'a> Names<'a> {
         let mut declarations = self
             .lineage(ty)
             .into_iter()
-            .filter_map(|own| self.declaration_of(own));
-        declarations.find_map(|own| self.aspect_of(own, "default_value"))
+            .filter_map(|ty| self.declaration_of(ty));
+        declarations.find_map(|declaration| self.aspect_of(declaration, "default_value"))
     }
 
     /// Those of its ancestors first, each with the name that stands for the value in it.
     pub fn predicates(&mut self, ty: TypeId) -> Vec<(&'a Node, Placed<'a>)> {
         let mut all = Vec::new();
-        for own in self.constrainers(ty).into_iter().rev() {
-            let Some(placed) = self.declaration_of(own) else {
+        for constrainer in self.constrainers(ty).into_iter().rev() {
+            let Some(placed) = self.declaration_of(constrainer) else {
                 continue;
             };
             for name in ["predicate", "static_predicate", "dynamic_predicate"] {
                 let aspect = self.aspect_of(placed, name);
-                all.extend(aspect.map(|own| (placed.node.part(0), own)));
+                all.extend(aspect.map(|part| (placed.node.part(0), part)));
             }
         }
         all
@@ -230,8 +230,8 @@ impl<'a> Names<'a> {
 
     pub fn is_fixed_point(&mut self, ty: TypeId) -> bool {
         let root = self.root(ty);
-        let real = (self.declaration_of(root)).and_then(|own| own.node.child(Kind::RealType));
-        real.is_some_and(|own| own.contains(|part| part.is_word("delta")))
+        let real = (self.declaration_of(root)).and_then(|placed| placed.node.child(Kind::RealType));
+        real.is_some_and(|node| node.contains(|part| part.is_word("delta")))
     }
 
     /// Whether it is the model of a vector, a list, a map or a set, or a pointer to one.
@@ -251,11 +251,11 @@ impl<'a> Names<'a> {
             Kind::AccessType => node
                 .children
                 .first()
-                .is_some_and(|own| own.is_word(NOT_NULL)),
+                .is_some_and(|child| child.is_word(NOT_NULL)),
             _ => node.has(NOT_NULL),
         };
         (self.lineage(ty).into_iter())
-            .any(|own| self[own].excludes_null || self.declaration_of(own).is_some_and(says_so))
+            .any(|ty| self[ty].excludes_null || self.declaration_of(ty).is_some_and(says_so))
     }
 
     /// The range that the user's source gives a scalar subtype.
@@ -263,13 +263,13 @@ impl<'a> Names<'a> {
         let root = self.root(ty);
         let real = self
             .declaration_of(root)
-            .and_then(|own| own.node.child(Kind::RealType));
-        let has = |own: &Node, word| own.contains(|part| part.is_word(word));
+            .and_then(|placed| placed.node.child(Kind::RealType));
+        let has = |node: &Node, word| node.contains(|part| part.is_word(word));
         // The digits of a decimal type are a range too.
         let real =
-            real.filter(|own| has(own, "range") || (has(own, "delta") && has(own, "digits")));
+            real.filter(|node| has(node, "range") || (has(node, "delta") && has(node, "digits")));
         let real = real.filter(|_| !self.is_unconstrained_view(ty));
-        let range = self.constraint(ty).map(|own| own.node).or(real)?;
+        let range = self.constraint(ty).map(|placed| placed.node).or(real)?;
         (range.kind != Kind::Apply && !self.is_built_in(range)).then_some(range)
     }
 
@@ -279,8 +279,8 @@ impl<'a> Names<'a> {
     }
 
     pub fn holds_union(&mut self, ty: TypeId) -> bool {
-        self.types_within(ty).into_iter().any(|own| {
-            let root = self.root(own);
+        self.types_within(ty).into_iter().any(|ty| {
+            let root = self.root(ty);
             self.is_union(root)
         })
     }
@@ -310,8 +310,8 @@ impl<'a> Names<'a> {
     pub fn discriminant_values(&mut self, ty: TypeId) -> Vec<(ObjectId, Placed<'a>)> {
         let (mut values, mut constraint) = (Vec::new(), None);
         let mut is_dropped = false;
-        for own in self.lineage(ty) {
-            match self[own].definition {
+        for ty in self.lineage(ty) {
+            match self[ty].definition {
                 Definition::Subtype(_, Some(apply)) if !is_dropped => {
                     constraint = constraint.or(Some(apply))
                 }
@@ -319,7 +319,7 @@ impl<'a> Names<'a> {
                 _ => {}
             }
             let mut discriminants = self
-                .components(own)
+                .components(ty)
                 .map(|scope| self.objects_of(scope))
                 .unwrap_or_default();
             discriminants.retain(|object| self[*object].role == Role::Discriminant);
@@ -331,11 +331,11 @@ impl<'a> Names<'a> {
                 let (name, all) = (self[object].name.name, apply.node.arguments());
                 let named = all
                     .iter()
-                    .find(|own| own.choices().iter().any(|choice| choice.name == name));
+                    .find(|node| node.choices().iter().any(|choice| choice.name == name));
                 values.extend(
                     named
                         .or(all.get(index))
-                        .map(|own| (object, apply.with(own.last()))),
+                        .map(|node| (object, apply.with(node.last()))),
                 );
             }
         }
@@ -361,14 +361,14 @@ impl<'a> Names<'a> {
                 .profile(sub)
                 .parameters
                 .first()
-                .map(|own| self.base(own.ty));
+                .map(|parameter| self.base(parameter.ty));
             !self.is_built_in(self[sub].name)
-                && first.is_some_and(|own| self.ancestors(ty).contains(&own))
+                && first.is_some_and(|type_id| self.ancestors(ty).contains(&type_id))
         })
     }
 
     pub fn is_anonymous(&mut self, ty: TypeId) -> bool {
         let root = self.root(ty);
-        (self.declaration_of(root)).is_some_and(|own| own.node.kind == Kind::AccessType)
+        (self.declaration_of(root)).is_some_and(|placed| placed.node.kind == Kind::AccessType)
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Names<'a> {
             (Shape::Foreign, Shape::Array(_) | Shape::Record)
                 if self
                     .foreign_root(actual)
-                    .is_some_and(|own| own == library::FILE) =>
+                    .is_some_and(|name| name == library::FILE) =>
             {
                 None
             }
@@ -50,8 +50,8 @@ impl<'a> Names<'a> {
             {
                 let root = self.root(formal);
                 let is_enumeration = root == TypeId::CHARACTER
-                    || self.declaration_of(root).is_some_and(|own| {
-                        own.node.child(Kind::EnumerationTypeDefinition).is_some()
+                    || self.declaration_of(root).is_some_and(|placed| {
+                        placed.node.child(Kind::EnumerationTypeDefinition).is_some()
                     });
                 (!is_enumeration).then_some(0)
             }
@@ -137,15 +137,15 @@ impl<'a> Names<'a> {
     /// Whether two calls that suit equally would do different things, and neither hides the other.
     fn are_rivals(&mut self, a: &Call<'a>, b: &Call<'a>) -> bool {
         match (a.target, b.target) {
-            (Target::Literal(own), Target::Literal(other)) => own != other,
-            (Target::Sub(own), Target::Sub(other)) => {
+            (Target::Literal(number), Target::Literal(other)) => number != other,
+            (Target::Sub(subprogram), Target::Sub(other)) => {
                 // Homographs of one scope come from an instance whose formal types have one actual.
-                let [first, second] = [own, other].map(|sub| {
+                let [first, second] = [subprogram, other].map(|sub| {
                     let scope = self[sub].declaration.env.scope;
                     self[scope].completes.unwrap_or(scope)
                 });
-                own != other
-                    && !self.is_built_in(self[own].name)
+                subprogram != other
+                    && !self.is_built_in(self[subprogram].name)
                     && (first == second || !self.conforms(&a.profile, &b.profile))
             }
             _ => self.base(a.result) != self.base(b.result),
@@ -188,7 +188,7 @@ impl<'a> Names<'a> {
                 )
                 && self
                     .declaration_of(wanted)
-                    .is_some_and(|own| self.is_built_in(own.node))
+                    .is_some_and(|placed| self.is_built_in(placed.node))
             {
                 return None;
             }

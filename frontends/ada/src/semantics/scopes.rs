@@ -135,8 +135,8 @@ impl<'a> Names<'a> {
             .unwrap_or_default();
         let title = match name.map(|name| self.text(name)) {
             // The name of a library unit is complete.
-            Some(own) if outer.is_empty() || own.contains('.') => own.into(),
-            Some(own) => format!("{outer}.{own}").into(),
+            Some(text) if outer.is_empty() || text.contains('.') => text.into(),
+            Some(text) => format!("{outer}.{text}").into(),
             None => outer,
         };
         self.scopes.push(Scope {
@@ -236,18 +236,18 @@ impl<'a> Names<'a> {
     /// The use clauses of one scope that come before a place.
     fn uses_in(&self, env: Env) -> &[(u32, Entity<'a>)] {
         let uses = &self[env.scope].uses;
-        &uses[..uses.partition_point(|own| own.0 < env.visible)]
+        &uses[..uses.partition_point(|pair| pair.0 < env.visible)]
     }
 
     /// The declarations of a name in one scope, the latest first.
     pub(super) fn declared_in(&self, env: Env, name: Name) -> impl Iterator<Item = Entity<'a>> {
-        self.numbered_in(env, name).map(|own| own.1)
+        self.numbered_in(env, name).map(|pair| pair.1)
     }
 
     fn numbered_in(&self, env: Env, name: Name) -> impl Iterator<Item = &(u32, Entity<'a>)> {
         let all = self[env.scope].names.get(&name);
         let all = all.map_or(&[][..], SmallVec::as_slice).iter().rev();
-        all.filter(move |own| own.0 < env.visible)
+        all.filter(move |pair| pair.0 < env.visible)
     }
 
     /// What a use clause brings in. The formals of an instance show only through a formal package.
@@ -261,7 +261,8 @@ impl<'a> Names<'a> {
         let is_offered =
             move |index: u32| index >= self[package].formals || self.chain(place).any(is_actual);
         let all = self.numbered_in(self.seen_from(package, place), name);
-        all.filter(move |own| is_offered(own.0)).map(|own| own.1)
+        all.filter(move |pair| is_offered(pair.0))
+            .map(|pair| pair.1)
     }
 
     /// A direct name gives one entity, or several that overload it, or none.
@@ -285,7 +286,7 @@ impl<'a> Names<'a> {
                         break 'search Some(entity);
                     }
                 }
-                used.extend(Some(self.uses_in(env)).filter(|own| !own.is_empty()));
+                used.extend(Some(self.uses_in(env)).filter(|items| !items.is_empty()));
                 let own = &self[env.scope];
                 if env.visible == own.public && own.public != u32::MAX {
                     ancestors.push(env.scope);
@@ -299,24 +300,26 @@ impl<'a> Names<'a> {
                     Entity::Package(scope) => Some(scope),
                     _ => None,
                 });
-            (late.iter().copied().find(|own| wins(*own))).or_else(|| {
-                let packages = packages.filter(|own| self[*own].names.contains_key(&name));
-                (packages.flat_map(|own| self.offered_by(own, name, env))).find(|own| wins(*own))
+            (late.iter().copied().find(|entity| wins(*entity))).or_else(|| {
+                let packages = packages.filter(|scope| self[*scope].names.contains_key(&name));
+                (packages.flat_map(|scope| self.offered_by(scope, name, env)))
+                    .find(|entity| wins(*entity))
             })
         };
         // It may override an inherited operation, whose visible declaration is implicit.
-        let private = (used.iter().copied().flatten()).filter_map(|own| match own.1 {
+        let private = (used.iter().copied().flatten()).filter_map(|pair| match pair.1 {
             Entity::Package(scope) if self[scope].public != u32::MAX => Some(scope),
             _ => None,
         });
         let private = private.chain(ancestors).filter(|_| only.is_none());
-        let private = private.flat_map(|own| self.declared_in(own.env(), name));
+        let private = private.flat_map(|scope| self.declared_in(scope.env(), name));
         let mut private: Entities = private
-            .filter(|own| matches!(*own, Entity::Sub(sub) if self.is_hidden_sub(sub, env)))
+            .filter(|entity| matches!(*entity, Entity::Sub(sub) if self.is_hidden_sub(sub, env)))
             .collect();
         drop(used);
-        private
-            .retain(|own| matches!(*own, Entity::Sub(sub) if !self.is_unreachable_sub(sub, env)));
+        private.retain(
+            |entity| matches!(*entity, Entity::Sub(sub) if !self.is_unreachable_sub(sub, env)),
+        );
         found.extend(private);
         only.map_or(found, |entity| self.settled(entity))
     }
@@ -326,7 +329,7 @@ impl<'a> Names<'a> {
     pub(super) fn undeclared(&mut self, name: &'a Node, env: Env) -> Entities<'a> {
         let used: Vec<Entity> = self
             .chain(env)
-            .flat_map(|env| self.uses_in(env).iter().map(|own| own.1))
+            .flat_map(|env| self.uses_in(env).iter().map(|pair| pair.1))
             .collect();
         let mut homes = Vec::new();
         for package in used {
@@ -389,7 +392,7 @@ impl<'a> Names<'a> {
                 let mut found: Entities =
                     scopes.flat_map(|env| self.declared_in(env, name)).collect();
                 found.retain(
-                    |own| !matches!(*own, Entity::Sub(sub) if self.is_unreachable_sub(sub, env)),
+                    |entity| !matches!(*entity, Entity::Sub(sub) if self.is_unreachable_sub(sub, env)),
                 );
                 match found.first() {
                     Some(first) if first.is_overloadable() => return found,
@@ -401,11 +404,12 @@ impl<'a> Names<'a> {
             _ => return Entities::new(),
         };
         // An instance has the children of its generic unit, and may have some of its own.
-        let instance = scope.filter(|own| self[*own].generic.is_some());
-        let own = instance.map(|own| format!("{}.{name}", self[own].title.to_lowercase()).into());
+        let instance = scope.filter(|scope| self[*scope].generic.is_some());
+        let own =
+            instance.map(|scope| format!("{}.{name}", self[scope].title.to_lowercase()).into());
         let full = self.qualified(home, name);
-        let child = match own.filter(|own| self.units.declaration(*own, selected).is_some()) {
-            Some(own) => self.library_unit(own, selected, None),
+        let child = match own.filter(|name| self.units.declaration(*name, selected).is_some()) {
+            Some(name) => self.library_unit(name, selected, None),
             None => self.library_unit(full, selected, scope),
         };
         self.settled(child)
@@ -420,8 +424,8 @@ impl<'a> Names<'a> {
         home: Option<ScopeId>,
     ) -> Entities<'a> {
         let prefix = selected.part(0).name;
-        let is_home = |own: ScopeId| {
-            home.is_some_and(|home| own == home || self[own].completes == Some(home))
+        let is_home = |scope: ScopeId| {
+            home.is_some_and(|home| scope == home || self[scope].completes == Some(home))
         };
         let named = self
             .chain(env)
@@ -430,7 +434,7 @@ impl<'a> Names<'a> {
         let found: Entities = named
             .flat_map(|env| self.declared_in(env, selected.name))
             .collect();
-        let is_object = |own: &&Entity| matches!(own, Entity::Object(_));
+        let is_object = |entity: &&Entity| matches!(entity, Entity::Object(_));
         if selected.part(0).kind == Kind::SelectedComponent
             && found.iter().filter(is_object).count() > 1
         {

@@ -106,7 +106,7 @@ impl<'a> Names<'a> {
         let value = self.deeper(|names| match names.meaning(placed, Want::Value(ty)) {
             Meaning::Object(object) => position(names.constant(object)?),
             Meaning::Conversion(to, operand) => {
-                (names.static_integer(operand)).filter(|own| names.surely_holds(to, *own))
+                (names.static_integer(operand)).filter(|number| names.surely_holds(to, *number))
             }
             Meaning::Call(call) => match call.target {
                 Target::Literal(position) => Some(position),
@@ -117,7 +117,7 @@ impl<'a> Names<'a> {
                 Kind::QualifiedExpression => {
                     let ty = names.subtype(placed.part(0));
                     let position = names.static_position(placed.part(1), ty);
-                    position.filter(|own| names.surely_holds(ty, *own))
+                    position.filter(|number| names.surely_holds(ty, *number))
                 }
                 Kind::Attribute => names.static_attribute(placed),
                 _ => position(names.literal(placed)?),
@@ -144,7 +144,9 @@ impl<'a> Names<'a> {
                 .is_some_and(|(low, high)| (low..=high).contains(&position))
         };
         let mut alternatives = part.node.all(Kind::Alternative);
-        alternatives.find(|own| own.has("others") || own.parts_before("=>").any(&mut covers))
+        alternatives.find(|alternative| {
+            alternative.has("others") || alternative.parts_before("=>").any(&mut covers)
+        })
     }
 
     /// The length of a delay, as far as the source shows it. What it is added to is taken for the
@@ -241,7 +243,7 @@ impl<'a> Names<'a> {
                     .and_then(|node| self.static_integer(range.with(node)));
                 self.static_extent(
                     range.part(0),
-                    dimension.map_or(0, |own| own.max(1) as usize - 1),
+                    dimension.map_or(0, |number| number.max(1) as usize - 1),
                 )
             }
             (
@@ -256,7 +258,7 @@ impl<'a> Names<'a> {
             (None, Shape::Integer(range)) => self
                 .lineage(ty)
                 .into_iter()
-                .find_map(|own| self[own].range?)
+                .find_map(|ty| self[ty].range?)
                 .or(range),
             (None, Shape::Boolean) => Some((0, 1)),
             (None, Shape::Modular(_)) => self.modulus(ty).map(|modulus| (0, modulus - 1)),
@@ -277,7 +279,7 @@ impl<'a> Names<'a> {
     pub fn is_static_number(&mut self, placed: Placed<'a>) -> bool {
         match placed.node.kind {
             Kind::Operator => {
-                (placed.node.parts()).all(|own| self.is_static_number(placed.with(own)))
+                (placed.node.parts()).all(|part| self.is_static_number(placed.with(part)))
             }
             Kind::Attribute | Kind::Apply => false,
             _ => self.type_of(placed) == TypeId::ANY_INTEGER,

@@ -42,7 +42,10 @@ pub(crate) struct Profile<'a> {
 impl Profile<'_> {
     /// Those of its parameters, then that of its result.
     pub(super) fn types(&self) -> impl Iterator<Item = TypeId> {
-        self.parameters.iter().map(|own| own.ty).chain(self.result)
+        self.parameters
+            .iter()
+            .map(|parameter| parameter.ty)
+            .chain(self.result)
     }
 }
 
@@ -287,7 +290,7 @@ impl<'a> Names<'a> {
     pub fn count_late_inheritance(&mut self, sub: SubId, call: &Call<'a>, at: Placed<'a>) {
         let declared = self[sub].declaration.env;
         for (actual, parameter) in call.arguments.iter().zip(&call.profile.parameters) {
-            let Some(ty) = actual.placed().map(|own| self.type_of(own)) else {
+            let Some(ty) = actual.placed().map(|placed| self.type_of(placed)) else {
                 continue;
             };
             let wanted = self.base(parameter.ty);
@@ -297,9 +300,9 @@ impl<'a> Names<'a> {
             let ancestors = self.ancestors(ty);
             let heir = ancestors.windows(2).find(|pair| pair[1] == wanted);
             let derivation = heir.and_then(|pair| self.declaration_of(pair[0]));
-            if derivation.is_some_and(|own| {
-                own.env.scope == declared.scope
-                    && (own.env.visible <= declared.visible
+            if derivation.is_some_and(|placed| {
+                placed.env.scope == declared.scope
+                    && (placed.env.visible <= declared.visible
                         || self[declared.scope].region != Region::Package)
             }) {
                 self.gap(at.node, "The derived type may not inherit this operation.");
@@ -331,12 +334,13 @@ impl<'a> Names<'a> {
             return true;
         };
         let namesakes = self.neighbours(ty, self[root].name.name);
-        let is_visible = |own: &SubId| {
-            let exports = &self[self[*own].declaration.env.scope].exports;
-            (exports.iter()).any(|entity| matches!(entity, Entity::Sub(other) if other == own))
+        let is_visible = |subprogram: &SubId| {
+            let exports = &self[self[*subprogram].declaration.env.scope].exports;
+            (exports.iter())
+                .any(|entity| matches!(entity, Entity::Sub(other) if other == subprogram))
         };
         self.chain(self[sub].declaration.env)
-            .any(|own| own.scope == home)
+            .any(|env| env.scope == home)
             || self[self[sub].declaration.env.scope].generic.is_some()
             || namesakes.iter().any(is_visible)
     }
@@ -366,7 +370,7 @@ impl<'a> Names<'a> {
             .find(|sub| fits(self, *sub, 1));
         member.or_else(|| {
             let ranked = self.neighbours(ty, name).into_iter().filter_map(|sub| {
-                let (_, own) = self.controlling(sub).filter(|own| own.0 == position)?;
+                let (_, own) = self.controlling(sub).filter(|pair| pair.0 == position)?;
                 let rank = ancestors.iter().position(|ancestor| *ancestor == own)?;
                 (fits(self, sub, 0) && self.can_override(sub, root)).then_some((rank, sub))
             });

@@ -181,7 +181,7 @@ impl<'a> Names<'a> {
 
     /// Likewise, where the context gives a range of literals its type.
     pub fn range_of_type(&mut self, range: Placed<'a>, ty: TypeId) -> TypeId {
-        let is_character = |own: &Node| own.kind == Kind::CharacterLiteral;
+        let is_character = |node: &Node| node.kind == Kind::CharacterLiteral;
         let root = self.root(ty);
         if range.node.kind == Kind::Range
             && range.node.parts().all(is_character)
@@ -250,11 +250,11 @@ impl<'a> Names<'a> {
     pub fn range_type(&mut self, attribute: Placed<'a>, dimension: Option<Placed<'a>>) -> TypeId {
         let whole = self.type_of(attribute.part(0));
         let whole = self.designated_or_self(whole);
-        let dimension = dimension.and_then(|own| self.static_integer(own));
-        let position = dimension.map_or(0, |own| own.max(1) as usize - 1);
+        let dimension = dimension.and_then(|placed| self.static_integer(placed));
+        let position = dimension.map_or(0, |number| number.max(1) as usize - 1);
         match self.shape(whole) {
             Shape::Array(_) => {
-                (self.indexes(whole).get(position)).map_or(TypeId::UNKNOWN, |own| *own)
+                (self.indexes(whole).get(position)).map_or(TypeId::UNKNOWN, |index| *index)
             }
             _ => whole,
         }
@@ -314,10 +314,10 @@ impl<'a> Names<'a> {
             return known.clone();
         }
         let mut all = self.lineage(ty).to_vec();
-        all.retain(|own| self.parent(*own).is_none_or(|parent| parent.1));
+        all.retain(|ty| self.parent(*ty).is_none_or(|parent| parent.1));
         self[ty].ancestors = Some(all[..].into());
-        for own in all.clone() {
-            let Some(placed) = self.declaration_of(own) else {
+        for ty in all.clone() {
+            let Some(placed) = self.declaration_of(ty) else {
                 continue;
             };
             let listed = placed.node.parts_after(if placed.node.kind == Kind::Type {
@@ -372,7 +372,7 @@ impl<'a> Names<'a> {
     /// The part of its lineage whose constraints apply to it.
     pub(super) fn constrainers(&mut self, ty: TypeId) -> smallvec::SmallVec<[TypeId; 8]> {
         let lineage = self.lineage(ty).into_iter();
-        let applies = |own: &TypeId| !matches!(self[*own].definition, Definition::Unconstrained(_));
+        let applies = |ty: &TypeId| !matches!(self[*ty].definition, Definition::Unconstrained(_));
         lineage.take_while(applies).collect()
     }
 
@@ -382,31 +382,31 @@ impl<'a> Names<'a> {
 
     /// The nearest range or `Apply` that constrains it.
     pub fn constraint(&mut self, ty: TypeId) -> Option<Placed<'a>> {
-        self.constrainers(ty)
-            .into_iter()
-            .find_map(|own| match self[own].definition {
+        self.constrainers(ty).into_iter().find_map(|constrainer| {
+            match self[constrainer].definition {
                 Definition::Subtype(_, constraint) => constraint,
                 Definition::Declared(placed) => {
                     Some(placed.with(placed.node.child(Kind::SignedIntegerTypeDefinition)?))
                 }
                 _ => None,
-            })
+            }
+        })
     }
 
     pub fn is_class_wide(&mut self, ty: TypeId) -> bool {
         self.lineage(ty)
             .into_iter()
-            .any(|own| matches!(self[own].definition, Definition::ClassWide(_)))
+            .any(|ty| matches!(self[ty].definition, Definition::ClassWide(_)))
     }
 
     pub fn is_tagged(&mut self, ty: TypeId) -> bool {
-        self.lineage(ty).into_iter().any(|own| {
+        self.lineage(ty).into_iter().any(|ty| {
             let extends =
                 |node: &Node| node.has("interface") || (node.has("new") && node.has("with"));
-            self[own].is_tagged
-                || matches!(self[own].definition, Definition::ClassWide(_))
+            self[ty].is_tagged
+                || matches!(self[ty].definition, Definition::ClassWide(_))
                 || self
-                    .declaration_of(own)
+                    .declaration_of(ty)
                     .is_some_and(|placed| extends(placed.node))
         })
     }

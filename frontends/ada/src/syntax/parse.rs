@@ -71,7 +71,7 @@ fn within_grammar(text: &str, failed: &Tree, dropped_marks: &mut Vec<Range<usize
             let around = failed
                 .root_node()
                 .descendant_for_byte_range(whole.start(), whole.end());
-            if around.is_some_and(|own| !own.has_error()) {
+            if around.is_some_and(|node| !node.has_error()) {
                 return text;
             }
             dropped_marks.push(mark.range());

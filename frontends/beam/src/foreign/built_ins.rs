@@ -76,10 +76,10 @@ pub(super) fn erlang(function: &str, args: &[Constant]) -> Option<Computed> {
             integer(&characters(text)?, *base)?
         }
         ("integer_to_list", [Int(number), Int(base)]) => {
-            or_fails(digits(*number, *base).map(|own| list_of(&own)))
+            or_fails(digits(*number, *base).map(|digit| list_of(&digit)))
         }
         ("integer_to_binary", [Int(number), Int(base)]) => {
-            or_fails(digits(*number, *base).map(|own| Bytes(own.into())))
+            or_fails(digits(*number, *base).map(|digit| Bytes(digit.into())))
         }
         ("list_to_float", [text @ List(_)]) | ("binary_to_float", [text @ Bytes(_)]) => {
             float(&characters(text)?)?
@@ -95,7 +95,7 @@ pub(super) fn erlang(function: &str, args: &[Constant]) -> Option<Computed> {
 }
 
 pub(super) fn part(bytes: &[u8], start: i64, length: i64) -> Option<Constant> {
-    let ends = [start, start.checked_add(length)?].map(|own| usize::try_from(own).ok());
+    let ends = [start, start.checked_add(length)?].map(|number| usize::try_from(number).ok());
     let (a, b) = (ends[0]?, ends[1]?);
     Some(Bytes(bytes.get(a.min(b)..a.max(b))?.into()))
 }
@@ -130,8 +130,8 @@ fn integer(text: &str, base: i64) -> Option<Computed> {
 fn digits(number: i64, base: i64) -> Option<String> {
     let base = u32::try_from(base)
         .ok()
-        .filter(|own| (2..=36).contains(own))?;
-    let next = |rest: &u64| Some(rest / u64::from(base)).filter(|own| *own > 0);
+        .filter(|number| (2..=36).contains(number))?;
+    let next = |rest: &u64| Some(rest / u64::from(base)).filter(|number| *number > 0);
     let rests = std::iter::successors(Some(number.unsigned_abs()), next);
     let digits = rests.filter_map(|rest| char::from_digit((rest % u64::from(base)) as u32, base));
     let reversed = Vec::from_iter(digits.chain((number < 0).then_some('-')));
@@ -140,10 +140,10 @@ fn digits(number: i64, base: i64) -> Option<String> {
 
 /// Erlang wants digits on both sides of the point. It also takes a comma, which is left open.
 fn float(text: &str) -> Option<Computed> {
-    let is_digit = |own: char| own.is_ascii_digit();
+    let is_digit = |character: char| character.is_ascii_digit();
     let has_digits =
         |(whole, rest): (&str, &str)| whole.ends_with(is_digit) && rest.starts_with(is_digit);
-    let number = text.parse().ok().filter(|own: &f64| own.is_finite());
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
     let number = number.filter(|_| text.split_once('.').is_some_and(has_digits));
     (!text.contains(',')).then(|| or_fails(number.map(Float)))
 }

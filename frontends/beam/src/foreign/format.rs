@@ -4,7 +4,7 @@ use deadlock_model::Computed::{self, Fails, Succeeds};
 use deadlock_model::Constant::{self, Atom, Bytes, Float, Int, List, Unknown};
 
 pub(super) fn check(format: &Constant, args: &Constant) -> Option<Computed> {
-    let letter = |own: &Constant| match own {
+    let letter = |constant: &Constant| match constant {
         Int(code) => char::from_u32(u32::try_from(*code).ok()?),
         _ => None,
     };
@@ -28,7 +28,7 @@ pub(super) fn check(format: &Constant, args: &Constant) -> Option<Computed> {
 
 fn fits(format: &str, args: &[Constant]) -> Option<()> {
     let (mut letters, mut args) = (format.chars(), args.iter());
-    while letters.any(|own| own == '~') {
+    while letters.any(|character| character == '~') {
         let mut dots = 0;
         let control = loop {
             let letter = letters.next()?;
@@ -41,17 +41,20 @@ fn fits(format: &str, args: &[Constant]) -> Option<()> {
                 _ => break letter,
             }
         };
-        let mut take =
-            |suits: fn(&Constant) -> bool| args.next().filter(|own| **own == Unknown || suits(own));
-        let is_integer = |own: &Constant| matches!(own, Int(_));
+        let mut take = |suits: fn(&Constant) -> bool| {
+            args.next()
+                .filter(|constant| **constant == Unknown || suits(constant))
+        };
+        let is_integer = |constant: &Constant| matches!(constant, Int(_));
         match control {
             '~' | 'n' => continue,
             'i' | 'p' | 'w' => take(|_| true)?,
             'P' | 'W' => take(|_| true).and(take(is_integer))?,
-            's' => take(|own| {
-                matches!(own, Atom(_) | Bytes(_)) || matches!(own, List(_) if is_text(own))
+            's' => take(|constant| {
+                matches!(constant, Atom(_) | Bytes(_))
+                    || matches!(constant, List(_) if is_text(constant))
             })?,
-            'e' | 'f' | 'g' => take(|own| matches!(own, Float(_)))?,
+            'e' | 'f' | 'g' => take(|constant| matches!(constant, Float(_)))?,
             'b' | 'B' | 'c' | '#' | '+' => take(is_integer)?,
             'x' | 'X' => take(is_integer).and(take(|_| true))?,
             _ => return None,

@@ -143,7 +143,7 @@ const FUNCTIONS: &[(Effect, &str, &str)] = &[
 ];
 
 fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|own| own == name)
+    names.split(' ').any(|text| text == name)
 }
 
 pub(crate) fn table() -> Foreign {
@@ -155,7 +155,7 @@ pub(crate) fn table() -> Foreign {
         (Effect::Inert, INERT_MODULES),
     ];
     let modules = (modules.into_iter())
-        .flat_map(|(effect, own)| names(own).map(move |module| (module, effect)));
+        .flat_map(|(effect, text)| names(text).map(move |module| (module, effect)));
     let functions = FUNCTIONS.iter().flat_map(|&(effect, module, functions)| {
         names(functions).map(move |function| ((Name::from(module), function), effect))
     });

@@ -7,7 +7,7 @@ use super::built_ins::part;
 
 /// Of a binary, or of a flat list.
 pub(super) fn characters(text: &Constant) -> Option<String> {
-    let byte = |own: &Constant| match own {
+    let byte = |constant: &Constant| match constant {
         Int(code) => u8::try_from(*code).ok(),
         _ => None,
     };
@@ -19,11 +19,11 @@ pub(super) fn characters(text: &Constant) -> Option<String> {
     // To `string`, a carriage return and a line feed are one character.
     String::from_utf8(bytes)
         .ok()
-        .filter(|own| own.is_ascii() && !own.contains('\r'))
+        .filter(|text| text.is_ascii() && !text.contains('\r'))
 }
 
 pub(super) fn list_of(text: &str) -> Constant {
-    List(text.bytes().map(|own| Int(own.into())).collect())
+    List(text.bytes().map(|byte| Int(byte.into())).collect())
 }
 
 fn atom(name: impl ToString) -> Constant {
@@ -55,7 +55,7 @@ pub(super) fn string(function: &str, args: &[Constant]) -> Option<Computed> {
     if let ("join", [List(parts), separator @ List(_)]) = (function, args) {
         let parts = parts
             .iter()
-            .map(|own| characters(own).filter(|_| matches!(own, List(_))));
+            .map(|constant| characters(constant).filter(|_| matches!(constant, List(_))));
         let parts = parts.collect::<Option<Vec<_>>>()?;
         return Some(Gives(list_of(&parts.join(&characters(separator)?))));
     }
@@ -70,13 +70,14 @@ pub(super) fn string(function: &str, args: &[Constant]) -> Option<Computed> {
     };
     let words = |separators: &Constant| {
         let separators = characters(separators).filter(|_| matches!(separators, List(_)))?;
-        let words = text.split(|own| separators.contains(own));
+        let words = text.split(|character| separators.contains(character));
         Some(List(
-            words.filter(|own| !own.is_empty()).map(like).collect(),
+            words.filter(|word| !word.is_empty()).map(like).collect(),
         ))
     };
-    let is_blank = |own: char| own.is_ascii_whitespace() || own == '\x0b';
-    let pattern = |own: &Constant| characters(own).filter(|own| !own.is_empty());
+    let is_blank = |character: char| character.is_ascii_whitespace() || character == '\x0b';
+    let pattern =
+        |constant: &Constant| characters(constant).filter(|character| !character.is_empty());
     Some(Gives(match (function, rest) {
         ("to_upper" | "to_lower" | "len" | "strip", []) | ("tokens", [_]) if !is_list => {
             return Some(Fails);
@@ -109,7 +110,7 @@ pub(super) fn string(function: &str, args: &[Constant]) -> Option<Computed> {
         }
         ("to_integer", []) => {
             let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
-            let rest = unsigned.trim_start_matches(|own: char| own.is_ascii_digit());
+            let rest = unsigned.trim_start_matches(|character: char| character.is_ascii_digit());
             Tuple(match rest.len() < unsigned.len() {
                 true => vec![
                     Int(text[..text.len() - rest.len()].parse().ok()?),
@@ -126,15 +127,15 @@ pub(super) fn binary(function: &str, args: &[Constant]) -> Option<Computed> {
     let [whole @ Bytes(bytes), rest @ ..] = args else {
         return None;
     };
-    let byte = |own: Option<&u8>| own.map(|own| Int((*own).into()));
+    let byte = |byte: Option<&u8>| byte.map(|own| Int((*own).into()));
     let split = |at: &Constant, count: usize| {
         let (text, at) = (
             characters(whole)?,
-            characters(at).filter(|own| !own.is_empty())?,
+            characters(at).filter(|character| !character.is_empty())?,
         );
         Some(List(
             text.splitn(count, &at)
-                .map(|own| Bytes(own.into()))
+                .map(|text| Bytes(text.into()))
                 .collect(),
         ))
     };
@@ -142,7 +143,11 @@ pub(super) fn binary(function: &str, args: &[Constant]) -> Option<Computed> {
         ("copy", []) => Some(whole.clone()),
         ("first", []) => byte(bytes.first()),
         ("last", []) => byte(bytes.last()),
-        ("at", [Int(index)]) => byte(usize::try_from(*index).ok().and_then(|own| bytes.get(own))),
+        ("at", [Int(index)]) => byte(
+            usize::try_from(*index)
+                .ok()
+                .and_then(|number| bytes.get(number)),
+        ),
         ("part", [Int(start), Int(length)]) => part(bytes, *start, *length),
         ("split", [at @ Bytes(_)]) => Some(split(at, 2)?),
         ("split", [at @ Bytes(_), List(options)]) if *options == [atom("global")] => {

@@ -23,7 +23,7 @@ impl<'a> CallGraph<'a> {
 
     pub fn exported(&self, (module, name, arity): Call) -> Option<(&'a Unit, FunctionId)> {
         self.by_name.get(&module)?.iter().find_map(|unit| {
-            let export = unit.exports.iter().find(|own| own.0 == (name, arity))?;
+            let export = unit.exports.iter().find(|pair| pair.0 == (name, arity))?;
             Some((*unit, export.1))
         })
     }
@@ -42,7 +42,7 @@ impl<'a> CallGraph<'a> {
                         return true;
                     }
                     Instr::Call { callee, args, .. } => match **callee {
-                        Callee::Direct(own) => open.push((unit, own)),
+                        Callee::Direct(function) => open.push((unit, function)),
                         Callee::Foreign { module, name, .. } => {
                             open.extend(self.exported((module, name, args.len() as u32)))
                         }
@@ -54,9 +54,10 @@ impl<'a> CallGraph<'a> {
                     _ => {}
                 }
                 instr.walk_operands(&mut |expr| match expr {
-                    Expr::Closure(own, _) => open.push((unit, *own)),
-                    _ => open
-                        .extend(crate::profile::named_fun(expr).and_then(|own| self.exported(own))),
+                    Expr::Closure(function, _) => open.push((unit, *function)),
+                    _ => open.extend(
+                        crate::profile::named_fun(expr).and_then(|entry| self.exported(entry)),
+                    ),
                 });
             }
         }

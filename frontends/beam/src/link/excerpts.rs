@@ -28,18 +28,18 @@ enum Token<'t> {
 
 fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
     let word_end = |text: &str| {
-        let is_in_word = |own: u8| own.is_ascii_alphanumeric() || own == b'_';
+        let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
         1 + text
             .bytes()
             .skip(1)
-            .take_while(|own| is_in_word(*own))
+            .take_while(|byte| is_in_word(*byte))
             .count()
     };
     let quote_end = |text: &str, quote: u8| {
         let mut is_escaped = false;
-        let inside = text.bytes().skip(1).take_while(|own| {
-            let goes_on = is_escaped || *own != quote;
-            is_escaped = !is_escaped && *own == b'\\';
+        let inside = text.bytes().skip(1).take_while(|byte| {
+            let goes_on = is_escaped || *byte != quote;
+            is_escaped = !is_escaped && *byte == b'\\';
             goes_on
         });
         inside.count() + 2
@@ -75,11 +75,11 @@ fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
 /// Each attribute and each clause, with the comments after it.
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let starts = text.match_indices('\n').map(|own| own.0 + 1);
-        let mut starts = starts.filter(|own| !text[*own..].starts_with([' ', '%', '\n', '\r']));
+        let starts = text.match_indices('\n').map(|index| index.0 + 1);
+        let mut starts = starts.filter(|start| !text[*start..].starts_with([' ', '%', '\n', '\r']));
         let piece;
         (piece, text) = text.split_at(starts.next().unwrap_or(text.len()));
-        Some(piece).filter(|own| !own.is_empty())
+        Some(piece).filter(|text| !text.is_empty())
     })
 }
 
@@ -110,11 +110,11 @@ fn forms<'t>(text: &'t str, features: &Features) -> Vec<(Head, &'t str)> {
         let header = || {
             HEADERS
                 .iter()
-                .find(|own| operand.trim_matches('"') == own.0)
+                .find(|header| operand.trim_matches('"') == header.0)
         };
         match attribute.as_str() {
             "ifdef" | "ifndef" => conditions.push(features.has(operand) == (attribute == "ifdef")),
-            "else" => (conditions.last_mut().into_iter()).for_each(|own| *own = !*own),
+            "else" => (conditions.last_mut().into_iter()).for_each(|flag| *flag = !*flag),
             "endif" => _ = conditions.pop(),
             _ if !is_active => {}
             "define" => all.push((Head::Defines(name(&["?", operand].concat())), piece)),
@@ -127,7 +127,7 @@ fn forms<'t>(text: &'t str, features: &Features) -> Vec<(Head, &'t str)> {
 
 fn signatures(list: &str) -> Vec<Signature> {
     let tokens = Vec::from_iter(tokens(list));
-    let signature = |own: &[Token]| match own {
+    let signature = |items: &[Token]| match items {
         [Token::Atom(name), Token::Sign(b'/'), Token::Word(arity)] => {
             Some((*name, arity.parse().ok()?))
         }
@@ -151,16 +151,16 @@ impl<'t> Contents<'t> {
     fn of(text: &'t str, features: &Features) -> Self {
         let (lists, forms): (Vec<_>, _) = forms(text, features)
             .into_iter()
-            .partition(|own| own.0 == Head::Attribute(name("export")));
-        let exports = lists.iter().flat_map(|own| signatures(own.1)).collect();
+            .partition(|form| form.0 == Head::Attribute(name("export")));
+        let exports = lists.iter().flat_map(|list| signatures(list.1)).collect();
         Self { forms, exports }
     }
 
     fn clauses(&self, name: Name) -> impl Iterator<Item = &'t str> {
         self.forms
             .iter()
-            .filter(move |own| own.0 == Head::Defines(name))
-            .map(|own| own.1)
+            .filter(move |form| form.0 == Head::Defines(name))
+            .map(|form| form.1)
     }
 }
 
@@ -203,10 +203,14 @@ impl<'t> Selection<'t> {
         let Some(texts) = self.texts.remove(&module) else {
             return;
         };
-        let models = Vec::from_iter(texts.iter().map(|own| Contents::of(own, self.features)));
-        let has_needs = |own: &&(Head, &str)| matches!(own.0, Head::Attribute(name) if !LISTINGS.contains(&name.as_str()));
-        let attributes = models.iter().flat_map(|own| &own.forms).filter(has_needs);
-        self.unread.extend(attributes.map(|own| (module, own.1)));
+        let models = Vec::from_iter(texts.iter().map(|text| Contents::of(text, self.features)));
+        let has_needs = |pair: &&(Head, &str)| matches!(pair.0, Head::Attribute(name) if !LISTINGS.contains(&name.as_str()));
+        let attributes = models
+            .iter()
+            .flat_map(|contents| &contents.forms)
+            .filter(has_needs);
+        self.unread
+            .extend(attributes.map(|attribute| (module, attribute.1)));
         self.opened.insert(module, models);
     }
 
@@ -215,8 +219,8 @@ impl<'t> Selection<'t> {
         if let Some(models) = self.opened.get(&module)
             && self.wanted.insert((module, name))
         {
-            let clauses = models.iter().flat_map(|own| own.clauses(name));
-            self.unread.extend(clauses.map(|own| (module, own)));
+            let clauses = models.iter().flat_map(|contents| contents.clauses(name));
+            self.unread.extend(clauses.map(|clause| (module, clause)));
         }
     }
 
@@ -233,8 +237,8 @@ impl<'t> Selection<'t> {
             .get(&module)
             .into_iter()
             .flatten()
-            .flat_map(|own| &own.forms);
-        let function = |own: &(Head, &str)| match own.0 {
+            .flat_map(|contents| &contents.forms);
+        let function = |pair: &(Head, &str)| match pair.0 {
             Head::Defines(name) if !name.starts_with('?') => Some(name),
             _ => None,
         };
@@ -245,7 +249,7 @@ impl<'t> Selection<'t> {
     pub fn close(&mut self) -> bool {
         let mut has_grown = false;
         loop {
-            let modules = self.opened.keys().filter(|own| self.values.contains(own));
+            let modules = self.opened.keys().filter(|name| self.values.contains(name));
             for module in Vec::from_iter(modules.copied()) {
                 for function in self.functions(module) {
                     if self.values.contains(&function) {
@@ -269,15 +273,20 @@ impl<'t> Selection<'t> {
     /// The analyses tell a library's module by its exports, so each needs one. The shortest will do.
     fn keep_an_export(&mut self) {
         let lacking = self.opened.iter().filter_map(|(module, models)| {
-            let exports = || models.iter().flat_map(|own| &own.exports).map(|own| own.0);
+            let exports = || {
+                models
+                    .iter()
+                    .flat_map(|contents| &contents.exports)
+                    .map(|pair| pair.0)
+            };
             let size = |name: &Name| {
                 models
                     .iter()
-                    .flat_map(|own| own.clauses(*name))
+                    .flat_map(|contents| contents.clauses(*name))
                     .map(str::len)
                     .sum::<usize>()
             };
-            let lacks_one = !exports().any(|own| self.wanted.contains(&(*module, own)));
+            let lacks_one = !exports().any(|name| self.wanted.contains(&(*module, name)));
             lacks_one.then(|| Some((*module, exports().min_by_key(size)?)))?
         });
         for (module, function) in Vec::from_iter(lacking) {
@@ -288,7 +297,7 @@ impl<'t> Selection<'t> {
     fn read(&mut self, module: Name, form: &str) {
         use Token::{Atom, Macro, Sign};
         let own_name = |token| match token {
-            Macro(own) if own == "?MODULE" => Atom(module),
+            Macro(name) if name == "?MODULE" => Atom(module),
             _ => token,
         };
         let edge = [Sign(b' '); 2];
@@ -299,7 +308,7 @@ impl<'t> Selection<'t> {
         );
         for around in all.windows(4) {
             match *around {
-                [_, _, Macro(own), _] => self.want(module, own),
+                [_, _, Macro(name), _] => self.want(module, name),
                 [Atom(home), Sign(b':'), Atom(function), Sign(b'(' | b'/')] => {
                     self.want(home, function)
                 }
@@ -321,15 +330,15 @@ impl<'t> Selection<'t> {
     /// The text of each of the module's models, with only the wanted forms.
     pub fn excerpts(&self, module: Name) -> impl Iterator<Item = String> {
         let excerpt = move |model: &Contents| {
-            let is_wanted = |own: Name| self.wanted.contains(&(module, own));
+            let is_wanted = |name: Name| self.wanted.contains(&(module, name));
             let mut text = String::new();
             for (head, form) in &model.forms {
                 match *head {
-                    Head::Defines(own) if !is_wanted(own) => {}
+                    Head::Defines(name) if !is_wanted(name) => {}
                     _ => text += form,
                 }
             }
-            let exports = model.exports.iter().filter(|own| is_wanted(own.0));
+            let exports = model.exports.iter().filter(|pair| is_wanted(pair.0));
             // Attributes of one shape share a parse.
             for (function, arity) in exports {
                 text += &format!("-export([{}/{arity}]).\n", quoted(function));
@@ -371,8 +380,10 @@ hook() -> ok.
 
     fn kept(function: &str, features: Vec<&'static str>) -> String {
         let (features, models) = (Features(features), [("front", FRONT), ("back", BACK)]);
-        let mut selection =
-            Selection::new(models.iter().map(|own| (name(own.0), own.1)), &features);
+        let mut selection = Selection::new(
+            models.iter().map(|model| (name(model.0), model.1)),
+            &features,
+        );
         selection.want(name("front"), name(function));
         selection.close();
         let mut kept = Vec::new();
@@ -381,8 +392,8 @@ hook() -> ok.
                 kept.extend(
                     forms(&text, &features)
                         .iter()
-                        .filter_map(|own| match own.0 {
-                            Head::Defines(own) if own != "first" => Some(own.as_str()),
+                        .filter_map(|form| match form.0 {
+                            Head::Defines(name) if name != "first" => Some(name.as_str()),
                             _ => None,
                         }),
                 );

@@ -43,18 +43,18 @@ impl Features {
             units.iter().any(|unit| unit.has_export(signature))
         };
         let calls = |module: &str, names: &[&str]| {
-            (uses.calls.iter()).any(|own| own.0 == module && names.contains(&own.1.as_str()))
+            (uses.calls.iter()).any(|call| call.0 == module && names.contains(&call.1.as_str()))
         };
         let gives_fun = |module: &str, parts: &[&str]| {
             let fits = |name: Name| parts.iter().any(|part| name.contains(part));
-            (uses.with_fun.iter()).any(|own| own.0 == module && fits(own.1))
+            (uses.with_fun.iter()).any(|pair| pair.0 == module && fits(pair.1))
         };
         let has_call =
             |name: &str, arity| uses.calls.contains(&("erlang".into(), name.into(), arity));
         let mentions = |atom: &str| uses.atoms.contains(&atom.into());
 
         let is_self_contained =
-            (uses.calls.iter()).all(|own| scanned.contains(&own.0) || is_known(own.0));
+            (uses.calls.iter()).all(|call| scanned.contains(&call.0) || is_known(call.0));
         let is_closed = is_whole_program || (is_self_contained && exports("main", 0));
         // A scan may leave out the process that makes the table or the term.
         let has_all =
@@ -75,8 +75,8 @@ impl Features {
                 "ELIXIR",
                 scanned
                     .iter()
-                    .chain(uses.calls.iter().map(|own| &own.0))
-                    .any(|own| is_elixir_module(own)),
+                    .chain(uses.calls.iter().map(|call| &call.0))
+                    .any(|name| is_elixir_module(name)),
             ),
             (
                 "LOG_BACKENDS",
@@ -113,7 +113,7 @@ impl Features {
             ),
             (
                 "ABANDONED_REQUESTS",
-                is_closed && uses.calls.iter().any(|own| own.1 == "receive_response"),
+                is_closed && uses.calls.iter().any(|call| call.1 == "receive_response"),
             ),
             (
                 "TEXT_FUNS",
@@ -123,8 +123,8 @@ impl Features {
         Self(
             features
                 .iter()
-                .filter(|own| own.1)
-                .map(|own| own.0)
+                .filter(|feature| feature.1)
+                .map(|feature| feature.0)
                 .collect(),
         )
     }
@@ -138,9 +138,9 @@ fn configures_logger(uses: &Uses) -> bool {
     let configures = |name: Name| {
         ["filter", "config", "handler"]
             .iter()
-            .any(|own| name.contains(own))
+            .any(|text| name.contains(text))
     };
-    (uses.calls.iter()).any(|own| own.0 == "logger" && configures(own.1))
+    (uses.calls.iter()).any(|call| call.0 == "logger" && configures(call.1))
 }
 
 impl Uses {

@@ -38,7 +38,7 @@ pub(super) fn add_gaps(program: &mut Program) {
     let scanned = program
         .functions
         .par_iter()
-        .filter(|own| !own.traits.library);
+        .filter(|function| !function.traits.library);
     let gaps = scanned.flat_map_iter(|function| {
         let places = function.code.iter().zip(&function.spans);
         places.filter_map(move |(instr, span)| {
@@ -56,7 +56,7 @@ pub(super) fn add_gaps(program: &mut Program) {
             let may_run = effect != Effect::Unknown && foreign::may_run_funs(&module, &name);
             let mut direct = args
                 .iter()
-                .filter(|own| !foreign::is_collection(&module) || matches!(own, Expr::Closure(..)));
+                .filter(|arg| !foreign::is_collection(&module) || matches!(arg, Expr::Closure(..)));
             let called = || format!("{}/{}", function_name(&module, &name), args.len());
             let options = foreign::options_with_funs(&module, &name).and_then(|at| args.get(at..));
             let detail = if options.is_some_and(|options| hands_over_fun(function, options))

@@ -11,29 +11,29 @@ use crate::lower::Unit;
 
 /// The event handlers that match this atom, which only a backend of one logger does.
 pub(super) fn backends(units: &[&Unit], mark: &str) -> Vec<Name> {
-    let is_handler = |own: &&&Unit| {
-        let takes_events = own.has_export(("handle_event".into(), 2));
-        own.behaviours.contains(&"gen_event".into())
+    let is_handler = |unit: &&&Unit| {
+        let takes_events = unit.has_export(("handle_event".into(), 2));
+        unit.behaviours.contains(&"gen_event".into())
             || (mark.starts_with("Elixir.") && takes_events)
     };
     let handlers = units.iter().filter(is_handler);
     Vec::from_iter(
         handlers
-            .filter(|own| atoms(own).contains(&mark.into()))
-            .map(|own| own.name),
+            .filter(|unit| atoms(unit).contains(&mark.into()))
+            .map(|unit| unit.name),
     )
 }
 
 /// A module whose `all/0` gives them, if there are any.
 pub(super) fn listing(name: &str, modules: &[Name]) -> Option<(Name, String)> {
-    let all = Vec::from_iter(modules.iter().map(|own| quoted(own))).join(", ");
+    let all = Vec::from_iter(modules.iter().map(|module| quoted(module))).join(", ");
     let text = format!("-module('{name}').\n-export([all/0]).\nall() -> [{all}].\n");
     (!modules.is_empty()).then(|| (name.into(), text))
 }
 
 /// What is assigned to it, if it is a variable.
 fn written<'f>(expr: &'f Expr, function: &'f Function) -> &'f Expr {
-    let assigned = function.code.iter().find_map(|own| match (own, expr) {
+    let assigned = function.code.iter().find_map(|instr| match (instr, expr) {
         (Instr::Assign(var, value), Expr::Var(wanted)) if var == wanted => Some(value),
         _ => None,
     });
@@ -51,7 +51,7 @@ fn exported(fun: &Expr, unit: &Unit) -> Option<(Name, Name)> {
     match fun {
         Expr::Prim(Prim::FunctionNamed, parts) => parts[0].as_atom().zip(parts.get(1)?.as_atom()),
         Expr::Closure(id, _) => {
-            let export = unit.exports.iter().find(|own| own.1 == *id)?;
+            let export = unit.exports.iter().find(|pair| pair.1 == *id)?;
             Some((unit.name, export.0.0))
         }
         _ => None,
@@ -63,7 +63,7 @@ pub(super) fn telemetry(units: &[&Unit]) -> (Name, String) {
     let mut handlers: BTreeMap<String, Vec<(Name, Name)>> = BTreeMap::new();
     let functions = units
         .iter()
-        .flat_map(|unit| unit.functions.iter().map(move |own| (unit, own)));
+        .flat_map(|unit| unit.functions.iter().map(move |function| (unit, function)));
     for (unit, function) in functions {
         for instr in &function.code {
             if let Instr::Call { callee, args, .. } = instr
@@ -80,10 +80,10 @@ pub(super) fn telemetry(units: &[&Unit]) -> (Name, String) {
                 } {
                     let words = elements(event, function)
                         .iter()
-                        .map(|own| Some(quoted(&own.as_atom()?)));
+                        .map(|element| Some(quoted(&element.as_atom()?)));
                     if let Some(words) = words
                         .collect::<Option<Vec<_>>>()
-                        .filter(|own| !own.is_empty())
+                        .filter(|list| !list.is_empty())
                     {
                         handlers.entry(words.join(", ")).or_default().push(handler);
                     }

@@ -47,7 +47,7 @@ pub(super) struct Implementations([Vec<(Name, Name)>; FOLLOWED.len()]);
 
 fn is_struct(kind: Name) -> bool {
     let kind = plain_name(&kind);
-    kind != "Any" && BUILT_IN_TYPES.iter().all(|own| own.0 != kind)
+    kind != "Any" && BUILT_IN_TYPES.iter().all(|pair| pair.0 != kind)
 }
 
 impl Implementations {
@@ -57,7 +57,7 @@ impl Implementations {
             let (function, maker) = (Name::from(function), (Name::from("__struct__"), 0));
             let implementation = |unit: &&Unit| {
                 let kind = match unit.implementation() {
-                    Some((own, kind)) if own == protocol && is_struct(kind) => kind,
+                    Some((name, kind)) if name == protocol && is_struct(kind) => kind,
                     _ if protocol == ACCESS && unit.has_export(maker) => unit.name,
                     _ => return None,
                 };
@@ -71,7 +71,7 @@ impl Implementations {
     }
 
     fn has(&self, protocol: &str) -> bool {
-        (FOLLOWED.iter().zip(&self.0)).any(|own| own.0.0 == protocol && !own.1.is_empty())
+        (FOLLOWED.iter().zip(&self.0)).any(|pair| pair.0.0 == protocol && !pair.1.is_empty())
     }
 
     pub fn has_to_string(&self) -> bool {
@@ -86,14 +86,14 @@ impl Implementations {
             ("INSPECT", self.has(INSPECT)),
             ("STRING_CHARS", self.has(STRING_CHARS)),
         ];
-        all.into_iter().filter_map(|own| own.1.then_some(own.0))
+        all.into_iter().filter_map(|pair| pair.1.then_some(pair.0))
     }
 
     /// A module whose functions give `{ok, Result}` for a struct that has the function, and else `none`.
     pub fn source(&self) -> Option<(Name, String)> {
         let mut text = String::from("-module('$implementations').\n-compile(export_all).\n");
         for ((_, function, arity), all) in FOLLOWED.iter().zip(&self.0) {
-            let parameters = joined(*arity, |own| format!("A{own}"));
+            let parameters = joined(*arity, |number| format!("A{number}"));
             let clause = |(kind, module): &(Name, Name)| {
                 let (kind, module) = (quoted(kind), quoted(module));
                 format!(
@@ -103,7 +103,7 @@ impl Implementations {
             let clauses = String::from_iter(all.iter().map(clause));
             text += &format!("{function}({parameters}) -> case A1 of\n{clauses}_ -> none end.\n");
         }
-        (self.0.iter().any(|own| !own.is_empty())).then(|| ("$implementations".into(), text))
+        (self.0.iter().any(|list| !list.is_empty())).then(|| ("$implementations".into(), text))
     }
 }
 
@@ -112,14 +112,14 @@ pub(super) fn gap(unit: &Unit, graph: &CallGraph, is_closed: bool) -> Option<Gap
     let Some((protocol, kind)) = unit.implementation() else {
         return callback_gap(unit, graph);
     };
-    let is_followed = FOLLOWED.iter().any(|own| protocol == own.0);
+    let is_followed = FOLLOWED.iter().any(|entry| protocol == entry.0);
     // A search of a closed program notes by itself where a struct is enumerated.
     let unfollowed = &UNFOLLOWED[usize::from(is_closed)..];
     if !(unfollowed.contains(&protocol.as_str()) || (is_followed && !is_struct(kind))) {
         return None;
     }
     let mut exports = unit.exports.iter();
-    let (_, id) = exports.find(|own| graph.can_synchronize((unit.name, own.0.0, own.0.1)))?;
+    let (_, id) = exports.find(|pair| graph.can_synchronize((unit.name, pair.0.0, pair.0.1)))?;
     Some(Gap {
         span: *unit.functions[id.0 as usize].spans.first()?,
         kind: GapKind::Construct,

@@ -63,12 +63,12 @@ impl Needs {
     }
 
     fn modules(&self) -> impl Iterator<Item = Name> {
-        (self.calls.iter().map(|own| own.0)).chain(self.values.iter().copied())
+        (self.calls.iter().map(|call| call.0)).chain(self.values.iter().copied())
     }
 }
 
 fn units(parts: &[Part]) -> Vec<&Unit> {
-    parts.iter().flat_map(|own| own.code.units()).collect()
+    parts.iter().flat_map(|part| part.code.units()).collect()
 }
 
 fn built_in(name: &str, text: &str) -> SourceFile {
@@ -114,7 +114,7 @@ impl Library {
         let declared =
             declared.map(|(name, text)| model(&name, &format!("declared {name}.erl"), &text));
         let models: Vec<Model> = own.chain(declared).collect();
-        let clones = options.all_clones().map(|own| Name::from(own.0));
+        let clones = options.all_clones().map(|clone| Name::from(clone.0));
         Self {
             syntax,
             options: Options {
@@ -122,7 +122,11 @@ impl Library {
                 with_tests: false,
                 ..options.clone()
             },
-            names: models.iter().map(|own| own.name).chain(clones).collect(),
+            names: models
+                .iter()
+                .map(|model| model.name)
+                .chain(clones)
+                .collect(),
             foreign: foreign::table(),
             models,
             lowered: Mutex::default(),
@@ -132,11 +136,11 @@ impl Library {
     /// Whether a call of a module that is not scanned does nothing that the analysis is blind to.
     pub fn knows(&self, (module, name, arity): Call) -> bool {
         let original = self.original(module);
-        let mut models = self.models.iter().filter(|own| own.name == original);
-        let exports = |own: &Model| {
-            let exports = own
+        let mut models = self.models.iter().filter(|model| model.name == original);
+        let exports = |model: &Model| {
+            let exports = model
                 .exports
-                .get_or_init(|| excerpts::exports(&own.file.text));
+                .get_or_init(|| excerpts::exports(&model.file.text));
             exports.contains(&(name, arity))
         };
         self.foreign.effect(module, name) != Effect::Unknown || models.any(exports)
@@ -160,19 +164,19 @@ impl Library {
         let mut features = Features::of(&units, self.options.is_whole_program, is_known);
         let is_closed = features.has(CLOSED);
         let (written, unwanted) = self.sources_for(&units, &features);
-        let mut generated = Vec::from_iter(written.into_iter().map(|own| self.written(own)));
+        let mut generated = Vec::from_iter(written.into_iter().map(|pair| self.written(pair)));
         generated.push(catalogue);
         let mut models = self.needed([&parts, &generated], &features, &unwanted);
         let mut calls_back = false;
-        if units.iter().any(|own| own.is_elixir) {
-            let others = models.iter().map(|own| &**own).chain(&generated);
-            let graph = CallGraph::new(&units, others.flat_map(|own| own.code.units()));
+        if units.iter().any(|unit| unit.is_elixir) {
+            let others = models.iter().map(|part| &**part).chain(&generated);
+            let graph = CallGraph::new(&units, others.flat_map(|part| part.code.units()));
             let implementations = Implementations::of(&graph, is_closed);
             let changes = implicit::changes(&graph, &self.foreign, &implementations, is_closed);
             calls_back = changes.iter().any(|change| change.gap.is_some());
             implicit::apply(
                 changes,
-                parts.iter_mut().flat_map(|own| own.code.units_mut()),
+                parts.iter_mut().flat_map(|part| part.code.units_mut()),
             );
             if let Some(source) = implementations.source() {
                 features.0.extend(implementations.features());
@@ -180,7 +184,7 @@ impl Library {
                 models = self.needed([&parts, &generated], &features, &unwanted);
             }
         }
-        parts.extend(models.iter().map(|own| Part::clone(own)));
+        parts.extend(models.iter().map(|part| Part::clone(part)));
         parts.extend(generated);
         let mut program = super::link(parts, &self.options);
         program.foreign.is_closed = is_closed;
@@ -194,9 +198,9 @@ impl Library {
         units: &[&Unit],
         features: &Features,
     ) -> (Vec<(Name, String)>, Vec<&'static str>) {
-        let is_scanned = |name: &&str| units.iter().any(|own| own.name == *name);
+        let is_scanned = |name: &&str| units.iter().any(|unit| unit.name == *name);
         let mut unwanted = Vec::from_iter(library::YIELDING.iter().copied().filter(is_scanned));
-        let mut written = stand_ins::sources(units, |own| self.knows_module(own));
+        let mut written = stand_ins::sources(units, |name| self.knows_module(name));
         let backends = |name, mark| handlers::listing(name, &handlers::backends(units, mark));
         match backends("$lager_backends", "get_loglevel").filter(|_| !unwanted.contains(&"lager")) {
             Some(listing) => written.push(listing),
@@ -211,8 +215,8 @@ impl Library {
     }
 
     fn original(&self, module: Name) -> Name {
-        let original = self.options.all_clones().find(|own| module == own.0);
-        original.map_or(module, |own| own.1.into())
+        let original = self.options.all_clones().find(|clone| module == clone.0);
+        original.map_or(module, |pair| pair.1.into())
     }
 
     /// A model that is written for this program.
@@ -242,8 +246,8 @@ impl Library {
         features: &Features,
         unwanted: &[&str],
     ) -> Vec<Arc<Part>> {
-        let models = (self.models.iter()).filter(|own| !unwanted.contains(&own.name.as_str()));
-        let texts = models.map(|own| (own.name, &*own.file.text));
+        let models = (self.models.iter()).filter(|model| !unwanted.contains(&model.name.as_str()));
+        let texts = models.map(|model| (model.name, &*model.file.text));
         let mut selection = Selection::new(texts, features);
         let mut needs = self.needs(&parts.map(units).concat());
         // A closed program may spell the name of any function.
@@ -252,8 +256,8 @@ impl Library {
         } else {
             &needs.whole
         };
-        whole.iter().for_each(|own| selection.want_whole(*own));
-        (needs.atoms.iter().chain(&needs.values)).for_each(|own| selection.hold(*own));
+        whole.iter().for_each(|name| selection.want_whole(*name));
+        (needs.atoms.iter().chain(&needs.values)).for_each(|name| selection.hold(*name));
         // Any module may have the callbacks of `sys` without naming it. The clauses of this function
         // show value flow the requests that every server takes.
         needs
@@ -261,46 +265,52 @@ impl Library {
             .insert(("sys".into(), "handle_system_msg".into()));
         let mut lowered: FxHashMap<Name, Vec<Arc<Part>>> = FxHashMap::default();
         loop {
-            (needs.calls.iter()).for_each(|own| selection.want(own.0, own.1));
-            needs.values.iter().for_each(|own| selection.open(*own));
+            (needs.calls.iter()).for_each(|call| selection.want(call.0, call.1));
+            needs.values.iter().for_each(|value| selection.open(*value));
             // Lowered code has the last word on what is called, so a call that the text hides costs only time.
             let has_grown = selection.close();
-            let is_due = |own: &Name| has_grown || !lowered.contains_key(own);
+            let is_due = |name: &Name| has_grown || !lowered.contains_key(name);
             let due = FxHashSet::from_iter(needs.modules().filter(is_due));
             if due.is_empty() {
                 break;
             }
             let lower = |module: Name| {
-                let models = self.models.iter().filter(|own| own.name == module);
+                let models = self.models.iter().filter(|model| model.name == module);
                 let excerpts = models.zip(selection.excerpts(module));
                 (
                     module,
-                    Vec::from_iter(excerpts.map(|own| self.lowered(&own.0.file, own.1))),
+                    Vec::from_iter(
+                        excerpts.map(|excerpt| self.lowered(&excerpt.0.file, excerpt.1)),
+                    ),
                 )
             };
             let new: Vec<_> = due.into_par_iter().map(lower).collect();
             let units = new
                 .iter()
-                .flat_map(|own| &own.1)
-                .flat_map(|own| own.code.units());
+                .flat_map(|pair| &pair.1)
+                .flat_map(|part| part.code.units());
             needs = needs.union(self.needs(&Vec::from_iter(units)));
             lowered.extend(new);
         }
         let mut lowered =
-            FxHashMap::from_iter(lowered.into_iter().map(|own| (own.0, own.1.into_iter())));
+            FxHashMap::from_iter(lowered.into_iter().map(|pair| (pair.0, pair.1.into_iter())));
         let in_order = self
             .models
             .iter()
-            .map(|own| lowered.get_mut(&own.name)?.next());
+            .map(|model| lowered.get_mut(&model.name)?.next());
         in_order.flatten().collect()
     }
 
     fn needs(&self, units: &[&Unit]) -> Needs {
         let add = |mut needs: Needs, unit: &&Unit| {
-            let modelled = |own: Name| self.names.contains(&own).then(|| [own, self.original(own)]);
+            let modelled = |name: Name| {
+                self.names
+                    .contains(&name)
+                    .then(|| [name, self.original(name)])
+            };
             for (module, function, _) in unit.calls() {
                 let modules = modelled(module).into_iter().flatten();
-                needs.calls.extend(modules.map(|own| (own, function)));
+                needs.calls.extend(modules.map(|module| (module, function)));
             }
             needs
                 .calls
@@ -317,7 +327,7 @@ impl Library {
                     _ => values.extend(expr.as_atom()),
                 });
                 for clause in instr.clauses() {
-                    clause.walk_exprs(&mut |own| needs.atoms.extend(own.as_atom()));
+                    clause.walk_exprs(&mut |expr| needs.atoms.extend(expr.as_atom()));
                 }
             }
             needs.atoms.extend(&values);

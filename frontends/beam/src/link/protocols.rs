@@ -26,19 +26,22 @@ pub(super) const BUILT_IN_TYPES: [(&str, &str); 11] = [
 pub(super) fn sources(units: &[&Unit]) -> Vec<(Name, String)> {
     let protocols = units
         .iter()
-        .filter(|own| own.behaviours.contains(&PROTOCOL.into()));
+        .filter(|unit| unit.behaviours.contains(&PROTOCOL.into()));
     protocols
-        .map(|own| (own.name, source(own, units)))
+        .map(|unit| (unit.name, source(unit, units)))
         .collect()
 }
 
 fn source(protocol: &Unit, units: &[&Unit]) -> String {
     let (mut heads, mut fallback) = (Vec::new(), None);
     for unit in units {
-        let Some((_, kind)) = unit.implementation().filter(|own| own.0 == protocol.name) else {
+        let Some((_, kind)) = unit.implementation().filter(|pair| pair.0 == protocol.name) else {
             continue;
         };
-        let head = match BUILT_IN_TYPES.iter().find(|own| own.0 == plain_name(&kind)) {
+        let head = match BUILT_IN_TYPES
+            .iter()
+            .find(|pair| pair.0 == plain_name(&kind))
+        {
             _ if kind == "Elixir.Any" => {
                 fallback = Some(quoted(&unit.name));
                 continue;
@@ -65,8 +68,8 @@ fn source(protocol: &Unit, units: &[&Unit]) -> String {
     let mut signatures = protocol.callbacks.clone();
     signatures.sort();
     signatures.dedup();
-    for (name, arity) in signatures.into_iter().filter(|own| own.1 > 0) {
-        let parameters = joined(arity, |own| format!("A{own}"));
+    for (name, arity) in signatures.into_iter().filter(|signature| signature.1 > 0) {
+        let parameters = joined(arity, |number| format!("A{number}"));
         let head = format!("{}({parameters})", quoted(&name));
         // The implementation may be one that is not scanned.
         let unknown = format!(

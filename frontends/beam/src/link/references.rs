@@ -38,7 +38,7 @@ impl Resolver<'_> {
         if let Instr::Call { callee, args, .. } = instr {
             self.callee(callee, args.len() as u32);
         }
-        walk::for_each_operand(instr, |own| self.expr(own));
+        walk::for_each_operand(instr, |expr| self.expr(expr));
     }
 
     fn callee(&self, callee: &mut Callee, arity: u32) {
@@ -59,7 +59,7 @@ impl Resolver<'_> {
     fn expr(&self, expr: &mut Expr) {
         let named = named_fun(expr);
         if let Some(function) =
-            named.and_then(|own| self.program.resolve(self.module, own.0, own.1, own.2))
+            named.and_then(|entry| self.program.resolve(self.module, entry.0, entry.1, entry.2))
         {
             *expr = Expr::Closure(function, Box::default());
             return;
@@ -71,7 +71,9 @@ impl Resolver<'_> {
             }
             _ => {}
         }
-        walk::parts(expr).iter_mut().for_each(|own| self.expr(own));
+        walk::parts(expr)
+            .iter_mut()
+            .for_each(|expr| self.expr(expr));
     }
 }
 

@@ -108,7 +108,7 @@ impl Uses {
                 self.started_as.push((caller.module, behaviour));
                 self.starters.insert(caller_id);
                 self.names
-                    .extend(given_name(args).map(|own| (caller.module, own)));
+                    .extend(given_name(args).map(|name| (caller.module, name)));
             }
         }
     }
@@ -144,7 +144,8 @@ impl Uses {
         let function = program.function(id);
         // Configuration, which is not read, says which adapter Elixir code starts and talks to.
         let is_adapter = is_elixir_module(&program.module(function.module).name)
-            && (self.starters.iter()).any(|own| program.function(*own).module == function.module);
+            && (self.starters.iter())
+                .any(|starter| program.function(*starter).module == function.module);
         let asks_own_server = |(id, args): (FunctionId, &[Expr])| {
             let (callee, target) = (program.function(id), args.first().and_then(Expr::as_atom));
             callee.traits.library
@@ -153,8 +154,9 @@ impl Uses {
                     self.names.contains(&(function.module, name))
                 })
         };
-        let is_scanned = |own: &Module| {
-            own.exports
+        let is_scanned = |module: &Module| {
+            module
+                .exports
                 .values()
                 .all(|id| !program.function(*id).traits.library)
         };
@@ -186,7 +188,7 @@ impl Uses {
 
 /// The name in the arguments of a start: first in Erlang, and among the options in Elixir.
 fn given_name(args: &[Expr]) -> Option<Name> {
-    let option = |own: &Expr| match own {
+    let option = |expr: &Expr| match expr {
         Expr::Tuple(pair) if pair.first()?.as_atom()? == "name" => pair.last()?.as_atom(),
         _ => None,
     };
@@ -234,7 +236,7 @@ fn declarers<'p>(program: &'p Program, function: &'p Function) -> impl Iterator<
         .filter_map(|name| program.modules_by_name.get(&name))
         .flatten();
     (modules.map(|id| program.module(*id)))
-        .filter(|own| own.callbacks.contains(&(function.name, function.arity)))
+        .filter(|module| module.callbacks.contains(&(function.name, function.arity)))
 }
 
 fn implements(module: &Module, behaviour: &str) -> bool {

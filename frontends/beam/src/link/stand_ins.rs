@@ -23,7 +23,7 @@ const APPLYING_WORDS: [&str; 6] = [
 const DEFERRING_WORDS: [&str; 6] = ["async", "callback", "cast", "handler", "spawn", "start"];
 
 fn is_applying(name: &str) -> bool {
-    let has = |words: &[&str]| name.split('_').any(|own| words.contains(&own));
+    let has = |words: &[&str]| name.split('_').any(|text| words.contains(&text));
     (has(&APPLYING_WORDS) || name.starts_with("with_")) && !has(&DEFERRING_WORDS)
 }
 
@@ -45,13 +45,13 @@ pub(super) fn sources(
     units: &[&Unit],
     is_known: impl Fn(Name) -> bool + Sync,
 ) -> Vec<(Name, String)> {
-    let scanned: FxHashMap<Name, &Unit> = units.iter().map(|own| (own.name, *own)).collect();
+    let scanned: FxHashMap<Name, &Unit> = units.iter().map(|unit| (unit.name, *unit)).collect();
     let may_apply = |(module, name, arity): &Call| {
-        let lacks_it = |own: &&Unit| own.is_incomplete && !own.has_export((*name, *arity));
+        let lacks_it = |unit: &&Unit| unit.is_incomplete && !unit.has_export((*name, *arity));
         is_applying(name) && scanned.get(module).is_none_or(lacks_it) && !is_known(*module)
     };
     let appliers: BTreeSet<Call> = (units.par_iter())
-        .flat_map_iter(|own| own.calls().filter(may_apply))
+        .flat_map_iter(|unit| unit.calls().filter(may_apply))
         .collect();
     let mut modules = Modules::new();
     for call @ (module, name, arity) in appliers {
@@ -59,7 +59,11 @@ pub(super) fn sources(
         definitions.insert((name, arity), applier(call));
     }
     for unit in units {
-        for transform in unit.transforms.iter().filter_map(|own| scanned.get(own)) {
+        for transform in unit
+            .transforms
+            .iter()
+            .filter_map(|transform| scanned.get(transform))
+        {
             add_rewritten_calls(unit, transform, &scanned, &mut modules);
         }
     }
@@ -85,7 +89,7 @@ pub(super) fn atoms(unit: &Unit) -> FxHashSet<Name> {
     let mut note = |expr: &Expr| atoms.extend(expr.as_atom());
     for instr in unit.code() {
         instr.walk_operands(&mut note);
-        (instr.clauses().iter()).for_each(|own| own.walk_exprs(&mut note));
+        (instr.clauses().iter()).for_each(|clause| clause.walk_exprs(&mut note));
     }
     atoms
 }
@@ -99,16 +103,16 @@ fn applier((module, name, arity): Call) -> String {
         "{}/{arity}, which has no source here, runs the fun that it is given.",
         function_name(&module, &name)
     ));
-    let parameters = joined(arity, |own| format!("A{own}"));
-    let next = |own: u32| {
-        if own < arity {
-            format!("A{}", own + 1)
+    let parameters = joined(arity, |number| format!("A{number}"));
+    let next = |number: u32| {
+        if number < arity {
+            format!("A{}", number + 1)
         } else {
             "none".into()
         }
     };
-    let tries = joined(arity, |own| {
-        format!("'$try'(A{own}, {}, {guess})", next(own))
+    let tries = joined(arity, |number| {
+        format!("'$try'(A{number}, {}, {guess})", next(number))
     });
     format!(
         "{}({parameters}) -> _ = [{tries}], '$prim':escape([{parameters}]), '$any'().\n",
@@ -125,13 +129,13 @@ fn add_rewritten_calls(
     modules: &mut Modules,
 ) {
     let is_missing = |(module, name, arity): &Call| {
-        (scanned.get(module)).is_some_and(|own| !own.has_export((*name, *arity)))
+        (scanned.get(module)).is_some_and(|unit| !unit.has_export((*name, *arity)))
     };
     let mut named = None;
     for (module, name, arity) in unit.calls().filter(is_missing) {
         let named = named.get_or_insert_with(|| atoms(transform));
-        let exports = scanned[&module].exports.iter().map(|own| own.0);
-        let targets = exports.filter(|own| named.contains(&module) && named.contains(&own.0));
+        let exports = scanned[&module].exports.iter().map(|pair| pair.0);
+        let targets = exports.filter(|pair| named.contains(&module) && named.contains(&pair.0));
         let clause = |(index, (target, count)): (usize, (Name, u32))| {
             let guess = format!(
                 "The parse transform {} turns {module}:{name}/{arity} into {module}:{target}/{count}.",

@@ -10,7 +10,7 @@ pub(super) fn for_each_operand(instr: &mut Instr, mut visit: impl FnMut(&mut Exp
         Instr::Switch(switch) => switch.subjects.iter_mut().for_each(visit),
         Instr::Op { args, .. } => args.iter_mut().for_each(visit),
         Instr::Receive(receive) => {
-            (receive.timeout.iter_mut()).for_each(|own| visit(&mut own.after))
+            (receive.timeout.iter_mut()).for_each(|timeout| visit(&mut timeout.after))
         }
         Instr::Call { callee, args, .. } => {
             if let Callee::Value(function) | Callee::Spread(function) = &mut **callee {

@@ -121,7 +121,7 @@ impl Lowerer<'_> {
     /// A named fun calls itself by its closure, which shows the loop without any value flow.
     fn function_value(&mut self, node: &Node) -> Expr {
         match (self.value(node), &self.own_closure) {
-            (Expr::Var(var), Some((own, closure))) if var == *own => closure.clone(),
+            (Expr::Var(var), Some((other, closure))) if var == *other => closure.clone(),
             (function, _) => function,
         }
     }

@@ -107,8 +107,8 @@ impl Lowerer<'_> {
         let arm = |clause: &'n Node| {
             if let Some(constants) = clause.child(&Kind::AnyOf) {
                 let target = self.frame.code.label();
-                heads.extend(constants.children.iter().map(|own| Clause {
-                    patterns: [self.pattern(own, 0)].into(),
+                heads.extend(constants.children.iter().map(|child| Clause {
+                    patterns: [self.pattern(child, 0)].into(),
                     guards: Box::default(),
                     target,
                 }));

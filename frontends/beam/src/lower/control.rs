@@ -117,7 +117,7 @@ impl Lowerer<'_> {
             };
             let pattern = self.pattern(pattern, 0);
             let (mut clause, matched) = self.clause(vec![pattern]);
-            clause.guards = guard.iter().map(|own| self.test(own)).collect();
+            clause.guards = guard.iter().map(|node| self.test(node)).collect();
             self.switch(
                 vec![subject.clone()],
                 vec![clause],

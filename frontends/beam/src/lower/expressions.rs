@@ -42,8 +42,8 @@ impl Lowerer<'_> {
     fn may_hide_call(&self, value: &Expr) -> bool {
         let mut has_any = false;
         if self.outline.is_elixir {
-            value.walk(&mut |own| {
-                has_any |= matches!(own, Expr::Prim(Prim::MapGet | Prim::ToText, _))
+            value.walk(&mut |expr| {
+                has_any |= matches!(expr, Expr::Prim(Prim::MapGet | Prim::ToText, _))
             });
         }
         has_any
@@ -177,7 +177,7 @@ impl Lowerer<'_> {
                 None => self.undefined(node, format_args!("variable {name}")),
             },
             (Kind::Pin, [variable]) => self.value(variable),
-            (Kind::Primitive(own), operands) => Expr::Prim(*own, self.values(operands).into()),
+            (Kind::Primitive(prim), operands) => Expr::Prim(*prim, self.values(operands).into()),
             (Kind::Tuple, parts) => Expr::Tuple(self.values(parts).into()),
             (Kind::List, _) => self.list(node),
             (Kind::Map, fields) => Expr::Map(self.associations(fields).into()),

@@ -50,7 +50,7 @@ pub(crate) struct Unit {
 
 impl Unit {
     pub fn has_export(&self, signature: Signature) -> bool {
-        self.exports.iter().any(|own| own.0 == signature)
+        self.exports.iter().any(|pair| pair.0 == signature)
     }
 
     /// The protocol and the type, if it is the module of a `defimpl`.
@@ -64,7 +64,7 @@ impl Unit {
     }
 
     pub fn code(&self) -> impl Iterator<Item = &Instr> {
-        self.functions.iter().flat_map(|own| &own.code)
+        self.functions.iter().flat_map(|function| &function.code)
     }
 
     /// Its calls by name.

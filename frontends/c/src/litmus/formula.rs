@@ -49,9 +49,9 @@ impl Formula {
         };
         match self {
             Self::Is(cell, Datum::Integer(number)) => {
-                value(cell).is_some_and(|own| own.parse() == Ok(*number))
+                value(cell).is_some_and(|text| text.parse() == Ok(*number))
             }
-            Self::Is(cell, Datum::AddressOf(name)) => value(cell).is_some_and(|own| name == own),
+            Self::Is(cell, Datum::AddressOf(name)) => value(cell).is_some_and(|text| name == text),
             Self::Same(a, b) => value(a) == value(b),
             Self::Not(inner) => !inner.holds(cells, outcome),
             Self::All(parts) => parts.iter().all(|part| part.holds(cells, outcome)),

@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
             .binary(Operator::Divide, Value::new(size.expr, Integer::LONG), each)?
             .expr;
         let is_open_ended = matches!(element.kind, Kind::Struct(id)
-            if matches!(self.structs.fields(id).last().map(|own| &own.ty.kind), Some(Kind::Array(_, None))));
+            if matches!(self.structs.fields(id).last().map(|field| &field.ty.kind), Some(Kind::Array(_, None))));
         let is_single =
             is_open_ended || (as_int(&count) == Some(1) && matches!(element.kind, Kind::Struct(_)));
         let contents = match as_int(&count).map(u32::try_from) {
@@ -147,7 +147,7 @@ impl<'a> Lowerer<'a> {
             Builtin::Memset if source.expr != int(0) => {
                 return self.refuse("`memset` is supported only with 0");
             }
-            Builtin::Memcpy if !source.ty.pointee().is_some_and(|own| own.is_like(&element)) => {
+            Builtin::Memcpy if !source.ty.pointee().is_some_and(|ty| ty.is_like(&element)) => {
                 return self.refuse("`memcpy` is supported only between objects of one type");
             }
             _ => {}

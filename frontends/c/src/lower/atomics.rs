@@ -71,7 +71,7 @@ impl<'a> Lowerer<'a> {
             return;
         }
         let here = self.code.span;
-        let note = |first: &mut Option<_>| *first = Some(first.map_or(here, |own| here.min(own)));
+        let note = |first: &mut Option<_>| *first = Some(first.map_or(here, |span| here.min(span)));
         if matches!(order, None | Some(library::SEQ_CST)) {
             note(&mut self.first_stronger_order);
         }
@@ -283,16 +283,16 @@ impl<'a> Lowerer<'a> {
                     Integer::LONG,
                 )
             }
-            (&Kind::Integer(own), _) if own != Integer::BOOL || is_bitwise => {
+            (&Kind::Integer(integer), _) if integer != Integer::BOOL || is_bitwise => {
                 let common = if operator.is_shift() {
-                    own.promoted()
+                    integer.promoted()
                 } else {
-                    own.common(given)
+                    integer.common(given)
                 };
                 (
                     operator.primitive(common),
                     self.convert(operand.clone(), &common.into())?,
-                    own,
+                    integer,
                 )
             }
             _ => {
@@ -311,7 +311,7 @@ impl<'a> Lowerer<'a> {
         }
         let new = self.binary(operator, old, operand)?;
         let expr = match ty.integer() {
-            Some(own) => super::conversions::wrap(new.expr, own),
+            Some(integer) => super::conversions::wrap(new.expr, integer),
             None => new.expr,
         };
         Ok(Value { expr, ty })

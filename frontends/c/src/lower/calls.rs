@@ -15,9 +15,9 @@ use crate::types::{Integer, Kind, Signature, Type};
 fn has_call(expression: &Expression) -> bool {
     match &*expression.kind {
         ExpressionKind::Call(..) => true,
-        ExpressionKind::Unary(_, own)
-        | ExpressionKind::Cast(_, own)
-        | ExpressionKind::Member(own, _) => has_call(own),
+        ExpressionKind::Unary(_, expression)
+        | ExpressionKind::Cast(_, expression)
+        | ExpressionKind::Member(expression, _) => has_call(expression),
         ExpressionKind::Binary(_, a, b)
         | ExpressionKind::Logical(_, a, b)
         | ExpressionKind::Assign(_, a, b)
@@ -126,9 +126,10 @@ impl<'a> Lowerer<'a> {
             return self.wrong_count(name, wanted, given);
         }
         let pairs = Vec::from_iter(arguments.iter().zip(&signature.parameters));
-        let calls = pairs.iter().filter(|own| has_call(own.0)).count();
+        let calls = pairs.iter().filter(|pair| has_call(pair.0)).count();
         // A statement expression may have labels, which cannot be lowered twice.
-        let has_label = || (self.input.tokens[at.first..=at.last].iter()).any(|own| own.is("goto"));
+        let has_label =
+            || (self.input.tokens[at.first..=at.last].iter()).any(|token| token.is("goto"));
         let values = match self.body.is_backwards {
             None if calls > 1 && !has_label() && self.sharing.is_none() && !self.is_litmus => {
                 self.in_either_order(&pairs)?
@@ -317,18 +318,19 @@ impl<'a> Lowerer<'a> {
 
     /// Of each string that is printed, the first character is read, since that may race or dangle.
     fn print(&mut self, name: &str, arguments: &'a [Expression], at: Extent) -> Outcome<()> {
-        let has_strings = |own: &Expression| matches!(&*own.kind, ExpressionKind::Text(text) if text.windows(2).any(|own| own == b"%s"));
+        let has_strings = |expression: &Expression| matches!(&*expression.kind, ExpressionKind::Text(text) if text.windows(2).any(|items| items == b"%s"));
         if self.sharing.is_some() || !(name.ends_with("puts") || arguments.iter().any(has_strings))
         {
             return self.discard_all(arguments, at);
         }
         for argument in arguments
             .iter()
-            .filter(|own| !matches!(*own.kind, ExpressionKind::Text(_)))
+            .filter(|expression| !matches!(*expression.kind, ExpressionKind::Text(_)))
         {
             let value = self.value(argument)?;
             self.locate(at);
-            if (value.ty.pointee().and_then(Type::integer)).is_some_and(|own| own.bits == 8) {
+            if (value.ty.pointee().and_then(Type::integer)).is_some_and(|integer| integer.bits == 8)
+            {
                 let string = self.code.share(value.expr);
                 self.code.when(is_nonzero(string.clone()), |code| {
                     code.memory(MemoryOp::Load(Access::Plain), [string])

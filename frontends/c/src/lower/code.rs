@@ -33,7 +33,7 @@ pub(super) fn as_truth(expr: &Expr) -> Option<bool> {
 pub(super) fn not(condition: Expr) -> Expr {
     match condition {
         Expr::Prim(Prim::Not, operands) => operands.into_vec().swap_remove(0),
-        _ => as_truth(&condition).map_or_else(|| prim(Prim::Not, [condition]), |own| truth(!own)),
+        _ => as_truth(&condition).map_or_else(|| prim(Prim::Not, [condition]), |flag| truth(!flag)),
     }
 }
 

@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a> {
         };
         let mut fields: Vec<Field> = Vec::new();
         for name in names {
-            let steps = self.fields_to(fields.last().map_or(&ty, |own| &own.ty), name)?;
+            let steps = self.fields_to(fields.last().map_or(&ty, |field| &field.ty), name)?;
             fields.extend(steps.into_iter().map(|step| step.1));
         }
         Ok(Some((ty, fields)))
@@ -43,7 +43,10 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn offset(&self, (ty, fields): (Type, Vec<Field>)) -> Outcome<Expr> {
         self.layout(&ty)?;
-        Ok(int(fields.iter().map(|own| own.offset.cast_signed()).sum()))
+        Ok(int(fields
+            .iter()
+            .map(|field| field.offset.cast_signed())
+            .sum()))
     }
 
     /// The pointer, if the operand takes the offset of a member of its pointee from an address.
@@ -59,7 +62,7 @@ impl<'a> Lowerer<'a> {
         };
         let Some((_, fields)) = self
             .offset_path(offset)?
-            .filter(|own| own.0.is_like(pointee))
+            .filter(|pair| pair.0.is_like(pointee))
         else {
             return Ok(None);
         };
@@ -68,13 +71,13 @@ impl<'a> Lowerer<'a> {
             _ => self.unevaluated(|this| this.value(member))?.0.ty,
         };
         let counts_bytes =
-            |unit: &Type| unit.is_void() || unit.integer().is_some_and(|own| own.bits == 8);
+            |unit: &Type| unit.is_void() || unit.integer().is_some_and(|integer| integer.bits == 8);
         if !minuend.pointee().is_none_or(counts_bytes) {
             return Ok(None);
         }
         let member = self.value(member.without_casts())?.expr;
-        let is_first = fields.iter().all(|own| own.offset == 0);
-        let keys = fields.iter().map(|own| atom(own.key)).collect();
+        let is_first = fields.iter().all(|field| field.offset == 0);
+        let keys = fields.iter().map(|field| atom(field.key)).collect();
         Ok(Some(self.outwards(member, keys, is_first)))
     }
 

@@ -89,9 +89,8 @@ impl<'a> Lowerer<'a> {
             {
                 return None;
             }
-            Kind::Struct(id) => {
-                (self.structs.fields(*id).first()).map(|own| (atom(own.key), own.ty.clone()))?
-            }
+            Kind::Struct(id) => (self.structs.fields(*id).first())
+                .map(|field| (atom(field.key), field.ty.clone()))?,
             _ => return None,
         };
         Some([vec![key], self.first_part(&first, part)?].concat())

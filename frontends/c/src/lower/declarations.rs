@@ -44,7 +44,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn declare_in_block(&mut self, declaration: &'a Declaration) -> Outcome<()> {
         let base = self.base_type(declaration)?;
         (declaration.declarators.iter())
-            .try_for_each(|own| self.declare(declaration, own, base.clone(), None))
+            .try_for_each(|declarator| self.declare(declaration, declarator, base.clone(), None))
     }
 
     fn declare(
@@ -251,7 +251,7 @@ impl<'a> Lowerer<'a> {
         for (name, written) in constants {
             let value = written
                 .as_ref()
-                .map_or(Ok(next), |own| self.constant(own))?;
+                .map_or(Ok(next), |expression| self.constant(expression))?;
             let own = if Integer::INT.wrap(value) == value {
                 Integer::INT
             } else {
@@ -283,7 +283,7 @@ impl<'a> Lowerer<'a> {
                     let depths = parameters
                         .iter()
                         .chain([&ty])
-                        .map(|own| self.structs.depth(own));
+                        .map(|ty| self.structs.depth(ty));
                     let depth = 1 + depths.max().unwrap_or(0);
                     let (result, is_variadic) = (ty.unqualified(), *is_variadic);
                     Kind::Function(Rc::new(Signature {
@@ -312,7 +312,7 @@ impl<'a> Lowerer<'a> {
         if matches!(element.kind, Kind::Array(_, None)) {
             return self.refuse("only the first length of an array may vary");
         }
-        let length = length.map_or(Ok(None), |own| self.try_constant(own))?;
+        let length = length.map_or(Ok(None), |expression| self.try_constant(expression))?;
         match length.map(u32::try_from).transpose() {
             Ok(length) => Ok(Kind::Array(Rc::new(element), length).into()),
             Err(_) => self.refuse("the length of this array is out of range"),
@@ -329,7 +329,11 @@ impl<'a> Lowerer<'a> {
                 _ => ty,
             };
             // A later parameter may name it, as in `int n, int values[n]`.
-            if let Some(name) = parameter.declarators.first().and_then(|own| own.name) {
+            if let Some(name) = parameter
+                .declarators
+                .first()
+                .and_then(|declarator| declarator.name)
+            {
                 self.bind(
                     name,
                     Binding::Constant(Value::new(deadlock_model::Expr::Unknown, ty.clone())),

@@ -82,7 +82,7 @@ impl<'a> Lowerer<'a> {
             }
             ExpressionKind::Selection(subject, cases) => self
                 .selected(subject, cases)
-                .and_then(|own| self.value(own)),
+                .and_then(|expression| self.value(expression)),
             ExpressionKind::Block(statements) => self.scoped(|this| this.block_value(statements)),
             ExpressionKind::OffsetOf(..) if let Some(path) = self.offset_path(expression)? => {
                 Ok(Value::new(self.offset(path)?, Integer::SIZE))
@@ -139,7 +139,11 @@ impl<'a> Lowerer<'a> {
             .unqualified();
         let mut ranked = Vec::new();
         for (ty, value) in cases {
-            let rank = match ty.as_ref().map(|own| self.type_of(own)).transpose()? {
+            let rank = match ty
+                .as_ref()
+                .map(|declaration| self.type_of(declaration))
+                .transpose()?
+            {
                 Some(ty) if ty.is_same(&wanted) => 0,
                 None => 1,
                 // Older compilers kept `_Atomic` in the type of the subject.
@@ -148,7 +152,7 @@ impl<'a> Lowerer<'a> {
             };
             ranked.push((rank, value));
         }
-        match ranked.into_iter().min_by_key(|own| own.0) {
+        match ranked.into_iter().min_by_key(|pair| pair.0) {
             Some((_, value)) => Ok(value),
             None => self.refuse("this `_Generic` has no case for the type of its subject"),
         }
@@ -239,9 +243,9 @@ impl<'a> Lowerer<'a> {
         let unread = counter.filter(|key| !self.body.findings.read.contains(key));
         self.modify(whole, operator, (target, source), Gives::New)?;
         // A source other than a number might read the counter itself.
-        if let Some(key) = unread
-            .filter(|_| source.is_none_or(|own| matches!(*own.kind, ExpressionKind::Number(_))))
-        {
+        if let Some(key) = unread.filter(|_| {
+            source.is_none_or(|expression| matches!(*expression.kind, ExpressionKind::Number(_)))
+        }) {
             self.body.findings.read.remove(&key);
             self.body.findings.counted.insert(key);
         }

@@ -67,7 +67,7 @@ pub(super) fn parameters_of(declaration: &Declaration) -> impl Iterator<Item = &
     let parameters = match declaration
         .declarators
         .first()
-        .and_then(|own| own.derivations.last())
+        .and_then(|declarator| declarator.derivations.last())
     {
         Some(Derivation::Function { parameters, .. }) => &parameters[..],
         _ => &[],

@@ -206,7 +206,7 @@ impl<'a> Lowerer<'a> {
                 for (level, index) in path.iter().enumerate() {
                     if self
                         .type_at(ty, &path[..level])
-                        .is_some_and(|own| self.structs.is_union(&own))
+                        .is_some_and(|ty| self.structs.is_union(&ty))
                     {
                         slot.parts.retain(|member, _| member == index);
                     }
@@ -224,7 +224,7 @@ impl<'a> Lowerer<'a> {
                 if !path.is_empty()
                     && self
                         .type_at(ty, &path)
-                        .is_some_and(|own| self.structs.is_union(&own))
+                        .is_some_and(|ty| self.structs.is_union(&ty))
                 {
                     continue;
                 }

@@ -94,9 +94,9 @@ fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
             .get(position + 1..=last_jumps[position])
             .unwrap_or_default();
         // A loop that does nothing at all, such as `for (;;);`, waits for ever.
-        let is_idle = turn.iter().all(|own| {
+        let is_idle = turn.iter().all(|instr| {
             matches!(
-                own,
+                instr,
                 Instr::Jump(_)
                     | Instr::Switch(_)
                     | Instr::Op {
@@ -105,7 +105,7 @@ fn kept(code: &Code, observers: &[bool]) -> Vec<bool> {
                     }
             )
         });
-        !turn.is_empty() && (is_idle || turn.iter().any(|own| observes(own, observers)))
+        !turn.is_empty() && (is_idle || turn.iter().any(|instr| observes(instr, observers)))
     };
     code.instrs().iter().enumerate().map(is_kept).collect()
 }
@@ -114,15 +114,15 @@ impl Lowerer<'_> {
     /// Makes atomic what only atomic functions call, so that its accesses are no steps of their own.
     fn spread_atomicity(&mut self) {
         let routines = || self.routines.iter();
-        let pointed_to = routines().filter(|own| own.pointed_to.is_some());
-        let mut open: Vec<_> = pointed_to.filter_map(|own| own.id).collect();
+        let pointed_to = routines().filter(|routine| routine.pointed_to.is_some());
+        let mut open: Vec<_> = pointed_to.filter_map(|routine| routine.id).collect();
         // No routine is behind the start, the launchers of threads and their setup.
         let mut is_outside = vec![true; self.drafts.len()];
-        for id in routines().filter_map(|own| own.id) {
+        for id in routines().filter_map(|routine| routine.id) {
             is_outside[id.0 as usize] = false;
         }
         let ids = (0..).map(FunctionId).zip(&mut is_outside);
-        open.extend(ids.filter_map(|(id, own)| std::mem::take(own).then_some(id)));
+        open.extend(ids.filter_map(|(id, flag)| std::mem::take(flag).then_some(id)));
         while let Some(id) = open.pop() {
             let Draft { code, traits, .. } = &self.drafts[id.0 as usize];
             if traits.atomic || std::mem::replace(&mut is_outside[id.0 as usize], true) {
@@ -153,7 +153,7 @@ impl Lowerer<'_> {
                         .code
                         .instrs()
                         .iter()
-                        .any(|own| observes(own, &observers))
+                        .any(|instr| observes(instr, &observers))
                 {
                     (observers[index], is_growing) = (true, true);
                 }
@@ -224,8 +224,8 @@ impl Lowerer<'_> {
         let pointed_to = self
             .routines
             .iter()
-            .filter(|own| own.pointed_to.is_some())
-            .filter_map(|own| own.id);
+            .filter(|routine| routine.pointed_to.is_some())
+            .filter_map(|routine| routine.id);
         let mut is_seen = vec![false; self.drafts.len()];
         let mut open: Vec<_> = self.routines[routine]
             .id

@@ -84,12 +84,12 @@ impl<'a> Lowerer<'a> {
     ) -> Outcome<Value> {
         let (a, b) = (left.expr, right.expr);
         Ok(match (&left.ty.kind, &right.ty.kind, operator) {
-            (&Kind::Integer(own), Kind::Integer(_), _) if operator.is_shift() => {
-                arithmetic(operator, a, b, own.promoted())
+            (&Kind::Integer(integer), Kind::Integer(_), _) if operator.is_shift() => {
+                arithmetic(operator, a, b, integer.promoted())
             }
-            (&Kind::Integer(own), &Kind::Integer(other), _) => {
-                let ty = own.common(other);
-                arithmetic(operator, resize(a, own, ty), resize(b, other, ty), ty)
+            (&Kind::Integer(integer), &Kind::Integer(other), _) => {
+                let ty = integer.common(other);
+                arithmetic(operator, resize(a, integer, ty), resize(b, other, ty), ty)
             }
             (_, _, Operator::Equal | Operator::NotEqual)
                 if left.ty.is_scalar() && right.ty.is_scalar() =>
@@ -200,7 +200,9 @@ impl<'a> Lowerer<'a> {
         let operand = source.map_or(Ok(Value::int(1)), |source| self.value(source))?;
         self.locate(whole.at);
         if self.is_rewritten(&place)? {
-            let operand = source.map(|own| own.at).zip(operand.ty.integer());
+            let operand = source
+                .map(|expression| expression.at)
+                .zip(operand.ty.integer());
             let (target, is_atomic) = (
                 Target::new(target, false, &place),
                 place.ty.qualifiers.is_atomic,

@@ -96,7 +96,7 @@ impl<'a> Lowerer<'a> {
             }
             ExpressionKind::Selection(subject, cases) => self
                 .selected(subject, cases)
-                .and_then(|own| self.place(own))?,
+                .and_then(|expression| self.place(expression))?,
             _ => self.value(expression)?.into(),
         };
         self.locate(expression.at);
@@ -147,8 +147,8 @@ impl<'a> Lowerer<'a> {
                 .structs
                 .fields(id)
                 .iter()
-                .find(|own| own.is_anonymous)
-                .map(|own| &own.ty.kind)
+                .find(|field| field.is_anonymous)
+                .map(|field| &field.ty.kind)
             {
                 Some(Kind::Unsupported(reason)) => self.refuse(*reason),
                 _ => self.refuse(format!("the struct has no field `{name}`")),
@@ -354,7 +354,7 @@ impl<'a> Lowerer<'a> {
                 .structs
                 .stored_fields(*id)
                 .iter()
-                .map(|own| part(atom(own.key), &own.ty))
+                .map(|field| part(atom(field.key), &field.ty))
                 .collect(),
             Kind::Array(element, Some(length)) => (0..*length)
                 .map(|index| part(int(index.into()), element))

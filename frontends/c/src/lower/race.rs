@@ -52,13 +52,16 @@ fn observed_name((thread, name): (Option<usize>, Name)) -> Name {
 fn declared(statement: &Statement, names: &mut Vec<Name>) {
     let mut visit = |inner: &Statement| declared(inner, names);
     match &statement.kind {
-        StatementKind::Declaration(own) => {
-            names.extend(own.declarators.iter().filter_map(|own| own.name))
-        }
+        StatementKind::Declaration(declaration) => names.extend(
+            declaration
+                .declarators
+                .iter()
+                .filter_map(|declarator| declarator.name),
+        ),
         StatementKind::Block(inner) | StatementKind::Case(_, inner) => inner.iter().for_each(visit),
         StatementKind::If(branches, last) => branches
             .iter()
-            .map(|own| &own.1)
+            .map(|branch| &branch.1)
             .chain(last.as_deref())
             .for_each(visit),
         StatementKind::Loop(own) => own.start.iter().chain([&own.body]).for_each(visit),
@@ -97,7 +100,7 @@ pub(crate) fn lower_race(
     let first_values: Vec<Datum> = setting
         .variables
         .values()
-        .chain(setting.registers.iter().map(|own| &own.1))
+        .chain(setting.registers.iter().map(|register| &register.1))
         .copied()
         .collect();
     let mut index_of = |name| {
@@ -114,7 +117,7 @@ pub(crate) fn lower_race(
     let observed = setting
         .observed
         .iter()
-        .map(|own| index_of(observed_name(*own)))
+        .map(|pair| index_of(observed_name(*pair)))
         .collect();
     let variables = setting
         .variables
@@ -143,7 +146,7 @@ impl<'a> Lowerer<'a> {
         let name = declaration
             .declarators
             .first()
-            .and_then(|own| own.name)
+            .and_then(|declarator| declarator.name)
             .unwrap_or_default();
         let crate::types::Kind::Function(signature) = &ty.kind else {
             return self.refuse("a thread needs a list of parameters");
@@ -156,8 +159,7 @@ impl<'a> Lowerer<'a> {
             ..Body::default()
         };
         for (parameter, ty) in parameters_of(declaration).zip(&signature.parameters) {
-            let (Some(name), Some(true)) =
-                (parameter.name, ty.pointee().map(|own| own.is_scalar()))
+            let (Some(name), Some(true)) = (parameter.name, ty.pointee().map(|ty| ty.is_scalar()))
             else {
                 return self.refuse(
                     "each parameter of a thread must point to a shared integer or pointer",
@@ -172,14 +174,20 @@ impl<'a> Lowerer<'a> {
         let returned = setting
             .returned
             .iter()
-            .filter(|own| own.0 == number)
-            .map(|own| own.1);
-        let copied = setting.observed.iter().filter(|own| own.0 == Some(number));
-        let given = setting.registers.iter().filter(|own| own.0.0 == number);
+            .filter(|pair| pair.0 == number)
+            .map(|pair| pair.1);
+        let copied = setting
+            .observed
+            .iter()
+            .filter(|pair| pair.0 == Some(number));
+        let given = setting
+            .registers
+            .iter()
+            .filter(|register| register.0.0 == number);
         let mut names: Vec<Name> = returned
             .clone()
-            .chain(copied.clone().map(|own| own.1))
-            .chain(given.clone().map(|own| own.0.1))
+            .chain(copied.clone().map(|pair| pair.1))
+            .chain(given.clone().map(|pair| pair.0.1))
             .collect();
         declared(block, &mut names);
         // As in herd, a register may be assigned without a declaration.
@@ -194,8 +202,8 @@ impl<'a> Lowerer<'a> {
                 let local = self.new_local(name, 0, Integer::INT.into());
                 let first = given
                     .clone()
-                    .find(|own| own.0.1 == name)
-                    .map_or(int(0), |own| constant(own.1));
+                    .find(|pair| pair.0.1 == name)
+                    .map_or(int(0), |pair| constant(pair.1));
                 self.code.assign(local.var, first);
                 self.body.registers.insert(name, local.var);
                 self.bind(name, Binding::Local(local));
@@ -209,10 +217,10 @@ impl<'a> Lowerer<'a> {
                 .get(&name)
                 .map_or_else(|| variable(name), |var| Expr::Var(*var))
         };
-        for own in copied {
+        for pair in copied {
             self.code.memory(
                 MemoryOp::Store(Access::Volatile),
-                [variable(observed_name(*own)), value(own.1)],
+                [variable(observed_name(*pair)), value(pair.1)],
             );
         }
         self.code
@@ -249,7 +257,7 @@ impl<'a> Lowerer<'a> {
             let count = setting
                 .returned
                 .iter()
-                .filter(|own| own.0 == number)
+                .filter(|pair| pair.0 == number)
                 .count() as i64;
             outcome.extend(
                 (1..=count).map(|position| prim(Prim::Element, [int(position), registers.clone()])),

@@ -25,7 +25,10 @@ pub(super) fn loop_tail_calls(code: &mut Code, own: FunctionId, head: Label, is_
         code.reserve_used_vars();
         code.replace(position, Instr::Jump(again));
         // One argument may use the parameter that another replaces.
-        let copies: Vec<_> = arguments.into_iter().map(|own| code.copy(own)).collect();
+        let copies: Vec<_> = arguments
+            .into_iter()
+            .map(|argument| code.copy(argument))
+            .collect();
         for (parameter, copy) in (0..).zip(copies) {
             code.assign(Var(parameter), copy);
         }

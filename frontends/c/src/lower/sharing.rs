@@ -202,7 +202,7 @@ impl<'a> Lowerer<'a> {
             Use::Atomic(
                 atomic,
                 target,
-                operands.iter().map(|own| own.at).collect(),
+                operands.iter().map(|expression| expression.at).collect(),
                 expected,
             )
         });
@@ -231,8 +231,8 @@ impl<'a> Lowerer<'a> {
                     .routine_named(&arguments[2])
                     .map(|index| &self.routines[index]);
                 let adapted = routine
-                    .filter(|own| own.signature.parameters.is_empty())
-                    .map(|own| own.name);
+                    .filter(|routine| routine.signature.parameters.is_empty())
+                    .map(|routine| routine.name);
                 let is_local = matches!(slot.location, Location::Local(..));
                 let slot = Target {
                     is_local,
@@ -254,7 +254,10 @@ impl<'a> Lowerer<'a> {
                 self.note_passed(&arguments[3])?;
             }
             _ => self.note(at, || {
-                Use::Thread(thread, arguments.iter().map(|own| own.at).collect())
+                Use::Thread(
+                    thread,
+                    arguments.iter().map(|expression| expression.at).collect(),
+                )
             }),
         }
         Ok(())

@@ -58,7 +58,7 @@ impl Lowerer<'_> {
                         declaration
                             .declarators
                             .first()
-                            .map_or(declaration.at, |own| own.at),
+                            .map_or(declaration.at, |declarator| declarator.at),
                     );
                     return Ok(index);
                 }
@@ -76,7 +76,7 @@ impl Lowerer<'_> {
         let start = self.reserve_function();
         let has_thread_locals = ["_Thread_local", "thread_local", "__thread"]
             .iter()
-            .any(|own| self.input.mentions(own));
+            .any(|text| self.input.mentions(text));
         self.thread_setup = has_thread_locals.then(|| self.reserve_function());
         let entry = self.defined_routine(self.options.entry.as_deref().unwrap_or("main"))?;
         let (span, entry_id) = (self.code.span, self.need_routine(entry)?);
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
         self.code.call(entry_id, arguments);
         if library::DETACHING
             .iter()
-            .any(|own| self.input.mentions(own))
+            .any(|text| self.input.mentions(text))
         {
             self.code.task(TaskOp::Shutdown, []);
         }
@@ -198,7 +198,7 @@ impl Lowerer<'_> {
         match &signature.parameters[..] {
             [count, vector]
                 if count.integer() == Some(Integer::INT)
-                    && vector.pointee().is_some_and(|own| own.pointee().is_some()) =>
+                    && vector.pointee().is_some_and(|ty| ty.pointee().is_some()) =>
             {
                 let address = super::objects::global_address("argv#".into(), "argv".into());
                 let contents =

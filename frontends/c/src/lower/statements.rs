@@ -24,8 +24,7 @@ pub(super) struct Target {
 
 /// As in `do { ... } while (0)`.
 fn is_single(repeated: &Loop) -> bool {
-    let is_zero =
-        |own: &Expression| matches!(&*own.kind, ExpressionKind::Number(text) if *text == "0");
+    let is_zero = |expression: &Expression| matches!(&*expression.kind, ExpressionKind::Number(text) if *text == "0");
     !repeated.tests_first && repeated.condition.as_ref().is_some_and(is_zero)
 }
 
@@ -47,9 +46,11 @@ impl<'a> Lowerer<'a> {
             StatementKind::Case(value, inner) => return self.case(value.as_ref(), inner),
             StatementKind::Labeled(name, inner) => return self.labeled(*name, inner),
             StatementKind::Expression(expression) => self.discard(expression)?,
-            StatementKind::Block(inner) => {
-                self.scoped(|this| inner.iter().try_for_each(|own| this.statement(own)))?
-            }
+            StatementKind::Block(inner) => self.scoped(|this| {
+                inner
+                    .iter()
+                    .try_for_each(|statement| this.statement(statement))
+            })?,
             StatementKind::If(branches, otherwise) => {
                 self.if_chain(branches, otherwise.as_deref())?
             }
@@ -121,7 +122,7 @@ impl<'a> Lowerer<'a> {
             }
             self.code.place(next);
         }
-        otherwise.map_or(Ok(()), |own| self.statement(own))?;
+        otherwise.map_or(Ok(()), |statement| self.statement(statement))?;
         self.code.place(past);
         Ok(())
     }
@@ -148,7 +149,7 @@ impl<'a> Lowerer<'a> {
             .map_or(Ok(()), |start| self.statement(start))?;
         let (head, next, past) = (self.code.label(), self.code.label(), self.code.label());
         let condition = repeated.condition.as_ref();
-        self.locate(condition.map_or(whole.at, |own| own.at));
+        self.locate(condition.map_or(whole.at, |expression| expression.at));
         let spin = self.code.position();
         self.code.task(TaskOp::Spin, []);
         let turn = self.code.label();
@@ -166,7 +167,7 @@ impl<'a> Lowerer<'a> {
         (self.body.break_to, self.body.continue_to) = outer;
         let assigns = |var| {
             (self.code.since(spin).iter())
-                .any(|own| matches!(own, Instr::Assign(to, _) if *to == var))
+                .any(|instr| matches!(instr, Instr::Assign(to, _) if *to == var))
         };
         let is_counting = self.counter(repeated).is_some_and(|var| !assigns(var));
         self.code.place(next);
@@ -177,7 +178,7 @@ impl<'a> Lowerer<'a> {
         if let Some(condition) = condition.filter(|_| !repeated.tests_first) {
             self.test(condition, past)?;
         }
-        self.locate(condition.map_or(whole.at, |own| own.at));
+        self.locate(condition.map_or(whole.at, |expression| expression.at));
         self.body.retries = retried;
         if !is_single(repeated) {
             self.code.jump(if is_counting { turn } else { head });
@@ -195,7 +196,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => return None,
         };
-        let name_of = |own: &Expression| match *own.kind {
+        let name_of = |expression: &Expression| match *expression.kind {
             ExpressionKind::Name(name) => Some(name),
             _ => None,
         };
@@ -236,7 +237,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn case(&mut self, value: Option<&'a Expression>, inner: &'a [Statement]) -> Outcome<()> {
-        let value = value.map(|own| self.constant(own)).transpose()?;
+        let value = value
+            .map(|expression| self.constant(expression))
+            .transpose()?;
         let label = self.code.label();
         match (&mut self.body.cases, value) {
             (Some(cases), Some(value)) => cases.values.push((int(cases.ty.wrap(value)), label)),

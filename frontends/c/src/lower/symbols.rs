@@ -67,7 +67,7 @@ impl Lowerer<'_> {
             initial: initial.cloned(),
         };
         let variables = &mut self.symbols.variables;
-        variables.retain(|own| (own.block, own.is_local) != (variable.block, is_local));
+        variables.retain(|other| (other.block, other.is_local) != (variable.block, is_local));
         variables.push(variable);
     }
 
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
                 let parts = fields.iter();
                 Layout::Record(
                     parts
-                        .map(|own| (own.name, self.outline(own.name, &own.ty)))
+                        .map(|field| (field.name, self.outline(field.name, &field.ty)))
                         .collect(),
                 )
             }
@@ -109,12 +109,15 @@ impl Lowerer<'_> {
         for index in 0..self.globals.len() {
             let global = &self.globals[index];
             if global.is_at_file_scope() && !self.sources.file(global.span.file).built_in {
-                let position = self.needed_globals.iter().position(|own| *own == index);
+                let position = self
+                    .needed_globals
+                    .iter()
+                    .position(|global| *global == index);
                 let (name, ty) = match global.is_thread_local {
                     true => (global.name, Kind::Void.into()),
                     false => (global.name, global.ty.clone()),
                 };
-                self.note_variable(name, name, false, &ty, position.map(|own| &values[own]));
+                self.note_variable(name, name, false, &ty, position.map(|index| &values[index]));
             }
         }
         let constants = self.scopes[0].names.iter();
@@ -123,8 +126,9 @@ impl Lowerer<'_> {
             _ => None,
         });
         let threads = self.routines.iter();
-        let threads = threads.filter(|own| own.launcher.is_some() || own.pointed_to.is_some());
-        self.symbols.roots = threads.filter_map(|own| own.id).collect();
+        let threads =
+            threads.filter(|routine| routine.launcher.is_some() || routine.pointed_to.is_some());
+        self.symbols.roots = threads.filter_map(|routine| routine.id).collect();
         self.symbols.constants = constants.chain([("NULL".into(), 0)]).collect();
     }
 }

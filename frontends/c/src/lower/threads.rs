@@ -213,7 +213,7 @@ impl<'a> Lowerer<'a> {
         let attributes = match self.input.mentions(library::DETACHING[1]) {
             true => self
                 .value_as(&arguments[1], &Type::void_pointer())
-                .map(|own| self.code.copy(own))?,
+                .map(|expr| self.code.copy(expr))?,
             false => self.discard_all(&arguments[1..2], at).map(|()| int(0))?,
         };
         let routine = self.routine_named(&arguments[2]);

@@ -18,17 +18,17 @@ impl Lowerer<'_> {
             && self.structs.is_union(&whole.ty)
         {
             // The first member may have its value from an initializer that does not name it.
-            let is_used = |own: &Field| own.is_anonymous || self.input.is_member(own.name);
+            let is_used = |field: &Field| field.is_anonymous || self.input.is_member(field.name);
             let fields = self.structs.fields(id);
             let mut others = self.structs.stored_fields(id);
-            others.retain(|own| {
-                let mut twins = fields.iter().filter(|twin| twin.key == own.key);
-                own.key != field.key && (own.key == fields[0].key || twins.any(is_used))
+            others.retain(|other| {
+                let mut twins = fields.iter().filter(|twin| twin.key == other.key);
+                other.key != field.key && (other.key == fields[0].key || twins.any(is_used))
             });
             if !others.is_empty() {
                 whole = self.shared(whole);
                 let bare = Lvalue::new(whole.location.clone(), whole.ty.clone());
-                let rival = |own: &Field| bare.clone().part(atom(own.key), &own.ty);
+                let rival = |field: &Field| bare.clone().part(atom(field.key), &field.ty);
                 whole.rivals.extend(others.iter().map(rival));
             }
         }

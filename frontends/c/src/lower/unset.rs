@@ -46,8 +46,8 @@ impl Lowerer<'_> {
         let value = self.code.share(value);
         let is_set = not(prim(Prim::IsUnset, [value.clone()]));
         (self.code).fail_unless(is_set, "reads a value that was never set");
-        match ty.integer().filter(|own| *own != Integer::BOOL) {
-            Some(own) => wrap(value, own),
+        match ty.integer().filter(|integer| *integer != Integer::BOOL) {
+            Some(integer) => wrap(value, integer),
             None => value,
         }
     }

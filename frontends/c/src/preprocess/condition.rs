@@ -66,7 +66,7 @@ impl Reader<'_> {
                 let other = self.expression(0, depth + 1)?;
                 let chosen = left
                     .0
-                    .and_then(|own| if own != 0 { right.0 } else { other.0 });
+                    .and_then(|number| if number != 0 { right.0 } else { other.0 });
                 (chosen, right.1.common(other.1))
             } else if let Some(operator) = Operator::spelled(sign) {
                 let ty = if operator.is_shift() {
@@ -87,9 +87,9 @@ impl Reader<'_> {
                     },
                 )
             } else {
-                let is_settled = left.0.is_none_or(|own| (own != 0) == (sign == "||"));
+                let is_settled = left.0.is_none_or(|number| (number != 0) == (sign == "||"));
                 let deciding = if is_settled { left.0 } else { right.0 };
-                (deciding.map(|own| (own != 0).into()), Integer::LONG)
+                (deciding.map(|number| (number != 0).into()), Integer::LONG)
             };
         }
         Ok(left)
@@ -110,9 +110,9 @@ impl Reader<'_> {
             (_, sign @ ("!" | "-" | "~" | "+")) => {
                 let (value, ty) = self.operand(depth + 1)?;
                 return Ok(match sign {
-                    "!" => (value.map(|own| (own == 0).into()), Integer::LONG),
+                    "!" => (value.map(|number| (number == 0).into()), Integer::LONG),
                     "-" => (value.map(i64::wrapping_neg), ty),
-                    "~" => (value.map(|own| !own), ty),
+                    "~" => (value.map(|number| !number), ty),
                     _ => (value, ty),
                 });
             }

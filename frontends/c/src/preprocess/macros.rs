@@ -45,7 +45,10 @@ impl Macros {
             is_variadic: false,
             body: rest.to_vec(),
         };
-        if let Some(open) = rest.first().filter(|own| own.is("(") && !own.follows_space) {
+        if let Some(open) = rest
+            .first()
+            .filter(|token| token.is("(") && !token.follows_space)
+        {
             let Some(close) = closing(rest, 0) else {
                 return refuse(open.span, "the macro's parameters lack a `)`");
             };
@@ -196,7 +199,11 @@ impl Macros {
         }
         self.depth += 1;
         let parameters = definition.parameters.as_deref().unwrap_or_default();
-        let position = |token: &Token| parameters.iter().position(|own| *own == token.text);
+        let position = |token: &Token| {
+            parameters
+                .iter()
+                .position(|parameter| *parameter == token.text)
+        };
         let mut expanded = vec![None; arguments.len()];
         let mut output: Vec<Token> = Vec::new();
         let (mut index, mut pastes, mut left_is_empty) = (0, false, true);

@@ -76,7 +76,7 @@ pub(crate) fn preprocess(
             .names
             .iter()
             .chain(model.misuses.iter().filter(|_| finds_misuse));
-        if result.system_headers.contains(model.header) && names.any(|own| result.mentions(own)) {
+        if result.system_headers.contains(model.header) && names.any(|name| result.mentions(name)) {
             let file = sources.add(Path::new(model.header), model.source.into(), true);
             result.tokens.splice(..0, tokens_of(sources, file)?);
         }

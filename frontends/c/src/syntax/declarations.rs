@@ -77,7 +77,7 @@ impl Converter<'_> {
             "enum_specifier" => {
                 let constants = child("enumerator_list").map(|list| {
                     let constant =
-                        |own: &Node| Ok((self.name(own), self.optional(own.children.get(1))?));
+                        |node: &Node| Ok((self.name(node), self.optional(node.children.get(1))?));
                     list.children.iter().map(constant).collect::<Outcome<_>>()
                 });
                 Base::Enum(tag, constants.transpose()?)

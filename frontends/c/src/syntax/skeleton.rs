@@ -104,7 +104,7 @@ impl Skeleton {
             let spelling = match token.kind {
                 TokenKind::Number | TokenKind::Character => "0",
                 TokenKind::Text => {
-                    let is_text = |own: &&Token| own.kind == TokenKind::Text;
+                    let is_text = |token: &&Token| token.kind == TokenKind::Text;
                     last += tokens[first + 1..].iter().take_while(is_text).count();
                     "0"
                 }
@@ -128,7 +128,7 @@ impl Skeleton {
                     Role::Assembly => {
                         let words = tokens[first..]
                             .iter()
-                            .take_while(|own| own.kind == TokenKind::Word);
+                            .take_while(|token| token.kind == TokenKind::Word);
                         last = group_end(first + words.count())?;
                         "0"
                     }
@@ -152,7 +152,7 @@ impl Skeleton {
         // After a name or one of these keywords, a parenthesis opens no cast.
         let may_be_cast = !["x ", "if ", "while ", "for "]
             .iter()
-            .any(|own| before.ends_with(own));
+            .any(|text| before.ends_with(text));
         match is_type {
             true if may_be_cast && !is_at(tokens, index + 1, &["->", "."]) => "int",
             false if is_at(tokens, index + 1, &[")", "[", "("]) => "0",

@@ -47,7 +47,7 @@ pub(crate) fn translate(
     text.push_str(RUNTIME);
     text.push_str("\n/* The program. */\n\n");
 
-    let adapted = sharing.uses.values().filter_map(|own| match own {
+    let adapted = sharing.uses.values().filter_map(|usage| match usage {
         Use::Create { adapted, .. } => *adapted,
         _ => None,
     });
@@ -88,7 +88,7 @@ fn header(sharing: &Sharing, view_bound: u32) -> String {
     let creations = sharing
         .uses
         .values()
-        .filter(|own| matches!(own, Use::Create { .. }))
+        .filter(|usage| matches!(usage, Use::Create { .. }))
         .count();
     let threads = (1 + creations).max(if sharing.repeats_creation {
         DEFAULT_THREADS

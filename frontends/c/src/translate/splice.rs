@@ -30,7 +30,7 @@ impl Splicer<'_> {
 
     /// The object itself, where the same extent is also a read of it.
     pub fn designated(&self, at: Extent) -> String {
-        self.print(at, &|own| own != at)
+        self.print(at, &|extent| extent != at)
     }
 
     pub fn verbatim(&self, at: Extent) -> String {
@@ -46,10 +46,10 @@ impl Splicer<'_> {
                 .uses
                 .range(Extent { first, last: first }..=Extent { first, ..at });
             let widest: Option<(&Extent, &Use)> =
-                starting_here.rev().find(|own| is_replaced(*own.0));
+                starting_here.rev().find(|pair| is_replaced(*pair.0));
             let piece = widest.map_or_else(
                 || token.text.to_string(),
-                |(at, own)| self.replacement(*at, own),
+                |(at, usage)| self.replacement(*at, usage),
             );
             if first > at.first {
                 self.separate(&mut text, first, &piece);
@@ -58,7 +58,7 @@ impl Splicer<'_> {
             if first == self.sharing.entry_brace {
                 text.push_str("\n\t__ra_start();");
             }
-            first = widest.map_or(first, |own| own.0.last) + 1;
+            first = widest.map_or(first, |pair| pair.0.last) + 1;
         }
         text
     }

@@ -102,7 +102,7 @@ impl Splicer<'_> {
     }
 
     fn type_name(&self, target: Target) -> String {
-        match target.integer.filter(|own| own.bits < 64) {
+        match target.integer.filter(|integer| integer.bits < 64) {
             Some(integer) => integer_name(integer).into(),
             // The comma drops the qualifiers.
             None => format!(
@@ -263,7 +263,7 @@ impl Splicer<'_> {
         };
         let arguments: Vec<_> = arguments
             .iter()
-            .map(|own| format!("({})", self.rewritten(*own)))
+            .map(|extent| format!("({})", self.rewritten(*extent)))
             .collect();
         format!("{function}({})", arguments.join(", "))
     }

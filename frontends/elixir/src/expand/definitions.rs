@@ -39,7 +39,7 @@ impl Expander<'_> {
         let options = self.evaluate(options, scope)?;
         let (name, parameters) = head.as_call()?;
         let target = options.keyword("as").map_or(Some(name), Ast::atom)?;
-        let plain = |own: &Ast| own.operands_of("\\\\").map_or(own, |own| own.0).clone();
+        let plain = |node: &Ast| node.operands_of("\\\\").map_or(node, |pair| pair.0).clone();
         let module = options.keyword("to")?.moved_to(code.extent);
         let parts = std::iter::once(module).chain(parameters.iter().map(plain));
         let body = code.with(Form::Remote(target), parts);
@@ -82,7 +82,11 @@ impl Expander<'_> {
             };
             this.store(kind, name, clause);
         };
-        let defaults = Vec::from_iter(parameters.iter().map(|own| own.operands_of("\\\\")));
+        let defaults = Vec::from_iter(
+            parameters
+                .iter()
+                .map(|parameter| parameter.operands_of("\\\\")),
+        );
         for given in 0..defaults.iter().flatten().count() {
             let (mut left, mut own, mut arguments) = (given, Vec::new(), Vec::new());
             for default in &defaults {
@@ -97,7 +101,8 @@ impl Expander<'_> {
             }
             add(self, own, None, call.with(Form::Forward(name), arguments));
         }
-        let plain = (parameters.iter().zip(&defaults)).map(|own| own.1.map_or(own.0, |own| own.0));
+        let plain =
+            (parameters.iter().zip(&defaults)).map(|pair| pair.1.map_or(pair.0, |entry| entry.0));
         match body {
             Some(body) => add(self, plain.cloned().collect(), guard, body),
             None if self.module().behaviours.contains(&PROTOCOL.into()) => self
@@ -135,7 +140,7 @@ impl Expander<'_> {
     pub(super) fn make_overridable(&mut self, code: &Ast, scope: &mut Scope) -> Option<()> {
         let value = self.evaluate(code, scope)?;
         let signatures: Vec<Signature> = match value.atom() {
-            Some(behaviour) => match self.inspect(behaviour, |own| own.callbacks.clone()) {
+            Some(behaviour) => match self.inspect(behaviour, |module| module.callbacks.clone()) {
                 Some(callbacks) if !callbacks.is_empty() => callbacks,
                 // Its callbacks are among those that the macro has just defined.
                 _ => self.module().definitions.keys().copied().collect(),
@@ -147,7 +152,7 @@ impl Expander<'_> {
         let module = self.module();
         let defined = signatures
             .into_iter()
-            .filter(|own| module.definitions.contains_key(own));
+            .filter(|signature| module.definitions.contains_key(signature));
         module.overridable.extend(Vec::from_iter(defined));
         Some(())
     }

@@ -51,7 +51,7 @@ impl Env {
     /// The module that these segments name, if the first is an alias.
     pub(super) fn aliased(&self, segments: &str) -> Option<Name> {
         let (first, rest) = segments.split_at(segments.find('.').unwrap_or(segments.len()));
-        let (_, module) = self.aliases.iter().rev().find(|own| own.0 == first)?;
+        let (_, module) = self.aliases.iter().rev().find(|alias| alias.0 == first)?;
         Some(match rest {
             "" => *module,
             _ => name(&format!("{module}{rest}")),
@@ -62,10 +62,12 @@ impl Env {
     pub fn module_named(&self, code: &Ast) -> Option<Name> {
         match (&code.form, code.children()) {
             (Form::Atom(module), _) => Some(*module),
-            (Form::Var((own, _)), _) if *own == "__MODULE__" => Some(self.module),
-            (Form::Alias(own), []) if own.starts_with("Elixir.") || *own == "Elixir" => Some(*own),
-            (Form::Alias(own), []) => self.aliased(own).or_else(|| Some(nested("Elixir", own))),
-            (Form::Alias(own), [base]) => Some(nested(&self.module_named(base)?, own)),
+            (Form::Var((name, _)), _) if *name == "__MODULE__" => Some(self.module),
+            (Form::Alias(name), []) if name.starts_with("Elixir.") || *name == "Elixir" => {
+                Some(*name)
+            }
+            (Form::Alias(name), []) => self.aliased(name).or_else(|| Some(nested("Elixir", name))),
+            (Form::Alias(name), [base]) => Some(nested(&self.module_named(base)?, name)),
             _ => None,
         }
     }
@@ -91,7 +93,7 @@ impl Expander<'_> {
             return Some(vec![self.evaluate(code, scope)?.atom()?]);
         };
         let base = self.evaluate(base, scope)?.atom()?;
-        let member = |own: &Ast| match own.form {
+        let member = |node: &Ast| match node.form {
             Form::Alias(inner) => Some(nested(&base, &inner)),
             Form::Atom(inner) => Some(nested(&base, last_segment(&inner))),
             _ => None,
@@ -102,9 +104,9 @@ impl Expander<'_> {
     /// Carries out an `alias`, an `import` or a `require`.
     pub fn direct(&mut self, directive: &str, arguments: &[Ast], scope: &mut Scope) -> Option<()> {
         let (target, options) = (arguments.first()?, arguments.get(1));
-        let option = |key| options.and_then(|own| own.keyword(key));
+        let option = |key| options.and_then(|option| option.keyword(key));
         for module in self.modules_named(target, scope)? {
-            match option("as").map(|own| &own.form) {
+            match option("as").map(|node| &node.form) {
                 Some(Form::Alias(short) | Form::Atom(short)) => {
                     scope.env.alias(last_segment(short), module)
                 }
@@ -122,7 +124,7 @@ impl Expander<'_> {
                     list.items().map(|_| signatures(&list))
                 });
                 let imports = &mut Arc::make_mut(&mut scope.env).imports;
-                imports.retain(|own| own.module != module);
+                imports.retain(|import| import.module != module);
                 if module != "Elixir.Kernel" {
                     imports.push(Import {
                         module,
@@ -138,9 +140,12 @@ impl Expander<'_> {
     pub fn origin(&mut self, signature: Signature, env: &Env) -> Origin {
         let mut possible = Vec::new();
         for import in env.imports.iter().rev() {
-            let exports = |own: &super::Module| {
-                let definition = own.definitions.get(&signature);
-                (definition.is_some_and(|own| own.is_public), own.is_open)
+            let exports = |module: &super::Module| {
+                let definition = module.definitions.get(&signature);
+                (
+                    definition.is_some_and(|definition| definition.is_public),
+                    module.is_open,
+                )
             };
             match &import.only {
                 _ if import.except.contains(&signature) => {}
@@ -154,7 +159,7 @@ impl Expander<'_> {
             }
         }
         match possible[..] {
-            [only] if self.inspect(env.module, |own| own.is_open) == Some(false) => {
+            [only] if self.inspect(env.module, |module| module.is_open) == Some(false) => {
                 Origin::Presumed(only)
             }
             _ => Origin::Unknown,

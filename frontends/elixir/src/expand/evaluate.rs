@@ -23,13 +23,13 @@ impl Expander<'_> {
             }
             return None;
         }
-        if !self.charge(1) || self.deadline.is_some_and(|own| self.work > own) {
+        if !self.charge(1) || self.deadline.is_some_and(|number| self.work > number) {
             return None;
         }
         self.depth += 1;
         let value = self.step(code, scope);
         self.depth -= 1;
-        value.filter(|own| own.depth <= 2 * MAX_DEPTH && u64::from(own.size) <= super::MAX_WORK)
+        value.filter(|node| node.depth <= 2 * MAX_DEPTH && u64::from(node.size) <= super::MAX_WORK)
     }
 
     pub(super) fn evaluate_or_unknown(&mut self, code: &Ast, scope: &mut Scope) -> Ast {
@@ -38,7 +38,11 @@ impl Expander<'_> {
     }
 
     fn evaluate_all(&mut self, codes: &[Ast], scope: &mut Scope) -> Vec<Ast> {
-        Vec::from_iter(codes.iter().map(|own| self.evaluate_or_unknown(own, scope)))
+        Vec::from_iter(
+            codes
+                .iter()
+                .map(|code| self.evaluate_or_unknown(code, scope)),
+        )
     }
 
     /// Whether the code that runs is that of a module's body, and so can define something.
@@ -55,13 +59,17 @@ impl Expander<'_> {
             }
             (Form::Unknown, _) => Some(code.moved_to(here.extent)),
             (Form::Var(variable), _) => {
-                let bound = scope.variables.iter().rev().find(|own| own.0 == *variable);
+                let bound = scope
+                    .variables
+                    .iter()
+                    .rev()
+                    .find(|pair| pair.0 == *variable);
                 match (bound, variable.0.as_str()) {
                     (_, "__MODULE__") => Some(here.atom_here(scope.env.module)),
                     (_, "__DIR__") => None,
                     (_, "__ENV__") => Some(environment(&here, scope)),
                     (_, "__CALLER__") => Some(environment(&here, self.caller.as_ref()?)),
-                    (Some(own), _) => Some(own.1.clone()),
+                    (Some(pair), _) => Some(pair.1.clone()),
                     (None, _) => self.local_call(&code.call_here(&variable.0, []), scope),
                 }
             }
@@ -91,12 +99,12 @@ impl Expander<'_> {
             (Form::Interpolation, parts) => {
                 let parts = self.evaluate_all(parts, scope);
                 let text: Option<String> = parts.iter().map(functions::to_string).collect();
-                let text = text.filter(|own| self.charge(own.len() as u32 / 8))?;
+                let text = text.filter(|text| self.charge(text.len() as u32 / 8))?;
                 Some(here.with(Form::Text(text.into()), []))
             }
             (Form::Block, steps) => {
                 let nil = Some(here.atom_here("nil"));
-                steps.iter().fold(nil, |_, own| self.evaluate(own, scope))
+                steps.iter().fold(nil, |_, step| self.evaluate(step, scope))
             }
             (Form::Call(_), _) => self.local_call(code, scope),
             (Form::Forward(name), arguments) => {
@@ -136,8 +144,8 @@ impl Expander<'_> {
                 return Some(value);
             }
             ("|>", [first, call]) => return self.evaluate(&call.piped(first)?, scope),
-            ("@", [read]) if let Form::Var((own, _)) = read.form => {
-                return Some(self.attribute(own, code, scope));
+            ("@", [read]) if let Form::Var((name, _)) = read.form => {
+                return Some(self.attribute(name, code, scope));
             }
             ("&&" | "and" | "||" | "or" | "when", [left, right]) => {
                 let left = self.evaluate(left, scope)?;
@@ -220,8 +228,11 @@ impl Expander<'_> {
         let signature = (name, arguments.len() as u32);
         let shown = || format!("{}/{}", function_name(&module, &name), signature.1);
         let definition = self.definition(module, signature);
-        if let Some(own) = definition.as_ref().filter(|own| own.role != Role::Function) {
-            let expansion = self.expand(own, arguments, code, (scope, Context::Guard));
+        if let Some(definition) = definition
+            .as_ref()
+            .filter(|definition| definition.role != Role::Function)
+        {
+            let expansion = self.expand(definition, arguments, code, (scope, Context::Guard));
             if expansion.is_none() {
                 self.skip_macro(&shown(), code, scope);
             }
@@ -230,10 +241,10 @@ impl Expander<'_> {
         }
         let values = self.evaluate_all(arguments, scope);
         if let Some(value) = functions::call(&module, &name, &values, &here) {
-            return Some(value).filter(|own| self.charge(functions::cost(own)));
+            return Some(value).filter(|node| self.charge(functions::cost(node)));
         }
-        if let Some(own) = definition {
-            return self.run(&own.clauses, &values, code);
+        if let Some(definition) = definition {
+            return self.run(&definition.clauses, &values, code);
         }
         match (module.as_str(), name.as_str(), &values[..]) {
             ("Elixir.Kernel", "apply", [module, name, list]) => {
@@ -315,7 +326,7 @@ impl Expander<'_> {
 
     /// Where the definitions of a module depend on what is not known, it gets the first choice.
     fn guess(&mut self, whole: &Ast, choice: &Ast, scope: &mut Scope) -> Option<Ast> {
-        let sets = |own: &Ast| modules::is_definition(own) || modules::sets_attribute(own);
+        let sets = |node: &Ast| modules::is_definition(node) || modules::sets_attribute(node);
         if self.is_in_body(scope) && whole.any(&sets) {
             let before = self.module().attributes.clone();
             self.evaluate(choice, scope);
@@ -395,8 +406,10 @@ impl Expander<'_> {
             return Some(());
         };
         let give_up = |this: &mut Self, scope: &mut Scope| {
-            let generators = qualifiers.iter().filter_map(|own| own.operands_of("<-"));
-            generators.for_each(|own| this.bind_unknown(own.0, scope));
+            let generators = qualifiers
+                .iter()
+                .filter_map(|qualifier| qualifier.operands_of("<-"));
+            generators.for_each(|generator| this.bind_unknown(generator.0, scope));
             this.guess(whole, body, scope).map(drop)
         };
         if later.len() > MAX_DEPTH as usize / 10 {

@@ -56,7 +56,7 @@ pub(super) fn elements(value: &Ast) -> Option<Cow<'_, [Ast]>> {
             let is_short = (0..MAX_RANGE).contains(&last.checked_sub(first)?);
             is_short.then(|| {
                 (first..=last)
-                    .map(|own| value.with(Form::Int(own), []))
+                    .map(|number| value.with(Form::Int(number), []))
                     .collect()
             })
         }
@@ -65,7 +65,7 @@ pub(super) fn elements(value: &Ast) -> Option<Cow<'_, [Ast]>> {
 }
 
 fn contains(items: &[Ast], wanted: &Ast) -> Option<bool> {
-    (items.iter()).try_fold(false, |found, own| Some(found || equal(own, wanted)?))
+    (items.iter()).try_fold(false, |found, node| Some(found || equal(node, wanted)?))
 }
 
 pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Option<Ast> {
@@ -87,7 +87,7 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
         {
             Some(value)
         }
-        ("Macro", "escape", [value, ..]) if !value.any(&|own| is_known(own) && is_code(own)) => {
+        ("Macro", "escape", [value, ..]) if !value.any(&|node| is_known(node) && is_code(node)) => {
             Some(value.clone())
         }
         ("Code", "ensure_loaded?", [_]) => Some(here.atom_here("true")),
@@ -104,7 +104,7 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
                 parts
             };
             let mut whole = String::from("Elixir");
-            for part in parts.iter().filter(|own| !own.is_atom("nil")) {
+            for part in parts.iter().filter(|part| !part.is_atom("nil")) {
                 whole = format!("{whole}.{}", plain_name(&to_string(part)?));
             }
             Some(here.atom_here(&*whole))
@@ -119,8 +119,8 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
         ("Enum", "reverse", [all]) => list(elements(all)?.iter().rev().cloned().collect()),
         ("Enum", "count", [all]) => int(Some(elements(all)?.len() as i64)),
         ("Enum", "with_index", [all]) => {
-            let numbered = |(index, own): (i64, &Ast)| {
-                here.with(Form::Tuple, [own.clone(), here.with(Form::Int(index), [])])
+            let numbered = |(index, node): (i64, &Ast)| {
+                here.with(Form::Tuple, [node.clone(), here.with(Form::Int(index), [])])
             };
             list((0..).zip(elements(all)?.iter()).map(numbered).collect())
         }
@@ -129,7 +129,12 @@ pub(super) fn call(module: &str, name: &str, values: &[Ast], here: &Ast) -> Opti
         ("timer", "hours", [count]) => int(count.int()?.checked_mul(3_600_000)),
         ("Application", "compile_env" | "get_env", _) => at_run_time("get_env"),
         ("Application", "compile_env!" | "fetch_env!", _) => at_run_time("fetch_env!"),
-        _ if TIMELESS_MODULES.split_whitespace().any(|own| own == module) => at_run_time(name),
+        _ if TIMELESS_MODULES
+            .split_whitespace()
+            .any(|text| text == module) =>
+        {
+            at_run_time(name)
+        }
         _ => None,
     }
 }
@@ -173,8 +178,9 @@ fn kernel(name: &str, values: &[Ast], here: &Ast) -> Option<Ast> {
         ("--", [a, b]) => {
             let mut left = a.items()?.to_vec();
             for unwanted in b.items()?.get(..b.items()?.len().min(MAX_RANGE as usize))? {
-                let answers: Option<Vec<_>> = left.iter().map(|own| equal(own, unwanted)).collect();
-                if let Some(position) = answers?.iter().position(|own| *own) {
+                let answers: Option<Vec<_>> =
+                    left.iter().map(|node| equal(node, unwanted)).collect();
+                if let Some(position) = answers?.iter().position(|answer| *answer) {
                     left.remove(position);
                 }
             }
@@ -194,8 +200,9 @@ fn kernel(name: &str, values: &[Ast], here: &Ast) -> Option<Ast> {
 
 /// The functions that keyword lists and maps share, where all keys are atoms.
 fn keyed(name: &str, pairs: &Ast, rest: &[Ast], here: &Ast) -> Option<Ast> {
-    let is_plain = |own: &Ast| {
-        matches!(own.form, Form::List | Form::Map) && own.keywords().count() == own.children().len()
+    let is_plain = |node: &Ast| {
+        matches!(node.form, Form::List | Form::Map)
+            && node.keywords().count() == node.children().len()
     };
     if !is_plain(pairs) {
         return None;
@@ -211,13 +218,14 @@ fn keyed(name: &str, pairs: &Ast, rest: &[Ast], here: &Ast) -> Option<Ast> {
     };
     let kept = |keys: &[Ast], is_wanted: bool| {
         let mut left = Vec::new();
-        for own in pairs.children() {
-            left.extend((contains(keys, own.pair()?.0)? == is_wanted).then(|| own.clone()));
+        for child in pairs.children() {
+            left.extend((contains(keys, child.pair()?.0)? == is_wanted).then(|| child.clone()));
         }
         Some(left)
     };
     let rebuilt = |entries: Vec<Ast>| Some(here.with(pairs.form.clone(), entries));
-    let keys = |own: &Ast| Vec::from_iter(own.keywords().map(|own| here.atom_here(own.0)));
+    let keys =
+        |node: &Ast| Vec::from_iter(node.keywords().map(|keyword| here.atom_here(keyword.0)));
     match (name, rest) {
         ("get", [key, default @ ..]) => or_default(key, default),
         ("fetch!", [key]) => found(key)?,
@@ -227,7 +235,10 @@ fn keyed(name: &str, pairs: &Ast, rest: &[Ast], here: &Ast) -> Option<Ast> {
         }),
         ("has_key?", [key]) => Some(here.atom_here(&*found(key)?.is_some().to_string())),
         ("keys", []) => Some(here.with(Form::List, keys(pairs))),
-        ("values", []) => Some(here.with(Form::List, pairs.keywords().map(|own| own.1.clone()))),
+        ("values", []) => Some(here.with(
+            Form::List,
+            pairs.keywords().map(|keyword| keyword.1.clone()),
+        )),
         ("pop" | "pop!", [key, default @ ..]) => {
             let others = rebuilt(kept(&rest[..1], false)?)?;
             Some(here.with(Form::Tuple, [or_default(key, default)?, others]))

@@ -14,10 +14,10 @@ pub(crate) enum Context {
 }
 
 fn substituted(code: &Ast, values: &[(Variable, Ast)]) -> Ast {
-    let value = (values.iter()).find(|own| code.form == Form::Var(own.0));
+    let value = (values.iter()).find(|value| code.form == Form::Var(value.0));
     value.map_or_else(
-        || code.map(|own| substituted(own, values)),
-        |own| own.1.clone(),
+        || code.map(|node| substituted(node, values)),
+        |pair| pair.1.clone(),
     )
 }
 
@@ -31,10 +31,11 @@ fn highest_placeholder(code: &Ast) -> i64 {
 }
 
 fn with_parameters(code: &Ast, parameters: &[Ast]) -> Ast {
-    let position = placeholder(code).and_then(|own| usize::try_from(own.checked_sub(1)?).ok());
-    match position.and_then(|own| parameters.get(own)) {
+    let position =
+        placeholder(code).and_then(|number| usize::try_from(number.checked_sub(1)?).ok());
+    match position.and_then(|number| parameters.get(number)) {
         Some(parameter) => parameter.moved_to(code.extent),
-        None => code.map(|own| with_parameters(own, parameters)),
+        None => code.map(|node| with_parameters(node, parameters)),
     }
 }
 
@@ -63,15 +64,15 @@ impl Expander<'_> {
                 self.expansion = self.expansions;
                 let code = self.run(&definition.clauses, arguments, call);
                 (self.caller, self.expansion) = outer;
-                let code = code.filter(|own| super::matching::is_known(own) || own.size > 1)?;
-                let is_partial = |own: &Ast| own.form == Form::Unknown && own.size == 1;
+                let code = code.filter(|node| super::matching::is_known(node) || node.size > 1)?;
+                let is_partial = |node: &Ast| node.form == Form::Unknown && node.size == 1;
                 Some(match self.charge(code.size) && code.any(&is_partial) {
                     true => with_gaps(&code),
                     false => code,
                 })
             }
         };
-        expansion.filter(|own| self.charge(own.size))
+        expansion.filter(|node| self.charge(node.size))
     }
 
     fn guard(
@@ -112,7 +113,7 @@ impl Expander<'_> {
         let parts = Vec::from_iter(
             code.children()
                 .iter()
-                .map(|own| self.qualified(own, call, scope)),
+                .map(|child| self.qualified(child, call, scope)),
         );
         if let Form::Call(name) = code.form {
             let signature = (name, parts.len() as u32);
@@ -134,8 +135,8 @@ impl Expander<'_> {
         let named = body
             .operands_of("/")
             .filter(|_| highest_placeholder(body) == 0);
-        let arity = named.map_or(Some(highest_placeholder(body)), |own| own.1.int())?;
-        let positions = 0..Some(arity).filter(|own| *own <= MAX_ARITY)?;
+        let arity = named.map_or(Some(highest_placeholder(body)), |pair| pair.1.int())?;
+        let positions = 0..Some(arity).filter(|number| *number <= MAX_ARITY)?;
         let parameters = Vec::from_iter(positions.map(|_| self.fresh_variable(capture)));
         let body = match named {
             Some((function, _)) => {

@@ -24,11 +24,11 @@ pub(super) fn is_code(value: &Ast) -> bool {
 /// The tuple that a macro sees for this code, for the forms that macros commonly take apart.
 fn as_tuple(code: &Ast) -> Option<Ast> {
     let list = |parts: &[Ast]| code.with(Form::List, parts.iter().cloned());
-    let segment = |own: &Ast| match own.form {
-        Form::Text(_) => own.clone(),
+    let segment = |node: &Ast| match node.form {
+        Form::Text(_) => node.clone(),
         _ => {
-            let text = own.remote_here(KERNEL, "to_string", [own.clone()]);
-            own.call_here("::", [text, own.with(Form::Var(("binary".into(), 0)), [])])
+            let text = node.remote_here(KERNEL, "to_string", [node.clone()]);
+            node.call_here("::", [text, node.with(Form::Var(("binary".into(), 0)), [])])
         }
     };
     let (head, rest) = match (&code.form, code.children()) {
@@ -37,7 +37,7 @@ fn as_tuple(code: &Ast) -> Option<Ast> {
         (Form::Var((name, _)), _) => (name.as_str(), code.atom_here("nil")),
         (Form::Call(name), arguments) => (name.as_str(), list(arguments)),
         (Form::Alias(name), []) => {
-            let segments = name.split('.').map(|own| code.atom_here(own));
+            let segments = name.split('.').map(|text| code.atom_here(text));
             ("__aliases__", code.with(Form::List, segments))
         }
         _ => return None,
@@ -101,10 +101,10 @@ impl Expander<'_> {
                 scope.variables.push((*variable, value.clone()));
                 Some(true)
             }
-            (Form::Call(own), [left, right]) if *own == "=" => {
+            (Form::Call(name), [left, right]) if *name == "=" => {
                 Some(self.matches(left, value, scope)? && self.matches(right, value, scope)?)
             }
-            (Form::Call(own), [pinned]) if *own == "^" => {
+            (Form::Call(name), [pinned]) if *name == "^" => {
                 equal(&self.evaluate(pinned, scope)?, value)
             }
             _ if !is_known(value) => None,
@@ -116,7 +116,7 @@ impl Expander<'_> {
                 self.matches(name, value.keyword("__struct__")?, scope)?
                     && self.matches(fields, value, scope)?,
             ),
-            (Form::Call(own), [start, rest]) if *own == "<>" => {
+            (Form::Call(name), [start, rest]) if *name == "<>" => {
                 let (Form::Text(start), Form::Text(text)) = (&start.form, &value.form) else {
                     return None;
                 };
@@ -166,7 +166,7 @@ impl Expander<'_> {
         for part in pattern
             .children()
             .iter()
-            .filter(|own| own.call_of("^").is_none())
+            .filter(|child| child.call_of("^").is_none())
         {
             self.bind_unknown(part, scope);
         }

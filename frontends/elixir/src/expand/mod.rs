@@ -167,16 +167,16 @@ impl<'a> Expander<'a> {
 
     /// Asks something of a module of this file or another, if its source is at hand.
     pub fn inspect<T>(&mut self, name: Name, ask: impl FnOnce(&Module) -> T) -> Option<T> {
-        let open = self.open.iter().rev().find(|own| own.name == name);
-        if let Some(own) = open.or(self.finished.get(&name).map(|own| &**own)) {
-            return Some(ask(own));
+        let open = self.open.iter().rev().find(|module| module.name == name);
+        if let Some(module) = open.or(self.finished.get(&name).map(|module| &**module)) {
+            return Some(ask(module));
         }
         self.looks.insert(name);
-        (self.lookup)(name).map(|own| ask(&own))
+        (self.lookup)(name).map(|module| ask(&module))
     }
 
     pub fn definition(&mut self, module: Name, signature: Signature) -> Option<Definition> {
-        self.inspect(module, |own| own.definitions.get(&signature).cloned())?
+        self.inspect(module, |module| module.definitions.get(&signature).cloned())?
     }
 
     /// The value of `@name`, in the place of its use.
@@ -186,7 +186,7 @@ impl<'a> Expander<'a> {
         let (value, extent) = (attributes.get(&name).cloned(), self.place(place));
         match value {
             Some(value) if self.charge(value.size) => value.moved_to(extent),
-            None if self.inspect(scope.env.module, |own| own.is_open) == Some(false) => {
+            None if self.inspect(scope.env.module, |module| module.is_open) == Some(false) => {
                 Ast::leaf(Form::Atom("nil".into()), extent)
             }
             _ => Ast::leaf(Form::Unknown, extent),

@@ -21,9 +21,9 @@ pub(super) fn sets_attribute(code: &Ast) -> bool {
 
 /// The fields of a struct or a record.
 pub(super) fn with_defaults(list: &Ast) -> Option<Vec<(Name, Ast)>> {
-    let field = |own: &Ast| match own.pair() {
+    let field = |node: &Ast| match node.pair() {
         Some((key, default)) => Some((key.atom()?, default.clone())),
-        None => Some((own.atom()?, own.atom_here("nil"))),
+        None => Some((node.atom()?, node.atom_here("nil"))),
     };
     list.items()?.iter().map(field).collect()
 }
@@ -42,7 +42,7 @@ impl Expander<'_> {
         } {
             let is_directive = ["alias", "import", "require"]
                 .iter()
-                .any(|own| step.call_of(own).is_some());
+                .any(|text| step.call_of(text).is_some());
             match is_script && !is_directive && !step.any(&is_definition) {
                 true => left.push(step.clone()),
                 false => drop(self.evaluate(step, &mut scope)),
@@ -56,12 +56,12 @@ impl Expander<'_> {
             self.add_clause((Role::Function, true), &head, Some(body), &scope);
         }
         let errors = parsed.errors.iter();
-        (self.module().gaps).extend(errors.map(|own| (own.0, GapKind::Syntax, own.1.into())));
+        (self.module().gaps).extend(errors.map(|error| (error.0, GapKind::Syntax, error.1.into())));
         let outside = std::mem::take(self.module());
         if self.order.is_empty() || !outside.gaps.is_empty() || !outside.definitions.is_empty() {
             self.finish(outside);
         }
-        Vec::from_iter(self.order.iter().map(|own| self.finished[own].clone()))
+        Vec::from_iter(self.order.iter().map(|name| self.finished[name].clone()))
     }
 
     fn finish(&mut self, module: Module) {
@@ -92,7 +92,7 @@ impl Expander<'_> {
             ("defmodule" | "defprotocol", [target, sections]) => {
                 let behaviour = (name == "defprotocol").then(|| PROTOCOL.into());
                 (self.new_module_name(target, scope))
-                    .and_then(|own| self.run_module(own, behaviour, sections, scope, &[]))
+                    .and_then(|name| self.run_module(name, behaviour, sections, scope, &[]))
             }
             ("defimpl", _) => self.implement(code, scope),
             ("use", [target, options @ ..]) => self.use_modules(target, options, code, scope),
@@ -111,10 +111,10 @@ impl Expander<'_> {
     /// A module inside another is named after that, and its first segment becomes an alias.
     fn new_module_name(&mut self, target: &Ast, scope: &mut Scope) -> Option<Name> {
         match (&target.form, target.children()) {
-            (Form::Alias(own), []) if self.open.len() > 1 && !own.starts_with("Elixir.") => {
-                let (outer, first) = (scope.env.module, own.split('.').next()?);
+            (Form::Alias(name), []) if self.open.len() > 1 && !name.starts_with("Elixir.") => {
+                let (outer, first) = (scope.env.module, name.split('.').next()?);
                 scope.env.alias(first, nested(&outer, first));
-                Some(nested(&outer, own))
+                Some(nested(&outer, name))
             }
             _ => self.evaluate(target, scope)?.atom(),
         }
@@ -132,7 +132,7 @@ impl Expander<'_> {
         Arc::make_mut(&mut scope.env).module = name;
         let attributes = attributes
             .iter()
-            .map(|own| (own.0.into(), body.atom_here(own.1)));
+            .map(|attribute| (attribute.0.into(), body.atom_here(attribute.1)));
         self.open.push(Module {
             name,
             behaviours: Vec::from_iter(behaviour),
@@ -160,8 +160,8 @@ impl Expander<'_> {
             Some(types) => self.evaluate(types, scope)?,
             None => code.atom_here(scope.env.module),
         };
-        for own in types.items().unwrap_or(std::slice::from_ref(&types)) {
-            let (own, behaviour) = (own.atom()?, Some(protocol));
+        for node in types.items().unwrap_or(std::slice::from_ref(&types)) {
+            let (own, behaviour) = (node.atom()?, Some(protocol));
             let name = nested(&protocol, plain_name(&own));
             self.run_module(
                 name,
@@ -194,9 +194,9 @@ impl Expander<'_> {
     fn define_struct(&mut self, fields: &Ast, is_exception: bool, scope: &mut Scope) {
         let known = self
             .evaluate(fields, scope)
-            .and_then(|own| with_defaults(&own));
+            .and_then(|node| with_defaults(&node));
         let mark = is_exception.then(|| ("__exception__".into(), fields.atom_here("true")));
-        self.module().fields = known.map(|own| own.into_iter().chain(mark).collect());
+        self.module().fields = known.map(|list| list.into_iter().chain(mark).collect());
         let functions = if is_exception {
             "exception_functions"
         } else {
@@ -213,8 +213,8 @@ impl Expander<'_> {
             "impl" | "dialyzer" | "deprecated" | "macrocallback" | "optional_callbacks" => {}
             "callback" => {
                 let typed = code.guarded().0.operands_of("::");
-                let signature = typed.and_then(|own| own.0.as_call());
-                let signature = signature.map(|own| (own.0, own.1.len() as u32));
+                let signature = typed.and_then(|pair| pair.0.as_call());
+                let signature = signature.map(|pair| (pair.0, pair.1.len() as u32));
                 self.module().callbacks.extend(signature);
             }
             _ => {
@@ -225,8 +225,10 @@ impl Expander<'_> {
     }
 
     fn set_attribute(&mut self, key: Name, mut value: Ast) {
-        let hook = value.pair().and_then(|own| own.0.atom().zip(own.1.atom()));
-        let hook = hook.or(value.atom().map(|own| (own, "__before_compile__".into())));
+        let hook = value
+            .pair()
+            .and_then(|pair| pair.0.atom().zip(pair.1.atom()));
+        let hook = hook.or(value.atom().map(|name| (name, "__before_compile__".into())));
         match (key.as_str(), hook) {
             ("behaviour", Some((behaviour, _))) => self.module().behaviours.push(behaviour),
             ("before_compile", Some((module, name))) => {
@@ -260,7 +262,10 @@ impl Expander<'_> {
     /// What a guessed branch has set may have another value.
     pub(super) fn forget_attributes_since(&mut self, before: &Attributes) {
         for (key, value) in Arc::make_mut(&mut self.module().attributes) {
-            if before.get(key).is_none_or(|own| own.extent != value.extent) {
+            if before
+                .get(key)
+                .is_none_or(|node| node.extent != value.extent)
+            {
                 *value = value.with(Form::Unknown, []);
             }
         }
@@ -290,13 +295,13 @@ impl Expander<'_> {
                     .or(default.first())
                     .cloned();
                 let value = value.unwrap_or_else(|| here.atom_here("nil"));
-                return Some(value).filter(|own| self.charge(own.size));
+                return Some(value).filter(|node| self.charge(node.size));
             }
             ("put_attribute", [value]) => self.set_attribute(key.atom()?, value.clone()),
             ("register_attribute", [options]) => {
                 if options
                     .keyword("accumulate")
-                    .is_some_and(|own| own.is_atom("true"))
+                    .is_some_and(|node| node.is_atom("true"))
                 {
                     own.accumulating.insert(key.atom()?);
                     Arc::make_mut(&mut own.attributes)

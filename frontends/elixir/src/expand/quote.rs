@@ -27,7 +27,7 @@ impl Expander<'_> {
         let template = Template {
             expansion: Some(expansion),
             unquotes: (options.keyword("unquote"))
-                .map_or(bound.is_none(), |own| own.is_atom("true")),
+                .map_or(bound.is_none(), |node| node.is_atom("true")),
         };
         self.charge(body.size).then_some(())?;
         let body = self.filled(body, template, scope);
@@ -57,7 +57,7 @@ impl Expander<'_> {
     fn filled(&mut self, code: &Ast, mut template: Template, scope: &mut Scope) -> Ast {
         let (extent, mut children) = (self.place(code), Vec::new());
         let (mut form, mut parts) = (code.form.clone(), code.children());
-        let unquoted = |own: &Ast| match (&own.form, own.children()) {
+        let unquoted = |node: &Ast| match (&node.form, node.children()) {
             (Form::Call(name), [_]) | (Form::Remote(name), [_, _]) => *name == "unquote",
             _ => false,
         };
@@ -66,7 +66,7 @@ impl Expander<'_> {
                 return self.evaluate_or_unknown(value, scope);
             }
             (Form::Remote(_), [subject, name]) if template.unquotes && unquoted(code) => {
-                let Some(name) = self.evaluate(name, scope).and_then(|own| own.atom()) else {
+                let Some(name) = self.evaluate(name, scope).and_then(|node| node.atom()) else {
                     return Ast::leaf(Form::Unknown, extent);
                 };
                 (form, parts) = (Form::Field(name), std::slice::from_ref(subject));

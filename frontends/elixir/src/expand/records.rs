@@ -66,13 +66,14 @@ impl Expander<'_> {
     ) -> Option<Ast> {
         let (tag, fields) = layout.pair()?;
         let position = |key| {
-            let index = fields.keywords().position(|own| own.0 == key)?;
+            let index = fields.keywords().position(|keyword| keyword.0 == key)?;
             Some(call.with(Form::Int(index as i64 + 1), []))
         };
         match arguments {
             [field] if let Some(key) = field.atom() => position(key),
             [] | [_] if arguments.iter().all(Ast::is_keyword_list) => {
-                let given = |key: &str| arguments.first().and_then(|own| own.keyword(key));
+                let given =
+                    |key: &str| arguments.first().and_then(|argument| argument.keyword(key));
                 let value = |(key, default): (deadlock_model::Name, &Ast)| match given(&key)
                     .or(given("_"))
                 {

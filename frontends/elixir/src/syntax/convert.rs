@@ -60,7 +60,7 @@ impl<'t> Converter<'t> {
 
     /// The named children, without comments.
     fn parts(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
-        let is_part = |own: &Node| own.is_named() && kind(*own) != "comment";
+        let is_part = |node: &Node| node.is_named() && kind(*node) != "comment";
         node.children(&mut self.cursor).filter(is_part).collect()
     }
 
@@ -90,7 +90,7 @@ impl<'t> Converter<'t> {
             return self.unreadable(node, "The code is nested too deeply.");
         }
         let is_sequence = || matches!(kind(node), "source" | "block" | "body");
-        let is_fault = |own: Node| own.is_error() || own.is_missing();
+        let is_fault = |node: Node| node.is_error() || node.is_missing();
         if node.has_error()
             && (is_fault(node) || (!is_sequence() && node.children(&mut node.walk()).any(is_fault)))
         {
@@ -142,7 +142,7 @@ impl<'t> Converter<'t> {
     }
 
     fn all(&mut self, nodes: &[Node<'t>]) -> Vec<Ast> {
-        nodes.iter().map(|own| self.convert(*own)).collect()
+        nodes.iter().map(|node| self.convert(*node)).collect()
     }
 
     fn inside(&mut self, node: Node<'t>) -> Vec<Ast> {
@@ -190,15 +190,19 @@ impl<'t> Converter<'t> {
 
     fn clause(&mut self, node: Node<'t>) -> Option<Vec<Ast>> {
         let (mut patterns, mut guard) = (node.child_by_field_name("left"), None);
-        if let Some(guarded) = patterns.filter(|own| kind(*own) == "binary_operator") {
+        if let Some(guarded) = patterns.filter(|pattern| kind(*pattern) == "binary_operator") {
             patterns = guarded.child_by_field_name("left");
             guard = Some(self.convert(guarded.child_by_field_name("right")?));
         }
         let head = self.extent(patterns.unwrap_or(node));
-        let mut patterns = patterns.map(|own| self.inside(own)).unwrap_or_default();
+        let mut patterns = patterns
+            .map(|pattern| self.inside(pattern))
+            .unwrap_or_default();
         // The grammar may give the guard to the last pattern.
-        if let Some((last, own)) = (patterns.last()).and_then(|own| own.operands_of("when")) {
-            let (last, own) = (last.clone(), own.clone());
+        if let Some((last, node)) =
+            (patterns.last()).and_then(|pattern| pattern.operands_of("when"))
+        {
+            let (last, own) = (last.clone(), node.clone());
             *patterns.last_mut()? = last;
             guard = Some(match guard {
                 Some(other) => own.call_here("when", [own.clone(), other]),
@@ -215,10 +219,10 @@ impl<'t> Converter<'t> {
 
     fn map(&mut self, node: Node<'t>) -> Option<(Form, Vec<Ast>)> {
         let all = self.parts(node);
-        let find = |wanted| all.iter().copied().find(|own| kind(*own) == wanted);
-        let mut entries = find("map_content").map_or(Vec::new(), |own| self.elements(own));
+        let find = |wanted| all.iter().copied().find(|node| kind(*node) == wanted);
+        let mut entries = find("map_content").map_or(Vec::new(), |node| self.elements(node));
         let mut form = Form::Map;
-        if let Some((map, first)) = entries.first().and_then(|own| own.operands_of("|")) {
+        if let Some((map, first)) = entries.first().and_then(|entry| entry.operands_of("|")) {
             let pairs = first.items().unwrap_or(std::slice::from_ref(first));
             let start = Vec::from_iter([map].into_iter().chain(pairs).cloned());
             entries.splice(..1, start);
@@ -230,8 +234,8 @@ impl<'t> Converter<'t> {
             }
         }
         Some(match find("struct") {
-            Some(own) => {
-                let name = self.inside(own).into_iter().next()?;
+            Some(part) => {
+                let name = self.inside(part).into_iter().next()?;
                 (
                     Form::Struct,
                     vec![name, Ast::new(form, self.extent(node), entries)],
@@ -308,7 +312,11 @@ impl<'t> Converter<'t> {
             _ => (Form::Invoke, vec![self.convert(*target)]),
         };
         for part in rest {
-            if part.has_error() && part.children(&mut part.walk()).any(|own| own.is_missing()) {
+            if part.has_error()
+                && part
+                    .children(&mut part.walk())
+                    .any(|child| child.is_missing())
+            {
                 return None;
             }
             match kind(*part) {
@@ -322,17 +330,17 @@ impl<'t> Converter<'t> {
     /// `do`, `else` and the others, as a keyword list.
     fn sections(&mut self, node: Node<'t>) -> Ast {
         let all = self.parts(node);
-        let is_section = |own: &Node| kind(*own).ends_with("_block");
+        let is_section = |node: &Node| kind(*node).ends_with("_block");
         let (first, others) = all.split_at(all.iter().position(is_section).unwrap_or(all.len()));
-        let others = Vec::from_iter(others.iter().map(|own| (*own, self.parts(*own))));
+        let others = Vec::from_iter(others.iter().map(|node| (*node, self.parts(*node))));
         let extent = self.extent(node);
-        let section = |(own, steps): (Node<'t>, Vec<Node<'t>>)| {
-            if !kind(own).ends_with("_block") {
-                return self.damaged(own);
+        let section = |(node, steps): (Node<'t>, Vec<Node<'t>>)| {
+            if !kind(node).ends_with("_block") {
+                return self.damaged(node);
             }
-            let body = self.sequence(own, &steps);
-            let key = body.atom_here(name(kind(own).trim_end_matches("_block")));
-            Ast::new(Form::Tuple, self.extent(own), [key, body])
+            let body = self.sequence(node, &steps);
+            let key = body.atom_here(name(kind(node).trim_end_matches("_block")));
+            Ast::new(Form::Tuple, self.extent(node), [key, body])
         };
         let sections = std::iter::once((node, first.to_vec())).chain(others);
         Ast::new(Form::List, extent, sections.map(section))
@@ -340,9 +348,9 @@ impl<'t> Converter<'t> {
 
     /// The content of any quotes.
     fn string(&mut self, node: Node<'t>) -> Ast {
-        let is_heredoc = ["\"\"\"", "'''"].iter().any(|own| {
+        let is_heredoc = ["\"\"\"", "'''"].iter().any(|word| {
             let text = self.text(node).trim_end_matches(char::is_alphanumeric);
-            text.len() > 6 && text.ends_with(own)
+            text.len() > 6 && text.ends_with(word)
         });
         let closing_line = self.text(node).rsplit('\n').next().unwrap_or_default();
         let margin = &closing_line[..closing_line.len() - closing_line.trim_start().len()];
@@ -385,15 +393,15 @@ impl<'t> Converter<'t> {
 
     fn sigil(&mut self, node: Node<'t>) -> Option<Ast> {
         let all = self.parts(node);
-        let find = |wanted| all.iter().find(|own| kind(**own) == wanted);
+        let find = |wanted| all.iter().find(|node| kind(**node) == wanted);
         let letter = self.text(*find("sigil_name")?);
-        let modifiers = find("sigil_modifiers").map_or("", |own| self.text(*own));
+        let modifiers = find("sigil_modifiers").map_or("", |node| self.text(*node));
         let content = self.string(node);
         Some(match (letter, &content.form) {
             ("s" | "S", _) => content,
             ("c" | "C", _) => as_charlist(content),
             ("w" | "W", Form::Text(text)) => {
-                let word = |own: &str| match content.with(Form::Text(own.into()), []) {
+                let word = |text: &str| match content.with(Form::Text(text.into()), []) {
                     word if modifiers == "a" => as_atom(word),
                     word if modifiers == "c" => as_charlist(word),
                     word => word,

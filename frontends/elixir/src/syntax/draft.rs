@@ -16,7 +16,7 @@ pub(super) struct Draft {
 impl Draft {
     /// The edits must not overlap.
     pub fn new(source: &str, mut edits: Vec<Edit>) -> Self {
-        edits.sort_by_key(|own| own.0.start);
+        edits.sort_by_key(|edit| edit.0.start);
         let (mut text, mut runs, mut kept) = (String::with_capacity(source.len()), Vec::new(), 0);
         for (range, new) in edits.into_iter().chain([(source.len()..source.len(), "")]) {
             runs.push((text.len(), kept..range.start));
@@ -33,10 +33,10 @@ impl Draft {
             let (start, run) = &self.runs[index];
             run.end.min(run.start + offset - start) as u32
         };
-        let first = self.runs.partition_point(|own| own.0 <= range.start) - 1;
+        let first = self.runs.partition_point(|run| run.0 <= range.start) - 1;
         let further = self.runs[first + 1..]
             .iter()
-            .take_while(|own| own.0 < range.end);
+            .take_while(|pair| pair.0 < range.end);
         Extent {
             start: run(first, range.start),
             end: run(first + further.count(), range.end),

@@ -27,11 +27,13 @@ impl Line<'_> {
 
     fn starts_with_word(&self, word: &str) -> bool {
         let rest = self.code.strip_prefix(word);
-        rest.is_some_and(|own| word == ")" || !own.starts_with(is_in_name))
+        rest.is_some_and(|text| word == ")" || !text.starts_with(is_in_name))
     }
 
     fn starts_section(&self) -> bool {
-        SECTIONS.iter().any(|own| self.starts_with_word(own))
+        SECTIONS
+            .iter()
+            .any(|section| self.starts_with_word(section))
     }
 }
 
@@ -61,7 +63,7 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
                 range,
             }),
         }
-        let opens = |own: &&str| rest.ends_with(own) && !rest.starts_with('#');
+        let opens = |text: &&str| rest.ends_with(text) && !rest.starts_with('#');
         open_quotes = HEREDOC_QUOTES.into_iter().find(opens);
     }
     lines
@@ -71,27 +73,30 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
 pub(super) fn prose(lines: &[Line]) -> Vec<Range<usize>> {
     let (mut found, mut rest) = (Vec::new(), lines);
     while let [first, later @ ..] = rest {
-        let starts = |all: &[&str]| all.iter().any(|own| first.code.starts_with(own));
-        let goes_on = |own: &&Line| own.indentation > first.indentation;
+        let starts = |all: &[&str]| all.iter().any(|text| first.code.starts_with(text));
+        let goes_on = |line: &&Line| line.indentation > first.indentation;
         let further = match starts(&TYPE_ATTRIBUTES) {
             true => later.iter().take_while(goes_on).count(),
             false => 0,
         };
         let whole;
         (whole, rest) = rest.split_at(1 + further);
-        let is_last = rest.first().is_none_or(|own| {
-            own.code
-                .starts_with(|own: char| own.is_alphabetic() || "@#".contains(own))
+        let is_last = rest.first().is_none_or(|line| {
+            line.code.starts_with(|character: char| {
+                character.is_alphabetic() || "@#".contains(character)
+            })
         });
         let is_prose = first.is_comment()
             || (is_last
                 && starts(&TYPE_ATTRIBUTES)
                 && whole
                     .iter()
-                    .all(|own| !own.code.contains(';') && !own.starts_with_word("def")))
+                    .all(|line| !line.code.contains(';') && !line.starts_with_word("def")))
             || (is_last
                 && starts(&TEXT_ATTRIBUTES)
-                && HEREDOC_QUOTES.iter().any(|own| first.code.ends_with(own)));
+                && HEREDOC_QUOTES
+                    .iter()
+                    .any(|quote| first.code.ends_with(quote)));
         found.extend(is_prose.then(|| first.range.start..whole[further].range.end));
     }
     found
@@ -109,13 +114,16 @@ pub(super) fn clauses(text: &str, lines: &[Line]) -> Vec<Clause> {
     let (mut found, mut rest) = (Vec::new(), lines);
     while let [first, later @ ..] = rest {
         rest = later;
-        let Some(head) = DEFINERS.iter().find_map(|own| first.code.strip_prefix(own)) else {
+        let Some(head) = DEFINERS
+            .iter()
+            .find_map(|definer| first.code.strip_prefix(definer))
+        else {
             continue;
         };
-        let goes_on = |own: &&Line| {
-            let continues = CONTINUATIONS.iter().any(|word| own.starts_with_word(word));
-            own.indentation > first.indentation
-                || (own.indentation == first.indentation && (continues || own.starts_section()))
+        let goes_on = |line: &&Line| {
+            let continues = CONTINUATIONS.iter().any(|word| line.starts_with_word(word));
+            line.indentation > first.indentation
+                || (line.indentation == first.indentation && (continues || line.starts_section()))
         };
         let further;
         (further, rest) = later.split_at(later.iter().take_while(goes_on).count());
@@ -124,13 +132,19 @@ pub(super) fn clauses(text: &str, lines: &[Line]) -> Vec<Clause> {
         let is_keyword = |at: &usize| {
             code[..*at].ends_with([' ', '\n']) && !code[at + 2..].starts_with(is_in_name)
         };
-        let keyword = code.match_indices("do").map(|own| own.0).find(is_keyword);
-        let before = keyword.map(|own| code[..own].trim_end().trim_end_matches(','));
+        let keyword = code
+            .match_indices("do")
+            .map(|index| index.0)
+            .find(is_keyword);
+        let before = keyword.map(|number| code[..number].trim_end().trim_end_matches(','));
         found.push(Clause {
-            name: (head.trim_start().split(|own| !is_in_name(own)).next())
-                .unwrap_or_default()
-                .into(),
-            head_end: before.map(|own| range.start + own.len()),
+            name: (head
+                .trim_start()
+                .split(|character| !is_in_name(character))
+                .next())
+            .unwrap_or_default()
+            .into(),
+            head_end: before.map(|text| range.start + text.len()),
             range,
         });
     }
@@ -139,13 +153,13 @@ pub(super) fn clauses(text: &str, lines: &[Line]) -> Vec<Clause> {
 
 /// Each `do` whose block stops without an `end`, and the place where it stops. Inner ones come first.
 pub(super) fn missing_ends(lines: &[Line]) -> Vec<(Range<usize>, usize)> {
-    let lines = Vec::from_iter(lines.iter().filter(|own| !own.code.starts_with('#')));
+    let lines = Vec::from_iter(lines.iter().filter(|line| !line.code.starts_with('#')));
     // The open blocks, each with the indentation of its statement.
     let (mut open, mut missing): (Vec<(usize, Range<usize>)>, _) = (Vec::new(), Vec::new());
     // The indentations of the lines that the current one stands under.
     let (mut margins, mut last_end): (Vec<usize>, _) = (Vec::new(), 0);
     for (index, line) in lines.iter().enumerate() {
-        while let Some((margin, keyword)) = open.pop_if(|own| own.0 >= line.indentation) {
+        while let Some((margin, keyword)) = open.pop_if(|pair| pair.0 >= line.indentation) {
             if margin == line.indentation && line.starts_section() {
                 open.push((margin, keyword));
                 break;
@@ -154,15 +168,18 @@ pub(super) fn missing_ends(lines: &[Line]) -> Vec<(Range<usize>, usize)> {
             }
             missing.push((keyword, last_end));
         }
-        while margins.pop_if(|own| *own >= line.indentation).is_some() {}
+        while margins
+            .pop_if(|margin| *margin >= line.indentation)
+            .is_some()
+        {}
         margins.push(line.indentation);
         last_end = line.range.end;
         if line.code == "do" || line.code.ends_with(" do") {
             // A head of several lines is indented further than its body.
             let body = lines
                 .get(index + 1)
-                .filter(|own| !own.starts_with_word("end"));
-            let is_outside = |own: &&usize| body.is_none_or(|body| **own < body.indentation);
+                .filter(|line| !line.starts_with_word("end"));
+            let is_outside = |number: &&usize| body.is_none_or(|body| **number < body.indentation);
             let margin = margins
                 .iter()
                 .rev()
@@ -171,6 +188,6 @@ pub(super) fn missing_ends(lines: &[Line]) -> Vec<(Range<usize>, usize)> {
             open.push((*margin, last_end - 2..last_end));
         }
     }
-    missing.extend(open.into_iter().rev().map(|own| (own.1, last_end)));
+    missing.extend(open.into_iter().rev().map(|pair| (pair.1, last_end)));
     missing
 }

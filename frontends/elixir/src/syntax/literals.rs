@@ -15,7 +15,7 @@ pub(super) fn integer(text: &str) -> Form {
 
 pub(super) fn float(text: &str) -> Form {
     let number = text.replace('_', "").parse::<f64>().ok();
-    (number.filter(|own| own.is_finite())).map_or(Form::Unknown, Form::Float)
+    (number.filter(|number| number.is_finite())).map_or(Form::Unknown, Form::Float)
 }
 
 /// Such as `?a`.
@@ -24,7 +24,7 @@ pub(super) fn character(text: &str) -> Form {
         Some("") | None => text.chars().nth(1),
         Some(escape) => escape.chars().next().map(escaped),
     };
-    code.map_or(Form::Unknown, |own| Form::Int(own as i64))
+    code.map_or(Form::Unknown, |character| Form::Int(character as i64))
 }
 
 fn escaped(letter: char) -> char {

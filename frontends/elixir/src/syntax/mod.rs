@@ -85,8 +85,8 @@ impl Ast {
         Self {
             form,
             extent,
-            size: (children.iter()).fold(1, |all, own| own.size.saturating_add(all)),
-            depth: 1 + children.iter().map(|own| own.depth).max().unwrap_or(0),
+            size: (children.iter()).fold(1, |all, node| node.size.saturating_add(all)),
+            depth: 1 + children.iter().map(|child| child.depth).max().unwrap_or(0),
             children: (!children.is_empty()).then(|| children.into()),
         }
     }
@@ -138,12 +138,12 @@ impl Ast {
 
     /// A copy that lies wholly at `extent`.
     pub fn moved_to(&self, extent: Extent) -> Self {
-        let children = self.children().iter().map(|own| own.moved_to(extent));
+        let children = self.children().iter().map(|child| child.moved_to(extent));
         Self::new(self.form.clone(), extent, children)
     }
 
     pub fn any(&self, test: &impl Fn(&Ast) -> bool) -> bool {
-        test(self) || self.children().iter().any(|own| own.any(test))
+        test(self) || self.children().iter().any(|child| child.any(test))
     }
 
     pub fn atom(&self) -> Option<Name> {
@@ -154,7 +154,7 @@ impl Ast {
     }
 
     pub fn is_atom(&self, text: &str) -> bool {
-        self.atom().is_some_and(|own| own == text)
+        self.atom().is_some_and(|name| name == text)
     }
 
     pub fn int(&self) -> Option<i64> {
@@ -198,7 +198,9 @@ impl Ast {
     pub fn spelled_out(&self) -> Self {
         match &self.form {
             Form::Charlist(text) => {
-                let codes = text.chars().map(|own| self.with(Form::Int(own as i64), []));
+                let codes = text
+                    .chars()
+                    .map(|character| self.with(Form::Int(character as i64), []));
                 self.with(Form::List, codes)
             }
             _ => self.clone(),
@@ -209,11 +211,16 @@ impl Ast {
     pub fn keywords(&self) -> impl Iterator<Item = (Name, &Ast)> {
         let has_pairs = matches!(self.form, Form::List | Form::Map);
         let pairs = self.children().iter().filter(move |_| has_pairs);
-        pairs.filter_map(|own| own.pair().and_then(|own| Some((own.0.atom()?, own.1))))
+        pairs.filter_map(|pair| {
+            pair.pair()
+                .and_then(|entry| Some((entry.0.atom()?, entry.1)))
+        })
     }
 
     pub fn keyword(&self, key: &str) -> Option<&Ast> {
-        self.keywords().find(|own| own.0 == key).map(|own| own.1)
+        self.keywords()
+            .find(|keyword| keyword.0 == key)
+            .map(|keyword| keyword.1)
     }
 
     /// The name and arguments of a local call, or of a name alone.
@@ -249,7 +256,7 @@ impl Ast {
 
     /// A head or a pattern, and its guard.
     pub fn guarded(&self) -> (&Ast, Option<&Ast>) {
-        (self.operands_of("when")).map_or((self, None), |own| (own.0, Some(own.1)))
+        (self.operands_of("when")).map_or((self, None), |pair| (pair.0, Some(pair.1)))
     }
 
     /// A fun of one clause.
@@ -261,7 +268,7 @@ impl Ast {
 
 /// The arguments of a form such as `for` or `if`, and the keyword lists at their end as one.
 pub(crate) fn split_options(call: &Ast) -> (&[Ast], Ast) {
-    let is_options = |own: &&Ast| own.size > 1 && own.is_keyword_list();
+    let is_options = |node: &&Ast| node.size > 1 && node.is_keyword_list();
     let all = call.children();
     // The first argument is a subject, unless the form has none.
     let has_subject = call.call_of("quote").is_none() && all.len() > 1;

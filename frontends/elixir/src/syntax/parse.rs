@@ -27,8 +27,10 @@ impl Parsed {
                 _ => code.children().iter().find_map(inside),
             }
         }
-        let errors = self.errors.iter().map(|own| own.0);
-        errors.chain(inside(&self.root)).min_by_key(|own| own.start)
+        let errors = self.errors.iter().map(|error| error.0);
+        errors
+            .chain(inside(&self.root))
+            .min_by_key(|extent| extent.start)
     }
 }
 
@@ -57,9 +59,11 @@ fn disambiguated(text: &str) -> Vec<u8> {
         let code = line.trim_ascii_start();
         let rest = ["and", "in", "or", "when"]
             .iter()
-            .find_map(|own| code.strip_prefix(own));
-        if rest.is_some_and(|own| {
-            own.starts_with(|own: char| own.is_alphanumeric() || "_?".contains(own))
+            .find_map(|text| code.strip_prefix(text));
+        if rest.is_some_and(|text| {
+            text.starts_with(|character: char| {
+                character.is_alphanumeric() || "_?".contains(character)
+            })
         }) {
             bytes[offset + line.len() - code.len()] = b'x';
         }
@@ -81,7 +85,7 @@ fn attempt(text: &str, edits: Vec<Edit>) -> (Ast, bool) {
 
 pub(crate) fn parse(text: &str) -> Parsed {
     let lines = layout::lines(text);
-    let prose = layout::prose(&lines).into_iter().map(|own| (own, ""));
+    let prose = layout::prose(&lines).into_iter().map(|range| (range, ""));
     // A wrong cut shows as an error.
     let (root, is_intact) = match attempt(text, prose.collect()) {
         (_, false) => attempt(text, Vec::new()),
@@ -99,18 +103,20 @@ pub(crate) fn parse(text: &str) -> Parsed {
 }
 
 fn is_inside(clauses: &[layout::Clause], place: usize) -> bool {
-    let next = clauses.partition_point(|own| own.range.end <= place);
-    clauses.get(next).is_some_and(|own| own.range.start < place)
+    let next = clauses.partition_point(|clause| clause.range.end <= place);
+    clauses
+        .get(next)
+        .is_some_and(|clause| clause.range.start < place)
 }
 
 /// With the `end`s that the indentation calls for, or else without the bodies of broken functions.
 fn repaired(text: &str, lines: &[layout::Line]) -> Option<Parsed> {
     let is_broken = |code: &str| tree(&disambiguated(code)).root_node().has_error();
     let (broken, intact): (Vec<_>, Vec<_>) = (layout::clauses(text, lines).into_iter())
-        .partition(|own| is_broken(&text[own.range.clone()]));
+        .partition(|clause| is_broken(&text[clause.range.clone()]));
     // A clause that parses is only indented oddly.
     let mut ends = layout::missing_ends(lines);
-    ends.retain(|own| !is_inside(&intact, own.0.start));
+    ends.retain(|end| !is_inside(&intact, end.0.start));
     let extent = |range: &Range<usize>| Extent {
         start: range.start as u32,
         end: range.end as u32,
@@ -128,7 +134,7 @@ fn repaired(text: &str, lines: &[layout::Line]) -> Option<Parsed> {
         }
         for (keyword, at) in ends
             .iter()
-            .filter(|own| !is_inside(clauses, own.0.start) && !is_inside(clauses, own.1))
+            .filter(|end| !is_inside(clauses, end.0.start) && !is_inside(clauses, end.1))
         {
             edits.push((*at..*at, "\nend"));
             errors.push((
@@ -137,7 +143,7 @@ fn repaired(text: &str, lines: &[layout::Line]) -> Option<Parsed> {
             ));
         }
         let (root, is_intact) = attempt(text, edits);
-        let damaged = clauses.iter().map(|own| own.name).collect();
+        let damaged = clauses.iter().map(|clause| clause.name).collect();
         (
             Parsed {
                 root,
@@ -148,7 +154,7 @@ fn repaired(text: &str, lines: &[layout::Line]) -> Option<Parsed> {
         )
     };
     let mut repairs = [(&ends[..], &[][..]), (&[], &broken), (&ends, &broken)].into_iter();
-    let intact = repairs.find_map(|own| Some(with(own.0, own.1)).filter(|own| own.1));
+    let intact = repairs.find_map(|repair| Some(with(repair.0, repair.1)).filter(|pair| pair.1));
     Some(
         intact
             .or_else(|| (!broken.is_empty()).then(|| with(&[], &broken)))?
@@ -190,7 +196,7 @@ defmodule Shop do
 end
 ";
         let cuts = layout::prose(&layout::lines(text)).into_iter();
-        let words = Vec::from_iter(cuts.map(|own| text[own].split(' ').next().unwrap()));
+        let words = Vec::from_iter(cuts.map(|cut| text[cut].split(' ').next().unwrap()));
         assert_eq!(words, ["#", "@moduledoc", "@type", "@spec"]);
         assert_eq!(
             forms(&parse(text).root),

@@ -11,7 +11,7 @@ impl Translator<'_, '_> {
     pub(super) fn bits(&mut self, segments: &[Ast], at: At) -> Node {
         at.node(
             Kind::Binary,
-            Vec::from_iter(segments.iter().map(|own| self.segment(own))),
+            Vec::from_iter(segments.iter().map(|segment| self.segment(segment))),
         )
     }
 
@@ -23,7 +23,7 @@ impl Translator<'_, '_> {
             code = right;
         }
         let binary = code.with(Form::Var(("binary".into(), 0)), []);
-        let typed = |own: &Ast| own.call_here("::", [own.clone(), binary.clone()]);
+        let typed = |node: &Ast| node.call_here("::", [node.clone(), binary.clone()]);
         self.bits(
             &Vec::from_iter(parts.into_iter().chain([code]).map(typed)),
             at,
@@ -37,9 +37,14 @@ impl Translator<'_, '_> {
             None => (code, Vec::new()),
         };
         let (mut size, mut types) = (None, Vec::new());
-        let unit = |own: &Ast| at.node(Kind::Unit, own.int().map(|own| at.leaf(Kind::Int(own))));
+        let unit = |node: &Ast| {
+            at.node(
+                Kind::Unit,
+                node.int().map(|number| at.leaf(Kind::Int(number))),
+            )
+        };
         while let Some(specifier) = pending.pop() {
-            match specifier.as_call().map(|own| (own.0.as_str(), own.1)) {
+            match specifier.as_call().map(|pair| (pair.0.as_str(), pair.1)) {
                 Some(("-", both)) => pending.extend(both),
                 Some(("size", [count])) => size = Some(count),
                 Some(("unit", [count])) => types.push(unit(count)),
@@ -48,15 +53,16 @@ impl Translator<'_, '_> {
                     types.push(unit(bits));
                 }
                 Some((name, []))
-                    if !self.variables.iter().any(|own| own.0.0 == name) || is_type(name) =>
+                    if !self.variables.iter().any(|variable| variable.0.0 == name)
+                        || is_type(name) =>
                 {
                     types.push(at.atom(name))
                 }
                 _ => size = Some(specifier),
             }
         }
-        let size = size.map(|own| {
-            let count = own.call_of("^").and_then(<[_]>::first).unwrap_or(own);
+        let size = size.map(|node| {
+            let count = node.call_of("^").and_then(<[_]>::first).unwrap_or(node);
             let context = if self.context == Context::Pattern {
                 Context::Guard
             } else {
@@ -79,5 +85,5 @@ impl Translator<'_, '_> {
 
 fn is_type(name: &str) -> bool {
     const TYPES: &str = "big binary bits bitstring bytes float integer little native signed unsigned utf16 utf32 utf8";
-    TYPES.split(' ').any(|own| own == name)
+    TYPES.split(' ').any(|text| text == name)
 }

@@ -61,7 +61,7 @@ impl At {
         self.apply(
             self.node(
                 Kind::Remote,
-                [module, function].map(|own| self.atom(deadlock_model::name(own))),
+                [module, function].map(|text| self.atom(deadlock_model::name(text))),
             ),
             arguments,
         )

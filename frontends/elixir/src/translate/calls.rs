@@ -28,15 +28,20 @@ impl Translator<'_, '_> {
             "case" | "cond" | "for" | "receive" | "try" | "with"
         ) && arguments
             .last()
-            .is_some_and(|own| own.keyword("do").is_some());
+            .is_some_and(|argument| argument.keyword("do").is_some());
         match self
             .module
             .definitions
             .get(&signature)
             .filter(|_| !is_special)
         {
-            Some(own) if own.role != Role::Function => {
-                return Some(self.macro_call((self.module.name, name), own, arguments, code));
+            Some(definition) if definition.role != Role::Function => {
+                return Some(self.macro_call(
+                    (self.module.name, name),
+                    definition,
+                    arguments,
+                    code,
+                ));
             }
             Some(_) if self.context == Context::Body => {
                 return Some(at.apply(at.atom(name), self.expressions(arguments)));
@@ -112,9 +117,9 @@ impl Translator<'_, '_> {
         }
         if module == "Elixir.Logger" {
             // A fun gives the message.
-            let message = |own: &Ast| match own.form {
-                Form::Fn => own.with(Form::Apply, [own.clone()]),
-                _ => own.clone(),
+            let message = |node: &Ast| match node.form {
+                Form::Fn => node.with(Form::Apply, [node.clone()]),
+                _ => node.clone(),
             };
             let arguments = Vec::from_iter(arguments.iter().map(message));
             return Some(at.call(&module, &name, self.expressions(&arguments)));
@@ -129,12 +134,12 @@ impl Translator<'_, '_> {
                 other => is_standard(other),
             };
         let known = may_be_macro.then(|| {
-            let ask = |own: &crate::expand::Module| own.definitions.get(&signature).cloned();
+            let ask = |module: &crate::expand::Module| module.definitions.get(&signature).cloned();
             self.expander.inspect(module, ask).flatten()
         });
         Some(match known {
-            Some(Some(own)) if own.role != Role::Function => {
-                self.macro_call((module, name), &own, arguments, code)
+            Some(Some(definition)) if definition.role != Role::Function => {
+                self.macro_call((module, name), &definition, arguments, code)
             }
             Some(None) if !is_function && module != "erlang" => {
                 self.unexpanded((module, name), arguments, code, None)
@@ -191,7 +196,7 @@ impl Translator<'_, '_> {
         let has_oddity = std::mem::replace(&mut self.has_oddity, outer) == Some(true);
         let has_block = arguments
             .last()
-            .is_some_and(|own| own.keyword("do").is_some());
+            .is_some_and(|argument| argument.keyword("do").is_some());
         match cause(has_oddity || has_block) {
             Some(cause) => at.body([self.oddity(code, &cause), call]),
             None => call,
@@ -206,7 +211,7 @@ impl Translator<'_, '_> {
         {
             return self.remote_call(subject, name, &[], code);
         }
-        if subject.as_call().is_some_and(|own| own.0 == "__ENV__")
+        if subject.as_call().is_some_and(|pair| pair.0 == "__ENV__")
             && let Some(value) = environment(code, &self.scope).keyword(&name)
         {
             return Some(self.expression(value));
@@ -233,7 +238,7 @@ impl Translator<'_, '_> {
                     At(clause.children()[0].extent).node(Kind::Arguments, this.patterns(patterns));
                 let head = [parameters]
                     .into_iter()
-                    .chain(guard.map(|own| this.guard(own)));
+                    .chain(guard.map(|node| this.guard(node)));
                 at.node(Kind::FunClause, head.chain([this.body(body)]))
             }));
         }
@@ -253,8 +258,8 @@ impl Translator<'_, '_> {
             && arguments
                 .children
                 .iter()
-                .map(|own| &own.kind)
-                .eq(clause.parameters().iter().map(|own| &own.kind))
+                .map(|child| &child.kind)
+                .eq(clause.parameters().iter().map(|parameter| &parameter.kind))
         {
             let arity = at.leaf(Kind::Int(arguments.children.len() as i64));
             match (&function.kind, &function.children[..]) {
@@ -262,7 +267,7 @@ impl Translator<'_, '_> {
                     return Some(at.node(Kind::LocalFun, [function.clone(), arity]));
                 }
                 (Kind::Remote, [module, name])
-                    if module.atom().is_some_and(|own| own != "erlang") =>
+                    if module.atom().is_some_and(|name| name != "erlang") =>
                 {
                     return Some(at.node(Kind::RemoteFun, [module.clone(), name.clone(), arity]));
                 }

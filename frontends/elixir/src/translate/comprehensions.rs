@@ -14,8 +14,8 @@ fn over_list(generator: &Ast) -> Option<Ast> {
         .split_last()
         .filter(|_| generator.form == Form::Bits)?;
     let segments = first.iter().chain([last.operands_of("<-")?.0]);
-    let values = segments.map(|own| own.operands_of("::").map_or(own, |own| own.0));
-    let is_bound = |own: &&Ast| matches!(own.form, Form::Var((name, _)) if name != "_");
+    let values = segments.map(|segment| segment.operands_of("::").map_or(segment, |pair| pair.0));
+    let is_bound = |node: &&Ast| matches!(node.form, Form::Var((name, _)) if name != "_");
     let bound = generator.with(Form::Tuple, values.filter(is_bound).cloned());
     let body = bound.with(
         Form::List,
@@ -34,7 +34,7 @@ impl Translator<'_, '_> {
             let reduction = self.reduction(qualifiers, initial, body)?;
             return Some(self.expression(&reduction));
         }
-        let target = options.keyword("into").map(|own| self.expression(own));
+        let target = options.keyword("into").map(|node| self.expression(node));
         let mut steps = Vec::new();
         for qualifier in qualifiers {
             let (step, guard) = self.qualifier(qualifier)?;
@@ -42,7 +42,7 @@ impl Translator<'_, '_> {
                 [step]
                     .into_iter()
                     .chain(guard)
-                    .map(|own| at.node(Kind::Zip, [own])),
+                    .map(|node| at.node(Kind::Zip, [node])),
             );
         }
         let mut list = at.node(
@@ -51,7 +51,7 @@ impl Translator<'_, '_> {
         );
         if options
             .keyword("uniq")
-            .is_some_and(|own| own.is_atom("true"))
+            .is_some_and(|node| node.is_atom("true"))
         {
             list = at.call("Elixir.Enum", "uniq", [list]);
         }
@@ -86,8 +86,8 @@ impl Translator<'_, '_> {
             Kind::Generator("<-".into()),
             [self.pattern(pattern), source],
         );
-        let holds = guard.map(|own| {
-            let passed = at.node(Kind::Clause, [self.guard(own), at.body([at.atom("true")])]);
+        let holds = guard.map(|node| {
+            let passed = at.node(Kind::Clause, [self.guard(node), at.body([at.atom("true")])]);
             at.node(
                 Kind::If,
                 [passed, at.node(Kind::Clause, [at.body([at.atom("false")])])],

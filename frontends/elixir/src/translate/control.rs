@@ -17,7 +17,7 @@ fn is_boolean(node: &Node) -> bool {
         (Kind::Operator(name), [_, right]) => is_test(name) || is_boolean(right),
         (Kind::Operator(name), _) => is_test(name),
         (Kind::Call, [function, _]) => matches!(&function.children[..], [module, name]
-            if module.is_atom("erlang") && name.atom().is_some_and(|own| is_test(&own))),
+            if module.is_atom("erlang") && name.atom().is_some_and(|name| is_test(&name))),
         _ => false,
     }
 }
@@ -86,7 +86,7 @@ impl Translator<'_, '_> {
         let section = |this: &mut Self, key| {
             sections
                 .keyword(key)
-                .map_or(at.atom("nil"), |own| this.body(own))
+                .map_or(at.atom("nil"), |node| this.body(node))
         };
         Some(match (name, arguments) {
             ("if" | "unless", [condition]) => {
@@ -124,7 +124,7 @@ impl Translator<'_, '_> {
             Some(self.scoped(|this| {
                 let head = [this.pattern(pattern)]
                     .into_iter()
-                    .chain(guard.map(|own| this.guard(own)));
+                    .chain(guard.map(|node| this.guard(node)));
                 At(clause.extent).node(Kind::Clause, head.chain([this.body(body)]))
             }))
         };
@@ -146,7 +146,7 @@ impl Translator<'_, '_> {
                 return None;
             };
             rest = self.scoped(|this| match condition.atom() {
-                Some(own) if own != "false" && own != "nil" => this.body(body),
+                Some(name) if name != "false" && name != "nil" => this.body(body),
                 _ => branch(
                     At(clause.extent),
                     this.expression(condition),

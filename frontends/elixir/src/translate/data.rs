@@ -55,7 +55,7 @@ impl Translator<'_, '_> {
                 self.expression(only)
             }
             (Form::Interpolation, parts) if self.context != Context::Pattern => {
-                let parts = parts.iter().map(|own| self.string_of(own));
+                let parts = parts.iter().map(|part| self.string_of(part));
                 at.primitive(Prim::BytesConcat, parts)
             }
             (Form::Interpolation, _) => at.leaf(Kind::Unknown),
@@ -64,9 +64,9 @@ impl Translator<'_, '_> {
     }
 
     fn entries(&mut self, arrow: &str, pairs: &[Ast]) -> Option<Vec<Node>> {
-        let entry = |own: &Ast| {
-            let (key, value) = own.pair()?;
-            Some(At(own.extent).entry(arrow, self.expression(key), self.expression(value)))
+        let entry = |node: &Ast| {
+            let (key, value) = node.pair()?;
+            Some(At(node.extent).entry(arrow, self.expression(key), self.expression(value)))
         };
         pairs.iter().map(entry).collect()
     }
@@ -92,7 +92,7 @@ impl Translator<'_, '_> {
         let at = At(given.extent);
         let defaults = self
             .expander
-            .inspect(module, |own| own.fields.clone())
+            .inspect(module, |module| module.fields.clone())
             .flatten();
         let mut entries = vec![at.entry("=>", at.atom("__struct__"), at.atom(module))];
         entries.extend(self.entries("=>", given.children())?);
@@ -104,7 +104,7 @@ impl Translator<'_, '_> {
         };
         for (key, default) in defaults
             .iter()
-            .filter(|own| given.keyword(&own.0).is_none())
+            .filter(|default| given.keyword(&default.0).is_none())
         {
             self.expander.charge(default.size).then_some(())?;
             let value = self.expression(&default.moved_to(at.0));

@@ -33,12 +33,12 @@ impl Translator<'_, '_> {
                 [text.with(Form::Tuple, [text.atom_here("message"), text.clone()])],
             )
         };
-        let is_text = |own: &Ast| {
-            matches!(own.form, Form::Text(_) | Form::Interpolation) || own.call_of("<>").is_some()
+        let is_text = |node: &Ast| {
+            matches!(node.form, Form::Text(_) | Form::Interpolation) || node.call_of("<>").is_some()
         };
         let module = self.module_named(first);
         let constructor =
-            module.and_then(|own| self.expander.definition(own, ("exception".into(), 1)));
+            module.and_then(|name| self.expander.definition(name, ("exception".into(), 1)));
         let exception = match (module, &arguments[1..]) {
             (Some(module), given) if constructor.is_some() => {
                 let none = code.with(Form::List, []);
@@ -91,7 +91,7 @@ impl Translator<'_, '_> {
             2 => parts[0] = at.node(Kind::Class, [parts[0].clone()]),
             _ => return None,
         }
-        parts.extend(guard.map(|own| self.guard(own)));
+        parts.extend(guard.map(|node| self.guard(node)));
         parts.push(self.body(body));
         Some(at.node(Kind::CatchClause, parts))
     }
@@ -109,18 +109,18 @@ impl Translator<'_, '_> {
         };
         let error = self.temporary(at);
         let mut parts = vec![at.node(Kind::Class, [at.atom("error")]), error.clone()];
-        if let Some(kinds) = kinds.filter(|own| own.as_call().is_none_or(|own| own.0 != "_")) {
+        if let Some(kinds) = kinds.filter(|kind| kind.as_call().is_none_or(|pair| pair.0 != "_")) {
             let kinds = self.expander.evaluate(kinds, &mut self.scope)?;
             let kinds = kinds.items().unwrap_or(std::slice::from_ref(&kinds)).iter();
             let kinds: Vec<Name> = kinds.map(Ast::atom).collect::<Option<_>>()?;
-            let tests = kinds.into_iter().flat_map(|own| tests_for(own, &error));
+            let tests = kinds.into_iter().flat_map(|kind| tests_for(kind, &error));
             parts.push(at.node(
                 Kind::Guard,
-                tests.map(|own| at.node(Kind::Conjunction, [own])),
+                tests.map(|test| at.node(Kind::Conjunction, [test])),
             ));
         }
         let normalized = at.call("Elixir.Exception", "normalize", [at.atom("error"), error]);
-        let binding = variable.map(|own| at.bind(self.pattern(own), normalized));
+        let binding = variable.map(|node| at.bind(self.pattern(node), normalized));
         parts.push(at.body(binding.into_iter().chain([self.body(body)])));
         Some(at.node(Kind::CatchClause, parts))
     }
@@ -132,7 +132,7 @@ fn tests_for(exception: Name, error: &Node) -> Vec<Node> {
     let is = |value: Node, name: &str| at.operator("=:=", [value, at.atom(name)]);
     let module = at.primitive(Prim::MapGet, [at.atom("__struct__"), error.clone()]);
     let mut tests = vec![is(module, &exception)];
-    for (_, reason) in ERLANG_ERRORS.iter().filter(|own| exception == own.0) {
+    for (_, reason) in ERLANG_ERRORS.iter().filter(|error| exception == error.0) {
         let tag = at.primitive(Prim::Element, [at.leaf(Kind::Int(1)), error.clone()]);
         tests.extend([is(error.clone(), reason), is(tag, reason)]);
     }

@@ -60,7 +60,7 @@ impl Translator<'_, '_> {
             }
             ("elem" | "put_elem", [tuple, index, value @ ..]) => {
                 let tuple = self.expression(tuple);
-                let position = match index.int().and_then(|own| own.checked_add(1)) {
+                let position = match index.int().and_then(|number| number.checked_add(1)) {
                     Some(position) => at.leaf(Kind::Int(position)),
                     None => at.operator("+", [self.expression(index), at.leaf(Kind::Int(1))]),
                 };
@@ -92,40 +92,43 @@ impl Translator<'_, '_> {
     fn membership(&mut self, value: &Ast, all: &Ast) -> Node {
         let (at, value) = (At(value.extent), self.expression(value));
         let mut all = all.clone();
-        if let Some((name, _)) = all.call_of("@").and_then(|own| own.first()?.as_call()) {
+        if let Some((name, _)) = all.call_of("@").and_then(|items| items.first()?.as_call()) {
             all = self.expander.attribute(name, &all, &self.scope);
         }
         if let (Form::Unknown, [call]) = (&all.form, all.children()) {
             all = call.clone();
         }
         let all = all.spelled_out();
-        let is_plain = |own: &Ast| {
-            own.size == 1 || self.context != Context::Body || own.call_of("@").is_some()
+        let is_plain = |node: &Ast| {
+            node.size == 1 || self.context != Context::Body || node.call_of("@").is_some()
         };
-        if let Some(items) = all.items().filter(|own| own.iter().all(is_plain)) {
+        if let Some(items) = all.items().filter(|item| item.iter().all(is_plain)) {
             return self.sharing(value, |this, value| {
                 let tests = this.expressions(items).into_iter();
                 at.any(
                     tests
-                        .map(|own| at.operator("=:=", [value.clone(), own]))
+                        .map(|test| at.operator("=:=", [value.clone(), test]))
                         .collect(),
                 )
             });
         }
-        let steps_up = |own: &(&Ast, &Ast)| own.1.int() == Some(1);
+        let steps_up = |pair: &(&Ast, &Ast)| pair.1.int() == Some(1);
         let range = all
             .operands_of("//")
             .filter(steps_up)
-            .map_or(&all, |own| own.0);
+            .map_or(&all, |pair| pair.0);
         if let Some((first, last)) = range.operands_of("..") {
             let descends = range.size == all.size
-                && first.int().zip(last.int()).is_some_and(|own| own.0 > own.1);
+                && first
+                    .int()
+                    .zip(last.int())
+                    .is_some_and(|pair| pair.0 > pair.1);
             let bounds = if descends {
                 [last, first]
             } else {
                 [first, last]
             };
-            let bounds = bounds.map(|own| self.expression(own));
+            let bounds = bounds.map(|node| self.expression(node));
             return at.call("erlang", "is_integer", [value].into_iter().chain(bounds));
         }
         match self.context {

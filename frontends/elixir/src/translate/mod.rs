@@ -49,7 +49,9 @@ struct Translator<'t, 'a> {
 pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
     let mut outline = Outline::new(module.name, false);
     let behaviours = module.behaviours.iter();
-    outline.behaviours = behaviours.map(|own| library::otp_behaviour(*own)).collect();
+    outline.behaviours = behaviours
+        .map(|behaviour| library::otp_behaviour(*behaviour))
+        .collect();
     outline.is_elixir = true;
     outline.is_incomplete = module.is_open;
     outline.callbacks = module.callbacks.clone();
@@ -60,9 +62,9 @@ pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
         module
             .definitions
             .iter()
-            .filter(|own| own.1.role == Role::Function),
+            .filter(|definition| definition.1.role == Role::Function),
     );
-    pending.sort_by_key(|own| std::cmp::Reverse((own.1.position, own.0)));
+    pending.sort_by_key(|pair| std::cmp::Reverse((pair.1.position, pair.0)));
     let mut translator = Translator {
         expander,
         module,
@@ -89,7 +91,7 @@ pub(crate) fn outline(module: &Module, expander: &mut Expander) -> Outline {
             .exports
             .extend(definition.is_public.then_some(*signature));
         let revived = translator.revived.drain(..);
-        pending.extend(revived.filter_map(|own| module.definitions.get_key_value(&own)));
+        pending.extend(revived.filter_map(|pair| module.definitions.get_key_value(&pair)));
     }
     for (name, clause) in translator.starters {
         if !outline.by_signature.contains_key(&(name, 0)) {
@@ -107,7 +109,7 @@ impl Translator<'_, '_> {
         self.bindings = 0;
         let at = At(clause.parameters.extent);
         let parameters = at.node(Kind::Arguments, self.patterns(clause.parameters.children()));
-        let guard = clause.guard.as_ref().map(|own| self.guard(own));
+        let guard = clause.guard.as_ref().map(|node| self.guard(node));
         let head = [at.atom(name), parameters].into_iter().chain(guard);
         at.node(Kind::FunctionClause, head.chain([self.body(&clause.body)]))
     }
@@ -170,17 +172,17 @@ impl Translator<'_, '_> {
             code = rest;
         }
         alternatives.push(code);
-        let tests = alternatives.into_iter().map(|own| {
+        let tests = alternatives.into_iter().map(|alternative| {
             at.node(
                 Kind::Conjunction,
-                [self.within(Context::Guard, |this| this.expression(own))],
+                [self.within(Context::Guard, |this| this.expression(alternative))],
             )
         });
         at.node(Kind::Guard, Vec::from_iter(tests))
     }
 
     fn expressions(&mut self, codes: &[Ast]) -> Vec<Node> {
-        codes.iter().map(|own| self.expression(own)).collect()
+        codes.iter().map(|code| self.expression(code)).collect()
     }
 
     /// Translates a pattern too, if that is the context.
@@ -211,7 +213,7 @@ impl Translator<'_, '_> {
             (Form::Block, []) => at.atom("nil"),
             (Form::Block, [only]) => self.expression(only),
             (Form::Block, [earlier @ .., last]) if self.context == Context::Body => {
-                let earlier = Vec::from_iter(earlier.iter().map(|own| self.statement(own)));
+                let earlier = Vec::from_iter(earlier.iter().map(|node| self.statement(node)));
                 at.body(earlier.into_iter().chain([self.expression(last)]))
             }
             (Form::Call(name), _) => return self.local_call(*name, code),
@@ -236,7 +238,7 @@ impl Translator<'_, '_> {
 
     fn variable(&mut self, variable: Variable, code: &Ast) -> Option<Node> {
         let at = At(code.extent);
-        if let Some((_, name)) = self.variables.iter().rev().find(|own| own.0 == variable) {
+        if let Some((_, name)) = self.variables.iter().rev().find(|pair| pair.0 == variable) {
             return Some(at.leaf(Kind::Var(*name)));
         }
         let signature = (variable.0, 0);

@@ -29,9 +29,9 @@ impl Translator<'_, '_> {
             (Form::Var(variable), ..) => {
                 let repeated = self.variables[self.bound_before..]
                     .iter()
-                    .find(|own| own.0 == *variable);
+                    .find(|pair| pair.0 == *variable);
                 let name = repeated
-                    .map(|own| own.1)
+                    .map(|pair| pair.1)
                     .unwrap_or_else(|| self.fresh_name());
                 self.variables.push((*variable, name));
                 at.leaf(Kind::Var(name))
@@ -73,7 +73,7 @@ impl Translator<'_, '_> {
             pending.extend(
                 part.children()
                     .iter()
-                    .filter(|own| own.call_of("^").is_none()),
+                    .filter(|child| child.call_of("^").is_none()),
             );
         }
         At(code.extent).gap(cause)

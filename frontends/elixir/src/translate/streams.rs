@@ -26,19 +26,26 @@ const STEPWISE: [(&str, usize); 10] = [
 ];
 
 pub(super) fn are_made_in(module: &Module) -> bool {
-    let makes = |own: &Ast| match own.form {
+    let makes = |node: &Ast| match node.form {
         Form::Alias(name) => name == "Stream",
         Form::Remote(name) | Form::Call(name) => name.starts_with("async_stream"),
         _ => false,
     };
-    let mut clauses = module.definitions.values().flat_map(|own| &*own.clauses);
-    clauses.any(|own| own.body.any(&makes))
+    let mut clauses = module
+        .definitions
+        .values()
+        .flat_map(|definition| &*definition.clauses);
+    clauses.any(|clause| clause.body.any(&makes))
 }
 
 impl Translator<'_, '_> {
     /// A call of a function of `Enum`.
     pub(super) fn enumerate(&self, at: At, name: Name, mut arguments: Vec<Node>) -> Node {
-        if self.makes_streams && arguments.first().is_some_and(|own| own.kind != Kind::List) {
+        if self.makes_streams
+            && arguments
+                .first()
+                .is_some_and(|argument| argument.kind != Kind::List)
+        {
             if STEPWISE.contains(&(name.as_str(), arguments.len())) {
                 return at.call(STREAM, &format!("${name}"), arguments);
             }

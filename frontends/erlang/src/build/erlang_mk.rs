@@ -21,14 +21,15 @@ pub(crate) fn generated_resource(makefile: &Path, text: &str) -> Option<String> 
     let mut variables = Variables::of(text, folder);
     let is_generated = variables.includes_erlang_mk && super::application_name(folder).is_none();
     let mut known =
-        |name| Some(variables.get(name)).filter(|own| !own.is_empty() && !own.contains(UNKNOWN));
+        |name| Some(variables.get(name)).filter(|text| !text.is_empty() && !text.contains(UNKNOWN));
     let name = known("PROJECT").filter(|_| is_generated)?;
     let module = known("PROJECT_MOD").unwrap_or_else(|| format!("{name}_app"));
     let needed = ["OTP_DEPS", "LOCAL_DEPS", "DEPS"]
         .into_iter()
         .filter_map(&mut known);
     let needed = Vec::from_iter(needed).join(" ");
-    let needed = Vec::from_iter(needed.split_whitespace().map(|own| format!("'{own}'"))).join(", ");
+    let needed =
+        Vec::from_iter(needed.split_whitespace().map(|text| format!("'{text}'"))).join(", ");
     let environment = known("PROJECT_ENV").unwrap_or_else(|| "[]".into());
     folder.join(format!("src/{module}.erl")).is_file().then(|| {
         format!(
@@ -48,7 +49,7 @@ impl BuildOptions {
         let names = names.chain(options.with_tests.then_some("TEST_ERLC_OPTS"));
         let words = names.map(|name| shlex::split(&variables.get(name)));
         let is_read =
-            |words: Option<Vec<String>>| words.is_some_and(|own| self.add_flags(own, folder));
+            |words: Option<Vec<String>>| words.is_some_and(|word| self.add_flags(word, folder));
         if Vec::from_iter(words.map(is_read)).contains(&false) {
             let cause = "Make is not run, so a computed part of ERLC_OPTS is missing.";
             self.unread.push((path, cause));
@@ -72,7 +73,7 @@ impl BuildOptions {
                     "+\0",
                     "\0",
                 ];
-                is_known &= !changes_code.iter().any(|own| word.starts_with(own));
+                is_known &= !changes_code.iter().any(|text| word.starts_with(text));
             } else if let Some(path) = word.strip_prefix("-I") {
                 self.include_dirs.push(folder.join(path));
             } else if let Some(definition) = word.strip_prefix("-D") {

@@ -34,7 +34,7 @@ fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
 
 fn first_word(line: &str) -> (&str, &str) {
     let line = line.trim();
-    let end = line.find(|own: char| own.is_whitespace() || own == '(');
+    let end = line.find(|character: char| character.is_whitespace() || character == '(');
     let (word, rest) = line.split_at(end.unwrap_or(line.len()));
     (word, rest.trim_start())
 }
@@ -59,7 +59,7 @@ impl Variables {
         let (mut lines, mut branches) = (text.lines(), Vec::<Branch>::new());
         while let Some(whole) = lines.next() {
             let line = whole.split('#').next().unwrap_or_default();
-            let taken = branches.iter().map(|own| own.is_taken);
+            let taken = branches.iter().map(|branch| branch.is_taken);
             let is_active = taken.fold(is_reached, both);
             match first_word(line) {
                 (word @ ("ifdef" | "ifndef" | "ifeq" | "ifneq"), rest) => {
@@ -74,14 +74,14 @@ impl Variables {
                     let (word, rest) = first_word(rest);
                     let holds = self.test(word, rest);
                     if let Some(branch) = branches.last_mut() {
-                        let is_open = branch.was_taken.map(|own| !own);
+                        let is_open = branch.was_taken.map(|flag| !flag);
                         branch.is_taken = both(is_open, holds);
-                        branch.was_taken = both(is_open, holds.map(|own| !own)).map(|own| !own);
+                        branch.was_taken = both(is_open, holds.map(|flag| !flag)).map(|flag| !flag);
                     }
                 }
                 ("endif", _) => drop(branches.pop()),
                 ("define", rest) => {
-                    let body = lines.by_ref().take_while(|own| own.trim() != "endef");
+                    let body = lines.by_ref().take_while(|line| line.trim() != "endef");
                     let body = Vec::from_iter(body).join("\n");
                     self.assign(&format!("{} = {body}", first_word(rest).0), is_active);
                 }
@@ -133,7 +133,7 @@ impl Variables {
         let operator = &head[name.len()..];
         let mut words = name
             .split_whitespace()
-            .skip_while(|own| ["export", "override"].contains(own));
+            .skip_while(|text| ["export", "override"].contains(text));
         let (Some(name), None) = (words.next(), words.next()) else {
             return;
         };
@@ -149,7 +149,7 @@ impl Variables {
             value = String::from_iter(
                 expanded
                     .split_whitespace()
-                    .map(|own| format!("{own}{UNKNOWN} ")),
+                    .map(|text| format!("{text}{UNKNOWN} ")),
             );
         }
         if operator == "+" || is_active.is_none() {
@@ -173,7 +173,7 @@ impl Variables {
             let last = rest.char_indices().find(is_last);
             let reference;
             (reference, text) =
-                rest.split_at(last.map_or(rest.len(), |own| own.0 + own.1.len_utf8()));
+                rest.split_at(last.map_or(rest.len(), |pair| pair.0 + pair.1.len_utf8()));
             let name = reference.trim_matches(['(', '{', ')', '}']);
             if name == "$" {
                 expanded.push('$');

@@ -33,7 +33,7 @@ impl BuildOptions {
         for folder in [root].into_iter().chain(umbrella) {
             build.read_makefile(folder, options);
         }
-        (build.include_dirs).extend(umbrella.map(|own| own.join("include")));
+        (build.include_dirs).extend(umbrella.map(|path| path.join("include")));
         build
     }
 
@@ -71,7 +71,7 @@ pub fn is_compiled_folder(folder: &Path) -> bool {
     // An application may itself be called `test`, but is then one of an umbrella's.
     root.is_some_and(|root| match root == folder {
         true => application_name(root).is_some() && rebar::umbrella_of(root).is_some(),
-        false => (rebar::source_dirs(root).iter()).any(|own| folder.starts_with(own)),
+        false => (rebar::source_dirs(root).iter()).any(|path| folder.starts_with(path)),
     })
 }
 

@@ -24,7 +24,7 @@ fn terms(folder: &Path) -> Vec<Node> {
 }
 
 fn list<'n>(section: &'n [Node], key: &str) -> &'n [Node] {
-    Node::property(section, key).map_or(&[], |own| &own.children)
+    Node::property(section, key).map_or(&[], |node| &node.children)
 }
 
 /// The folder of the project that builds this application among others.
@@ -45,10 +45,10 @@ pub(super) fn umbrella_of(root: &Path) -> Option<&Path> {
 
 pub(super) fn source_dirs(root: &Path) -> Vec<PathBuf> {
     let terms = terms(root);
-    let named = [&terms[..], list(&terms, "erl_opts")].map(|own| list(own, "src_dirs"));
-    let name = |own: &Node| own.text().or_else(|| own.children.first()?.text());
+    let named = [&terms[..], list(&terms, "erl_opts")].map(|items| list(items, "src_dirs"));
+    let name = |node: &Node| node.text().or_else(|| node.children.first()?.text());
     let names = named.into_iter().flatten().filter_map(name);
-    (names.chain(["src".into()]).map(|own| root.join(own))).collect()
+    (names.chain(["src".into()]).map(|text| root.join(text))).collect()
 }
 
 /// The parts of a configuration that apply, the strongest first.
@@ -66,7 +66,7 @@ fn is_same(a: &Node, b: &Node) -> bool {
 impl BuildOptions {
     pub(super) fn read_rebar(&mut self, root: &Path, umbrella: Option<&Path>, options: &Options) {
         let folders = [root].into_iter().chain(umbrella);
-        let configs = Vec::from_iter(folders.map(|own| (own, self.config(own))));
+        let configs = Vec::from_iter(folders.map(|path| (path, self.config(path))));
         let mut chosen: Vec<(&Node, &Path)> = Vec::new();
         for (folder, terms) in &configs {
             let lists = sections(terms, options).into_iter();
@@ -78,7 +78,7 @@ impl BuildOptions {
             let name = application_name(root);
             let name = name.as_deref().or_else(|| root.file_name()?.to_str());
             let overrides = sections(terms, options).into_iter().rev();
-            let overrides = Vec::from_iter(overrides.flat_map(|own| list(own, "overrides")));
+            let overrides = Vec::from_iter(overrides.flat_map(|items| list(items, "overrides")));
             apply_overrides(&overrides, name.unwrap_or_default(), root, &mut chosen);
         }
         for (option, folder) in chosen {
@@ -95,7 +95,11 @@ impl BuildOptions {
                 _ => self.add(option, folder),
             }
         }
-        if options.rebar_profiles.iter().any(|own| own == "test") {
+        if options
+            .rebar_profiles
+            .iter()
+            .any(|profile| profile == "test")
+        {
             self.macros
                 .push((Macro::parse("TEST", "true"), Releases::ALL));
         }
@@ -127,20 +131,20 @@ fn apply_overrides<'n>(
 ) {
     for (verb, size) in ["override", "add", "del"]
         .into_iter()
-        .flat_map(|own| [(own, 2), (own, 3)])
+        .flat_map(|text| [(text, 2), (text, 3)])
     {
-        let fitting = overrides.iter().filter(|own| own.children.len() == size);
-        let changes = fitting.filter_map(|own| match &own.children[..] {
+        let fitting = overrides.iter().filter(|node| node.children.len() == size);
+        let changes = fitting.filter_map(|node| match &node.children[..] {
             [tag, changes] if tag.is_atom(verb) => Some(changes),
             [tag, name, changes] if tag.is_atom(verb) && name.is_atom(application) => Some(changes),
             _ => None,
         });
-        for named in changes.filter_map(|own| Node::property(&own.children, "erl_opts")) {
+        for named in changes.filter_map(|change| Node::property(&change.children, "erl_opts")) {
             let new = named.children.iter().map(|option| (option, root));
             match verb {
                 "override" => *chosen = new.collect(),
                 "add" => drop(chosen.splice(..0, new)),
-                _ => chosen.retain(|own| !named.children.iter().any(|gone| is_same(own.0, gone))),
+                _ => chosen.retain(|pair| !named.children.iter().any(|gone| is_same(pair.0, gone))),
             }
         }
     }

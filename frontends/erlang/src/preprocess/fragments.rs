@@ -35,7 +35,7 @@ pub(super) fn reparse(
         room,
         &mut tokens,
     )?;
-    tokens.truncate(tokens.iter().rposition(|own| own.text != " ")? + 1);
+    tokens.truncate(tokens.iter().rposition(|token| token.text != " ")? + 1);
     let is_ended = [".", ";"].contains(&text_at(&tokens, tokens.len() - 1));
     if is_ended && syntax::is_bare_attribute(written) {
         for (at, text) in [(tokens.len() - 1, ")"), (2, "(")] {
@@ -44,17 +44,17 @@ pub(super) fn reparse(
         }
     }
     let mut expanded = String::new();
-    let starts = Vec::from_iter(tokens.iter().map(|own| {
-        expanded.push_str(&own.text);
-        (expanded.len() - own.text.len()) as u32
+    let starts = Vec::from_iter(tokens.iter().map(|token| {
+        expanded.push_str(&token.text);
+        (expanded.len() - token.text.len()) as u32
     }));
     if !is_ended {
         expanded.push('.');
     }
     let origin =
-        |offset: u32| tokens[starts.partition_point(|own| *own <= offset).max(1) - 1].extent;
+        |offset: u32| tokens[starts.partition_point(|start| *start <= offset).max(1) - 1].extent;
     let mut nodes = syntax::parse_forms(&expanded);
-    let is_intact = nodes.iter_mut().all(|own| move_back(own, &origin));
+    let is_intact = nodes.iter_mut().all(|node| move_back(node, &origin));
     is_intact.then_some(nodes)
 }
 
@@ -69,20 +69,23 @@ fn move_back(node: &mut Node, origin: &impl Fn(u32) -> Extent) -> bool {
         end: last.end.max(first.end),
     };
     !matches!(node.kind, Kind::Unreadable(GapKind::Syntax, _))
-        && node.children.iter_mut().all(|own| move_back(own, origin))
+        && node
+            .children
+            .iter_mut()
+            .all(|child| move_back(child, origin))
 }
 
 /// Blanks and comments become one space. An operator is one token for each of its characters.
 fn lex(text: &str, offset: u32) -> Vec<Token<'_>> {
-    let is_in_word = |own: char| own.is_alphanumeric() || "_@".contains(own);
+    let is_in_word = |character: char| character.is_alphanumeric() || "_@".contains(character);
     let (mut tokens, mut rest) = (Vec::new(), text);
     while let Some(first) = rest.chars().next() {
         let until = |ends: &dyn Fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
         let length = match first {
-            '%' => until(&|own| own == '\n'),
+            '%' => until(&|character| character == '\n'),
             '"' | '\'' | '$' => literal_length(rest, first),
-            _ if first.is_whitespace() => until(&|own| !own.is_whitespace()),
-            _ if is_in_word(first) => until(&|own| !is_in_word(own)),
+            _ if first.is_whitespace() => until(&|character| !character.is_whitespace()),
+            _ if is_in_word(first) => until(&|character| !is_in_word(character)),
             _ => first.len_utf8(),
         };
         let start = offset + (text.len() - rest.len()) as u32;
@@ -103,23 +106,23 @@ fn lex(text: &str, offset: u32) -> Vec<Token<'_>> {
 fn literal_length(text: &str, opener: char) -> usize {
     let mut is_escaped = false;
     let mut characters = text.char_indices().skip(1);
-    let last = characters.find(|&(_, own)| {
+    let last = characters.find(|&(_, character)| {
         let was_escaped = is_escaped;
-        is_escaped = !was_escaped && own == '\\';
-        !is_escaped && (opener == '$' || (own == opener && !was_escaped))
+        is_escaped = !was_escaped && character == '\\';
+        !is_escaped && (opener == '$' || (character == opener && !was_escaped))
     });
-    last.map_or(text.len(), |(at, own)| at + own.len_utf8())
+    last.map_or(text.len(), |(at, character)| at + character.len_utf8())
 }
 
 /// The position of the first token from `start` on that is no blank.
 fn skip_blanks(tokens: &[Token], start: usize) -> usize {
     (start..tokens.len())
-        .find(|own| tokens[*own].text != " ")
+        .find(|index| tokens[*index].text != " ")
         .unwrap_or(tokens.len())
 }
 
 fn text_at<'a>(tokens: &'a [Token], position: usize) -> &'a str {
-    tokens.get(position).map_or("", |own| &own.text)
+    tokens.get(position).map_or("", |token| &token.text)
 }
 
 /// The arguments in the parentheses that open at this position, and the position after those.
@@ -134,14 +137,14 @@ fn arguments<'a, 't>(
         let has_head = || {
             [next, skip_blanks(tokens, next + 1)]
                 .iter()
-                .any(|own| text_at(tokens, *own) == "(")
+                .any(|number| text_at(tokens, *number) == "(")
         };
-        let is_doubled = |own| text_at(tokens, at + 1) == own;
+        let is_doubled = |text| text_at(tokens, at + 1) == text;
         match text_at(tokens, at) {
-            own @ ("," | ")") if depth == 0 => {
+            text @ ("," | ")") if depth == 0 => {
                 all.extend(Some(&tokens[start..at]).filter(|_| skip_blanks(tokens, start) < at));
                 start = at + 1;
-                if own == ")" {
+                if text == ")" {
                     return Some((all, start));
                 }
             }
@@ -159,14 +162,17 @@ fn arguments<'a, 't>(
 /// The parameters and the body in the text of a `-define`.
 fn definition(text: &str) -> Option<(Option<Parameters<'_>>, Vec<Token<'_>>)> {
     let tokens = lex(text, 0);
-    let name = skip_blanks(&tokens, tokens.iter().position(|own| own.text == "(")? + 1);
+    let name = skip_blanks(
+        &tokens,
+        tokens.iter().position(|token| token.text == "(")? + 1,
+    );
     let head = arguments(&tokens, skip_blanks(&tokens, name + 1));
-    let comma = skip_blanks(&tokens, head.as_ref().map_or(name + 1, |own| own.1));
-    let body = tokens.get(comma + 1..tokens.iter().rposition(|own| own.text == ")")?)?;
-    let parameters = head.map(|own| {
-        own.0
+    let comma = skip_blanks(&tokens, head.as_ref().map_or(name + 1, |pair| pair.1));
+    let body = tokens.get(comma + 1..tokens.iter().rposition(|token| token.text == ")")?)?;
+    let parameters = head.map(|pair| {
+        pair.0
             .iter()
-            .map(|own| own[skip_blanks(own, 0)].text.clone())
+            .map(|items| items[skip_blanks(items, 0)].text.clone())
             .collect()
     });
     Some((parameters, body.to_vec()))
@@ -197,9 +203,10 @@ fn expand<'t>(
         );
         let given = arguments(tokens, next);
         let texts = macros.texts(word.into()).filter_map(definition);
-        let arity = given.as_ref().map(|own| own.0.len());
-        let fitting = texts.filter(|own| own.0.as_ref().is_none_or(|own| Some(own.len()) == arity));
-        let Some((parameters, body)) = fitting.max_by_key(|own| own.0.is_some()) else {
+        let arity = given.as_ref().map(|pair| pair.0.len());
+        let fitting =
+            texts.filter(|text| text.0.as_ref().is_none_or(|list| Some(list.len()) == arity));
+        let Some((parameters, body)) = fitting.max_by_key(|pair| pair.0.is_some()) else {
             // Its header is missing, and only the name of a record can stand here.
             let has_field = text_at(tokens, next) == "."
                 && skip_blanks(tokens, next + 1) == next + 1
@@ -232,23 +239,27 @@ fn substituted<'t>(
 ) -> Option<Vec<Token<'t>>> {
     let token = |text| Token { text, extent };
     let mut tokens = vec![token(" ".into())];
-    for own in body {
-        let position = parameters.iter().position(|name| *name == own.text);
-        let size = position.map_or(1, |own| given[own].iter().map(|own| own.text.len()).sum());
+    for other in body {
+        let position = parameters.iter().position(|name| *name == other.text);
+        let size = position.map_or(1, |index| {
+            given[index].iter().map(|token| token.text.len()).sum()
+        });
         *room = room.saturating_sub(size);
         (*room > 0).then_some(())?;
         match position {
             Some(position)
                 if tokens.len() > 2
-                    && tokens[tokens.len() - 2..].iter().all(|own| own.text == "?") =>
+                    && tokens[tokens.len() - 2..]
+                        .iter()
+                        .all(|token| token.text == "?") =>
             {
                 tokens.truncate(tokens.len() - 2);
-                let text = String::from_iter(given[position].iter().map(|own| &*own.text));
+                let text = String::from_iter(given[position].iter().map(|token| &*token.text));
                 let text = text.trim().replace('\\', "\\\\").replace('"', "\\\"");
                 tokens.push(token(format!("\"{text}\"").into()));
             }
             Some(position) => tokens.extend_from_slice(given[position]),
-            None => tokens.push(token(own.text)),
+            None => tokens.push(token(other.text)),
         }
     }
     tokens.push(token(" ".into()));

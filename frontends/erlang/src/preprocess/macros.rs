@@ -121,7 +121,7 @@ impl Macros {
     /// The definitions of this name as they are written.
     pub fn texts(&self, name: Name) -> impl Iterator<Item = &str> {
         let overloads = self.0.get(&name).into_iter().flatten();
-        overloads.filter_map(|own| own.text.as_deref())
+        overloads.filter_map(|overload| overload.text.as_deref())
     }
 
     fn find(&self, name: Name, arity: Option<usize>) -> Option<&Macro> {

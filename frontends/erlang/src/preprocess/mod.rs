@@ -81,7 +81,7 @@ impl<'a> Environment<'a> {
         if includer.built_in {
             return headers.built_in(name);
         }
-        let folders = [includer, source].map(|own| own.path.with_file_name(""));
+        let folders = [includer, source].map(|file| file.path.with_file_name(""));
         headers.answer((name.to_owned(), folders), || {
             let read = |path: Option<std::path::PathBuf>| headers.read(&path?);
             read(project.find_header(name, &includer.path, &source.path, package))
@@ -101,8 +101,8 @@ impl<'a> Environment<'a> {
             stem
         };
         let mut variants: Vec<(Outline, Releases)> = Vec::new();
-        let mut left =
-            Releases::ALL.those(|own| self.options.otp_release.is_none_or(|named| own == named));
+        let mut left = Releases::ALL
+            .those(|number| self.options.otp_release.is_none_or(|named| number == named));
         while let Some(release) = left.representative() {
             let mut preprocessor = Preprocessor {
                 environment: self,
@@ -133,7 +133,7 @@ impl<'a> Environment<'a> {
             outline
                 .exports
                 .extend(is_script.then(|| ("main".into(), 1)));
-            left = left.those(|own| !alike.has(own));
+            left = left.those(|number| !alike.has(number));
             variants.push((outline, alike));
         }
         releases::merge(variants)
@@ -201,12 +201,16 @@ impl Preprocessor<'_> {
             }));
         }
         if self.source.built_in {
-            (environment.defines.iter()).for_each(|own| self.macros.define(own.clone()));
+            (environment.defines.iter()).for_each(|define| self.macros.define(define.clone()));
             return self.set("RELEASE", release);
         }
         let build = environment.project.build(self.package);
-        let of_build = build.macros.iter().filter(|own| own.1.has(self.release));
-        for definition in environment.defines.iter().chain(of_build.map(|own| &own.0)) {
+        let of_build = build.macros.iter().filter(|pair| pair.1.has(self.release));
+        for definition in environment
+            .defines
+            .iter()
+            .chain(of_build.map(|pair| &pair.0))
+        {
             self.macros.define(definition.clone());
         }
         for option in &build.compile {
@@ -224,7 +228,7 @@ impl Preprocessor<'_> {
         for (definition, releases) in &self.environment.project.build(self.package).macros {
             let alike = self
                 .alike
-                .those(|own| releases.has(own) == releases.has(self.release));
+                .those(|number| releases.has(number) == releases.has(self.release));
             let names_it = |file: &SourceFile| file.text.contains(definition.name.as_str());
             if alike != self.alike && files.clone().any(names_it) {
                 self.alike = alike;
@@ -307,7 +311,9 @@ impl Preprocessor<'_> {
             "ifndef" => is_defined().map(|is_defined| !is_defined),
             _ => operand.and_then(|condition| {
                 let holds = |release| conditions::holds(condition, &self.macros, release);
-                self.alike = self.alike.those(|own| holds(own) == holds(self.release));
+                self.alike = self
+                    .alike
+                    .those(|number| holds(number) == holds(self.release));
                 holds(self.release)
             }),
         };

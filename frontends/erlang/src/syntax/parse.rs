@@ -70,7 +70,7 @@ fn parse_in_pieces(text: &str) -> Option<Vec<Node>> {
 }
 
 fn parse_piece(piece: Piece, shape: Option<&Shape>, nodes: &mut Vec<Node>) -> Option<()> {
-    let tree = parse(shape.map_or(piece.text.as_bytes(), |own| &own.bytes));
+    let tree = parse(shape.map_or(piece.text.as_bytes(), |shape| &shape.bytes));
     let root = tree.root_node();
     if root.has_error() {
         return None;
@@ -191,9 +191,11 @@ fn recover_form(text: &str, offset: usize, forms: &mut Vec<Node>) {
 
 /// Whether it is a list in an attribute without parentheses, such as `-export[f/1].`
 pub(crate) fn is_bare_attribute(text: &str) -> bool {
-    let name = text
-        .strip_prefix('-')
-        .map(|own| own.trim_start_matches(|own: char| own.is_ascii_lowercase() || own == '_'));
+    let name = text.strip_prefix('-').map(|text| {
+        text.trim_start_matches(|character: char| {
+            character.is_ascii_lowercase() || character == '_'
+        })
+    });
     name.is_some_and(|rest| rest.trim_start().starts_with('['))
 }
 
@@ -307,19 +309,19 @@ mod tests {
     fn real_code_gives_the_same_tree_in_pieces() {
         let folder = std::env::var("ERLANG_SOURCES").unwrap();
         let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
-        let sources = entries.filter(|own| own.path().extension() == Some("erl".as_ref()));
-        let texts = sources.map(|own| deadlock_model::read_text(own.path()).unwrap());
+        let sources = entries.filter(|entry| entry.path().extension() == Some("erl".as_ref()));
+        let texts = sources.map(|entry| deadlock_model::read_text(entry.path()).unwrap());
         // Compiler options that do not matter are left out of the pieces.
-        let is_kept = |own: &Node| {
-            own.kind != Kind::Attribute("compile".into())
-                && own.kind != Kind::Attribute("dialyzer".into())
+        let is_kept = |node: &Node| {
+            node.kind != Kind::Attribute("compile".into())
+                && node.kind != Kind::Attribute("dialyzer".into())
         };
         let compared = texts.map(|text| {
             let [pieces, whole] = [parse_forms(&text), parse_with_recovery(&text)]
                 .map(|forms| Vec::from_iter(forms.into_iter().filter(is_kept)));
             assert_eq!(pieces.len(), whole.len());
-            for (own, other) in pieces.iter().zip(&whole) {
-                assert_eq!(format!("{own:?}"), format!("{other:?}"));
+            for (node, other) in pieces.iter().zip(&whole) {
+                assert_eq!(format!("{node:?}"), format!("{other:?}"));
             }
         });
         assert!(compared.count() > 0);

@@ -10,10 +10,10 @@ pub(super) fn blank_prefix(text: &str) -> usize {
 /// Up to the end of a form, or of a clause of a function.
 pub(super) fn first_piece(text: &str) -> &str {
     let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-    let name = words.next().filter(|own| !own.is_empty());
+    let name = words.next().filter(|word| !word.is_empty());
     let starts_clause = |rest: &str| {
-        let after = name.and_then(|own| rest.strip_prefix(own));
-        after.is_some_and(|own| own.starts_with('('))
+        let after = name.and_then(|text| rest.strip_prefix(text));
+        after.is_some_and(|text| text.starts_with('('))
     };
     let (mut end, mut is_quoted) = (0, false);
     for line in text.split_inclusive('\n') {
@@ -30,11 +30,11 @@ pub(super) fn first_piece(text: &str) -> &str {
 
 /// Whether the piece is one attribute that nothing reads.
 pub(super) fn is_unread(piece: &str) -> bool {
-    let is_one_of = |starts: &[&str]| starts.iter().any(|own| piece.starts_with(own));
+    let is_one_of = |starts: &[&str]| starts.iter().any(|start| piece.starts_with(start));
     let has_option = || {
         ["export_all", "parse_transform", "?"]
             .iter()
-            .any(|own| piece.contains(own))
+            .any(|text| piece.contains(text))
     };
     let is_attribute = is_one_of(&[
         "-spec ",

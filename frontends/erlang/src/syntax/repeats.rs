@@ -48,7 +48,11 @@ impl Repeats {
             return parse(Some(shape), nodes);
         }
         if let Some(templates) = self.templates.get(bytes) {
-            nodes.extend(templates.iter().map(|own| filled(own, shape, piece)));
+            nodes.extend(
+                templates
+                    .iter()
+                    .map(|template| filled(template, shape, piece)),
+            );
             return Some(());
         }
         let first = nodes.len();
@@ -63,8 +67,8 @@ impl Repeats {
 
 /// `None` if a node depends on the text in a way that [`filled`] cannot repeat.
 fn templates(nodes: &[Node], shape: &Shape, piece: Piece) -> Option<Vec<Node>> {
-    let extent = |own: Extent| {
-        let text = (own.start - piece.start) as usize..(own.end - piece.start) as usize;
+    let extent = |extent: Extent| {
+        let text = (extent.start - piece.start) as usize..(extent.end - piece.start) as usize;
         let part = shape.part_for(text);
         Extent {
             start: part.start as u32,
@@ -105,6 +109,6 @@ fn filled(template: &Node, shape: &Shape, piece: Piece) -> Node {
             end: piece.start + end,
         },
         parenthesized: template.parenthesized,
-        children: children.map(|own| filled(own, shape, piece)).collect(),
+        children: children.map(|child| filled(child, shape, piece)).collect(),
     }
 }

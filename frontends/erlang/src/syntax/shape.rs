@@ -22,7 +22,7 @@ pub(super) fn is_keyword(word: &[u8]) -> bool {
         let tokens = (0..language.node_kind_count() as u16)
             .filter(|id| !language.node_kind_is_named(*id))
             .filter_map(|id| language.node_kind_for_id(id));
-        tokens.map(|own| own.as_bytes().to_vec()).collect()
+        tokens.map(|token| token.as_bytes().to_vec()).collect()
     });
     KEYWORDS.contains(word)
 }
@@ -30,7 +30,7 @@ pub(super) fn is_keyword(word: &[u8]) -> bool {
 impl Shape {
     /// `None` where more matters than a shape has, as in sigils, triple quotes and long escapes.
     pub fn read(&mut self, text: &str) -> Option<()> {
-        let is_in_word = |own: &u8| own.is_ascii_alphanumeric() || *own == b'_';
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
         self.bytes.clear();
         self.tokens.clear();
         let mut at = 0;
@@ -48,7 +48,7 @@ impl Shape {
                     (word.len(), if is_keyword(word) { word } else { b"a" })
                 }
                 b'0'..=b'9' => {
-                    let number = &rest[..run(rest, |own| is_in_word(own) || *own == b'#')];
+                    let number = &rest[..run(rest, |byte| is_in_word(byte) || *byte == b'#')];
                     let is_whole = number.iter().all(u8::is_ascii_digit);
                     (number.len(), if is_whole { b"0" } else { number })
                 }
@@ -61,7 +61,7 @@ impl Shape {
                 b'$' => match rest {
                     [_, b'\\', b'0'..=b'9' | b'x' | b'^' | 128.., ..] => return None,
                     [_, b'\\', _, ..] => (3, b"$a"),
-                    [_, own @ ..128, ..] if *own != b'\\' => (2, b"$a"),
+                    [_, byte @ ..128, ..] if *byte != b'\\' => (2, b"$a"),
                     _ => return None,
                 },
                 b'"' | b'~' => return None,
@@ -91,16 +91,16 @@ impl Shape {
 
     /// The converse of [`Self::origin`].
     pub fn part_for(&self, text: Range<usize>) -> Range<usize> {
-        let start = (self.tokens).partition_point(|own| (own.0 as usize) < text.start);
+        let start = (self.tokens).partition_point(|token| (token.0 as usize) < text.start);
         start
             ..self
                 .tokens
-                .partition_point(|own| own.1 as usize <= text.end)
+                .partition_point(|token| token.1 as usize <= text.end)
     }
 }
 
 fn run(bytes: &[u8], belongs: impl Fn(&u8) -> bool) -> usize {
-    bytes.iter().take_while(|own| belongs(own)).count()
+    bytes.iter().take_while(|byte| belongs(byte)).count()
 }
 
 /// The length of the blanks and comments at the start.
@@ -109,7 +109,7 @@ fn blanks(bytes: &[u8]) -> usize {
     loop {
         match bytes.get(at) {
             Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1,
-            Some(b'%') => at += run(&bytes[at..], |own| *own != b'\n'),
+            Some(b'%') => at += run(&bytes[at..], |byte| *byte != b'\n'),
             _ => return at,
         }
     }
@@ -122,7 +122,7 @@ fn quoted(bytes: &[u8]) -> Option<usize> {
         match bytes.get(at..)? {
             [] | [b'\\', b'^', ..] => return None,
             [b'\\', ..] => at += 2,
-            [own, ..] if *own == bytes[0] => return Some(at + 1),
+            [byte, ..] if *byte == bytes[0] => return Some(at + 1),
             _ => at += 1,
         }
     }

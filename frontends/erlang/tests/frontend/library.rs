@@ -16,9 +16,12 @@ fn library(options: &Options) -> Program {
 
 fn library_for(code: &str, options: &Options) -> Program {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../beam/library");
-    let paths = folder.read_dir().unwrap().map(|own| own.unwrap().path());
+    let paths = folder
+        .read_dir()
+        .unwrap()
+        .map(|result| result.unwrap().path());
     let names: Vec<_> = paths
-        .map(|own| own.file_stem().unwrap().display().to_string())
+        .map(|path| path.file_stem().unwrap().display().to_string())
         .collect();
     let text = format!("-module(all).\nf() -> {code}, [{}].\n", names.join(", "));
     project(&[("all.erl", &text)], options)
@@ -43,7 +46,10 @@ fn callees<'p>(program: &'p Program, module: &str, name: &str) -> Vec<(&'p str, 
 
 /// What the models call and do not define.
 fn undefined(program: &Program) -> BTreeSet<String> {
-    let models = program.functions.iter().filter(|own| own.traits.library);
+    let models = program
+        .functions
+        .iter()
+        .filter(|function| function.traits.library);
     let calls = models.flat_map(|function| &function.code);
     calls
         .filter_map(|instr| match instr {

@@ -30,7 +30,7 @@ fn is_muddle(alts: &[Alt]) -> bool {
         && !alts.contains(&Alt::MAIL)
         && kinds()
             .into_iter()
-            .filter(|own| *own > MAX_IN_MIXTURE)
+            .filter(|kind| *kind > MAX_IN_MIXTURE)
             .count()
             > 1
 }

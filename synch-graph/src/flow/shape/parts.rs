@@ -63,7 +63,7 @@ impl<'a> Shapes<'a> {
     /// The values of those `{key, value}` pairs whose key may be this one.
     pub fn look_up(&mut self, pairs: Shape, key: Shape) -> Shape {
         self.project(pairs, |shapes, alt| match *alt.parts() {
-            [own, value] if shapes.may_equal(own, key) => value,
+            [shape, value] if shapes.may_equal(shape, key) => value,
             _ => Shape::NONE,
         })
     }

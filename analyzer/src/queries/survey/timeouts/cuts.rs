@@ -31,7 +31,7 @@ impl Member {
         let start = || part.process(point.class).start;
         // A timeout of a library's own can be neither added nor removed.
         let limit = match part.graph.limit(id) {
-            own if location.is_some() => own,
+            limit if location.is_some() => limit,
             Limit::Deadline | Limit::Poll => Limit::Poll,
             Limit::Absent | Limit::Impossible => Limit::Impossible,
         };
@@ -60,16 +60,16 @@ fn is_self_call(part: &Part, edge: &WaitEdge) -> bool {
 
 fn members(parts: &[Part], finding: &Finding) -> Vec<Member> {
     let (index, actors) = cast(parts, finding).unwrap_or_default();
-    let member = |own: usize| {
-        let wait = finding.participants[own].wait.as_ref()?;
-        let point = actors.get(own).and_then(|actor| (*actor)?.wait);
+    let member = |position: usize| {
+        let wait = finding.participants[position].wait.as_ref()?;
+        let point = actors.get(position).and_then(|actor| (*actor)?.wait);
         let mut member = point
             .map(|id| Member::of(&parts[index], id))
             .unwrap_or_else(|| Member {
                 location: Some(
                     wait.chain
                         .last()
-                        .map_or(&wait.location, |own| &own.location)
+                        .map_or(&wait.location, |frame| &frame.location)
                         .clone(),
                 ),
                 limit: Limit::Absent,
@@ -91,15 +91,15 @@ impl Cycles {
     pub fn new(parts: &[Part], report: &ScanReport) -> Self {
         let mut arcs = Vec::new();
         for (index, part) in parts.iter().enumerate() {
-            let node = |own: usize| own * parts.len() + index;
+            let node = |number: usize| number * parts.len() + index;
             let edges = part.edges.iter();
-            for edge in edges.filter(|own| part.is_suspected(own) && !is_self_call(part, own)) {
+            for edge in edges.filter(|edge| part.is_suspected(edge) && !is_self_call(part, edge)) {
                 let arc = |(from, to)| (node(from), node(to), Member::of(part, edge.point));
                 arcs.extend(part.graph.arcs(*edge).map(arc));
             }
         }
-        let confirmed = numbered(report).filter(|own| own.1.undecided.is_none());
-        let found = confirmed.map(|(number, own)| (number, members(parts, own)));
+        let confirmed = numbered(report).filter(|pair| pair.1.undecided.is_none());
+        let found = confirmed.map(|(number, finding)| (number, members(parts, finding)));
         Self {
             arcs,
             found: found.collect(),
@@ -108,30 +108,31 @@ impl Cycles {
 
     /// Also gives the waits of the cycles that cannot be cut. A poll is never taken away, so it always counts.
     pub fn cut(&self, keeps_deadlines: bool) -> (Cut, Vec<Location>) {
-        let blocks = |own: &Member| match own.limit {
+        let blocks = |member: &Member| match member.limit {
             Limit::Poll => false,
             Limit::Deadline => !keeps_deadlines,
             Limit::Absent | Limit::Impossible => true,
         };
-        let arcs = Vec::from_iter(self.arcs.iter().filter(|own| blocks(&own.2)));
-        let found = || (self.found.iter().map(|own| &own.1)).filter(|own| own.iter().all(blocks));
+        let arcs = Vec::from_iter(self.arcs.iter().filter(|arc| blocks(&arc.2)));
+        let found =
+            || (self.found.iter().map(|pair| &pair.1)).filter(|list| list.iter().all(blocks));
         let waits = self.waits();
-        let numbers = BTreeMap::from_iter(waits.iter().map(|own| order(&own.location)).zip(0..));
-        let number = |own: &Member| Some(numbers[&own.place()?]);
-        let links = arcs.iter().map(|own| Link {
-            from: own.0,
-            to: own.1,
-            place: number(&own.2),
+        let numbers = BTreeMap::from_iter(waits.iter().map(|wait| order(&wait.location)).zip(0..));
+        let number = |member: &Member| Some(numbers[&member.place()?]);
+        let links = arcs.iter().map(|arc| Link {
+            from: arc.0,
+            to: arc.1,
+            place: number(&arc.2),
         });
-        let known = found().map(|own| own.iter().filter_map(number).collect());
+        let known = found().map(|list| list.iter().filter_map(number).collect());
         let cover = cover(&Vec::from_iter(links), &Vec::from_iter(known));
 
-        let mut waits = Vec::from_iter(cover.places.iter().map(|own| waits[*own].clone()));
-        waits.sort_by_key(|own| order(&own.location));
-        let placeless = found().filter(|own| own.iter().all(|member| member.place().is_none()));
-        let uncut = (cover.uncut.iter().map(|own| &arcs[*own].2)).chain(placeless.flatten());
-        let uncut = uncut.filter_map(|own| own.location.clone());
-        let uncut = BTreeMap::from_iter(uncut.map(|own| (order(&own), own)));
+        let mut waits = Vec::from_iter(cover.places.iter().map(|place| waits[*place].clone()));
+        waits.sort_by_key(|wait| order(&wait.location));
+        let placeless = found().filter(|list| list.iter().all(|member| member.place().is_none()));
+        let uncut = (cover.uncut.iter().map(|index| &arcs[*index].2)).chain(placeless.flatten());
+        let uncut = uncut.filter_map(|member| member.location.clone());
+        let uncut = BTreeMap::from_iter(uncut.map(|location| (order(&location), location)));
         (
             Cut {
                 waits,
@@ -144,9 +145,9 @@ impl Cycles {
     /// One for each place. Among equals a cut takes the first, so those with a timeout or a finding lead.
     fn waits(&self) -> Vec<CutWait> {
         let found = (self.found.iter())
-            .flat_map(|(number, all)| all.iter().map(|own| (Some(*number), own)));
+            .flat_map(|(number, all)| all.iter().map(|member| (Some(*number), member)));
         let mut waits = BTreeMap::new();
-        for (number, member) in self.arcs.iter().map(|own| (None, &own.2)).chain(found) {
+        for (number, member) in self.arcs.iter().map(|arc| (None, &arc.2)).chain(found) {
             if let Some((place, location)) = member.place().zip(member.location.clone()) {
                 let wait = waits.entry(place).or_insert(CutWait {
                     location,
@@ -159,7 +160,7 @@ impl Cycles {
             }
         }
         let mut waits = Vec::from_iter(waits.into_values());
-        waits.sort_by_key(|own| (!own.has_timeout, own.findings.is_empty()));
+        waits.sort_by_key(|wait| (!wait.has_timeout, wait.findings.is_empty()));
         waits
     }
 }

@@ -50,10 +50,10 @@ pub(super) fn judge(parts: &[Part], report: &ScanReport) -> Vec<TimedWait> {
         }
     }
     // A finding outranks a suspicion, and a search may have got further than value flow.
-    for (number, finding) in numbered(report).filter(|own| own.1.undecided.is_none()) {
+    for (number, finding) in numbered(report).filter(|pair| pair.1.undecided.is_none()) {
         let waits = circle(finding)
             .into_iter()
-            .filter_map(|own| finding.participants[own].wait.as_ref());
+            .filter_map(|index| finding.participants[index].wait.as_ref());
         for wait in waits {
             let known = parts
                 .iter()
@@ -90,11 +90,11 @@ struct Judge<'a> {
 impl<'a> Judge<'a> {
     fn new(part: &'a Part<'a>, report: &ScanReport) -> Self {
         let class = |id: &PointId| part.graph.point(*id).class;
-        let suspected = part.edges.iter().filter(|own| part.is_suspected(own));
-        let found = numbered(report).flat_map(|own| own.1.waits());
-        let found = found.flat_map(|own| part.points_at(own.1)).map(class);
-        let mut open = Vec::from_iter(suspected.map(|own| own.on).chain(found));
-        let mut blockers = BTreeMap::from_iter(open.iter().map(|own| (*own, *own)));
+        let suspected = part.edges.iter().filter(|edge| part.is_suspected(edge));
+        let found = numbered(report).flat_map(|pair| pair.1.waits());
+        let found = found.flat_map(|pair| part.points_at(pair.1)).map(class);
+        let mut open = Vec::from_iter(suspected.map(|edge| edge.on).chain(found));
+        let mut blockers = BTreeMap::from_iter(open.iter().map(|class| (*class, *class)));
         let mut waiters: BTreeMap<ClassId, BTreeSet<ClassId>> = BTreeMap::new();
         for edge in &part.edges {
             waiters
@@ -118,7 +118,11 @@ impl<'a> Judge<'a> {
 
     fn guard(&mut self, id: PointId) -> (Guard, String) {
         let (part, point) = (self.part, self.part.graph.point(id));
-        if let Some(edge) = part.edges_of(id).iter().find(|own| part.is_suspected(own)) {
+        if let Some(edge) = part
+            .edges_of(id)
+            .iter()
+            .find(|edge| part.is_suspected(edge))
+        {
             let (waiter, other) = (part.name(point.class), part.name(edge.on));
             let reason = match edge.on == point.class {
                 true => format!("{waiter} may wait here for itself, or for another of its kind."),
@@ -134,8 +138,8 @@ impl<'a> Judge<'a> {
                 "When it expires, the code goes on with its work.".into(),
             );
         }
-        let awaited = || part.edges_of(id).iter().map(|own| own.on);
-        if let Some(blocker) = awaited().find_map(|own| self.blockers.get(&own)) {
+        let awaited = || part.edges_of(id).iter().map(|edge| edge.on);
+        if let Some(blocker) = awaited().find_map(|class| self.blockers.get(&class)) {
             let reason = format!(
                 "It can be held up by {}, which may be stuck.",
                 part.name(*blocker)
@@ -159,7 +163,7 @@ impl<'a> Judge<'a> {
         if let Some(doubt) = self.doubts.about(id) {
             return (Guard::Unknown, self.explain(id, doubt));
         }
-        let names = Vec::from_iter(BTreeSet::from_iter(awaited().map(|own| part.name(own))));
+        let names = Vec::from_iter(BTreeSet::from_iter(awaited().map(|class| part.name(class))));
         let reason = match names.is_empty() {
             true => "The process that it waits for ends at once.".into(),
             false => format!(
@@ -173,17 +177,24 @@ impl<'a> Judge<'a> {
     fn explain(&self, id: PointId, doubt: Doubt) -> String {
         let part = self.part;
         let at = |location: Option<Location>| {
-            let place =
-                |own: Location| format!(" at {}:{}", own.source.path.display(), own.start().line);
+            let place = |location: Location| {
+                format!(
+                    " at {}:{}",
+                    location.source.path.display(),
+                    location.start().line
+                )
+            };
             location.map(place).unwrap_or_default()
         };
-        let in_code = |span: Option<Span>| at(span.and_then(|own| part.sources.span(own)));
+        let in_code = |span: Option<Span>| at(span.and_then(|span| part.sources.span(span)));
         match doubt {
-            Doubt::Target(own) if own == id => "It is not known for sure who answers it.".into(),
-            Doubt::Target(own) => format!(
+            Doubt::Target(point) if point == id => {
+                "It is not known for sure who answers it.".into()
+            }
+            Doubt::Target(point) => format!(
                 "It can be held up by {}, and it is not known for sure who answers that one's wait{}.",
-                part.name(part.graph.point(own).class),
-                at(part.location(own)),
+                part.name(part.graph.point(point).class),
+                at(part.location(point)),
             ),
             Doubt::Code(class, span) => format!(
                 "It can be held up by {}, which runs code that was not understood{}.",

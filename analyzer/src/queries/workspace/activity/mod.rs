@@ -55,7 +55,7 @@ pub(super) fn at(program: &Program, path: &Path, number: usize) -> Vec<Activity>
                 _ if point.waits() => point.targets.clone(),
                 _ => continue,
             };
-            let location = point.blame.and_then(|own| sources.site(own));
+            let location = point.blame.and_then(|site| sources.site(site));
             let halt = waits.entry(location.as_ref().map(order)).or_insert(Halt {
                 location,
                 on: BTreeSet::new(),
@@ -79,7 +79,7 @@ struct Line {
 
 impl Line {
     fn new(program: &Program, path: &Path, number: usize) -> Option<Self> {
-        let file = program.files.iter().position(|own| own.path == path)?;
+        let file = program.files.iter().position(|file| file.path == path)?;
         let mut lengths = program.files[file].text.split_inclusive('\n').map(str::len);
         let start: usize = lengths.by_ref().take(number.saturating_sub(1)).sum();
         let bytes = start..start + lengths.next()?;
@@ -96,7 +96,7 @@ impl Line {
                 .function(*id)
                 .spans
                 .iter()
-                .any(|own| self.holds(*own))
+                .any(|span| self.holds(*span))
         };
         program.function_ids().filter(is_here).collect()
     }
@@ -122,30 +122,31 @@ fn by_value_flow(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
             graph.may_reach((id, label))
                 && (is_on_line(label)
                     || (!(is_followed && is_call)
-                        && callees.any(|own| {
-                            above.contains(&own) && (is_call || !graph.may_synchronize(own))
+                        && callees.any(|function| {
+                            above.contains(&function)
+                                && (is_call || !graph.may_synchronize(function))
                         })))
         };
         if !(0..).zip(&function.code).any(leads_there) {
             continue;
         }
-        let callees = context.calls.iter().filter(|own| is_on_line(own.0));
-        let below = graph.callees_of(callees.map(|own| own.1));
-        let below = below.flat_map(|own| &graph.context(own).points);
-        let own = (context.points.iter()).filter(|own| is_on_line(graph.point(**own).label));
+        let callees = context.calls.iter().filter(|call| is_on_line(call.0));
+        let below = graph.callees_of(callees.map(|callee| callee.1));
+        let below = below.flat_map(|context| &graph.context(context).points);
+        let own = (context.points.iter()).filter(|point| is_on_line(graph.point(**point).label));
         let points = Vec::from_iter(own.chain(below).copied());
         runners.extend(
             classes(graph, id)
                 .into_iter()
-                .map(|own| (own, points.clone())),
+                .map(|class| (class, points.clone())),
         );
     }
 
-    let contexts = graph.context_ids().map(|own| graph.context(own));
+    let contexts = graph.context_ids().map(|context| graph.context(context));
     let followed = FxHashSet::from_iter(
         contexts
-            .filter(|own| own.class != ClassId::CLIENT)
-            .map(|own| own.function),
+            .filter(|context| context.class != ClassId::CLIENT)
+            .map(|context| context.function),
     );
     let is_offered =
         |id: &FunctionId| program.function(*id).traits.api && !program.function(*id).traits.library;
@@ -161,10 +162,14 @@ fn by_value_flow(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
         .filter(|id| !followed.contains(id) && is_callback(program, **id));
     let homes: FxHashSet<_> = callbacks.map(|id| program.function(*id).module).collect();
     let serves = |id: &ClassId| {
-        graph.class(*id).homes.iter().any(|own| homes.contains(own))
+        graph
+            .class(*id)
+            .homes
+            .iter()
+            .any(|module| homes.contains(module))
             && graph
                 .points_of(*id)
-                .any(|own| own.1.kind == PointKind::Serve)
+                .any(|pair| pair.1.kind == PointKind::Serve)
     };
     runners.extend(graph.class_ids().filter(serves).map(|id| (id, Vec::new())));
     runners
@@ -176,17 +181,19 @@ fn classes(graph: &SynchGraph, id: ContextId) -> BTreeSet<ClassId> {
     if class != ClassId::CLIENT {
         return [class].into();
     }
-    let above = graph.callers_of([id]).map(|own| graph.context(own));
+    let above = graph.callers_of([id]).map(|context| graph.context(context));
     above
-        .filter(|own| own.is_entry)
-        .map(|own| own.class)
+        .filter(|context| context.is_entry)
+        .map(|context| context.class)
         .collect()
 }
 
 fn is_callback(program: &Program, id: FunctionId) -> bool {
     let function = program.function(id);
     let exports = &program.module(function.module).exports;
-    !function.traits.api && !function.traits.library && exports.values().any(|own| *own == id)
+    !function.traits.api
+        && !function.traits.library
+        && exports.values().any(|function| *function == id)
 }
 
 /// The graph of declared systems has one context for each class, and none for what that calls.
@@ -194,10 +201,10 @@ fn by_declaration(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
     let program = graph.program;
     let functions = line.functions(program);
     let code = functions.iter().map(|id| program.function(*id));
-    let code = code.flat_map(|own| own.code.iter().zip(&own.spans));
+    let code = code.flat_map(|function| function.code.iter().zip(&function.spans));
     let callees = code
-        .filter(|own| line.holds(*own.1))
-        .flat_map(|own| calls::callees(own.0));
+        .filter(|pair| line.holds(*pair.1))
+        .flat_map(|pair| calls::callees(pair.0));
     let below = calls::below(program, callees.collect());
     let above = calls::above(program, functions);
     let is_here = |site: Site| line.holds(program.span(site)) || below.contains(&site.function);
@@ -209,9 +216,9 @@ fn by_declaration(graph: &SynchGraph, line: &Line) -> Vec<Runner> {
             _ => &[context.function],
         };
         let points = graph.points_of(context.class);
-        let points = points.filter(|own| own.1.blame.is_some_and(is_here));
-        (entries.iter().any(|own| above.contains(own)))
-            .then(|| (context.class, points.map(|own| own.0).collect()))
+        let points = points.filter(|point| point.1.blame.is_some_and(is_here));
+        (entries.iter().any(|function| above.contains(function)))
+            .then(|| (context.class, points.map(|point| point.0).collect()))
     };
     graph.context_ids().filter_map(runner).collect()
 }

@@ -48,7 +48,7 @@ impl<'a> Fields<'a> {
     pub fn new(graph: &'a CallGraph<'a>, is_closed: bool) -> Self {
         let mut exporters: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for unit in graph.scanned {
-            for ((name, _), _) in unit.exports.iter().filter(|own| own.0.1 == 0) {
+            for ((name, _), _) in unit.exports.iter().filter(|pair| pair.0.1 == 0) {
                 exporters.entry(*name).or_default().push(unit.name);
             }
         }
@@ -70,13 +70,13 @@ impl<'a> Fields<'a> {
         }
         if !self.is_closed {
             // A function often gives the key of its own name.
-            modules.retain(|own| *own != unit.name || !self.is_key(name));
+            modules.retain(|module| *module != unit.name || !self.is_key(name));
             // A module has to have all that is asked of the same subject.
-            let is_other = |own: &(Name, &Expr)| own.0 != name && own.1 == subject;
+            let is_other = |pair: &(Name, &Expr)| pair.0 != name && pair.1 == subject;
             for instr in &function.code {
-                instr.walk_operands(&mut |own| {
-                    if let Some((other, _)) = field(own).filter(is_other) {
-                        modules.retain(|own| self.graph.exported((*own, other, 0)).is_some());
+                instr.walk_operands(&mut |expr| {
+                    if let Some((other, _)) = field(expr).filter(is_other) {
+                        modules.retain(|module| self.graph.exported((*module, other, 0)).is_some());
                     }
                 });
             }
@@ -101,7 +101,7 @@ impl<'a> Fields<'a> {
     fn is_key(&self, name: Name) -> bool {
         let keys = self.keys.get_or_init(|| {
             let mut keys = FxHashSet::default();
-            for instr in self.graph.scanned.iter().flat_map(|own| own.code()) {
+            for instr in self.graph.scanned.iter().flat_map(|unit| unit.code()) {
                 instr.walk_operands(&mut |expr| match expr {
                     Expr::Map(parts) => {
                         keys.extend(parts.iter().step_by(2).filter_map(Expr::as_atom))
@@ -120,13 +120,13 @@ impl<'a> Fields<'a> {
 fn is_map(subject: &Expr, function: &Function) -> bool {
     let binds_map = |pattern: &Pattern, var| {
         matches!(pattern, Pattern::All(parts) if parts.contains(&Pattern::Bind(var))
-            && parts.iter().any(|own| matches!(own, Pattern::Map(_))))
+            && parts.iter().any(|pattern| matches!(pattern, Pattern::Map(_))))
     };
     let Expr::Var(var) = subject else {
         return matches!(subject, Expr::Map(_));
     };
     let clauses = function.code.iter().flat_map(Instr::clauses);
-    (clauses.flat_map(|own| &own.patterns)).any(|own| binds_map(own, *var))
+    (clauses.flat_map(|clause| &clause.patterns)).any(|pattern| binds_map(pattern, *var))
 }
 
 impl Reading {
@@ -151,7 +151,7 @@ impl Reading {
         if self.doubts_others {
             let is_known = not(prim(Prim::IsUnknown, [subject.clone()]));
             let others = modules.iter().copied().chain(["nil".into()]);
-            let differs = |own| not(prim(Prim::Equal, [subject.clone(), atom(own)]));
+            let differs = |name| not(prim(Prim::Equal, [subject.clone(), atom(name)]));
             let tests = [is_known, is_atom].into_iter().chain(others.map(differs));
             prefix.perform_if(chain(Prim::And, tests.collect()), Op::Unmodelled);
         }

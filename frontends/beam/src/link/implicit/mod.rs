@@ -25,7 +25,7 @@ const TEXT: &str = "$text";
 
 /// The functions of the models that changed code may call.
 pub(super) fn helpers() -> [(Name, Name); 2] {
-    [MAY_FAIL, TEXT].map(|own| (KERNEL.into(), own.into()))
+    [MAY_FAIL, TEXT].map(|text| (KERNEL.into(), text.into()))
 }
 
 /// What only the whole program shows about a unit.
@@ -52,7 +52,7 @@ pub(super) fn changes(
     };
     let change = |unit: &&Unit| {
         let functions = unit.functions.iter().filter(|_| unit.is_elixir).enumerate();
-        let rewritten = |(index, own)| Some((index, rewriter.rewritten(own, unit)?));
+        let rewritten = |(index, function)| Some((index, rewriter.rewritten(function, unit)?));
         Change {
             functions: functions.filter_map(rewritten).collect(),
             gap: implementations::gap(unit, graph, is_closed),
@@ -92,7 +92,7 @@ impl Rewriter<'_> {
         };
         (0..).zip(&function.code).any(is_affected).then(|| {
             splice::with_prefixes(function, |label, instr, prefix| {
-                walk::for_each_operand(instr, |own| self.hoist(own, (function, unit), prefix));
+                walk::for_each_operand(instr, |expr| self.hoist(expr, (function, unit), prefix));
                 if let Some(args) = self.failure(function, label) {
                     let ignored = prefix.fresh();
                     prefix.call(ignored, by_name(KERNEL.into(), MAY_FAIL.into()), args);
@@ -108,7 +108,7 @@ impl Rewriter<'_> {
             is_to_string(expr),
         );
         let parts = walk::parts(expr);
-        (parts.iter_mut()).for_each(|own| self.hoist(own, place, prefix));
+        (parts.iter_mut()).for_each(|part| self.hoist(part, place, prefix));
         if let (Some(reading), [_, subject]) = (reading, &mut *parts) {
             *expr = reading.emit(subject, prefix);
         } else if let (true, [value]) = (is_text && self.shows_structs, parts) {

@@ -47,9 +47,9 @@ pub(super) fn with_prefixes(
     }
     starts.push(code.len() as Label);
     let moved = |label: &mut Label| *label = starts[*label as usize];
-    (originals.into_iter()).for_each(|own| code[own].for_each_target(moved));
-    for own in &mut function.handlers {
-        [&mut own.start, &mut own.end, &mut own.target]
+    (originals.into_iter()).for_each(|original| code[original].for_each_target(moved));
+    for handler in &mut function.handlers {
+        [&mut handler.start, &mut handler.end, &mut handler.target]
             .into_iter()
             .for_each(moved);
     }
@@ -112,7 +112,7 @@ impl Prefix {
         }
         let (first, result) = (self.code.len() as Label + 1, self.fresh());
         let last = first + 2 * arms.len() as Label;
-        let unknown = arms.iter().any(|own| own.guard.is_none()).then(|| Clause {
+        let unknown = arms.iter().any(|arm| arm.guard.is_none()).then(|| Clause {
             patterns: [Pattern::Any].into(),
             guards: [prim(Prim::IsUnknown, [subject.clone()])].into(),
             target: last,
