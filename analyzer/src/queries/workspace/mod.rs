@@ -1,6 +1,7 @@
 //! A project that is open in an editor.
 
 mod activity;
+mod kept_graph;
 mod neighbourhood;
 
 use std::collections::BTreeMap;
@@ -11,8 +12,10 @@ use std::sync::atomic::AtomicBool;
 use deadlock_model::Texts;
 
 use crate::scan::{Material, Observer, Run, on_threads};
+use crate::stored::cache::Key;
 use crate::{Error, Finding, Rule, ScanReport, Settings, discovery};
 pub use activity::{Activity, Halt};
+use kept_graph::{KeptGraph, OwnedGraph};
 
 /// The text of the files that are open, which counts in place of what is on disk.
 pub type Buffers = BTreeMap<PathBuf, Arc<str>>;
@@ -21,11 +24,16 @@ pub type Buffers = BTreeMap<PathBuf, Arc<str>>;
 pub struct Workspace {
     paths: Vec<PathBuf>,
     settings: Settings,
+    kept: KeptGraph,
 }
 
 impl Workspace {
     pub fn new(paths: Vec<PathBuf>, settings: Settings) -> Self {
-        Self { paths, settings }
+        Self {
+            paths,
+            settings,
+            kept: KeptGraph::default(),
+        }
     }
 
     fn run<T: Send>(
@@ -49,6 +57,8 @@ impl Workspace {
 
     /// As [`crate::scan`]. It gives `None` soon after `stop` is set.
     pub fn scan(&self, buffers: &Buffers, stop: &AtomicBool) -> Result<Option<ScanReport>, Error> {
+        // The scan needs its memory, and follows changes to dependencies, which its key leaves out.
+        self.kept.clear();
         self.run(buffers, stop, |run| {
             let loader = run.loader();
             let material = run.read(&loader);
@@ -99,20 +109,31 @@ impl Workspace {
     ) -> Result<Vec<Activity>, Error> {
         self.run(buffers, &AtomicBool::new(false), |run| {
             let inputs = &run.inputs;
-            let (program, path) = if let Some(index) = position(&inputs.ada, file) {
-                (run.link_ada(run.read_ada()), &inputs.ada[index])
+            let (graph, path) = if let Some(index) = position(&inputs.ada, file) {
+                (
+                    run.link_ada(run.read_ada()).map(OwnedGraph::of),
+                    &inputs.ada[index],
+                )
             } else if let Some(index) = position(&inputs.c, file) {
-                (run.link_c(&inputs.c[index]), &inputs.c[index])
+                (
+                    run.link_c(&inputs.c[index]).map(OwnedGraph::of),
+                    &inputs.c[index],
+                )
             } else if let Some(index) = position(&inputs.erlang, file) {
                 let loader = run.loader();
-                (
-                    run.link_erlang(run.read(&loader).erlang, &loader, true),
-                    &inputs.erlang[index],
-                )
+                let files = run.read(&loader).erlang;
+                let described = files.iter().map(|file| &file.description);
+                let key = Key::of(Vec::from_iter(
+                    described.map(|file| (file.key, &file.source.path, &file.source.text)),
+                ));
+                let link = || run.link_erlang(files, &loader, true);
+                (self.kept.get(key, link), &inputs.erlang[index])
             } else {
                 return Ok(Vec::new());
             };
-            Ok(program.map_or(Vec::new(), |program| activity::at(&program, path, line)))
+            Ok(graph.map_or(Vec::new(), |graph| {
+                activity::at(graph.borrow_dependent(), path, line)
+            }))
         })
     }
 }

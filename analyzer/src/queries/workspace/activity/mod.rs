@@ -35,16 +35,17 @@ pub struct Halt {
 /// A class that runs the line, and the points that it can reach there or below.
 type Runner = (ClassId, Vec<PointId>);
 
-pub(super) fn at(program: &Program, path: &Path, number: usize) -> Vec<Activity> {
+pub(super) fn at(graph: &SynchGraph, path: &Path, number: usize) -> Vec<Activity> {
+    let program = graph.program;
     let Some(line) = Line::new(program, path, number) else {
         return Vec::new();
     };
-    let (graph, sources) = (SynchGraph::new(program), Sources::new(program));
+    let sources = Sources::new(program);
     let runners = match program.systems.is_empty() {
-        true => by_value_flow(&graph, &line),
-        false => by_declaration(&graph, &line),
+        true => by_value_flow(graph, &line),
+        false => by_declaration(graph, &line),
     };
-    let name = |class| process_name(&graph, &sources, class);
+    let name = |class| process_name(graph, &sources, class);
     let mut processes: BTreeMap<String, BTreeMap<_, Halt>> = BTreeMap::new();
     for (class, points) in runners {
         let waits = processes.entry(name(class)).or_default();
