@@ -124,6 +124,9 @@ fn a_guard_on_its_own_name_keeps_a_server_from_calling_itself() {
     };
     assert_eq!(guarded("member"), [""; 0]);
     assert_eq!(guarded("other"), ["error self-call"]);
+    let listed = "process_info(self(), [registered_name]) =:= [{registered_name, member}] \
+        orelse gen_server:call(member, ping)";
+    assert_eq!(results_when_poked(listed), [""; 0]);
 }
 
 #[test]

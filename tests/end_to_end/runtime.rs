@@ -177,6 +177,14 @@ fn a_key_that_otp_compares_by_value_is_not_matched_exactly() {
         ("lists:keymember(KEY, 1, [{1}])", "hang"),
         ("lists:keydelete(KEY, 1, [{1}]) =:= []", "hang"),
         ("orddict:is_key(KEY, [{1, a}])", "hang"),
+        (
+            "length(orddict:merge(fun(_, A, _) -> A end, [{1, a}], [{KEY, b}])) =:= 1",
+            "incomplete",
+        ),
+        (
+            "begin T = ets:new(t, [ordered_set]), ets:insert(T, [{1}, {3}]), ets:prev(T, KEY) =/= 1 end",
+            "hang",
+        ),
         ("lists:usort(fun erlang:'=<'/2, [1, KEY]) =:= [1]", "hang"),
         ("length(lists:usort([1, KEY])) =:= 1", "incomplete"),
         ("ordsets:is_element({KEY}, [{1}])", "incomplete"),
@@ -200,4 +208,35 @@ fn a_key_that_otp_compares_by_value_is_not_matched_exactly() {
         let verdicts = ["1.0", "1.5"].map(|key| verdict_on(&found.replace("KEY", key)));
         assert_eq!(verdicts, [expected, "safe"], "{found}");
     }
+}
+
+#[test]
+fn the_neighbours_of_a_missing_key_and_the_repeats_of_a_strict_order_are_those_of_otp() {
+    for holds in [
+        "T = ets:new(t, [ordered_set]), ets:insert(T, [{1}, {3}]), {3, 1} = {ets:next(T, 2), ets:prev(T, 2)}",
+        "[1, 1, 2] = lists:usort(fun(A, B) -> A < B end, [1, 1, 2])",
+        "mnesia:start(), mnesia:create_table(t, []), \
+         {atomic, []} = mnesia:transaction(fun() -> mnesia:write({t, 1, a}), mnesia:read(t, 1.0) end)",
+    ] {
+        let project = program(&format!("{holds}, receive never -> ok end"));
+        assert_eq!(verdict(&project), "hang", "{holds}");
+    }
+}
+
+#[test]
+fn a_closed_program_that_reads_its_ancestors_is_not_safe() {
+    assert_eq!(verdict(&program("get('$ancestors')")), "incomplete");
+    assert_eq!(verdict(&program("get(ancestors)")), "safe");
+}
+
+#[test]
+fn a_module_whose_cycle_no_search_gets_to_is_not_verified() {
+    let standing_if = |start: &str| {
+        let text = server("a", "is_atom(State) andalso ask()")
+            .replace("init([]) ->", &format!("init([]) -> {start},"));
+        let spin = "spin(N) -> spin(N + 1).\n";
+        standing(&Project::new(&[("a.erl", &(text + spin))]), "a.erl")
+    };
+    assert_contains(&standing_if("ok"), "verified");
+    assert_contains(&standing_if("spin(0)"), "open");
 }

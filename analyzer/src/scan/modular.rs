@@ -44,7 +44,7 @@ impl Prover<'_> {
     pub(super) fn follow_up(
         &self,
         candidate: &Candidate,
-        ending: Ending,
+        mut ending: Ending,
         is_followed: bool,
         all: &mut Vec<Outcome>,
         misses: &mut Misses,
@@ -68,6 +68,11 @@ impl Prover<'_> {
             .filter(|pair| pair.1)
         {
             let outcome = self.search_modularly(candidate, has_peer, &is_own, misses);
+            if matches!(ending, Ending::Unstarted) && outcome.met != 0 {
+                ending = Ending::not_found(
+                    "No run gets through start-up, and none that skips it hangs here.",
+                );
+            }
             let is_confirmed = !outcome.defects.is_empty();
             if is_confirmed {
                 (all.iter_mut())

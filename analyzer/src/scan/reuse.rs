@@ -254,7 +254,7 @@ fn verdict(subject: &Subject, searched: &Searched, scenario: &Scenario) -> Optio
         .iter()
         .map(|list| list.iter().map(place).collect());
     let ending = |pair: &(usize, Ending)| match &pair.1 {
-        Ending::Undecided => None,
+        Ending::Undecided | Ending::Unstarted => None,
         Ending::Dismissed(how, reason) => Some((*how == Dismissal::Refuted, reason.clone())),
     };
     Some(SystemVerdict {

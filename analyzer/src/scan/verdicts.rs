@@ -37,7 +37,8 @@ pub(super) struct Verdicts {
 pub(super) enum Ending {
     /// A search used up its work.
     Undecided,
-
+    /// No run got through start-up, and none that skips it got to the waits. Nothing was examined.
+    Unstarted,
     Dismissed(Dismissal, String),
 }
 
@@ -270,6 +271,16 @@ impl Judge<'_> {
                     verdicts.unexamined.extend(candidate.points());
                     noted.extend(sites);
                     verdicts.undecided.extend(self.undecided(candidate));
+                }
+                Some(Ending::Unstarted) => {
+                    verdicts.unexamined.extend(candidate.points());
+                    let reason = "No run of the search gets through start-up.";
+                    self.dismiss(
+                        candidate,
+                        Dismissal::NotFoundWithinBounds,
+                        reason,
+                        &mut verdicts,
+                    );
                 }
                 Some(Ending::Dismissed(dismissal, reason)) => {
                     self.dismiss(candidate, *dismissal, reason, &mut verdicts)

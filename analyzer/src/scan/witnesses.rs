@@ -251,7 +251,7 @@ impl Prover<'_> {
             _ if is_spent && candidate.is_cycle() && (has_met_all || is_unguarded()) => {
                 Ending::Undecided
             }
-            _ if !has_started => Ending::not_found("No run of the search gets through start-up."),
+            _ if !has_started => Ending::Unstarted,
             Some(bound) => Ending::not_found(format!(
                 "No run hangs here, but the search is not complete: {}.",
                 bound_reason(bound)

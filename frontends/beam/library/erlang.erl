@@ -397,25 +397,25 @@ process_info(Pid) ->
 process_info(Pid, Item) ->
     case is_process_alive(Pid) of
         Alive when ?IS(Alive, false) -> undefined;
-        _ when ?IS(Item, registered_name), not ?UNKNOWN(Pid) -> ?IF_CLOSED(describe(Item), name_of(Pid));
-        _ -> describe(Item)
+        _ -> describe(Pid, Item)
     end.
 
-%% A process without a name may get one at any time.
-name_of(Pid) ->
-    case '$prim':name_of(Pid) of
-        undefined -> describe(registered_name);
-        Name -> {registered_name, Name}
-    end.
-
-describe(Item) when ?UNKNOWN(Item) -> ?UNMODELLED;
-describe(registered_name) ->
-    case ?UNMODELLED of
+describe(_, Item) when ?UNKNOWN(Item) -> ?UNMODELLED;
+describe(Pid, registered_name) ->
+    case item(Pid, registered_name) of
         [] -> [];
         Name -> {registered_name, Name}
     end;
-describe(Items) when is_list(Items) -> [{Item, ?UNMODELLED} || Item <- Items];
-describe(Item) -> {Item, ?UNMODELLED}.
+describe(Pid, Items) when is_list(Items) -> [{Item, item(Pid, Item)} || Item <- Items];
+describe(Pid, Item) -> {Item, item(Pid, Item)}.
+
+%% A process without a name may get one at any time.
+item(Pid, Item) when ?IS(Item, registered_name), not ?UNKNOWN(Pid) ->
+    case ?IF_CLOSED(undefined, '$prim':name_of(Pid)) of
+        undefined -> ?UNMODELLED;
+        Name -> Name
+    end;
+item(_, _) -> ?UNMODELLED.
 
 %%% The process dictionary
 
@@ -426,6 +426,7 @@ put(Key, Value) ->
 
 get() -> '$prim':local_all().
 get(Key) ->
+    ?LINEAGE(Key),
     case '$prim':local_get(Key) of
         {ok, Value} -> Value;
         error -> undefined

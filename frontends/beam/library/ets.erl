@@ -325,8 +325,20 @@ foldr(Fun, Acc, Table) -> lists:foldr(Fun, Acc, tab2list(Table)).
 
 first(Table) -> head(keys(Table)).
 last(Table) -> head(keys_reversed(Table)).
-next(Table, Key) -> successor(Key, keys(Table)).
-prev(Table, Key) -> successor(Key, keys_reversed(Table)).
+next(Table, Key) -> step(Table, Key, keys(Table), fun(Other) -> Other =< Key end).
+prev(Table, Key) -> step(Table, Key, keys_reversed(Table), fun(Other) -> Other >= Key end).
+
+%% In an ordered table the key need not be there. Unknown keys have no place in its order.
+step(Table, Key, Keys, IsPassed) ->
+    case layout(Table) of
+        {ordered_set, _} when not ?UNKNOWN(Key), not ?UNKNOWN(Keys) ->
+            case lists:any(fun(Other) -> ?UNKNOWN(Other) end, Keys) of
+                true -> successor(Key, Keys);
+                false -> head(lists:dropwhile(IsPassed, Keys))
+            end;
+        _ ->
+            successor(Key, Keys)
+    end.
 
 keys(Table) ->
     ?ADMIT(Table, read),

@@ -223,7 +223,7 @@ wait_response({Pid, Ref}, Timeout) when ?FOUND(Pid) ->
     end;
 wait_response({Pid, Ref}, _) -> settle(Ref, {error, {noproc, Pid}}).
 
-%% With no time to wait it only looks, and so is on no cycle.
+%% With no time to wait it only looks, which is a poll.
 '$await'(Pid, Ref, Timeout) when ?IS(Timeout, 0), not ?UNKNOWN(Pid) ->
     receive
         {Ref, Reply} -> {reply, Reply};

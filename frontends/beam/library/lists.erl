@@ -281,7 +281,7 @@ in_order(A, B) -> A =< B.
 usort(List) -> sort(uniq(?COMPARED(List))).
 
 %% Of a run that the order takes for equal, the first stays.
-usort(InOrder, List) -> firsts(InOrder, sort(InOrder, uniq(List))).
+usort(InOrder, List) -> firsts(InOrder, sort(InOrder, List)).
 
 firsts(_, List) when ?UNKNOWN(List) -> List;
 firsts(_, [_ | Tail] = List) when ?UNKNOWN(Tail) -> List;

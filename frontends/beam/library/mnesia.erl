@@ -152,11 +152,12 @@ written() ->
     end.
 
 rows({Table, _} = Item) ->
-    type(Table),
-    case lists:keyfind(Item, 1, written()) of
-        {_, Rows} -> Rows;
-        false -> stored(Item)
-    end.
+    type(Table) =:= ordered_set andalso ?COMPARED(Item),
+    latest(Item, written()).
+
+latest(Item, [{Item, Rows} | _]) -> Rows;
+latest(Item, [_ | Writes]) -> latest(Item, Writes);
+latest(Item, []) -> stored(Item).
 
 set(Item, Rows) ->
     case get(?ACTIVITY) of

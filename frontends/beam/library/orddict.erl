@@ -63,6 +63,6 @@ filter(Keep, Dict) -> [Pair || {Key, Value} = Pair <- Dict, Keep(Key, Value)].
 
 merge(Combine, Old, New) ->
     Add = fun(Key, Value, Dict) ->
-        update(Key, fun(Earlier) -> Combine(Key, Earlier, Value) end, Value, Dict)
+        update(?COMPARED(Key), fun(Earlier) -> Combine(Key, Earlier, Value) end, Value, Dict)
     end,
-    fold(Add, Old, New).
+    fold(Add, ?IF_CLOSED(begin ?COMPARED(fetch_keys(Old)), Old end, Old), New).

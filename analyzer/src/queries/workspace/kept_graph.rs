@@ -1,6 +1,7 @@
 //! The synch graph of the latest hover. Hovers come in runs with no edit between them, and value flow
 //! on a large program takes seconds.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use deadlock_model::Program;
@@ -23,11 +24,16 @@ impl OwnedGraph {
 }
 
 #[derive(Default)]
-pub(super) struct KeptGraph(Mutex<Option<(Key, Arc<OwnedGraph>)>>);
+pub(super) struct KeptGraph {
+    latest: Mutex<Option<(Key, Arc<OwnedGraph>)>>,
+    /// Part of each key, so that a graph which was begun before a clearing is not used after it.
+    clearings: AtomicU64,
+}
 
 impl KeptGraph {
     /// `key` stands for all that `link` reads.
     pub fn get(&self, key: Key, link: impl FnOnce() -> Option<Program>) -> Option<Arc<OwnedGraph>> {
+        let key = Key::of((key, self.clearings.load(Ordering::Relaxed)));
         // Another is dropped before the new one is built, so that only one takes memory.
         let kept = self.replace(None).filter(|kept| kept.0 == key);
         let graph = kept
@@ -38,11 +44,12 @@ impl KeptGraph {
     }
 
     pub fn clear(&self) {
+        self.clearings.fetch_add(1, Ordering::Relaxed);
         self.replace(None);
     }
 
     fn replace(&self, new: Option<(Key, Arc<OwnedGraph>)>) -> Option<(Key, Arc<OwnedGraph>)> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         std::mem::replace(&mut kept, new)
     }
 }
@@ -63,7 +70,7 @@ mod tests {
         let graph_after_hover = |text: &str| {
             let buffers = Buffers::from([(file.clone(), text.into())]);
             workspace.activities(&file, 3, &buffers).unwrap();
-            workspace.kept.0.lock().unwrap().clone().unwrap().1
+            workspace.kept.latest.lock().unwrap().clone().unwrap().1
         };
         let first = graph_after_hover(text);
         assert!(Arc::ptr_eq(&first, &graph_after_hover(text)));

@@ -47,6 +47,7 @@ set_label(_) -> ok.
 get() -> erlang:get().
 get(Key) -> get(Key, nil).
 get(Key, Default) ->
+    ?LINEAGE(Key),
     case '$prim':local_get(Key) of
         {ok, Value} -> Value;
         error -> Default

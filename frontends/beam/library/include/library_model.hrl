@@ -31,6 +31,9 @@
 %% The model leaves out runs from here on, so no search that gets here is complete.
 -define(CUT, '$prim':unmodelled()).
 
+%% Under these keys the models keep only the nearest process, and never by its name.
+-define(LINEAGE(Key), ?IF_CLOSED(((?IS(Key, '$ancestors') orelse ?IS(Key, '$callers')) andalso ?CUT), ok)).
+
 %% A key of a sorted collection. OTP takes 1.0 for 1 there and the models do not, so a closed program
 %% with such a key is not called safe.
 -define(COMPARED(Key), ?IF_CLOSED(lists:'$compared'(Key), Key)).
