@@ -124,3 +124,64 @@ fn unscanned_code_does_not_send_the_programs_own_messages() {
                 receive b -> Peer ! a end";
     assert_eq!(verdict_on(body), "hang");
 }
+
+/// The rule of each finding, which must be the same with and without reduction.
+fn rules_of_all(file: &str, source: &str, options: &[&str]) -> Vec<Value> {
+    let project = Project::new(&[(file, source)]);
+    let [reduced, full] = [&[][..], &["--no-reduction"]].map(|more| {
+        let report = project
+            .run(&[&["check", file, "--all", "--format", "json"], options, more].concat())
+            .json();
+        let findings = report["findings"].as_array().unwrap().iter();
+        Vec::from_iter(findings.map(|finding| finding["rule"].clone()))
+    });
+    assert_eq!(reduced, full);
+    full
+}
+
+#[test]
+fn a_join_of_a_thread_that_hangs_later_is_no_finding_of_its_own() {
+    let source = "#include <pthread.h>
+        #include <stdatomic.h>
+        atomic_int x;
+        int ready;
+        pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
+        pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
+        void *waits(void *unused) {
+            pthread_mutex_lock(&m);
+            while (!ready) pthread_cond_wait(&wake, &m);
+            ready = 0;
+            pthread_mutex_unlock(&m);
+            return 0;
+        }
+        void *spins(void *unused) { for (;;) { while (x == 1) {} } }
+        int main(void) {
+            pthread_t a, b;
+            pthread_create(&a, 0, waits, 0);
+            pthread_create(&b, 0, spins, 0);
+            pthread_join(a, 0);
+        }";
+    assert_eq!(
+        rules_of_all("main.c", source, &["--memory-model", "ra"]),
+        ["starvation"]
+    );
+}
+
+#[test]
+fn a_master_frees_no_task_by_taking_away_the_variable_of_a_guard() {
+    let source = "procedure Main is
+           Y : Integer := 0 with Atomic;
+        begin
+           declare
+              task Server is entry A; entry B; end;
+              task First;
+              task Second;
+              task body Server is begin
+                 loop select accept A; or when Y = 0 => accept B; or delay 0.1; end select; end loop;
+              end;
+              task body First is begin select Server.A; else Y := 1; end select; end;
+              task body Second is begin while Y = 1 loop Server.B; end loop; end;
+           begin null; end;
+        end;";
+    assert_eq!(rules_of_all("main.adb", source, &[]), ["starvation"]);
+}

@@ -2,8 +2,10 @@
 
 use std::process::{Command, Output};
 
+use proptest::strategy::Strategy;
+
 use crate::support::project::Project;
-use crate::support::random::{for_all, require};
+use crate::support::random::{chance, for_all, require};
 use crate::support::systems::{self, Length, Systems, Tasking, verdict};
 
 /// The exit status with which `timeout` ends a program.
@@ -75,7 +77,14 @@ fn plain_erlang() {
 
 #[test]
 fn ada() {
-    let systems = systems::ada(Tasking::All, Length::Finite);
+    // Few hang in the one schedule that GNAT takes, so some get servers that never end.
+    let systems = (systems::ada(Tasking::All, Length::Finite), chance(25));
+    let systems = systems.prop_map(|(mut system, stays)| {
+        if stays {
+            system.files[0].1 = system.files[0].1.replace("or\nterminate;", "");
+        }
+        system
+    });
     for_all(
         30,
         &[("hangs", 10), ("ends", 30)],

@@ -1,5 +1,6 @@
 //! How a program is written does not change its verdict.
 
+use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::support::random::{for_all, require};
@@ -29,7 +30,8 @@ fn keeps_verdicts(systems: Systems) {
 
 #[test]
 fn in_servers() {
-    keeps_verdicts(systems::servers());
+    // Of servers that keep each other busy, few have no finding.
+    keeps_verdicts(prop_oneof![2 => systems::servers(), 1 => systems::calm_servers()].boxed());
 }
 
 #[test]

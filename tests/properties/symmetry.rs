@@ -23,7 +23,12 @@ fn twins(rng: &mut TestRng) -> Program {
     let twin = &mut program.threads[1];
     let test = |register| Test {
         register,
-        value: rng.random_range(0..VALUES),
+        // Every location starts at 0, so a test of that is the likeliest to hold.
+        value: if rng.random() {
+            0
+        } else {
+            rng.random_range(0..VALUES)
+        },
         is_equal: true,
     };
     let tests = Vec::from_iter((0..twin.registers).map(test));

@@ -254,7 +254,9 @@ impl World<'_> {
                 {
                     edges.extend(self.helps_itself(start, helper, step.slot, message));
                 }
-                if !has_crashed && seen.insert(step.state.core.clone()) {
+                // A master takes its variables with it, and its tasks could only misread them.
+                let is_over = self.is_master(start, helper) && step.state.process(helper).is_none();
+                if !has_crashed && !is_over && seen.insert(step.state.core.clone()) {
                     queue.push_back((step.state, forced + u8::from(action == Move::Force(helper))));
                 }
             }

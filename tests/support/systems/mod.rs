@@ -15,7 +15,7 @@ pub use ada::{Tasking, ada};
 pub use c::c;
 pub use erlang::erlang;
 pub use rewrite::Rewriting;
-pub use servers::servers;
+pub use servers::{calm_servers, servers};
 pub use tree::tree;
 
 use super::project::Project;

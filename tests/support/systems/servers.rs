@@ -16,8 +16,18 @@ struct Server {
 }
 
 pub fn servers() -> Systems {
+    with_actions([20, 90, 90, 40])
+}
+
+/// Servers that seldom call each other.
+pub fn calm_servers() -> Systems {
+    with_actions([5, 15, 15, 10])
+}
+
+/// Each of a server's four places has an action with this chance in percent.
+fn with_actions(chances: [u8; 4]) -> Systems {
     let of_size = |count| {
-        let servers = Vec::from_iter((0..count).map(|own| server(own, count)));
+        let servers = Vec::from_iter((0..count).map(|own| server(own, count, chances)));
         (chance(33), servers, requests(count))
             .prop_map(|(is_crowded, servers, requests)| system(is_crowded, &servers, &requests))
     };
@@ -43,7 +53,7 @@ fn requests(count: usize) -> Text {
     (code, 0..count, 1..count).prop_map(address).boxed()
 }
 
-fn server(own: usize, count: usize) -> impl Strategy<Value = Server> {
+fn server(own: usize, count: usize, chances: [u8; 4]) -> impl Strategy<Value = Server> {
     let on = |other: usize| {
         let action = |template: &str| text(&template.replace("$0", &format!("s{other}")), &[]);
         let options = [
@@ -55,7 +65,7 @@ fn server(own: usize, count: usize) -> impl Strategy<Value = Server> {
         mix(10, action("catch $0:ping(), "), options)
     };
     let action = prop_oneof![on((own + 1) % count), on((own + count - 1) % count)].boxed();
-    let actions = [20, 90, 90, 40].map(|percent| optional(percent, &action, ""));
+    let actions = chances.map(|percent| optional(percent, &action, ""));
     let parent = sometimes(if own > 0 { 50 } else { 0 }, 0..own.max(1));
     (parent, chance(25), actions).prop_map(|(parent, is_late, actions)| Server {
         parent,

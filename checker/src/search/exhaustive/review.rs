@@ -66,7 +66,18 @@ impl Search<'_> {
             let stored = self.space.state(id);
             let violations = self.space.world.hypothetically(|world| {
                 let (awake, _) = world.awakened(&stored);
-                world.with_latest_writes(|world| world.hopeless_violations(&awake, suspects))
+                let mut violations =
+                    world.with_latest_writes(|world| world.hopeless_violations(&awake, suspects));
+                // The cause of a wait for one that could go on shows only where it has.
+                let mut is_early = |slot: u32| {
+                    let target = world.wait(&awake, slot).and_then(|wait| wait.target);
+                    target.is_some_and(|target| {
+                        awake.process(target).is_some() && world.can_run(&awake, target)
+                    })
+                };
+                violations
+                    .retain(|violation| !violation.members.iter().any(|member| is_early(member.0)));
+                violations
             });
             is_open |= violations.is_empty();
             self.report(id, &stored, violations);
