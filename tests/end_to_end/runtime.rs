@@ -178,7 +178,7 @@ fn a_key_that_otp_compares_by_value_is_not_matched_exactly() {
         ("lists:keydelete(KEY, 1, [{1}]) =:= []", "hang"),
         ("orddict:is_key(KEY, [{1, a}])", "hang"),
         (
-            "length(orddict:merge(fun(_, A, _) -> A end, [{1, a}], [{KEY, b}])) =:= 1",
+            "orddict:merge(fun(_, A, _) -> A end, [{1, a}], [{KEY, b}]) =:= [{1, a}]",
             "incomplete",
         ),
         (
@@ -230,13 +230,14 @@ fn a_closed_program_that_reads_its_ancestors_is_not_safe() {
 }
 
 #[test]
-fn a_module_whose_cycle_no_search_gets_to_is_not_verified() {
-    let standing_if = |start: &str| {
-        let text = server("a", "is_atom(State) andalso ask()")
-            .replace("init([]) ->", &format!("init([]) -> {start},"));
-        let spin = "spin(N) -> spin(N + 1).\n";
-        standing(&Project::new(&[("a.erl", &(text + spin))]), "a.erl")
+fn a_module_whose_wait_no_search_gets_to_is_not_verified() {
+    let standing_after = |pings: u32| {
+        let start = format!("init([]) -> pings({pings}), is_atom(1) andalso ask(),");
+        let text = server("a", "ok").replace("init([]) ->", &start)
+            + "pings(0) -> ok;
+pings(N) -> Me = self(), spawn(fun() -> Me ! pong end), receive pong -> pings(N - 1) end.\n";
+        standing(&Project::new(&[("a.erl", &text)]), "a.erl")
     };
-    assert_contains(&standing_if("ok"), "verified");
-    assert_contains(&standing_if("spin(0)"), "open");
+    assert_contains(&standing_after(1), "verified");
+    assert_contains(&standing_after(1000), "open");
 }
