@@ -325,20 +325,20 @@ foldr(Fun, Acc, Table) -> lists:foldr(Fun, Acc, tab2list(Table)).
 
 first(Table) -> head(keys(Table)).
 last(Table) -> head(keys_reversed(Table)).
-next(Table, Key) -> step(Table, Key, keys(Table), fun(Other) -> Other =< Key end).
-prev(Table, Key) -> step(Table, Key, keys_reversed(Table), fun(Other) -> Other >= Key end).
+next(Table, Key) -> step(Table, Key, keys(Table), up).
+prev(Table, Key) -> step(Table, Key, keys_reversed(Table), down).
 
 %% In an ordered table the key need not be there. Unknown keys have no place in its order.
-step(Table, Key, Keys, IsPassed) ->
+step(Table, Key, Keys, Way) ->
     case layout(Table) of
-        {ordered_set, _} when not ?UNKNOWN(Key), not ?UNKNOWN(Keys) ->
-            case lists:any(fun(Other) -> ?UNKNOWN(Other) end, Keys) of
-                true -> successor(Key, Keys);
-                false -> head(lists:dropwhile(IsPassed, Keys))
-            end;
-        _ ->
-            successor(Key, Keys)
+        {ordered_set, _} when not ?UNKNOWN(Key) -> beyond(Key, Keys, Way);
+        _ -> successor(Key, Keys)
     end.
+
+beyond(Key, Keys, _) when ?UNKNOWN(Keys); ?UNKNOWN(hd(Keys)) -> successor(Key, Keys);
+beyond(Key, [Other | Keys], Way) when Way =:= up, Other =< Key; Way =:= down, Other >= Key ->
+    beyond(Key, Keys, Way);
+beyond(_, Keys, _) -> head(Keys).
 
 keys(Table) ->
     ?ADMIT(Table, read),
