@@ -153,6 +153,9 @@ pub(crate) const SAMPLING_SHARE: u64 = 16;
 /// If a bound leaves nothing found, a guided search gets this much work for each state allowed. It
 /// goes deeper than breadth first.
 pub(crate) const FALLBACK_WORK_PER_STATE: u64 = 30;
+/// The states of the search without reduction that follows one whose variable got too many writes.
+/// It can prove nothing, so it is kept short.
+pub(crate) const UNREDUCED_STATES: usize = 30_000;
 /// The states of the first turn of the searches with and without a view bound. Either may be done
 /// at once.
 pub(crate) const FIRST_TURN_STATES: usize = 2_000;

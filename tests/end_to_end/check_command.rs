@@ -185,3 +185,24 @@ fn a_master_frees_no_task_by_taking_away_the_variable_of_a_guard() {
         end;";
     assert_eq!(rules_of_all("main.adb", source, &[]), ["starvation"]);
 }
+
+#[test]
+fn a_thread_that_writes_for_ever_does_not_hide_its_own_join() {
+    let source = "#include <pthread.h>
+        #include <stdatomic.h>
+        atomic_int y;
+        pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
+        void *once(void *unused) { pthread_mutex_lock(&m); y = 0; pthread_mutex_unlock(&m); return 0; }
+        void *always(void *unused) { for (;;) y = 0; }
+        int main(void) {
+            pthread_t a, b;
+            pthread_create(&a, 0, once, 0);
+            pthread_create(&b, 0, always, 0);
+            pthread_join(a, 0);
+            pthread_join(b, 0);
+        }";
+    assert_eq!(
+        rules_of_all("main.c", source, &["--memory-model", "ra"]),
+        ["starvation"]
+    );
+}

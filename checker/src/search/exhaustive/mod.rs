@@ -7,7 +7,9 @@ mod view_bound;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::bounds::{EARLY_SAMPLES, FALLBACK_WORK_PER_STATE, FIRST_SAMPLING, SAMPLING_SHARE};
+use crate::bounds::{
+    EARLY_SAMPLES, FALLBACK_WORK_PER_STATE, FIRST_SAMPLING, SAMPLING_SHARE, UNREDUCED_STATES,
+};
 use crate::search::conclusion::Signature;
 use crate::search::sampling::Sampler;
 use crate::semantics::transition::World;
@@ -43,7 +45,30 @@ struct Search<'a> {
 pub(crate) fn run(checker: &Checker, scenario: &Scenario) -> Outcome {
     let takes_turns = scenario.limits.view_switches.is_some() && !scenario.finds_all;
     let early = takes_turns.then(|| view_bound::run_in_turns(checker, scenario));
-    (early.flatten()).unwrap_or_else(|| search(checker, scenario, scenario.limits.work == u64::MAX))
+    let is_check = scenario.limits.work == u64::MAX;
+    let outcome = (early.flatten()).unwrap_or_else(|| search(checker, scenario, is_check));
+    let wants_more = scenario.finds_all || outcome.defects.is_empty();
+    if !(is_check
+        && wants_more
+        && scenario.uses_ample_sets
+        && outcome.bound == Some(Bound::Messages))
+    {
+        return outcome;
+    }
+    // A writer that always goes first fills its variable before the others have had their turn.
+    let unreduced = Scenario {
+        uses_ample_sets: false,
+        limits: Limits {
+            states: scenario.limits.states.min(UNREDUCED_STATES),
+            ..scenario.limits
+        },
+        ..scenario.clone()
+    };
+    let second = search(checker, &unreduced, false);
+    match second.defects.len() > outcome.defects.len() {
+        true => second,
+        false => outcome,
+    }
 }
 
 fn search(checker: &Checker, scenario: &Scenario, may_scout: bool) -> Outcome {
